@@ -1,0 +1,123 @@
+"""Reading, digesting and safely replacing files."""
+
+import hashlib
+import os
+import shutil
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from .errors import error
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:32]
+
+
+def file_digest(path: str | Path) -> str | None:
+    """None for a file that is absent or unreadable."""
+    try:
+        with open(path, "rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()[:32]
+    except OSError:
+        return None
+
+
+def read_limited(path: str | Path, megabytes: int) -> bytes | str:
+    """The file's bytes, or why they cannot be had."""
+    try:
+        with open(path, "rb", buffering=0) as file:
+            if os.fstat(file.fileno()).st_size > megabytes * 2**20:
+                return f"it is larger than {megabytes} MB"
+            return file.read()
+    except OSError as failure:
+        return strerror(failure)
+
+
+def strerror(failure: OSError) -> str:
+    return (failure.strerror or str(failure)).lower()
+
+
+def stamp(path: str | Path) -> str:
+    """Differs after any write or replacement, even one that restores the mtime (but for an in-place one on Windows)."""
+    facts = os.stat(path)
+    return f"{facts.st_size} {facts.st_mtime_ns} {facts.st_ctime_ns} {facts.st_ino}"
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Turn a failed write into an error that names the file."""
+    try:
+        yield
+    except OSError as failure:
+        raise error(
+            f"cannot write this: {strerror(failure)}", "check the path, its permissions and the free space", path
+        ) from None
+
+
+def stage(path: Path, data: bytes, folder: Path | None = None) -> Path:
+    """Write `data` to a temporary file, beside `path` or in `folder`, ready to take its place."""
+    temporary = (folder or path.parent) / f".{path.name}.{os.getpid()}.tmp"
+    with writing(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            temporary.write_bytes(data)
+        except BaseException:
+            temporary.unlink(missing_ok=True)
+            raise
+    return temporary
+
+
+def publish(temporary: Path, path: Path) -> None:
+    with writing(path):
+        try:
+            os.replace(temporary, path)
+        finally:
+            temporary.unlink(missing_ok=True)
+
+
+def write(path: Path, data: bytes) -> None:
+    """Replace a file in one step, so that no reader sees half of it. Equal bytes leave it untouched."""
+    if os.path.exists(path) and not os.path.isfile(path):  # such as --json /dev/stdout
+        with writing(path):
+            path.write_bytes(data)
+    elif file_digest(path) != digest(data):
+        real = Path(os.path.realpath(path))
+        publish(stage(real, data), real)
+
+
+def remove_tree(folder: Path) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+    for parent, _, names in os.walk(folder):  # Windows keeps read-only files, and git's objects are that
+        for name in names:
+            with suppress(OSError):
+                os.chmod(os.path.join(parent, name), stat.S_IWRITE)
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+def write_sealed(path: Path, key: str, data: bytes) -> None:
+    """Store `data` with a checksum that also covers `key`, which stands for what it was computed from."""
+    write(path, digest(key.encode() + data).encode() + b"\n" + data)
+
+
+def read_sealed(path: Path, key: str) -> bytes | None:
+    """None unless the file is whole and was stored under the same key."""
+    with suppress(OSError):
+        seal, _, data = path.read_bytes().partition(b"\n")
+        if seal == digest(key.encode() + data).encode():
+            return data
+    return None
+
+
+def readable(name: str | Path) -> str:
+    """A file name or argument as valid text, whatever the locale made of its bytes."""
+    return str(name).encode("utf-8", "surrogateescape").decode("utf-8", "replace")
+
+
+def shown(path: str | Path) -> str:
+    """A path as the user would type it: relative if it is below the working folder."""
+    path = Path(path)
+    with suppress(ValueError):
+        path = path.relative_to(Path.cwd())
+    return readable(path)

@@ -1,0 +1,141 @@
+"""Checked inputs and the engine's answers. They are plain dicts at run time, so the cache stores them as they are."""
+
+from typing import Any, Literal, TypedDict
+
+Value = Any  # any JSON value: recipes and rules choose their own parameters
+Params = dict[str, Value]
+Patches = dict[str, Params]  # enabled patch id -> its parameters, in the order of enabling
+Analysis = dict[str, Value]  # FramePort's own record, passed through to its rules
+
+Split = Literal["dev", "holdout", "all"]
+SPLITS: tuple[Split, ...] = ("dev", "holdout", "all")
+
+
+class Game(TypedDict):
+    """What scoring needs of a snapshot row."""
+
+    engine: str
+    label: str
+    converted: bool
+    analysis_version: int | None  # the row's own
+    analysed_by: int | None  # the row's, else the analysis's
+
+
+class Entry(TypedDict):
+    """A catalog recipe, without its prose."""
+
+    package: str
+    title: str
+    status: str
+    pc: bool
+    engine: str
+    xr: str
+    as_is: bool
+    add: dict[str, str]  # patch id -> the category of the list that names it
+    remove: list[str]
+    no_bridge: bool
+    settings: Patches  # adapter values and the parameterised device patches
+    alt: list[str]
+    use_alt: bool
+    verified: str  # YYYY-MM-DD, or empty
+    updated: str
+
+
+class RecipeFile(TypedDict):
+    """One parsed catalog file, with the lines that later checks point at."""
+
+    digest: str
+    entry: Entry | None
+    problems: list[list[Value]]  # level, cause, mend, line
+    keys: dict[str, int]
+    ids: dict[str, int]
+
+
+class Patch(TypedDict):
+    category: str
+    default_on: bool
+    experimental: bool
+    strict: bool
+    needs_vr: bool
+    works_on_a32: bool
+    toggled: bool  # a device patch that catalog games do not inherit
+
+
+Registry = dict[str, Patch]  # in the engine's order
+
+
+class EngineFacts(TypedDict):
+    recipe_keys: list[str] | None
+    analysis_version: int | None
+
+
+class Recipe(TypedDict):
+    patches: Patches
+    alt: list[str]
+    use_alt: bool
+    unsupported: bool
+    overport: bool
+
+
+class Answer(TypedDict):
+    """What the rules say of one game."""
+
+    got: Recipe
+    defaults: Patches
+    only_32bit: bool
+    flat: bool
+    has_info_category: bool
+
+
+class Reasons(TypedDict):
+    """The rules' prose for one game. It is kept apart from the answer, so that rewording a reason rescores nothing."""
+
+    picks: dict[str, str]  # opt-in patch -> why it was suggested
+    fits: dict[str, str]  # those picks that apply and that their own rule recommends -> its reason
+
+
+class Rules(TypedDict):
+    """One revision's rules, as far as scoring can see them."""
+
+    registry: Registry
+    answers: dict[str, Answer]
+
+
+class Reading(TypedDict):
+    """One rule, run on one game while its reads are traced."""
+
+    fires: bool
+    applies: bool
+    reason: str
+    facts: dict[str, Value]
+    lacking: list[str]
+
+
+class Trace(TypedDict):
+    file: str
+    line: int
+    games: dict[str, Reading]
+
+
+class Calendar(TypedDict):
+    dates: dict[str, str | None]  # patch id -> intro date
+    uncommitted: list[str]
+
+
+class Commit(TypedDict):
+    commit: str
+    date: str
+    subject: str
+
+
+class BaselineGame(TypedDict):
+    split: str
+    right: list[str]
+    disagreements: list[str]
+    gaps: list[str]
+    given: list[str]
+
+
+class Baseline(TypedDict):
+    floors: dict[str, float]
+    games: dict[str, BaselineGame]

@@ -1,0 +1,251 @@
+"""The shape of every JSON report. Keys here are a public promise: add, never rename."""
+
+from typing import Literal, NotRequired, TypedDict
+
+from .records import Commit, Value
+
+Signature = dict[str, Value]  # field -> what the recipe holds there
+Decisions = dict[str, Value]
+
+
+class Counts(TypedDict):
+    tp: int
+    fp: int
+    fn: int
+    precision: float
+    recall: float
+    f1: float
+
+
+class Score(TypedDict):
+    exact: bool
+    missing: Decisions
+    extra: Decisions
+    per_patch: dict[str, Counts]
+    fields: NotRequired[dict[str, bool]]  # strict scores only
+    gap: NotRequired[Decisions]  # dated scores only, as is the next
+    set_aside: NotRequired[dict[str, str]]  # decision -> "inherited" or "newer"
+
+
+class Scores(TypedDict):
+    headline: Score
+    headline_dated: Score
+    runtime: Score
+
+
+class ScoredGame(TypedDict):
+    package: str
+    title: str
+    engine: str
+    status: str
+    split: str
+    converted: bool
+    analysis_version: int | None
+    want: Signature
+    got: Signature
+    score: Scores
+
+
+class Matched(TypedDict):
+    matched: int
+    total: int
+
+
+class Total(TypedDict):
+    games: int
+    exact: int
+    exact_ratio: float
+    exact_ratio_interval: list[float]
+    f1_interval: list[float]
+    patches: Counts
+    per_patch: dict[str, Counts]
+    fields: NotRequired[dict[str, Matched]]  # strict totals only
+    gaps: NotRequired[dict[str, int]]  # dated totals only, as is the next
+    inherited_gaps: NotRequired[dict[str, int]]
+
+
+class Unsupported(TypedDict):
+    headline: Total
+    runtime: Total
+
+
+class Totals(TypedDict):
+    total_games: int
+    converted_games: int
+    excluded_unsupported: int
+    headline: Total
+    headline_dated: Total
+    runtime: Total
+    unsupported: Unsupported
+
+
+class Census(TypedDict):
+    """What every split's report says alike."""
+
+    catalog_packages: int
+    snapshot_packages: int
+    matched_packages: int
+    split_assignments: dict[str, str]
+    runtime_only: list[str]
+    has_intro_dates: bool
+    example: bool
+
+
+class Evaluation(Totals, Census):
+    schema_version: int
+    default_policy: str
+    split: str
+    by_engine: dict[str, Totals]
+    games: list[ScoredGame]
+
+
+class Summary(TypedDict):
+    """The part of an evaluation that fits on a screen. Not a report: it spares a cached run the large file."""
+
+    totals: Totals
+    by_engine: dict[str, Totals]
+    worst: list[ScoredGame]
+
+
+Outcome = Literal["right", "missed", "wrong", "inherited", "newer"]
+
+
+class Verdict(TypedDict):
+    """How one decision of one game came out. A side that does not make the decision is None."""
+
+    decision: str
+    patch: str
+    want: Value
+    got: Value
+    outcome: Outcome
+
+
+class Candidate(TypedDict):
+    patch: str
+    category: str
+    reason: str
+    experimental: bool
+    strict: bool
+    intro_date: str | None
+    uncommitted: bool
+    newer_patch: bool
+    inherited: bool
+    recipe_line: str
+    warnings: list[str]
+
+
+class FitEntry(TypedDict):
+    package: str
+    title: str
+    engine: str
+    xr: str
+    status: str
+    verified_date: str
+    updated: str
+    entry_date: str
+
+
+class FitGame(FitEntry):
+    converted: bool
+    candidates: list[Candidate]
+
+
+class FitReport(TypedDict):
+    example: bool
+    candidate_count: int
+    games_with_candidates: int
+    totals_by_patch: dict[str, int]
+    games: list[FitGame]
+    metadata_only: list[FitEntry]
+
+
+class Figures(TypedDict):
+    games: int
+    strict_exact: int
+    strict_f1: float
+    dated_exact: int
+    dated_f1: float
+
+
+class Effect(TypedDict):
+    before: Figures
+    after: Figures
+    fixed: int
+    broken: int
+    changed: int
+
+
+class Change(TypedDict):
+    decision: str
+    patch: str
+    before: Verdict | None
+    after: Verdict | None
+    effect: Literal["fixed", "broken", "neutral"]
+
+
+class ChangedGame(TypedDict):
+    package: str
+    title: str
+    cause: str
+    changes: list[Change]
+
+
+class PatchChange(TypedDict):
+    patch: str
+    fixed: int
+    broken: int
+    neutral: int
+
+
+class Delivery(TypedDict):
+    """One pick that players of some games gain, lose or get with other parameters."""
+
+    patch: str
+    change: str
+    kind: str
+    games: int
+    packages: list[str]  # leaves out the holdout, unless the split asks for it
+    flagged: bool
+
+
+class Members(TypedDict):
+    games: int
+    packages: list[str]  # as above
+
+
+class HoldoutEffect(Effect):
+    touched: bool
+
+
+class Diff(TypedDict):
+    example: bool
+    base: Commit
+    split: str
+    catalog_compared: bool
+    overall: Effect
+    rules: Effect
+    catalog: Effect
+    own_games: Effect
+    holdout: HoldoutEffect
+    by_patch: list[PatchChange]
+    games: list[ChangedGame]
+    players: list[Delivery]
+    added: Members
+    removed: Members
+    moved_to_holdout: list[str]
+    unreadable_at_base: list[str]
+
+
+class Point(Commit):
+    splits: dict[str, Figures]
+
+
+class Skipped(Commit):
+    reason: str
+
+
+class History(TypedDict):
+    example: bool
+    commits: int
+    points: list[Point]
+    skipped: list[Skipped]
