@@ -1,0 +1,35 @@
+"""Which games are held out."""
+
+from collections.abc import Mapping
+from hashlib import sha256
+
+from ..records import Entry, Game
+
+ENGINE_GROUPS = ("Unity", "Unreal", "Other")
+
+
+def engine_group(engine: str) -> str:
+    return engine if engine in ENGINE_GROUPS else "Other"
+
+
+def assign(games: Mapping[str, Game], entries: Mapping[str, Entry]) -> dict[str, str]:
+    """Package -> split, sorted, for the games that have both an analysis and an entry."""
+    splits = dict.fromkeys(sorted(games.keys() & entries.keys()), "dev")
+    for group in ENGINE_GROUPS:
+        members = [package for package in splits if engine_group(games[package]["engine"]) == group]
+        members.sort(key=lambda package: sha256(package.encode()).digest())
+        splits.update(dict.fromkeys(members[: (len(members) + 2) // 5], "holdout"))
+    return splits
+
+
+def within(chosen: str, split: str) -> bool:
+    return chosen in ("all", split)
+
+
+def hidden(chosen: str, splits: Mapping[str, str]) -> set[str]:
+    """The games that output must not name: the holdout, unless the chosen split asks for it."""
+    return {package for package, split in splits.items() if split == "holdout"} if chosen == "dev" else set()
+
+
+def moved_to_holdout(before: Mapping[str, str], after: Mapping[str, str]) -> list[str]:
+    return sorted(package for package, split in before.items() if split == "dev" and after.get(package) == "holdout")
