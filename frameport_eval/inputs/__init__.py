@@ -1,0 +1,1 @@
+"""Files and git history, turned into checked records."""

@@ -1,0 +1,83 @@
+"""A folder of recipes to entries. A file is parsed only if its bytes are new."""
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from ..errors import Problem
+from ..files import digest, read_limited, readable, strerror
+from ..records import Entry, RecipeFile
+
+MEGABYTES = 1
+Contents = Mapping[str, bytes | str]  # path -> the bytes, or why they cannot be read
+
+
+class Catalog(NamedTuple):
+    entries: dict[str, Entry]
+    files: dict[str, RecipeFile]  # by file name
+    problems: list[Problem]
+
+
+def is_recipe_name(name: str) -> bool:
+    """Includes the near misses, which earn a warning. Hidden files are editors' and macOS's, not recipes."""
+    return name.lower().endswith((".yaml", ".yml")) and not name.startswith(".")
+
+
+def recipe_paths(folder: Path) -> list[str]:
+    prefix = os.path.join(folder, "")
+    return [prefix + name for name in sorted(os.listdir(folder)) if is_recipe_name(name)]
+
+
+def read_folder(folder: Path) -> Contents:
+    try:
+        return {path: read_limited(path, MEGABYTES) for path in recipe_paths(folder)}
+    except OSError as failure:
+        return {str(folder): strerror(failure)}
+
+
+def load(folder: Path, contents: Contents, known: Iterable[RecipeFile]) -> Catalog:
+    parsed = {recipe["digest"]: recipe for recipe in known}
+    catalog = Catalog({}, {}, [])
+    owners: dict[str, str] = {}
+    for path, data in contents.items():
+        name = readable(os.path.basename(path))
+        if path == str(folder) and isinstance(data, str):
+            mend = "point the setting catalog at a folder of recipes"
+            return Catalog(
+                {},
+                {},
+                [Problem("error", f"cannot read the catalog ({data}), so there is nothing to score", mend, path)],
+            )
+        if not name.endswith(".yaml"):
+            catalog.problems.append(
+                Problem("warning", "not read, here or by FramePort", "end its name in .yaml", path, 1)
+            )
+            continue
+        if isinstance(data, str):
+            catalog.problems.append(Problem("error", f"cannot read the recipe ({data})", "mend or delete it", path, 1))
+            continue
+        recipe = catalog.files[name] = parsed.get(digest(data)) or _parse(data)
+        catalog.problems.extend(
+            Problem(level, cause, mend, path, line) for level, cause, mend, line in recipe["problems"]
+        )
+        if not (entry := recipe["entry"]):
+            continue
+        package, line = entry["package"], recipe["keys"]["package"]
+        if owners.setdefault(package, name) != name:
+            cause = f"{owners[package]} is a recipe for {package} too"
+            catalog.problems.append(Problem("error", cause, "keep one file for a package", path, line))
+        if name != f"{package}.yaml":
+            cause = f"the file's name differs from its package {package}"
+            catalog.problems.append(Problem("warning", cause, f"name it {package}.yaml", path, line))
+        catalog.entries.setdefault(package, entry)
+    if not any(path.endswith(".yaml") for path in contents):
+        cause = "the catalog has no recipes, so there is nothing to score"
+        catalog.problems.append(Problem("error", cause, "add a .yaml file, or check the setting catalog", str(folder)))
+    return catalog._replace(entries=dict(sorted(catalog.entries.items())))
+
+
+def _parse(data: bytes) -> RecipeFile:
+    from .recipe import parse_recipe  # only now is PyYAML worth loading
+
+    return parse_recipe(data)

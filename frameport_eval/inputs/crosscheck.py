@@ -1,0 +1,56 @@
+"""Problems that show only when the catalog, the snapshot and the engine are laid side by side."""
+
+import os
+from collections.abc import Iterator, Mapping
+from functools import cache
+from pathlib import Path
+
+from ..errors import Problem, count, nearest
+from ..records import EngineFacts, Game, RecipeFile, Registry
+
+
+def check_recipes(
+    folder: Path, files: Mapping[str, RecipeFile], registry: Registry, engine: EngineFacts, games: Mapping[str, Game]
+) -> Iterator[Problem]:
+    valid_keys = set(engine["recipe_keys"] or ())
+    by_lower = {package.lower(): package for package in games}
+
+    @cache
+    def for_id(patch: str) -> str:
+        if patch.startswith("adapter."):
+            settings = [known.removeprefix("adapter.") for known in registry if known.startswith("adapter.")]
+            return nearest(patch.removeprefix("adapter."), settings, "use a setting that the checkout has")
+        return nearest(patch, registry, "use an id that the checkout has")
+
+    for name, recipe in files.items():
+        path = os.path.join(folder, name)
+        for key, line in recipe["keys"].items():
+            if valid_keys and key not in valid_keys:
+                yield Problem("warning", f"unknown key {key}", nearest(key, valid_keys, "delete it"), path, line)
+        for patch, line in recipe["ids"].items():
+            if patch not in registry:
+                what = f"setting {patch.removeprefix('adapter.')}" if patch.startswith("adapter.") else f"patch {patch}"
+                yield Problem("warning", f"unknown {what}", for_id(patch), path, line)
+        package = recipe["entry"]["package"] if recipe["entry"] else ""
+        if package not in games and (analysed := by_lower.get(package.lower())):
+            cause = f"{package} differs from its analysis in letter case, so it is not scored"
+            yield Problem("warning", cause, f"write {analysed}", path, recipe["keys"]["package"])
+
+
+def check_snapshot(
+    source: Path, games: Mapping[str, Game], files: Mapping[str, RecipeFile], engine: EngineFacts
+) -> Iterator[Problem]:
+    packages = {recipe["entry"]["package"] for recipe in files.values() if recipe["entry"]}
+    if not games or not packages:
+        return  # the reader of whichever is empty has said why
+    if packages.isdisjoint(games):
+        cause = "no game has both an analysis and a recipe, so there is nothing to score"
+        yield Problem("error", cause, "check that the snapshot and the catalog belong together", str(source))
+    if current := engine["analysis_version"]:
+        old = sum(game["analysed_by"] is not None and game["analysed_by"] < current for game in games.values())
+        if old:
+            cause = f"{count(old, 'analysis is', 'analyses are')} older than the analyser (version {current})"
+            yield Problem("note", cause, "analyse again, or rules miss the newer facts", str(source))
+    if unlisted := len(games.keys() - packages):
+        cause = f"{count(unlisted, 'analysis has', 'analyses have')} no recipe"
+        yield Problem("note", cause, "add a recipe to have a game scored", str(source))

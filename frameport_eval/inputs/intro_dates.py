@@ -1,0 +1,116 @@
+"""When each patch was introduced: what `git log -S` says for each id, from one walk for all of them."""
+
+import json
+import os
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from ..settings import SOURCE
+from .dates import is_iso
+from .git import LOG, Repository, State
+
+FILE = "patch-intro-dates.json"
+SETTINGS = f"{SOURCE}/patches/settings.py"
+
+# What a walk says of an id in place of a date.
+CUT_OFF = "cut off"  # first seen where a shallow clone ends
+MERGED = "merged"  # committed, but only by a merge, which `git log -S` does not look into
+ABSENT = "absent"
+
+
+def search_for(patch: str) -> tuple[str, bytes]:
+    """Where an id is looked for, and the text between its quotes."""
+    setting = patch.removeprefix("adapter.")
+    return (SOURCE, patch.encode()) if setting == patch else (SETTINGS, setting.encode())
+
+
+def stored_dates(data: bytes | str) -> dict[str, str | None] | None:
+    """The file's content, or None if it is damaged or absent."""
+    with suppress(ValueError, RecursionError):
+        if isinstance(data, bytes) and isinstance(stored := json.loads(data), dict):
+            return stored
+    return None
+
+
+def trusted(stored: Mapping[str, object] | None) -> dict[str, str | None]:
+    """Leaves out whatever is neither a date nor null."""
+    sound = ((patch, day) for patch, day in (stored or {}).items() if patch.isprintable())
+    return {patch: None if day is None else str(day) for patch, day in sound if day is None or is_iso(day)}
+
+
+def encode(dates: Mapping[str, str | None]) -> bytes:
+    return json.dumps(dates, indent=1, sort_keys=True).encode() + b"\n"
+
+
+def look_up(checkout: Path, state: State, patches: Iterable[str]) -> dict[str, str]:
+    """Patch id -> its date, or why it has none."""
+    by_path: dict[str, dict[bytes, str]] = {}
+    for patch in patches:
+        path, name = search_for(patch)
+        by_path.setdefault(path, {})[name] = patch
+    found: dict[str, str] = {}
+    for path, names in by_path.items():  # apart, since git simplifies a history differently for each path
+        found |= {names[name]: day for name, day in _walk(Repository(checkout), state, path, names).items()}
+    return dict(sorted(found.items()))
+
+
+def quoted_in_work_tree(checkout: Path, files: Iterable[str], patches: Collection[str]) -> list[str]:
+    found = set()
+    searches = {
+        patch: (os.path.join(checkout / path, ""), b'"%s"' % name)
+        for patch in patches
+        for path, name in [search_for(patch)]
+    }
+    for file in files if patches else ():
+        with suppress(OSError):
+            data = Path(file).read_bytes()
+            found |= {p for p, (path, text) in searches.items() if (file + os.sep).startswith(path) and text in data}
+    return sorted(found)
+
+
+class _Counter:
+    """How often each name stands in quotes in a blob."""
+
+    def __init__(self, names: Collection[bytes]) -> None:
+        self._names = set(names)
+        # Ids share a few beginnings. Searching for those is far quicker than trying every id at every quote.
+        starts = sorted({re.escape(name[:4]) for name in names})
+        self._quoted = re.compile(b'"((?:%s)[^"]*)(?=")' % b"|".join(starts))
+
+    def __call__(self, data: bytes) -> dict[bytes, int]:
+        return {name: data.count(b'"%s"' % name) for name in self._names.intersection(self._quoted.findall(data))}
+
+
+def _walk(repository: Repository, state: State, path: str, names: Collection[bytes]) -> dict[bytes, str]:
+    count = _Counter(names)
+    changes = list(_changes(repository, state.head, path))
+    blobs = repository.contents(blob for _, _, old, new in changes for blob in (old, new) if blob)
+    counted: dict[str, dict[bytes, int]] = {"": {}}
+    found: dict[bytes, str] = {}
+    for commit, day, old, new in changes:
+        while old not in counted or new not in counted:
+            blob, data = next(blobs)
+            counted[blob] = count(data)
+        for name, _ in counted[old].items() ^ counted[new].items():
+            found.setdefault(name, CUT_OFF if commit in state.boundary else day)
+        if len(found) == len(names):
+            return found
+    at_head = {blob.id for blob in repository.tree(state.head, path)}
+    counted.update((blob, count(data)) for blob, data in repository.contents(at_head - counted.keys()))
+    merged = {name for blob in at_head for name in counted[blob]}
+    return {name: found.get(name) or (MERGED if name in merged else ABSENT) for name in names}
+
+
+def _changes(repository: Repository, head: str, path: str) -> Iterator[tuple[str, str, str, str]]:
+    """Commit, date, old blob and new blob of every change below `path`, in log order from the oldest."""
+    output = repository.run(*LOG, "--reverse", "--raw", "-M", "--no-relative", "--format=%H %ad", head, "--", path)
+    commit = day = ""
+    for line in output.decode("ascii", "replace").split("\n"):
+        if line.startswith(":"):
+            old_mode, new_mode, old, new = line[1:].split(" ", 4)[:4]
+            absent = ("000000", "160000")  # no file, or a submodule
+            yield commit, day, "" if old_mode in absent else old, "" if new_mode in absent else new
+        elif line:
+            commit, day = line.split()

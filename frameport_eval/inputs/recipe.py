@@ -1,0 +1,137 @@
+"""One catalog file to one entry. What needs the engine or another file to be judged is left to `crosscheck`."""
+
+import codecs
+
+from yaml import Node, ScalarNode
+
+from ..errors import EvalError, Problem, has_errors, nearest
+from ..files import digest
+from ..records import Entry, Patches, RecipeFile
+from . import yaml_tree
+from .catalog import MEGABYTES
+from .values import Reader
+from .yaml_tree import kind_of, line_of
+
+STATUSES = ("works", "issues", "unsupported", "unknown")
+ADD_LISTS = {"overport_extra": "overport", "frame": "frame", "device": "device", "pcvr": "pcvr"}
+REMOVE_LISTS = ("overport_remove", "frame_remove", "pcvr_remove")
+
+
+def parse_recipe(data: bytes) -> RecipeFile:
+    reader = _RecipeReader()
+    entry = None
+    try:
+        entry = reader.entry(yaml_tree.parse(data, MEGABYTES))
+    except EvalError as failure:
+        reader.problems += failure.problems
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        reader.problems.append(Problem("warning", "saved as UTF-16, which FramePort skips", "save it as UTF-8", line=1))
+    return {
+        "digest": digest(data),
+        "entry": None if has_errors(reader.problems) else entry,
+        "problems": [[problem.level, problem.cause, problem.mend, problem.line] for problem in reader.problems],
+        "keys": reader.keys,
+        "ids": reader.ids,
+    }
+
+
+class _RecipeReader(Reader):
+    def __init__(self) -> None:
+        super().__init__()
+        self.nodes: dict[str, Node] = {}
+        self.keys: dict[str, int] = {}
+        self.ids: dict[str, int] = {}
+
+    def at(self, key: str) -> tuple[str, Node | None]:
+        return key, self.nodes.get(key)
+
+    def entry(self, root: Node) -> Entry:
+        for name, (key, value) in self.fields("the recipe", root).items():
+            self.nodes[name], self.keys[name] = value, line_of(key)
+        package, title = self.word(*self.at("package")), self.text(*self.at("title"))
+        for name, held in (("package", package), ("title", title.strip())):
+            if not held and isinstance(self.nodes.get(name), ScalarNode | None):
+                self.report("error", self.nodes.get(name, root), f"the recipe has no {name}", f"add `{name}: ...`")
+        add: dict[str, str] = {}
+        for name, category in ADD_LISTS.items():
+            for patch in self.patches(name):
+                add.setdefault(patch, category)
+        removed = {name: self.patches(name) for name in REMOVE_LISTS}
+        return {
+            "package": package,
+            "title": title,
+            "status": self.status(),
+            "pc": self.word(*self.at("kind"), lower=True) == "rift" or package.startswith("rift."),
+            "engine": self.text(*self.at("engine")),
+            "xr": self.text(*self.at("xr")),
+            "as_is": self.flag(*self.at("as_is")),
+            "add": add,
+            "remove": [patch for patches in removed.values() for patch in patches],
+            "no_bridge": "frame.a32_bridge" in removed["frame_remove"],
+            "settings": self.adapter() | self.device() | self.foveation(),
+            "alt": self.patches("alt_overport"),
+            "use_alt": self.flag(*self.at("use_alt")),
+            "verified": self.verified(),
+            "updated": self.day(*self.at("updated")),
+        }
+
+    def patches(self, name: str) -> list[str]:
+        lines = self.names(*self.at(name))
+        self.ids |= lines
+        return list(lines)
+
+    def status(self) -> str:
+        status = self.word(*self.at("status"), lower=True) or "unknown"
+        if status not in STATUSES:
+            mend = nearest(status, STATUSES, f"use one of {', '.join(STATUSES)}")
+            self.report("error", self.nodes["status"], f"unknown status {status}", mend)
+        return status
+
+    def verified(self) -> str:
+        node = self.nodes.get("verified")
+        if isinstance(node, ScalarNode) and kind_of(node) != "null" and node.value:
+            if day := self.day("verified", node):
+                self.report("warning", node, "verified holds a bare date", f"write verified: {{date: '{day}'}}")
+            return day
+        fields = self.fields("verified", node)
+        return self.day("verified.date", fields["date"][1]) if "date" in fields else ""
+
+    def adapter(self) -> Patches:
+        found: Patches = {}
+        for setting, (key, value) in self.mapping(*self.at("adapter")).items():
+            patch = f"adapter.{setting}"
+            found[patch], self.ids[patch] = {"value": self.setting(patch, value)}, line_of(key)
+        return found
+
+    def device(self) -> Patches:
+        found: Patches = {}
+        for name, patch, parameter, read in (
+            ("device_files", "device.files", "files", self.text),
+            ("lepton_env", "device.lepton_env", "env", self.text),
+            ("config_sync", "device.config_sync", "files", self.data),
+        ):
+            if values := {key: read(f"{name}.{key}", node) for key, (_, node) in self.mapping(*self.at(name)).items()}:
+                found[patch] = {parameter: values}
+        return found
+
+    def foveation(self) -> Patches:
+        node, radius = self.nodes.get("foveation"), self.nodes.get("foveation_radius")
+        mode = self.word("foveation", node, lower=True)
+        if node and kind_of(node) == "bool":
+            if mode == "off":
+                self.report(
+                    "warning", node, "YAML reads a bare off as false, and FramePort drops it", "write 'off' in quotes"
+                )
+            elif self.flag("foveation", node):
+                self.report("error", node, f"foveation cannot be {mode}", "name a mode, such as fixed")
+            else:
+                self.report("warning", node, f"foveation {mode} is read as not set", "write 'off', or delete the line")
+                mode = ""
+        params = {
+            "mode": mode,
+            "radius": radius and kind_of(radius) != "null" and self.setting("foveation_radius", radius),
+            "test": self.flag(*self.at("foveation_test")),
+        }
+        if radius and isinstance(params["radius"], str | list | dict) and params["radius"]:
+            self.report("error", radius, "foveation_radius is not a number", "write one, such as 0.5")
+        return {"device.foveation": {name: value for name, value in params.items() if value}} if mode else {}

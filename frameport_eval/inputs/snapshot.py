@@ -1,0 +1,152 @@
+"""A snapshot's bytes to checked rows."""
+
+import json
+import re
+import time
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from ..errors import EvalError, Level, Problem, error
+from ..files import read_limited
+from ..records import Analysis, Game, Value
+
+MEGABYTES = 512
+RETRY_SECONDS = 3.0
+Rows = dict[str, dict[str, Value]]
+
+# FramePort checks none of these, and a rule would take the text "false" for yes.
+_SWITCHES = (
+    "direct_vrapi",
+    "has_info_category",
+    "uses_glad_gl",
+    "oculus_os_classes",
+    "is_overport_output",
+    "debuggable",
+)
+_ANALYSE_AGAIN = "analyse the game again, or delete its row"
+
+
+class Snapshot(NamedTuple):
+    rows: Rows  # only the sound ones
+    problems: list[Problem]
+
+
+class IncompleteError(EvalError):
+    """The bytes are not JSON. They may be once their writer has finished."""
+
+
+def read(path: Path) -> bytes | str:
+    return read_limited(path, MEGABYTES)
+
+
+def settle(path: Path, data: bytes | str) -> tuple[bytes | str, Snapshot]:
+    """Parse `data`, reading the file again for a few seconds while it is incomplete. Returns the bytes that counted."""
+    deadline = time.monotonic() + RETRY_SECONDS
+    while True:
+        try:
+            return data, parse(path, data)
+        except EvalError as failure:
+            if not isinstance(failure, IncompleteError) or time.monotonic() > deadline:
+                return data, Snapshot({}, list(failure.problems))
+        time.sleep(0.1)
+        data = read(path)
+
+
+def parse(path: Path, data: bytes | str) -> Snapshot:
+    if isinstance(data, str):
+        raise error(f"cannot read the snapshot ({data})", "check the setting snapshot", path)
+    repeated: list[str] = []
+
+    def unique(pairs: list[tuple[str, Value]]) -> dict[str, Value]:
+        if len(found := dict(pairs)) < len(pairs):
+            repeated.extend(key for key, times in Counter(key for key, _ in pairs).items() if times > 1)
+        return found
+
+    try:
+        rows = json.loads(data, object_pairs_hook=unique)
+    except json.JSONDecodeError as failure:
+        cause = f"the snapshot is cut short or is not JSON ({failure.msg.removesuffix(' at')})"
+        raise IncompleteError(Problem("error", cause, "write it again", str(path), failure.lineno)) from None
+    except UnicodeDecodeError as failure:
+        cause, line = "the snapshot is cut short or is not UTF-8 text", data.count(b"\n", 0, failure.start) + 1
+        raise IncompleteError(Problem("error", cause, "write it again, as UTF-8", str(path), line)) from None
+    except (RecursionError, ValueError):
+        raise error("the snapshot is nested too deep, or holds a huge number", "write it again", path, 1) from None
+    if not isinstance(rows, dict):
+        kind = "a list" if isinstance(rows, list) else "a single value"
+        raise error(f"the snapshot is {kind}", "it must be an object, package -> row", path, 1)
+    if not rows:
+        raise error("the snapshot has no games, so there is nothing to score", "write it again", path, 1)
+
+    faults = [(key, *fault) for key, row in rows.items() for fault in _faults(key, row)]
+    faults += [(key, "error", "is repeated", "keep one of them") for key in repeated]
+    lines = _key_lines(data) if faults else {}
+    problems = [
+        Problem(level, f"{'the row' if key in rows else 'the key'} {key} {cause}", mend, str(path), lines.get(key, 1))
+        for key, level, cause, mend in faults
+    ]
+    broken = {key for key, level, _, _ in faults if level == "error"}
+    return Snapshot({key: rows[key] for key in sorted(rows) if key not in broken}, problems)
+
+
+def _faults(package: str, row: Value) -> Iterator[tuple[Level, str, str]]:
+    analysis = row.get("analysis") if isinstance(row, dict) else None
+    if not isinstance(analysis, dict) or not analysis:
+        yield "error", "has an empty analysis" if analysis == {} else "has no analysis", _ANALYSE_AGAIN
+        return
+    if analysis.get("package") != package or not package.isprintable():
+        yield "error", f"holds the analysis of {analysis.get('package')!r}", "make the key and the package the same"
+    for name in ("libs", "abis"):
+        if not isinstance(held := analysis.get(name), list) or not set(map(type, held)) <= {str}:
+            yield "error", f"has no list of names in {name}", _ANALYSE_AGAIN
+    if not isinstance(analysis.get("extra"), dict | None):
+        yield "error", "has an extra that is not an object", _ANALYSE_AGAIN
+    engine = analysis.get("engine", "")
+    if not isinstance(engine, str) or not engine.isprintable():
+        yield "error", "has an engine that is not a name", _ANALYSE_AGAIN
+    elif engine != (meant := engine.strip().capitalize()) and meant in ("Unity", "Unreal"):
+        yield "error", f"has the engine '{engine}', which no rule knows", f"write {meant}"
+    for name, held in (*((name, analysis.get(name)) for name in _SWITCHES), ("converted", row.get("converted"))):
+        if held not in (True, False, None):
+            yield "error", f"has {held!r} for {name}", "write true or false, without quotes"
+    if row.get("analysis_version") is not None and _version(row) is None:
+        yield "error", f"has {row['analysis_version']!r} for analysis_version", "write a whole number, without quotes"
+
+
+def _key_lines(data: bytes) -> dict[str, int]:
+    lines: dict[str, int] = {}
+    for number, line in enumerate(data.decode(json.detect_encoding(data), "replace").split("\n"), 1):
+        for key in re.findall(r'"([^"]*)"\s*:', line):
+            lines.setdefault(key, number)
+    return lines
+
+
+def _version(holder: dict[str, Value]) -> int | None:
+    version = holder.get("analysis_version")
+    return int(version) if isinstance(version, int | float) and 0 <= version < 2**31 and version % 1 == 0 else None
+
+
+def analyses(rows: Rows) -> dict[str, Analysis]:
+    """What the rules get to see. They crash on `extra: null`."""
+    return {package: row["analysis"] | {"extra": row["analysis"].get("extra") or {}} for package, row in rows.items()}
+
+
+def games(rows: Rows) -> dict[str, Game]:
+    found: dict[str, Game] = {}
+    for package, row in rows.items():
+        analysis, version = row["analysis"], _version(row)
+        found[package] = {
+            "engine": analysis.get("engine", ""),
+            "label": str(analysis.get("label") or package).encode("utf-8", "replace").decode(),
+            "converted": bool(analysis.get("is_overport_output") if row.get("converted") is None else row["converted"]),
+            "analysis_version": version,
+            "analysed_by": _version(analysis.get("extra") or {}) if version is None else version,
+        }
+    return found
+
+
+def encode(rows: Rows) -> bytes:
+    """The standard library's JSON, like the old writer's: unlike orjson it keeps NaN and large integers."""
+    return json.dumps(rows, indent=1, sort_keys=True).encode() + b"\n"
