@@ -1,0 +1,1 @@
+"""The checkout's own code, run in a process of its own."""

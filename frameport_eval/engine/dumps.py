@@ -1,0 +1,207 @@
+"""Folders of APKs to snapshot rows, by the checkout's own scanner and analyser. Each APK's result is remembered."""
+
+import json
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple, TypedDict
+
+from .. import console
+from ..errors import EvalError, Problem
+from ..files import digest, file_digest, read_sealed, readable, stamp, strerror, write_sealed
+from ..records import Analysis, Value
+from . import rules
+from .client import Launch, Worker, WorkerLostError
+from .pool import Start, in_parallel
+
+APKS_PER_WORKER = 8  # the analyser caches whole libraries, so only a new process gives the memory back
+PATIENCE = 20  # one APK, or one folder's scan, may take this many of a game's timeouts
+
+
+class Apk(NamedTuple):
+    path: str
+    name: str
+    root: str
+    data_bytes: int
+    stamp: str
+
+
+class Result(TypedDict):
+    stamp: str
+    content: str | None
+    size: int
+    code: dict[str, str]  # the source files that the analyser had loaded -> their digests
+    analysis: Analysis | None
+    analysis_version: int | None
+    failure: str
+    passing: bool
+
+
+class Analyser(NamedTuple):
+    launch: Launch
+    source: Mapping[str, str]  # every source file -> its digest
+    environment: str
+    folder: Path
+    jobs: int
+    confirm: Callable[[], None]  # raises if the source is no longer what `source` says
+
+
+class Analysed(NamedTuple):
+    rows: dict[str, dict[str, Value]]
+    problems: list[Problem]
+    lasting: bool  # no APK failed for a reason that may pass
+
+
+def scan(launch: Launch, roots: Sequence[Path]) -> list[Apk]:
+    if missing := [root for root in roots if not os.path.isdir(root)]:
+        raise EvalError(*(Problem("error", "no such dumps folder", "check the path", str(root)) for root in missing))
+    with Worker(launch) as worker:
+        found = rules.ask(worker, "scan", {str(root): str(root) for root in roots}, PATIENCE)
+    apks: dict[str, Apk] = {}
+    for root, games in found.items():
+        for game in games:
+            path = Path(game["apk"])
+            # A bundle's APK is unpacked under the engine's home, so only its name tells where it came from.
+            in_dumps = path.is_relative_to(root) and not path.is_relative_to(launch.home)
+            folders = path.relative_to(root).parts[:-1] if in_dumps else (game["name"],)
+            if not any(folder.startswith("_") for folder in folders):
+                apks.setdefault(game["apk"], Apk(game["apk"], game["name"], root, game["data_bytes"], _stamp(path)))
+    return list(apks.values())
+
+
+def _stamp(path: str | Path) -> str:
+    try:
+        return stamp(path)
+    except OSError as failure:
+        return strerror(failure)
+
+
+def analyse(apks: Sequence[Apk], analyser: Analyser) -> Analysed:
+    """For one package an original beats a converted APK, and otherwise the first wins."""
+    results = _results(apks, analyser)
+    rows: dict[str, dict[str, Value]] = {}
+    problems = []
+    for apk in apks:
+        result = results[apk.path]
+        if (analysis := result["analysis"]) is None:
+            cause = f"skipped, since it cannot be analysed ({result['failure']})"
+            problems.append(Problem("warning", cause, "copy it again, or move it to a folder named _skip", apk.path))
+            continue
+        package, converted = str(analysis.get("package")), bool(analysis.get("is_overport_output"))
+        if package not in rows or (rows[package]["converted"] and not converted):
+            rows[package] = {
+                "analysis": analysis,
+                "analysis_version": result["analysis_version"],
+                "apk": readable(apk.path),
+                "apk_size": result["size"],
+                "converted": converted,
+                "data_bytes": apk.data_bytes,
+                "name": readable(apk.name),
+                "root": readable(apk.root),
+            }
+    return Analysed(rows, problems, not any(result["passing"] for result in results.values()))
+
+
+class _Memory:
+    """One file for each APK, written as soon as it is analysed, so that an interrupted run resumes."""
+
+    def __init__(self, analyser: Analyser) -> None:
+        self.analyser = analyser
+        package = str(analyser.launch.src / "frameport") + os.sep
+        self._rule_folders = (f"{package}patches{os.sep}", f"{package}recommend{os.sep}")
+        own = {
+            file: content for file, content in analyser.source.items() if file.startswith(f"{package}analysis{os.sep}")
+        }
+        ours = [file_digest(Path(__file__).with_name(name)) for name in ("dumps.py", "worker.py")]
+        self._key = json.dumps([own, ours, analyser.environment], sort_keys=True)
+
+    def _place(self, apk: Apk) -> tuple[Path, str]:
+        return self.analyser.folder / digest(
+            os.fsencode(apk.path)
+        ), f"{self._key} {apk.data_bytes} {json.dumps(apk.path)}"
+
+    def code(self, loaded: list[str]) -> dict[str, str]:
+        source = self.analyser.source
+        return {file: source[file] for file in loaded if file in source and not file.startswith(self._rule_folders)}
+
+    def keep(self, apk: Apk, result: Result) -> None:
+        write_sealed(*self._place(apk), json.dumps(result).encode())
+
+    def recall(self, apk: Apk) -> Result | None:
+        if (stored := read_sealed(*self._place(apk))) is None:
+            return None
+        result: Result = json.loads(stored)
+        if not result["code"].items() <= self.analyser.source.items():
+            return None
+        if result["stamp"] != apk.stamp:  # touched or copied, perhaps: reading it is still cheaper than analysing it
+            if file_digest(apk.path) != result["content"]:
+                return None
+            result["stamp"] = apk.stamp
+            self.keep(apk, result)
+        return result
+
+
+def _results(apks: Sequence[Apk], analyser: Analyser) -> dict[str, Result]:
+    memory = _Memory(analyser)
+    results = {apk.path: result for apk in apks if (result := memory.recall(apk))}
+    waiting = deque(apk for apk in apks if apk.path not in results)
+    lock = threading.Lock()
+
+    def take() -> Apk | None:
+        with lock:
+            return waiting.popleft() if waiting else None
+
+    def lane(_: int, start: Start) -> None:
+        while waiting:
+            with start(analyser.launch) as worker:
+                rules.ask(worker, "analyser_version", {"the analyser's start-up": None}, PATIENCE)
+                for _ in range(APKS_PER_WORKER):
+                    if not (apk := take()):
+                        return
+                    results[apk.path] = result = _analyse_one(apk, worker, memory)
+                    with lock:
+                        advance()
+                    if result["passing"]:
+                        break
+
+    with console.progress("analysing APKs", len(waiting)) as advance:
+        list(in_parallel(lane, range(min(analyser.jobs, len(waiting))), analyser.jobs))
+    return results
+
+
+def _analyse_one(apk: Apk, worker: Worker, memory: _Memory) -> Result:
+    result: Result = {
+        "stamp": apk.stamp,
+        "content": file_digest(apk.path),
+        "size": 0,
+        "code": {},
+        "analysis": None,
+        "analysis_version": None,
+        "failure": "",
+        "passing": True,
+    }
+    try:
+        result["size"] = os.path.getsize(apk.path)
+        [(_, answer, failure)] = worker.each(
+            "analyse", {"it": {"apk": apk.path, "data_bytes": apk.data_bytes}}, PATIENCE
+        )
+        result["code"] = memory.code(rules.ask(worker, "loaded", {"it": None})["it"])
+    except OSError as unreadable:
+        result["failure"] = strerror(unreadable)
+        return result
+    except WorkerLostError as lost:
+        result["failure"] = lost.problems[0].cause
+        return result
+    if failure and failure["dependency"]:
+        raise EvalError(rules.problem(worker, failure, [apk.name]))
+    if failure:
+        result["failure"] = failure["message"]
+    else:
+        result["analysis"], result["analysis_version"] = answer["analysis"], answer["analysis_version"]
+    result["passing"] = bool(failure and failure["passing"]) or _stamp(apk.path) != apk.stamp
+    memory.analyser.confirm()
+    if not result["passing"]:
+        memory.keep(apk, result)
+    return result

@@ -1,0 +1,81 @@
+"""Notes which facts of an analysis a rule reads. The worker loads it, so it uses the standard library only."""
+
+import dataclasses
+from collections.abc import Iterator
+from typing import Any
+
+
+class Reads:
+    def __init__(self) -> None:
+        self.values: dict[str, Any] = {}
+        self.searches: dict[str, dict[str, bool]] = {}  # list -> item -> whether it was there
+        self.walked: set[str] = set()
+        self.lacking: list[str] = []
+
+    def note(self, name: str, value: Any, stored: bool) -> Any:
+        """Returns the value for the rule to go on with."""
+        if stored:
+            self.values[name] = value
+        elif name not in self.lacking:
+            self.lacking.append(name)
+        return _List(value, name, self) if stored and type(value) is list else value
+
+    def facts(self) -> dict[str, Any]:
+        """A list that was only searched is shown as those searches: `libs` can hold a hundred names."""
+        found = {}
+        for name, value in self.values.items():
+            if name in self.searches and name not in self.walked:
+                found.update({f"{item} in {name}": there for item, there in self.searches[name].items()})
+            else:
+                found[name] = value
+        return found
+
+
+class _List(list[Any]):
+    def __init__(self, items: Any = (), name: str = "", reads: Reads | None = None) -> None:
+        super().__init__(items)
+        self._name, self._reads = name, reads or Reads()  # dataclasses.asdict() makes copies with the items alone
+
+    def __contains__(self, item: object) -> bool:
+        there = super().__contains__(item)
+        self._reads.searches.setdefault(self._name, {})[str(item)] = there
+        return there
+
+    def __iter__(self) -> Iterator[Any]:
+        self._reads.walked.add(self._name)
+        return super().__iter__()
+
+
+class _Extra(dict[str, Any]):
+    def __init__(self, items: Any = (), reads: Reads | None = None) -> None:
+        super().__init__(items)
+        self._reads = reads or Reads()
+
+    def __bool__(self) -> bool:
+        return True  # rules write `(a.extra or {}).get(...)`, which would swap an empty one for a plain dict
+
+    def get(self, key: str, default: Any = None) -> Any:
+        return self._reads.note(f"extra.{key}", super().get(key, default), super().__contains__(key))
+
+    def __getitem__(self, key: str) -> Any:
+        value = self.get(key)
+        return value if super().__contains__(key) else super().__getitem__(key)
+
+    def __contains__(self, key: object) -> bool:
+        self.get(str(key))
+        return super().__contains__(key)
+
+
+def watch(analysis: Any, stored: dict[str, Any]) -> Reads:
+    """From now on, note every read of `analysis`. `stored` tells a fact that is blank from one that is absent."""
+    reads = Reads()
+    fields = {field.name for field in dataclasses.fields(analysis)} - {"extra"}
+
+    def read(self: Any, name: str) -> Any:
+        value = object.__getattribute__(self, name)
+        return reads.note(name, value, name in stored) if name in fields else value
+
+    object.__setattr__(analysis, "extra", _Extra(analysis.extra or {}, reads))
+    traced = type("Analysis", (type(analysis),), {"__getattribute__": read, "__slots__": ()})
+    object.__setattr__(analysis, "__class__", traced)
+    return reads
