@@ -1,0 +1,94 @@
+"""The parts of a document, and the wording that all views share. Any text in a block is plain text."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ..records import Calendar
+
+EXAMPLE = "Example: made-up games and rules"
+
+
+class Styled(NamedTuple):
+    text: str
+    style: str  # bold, dim, good, bad or warn
+
+
+Text = str | Styled
+
+
+class Heading(NamedTuple):
+    text: str
+    level: int = 2
+    code: str = ""  # an id to show after the text
+
+
+class Line(NamedTuple):
+    text: Text
+    wrap: bool = True
+
+
+class Table(NamedTuple):
+    """In a terminal its header is its title. Columns named in `numbers` are aligned right."""
+
+    header: Sequence[str]
+    rows: Sequence[Sequence[Text]]
+    numbers: Sequence[int] = ()
+
+
+class Gap(NamedTuple):
+    """A blank line, where the terminal would not put one."""
+
+
+class Fold(NamedTuple):
+    """Details that Markdown shows only on request."""
+
+    title: str
+    blocks: Sequence[Heading | Line | Table | Gap]
+
+
+Block = Heading | Line | Table | Gap | Fold
+
+
+def parts(text: Text) -> Styled:
+    return text if isinstance(text, Styled) else Styled(text, "")
+
+
+def percent(ratio: float) -> str:
+    return f"{ratio:.1%}"
+
+
+def interval(ends: Sequence[float]) -> str:
+    return f"{ends[0] * 100:.0f}-{ends[1]:.0%}"
+
+
+def points(change: float) -> str:
+    """A change of a ratio, in percentage points. A real one never reads as 0.0."""
+    return f"{change * 100:+.{1 if abs(change) >= 0.0005 else 3}f}" if change else "no change"
+
+
+def blank_zero(number: int, style: str = "") -> Text:
+    return Styled(str(number), style) if number else Styled("-", "dim")
+
+
+def introduced(patch: str, calendar: Calendar) -> str:
+    return "uncommitted" if patch in calendar["uncommitted"] else calendar["dates"].get(patch) or "unknown"
+
+
+def some(names: Sequence[str], most: int, unnamed: int = 0) -> str:
+    """The first few names, then how many are left out and how many the holdout keeps."""
+    said = [*names[:most], *([f"{len(names) - most} more"] if len(names) > most else [])]
+    return ", ".join([*said, *([f"{unnamed} in the holdout"] if unnamed else [])])
+
+
+def clip(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 3] + "..."
+
+
+def moved_line(packages: Sequence[str]) -> list[Line]:
+    if not packages:
+        return []
+    text = f"Moved from dev into the holdout: {', '.join(packages)}. Rules tuned on them flatter the holdout's score."
+    return [Line(Styled(text, "warn"))]
+
+
+OUTCOME_STYLES = {"right": "good", "missed": "bad", "wrong": "bad", "inherited": "dim", "newer": "warn"}

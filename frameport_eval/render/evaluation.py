@@ -1,0 +1,218 @@
+"""The screen of `eval`."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
+from typing import Literal, NamedTuple
+
+from ..errors import count
+from ..records import Calendar
+from ..results import Census, ScoredGame, Summary, Total, Totals
+from ..scoring.evaluation import supported, worst_first
+from ..scoring.signature import patch_of
+from ..scoring.verdicts import FAULTS, label, verdicts
+from .blocks import (
+    EXAMPLE,
+    OUTCOME_STYLES,
+    Block,
+    Gap,
+    Heading,
+    Line,
+    Styled,
+    Table,
+    Text,
+    blank_zero,
+    clip,
+    interval,
+    introduced,
+    moved_line,
+    percent,
+)
+
+ROWS = 5
+_SCORE_COLUMNS = ("Games", "Exact", "Exact %", "95% interval", "Precision", "Recall", "F1", "95% interval")
+
+
+class Screen(NamedTuple):
+    split: str
+    summaries: Mapping[str, Summary]
+    census: Census
+    calendar: Calendar
+    moved: Sequence[str]
+    reports: str
+    games: Sequence[ScoredGame] | None  # the chosen split's, for the verbose screen
+
+
+def screen(view: Screen) -> Iterator[Block]:
+    chosen = view.summaries[view.split]
+    totals, dated = chosen["totals"], chosen["totals"]["headline_dated"]
+    most = ROWS if view.games is None else None
+    yield Heading(f"Rules against the catalog{f' ({EXAMPLE})' if view.census['example'] else ''}", 1)
+    yield Gap()
+    yield from _by_split(view, "Strict", "headline")
+    yield from _by_split(view, "Dated", "headline_dated")
+    yield Table(
+        (f"By engine, {view.split}", "Games", "Strict exact", "Strict F1", "Dated exact", "Dated F1"),
+        [_engine_row(engine, group) for engine, group in chosen["by_engine"].items()],
+        range(1, 6),
+    )
+    yield Gap()
+    yield from _disagreements(dated, most)
+    if view.games is None:
+        yield from _games_behind(chosen["worst"], dated["games"] - dated["exact"])
+    yield from _gaps(dated, view.calendar, most)
+    if view.games is not None:
+        yield from _everything(totals, view.games)
+    yield from _footer(view, totals)
+
+
+def _by_split(view: Screen, title: str, scope: Literal["headline", "headline_dated"]) -> Iterator[Block]:
+    rows = []
+    for split, summary in view.summaries.items():
+        cells = [f"{'>' if split == view.split else ' '} {split}", *_score_cells(summary["totals"][scope])]
+        rows.append([Styled(cell, "" if split == view.split else "dim") for cell in cells])
+    yield Table((title, *_SCORE_COLUMNS), rows, range(1, 9))
+    yield Gap()
+
+
+def _score_cells(total: Total) -> list[str]:
+    if not total["games"]:
+        return ["0", *"-" * 7]
+    patches = total["patches"]
+    return [
+        str(total["games"]),
+        str(total["exact"]),
+        percent(total["exact_ratio"]),
+        interval(total["exact_ratio_interval"]),
+        *map(percent, (patches["precision"], patches["recall"], patches["f1"])),
+        interval(total["f1_interval"]),
+    ]
+
+
+def _engine_row(engine: str, totals: Totals) -> list[str]:
+    strict, dated = totals["headline"], totals["headline_dated"]
+    cells = [text for total in (strict, dated) for text in (str(total["exact"]), percent(total["patches"]["f1"]))]
+    return [f"  {engine}", str(strict["games"]), *(cells if strict["games"] else "----")]
+
+
+def _titled(title: str, shown: int, found: int) -> str:
+    return title if shown >= found else f"{title} ({shown} of {found})"
+
+
+def _disagreements(dated: Total, most: int | None) -> Iterator[Block]:
+    faulty = [(name, counts) for name, counts in dated["per_patch"].items() if counts["fp"] or counts["fn"]]
+    faulty.sort(key=lambda item: (-item[1]["fp"] - item[1]["fn"], item[0]))
+    rows: list[list[Text]] = [
+        [f"  {name}", blank_zero(counts["fn"], "bad"), blank_zero(counts["fp"], "bad"), blank_zero(counts["tp"])]
+        for name, counts in faulty[:most]
+    ]
+    title = _titled("Real disagreements by patch", len(rows), len(faulty))
+    if rows:
+        yield Table((title, "Missed", "Wrong", "Right"), rows, (1, 2, 3))
+    elif dated["exact"] == dated["games"]:
+        yield Line(Styled("No real disagreements.", "good"))
+    yield Gap()
+
+
+def _games_behind(worst: Sequence[ScoredGame], found: int) -> Iterator[Block]:
+    rows = [[f"  {clip(game['title'], 28)}", _faults(game, 68)] for game in worst]
+    if rows:
+        yield Table((_titled("Games behind them", len(rows), found), "Disagreements"), rows)
+    yield Gap()
+
+
+def _faults(game: ScoredGame, room: int) -> str:
+    """As many as fit in `room` columns."""
+    faults = sorted((v["outcome"], name) for name, v in verdicts(game).items() if v["outcome"] in FAULTS)
+    for named in range(len(faults), 0, -1):
+        groups = groupby(faults[:named], key=lambda fault: fault[0])
+        text = "; ".join(f"{outcome} {', '.join(name for _, name in group)}" for outcome, group in groups)
+        text += f" +{len(faults) - named} more" if named < len(faults) else ""
+        if len(text) <= room:
+            break
+    return text
+
+
+def _gaps(dated: Total, calendar: Calendar, most: int | None) -> Iterator[Block]:
+    gaps = []
+    for name, games in dated["gaps"].items():
+        inherited = dated["inherited_gaps"].get(name, 0)
+        gaps += [
+            (inherited, name, "inherited", "never needs adding"),
+            (games - inherited, name, "newer", "a candidate for the catalog"),
+        ]
+    gaps = sorted((gap for gap in gaps if gap[0]), key=lambda gap: (-gap[0], gap[1]))
+    rows: list[list[Text]] = [
+        [
+            f"  {name}",
+            str(games),
+            introduced(patch_of(name), calendar),
+            Styled(f"{kind}: {advice}", OUTCOME_STYLES[kind]),
+        ]
+        for games, name, kind, advice in gaps[:most]
+    ]
+    title = _titled("Catalog gaps by patch", len(rows), len(gaps))
+    yield Table((title, "Games", "Introduced", "Why"), rows, (1,)) if rows else Line(f"{title}: none.")
+    yield Gap()
+
+
+def _everything(totals: Totals, games: Sequence[ScoredGame]) -> Iterator[Block]:
+    strict, runtime, unsupported = totals["headline"], totals["runtime"], totals["unsupported"]
+    apart = {"runtime": runtime, "unsupported": unsupported["headline"], "unsupported, runtime": unsupported["runtime"]}
+    rows = [[f"  {name}", *_score_cells(total)] for name, total in apart.items()]
+    yield Table(("Scored apart", *_SCORE_COLUMNS), rows, range(1, 9))
+    for scope, total in (("Strict", strict), ("Runtime", runtime)):
+        yield Gap()
+        rows = [[f"  {field}", f"{n['matched']}/{n['total']}"] for field, n in sorted(total["fields"].items())]
+        yield Table((f"{scope} fields", "Games matching"), rows, (1,))
+        yield Gap()
+        rows = [
+            [
+                f"  {name}",
+                str(n["tp"]),
+                str(n["fp"]),
+                str(n["fn"]),
+                *map(percent, (n["precision"], n["recall"], n["f1"])),
+            ]
+            for name, n in total["per_patch"].items()
+        ]
+        yield Table((f"{scope} patches", "TP", "FP", "FN", "Precision", "Recall", "F1"), rows, range(1, 7))
+    left_out = [game for game in games if game["status"] == "unsupported"]
+    for title, group in (("Games", supported(games)), ("Unsupported games", left_out)):
+        if group:
+            yield Heading(title)
+            for game in worst_first(group):
+                yield from _game(game)
+    yield Gap()
+
+
+def _game(game: ScoredGame) -> Iterator[Block]:
+    score = game["score"]
+    state = "exact" if score["headline"]["exact"] else "dated-exact" if score["headline_dated"]["exact"] else "differs"
+    yield Line(
+        f"  {game['title']} ({game['package']}): {state}{', converted' if game['converted'] else ''}", wrap=False
+    )
+    for prefix, found in (("", verdicts(game)), ("runtime, ", verdicts(game, "runtime"))):
+        for name, verdict in found.items():
+            if (outcome := verdict["outcome"]) != "right":
+                sides = dict.fromkeys(
+                    label(name, value) for value in (verdict["got"], verdict["want"]) if value is not None
+                )
+                yield Line(
+                    Styled(f"      {prefix}{outcome}: {', wanted '.join(sides)}", OUTCOME_STYLES[outcome]), wrap=False
+                )
+
+
+def _footer(view: Screen, totals: Totals) -> Iterator[Block]:
+    census = view.census
+    yield from moved_line(view.moved)
+    if not census["has_intro_dates"]:
+        yield Line(Styled("No intro dates are known, so the dated score sets aside only inherited picks.", "warn"))
+    runtime = totals["runtime"]["patches"]
+    left_out = (
+        (totals["excluded_unsupported"], "unsupported game", ""),
+        (runtime["tp"] + runtime["fn"], "runtime setting", ""),
+        (census["catalog_packages"] - census["matched_packages"], "unanalysed recipe", ""),
+        (census["snapshot_packages"] - census["matched_packages"], "game with no recipe", "games with no recipe"),
+    )
+    yield Line(Styled(f"Left out: {', '.join(count(*part) for part in left_out if part[0]) or 'nothing'}.", "dim"))
+    yield Line(Styled(f"Reports: {view.reports}", "dim"), wrap=False)

@@ -1,0 +1,38 @@
+"""Blocks as GitHub's Markdown."""
+
+import html
+import re
+from collections.abc import Iterable
+
+from ..console import plain
+from .blocks import Block, Fold, Heading, Line, Table, Text, parts
+
+# An underscore inside a word is no markup, and leaving it keeps patch ids searchable.
+_MARKUP = re.compile(r"[\\`*\[\]|~#$]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|(?<=\])\(")
+
+
+def escape(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", html.escape(plain(text), quote=False))
+
+
+def render(blocks: Iterable[Block]) -> str:
+    return "\n\n".join(filter(None, map(_block, blocks))) + "\n"
+
+
+def _block(block: Block) -> str:
+    if isinstance(block, Heading):
+        code = f"`{block.code}`" if re.fullmatch(r"[\w.-]+", block.code) else escape(block.code)
+        return f"{'#' * block.level} {escape(block.text)}" + (f" ({code})" if code else "")
+    if isinstance(block, Line):
+        text = re.sub(r"^(\d*)([-+=.)])", r"\1\\\2", escape(parts(block.text).text.strip()))  # or it would start a list
+        return f"**{text}**" if parts(block.text).style in ("bold", "bad") else text
+    if isinstance(block, Table):
+        rule = ["---:" if index in block.numbers else "---" for index in range(len(block.header))]
+        return "\n".join(map(_row, (block.header, rule, *block.rows)))
+    if isinstance(block, Fold):
+        return f"<details>\n<summary>{html.escape(plain(block.title))}</summary>\n\n{render(block.blocks)}\n</details>"
+    return ""
+
+
+def _row(cells: Iterable[Text]) -> str:
+    return f"| {' | '.join(escape(parts(cell).text) for cell in cells)} |"

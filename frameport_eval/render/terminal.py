@@ -1,0 +1,77 @@
+"""Blocks laid out for a terminal. Not rich's tables: loading and drawing those would add a third to a cached run."""
+
+import textwrap
+from collections.abc import Iterable, Iterator
+from itertools import zip_longest
+from unicodedata import combining, east_asian_width
+
+from ..console import plain
+from .blocks import Block, Fold, Gap, Heading, Line, Table, parts
+
+_CODES = {"bold": "1", "dim": "2", "good": "32", "bad": "31", "warn": "33"}
+_GUTTER = 2
+
+
+def render(blocks: Iterable[Block], width: int, colour: bool) -> str:
+    lines: list[str] = []
+    for line in _lines(blocks, width, colour):
+        if line or (lines and lines[-1]):
+            lines.append(line.rstrip())
+    return "\n".join(lines).rstrip() + "\n"
+
+
+def _lines(blocks: Iterable[Block], width: int, colour: bool) -> Iterator[str]:
+    for block in blocks:
+        if isinstance(block, Heading):
+            title = plain(f"{block.text} ({block.code})" if block.code else block.text)
+            yield ""
+            yield from (_paint(line, "bold", colour) for line in _wrap(title, width))
+        elif isinstance(block, Line):
+            text, style = parts(block.text)
+            yield from (
+                _paint(line, style, colour) for line in (_wrap(plain(text), width) if block.wrap else [plain(text)])
+            )
+        elif isinstance(block, Table):
+            yield from _table(block, width, colour)
+        elif isinstance(block, Fold):
+            yield ""
+            yield from _lines(block.blocks, width, colour)
+        elif isinstance(block, Gap):
+            yield ""
+
+
+def _table(table: Table, width: int, colour: bool) -> Iterator[str]:
+    rows = [[(plain(text), style) for text, style in map(parts, row)] for row in table.rows]
+    rows = [[(plain(title), "bold") for title in table.header], *rows]
+    columns = [[text for text, _ in column] for column in zip(*rows, strict=True)]
+    widths = [max(map(_cells, column)) for column in columns]
+    if (excess := sum(widths) + _GUTTER * (len(widths) - 1) - width) > 0:
+        # Narrow the widest columns, but never break a word: ids must stay whole, to be copied.
+        least = [max((_cells(word) for text in column for word in text.split()), default=0) for column in columns]
+        for _ in range(excess):
+            if roomy := [index for index, size in enumerate(widths) if size > least[index]]:
+                widths[max(roomy, key=widths.__getitem__)] -= 1
+    for row in rows:
+        wrapped = [_wrap(text, size) for (text, _), size in zip(row, widths, strict=True)]
+        for line in zip_longest(*wrapped, fillvalue=""):
+            cells = []
+            for index, text in enumerate(line):
+                painted, padding = _paint(text, row[index][1], colour), " " * (widths[index] - _cells(text))
+                cells.append(padding + painted if index in table.numbers else painted + padding)
+            yield (" " * _GUTTER).join(cells)
+
+
+def _wrap(text: str, width: int) -> list[str]:
+    if _cells(text) <= width:
+        return [text]
+    return textwrap.wrap(
+        text, max(1, width * len(text) // _cells(text)), break_long_words=False, break_on_hyphens=False
+    )
+
+
+def _cells(text: str) -> int:
+    return len(text) if text.isascii() else sum(0 if combining(c) else 1 + (east_asian_width(c) in "WF") for c in text)
+
+
+def _paint(text: str, style: str, colour: bool) -> str:
+    return f"\x1b[{_CODES[style]}m{text}\x1b[0m" if colour and style and text else text
