@@ -1,0 +1,105 @@
+"""Writes the example as a git checkout. After that, nothing treats it differently from FramePort."""
+
+import ast
+import io
+import json
+import shutil
+import subprocess
+import zipfile
+from collections.abc import Collection, Iterator, Mapping
+from datetime import datetime
+from pathlib import Path
+
+from ..errors import error
+from ..files import write
+from ..records import Value
+from ..settings import EXAMPLE_MARK, FILE, GAMES, SOURCE, example_catalog
+from .timeline import TIMELINE
+
+HERE = Path(__file__).parent
+Files = Mapping[str, bytes]
+
+
+def snapshot_rows() -> dict[str, dict[str, Value]]:
+    """`analyses.json` gives only what sets a game apart. They stand for the work of an older analyser."""
+    rows = {}
+    for package, facts in json.loads((HERE / "analyses.json").read_bytes()).items():
+        usual = {"xr": "OpenXR", "abis": ["arm64-v8a"], "has_info_category": False, "is_overport_output": False}
+        extra: dict[str, Value] = {"vr_kind": "quest", "text_fields": [], "unreal_version": None}
+        extra |= dict.fromkeys(("mr_only", "multiview", "reads_device_id", "equirect"), False)
+        analysis = {
+            "package": package,
+            "unity_msaa_levels": 0,
+            **usual,
+            **facts,
+            "extra": extra | facts.get("extra", {}),
+        }
+        rows[package] = {"analysis": analysis, "analysis_version": 1, "converted": analysis["is_overport_output"]}
+    return rows
+
+
+def write_checkout(root: Path, more: Files | None = None) -> None:
+    """Without git, the checkout has no history."""
+    rules = {
+        f"{SOURCE}/{file.relative_to(HERE / 'frameport').as_posix()}": file
+        for file in (HERE / "frameport").rglob("*.py")
+    }
+    files = {path: file.read_bytes() for path, file in sorted(rules.items())}
+    files |= {EXAMPLE_MARK: b"This file makes frameport-eval call the checkout an example.\n", **(more or {})}
+    for path, content in files.items():
+        write(root / path, content)
+    if shutil.which("git"):
+        _git(root, "init", "--quiet", "--template=", "--initial-branch=main")
+        _git(root, "-c", "fastimport.unpackLimit=1", "fast-import", "--quiet", stream=b"".join(_history(files)))
+        _git(root, "read-tree", "HEAD")
+
+
+def write_copy(root: Path, snapshot: bytes) -> None:
+    """A checkout to work in, with its own catalog, snapshot and settings, and tiny APKs to try `dumps` on."""
+    more = {f"{GAMES}/{file.name}": file.read_bytes() for file in sorted(example_catalog().glob("*.yaml"))}
+    more |= {
+        "analyses.json": snapshot,
+        FILE: b"# Settings for a copy of the example. Its games and rules are made up.\nsnapshot = 'analyses.json'\n",
+        ".gitignore": b".eval-results/\n__pycache__/\ndumps/\npatch-intro-dates.json\n",
+    }
+    write_checkout(root, more)
+    for package, row in snapshot_rows().items():
+        if not package.startswith("rift."):
+            with zipfile.ZipFile(apk := io.BytesIO(), "w") as archive:
+                for name in (f"lib/{abi}/{lib}" for abi in row["analysis"]["abis"] for lib in row["analysis"]["libs"]):
+                    archive.writestr(zipfile.ZipInfo(name), b"")
+            write(root / "dumps" / row["analysis"]["label"] / f"{package}.apk", apk.getvalue())
+
+
+def _history(files: Files) -> Iterator[bytes]:
+    """A `git fast-import` stream. Each commit holds today's source without the patches that came later."""
+    committed: dict[str, bytes] = {}
+    for index, (day, subject, _) in enumerate(TIMELINE):
+        later = {patch for _, _, patches in TIMELINE[index + 1 :] for patch in patches.split()}
+        when = int(datetime.fromisoformat(f"{day}T12:00Z").timestamp())
+        yield f"commit refs/heads/main\ncommitter Example <example@example.invalid> {when} +0000\n".encode()
+        yield f"data {len(subject)}\n{subject}\n".encode()
+        for path, content in files.items():
+            then = _without(content, later) if path.startswith(f"{SOURCE}/patches/") else content
+            if committed.get(path) != then:
+                committed[path] = then
+                yield f"M 644 inline {path}\ndata {len(then)}\n".encode() + then + b"\n"
+
+
+def _without(source: bytes, patches: Collection[str]) -> bytes:
+    """The source less the classes that define these patches, each with the two blank lines before it."""
+    names = {patch.removeprefix("adapter.") for patch in patches}
+    lines = source.splitlines(keepends=True)
+    for node in reversed(ast.parse(source).body):
+        first = node.body[0] if isinstance(node, ast.ClassDef) else None
+        if isinstance(first, ast.Assign) and ast.literal_eval(first.value) in names:
+            del lines[node.lineno - 3 : node.end_lineno]
+    return b"".join(lines)
+
+
+def _git(root: Path, *arguments: str, stream: bytes = b"") -> None:
+    done = subprocess.run(["git", "-C", str(root), *arguments], input=stream, capture_output=True)
+    if done.returncode:
+        raise error(
+            f"git cannot build the example ({done.stderr.decode(errors='replace').strip()})", "check the folder", root
+        )

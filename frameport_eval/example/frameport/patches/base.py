@@ -1,0 +1,66 @@
+"""What a patch is. Subclassing `Patch` registers one."""
+
+import pkgutil
+from dataclasses import dataclass, field
+from functools import cache
+from importlib import import_module
+from typing import Any
+
+from ..core.models import Analysis
+from . import frame
+
+_REGISTRY: dict[str, "Patch"] = {}
+
+
+@dataclass
+class Suggestion:
+    reason: str
+    params: dict[str, Any] = field(default_factory=dict)
+    recommended: bool = True
+
+
+class Patch:
+    id = ""
+    default_on = False
+    experimental = False
+    needs_vr = True
+    survives_bridge = False
+    alternate = False  # it goes into the alternate build
+    requires: tuple[str, ...] = ()
+    conflicts: tuple[str, ...] = ()
+
+    def __init_subclass__(cls) -> None:
+        if cls.id:
+            _REGISTRY[cls.id] = cls()
+
+    @property
+    def category(self) -> str:
+        return self.id.partition(".")[0] if "." in self.id else "overport"
+
+    def applies(self, a: Analysis) -> bool:
+        return True
+
+    def detect(self, a: Analysis) -> Suggestion | None:
+        """The rule. A patch without one is only ever chosen by playing the game."""
+        return None
+
+
+@cache
+def all_patches() -> list[Patch]:
+    in_frame = [f"frame.{module.name}" for module in pkgutil.iter_modules(frame.__path__)]
+    for name in ("overport", *in_frame, "settings", "device", "pcvr"):
+        import_module(f".{name}", __package__)
+    return list(_REGISTRY.values())
+
+
+def get(patch_id: str) -> Patch:
+    all_patches()
+    return _REGISTRY[patch_id]
+
+
+def for_game(patch: Patch, a: Analysis) -> bool:
+    return (patch.category == "pcvr") == a.package.startswith("rift.")
+
+
+def works_on_a32(patch: Patch) -> bool:
+    return patch.survives_bridge or patch.category == "device"

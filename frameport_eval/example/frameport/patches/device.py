@@ -1,0 +1,36 @@
+"""Changes on the headset, around the game."""
+
+from ..core.models import Analysis
+from .base import Patch, Suggestion
+
+
+class TextInputWindow(Patch):
+    id = "device.text_input_window"
+    needs_vr = False
+
+
+class HideNavbar(Patch):
+    id = "device.hide_navbar"
+    needs_vr = False
+
+    def detect(self, a: Analysis) -> Suggestion | None:
+        return Suggestion("The navigation bar would cover a flat app.") if a.vr_kind == "none" else None
+
+
+class Files(Patch):
+    id = "device.files"
+
+    def detect(self, a: Analysis) -> Suggestion | None:
+        if "libkiln.so" in a.libs:
+            return Suggestion(
+                "The Kiln engine starts with its bloom too bright.", {"files": {"kiln.cfg": "bloom = 0\n"}}
+            )
+        return None
+
+
+class Foveation(Patch):
+    id = "device.foveation"
+
+
+class Environment(Patch):
+    id = "device.lepton_env"

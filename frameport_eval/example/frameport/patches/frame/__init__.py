@@ -1,0 +1,1 @@
+"""Every file in this folder is loaded, so a new file is a new patch."""
