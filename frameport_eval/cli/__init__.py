@@ -1,0 +1,1 @@
+"""The three ways in: `doit`, `frameport-eval` and `eval-heuristics`. All run the same graph."""

@@ -1,0 +1,75 @@
+"""Every file that passes between steps, with what it holds."""
+
+from typing import TypedDict
+
+from ..records import (
+    SPLITS,
+    Answer,
+    Baseline,
+    Calendar,
+    EngineFacts,
+    Entry,
+    Game,
+    Reasons,
+    RecipeFile,
+    Registry,
+    Rules,
+    Value,
+)
+from ..results import Census, Diff, Evaluation, FitReport, History, ScoredGame, Summary
+from ..scoring.fit import Proposal
+from .step import Artifact
+
+
+class Lookups(TypedDict):
+    """What walks of one history have found, so that it is not walked again for an id that has no date."""
+
+    history: str
+    found: dict[str, str]
+
+
+class BaseRules(TypedDict):
+    rules: Rules
+    calendar: Calendar
+
+
+class BaseCatalog(TypedDict):
+    entries: dict[str, Entry] | None  # None if the revision does not hold the catalog
+    unreadable: list[str]
+
+
+class StoredBaseline(TypedDict):
+    baseline: Baseline | None
+    problems: list[list[Value]]
+
+
+EXAMPLE_SNAPSHOT = Artifact[bytes]("_steps/example/analyses.json", raw=True)
+ANALYSED = Artifact[bytes]("_steps/analysed.json", raw=True)
+FROZEN = Artifact[bytes]("_steps/frozen.json", raw=True)
+GAMES = Artifact[dict[str, Game]]("_steps/games.json")
+RECIPE_FILES = Artifact[dict[str, RecipeFile]]("_steps/recipe-files.json")
+ENTRIES = Artifact[dict[str, Entry]]("_steps/entries.json")
+REGISTRY = Artifact[Registry]("_steps/registry.json")
+ENGINE_FACTS = Artifact[EngineFacts]("_steps/engine.json")
+ANSWERS = Artifact[dict[str, Answer]]("_steps/answers.json")
+REASONS = Artifact[dict[str, Reasons]]("_steps/reasons.json")
+INTRO_DATES = Artifact[dict[str, str | None]]("_steps/patch-intro-dates.json")
+LOOKUPS = Artifact[Lookups]("_steps/lookups.json")
+CALENDAR = Artifact[Calendar]("_steps/calendar.json")
+CENSUS = Artifact[Census]("_steps/census.json")
+SCORED = {split: Artifact[list[ScoredGame]](f"_steps/scored-{split}.json") for split in ("dev", "holdout")}
+SUMMARY = {split: Artifact[Summary](f"_steps/summary-{split}.json") for split in SPLITS}
+PROPOSALS = Artifact[dict[str, Proposal]]("_steps/proposals.json")
+WARNINGS = Artifact[dict[str, dict[str, list[str]]]]("_steps/warnings.json")
+BASELINE = Artifact[StoredBaseline]("_steps/baseline.json")
+BASELINE_SPLITS = Artifact[dict[str, str]]("_steps/baseline-splits.json")
+BASE_RULES = Artifact[BaseRules]("_steps/base-rules.json")
+BASE_CATALOG = Artifact[BaseCatalog]("_steps/base-catalog.json")
+
+EVAL = {split: Artifact[Evaluation](f"reports/eval-{split}.json") for split in SPLITS}
+FIT = Artifact[FitReport]("reports/fit-report.json")
+FIT_MARKDOWN = Artifact[bytes]("reports/fit-report.md", raw=True)
+DIFF = Artifact[Diff]("reports/diff.json")
+DIFF_MARKDOWN = Artifact[bytes]("reports/diff.md", raw=True)
+HISTORY = Artifact[History]("reports/history.json")
+PAGE = Artifact[bytes]("reports/index.html", raw=True)

@@ -1,0 +1,85 @@
+"""The command `explain`. It asks the engine what a rule reads each time, so that is never stale."""
+
+from pathlib import Path
+
+from ..errors import error
+from ..files import shown
+from ..inputs.intro_dates import search_for
+from ..records import Trace
+from ..render import explain as text
+from ..scoring import explain
+from ..scoring.evaluation import Inputs
+from ..scoring.split import hidden
+from . import artifacts as a
+from .input_steps import frozen_analyses
+from .job import Job
+from .score_steps import INPUTS, inputs, scored_games
+from .step import Shown, View
+from .views import example_line, on_screen, require_games
+
+
+def _explain(job: Job) -> Shown:
+    if not job.settings.name:
+        raise error("explain needs a game or a patch", "run frameport-eval explain NAME, or doit explain name=NAME")
+    given = inputs(job)
+    kind, name = explain.find(
+        job.settings.name, given, hidden(job.settings.split, job.load(a.CENSUS)["split_assignments"])
+    )
+    return _game(job, name, given) if kind == "game" else _patch(job, name, given)
+
+
+def _trace(job: Job, patches: set[str], packages: list[str]) -> dict[str, Trace]:
+    from ..engine import rules
+
+    analyses = frozen_analyses(job)
+    with job.outside.engine() as worker:
+        return {patch: rules.trace(worker, patch, {p: analyses[p] for p in packages}) for patch in sorted(patches)}
+
+
+def _game(job: Job, package: str, given: Inputs) -> Shown:
+    picks = job.load(a.REASONS)[package]["picks"] if package in given.games else {}
+    scored = next((game for game in scored_games(job) if game["package"] == package), None)
+    if not scored:
+        return on_screen([*text.unscored_game(package, given, picks), *example_line(job)])
+    patches = {verdict["patch"] for verdict in explain.all_verdicts(scored)} & given.rules["registry"].keys()
+    readings = {patch: trace["games"][package] for patch, trace in _trace(job, patches, [package]).items()}
+    return on_screen([*text.game(scored, given, picks, readings), *example_line(job)])
+
+
+def _patch(job: Job, patch: str, given: Inputs) -> Shown:
+    require_games(job)
+    settings, games = job.settings, scored_games(job, job.settings.split)
+    trace: Trace = {"file": "", "line": 0, "games": {}}
+    places = ["The checkout has no such patch, though recipes list it."]
+    if patch in given.rules["registry"]:
+        trace = _trace(job, {patch}, [game["package"] for game in games])[patch]
+        places = [f"Rule: {shown(trace['file'])}:{trace['line']}", *_declared_elsewhere(job, patch, trace["file"])]
+    picks = {package: reasons["picks"] for package, reasons in job.load(a.REASONS).items()}
+    proposed = job.load(a.PROPOSALS)
+    fits = [g["title"] for g in games if g["package"] in proposed and patch in proposed[g["package"]]["additions"]]
+    story = explain.patch_story(patch, games, trace, picks, given)
+    return on_screen(
+        [*text.patch(patch, story, places, fits, settings.split, given.calendar, settings.verbose), *example_line(job)]
+    )
+
+
+def _declared_elsewhere(job: Job, patch: str, rule_file: str) -> list[str]:
+    """Patches can share one detect(), and then its line says little about this one."""
+    folder, name = search_for(patch)
+    quoted = b'"%s"' % name
+    files = [file for file in job.outside.source.digests if Path(file).is_relative_to(job.settings.checkout / folder)]
+    for file in sorted(files, key=lambda file: (file != rule_file, "patches" not in Path(file).parts)):
+        if file.endswith(".py") and (at := (data := Path(file).read_bytes()).find(quoted)) >= 0:
+            line = data.count(b"\n", 0, at) + 1
+            return [] if file == rule_file else [f"Named at: {shown(file)}:{line}"]
+    return []
+
+
+VIEW = View(
+    "explain",
+    "show why a game or a patch scores as it does",
+    _explain,
+    reads=(*INPUTS, *a.SCORED.values(), a.CENSUS, a.FROZEN, a.REASONS, a.PROPOSALS),
+    positional=("name",),
+    options=("split", "verbose"),
+)

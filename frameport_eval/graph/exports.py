@@ -1,0 +1,110 @@
+"""The commands that write a user's own files: a snapshot, and a copy of the example."""
+
+import os
+from pathlib import Path
+
+from .. import console
+from ..errors import EvalError, count, error, has_errors
+from ..files import shown, write
+from ..inputs import snapshot
+from ..inputs.portable import portable
+from ..inputs.snapshot import Rows
+from ..render.blocks import Line
+from ..settings import Settings
+from . import artifacts as a
+from .job import Job
+from .step import Shown, View
+from .views import on_screen
+
+
+def existing_snapshot(settings: Settings) -> Path | None:
+    """The file that `snapshot` copies, or None if it analyses dumps. Typed inputs come first, then OUT itself."""
+    if "dumps" in settings.given:
+        return settings.dumps[0] if len(settings.dumps) == 1 and settings.dumps[0].is_file() else None
+    if "snapshot" in settings.given:
+        return settings.snapshot
+    if settings.portable and settings.out and settings.out.is_file() and not settings.dumps:
+        return settings.out
+    return None if settings.built_in or not settings.portable else settings.snapshot
+
+
+def _snapshot(job: Job) -> Shown:
+    settings, source = job.settings, existing_snapshot(job.settings)
+    if not settings.out or not (source or settings.dumps):
+        raise error("snapshot needs a file to write and dumps to read", "run frameport-eval snapshot OUT DUMPS...")
+    if source:
+        rows, problems = snapshot.settle(source, snapshot.read(source))[1]
+    else:
+        rows, problems = snapshot.parse(settings.cache / a.ANALYSED.path, job.read(a.ANALYSED))
+    if has_errors(problems):
+        raise EvalError(*problems)
+    if settings.portable:
+        local, rows = rows, portable(rows)
+        _require_same_answers(job, local, rows)
+    dropped = _packages_in(settings.out) - rows.keys()
+    write(settings.out, snapshot.encode(rows))
+    lines = [f"Wrote {count(len(rows), 'game')} to {shown(settings.out)}{f', from {shown(source)}' if source else ''}."]
+    lines += ["The example's analyser read them: set checkout for FramePort's."] * (settings.example and not source)
+    lines += [f"No longer in it: {', '.join(sorted(dropped))}."] * bool(dropped)
+    return on_screen(Line(line, wrap=False) for line in lines)
+
+
+def _packages_in(out: Path) -> set[str]:
+    """Refuses a file that is something else: OUT is easily mistaken for an input."""
+    if not os.path.lexists(out):
+        return set()
+    data = snapshot.read(out)
+    try:
+        if rows := snapshot.parse(out, data).rows:
+            return set(rows)
+    except snapshot.IncompleteError:
+        if isinstance(data, bytes) and data.lstrip()[:1] in (
+            b"",
+            b"{",
+        ):  # as the old writer leaves it when it is killed
+            return set()
+    except EvalError:
+        if isinstance(data, bytes) and data.strip() == b"{}":
+            return set()
+    raise error("this exists and is not a snapshot", "name the file to write first, then the dumps", out)
+
+
+def _require_same_answers(job: Job, local: Rows, rows: Rows) -> None:
+    from ..engine import rules
+
+    changed = [package for package in rows if repr(rows[package]["analysis"]) != repr(local[package]["analysis"])]
+    if changed and job.settings.built_in:
+        console.say(
+            f"note: paths were cut in {count(len(changed), 'analysis', 'analyses')}: set checkout to have that tested"
+        )
+    elif changed:
+        with job.outside.engine() as worker:
+            before, after = (
+                rules.suggest(worker, snapshot.analyses({p: side[p] for p in changed}))[0] for side in (local, rows)
+            )
+        if differing := [package for package in changed if before[package] != after[package]]:
+            raise error(
+                f"a rule's answer for {differing[0]} depends on a local path", "mend the rule, or keep the paths"
+            )
+
+
+def _example(job: Job) -> Shown:
+    from ..example import build
+
+    folder = job.settings.dir
+    if not folder:
+        raise error("example needs a folder to write", "run frameport-eval example DIR, or doit example dir=DIR")
+    if os.path.lexists(folder) and (not folder.is_dir() or any(folder.iterdir())):
+        raise error("this exists and is not an empty folder", "choose a new one", folder)
+    build.write_copy(folder, snapshot.encode(build.snapshot_rows()))
+    lines = (
+        f"Wrote the example, with made-up games and rules, to {shown(folder)}.",
+        "In that folder, run frameport-eval eval, edit a rule in src/frameport/patches, then run frameport-eval diff.",
+    )
+    return on_screen(Line(line, wrap=False) for line in lines)
+
+
+SNAPSHOT = View(
+    "snapshot", "analyse dumps into a snapshot file", _snapshot, positional=("out", "dumps"), options=("portable",)
+)
+EXAMPLE = View("example", "write a copy of the example to edit", _example, positional=("dir",), locks=False)
