@@ -18,8 +18,11 @@ def digest(data: bytes) -> str:
 def file_digest(path: str | Path) -> str | None:
     """None for a file that is absent or unreadable."""
     try:
-        with open(path, "rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()[:32]
+        found = hashlib.sha256()
+        with open(path, "rb", buffering=0) as file:
+            while chunk := file.read(2**16):  # hashlib.file_digest clears a larger buffer for each small file
+                found.update(chunk)
+        return found.hexdigest()[:32]
     except OSError:
         return None
 

@@ -35,7 +35,9 @@ def namespace(
         # doit takes a backend only from an installed plugin's configuration, which a bare dodo file cannot supply.
         Dependency.__init__(Globals.dep_manager, lambda *_, **__: _Backend(run), "", checker_cls=_Checker)
         commands = {view.name for view in views}
-        yield from (_step_task(run, step, commands) for step in steps)
+        files = {watch: watch.files(settings) for watch in {watch for step in steps for watch in step.watches}}
+        for step in steps:
+            yield _step_task(run, step, commands, [file for watch in step.watches for file in files[watch]])
         yield from (_view_task(run, view) for view in views)
 
     config = {
@@ -59,7 +61,7 @@ def initial_folder() -> Path:
     return Path(get_initial_workdir())
 
 
-def _step_task(run: Run, step: Step, commands: set[str]) -> Task:
+def _step_task(run: Run, step: Step, commands: set[str], outside: list[str]) -> Task:
     cache = run.settings.cache
     command = step.name.partition(":")[0]
     targets = [cache / artifact.path for artifact in step.writes]
@@ -74,7 +76,6 @@ def _step_task(run: Run, step: Step, commands: set[str]) -> Task:
         if step.folder and not dryrun:
             remove_tree(cache / step.folder)
 
-    outside = [file for watch in step.watches for file in watch.files(run.settings)]
     task = Task(
         step.name,
         [_guarded(run, lambda: run.build(step))],

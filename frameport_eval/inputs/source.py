@@ -29,9 +29,11 @@ def _is_litter(name: str) -> bool:
     return name == "__pycache__" or name.startswith((".", "#")) or name.endswith("~")
 
 
-def _walk(folder: Path, skip: Path | None = None) -> Iterator[str]:
+def _walk(folder: Path, skip: Path) -> Iterator[str]:
     for parent, folders, names in os.walk(folder, followlinks=True):
-        folders[:] = sorted(name for name in folders if not _is_litter(name) and Path(parent, name) != skip)
+        folders[:] = sorted(
+            name for name in folders if not _is_litter(name) and os.path.join(parent, name) != str(skip)
+        )
         yield from (os.path.join(parent, name) for name in sorted(names) if not _is_litter(name))
 
 

@@ -74,9 +74,11 @@ def verdict(diff: Diff) -> Styled:
     text = f"{diff['split']}: {count(effect['fixed'], 'game')} fixed, {effect['broken']} broken"
     text += f"; strict F1 {strict}, dated F1 {dated}"
     if lost := [row for row in diff["players"] if row["flagged"]]:
-        others = f" and {len(lost) - 1} more" if len(lost) > 1 else ""
-        losers = count(lost[0]["games"], "verified game loses", "verified games lose")
-        text += f"; WARNING: {losers} {lost[0]['patch']}{others}"
+        patch, others = lost[0]["patch"], len({row["patch"] for row in lost}) - 1
+        rows = [row for row in diff["players"] if (row["patch"], row["change"]) == (patch, "lost")]
+        losers = count(sum(row["games"] for row in rows), "game loses", "games lose")
+        text += f"; WARNING: {losers} {patch} ({sum(row['games'] for row in rows if row['flagged'])} with a recipe)"
+        text += f", and {count(others, 'more pick is', 'more picks are')} lost" if others else ""
     if diff["added"]["games"] or diff["removed"]["games"]:
         text += f"; {diff['added']['games']} added, {diff['removed']['games']} removed"
     return Styled(text, "bad" if lost or effect["broken"] else "bold")
@@ -91,6 +93,8 @@ def _story(change: Change) -> Styled:
     def state(side: Verdict | None) -> str:
         if not side:
             return "absent"
+        if side["outcome"] == "newer":
+            return f"{'missed' if side['got'] is None else 'extra'} (newer)"
         values = [spelt(value) for value in (side["got"], side["want"]) if value is not None and value is not True]
         both = change["before"] and change["after"] and change["before"]["outcome"] == change["after"]["outcome"]
         return f"{side['outcome']} ({', wanted '.join(dict.fromkeys(values))})" if both and values else side["outcome"]

@@ -1,6 +1,5 @@
 """Blocks as GitHub's Markdown."""
 
-import html
 import re
 from collections.abc import Iterable
 
@@ -11,8 +10,12 @@ from .blocks import Block, Fold, Heading, Line, Table, Text, parts
 _MARKUP = re.compile(r"[\\`*\[\]|~#$]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|(?<=\])\(")
 
 
+def _inert(text: str) -> str:
+    return plain(text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+
+
 def escape(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", html.escape(plain(text), quote=False))
+    return _MARKUP.sub(r"\\\g<0>", _inert(text))
 
 
 def render(blocks: Iterable[Block]) -> str:
@@ -30,7 +33,7 @@ def _block(block: Block) -> str:
         rule = ["---:" if index in block.numbers else "---" for index in range(len(block.header))]
         return "\n".join(map(_row, (block.header, rule, *block.rows)))
     if isinstance(block, Fold):
-        return f"<details>\n<summary>{html.escape(plain(block.title))}</summary>\n\n{render(block.blocks)}\n</details>"
+        return f"<details>\n<summary>{_inert(block.title)}</summary>\n\n{render(block.blocks)}\n</details>"
     return ""
 
 

@@ -64,9 +64,8 @@ def _table(table: Table, width: int, colour: bool) -> Iterator[str]:
 def _wrap(text: str, width: int) -> list[str]:
     if _cells(text) <= width:
         return [text]
-    return textwrap.wrap(
-        text, max(1, width * len(text) // _cells(text)), break_long_words=False, break_on_hyphens=False
-    )
+    characters, indent = max(3, width * len(text) // _cells(text)), "  " if text.startswith(("- ", "  ")) else ""
+    return textwrap.wrap(text, characters, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False)
 
 
 def _cells(text: str) -> int:

@@ -1,11 +1,10 @@
 """Which suggested patches would fit each recipe."""
 
-import json
 from collections import Counter
 from collections.abc import Mapping
 from typing import TypedDict
 
-from ..records import Answer, Entry, Params, Patches, Reasons, Recipe, Rules
+from ..records import Answer, Entry, Patches, Reasons, Recipe, Rules
 from ..results import Candidate, FitEntry, FitGame, FitReport
 from .dated import is_inherited, is_newer
 from .evaluation import Inputs
@@ -49,11 +48,10 @@ def proposals(entries: Mapping[str, Entry], rules: Rules, reasons: Mapping[str, 
     return found
 
 
-def recipe_line(patch: str, category: str, params: Params) -> str:
-    """The YAML that would put the patch in a recipe."""
-    if category == "adapter":
-        return f"adapter: {{{patch.removeprefix('adapter.')}: {json.dumps(params.get('value', 1))}}}"
-    return f"{_ADD_LISTS.get(category, category)}: [{patch}]"
+def recipe_line(entry: Entry, patch: str, category: str) -> str:
+    """The entry's whole list with the patch in it, since a second `frame:` key would break the file."""
+    listed = [other for other, named_in in entry["add"].items() if named_in == category]
+    return f"{_ADD_LISTS.get(category, category)}: [{', '.join([*listed, patch])}]"
 
 
 def fit_report(
@@ -65,7 +63,7 @@ def fit_report(
 ) -> FitReport:
     games, entries, registry, calendar = inputs.games, inputs.entries, inputs.rules["registry"], inputs.calendar
 
-    def candidate(entry: Entry, patch: str, params: Params) -> Candidate:
+    def candidate(entry: Entry, patch: str) -> Candidate:
         facts, inherited = registry[patch], is_inherited(patch, entry, registry)
         return {
             "patch": patch,
@@ -77,14 +75,14 @@ def fit_report(
             "uncommitted": patch in calendar["uncommitted"],
             "newer_patch": is_newer(patch, _header(entry)["entry_date"], calendar),
             "inherited": inherited,
-            "recipe_line": "" if inherited else recipe_line(patch, facts["category"], params),
+            "recipe_line": "" if inherited else recipe_line(entry, patch, facts["category"]),
             "warnings": warnings[entry["package"]][patch],
         }
 
     analysed: list[FitGame] = []
     for package in sorted(entries.keys() & games.keys()):
         additions = proposed[package]["additions"] if package in proposed else {}
-        found = [candidate(entries[package], patch, params) for patch, params in additions.items()]
+        found = [candidate(entries[package], patch) for patch in additions]
         analysed.append({**_header(entries[package]), "converted": games[package]["converted"], "candidates": found})
     by_patch = Counter(found["patch"] for game in analysed for found in game["candidates"])
     return {

@@ -91,7 +91,8 @@ $("grid").addEventListener("focusin", (event) => {
 // A reason is given once, above the candidates that share it.
 function candidateRows(candidates) {
   return candidates.flatMap((candidate, index) => {
-    const line = candidate.line ? code(candidate.line) : make("span", { className: "quiet" }, "Inherited: needs no line");
+    const remark = !candidate.line ? "Inherited: needs no line" : candidate.line.includes(",") ? "in place of its list" : "";
+    const line = [code(candidate.line), make("div", { className: "quiet" }, remark)];
     const warnings = candidate.warnings.map((warning) => make("div", {}, data.texts[warning]));
     const own = row([candidate.title, candidate.date, candidate.newer ? "yes" : "no", line, warnings], { className: "candidate" });
     if (candidate.reason === candidates[index - 1]?.reason) return [own];
@@ -123,7 +124,7 @@ function drawCandidates() {
       found.every((candidate) => !candidate.line) && "inherited",
     ];
     const summary = make("summary", {}, code(group.patch), make("span", { className: "quiet" }, facts.filter(Boolean).join(", ")));
-    const table = make("table", {}, head(["Game", "Entry date", "Newer", "Add to the recipe", "Warnings"]), body);
+    const table = make("table", {}, head(["Game", "Entry date", "Newer", "Line for the recipe", "Warnings"]), body);
     return make("details", { open }, summary, make("div", { className: "scroll" }, table), more);
   });
   $("candidates").replaceChildren(...groups);
