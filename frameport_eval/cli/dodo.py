@@ -1,5 +1,6 @@
 """The graph for `doit` in a clone."""
 
+import os
 import re
 import sys
 from pathlib import Path
@@ -21,5 +22,7 @@ def load(dodo_file: str) -> dict[str, Any]:
             raise error("doit -n is not supported, since the steps share one engine and one lock", "use jobs=N")
         # doit has moved to the dodo file's folder, unless -d chose one. Paths count from where the user is.
         clone = Path(dodo_file).resolve().parent
-        settings = resolve(given, tasks.initial_folder() if Path.cwd() == clone else Path.cwd(), clone / "cache")
+        if Path.cwd() == clone:
+            os.chdir(tasks.initial_folder())
+        settings = resolve(given, Path.cwd(), clone / "cache")
         return tasks.namespace(settings, *plan.plan(settings), tidying)

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from contextlib import suppress
 from pathlib import Path
+from typing import NoReturn
 
 from .. import console
 from ..errors import EvalError, error, nearest
@@ -19,12 +20,19 @@ WATCHABLE = ("eval", "fit-report", "lint", "diff", "explain", "check", "history"
 
 
 def _watch(job: Job) -> Shown:
-    import watchfiles
-
     settings = job.settings
     words = shlex.split(settings.command) if " " in settings.command else [settings.command]
     if words[0] not in WATCHABLE:
         raise error(f"cannot watch {words[0]}", nearest(words[0], WATCHABLE, f"choose from {', '.join(WATCHABLE)}"))
+    try:
+        _loop(words, settings)
+    except KeyboardInterrupt:  # what watchfiles makes of the exit that our own handler asks for
+        raise SystemExit(130) from None
+
+
+def _loop(words: list[str], settings: Settings) -> NoReturn:
+    import watchfiles
+
     while True:
         with suppress(EvalError):  # the rerun says what is wrong with the settings file
             settings = resolve(settings.given, settings.folder, settings.cache)

@@ -8,7 +8,7 @@ from ..records import Calendar, Entry, Game, Rules
 from ..results import Census, Decisions, Evaluation, Figures, Score, ScoredGame, Signature, Summary, Total, Totals
 from .dated import why_set_aside
 from .metrics import compare, total
-from .signature import FIELDS, STATUS, decisions, scopes, signature
+from .signature import STATUS, decisions, scopes, signature
 from .split import ENGINE_GROUPS, assign, engine_group
 from .truth import wanted
 
@@ -89,19 +89,16 @@ def worst_first(games: Iterable[ScoredGame]) -> list[ScoredGame]:
     return sorted(games, key=lambda game: (-disagreements(game), game["package"]))
 
 
-def totals(games: Sequence[ScoredGame], runtime_only: Collection[str]) -> Totals:
-    blank: Signature = {field: {} for field in FIELDS}
-    fields = dict(zip(("headline", "runtime"), scopes(blank, runtime_only), strict=True))
+def _strict_total(games: Sequence[ScoredGame], scope: Literal["headline", "runtime"]) -> Total:
+    scores = [game["score"][scope] for game in games]
+    result = total(scores)
+    unequal = Counter(field for score in scores for field, same in score["fields"].items() if not same)
+    fields = scores[0]["fields"] if scores else ()
+    result["fields"] = {field: {"matched": len(games) - unequal[field], "total": len(games)} for field in fields}
+    return result
 
-    def strict(group: Sequence[ScoredGame], scope: Literal["headline", "runtime"]) -> Total:
-        scores = [game["score"][scope] for game in group]
-        result = total(scores)
-        unequal = Counter(
-            f for score in scores if not score["exact"] for f, same in score["fields"].items() if not same
-        )
-        result["fields"] = {f: {"matched": len(group) - unequal[f], "total": len(group)} for f in fields[scope]}
-        return result
 
+def totals(games: Sequence[ScoredGame]) -> Totals:
     counted = supported(games)
     left_out = [game for game in games if game["status"] == "unsupported"]
     dated_scores = [game["score"]["headline_dated"] for game in counted]
@@ -113,10 +110,10 @@ def totals(games: Sequence[ScoredGame], runtime_only: Collection[str]) -> Totals
         "total_games": len(games),
         "converted_games": sum(game["converted"] for game in games),
         "excluded_unsupported": len(left_out),
-        "headline": strict(counted, "headline"),
+        "headline": _strict_total(counted, "headline"),
         "headline_dated": dated,
-        "runtime": strict(counted, "runtime"),
-        "unsupported": {"headline": strict(left_out, "headline"), "runtime": strict(left_out, "runtime")},
+        "runtime": _strict_total(counted, "runtime"),
+        "unsupported": {"headline": _strict_total(left_out, "headline"), "runtime": _strict_total(left_out, "runtime")},
     }
 
 
@@ -147,10 +144,9 @@ def census(inputs: Inputs, scored: Sequence[ScoredGame], example: bool) -> Censu
 
 def evaluate(split: str, games: Iterable[ScoredGame], shared: Census) -> tuple[Evaluation, Summary]:
     ordered = sorted(games, key=lambda game: game["package"])
-    overall = totals(ordered, shared["runtime_only"])
+    overall = totals(ordered)
     by_engine = {
-        group: totals([game for game in ordered if engine_group(game["engine"]) == group], shared["runtime_only"])
-        for group in ENGINE_GROUPS
+        group: totals([game for game in ordered if engine_group(game["engine"]) == group]) for group in ENGINE_GROUPS
     }
     report: Evaluation = {
         "schema_version": 1,

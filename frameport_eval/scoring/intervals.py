@@ -26,13 +26,12 @@ def f1_interval(games: Sequence[tuple[int, int]]) -> tuple[float, float]:
         return 0.0, 1.0
     decided = sum(total for _, total in games)
     jaccard = sum(right for right, _ in games) / decided
-    # The size if each game were all right or all wrong. No clustering can be worse than that.
-    size = decided**2 / sum(total * total for _, total in games)
-    spread = sum((right - jaccard * total) ** 2 for right, total in games)
-    if len(games) > 1 and spread > 1e-9:
-        variance = spread / decided**2 * len(games) / (len(games) - 1)
-        # A variance from few games is itself uncertain: shrink by (z/t)^2, with the first terms of Student's t.
-        t_over_z = 1 + (Z * Z + 1) / (4 * (len(games) - 1))
-        size = max(size, min(decided, jaccard * (1 - jaccard) / variance / t_over_z**2))
-    low, high = wilson(jaccard, size)
+    worst = effect = sum(total * total for _, total in games) / decided  # if each game were all right or all wrong
+    if len(games) > 1 and 0 < jaccard < 1:
+        spread = sum((right - jaccard * total) ** 2 for right, total in games) * len(games) / (len(games) - 1)
+        seen = min(worst, max(1, spread / (decided * jaccard * (1 - jaccard))))
+        # A spread seen in few games runs too small, so it is averaged with two imagined games of the worst kind.
+        telling = min(sum(right < total for right, total in games), sum(right > 0 for right, _ in games))
+        effect = (telling * seen + 2 * worst) / (telling + 2)
+    low, high = wilson(jaccard, decided / effect)
     return 2 * low / (1 + low), 2 * high / (1 + high)

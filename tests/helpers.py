@@ -1,0 +1,177 @@
+"""Drives the product as a user does: through its commands, on files."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+import time
+from pathlib import Path
+
+import psutil
+import yaml
+
+CLONE = Path(__file__).resolve().parents[1]
+REFERENCE = Path(os.environ.get("FRAMEPORT_EVAL_REFERENCE", CLONE.parent / "shared" / "reference"))
+SPY = Path(__file__).with_name("spy.py")
+
+# Games and rules of the example that tests lean on.
+DEV = "org.example.quiet_orchard"
+HELD = "org.example.snail_mail_express"
+UNITY_RULES = "src/frameport/patches/frame/unity.py"
+WEAK_RULE = '        if a.engine == "Unity":\n'
+MENDED_RULE = '        if a.extra.get("text_fields"):\n'
+HOSTILE = "a|b `c` <script>alert(1)</script> [x](y) [bold]z \x1b[31m\nnext"
+
+
+def script(name):
+    return shutil.which(name, path=sysconfig.get_path("scripts"))
+
+
+def git(folder, *arguments, day=None):
+    dates = dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), f"{day}T12:00:00Z") if day else {}
+    done = subprocess.run(["git", *map(str, arguments)], cwd=folder, env=os.environ | dates, capture_output=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout.decode().strip()
+
+
+def call(command, folder, code=0, env=None):
+    done = subprocess.run(
+        list(map(str, command)),
+        cwd=folder,
+        env=os.environ | (env or {}),
+        capture_output=True,
+        encoding="utf-8",
+        timeout=300,
+    )
+    assert "Traceback" not in done.stderr, done.stderr
+    assert code is None or done.returncode == code, done.stdout + done.stderr
+    done.text = " ".join(done.stdout.split())  # free of wrapping and padding
+    done.problems = [line for line in done.stderr.splitlines() if "error: " in line or "warning: " in line]
+    ran = (line.removeprefix("ran ").partition(": ") for line in done.stderr.splitlines() if line.startswith("ran "))
+    done.ran = {step: why for steps, _, why in ran for step in steps.split(", ")}
+    return done
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 120
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return found
+
+
+def is_gone(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def tree(folder):
+    """Every file's content and modification time."""
+    files = (path for path in sorted(folder.rglob("*")) if path.is_file())
+    return {path.relative_to(folder).as_posix(): (path.read_bytes(), path.stat().st_mtime_ns) for path in files}
+
+
+class Project:
+    def __init__(self, root):
+        self.root = root
+        self.cache = root / ".eval-results"
+
+    def run(self, *arguments, code=0, env=None):
+        return call([script("frameport-eval"), *arguments], self.root, code, env)
+
+    def doit_command(self, *arguments):
+        return [script("doit"), "-f", CLONE / "dodo.py", *arguments, f"cache={self.cache}"]
+
+    def doit(self, *arguments, code=0, env=None):
+        return call(self.doit_command(*arguments), self.root, code, env)
+
+    def old(self, *arguments, code=0):
+        return call([script("eval-heuristics"), *arguments], self.root, code)
+
+    def spy(self, *arguments, after="", then="", code=0):
+        """Runs a command, and `then` once the step `after` is done. Notes which slow work it did."""
+        done = call([sys.executable, SPY, after, then, *arguments], self.root, code)
+        done.work = [line.removeprefix("spy: ") for line in done.stderr.splitlines() if line.startswith("spy: ")]
+        return done
+
+    def start(self, *arguments, log):
+        with open(log, "wb") as output:
+            return psutil.Popen(
+                [script("frameport-eval"), *map(str, arguments)], cwd=self.root, stdout=output, stderr=output
+            )
+
+    def report(self, name="eval-all"):
+        return json.loads((self.cache / "reports" / f"{name}.json").read_bytes())
+
+    def game(self, package):
+        return next(game for game in self.report()["games"] if game["package"] == package)
+
+    def reports(self):
+        return {name: content for name, (content, _) in tree(self.cache / "reports").items()}
+
+    def results(self, *settings):
+        """The reports of eval and fit-report, from the cache as it is."""
+        self.doit("eval", "fit-report", *settings)
+        return self.reports()
+
+    def fresh_results(self, *settings):
+        """The same from an empty cache, leaving every input as it was."""
+        other = Project(self.root)
+        other.cache = self.root.with_name("empty-cache")
+        shutil.rmtree(other.cache, ignore_errors=True)
+        return other.results(*settings)
+
+    def read(self, name):
+        return (self.root / name).read_text(encoding="utf-8")
+
+    def write(self, name, content):
+        (path := self.root / name).parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+
+    def replace(self, name, old, new):
+        assert old in self.read(name)
+        self.write(name, self.read(name).replace(old, new, 1))
+
+    def commit(self, day="2026-12-01"):
+        git(self.root, "add", "-A")
+        git(self.root, "commit", "-q", "--allow-empty", "-m", f"Edit of {day}", day=day)
+
+    def set_recipe(self, package, **keys):
+        name = recipe(package)
+        entry = (
+            yaml.safe_load(self.read(name)) if (self.root / name).exists() else {"package": package, "title": package}
+        )
+        self.write(name, yaml.safe_dump(entry | keys))
+
+    def change_rows(self, change, name="analyses.json"):
+        rows = json.loads(self.read(name))
+        change(rows)
+        self.write(name, json.dumps(rows, indent=1))
+
+    def add_game(self, package, like=DEV, **keys):
+        self.set_recipe(package, **keys)
+        self.change_rows(
+            lambda rows: rows.update({package: {"analysis": rows[like]["analysis"] | {"package": package}}})
+        )
+
+    def add_rule(self, body, name="probe"):
+        """A new patch, `frame.<name>`, whose detect() starts on line 8 of its file."""
+        head = (
+            f'import os, time\nfrom ..base import Patch, Suggestion\n\nclass New(Patch):\n    id = "frame.{name}"\n\n'
+        )
+        lines = "".join(f"        {line}\n" for line in body.split("\n"))
+        self.write(f"src/frameport/patches/frame/{name}.py", f"{head}    def detect(self, a):\n{lines}")
+
+    def calls(self):
+        """The kinds of call that the stand-in has logged since this was last asked."""
+        logged = [line.split()[0] for line in self.read("calls.log").splitlines()]
+        self.write("calls.log", "")
+        return logged
+
+
+def recipe(package):
+    return f"catalog/games/{package}.yaml"

@@ -1,0 +1,229 @@
+"""`diff` and `history`."""
+
+import os
+import shutil
+
+import pytest
+from helpers import DEV, HELD, MENDED_RULE, UNITY_RULES, WEAK_RULE, Project, git, recipe, tree
+
+TUNING = "src/frameport/patches/tuning.py"
+ENGINE = "src/frameport/recommend/engine.py"
+REAL = ("--snapshot", "../data/analyses-real.json")
+
+
+def f1s(project, split="dev"):
+    project.run("eval")
+    report = project.report(f"eval-{split}")
+    return [report[scope]["patches"]["f1"] for scope in ("headline", "headline_dated")]
+
+
+def ends(effect, side):
+    return [effect[side]["strict_f1"], effect[side]["dated_f1"]]
+
+
+def test_one_line_says_whether_a_rule_change_helped(project):
+    before = f1s(project)
+    project.replace(UNITY_RULES, WEAK_RULE, MENDED_RULE)
+    untouched = {name: file for name, file in tree(project.root).items() if not name.startswith(".eval-results")}
+    done = project.run("diff")
+    assert {name: file for name, file in tree(project.root).items() if name in untouched} == untouched
+
+    diff, after = project.report("diff"), f1s(project)
+    assert (ends(diff["overall"], "before"), ends(diff["overall"], "after")) == (before, after)
+    strict, dated = (f"{(new - old) * 100:+.1f}" for old, new in zip(before, after, strict=True))
+    verdict = f"dev: 8 games fixed, 0 broken; strict F1 {strict}, dated F1 {dated}"
+    assert done.stdout.splitlines()[0] == verdict and project.reports()["diff.md"].decode().startswith(f"**{verdict}**")
+    assert done.stdout.index("Patch ") < done.stdout.index("Quiet Orchard")
+    assert "frame.unity_text_input lost 1 game without a recipe org.example.lemon_orbit" in done.text
+
+
+def test_no_change_is_called_that(project):
+    done = project.run("diff")
+    assert done.stdout.startswith("dev: 0 games fixed, 0 broken; strict F1 no change, dated F1 no change\n")
+    assert "The same as before." in done.stdout and "did not touch the holdout" in done.stdout
+
+
+def test_deleting_the_worst_rule_raises_f1_and_is_flagged(standin):
+    standin.run("accept", *REAL)
+    standin.replace(TUNING, "NEVER = []", "NEVER = ['adapter.haptic_fix']")
+    verdict = standin.run("diff", *REAL).stdout.splitlines()[0]
+    assert "strict F1 +6.4" in verdict and "WARNING: 17 games lose adapter.haptic_fix (15 with a recipe)" in verdict
+    assert (
+        "15 games lost the default or inherited pick adapter.haptic_fix=1" in standin.run("check", *REAL, code=1).text
+    )
+
+
+def test_switching_off_a_default_changes_no_score_and_is_flagged(standin):
+    standin.run("accept", *REAL)
+    standin.replace(TUNING, "NEVER = []", "NEVER = ['frame.adapter']")
+    verdict = standin.run("diff", *REAL).stdout.splitlines()[0]
+    assert "strict F1 no change, dated F1 no change; WARNING: 20 games lose frame.adapter" in verdict
+    assert "18 games lost the default or inherited pick frame.adapter" in standin.run("check", *REAL, code=1).text
+
+
+def test_the_rules_effect_is_told_from_the_catalogs(project):
+    start = f1s(project)
+    project.set_recipe("org.example.wireframe_zoo", frame=["frame.vrapi_bridge"])
+    middle = f1s(project)
+    project.replace(UNITY_RULES, WEAK_RULE, MENDED_RULE)
+    end = f1s(project)
+    project.run("diff")
+    diff = project.report("diff")
+    assert [ends(diff[name], side) for name in ("catalog", "rules") for side in ("before", "after")] == [
+        start,
+        middle,
+        middle,
+        end,
+    ]
+    assert [(diff[name]["fixed"], diff[name]["broken"]) for name in ("catalog", "rules", "overall")] == [
+        (0, 1),
+        (8, 0),
+        (8, 1),
+    ]
+    assert (diff["games"][0]["package"], diff["games"][0]["cause"]) == ("org.example.wireframe_zoo", "catalog")
+
+
+def test_added_and_removed_games_are_listed_apart_and_are_no_improvement(project):
+    project.set_recipe("org.example.birdhouse_architect")
+    project.set_recipe("org.example.umbrella_fencing", status="unsupported")
+    (project.root / recipe("org.example.porch_cinema")).unlink()
+    done = project.run("diff", "--split", "all")
+    assert "0 games fixed, 0 broken; strict F1 no change, dated F1 no change; 1 added, 2 removed" in done.stdout
+    assert "Added (1): org.example.birdhouse_architect." in done.text
+    assert project.report("diff")["removed"]["packages"] == ["org.example.porch_cinema", "org.example.umbrella_fencing"]
+    assert ends(project.report("diff")["own_games"], "after") == f1s(project, "all")
+
+
+def test_the_holdout_appears_only_as_totals(project):
+    project.run("eval")
+    held = [name for game in project.report("eval-holdout")["games"] for name in (game["package"], game["title"])]
+    project.add_rule("return Suggestion('all')")
+    project.replace("src/frameport/patches/settings.py", "libOVRPlugin.so", "nothing")
+    everything = project.run("diff", "--verbose").stdout + "".join(
+        project.reports()[f"diff.{kind}"].decode() for kind in ("md", "json")
+    )
+    assert "The change touched the holdout." in everything and not [name for name in held if name in everything]
+    project.run("diff", "--split", "holdout")
+    assert HELD in project.reports()["diff.json"].decode()
+
+
+def test_listing_an_inherited_pick_loses_nothing_but_deleting_a_listed_patch_does(project):
+    project.set_recipe("org.example.tin_comet_rally", adapter={"haptic_fix": 1})
+    project.run("diff")
+    assert project.report("diff")["players"] == []
+    (project.root / "src/frameport/patches/frame/media.py").unlink()
+    assert "frame.hw_video_decode LOST 2 games whose recipe lists it" in project.run("diff").text
+
+
+def test_a_revisions_answers_are_cached_and_shared_with_history(project):
+    log = project.root.parent / "imports"
+    project.write("src/frameport/__init__.py", f"open({str(log)!r}, 'a').write('x')\n")
+    project.commit()
+    project.write("README.md", "changes no source")
+    project.commit("2026-12-02")
+    project.run("diff")
+    assert log.read_text() == "xx"  # the working tree, and HEAD
+    project.run("diff", "--base", "HEAD~2")
+    project.run("diff", "--base", "HEAD~1")
+    project.set_recipe(DEV, status="issues")
+    project.run("diff")
+    project.run("history", "--points", "1")
+    assert log.read_text() == "xx"
+
+
+def test_a_base_that_is_a_branch_is_followed_when_it_moves(project):
+    for back, fixed in (("HEAD", 0), ("HEAD~6", 2)):
+        git(project.root, "branch", "-f", "other", back)
+        project.run("diff", "--base", "other")
+        assert (project.report("diff")["overall"]["fixed"] >= fixed) and bool(project.report("diff")["games"]) == bool(
+            fixed
+        )
+
+
+def test_an_older_api_runs_and_the_oldest_is_refused_by_name(project):
+    today = {
+        name: project.read(name)
+        for name in (ENGINE, "src/frameport/patches/base.py", "src/frameport/recommend/catalog.py")
+    }
+    project.replace(ENGINE, ", use_catalog: bool = False", "")
+    project.commit("2026-12-01")
+    project.write(
+        ENGINE, today[ENGINE].replace("works_on_a32", "survives").replace("recipe: Recipe, a: Analysis", "recipe")
+    )
+    project.replace(ENGINE, "a.only_32bit and BRIDGE not in recipe.patches", "False")
+    project.replace("src/frameport/patches/base.py", "works_on_a32", "survives")
+    project.replace("src/frameport/recommend/catalog.py", "TOGGLED_DEVICE", "OTHER")
+    project.run("fit-report")
+    project.commit("2026-12-02")
+    for name, text in today.items():
+        project.write(name, text)
+    assert not project.run("diff").problems
+    [line] = project.run("diff", "--base", "HEAD~1", code=2).stderr.splitlines()
+    assert "HEAD~1" in line and "use_catalog" in line
+    assert (
+        f"Skipped {git(project.root, 'rev-parse', 'HEAD~1')[:8]} of 2026-12-01"
+        in project.run("history", "--points", "16").stdout
+    )
+
+
+def test_a_recipe_that_was_broken_at_the_base_is_named(project):
+    text = project.read(recipe(DEV))
+    project.write(recipe(DEV), "\t")
+    project.commit()
+    project.write(recipe(DEV), text)
+    assert f"Unreadable at the base, and so counted as added: {DEV}.yaml" in project.run("diff").text
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"), [(["diff", "--base=--all"], "no revision --all"), (["history", "--since", "soon"], "since")]
+)
+def test_an_unknown_revision_is_an_error(project, arguments, said):
+    [line] = project.run(*arguments, code=2).stderr.splitlines()
+    assert said in line
+
+
+def test_without_git_only_the_page_does_without_history(project, tmp_path):
+    shutil.move(project.root / ".git", tmp_path / "elsewhere")
+    for command in ("diff", "history"):
+        assert "no history to compare with" in project.run(command, code=2).stderr
+    project.run("report")
+    assert b"<svg" not in project.reports()["index.html"]
+
+
+def test_the_built_in_example_compares_only_rules(tmp_path):
+    assert "only the rules are compared" in Project(tmp_path).run("diff", "--base", "HEAD~2").text
+
+
+def test_each_point_of_the_history_is_that_commits_score_on_todays_catalog(project, tmp_path):
+    project.set_recipe(DEV, frame=["frame.unity_text_input"])
+    done = project.run("history", "--points", "5")
+    points = project.report("history")["points"]
+    assert [point["date"] for point in points] == ["2026-09-01", "2026-09-11", "2026-09-24", "2026-10-08", "2026-11-05"]
+    assert "running past revisions" in done.stderr and not done.problems
+    git(tmp_path, "clone", "-q", project.root, "then")
+    git(tmp_path / "then", "checkout", "-q", points[2]["commit"])
+    then = Project(tmp_path / "then")
+    then.write(recipe(DEV), project.read(recipe(DEV)))
+    assert f1s(then) == [points[2]["splits"]["dev"][name] for name in ("strict_f1", "dated_f1")]
+    assert f1s(project) == [points[-1]["splits"]["dev"][name] for name in ("strict_f1", "dated_f1")]
+
+
+def test_the_largest_rise_and_fall_are_marked_and_a_broken_commit_is_skipped(project):
+    project.add_rule("return Suggestion('all')", "worse")
+    project.commit("2026-09-02")
+    project.add_rule("1 / 0", "worse")
+    project.commit("2026-12-02")
+    (project.root / "src/frameport/patches/frame/worse.py").unlink()
+    project.commit("2026-12-03")
+    lines = project.run("history", "--since", "HEAD~3").stdout.splitlines()
+    assert [line[:10] for line in lines if line.endswith(("largest fall", "largest rise"))] == [
+        "2026-09-02",
+        "2026-12-03",
+    ]
+    [skipped] = project.report("history")["skipped"]
+    assert (
+        skipped["reason"].startswith("src/frameport/patches/frame/worse.py:8:")
+        and os.sep + "_steps" not in skipped["reason"]
+    )
+    project.run("history", "--since", "2026-11-01")
+    assert [point["date"] for point in project.report("history")["points"]] == ["2026-11-05", "2026-12-03"]

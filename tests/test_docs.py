@@ -1,0 +1,54 @@
+"""The docs stay true: the how-to is run as it is written, and every command and setting is listed."""
+
+import re
+import shlex
+import sys
+
+from helpers import CLONE, Project, call
+
+from frameport_eval.graph.plan import VIEWS
+from frameport_eval.settings import OPTIONS
+
+
+def page(name):
+    return (CLONE / "docs" / name).read_text(encoding="utf-8")
+
+
+def test_the_how_to_works_as_written(tmp_path):
+    project, commands = Project(tmp_path), []
+    for kind, block in re.findall(r"(?ms)^```(console|diff)\n(.*?)^```", page("tuning.md")):
+        if kind == "diff":
+            file, *lines = block.splitlines(keepends=True)
+            old, new = ("".join(line[1:] for line in lines if line[0] in f" {sign}") for sign in "-+")
+            project.replace(file.removeprefix("--- ").strip(), old, new)
+            continue
+        for step in re.split(r"(?m)^\$ ", block)[1:]:
+            command, *shown = step.splitlines()
+            program, *arguments = shlex.split(command)
+            if program == "cd":
+                project = Project(project.root / arguments[0])
+                continue
+            printed = project.run(*arguments, code=int(any("Check failed" in line for line in shown))).stdout
+            assert [
+                line for line in shown if line != "..." and line not in printed.replace("\\", "/").splitlines()
+            ] == []
+            commands.append(arguments[0])
+    assert {"example", "accept", "explain", "diff", "check"} <= set(commands)
+
+
+def test_every_command_and_setting_is_documented():
+    text = page("commands.md")
+    assert [name for name in (*OPTIONS, *(view.name for view in VIEWS)) if f"| `{name}" not in text] == []
+
+
+def test_links_lead_somewhere():
+    for file in (CLONE / "README.md", *CLONE.glob("docs/*.md")):
+        for link in re.findall(r"\]\((?!https)([^)#]+)", file.read_text(encoding="utf-8")):
+            assert (file.parent / link).exists(), (file.name, link)
+
+
+def test_the_benchmark_runs():
+    printed = call(
+        [sys.executable, "benchmarks/speed.py", "--scale", "2", "--commits", "5", "--runs", "1"], CLONE
+    ).stdout
+    assert printed.startswith("82 recipes") and printed.count(" units") == 4 and "times faster" in printed

@@ -1,0 +1,156 @@
+"""Analysing APKs, and writing snapshots."""
+
+import json
+import os
+import shutil
+import zipfile
+
+import pytest
+from helpers import DEV, Project, is_gone, wait_for
+
+ANALYSER = "src/frameport/analysis/detect.py"
+APK = f"dumps/Quiet Orchard/{DEV}.apk"
+
+
+@pytest.fixture
+def project(project):
+    """Its analyser logs each APK with its process id, and waits while a file named pause exists."""
+    spy = (
+        f"    import os, time\n    log = Path({str(project.root / 'analysed.log')!r})\n"
+        "    while log.with_name('pause').exists() and log.exists() and len(log.read_text().splitlines()) >= 10:\n"
+        "        time.sleep(0.05)\n"
+        "    with log.open('a') as file: file.write(f'{apk.stem} {os.getpid()}\\n')\n"
+    )
+    project.replace(ANALYSER, "    with zipfile", spy + "    with zipfile")
+    return project
+
+
+def analysed(project, *arguments):
+    project.write("analysed.log", "")
+    project.run(*arguments or ("eval", "--dumps", "dumps"))
+    return [line.split() for line in project.read("analysed.log").splitlines()]
+
+
+def write_apk(path, *libs):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with zipfile.ZipFile(path, "w") as apk:
+        for lib in libs:
+            apk.writestr(f"lib/arm64-v8a/{lib}", b"")
+
+
+def rows(project, name="out.json"):
+    return json.loads(project.read(name))
+
+
+def test_a_snapshot_has_the_old_row_format_and_scores_as_its_dumps_do(project):
+    project.write("dumps/Quiet Orchard/main.obb", "12345")
+    project.run("snapshot", "new/out.json", "dumps")
+    row, apk = rows(project, "new/out.json")[DEV], (project.root / APK).resolve()
+    analysis = row.pop("analysis")
+    assert (analysis["engine"], analysis["abis"], analysis["libs"]) == (
+        "Unity",
+        ["arm64-v8a"],
+        ["libopenxr_loader.so", "libunity.so"],
+    )
+    assert row == {
+        **{"apk": str(apk), "apk_size": apk.stat().st_size, "name": "Quiet Orchard", "root": str(apk.parents[1])},
+        **{"data_bytes": 5, "converted": False, "analysis_version": 2},
+    }
+    assert project.results("snapshot=new/out.json") == project.results("dumps=dumps")
+
+
+def test_an_apk_is_analysed_again_only_when_it_its_data_or_the_analyser_changes(project):
+    first = analysed(project)
+    assert len(first) == 39 and len({pid for _, pid in first}) >= 39 / 8  # workers are recycled
+    project.add_rule("return None")
+    os.utime(project.root / APK)
+    assert analysed(project) == []
+
+    stat = (project.root / APK).stat()
+    write_apk(project.root / APK, "libopenxr_loader.so", "libother.so")
+    os.utime(project.root / APK, ns=(stat.st_atime_ns, stat.st_mtime_ns + (os.name == "nt") * 100))
+    assert (project.root / APK).stat().st_size == stat.st_size
+    assert [name for name, _ in analysed(project)] == [DEV]
+    assert project.game(DEV)["engine"] == "Other"
+
+    project.write("dumps/Quiet Orchard/main.obb", "data")
+    assert [name for name, _ in analysed(project)] == [DEV]
+    for file in (ANALYSER, "src/frameport/core/models.py"):
+        project.write(file, project.read(file) + "# edited\n")
+        assert len(analysed(project)) == 39
+
+
+def test_an_original_beats_a_conversion_and_otherwise_the_first_folder_wins(project):
+    write_apk(project.root / "one/a/converted.apk", "liboverport.so")
+    write_apk(project.root / "two/b/converted.apk", "libmain.so")
+    write_apk(project.root / "one/c/twice.apk", "libmain.so")
+    write_apk(project.root / "two/d/twice.apk", "libmain.so")
+    write_apk(project.root / "one/_old/deep/skipped.apk", "libmain.so")
+    shutil.move(project.root / "two", project.root / "_two")  # only folders below the root count
+    project.run("snapshot", "out.json", "one", "_two")
+    assert {package: row["name"] for package, row in rows(project).items()} == {"converted": "b", "twice": "c"}
+
+
+@pytest.mark.parametrize("crash", [False, True])
+def test_an_unreadable_apk_is_named_on_every_run_and_skipped(project, crash):
+    project.write(APK, "not a zip")
+    if crash:
+        project.replace(ANALYSER, "    with zipfile", "    zipfile.is_zipfile(apk) or os._exit(9)\n    with zipfile")
+    for _ in range(2):
+        [problem] = project.run("eval", "--dumps", "dumps").problems
+        assert f"{DEV}.apk: warning: skipped" in problem
+        assert project.report()["snapshot_packages"] == 38
+
+
+def test_a_killed_run_resumes_and_never_leaves_half_a_snapshot(project, tmp_path):
+    shutil.copy(project.root / "analyses.json", project.root / "out.json")
+    project.write("pause", ""), project.write("analysed.log", "")
+    run = project.start("snapshot", "out.json", "dumps", "--jobs", "1", log=tmp_path / "log")
+    wait_for(lambda: len(list(project.cache.glob("_steps/apks/[!.]*"))) == 10)
+    workers = run.children(recursive=True)
+    run.kill(), run.wait()
+    wait_for(lambda: all(map(is_gone, workers)))
+    assert workers and project.read("out.json") == project.read("analyses.json")
+    (project.root / "pause").unlink()
+    assert len(analysed(project, "snapshot", "out.json", "dumps")) == 29
+    assert len(rows(project)) == 39
+
+
+def test_a_mistaken_out_or_empty_dumps_loses_nothing(project):
+    before = project.read("analyses.json")
+    assert "no readable APK" in project.run("snapshot", "analyses.json", "catalog", code=2).stderr
+    for out in ("dumps", "frameport-eval.toml", APK):
+        assert "is not a snapshot" in project.run("snapshot", out, "dumps", code=2).stderr
+    assert "needs a file to write" in project.run("snapshot", "analyses.json", code=2).stderr
+    assert project.read("analyses.json") == before
+
+
+def test_a_portable_snapshot_has_no_local_path_and_the_same_scores(project, tmp_path):
+    project.run("snapshot", "local.json", "dumps")
+    paths = {"exe": "C:\\Users\\me\\game.exe", "found": ["/home/me/x.obb"], "save": "/sdcard/Game/save"}
+    project.change_rows(lambda rows: rows[DEV]["analysis"]["extra"].update(paths), "local.json")
+    expected = project.results("snapshot=local.json")
+
+    project.run("snapshot", "--portable", "direct.json", "dumps")
+    project.run("snapshot", "--portable", "named.json", "--snapshot", "local.json")
+    project.doit("snapshot", "portable=1", "out=positional.json", "dumps=local.json")
+    project.run("snapshot", "local.json", "--portable")
+    assert project.read("local.json") == project.read("named.json") == project.read("positional.json")
+    for name in ("direct.json", "local.json"):
+        assert tmp_path.name not in project.read(name) and "me" not in json.dumps(rows(project, name)).replace(
+            "\\", "/"
+        ).split("/")
+        assert project.results(f"snapshot={name}") == expected
+    assert rows(project, "local.json")[DEV]["analysis"]["extra"]["save"] == "/sdcard/Game/save"
+
+
+def test_paths_that_a_rule_depends_on_are_not_dropped_in_silence(project):
+    project.change_rows(lambda rows: rows[DEV]["analysis"]["extra"].update(exe="/home/me/game"))
+    project.add_rule("return Suggestion('x') if 'home' in a.extra.get('exe', '') else None")
+    assert (
+        f"answer for {DEV} depends on a local path" in project.run("snapshot", "--portable", "out.json", code=2).stderr
+    )
+
+
+def test_dumps_can_be_tried_with_no_checkout(project, tmp_path):
+    assert "Example" in Project(tmp_path).run("eval", "--dumps", project.root / "dumps").stdout

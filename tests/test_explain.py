@@ -1,0 +1,80 @@
+"""`explain`."""
+
+import pytest
+from helpers import HELD, UNITY_RULES
+
+
+def test_a_game_shows_each_decision_with_its_class_reason_and_dates(project):
+    text = project.doit("explain", "name=velvet").text
+    for part in (
+        "Velvet Avalanche (org.example.velvet_avalanche)",
+        "Entry verified: 2026-09-12",
+        "adapter.haptic_fix - 1 inherited 2026-10-08 A long rumble",
+        "device.text_input_window - yes wrong 2026-09-01 Required by",
+        "frame.unity_no_msaa yes yes right 2026-09-08 Multisampling",
+        "frame.unity_multipass - yes newer than the entry 2026-10-22",
+    ):
+        assert part in text
+    assert (
+        "missed 2026-10-17 The rule does not fire. The analysis lacks extra.media_codec"
+        in project.run("explain", "porch").text
+    )
+
+
+def test_a_patch_shows_its_rule_its_games_and_the_facts_that_it_read(project):
+    text = project.run("explain", "unreal_audio").text
+    line = project.read("src/frameport/patches/frame/media.py").splitlines().index("class UnrealAudio(Patch):") + 4
+    assert f"media.py:{line} " in text
+    assert "Missed: 2 games The rule does not fire." in text
+    assert "Cathedral of Bees engine = Unreal, extra.unreal_version = 4.27" in text
+    assert "It would fit 1 recipe: Submarine Bakery. 1 recipe lists it but has no analysis." in text
+    assert (
+        "Canyon Courier" not in text
+        and "Canyon Courier" in project.run("explain", "unreal_audio", "--split", "all").text
+    )
+    assert "libOVRPlugin.so in libs = yes" in project.run("explain", "haptic").text
+
+
+def test_a_rule_that_reads_a_fact_no_analysis_has_is_not_called_bad(project):
+    text = project.run("explain", "frame.hw_video_decode").text
+    assert "It never fires" in text and "It reads extra.media_codec, which no analysis has" in text
+    fresh = project.run("explain", "frame.hw_video_decode", "--dumps", "dumps", "--split", "all").text
+    assert "Right: 2 games" in fresh and "extra.media_codec = yes" in fresh and "no analysis has" not in fresh
+
+
+def test_reads_are_traced_through_properties_and_an_empty_extra(project):
+    project.change_rows(lambda rows: [row["analysis"].update(extra={}) for row in rows.values()])
+    project.replace(
+        UNITY_RULES, 'a.extra.get("multiview")', '(a.extra or {}).get("multiview") or "x" in a.extra or a.only_32bit'
+    )
+    text = project.run("explain", "multipass", "--verbose").text
+    assert "It reads extra.multiview, which no analysis has" in text and "extra.x is missing" in text
+    assert "armeabi-v7a in abis = no" in text
+
+
+@pytest.mark.parametrize(
+    ("name", "said"),
+    [
+        ("EMBER CLIMB", "(org.example.ember_climb)"),
+        ("lemon", "it has no recipe"),
+        ("crossword", "it has no analysis"),
+        ("frame.adapter", "On by default"),
+    ],
+)
+def test_other_names(project, name, said):
+    assert said in project.run("explain", name).text
+
+
+@pytest.mark.parametrize(
+    ("name", "said"),
+    [
+        ("text_input", "choose from device.text_input_window, frame.unity_text_input"),
+        ("quiet orchid", "did you mean org.example.quiet_orchard"),
+        ("haptik_fix", "did you mean adapter.haptic_fix"),
+        ("snail mail", "is in the holdout"),
+        ("snail mail expres5", "no game or patch"),
+    ],
+)
+def test_an_unclear_name_gets_suggestions_but_no_holdout_game(project, name, said):
+    [line] = project.run("explain", name, code=2).stderr.splitlines()
+    assert said in line and HELD not in line

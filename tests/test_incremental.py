@@ -1,0 +1,78 @@
+"""Only what is stale reruns."""
+
+import os
+
+import pytest
+from helpers import recipe, tree
+
+GAME = "com.example.undated"  # in dev
+TUNING = "src/frameport/patches/tuning.py"
+
+
+@pytest.fixture
+def warm(standin):
+    standin.run("eval")
+    assert standin.report()["split_assignments"][GAME] == "dev"
+    standin.calls()
+    return standin
+
+
+def rerun(project):
+    before = tree(project.cache / "reports")
+    done = project.spy("eval")
+    done.rewritten = {name for name, file in tree(project.cache / "reports").items() if file != before[name]}
+    done.calls = project.calls()
+    return done
+
+
+def test_nothing_or_a_touch_reruns_nothing(warm):
+    for touched in ([], [recipe(GAME), TUNING, "../data/analyses.json", "../data/patch-intro-dates.json"]):
+        for name in touched:
+            os.utime(warm.root / name)
+        done = rerun(warm)
+        assert not (done.ran or done.rewritten or done.calls or done.work)
+
+
+def test_an_edit_of_notes_rewrites_no_report_and_starts_no_engine(warm):
+    warm.set_recipe(GAME, notes="Now with notes.")
+    done = rerun(warm)
+    assert done.ran.keys() == {"catalog", "crosscheck"} and not done.rewritten and not done.calls
+
+
+def test_an_edit_of_a_dev_games_patches_parses_one_file_and_leaves_the_holdout_alone(warm):
+    warm.set_recipe(GAME, frame=["frame.unity_text_input"])
+    done = rerun(warm)
+    assert done.work == ["parse"] and not done.calls and done.rewritten == {"eval-dev.json", "eval-all.json"}
+    assert done.ran.keys() == {"catalog", "crosscheck", "split", "eval:dev", "eval:all"}
+    assert set(done.ran.values()) == {f"{os.path.normpath(recipe(GAME))} changed"}
+
+
+def test_a_changed_analysis_parses_no_yaml_and_leaves_the_holdout_alone(warm):
+    def swap(rows):
+        rows[GAME]["analysis"] = rows["com.StressLevelZero.BONELAB"]["analysis"] | {"package": GAME}
+        rows[GAME]["converted"] = True
+
+    warm.change_rows(swap, "../data/analyses.json")
+    done = rerun(warm)
+    assert not done.work and "suggest" in done.calls and "eval:holdout" not in done.ran
+    assert done.ran["eval:dev"].endswith("analyses.json changed")
+
+
+def test_a_source_edit_that_changes_no_suggestion_rewrites_no_report(warm):
+    warm.write(TUNING, warm.read(TUNING) + "# a comment\n")
+    done = rerun(warm)
+    assert "suggest" in done.calls and "split" not in done.ran and not done.rewritten
+
+
+def test_a_rule_edit_parses_no_yaml_and_walks_no_history(warm):
+    warm.replace(TUNING, "NEVER = []", "NEVER = ['adapter.haptic_fix']")
+    done = rerun(warm)
+    assert not done.work and "intro-dates" not in done.ran and done.calls.count("import") == 1
+    assert len(done.rewritten) == 3 and done.ran["eval:all"].endswith("tuning.py changed")
+
+
+def test_a_new_date_for_an_entry_asks_the_engine_for_no_warning(warm):
+    warm.run("fit-report")
+    warm.calls()
+    warm.set_recipe(GAME, verified={"date": "2026-09-01"})
+    assert "fit-report:write" in warm.run("fit-report").ran and not warm.calls()

@@ -1,0 +1,160 @@
+"""After any series of edits and accidents, a cached run equals a run with an empty cache."""
+
+import json
+import os
+import random
+import shutil
+
+import pytest
+from helpers import DEV, MENDED_RULE, UNITY_RULES, WEAK_RULE, Project, git, recipe
+
+PATCHES = ["frame.unity_text_input", "frame.unity_no_msaa", "frame.unreal_audio", "frame.probe0", "frame.typo"]
+RULE_EDITS = [(WEAK_RULE, MENDED_RULE), (">= 4", ">= 2"), ("flickers", "shimmers"), ("multiview", "equirect_")]
+
+
+class Maintainer:
+    """Each public method is one step. The model of what is right is simply the same run with no cache."""
+
+    def __init__(self, project, seed):
+        self.project, self.chance = project, random.Random(seed)
+        self.settings, self.undo, self.day = {}, [], 0
+
+    def _change(self, name):
+        path = self.project.root / name
+        self.undo.append((path, path.read_bytes() if path.exists() else None))
+        return path
+
+    def _package(self):
+        return self.chance.choice(sorted(self.project.root.glob("catalog/games/org*"))).stem
+
+    def edit_recipe(self):
+        self._change(recipe(package := self._package()))
+        day = f"2026-{self.chance.randint(9, 12):02}-10"
+        self.project.set_recipe(package, frame=self.chance.sample(PATCHES, 2), verified={"date": day})
+
+    def add_game(self):
+        package = f"org.example.new{self.chance.randrange(1000)}"
+        self._change(recipe(package)), self._change("analyses.json")
+        self.project.add_game(package, like="org.example.lemon_orbit")
+
+    def delete_recipe(self):
+        self._change(recipe(self._package())).unlink()
+
+    def edit_analysis(self):
+        self._change("analyses.json")
+        facts = {"engine": self.chance.choice(["Unity", "Unreal"]), "unity_msaa_levels": self.chance.choice([0, 4])}
+        self.project.change_rows(lambda rows: rows[self.chance.choice(sorted(rows))]["analysis"].update(facts))
+
+    def delete_analysis(self):
+        self._change("analyses.json")
+        self.project.change_rows(lambda rows: rows.pop(self._package(), None))
+
+    def edit_rule(self):
+        self._swap(UNITY_RULES, *self.chance.choice(RULE_EDITS))
+
+    def add_patch_file(self):
+        name = f"probe{self.chance.randrange(2)}"
+        self._change(f"src/frameport/patches/frame/{name}.py")
+        self.project.add_rule(
+            f"return Suggestion('new') if len(a.package) % {self.chance.randint(2, 5)} else None", name
+        )
+
+    def delete_rule_file(self):
+        self._change(f"src/frameport/patches/frame/{self.chance.choice(['media', 'probe0'])}.py").unlink(
+            missing_ok=True
+        )
+
+    def revert(self):
+        for path, content in reversed(self.undo[-2:]):
+            path.unlink(missing_ok=True) if content is None else path.write_bytes(content)
+        del self.undo[-2:]
+
+    def commit(self):
+        self.day += 1
+        self.project.commit(f"2026-12-{self.day:02}")
+
+    def change_setting(self):
+        choices = [
+            ("runtime_only", "use_alt"),
+            ("runtime_only", "adapter.haptic_fix"),
+            ("split", "all"),
+            ("base", "HEAD~3"),
+        ]
+        name, value = self.chance.choice([choice for choice in choices if choice not in self.settings.items()])
+        self.settings[name] = value
+
+    def edit_keeping_size_and_mtime(self):
+        edits = [
+            (UNITY_RULES, '== "Unity"', '!= "Unity"'),
+            ("analyses.json", 'levels": 4', 'levels": 0'),
+            (recipe(DEV), "-10-", "-09-"),
+        ]
+        name, one, other = self.chance.choice(edits)
+        if (path := self.project.root / name).exists():
+            stat = path.stat()
+            self._swap(name, one, other)
+            os.utime(path, ns=(stat.st_atime_ns, stat.st_mtime_ns))
+
+    def damage_cache(self):
+        files = sorted(path for path in self.project.cache.rglob("*") if path.is_file())
+        results = [path for path in files if path.parent.name != "bytecode"]
+        for path in {*self.chance.sample(results, 3), *self.chance.sample(files, 3)}:
+            data = path.read_bytes()
+            damage = self.chance.choice([None, data[: len(data) // 2], b"{}", data.replace(b"1", b"2"), b"\xff"])
+            path.write_bytes(damage) if isinstance(damage, bytes) else path.unlink()
+
+    def _swap(self, name, one, other):
+        text = self._change(name).read_text(encoding="utf-8")
+        self.project.write(name, text.replace(one, other) if one in text else text.replace(other, one))
+
+
+STEPS = [name for name in vars(Maintainer) if not name.startswith("_")]
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("FRAMEPORT_EVAL_SEEDS", 3))))
+def test_cached_equals_clean(project, seed):
+    maintainer = Maintainer(project, seed)
+    steps = [*STEPS, "damage_cache", "revert"]
+    maintainer.chance.shuffle(steps)
+    project.results("diff", "report", "points=2")
+    for done, step in enumerate(steps, 1):
+        getattr(maintainer, step)()
+        arguments = ["diff", "report", "points=2", *(f"{name}={value}" for name, value in maintainer.settings.items())]
+        if maintainer.chance.random() < 0.3:
+            project.run("lint", code=None)  # brings only some steps up to date
+        dates = project.read("patch-intro-dates.json")
+        cached = project.results(*arguments)
+        dates_after = project.read("patch-intro-dates.json")
+        project.write("patch-intro-dates.json", dates)
+        assert cached == project.fresh_results(*arguments), steps[:done]
+        assert project.read("patch-intro-dates.json") == dates_after
+
+
+@pytest.mark.parametrize("damage", [None, b"", b'{"x": 1}'])
+def test_any_one_damaged_file_is_noticed(tmp_path, clean_reports, damage):
+    """On the built-in example, whose checkout and snapshot are cache files too."""
+    project = Project(tmp_path)
+    project.results()
+    steps = project.cache / "_steps"
+    others = [
+        steps / "example/analyses.json",
+        steps / "example/frameport" / UNITY_RULES,
+        steps / "example/frameport/.git/HEAD",
+    ]
+    files = [path for path in (*steps.iterdir(), *project.cache.glob("reports/*"), *others) if path.is_file()]
+    for path in files[[None, b"", b'{"x": 1}'].index(damage) :: 3]:
+        path.unlink() if damage is None else path.write_bytes(damage)
+        assert project.results() == clean_reports, path
+
+
+def test_one_cache_serves_two_checkouts(project, tmp_path, clean_reports):
+    other = Project(shutil.copytree(project.root, tmp_path / "other"))
+    other.cache = project.cache
+    other.replace(UNITY_RULES, WEAK_RULE, MENDED_RULE)
+    git(other.root, "reset", "-q", "--soft", "HEAD~3")
+    other.commit("2026-12-24")
+    expected = other.fresh_results()
+    assert expected != clean_reports
+    for _ in range(2):
+        assert project.results() == clean_reports and other.results() == expected
+    assert json.loads(other.read("patch-intro-dates.json"))["frame.unity_multipass"] == "2026-12-24"

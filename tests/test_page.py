@@ -1,0 +1,132 @@
+"""The report page, in a real browser."""
+
+import os
+import shutil
+
+import pytest
+from helpers import DEV, HOSTILE, git
+from playwright.sync_api import expect, sync_playwright
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if not program:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs Chromium on the PATH")
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program) as browser:
+        yield browser
+
+
+@pytest.fixture
+def open_page(browser):
+    """Fails the test if the page logs anything, opens an alert, or asks for anything but itself."""
+    page, noise = browser.new_page(), []
+    for event in ("console", "pageerror", "dialog"):
+        page.on(event, lambda what: noise.append(what))
+    page.on("request", lambda request: request.is_navigation_request() or noise.append(request.url))
+
+    def open_it(project, *arguments):
+        project.run("report", *arguments)
+        page.goto((project.cache / "reports" / "index.html").as_uri())
+        return page
+
+    yield open_it
+    page.close()
+    assert not noise
+
+
+def test_the_numbers_equal_the_reports(project, open_page):
+    page = open_page(project, "--split", "all")
+    for scope in ("headline", "headline_dated"):
+        for row, split in zip(page.locator(f"#{scope} tbody tr").all(), ("dev", "holdout", "all"), strict=True):
+            total = project.report(f"eval-{split}")[scope]
+            ratios = [
+                f"{value:.1%}"
+                for value in (total["exact_ratio"], *map(total["patches"].get, ("precision", "recall", "f1")))
+            ]
+            exact, f1 = (
+                f"{total[key][0] * 100:.0f}-{total[key][1]:.0%}" for key in ("exact_ratio_interval", "f1_interval")
+            )
+            assert row.inner_text().split() == [split, str(total["games"]), ratios[0], exact, *ratios[1:], f1]
+    dated = project.report()["headline_dated"]
+    assert page.locator("#grid tbody tr").count() == dated["games"]
+    assert page.locator("#grid .wrong").count() == dated["patches"]["fp"]
+    assert page.locator("#grid .inherited").count() == sum(dated["inherited_gaps"].values())
+    assert page.locator("#grid .inherited, #grid .newer").count() == sum(dated["gaps"].values())
+    assert page.locator(".candidate").count() == project.report("fit-report")["candidate_count"]
+    points = project.report("history")["points"]
+    titles = page.locator("svg .dated circle").all_text_contents()
+    assert [title.rpartition(" ")[2] for title in titles] == [
+        f"{point['splits']['all']['dated_f1']:.1%}" for point in points
+    ]
+
+
+def test_filtering_candidates_and_opening_a_game(project, open_page):
+    page = open_page(project, "--points", "0")
+    expect(page.locator("#fit")).to_contain_text("prompts everyone who installed the game to rebuild it")
+    page.get_by_label("Filter candidates").fill("CLOCKWORK")
+    expect(page.locator(".candidate:visible")).to_have_count(3)
+    expect(page.locator("#candidates")).to_contain_text("frame: [frame.stable_android_id]")
+    expect(page.locator("#candidates")).to_contain_text("Inherited: needs no line")
+    page.get_by_label("Filter candidates").fill("frame.unity_text_input")
+    expect(page.locator(".candidate")).to_have_count(9)
+    page.get_by_label("Newer only").check()
+    expect(page.locator(".candidate")).to_have_count(3)
+
+    page.get_by_label("Velvet Avalanche, frame.unity_multipass: newer").click()
+    expect(page.get_by_role("dialog")).to_contain_text("Entry verified: 2026-09-12")
+    expect(page.locator("dialog .chosen")).to_contain_text("2026-10-22Drawing both eyes at once")
+
+
+def test_the_grid_works_by_keyboard_and_not_by_colour_alone(project, open_page):
+    page = open_page(project, "--points", "0")
+    page.get_by_label("Show holdout games").focus()
+    for key in ("Tab", "ArrowDown", "ArrowRight", "Enter"):
+        page.keyboard.press(key)
+    expect(page.get_by_role("dialog")).to_contain_text("Kitchen Table Giants")
+    page.keyboard.press("Escape")
+    expect(page.get_by_label("Kitchen Table Giants, device.text_input_window: wrong")).to_be_focused()
+    signs = page.locator(".legend .mark").evaluate_all(
+        "marks => marks.map(m => getComputedStyle(m, '::before').content)"
+    )
+    assert len(set(signs)) == 5
+    backgrounds = set()
+    for scheme in ("light", "dark"):
+        page.emulate_media(color_scheme=scheme)
+        backgrounds.add(page.evaluate("getComputedStyle(document.body).backgroundColor"))
+    assert len(backgrounds) == 2
+
+
+def test_holdout_games_stay_hidden_until_asked_for(project, open_page):
+    page = open_page(project, "--points", "1")
+    titles = [game["title"] for game in project.report("eval-holdout")["games"]]
+    assert not [title for title in titles if title in page.locator("main").text_content()]
+    page.get_by_label("Show holdout games").check()
+    assert all(title in page.locator("#grid").text_content() for title in titles)
+
+
+def test_hostile_text_stays_text(project, open_page):
+    hostile = HOSTILE + "</script><img src=x onerror=alert(2)><!--{{ 7*7 }}"
+    project.set_recipe(DEV, title=hostile)
+    project.add_rule(f"return Suggestion({hostile!r})")
+    project.commit()
+    git(project.root, "commit", "-q", "--amend", "-m", "</title></svg><img src=x>")
+    page = open_page(project, "--points", "2")
+    page.get_by_label("Filter games").fill("onerror")
+    page.locator(".game").click()
+    assert page.locator("#detail-title").text_content() == hostile
+    assert (
+        hostile in page.locator("#detail-table").text_content()
+        and hostile in page.locator("#candidates").text_content()
+    )
+    assert page.locator("img").count() == 0 and page.locator("script").count() == 2
+
+
+def test_two_thousand_games_are_drawn_a_page_at_a_time(make_checkout, tmp_path, open_page):
+    page = open_page(make_checkout(tmp_path, "--scale", "30"), "--points", "0")
+    assert page.locator("*").count() < 12_000
+    page.get_by_role("button", name="Show more games").click()
+    expect(page.locator("#game-count")).to_contain_text("120 of 1,890 games")
+    page.get_by_label("Filter games").fill("com.example.undated")
+    page.locator(".game").first.click()
+    expect(page.get_by_role("dialog")).to_contain_text("Entry verified: unknown")

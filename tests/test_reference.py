@@ -1,0 +1,88 @@
+"""Real recipes and analyses give the results of FramePort's own evaluator."""
+
+import json
+
+import pytest
+from helpers import REFERENCE, git, tree
+
+# Mappings keyed by decision, field or package, which may gain no key.
+CLOSED = {
+    "want",
+    "got",
+    "fields",
+    "missing",
+    "extra",
+    "gap",
+    "gaps",
+    "split_assignments",
+    "totals_by_patch",
+    "per_patch",
+}
+
+
+def assert_holds(ours, expected, where="", closed=False):
+    assert type(ours) is type(expected), where
+    if isinstance(expected, dict):
+        assert ours.keys() == expected.keys() if closed else ours.keys() >= expected.keys(), where
+        for key, value in expected.items():
+            assert_holds(ours[key], value, f"{where}/{key}", closed or key in CLOSED)
+    elif isinstance(expected, list):
+        for index, pair in enumerate(zip(ours, expected, strict=True)):
+            assert_holds(*pair, f"{where}/{index}", closed)
+    else:
+        assert ours == expected, where
+
+
+@pytest.mark.parametrize("snapshot", ["analyses", "analyses-real"])
+def test_every_expected_value_is_given(standin, snapshot):
+    before = tree(standin.root)
+    for command in ("eval", "fit-report"):
+        standin.doit(command, f"checkout={standin.root}", f"snapshot=../data/{snapshot}.json")
+    for name in ("eval-dev", "eval-holdout", "eval-all", "fit-report"):
+        assert_holds(
+            standin.report(name), json.loads((REFERENCE / "expected" / snapshot / f"{name}.json").read_bytes()), name
+        )
+    assert json.loads(standin.read("../data/patch-intro-dates.json")) == json.loads(
+        (REFERENCE / "intro-dates.json").read_bytes()
+    )
+    calls = standin.calls()
+    assert "suggest" in calls and "lookup" not in calls
+    assert tree(standin.root) | {"calls.log": None} == before | {"calls.log": None}
+
+
+def test_the_real_games_score_as_published(standin):
+    screen = standin.run("eval", "--snapshot", "../data/analyses-real.json", "--split", "all").stdout
+    strict, dated = (line.split() for line in screen.splitlines() if line.startswith("> all"))
+    assert (strict[2], strict[-2], dated[-2]) == ("19", "55.2%", "73.8%")
+
+
+def test_the_fit_report_has_the_same_sections_and_rows(standin):
+    def skeleton(text):
+        lines = text.replace("\\", "").replace("&amp;", "&").splitlines()
+        return [line.split(" | ")[:4] for line in lines if line.startswith(("#", "|"))]
+
+    standin.run("fit-report")
+    expected = (REFERENCE / "expected" / "analyses" / "fit-report.md").read_text(encoding="utf-8")
+    assert skeleton(standin.reports()["fit-report.md"].decode()) == skeleton(expected)
+
+
+def test_lint_finds_nothing_in_the_real_catalog(standin):
+    assert standin.run("lint").stdout == "No problems in 74 recipes.\n"
+    git(standin.root, "rm", "-q", "frameport-eval.toml")
+    assert standin.run("lint").stdout == "No problems in 74 recipes.\n"
+
+
+def test_dumps_score_as_their_snapshot_does_and_are_analysed_once(make_checkout, tmp_path):
+    standin = make_checkout(tmp_path, "--dumps")
+    standin.replace("src/frameport/analysis/detect.py", "CPU_SECONDS = 0.2", "CPU_SECONDS = 0")
+    standin.run("eval")
+    expected = standin.report()
+    standin.run("eval", "--dumps", "../dumps")
+    assert standin.calls().count("analyze") == 70
+    for key in ("headline", "headline_dated", "runtime", "unsupported", "by_engine", "split_assignments"):
+        assert standin.report()[key] == expected[key]
+    assert (tmp_path / "dumps" / "patch-intro-dates.json").is_file()
+
+    standin.replace("src/frameport/patches/tuning.py", "NEVER = []", "NEVER = ['frame.nodebug']")
+    standin.run("eval", "--dumps", "../dumps")
+    assert "analyze" not in standin.calls()
