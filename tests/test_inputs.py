@@ -82,14 +82,22 @@ def test_each_broken_row_is_named_with_its_line(project):
         "no.libs": {"analysis": {"package": "no.libs", "abis": []}},
         "text.abis": {"analysis": {"package": "text.abis", "libs": [], "abis": "arm64-v8a"}},
         "misfiled": {"analysis": {"package": "other", **sound}},
-        "text.switch": {"analysis": {"package": "text.switch", "has_info_category": "false", **sound}},
-        "small.engine": {"analysis": {"package": "small.engine", "engine": "unity", **sound}},
+        "text.switch": {"analysis": {"package": "text.switch", "has_info_category": "maybe", **sound}},
     }
     project.change_rows(lambda rows: rows.update(broken))
     lines = project.read("analyses.json").splitlines()
     problems = project.run("eval", code=2).problems
     for package, problem in zip(broken, problems, strict=True):
         assert f"error: the row {package} " in problem and f'"{package}":' in lines[int(problem.split(":")[1]) - 1]
+
+
+def test_a_retyped_value_gives_what_was_meant_and_a_warning(project, clean_reports):
+    def retype(rows):
+        rows[DEV].update(converted="False", analysis_version="1")
+        rows[DEV]["analysis"].update(engine="unity ", unity_msaa_levels="0")
+
+    project.change_rows(retype)
+    assert len(project.doit("eval", "fit-report").problems) == 4 and project.reports() == clean_reports
 
 
 def test_a_repeated_row_is_refused(project):

@@ -188,6 +188,8 @@ REFUSED = {
     "merge markers": (edited("status: works", "<<<<<<< HEAD\nstatus: works\n=======\n>>>>>>> x"), 3, "merge-conflict"),
     "a tab": (edited("  scale", "\tscale"), 8, "tab"),
     "a colon in a title": (edited("'1942'", "A: B"), 2, "quotes"),
+    "a no-break space": (edited("status: ", "status:\u00a0"), 3, "no-break space"),
+    "a code fence": (f"```yaml\n{CLEAN}```\n", 1, "code fence"),
     "Windows-1252": (edited("'1942'", "Café noir").encode("cp1252"), 2, "UTF-8"),
     "over 1 MB": (CLEAN + "notes: " + "x" * 2**20, 1, "larger than 1 MB"),
     "nested 60 deep": (CLEAN + "notes: " + "[" * 60 + "]" * 60, 14, "more than 50 deep"),

@@ -7,24 +7,24 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import normalize
 
 from ..errors import EvalError, Level, Problem, error
 from ..files import read_limited
 from ..records import Analysis, Game, Value
+from ..settings import SWITCHES
 
 MEGABYTES = 512
 RETRY_SECONDS = 3.0
 Rows = dict[str, dict[str, Value]]
 
 # FramePort checks none of these, and a rule would take the text "false" for yes.
-_SWITCHES = (
-    "direct_vrapi",
-    "has_info_category",
-    "uses_glad_gl",
-    "oculus_os_classes",
-    "is_overport_output",
-    "debuggable",
-)
+_TYPES: dict[str, type] = {
+    **dict.fromkeys(("direct_vrapi", "has_info_category", "uses_glad_gl"), bool),
+    **dict.fromkeys(("oculus_os_classes", "is_overport_output", "debuggable"), bool),
+    "unity_msaa_levels": int,
+}
+_ENGINES = {"unity": "Unity", "unreal": "Unreal", "other": "Other"}
 _ANALYSE_AGAIN = "analyse the game again, or delete its row"
 
 
@@ -92,6 +92,7 @@ def parse(path: Path, data: bytes | str) -> Snapshot:
 
 
 def _faults(package: str, row: Value) -> Iterator[tuple[Level, str, str]]:
+    """A value that has only one meaning is put right in the row, with a warning."""
     analysis = row.get("analysis") if isinstance(row, dict) else None
     if not isinstance(analysis, dict) or not analysis:
         yield "error", "has an empty analysis" if analysis == {} else "has no analysis", _ANALYSE_AGAIN
@@ -106,13 +107,20 @@ def _faults(package: str, row: Value) -> Iterator[tuple[Level, str, str]]:
     engine = analysis.get("engine", "")
     if not isinstance(engine, str) or not engine.isprintable():
         yield "error", "has an engine that is not a name", _ANALYSE_AGAIN
-    elif engine != (meant := engine.strip().capitalize()) and meant in ("Unity", "Unreal"):
-        yield "error", f"has the engine '{engine}', which no rule knows", f"write {meant}"
-    for name, held in (*((name, analysis.get(name)) for name in _SWITCHES), ("converted", row.get("converted"))):
-        if held not in (True, False, None):
-            yield "error", f"has {held!r} for {name}", "write true or false, without quotes"
-    if row.get("analysis_version") is not None and _version(row) is None:
-        yield "error", f"has {row['analysis_version']!r} for analysis_version", "write a whole number, without quotes"
+    elif engine != (meant := _ENGINES.get(normalize("NFKC", engine).strip(" .").lower(), engine)):
+        analysis["engine"] = meant
+        yield "warning", f"has the engine '{engine}', read as {meant}", f"write {meant}"
+    for holder, name, kind in (
+        *((analysis, name, kind) for name, kind in _TYPES.items()),
+        (row, "converted", bool),
+        (row, "analysis_version", int),
+    ):
+        held, mend = holder.get(name), f"write {'true or false' if kind is bool else 'a whole number'}, without quotes"
+        if held is None or held in (0, 1) or (kind is int and _whole(held) is not None):
+            continue
+        text = str(held).strip().lower()
+        holder[name] = SWITCHES.get(text) if kind is bool else int(text) if re.fullmatch(r"[0-9]{1,9}", text) else None
+        yield "error" if holder[name] is None else "warning", f"has {held!r} for {name}", mend
 
 
 def _key_lines(data: bytes) -> dict[str, int]:
@@ -123,9 +131,8 @@ def _key_lines(data: bytes) -> dict[str, int]:
     return lines
 
 
-def _version(holder: dict[str, Value]) -> int | None:
-    version = holder.get("analysis_version")
-    return int(version) if isinstance(version, int | float) and 0 <= version < 2**31 and version % 1 == 0 else None
+def _whole(number: Value) -> int | None:
+    return int(number) if isinstance(number, int | float) and 0 <= number < 2**31 and number % 1 == 0 else None
 
 
 def analyses(rows: Rows) -> dict[str, Analysis]:
@@ -136,13 +143,15 @@ def analyses(rows: Rows) -> dict[str, Analysis]:
 def games(rows: Rows) -> dict[str, Game]:
     found: dict[str, Game] = {}
     for package, row in rows.items():
-        analysis, version = row["analysis"], _version(row)
+        analysis, version = row["analysis"], _whole(row.get("analysis_version"))
         found[package] = {
             "engine": analysis.get("engine", ""),
             "label": str(analysis.get("label") or package).encode("utf-8", "replace").decode(),
             "converted": bool(analysis.get("is_overport_output") if row.get("converted") is None else row["converted"]),
             "analysis_version": version,
-            "analysed_by": _version(analysis.get("extra") or {}) if version is None else version,
+            "analysed_by": _whole((analysis.get("extra") or {}).get("analysis_version"))
+            if version is None
+            else version,
         }
     return found
 

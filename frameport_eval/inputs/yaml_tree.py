@@ -114,6 +114,11 @@ def _syntax_error(failure: yaml.MarkedYAMLError, data: bytes) -> EvalError:
     with suppress(IndexError):
         if re.match(rb" *\t", data.splitlines()[line - 1]):
             return error("a tab in the indentation", "indent with spaces", line=line)
+        if data.splitlines()[line - 1].startswith(b"```"):
+            return error("a Markdown code fence", "delete the lines of backticks", line=line)
+    if spaced := re.search(rb"(?m)(^ *-?|^[ \w]+:)\xc2\xa0", data):
+        line = data.count(b"\n", 0, spaced.end()) + 1
+        return error("a no-break space, as in text copied from a web page", "type an ordinary space", line=line)
     if "mapping values are not allowed" in problem:
         return error("a colon inside a value", "put the value in quotes, or check the indentation", line=line)
     if "another document" in problem:
