@@ -108,6 +108,12 @@ def test_a_floor_that_only_gaps_or_new_games_break_says_so(project):
     assert "only because" not in project.run("check", code=1).text
 
 
+def test_gaps_are_not_called_the_only_cause_beside_a_real_break(project):
+    project.replace("src/frameport/patches/frame/media.py", ' and a.extra.get("unreal_version") == "4.25"', "")
+    text = project.run("check", code=1).text
+    assert "gained the real disagreement" in text and "below its floor" in text and "only because" not in text
+
+
 def test_new_games_that_push_a_tuned_one_into_the_holdout_are_called_out(project):
     project.run("eval")
     before = project.report()["split_assignments"]

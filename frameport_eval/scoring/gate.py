@@ -68,10 +68,11 @@ def check(baseline: Baseline, scored: Sequence[ScoredGame], inputs: Inputs) -> C
 
     games = supported(scored)
     measures = {name: ratio(*pair) for name, pair in _measures(games).items()}
+    worse = any(kind != "pick" for kind, _ in causes)  # then gaps and new games are not the only cause of a fall
     return Checked(
         causes=[Cause(kind, item, packages) for (kind, item), packages in causes.items()],
         shortfalls=[
-            Shortfall(name, measures[name], floor, _only_cause(name, games, baseline))
+            Shortfall(name, measures[name], floor, "" if worse else _only_cause(name, games, baseline))
             for name, floor in baseline["floors"].items()
             if measures[name] < floor
         ],
