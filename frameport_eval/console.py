@@ -1,5 +1,6 @@
 """The two output streams: results go to one, progress and problems to the other."""
 
+import errno
 import io
 import os
 import re
@@ -8,8 +9,8 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
-from .errors import Problem
-from .files import shown
+from .errors import Problem, error
+from .files import shown, strerror
 
 # Control codes, line separators, direction overrides, and halves of a surrogate pair.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -39,8 +40,10 @@ def out(text: str) -> None:
     try:
         sys.stdout.write(text)
         sys.stdout.flush()
-    except BrokenPipeError:  # `| head` has seen enough
+    except OSError as failure:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if failure.errno not in (errno.EPIPE, errno.EINVAL):  # `| head` has seen enough; Windows says EINVAL
+            raise error(f"cannot write the output ({strerror(failure)})", "check where it is sent") from None
 
 
 def say(line: str) -> None:

@@ -81,7 +81,9 @@ def _path(value: object) -> Path:
 
 
 def _paths(value: object) -> tuple[Path, ...]:
-    return tuple(map(_path, value if isinstance(value, list) else str(value).split(os.pathsep)))
+    if isinstance(value, list):
+        return tuple(map(_path, value))
+    return (_path(value),) if os.path.exists(str(value)) else tuple(map(_path, str(value).split(os.pathsep)))
 
 
 def _switch(value: object) -> bool:
@@ -177,7 +179,7 @@ def resolve(given: Mapping[str, Any], folder: Path, default_cache: Path) -> Sett
     values["python"] = _interpreter(values.get("python"), checkout)
     if os.path.isdir(values["catalog"] / "games"):
         values["catalog"] /= "games"
-    if cache.is_relative_to(checkout / SOURCE) or cache.is_relative_to(checkout / "catalog"):
+    if cache.is_relative_to(checkout / "src") or cache.is_relative_to(checkout / "catalog"):
         raise error("the cache would be among the files that it keeps track of", "choose another cache", cache)
     return Settings(built_in=built_in, given=given, folder=folder, **values)
 
@@ -238,6 +240,6 @@ def _parse(
 def _interpreter(chosen: Path | None, checkout: Path) -> str:
     environment = chosen or checkout / ".venv"
     for candidate in (environment / "bin" / "python", environment / "Scripts" / "python.exe"):
-        if os.path.exists(candidate):
+        if os.path.lexists(candidate):  # a broken one must fail, since another would analyse APKs more poorly
             return str(candidate)
     return str(chosen or sys.executable)

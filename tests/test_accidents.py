@@ -186,7 +186,7 @@ def test_clean_deletes_only_what_was_generated(project, clean_reports):
     project.cache = project.root  # the worst place for a cache
     project.results()
     project.doit("accept")
-    project.write("reports/notes.md", "mine")
+    project.write("reports/index.html", "mine")  # the name of a report that was never asked for
 
     def mine():
         return {name: file for name, file in tree(project.root).items() if not name.startswith(("_steps/", "reports/"))}
@@ -195,10 +195,10 @@ def test_clean_deletes_only_what_was_generated(project, clean_reports):
     project.doit("clean", "-n")
     assert len(project.reports()) == 6
     project.doit("clean")
-    assert mine() == before and project.reports() == {"notes.md": b"mine"}
-    assert project.results() == clean_reports | {"notes.md": b"mine"}
+    assert mine() == before and project.reports() == {"index.html": b"mine"}
+    assert project.results() == clean_reports | {"index.html": b"mine"}
     project.run("clean", "--cache", ".")
-    assert list(project.reports()) == ["notes.md"]
+    assert list(project.reports()) == ["index.html"]
 
 
 @pytest.mark.parametrize("command", [[], ["explain", "quiet orchard"]])
@@ -218,6 +218,8 @@ def test_watch_reruns_on_each_save_and_survives_a_broken_file(project, tmp_path,
         assert "Orchard II" in last_run(3)
         project.add_rule("return Suggestion('new')")
         assert "frame.probe" in last_run(4)
+        project.replace("patch-intro-dates.json", "2026-09-19", "2027-01-01")
+        assert "2027-01-01" in last_run(5)
     finally:
         run.send_signal(signal.SIGTERM if psutil.WINDOWS else signal.SIGINT)
         run.wait()

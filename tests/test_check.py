@@ -2,7 +2,7 @@
 
 import pytest
 import yaml
-from helpers import DEV, HELD, MENDED_RULE, UNITY_RULES, WEAK_RULE, git, recipe, tree
+from helpers import DEV, HELD, MENDED_RULE, UNITY_RULES, WEAK_RULE, Project, git, recipe, tree
 
 FILE = "eval-baseline.yaml"
 
@@ -155,3 +155,30 @@ def test_accept_replaces_no_other_file_and_no_newer_format(project):
         before = project.read(name)
         project.run("accept", "--baseline", name, code=2)
         assert project.read(name) == before
+
+
+def test_dropping_a_line_that_the_game_inherits_anyway_loses_nothing(project):
+    set_floors(project, f1=0, exact_ratio=0)
+    project.set_recipe("org.example.gravel_opera", adapter={})
+    project.run("check")
+
+
+def test_mending_a_pc_vr_rule_passes_and_losing_a_right_runtime_setting_fails(project):
+    project.replace("src/frameport/patches/pcvr.py", 'a.xr == "OpenXR"', "True")
+    rule = (
+        '\n\n    def detect(self, a):\n        return Suggestion("x", {"value": 0.8}) if "iron" in a.package else None'
+    )
+    project.replace("src/frameport/patches/settings.py", 'key = "scale"', 'key = "scale"' + rule)
+    project.run("accept")
+    git(project.root, "checkout", "src/frameport/patches/pcvr.py")
+    assert "1 game improved" in project.run("check").stdout
+    git(project.root, "checkout", "src")
+    assert "lost the right decision adapter.scale=0.8" in project.run("check", code=1).text
+
+
+def test_missing_dates_are_named_before_the_rules_are_blamed(project, tmp_path):
+    project.commit()
+    git(tmp_path, "clone", "-q", "--depth", "1", project.root.as_uri(), "shallow")
+    assert Project(tmp_path / "shallow").run("check", code=1).stdout.startswith("Intro dates are missing")
+    project.add_rule("return None")
+    assert "Not committed yet: frame.probe" in project.run("accept").stdout

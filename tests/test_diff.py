@@ -112,7 +112,7 @@ def test_listing_an_inherited_pick_loses_nothing_but_deleting_a_listed_patch_doe
     project.run("diff")
     assert project.report("diff")["players"] == []
     (project.root / "src/frameport/patches/frame/media.py").unlink()
-    assert "frame.hw_video_decode LOST 2 games whose recipe lists it" in project.run("diff").text
+    assert "frame.hw_video_decode LOST 2 games whose recipe needs it" in project.run("diff").text
 
 
 def test_a_revisions_answers_are_cached_and_shared_with_history(project):
@@ -227,3 +227,32 @@ def test_the_largest_rise_and_fall_are_marked_and_a_broken_commit_is_skipped(pro
     )
     project.run("history", "--since", "2026-11-01")
     assert [point["date"] for point in project.report("history")["points"]] == ["2026-11-05", "2026-12-03"]
+
+
+def test_a_break_in_the_holdout_alone_is_in_the_verdict(project):
+    project.replace(UNITY_RULES, WEAK_RULE, WEAK_RULE.replace(":", ' and "snail" not in a.package:'))
+    assert project.run("diff").stdout.splitlines()[0].endswith("dated F1 no change; holdout: 0 fixed, 1 broken")
+
+
+def test_switching_an_inherited_fix_off_by_its_value_is_flagged(project):
+    project.replace("src/frameport/patches/settings.py", '{"value": 1}', '{"value": int("clockwork" not in a.package)}')
+    assert "WARNING: adapter.haptic_fix is changed from 1 to 0 for 1 game" in project.run("diff").stdout
+
+
+def test_a_new_patch_that_recipes_list_fixes_them(project):
+    project.add_rule(f"return Suggestion('x') if a.package == '{DEV}' else None")
+    project.set_recipe(DEV, frame=["frame.probe"])
+    assert project.run("diff").stdout.startswith("dev: 1 game fixed, 0 broken")
+
+
+def test_the_implied_bridge_is_a_pick_that_can_be_lost(project):
+    project.replace("src/frameport/patches/frame/core.py", 'id = "frame.a32_bridge"', 'id = ""')
+    assert "2 games lose frame.a32_bridge" in project.run("diff").stdout.splitlines()[0]
+
+
+def test_a_holdout_recipe_that_was_broken_at_the_base_is_not_named(project):
+    text = project.read(recipe(HELD))
+    project.write(recipe(HELD), "\t")
+    project.commit()
+    project.write(recipe(HELD), text)
+    assert "1 in the holdout" in (shown := project.run("diff").text) and HELD not in shown

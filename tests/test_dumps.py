@@ -8,6 +8,8 @@ import zipfile
 import pytest
 from helpers import DEV, Project, is_gone, wait_for
 
+from frameport_eval.inputs.portable import portable
+
 ANALYSER = "src/frameport/analysis/detect.py"
 APK = f"dumps/Quiet Orchard/{DEV}.apk"
 
@@ -154,3 +156,70 @@ def test_paths_that_a_rule_depends_on_are_not_dropped_in_silence(project):
 
 def test_dumps_can_be_tried_with_no_checkout(project, tmp_path):
     assert "Example" in Project(tmp_path).run("eval", "--dumps", project.root / "dumps").stdout
+
+
+def test_whatever_the_analyser_imports_or_reads_is_part_of_it(project):
+    project.write("src/frameport/patches/markers.py", "")
+    project.write("src/frameport/core/engines.json", "{}")
+    uses = "from ..patches import markers\n(Path(__file__).parents[1] / 'core' / 'engines.json').read_text()\n"
+    project.write(ANALYSER, project.read(ANALYSER) + uses)
+    analysed(project)
+    for name in ("patches/markers.py", "core/engines.json"):
+        project.write(f"src/frameport/{name}", "[]")
+        assert len(analysed(project)) == 39
+    project.run("clean", "--dumps", "dumps")
+    assert len(analysed(project)) == 39
+
+
+def test_dropped_rows_are_named_and_kept_and_a_fault_has_its_line(project):
+    project.run("snapshot", "out.json", "dumps")
+    before = project.read("out.json")
+    project.replace(ANALYSER, "    with zipfile", "    'quiet' in apk.stem and undefined\n    with zipfile")
+    done = project.run("snapshot", "out.json", "dumps")
+    assert "NameError" in done.problems[0] and "at detect.py:" in done.problems[0]
+    assert f"No longer in it: {DEV}." in done.stdout
+    assert [file.read_text() for file in project.cache.glob("replaced-*.json")] == [before]
+
+
+def test_the_examples_analyser_never_replaces_a_real_snapshot(project, tmp_path):
+    outside = Project(tmp_path)
+    for _ in range(2):
+        outside.run("snapshot", "out.json", "project/dumps")
+    outside.change_rows(lambda rows: rows[DEV]["analysis"].update(direct_vrapi=False), "out.json")
+    before = outside.read("out.json")
+    assert "--checkout" in outside.run("snapshot", "out.json", "project/dumps", code=2).stderr
+    assert outside.read("out.json") == before
+
+
+def test_an_unpacked_bundle_is_skipped_by_its_folder_and_unreadable_data_by_name(project):
+    scanner = "src/frameport/sources/quest_dump.py"
+    unpacking = """
+def scan(root):
+    import os, shutil
+    home = Path(os.environ["FRAMEPORT_HOME"])
+    return [Dump(f.parent.name, Path(shutil.copy(f, home / f"{f.stem}.apk"))) for f in sorted(root.rglob("*.xapk"))]
+Dump.data_bytes = lambda game: Path("absent").stat() if game.name == "c" else 0
+"""
+    project.write(scanner, project.read(scanner) + unpacking)
+    for name in ("a/kept", "_old/b/skipped", "c/unmeasured"):
+        write_apk(project.root / f"bundles/{name}.xapk", "libmain.so")
+    [problem] = project.run("snapshot", "out.json", "bundles").problems
+    assert "its data cannot be measured" in problem and list(rows(project)) == ["kept"]
+
+
+@pytest.mark.parametrize(
+    ("value", "expected"),
+    [
+        ("cannot read /home/me/My Games/x.apk", "cannot read x.apk"),
+        ("file:///Users/me/x.apk", "x.apk"),
+        ("/storage/me/dumps/Game/x.apk", "x.apk"),
+        ("\\\\nas\\share\\x.apk", "x.apk"),
+        *(
+            (kept, kept)
+            for kept in ("/mnt/sdcard/Oculus/x", "/Game/Maps/Main", "https://example.invalid/home/x", "lib/opt/x.so")
+        ),
+    ],
+)
+def test_only_local_paths_are_cut(value, expected):
+    row = {"root": "/storage/me/dumps", "exe": "/anywhere/x.exe", "analysis": {"extra": {"note": value}}}
+    assert portable({"p": row}) == {"p": {"exe": "x.exe", "analysis": {"extra": {"note": expected}}}}

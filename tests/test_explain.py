@@ -78,3 +78,19 @@ def test_other_names(project, name, said):
 def test_an_unclear_name_gets_suggestions_but_no_holdout_game(project, name, said):
     [line] = project.run("explain", name, code=2).stderr.splitlines()
     assert said in line and HELD not in line
+
+
+def test_a_rare_fact_is_not_taken_for_a_missing_one(project):
+    project.change_rows(lambda rows: rows[HELD]["analysis"]["extra"].update(media_codec=True))
+    text = project.run("explain", "hw_video").text
+    assert "which 27 analyses lack" in text and "no analysis has" not in text
+
+
+def test_a_patchs_counts_are_those_of_eval(project):
+    project.run("eval")
+    wrong = project.report("eval-dev")["headline_dated"]["per_patch"]["frame.unity_text_input"]["fp"]
+    text = project.run("explain", "frame.unity_text_input").text
+    assert "of 29 dev games" in text and f"Wrong: {wrong} games" in text
+    assert "Wrong (unsupported, so scored apart): 1 game" in text
+    assert "Missed (runtime, so scored apart)" in project.run("explain", "refresh_rate").text
+    assert "They inherit it, so none needs it added" in project.run("explain", "haptic").text

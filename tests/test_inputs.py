@@ -57,7 +57,7 @@ def test_old_and_unlisted_analyses_get_a_note_each_and_fail_nothing(project):
         ("package: a", "is not JSON"),
         ("[]", "is a list"),
         ("{}", "nothing to score"),
-        ('{"a": {"analysis": {"package": "a", "libs": [], "abis": []}}}', "no game has both"),
+        ('{"a": {"analysis": {"package": "a", "libs": [], "abis": [], "engine": "Other"}}}', "no game has both"),
     ],
 )
 def test_a_broken_snapshot_stops_the_run_and_loses_nothing(project, clean_reports, content, said):
@@ -75,12 +75,12 @@ def test_a_snapshot_over_512_mb_is_not_read(project):
 
 
 def test_each_broken_row_is_named_with_its_line(project):
-    sound = {"libs": [], "abis": []}
+    sound = {"libs": [], "abis": [], "engine": "Other"}
     broken = {
         "no.analysis": {},
         "empty": {"analysis": {}},
-        "no.libs": {"analysis": {"package": "no.libs", "abis": []}},
-        "text.abis": {"analysis": {"package": "text.abis", "libs": [], "abis": "arm64-v8a"}},
+        "no.libs": {"analysis": {"package": "no.libs", "abis": [], "engine": "Other"}},
+        "text.abis": {"analysis": {"package": "text.abis", "libs": [], "abis": "arm64-v8a", "engine": "Other"}},
         "misfiled": {"analysis": {"package": "other", **sound}},
         "text.switch": {"analysis": {"package": "text.switch", "has_info_category": "maybe", **sound}},
     }
@@ -94,10 +94,11 @@ def test_each_broken_row_is_named_with_its_line(project):
 def test_a_retyped_value_gives_what_was_meant_and_a_warning(project, clean_reports):
     def retype(rows):
         rows[DEV].update(converted="False", analysis_version="1")
-        rows[DEV]["analysis"].update(engine="unity ", unity_msaa_levels="0")
+        rows[DEV]["analysis"].update(engine="unity ", unity_msaa_levels="0", abis=["ARM64-v8a"])
+        rows[DEV]["analysis"]["extra"].update(multiview="false")
 
     project.change_rows(retype)
-    assert len(project.doit("eval", "fit-report").problems) == 4 and project.reports() == clean_reports
+    assert len(project.doit("eval", "fit-report").problems) == 6 and project.reports() == clean_reports
 
 
 def test_a_repeated_row_is_refused(project):
@@ -167,7 +168,7 @@ def test_odd_paths_and_an_ascii_locale_change_nothing(project, tmp_path):
     assert "星の庭" in done.stdout and not done.problems and moved.reports() == expected
     assert "0 broken" in moved.doit("diff", env=ascii_only).stdout
     assert DEV in moved.doit("explain", "name=星の", env=ascii_only).stdout
-    moved.doit("eval", "dumps=dumps", env=ascii_only)
+    assert not moved.doit("eval", "dumps=dumps", env=ascii_only).problems
 
 
 def test_a_reader_that_leaves_early_is_no_error(project):

@@ -158,3 +158,19 @@ def test_one_cache_serves_two_checkouts(project, tmp_path, clean_reports):
     for _ in range(2):
         assert project.results() == clean_reports and other.results() == expected
     assert json.loads(other.read("patch-intro-dates.json"))["frame.unity_multipass"] == "2026-12-24"
+
+
+@pytest.mark.parametrize(
+    ("name", "read"),
+    [
+        ("src/helper.py", "__import__('helper').NAME"),
+        ("assets/names.txt", "open(__file__.rpartition('src')[0] + 'assets/names.txt').read()"),
+    ],
+)
+def test_what_a_rule_reads_elsewhere_in_the_checkout_is_an_input_too(project, name, read):
+    project.add_rule(f"return Suggestion('x') if a.package in {read} else None")
+    for package, fires in ((DEV, True), ("none", False)):
+        project.write(name, f"NAME = '{package}'")
+        project.run("eval")
+        assert ("frame.probe" in project.game(DEV)["got"]["frame"]) == fires
+    assert not project.run("eval").ran

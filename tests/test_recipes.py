@@ -154,6 +154,7 @@ def test_a_typo_never_helps_the_score(project, old, new, line, words, miss):
     ("name", "package", "words", "scored"),
     [
         (f"{DEV}.yml", DEV, "not read", False),
+        (f"{DEV}.yaml.txt", DEV, "not read", False),
         ("orchard.yaml", DEV, f"name it {DEV}.yaml", True),
         (f"{DEV.upper()}.yaml", DEV.upper(), f"letter case, so it is not scored: write {DEV}", False),
     ],
@@ -233,3 +234,22 @@ def test_lint_needs_no_snapshot(project):
     assert project.run("lint").stdout.startswith("No problems")
     project.set_recipe(DEV, frame=["frame.unity_multipas"])
     assert "did you mean frame.unity_multipass?" in project.doit("lint", code=1).stdout
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        (edited("  date:", "  data:"), "did you mean date?"),
+        (CLEAN + "  device:\n  - device.hide_navbar\n", "indented under verified"),
+        (edited(": 72", ": 72Hz"), "write the bare number"),
+        (edited(": 72", ": \u201c72\u201d"), "write the bare number"),
+    ],
+)
+def test_a_slip_that_loses_a_value_is_warned_of(project, content, words):
+    project.write(FILE, content)
+    assert words in project.run("lint", code=1).stdout
+
+
+def test_a_repeated_key_hides_no_other_error(project):
+    project.write(FILE, edited("works", "broken") + "frame: []\n")
+    assert len(project.run("eval", code=2).problems) == 2

@@ -20,6 +20,8 @@ def main() -> int:
             parser.error("give either DUMPS or --snapshot FILE")
         if arguments.out and not arguments.fit_report:
             parser.error("--out needs --fit-report")
+        if arguments.out and arguments.out == arguments.json:
+            parser.error("--out and --json name the same file")
         given = {name: value for name in (*_SETTINGS, "verbose") if (value := getattr(arguments, name)) is not None}
         settings = resolve(
             given | ({"dumps": [arguments.dumps]} if arguments.dumps else {}), Path.cwd(), Path.cwd() / CACHE

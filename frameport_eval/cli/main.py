@@ -1,7 +1,6 @@
 """The installed command, `frameport-eval`."""
 
 import argparse
-import shlex
 import sys
 from pathlib import Path
 from typing import Any
@@ -65,11 +64,9 @@ def _parse(
     if not arguments:
         parser.print_help(sys.stderr)
         raise SystemExit(2)
-    if arguments[0] not in (*commands, "-h", "--help", "--version"):
-        raise error(
-            f"unknown command {arguments[0]}",
-            nearest(arguments[0], commands, "name one first; see frameport-eval --help"),
-        )
+    if (first := arguments[0]) not in (*commands, "-h", "--help", "--version"):
+        mend = "put the command first; see frameport-eval --help"
+        raise error(f"unknown command {first}", mend if first.startswith("-") else nearest(first, commands, mend))
     parsed, words = parser.parse_known_args(arguments)
     given = vars(parsed)
     command = given.pop("_command")
@@ -85,7 +82,7 @@ def _positional(words: list[str], names: tuple[str, ...], given: dict[str, Any])
     if not words:
         return {}
     if names == ("command",):
-        return {"command": shlex.join(words)}
+        return {"command": " ".join(words)}
     if names == ("name",):
         return {"name": " ".join(words)}
     if "dumps" in names:

@@ -51,8 +51,8 @@ class Worker:
             "FRAMEPORT_WINDOWS_DATA": "",
             "PYTHONDONTWRITEBYTECODE": "1",
             "PYTHONHASHSEED": "0",  # a rule that walks a set answers the same on every run
+            "PYTHONIOENCODING": "utf-8",
             "PYTHONSAFEPATH": "1",
-            "PYTHONUTF8": "1",
         }
         environment.pop("FRAMEPORT_CATALOG_URL", None)  # it fetches recipes even when updates are off
         command = [

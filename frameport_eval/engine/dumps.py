@@ -24,7 +24,7 @@ class Apk(NamedTuple):
     path: str
     name: str
     root: str
-    data_bytes: int
+    data_bytes: int | str  # or why they cannot be counted
     stamp: str
 
 
@@ -32,7 +32,7 @@ class Result(TypedDict):
     stamp: str
     content: str | None
     size: int
-    code: dict[str, str]  # the source files that the analyser had loaded -> their digests
+    code: dict[str, str]  # the source files that the analyser had imported or read -> their digests
     analysis: Analysis | None
     analysis_version: int | None
     failure: str
@@ -57,17 +57,29 @@ class Analysed(NamedTuple):
 def scan(launch: Launch, roots: Sequence[Path]) -> list[Apk]:
     if missing := [root for root in roots if not os.path.isdir(root)]:
         raise EvalError(*(Problem("error", "no such dumps folder", "check the path", str(root)) for root in missing))
-    with Worker(launch) as worker:
-        found = rules.ask(worker, "scan", {str(root): str(root) for root in roots}, PATIENCE)
     apks: dict[str, Apk] = {}
-    for root, games in found.items():
-        for game in games:
-            path = Path(game["apk"])
-            # A bundle's APK is unpacked under the engine's home, so only its name tells where it came from.
-            in_dumps = path.is_relative_to(root) and not path.is_relative_to(launch.home)
-            folders = path.relative_to(root).parts[:-1] if in_dumps else (game["name"],)
-            if not any(folder.startswith("_") for folder in folders):
-                apks.setdefault(game["apk"], Apk(game["apk"], game["name"], root, game["data_bytes"], _stamp(path)))
+    with Worker(launch) as worker:
+
+        def games_in(folder: Path) -> list[dict[str, Value]]:
+            games: list[dict[str, Value]] = rules.ask(worker, "scan", {str(folder): str(folder)}, PATIENCE)[str(folder)]
+            return games
+
+        for root in roots:
+            games = games_in(root)
+            paths = [Path(game["apk"]) for game in games]
+            # A bundle is unpacked under the engine's home, so only a scan of the skipped folders tells if it is theirs.
+            unpacked = {path for path in paths if path.is_relative_to(launch.home) or not path.is_relative_to(root)}
+            skipped = {
+                p for p in paths if p not in unpacked and any(n[0] == "_" for n in p.relative_to(root).parts[:-1])
+            }
+            for folder in root.rglob("_*") if unpacked else ():
+                if folder.is_dir() and not launch.home.is_relative_to(folder):
+                    skipped.update(Path(game["apk"]) for game in games_in(folder))
+            for game, path in zip(games, paths, strict=True):
+                if path not in skipped:
+                    apks.setdefault(
+                        str(path), Apk(str(path), game["name"], str(root), game["data_bytes"], _stamp(path))
+                    )
     return list(apks.values())
 
 
@@ -87,7 +99,9 @@ def analyse(apks: Sequence[Apk], analyser: Analyser) -> Analysed:
         result = results[apk.path]
         if (analysis := result["analysis"]) is None:
             cause = f"skipped, since it cannot be analysed ({result['failure']})"
-            problems.append(Problem("warning", cause, "copy it again, or move it to a folder named _skip", apk.path))
+            problems.append(
+                Problem("warning", cause, "copy it again, mend the analyser, or move it to a folder _skip", apk.path)
+            )
             continue
         package, converted = str(analysis.get("package")), bool(analysis.get("is_overport_output"))
         if package not in rows or (rows[package]["converted"] and not converted):
@@ -110,7 +124,6 @@ class _Memory:
     def __init__(self, analyser: Analyser) -> None:
         self.analyser = analyser
         package = str(analyser.launch.src / "frameport") + os.sep
-        self._rule_folders = (f"{package}patches{os.sep}", f"{package}recommend{os.sep}")
         own = {
             file: content for file, content in analyser.source.items() if file.startswith(f"{package}analysis{os.sep}")
         }
@@ -122,9 +135,8 @@ class _Memory:
             os.fsencode(apk.path)
         ), f"{self._key} {apk.data_bytes} {json.dumps(apk.path)}"
 
-    def code(self, loaded: list[str]) -> dict[str, str]:
-        source = self.analyser.source
-        return {file: source[file] for file in loaded if file in source and not file.startswith(self._rule_folders)}
+    def code(self, worker: Worker) -> dict[str, str]:
+        return {file: self.analyser.source[file] for file in rules.used(worker) if file in self.analyser.source}
 
     def keep(self, apk: Apk, result: Result) -> None:
         write_sealed(*self._place(apk), json.dumps(result).encode())
@@ -182,12 +194,14 @@ def _analyse_one(apk: Apk, worker: Worker, memory: _Memory) -> Result:
         "failure": "",
         "passing": True,
     }
+    if isinstance(apk.data_bytes, str):
+        result["failure"] = apk.data_bytes
+        return result
     try:
         result["size"] = os.path.getsize(apk.path)
-        [(_, answer, failure)] = worker.each(
-            "analyse", {"it": {"apk": apk.path, "data_bytes": apk.data_bytes}}, PATIENCE
-        )
-        result["code"] = memory.code(rules.ask(worker, "loaded", {"it": None})["it"])
+        item = {"apk": apk.path, "data_bytes": apk.data_bytes}
+        [(_, answer, failure)] = worker.each("analyse", {"this APK": item}, PATIENCE)
+        result["code"] = memory.code(worker)
     except OSError as unreadable:
         result["failure"] = strerror(unreadable)
         return result
@@ -197,7 +211,10 @@ def _analyse_one(apk: Apk, worker: Worker, memory: _Memory) -> Result:
     if failure and failure["dependency"]:
         raise EvalError(rules.problem(worker, failure, [apk.name]))
     if failure:
-        result["failure"] = failure["message"]
+        place = f" at {Path(failure['file']).name}:{failure['line']}" if failure["file"] else ""
+        result["failure"] = failure["message"] + place
+    elif not (answer["analysis"].get("package") and isinstance(answer["analysis"]["package"], str)):
+        result["failure"] = "the analyser found no package name"
     else:
         result["analysis"], result["analysis_version"] = answer["analysis"], answer["analysis_version"]
     result["passing"] = bool(failure and failure["passing"]) or _stamp(apk.path) != apk.stamp

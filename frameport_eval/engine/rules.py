@@ -65,6 +65,12 @@ def trace(worker: Worker, patch: str, analyses: Mapping[str, Analysis]) -> Trace
     return {"file": place["file"], "line": place["line"], "games": games}
 
 
+def used(worker: Worker) -> dict[str, int | None]:
+    """The checkout's files that the worker has imported or read, with their modification times then."""
+    files: dict[str, int | None] = ask(worker, "used", {"its list of files": None}).popitem()[1]
+    return files
+
+
 def _ask_rules(worker: Worker, job: str, items: Mapping[str, Any]) -> dict[str, Any]:
     describe(worker)  # so that loading FramePort is not charged to the first game
     return ask(worker, job, items)

@@ -6,9 +6,11 @@ A request is one line of JSON on standard input: {"do": name, "items": [...]}. E
 {"ok": answer} or {"error": ...}, so the client knows which game a hang or a crash belongs to.
 """
 
+import builtins
 import dataclasses
 import hashlib
 import inspect
+import io
 import json
 import marshal
 import os
@@ -28,6 +30,7 @@ from types import CodeType
 from typing import IO, Any
 
 Json = dict[str, Any]
+USED: dict[str, int | None] = {}
 
 
 class RefusedError(Exception):
@@ -46,6 +49,23 @@ def inside_checkout(file: str) -> bool:
     return file.startswith(sys.argv[1] + os.sep)
 
 
+def note_use(file: str) -> None:
+    if file.startswith(os.path.dirname(sys.argv[1]) + os.sep) and file not in USED:
+        USED[file] = os.stat(file).st_mtime_ns if os.path.exists(file) else None
+
+
+def note_reads() -> None:
+    """An audit hook would see more, but it is called for every id(), and so slows each deepcopy down."""
+    usual = io.open
+
+    def noting(file: Any, mode: str = "r", *args: Any, **kwargs: Any) -> Any:
+        if isinstance(file, str | os.PathLike) and "r" in mode:
+            note_use(os.path.abspath(os.fsdecode(file)))
+        return usual(file, mode, *args, **kwargs)
+
+    builtins.open = io.open = noting
+
+
 def compile_by_content(folder: str) -> None:
     """Python trusts a .pyc whose source has the same size and second. For the checkout, trust only equal content."""
     usual = SourceFileLoader.get_code
@@ -53,6 +73,7 @@ def compile_by_content(folder: str) -> None:
     def get_code(loader: SourceFileLoader, name: str) -> CodeType | None:
         if not inside_checkout(loader.path):
             return usual(loader, name)
+        note_use(loader.path)
         source = loader.get_data(loader.path)
         if not folder:
             return loader.source_to_code(source, loader.path)
@@ -219,10 +240,14 @@ def tracing() -> Any:
 
 
 def scan(root: str) -> list[Json]:
-    return [
-        {"name": game.name, "apk": str(game.apk), "data_bytes": game.data_bytes()}
-        for game in frameport("sources.quest_dump").scan(Path(root))
-    ]
+    found = []
+    for game in frameport("sources.quest_dump").scan(Path(root)):
+        try:
+            data_bytes = game.data_bytes()
+        except OSError as unreadable:
+            data_bytes = f"its data cannot be measured: {unreadable.strerror}"
+        found.append({"name": game.name, "apk": str(game.apk), "data_bytes": data_bytes})
+    return found
 
 
 def analyse(game: Json) -> Json:
@@ -230,13 +255,13 @@ def analyse(game: Json) -> Json:
     return {"analysis": analysis.to_dict(), "analysis_version": analyser_version(None)}
 
 
-def loaded(_: None) -> list[str]:
-    files = (getattr(module, "__file__", None) or "" for module in list(sys.modules.values()))
-    return sorted(filter(inside_checkout, files))
+def used(_: None) -> Json:
+    """The checkout's files that have been imported or read so far, each with its modification time when it was."""
+    return dict(USED)
 
 
 JOBS: dict[str, Callable[[Any], Any]] = {
-    job.__name__: job for job in (describe, analyser_version, suggest, warnings, locate, trace, scan, analyse, loaded)
+    job.__name__: job for job in (describe, analyser_version, suggest, warnings, locate, trace, scan, analyse, used)
 }
 
 
@@ -278,6 +303,7 @@ def main() -> None:
     sys.stdout = sys.stderr
     sys.path.insert(0, sys.argv[1])
     compile_by_content("".join(sys.argv[2:]))
+    note_reads()
     for request in requests(incoming):
         for item in request["items"]:
             try:

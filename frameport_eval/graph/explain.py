@@ -5,9 +5,11 @@ from pathlib import Path
 from ..errors import error
 from ..files import shown
 from ..inputs.intro_dates import search_for
-from ..records import Trace
+from ..records import Analysis, Trace
 from ..render import explain as text
+from ..render.blocks import introduced
 from ..scoring import explain
+from ..scoring.dated import is_inherited
 from ..scoring.evaluation import Inputs
 from ..scoring.split import hidden
 from . import artifacts as a
@@ -28,12 +30,11 @@ def _explain(job: Job) -> Shown:
     return _game(job, name, given) if kind == "game" else _patch(job, name, given)
 
 
-def _trace(job: Job, patches: set[str], packages: list[str]) -> dict[str, Trace]:
+def _trace(job: Job, patch: str, analyses: dict[str, Analysis]) -> Trace:
     from ..engine import rules
 
-    analyses = frozen_analyses(job)
-    with job.outside.engine() as worker:
-        return {patch: rules.trace(worker, patch, {p: analyses[p] for p in packages}) for patch in sorted(patches)}
+    with job.engine() as worker:
+        return rules.trace(worker, patch, analyses)
 
 
 def _game(job: Job, package: str, given: Inputs) -> Shown:
@@ -42,25 +43,35 @@ def _game(job: Job, package: str, given: Inputs) -> Shown:
     if not scored:
         return on_screen([*text.unscored_game(package, given, picks), *example_line(job)])
     patches = {verdict["patch"] for verdict in explain.all_verdicts(scored)} & given.rules["registry"].keys()
-    readings = {patch: trace["games"][package] for patch, trace in _trace(job, patches, [package]).items()}
+    analysis = {package: frozen_analyses(job)[package]}
+    readings = {patch: _trace(job, patch, analysis)["games"][package] for patch in sorted(patches)}
     return on_screen([*text.game(scored, given, picks, readings), *example_line(job)])
 
 
 def _patch(job: Job, patch: str, given: Inputs) -> Shown:
     require_games(job)
     settings, games = job.settings, scored_games(job, job.settings.split)
+    analyses = frozen_analyses(job)
     trace: Trace = {"file": "", "line": 0, "games": {}}
     places = ["The checkout has no such patch, though recipes list it."]
     if patch in given.rules["registry"]:
-        trace = _trace(job, {patch}, [game["package"] for game in games])[patch]
+        trace = _trace(job, patch, {game["package"]: analyses[game["package"]] for game in games})
         places = [f"Rule: {shown(trace['file'])}:{trace['line']}", *_declared_elsewhere(job, patch, trace["file"])]
     picks = {package: reasons["picks"] for package, reasons in job.load(a.REASONS).items()}
     proposed = job.load(a.PROPOSALS)
-    fits = [g["title"] for g in games if g["package"] in proposed and patch in proposed[g["package"]]["additions"]]
+    fits = [game for game in games if game["package"] in proposed and patch in proposed[game["package"]]["additions"]]
     story = explain.patch_story(patch, games, trace, picks, given)
-    return on_screen(
-        [*text.patch(patch, story, places, fits, settings.split, given.calendar, settings.verbose), *example_line(job)]
+    facts = text.PatchFacts(
+        name=patch,
+        places=places,
+        introduced=introduced(patch, given.calendar),
+        unheard_of=[
+            fact for fact in story.lacking if not any(explain.has_fact(one, fact) for one in analyses.values())
+        ],
+        fits=[game["title"] for game in fits],
+        inherited=all(is_inherited(patch, given.entries[game["package"]], given.rules["registry"]) for game in fits),
     )
+    return on_screen([*text.patch(facts, story, settings.split, settings.verbose), *example_line(job)])
 
 
 def _declared_elsewhere(job: Job, patch: str, rule_file: str) -> list[str]:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from .. import console
 from ..errors import EvalError, count, error, has_errors
-from ..files import shown, write
+from ..files import digest, shown, write
 from ..inputs import snapshot
 from ..inputs.portable import portable
 from ..inputs.snapshot import Rows
@@ -41,31 +41,41 @@ def _snapshot(job: Job) -> Shown:
     if settings.portable:
         local, rows = rows, portable(rows)
         _require_same_answers(job, local, rows)
-    dropped = _packages_in(settings.out) - rows.keys()
-    write(settings.out, snapshot.encode(rows))
+    earlier = _rows_in(settings.out)
+    if settings.built_in and not source and _fields(earlier) - _fields(rows):
+        cause = "the example's analyser would replace the analyses of a real one"
+        raise error(cause, "name FramePort's checkout with checkout=DIR (--checkout DIR)", settings.out)
     lines = [f"Wrote {count(len(rows), 'game')} to {shown(settings.out)}{f', from {shown(source)}' if source else ''}."]
     lines += ["The example's analyser read them: set checkout for FramePort's."] * (settings.example and not source)
-    lines += [f"No longer in it: {', '.join(sorted(dropped))}."] * bool(dropped)
+    if dropped := sorted(earlier.keys() - rows.keys()):
+        kept = snapshot.encode(earlier)
+        write(backup := settings.cache / f"replaced-{digest(kept)[:8]}.json", kept)
+        lines += [f"No longer in it: {', '.join(dropped)}.", f"The earlier snapshot is kept as {shown(backup)}."]
+    write(settings.out, snapshot.encode(rows))
     return on_screen(Line(line, wrap=False) for line in lines)
 
 
-def _packages_in(out: Path) -> set[str]:
+def _fields(rows: Rows) -> set[str]:
+    return {field for row in rows.values() for field in row["analysis"]}
+
+
+def _rows_in(out: Path) -> Rows:
     """Refuses a file that is something else: OUT is easily mistaken for an input."""
     if not os.path.lexists(out):
-        return set()
+        return {}
     data = snapshot.read(out)
     try:
         if rows := snapshot.parse(out, data).rows:
-            return set(rows)
+            return rows
     except snapshot.IncompleteError:
         if isinstance(data, bytes) and data.lstrip()[:1] in (
             b"",
             b"{",
         ):  # as the old writer leaves it when it is killed
-            return set()
+            return {}
     except EvalError:
         if isinstance(data, bytes) and data.strip() == b"{}":
-            return set()
+            return {}
     raise error("this exists and is not a snapshot", "name the file to write first, then the dumps", out)
 
 
@@ -78,7 +88,7 @@ def _require_same_answers(job: Job, local: Rows, rows: Rows) -> None:
             f"note: paths were cut in {count(len(changed), 'analysis', 'analyses')}: set checkout to have that tested"
         )
     elif changed:
-        with job.outside.engine() as worker:
+        with job.engine() as worker:
             before, after = (
                 rules.suggest(worker, snapshot.analyses({p: side[p] for p in changed}))[0] for side in (local, rows)
             )

@@ -66,7 +66,7 @@ def _load_catalog(job: Job) -> None:
 def _list_patches(job: Job) -> None:
     from ..engine import rules
 
-    with job.outside.engine() as worker:
+    with job.engine() as worker:
         registry, recipe_keys = rules.describe(worker)
         facts = rules.facts(worker, recipe_keys)
     job.save(a.REGISTRY, registry)
@@ -84,7 +84,7 @@ def _crosscheck(job: Job) -> None:
 def _suggest(job: Job) -> None:
     from ..engine import rules
 
-    with job.outside.engine() as worker:
+    with job.engine() as worker:
         answers, reasons = rules.suggest(worker, frozen_analyses(job))
     job.save(a.ANSWERS, answers)
     job.save(a.REASONS, reasons)
@@ -160,7 +160,14 @@ EXAMPLE = Step(
     tolerant=True,
 )
 ANALYSE = Step(
-    "analyse", "analyse the APKs of the dumps", _analyse, (), (a.ANALYSED,), (watch.APKS, *RULES), tolerant=True
+    "analyse",
+    "analyse the APKs of the dumps",
+    _analyse,
+    (),
+    (a.ANALYSED,),
+    (watch.APKS, *RULES),
+    tolerant=True,
+    memory=("_steps/apks", "_steps/home"),
 )
 FREEZE = Step(
     "freeze", "take one valid copy of the analyses", _freeze, (), (a.FROZEN, a.GAMES), (watch.SNAPSHOT,), tolerant=True

@@ -1,11 +1,19 @@
 """What an action is given. It can reach only the artifacts that its step declares, so none is a hidden dependency."""
 
-from typing import Any
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from ..errors import Problem
-from .outside import Outside
+from ..files import file_digest, shown
+from .outside import MovedError, Outside
 from .step import Artifact, Step, T, View
 from .store import Store
+
+if TYPE_CHECKING:
+    from ..engine.client import Worker
 
 
 class Job:
@@ -14,7 +22,21 @@ class Job:
         self.outside, self.settings, self.tool = outside, outside.settings, tool
         self.intact: set[Artifact[Any]] = set()  # the step's own artifacts that are as it last wrote them
         self.problems: list[Problem] = []  # shown on every run, until the step runs again; for a view, the whole run's
+        self.opened: dict[str, str | None] = {}  # inputs that no watch could foresee -> their digests
         self.lasting = True  # False if the same inputs could give a better result next time
+
+    @contextmanager
+    def engine(self) -> Iterator["Worker"]:
+        """The working tree's rules. Any file of the checkout that they turn out to read becomes an input too."""
+        from ..engine import rules
+
+        with self.outside.engine() as worker:
+            yield worker
+            for path, modified in rules.used(worker).items():
+                if path not in self.outside.source.digests and not Path(path).is_relative_to(self.settings.steps):
+                    self.opened[path] = file_digest(path)
+                    if modified != (os.stat(path).st_mtime_ns if os.path.exists(path) else None):
+                        raise MovedError(shown(path))
 
     def load(self, artifact: Artifact[T]) -> T:
         assert artifact in self._task.reads, f"{self._task.name} does not declare {artifact.path}"

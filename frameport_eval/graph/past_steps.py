@@ -103,6 +103,7 @@ STEPS = (
         reads=_PAST_READS,
         writes=(a.BASE_RULES,),
         watches=(watch.BASE, watch.HISTORY, watch.INTERPRETER),
+        memory=("_steps/revisions",),
     ),
     Step(
         "base-catalog",

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from .. import console
 from ..errors import EvalError, Problem, error, has_errors
-from ..files import shown
+from ..files import file_digest, shown
 from ..inputs.source import tool_digest
 from ..settings import Settings
 from .job import Job
@@ -69,6 +69,8 @@ class Run:
             return "an input cannot be read"
         if reason := self._what_changed(record["inputs"], inputs):
             return reason
+        if edited := [path for path, content in record["opened"].items() if file_digest(path) != content]:
+            return f"{shown(edited[0])} changed"
         outputs = self._outputs(step)
         for path in sorted(outputs.keys() | record["outputs"].keys()):
             if outputs.get(path) != record["outputs"].get(path):
@@ -158,6 +160,7 @@ class Run:
         made: Record = {
             "tool": self._tool,
             "inputs": self._inputs(step),
+            "opened": job.opened,
             "outputs": self._outputs(step),
             "problems": [list(problem) for problem in job.problems],
             "lasting": job.lasting and not has_errors(job.problems),
@@ -182,7 +185,7 @@ class Run:
         changed = [name for name in {**now, **before} if before.get(name) != now.get(name)]
         if outside := [name for name in changed if name not in self._makers]:
             name = outside[0]
-            verb = "is new" if name not in before else "changed" if name in now else "is gone"
+            verb = "is a new input" if name not in before else "changed" if name in now else "is no longer an input"
             more = f", and {len(outside) - 1} more" if len(outside) > 1 else ""
             return f"{shown(name) if os.path.isabs(name) else name} {verb}{more}"
         # Name the user's file behind a changed artifact. If an earlier run rebuilt it, only the step is known.

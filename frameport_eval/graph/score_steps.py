@@ -65,7 +65,7 @@ def _propose(job: Job) -> None:
 def _ask_warnings(job: Job) -> None:
     from ..engine import rules
 
-    with job.outside.engine() as worker:
+    with job.engine() as worker:
         job.save(a.WARNINGS, rules.warnings(worker, job.load(a.PROPOSALS), frozen_analyses(job)))
 
 

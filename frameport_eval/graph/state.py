@@ -17,6 +17,7 @@ from ..files import read_sealed, shown, write_sealed, writing
 class Record(TypedDict):
     tool: str
     inputs: dict[str, str]
+    opened: dict[str, str | None]
     outputs: dict[str, str | None]
     problems: list[list[Any]]
     lasting: bool

@@ -37,6 +37,7 @@ class Step(NamedTuple):
     after: tuple[str, ...] = ()  # steps that must be done, though this one reads no artifact of theirs
     tolerant: bool = False  # runs although an input has errors, so that one run can list them all
     folder: str = ""  # a whole folder of the cache that it writes
+    memory: tuple[str, ...] = ()  # folders in which it keeps work item by item, for `clean` to delete
 
 
 class Shown(NamedTuple):

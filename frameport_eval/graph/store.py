@@ -14,6 +14,22 @@ from .step import Artifact, T
 _REPORT = orjson.OPT_INDENT_2 | orjson.OPT_SORT_KEYS | orjson.OPT_APPEND_NEWLINE
 
 
+def _receipt(cache: Path, artifact: Artifact[Any]) -> Path:
+    return cache / "_steps" / "written" / Path(artifact.path).name
+
+
+def is_ours(cache: Path, artifact: Artifact[Any]) -> bool:
+    """A user may have a reports/index.html of their own in the folder that they chose for the cache."""
+    return not artifact.report or _receipt(cache, artifact).exists()
+
+
+def remove(cache: Path, artifact: Artifact[Any]) -> None:
+    with writing(cache / artifact.path):
+        (cache / artifact.path).unlink()
+        if artifact.report:
+            _receipt(cache, artifact).unlink()
+
+
 class Store:
     def __init__(self, cache: Path) -> None:
         self._cache = cache
@@ -57,6 +73,8 @@ class Store:
             raise error(
                 f"an input holds a value that JSON cannot ({failure})", "look for it in the last edit", path
             ) from None
+        if artifact.report:
+            write(_receipt(self._cache, artifact), b"")
         written = digest(data)
         if written != self.digest(artifact):
             if artifact.report:

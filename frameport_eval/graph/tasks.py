@@ -16,11 +16,12 @@ from doit.task import Task
 
 from .. import console
 from ..errors import EvalError, Problem
-from ..files import remove_tree, shown, writing
+from ..files import remove_tree, shown
 from ..inputs.git import forget_other_repository
 from ..settings import Settings
 from .run import Run
 from .step import Step, View
+from .store import is_ours, remove
 
 
 def namespace(
@@ -68,13 +69,15 @@ def _step_task(run: Run, step: Step, commands: set[str], outside: list[str]) -> 
 
     def clean(dryrun: bool) -> None:
         run.state.lock()
-        for target in filter(lambda path: path.is_file(), targets):
-            console.out(f"removing {shown(target)}\n")
-            if not dryrun:
-                with writing(target):
-                    target.unlink()
-        if step.folder and not dryrun:
-            remove_tree(cache / step.folder)
+        for artifact in step.writes:
+            if (path := cache / artifact.path).is_file() and is_ours(cache, artifact):
+                console.out(f"removing {shown(path)}\n")
+                if not dryrun:
+                    remove(cache, artifact)
+        if not dryrun:
+            run.state.forget(step.name)
+            for folder in filter(None, (step.folder, *step.memory)):
+                remove_tree(cache / folder)
 
     task = Task(
         step.name,

@@ -79,6 +79,12 @@ def _diff(job: Job) -> Shown:
     return on_screen([*diff.document(job.load(a.DIFF), most), _where(job, "diff.{md,json}")])
 
 
+def _undated(job: Job) -> list[Block]:
+    """CI's usual shallow clone fails the check on unchanged code, and that must not read as the rules' fault."""
+    cut_short = job.outside.history.boundary or job.outside.history.trouble
+    return [gate.undated()] if cut_short and not all(job.load(a.CALENDAR)["dates"].values()) else []
+
+
 def _accept(job: Job) -> Shown:
     from ..inputs import baseline
 
@@ -87,7 +93,9 @@ def _accept(job: Job) -> Shown:
         raise error("this is no baseline that this release can replace", "choose another baseline, or upgrade", path)
     accepted = gating.accept(scored_games(job), inputs(job))
     write(path, baseline.encode(accepted))
-    return on_screen([*gate.accepted(accepted, shown(path)), *example_line(job)])
+    return on_screen(
+        [*_undated(job), *gate.accepted(accepted, shown(path), job.load(a.CALENDAR)["uncommitted"]), *example_line(job)]
+    )
 
 
 def _check(job: Job) -> Shown:
@@ -99,7 +107,7 @@ def _check(job: Job) -> Shown:
     result = gating.check(stored["baseline"], scored_games(job), inputs(job))
     warnings = len({problem for problem in job.problems if problem.level == "warning"})
     unnamed = hidden(job.settings.split, job.load(a.CENSUS)["split_assignments"]) - set(result.moved)
-    blocks = [*gate.checked(result, warnings, unnamed, job.settings.verbose), *example_line(job)]
+    blocks = [*_undated(job), *gate.checked(result, warnings, unnamed, job.settings.verbose), *example_line(job)]
     return on_screen(blocks, int(bool(result.causes or result.shortfalls or warnings)))
 
 

@@ -1,7 +1,6 @@
 """The command `watch`. Each rerun is a new process, so no broken file can end the loop or leave state behind."""
 
 import os
-import shlex
 import subprocess
 import sys
 from contextlib import suppress
@@ -10,10 +9,11 @@ from typing import NoReturn
 
 from .. import console
 from ..errors import EvalError, error, nearest
-from ..files import shown
+from ..files import file_digest, shown
 from ..inputs.source import ROOTS, is_source
 from ..settings import FILE, Settings, resolve
 from .job import Job
+from .outside import Outside
 from .step import Shown, View
 
 WATCHABLE = ("eval", "fit-report", "lint", "diff", "explain", "check", "history", "report")
@@ -21,7 +21,7 @@ WATCHABLE = ("eval", "fit-report", "lint", "diff", "explain", "check", "history"
 
 def _watch(job: Job) -> Shown:
     settings = job.settings
-    words = shlex.split(settings.command) if " " in settings.command else [settings.command]
+    words = settings.command.split(maxsplit=1)  # only explain takes an argument
     if words[0] not in WATCHABLE:
         raise error(f"cannot watch {words[0]}", nearest(words[0], WATCHABLE, f"choose from {', '.join(WATCHABLE)}"))
     try:
@@ -36,7 +36,7 @@ def _loop(words: list[str], settings: Settings) -> NoReturn:
     while True:
         with suppress(EvalError):  # the rerun says what is wrong with the settings file
             settings = resolve(settings.given, settings.folder, settings.cache)
-        trees, files = _watched(settings)
+        (trees, files), dates = _watched(settings), Outside(settings).dates_file
         folders = {Path(parent) for tree in trees for parent, _, _ in os.walk(tree)}
         folders |= {next(parent for parent in path.parents if parent.is_dir()) for path in (*trees, *files)}
         batches = watchfiles.watch(
@@ -51,9 +51,10 @@ def _loop(words: list[str], settings: Settings) -> NoReturn:
         with suppress(FileNotFoundError):  # a folder went away just now: look again
             next(batches)  # watching has begun, so a save during the run is not missed
             _rerun(words, settings)
+            settled = dates and file_digest(dates)  # the run itself may have written that file
             console.say("watching for changes; Ctrl-C stops")
             changed = (Path(path) for batch in batches for _, path in sorted(batch))
-            saved = next(path for path in changed if _matters(path, trees, files))
+            saved = next(p for p in changed if (file_digest(p) != settled if p == dates else _matters(p, trees, files)))
             console.say("")
             console.say(f"{shown(saved)} changed")
         batches.close()

@@ -55,7 +55,7 @@ def parse(data: bytes) -> Baseline:
             reader.report("error", node, cause, "run accept again")
         return found
 
-    root = yaml_tree.parse(data, MEGABYTES)
+    root = yaml_tree.parse(data, MEGABYTES, reader.problems)
     top = section("the baseline", root)
     if not {"version", "floors", "games"} <= top.keys():
         raise error("this is not a whole baseline", "check the setting baseline, or run accept again", line=1)

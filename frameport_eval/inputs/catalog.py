@@ -21,7 +21,7 @@ class Catalog(NamedTuple):
 
 def is_recipe_name(name: str) -> bool:
     """Includes the near misses, which earn a warning. Hidden files are editors' and macOS's, not recipes."""
-    return name.lower().endswith((".yaml", ".yml")) and not name.startswith(".")
+    return name.lower().endswith((".yaml", ".yml", ".yaml.txt")) and not name.startswith(".")
 
 
 def recipe_paths(folder: Path) -> list[str]:

@@ -45,7 +45,12 @@ def check_snapshot(
         return  # the reader of whichever is empty has said why
     if packages.isdisjoint(games):
         cause = "no game has both an analysis and a recipe, so there is nothing to score"
-        yield Problem("error", cause, "check that the snapshot and the catalog belong together", str(source))
+        yield Problem(
+            "error",
+            cause,
+            "check that they belong together, and that checkout is set: without it the example is used",
+            str(source),
+        )
     if current := engine["analysis_version"]:
         old = sum(game["analysed_by"] is not None and game["analysed_by"] < current for game in games.values())
         if old:

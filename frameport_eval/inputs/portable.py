@@ -7,26 +7,38 @@ from ..records import Value
 from .snapshot import Rows
 
 _ABSOLUTE = re.compile(r"/|~[/\\]|[A-Za-z]:[/\\]|\\\\")
-# In an analysis, an absolute path may be a fact about the headset, which rules can read.
-_ON_DEVICE = re.compile(
-    r"/(sdcard|storage|system|vendor|apex|proc|dev|user|interaction_profiles|data/(data|app|local|user))(/|$)"
+# In an analysis, a path such as /sdcard/x or /Game/Maps/Main is a fact that rules can read. These begin a local one.
+_LOCAL = (
+    r"/(?:home|Users|root|media|run/media|mnt(?!/sdcard)|Volumes|tmp|var|private|opt|srv)(?=/)",
+    r"~(?=[/\\])",
+    r"[A-Za-z]:(?=[/\\])",
+    r"\\\\(?=\w)",
 )
 
 
 def portable(rows: Rows) -> Rows:
     """Drops `apk` and `root`, and cuts any other local path down to its last part."""
-    return {
-        package: {key: _scrub(value) for key, value in row.items() if key not in ("apk", "root")}
-        for package, row in rows.items()
-    }
+    found: Rows = {}
+    for package, row in rows.items():
+        own = [re.escape(row["root"].rstrip("/"))] if _is_absolute(row.get("root")) and len(row["root"]) > 1 else []
+        folders = re.compile(rf"(?:file://)?(?:(?<=//)|(?<![\w/.]))(?:{'|'.join([*own, *_LOCAL])})[^\n\"']*[/\\]")
+        found[package] = {
+            key: PureWindowsPath(value).name
+            if _is_absolute(value)
+            else _scrub(value, folders)  # splits at both slashes
+            for key, value in row.items()
+            if key not in ("apk", "root")
+        }
+    return found
 
 
-def _scrub(value: Value) -> Value:
+def _is_absolute(value: Value) -> bool:
+    return isinstance(value, str) and bool(_ABSOLUTE.match(value))
+
+
+def _scrub(value: Value, folders: re.Pattern[str]) -> Value:
     if isinstance(value, dict):
-        return {_scrub(key): _scrub(item) for key, item in value.items()}
+        return {_scrub(key, folders): _scrub(item, folders) for key, item in value.items()}
     if isinstance(value, list):
-        return [_scrub(item) for item in value]
-    if isinstance(value, str) and _ABSOLUTE.match(value) and not _ON_DEVICE.match(value):
-        path = PureWindowsPath(value)  # which splits at both kinds of slash
-        return path.name if len(path.parts) > 2 or path.drive else value
-    return value
+        return [_scrub(item, folders) for item in value]
+    return folders.sub("", value) if isinstance(value, str) else value

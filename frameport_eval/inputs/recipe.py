@@ -21,7 +21,7 @@ def parse_recipe(data: bytes) -> RecipeFile:
     reader = _RecipeReader()
     entry = None
     try:
-        entry = reader.entry(yaml_tree.parse(data, MEGABYTES))
+        entry = reader.entry(yaml_tree.parse(data, MEGABYTES, reader.problems))
     except EvalError as failure:
         reader.problems += failure.problems
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
@@ -94,6 +94,11 @@ class _RecipeReader(Reader):
                 self.report("warning", node, "verified holds a bare date", f"write verified: {{date: '{day}'}}")
             return day
         fields = self.fields("verified", node)
+        for name, (key, _) in fields.items():  # any key is allowed here, but these two kinds are slips
+            if name in (*ADD_LISTS, *REMOVE_LISTS, "adapter") and not isinstance(fields[name][1], ScalarNode):
+                self.report("warning", key, f"{name} is indented under verified, and so not read", "unindent it")
+            elif "date" not in fields and len(name) < 6 and nearest(name, ["date"], ""):
+                self.report("warning", key, f"verified has {name}, but no date", "did you mean date?")
         return self.day("verified.date", fields["date"][1]) if "date" in fields else ""
 
     def adapter(self) -> Patches:

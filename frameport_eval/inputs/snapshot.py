@@ -24,6 +24,7 @@ _TYPES: dict[str, type] = {
     **dict.fromkeys(("oculus_os_classes", "is_overport_output", "debuggable"), bool),
     "unity_msaa_levels": int,
 }
+_TEXT_SWITCHES = ("true", "false", "True", "False", "TRUE", "FALSE")
 _ENGINES = {"unity": "Unity", "unreal": "Unreal", "other": "Other"}
 _ANALYSE_AGAIN = "analyse the game again, or delete its row"
 
@@ -104,6 +105,14 @@ def _faults(package: str, row: Value) -> Iterator[tuple[Level, str, str]]:
             yield "error", f"has no list of names in {name}", _ANALYSE_AGAIN
     if not isinstance(analysis.get("extra"), dict | None):
         yield "error", "has an extra that is not an object", _ANALYSE_AGAIN
+    elif retyped := [key for key, held in (analysis.get("extra") or {}).items() if held in _TEXT_SWITCHES]:
+        analysis["extra"] |= {key: analysis["extra"][key].lower() == "true" for key in retyped}
+        yield "warning", f"has text for true or false in extra.{retyped[0]}", "take the quotes off"
+    if isinstance(abis := analysis.get("abis"), list) and abis != (lower := [str(abi).lower() for abi in abis]):
+        analysis["abis"] = lower
+        yield "warning", "has capitals in abis", "write them in lower case"
+    if "engine" not in analysis:
+        yield "warning", "has no engine, so it counts as Other", _ANALYSE_AGAIN
     engine = analysis.get("engine", "")
     if not isinstance(engine, str) or not engine.isprintable():
         yield "error", "has an engine that is not a name", _ANALYSE_AGAIN

@@ -11,8 +11,8 @@ from ..errors import error
 from ..files import digest, file_digest, stamp, strerror
 from ..settings import GAMES, PACKAGE, SOURCE
 
-# FramePort keeps data for its rules in catalog/, beside the recipes.
-ROOTS = (SOURCE, "catalog")
+# All of src/ is on the engine's path, and FramePort keeps data for its rules in catalog/, beside the recipes.
+ROOTS = ("src", "catalog")
 
 
 class Source(NamedTuple):

@@ -15,6 +15,7 @@ from .yaml_tree import items, kind_of, line_of
 
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([ '’\u00a0\u202f]\d{3})+(\.\d+)?", re.ASCII)  # noqa: RUF001
+_DECORATED = re.compile(r"[\u2018\u201c][\d.]+[\u2019\u201d]|[\d.]+ ?(#.*|[A-Za-z]{1,3})")  # curly quotes, or a unit
 _NUMBER_LIKE = re.compile(r"[-+\u2212]?[\d.,]*\d[\d.,]*\s*%?")
 
 
@@ -146,6 +147,8 @@ class Reader:
                 self.report(
                     "error", node, f"{name} {node.value} is ambiguous", "write a plain number, such as 2500 or 0.75"
                 )
+            elif _DECORATED.fullmatch(typed):
+                self.report("warning", node, f"{name} '{node.value}' is text, not a number", "write the bare number")
             return node.value
         self.report("warning", node, f"{name} '{node.value}' is read as the number {meant}", f"write {meant}")
         return self._bounded(name, node, meant)

@@ -23,8 +23,11 @@ def kind_of(node: Node) -> str:
     return str(node.tag).removeprefix(TAG)
 
 
-def parse(data: bytes, megabytes: int) -> MappingNode:
-    """The document's top mapping. `megabytes` bounds what its aliases may expand to."""
+def parse(data: bytes, megabytes: int, repeats: list[Problem]) -> MappingNode:
+    """The document's top mapping. `megabytes` bounds what its aliases may expand to.
+
+    Repeated keys are added to `repeats`, not raised, since the rest of the file can still be judged.
+    """
     if conflict := _CONFLICT.search(data):
         line = data.count(b"\n", 0, conflict.start()) + 1
         raise error("merge-conflict markers", "finish the merge and delete the markers", line=line)
@@ -45,11 +48,8 @@ def parse(data: bytes, megabytes: int) -> MappingNode:
         raise error(
             "the file is not a list of `key: value` lines", "put each key on a line of its own", line=line_of(root)
         )
-    repeats: list[Problem] = []
     if _measure(root, 1, {}, repeats)[0] > megabytes * 2**20:
         raise error(f"its aliases expand to more than {megabytes} MB", "write the values out", line=1)
-    if repeats:
-        raise EvalError(*repeats)
     return root
 
 

@@ -27,7 +27,8 @@ _KINDS = {
     "default": "with a recipe, as a default",
     "inherited": "with a recipe, inherited",
     "PC VR": "with a recipe, as a PC VR pick",
-    "listed": "whose recipe lists it",
+    "listed": "whose recipe needs it",
+    "unsupported": "marked unsupported",
     "no recipe": "without a recipe",
 }
 
@@ -73,15 +74,19 @@ def verdict(diff: Diff) -> Styled:
     strict, dated = _f1_changes(effect)
     text = f"{diff['split']}: {count(effect['fixed'], 'game')} fixed, {effect['broken']} broken"
     text += f"; strict F1 {strict}, dated F1 {dated}"
+    if held := diff["holdout"]["broken"] * (diff["split"] == "dev"):
+        text += f"; holdout: {diff['holdout']['fixed']} fixed, {held} broken"
     if lost := [row for row in diff["players"] if row["flagged"]]:
-        patch, others = lost[0]["patch"], len({row["patch"] for row in lost}) - 1
-        rows = [row for row in diff["players"] if (row["patch"], row["change"]) == (patch, "lost")]
-        losers = count(sum(row["games"] for row in rows), "game loses", "games lose")
-        text += f"; WARNING: {losers} {patch} ({sum(row['games'] for row in rows if row['flagged'])} with a recipe)"
-        text += f", and {count(others, 'more pick is', 'more picks are')} lost" if others else ""
+        patch, change, others = lost[0]["patch"], lost[0]["change"], len({row["patch"] for row in lost}) - 1
+        rows = [row for row in diff["players"] if (row["patch"], row["change"]) == (patch, change)]
+        games, flagged = sum(row["games"] for row in rows), sum(row["games"] for row in rows if row["flagged"])
+        what = f"{count(games, 'game loses', 'games lose')} {patch}"
+        what = what if change == "lost" else f"{patch} is {change} for {count(games, 'game')}"
+        text += f"; WARNING: {what} ({flagged} with a recipe)"
+        text += f", and {count(others, 'more pick')}" if others else ""
     if diff["added"]["games"] or diff["removed"]["games"]:
         text += f"; {diff['added']['games']} added, {diff['removed']['games']} removed"
-    return Styled(text, "bad" if lost or effect["broken"] else "bold")
+    return Styled(text, "bad" if lost or held or effect["broken"] else "bold")
 
 
 def _f1_changes(effect: Effect) -> tuple[str, str]:
@@ -114,7 +119,7 @@ def _players(diff: Diff, most: int) -> Iterator[Block]:
     rows: list[list[Text]] = [
         [
             row["patch"],
-            Styled("LOST", "bad") if row["flagged"] else row["change"],
+            Styled(row["change"].upper(), "bad") if row["flagged"] else row["change"],
             f"{count(row['games'], 'game')} {_KINDS[row['kind']]}",
             some(row["packages"], max(2, most // 10), row["games"] - len(row["packages"])),
         ]

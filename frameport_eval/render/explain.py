@@ -1,9 +1,10 @@
 """The screens of `explain`."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from ..errors import count
-from ..records import Calendar, Reading, Value
+from ..records import Reading, Value
 from ..results import ScoredGame
 from ..scoring.evaluation import Inputs
 from ..scoring.explain import Case, PatchStory, all_verdicts, lists, reason
@@ -63,30 +64,36 @@ def unscored_game(package: str, inputs: Inputs, picks: Mapping[str, str]) -> Ite
     yield Table(("Pick", "Introduced", "Reason"), rows) if rows else Line("They pick nothing more.")
 
 
-def patch(
-    name: str,
-    story: PatchStory,
-    places: Sequence[str],
-    fits: Sequence[str],
-    split: str,
-    calendar: Calendar,
-    verbose: bool,
-) -> Iterator[Block]:
+class PatchFacts(NamedTuple):
+    name: str
+    places: Sequence[str]
+    introduced: str
+    unheard_of: Collection[str]  # the facts that the rule read and that no analysis of the snapshot has
+    fits: Sequence[str]
+    inherited: bool  # by all that it fits
+
+
+def patch(facts: PatchFacts, story: PatchStory, split: str, verbose: bool) -> Iterator[Block]:
+    name, fits = facts.name, facts.fits
     yield Heading(name, 1)
-    yield from (Line(place, wrap=False) for place in places)
+    yield from (Line(place, wrap=False) for place in facts.places)
     games = count(story.games, f"{split} game" if split != "all" else "game")
-    yield Line(f"Introduced: {introduced(name, calendar)}.")
-    yield Line(
-        f"It fires on {story.fires} of {games}." if story.fires else Styled(f"It never fires on the {games}.", "warn")
-    )
+    yield Line(f"Introduced: {facts.introduced}.")
+    if story.fires:
+        yield Line(f"It fires on {story.fires} of {games}.")
+    elif any(case.verdict and case.verdict["got"] is not None for cases in story.groups.values() for case in cases):
+        yield Line(f"Its own rule never fires on the {games}; the engine decides it in another way.")
+    else:
+        yield Line(Styled(f"It never fires on the {games}.", "warn"))
     for fact, lacking in sorted(story.lacking.items()):
-        if fact in story.held:
-            yield Line(f"It reads {fact}, which {count(lacking, 'analysis lacks', 'analyses lack')}; that reads as no.")
-        else:
+        if fact in facts.unheard_of:
             advice = "analyse the games again before you judge the rule"
-            yield Line(Styled(f"It reads {fact}, which no analysis has ({lacking} lack it): {advice}.", "warn"))
-    for (outcome, why), cases in story.groups.items():
-        yield Heading(f"{_CLASSES.get(outcome, outcome).capitalize()}: {count(len(cases), 'game')}")
+            yield Line(Styled(f"It reads {fact}, which no analysis has ({lacking} here lack it): {advice}.", "warn"))
+        else:
+            yield Line(f"It reads {fact}, which {count(lacking, 'analysis lacks', 'analyses lack')}; that reads as no.")
+    for (apart, outcome, why), cases in story.groups.items():
+        title = _CLASSES.get(outcome, outcome).capitalize() + (f" ({apart}, so scored apart)" if apart else "")
+        yield Heading(f"{title}: {count(len(cases), 'game')}")
         if why:
             yield Line(Styled(why, OUTCOME_STYLES.get(outcome, "")))
         if verbose or cases[0].verdict:
@@ -98,14 +105,14 @@ def patch(
                 yield Line(Styled(f"  {len(cases) - len(shown)} more: see verbose=1.", "dim"))
     yield Gap()
     names = f": {some(fits, len(fits) if verbose else ROWS)}" if fits else ""
-    yield Line(f"It would fit {count(len(fits), 'recipe')}{names}.")
+    needless = " They inherit it, so none needs it added." if fits and facts.inherited else ""
+    yield Line(f"It would fit {count(len(fits), 'recipe')}{names}.{needless}")
     yield Line(f"{count(story.unanalysed, 'recipe lists it but has', 'recipes list it but have')} no analysis.")
 
 
 def _title(case: Case, name: str) -> str:
-    marks = [case.verdict["decision"]] if case.verdict and case.verdict["decision"] != name else []
-    marks += ["unsupported"] * (case.game["status"] == "unsupported")
-    return case.game["title"] + (f" ({', '.join(marks)})" if marks else "")
+    other = case.verdict and case.verdict["decision"] != name and case.verdict["decision"]
+    return case.game["title"] + (f" ({other})" if other else "")
 
 
 def _facts(case: Case, verbose: bool) -> str:

@@ -57,7 +57,7 @@ def compare(
         "added": _members(now.keys() - then.keys(), unnamed),
         "removed": _members(then.keys() - now.keys(), unnamed),
         "moved_to_holdout": moved,
-        "unreadable_at_base": unreadable,
+        "unreadable_at_base": [name for name in unreadable if name.removesuffix(".yaml") not in unnamed],
     }
 
 
@@ -71,23 +71,26 @@ def changes(before: ScoredGame, after: ScoredGame) -> list[Change]:
             was, now = old.get(decision), new.get(decision)
             if was != now:
                 patch = (old | new)[decision]["patch"]
-                effect = _judge(was, now) if scope == "headline" else "neutral"
+                effect = _judge(was, now, scope == "headline")
                 found.append({"decision": decision, "patch": patch, "before": was, "after": now, "effect": effect})
     return found
 
 
-def _judge(was: Verdict | None, now: Verdict | None) -> Literal["fixed", "broken", "neutral"]:
-    return "broken" if _worse(was, now) else "fixed" if _worse(now, was) else "neutral"
+def _judge(was: Verdict | None, now: Verdict | None, headline: bool) -> Literal["fixed", "broken", "neutral"]:
+    if _worse(was, now, headline):
+        return "broken"
+    # A right `remove:` also appears when the default itself does, which fixes nothing.
+    new_and_right = not was and now and now["outcome"] == "right" and not now["decision"].startswith("remove:")
+    return "fixed" if new_and_right or _worse(now, was, headline) else "neutral"
 
 
-def _worse(was: Verdict | None, now: Verdict | None) -> bool:
+def _worse(was: Verdict | None, now: Verdict | None, headline: bool) -> bool:
     """A new real disagreement; or a wanted decision that is no longer made, even if its date would excuse that."""
-    outcome_was = was and was["outcome"]
     if not now or now["outcome"] == "right":
         return False
-    return (now["outcome"] in FAULTS and outcome_was not in FAULTS) or (
-        outcome_was == "right" and now["want"] is not None
-    )
+    outcome_was = was and was["outcome"]
+    lost = outcome_was == "right" and now["want"] is not None
+    return lost or (headline and now["outcome"] in FAULTS and outcome_was not in FAULTS)
 
 
 def _by_package(games: Iterable[ScoredGame]) -> dict[str, ScoredGame]:

@@ -6,9 +6,9 @@ from difflib import get_close_matches
 from typing import NamedTuple
 
 from ..errors import error
-from ..records import Entry, Reading, Trace
+from ..records import Analysis, Entry, Reading, Trace
 from ..results import ScoredGame, Verdict
-from .evaluation import Inputs
+from .evaluation import Inputs, supported
 from .signature import STATUS
 from .verdicts import verdicts
 
@@ -24,9 +24,8 @@ class Case(NamedTuple):
 class PatchStory(NamedTuple):
     games: int
     fires: int
-    groups: dict[tuple[str, str], list[Case]]  # by outcome and reason
+    groups: dict[tuple[str, str, str], list[Case]]  # by why it is scored apart, if it is; outcome; and reason
     lacking: dict[str, int]  # a fact that the rule read -> how many analyses lack it
-    held: set[str]  # the facts that it read and that at least one analysis has
     unanalysed: int
 
 
@@ -75,6 +74,8 @@ def reason(verdict: Verdict, picks: Mapping[str, str], reading: Reading | None =
         return "The engine drops this default." if made else "The recipe removes this default; the engine keeps it."
     if made:
         return picks.get(verdict["patch"]) or (reading["reason"] if reading else "") or "The engine gives no reason."
+    if reading and reading["fires"] and not reading["applies"]:
+        return "The rule fires, but applies() says no."
     if reading and reading["fires"]:
         return f"The rule fires, but the engine does not make this decision. {reading['reason']}".strip()
     return f"The rule does not fire. {reading['reason']}".strip() if reading else "The rules do not suggest it."
@@ -87,26 +88,32 @@ def all_verdicts(game: ScoredGame) -> Iterable[Verdict]:
 def patch_story(
     patch: str, games: Sequence[ScoredGame], trace: Trace, picks: Mapping[str, Mapping[str, str]], inputs: Inputs
 ) -> PatchStory:
-    groups: dict[tuple[str, str], list[Case]] = {}
+    groups: dict[tuple[str, str, str], list[Case]] = {}
     for game in games:
         package = game["package"]
         reading = trace["games"].get(package)
         found = [verdict for verdict in all_verdicts(game) if verdict["patch"] == patch]
         for verdict in found:
             why = reason(verdict, picks[package], reading) if reading else "The checkout has no such patch."
-            groups.setdefault((verdict["outcome"], why), []).append(Case(game, verdict, reading))
-        if not found:
+            at_runtime = verdict["decision"] in game["score"]["runtime"]["per_patch"]
+            apart = "unsupported" if game["status"] == "unsupported" else "runtime" if at_runtime else ""
+            groups.setdefault((apart, verdict["outcome"], why), []).append(Case(game, verdict, reading))
+        if not found and game["status"] != "unsupported":
             on = patch in inputs.rules["answers"][package]["got"]["patches"]
-            key = ("on by default", reading["reason"] if reading else "") if on else ("neither wanted nor got", "")
+            key = ("", ORDER[-2], reading["reason"] if reading else "") if on else ("", ORDER[-1], "")
             groups.setdefault(key, []).append(Case(game, None, reading))
-    readings = trace["games"].values()
+    readings = [trace["games"][game["package"]] for game in supported(games) if game["package"] in trace["games"]]
     return PatchStory(
-        games=len(games),
+        games=len(supported(games)),
         fires=sum(reading["fires"] for reading in readings),
-        groups=dict(sorted(groups.items(), key=lambda group: (ORDER.index(group[0][0]), -len(group[1]), group[0][1]))),
+        groups={
+            key: groups[key] for key in sorted(groups, key=lambda k: (k[0], ORDER.index(k[1]), -len(groups[k]), k[2]))
+        },
         lacking=dict(Counter(fact for reading in readings for fact in reading["lacking"])),
-        held={fact.rpartition(" in ")[2] for reading in readings for fact in reading["facts"]},
-        unanalysed=sum(
-            patch in lists(entry) for package, entry in inputs.entries.items() if package not in inputs.games
-        ),
+        unanalysed=sum(patch in lists(e) for package, e in inputs.entries.items() if package not in inputs.games),
     )
+
+
+def has_fact(analysis: Analysis, fact: str) -> bool:
+    key = fact.removeprefix("extra.")
+    return key in (analysis if key == fact else analysis["extra"])

@@ -58,7 +58,7 @@ def check(baseline: Baseline, scored: Sequence[ScoredGame], inputs: Inputs) -> C
         listed = {patch for patch, pick in delivered(package, inputs).items() if pick.kind == LISTED}
         lost_picks = {pick for pick in set(was["given"]) - set(now["given"]) if pick.partition("=")[0] not in listed}
         for kind, items in (
-            ("right", set(was["right"]) - set(now["right"])),
+            ("right", set(was["right"]) - set(now["right"]) - set(now["given"])),  # unless it is now inherited
             ("disagreement", set(now["disagreements"]) - set(was["disagreements"])),
             ("pick", lost_picks),
         ):
@@ -99,10 +99,10 @@ def _record(game: ScoredGame, inputs: Inputs) -> BaselineGame:
             record["disagreements"].append(f"{verdict['outcome']} {text}")
         else:
             record["gaps"].append(name)
-    picks = delivered(game["package"], inputs)
-    record["given"] = sorted(
-        text for p, pick in picks.items() if pick.kind != LISTED for text in _labels(p, pick.params)
-    )
+    runtime = verdicts(game, "runtime").items()
+    record["right"] += sorted(label(name, v["got"]).strip() for name, v in runtime if v["outcome"] == "right")
+    for patch, pick in sorted(delivered(game["package"], inputs).items()):
+        record["given"] += sorted(_labels(patch, pick.params)) if pick.kind in ("default", "inherited") else []
     return record
 
 

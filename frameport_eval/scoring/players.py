@@ -8,9 +8,10 @@ from ..results import Delivery
 from .dated import is_inherited
 from .evaluation import Inputs
 from .signature import STATUS
-from .truth import mentions
+from .truth import BRIDGE, mentions, wanted
+from .verdicts import spelt
 
-LISTED, NO_RECIPE = "listed", "no recipe"
+LISTED, NO_RECIPE, UNSUPPORTED = "listed", "no recipe", "unsupported"
 
 
 class Pick(NamedTuple):
@@ -22,11 +23,12 @@ def delivered(package: str, inputs: Inputs) -> dict[str, Pick]:
     registry, got = inputs.rules["registry"], inputs.rules["answers"][package]["got"]
     entry = inputs.entries.get(package)
     if not entry:
-        flags = [name for name, on in (("use_alt", got["use_alt"]), (STATUS, got["unsupported"])) if on]
+        switches = {"use_alt": got["use_alt"], STATUS: got["unsupported"], "conversion": got["overport"]}
+        flags = [name for name, on in switches.items() if on]
         rest: dict[str, Params] = {name: {} for name in (*(f"alt:{patch}" for patch in got["alt"]), *flags)}
         return {patch: Pick(NO_RECIPE, params) for patch, params in (got["patches"] | rest).items()}
-    own: dict[str, Params] = {patch: {} for patch in entry["add"] if patch not in entry["remove"]}
-    picks = {patch: Pick(LISTED, params) for patch, params in (own | entry["settings"]).items() if patch in registry}
+    own = wanted(entry, inputs.rules["answers"][package], registry)["patches"]
+    picks = {p: Pick(LISTED, v) for p, v in own.items() if p in registry and (mentions(entry, p) or p == BRIDGE)}
     for patch, params in got["patches"].items():
         if patch not in registry or mentions(entry, patch):
             continue
@@ -51,7 +53,11 @@ def changes(package: str, before: Inputs, after: Inputs) -> list[tuple[str, str,
             if new[patch].kind != LISTED or patch not in before.rules["registry"]:
                 found.append((patch, "gained", new[patch].kind))
         elif new[patch].kind != LISTED and old[patch].params != new[patch].params:
-            found.append((patch, "changed", new[patch].kind))
+            was, now = (pick.params.get("value") for pick in (old[patch], new[patch]))
+            values = f" from {spelt(was)} to {spelt(now)}" if None not in (was, now) else ""
+            found.append((patch, f"changed{values}", new[patch].kind))
+    if package in after.entries and after.entries[package]["status"] == "unsupported":
+        return [(patch, change, UNSUPPORTED) for patch, change, _ in found]
     return found
 
 
@@ -67,7 +73,7 @@ def deliveries(by_game: dict[str, list[tuple[str, str, str]]], unnamed: Collecti
             "kind": kind,
             "games": len(packages),
             "packages": [package for package in packages if package not in unnamed],
-            "flagged": change == "lost" and kind != NO_RECIPE,
+            "flagged": change != "gained" and kind not in (NO_RECIPE, UNSUPPORTED),
         }
         for (patch, change, kind), packages in groups.items()
     ]
