@@ -15,6 +15,12 @@ from ..errors import EvalError, error
 from ..files import strerror
 
 CHOOSE_PYTHON = "choose an interpreter that has FramePort's dependencies with python=PATH (--python PATH)"
+WORKER = Path(__file__).with_name("worker")
+# Loads that folder as a package without adding to the path, where our own libraries could shadow FramePort's.
+_START = (
+    "import sys; sys.modules['_worker'] = package = type(sys)('_worker'); package.__path__ = [sys.argv.pop(1)]; "
+    "from _worker.serve import main; main()"
+)
 _LOADING_SECONDS = 30  # the least that importing FramePort gets, however short a game's timeout is
 
 
@@ -55,12 +61,7 @@ class Worker:
             "PYTHONSAFEPATH": "1",
         }
         environment.pop("FRAMEPORT_CATALOG_URL", None)  # it fetches recipes even when updates are off
-        command = [
-            launch.python,
-            str(Path(__file__).with_name("worker.py")),
-            str(launch.src),
-            str(launch.bytecode or ""),
-        ]
+        command = [launch.python, "-c", _START, str(WORKER), str(launch.src), str(launch.bytecode or "")]
         try:
             launch.home.mkdir(parents=True, exist_ok=True)
             self._process = subprocess.Popen(

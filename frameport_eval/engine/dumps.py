@@ -13,7 +13,7 @@ from ..errors import EvalError, Problem
 from ..files import digest, file_digest, read_sealed, readable, stamp, strerror, write_sealed
 from ..records import Analysis, Value
 from . import rules
-from .client import Launch, Worker, WorkerLostError
+from .client import WORKER, Launch, Worker, WorkerLostError
 from .pool import Start, in_parallel
 
 APKS_PER_WORKER = 8  # the analyser caches whole libraries, so only a new process gives the memory back
@@ -127,7 +127,7 @@ class _Memory:
         own = {
             file: content for file, content in analyser.source.items() if file.startswith(f"{package}analysis{os.sep}")
         }
-        ours = [file_digest(Path(__file__).with_name(name)) for name in ("dumps.py", "worker.py")]
+        ours = [file_digest(file) for file in (__file__, WORKER / "questions.py")]
         self._key = json.dumps([own, ours, analyser.environment], sort_keys=True)
 
     def _place(self, apk: Apk) -> tuple[Path, str]:

@@ -1,36 +1,18 @@
-"""Runs under the checkout's interpreter, with the standard library only. The one file that imports frameport.
+"""What the client can ask. The one file that imports frameport."""
 
-    worker.py SRC [BYTECODE]
-
-A request is one line of JSON on standard input: {"do": name, "items": [...]}. Each item gets one line back,
-{"ok": answer} or {"error": ...}, so the client knows which game a hang or a crash belongs to.
-"""
-
-import builtins
 import dataclasses
-import hashlib
 import inspect
-import io
-import json
-import marshal
-import os
-import queue
-import signal
 import sys
-import threading
-import traceback
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Callable
 from functools import cache
 from importlib import import_module
-from importlib.machinery import SourceFileLoader
-from importlib.util import MAGIC_NUMBER
 from pathlib import Path
-from types import CodeType
-from typing import IO, Any
+from typing import Any
+
+from .checkout import USED, inside_checkout
+from .tracing import watch
 
 Json = dict[str, Any]
-USED: dict[str, int | None] = {}
 
 
 class RefusedError(Exception):
@@ -43,55 +25,6 @@ def frameport(name: str) -> Any:
     if not inside_checkout(module.__file__ or ""):
         raise RefusedError(f"frameport.{name} came from an installed copy, not from the checkout")
     return module
-
-
-def inside_checkout(file: str) -> bool:
-    return file.startswith(sys.argv[1] + os.sep)
-
-
-def note_use(file: str) -> None:
-    if file.startswith(os.path.dirname(sys.argv[1]) + os.sep) and file not in USED:
-        USED[file] = os.stat(file).st_mtime_ns if os.path.exists(file) else None
-
-
-def note_reads() -> None:
-    """An audit hook would see more, but it is called for every id(), and so slows each deepcopy down."""
-    usual = io.open
-
-    def noting(file: Any, mode: str = "r", *args: Any, **kwargs: Any) -> Any:
-        if isinstance(file, str | os.PathLike) and "r" in mode:
-            note_use(os.path.abspath(os.fsdecode(file)))
-        return usual(file, mode, *args, **kwargs)
-
-    builtins.open = io.open = noting
-
-
-def compile_by_content(folder: str) -> None:
-    """Python trusts a .pyc whose source has the same size and second. For the checkout, trust only equal content."""
-    usual = SourceFileLoader.get_code
-
-    def get_code(loader: SourceFileLoader, name: str) -> CodeType | None:
-        if not inside_checkout(loader.path):
-            return usual(loader, name)
-        note_use(loader.path)
-        source = loader.get_data(loader.path)
-        if not folder:
-            return loader.source_to_code(source, loader.path)
-        key = MAGIC_NUMBER + bytes([sys.flags.optimize]) + os.fsencode(loader.path) + source
-        file = Path(folder, name)
-        with suppress(OSError):
-            stored = file.read_bytes()
-            if stored[:32] == hashlib.sha256(key + stored[32:]).digest():
-                known: CodeType = marshal.loads(stored[32:])
-                return known
-        code = loader.source_to_code(source, loader.path)
-        with suppress(OSError):
-            compiled = marshal.dumps(code)
-            file.parent.mkdir(exist_ok=True)
-            file.write_bytes(hashlib.sha256(key + compiled).digest() + compiled)
-        return code
-
-    SourceFileLoader.get_code = get_code  # type: ignore[assignment,method-assign]
 
 
 @cache
@@ -219,24 +152,12 @@ def trace(item: Json) -> Json:
     patch, stored = patches()[item["patch"]], item["analysis"]
     analysis = analysis_of(stored)
     ours = for_game(patch, analysis)
-    reads = tracing().watch(analysis, stored)
+    reads = watch(analysis, stored)
     found = patch.detect(analysis) if ours else None
     applies = ours and bool(patch.applies(analysis))
     fires = found is not None and bool(found.recommended)
     reason = text(found.reason) if found is not None else ""
     return {"fires": fires, "applies": applies, "reason": reason, "facts": reads.facts(), "lacking": reads.lacking}
-
-
-@cache
-def tracing() -> Any:
-    """The module beside this one. Their folder is kept off the path, where it could shadow FramePort's imports."""
-    from importlib.util import module_from_spec, spec_from_file_location
-
-    spec = spec_from_file_location("tracing", Path(__file__).with_name("tracing.py"))
-    assert spec and spec.loader
-    module = module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
 
 
 def scan(root: str) -> list[Json]:
@@ -263,61 +184,3 @@ def used(_: None) -> Json:
 JOBS: dict[str, Callable[[Any], Any]] = {
     job.__name__: job for job in (describe, analyser_version, suggest, warnings, locate, trace, scan, analyse, used)
 }
-
-
-def failure(raised: BaseException) -> Json:
-    frames = [frame for frame in traceback.extract_tb(raised.__traceback__) if inside_checkout(frame.filename)]
-    file, line = (frames[-1].filename, frames[-1].lineno) if frames else ("", 0)
-    if isinstance(raised, SyntaxError) and raised.filename:
-        file, line = raised.filename, raised.lineno
-    missing = (raised.name or "") if isinstance(raised, ModuleNotFoundError) else ""
-    return {
-        "message": text(raised if isinstance(raised, RefusedError) else f"{type(raised).__name__}: {raised}"),
-        "file": file,
-        "line": line or 0,
-        "dependency": bool(missing) and missing.partition(".")[0] != "frameport",
-        "passing": isinstance(raised, ImportError | MemoryError) or getattr(raised, "errno", None) is not None,
-    }
-
-
-def requests(stream: IO[bytes]) -> Iterator[Json]:
-    """Read ahead in a thread, so that this process ends with its client even while a rule hangs."""
-    lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-
-    def listen() -> None:
-        for line in stream:
-            lines.put(line)
-        os._exit(0)
-
-    threading.Thread(target=listen, daemon=True).start()
-    while True:
-        yield json.loads(lines.get())
-
-
-def main() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the client decides what Ctrl-C means
-    # Rules may print or read, so the conversation moves to private descriptors.
-    incoming, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
-    sys.stdout = sys.stderr
-    sys.path.insert(0, sys.argv[1])
-    compile_by_content("".join(sys.argv[2:]))
-    note_reads()
-    for request in requests(incoming):
-        for item in request["items"]:
-            try:
-                # An analysis may hold NaN, but no answer that reaches a report may.
-                reply = json.dumps({"ok": JOBS[request["do"]](item)}, allow_nan=request["do"] in ("analyse", "trace"))
-            except BaseException as raised:  # a rule that calls sys.exit() is a rule that raised
-                reply = json.dumps({"error": failure(raised)})
-            sys.stderr.flush()
-            try:
-                replies.write(reply.encode() + b"\n")
-                replies.flush()
-            except OSError:
-                os._exit(0)
-
-
-if __name__ == "__main__":
-    main()

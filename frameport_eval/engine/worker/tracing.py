@@ -1,4 +1,4 @@
-"""Notes which facts of an analysis a rule reads. The worker loads it, so it uses the standard library only."""
+"""Notes which facts of an analysis a rule reads."""
 
 import dataclasses
 from collections.abc import Iterator

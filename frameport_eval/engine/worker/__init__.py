@@ -1,0 +1,1 @@
+"""Runs under the checkout's interpreter, so it may import only itself and the standard library."""
