@@ -29,7 +29,7 @@ def namespace(
 ) -> dict[str, Any]:
     """What a dodo file holds. When `tidying` (clean, forget), naming no task means every step."""
     forget_other_repository()
-    gc.disable()  # results are large trees without cycles, and collecting them takes a third of a run
+    gc.disable()  # results are large trees without cycles, so searching them for garbage is wasted time
     run = Run(settings, steps)
 
     def task_graph() -> Iterator[Task]:

@@ -1,5 +1,6 @@
 """The command `watch`. Each rerun is a new process, so no broken file can end the loop or leave state behind."""
 
+import gc
 import os
 import subprocess
 import sys
@@ -33,6 +34,7 @@ def _watch(job: Job) -> Shown:
 def _loop(words: list[str], settings: Settings) -> NoReturn:
     import watchfiles
 
+    gc.enable()  # unlike a run, this lasts
     while True:
         with suppress(EvalError):  # the rerun says what is wrong with the settings file
             settings = resolve(settings.given, settings.folder, settings.cache)

@@ -54,7 +54,7 @@ def forget_other_repository() -> None:
 
 
 def state(checkout: Path) -> State:
-    """Every run asks this, so it calls git itself: importing GitPython takes ten times as long as the answer."""
+    """Every run asks this, so it calls git itself: importing GitPython takes longer than the answer."""
     if not os.path.exists(checkout / ".git"):
         return State(trouble="it is not a git repository")
     query = ["rev-parse", "--show-prefix", "--git-path", "shallow", "--glob=refs/replace", "HEAD", "--"]

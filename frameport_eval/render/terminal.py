@@ -1,4 +1,4 @@
-"""Blocks laid out for a terminal. Not rich's tables: loading and drawing those would add a third to a cached run."""
+"""Blocks laid out for a terminal. Not rich's tables: loading and drawing those would slow every cached run."""
 
 import textwrap
 from collections.abc import Iterable, Iterator
