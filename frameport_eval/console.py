@@ -70,7 +70,10 @@ def complain(problems: Iterable[Problem]) -> None:
 
 @contextmanager
 def progress(title: str, total: int) -> Iterator[Callable[[], None]]:
-    """Yields the function to call after each item. A terminal gets a bar, and a log a line for each quarter."""
+    """Yields the function to call after each item. A terminal gets a bar, and a log a line for each quarter.
+
+    A total of 0 shows nothing.
+    """
     if total and sys.stderr.isatty():
         from rich import progress as bars
         from rich.console import Console
@@ -85,7 +88,7 @@ def progress(title: str, total: int) -> Iterator[Callable[[], None]]:
     def advance() -> None:
         nonlocal done
         done += 1
-        if 4 * done // total > 4 * (done - 1) // total:
+        if total and 4 * done // total > 4 * (done - 1) // total:
             say(f"{title}: {done}/{total}")
 
     yield advance

@@ -1,6 +1,7 @@
 """Reading, digesting and safely replacing files."""
 
 import hashlib
+import json
 import os
 import shutil
 import stat
@@ -36,6 +37,11 @@ def read_limited(path: str | Path, megabytes: int) -> bytes | str:
             return file.read()
     except OSError as failure:
         return strerror(failure)
+
+
+def as_json(value: object) -> bytes:
+    """For users' own files. Unlike orjson, the standard library keeps an analysis's NaN and large integers."""
+    return json.dumps(value, indent=1, sort_keys=True).encode() + b"\n"
 
 
 def strerror(failure: OSError) -> str:

@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple, Self, TypedDict
 
-from ..errors import EvalError, error
+from ..errors import EvalError, Problem, error
 from ..files import strerror
 
 CHOOSE_PYTHON = "choose an interpreter that has FramePort's dependencies with python=PATH (--python PATH)"
@@ -128,7 +128,7 @@ class Worker:
                 self.close()
                 cause = f"the engine died on {name} (exit code {self._process.returncode}, run by {self.launch.python})"
                 mend = "look for a crash in the code that handles it" if self._answered else CHOOSE_PYTHON
-                raise WorkerLostError(*error(cause, mend).problems)
+                raise WorkerLostError(Problem("error", cause, mend))
         self.close()
         cause = f"the engine gave no answer for {name} in {seconds:g} s"
-        raise WorkerLostError(*error(cause, "look for a rule that hangs, or raise the setting timeout").problems)
+        raise WorkerLostError(Problem("error", cause, "look for a rule that hangs, or raise the setting timeout"))

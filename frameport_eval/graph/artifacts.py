@@ -43,9 +43,9 @@ class StoredBaseline(TypedDict):
     problems: list[list[Value]]
 
 
-EXAMPLE_SNAPSHOT = Artifact[bytes]("_steps/example/analyses.json", raw=True)
-ANALYSED = Artifact[bytes]("_steps/analysed.json", raw=True)
-FROZEN = Artifact[bytes]("_steps/frozen.json", raw=True)
+EXAMPLE_SNAPSHOT = Artifact[bytes]("_steps/example/analyses.json")
+ANALYSED = Artifact[bytes]("_steps/analysed.json")
+FROZEN = Artifact[bytes]("_steps/frozen.json")
 GAMES = Artifact[dict[str, Game]]("_steps/games.json")
 RECIPE_FILES = Artifact[dict[str, RecipeFile]]("_steps/recipe-files.json")
 ENTRIES = Artifact[dict[str, Entry]]("_steps/entries.json")
@@ -68,8 +68,8 @@ BASE_CATALOG = Artifact[BaseCatalog]("_steps/base-catalog.json")
 
 EVAL = {split: Artifact[Evaluation](f"reports/eval-{split}.json") for split in SPLITS}
 FIT = Artifact[FitReport]("reports/fit-report.json")
-FIT_MARKDOWN = Artifact[bytes]("reports/fit-report.md", raw=True)
+FIT_MARKDOWN = Artifact[bytes]("reports/fit-report.md")
 DIFF = Artifact[Diff]("reports/diff.json")
-DIFF_MARKDOWN = Artifact[bytes]("reports/diff.md", raw=True)
+DIFF_MARKDOWN = Artifact[bytes]("reports/diff.md")
 HISTORY = Artifact[History]("reports/history.json")
-PAGE = Artifact[bytes]("reports/index.html", raw=True)
+PAGE = Artifact[bytes]("reports/index.html")

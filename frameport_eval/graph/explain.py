@@ -30,11 +30,11 @@ def _explain(job: Job) -> Shown:
     return _game(job, name, given) if kind == "game" else _patch(job, name, given)
 
 
-def _trace(job: Job, patch: str, analyses: dict[str, Analysis]) -> Trace:
+def _trace(job: Job, patches: set[str], analyses: dict[str, Analysis]) -> dict[str, Trace]:
     from ..engine import rules
 
     with job.engine() as worker:
-        return rules.trace(worker, patch, analyses)
+        return {patch: rules.trace(worker, patch, analyses) for patch in sorted(patches)}
 
 
 def _game(job: Job, package: str, given: Inputs) -> Shown:
@@ -44,7 +44,7 @@ def _game(job: Job, package: str, given: Inputs) -> Shown:
         return on_screen([*text.unscored_game(package, given, picks), *example_line(job)])
     patches = {verdict["patch"] for verdict in explain.all_verdicts(scored)} & given.rules["registry"].keys()
     analysis = {package: frozen_analyses(job)[package]}
-    readings = {patch: _trace(job, patch, analysis)["games"][package] for patch in sorted(patches)}
+    readings = {patch: trace["games"][package] for patch, trace in _trace(job, patches, analysis).items()}
     return on_screen([*text.game(scored, given, picks, readings), *example_line(job)])
 
 
@@ -55,7 +55,7 @@ def _patch(job: Job, patch: str, given: Inputs) -> Shown:
     trace: Trace = {"file": "", "line": 0, "games": {}}
     places = ["The checkout has no such patch, though recipes list it."]
     if patch in given.rules["registry"]:
-        trace = _trace(job, patch, {game["package"]: analyses[game["package"]] for game in games})
+        trace = _trace(job, {patch}, {game["package"]: analyses[game["package"]] for game in games})[patch]
         places = [f"Rule: {shown(trace['file'])}:{trace['line']}", *_declared_elsewhere(job, patch, trace["file"])]
     picks = {package: reasons["picks"] for package, reasons in job.load(a.REASONS).items()}
     proposed = job.load(a.PROPOSALS)

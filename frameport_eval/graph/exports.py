@@ -5,13 +5,13 @@ from pathlib import Path
 
 from .. import console
 from ..errors import EvalError, count, error, has_errors
-from ..files import digest, shown, write
+from ..files import as_json, digest, shown, write
 from ..inputs import snapshot
 from ..inputs.portable import portable
 from ..inputs.snapshot import Rows
 from ..render.blocks import Line
 from ..settings import Settings
-from . import artifacts as a
+from .input_steps import analysed
 from .job import Job
 from .step import Shown, View
 from .views import on_screen
@@ -35,7 +35,7 @@ def _snapshot(job: Job) -> Shown:
     if source:
         rows, problems = snapshot.settle(source, snapshot.read(source))[1]
     else:
-        rows, problems = snapshot.parse(settings.cache / a.ANALYSED.path, job.read(a.ANALYSED))
+        rows, problems = analysed(job)
     if has_errors(problems):
         raise EvalError(*problems)
     if settings.portable:
@@ -48,10 +48,10 @@ def _snapshot(job: Job) -> Shown:
     lines = [f"Wrote {count(len(rows), 'game')} to {shown(settings.out)}{f', from {shown(source)}' if source else ''}."]
     lines += ["The example's analyser read them: set checkout for FramePort's."] * (settings.example and not source)
     if dropped := sorted(earlier.keys() - rows.keys()):
-        kept = snapshot.encode(earlier)
+        kept = as_json(earlier)
         write(backup := settings.cache / f"replaced-{digest(kept)[:8]}.json", kept)
         lines += [f"No longer in it: {', '.join(dropped)}.", f"The earlier snapshot is kept as {shown(backup)}."]
-    write(settings.out, snapshot.encode(rows))
+    write(settings.out, as_json(rows))
     return on_screen(Line(line, wrap=False) for line in lines)
 
 
@@ -106,7 +106,7 @@ def _example(job: Job) -> Shown:
         raise error("example needs a folder to write", "run frameport-eval example DIR, or doit example dir=DIR")
     if os.path.lexists(folder) and (not folder.is_dir() or any(folder.iterdir())):
         raise error("this exists and is not an empty folder", "choose a new one", folder)
-    build.write_copy(folder, snapshot.encode(build.snapshot_rows()))
+    build.write_copy(folder, as_json(build.snapshot_rows()))
     lines = (
         f"Wrote the example, with made-up games and rules, to {shown(folder)}.",
         "In that folder, run frameport-eval eval, edit a rule in src/frameport/patches, then run frameport-eval diff.",

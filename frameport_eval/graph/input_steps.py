@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 from ..errors import EvalError, Problem, count, error
-from ..files import remove_tree, write
+from ..files import as_json, remove_tree, write
 from ..inputs import catalog, crosscheck, intro_dates, snapshot
 from ..inputs.dates import is_iso
 from ..records import Analysis, Calendar
@@ -21,12 +21,16 @@ def frozen_analyses(job: Job) -> dict[str, Analysis]:
     return analyses
 
 
+def analysed(job: Job) -> snapshot.Snapshot:
+    return snapshot.parse(job.settings.cache / a.ANALYSED.path, job.read(a.ANALYSED))
+
+
 def _build_example(job: Job) -> None:
     from ..example import build
 
     remove_tree(job.settings.checkout)
     build.write_checkout(job.settings.checkout)
-    job.save(a.EXAMPLE_SNAPSHOT, snapshot.encode(build.snapshot_rows()))
+    job.save(a.EXAMPLE_SNAPSHOT, as_json(build.snapshot_rows()))
 
 
 def _analyse(job: Job) -> None:
@@ -42,12 +46,12 @@ def _analyse(job: Job) -> None:
     if not rows:
         cause = "no readable APK was found, so there is nothing to score"
         raise EvalError(*job.problems, Problem("error", cause, "check the setting dumps", str(settings.dumps[0])))
-    job.save(a.ANALYSED, snapshot.encode(rows))
+    job.save(a.ANALYSED, as_json(rows))
 
 
 def _freeze(job: Job) -> None:
     if job.settings.dumps:
-        rows, job.problems = snapshot.parse(job.settings.cache / a.ANALYSED.path, job.read(a.ANALYSED))
+        rows, job.problems = analysed(job)
     else:
         data = job.outside.snapshot
         assert job.settings.snapshot
@@ -108,7 +112,7 @@ def _look_up_dates(job: Job) -> None:
         cause = f"{count(cut_off, 'intro date is', 'intro dates are')} unknown, since the clone is shallow"
         job.problems.append(Problem("note", cause, "run git fetch --unshallow", str(checkout)))
     if outside.dates_file and dates != stored and _is_writable(outside.dates_file):
-        outside.dates = intro_dates.encode(dates)  # so the file counts as consumed the way that it is left
+        outside.dates = as_json(dates)  # so the file counts as consumed the way that it is left
         write(outside.dates_file, outside.dates)
     job.save(a.INTRO_DATES, dict(sorted(dates.items())))
     job.save(a.LOOKUPS, a.Lookups(history=json.dumps(state), found=dict(sorted(found.items()))))
@@ -125,8 +129,10 @@ def _make_calendar(job: Job) -> None:
     known, found = job.load(a.INTRO_DATES), job.load(a.LOOKUPS)["found"]
     dates = {patch: known[patch] for patch in sorted(job.load(a.REGISTRY))}
     absent = [patch for patch, day in dates.items() if not day and found.get(patch) == intro_dates.ABSENT]
-    with job.outside.steady_source():
-        uncommitted = intro_dates.quoted_in_work_tree(job.settings.checkout, job.outside.source.digests, absent)
+    uncommitted = []
+    if absent:  # seldom, and worth asking: the search reads the whole source, and so does confirming it
+        with job.outside.steady_source():
+            uncommitted = intro_dates.quoted_in_work_tree(job.settings.checkout, job.outside.source.digests, absent)
     job.save(a.CALENDAR, Calendar(dates=dates, uncommitted=uncommitted))
 
 

@@ -66,9 +66,8 @@ class Outside:
 
     @cached_property
     def base(self) -> Commit:
-        return revisions.find_commit(
-            revisions.open_repository(self.settings.checkout, self.history), self.settings.base
-        )
+        revisions.require_history(self.settings.checkout, self.history)
+        return revisions.find_commit(git.Repository(self.settings.checkout), self.settings.base)
 
     @cached_property
     def past(self) -> list[Commit]:

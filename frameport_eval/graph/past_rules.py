@@ -49,8 +49,7 @@ class PastRules:
         with console.progress("running past revisions", len(stale) if len(commits) > 1 else 0) as advance:
             for commit, result in in_parallel(self._run, stale, self._job.settings.jobs):
                 yield commit, result if isinstance(result, Problem) else orjson.loads(result)
-                if len(commits) > 1:
-                    advance()
+                advance()
         for old in sorted(self._folder.glob("*"), key=os.path.getmtime)[: -max(KEPT, len(commits))]:
             old.unlink()
 

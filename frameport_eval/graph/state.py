@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -11,7 +10,7 @@ from typing import Any, TypedDict
 from filelock import FileLock, Timeout
 
 from .. import console
-from ..files import read_sealed, shown, write_sealed, writing
+from ..files import read_sealed, remove_tree, shown, write_sealed, writing
 
 
 class Record(TypedDict):
@@ -64,7 +63,7 @@ class State:
 
     def _sweep(self) -> None:
         """Remove temporary files, this run's or a killed one's."""
-        shutil.rmtree(self._folder / "scratch", ignore_errors=True)
+        remove_tree(self._folder / "scratch")
         for name in os.listdir(self._folder):
             if name.endswith(".tmp"):
                 with suppress(OSError):

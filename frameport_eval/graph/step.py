@@ -13,10 +13,10 @@ T = TypeVar("T")
 
 
 class Artifact(Generic[T]):
-    """A file in the cache that exactly one step writes. `T` is what it holds: bytes as they are, else JSON."""
+    """A file in the cache that exactly one step writes. `T` is what it holds: bytes to `read`, else JSON to `load`."""
 
-    def __init__(self, path: str, raw: bool = False) -> None:
-        self.path, self.raw = path, raw
+    def __init__(self, path: str) -> None:
+        self.path = path
         self.report = path.startswith("reports/")
 
 

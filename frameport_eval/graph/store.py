@@ -60,8 +60,7 @@ class Store:
 
     def load(self, artifact: Artifact[T]) -> T:
         if artifact.path not in self._values:
-            data = self.read(artifact)
-            self._values[artifact.path] = data if artifact.raw else orjson.loads(data)
+            self._values[artifact.path] = orjson.loads(self.read(artifact))
         return cast(T, self._values[artifact.path])
 
     def save(self, artifact: Artifact[T], value: T) -> None:
@@ -80,7 +79,7 @@ class Store:
             if artifact.report:
                 self._held[artifact.path] = stage(path, data, self._cache / "_steps")
             else:
-                write(path, data)
+                publish(stage(path, data), path)
         self._digests[artifact.path] = written
         self._values.pop(artifact.path, None)
         if not artifact.report:  # a report's keys are sorted on the way, so its readers must get it from its bytes

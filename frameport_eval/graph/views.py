@@ -9,7 +9,7 @@ from typing import Any
 from .. import console
 from ..errors import EvalError, Problem, count, error, has_errors
 from ..files import shown, write
-from ..inputs.revisions import open_repository
+from ..inputs.revisions import require_history
 from ..render import diff, evaluation, fit, gate, history, terminal
 from ..render.blocks import EXAMPLE, Block, Line, Styled
 from ..scoring import gate as gating
@@ -113,7 +113,7 @@ def _check(job: Job) -> Shown:
 
 def _history(job: Job) -> Shown:
     require_games(job)
-    open_repository(job.settings.checkout, job.outside.history)
+    require_history(job.settings.checkout, job.outside.history)
     found = job.load(a.HISTORY)
     if not found["points"]:
         skipped = (Problem("warning", f"skipped {s['commit'][:8]}", s["reason"]) for s in found["skipped"])

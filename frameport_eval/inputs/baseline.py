@@ -3,7 +3,7 @@
 import yaml
 from yaml import Node
 
-from ..errors import EvalError, error, has_errors
+from ..errors import EvalError, Problem, error, has_errors
 from ..records import Baseline, BaselineGame
 from . import yaml_tree
 from .values import Reader
@@ -60,7 +60,9 @@ def parse(data: bytes) -> Baseline:
     if not {"version", "floors", "games"} <= top.keys():
         raise error("this is not a whole baseline", "check the setting baseline, or run accept again", line=1)
     if (version := reader.text("version", top["version"])) != str(VERSION):
-        raise NewerFormatError(*error(f"unknown baseline version {version}", "upgrade frameport-eval", line=1).problems)
+        raise NewerFormatError(
+            Problem("error", f"unknown baseline version {version}", "upgrade frameport-eval", line=1)
+        )
     floors = section("floors", top["floors"])
     baseline: Baseline = {
         "floors": {name: floor(name) for name in FLOORS},

@@ -40,10 +40,6 @@ def trusted(stored: Mapping[str, object] | None) -> dict[str, str | None]:
     return {patch: None if day is None else str(day) for patch, day in sound if day is None or is_iso(day)}
 
 
-def encode(dates: Mapping[str, str | None]) -> bytes:
-    return json.dumps(dates, indent=1, sort_keys=True).encode() + b"\n"
-
-
 def look_up(checkout: Path, state: State, patches: Iterable[str]) -> dict[str, str]:
     """Patch id -> its date, or why it has none."""
     by_path: dict[str, dict[bytes, str]] = {}
@@ -63,7 +59,7 @@ def quoted_in_work_tree(checkout: Path, files: Iterable[str], patches: Collectio
         for patch in patches
         for path, name in [search_for(patch)]
     }
-    for file in files if patches else ():
+    for file in files:
         with suppress(OSError):
             data = Path(file).read_bytes()
             found |= {p for p, (path, text) in searches.items() if (file + os.sep).startswith(path) and text in data}

@@ -15,10 +15,9 @@ from .git import Blob, Repository, State
 from .source import ROOTS, is_source
 
 
-def open_repository(checkout: Path, state: State) -> Repository:
+def require_history(checkout: Path, state: State) -> None:
     if state.trouble:
         raise error(f"the checkout has no history to compare with ({state.trouble})", "use a git clone", checkout)
-    return Repository(checkout)
 
 
 def find_commit(repository: Repository, revision: str) -> Commit:

@@ -163,8 +163,3 @@ def games(rows: Rows) -> dict[str, Game]:
             else version,
         }
     return found
-
-
-def encode(rows: Rows) -> bytes:
-    """The standard library's JSON, like the old writer's: unlike orjson it keeps NaN and large integers."""
-    return json.dumps(rows, indent=1, sort_keys=True).encode() + b"\n"

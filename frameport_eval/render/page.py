@@ -8,7 +8,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from ..records import Reasons, Value
 from ..results import FitReport, History, Point, ScoredGame, Totals
-from ..scoring.evaluation import Inputs, disagreements, supported, worst_first
+from ..scoring.evaluation import Inputs, supported, worst_first
 from ..scoring.explain import reason
 from ..scoring.history import MEASURES, marks
 from ..scoring.verdicts import verdicts
@@ -90,7 +90,6 @@ def _data(results: Results) -> dict[str, Value]:
             "holdout": game["package"] in held_out,
             "converted": game["converted"],
             "verified": inputs.entries[game["package"]]["verified"] or "unknown",
-            "faults": disagreements(game),
             "verdicts": [
                 [
                     *(verdict["patch"], name, verdict["outcome"]),

@@ -142,20 +142,20 @@ def census(inputs: Inputs, scored: Sequence[ScoredGame], example: bool) -> Censu
     }
 
 
-def evaluate(split: str, games: Iterable[ScoredGame], shared: Census) -> tuple[Evaluation, Summary]:
-    ordered = sorted(games, key=lambda game: game["package"])
-    overall = totals(ordered)
+def evaluate(split: str, games: list[ScoredGame], shared: Census) -> tuple[Evaluation, Summary]:
+    """`games` are sorted by package."""
+    overall = totals(games)
     by_engine = {
-        group: totals([game for game in ordered if engine_group(game["engine"]) == group]) for group in ENGINE_GROUPS
+        group: totals([game for game in games if engine_group(game["engine"]) == group]) for group in ENGINE_GROUPS
     }
     report: Evaluation = {
         "schema_version": 1,
         "default_policy": "per-analysis default detection, then explicit catalog removals",
         "split": split,
         "by_engine": by_engine,
-        "games": ordered,
+        "games": games,
         **overall,
         **shared,
     }
-    worst = [game for game in worst_first(supported(ordered))[:WORST] if disagreements(game)]
+    worst = [game for game in worst_first(supported(games))[:WORST] if disagreements(game)]
     return report, {"totals": overall, "by_engine": by_engine, "worst": worst}
