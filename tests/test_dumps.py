@@ -181,6 +181,15 @@ def test_dropped_rows_are_named_and_kept_and_a_fault_has_its_line(project):
     assert [file.read_text() for file in project.cache.glob("replaced-*.json")] == [before]
 
 
+@pytest.mark.parametrize("damage", [lambda text: text[:-50], lambda text: text.replace("{", '{"mine": {},', 1)])
+def test_a_damaged_snapshot_is_kept_as_it_was_when_it_is_replaced(project, damage):
+    project.run("snapshot", "out.json", "dumps")
+    assert not list(project.cache.glob("replaced-*.json"))
+    project.write("out.json", before := damage(project.read("out.json")))
+    assert "The earlier snapshot is kept" in project.run("snapshot", "out.json", "dumps").stdout
+    assert [file.read_text() for file in project.cache.glob("replaced-*.json")] == [before]
+
+
 def test_the_examples_analyser_never_replaces_a_real_snapshot(project, tmp_path):
     outside = Project(tmp_path)
     for _ in range(2):

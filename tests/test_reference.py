@@ -1,6 +1,7 @@
 """Real recipes and analyses give the results of FramePort's own evaluator."""
 
 import json
+import zipfile
 
 import pytest
 from helpers import REFERENCE, git, tree
@@ -86,3 +87,13 @@ def test_dumps_score_as_their_snapshot_does_and_are_analysed_once(make_checkout,
     standin.replace("src/frameport/patches/tuning.py", "NEVER = []", "NEVER = ['frame.nodebug']")
     standin.run("eval", "--dumps", "../dumps")
     assert "analyze" not in standin.calls()
+
+    apk = tmp_path / "dumps" / "com.example.undated" / "com.example.undated.apk"
+    before = apk.stat()
+    with zipfile.ZipFile(apk) as old:
+        analysis = old.read("analysis.json")
+    with zipfile.ZipFile(apk, "w") as new:
+        new.writestr(zipfile.ZipInfo("analysis.json"), analysis)  # other bytes, as its date differs
+    assert apk.stat().st_size == before.st_size
+    standin.run("eval", "--dumps", "../dumps")
+    assert standin.calls().count("analyze") == 1

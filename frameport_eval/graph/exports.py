@@ -41,16 +41,18 @@ def _snapshot(job: Job) -> Shown:
     if settings.portable:
         local, rows = rows, portable(rows)
         _require_same_answers(job, local, rows)
-    earlier = _rows_in(settings.out)
+    there = snapshot.read(settings.out) if os.path.lexists(settings.out) else b""
+    earlier, whole = _rows_in(settings.out, there)
     if settings.built_in and not source and _fields(earlier) - _fields(rows):
         cause = "the example's analyser would replace the analyses of a real one"
         raise error(cause, "name FramePort's checkout with checkout=DIR (--checkout DIR)", settings.out)
     lines = [f"Wrote {count(len(rows), 'game')} to {shown(settings.out)}{f', from {shown(source)}' if source else ''}."]
     lines += ["The example's analyser read them: set checkout for FramePort's."] * (settings.example and not source)
     if dropped := sorted(earlier.keys() - rows.keys()):
-        kept = as_json(earlier)
-        write(backup := settings.cache / f"replaced-{digest(kept)[:8]}.json", kept)
-        lines += [f"No longer in it: {', '.join(dropped)}.", f"The earlier snapshot is kept as {shown(backup)}."]
+        lines.append(f"No longer in it: {', '.join(dropped)}.")
+    if isinstance(there, bytes) and there.strip() and (dropped or not whole):
+        write(backup := settings.cache / f"replaced-{digest(there)[:8]}.json", there)
+        lines.append(f"The earlier snapshot is kept as {shown(backup)}.")
     write(settings.out, as_json(rows))
     return on_screen(Line(line, wrap=False) for line in lines)
 
@@ -59,23 +61,18 @@ def _fields(rows: Rows) -> set[str]:
     return {field for row in rows.values() for field in row["analysis"]}
 
 
-def _rows_in(out: Path) -> Rows:
-    """Refuses a file that is something else: OUT is easily mistaken for an input."""
-    if not os.path.lexists(out):
-        return {}
-    data = snapshot.read(out)
+def _rows_in(out: Path, data: bytes | str) -> tuple[Rows, bool]:
+    """Its sound rows, and whether they are all that it holds. Refuses other files: OUT is easily taken for an input."""
     try:
-        if rows := snapshot.parse(out, data).rows:
-            return rows
-    except snapshot.IncompleteError:
-        if isinstance(data, bytes) and data.lstrip()[:1] in (
-            b"",
-            b"{",
-        ):  # as the old writer leaves it when it is killed
-            return {}
+        rows, problems = snapshot.parse(out, data)
+        if rows:
+            return rows, not has_errors(problems)
+    except snapshot.IncompleteError:  # as the old writer leaves it when it is killed
+        if isinstance(data, bytes) and data.lstrip()[:1] in (b"", b"{"):
+            return {}, False
     except EvalError:
         if isinstance(data, bytes) and data.strip() == b"{}":
-            return {}
+            return {}, True
     raise error("this exists and is not a snapshot", "name the file to write first, then the dumps", out)
 
 
