@@ -9,7 +9,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
-from .errors import Problem, error
+from .errors import EvalError, Problem, error
 from .files import shown, strerror
 
 # Control codes, line separators, direction overrides, and halves of a surrogate pair.
@@ -66,6 +66,16 @@ def problem_lines(problems: Iterable[Problem]) -> list[str]:
 def complain(problems: Iterable[Problem]) -> None:
     for line in problem_lines(problems):
         say(line)
+
+
+@contextmanager
+def exit_on_error() -> Iterator[None]:
+    """For the places where nothing else would catch it: a traceback is no answer to bad input."""
+    try:
+        yield
+    except EvalError as failure:
+        complain(failure.problems)
+        raise SystemExit(2) from None
 
 
 @contextmanager

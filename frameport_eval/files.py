@@ -39,6 +39,10 @@ def read_limited(path: str | Path, megabytes: int) -> bytes | str:
         return strerror(failure)
 
 
+def line_at(data: bytes, offset: int) -> int:
+    return data.count(b"\n", 0, offset) + 1
+
+
 def as_json(value: object) -> bytes:
     """For users' own files. Unlike orjson, the standard library keeps an analysis's NaN and large integers."""
     return json.dumps(value, indent=1, sort_keys=True).encode() + b"\n"

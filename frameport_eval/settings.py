@@ -150,6 +150,7 @@ OPTIONS = {
     "dir": Option(_path, "DIR", "a new or empty folder"),
     "command": Option(_text, "COMMAND", "the command to rerun (default: eval)"),
 }
+FLAGS = {name: f"--{name.replace('_', '-')}" for name in OPTIONS}
 
 
 def resolve(given: Mapping[str, Any], folder: Path, default_cache: Path) -> Settings:

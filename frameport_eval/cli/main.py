@@ -7,11 +7,10 @@ from typing import Any
 
 from .. import __version__
 from ..errors import error, nearest
-from ..settings import FILE, OPTIONS, SWITCHES, resolve
+from ..settings import FILE, FLAGS, OPTIONS, SWITCHES, resolve
 from .process import CACHE, Parser, starting
 
 _COMMON = ("checkout", "snapshot", "dumps", "catalog", "python", "cache", "runtime_only", "timeout", "jobs")
-_FLAGS = {name: f"--{name.replace('_', '-')}" for name in OPTIONS}
 
 
 def main() -> int:
@@ -27,7 +26,7 @@ def main() -> int:
 
 def _with_switch_values(arguments: list[str]) -> list[str]:
     """A switch takes the next word only if that is a yes or a no: `--verbose 1`, but `--portable OUT`."""
-    switches = {_FLAGS[name] for name, option in OPTIONS.items() if not option.metavar}
+    switches = {FLAGS[name] for name, option in OPTIONS.items() if not option.metavar}
     following = [*arguments[1:], ""]
     return [
         f"{word}=1" if word in switches and after.lower() not in SWITCHES else word
@@ -54,7 +53,7 @@ def _parse(
         sub = choices.add_parser(name, help=doc, description=f"{doc.capitalize()}.", usage=usage, allow_abbrev=False)
         for key, option in OPTIONS.items() if name in arguments else ():
             sub.add_argument(
-                _FLAGS[key],
+                FLAGS[key],
                 action="append" if key == "dumps" else "store",
                 nargs=None if option.metavar else "?",
                 metavar=option.metavar or "0|1",
@@ -77,7 +76,7 @@ def _positional(words: list[str], names: tuple[str, ...], given: dict[str, Any])
     for word in words:
         key = word.lstrip("-").partition("=")[0].replace("-", "_")
         if word.startswith("--") or ("=" in word and (not names or key in OPTIONS)):
-            flag = nearest(f"--{key}", _FLAGS.values(), "see --help")
+            flag = nearest(f"--{key}", FLAGS.values(), "see --help")
             raise error(f"unknown option {word}" if word.startswith("-") else f"{word} is doit's way to write it", flag)
     if not words:
         return {}

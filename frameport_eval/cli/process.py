@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import NoReturn
 
 from .. import console
-from ..errors import EvalError, error
+from ..errors import error
 
 CACHE = ".eval-results"  # FramePort's git ignores it
 
@@ -21,11 +21,8 @@ class Parser(argparse.ArgumentParser):
 def starting() -> Iterator[None]:
     signal.signal(signal.SIGINT, _interrupted)
     console.use_utf8()
-    try:
+    with console.exit_on_error():
         yield
-    except EvalError as failure:
-        console.complain(failure.problems)
-        raise SystemExit(2) from None
 
 
 def _interrupted(*_: object) -> NoReturn:

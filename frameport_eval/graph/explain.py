@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ..errors import error
-from ..files import shown
+from ..files import line_at, shown
 from ..inputs.intro_dates import search_for
 from ..records import Analysis, Trace
 from ..render import explain as text
@@ -81,8 +81,7 @@ def _declared_elsewhere(job: Job, patch: str, rule_file: str) -> list[str]:
     files = [file for file in job.outside.source.digests if Path(file).is_relative_to(job.settings.checkout / folder)]
     for file in sorted(files, key=lambda file: (file != rule_file, "patches" not in Path(file).parts)):
         if file.endswith(".py") and (at := (data := Path(file).read_bytes()).find(quoted)) >= 0:
-            line = data.count(b"\n", 0, at) + 1
-            return [] if file == rule_file else [f"Named at: {shown(file)}:{line}"]
+            return [] if file == rule_file else [f"Named at: {shown(file)}:{line_at(data, at)}"]
     return []
 
 

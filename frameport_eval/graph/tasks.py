@@ -67,7 +67,8 @@ def _step_task(run: Run, step: Step, commands: set[str], outside: list[str]) -> 
     command = step.name.partition(":")[0]
     targets = [cache / artifact.path for artifact in step.writes]
 
-    def clean(dryrun: bool) -> None:
+    @console.exit_on_error()
+    def clean(_: object, dryrun: bool) -> None:
         run.state.lock()
         for artifact in step.writes:
             if (path := cache / artifact.path).is_file() and is_ours(cache, artifact):
@@ -90,7 +91,7 @@ def _step_task(run: Run, step: Step, commands: set[str], outside: list[str]) -> 
         doc=step.doc,
         io={"capture": False},
     )
-    task.clean = lambda _, dryrun: _or_exit(lambda: clean(dryrun))  # doit's own way prints the address of each function
+    task.clean = clean  # doit's own way prints the address of each function
     return task
 
 
@@ -131,15 +132,6 @@ def _guarded(run: Run, action: Callable[[], Any]) -> Callable[..., Any]:
     return guarded
 
 
-def _or_exit(action: Callable[[], Any]) -> Any:
-    """For the places where doit would answer an exception with a traceback."""
-    try:
-        return action()
-    except EvalError as failure:
-        console.complain(failure.problems)
-        raise SystemExit(2) from None
-
-
 class _Current:
     """A task's `uptodate`. `doit info` prints it, so it reads as the reason."""
 
@@ -147,7 +139,8 @@ class _Current:
         self._run, self._step, self._reason = run, step, ""
 
     def __call__(self) -> bool:
-        self._reason = _or_exit(lambda: self._run.why_stale(self._step))
+        with console.exit_on_error():
+            self._reason = self._run.why_stale(self._step) or ""
         return not self._reason
 
     def __repr__(self) -> str:
@@ -192,7 +185,8 @@ class _Backend:
     def remove(self, task: str) -> None:
         # doit also asks this after a failure, but a record stays true, and lets the next run do less.
         if task in self._run.steps and not self._run.failures:
-            _or_exit(lambda: self._run.state.forget(task))
+            with console.exit_on_error():
+                self._run.state.forget(task)
 
     def remove_all(self) -> None:
         for task in self._run.steps:
@@ -200,4 +194,5 @@ class _Backend:
 
     def dump(self) -> None:
         """doit calls this last, whatever happened."""
-        _or_exit(lambda: self._run.close(interrupted=sys.exc_info()[0] is not None))
+        with console.exit_on_error():
+            self._run.close(interrupted=sys.exc_info()[0] is not None)

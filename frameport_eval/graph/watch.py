@@ -12,7 +12,7 @@ from .. import console
 from ..errors import EvalError, error, nearest
 from ..files import file_digest, shown
 from ..inputs.source import ROOTS, is_source
-from ..settings import FILE, Settings, resolve
+from ..settings import FILE, FLAGS, Settings, resolve
 from .job import Job
 from .outside import Outside
 from .step import Shown, View
@@ -80,7 +80,7 @@ def _matters(path: Path, trees: list[Path], files: list[Path]) -> bool:
 def _rerun(words: list[str], settings: Settings) -> None:
     given = {**settings.given, "cache": settings.cache}
     flags = [
-        f"--{name.replace('_', '-')}={item}"
+        f"{FLAGS[name]}={item}"
         for name, value in given.items()
         if name != "command"
         for item in (value if isinstance(value, list) else [value])

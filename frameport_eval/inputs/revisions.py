@@ -31,10 +31,10 @@ def source_commits(repository: Repository, head: str, since: str) -> list[Commit
     if not since or is_iso(since):
         commits = repository.commits("--first-parent", "--reverse", head, "--", SOURCE)
         return [commit for commit in commits if commit["date"] >= since]
-    if not repository.resolve(since):
+    if not (first := repository.resolve(since)):
         raise error(f"since cannot be {since}", "give a date as YYYY-MM-DD, or a revision that git knows")
-    first = find_commit(repository, since)
-    return [first, *repository.commits("--first-parent", "--reverse", f"{first['commit']}..{head}", "--", SOURCE)]
+    later = repository.commits("--first-parent", "--reverse", f"{first}..{head}", "--", SOURCE)
+    return repository.commits("-1", first, "--") + later
 
 
 def source_at(repository: Repository, commit: str) -> list[Blob]:

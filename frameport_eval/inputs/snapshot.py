@@ -10,7 +10,7 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from ..errors import EvalError, Level, Problem, error
-from ..files import read_limited
+from ..files import line_at, read_limited
 from ..records import Analysis, Game, Value
 from ..settings import SWITCHES
 
@@ -71,7 +71,7 @@ def parse(path: Path, data: bytes | str) -> Snapshot:
         cause = f"the snapshot is cut short or is not JSON ({failure.msg.removesuffix(' at')})"
         raise IncompleteError(Problem("error", cause, "write it again", str(path), failure.lineno)) from None
     except UnicodeDecodeError as failure:
-        cause, line = "the snapshot is cut short or is not UTF-8 text", data.count(b"\n", 0, failure.start) + 1
+        cause, line = "the snapshot is cut short or is not UTF-8 text", line_at(data, failure.start)
         raise IncompleteError(Problem("error", cause, "write it again, as UTF-8", str(path), line)) from None
     except (RecursionError, ValueError):
         raise error("the snapshot is nested too deep, or holds a huge number", "write it again", path, 1) from None

@@ -7,6 +7,7 @@ import yaml
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
 from ..errors import EvalError, Problem, error
+from ..files import line_at
 
 MAX_DEPTH = 50
 TAG = "tag:yaml.org,2002:"
@@ -29,12 +30,12 @@ def parse(data: bytes, megabytes: int, repeats: list[Problem]) -> MappingNode:
     Repeated keys are added to `repeats`, not raised, since the rest of the file can still be judged.
     """
     if conflict := _CONFLICT.search(data):
-        line = data.count(b"\n", 0, conflict.start()) + 1
+        line = line_at(data, conflict.start())
         raise error("merge-conflict markers", "finish the merge and delete the markers", line=line)
     try:
         root = yaml.compose(data, _LOADER)
     except yaml.reader.ReaderError as failure:
-        line = data.count(b"\n", 0, failure.position) + 1
+        line = line_at(data, failure.position)
         if "control" in failure.reason or "special" in failure.reason:
             raise error("a control character", "delete it, and save the file as UTF-8", line=line) from None
         raise error("not UTF-8 text (Windows-1252?)", "save the file as UTF-8", line=line) from None
@@ -117,7 +118,7 @@ def _syntax_error(failure: yaml.MarkedYAMLError, data: bytes) -> EvalError:
         if data.splitlines()[line - 1].startswith(b"```"):
             return error("a Markdown code fence", "delete the lines of backticks", line=line)
     if spaced := re.search(rb"(?m)(^ *-?|^[ \w]+:)\xc2\xa0", data):
-        line = data.count(b"\n", 0, spaced.end()) + 1
+        line = line_at(data, spaced.end())
         return error("a no-break space, as in text copied from a web page", "type an ordinary space", line=line)
     if "mapping values are not allowed" in problem:
         return error("a colon inside a value", "put the value in quotes, or check the indentation", line=line)
