@@ -18,6 +18,7 @@ SOURCE = "src/frameport"
 GAMES = "catalog/games"
 EXAMPLE_MARK = ".frameport-eval-example"  # in the root of a checkout that is the example or a copy of it
 PACKAGE = Path(__file__).parent
+BASELINE_MEGABYTES = 64
 
 RUNTIME_ONLY = (
     "use_alt",
@@ -151,6 +152,7 @@ OPTIONS = {
     "command": Option(_text, "COMMAND", "the command to rerun (default: eval)"),
 }
 FLAGS = {name: f"--{name.replace('_', '-')}" for name in OPTIONS}
+PHRASES = (("name",), ("command",))  # positional settings that take all the remaining words as one value
 
 
 def resolve(given: Mapping[str, Any], folder: Path, default_cache: Path) -> Settings:

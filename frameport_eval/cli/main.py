@@ -7,7 +7,7 @@ from typing import Any
 
 from .. import __version__
 from ..errors import error, nearest
-from ..settings import FILE, FLAGS, OPTIONS, SWITCHES, resolve
+from ..settings import FILE, FLAGS, OPTIONS, PHRASES, SWITCHES, resolve
 from .process import CACHE, Parser, starting
 
 _COMMON = ("checkout", "snapshot", "dumps", "catalog", "python", "cache", "runtime_only", "timeout", "jobs")
@@ -80,10 +80,8 @@ def _positional(words: list[str], names: tuple[str, ...], given: dict[str, Any])
             raise error(f"unknown option {word}" if word.startswith("-") else f"{word} is doit's way to write it", flag)
     if not words:
         return {}
-    if names == ("command",):
-        return {"command": " ".join(words)}
-    if names == ("name",):
-        return {"name": " ".join(words)}
+    if names in PHRASES:
+        return {names[0]: " ".join(words)}
     if "dumps" in names:
         found: dict[str, Any] = {} if "out" in given else {"out": words.pop(0)}
         return found | ({"dumps": [*words, *given.get("dumps", [])]} if words else {})

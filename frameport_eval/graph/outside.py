@@ -15,7 +15,7 @@ from ..files import digest, read_limited, writing
 from ..inputs import catalog, git, intro_dates, revisions, snapshot
 from ..inputs.source import Source, interpreter_digest, read_source, require_checkout, source_paths
 from ..records import Commit
-from ..settings import Settings
+from ..settings import BASELINE_MEGABYTES, Settings
 from .step import Watch
 
 if TYPE_CHECKING:
@@ -89,7 +89,8 @@ class Outside:
 
     @cached_property
     def baseline(self) -> bytes | str | None:
-        return read_limited(self.settings.baseline, 64) if os.path.lexists(self.settings.baseline) else None
+        path = self.settings.baseline
+        return read_limited(path, BASELINE_MEGABYTES) if os.path.lexists(path) else None
 
     @cached_property
     def apks(self) -> list["Apk"]:

@@ -18,7 +18,7 @@ from .. import console
 from ..errors import EvalError, Problem
 from ..files import remove_tree, shown
 from ..inputs.git import forget_other_repository
-from ..settings import Settings
+from ..settings import PHRASES, Settings
 from .run import Run
 from .step import Step, View
 from .store import is_ours, remove
@@ -111,7 +111,7 @@ def _view_task(run: Run, view: View) -> Task:
         file_dep=[str(run.settings.cache / artifact.path) for artifact in view.reads],
         task_dep=run.needs(view),
         uptodate=[False],
-        pos_arg="words" if view.positional in (("name",), ("command",)) else None,
+        pos_arg="words" if view.positional in PHRASES else None,
         doc=view.doc,
         io={"capture": False},
     )

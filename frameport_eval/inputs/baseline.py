@@ -5,11 +5,11 @@ from yaml import Node
 
 from ..errors import EvalError, Problem, error, has_errors
 from ..records import Baseline, BaselineGame
+from ..settings import BASELINE_MEGABYTES
 from . import yaml_tree
 from .values import Reader
 
 VERSION = 1
-MEGABYTES = 64
 FLOORS = ("exact_ratio", "f1")
 HEADER = "# Accepted results of frameport-eval. `accept` writes this file, and `check` compares with it.\n"
 
@@ -55,7 +55,7 @@ def parse(data: bytes) -> Baseline:
             reader.report("error", node, cause, "run accept again")
         return found
 
-    root = yaml_tree.parse(data, MEGABYTES, reader.problems)
+    root = yaml_tree.parse(data, BASELINE_MEGABYTES, reader.problems)
     top = section("the baseline", root)
     if not {"version", "floors", "games"} <= top.keys():
         raise error("this is not a whole baseline", "check the setting baseline, or run accept again", line=1)

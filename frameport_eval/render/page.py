@@ -52,6 +52,8 @@ def render(results: Results) -> str:
         caution=CAUTION,
         has_dates=any(results.inputs.calendar["dates"].values()),
         chart=_chart(points, results.split) if points else None,
+        left=LEFT,
+        right=RIGHT,
         marks={index: mark_text(found) for index, found in marks(points, results.split).items()},
         data=_data(results),
     )
