@@ -20,6 +20,7 @@ SPY = Path(__file__).with_name("spy.py")
 DEV = "org.example.quiet_orchard"
 HELD = "org.example.snail_mail_express"
 UNITY_RULES = "src/frameport/patches/frame/unity.py"
+ENGINE = "src/frameport/recommend/engine.py"
 WEAK_RULE = '        if a.engine == "Unity":\n'
 MENDED_RULE = '        if a.extra.get("text_fields"):\n'
 HOSTILE = "a|b `c` <script>alert(1)</script> [x](y) [bold]z \x1b[31m\nnext"
@@ -166,8 +167,16 @@ class Project:
         lines = "".join(f"        {line}\n" for line in body.split("\n"))
         self.write(f"src/frameport/patches/frame/{name}.py", f"{head}    def detect(self, a):\n{lines}")
 
+    def log_calls(self):
+        """Makes the example log its import and each suggest() to calls.log, as the stand-in does."""
+        log = f"def log(call):\n    with open({str(self.root / 'calls.log')!r}, 'a') as file: print(call, file=file)\n"
+        self.write("src/frameport/__init__.py", self.read("src/frameport/__init__.py") + log + "log('import')\n")
+        start = "    recipe = Recipe(a.package)\n"
+        self.replace(ENGINE, start, f"    __import__('frameport').log('suggest')\n{start}")
+        self.write("calls.log", "")
+
     def calls(self):
-        """The kinds of call that the stand-in has logged since this was last asked."""
+        """The kinds of call that have been logged since this was last asked."""
         logged = [line.split()[0] for line in self.read("calls.log").splitlines()]
         self.write("calls.log", "")
         return logged

@@ -3,18 +3,16 @@
 import os
 
 import pytest
-from helpers import recipe, tree
-
-GAME = "com.example.undated"  # in dev
-TUNING = "src/frameport/patches/tuning.py"
+from helpers import DEV, MENDED_RULE, UNITY_RULES, WEAK_RULE, recipe, tree
 
 
 @pytest.fixture
-def warm(standin):
-    standin.run("eval")
-    assert standin.report()["split_assignments"][GAME] == "dev"
-    standin.calls()
-    return standin
+def warm(project):
+    project.log_calls()
+    project.run("eval")
+    assert project.report()["split_assignments"][DEV] == "dev"
+    project.calls()
+    return project
 
 
 def rerun(project):
@@ -26,7 +24,7 @@ def rerun(project):
 
 
 def test_nothing_or_a_touch_reruns_nothing(warm):
-    for touched in ([], [recipe(GAME), TUNING, "../data/analyses.json", "../data/patch-intro-dates.json"]):
+    for touched in ([], [recipe(DEV), UNITY_RULES, "analyses.json", "patch-intro-dates.json"]):
         for name in touched:
             os.utime(warm.root / name)
         done = rerun(warm)
@@ -34,45 +32,41 @@ def test_nothing_or_a_touch_reruns_nothing(warm):
 
 
 def test_an_edit_of_notes_rewrites_no_report_and_starts_no_engine(warm):
-    warm.set_recipe(GAME, notes="Now with notes.")
+    warm.set_recipe(DEV, notes="Now with notes.")
     done = rerun(warm)
     assert done.ran.keys() == {"catalog", "crosscheck"} and not done.rewritten and not done.calls
 
 
 def test_an_edit_of_a_dev_games_patches_parses_one_file_and_leaves_the_holdout_alone(warm):
-    warm.set_recipe(GAME, frame=["frame.unity_text_input"])
+    warm.set_recipe(DEV, frame=["frame.unity_text_input"])
     done = rerun(warm)
     assert done.work == ["parse"] and not done.calls and done.rewritten == {"eval-dev.json", "eval-all.json"}
     assert done.ran.keys() == {"catalog", "crosscheck", "split", "eval:dev", "eval:all"}
-    assert set(done.ran.values()) == {f"{os.path.normpath(recipe(GAME))} changed"}
+    assert set(done.ran.values()) == {f"{os.path.normpath(recipe(DEV))} changed"}
 
 
 def test_a_changed_analysis_parses_no_yaml_and_leaves_the_holdout_alone(warm):
-    def swap(rows):
-        rows[GAME]["analysis"] = rows["com.StressLevelZero.BONELAB"]["analysis"] | {"package": GAME}
-        rows[GAME]["converted"] = True
-
-    warm.change_rows(swap, "../data/analyses.json")
+    warm.change_rows(lambda rows: rows[DEV]["analysis"].update(unity_msaa_levels=4))
     done = rerun(warm)
     assert not done.work and "suggest" in done.calls and "eval:holdout" not in done.ran
-    assert done.ran["eval:dev"].endswith("analyses.json changed")
+    assert done.ran["eval:dev"] == "analyses.json changed"
 
 
 def test_a_source_edit_that_changes_no_suggestion_rewrites_no_report(warm):
-    warm.write(TUNING, warm.read(TUNING) + "# a comment\n")
+    warm.write(UNITY_RULES, warm.read(UNITY_RULES) + "# a comment\n")
     done = rerun(warm)
     assert "suggest" in done.calls and "split" not in done.ran and not done.rewritten
 
 
 def test_a_rule_edit_parses_no_yaml_and_walks_no_history(warm):
-    warm.replace(TUNING, "NEVER = []", "NEVER = ['adapter.haptic_fix']")
+    warm.replace(UNITY_RULES, WEAK_RULE, MENDED_RULE)
     done = rerun(warm)
     assert not done.work and "intro-dates" not in done.ran and done.calls.count("import") == 1
-    assert len(done.rewritten) == 3 and done.ran["eval:all"].endswith("tuning.py changed")
+    assert done.rewritten == {"eval-dev.json", "eval-all.json"} and done.ran["eval:all"].endswith("unity.py changed")
 
 
-def test_a_new_date_for_an_entry_asks_the_engine_for_no_warning(warm):
+def test_a_new_date_for_a_recipe_asks_the_engine_for_no_warning(warm):
     warm.run("fit-report")
     warm.calls()
-    warm.set_recipe(GAME, verified={"date": "2026-09-01"})
+    warm.set_recipe(DEV, verified={"date": "2026-09-01"})
     assert "fit-report:write" in warm.run("fit-report").ran and not warm.calls()
