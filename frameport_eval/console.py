@@ -17,7 +17,7 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u
 
 
 def plain(text: str) -> str:
-    """One line that a terminal can only display: white space becomes a space, and other controls are spelt out."""
+    """One line that a terminal can only display: white space becomes a space, and other controls are escaped."""
     return _UNPRINTABLE.sub(lambda found: " " if found[0].isspace() else ascii(found[0])[1:-1], text)
 
 
@@ -54,12 +54,12 @@ def say(line: str) -> None:
 
 
 def problem_lines(problems: Iterable[Problem]) -> list[str]:
-    """`file:line: level: cause: mend`, each problem once, errors last so that they stay on the screen."""
+    """`file:line: level: cause: hint`, each problem once, errors last so that they stay on the screen."""
     order = {"note": 0, "warning": 1, "error": 2}
     lines = []
     for problem in sorted(set(problems), key=lambda p: (order[p.level], p.file, p.line, p.cause)):
         where = (shown(problem.file) + (f":{problem.line}: " if problem.line else ": ")) if problem.file else ""
-        lines.append(plain(f"{where}{problem.level}: {problem.cause}: {problem.mend}"))
+        lines.append(plain(f"{where}{problem.level}: {problem.cause}: {problem.hint}"))
     return lines
 
 

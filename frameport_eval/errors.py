@@ -12,7 +12,7 @@ class Problem(NamedTuple):
 
     level: Level
     cause: str
-    mend: str
+    hint: str
     file: str = ""
     line: int = 0
 
@@ -25,8 +25,8 @@ class EvalError(Exception):
         self.problems = problems
 
 
-def error(cause: str, mend: str, file: object = "", line: int = 0) -> EvalError:
-    return EvalError(Problem("error", cause, mend, str(file), line))
+def error(cause: str, hint: str, file: object = "", line: int = 0) -> EvalError:
+    return EvalError(Problem("error", cause, hint, str(file), line))
 
 
 def has_errors(problems: Iterable[Problem]) -> bool:
@@ -34,7 +34,7 @@ def has_errors(problems: Iterable[Problem]) -> bool:
 
 
 def nearest(word: str, known: Iterable[str], otherwise: str) -> str:
-    """The mend for a misspelt word: the nearest known one, if any is near."""
+    """The hint for a misspelt word: the nearest known one, if any is near."""
     by_lower = {name.lower(): name for name in known}
     found = get_close_matches(word.lower(), sorted(by_lower), n=1)
     return f"did you mean {by_lower[found[0]]}?" if found else otherwise

@@ -21,7 +21,7 @@ class Game(TypedDict):
     analysed_by: int | None  # the row's, else the analysis's
 
 
-class Entry(TypedDict):
+class Recipe(TypedDict):
     """A catalog recipe, without its prose."""
 
     package: str
@@ -45,8 +45,8 @@ class RecipeFile(TypedDict):
     """One parsed catalog file, with the lines that later checks point at."""
 
     digest: str
-    entry: Entry | None
-    problems: list[list[Value]]  # level, cause, mend, line
+    recipe: Recipe | None
+    problems: list[list[Value]]  # level, cause, hint, line
     keys: dict[str, int]
     ids: dict[str, int]
 
@@ -69,7 +69,9 @@ class EngineFacts(TypedDict):
     analysis_version: int | None
 
 
-class Recipe(TypedDict):
+class Choices(TypedDict):
+    """What a recipe wants for a game, or what the rules give it."""
+
     patches: Patches
     alt: list[str]
     use_alt: bool
@@ -77,10 +79,10 @@ class Recipe(TypedDict):
     overport: bool
 
 
-class Answer(TypedDict):
-    """What the rules say of one game."""
+class Suggestion(TypedDict):
+    """What the rules alone pick for one game, with the facts that its recipe is read by."""
 
-    got: Recipe
+    got: Choices
     defaults: Patches
     only_32bit: bool
     flat: bool
@@ -88,7 +90,7 @@ class Answer(TypedDict):
 
 
 class Reasons(TypedDict):
-    """The rules' prose for one game. It is kept apart from the answer, so that rewording a reason rescores nothing."""
+    """The rules' prose for one game. It is kept apart, so that rewording a reason rescores nothing."""
 
     picks: dict[str, str]  # opt-in patch -> why it was suggested
     fits: dict[str, str]  # those picks that apply and that their own rule recommends -> its reason
@@ -98,7 +100,7 @@ class Rules(TypedDict):
     """One revision's rules, as far as scoring can see them."""
 
     registry: Registry
-    answers: dict[str, Answer]
+    suggestions: dict[str, Suggestion]
 
 
 class Reading(TypedDict):

@@ -8,6 +8,23 @@ Signature = dict[str, Value]  # field -> what the recipe holds there
 Decisions = dict[str, Value]
 
 
+Kind = Literal["add", "remove", "alt", "flag"]  # a patch, an absent default, the alternate build's patch, or a switch
+Gap = Literal["inherited", "newer"]
+Outcome = Literal["right", "missed", "wrong"] | Gap
+
+
+class Verdict(TypedDict):
+    """How one decision of one game came out. A side that does not make the decision is None."""
+
+    decision: str
+    patch: str
+    kind: Kind
+    runtime: bool  # scored apart from the headline
+    want: Value
+    got: Value
+    outcome: Outcome
+
+
 class Counts(TypedDict):
     tp: int
     fp: int
@@ -24,7 +41,7 @@ class Score(TypedDict):
     per_patch: dict[str, Counts]
     fields: NotRequired[dict[str, bool]]  # strict scores only
     gap: NotRequired[Decisions]  # dated scores only, as is the next
-    set_aside: NotRequired[dict[str, str]]  # decision -> "inherited" or "newer"
+    set_aside: NotRequired[dict[str, Gap]]
 
 
 class Scores(TypedDict):
@@ -33,7 +50,7 @@ class Scores(TypedDict):
     runtime: Score
 
 
-class ScoredGame(TypedDict):
+class ReportedGame(TypedDict):
     package: str
     title: str
     engine: str
@@ -44,6 +61,12 @@ class ScoredGame(TypedDict):
     want: Signature
     got: Signature
     score: Scores
+
+
+class ScoredGame(ReportedGame):
+    """A game as the scorer gives it. The evaluation reports leave its verdicts out, since `score` implies them."""
+
+    verdicts: list[Verdict]
 
 
 class Matched(TypedDict):
@@ -96,7 +119,16 @@ class Evaluation(Totals, Census):
     default_policy: str
     split: str
     by_engine: dict[str, Totals]
-    games: list[ScoredGame]
+    games: list[ReportedGame]
+
+
+class CatalogGap(TypedDict):
+    """A decision that the rules make, and that the dated score sets aside, for some games."""
+
+    decision: str
+    patch: str
+    why: Gap
+    games: int
 
 
 class Summary(TypedDict):
@@ -105,19 +137,7 @@ class Summary(TypedDict):
     totals: Totals
     by_engine: dict[str, Totals]
     worst: list[ScoredGame]
-
-
-Outcome = Literal["right", "missed", "wrong", "inherited", "newer"]
-
-
-class Verdict(TypedDict):
-    """How one decision of one game came out. A side that does not make the decision is None."""
-
-    decision: str
-    patch: str
-    want: Value
-    got: Value
-    outcome: Outcome
+    gaps: list[CatalogGap]
 
 
 class Candidate(TypedDict):
@@ -134,7 +154,7 @@ class Candidate(TypedDict):
     warnings: list[str]
 
 
-class FitEntry(TypedDict):
+class FitRecipe(TypedDict):
     package: str
     title: str
     engine: str
@@ -145,7 +165,7 @@ class FitEntry(TypedDict):
     entry_date: str
 
 
-class FitGame(FitEntry):
+class FitGame(FitRecipe):
     converted: bool
     candidates: list[Candidate]
 
@@ -156,7 +176,7 @@ class FitReport(TypedDict):
     games_with_candidates: int
     totals_by_patch: dict[str, int]
     games: list[FitGame]
-    metadata_only: list[FitEntry]
+    metadata_only: list[FitRecipe]
 
 
 class Figures(TypedDict):

@@ -205,16 +205,16 @@ def _read_file(file: Path) -> tuple[str, dict[str, Any]]:
         raise error("the settings are not UTF-8 text", "save the file as UTF-8", file, 1) from None
     except tomllib.TOMLDecodeError as failure:
         line = re.search(r"at line (\d+)", str(failure))
-        mend = "write key = 'value'; a path with backslashes needs single quotes"
-        raise error(f"not valid TOML ({failure})", mend, file, int(line[1]) if line else 1) from None
+        hint = "write key = 'value'; a path with backslashes needs single quotes"
+        raise error(f"not valid TOML ({failure})", hint, file, int(line[1]) if line else 1) from None
 
 
 def _parse(
     raw: Mapping[str, Any], folder: Path, problems: list[Problem], file: str = "", text: str = ""
 ) -> dict[str, Any]:
-    def complain(key: str, cause: str, mend: str) -> None:
+    def complain(key: str, cause: str, hint: str) -> None:
         found = re.search(rf"(?m)^[ \t\[\"']*{re.escape(key)}\b", text)
-        problems.append(Problem("error", cause, mend, file, text.count("\n", 0, found.start()) + 1 if found else 0))
+        problems.append(Problem("error", cause, hint, file, text.count("\n", 0, found.start()) + 1 if found else 0))
 
     values: dict[str, Any] = {}
     for key, value in raw.items():

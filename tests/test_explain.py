@@ -8,11 +8,11 @@ def test_a_game_shows_each_decision_with_its_class_reason_and_dates(project):
     text = project.doit("explain", "name=velvet").text
     for part in (
         "Velvet Avalanche (org.example.velvet_avalanche)",
-        "Entry verified: 2026-09-12",
+        "Recipe verified: 2026-09-12",
         "adapter.haptic_fix - 1 inherited 2026-10-08 A long rumble",
         "device.text_input_window - yes wrong 2026-09-01 Required by",
         "frame.unity_no_msaa yes yes right 2026-09-08 Multisampling",
-        "frame.unity_multipass - yes newer than the entry 2026-10-22",
+        "frame.unity_multipass - yes newer than the recipe 2026-10-22",
     ):
         assert part in text
     assert (

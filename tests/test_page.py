@@ -74,7 +74,7 @@ def test_filtering_candidates_and_opening_a_game(project, open_page):
     expect(page.locator(".candidate")).to_have_count(3)
 
     page.get_by_label("Velvet Avalanche, frame.unity_multipass: newer").click()
-    expect(page.get_by_role("dialog")).to_contain_text("Entry verified: 2026-09-12")
+    expect(page.get_by_role("dialog")).to_contain_text("Recipe verified: 2026-09-12")
     expect(page.locator("dialog .chosen")).to_contain_text("2026-10-22Drawing both eyes at once")
 
 
@@ -129,4 +129,4 @@ def test_two_thousand_games_are_drawn_a_page_at_a_time(make_checkout, tmp_path, 
     expect(page.locator("#game-count")).to_contain_text("120 of 1,890 games")
     page.get_by_label("Filter games").fill("com.example.undated")
     page.locator(".game").first.click()
-    expect(page.get_by_role("dialog")).to_contain_text("Entry verified: unknown")
+    expect(page.get_by_role("dialog")).to_contain_text("Recipe verified: unknown")

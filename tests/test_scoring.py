@@ -98,7 +98,7 @@ def score(text, got=(), defaults=(), dates=(), uncommitted=(), **facts):
         }
         for name in names
     }
-    entry = parse_recipe(f"package: p\ntitle: P\nverified: {{date: 2026-10-05}}\n{text}".encode())["entry"]
+    entry = parse_recipe(f"package: p\ntitle: P\nverified: {{date: 2026-10-05}}\n{text}".encode())["recipe"]
     answer = {
         "got": {"patches": dict(got), "alt": [], "use_alt": False, "unsupported": False},
         "defaults": {name: {} for name in defaults},
@@ -107,7 +107,7 @@ def score(text, got=(), defaults=(), dates=(), uncommitted=(), **facts):
     games = {"p": {"engine": "Unity", "converted": False, "analysis_version": None}}
     calendar = {"dates": dict(dates), "uncommitted": list(uncommitted)}
     [game] = score_games(
-        Inputs(games, {"p": entry}, {"registry": registry, "answers": {"p": answer}}, calendar, RUNTIME_ONLY)
+        Inputs(games, {"p": entry}, {"registry": registry, "suggestions": {"p": answer}}, calendar, RUNTIME_ONLY)
     )
     return game["score"]
 

@@ -64,8 +64,8 @@ def _parse(
         parser.print_help(sys.stderr)
         raise SystemExit(2)
     if (first := arguments[0]) not in (*commands, "-h", "--help", "--version"):
-        mend = "put the command first; see frameport-eval --help"
-        raise error(f"unknown command {first}", mend if first.startswith("-") else nearest(first, commands, mend))
+        hint = "put the command first; see frameport-eval --help"
+        raise error(f"unknown command {first}", hint if first.startswith("-") else nearest(first, commands, hint))
     parsed, words = parser.parse_known_args(arguments)
     given = vars(parsed)
     command = given.pop("_command")

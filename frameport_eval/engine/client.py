@@ -39,7 +39,7 @@ class Failure(TypedDict):
     file: str
     line: int
     dependency: bool  # the interpreter lacks a package
-    passing: bool  # another try could go better
+    transient: bool  # another try could go better
 
 
 class WorkerLostError(EvalError):
@@ -127,8 +127,8 @@ class Worker:
                     self._process.wait(1)
                 self.close()
                 cause = f"the engine died on {name} (exit code {self._process.returncode}, run by {self.launch.python})"
-                mend = "look for a crash in the code that handles it" if self._answered else CHOOSE_PYTHON
-                raise WorkerLostError(Problem("error", cause, mend))
+                hint = "look for a crash in the code that handles it" if self._answered else CHOOSE_PYTHON
+                raise WorkerLostError(Problem("error", cause, hint))
         self.close()
         cause = f"the engine gave no answer for {name} in {seconds:g} s"
         raise WorkerLostError(Problem("error", cause, "look for a rule that hangs, or raise the setting timeout"))

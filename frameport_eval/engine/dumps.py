@@ -36,7 +36,7 @@ class Result(TypedDict):
     analysis: Analysis | None
     analysis_version: int | None
     failure: str
-    passing: bool
+    transient: bool
 
 
 class Analyser(NamedTuple):
@@ -100,7 +100,7 @@ def analyse(apks: Sequence[Apk], analyser: Analyser) -> Analysed:
         if (analysis := result["analysis"]) is None:
             cause = f"skipped, since it cannot be analysed ({result['failure']})"
             problems.append(
-                Problem("warning", cause, "copy it again, mend the analyser, or move it to a folder _skip", apk.path)
+                Problem("warning", cause, "copy it again, fix the analyser, or move it to a folder _skip", apk.path)
             )
             continue
         package, converted = str(analysis.get("package")), bool(analysis.get("is_overport_output"))
@@ -115,7 +115,7 @@ def analyse(apks: Sequence[Apk], analyser: Analyser) -> Analysed:
                 "name": readable(apk.name),
                 "root": readable(apk.root),
             }
-    return Analysed(rows, problems, not any(result["passing"] for result in results.values()))
+    return Analysed(rows, problems, not any(result["transient"] for result in results.values()))
 
 
 class _Memory:
@@ -175,7 +175,7 @@ def _results(apks: Sequence[Apk], analyser: Analyser) -> dict[str, Result]:
                     results[apk.path] = result = _analyse_one(apk, worker, memory)
                     with lock:
                         advance()
-                    if result["passing"]:
+                    if result["transient"]:
                         break
 
     with console.progress("analysing APKs", len(waiting)) as advance:
@@ -192,7 +192,7 @@ def _analyse_one(apk: Apk, worker: Worker, memory: _Memory) -> Result:
         "analysis": None,
         "analysis_version": None,
         "failure": "",
-        "passing": True,
+        "transient": True,
     }
     if isinstance(apk.data_bytes, str):
         result["failure"] = apk.data_bytes
@@ -217,8 +217,8 @@ def _analyse_one(apk: Apk, worker: Worker, memory: _Memory) -> Result:
         result["failure"] = "the analyser found no package name"
     else:
         result["analysis"], result["analysis_version"] = answer["analysis"], answer["analysis_version"]
-    result["passing"] = bool(failure and failure["passing"]) or _stamp(apk.path) != apk.stamp
+    result["transient"] = bool(failure and failure["transient"]) or _stamp(apk.path) != apk.stamp
     memory.analyser.confirm()
-    if not result["passing"]:
+    if not result["transient"]:
         memory.keep(apk, result)
     return result

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..errors import EvalError, Problem, count
-from ..records import Analysis, Answer, EngineFacts, Reasons, Registry, Trace
+from ..records import Analysis, EngineFacts, Reasons, Registry, Suggestion, Trace
 from ..scoring.fit import Proposal
 from .client import CHOOSE_PYTHON, Failure, Worker
 
@@ -26,13 +26,13 @@ def ask(worker: Worker, job: str, items: Mapping[str, Any], patience: float = 1)
 
 def problem(worker: Worker, failure: Failure, names: list[str]) -> Problem:
     others = f" and {count(len(names) - 1, 'more game')}" if len(names) > 1 else ""
-    cause, mend = f"the engine failed on {names[0]}{others} ({failure['message']})", "mend the code"
+    cause, hint = f"the engine failed on {names[0]}{others} ({failure['message']})", "fix the code"
     if failure["dependency"]:
-        cause, mend = f"FramePort cannot run with {worker.launch.python} ({failure['message']})", CHOOSE_PYTHON
+        cause, hint = f"FramePort cannot run with {worker.launch.python} ({failure['message']})", CHOOSE_PYTHON
     elif not failure["file"] and names == [_LOADING]:
         cause = f"this FramePort cannot be evaluated with {worker.launch.python} ({failure['message']})"
-        mend = f"check the setting checkout, or {CHOOSE_PYTHON}"
-    return Problem("error", cause, mend, failure["file"], failure["line"])
+        hint = f"check the setting checkout, or {CHOOSE_PYTHON}"
+    return Problem("error", cause, hint, failure["file"], failure["line"])
 
 
 def describe(worker: Worker) -> tuple[Registry, list[str] | None]:
@@ -47,9 +47,11 @@ def facts(worker: Worker, recipe_keys: list[str] | None) -> EngineFacts:
     return {"recipe_keys": recipe_keys, "analysis_version": version if isinstance(version, int) else None}
 
 
-def suggest(worker: Worker, analyses: Mapping[str, Analysis]) -> tuple[dict[str, Answer], dict[str, Reasons]]:
+def suggest(worker: Worker, analyses: Mapping[str, Analysis]) -> tuple[dict[str, Suggestion], dict[str, Reasons]]:
     found = _ask_rules(worker, "suggest", analyses)
-    return {name: reply["answer"] for name, reply in found.items()}, {n: reply["reasons"] for n, reply in found.items()}
+    return {name: reply["suggestion"] for name, reply in found.items()}, {
+        n: reply["reasons"] for n, reply in found.items()
+    }
 
 
 def warnings(

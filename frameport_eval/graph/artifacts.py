@@ -4,16 +4,16 @@ from typing import TypedDict
 
 from ..records import (
     SPLITS,
-    Answer,
     Baseline,
     Calendar,
     EngineFacts,
-    Entry,
     Game,
     Reasons,
+    Recipe,
     RecipeFile,
     Registry,
     Rules,
+    Suggestion,
     Value,
 )
 from ..results import Census, Diff, Evaluation, FitReport, History, ScoredGame, Summary
@@ -34,7 +34,7 @@ class BaseRules(TypedDict):
 
 
 class BaseCatalog(TypedDict):
-    entries: dict[str, Entry] | None  # None if the revision does not hold the catalog
+    recipes: dict[str, Recipe] | None  # None if the revision does not hold the catalog
     unreadable: list[str]
 
 
@@ -48,10 +48,10 @@ ANALYSED = Artifact[bytes]("_steps/analysed.json")
 FROZEN = Artifact[bytes]("_steps/frozen.json")
 GAMES = Artifact[dict[str, Game]]("_steps/games.json")
 RECIPE_FILES = Artifact[dict[str, RecipeFile]]("_steps/recipe-files.json")
-ENTRIES = Artifact[dict[str, Entry]]("_steps/entries.json")
+RECIPES = Artifact[dict[str, Recipe]]("_steps/recipes.json")
 REGISTRY = Artifact[Registry]("_steps/registry.json")
 ENGINE_FACTS = Artifact[EngineFacts]("_steps/engine.json")
-ANSWERS = Artifact[dict[str, Answer]]("_steps/answers.json")
+SUGGESTIONS = Artifact[dict[str, Suggestion]]("_steps/suggestions.json")
 REASONS = Artifact[dict[str, Reasons]]("_steps/reasons.json")
 INTRO_DATES = Artifact[dict[str, str | None]]("_steps/patch-intro-dates.json")
 LOOKUPS = Artifact[Lookups]("_steps/lookups.json")

@@ -42,7 +42,7 @@ def _game(job: Job, package: str, given: Inputs) -> Shown:
     scored = next((game for game in scored_games(job) if game["package"] == package), None)
     if not scored:
         return on_screen([*text.unscored_game(package, given, picks), *example_line(job)])
-    patches = {verdict["patch"] for verdict in explain.all_verdicts(scored)} & given.rules["registry"].keys()
+    patches = {verdict["patch"] for verdict in scored["verdicts"]} & given.rules["registry"].keys()
     analysis = {package: frozen_analyses(job)[package]}
     readings = {patch: trace["games"][package] for patch, trace in _trace(job, patches, analysis).items()}
     return on_screen([*text.game(scored, given, picks, readings), *example_line(job)])
@@ -69,7 +69,7 @@ def _patch(job: Job, patch: str, given: Inputs) -> Shown:
             fact for fact in story.lacking if not any(explain.has_fact(one, fact) for one in analyses.values())
         ],
         fits=[game["title"] for game in fits],
-        inherited=all(is_inherited(patch, given.entries[game["package"]], given.rules["registry"]) for game in fits),
+        inherited=all(is_inherited(patch, given.recipes[game["package"]], given.rules["registry"]) for game in fits),
     )
     return on_screen([*text.patch(facts, story, settings.split, settings.verbose), *example_line(job)])
 

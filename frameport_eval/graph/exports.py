@@ -33,7 +33,7 @@ def _snapshot(job: Job) -> Shown:
     if not settings.out or not (source or settings.dumps):
         raise error("snapshot needs a file to write and dumps to read", "run frameport-eval snapshot OUT DUMPS...")
     if source:
-        rows, problems = snapshot.settle(source, snapshot.read(source))[1]
+        rows, problems = snapshot.parse_when_complete(source, snapshot.read(source))[1]
     else:
         rows, problems = analysed(job)
     if has_errors(problems):
@@ -91,7 +91,7 @@ def _require_same_answers(job: Job, local: Rows, rows: Rows) -> None:
             )
         if differing := [package for package in changed if before[package] != after[package]]:
             raise error(
-                f"a rule's answer for {differing[0]} depends on a local path", "mend the rule, or keep the paths"
+                f"a rule's answer for {differing[0]} depends on a local path", "fix the rule, or keep the paths"
             )
 
 

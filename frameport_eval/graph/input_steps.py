@@ -55,15 +55,15 @@ def _freeze(job: Job) -> None:
     else:
         data = job.outside.snapshot
         assert job.settings.snapshot
-        job.outside.snapshot, (rows, job.problems) = snapshot.settle(job.settings.snapshot, data)
+        job.outside.snapshot, (rows, job.problems) = snapshot.parse_when_complete(job.settings.snapshot, data)
     job.save(a.FROZEN, json.dumps(snapshot.analyses(rows), sort_keys=True, separators=(",", ":")).encode())
     job.save(a.GAMES, snapshot.games(rows))
 
 
 def _load_catalog(job: Job) -> None:
     known = (job.previous(a.RECIPE_FILES) or {}).values()
-    entries, files, job.problems = catalog.load(job.settings.catalog, job.outside.recipes, known)
-    job.save(a.ENTRIES, entries)
+    recipes, files, job.problems = catalog.load(job.settings.catalog, job.outside.recipes, known)
+    job.save(a.RECIPES, recipes)
     job.save(a.RECIPE_FILES, files)
 
 
@@ -89,8 +89,8 @@ def _suggest(job: Job) -> None:
     from ..engine import rules
 
     with job.engine() as worker:
-        answers, reasons = rules.suggest(worker, frozen_analyses(job))
-    job.save(a.ANSWERS, answers)
+        suggestions, reasons = rules.suggest(worker, frozen_analyses(job))
+    job.save(a.SUGGESTIONS, suggestions)
     job.save(a.REASONS, reasons)
 
 
@@ -148,7 +148,7 @@ def _read_baseline(job: Job) -> None:
             stored["baseline"] = parse(data)
     except EvalError as failure:  # an error for `check`, but no reason to withhold the scores
         problems = [problem._replace(file=str(path)) for problem in failure.problems]
-        stored["problems"] = [[problem.cause, problem.mend, problem.line] for problem in problems]
+        stored["problems"] = [[problem.cause, problem.hint, problem.line] for problem in problems]
         job.problems.append(problems[0]._replace(level="note", cause=f"the baseline is not used ({problems[0].cause})"))
     job.save(a.BASELINE, stored)
     job.save(a.BASELINE_SPLITS, splits(stored["baseline"]) if stored["baseline"] else {})
@@ -193,7 +193,7 @@ STEPS = (
         "parse the recipes",
         _load_catalog,
         (),
-        (a.ENTRIES, a.RECIPE_FILES),
+        (a.RECIPES, a.RECIPE_FILES),
         (watch.RECIPES, watch.setting("catalog")),
         tolerant=True,
     ),
@@ -212,7 +212,7 @@ STEPS = (
         "ask the engine for each game's recipe",
         _suggest,
         reads=(a.FROZEN,),
-        writes=(a.ANSWERS, a.REASONS),
+        writes=(a.SUGGESTIONS, a.REASONS),
         watches=RULES,
         after=("registry",),
         tolerant=True,

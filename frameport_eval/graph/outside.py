@@ -117,7 +117,7 @@ class Outside:
 
     @contextmanager
     def steady_source(self) -> Iterator[None]:
-        """A worker reads the source itself, so its answer, or its failure, counts only if the source held still."""
+        """A worker reads the source itself, so its suggestion, or its failure, counts only if the source held still."""
         _ = self.source
         try:
             yield

@@ -1,4 +1,4 @@
-"""What the rules of past commits say of today's analyses. `diff` and `history` share these answers."""
+"""What the rules of past commits say of today's analyses. `diff` and `history` share these suggestions."""
 
 import json
 import os
@@ -73,7 +73,7 @@ class PastRules:
             with start(Launch(settings.python, folder / "src", folder / "home", settings.timeout)) as worker:
                 past: Rules = {
                     "registry": rules.describe(worker)[0],
-                    "answers": rules.suggest(worker, json.loads(self._frozen))[0],
+                    "suggestions": rules.suggest(worker, json.loads(self._frozen))[0],
                 }
         except EvalError as failure:
             self._job.lasting &= not isinstance(failure, WorkerLostError)

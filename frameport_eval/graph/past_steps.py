@@ -37,17 +37,17 @@ def _load_base_catalog(job: Job) -> None:
     contents = revisions.catalog_at(Repository(job.settings.checkout), job.outside.base["commit"], folder)
     found = catalog.load(folder, contents or {}, job.load(a.RECIPE_FILES).values())
     unreadable = {readable(Path(p.file).name) for p in found.problems if p.level == "error" and p.file != str(folder)}
-    job.save(a.BASE_CATALOG, a.BaseCatalog(entries=found.entries if contents else None, unreadable=sorted(unreadable)))
+    job.save(a.BASE_CATALOG, a.BaseCatalog(recipes=found.recipes if contents else None, unreadable=sorted(unreadable)))
 
 
 def _compare(job: Job) -> None:
-    new, past, recipes = inputs(job), job.load(a.BASE_RULES), job.load(a.BASE_CATALOG)
-    entries, settings = recipes["entries"], job.settings
+    new, past, stored = inputs(job), job.load(a.BASE_RULES), job.load(a.BASE_CATALOG)
+    recipes, settings = stored["recipes"], job.settings
     old = new._replace(
-        rules=past["rules"], calendar=past["calendar"], entries=new.entries if entries is None else entries
+        rules=past["rules"], calendar=past["calendar"], recipes=new.recipes if recipes is None else recipes
     )
     found = diff.compare(
-        old, new, settings.split, job.outside.base, entries is not None, recipes["unreadable"], settings.example
+        old, new, settings.split, job.outside.base, recipes is not None, stored["unreadable"], settings.example
     )
     job.save(a.DIFF, found)
     job.save(a.DIFF_MARKDOWN, markdown.render(diff_text.document(found, COMMENT_ROWS)).encode())
@@ -61,12 +61,12 @@ def _score_history(job: Job) -> None:
         from .past_rules import PastRules
 
         past = PastRules(job)
-        games, entries = job.load(a.GAMES), job.load(a.ENTRIES)
+        games, recipes = job.load(a.GAMES), job.load(a.RECIPES)
         for commit, rules in past.each(commits):
             if isinstance(rules, Problem):
                 skipped[commit["commit"]] = {**commit, "reason": rules.cause}
             else:
-                then = Inputs(games, entries, rules, past.calendar(rules), job.settings.runtime_only)
+                then = Inputs(games, recipes, rules, past.calendar(rules), job.settings.runtime_only)
                 points[commit["commit"]] = history.point(commit, then)
     order = [commit["commit"] for commit in commits]
     found: History = {
@@ -126,7 +126,7 @@ STEPS = (
         "history:write",
         "write reports/history.json",
         _score_history,
-        reads=(*_PAST_READS, a.GAMES, a.ENTRIES),
+        reads=(*_PAST_READS, a.GAMES, a.RECIPES),
         writes=(a.HISTORY,),
         watches=(watch.PAST, watch.INTERPRETER, SCORING_SETTINGS, watch.setting("points")),
     ),

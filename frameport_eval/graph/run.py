@@ -21,7 +21,7 @@ T = TypeVar("T")
 
 
 class Run:
-    """One invocation. doit decides what to ask for, but no answer relies on doit having checked anything."""
+    """One invocation. doit decides what to ask for, but no suggestion relies on doit having checked anything."""
 
     def __init__(self, settings: Settings, steps: Iterable[Step]) -> None:
         self.settings = settings

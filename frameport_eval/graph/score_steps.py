@@ -18,7 +18,7 @@ from .input_steps import RULES, frozen_analyses
 from .job import Job
 from .step import Step
 
-INPUTS = (a.GAMES, a.ENTRIES, a.REGISTRY, a.ANSWERS, a.CALENDAR)
+INPUTS = (a.GAMES, a.RECIPES, a.REGISTRY, a.SUGGESTIONS, a.CALENDAR)
 SCORING_SETTINGS = watch.setting("runtime_only", "example")
 
 
@@ -26,8 +26,8 @@ def inputs(job: Job) -> Inputs:
     """For a step that reads `INPUTS` and watches `SCORING_SETTINGS`."""
     return Inputs(
         job.load(a.GAMES),
-        job.load(a.ENTRIES),
-        {"registry": job.load(a.REGISTRY), "answers": job.load(a.ANSWERS)},
+        job.load(a.RECIPES),
+        {"registry": job.load(a.REGISTRY), "suggestions": job.load(a.SUGGESTIONS)},
         job.load(a.CALENDAR),
         job.settings.runtime_only,
     )
@@ -43,8 +43,8 @@ def _split(job: Job) -> None:
     known = [*FIELDS, *RUNTIME_ONLY, *(patch for patch in given.rules["registry"] if patch.startswith("adapter."))]
     for name in given.runtime_only:
         if name not in known:
-            mend = nearest(name, known, "list fields, such as use_alt, and settings, such as adapter.scale")
-            raise error(f"runtime_only cannot hold {name}", mend)
+            hint = nearest(name, known, "list fields, such as use_alt, and settings, such as adapter.scale")
+            raise error(f"runtime_only cannot hold {name}", hint)
     scored = evaluation.score_games(given)
     job.save(a.CENSUS, evaluation.census(given, scored, job.settings.example))
     for split, artifact in a.SCORED.items():
@@ -59,7 +59,7 @@ def _evaluate(split: Split, job: Job) -> None:
 
 def _propose(job: Job) -> None:
     given = inputs(job)
-    job.save(a.PROPOSALS, fit.proposals(given.entries, given.rules, job.load(a.REASONS)))
+    job.save(a.PROPOSALS, fit.proposals(given.recipes, given.rules, job.load(a.REASONS)))
 
 
 def _ask_warnings(job: Job) -> None:

@@ -55,7 +55,7 @@ def _eval(job: Job) -> Shown:
         calendar=job.load(a.CALENDAR),
         moved=moved_to_holdout(job.load(a.BASELINE_SPLITS), census["split_assignments"]),
         reports=_report(job, "eval-{dev,holdout,all}.json"),
-        games=job.load(a.EVAL[split])["games"] if job.settings.verbose else None,
+        games=scored_games(job, split) if job.settings.verbose else None,
     )
     return on_screen(evaluation.screen(screen))
 
@@ -101,7 +101,7 @@ def _accept(job: Job) -> Shown:
 def _check(job: Job) -> Shown:
     stored, path = job.load(a.BASELINE), job.settings.baseline
     if stored["problems"]:
-        raise EvalError(*(Problem("error", cause, mend, str(path), line) for cause, mend, line in stored["problems"]))
+        raise EvalError(*(Problem("error", cause, hint, str(path), line) for cause, hint, line in stored["problems"]))
     if not stored["baseline"]:
         raise error("there is no baseline to check against", "run accept, and commit the file", path)
     result = gating.check(stored["baseline"], scored_games(job), inputs(job))
@@ -156,7 +156,7 @@ EVAL = View(
     "eval",
     "score the rules against the catalog",
     _eval,
-    reads=(*a.EVAL.values(), *a.SUMMARY.values(), a.CENSUS, a.CALENDAR, a.BASELINE_SPLITS),
+    reads=(*a.EVAL.values(), *a.SUMMARY.values(), *a.SCORED.values(), a.CENSUS, a.CALENDAR, a.BASELINE_SPLITS),
     options=("split", "verbose", "baseline"),
 )
 FIT_REPORT = View("fit-report", "report which patches would fit which recipes", _fit_report, (a.FIT, a.FIT_MARKDOWN))

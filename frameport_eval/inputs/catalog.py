@@ -1,4 +1,4 @@
-"""A folder of recipes to entries. A file is parsed only if its bytes are new."""
+"""A folder of recipes to recipes. A file is parsed only if its bytes are new."""
 
 import os
 from collections.abc import Iterable, Mapping
@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from ..errors import Problem
 from ..files import digest, read_limited, readable, strerror
-from ..records import Entry, RecipeFile
+from ..records import Recipe, RecipeFile
 
 MEGABYTES = 1
 Contents = Mapping[str, bytes | str]  # path -> the bytes, or why they cannot be read
 
 
 class Catalog(NamedTuple):
-    entries: dict[str, Entry]
+    recipes: dict[str, Recipe]
     files: dict[str, RecipeFile]  # by file name
     problems: list[Problem]
 
@@ -37,17 +37,17 @@ def read_folder(folder: Path) -> Contents:
 
 
 def load(folder: Path, contents: Contents, known: Iterable[RecipeFile]) -> Catalog:
-    parsed = {recipe["digest"]: recipe for recipe in known}
+    parsed = {file["digest"]: file for file in known}
     catalog = Catalog({}, {}, [])
     owners: dict[str, str] = {}
     for path, data in contents.items():
         name = readable(os.path.basename(path))
         if path == str(folder) and isinstance(data, str):
-            mend = "point the setting catalog at a folder of recipes"
+            hint = "point the setting catalog at a folder of recipes"
             return Catalog(
                 {},
                 {},
-                [Problem("error", f"cannot read the catalog ({data}), so there is nothing to score", mend, path)],
+                [Problem("error", f"cannot read the catalog ({data}), so there is nothing to score", hint, path)],
             )
         if not name.endswith(".yaml"):
             catalog.problems.append(
@@ -55,26 +55,26 @@ def load(folder: Path, contents: Contents, known: Iterable[RecipeFile]) -> Catal
             )
             continue
         if isinstance(data, str):
-            catalog.problems.append(Problem("error", f"cannot read the recipe ({data})", "mend or delete it", path, 1))
+            catalog.problems.append(Problem("error", f"cannot read the recipe ({data})", "fix or delete it", path, 1))
             continue
-        recipe = catalog.files[name] = parsed.get(digest(data)) or _parse(data)
+        file = catalog.files[name] = parsed.get(digest(data)) or _parse(data)
         catalog.problems.extend(
-            Problem(level, cause, mend, path, line) for level, cause, mend, line in recipe["problems"]
+            Problem(level, cause, hint, path, line) for level, cause, hint, line in file["problems"]
         )
-        if not (entry := recipe["entry"]):
+        if not (recipe := file["recipe"]):
             continue
-        package, line = entry["package"], recipe["keys"]["package"]
+        package, line = recipe["package"], file["keys"]["package"]
         if owners.setdefault(package, name) != name:
             cause = f"{owners[package]} is a recipe for {package} too"
             catalog.problems.append(Problem("error", cause, "keep one file for a package", path, line))
         if name != f"{package}.yaml":
             cause = f"the file's name differs from its package {package}"
             catalog.problems.append(Problem("warning", cause, f"name it {package}.yaml", path, line))
-        catalog.entries.setdefault(package, entry)
+        catalog.recipes.setdefault(package, recipe)
     if not any(path.endswith(".yaml") for path in contents):
         cause = "the catalog has no recipes, so there is nothing to score"
         catalog.problems.append(Problem("error", cause, "add a .yaml file, or check the setting catalog", str(folder)))
-    return catalog._replace(entries=dict(sorted(catalog.entries.items())))
+    return catalog._replace(recipes=dict(sorted(catalog.recipes.items())))
 
 
 def _parse(data: bytes) -> RecipeFile:

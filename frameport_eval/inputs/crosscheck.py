@@ -22,25 +22,25 @@ def check_recipes(
             return nearest(patch.removeprefix("adapter."), settings, "use a setting that the checkout has")
         return nearest(patch, registry, "use an id that the checkout has")
 
-    for name, recipe in files.items():
+    for name, file in files.items():
         path = os.path.join(folder, name)
-        for key, line in recipe["keys"].items():
+        for key, line in file["keys"].items():
             if valid_keys and key not in valid_keys:
                 yield Problem("warning", f"unknown key {key}", nearest(key, valid_keys, "delete it"), path, line)
-        for patch, line in recipe["ids"].items():
+        for patch, line in file["ids"].items():
             if patch not in registry:
                 what = f"setting {patch.removeprefix('adapter.')}" if patch.startswith("adapter.") else f"patch {patch}"
                 yield Problem("warning", f"unknown {what}", for_id(patch), path, line)
-        package = recipe["entry"]["package"] if recipe["entry"] else ""
+        package = file["recipe"]["package"] if file["recipe"] else ""
         if package not in games and (analysed := by_lower.get(package.lower())):
             cause = f"{package} differs from its analysis in letter case, so it is not scored"
-            yield Problem("warning", cause, f"write {analysed}", path, recipe["keys"]["package"])
+            yield Problem("warning", cause, f"write {analysed}", path, file["keys"]["package"])
 
 
 def check_snapshot(
     source: Path, games: Mapping[str, Game], files: Mapping[str, RecipeFile], engine: EngineFacts
 ) -> Iterator[Problem]:
-    packages = {recipe["entry"]["package"] for recipe in files.values() if recipe["entry"]}
+    packages = {file["recipe"]["package"] for file in files.values() if file["recipe"]}
     if not games or not packages:
         return  # the reader of whichever is empty has said why
     if packages.isdisjoint(games):

@@ -1,4 +1,4 @@
-"""One catalog file to one entry. What needs the engine or another file to be judged is left to `crosscheck`."""
+"""One catalog file to one recipe. What needs the engine or another file to be judged is left to `crosscheck`."""
 
 import codecs
 
@@ -6,7 +6,7 @@ from yaml import Node, ScalarNode
 
 from ..errors import EvalError, Problem, has_errors, nearest
 from ..files import digest
-from ..records import Entry, Patches, RecipeFile
+from ..records import Patches, Recipe, RecipeFile
 from . import yaml_tree
 from .catalog import MEGABYTES
 from .values import Reader
@@ -19,17 +19,17 @@ REMOVE_LISTS = ("overport_remove", "frame_remove", "pcvr_remove")
 
 def parse_recipe(data: bytes) -> RecipeFile:
     reader = _RecipeReader()
-    entry = None
+    recipe = None
     try:
-        entry = reader.entry(yaml_tree.parse(data, MEGABYTES, reader.problems))
+        recipe = reader.recipe(yaml_tree.parse(data, MEGABYTES, reader.problems))
     except EvalError as failure:
         reader.problems += failure.problems
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         reader.problems.append(Problem("warning", "saved as UTF-16, which FramePort skips", "save it as UTF-8", line=1))
     return {
         "digest": digest(data),
-        "entry": None if has_errors(reader.problems) else entry,
-        "problems": [[problem.level, problem.cause, problem.mend, problem.line] for problem in reader.problems],
+        "recipe": None if has_errors(reader.problems) else recipe,
+        "problems": [[problem.level, problem.cause, problem.hint, problem.line] for problem in reader.problems],
         "keys": reader.keys,
         "ids": reader.ids,
     }
@@ -45,7 +45,7 @@ class _RecipeReader(Reader):
     def at(self, key: str) -> tuple[str, Node | None]:
         return key, self.nodes.get(key)
 
-    def entry(self, root: Node) -> Entry:
+    def recipe(self, root: Node) -> Recipe:
         for name, (key, value) in self.fields("the recipe", root).items():
             self.nodes[name], self.keys[name] = value, line_of(key)
         package, title = self.word(*self.at("package")), self.text(*self.at("title"))
@@ -83,8 +83,8 @@ class _RecipeReader(Reader):
     def status(self) -> str:
         status = self.word(*self.at("status"), lower=True) or "unknown"
         if status not in STATUSES:
-            mend = nearest(status, STATUSES, f"use one of {', '.join(STATUSES)}")
-            self.report("error", self.nodes["status"], f"unknown status {status}", mend)
+            hint = nearest(status, STATUSES, f"use one of {', '.join(STATUSES)}")
+            self.report("error", self.nodes["status"], f"unknown status {status}", hint)
         return status
 
     def verified(self) -> str:

@@ -42,7 +42,7 @@ def read(path: Path) -> bytes | str:
     return read_limited(path, MEGABYTES)
 
 
-def settle(path: Path, data: bytes | str) -> tuple[bytes | str, Snapshot]:
+def parse_when_complete(path: Path, data: bytes | str) -> tuple[bytes | str, Snapshot]:
     """Parse `data`, reading the file again for a few seconds while it is incomplete. Returns the bytes that counted."""
     deadline = time.monotonic() + RETRY_SECONDS
     while True:
@@ -85,8 +85,8 @@ def parse(path: Path, data: bytes | str) -> Snapshot:
     faults += [(key, "error", "is repeated", "keep one of them") for key in repeated]
     lines = _key_lines(data) if faults else {}
     problems = [
-        Problem(level, f"{'the row' if key in rows else 'the key'} {key} {cause}", mend, str(path), lines.get(key, 1))
-        for key, level, cause, mend in faults
+        Problem(level, f"{'the row' if key in rows else 'the key'} {key} {cause}", hint, str(path), lines.get(key, 1))
+        for key, level, cause, hint in faults
     ]
     broken = {key for key, level, _, _ in faults if level == "error"}
     return Snapshot({key: rows[key] for key in sorted(rows) if key not in broken}, problems)
@@ -124,12 +124,12 @@ def _faults(package: str, row: Value) -> Iterator[tuple[Level, str, str]]:
         (row, "converted", bool),
         (row, "analysis_version", int),
     ):
-        held, mend = holder.get(name), f"write {'true or false' if kind is bool else 'a whole number'}, without quotes"
+        held, hint = holder.get(name), f"write {'true or false' if kind is bool else 'a whole number'}, without quotes"
         if held is None or held in (0, 1) or (kind is int and _whole(held) is not None):
             continue
         text = str(held).strip().lower()
         holder[name] = SWITCHES.get(text) if kind is bool else int(text) if re.fullmatch(r"[0-9]{1,9}", text) else None
-        yield "error" if holder[name] is None else "warning", f"has {held!r} for {name}", mend
+        yield "error" if holder[name] is None else "warning", f"has {held!r} for {name}", hint
 
 
 def _key_lines(data: bytes) -> dict[str, int]:

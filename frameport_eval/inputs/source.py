@@ -1,4 +1,4 @@
-"""The code that an answer depends on: the checkout's source, its interpreter's packages, and this tool."""
+"""The code that a suggestion depends on: the checkout's source, its interpreter's packages, and this tool."""
 
 import os
 import sys

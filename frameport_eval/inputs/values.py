@@ -25,8 +25,8 @@ class Reader:
     def __init__(self) -> None:
         self.problems: list[Problem] = []
 
-    def report(self, level: Level, node: Node, cause: str, mend: str) -> None:
-        self.problems.append(Problem(level, cause, mend, line=line_of(node)))
+    def report(self, level: Level, node: Node, cause: str, hint: str) -> None:
+        self.problems.append(Problem(level, cause, hint, line=line_of(node)))
 
     def text(self, name: str, node: Node | None) -> str:
         if node is None or kind_of(node) == "null":

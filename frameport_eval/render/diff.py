@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ..errors import count
 from ..results import Change, Diff, Effect, Members, Verdict
-from ..scoring.verdicts import spelt
+from ..scoring.verdicts import format_value
 from .blocks import (
     EXAMPLE,
     Block,
@@ -100,7 +100,9 @@ def _story(change: Change) -> Styled:
             return "absent"
         if side["outcome"] == "newer":
             return f"{'missed' if side['got'] is None else 'extra'} (newer)"
-        values = [spelt(value) for value in (side["got"], side["want"]) if value is not None and value is not True]
+        values = [
+            format_value(value) for value in (side["got"], side["want"]) if value is not None and value is not True
+        ]
         both = change["before"] and change["after"] and change["before"]["outcome"] == change["after"]["outcome"]
         return f"{side['outcome']} ({', wanted '.join(dict.fromkeys(values))})" if both and values else side["outcome"]
 

@@ -6,10 +6,9 @@ from typing import Literal, NamedTuple
 
 from ..errors import count
 from ..records import Calendar
-from ..results import Census, ScoredGame, Summary, Total, Totals
+from ..results import CatalogGap, Census, ScoredGame, Summary, Total, Totals
 from ..scoring.evaluation import supported, worst_first
-from ..scoring.signature import patch_of
-from ..scoring.verdicts import FAULTS, label, verdicts
+from ..scoring.verdicts import faults, label, standing
 from .blocks import (
     EXAMPLE,
     OUTCOME_STYLES,
@@ -29,6 +28,7 @@ from .blocks import (
 )
 
 ROWS = 5
+_ADVICE = {"inherited": "never needs adding", "newer": "a candidate for the catalog"}
 _SCORE_COLUMNS = ("Games", "Exact", "Exact %", "95% interval", "Precision", "Recall", "F1", "95% interval")
 
 
@@ -59,7 +59,7 @@ def screen(view: Screen) -> Iterator[Block]:
     yield from _disagreements(dated, most)
     if view.games is None:
         yield from _games_behind(chosen["worst"], dated["games"] - dated["exact"])
-    yield from _gaps(dated, view.calendar, most)
+    yield from _gaps(chosen["gaps"], view.calendar, most)
     if view.games is not None:
         yield from _everything(totals, view.games)
     yield from _footer(view, totals)
@@ -122,33 +122,25 @@ def _games_behind(worst: Sequence[ScoredGame], found: int) -> Iterator[Block]:
 
 def _faults(game: ScoredGame, room: int) -> str:
     """As many as fit in `room` columns."""
-    faults = sorted((v["outcome"], name) for name, v in verdicts(game).items() if v["outcome"] in FAULTS)
-    for named in range(len(faults), 0, -1):
-        groups = groupby(faults[:named], key=lambda fault: fault[0])
+    found = sorted((verdict["outcome"], verdict["decision"]) for verdict in faults(game))
+    for named in range(len(found), 0, -1):
+        groups = groupby(found[:named], key=lambda fault: fault[0])
         text = "; ".join(f"{outcome} {', '.join(name for _, name in group)}" for outcome, group in groups)
-        text += f" +{len(faults) - named} more" if named < len(faults) else ""
+        text += f" +{len(found) - named} more" if named < len(found) else ""
         if len(text) <= room:
             break
     return text
 
 
-def _gaps(dated: Total, calendar: Calendar, most: int | None) -> Iterator[Block]:
-    gaps = []
-    for name, games in dated["gaps"].items():
-        inherited = dated["inherited_gaps"].get(name, 0)
-        gaps += [
-            (inherited, name, "inherited", "never needs adding"),
-            (games - inherited, name, "newer", "a candidate for the catalog"),
-        ]
-    gaps = sorted((gap for gap in gaps if gap[0]), key=lambda gap: (-gap[0], gap[1]))
+def _gaps(gaps: Sequence[CatalogGap], calendar: Calendar, most: int | None) -> Iterator[Block]:
     rows: list[list[Text]] = [
         [
-            f"  {name}",
-            str(games),
-            introduced(patch_of(name), calendar),
-            Styled(f"{kind}: {advice}", OUTCOME_STYLES[kind]),
+            f"  {gap['decision']}",
+            str(gap["games"]),
+            introduced(gap["patch"], calendar),
+            Styled(f"{gap['why']}: {_ADVICE[gap['why']]}", OUTCOME_STYLES[gap["why"]]),
         ]
-        for games, name, kind, advice in gaps[:most]
+        for gap in gaps[:most]
     ]
     title = _titled("Catalog gaps by patch", len(rows), len(gaps))
     yield Table((title, "Games", "Introduced", "Why"), rows, (1,)) if rows else Line(f"{title}: none.")
@@ -186,20 +178,14 @@ def _everything(totals: Totals, games: Sequence[ScoredGame]) -> Iterator[Block]:
 
 
 def _game(game: ScoredGame) -> Iterator[Block]:
-    score = game["score"]
-    state = "exact" if score["headline"]["exact"] else "dated-exact" if score["headline_dated"]["exact"] else "differs"
-    yield Line(
-        f"  {game['title']} ({game['package']}): {state}{', converted' if game['converted'] else ''}", wrap=False
-    )
-    for prefix, found in (("", verdicts(game)), ("runtime, ", verdicts(game, "runtime"))):
-        for name, verdict in found.items():
-            if (outcome := verdict["outcome"]) != "right":
-                sides = dict.fromkeys(
-                    label(name, value) for value in (verdict["got"], verdict["want"]) if value is not None
-                )
-                yield Line(
-                    Styled(f"      {prefix}{outcome}: {', wanted '.join(sides)}", OUTCOME_STYLES[outcome]), wrap=False
-                )
+    converted = ", converted" if game["converted"] else ""
+    yield Line(f"  {game['title']} ({game['package']}): {standing(game)}{converted}", wrap=False)
+    for verdict in game["verdicts"]:
+        if (outcome := verdict["outcome"]) != "right":
+            values = (value for value in (verdict["got"], verdict["want"]) if value is not None)
+            sides = ", wanted ".join(dict.fromkeys(label(verdict["decision"], value) for value in values))
+            scope = "runtime, " if verdict["runtime"] else ""
+            yield Line(Styled(f"      {scope}{outcome}: {sides}", OUTCOME_STYLES[outcome]), wrap=False)
 
 
 def _footer(view: Screen, totals: Totals) -> Iterator[Block]:

@@ -7,44 +7,40 @@ from ..errors import count
 from ..records import Reading, Value
 from ..results import ScoredGame
 from ..scoring.evaluation import Inputs
-from ..scoring.explain import Case, PatchStory, all_verdicts, lists, reason
-from ..scoring.verdicts import spelt, verdicts
+from ..scoring.explain import Case, PatchStory, lists, reason
+from ..scoring.verdicts import format_value, standing
 from .blocks import OUTCOME_STYLES, Block, Gap, Heading, Line, Styled, Table, Text, clip, introduced, some
 
 ROWS = 12
-_CLASSES = {"newer": "newer than the entry"}
+_CLASSES = {"newer": "newer than the recipe"}
 
 
 def value_text(value: Value) -> str:
-    return "-" if value is None else "yes" if value is True else "no" if value is False else spelt(value)
+    return "-" if value is None else "yes" if value is True else "no" if value is False else format_value(value)
 
 
 def game(
     scored: ScoredGame, inputs: Inputs, picks: Mapping[str, str], readings: Mapping[str, Reading]
 ) -> Iterator[Block]:
-    package, score = scored["package"], scored["score"]
-    state = (
-        "exact" if score["headline"]["exact"] else "dated-exact" if score["headline_dated"]["exact"] else "disagrees"
-    )
+    package = scored["package"]
     facts = [
         scored["engine"],
         f"status {scored['status']}",
         scored["split"],
         *(["converted"] * scored["converted"]),
-        state,
+        standing(scored),
     ]
-    verified = inputs.entries[package]["verified"] or "unknown"
+    verified = inputs.recipes[package]["verified"] or "unknown"
     yield Heading(scored["title"], 1, package)
-    yield Line(f"{', '.join(filter(None, facts))}. Entry verified: {verified}.")
+    yield Line(f"{', '.join(filter(None, facts))}. Recipe verified: {verified}.")
     yield Gap()
-    runtime = verdicts(scored, "runtime")
     rows: list[list[Text]] = []
-    for verdict in all_verdicts(scored):
+    for verdict in scored["verdicts"]:
         name, patch, outcome = verdict["decision"], verdict["patch"], verdict["outcome"]
         why = reason(verdict, picks, readings.get(patch))
         if outcome == "missed" and patch in readings and readings[patch]["lacking"]:
             why += f" The analysis lacks {', '.join(readings[patch]['lacking'])}."
-        called = _CLASSES.get(outcome, outcome) + (", runtime" if name in runtime else "")
+        called = _CLASSES.get(outcome, outcome) + (", runtime" if verdict["runtime"] else "")
         day = introduced(patch, inputs.calendar) if patch in inputs.rules["registry"] else "-"
         sides = value_text(verdict["want"]), value_text(verdict["got"])
         rows.append([name, *sides, Styled(called, OUTCOME_STYLES[outcome]), day, why])
@@ -53,9 +49,11 @@ def game(
 
 
 def unscored_game(package: str, inputs: Inputs, picks: Mapping[str, str]) -> Iterator[Block]:
-    if entry := inputs.entries.get(package):
-        yield Heading(entry["title"], 1, package)
-        yield Line(f"Not scored: it has no analysis. Its recipe lists {', '.join(sorted(lists(entry))) or 'no patch'}.")
+    if recipe := inputs.recipes.get(package):
+        yield Heading(recipe["title"], 1, package)
+        yield Line(
+            f"Not scored: it has no analysis. Its recipe lists {', '.join(sorted(lists(recipe))) or 'no patch'}."
+        )
         return
     yield Heading(inputs.games[package]["label"], 1, package)
     yield Line("Not scored: it has no recipe, so players get its defaults and all that the rules pick.")

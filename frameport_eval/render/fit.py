@@ -52,7 +52,7 @@ def summary(report: FitReport) -> Iterator[Block]:
         for patch, found in by_patch(report).items()
     ]
     if rows:
-        yield Table(("Patch", "Recipes", "Newer than entry", "Introduced", ""), rows, (1, 2))
+        yield Table(("Patch", "Recipes", "Newer than recipe", "Introduced", ""), rows, (1, 2))
         yield Gap()
         yield Line(CAUTION)
 

@@ -11,7 +11,7 @@ from ..results import FitReport, History, Point, ScoredGame, Totals
 from ..scoring.evaluation import Inputs, supported, worst_first
 from ..scoring.explain import reason
 from ..scoring.history import MEASURES, marks
-from ..scoring.verdicts import verdicts
+from ..scoring.verdicts import headline
 from .blocks import EXAMPLE, interval, introduced, percent
 from .explain import value_text
 from .fit import CAUTION, by_patch, intro_text
@@ -91,14 +91,14 @@ def _data(results: Results) -> dict[str, Value]:
             "engine": game["engine"],
             "holdout": game["package"] in held_out,
             "converted": game["converted"],
-            "verified": inputs.entries[game["package"]]["verified"] or "unknown",
+            "verified": inputs.recipes[game["package"]]["verified"] or "unknown",
             "verdicts": [
                 [
-                    *(verdict["patch"], name, verdict["outcome"]),
+                    *(verdict["patch"], verdict["decision"], verdict["outcome"]),
                     *(value_text(verdict["want"]), value_text(verdict["got"])),
                     text(reason(verdict, results.reasons[game["package"]]["picks"])),
                 ]
-                for name, verdict in verdicts(game).items()
+                for verdict in headline(game)
             ],
         }
         for game in worst_first(supported(results.games))

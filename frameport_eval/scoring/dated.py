@@ -1,7 +1,8 @@
-"""Which decisions an entry could not, or need not, have made."""
+"""Which decisions a recipe could not, or need not, have made."""
 
-from ..records import Calendar, Entry, Registry
-from .signature import patch_of
+from ..records import Calendar, Recipe, Registry
+from ..results import Gap
+from .signature import Decision
 from .truth import mentions
 
 
@@ -10,16 +11,16 @@ def is_newer(patch: str, day: str, calendar: Calendar) -> bool:
     return bool(day) and (patch in calendar["uncommitted"] or (calendar["dates"].get(patch) or "") > day)
 
 
-def is_inherited(patch: str, entry: Entry, registry: Registry) -> bool:
-    """Whether FramePort gives the rules' pick to a catalog game without the entry listing it."""
+def is_inherited(patch: str, recipe: Recipe, registry: Registry) -> bool:
+    """Whether FramePort gives the rules' pick to a catalog game without the recipe listing it."""
     toggled = patch in registry and registry[patch]["toggled"]
-    return patch.startswith(("adapter.", "device.")) and not toggled and not mentions(entry, patch)
+    return patch.startswith(("adapter.", "device.")) and not toggled and not mentions(recipe, patch)
 
 
-def why_set_aside(decision: str, entry: Entry, registry: Registry, calendar: Calendar) -> str | None:
-    patch = patch_of(decision)
-    if patch not in registry:
+def why_set_aside(decision: Decision, recipe: Recipe, registry: Registry, calendar: Calendar) -> Gap | None:
+    """Why the dated score leaves the decision out, if it does."""
+    if decision.patch not in registry:
         return None
-    if decision.startswith(patch) and is_inherited(patch, entry, registry):
+    if decision.kind == "add" and is_inherited(decision.patch, recipe, registry):
         return "inherited"
-    return "newer" if is_newer(patch, entry["verified"], calendar) else None
+    return "newer" if is_newer(decision.patch, recipe["verified"], calendar) else None

@@ -9,7 +9,7 @@ from ..results import Change, ChangedGame, Diff, Effect, Members, PatchChange, S
 from . import players
 from .evaluation import Inputs, figures, score_games, supported
 from .split import hidden, moved_to_holdout, within
-from .verdicts import FAULTS, verdicts
+from .verdicts import FAULTS
 
 Scored = Mapping[str, ScoredGame]
 
@@ -20,7 +20,7 @@ def compare(
     """Every effect is measured on today's games, so adding a game, or moving the holdout's cutoff, is none."""
     all_then, all_now = score_games(old), score_games(new)
     then, now = _by_package(all_then), _by_package(all_now)
-    between = then if old.entries == new.entries else _by_package(score_games(old._replace(entries=new.entries)))
+    between = then if old.recipes == new.recipes else _by_package(score_games(old._replace(recipes=new.recipes)))
     before = {package: then.get(package) or between[package] for package in now}
 
     splits_then, splits_now = ({game["package"]: game["split"] for game in games} for games in (all_then, all_now))
@@ -62,35 +62,31 @@ def compare(
 
 
 def changes(before: ScoredGame, after: ScoredGame) -> list[Change]:
-    if before["score"] == after["score"] and (before["want"], before["got"]) == (after["want"], after["got"]):
+    if before["verdicts"] == after["verdicts"]:
         return []
-    found: list[Change] = []
-    for scope in ("headline", "runtime"):
-        old, new = verdicts(before, scope), verdicts(after, scope)
-        for decision in sorted(old.keys() | new.keys()):
-            was, now = old.get(decision), new.get(decision)
-            if was != now:
-                patch = (old | new)[decision]["patch"]
-                effect = _judge(was, now, scope == "headline")
-                found.append({"decision": decision, "patch": patch, "before": was, "after": now, "effect": effect})
-    return found
+    old, new = ({verdict["decision"]: verdict for verdict in game["verdicts"]} for game in (before, after))
+    return [
+        {"decision": name, "patch": verdict["patch"], "before": was, "after": now, "effect": _judge(was, now)}
+        for name, verdict in sorted((old | new).items())
+        if (was := old.get(name)) != (now := new.get(name))
+    ]
 
 
-def _judge(was: Verdict | None, now: Verdict | None, headline: bool) -> Literal["fixed", "broken", "neutral"]:
-    if _worse(was, now, headline):
+def _judge(was: Verdict | None, now: Verdict | None) -> Literal["fixed", "broken", "neutral"]:
+    if _worse(was, now):
         return "broken"
     # A right `remove:` also appears when the default itself does, which fixes nothing.
-    new_and_right = not was and now and now["outcome"] == "right" and not now["decision"].startswith("remove:")
-    return "fixed" if new_and_right or _worse(now, was, headline) else "neutral"
+    new_and_right = not was and now and now["outcome"] == "right" and now["kind"] != "remove"
+    return "fixed" if new_and_right or _worse(now, was) else "neutral"
 
 
-def _worse(was: Verdict | None, now: Verdict | None, headline: bool) -> bool:
+def _worse(was: Verdict | None, now: Verdict | None) -> bool:
     """A new real disagreement; or a wanted decision that is no longer made, even if its date would excuse that."""
     if not now or now["outcome"] == "right":
         return False
     outcome_was = was and was["outcome"]
     lost = outcome_was == "right" and now["want"] is not None
-    return lost or (headline and now["outcome"] in FAULTS and outcome_was not in FAULTS)
+    return lost or (not now["runtime"] and now["outcome"] in FAULTS and outcome_was not in FAULTS)
 
 
 def _by_package(games: Iterable[ScoredGame]) -> dict[str, ScoredGame]:

@@ -2,15 +2,30 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
 
-from ..records import Calendar, Entry, Game, Rules
-from ..results import Census, Decisions, Evaluation, Figures, Score, ScoredGame, Signature, Summary, Total, Totals
+from ..records import Calendar, Game, Recipe, Rules
+from ..results import (
+    CatalogGap,
+    Census,
+    Decisions,
+    Evaluation,
+    Figures,
+    ReportedGame,
+    Score,
+    ScoredGame,
+    Signature,
+    Summary,
+    Total,
+    Totals,
+    Verdict,
+)
 from .dated import why_set_aside
 from .metrics import compare, total
-from .signature import STATUS, decisions, scopes, signature
+from .signature import STATUS, Decision, decisions, scopes, signature
 from .split import ENGINE_GROUPS, assign, engine_group
 from .truth import wanted
+from .verdicts import faults, judge
 
 WORST = 5  # how many games a summary keeps
 
@@ -19,37 +34,42 @@ class Inputs(NamedTuple):
     """Everything that a score depends on."""
 
     games: Mapping[str, Game]
-    entries: Mapping[str, Entry]
+    recipes: Mapping[str, Recipe]
     rules: Rules
     calendar: Calendar
     runtime_only: Collection[str]
 
 
 def score_games(inputs: Inputs) -> list[ScoredGame]:
-    """Every game that has both an analysis and an entry, sorted by package."""
-    return [_score_game(package, split, inputs) for package, split in assign(inputs.games, inputs.entries).items()]
+    """Every game that has both an analysis and a recipe, sorted by package."""
+    return [_score_game(package, split, inputs) for package, split in assign(inputs.games, inputs.recipes).items()]
 
 
 def _score_game(package: str, split: str, inputs: Inputs) -> ScoredGame:
-    entry, game = inputs.entries[package], inputs.games[package]
-    registry, answer = inputs.rules["registry"], inputs.rules["answers"][package]
-    want = signature(wanted(entry, answer, registry), answer["defaults"], entry, registry)
-    got = signature(answer["got"], answer["defaults"], entry, registry)
+    recipe, game = inputs.recipes[package], inputs.games[package]
+    registry, suggestion = inputs.rules["registry"], inputs.rules["suggestions"][package]
+    want = signature(wanted(recipe, suggestion, registry), suggestion["defaults"], recipe, registry)
+    got = signature(suggestion["got"], suggestion["defaults"], recipe, registry)
     want_headline, want_runtime = scopes(want, inputs.runtime_only)
     got_headline, got_runtime = scopes(got, inputs.runtime_only)
     wants, gots = decisions(want_headline), decisions(got_headline)
+    runtime_wants, runtime_gots = decisions(want_runtime), decisions(got_runtime)
     headline = _strict(want_headline, got_headline, wants, gots)
 
-    aside = {d: why for d in headline["per_patch"] if (why := why_set_aside(d, entry, registry, inputs.calendar))}
-    dated = compare(_without(wants, aside), _without(gots, aside))
+    aside = {
+        name: why
+        for name, decision in sorted((wants | gots).items())
+        if (why := why_set_aside(decision, recipe, registry, inputs.calendar))
+    }
+    dated = compare(_values(wants, aside), _values(gots, aside))
     dated["exact"] &= want_headline.get(STATUS) == got_headline.get(STATUS)
     dated["gap"] = {decision: value for decision, value in headline["extra"].items() if decision in aside}
     dated["set_aside"] = aside
     return {
         "package": package,
-        "title": entry["title"],
+        "title": recipe["title"],
         "engine": game["engine"],
-        "status": entry["status"],
+        "status": recipe["status"],
         "split": split,
         "converted": game["converted"],
         "analysis_version": game["analysis_version"],
@@ -58,35 +78,41 @@ def _score_game(package: str, split: str, inputs: Inputs) -> ScoredGame:
         "score": {
             "headline": headline,
             "headline_dated": dated,
-            "runtime": _strict(want_runtime, got_runtime, decisions(want_runtime), decisions(got_runtime)),
+            "runtime": _strict(want_runtime, got_runtime, runtime_wants, runtime_gots),
         },
+        "verdicts": [
+            *judge(wants, gots, aside, runtime=False),
+            *_status_verdict(want, got, STATUS in want_runtime),
+            *judge(runtime_wants, runtime_gots, {}, runtime=True),
+        ],
     }
 
 
-def _strict(want: Signature, got: Signature, wants: Decisions, gots: Decisions) -> Score:
-    score = compare(wants, gots)
+def _strict(want: Signature, got: Signature, wants: Mapping[str, Decision], gots: Mapping[str, Decision]) -> Score:
+    score = compare(_values(wants), _values(gots))
     score["fields"] = {field: held == got[field] for field, held in want.items()}
     score["exact"] = want == got
     return score
 
 
-def _without(made: Decisions, aside: Mapping[str, str]) -> Decisions:
-    return {decision: value for decision, value in made.items() if decision not in aside}
+def _values(made: Mapping[str, Decision], without: Collection[str] = ()) -> Decisions:
+    return {name: decision.value for name, decision in made.items() if name not in without}
+
+
+def _status_verdict(want: Signature, got: Signature, runtime: bool) -> list[Verdict]:
+    """Whether a game is unsupported is no decision, but it gets a verdict when the two sides differ."""
+    if want[STATUS] == got[STATUS]:
+        return []
+    wanted_side, got_side = ({STATUS: Decision(STATUS, "flag", True)} if side[STATUS] else {} for side in (want, got))
+    return judge(wanted_side, got_side, {}, runtime)
 
 
 def supported(games: Iterable[ScoredGame]) -> list[ScoredGame]:
     return [game for game in games if game["status"] != "unsupported"]
 
 
-def disagreements(game: ScoredGame) -> int:
-    """How many real disagreements the game has."""
-    dated = game["score"]["headline_dated"]
-    same_status = game["score"]["headline"]["fields"].get(STATUS, True)
-    return len(dated["missing"].keys() | dated["extra"].keys()) + (not same_status)
-
-
 def worst_first(games: Iterable[ScoredGame]) -> list[ScoredGame]:
-    return sorted(games, key=lambda game: (-disagreements(game), game["package"]))
+    return sorted(games, key=lambda game: (-len(faults(game)), game["package"]))
 
 
 def _strict_total(games: Sequence[ScoredGame], scope: Literal["headline", "runtime"]) -> Total:
@@ -132,7 +158,7 @@ def figures(games: Iterable[ScoredGame]) -> Figures:
 
 def census(inputs: Inputs, scored: Sequence[ScoredGame], example: bool) -> Census:
     return {
-        "catalog_packages": len(inputs.entries),
+        "catalog_packages": len(inputs.recipes),
         "snapshot_packages": len(inputs.games),
         "matched_packages": len(scored),
         "split_assignments": {game["package"]: game["split"] for game in scored},
@@ -153,9 +179,23 @@ def evaluate(split: str, games: list[ScoredGame], shared: Census) -> tuple[Evalu
         "default_policy": "per-analysis default detection, then explicit catalog removals",
         "split": split,
         "by_engine": by_engine,
-        "games": games,
+        "games": [cast(ReportedGame, {k: v for k, v in game.items() if k != "verdicts"}) for game in games],
         **overall,
         **shared,
     }
-    worst = [game for game in worst_first(supported(games))[:WORST] if disagreements(game)]
-    return report, {"totals": overall, "by_engine": by_engine, "worst": worst}
+    worst = [game for game in worst_first(supported(games))[:WORST] if faults(game)]
+    return report, {"totals": overall, "by_engine": by_engine, "worst": worst, "gaps": _gaps(supported(games))}
+
+
+def _gaps(games: Iterable[ScoredGame]) -> list[CatalogGap]:
+    """The most common first."""
+    tally = Counter(
+        (verdict["decision"], verdict["patch"], verdict["outcome"])
+        for game in games
+        for verdict in game["verdicts"]
+        if verdict["decision"] in game["score"]["headline_dated"]["gap"]
+    )
+    return [
+        {"decision": name, "patch": patch, "why": "inherited" if why == "inherited" else "newer", "games": number}
+        for (name, patch, why), number in sorted(tally.items(), key=lambda item: (-item[1], item[0]))
+    ]

@@ -1,16 +1,15 @@
 """Finding what a name stands for, and gathering what is known of it."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from difflib import get_close_matches
 from typing import NamedTuple
 
 from ..errors import error
-from ..records import Analysis, Entry, Reading, Trace
+from ..records import Analysis, Reading, Recipe, Trace
 from ..results import ScoredGame, Verdict
 from .evaluation import Inputs, supported
 from .signature import STATUS
-from .verdicts import verdicts
 
 ORDER = ("wrong", "missed", "right", "newer", "inherited", "on by default", "neither wanted nor got")
 
@@ -29,14 +28,14 @@ class PatchStory(NamedTuple):
     unanalysed: int
 
 
-def lists(entry: Entry) -> set[str]:
-    return {*entry["add"], *entry["settings"], *entry["alt"]}
+def lists(recipe: Recipe) -> set[str]:
+    return {*recipe["add"], *recipe["settings"], *recipe["alt"]}
 
 
 def find(name: str, inputs: Inputs, unnamed: Collection[str]) -> tuple[str, str]:
     """("patch", id) or ("game", package). A whole name beats a part of one."""
-    patches = {*inputs.rules["registry"], *(patch for entry in inputs.entries.values() for patch in lists(entry))}
-    titles = {p: game["label"] for p, game in inputs.games.items()} | {p: e["title"] for p, e in inputs.entries.items()}
+    patches = {*inputs.rules["registry"], *(patch for recipe in inputs.recipes.values() for patch in lists(recipe))}
+    titles = {p: game["label"] for p, game in inputs.games.items()} | {p: e["title"] for p, e in inputs.recipes.items()}
     names: dict[tuple[str, str], tuple[str, ...]] = {
         ("patch", patch): (patch, patch.partition(".")[2] or patch) for patch in sorted(patches)
     }
@@ -70,7 +69,7 @@ def reason(verdict: Verdict, picks: Mapping[str, str], reading: Reading | None =
     made = verdict["got"] is not None
     if verdict["decision"] == STATUS:
         return "The rules call the game unsupported." if made else "The rules take the game for supported."
-    if verdict["decision"].startswith("remove:"):
+    if verdict["kind"] == "remove":
         return "The engine drops this default." if made else "The recipe removes this default; the engine keeps it."
     if made:
         return picks.get(verdict["patch"]) or (reading["reason"] if reading else "") or "The engine gives no reason."
@@ -81,10 +80,6 @@ def reason(verdict: Verdict, picks: Mapping[str, str], reading: Reading | None =
     return f"The rule does not fire. {reading['reason']}".strip() if reading else "The rules do not suggest it."
 
 
-def all_verdicts(game: ScoredGame) -> Iterable[Verdict]:
-    return (*verdicts(game).values(), *verdicts(game, "runtime").values())
-
-
 def patch_story(
     patch: str, games: Sequence[ScoredGame], trace: Trace, picks: Mapping[str, Mapping[str, str]], inputs: Inputs
 ) -> PatchStory:
@@ -92,14 +87,13 @@ def patch_story(
     for game in games:
         package = game["package"]
         reading = trace["games"].get(package)
-        found = [verdict for verdict in all_verdicts(game) if verdict["patch"] == patch]
+        found = [verdict for verdict in game["verdicts"] if verdict["patch"] == patch]
         for verdict in found:
             why = reason(verdict, picks[package], reading) if reading else "The checkout has no such patch."
-            at_runtime = verdict["decision"] in game["score"]["runtime"]["per_patch"]
-            apart = "unsupported" if game["status"] == "unsupported" else "runtime" if at_runtime else ""
+            apart = "unsupported" if game["status"] == "unsupported" else "runtime" if verdict["runtime"] else ""
             groups.setdefault((apart, verdict["outcome"], why), []).append(Case(game, verdict, reading))
         if not found and game["status"] != "unsupported":
-            on = patch in inputs.rules["answers"][package]["got"]["patches"]
+            on = patch in inputs.rules["suggestions"][package]["got"]["patches"]
             key = ("", ORDER[-2], reading["reason"] if reading else "") if on else ("", ORDER[-1], "")
             groups.setdefault(key, []).append(Case(game, None, reading))
     readings = [trace["games"][game["package"]] for game in supported(games) if game["package"] in trace["games"]]
@@ -110,7 +104,7 @@ def patch_story(
             key: groups[key] for key in sorted(groups, key=lambda k: (k[0], ORDER.index(k[1]), -len(groups[k]), k[2]))
         },
         lacking=dict(Counter(fact for reading in readings for fact in reading["lacking"])),
-        unanalysed=sum(patch in lists(e) for package, e in inputs.entries.items() if package not in inputs.games),
+        unanalysed=sum(patch in lists(e) for package, e in inputs.recipes.items() if package not in inputs.games),
     )
 
 

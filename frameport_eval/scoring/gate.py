@@ -9,7 +9,7 @@ from .evaluation import Inputs, supported
 from .metrics import ratio
 from .players import LISTED, delivered
 from .split import moved_to_holdout
-from .verdicts import FAULTS, GAPS, label, verdicts
+from .verdicts import FAULTS, GAPS, headline, label
 
 
 class Cause(NamedTuple):
@@ -91,7 +91,8 @@ def splits(baseline: Baseline) -> dict[str, str]:
 
 def _record(game: ScoredGame, inputs: Inputs) -> BaselineGame:
     record: BaselineGame = {"split": game["split"], "right": [], "disagreements": [], "gaps": [], "given": []}
-    for name, verdict in sorted(verdicts(game).items()):
+    for verdict in headline(game):
+        name = verdict["decision"]
         text = label(name, verdict["want"] if verdict["got"] is None else verdict["got"]).strip()
         if verdict["outcome"] == "right":
             record["right"].append(text)
@@ -99,7 +100,7 @@ def _record(game: ScoredGame, inputs: Inputs) -> BaselineGame:
             record["disagreements"].append(f"{verdict['outcome']} {text}")
         else:
             record["gaps"].append(name)
-    runtime = verdicts(game, "runtime").items()
+    runtime = [(v["decision"], v) for v in game["verdicts"] if v["runtime"]]
     record["right"] += sorted(label(name, v["got"]).strip() for name, v in runtime if v["outcome"] == "right")
     for patch, pick in sorted(delivered(game["package"], inputs).items()):
         record["given"] += sorted(_labels(patch, pick.params)) if pick.kind in ("default", "inherited") else []
@@ -113,7 +114,7 @@ def _labels(patch: str, params: Params) -> list[str]:
 
 
 def _why_unscored(package: str, inputs: Inputs) -> str:
-    if package not in inputs.entries:
+    if package not in inputs.recipes:
         return "its recipe is gone"
     return "it is now unsupported" if package in inputs.games else "its analysis is gone"
 
@@ -133,7 +134,7 @@ def _measures(games: Iterable[ScoredGame], excused: Mapping[str, set[str]] = {})
 def _only_cause(measure: str, games: Sequence[ScoredGame], baseline: Baseline) -> str:
     known = [game for game in games if game["package"] in baseline["games"]]
     new_gaps = {
-        game["package"]: {name for name, v in verdicts(game).items() if v["outcome"] in GAPS and v["want"] is None}
+        game["package"]: {v["decision"] for v in headline(game) if v["outcome"] in GAPS and v["want"] is None}
         - set(baseline["games"][game["package"]]["gaps"])
         for game in known
     }

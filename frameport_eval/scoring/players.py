@@ -9,7 +9,7 @@ from .dated import is_inherited
 from .evaluation import Inputs
 from .signature import STATUS
 from .truth import BRIDGE, mentions, wanted
-from .verdicts import spelt
+from .verdicts import format_value
 
 LISTED, NO_RECIPE, UNSUPPORTED = "listed", "no recipe", "unsupported"
 
@@ -20,23 +20,23 @@ class Pick(NamedTuple):
 
 
 def delivered(package: str, inputs: Inputs) -> dict[str, Pick]:
-    registry, got = inputs.rules["registry"], inputs.rules["answers"][package]["got"]
-    entry = inputs.entries.get(package)
-    if not entry:
+    registry, got = inputs.rules["registry"], inputs.rules["suggestions"][package]["got"]
+    recipe = inputs.recipes.get(package)
+    if not recipe:
         switches = {"use_alt": got["use_alt"], STATUS: got["unsupported"], "conversion": got["overport"]}
         flags = [name for name, on in switches.items() if on]
         rest: dict[str, Params] = {name: {} for name in (*(f"alt:{patch}" for patch in got["alt"]), *flags)}
         return {patch: Pick(NO_RECIPE, params) for patch, params in (got["patches"] | rest).items()}
-    own = wanted(entry, inputs.rules["answers"][package], registry)["patches"]
-    picks = {p: Pick(LISTED, v) for p, v in own.items() if p in registry and (mentions(entry, p) or p == BRIDGE)}
+    own = wanted(recipe, inputs.rules["suggestions"][package], registry)["patches"]
+    picks = {p: Pick(LISTED, v) for p, v in own.items() if p in registry and (mentions(recipe, p) or p == BRIDGE)}
     for patch, params in got["patches"].items():
-        if patch not in registry or mentions(entry, patch):
+        if patch not in registry or mentions(recipe, patch):
             continue
         if registry[patch]["default_on"]:
             picks[patch] = Pick("default", params)
-        elif is_inherited(patch, entry, registry):
+        elif is_inherited(patch, recipe, registry):
             picks[patch] = Pick("inherited", params)
-        elif entry["pc"] and registry[patch]["category"] == "pcvr":
+        elif recipe["pc"] and registry[patch]["category"] == "pcvr":
             picks[patch] = Pick("PC VR", params)
     return picks
 
@@ -54,9 +54,9 @@ def changes(package: str, before: Inputs, after: Inputs) -> list[tuple[str, str,
                 found.append((patch, "gained", new[patch].kind))
         elif new[patch].kind != LISTED and old[patch].params != new[patch].params:
             was, now = (pick.params.get("value") for pick in (old[patch], new[patch]))
-            values = f" from {spelt(was)} to {spelt(now)}" if None not in (was, now) else ""
+            values = f" from {format_value(was)} to {format_value(now)}" if None not in (was, now) else ""
             found.append((patch, f"changed{values}", new[patch].kind))
-    if package in after.entries and after.entries[package]["status"] == "unsupported":
+    if package in after.recipes and after.recipes[package]["status"] == "unsupported":
         return [(patch, change, UNSUPPORTED) for patch, change, _ in found]
     return found
 

@@ -1,27 +1,38 @@
-"""A recipe as comparable fields, and those fields as single decisions."""
+"""What is wanted or got as comparable fields, and those fields as single decisions."""
 
 from collections.abc import Collection
+from typing import NamedTuple
 
-from ..records import Entry, Patches, Recipe, Registry
-from ..results import Decisions, Signature
+from ..records import Choices, Patches, Recipe, Registry, Value
+from ..results import Kind, Signature
 
 CATEGORIES = ("overport", "frame", "pcvr")
 STATUS = "status_unsupported"
 
 # A list field's decisions are its items, behind this prefix.
-_LISTS = (
-    dict.fromkeys((*CATEGORIES, "device"), "")
-    | {f"{category}_removed": "remove:" for category in CATEGORIES}
-    | {"alt": "alt:", "device_files": "device.files:"}
-)
-# A mapping field's decisions are its keys, behind this prefix.
-_MAPPINGS = {"adapter": "adapter.", "lepton_env": "device.lepton_env.", "config_sync": "device.config_sync."}
+_LISTS: dict[str, tuple[str, Kind]] = {
+    **dict.fromkeys((*CATEGORIES, "device"), ("", "add")),
+    **{f"{category}_removed": ("remove:", "remove") for category in CATEGORIES},
+    "alt": ("alt:", "alt"),
+    "device_files": ("device.files:", "add"),
+}
+# A mapping field's decisions are its keys, below this name.
+_MAPPINGS = {"adapter": "adapter", "lepton_env": "device.lepton_env", "config_sync": "device.config_sync"}
 FIELDS = (*_LISTS, *_MAPPINGS, "foveation", "use_alt", STATUS)
 
 
-def signature(recipe: Recipe, defaults: Patches, entry: Entry, registry: Registry) -> Signature:
-    pc = entry["package"].startswith("rift.")
-    patches = recipe["patches"]
+class Decision(NamedTuple):
+    """One scored choice of one side."""
+
+    patch: str  # for a flag, its own name
+    kind: Kind
+    value: Value
+
+
+def signature(choices: Choices, defaults: Patches, recipe: Recipe, registry: Registry) -> Signature:
+    """The fields that two sides are compared by. An enabled default is in none of them."""
+    pc = recipe["package"].startswith("rift.")
+    patches = choices["patches"]
     fields: Signature = {field: [] for field in _LISTS}
     fields.update(adapter={}, lepton_env={}, config_sync={}, foveation={})
     for patch, params in sorted(patches.items()):
@@ -36,8 +47,8 @@ def signature(recipe: Recipe, defaults: Patches, entry: Entry, registry: Registr
             fields["lepton_env"] = params.get("env") or {}
         elif patch == "device.config_sync":
             fields["config_sync"] = params.get("files") or {}
-        elif not known and patch not in entry["settings"]:
-            fields[entry["add"].get(patch, "frame")].append(patch)
+        elif not known and patch not in recipe["settings"]:
+            fields[recipe["add"].get(patch, "frame")].append(patch)
         elif not known or known["category"] == "adapter":
             fields["adapter"][patch.removeprefix("adapter.")] = params.get("value", True)
         elif not known["default_on"] and (known["category"] == "device" or _on_platform(known["category"], pc)):
@@ -45,7 +56,7 @@ def signature(recipe: Recipe, defaults: Patches, entry: Entry, registry: Registr
     for patch in sorted(defaults.keys() - patches.keys()):
         if _on_platform(category := registry[patch]["category"], pc):
             fields[f"{category}_removed"].append(patch)
-    fields.update({"alt": sorted(set(recipe["alt"])), "use_alt": recipe["use_alt"], STATUS: recipe["unsupported"]})
+    fields.update({"alt": sorted(set(choices["alt"])), "use_alt": choices["use_alt"], STATUS: choices["unsupported"]})
     return fields
 
 
@@ -64,25 +75,22 @@ def scopes(fields: Signature, runtime_only: Collection[str]) -> tuple[Signature,
     return headline, runtime
 
 
-def decisions(fields: Signature) -> Decisions:
-    found: Decisions = {}
+def decisions(fields: Signature) -> dict[str, Decision]:
+    """The signature's single choices, by name."""
+    found: dict[str, Decision] = {}
     for field, held in fields.items():
         if not held or field == STATUS:
             continue
         if field in _LISTS:
+            prefix, kind = _LISTS[field]
             for item in held:
-                found[_LISTS[field] + item] = True
+                found[prefix + item] = Decision("device.files" if field == "device_files" else item, kind, True)
         elif field in _MAPPINGS:
             for key, value in held.items():
-                found[_MAPPINGS[field] + key] = value
+                name = f"{_MAPPINGS[field]}.{key}"
+                found[name] = Decision(name if field == "adapter" else _MAPPINGS[field], "add", value)
+        elif field == "foveation":
+            found["device.foveation"] = Decision("device.foveation", "add", held)
         else:
-            found["device.foveation" if field == "foveation" else field] = held
+            found[field] = Decision(field, "flag", held)
     return found
-
-
-def patch_of(decision: str) -> str:
-    if decision.startswith(("alt:", "remove:")):
-        return decision.partition(":")[2]
-    if decision.startswith(("device.files:", "device.lepton_env.", "device.config_sync.")):
-        return "device." + decision.removeprefix("device.").replace(":", ".").partition(".")[0]
-    return decision

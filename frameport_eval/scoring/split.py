@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from hashlib import sha256
 
-from ..records import Entry, Game
+from ..records import Game, Recipe
 
 ENGINE_GROUPS = ("Unity", "Unreal", "Other")
 
@@ -12,9 +12,9 @@ def engine_group(engine: str) -> str:
     return engine if engine in ENGINE_GROUPS else "Other"
 
 
-def assign(games: Mapping[str, Game], entries: Mapping[str, Entry]) -> dict[str, str]:
-    """Package -> split, sorted, for the games that have both an analysis and an entry."""
-    splits = dict.fromkeys(sorted(games.keys() & entries.keys()), "dev")
+def assign(games: Mapping[str, Game], recipes: Mapping[str, Recipe]) -> dict[str, str]:
+    """Package -> split, sorted, for the games that have both an analysis and a recipe."""
+    splits = dict.fromkeys(sorted(games.keys() & recipes.keys()), "dev")
     for group in ENGINE_GROUPS:
         members = [package for package in splits if engine_group(games[package]["engine"]) == group]
         members.sort(key=lambda package: sha256(package.encode()).digest())

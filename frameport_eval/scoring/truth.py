@@ -1,45 +1,45 @@
-"""The recipe that a catalog entry wants. It never looks at the suggestion."""
+"""What a recipe wants for its game. It never looks at the suggestion."""
 
-from ..records import Answer, Entry, Recipe, Registry
+from ..records import Choices, Recipe, Registry, Suggestion
 
 BRIDGE = "frame.a32_bridge"
 LAUNCHER = "frame.launcher"
 
 
-def wanted(entry: Entry, answer: Answer, registry: Registry) -> Recipe:
+def wanted(recipe: Recipe, suggestion: Suggestion, registry: Registry) -> Choices:
     patches = {
         patch: params
-        for patch, params in answer["defaults"].items()
-        if (registry[patch]["category"] == "pcvr") == entry["pc"]
+        for patch, params in suggestion["defaults"].items()
+        if (registry[patch]["category"] == "pcvr") == recipe["pc"]
     }
-    for patch in entry["add"]:
+    for patch in recipe["add"]:
         patches.setdefault(patch, {})
-    for patch in entry["remove"]:
+    for patch in recipe["remove"]:
         patches.pop(patch, None)
-    patches.update(entry["settings"])
+    patches.update(recipe["settings"])
 
     # An id that the registry lacks passes both filters, so that a typo counts as a miss.
-    alt, overport = entry["alt"], True
-    if answer["only_32bit"] and not entry["no_bridge"] and BRIDGE in registry:
+    alt, overport = recipe["alt"], True
+    if suggestion["only_32bit"] and not recipe["no_bridge"] and BRIDGE in registry:
         patches.setdefault(BRIDGE, {})
         patches = {p: v for p, v in patches.items() if p not in registry or registry[p]["works_on_a32"]}
         alt, overport = [], False
-    elif answer["flat"]:
-        patches = {p: v for p, v in patches.items() if p not in registry or _suits_flat_app(p, answer, registry)}
+    elif suggestion["flat"]:
+        patches = {p: v for p, v in patches.items() if p not in registry or _suits_flat_app(p, suggestion, registry)}
         alt = []
     return {
         "patches": patches,
         "alt": alt,
-        "use_alt": entry["use_alt"],
-        "unsupported": entry["status"] == "unsupported",
+        "use_alt": recipe["use_alt"],
+        "unsupported": recipe["status"] == "unsupported",
         "overport": overport,
     }
 
 
-def _suits_flat_app(patch: str, answer: Answer, registry: Registry) -> bool:
-    return answer["has_info_category"] if patch == LAUNCHER else not registry[patch]["needs_vr"]
+def _suits_flat_app(patch: str, suggestion: Suggestion, registry: Registry) -> bool:
+    return suggestion["has_info_category"] if patch == LAUNCHER else not registry[patch]["needs_vr"]
 
 
-def mentions(entry: Entry, patch: str) -> bool:
-    """Whether the entry sets or removes the patch."""
-    return patch in entry["add"] or patch in entry["settings"] or patch in entry["remove"]
+def mentions(recipe: Recipe, patch: str) -> bool:
+    """Whether the recipe sets or removes the patch."""
+    return patch in recipe["add"] or patch in recipe["settings"] or patch in recipe["remove"]

@@ -1,45 +1,63 @@
-"""A game's score read decision by decision, for the views that name causes."""
+"""How each decision of a game came out. Every screen and comparison reads these verdicts."""
 
 import json
-from typing import Literal
+from collections.abc import Mapping
 
 from ..records import Value
-from ..results import Outcome, ScoredGame, Verdict
-from .signature import STATUS, decisions, patch_of
+from ..results import Gap, Outcome, ScoredGame, Verdict
+from .signature import Decision
 
 FAULTS = ("missed", "wrong")  # the real disagreements
 GAPS = ("inherited", "newer")
 
 
-def verdicts(game: ScoredGame, scope: Literal["headline", "runtime"] = "headline") -> dict[str, Verdict]:
-    """A wrong value is one verdict, `wrong`. A differing `status_unsupported` is a verdict too."""
-    score = game["score"][scope]
-    aside = game["score"]["headline_dated"]["set_aside"] if scope == "headline" else {}
-    want, got = decisions(game["want"]), decisions(game["got"])
-    found: dict[str, Verdict] = {}
-    for name, counts in score["per_patch"].items():
-        outcome: Outcome = "right" if counts["tp"] else "wrong" if counts["fp"] else "missed"
-        if outcome != "right" and name in aside:
-            outcome = "inherited" if aside[name] == "inherited" else "newer"
-        found[name] = _verdict(name, want.get(name), got.get(name), outcome)
-    if not score["fields"].get(STATUS, True):
-        given = game["got"][STATUS]
-        found[STATUS] = _verdict(STATUS, game["want"][STATUS] or None, given or None, "wrong" if given else "missed")
+def judge(
+    want: Mapping[str, Decision], got: Mapping[str, Decision], aside: Mapping[str, Gap], runtime: bool
+) -> list[Verdict]:
+    """A verdict for each decision of either side, by name. A wrong value is one verdict, `wrong`."""
+    found: list[Verdict] = []
+    for name, (patch, kind, _) in sorted({**want, **got}.items()):
+        wanted, given = want.get(name), got.get(name)
+        outcome: Outcome = "right" if wanted == given else aside.get(name) or ("wrong" if given else "missed")
+        found.append(
+            {
+                "decision": name,
+                "patch": patch,
+                "kind": kind,
+                "runtime": runtime,
+                "want": wanted.value if wanted else None,
+                "got": given.value if given else None,
+                "outcome": outcome,
+            }
+        )
     return found
 
 
-def _verdict(decision: str, want: Value, got: Value, outcome: Outcome) -> Verdict:
-    return {"decision": decision, "patch": patch_of(decision), "want": want, "got": got, "outcome": outcome}
+def headline(game: ScoredGame) -> list[Verdict]:
+    """The game's verdicts, without those that are scored apart."""
+    return [verdict for verdict in game["verdicts"] if not verdict["runtime"]]
 
 
-def spelt(value: Value) -> str:
-    """A value as text. Equal values are spelt alike: 72.0 as 72."""
+def faults(game: ScoredGame) -> list[Verdict]:
+    """The game's real disagreements."""
+    return [verdict for verdict in game["verdicts"] if verdict["outcome"] in FAULTS and not verdict["runtime"]]
+
+
+def standing(game: ScoredGame) -> str:
+    """One word for how the game scores."""
+    score = game["score"]
+    return "exact" if score["headline"]["exact"] else "dated-exact" if score["headline_dated"]["exact"] else "disagrees"
+
+
+def format_value(value: Value) -> str:
+    """A value as text. Equal values read alike: 72.0 as 72."""
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     return value if isinstance(value, str) else json.dumps(value, sort_keys=True, ensure_ascii=False)
 
 
 def label(decision: str, value: Value) -> str:
+    """A decision with its value, as in `adapter.scale=0.8`."""
     if value is True and decision.startswith("adapter."):
         value = 1
-    return decision if value is True else f"{decision}={spelt(value)}"
+    return decision if value is True else f"{decision}={format_value(value)}"

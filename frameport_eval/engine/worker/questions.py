@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from .checkout import USED, inside_checkout
-from .tracing import watch
+from .tracing import trace_reads
 
 Json = dict[str, Any]
 
@@ -115,12 +115,12 @@ def suggest(stored: Json) -> Json:
     }
     explained = [p.id for p in picks] + [name for name in recipe.alt_patches if name in recipe.reasons]
     reasons = {"picks": {name: text(recipe.reasons.get(name)) for name in explained}, "fits": fits}
-    return {"answer": {"got": got, "defaults": defaults, **facts}, "reasons": reasons}
+    return {"suggestion": {"got": got, "defaults": defaults, **facts}, "reasons": reasons}
 
 
 def warnings(item: Json) -> Json:
     engine, recipe_class = rules()[1], frameport("core.models").Recipe
-    analysis, want = analysis_of(item["analysis"]), item["recipe"]
+    analysis, want = analysis_of(item["analysis"]), item["want"]
     fields = {
         "use_alt": want["use_alt"],
         "status": item["status"],
@@ -152,7 +152,7 @@ def trace(item: Json) -> Json:
     patch, stored = patches()[item["patch"]], item["analysis"]
     analysis = analysis_of(stored)
     ours = for_game(patch, analysis)
-    reads = watch(analysis, stored)
+    reads = trace_reads(analysis, stored)
     found = patch.detect(analysis) if ours else None
     applies = ours and bool(patch.applies(analysis))
     fires = found is not None and bool(found.recommended)

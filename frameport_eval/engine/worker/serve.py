@@ -29,7 +29,7 @@ def failure(raised: BaseException) -> Json:
         "file": file,
         "line": line or 0,
         "dependency": bool(missing) and missing.partition(".")[0] != "frameport",
-        "passing": isinstance(raised, ImportError | MemoryError) or getattr(raised, "errno", None) is not None,
+        "transient": isinstance(raised, ImportError | MemoryError) or getattr(raised, "errno", None) is not None,
     }
 
 

@@ -66,7 +66,7 @@ class _Extra(dict[str, Any]):
         return super().__contains__(key)
 
 
-def watch(analysis: Any, stored: dict[str, Any]) -> Reads:
+def trace_reads(analysis: Any, stored: dict[str, Any]) -> Reads:
     """From now on, note every read of `analysis`. `stored` tells a fact that is blank from one that is absent."""
     reads = Reads()
     fields = {field.name for field in dataclasses.fields(analysis)} - {"extra"}

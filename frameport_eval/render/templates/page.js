@@ -33,7 +33,7 @@ for (const game of data.games) {
 function openGame(game, patch) {
   $("detail-title").textContent = game.title;
   const facts = [game.package, game.engine, game.holdout ? "holdout" : "dev", game.converted && "converted"];
-  $("detail-facts").textContent = `${facts.filter(Boolean).join(", ")}. Entry verified: ${game.verified}.`;
+  $("detail-facts").textContent = `${facts.filter(Boolean).join(", ")}. Recipe verified: ${game.verified}.`;
   const verdicts = [...game.verdicts].sort((a, b) => (b.patch === patch) - (a.patch === patch));
   const rows = verdicts.map((v) => {
     const outcome = [make("span", { className: `mark ${v.outcome}`, ariaHidden: "true" }), ` ${v.outcome}`];
