@@ -1,10 +1,47 @@
-"""Run `doit list` for the tasks, and see docs/commands.md for their settings."""
+"""The graph. `doit list` names its commands and stages, and `doit info TASK` shows what one depends on.
+
+    snapshot or dumps -> freeze -> suggest <- the checkout's source
+                                      |
+    recipes -> catalog -----------> score <- intro-dates <- git history
+                  |                   |
+                  |                   +--> eval:dev, eval:holdout, eval:all --> eval
+                  |                   +--> fit candidates -> their warnings --> fit-report
+                  +--> builds --------+--> comparison with a revision or the baseline --> diff, check, accept
+                                      +--> past commits' rules --> history, report
+
+Settings are `name=value` arguments: see docs/commands.md.
+"""
 
 import sys
 
 # No installer compiles a clone. Under PYTHONDONTWRITEBYTECODE, every run would compile it anew.
 sys.dont_write_bytecode = False
 
-from frameport_eval.cli.dodo import load  # noqa: E402
+from frameport_eval.cli.dodo import configure
 
-globals().update(load(__file__))
+# The stages, in the order of the chain. doit decides which of them are stale.
+from frameport_eval.tasks.analyses import task__analyse, task__example, task_freeze
+from frameport_eval.tasks.recipes import task__crosscheck, task__overlap, task_catalog
+from frameport_eval.tasks.rules import task__registry, task_suggest
+from frameport_eval.tasks.dates import task__calendar, task_intro_dates
+from frameport_eval.tasks.scores import task_evaluations, task_score
+from frameport_eval.tasks.fit import task_fit_candidates, task_fit_warnings, task_write_fit_report
+from frameport_eval.tasks.comparison import task__base, task__baseline, task__diff
+from frameport_eval.tasks.history import task__history
+from frameport_eval.tasks.page import task__page
+
+# The commands. They run every time, and show what the stages have made.
+from frameport_eval.commands.eval import task_eval
+from frameport_eval.commands.fit_report import task_fit_report
+from frameport_eval.commands.lint import task_lint
+from frameport_eval.commands.diff import task_diff
+from frameport_eval.commands.check import task_check
+from frameport_eval.commands.accept import task_accept
+from frameport_eval.commands.explain import task_explain
+from frameport_eval.commands.history import task_history
+from frameport_eval.commands.report import task_report
+from frameport_eval.commands.watch import task_watch
+from frameport_eval.commands.snapshot import task_snapshot
+from frameport_eval.commands.example import task_example
+
+DOIT_CONFIG = configure(__file__)

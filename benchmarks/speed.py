@@ -124,7 +124,7 @@ class Bench:
         taken = []
         for jobs in (1, 2):
             self.empty_cache()
-            command = [*DOIT, "analyse", *self.settings, f"dumps={dumps}", f"jobs={jobs}"]
+            command = [*DOIT, "_analyse", *self.settings, f"dumps={dumps}", f"jobs={jobs}"]
             taken.append(seconds(command, PACKAGE.parent, "analysing"))
         print(f"{'dumps, two jobs against one':32}{taken[1] / taken[0]:6.2f} ({taken[1]:.1f} s, {taken[0]:.1f} s)")
 

@@ -6,11 +6,12 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import NamedTuple, TextIO
 
-from .errors import EvalError, Problem, error
-from .files import shown, strerror
+from .errors import error
+from .files import strerror
 
 # Control codes, line separators, direction overrides, and halves of a surrogate pair.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -21,61 +22,52 @@ def plain(text: str) -> str:
     return _UNPRINTABLE.sub(lambda found: " " if found[0].isspace() else ascii(found[0])[1:-1], text)
 
 
-def use_utf8() -> None:
+def prepare() -> None:
+    """Make both streams UTF-8. One that was closed, as by `>&-`, discards what it is sent."""
+    while (descriptor := os.open(os.devnull, os.O_RDWR)) <= 2:  # or the next file opened would take its place
+        os.set_inheritable(descriptor, True)
+    os.close(descriptor)
+    sys.stdout, sys.stderr = sys.stdout or os.fdopen(1, "w"), sys.stderr or os.fdopen(2, "w")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
 
 
-def width() -> int:
-    return max(40, shutil.get_terminal_size((100, 24)).columns)
+class Screen(NamedTuple):
+    """What standard output can show."""
+
+    width: int
+    colour: bool
+    redraws: bool  # it is a terminal that understands escape codes
 
 
-def colour() -> bool:
+def screen() -> Screen:
     understood = os.environ.get("TERM", "" if "WT_SESSION" in os.environ else "dumb") != "dumb"
-    return sys.stdout.isatty() and understood and not os.environ.get("NO_COLOR")
+    redraws = sys.stdout.isatty() and understood
+    return Screen(max(40, shutil.get_terminal_size((100, 24)).columns), redraws and not os.getenv("NO_COLOR"), redraws)
 
 
-def out(text: str) -> None:
-    try:
-        sys.stdout.write(text)
-        sys.stdout.flush()
-    except OSError as failure:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if failure.errno not in (errno.EPIPE, errno.EINVAL):  # `| head` has seen enough; Windows says EINVAL
-            raise error(f"cannot write the output ({strerror(failure)})", "check where it is sent") from None
+def out(text: str) -> bool:
+    """Write to standard output. False if its reader has left, as `| head` does."""
+    failure = _write(sys.stdout, text)
+    if failure and failure.errno not in (errno.EPIPE, errno.EINVAL):  # Windows says EINVAL
+        raise error(f"cannot write the output ({strerror(failure)})", "check where it is sent")
+    return not failure
 
 
 def say(line: str) -> None:
+    """Write a line to standard error. If that fails, there is nowhere left to say so."""
+    _write(sys.stderr, plain(line) + "\n")
+
+
+def _write(stream: TextIO, text: str) -> OSError | None:
     try:
-        print(plain(line), file=sys.stderr, flush=True)
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
-
-
-def problem_lines(problems: Iterable[Problem]) -> list[str]:
-    """`file:line: level: cause: hint`, each problem once, errors last so that they stay on the screen."""
-    order = {"note": 0, "warning": 1, "error": 2}
-    lines = []
-    for problem in sorted(set(problems), key=lambda p: (order[p.level], p.file, p.line, p.cause)):
-        where = (shown(problem.file) + (f":{problem.line}: " if problem.line else ": ")) if problem.file else ""
-        lines.append(plain(f"{where}{problem.level}: {problem.cause}: {problem.hint}"))
-    return lines
-
-
-def complain(problems: Iterable[Problem]) -> None:
-    for line in problem_lines(problems):
-        say(line)
-
-
-@contextmanager
-def exit_on_error() -> Iterator[None]:
-    """For the places where nothing else would catch it: a traceback is no answer to bad input."""
-    try:
-        yield
-    except EvalError as failure:
-        complain(failure.problems)
-        raise SystemExit(2) from None
+        stream.write(text)
+        stream.flush()
+    except OSError as failure:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())  # or Python would fail again at exit, with code 120
+        return failure
+    return None
 
 
 @contextmanager

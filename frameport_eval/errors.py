@@ -1,7 +1,7 @@
 """What can be wrong with an input, as data, and the one exception that carries it."""
 
 from collections.abc import Iterable
-from difflib import get_close_matches
+from math import inf
 from typing import Literal, NamedTuple
 
 Level = Literal["error", "warning", "note"]
@@ -34,10 +34,20 @@ def has_errors(problems: Iterable[Problem]) -> bool:
 
 
 def nearest(word: str, known: Iterable[str], otherwise: str) -> str:
-    """The hint for a misspelt word: the nearest known one, if any is near."""
-    by_lower = {name.lower(): name for name in known}
-    found = get_close_matches(word.lower(), sorted(by_lower), n=1)
-    return f"did you mean {by_lower[found[0]]}?" if found else otherwise
+    """The hint for an unknown word: the known one that it is a likely typo of, if there is one."""
+    slips, name = min(((_slips(word, name), name) for name in known), default=(inf, ""))
+    return f"did you mean {name}?" if slips <= 1 + len(word.rpartition(".")[2]) // 7 else otherwise
+
+
+def _slips(typed: str, name: str) -> float:
+    """How many letters are wrong. A wrong or missing prefix, such as `frame.`, counts as one."""
+    from difflib import SequenceMatcher
+
+    (prefix, _, one), (other_prefix, _, other) = (w.lower().replace("-", "_").rpartition(".") for w in (typed, name))
+    if abs(len(one) - len(other)) > len(other):
+        return inf
+    matched = sum(block.size for block in SequenceMatcher(None, one, other).get_matching_blocks())
+    return max(len(one), len(other)) - matched + (prefix != other_prefix) if matched else inf
 
 
 def count(number: int, noun: str, plural: str = "") -> str:

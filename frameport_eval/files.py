@@ -11,6 +11,8 @@ from pathlib import Path
 
 from .errors import error
 
+_HELD_OPEN = (5, 32)  # what Windows says when another program has a file open
+
 
 def digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:32]
@@ -18,6 +20,8 @@ def digest(data: bytes) -> str:
 
 def file_digest(path: str | Path) -> str | None:
     """None for a file that is absent or unreadable."""
+    if not os.path.isfile(path):
+        return None
     try:
         found = hashlib.sha256()
         with open(path, "rb", buffering=0) as file:
@@ -29,11 +33,14 @@ def file_digest(path: str | Path) -> str | None:
 
 
 def read_limited(path: str | Path, megabytes: int) -> bytes | str:
-    """The file's bytes, or why they cannot be had."""
+    """The file's bytes, or why they cannot be had. A pipe or a device is never opened, since it may have no end."""
     try:
+        facts = os.stat(path)
+        if not stat.S_ISREG(facts.st_mode):
+            return "it is a folder" if stat.S_ISDIR(facts.st_mode) else "it is not a regular file"
+        if facts.st_size > megabytes * 2**20:
+            return f"it is larger than {megabytes} MB"
         with open(path, "rb", buffering=0) as file:
-            if os.fstat(file.fileno()).st_size > megabytes * 2**20:
-                return f"it is larger than {megabytes} MB"
             return file.read()
     except OSError as failure:
         return strerror(failure)
@@ -52,21 +59,16 @@ def strerror(failure: OSError) -> str:
     return (failure.strerror or str(failure)).lower()
 
 
-def stamp(path: str | Path) -> str:
-    """Differs after any write or replacement, even one that restores the mtime (but for an in-place one on Windows)."""
-    facts = os.stat(path)
-    return f"{facts.st_size} {facts.st_mtime_ns} {facts.st_ctime_ns} {facts.st_ino}"
-
-
 @contextmanager
 def writing(path: Path) -> Iterator[None]:
     """Turn a failed write into an error that names the file."""
     try:
         yield
     except OSError as failure:
-        raise error(
-            f"cannot write this: {strerror(failure)}", "check the path, its permissions and the free space", path
-        ) from None
+        hint = "check the path, its permissions and the free space"
+        if getattr(failure, "winerror", None) in _HELD_OPEN and os.path.isfile(path):
+            hint = "close the program that has it open, or make it writable"
+        raise error(f"cannot write this: {strerror(failure)}", hint, path) from None
 
 
 def stage(path: Path, data: bytes, folder: Path | None = None) -> Path:
@@ -91,13 +93,16 @@ def publish(temporary: Path, path: Path) -> None:
 
 
 def write(path: Path, data: bytes) -> None:
-    """Replace a file in one step, so that no reader sees half of it. Equal bytes leave it untouched."""
+    """Replace a file in one step, so that no reader sees half of it. It keeps its mode; equal bytes leave it alone."""
     if os.path.exists(path) and not os.path.isfile(path):  # such as --json /dev/stdout
         with writing(path):
             path.write_bytes(data)
     elif file_digest(path) != digest(data):
         real = Path(os.path.realpath(path))
-        publish(stage(real, data), real)
+        temporary = stage(real, data)
+        with suppress(OSError):
+            shutil.copymode(real, temporary)
+        publish(temporary, real)
 
 
 def remove_tree(folder: Path) -> None:
@@ -105,7 +110,8 @@ def remove_tree(folder: Path) -> None:
     for parent, _, names in os.walk(folder):  # Windows keeps read-only files, and git's objects are that
         for name in names:
             with suppress(OSError):
-                os.chmod(os.path.join(parent, name), stat.S_IWRITE)
+                if not os.path.islink(file := os.path.join(parent, name)):
+                    os.chmod(file, stat.S_IWRITE)
     shutil.rmtree(folder, ignore_errors=True)
 
 
@@ -121,6 +127,14 @@ def read_sealed(path: Path, key: str) -> bytes | None:
         if seal == digest(key.encode() + data).encode():
             return data
     return None
+
+
+def keep_newest(folder: Path, most: int) -> None:
+    """Delete a folder's oldest files, once it has more than `most`."""
+    with suppress(OSError):
+        if len(names := os.listdir(folder)) > most:
+            for old in sorted((folder / name for name in names), key=os.path.getmtime)[: -most * 3 // 4]:
+                old.unlink()
 
 
 def readable(name: str | Path) -> str:

@@ -96,6 +96,25 @@ class Reasons(TypedDict):
     fits: dict[str, str]  # those picks that apply and that their own rule recommends -> its reason
 
 
+class Proposal(TypedDict):
+    """What a recipe wants and the patches to try on it, one at a time: all that the engine's warnings() depend on."""
+
+    want: Choices
+    status: str
+    as_is: bool
+    additions: Patches
+
+
+class Failure(TypedDict):
+    """An exception in the checkout's code."""
+
+    message: str
+    file: str
+    line: int
+    dependency: bool  # the interpreter lacks a package
+    transient: bool  # another try could go better
+
+
 class Rules(TypedDict):
     """One revision's rules, as far as scoring can see them."""
 
@@ -107,6 +126,7 @@ class Reading(TypedDict):
     """One rule, run on one game while its reads are traced."""
 
     fires: bool
+    idle: bool | None  # detect() read nothing and said nothing; None if the patch is for the other platform
     applies: bool
     reason: str
     facts: dict[str, Value]

@@ -1,19 +1,20 @@
-"""Every setting, defined once: from the command line, then `frameport-eval.toml`, then the defaults."""
+"""The user's project, and its settings: from the command line, then `frameport-eval.toml`, then the defaults."""
 
 import os
 import re
 import shutil
 import sys
-import tomllib
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from .errors import EvalError, Problem, error, nearest
-from .files import readable, strerror
-from .records import SPLITS, Split
+from .files import strerror
+from .options import OPTIONS
+from .records import Split
 
 FILE = "frameport-eval.toml"
+CACHE = ".eval-results"
 SOURCE = "src/frameport"
 GAMES = "catalog/games"
 EXAMPLE_MARK = ".frameport-eval-example"  # in the root of a checkout that is the example or a copy of it
@@ -33,7 +34,6 @@ RUNTIME_ONLY = (
     "lepton_env",
     "config_sync",
 )
-SWITCHES = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(("0", "false", "no", "off"), False)
 
 
 class Settings(NamedTuple):
@@ -43,8 +43,10 @@ class Settings(NamedTuple):
     python: str
     baseline: Path
     built_in: bool  # the checkout is the example that is generated in the cache
+    example: bool  # it is that, or a copy of it
     given: Mapping[str, Any]  # what the command line said, as it said it
-    folder: Path
+    folder: Path  # where the command was typed
+    file: Path  # the settings file, which need not exist
     snapshot: Path | None = None
     dumps: tuple[Path, ...] = ()
     split: Split = "dev"
@@ -60,107 +62,34 @@ class Settings(NamedTuple):
     portable: bool = False
     dir: Path | None = None
     command: str = "eval"
+    against: str = ""
+    allow: tuple[str, ...] = ()
+    add: tuple[Path, ...] = ()
+    format: str = "text"
 
     @property
     def steps(self) -> Path:
         return self.cache / "_steps"
 
-    @property
-    def example(self) -> bool:
-        return self.built_in or os.path.exists(self.checkout / EXAMPLE_MARK)
+
+def find_project(folder: Path) -> tuple[Path | None, Path | None]:
+    """The nearest settings file and the nearest checkout, from `folder` up to the top of its git repository."""
+    file = checkout = None
+    for place in (folder, *folder.parents):
+        file = file or (place / FILE if os.path.lexists(place / FILE) else None)
+        checkout = checkout or (place if os.path.isdir(place / SOURCE) else None)
+        if os.path.lexists(place / ".git"):
+            break
+    return file, checkout
 
 
-def _text(value: object) -> str:
-    if isinstance(value, list | dict) or not str(value).strip():
-        raise ValueError("give it one value")
-    return readable(str(value))
-
-
-def _path(value: object) -> Path:
-    _text(value)
-    return Path(os.path.expanduser(str(value)))
-
-
-def _paths(value: object) -> tuple[Path, ...]:
-    if isinstance(value, list):
-        return tuple(map(_path, value))
-    return (_path(value),) if os.path.exists(str(value)) else tuple(map(_path, str(value).split(os.pathsep)))
-
-
-def _switch(value: object) -> bool:
-    if str(value).lower() not in SWITCHES:
-        raise ValueError("use 1 or 0")
-    return SWITCHES[str(value).lower()]
-
-
-def _split(value: object) -> str:
-    if str(value).lower() not in SPLITS:
-        raise ValueError("use dev, holdout or all")
-    return str(value).lower()
-
-
-def _whole(least: int) -> Callable[[object], int]:
-    def parse(value: object) -> int:
-        if not str(value).isdecimal() or int(str(value)) < least:
-            raise ValueError(f"use a whole number, {least} or more")
-        return int(str(value))
-
-    return parse
-
-
-def _seconds(value: object) -> float:
-    if not re.fullmatch(r"\d*\.?\d+", str(value)) or not float(str(value)):
-        raise ValueError("use a number of seconds above 0")
-    return float(str(value))
-
-
-def _names(value: object) -> tuple[str, ...]:
-    names = map(_text, value) if isinstance(value, list) else str(value).replace(",", " ").split()
-    return tuple(dict.fromkeys(names))
-
-
-class Option(NamedTuple):
-    parse: Callable[[object], object]
-    metavar: str  # empty for a switch
-    help: str
-
-
-OPTIONS = {
-    "checkout": Option(
-        _path, "DIR", "FramePort's git checkout (default: the working folder if it is one, else the example)"
-    ),
-    "snapshot": Option(_path, "FILE", "the stored analyses"),
-    "dumps": Option(_paths, "DIR", "a folder of APKs to analyse, in place of a snapshot"),
-    "catalog": Option(_path, "DIR", "the folder of recipes (default: the checkout's catalog/games)"),
-    "python": Option(
-        _path, "FILE", "the interpreter that runs the rules (default: the checkout's .venv, else this one)"
-    ),
-    "cache": Option(_path, "DIR", "where results and reports go (default: .eval-results)"),
-    "split": Option(_split, "SPLIT", "dev (the default), holdout or all"),
-    "verbose": Option(_switch, "", "show every field, patch and game"),
-    "runtime_only": Option(_names, "LIST", "fields and adapter settings to score apart from the headline"),
-    "timeout": Option(_seconds, "SECONDS", "how long the rules may take for one game (default: 30)"),
-    "jobs": Option(_whole(1), "N", "processes that analyse APKs or run old revisions (default: up to 4)"),
-    "baseline": Option(_path, "FILE", "the accepted results (default: eval-baseline.yaml)"),
-    "base": Option(_text, "REV", "the git revision to compare with (default: HEAD)"),
-    "since": Option(_text, "WHEN", "the date (YYYY-MM-DD) or revision at which the history starts"),
-    "points": Option(_whole(0), "N", "how many commits of the history to score (default: 20)"),
-    "name": Option(_text, "NAME", "a game or a patch; a unique part is enough"),
-    "out": Option(_path, "OUT", "the snapshot to write"),
-    "portable": Option(_switch, "", "leave out local paths"),
-    "dir": Option(_path, "DIR", "a new or empty folder"),
-    "command": Option(_text, "COMMAND", "the command to rerun (default: eval)"),
-}
-FLAGS = {name: f"--{name.replace('_', '-')}" for name in OPTIONS}
-PHRASES = (("name",), ("command",))  # positional settings that take all the remaining words as one value
-
-
-def resolve(given: Mapping[str, Any], folder: Path, default_cache: Path) -> Settings:
-    """Relative paths count from `folder`, which is also where the settings file is looked for."""
+def resolve(given: Mapping[str, Any], folder: Path, default_cache: Path | None = None) -> Settings:
+    """A relative path counts from `folder` if it was typed, and from the settings file if it stands there."""
     problems: list[Problem] = []
-    file = folder / FILE
-    text, stored = _read_file(file)
-    values = _parse(stored, folder, problems, str(file), text)
+    file, enclosing = find_project(folder)
+    root = file.parent if file else enclosing or folder
+    text, stored = _read_file(file) if file else ("", {})
+    values = _parse(stored, root, problems, str(file), text)
     typed = _parse(given, folder, problems)
     if problems:
         raise EvalError(*problems)
@@ -169,22 +98,23 @@ def resolve(given: Mapping[str, Any], folder: Path, default_cache: Path) -> Sett
         values.pop("dumps", None)
     values |= typed
 
-    cache = values.setdefault("cache", default_cache)
-    built_in = "checkout" not in values and not os.path.isdir(folder / SOURCE)
+    cache = values.setdefault("cache", default_cache or root / CACHE)
+    built_in = "checkout" not in values and not enclosing
     if built_in:
         values["checkout"] = cache / "_steps" / "example" / "frameport"
         values.setdefault("catalog", example_catalog())
         if "dumps" not in values:
             values.setdefault("snapshot", values["checkout"].parent / "analyses.json")
-    checkout = values.setdefault("checkout", folder)
+    checkout = values.setdefault("checkout", enclosing)
     values.setdefault("catalog", checkout / GAMES)
-    values.setdefault("baseline", folder / "eval-baseline.yaml")
+    values.setdefault("baseline", root / "eval-baseline.yaml")
     values["python"] = _interpreter(values.get("python"), checkout)
     if os.path.isdir(values["catalog"] / "games"):
         values["catalog"] /= "games"
     if cache.is_relative_to(checkout / "src") or cache.is_relative_to(checkout / "catalog"):
         raise error("the cache would be among the files that it keeps track of", "choose another cache", cache)
-    return Settings(built_in=built_in, given=given, folder=folder, **values)
+    example = built_in or os.path.exists(checkout / EXAMPLE_MARK)
+    return Settings(built_in=built_in, example=example, given=given, folder=folder, file=root / FILE, **values)
 
 
 def example_catalog() -> Path:
@@ -194,19 +124,23 @@ def example_catalog() -> Path:
 
 
 def _read_file(file: Path) -> tuple[str, dict[str, Any]]:
+    import tomllib
+
     try:
         text = file.read_text(encoding="utf-8-sig")
         return text, tomllib.loads(text)
-    except FileNotFoundError:
-        return "", {}
     except OSError as failure:
-        raise error(f"cannot read the settings: {strerror(failure)}", "check its permissions", file) from None
+        raise error(
+            f"cannot read the settings: {strerror(failure)}", "check the file and its permissions", file
+        ) from None
     except UnicodeDecodeError:
         raise error("the settings are not UTF-8 text", "save the file as UTF-8", file, 1) from None
     except tomllib.TOMLDecodeError as failure:
         line = re.search(r"at line (\d+)", str(failure))
         hint = "write key = 'value'; a path with backslashes needs single quotes"
         raise error(f"not valid TOML ({failure})", hint, file, int(line[1]) if line else 1) from None
+    except (RecursionError, ValueError):
+        raise error("the settings are nested too deep, or hold a huge number", "write plain values", file, 1) from None
 
 
 def _parse(
@@ -225,14 +159,15 @@ def _parse(
         try:
             parsed = OPTIONS[name].parse(value)
         except ValueError as failure:
-            complain(key, f"{name} cannot be {value!r}", str(failure))
+            huge = isinstance(value, int) and value.bit_length() > 64  # Python refuses to print some of these
+            complain(key, f"{name} cannot be {'so large' if huge else repr(value)[:80]}", str(failure))
             continue
         if isinstance(parsed, Path):
             on_path = name == "python" and len(parsed.parts) == 1 and shutil.which(parsed)
             # An interpreter's own link is not followed: it is what makes a virtual environment.
             absolute = os.path.abspath if name == "python" else os.path.realpath
             parsed = Path(absolute(on_path or folder / parsed))
-        elif name == "dumps" and isinstance(parsed, tuple):
+        elif name in ("dumps", "add") and isinstance(parsed, tuple):
             parsed = tuple(Path(os.path.realpath(folder / root)) for root in parsed)
         values[name] = parsed
     if {"snapshot", "dumps"} <= values.keys():

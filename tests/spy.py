@@ -3,7 +3,7 @@
 import sys
 
 from frameport_eval.cli.main import main
-from frameport_eval.graph.state import State
+from frameport_eval.freshness.backend import LockedBackend
 from frameport_eval.inputs import intro_dates, yaml_tree
 
 step, code = sys.argv.pop(1), sys.argv.pop(1)
@@ -17,15 +17,15 @@ def reporting(work, function):
     return report
 
 
-def put(state, name, record, usual=State.put):
+def store(backend, name, key, value, usual=LockedBackend.set):
     global step
-    usual(state, name, record)
-    if name == step:
+    usual(backend, name, key, value)
+    if name == step and key == "deps:":  # the last thing that doit saves of a task
         step = None
         exec(code, {})
 
 
 yaml_tree.parse = reporting("parse", yaml_tree.parse)
 intro_dates.look_up = reporting("walk", intro_dates.look_up)
-State.put = put
+LockedBackend.set = store
 sys.exit(main())

@@ -6,8 +6,8 @@ import sys
 
 from helpers import CLONE, Project, call
 
-from frameport_eval.graph.plan import VIEWS
-from frameport_eval.settings import OPTIONS
+from frameport_eval.commands.graph import COMMANDS
+from frameport_eval.options import OPTIONS
 
 
 def page(name):
@@ -38,7 +38,7 @@ def test_the_how_to_works_as_written(tmp_path):
 
 def test_every_command_and_setting_is_documented():
     text = page("commands.md")
-    assert [name for name in (*OPTIONS, *(view.name for view in VIEWS)) if f"| `{name}" not in text] == []
+    assert [name for name in (*OPTIONS, *COMMANDS) if f"| `{name}" not in text] == []
 
 
 def test_links_lead_somewhere():

@@ -1,28 +1,75 @@
-"""The graph for `doit` in a clone."""
+"""What dodo.py needs beside its tasks: the settings, and doit's configuration."""
 
 import os
-import re
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from doit import get_initial_workdir
+from doit.cmd_base import DodoTaskLoader
+from doit.cmd_run import Run
+from doit.cmdparse import CmdParseError
+from doit.doit_cmd import DoitMain
+
+from .. import console
+from ..commands import graph
 from ..errors import error
+from ..output import emit, exit_on_error, request
 from ..settings import resolve
-from .process import starting
+from ..tasks import runner
+from ..tasks.session import Session
+
+_TAKES_WORDS = {"explain": "name", "watch": "command"}
 
 
-def load(dodo_file: str) -> dict[str, Any]:
-    with starting():
-        from ..graph import plan, tasks  # once Ctrl-C is taken care of
-
-        # doit hands out `name=value` arguments only one by one, which would let a misspelt name pass.
-        given = dict(word.split("=", 1) for word in sys.argv[1:] if "=" in word and not word.startswith("-"))
-        tidying = bool({"clean", "forget"} & set(sys.argv))
-        if not tidying and any(re.match(r"-[acs]*n|--proc", word) for word in sys.argv[1:]):
-            raise error("doit -n is not supported, since the steps share one engine and one lock", "use jobs=N")
+def configure(dodo_file: str) -> dict[str, Any]:
+    """Start a session for this process's command line, and return the `DOIT_CONFIG` for it."""
+    console.prepare()
+    # doit hands out `name=value` arguments only one by one, which would let a misspelt name pass.
+    given = dict(word.split("=", 1) for word in sys.argv[1:] if "=" in word and not word.startswith("-"))
+    request.format = given.get("format", "text").lower()
+    with exit_on_error():
+        subcommand, selected = _read_command_line([w for w in sys.argv[1:] if "=" not in w or w.startswith("-")])
+        for index, task in enumerate(selected):
+            if task in _TAKES_WORDS and selected[index + 1 :]:
+                given[_TAKES_WORDS[task]] = " ".join(selected[index + 1 :])
+                del selected[index + 1 :]
+        request.commands = [task for task in selected if task in graph.COMMANDS]
         # doit has moved to the dodo file's folder, unless -d chose one. Paths count from where the user is.
         clone = Path(dodo_file).resolve().parent
-        if Path.cwd() == clone:
-            os.chdir(tasks.initial_folder())
-        settings = resolve(given, Path.cwd(), clone / "cache")
-        return tasks.namespace(settings, *plan.plan(settings), tidying)
+        if os.path.samefile(os.curdir, clone):  # by identity: Windows has several names for one folder
+            os.chdir(get_initial_workdir())
+        session = Session(resolve(given, Path.cwd().resolve(), clone / "cache"))
+        session.when_done = lambda: _finish(session, selected)
+        config = runner.doit_config(session)
+        return config | ({"default_tasks": list(graph.stages())} if subcommand in ("clean", "forget") else {})
+
+
+def _read_command_line(words: list[str]) -> tuple[str, list[str]]:
+    """doit's subcommand and the tasks to run, by doit's own parser."""
+    subcommands = [command.get_name() for command in DoitMain.DOIT_CMDS]
+    parser = Run(task_loader=DodoTaskLoader()).cmdparser
+    with suppress(CmdParseError):  # doit says what is wrong
+        before, words = parser.parse_only(words)
+        subcommand = words.pop(0) if words and words[0] in subcommands else "run"
+        if subcommand != "run":
+            return subcommand, []
+        after, words = parser.parse_only(words)
+        if (before | after).get("num_process"):
+            raise error("doit -n is not supported, since the tasks share one engine and one lock", "use jobs=N")
+        return subcommand, words or ["eval"]
+    return "", []
+
+
+def _finish(session: Session, selected: list[str]) -> None:
+    session.when_done = lambda: None
+    with exit_on_error():
+        failed_as_doit_saw = bool(session.failures)
+        if session.moved:
+            printout = runner.run(runner.restarted(session), graph.creators(*graph.COMMANDS), selected)
+        else:
+            printout = runner.conclude(session)
+        emit(printout)
+    if session.moved or (printout.code == 2 and not failed_as_doit_saw):  # otherwise doit has the right exit code
+        raise SystemExit(printout.code)

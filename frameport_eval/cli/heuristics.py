@@ -1,50 +1,85 @@
 """`eval-heuristics`: the command line of FramePort's own evaluator script."""
 
+import argparse
 from pathlib import Path
 
-from .. import __version__
+from .. import __version__, console
+from ..commands import eval as scores
+from ..commands import graph
+from ..commands.common import INPUT_FILES, copy_out
 from ..errors import error
-from ..settings import OPTIONS, resolve
-from .process import CACHE, Parser, starting
+from ..options import OPTIONS
+from ..output import Result, emit, exit_on_error
+from ..settings import resolve
+from ..tasks import artifacts as a
+from ..tasks import runner
+from ..tasks.artifacts import paths
+from ..tasks.declare import TaskDict, action, uses
+from ..tasks.job import Job
+from ..tasks.session import Session
+from .parser import Parser
 
 _SETTINGS = ("snapshot", "split", "checkout", "cache", "python")
 
 
 def main() -> int:
-    with starting():
-        from ..graph import plan, tasks, views  # once Ctrl-C is taken care of
-
-        parser = _parser()
-        arguments = parser.parse_args()
-        if bool(arguments.dumps) == bool(arguments.snapshot):
-            parser.error("give either DUMPS or --snapshot FILE")
-        if arguments.out and not arguments.fit_report:
-            parser.error("--out needs --fit-report")
-        if arguments.out and arguments.out == arguments.json:
-            parser.error("--out and --json name the same file")
+    console.prepare()
+    with exit_on_error():
+        arguments = _parse()
         given = {name: value for name in (*_SETTINGS, "verbose") if (value := getattr(arguments, name)) is not None}
-        settings = resolve(
-            given | ({"dumps": [arguments.dumps]} if arguments.dumps else {}), Path.cwd(), Path.cwd() / CACHE
-        )
+        given |= {"format": "text"} | ({"dumps": [arguments.dumps]} if arguments.dumps else {})
+        settings = resolve(given, Path.cwd().resolve())
         if settings.built_in:
             raise error("not a FramePort checkout", "run this in one, or name it with --checkout DIR", Path.cwd().name)
-        view = views.old_script(arguments.fit_report, arguments.out, arguments.json)
-        return tasks.execute(settings, plan.plan(settings)[0], [view], view.name)
+
+        def task_heuristics() -> TaskDict:
+            show = _report_fit if arguments.fit_report else _evaluate
+            return {
+                "actions": [action(lambda job: show(job, arguments))],
+                "file_dep": paths(a.FIT, a.FIT_MARKDOWN) if arguments.fit_report else paths(*scores.READS),
+                **uses(*scores.SETTINGS, INPUT_FILES, always=True),
+            }
+
+        printout = runner.run(
+            Session(settings), graph.creators() | {"task_heuristics": task_heuristics}, ["heuristics"]
+        )
+        emit(printout)
+        return printout.code
 
 
-def _parser() -> Parser:
+def _evaluate(job: Job, arguments: argparse.Namespace) -> Result:
+    screen, strict = scores.show_scores(job), job.load(a.SUMMARY[job.settings.split])["totals"]["headline"]
+    if arguments.json:
+        copy_out(job, job.read(a.EVAL[job.settings.split]), arguments.json)
+    return screen._replace(code=int(strict["exact"] < strict["games"]))
+
+
+def _report_fit(job: Job, arguments: argparse.Namespace) -> Result:
+    for report, path in ((job.read(a.FIT), arguments.json), (job.read(a.FIT_MARKDOWN), arguments.out)):
+        if path:
+            copy_out(job, report, path)
+    return Result("" if arguments.out else job.read(a.FIT_MARKDOWN).decode(), None, bare=True)
+
+
+def _parse() -> argparse.Namespace:
     parser = Parser(
         prog="eval-heuristics",
         description="Score FramePort's rules against its catalog. Exits 1 if a supported game differs.",
     )
     parser.add_argument("dumps", nargs="?", metavar="DUMPS", help=OPTIONS["dumps"].help)
     for name in _SETTINGS:
-        parser.add_argument(
-            f"--{name}", metavar=OPTIONS[name].metavar, help=OPTIONS[name].help.replace(", else the example", "")
-        )
+        about = OPTIONS[name].help.replace(", else the example", "")
+        parser.add_argument(f"--{name}", metavar=OPTIONS[name].metavar, help=about)
     parser.add_argument("--verbose", action="store_true", default=None, help=OPTIONS["verbose"].help)
     parser.add_argument("--fit-report", action="store_true", help="report which patches would fit which recipes")
     parser.add_argument("--out", type=Path, metavar="FILE", help="where the fit report goes (default: standard output)")
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write the result as JSON")
     parser.add_argument("--version", action="version", version=f"frameport-eval {__version__}")
-    return parser
+    arguments = parser.parse_args()
+    if bool(arguments.dumps) == bool(arguments.snapshot):
+        parser.error("give either DUMPS or --snapshot FILE")
+    if arguments.out and not arguments.fit_report:
+        parser.error("--out needs --fit-report")
+    if arguments.out and arguments.out == arguments.json:
+        parser.error("--out and --json name the same file")
+    return arguments

@@ -2,74 +2,110 @@
 
 import argparse
 import sys
+from collections.abc import Iterable
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from .. import __version__
-from ..errors import error, nearest
-from ..settings import FILE, FLAGS, OPTIONS, PHRASES, SWITCHES, resolve
-from .process import CACHE, Parser, starting
+from .. import __version__, console
+from ..commands import graph
+from ..commands.clean import clean
+from ..commands.common import Command
+from ..errors import Problem, error, nearest
+from ..options import FLAGS, OPTIONS, REPEATABLE, SWITCHES
+from ..output import compose, emit, exit_on_error, request
+from ..settings import FILE, resolve
+from ..tasks import runner
+from ..tasks.session import Session
+from .parser import Parser
 
-_COMMON = ("checkout", "snapshot", "dumps", "catalog", "python", "cache", "runtime_only", "timeout", "jobs")
+_CLEAN = Command("clean", lambda: None, ("checkout", "dumps", "cache", "format"))
+_COMMANDS = graph.COMMANDS | {"clean": _CLEAN}
+_PHRASES = (("name",), ("command",))  # positional settings that take all the remaining words as one value
 
 
 def main() -> int:
-    with starting():
-        from ..graph import plan, tasks  # once Ctrl-C is taken care of
+    console.prepare()
+    arguments = _with_switch_values(sys.argv[1:])
+    request.commands = [word for word in arguments[:1] if word in _COMMANDS]
+    if "--format=json" in arguments or ("--format", "json") in pairwise(arguments):
+        request.format = "json"
+    with exit_on_error():
+        command, given = _parse(arguments)
+        session = Session(resolve(given, Path.cwd().resolve()))
+        notes = _unused(command, given)
+        if command is _CLEAN:
+            request.format = session.settings.format
+            printout = compose({"clean": clean(graph.stages().values())}, notes)
+        else:
+            printout = runner.run(session, graph.creators(command.name), [command.name], notes)
+        emit(printout)
+        return printout.code
 
-        commands = {view.name: (view.doc, view.positional, view.options) for view in plan.VIEWS}
-        commands["clean"] = ("delete the generated results and reports", (), ())
-        command, given = _parse(_with_switch_values(sys.argv[1:]), commands)
-        settings = resolve(given, Path.cwd(), Path.cwd() / CACHE)
-        return tasks.execute(settings, *plan.plan(settings), command)
+
+def _unused(command: Command, given: Iterable[str]) -> list[Problem]:
+    """Every command accepts every flag, as it always has, but none ignores one in silence."""
+    hint = f"see frameport-eval {command.name} --help"
+    unused = (name for name in given if name not in command.options)
+    return [Problem("note", f"{command.name} has no use for {FLAGS[name]}", hint) for name in unused]
 
 
 def _with_switch_values(arguments: list[str]) -> list[str]:
     """A switch takes the next word only if that is a yes or a no: `--verbose 1`, but `--portable OUT`."""
     switches = {FLAGS[name] for name, option in OPTIONS.items() if not option.metavar}
-    following = [*arguments[1:], ""]
-    return [
-        f"{word}=1" if word in switches and after.lower() not in SWITCHES else word
-        for word, after in zip(arguments, following, strict=False)
-    ]
+    pairs = pairwise([*arguments, ""])
+    return [f"{word}=1" if word in switches and after.lower() not in SWITCHES else word for word, after in pairs]
 
 
-def _parse(
-    arguments: list[str], commands: dict[str, tuple[str, tuple[str, ...], tuple[str, ...]]]
-) -> tuple[str, dict[str, Any]]:
+def _parse(arguments: list[str]) -> tuple[Command, dict[str, Any]]:
+    if not arguments or arguments[0] in ("-h", "--help", "--version"):
+        overview = _overview()
+        overview.parse_args(arguments[:1])
+        overview.print_help(sys.stderr)
+        raise SystemExit(2)
+    if (first := arguments[0]) not in _COMMANDS:
+        hint = "put the command first; see frameport-eval --help"
+        raise error(f"unknown command {first}", hint if first.startswith("-") else nearest(first, _COMMANDS, hint))
+    command = _COMMANDS[first]
+    parsed, words = _parser_for(command).parse_known_args(arguments[1:])
+    return command, vars(parsed) | _positional(words, command.positional, vars(parsed))
+
+
+def _about(command: Command) -> str:
+    return (clean if command is _CLEAN else command.task).__doc__ or ""
+
+
+def _overview() -> Parser:
     parser = Parser(
         prog="frameport-eval",
         description="Score FramePort's patch rules against its catalog of verified recipes.",
         epilog=f"With nothing configured, commands run on a made-up example. Settings also come from {FILE}.",
-        allow_abbrev=False,
     )
     parser.add_argument("--version", action="version", version=f"frameport-eval {__version__}")
-    choices = parser.add_subparsers(dest="_command", metavar="COMMAND", title="commands")
-    for name, (doc, positional, options) in commands.items():
-        usage = " ".join(
-            ["%(prog)s [options]", *(OPTIONS[key].metavar.replace("DIR", key.upper()) for key in positional)]
+    choices = parser.add_subparsers(metavar="COMMAND", title="commands")
+    for command in _COMMANDS.values():
+        choices.add_parser(command.name, help=_about(command))
+    return parser
+
+
+def _parser_for(command: Command) -> Parser:
+    words = ["DUMPS..." if name == "dumps" else OPTIONS[name].metavar for name in command.positional]
+    parser = Parser(
+        prog=f"frameport-eval {command.name}",
+        usage=" ".join(["%(prog)s [options]", *words]),
+        description=f"{_about(command).capitalize()}.",
+        allow_abbrev=False,
+    )
+    for name, option in OPTIONS.items():
+        parser.add_argument(
+            FLAGS[name],
+            action="append" if name in REPEATABLE else "store",
+            nargs=None if option.metavar else "?",
+            metavar=option.metavar or "0|1",
+            default=argparse.SUPPRESS,
+            help=option.help if name in command.options else argparse.SUPPRESS,
         )
-        usage += "..." * ("dumps" in positional)
-        sub = choices.add_parser(name, help=doc, description=f"{doc.capitalize()}.", usage=usage, allow_abbrev=False)
-        for key, option in OPTIONS.items() if name in arguments else ():
-            sub.add_argument(
-                FLAGS[key],
-                action="append" if key == "dumps" else "store",
-                nargs=None if option.metavar else "?",
-                metavar=option.metavar or "0|1",
-                default=argparse.SUPPRESS,
-                help=option.help if key in (*_COMMON, *positional, *options) else argparse.SUPPRESS,
-            )
-    if not arguments:
-        parser.print_help(sys.stderr)
-        raise SystemExit(2)
-    if (first := arguments[0]) not in (*commands, "-h", "--help", "--version"):
-        hint = "put the command first; see frameport-eval --help"
-        raise error(f"unknown command {first}", hint if first.startswith("-") else nearest(first, commands, hint))
-    parsed, words = parser.parse_known_args(arguments)
-    given = vars(parsed)
-    command = given.pop("_command")
-    return command, given | _positional(words, commands[command][1], given)
+    return parser
 
 
 def _positional(words: list[str], names: tuple[str, ...], given: dict[str, Any]) -> dict[str, Any]:
@@ -80,7 +116,7 @@ def _positional(words: list[str], names: tuple[str, ...], given: dict[str, Any])
             raise error(f"unknown option {word}" if word.startswith("-") else f"{word} is doit's way to write it", flag)
     if not words:
         return {}
-    if names in PHRASES:
+    if names in _PHRASES:
         return {names[0]: " ".join(words)}
     if "dumps" in names:
         found: dict[str, Any] = {} if "out" in given else {"out": words.pop(0)}

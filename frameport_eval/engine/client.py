@@ -9,12 +9,16 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple, Self, TypedDict
+from typing import Any, NamedTuple, Self
 
-from ..errors import EvalError, Problem, error
+from .. import children, console
+from ..errors import EvalError, Problem, count, error
 from ..files import strerror
+from ..records import Failure
+from .worker.looks import SEALED, Reads
 
 CHOOSE_PYTHON = "choose an interpreter that has FramePort's dependencies with python=PATH (--python PATH)"
+LOADING = "FramePort's start-up"
 WORKER = Path(__file__).with_name("worker")
 # Loads that folder as a package without adding to the path, where our own libraries could shadow FramePort's.
 _START = (
@@ -22,59 +26,52 @@ _START = (
     "from _worker.serve import main; main()"
 )
 _LOADING_SECONDS = 30  # the least that importing FramePort gets, however short a game's timeout is
+PRINTED_LINES, PRINTED_WIDTH = 200, 500  # how much of what a worker prints is passed on
 
 
 class Launch(NamedTuple):
     python: str
-    src: Path
-    home: Path
+    checkout: Path
+    home: Path  # FRAMEPORT_HOME
+    memory: Path  # for bytecode and parsed YAML
     timeout: float
-    bytecode: Path | None = None
 
 
-class Failure(TypedDict):
-    """An exception in the checkout's code."""
+class EngineError(EvalError):
+    """The checkout's code failed. If that is `transient`, it may not fail again, so it is never cached."""
 
-    message: str
-    file: str
-    line: int
-    dependency: bool  # the interpreter lacks a package
-    transient: bool  # another try could go better
+    transient = False
 
 
-class WorkerLostError(EvalError):
-    """The worker hung or died. Unlike an exception in a rule, that need not happen again."""
+class WorkerLostError(EngineError):
+    """The worker hung or died."""
+
+    transient = True
 
 
 class Worker:
+    """One process that runs a checkout's code. A job is a `module.function` of the `worker` package."""
+
     def __init__(self, launch: Launch) -> None:
         self.launch = launch
         self._answered = False
         self._lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-        environment = os.environ | {
-            "FRAMEPORT_HOME": str(launch.home),
-            "FRAMEPORT_NO_CATALOG_UPDATE": "1",
-            "FRAMEPORT_WINDOWS_DATA": "",
-            "PYTHONDONTWRITEBYTECODE": "1",
-            "PYTHONHASHSEED": "0",  # a rule that walks a set answers the same on every run
-            "PYTHONIOENCODING": "utf-8",
-            "PYTHONSAFEPATH": "1",
-        }
-        environment.pop("FRAMEPORT_CATALOG_URL", None)  # it fetches recipes even when updates are off
-        command = [launch.python, "-c", _START, str(WORKER), str(launch.src), str(launch.bytecode or "")]
+        environment = {**os.environ, **SEALED, "FRAMEPORT_HOME": str(launch.home)}
         try:
             launch.home.mkdir(parents=True, exist_ok=True)
-            self._process = subprocess.Popen(
-                command,
+            self._process = children.start(
+                [launch.python, "-c", _START, str(WORKER), str(launch.checkout / "src"), str(launch.memory)],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
                 cwd=launch.home,
-                env=environment,
-                start_new_session=True,  # keeps Ctrl-C from a worker that is still starting; Windows ignores it
+                env={name: value for name, value in environment.items() if value is not None},
             )
         except OSError as failure:
             raise error(f"cannot start the engine with {launch.python}: {strerror(failure)}", CHOOSE_PYTHON) from None
         threading.Thread(target=self._listen, daemon=True).start()
+        self._relay = threading.Thread(target=self._pass_prints_on, daemon=True)
+        self._relay.start()
 
     def __enter__(self) -> Self:
         return self
@@ -83,11 +80,11 @@ class Worker:
         self.close()
 
     def close(self) -> None:
-        self._process.kill()
-        self._process.wait()
+        children.stop(self._process)
         with suppress(OSError, ValueError):
             assert self._process.stdin
             self._process.stdin.close()
+        self._relay.join(1)
 
     def each(
         self, job: str, items: Mapping[str, Any], patience: float = 1
@@ -98,8 +95,42 @@ class Worker:
             self._process.stdin.write(json.dumps({"do": job, "items": list(items.values())}).encode() + b"\n")
             self._process.stdin.flush()
         for name in items:
-            reply = self._reply(name, self.launch.timeout * patience)
+            seconds = self.launch.timeout * patience
+            reply = self._reply(name, max(seconds, _LOADING_SECONDS) if name == LOADING else seconds)
             yield name, reply.get("ok"), reply.get("error")
+
+    def ask(self, job: str, items: Mapping[str, Any], patience: float = 1) -> dict[str, Any]:
+        """Every item's answer, or an error with one line for each place that raised."""
+        answers: dict[str, Any] = {}
+        failed: dict[tuple[str, int], tuple[Failure, list[str]]] = {}
+        for name, answer, failure in self.each(job, items, patience):
+            if failure:
+                failed.setdefault((failure["file"], failure["line"]), (failure, []))[1].append(name)
+            answers[name] = answer
+        if failed:
+            raised = EngineError(*(self.problem(failure, names) for failure, names in failed.values()))
+            raised.transient = any(failure["transient"] for failure, _ in failed.values())
+            raise raised
+        return answers
+
+    def call(self, job: str, item: Any = None, name: str = LOADING, patience: float = 1) -> Any:
+        """One item's answer. `name` is what an error calls the item."""
+        return self.ask(job, {name: item}, patience)[name]
+
+    def reads(self) -> Reads:
+        """All that the checkout's code has looked at in this process, as it was then."""
+        seen: Reads = self.call("serve.reads")
+        return seen
+
+    def problem(self, failure: Failure, names: list[str]) -> Problem:
+        others = f" and {count(len(names) - 1, 'more game')}" if len(names) > 1 else ""
+        cause, hint = f"the engine failed on {names[0]}{others} ({failure['message']})", "fix the code"
+        if failure["dependency"]:
+            cause, hint = f"FramePort cannot run with {self.launch.python} ({failure['message']})", CHOOSE_PYTHON
+        elif not failure["file"] and names == [LOADING]:
+            cause = f"this FramePort cannot be evaluated with {self.launch.python} ({failure['message']})"
+            hint = f"check the setting checkout, or {CHOOSE_PYTHON}"
+        return Problem("error", cause, hint, failure["file"], failure["line"])
 
     def _listen(self) -> None:
         assert self._process.stdout
@@ -108,8 +139,19 @@ class Worker:
                 self._lines.put(line)
         self._lines.put(b"")
 
+    def _pass_prints_on(self) -> None:
+        assert self._process.stderr
+        with self._process.stderr as printed:
+            for _ in range(PRINTED_LINES):
+                if not (line := printed.readline(PRINTED_WIDTH)):
+                    return
+                console.say(line.decode("utf-8", "replace").rstrip("\r\n"))
+            if printed.read(1):
+                console.say(f"the engine printed more than {PRINTED_LINES} lines; the rest is left out")
+            while printed.read(2**16):
+                pass
+
     def _reply(self, name: str, seconds: float) -> dict[str, Any]:
-        seconds = seconds if self._answered else max(seconds, _LOADING_SECONDS)
         deadline = time.monotonic() + seconds
         while time.monotonic() < deadline:
             try:

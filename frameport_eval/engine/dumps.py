@@ -1,38 +1,33 @@
-"""Folders of APKs to snapshot rows, by the checkout's own scanner and analyser. Each APK's result is remembered."""
+"""APKs to snapshot rows, by the checkout's own analyser. Each APK's result is remembered."""
 
 import json
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple, TypedDict
 
 from .. import console
 from ..errors import EvalError, Problem
-from ..files import digest, file_digest, read_sealed, readable, stamp, strerror, write_sealed
+from ..files import digest, file_digest, read_sealed, readable, strerror, write_sealed
 from ..records import Analysis, Value
-from . import rules
 from .client import WORKER, Launch, Worker, WorkerLostError
-from .pool import Start, in_parallel
+from .pool import in_parallel
+from .reads import moved
+from .scanner import PATIENCE, Apk, Scan, stamp_of
+from .worker.looks import Reads
 
 APKS_PER_WORKER = 8  # the analyser caches whole libraries, so only a new process gives the memory back
-PATIENCE = 20  # one APK, or one folder's scan, may take this many of a game's timeouts
 
 
-class Apk(NamedTuple):
-    path: str
-    name: str
-    root: str
-    data_bytes: int | str  # or why they cannot be counted
-    stamp: str
+class Analysed(TypedDict):
+    """One APK's result."""
 
-
-class Result(TypedDict):
     stamp: str
     content: str | None
     size: int
-    code: dict[str, str]  # the source files that the analyser had imported or read -> their digests
+    reads: Reads  # with paths in the checkout relative to it, so that the checkout can be renamed
     analysis: Analysis | None
     analysis_version: int | None
     failure: str
@@ -41,72 +36,33 @@ class Result(TypedDict):
 
 class Analyser(NamedTuple):
     launch: Launch
-    source: Mapping[str, str]  # every source file -> its digest
-    environment: str
-    folder: Path
+    key: str  # stands for the analyser's source and interpreter
+    folder: Path  # for the results
     jobs: int
-    confirm: Callable[[], None]  # raises if the source is no longer what `source` says
+    holds: Callable[[Reads], bool]  # whether a record of reads is still true
+    depend_on: Callable[[Reads], None]  # makes it an input, and raises if it is not true
 
 
-class Analysed(NamedTuple):
+class Rows(NamedTuple):
     rows: dict[str, dict[str, Value]]
     problems: list[Problem]
-    lasting: bool  # no APK failed for a reason that may pass
+    transient: bool  # an APK failed for a reason that may pass
 
 
-def scan(launch: Launch, roots: Sequence[Path]) -> list[Apk]:
-    if missing := [root for root in roots if not os.path.isdir(root)]:
-        raise EvalError(*(Problem("error", "no such dumps folder", "check the path", str(root)) for root in missing))
-    apks: dict[str, Apk] = {}
-    with Worker(launch) as worker:
-
-        def games_in(folder: Path) -> list[dict[str, Value]]:
-            games: list[dict[str, Value]] = rules.ask(worker, "scan", {str(folder): str(folder)}, PATIENCE)[str(folder)]
-            return games
-
-        for root in roots:
-            games = games_in(root)
-            paths = [Path(game["apk"]) for game in games]
-            # A bundle is unpacked under the engine's home, so only a scan of the skipped folders tells if it is theirs.
-            unpacked = {path for path in paths if path.is_relative_to(launch.home) or not path.is_relative_to(root)}
-            skipped = {
-                p for p in paths if p not in unpacked and any(n[0] == "_" for n in p.relative_to(root).parts[:-1])
-            }
-            for folder in root.rglob("_*") if unpacked else ():
-                if folder.is_dir() and not launch.home.is_relative_to(folder):
-                    skipped.update(Path(game["apk"]) for game in games_in(folder))
-            for game, path in zip(games, paths, strict=True):
-                if path not in skipped:
-                    apks.setdefault(
-                        str(path), Apk(str(path), game["name"], str(root), game["data_bytes"], _stamp(path))
-                    )
-    return list(apks.values())
-
-
-def _stamp(path: str | Path) -> str:
-    try:
-        return stamp(path)
-    except OSError as failure:
-        return strerror(failure)
-
-
-def analyse(apks: Sequence[Apk], analyser: Analyser) -> Analysed:
+def analyse(scan: Scan, analyser: Analyser) -> Rows:
     """For one package an original beats a converted APK, and otherwise the first wins."""
-    results = _results(apks, analyser)
+    results = _results(scan.apks, analyser)
     rows: dict[str, dict[str, Value]] = {}
-    problems = []
-    for apk in apks:
+    skipped = dict(scan.skipped)
+    for apk in scan.apks:
         result = results[apk.path]
         if (analysis := result["analysis"]) is None:
-            cause = f"skipped, since it cannot be analysed ({result['failure']})"
-            problems.append(
-                Problem("warning", cause, "copy it again, fix the analyser, or move it to a folder _skip", apk.path)
-            )
+            skipped[apk.path] = result["failure"]
             continue
         package, converted = str(analysis.get("package")), bool(analysis.get("is_overport_output"))
         if package not in rows or (rows[package]["converted"] and not converted):
             rows[package] = {
-                "analysis": analysis,
+                "analysis": analysis | ({"extra": (analysis.get("extra") or {}) | apk.facts} if apk.facts else {}),
                 "analysis_version": result["analysis_version"],
                 "apk": readable(apk.path),
                 "apk_size": result["size"],
@@ -115,47 +71,57 @@ def analyse(apks: Sequence[Apk], analyser: Analyser) -> Analysed:
                 "name": readable(apk.name),
                 "root": readable(apk.root),
             }
-    return Analysed(rows, problems, not any(result["transient"] for result in results.values()))
+    hint = "copy it again, fix the analyser, or move it to a folder _skip"
+    problems = [
+        Problem("warning", f"skipped, since it cannot be analysed ({why})", hint, p) for p, why in skipped.items()
+    ]
+    return Rows(rows, problems, any(result["transient"] for result in results.values()))
 
 
 class _Memory:
     """One file for each APK, written as soon as it is analysed, so that an interrupted run resumes."""
 
     def __init__(self, analyser: Analyser) -> None:
-        self.analyser = analyser
-        package = str(analyser.launch.src / "frameport") + os.sep
-        own = {
-            file: content for file, content in analyser.source.items() if file.startswith(f"{package}analysis{os.sep}")
-        }
-        ours = [file_digest(file) for file in (__file__, WORKER / "questions.py")]
-        self._key = json.dumps([own, ours, analyser.environment], sort_keys=True)
+        self._analyser, self._checkout = analyser, analyser.launch.checkout
+        self._key = json.dumps([analyser.key, *map(file_digest, (__file__, WORKER / "dumps.py", WORKER / "looks.py"))])
 
     def _place(self, apk: Apk) -> tuple[Path, str]:
-        return self.analyser.folder / digest(
-            os.fsencode(apk.path)
-        ), f"{self._key} {apk.data_bytes} {json.dumps(apk.path)}"
+        """Where the checkout, the cache or the dumps are is no part of it."""
+        path, home = Path(apk.path), self._analyser.launch.home
+        base = next((base for base in (home, Path(apk.root)) if path.is_relative_to(base)), Path(path.anchor))
+        root = os.path.relpath(apk.root, self._checkout) if Path(apk.root).is_relative_to(self._checkout) else apk.root
+        name = json.dumps([root, path.relative_to(base).as_posix()])
+        return self._analyser.folder / digest(name.encode()), f"{self._key} {apk.data_bytes} {name}"
 
-    def code(self, worker: Worker) -> dict[str, str]:
-        return {file: self.analyser.source[file] for file in rules.used(worker) if file in self.analyser.source}
+    def _relative(self, path: str) -> str | None:
+        if Path(path) in self._checkout.parents:  # resolving a path looks at each folder above it
+            return None
+        return os.path.relpath(path, self._checkout) if Path(path).is_relative_to(self._checkout) else path
 
-    def keep(self, apk: Apk, result: Result) -> None:
-        write_sealed(*self._place(apk), json.dumps(result).encode())
+    def _absolute(self, reads: Reads) -> Reads:
+        return moved(reads, lambda path: os.path.normpath(os.path.join(self._checkout, path)))
 
-    def recall(self, apk: Apk) -> Result | None:
+    def keep(self, apk: Apk, result: Analysed, reads: Reads) -> None:
+        self._analyser.depend_on(reads)
+        if not result["transient"]:
+            write_sealed(*self._place(apk), json.dumps(result | {"reads": moved(reads, self._relative)}).encode())
+
+    def recall(self, apk: Apk) -> Analysed | None:
         if (stored := read_sealed(*self._place(apk))) is None:
             return None
-        result: Result = json.loads(stored)
-        if not result["code"].items() <= self.analyser.source.items():
+        result: Analysed = json.loads(stored)
+        if not self._analyser.holds(reads := self._absolute(result["reads"])):
             return None
         if result["stamp"] != apk.stamp:  # touched or copied, perhaps: reading it is still cheaper than analysing it
             if file_digest(apk.path) != result["content"]:
                 return None
             result["stamp"] = apk.stamp
-            self.keep(apk, result)
+            self.keep(apk, result, reads)
+        self._analyser.depend_on(reads)
         return result
 
 
-def _results(apks: Sequence[Apk], analyser: Analyser) -> dict[str, Result]:
+def _results(apks: Sequence[Apk], analyser: Analyser) -> dict[str, Analysed]:
     memory = _Memory(analyser)
     results = {apk.path: result for apk in apks if (result := memory.recall(apk))}
     waiting = deque(apk for apk in apks if apk.path not in results)
@@ -165,30 +131,36 @@ def _results(apks: Sequence[Apk], analyser: Analyser) -> dict[str, Result]:
         with lock:
             return waiting.popleft() if waiting else None
 
-    def lane(_: int, start: Start) -> None:
-        while waiting:
-            with start(analyser.launch) as worker:
-                rules.ask(worker, "analyser_version", {"the analyser's start-up": None}, PATIENCE)
-                for _ in range(APKS_PER_WORKER):
-                    if not (apk := take()):
-                        return
-                    results[apk.path] = result = _analyse_one(apk, worker, memory)
-                    with lock:
-                        advance()
-                    if result["transient"]:
-                        break
+    def use(worker: Worker) -> None:
+        worker.call("dumps.analyser_version", None, "the analyser's start-up", PATIENCE)
+        for _ in range(APKS_PER_WORKER):
+            if not (apk := take()):
+                return
+            results[apk.path] = result = _analyse_one(apk, worker, memory)
+            with lock:
+                advance()
+            if result["transient"]:
+                return
+
+    def lane(_: int) -> None:
+        try:
+            while waiting:
+                with Worker(analyser.launch) as worker:
+                    use(worker)
+        finally:
+            waiting.clear()  # after a failure, the other lanes stop too
 
     with console.progress("analysing APKs", len(waiting)) as advance:
         list(in_parallel(lane, range(min(analyser.jobs, len(waiting))), analyser.jobs))
     return results
 
 
-def _analyse_one(apk: Apk, worker: Worker, memory: _Memory) -> Result:
-    result: Result = {
+def _analyse_one(apk: Apk, worker: Worker, memory: _Memory) -> Analysed:
+    result: Analysed = {
         "stamp": apk.stamp,
         "content": file_digest(apk.path),
         "size": 0,
-        "code": {},
+        "reads": {},
         "analysis": None,
         "analysis_version": None,
         "failure": "",
@@ -200,8 +172,8 @@ def _analyse_one(apk: Apk, worker: Worker, memory: _Memory) -> Result:
     try:
         result["size"] = os.path.getsize(apk.path)
         item = {"apk": apk.path, "data_bytes": apk.data_bytes}
-        [(_, answer, failure)] = worker.each("analyse", {"this APK": item}, PATIENCE)
-        result["code"] = memory.code(worker)
+        [(_, answer, failure)] = worker.each("dumps.analyse", {"this APK": item}, PATIENCE)
+        reads = worker.reads()
     except OSError as unreadable:
         result["failure"] = strerror(unreadable)
         return result
@@ -209,7 +181,7 @@ def _analyse_one(apk: Apk, worker: Worker, memory: _Memory) -> Result:
         result["failure"] = lost.problems[0].cause
         return result
     if failure and failure["dependency"]:
-        raise EvalError(rules.problem(worker, failure, [apk.name]))
+        raise EvalError(worker.problem(failure, [apk.name]))
     if failure:
         place = f" at {Path(failure['file']).name}:{failure['line']}" if failure["file"] else ""
         result["failure"] = failure["message"] + place
@@ -217,8 +189,6 @@ def _analyse_one(apk: Apk, worker: Worker, memory: _Memory) -> Result:
         result["failure"] = "the analyser found no package name"
     else:
         result["analysis"], result["analysis_version"] = answer["analysis"], answer["analysis_version"]
-    result["transient"] = bool(failure and failure["transient"]) or _stamp(apk.path) != apk.stamp
-    memory.analyser.confirm()
-    if not result["transient"]:
-        memory.keep(apk, result)
+    result["transient"] = bool(failure and failure["transient"]) or stamp_of(apk.path) != apk.stamp
+    memory.keep(apk, result, reads)
     return result

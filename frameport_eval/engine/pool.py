@@ -1,36 +1,20 @@
 """Several workers at once, each driven by a thread."""
 
-import threading
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from typing import TypeVar
 
-from .client import Launch, Worker
-
 Item = TypeVar("Item")
-Result = TypeVar("Result")
-Start = Callable[[Launch], Worker]
+Answer = TypeVar("Answer")
 
 
-def in_parallel(job: Callable[[Item, Start], Result], items: Iterable[Item], jobs: int) -> Iterator[Result]:
-    """Yields results as they come. Workers that `job` starts are ended when the loop ends, however it does."""
-    workers: list[Worker] = []
-    lock, over = threading.Lock(), threading.Event()
-
-    def start(launch: Launch) -> Worker:
-        with lock:
-            if over.is_set():
-                raise InterruptedError
-            workers.append(Worker(launch))
-            return workers[-1]
-
+def in_parallel(work: Callable[[Item], Answer], items: Iterable[Item], jobs: int) -> Iterator[Answer]:
+    """Yields answers as they come. After an exception, no further item is begun."""
     with ThreadPoolExecutor(jobs) as threads:
+        waiting = {threads.submit(work, item) for item in items}
         try:
-            for future in as_completed([threads.submit(job, item, start) for item in items]):
-                yield future.result()
+            while waiting:
+                done, waiting = wait(waiting, 0.1, FIRST_COMPLETED)  # in slices: on Windows, Ctrl-C cannot end a wait
+                yield from (future.result() for future in done)
         finally:
-            with lock:
-                over.set()
-            threads.shutdown(wait=False, cancel_futures=True)
-            for worker in workers:
-                worker.close()
+            threads.shutdown(cancel_futures=True)

@@ -1,16 +1,16 @@
 """A folder of recipes to recipes. A file is parsed only if its bytes are new."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import Problem
-from ..files import digest, read_limited, readable, strerror
+from ..files import read_limited, readable, strerror
 from ..records import Recipe, RecipeFile
 
 MEGABYTES = 1
-Contents = Mapping[str, bytes | str]  # path -> the bytes, or why they cannot be read
+Contents = Mapping[str, RecipeFile | bytes | str]  # path -> the file if it is known, its bytes, or why there are none
 
 
 class Catalog(NamedTuple):
@@ -24,31 +24,30 @@ def is_recipe_name(name: str) -> bool:
     return name.lower().endswith((".yaml", ".yml", ".yaml.txt")) and not name.startswith(".")
 
 
-def recipe_paths(folder: Path) -> list[str]:
+def recipe_paths(folder: Path) -> list[str] | str:
+    """Their paths, or why the folder cannot be listed."""
     prefix = os.path.join(folder, "")
-    return [prefix + name for name in sorted(os.listdir(folder)) if is_recipe_name(name)]
-
-
-def read_folder(folder: Path) -> Contents:
     try:
-        return {path: read_limited(path, MEGABYTES) for path in recipe_paths(folder)}
+        return [prefix + name for name in sorted(os.listdir(folder)) if is_recipe_name(name)]
     except OSError as failure:
-        return {str(folder): strerror(failure)}
+        return strerror(failure)
 
 
-def load(folder: Path, contents: Contents, known: Iterable[RecipeFile]) -> Catalog:
-    parsed = {file["digest"]: file for file in known}
+def read_folder(folder: Path) -> dict[str, bytes | str]:
+    paths = recipe_paths(folder)
+    return {} if isinstance(paths, str) else {path: read_limited(path, MEGABYTES) for path in paths}
+
+
+def load(folder: Path, contents: Contents | str) -> Catalog:
+    """`contents` may be why the folder cannot be listed."""
+    if isinstance(contents, str):
+        cause = f"cannot read the catalog ({contents}), so there is nothing to score"
+        hint = "point the setting catalog at a folder of recipes"
+        return Catalog({}, {}, [Problem("error", cause, hint, str(folder))])
     catalog = Catalog({}, {}, [])
     owners: dict[str, str] = {}
     for path, data in contents.items():
         name = readable(os.path.basename(path))
-        if path == str(folder) and isinstance(data, str):
-            hint = "point the setting catalog at a folder of recipes"
-            return Catalog(
-                {},
-                {},
-                [Problem("error", f"cannot read the catalog ({data}), so there is nothing to score", hint, path)],
-            )
         if not name.endswith(".yaml"):
             catalog.problems.append(
                 Problem("warning", "not read, here or by FramePort", "end its name in .yaml", path, 1)
@@ -57,7 +56,7 @@ def load(folder: Path, contents: Contents, known: Iterable[RecipeFile]) -> Catal
         if isinstance(data, str):
             catalog.problems.append(Problem("error", f"cannot read the recipe ({data})", "fix or delete it", path, 1))
             continue
-        file = catalog.files[name] = parsed.get(digest(data)) or _parse(data)
+        file = catalog.files[name] = _parse(data) if isinstance(data, bytes) else data
         catalog.problems.extend(
             Problem(level, cause, hint, path, line) for level, cause, hint, line in file["problems"]
         )

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from ..errors import Problem, count, nearest
-from ..records import EngineFacts, Game, RecipeFile, Registry
+from ..records import EngineFacts, Game, Recipe, RecipeFile, Registry
 
 
 def check_recipes(
@@ -43,14 +43,6 @@ def check_snapshot(
     packages = {file["recipe"]["package"] for file in files.values() if file["recipe"]}
     if not games or not packages:
         return  # the reader of whichever is empty has said why
-    if packages.isdisjoint(games):
-        cause = "no game has both an analysis and a recipe, so there is nothing to score"
-        yield Problem(
-            "error",
-            cause,
-            "check that they belong together, and that checkout is set: without it the example is used",
-            str(source),
-        )
     if current := engine["analysis_version"]:
         old = sum(game["analysed_by"] is not None and game["analysed_by"] < current for game in games.values())
         if old:
@@ -59,3 +51,10 @@ def check_snapshot(
     if unlisted := len(games.keys() - packages):
         cause = f"{count(unlisted, 'analysis has', 'analyses have')} no recipe"
         yield Problem("note", cause, "add a recipe to have a game scored", str(source))
+
+
+def check_overlap(source: Path, games: Mapping[str, Game], recipes: Mapping[str, Recipe]) -> Iterator[Problem]:
+    if games and recipes and games.keys().isdisjoint(recipes):
+        cause = "no game has both an analysis and a recipe, so there is nothing to score"
+        hint = "check that they belong together, and that checkout is set: without it the example is used"
+        yield Problem("error", cause, hint, str(source))

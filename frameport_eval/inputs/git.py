@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from ..errors import error
 from ..records import Commit
+from ..settings import SOURCE
 
 # A git hook sets these for its own repository, and they would override -C.
 _OTHER_REPOSITORY = (
@@ -31,6 +32,7 @@ LOG = (
     "--date=short",
 )
 COMMIT_FORMAT = "--format=%H %ad %s"
+_NOT_INSTALLED, _NO_REPOSITORY = "git is not installed", "it is not a git repository"
 
 
 class State(NamedTuple):
@@ -39,13 +41,20 @@ class State(NamedTuple):
     head: str = ""
     boundary: tuple[str, ...] = ()  # where a shallow clone is cut off
     replaced: tuple[str, ...] = ()
+    top: str = ""  # of the repository's work tree
+    prefix: str = ""  # the checkout's path from there
+    git_dir: str = ""
     trouble: str = ""  # why there is no history
+    hint: str = "use a full git clone"
+
+    @property
+    def is_whole(self) -> bool:
+        return not (self.trouble or self.boundary)
 
 
 class Blob(NamedTuple):
     path: str
     id: str
-    link: bool
 
 
 def forget_other_repository() -> None:
@@ -53,23 +62,54 @@ def forget_other_repository() -> None:
         os.environ.pop(name, None)
 
 
-def state(checkout: Path) -> State:
-    """Every run asks this, so it calls git itself: importing GitPython takes longer than the answer."""
-    if not os.path.exists(checkout / ".git"):
-        return State(trouble="it is not a git repository")
-    query = ["rev-parse", "--show-prefix", "--git-path", "shallow", "--glob=refs/replace", "HEAD", "--"]
+def ask(checkout: Path, *arguments: str) -> "subprocess.CompletedProcess[bytes]":
+    """For the quick questions of every run: importing GitPython takes longer than git's answer."""
+    command = ["git", "--no-optional-locks", "-C", str(checkout), *arguments]
     try:
-        done = subprocess.run(["git", "-C", str(checkout), *query], capture_output=True, stdin=subprocess.DEVNULL)
+        return subprocess.run(command, capture_output=True, stdin=subprocess.DEVNULL, env=os.environ | {"LC_ALL": "C"})
     except OSError:
-        return State(trouble="git is not installed")
+        return subprocess.CompletedProcess(command, 127, b"", _NOT_INSTALLED.encode())
+
+
+def state(checkout: Path) -> State:
+    query = ("--show-toplevel", "--show-prefix", "--absolute-git-dir", "--git-path", "shallow", "--glob=refs/replace")
+    done = ask(checkout, "rev-parse", *query, "HEAD", "--")
     if done.returncode:
         said = _first_line(done.stderr)
-        return State(trouble="it has no commits" if "bad revision" in said else f"git says: {said}")
-    prefix, shallow, *replaced, head = [line for line in os.fsdecode(done.stdout).splitlines() if line != "--"]
-    if prefix:  # git went past a broken .git to some outer repository
-        return State(trouble="it is not a git repository")
+        if b"safe.directory" in done.stderr:
+            hint = "if you trust it, run git config --global --add safe.directory with its path"
+            return State(trouble="git refuses a repository that another user owns", hint=hint)
+        known = {_NOT_INSTALLED: _NOT_INSTALLED, "not a git repo": _NO_REPOSITORY, "bad revision": "it has no commits"}
+        return State(trouble=next((ours for theirs, ours in known.items() if theirs in said), f"git says: {said}"))
+    top, prefix, git_dir, shallow, *replaced, head = os.fsdecode(done.stdout).removesuffix("--\n").splitlines()
+    if prefix and ask(checkout, "cat-file", "-e", f"{head}:{prefix}{SOURCE}").returncode:
+        return State(trouble=_NO_REPOSITORY)  # the repository round it does not keep this checkout
     boundary = (checkout / shallow).read_text(encoding="ascii").split() if (checkout / shallow).is_file() else []
-    return State(head, tuple(sorted(boundary)), tuple(replaced))
+    return State(head, tuple(sorted(boundary)), tuple(replaced), os.path.realpath(top), prefix, git_dir)
+
+
+def ref_files(checkout: Path) -> Iterator[str]:
+    """The files and folders in which git keeps HEAD, branches and tags, whatever the repository's layout."""
+    done = ask(checkout, "rev-parse", "--absolute-git-dir", "--git-common-dir")
+    if done.returncode:
+        yield str(checkout / ".git" / "HEAD")
+    for folder in {os.path.realpath(checkout / line) for line in os.fsdecode(done.stdout).splitlines()}:
+        yield from (os.path.join(folder, name) for name in ("HEAD", "packed-refs", "shallow", "reftable/tables.list"))
+        for parent, _, names in os.walk(os.path.join(folder, "refs")):
+            yield from (parent, *(os.path.join(parent, name) for name in names if not name.endswith(".lock")))
+
+
+def only_appended(checkout: Path, old: str, new: str) -> bool:
+    """Whether `new` is `old` with a plain line of commits on top."""
+    done = ask(checkout, "rev-list", "--left-right", "--parents", f"{old}...{new}", "--")
+    lines = done.stdout.splitlines()
+    return not done.returncode and all(line.startswith(b">") and line.count(b" ") == 1 for line in lines)
+
+
+def parse_commits(output: bytes) -> list[Commit]:
+    """What `git log -z` printed in `COMMIT_FORMAT`."""
+    parts = (line.split(" ", 2) for line in output.decode("utf-8", "replace").split("\0") if line)
+    return [{"commit": commit, "date": day, "subject": subject} for commit, day, subject in parts]
 
 
 def _first_line(output: bytes | str) -> str:
@@ -89,36 +129,24 @@ class Repository:
     def _command(self, *arguments: str) -> list[str]:
         return ["git", "-C", str(self.checkout), *arguments]
 
-    def attempt(self, *arguments: str) -> tuple[int, bytes, str]:
+    def run(self, *arguments: str, env: dict[str, str] | None = None) -> bytes:
         status, output, said = self._git.execute(
-            self._command(*arguments), with_extended_output=True, with_exceptions=False, stdout_as_string=False
+            self._command(*arguments), with_extended_output=True, with_exceptions=False, stdout_as_string=False, env=env
         )
-        return status, output, said
-
-    def run(self, *arguments: str) -> bytes:
-        status, output, said = self.attempt(*arguments)
         if status:
-            raise error(f"git {arguments[0]} failed ({_first_line(said)})", "check the repository", self.checkout)
+            raise error(f"git failed ({_first_line(said)})", "check the repository", self.checkout)
         return output
 
     def commits(self, *arguments: str) -> list[Commit]:
-        lines = self.run(*LOG, "-z", COMMIT_FORMAT, *arguments).decode("utf-8", "replace").split("\0")
-        parts = (line.split(" ", 2) for line in lines if line)
-        return [{"commit": commit, "date": day, "subject": subject} for commit, day, subject in parts]
-
-    def resolve(self, revision: str) -> str | None:
-        status, output, _ = self.attempt(
-            "rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}"
-        )
-        return None if status else output.decode()
+        return parse_commits(self.run(*LOG, "-z", COMMIT_FORMAT, *arguments))
 
     def tree(self, commit: str, *folders: str) -> list[Blob]:
         blobs = []
         for record in filter(None, self.run("ls-tree", "-r", "-z", commit, "--", *folders).split(b"\0")):
             facts, _, path = record.partition(b"\t")
-            mode, kind, blob = facts.decode().split()
+            _, kind, blob = facts.decode().split()
             if kind == "blob":
-                blobs.append(Blob(os.fsdecode(path), blob, mode == "120000"))
+                blobs.append(Blob(os.fsdecode(path), blob))
         return blobs
 
     def contents(self, blobs: Iterable[str]) -> Iterator[tuple[str, bytes]]:

@@ -1,7 +1,6 @@
 """When each patch was introduced: what `git log -S` says for each id, from one walk for all of them."""
 
 import json
-import os
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
@@ -52,18 +51,21 @@ def look_up(checkout: Path, state: State, patches: Iterable[str]) -> dict[str, s
     return dict(sorted(found.items()))
 
 
-def quoted_in_work_tree(checkout: Path, files: Iterable[str], patches: Collection[str]) -> list[str]:
-    found = set()
-    searches = {
-        patch: (os.path.join(checkout / path, ""), b'"%s"' % name)
-        for patch in patches
-        for path, name in [search_for(patch)]
-    }
-    for file in files:
-        with suppress(OSError):
-            data = Path(file).read_bytes()
-            found |= {p for p, (path, text) in searches.items() if (file + os.sep).startswith(path) and text in data}
-    return sorted(found)
+def reconcile(
+    stored: Mapping[str, str | None], found: Mapping[str, str], ours: Mapping[str, str], whole: bool
+) -> tuple[dict[str, str | None], list[str]]:
+    """The dates to use and to store, and the patches whose stored date is kept although the history differs.
+
+    `found` is what the history says of today's patches. Only a `whole` history can contradict a date, and it
+    corrects only those that are `ours`, as after a squash merge.
+    """
+    dates, contradicted = dict(stored), []
+    for patch, day in found.items():
+        if not (kept := stored.get(patch)) or (whole and ours.get(patch) == kept):
+            dates[patch] = day if is_iso(day) else None
+        elif whole and is_iso(day) and day != kept:
+            contradicted.append(patch)
+    return dates, contradicted
 
 
 class _Counter:

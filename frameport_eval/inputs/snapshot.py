@@ -4,15 +4,16 @@ import json
 import re
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
 
-from ..errors import EvalError, Level, Problem, error
-from ..files import line_at, read_limited
+from ..errors import EvalError, Level, Problem, count, error
+from ..files import line_at
+from ..options import SWITCHES
 from ..records import Analysis, Game, Value
-from ..settings import SWITCHES
+from . import app_files
 
 MEGABYTES = 512
 RETRY_SECONDS = 3.0
@@ -27,37 +28,37 @@ _TYPES: dict[str, type] = {
 _TEXT_SWITCHES = ("true", "false", "True", "False", "TRUE", "FALSE")
 _ENGINES = {"unity": "Unity", "unreal": "Unreal", "other": "Other"}
 _ANALYSE_AGAIN = "analyse the game again, or delete its row"
+_ANALYSE_IN_APP = "only games that the app has analysed in full count"
 
 
 class Snapshot(NamedTuple):
     rows: Rows  # only the sound ones
     problems: list[Problem]
+    from_app: bool = False  # the file is the app's, so nothing may be written beside it
 
 
 class IncompleteError(EvalError):
     """The bytes are not JSON. They may be once their writer has finished."""
 
 
-def read(path: Path) -> bytes | str:
-    return read_limited(path, MEGABYTES)
-
-
-def parse_when_complete(path: Path, data: bytes | str) -> tuple[bytes | str, Snapshot]:
-    """Parse `data`, reading the file again for a few seconds while it is incomplete. Returns the bytes that counted."""
+def parse_when_complete(path: Path, read: Callable[[], bytes | str]) -> Snapshot:
+    """Parse what `read` gives, and read again for a few seconds while that is incomplete."""
     deadline = time.monotonic() + RETRY_SECONDS
     while True:
         try:
-            return data, parse(path, data)
+            return parse(path, read())
         except EvalError as failure:
             if not isinstance(failure, IncompleteError) or time.monotonic() > deadline:
-                return data, Snapshot({}, list(failure.problems))
+                return Snapshot({}, list(failure.problems))
         time.sleep(0.1)
-        data = read(path)
 
 
 def parse(path: Path, data: bytes | str) -> Snapshot:
+    """The rows of a snapshot, or of one of the app's own files."""
     if isinstance(data, str):
         raise error(f"cannot read the snapshot ({data})", "check the setting snapshot", path)
+    if app_files.is_zip(data):
+        return _from_app(path, app_files.entries_in_zip(path, data))
     repeated: list[str] = []
 
     def unique(pairs: list[tuple[str, Value]]) -> dict[str, Value]:
@@ -80,6 +81,8 @@ def parse(path: Path, data: bytes | str) -> Snapshot:
         raise error(f"the snapshot is {kind}", "it must be an object, package -> row", path, 1)
     if not rows:
         raise error("the snapshot has no games, so there is nothing to score", "write it again", path, 1)
+    if (entries := app_files.entries_in_json(rows)) is not None:
+        return _from_app(path, entries)
 
     faults = [(key, *fault) for key, row in rows.items() for fault in _faults(key, row)]
     faults += [(key, "error", "is repeated", "keep one of them") for key in repeated]
@@ -90,6 +93,20 @@ def parse(path: Path, data: bytes | str) -> Snapshot:
     ]
     broken = {key for key, level, _, _ in faults if level == "error"}
     return Snapshot({key: rows[key] for key in sorted(rows) if key not in broken}, problems)
+
+
+def _from_app(path: Path, entries: Sequence[Value]) -> Snapshot:
+    """The user cannot edit these files, so an entry that is of no use is only counted."""
+    rows: Rows = {}
+    for row in filter(None, map(app_files.row_of, entries)):
+        package = str(row["analysis"].get("package"))
+        if not any(level == "error" for level, _, _ in list(_faults(package, row))):
+            rows[package] = row
+    if not rows:
+        raise error(f"the app's file has no usable analysis, in {count(len(entries), 'game')}", _ANALYSE_IN_APP, path)
+    cause = f"{count(len(entries) - len(rows), 'game has', 'games have')} no usable analysis, and so no part in this"
+    notes = [Problem("note", cause, _ANALYSE_IN_APP, str(path))] if len(rows) < len(entries) else []
+    return Snapshot(dict(sorted(rows.items())), notes, from_app=True)
 
 
 def _faults(package: str, row: Value) -> Iterator[tuple[Level, str, str]]:
@@ -155,7 +172,7 @@ def games(rows: Rows) -> dict[str, Game]:
         analysis, version = row["analysis"], _whole(row.get("analysis_version"))
         found[package] = {
             "engine": analysis.get("engine", ""),
-            "label": str(analysis.get("label") or package).encode("utf-8", "replace").decode(),
+            "label": str(row.get("title") or analysis.get("label") or package).encode("utf-8", "replace").decode(),
             "converted": bool(analysis.get("is_overport_output") if row.get("converted") is None else row["converted"]),
             "analysis_version": version,
             "analysed_by": _whole((analysis.get("extra") or {}).get("analysis_version"))

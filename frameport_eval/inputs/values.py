@@ -8,8 +8,8 @@ from yaml import MappingNode, Node, ScalarNode, SequenceNode
 from yaml.constructor import SafeConstructor
 
 from ..errors import Level, Problem
+from ..options import SWITCHES
 from ..records import Value
-from ..settings import SWITCHES
 from . import dates
 from .yaml_tree import items, kind_of, line_of
 

@@ -5,8 +5,6 @@ from typing import NamedTuple
 
 from ..records import Calendar
 
-EXAMPLE = "Example: made-up games and rules"
-
 
 class Styled(NamedTuple):
     text: str

@@ -6,7 +6,6 @@ from ..errors import count
 from ..results import Change, Diff, Effect, Members, Verdict
 from ..scoring.verdicts import format_value
 from .blocks import (
-    EXAMPLE,
     Block,
     Fold,
     Gap,
@@ -37,8 +36,7 @@ def document(diff: Diff, most: int) -> Iterator[Block]:
     """No table has more than `most` rows."""
     yield Line(verdict(diff), wrap=False)
     base = diff["base"]
-    example = f" {EXAMPLE}." if diff["example"] else ""
-    yield Line(Styled(f'Against {base["commit"][:8]} of {base["date"]}, "{base["subject"]}".{example}', "dim"))
+    yield Line(Styled(f'Against {base["commit"][:8]} of {base["date"]}, "{base["subject"]}".', "dim"))
     yield Gap()
     if rows := diff["by_patch"]:
         cells: list[list[Text]] = [

@@ -5,12 +5,11 @@ from itertools import groupby
 from typing import Literal, NamedTuple
 
 from ..errors import count
-from ..records import Calendar
-from ..results import CatalogGap, Census, ScoredGame, Summary, Total, Totals
+from ..records import Calendar, Value
+from ..results import CatalogGap, Census, Evaluation, ScoredGame, Summary, Total, Totals
 from ..scoring.evaluation import supported, worst_first
 from ..scoring.verdicts import faults, label, standing
 from .blocks import (
-    EXAMPLE,
     OUTCOME_STYLES,
     Block,
     Gap,
@@ -46,7 +45,7 @@ def screen(view: Screen) -> Iterator[Block]:
     chosen = view.summaries[view.split]
     totals, dated = chosen["totals"], chosen["totals"]["headline_dated"]
     most = ROWS if view.games is None else None
-    yield Heading(f"Rules against the catalog{f' ({EXAMPLE})' if view.census['example'] else ''}", 1)
+    yield Heading("Rules against the catalog", 1)
     yield Gap()
     yield from _by_split(view, "Strict", "headline")
     yield from _by_split(view, "Dated", "headline_dated")
@@ -63,6 +62,27 @@ def screen(view: Screen) -> Iterator[Block]:
     if view.games is not None:
         yield from _everything(totals, view.games)
     yield from _footer(view, totals)
+
+
+def as_data(view: Screen, report: Evaluation) -> dict[str, Value]:
+    """All that the screen shows: the chosen split's report, and the totals of every split."""
+    return {
+        **report,
+        "splits": {split: summary["totals"] for split, summary in view.summaries.items()},
+        "catalog_gaps": view.summaries[view.split]["gaps"],
+        "intro_dates": {patch: introduced(patch, view.calendar) for patch in view.calendar["dates"]},
+        "moved_to_holdout": view.moved,
+    }
+
+
+def figures(view: Screen) -> dict[str, object]:
+    """The numbers whose change `watch` points out."""
+    found: dict[str, object] = {}
+    for split in dict.fromkeys((view.split, "holdout")):
+        totals = view.summaries[split]["totals"]
+        for scope, total in (("strict", totals["headline"]), ("dated", totals["headline_dated"])):
+            found |= {f"{split} {scope} F1": percent(total["patches"]["f1"]), f"{split} {scope} exact": total["exact"]}
+    return found
 
 
 def _by_split(view: Screen, title: str, scope: Literal["headline", "headline_dated"]) -> Iterator[Block]:

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from ..errors import count
+from ..output import EXAMPLE
 from ..results import Candidate, FitGame, FitReport
-from .blocks import EXAMPLE, Block, Gap, Heading, Line, Styled, Table, Text, blank_zero
+from .blocks import Block, Gap, Heading, Line, Styled, Table, Text, blank_zero
 
 CAUTION = (
     "Inherited picks never need adding: FramePort gives them to catalog games anyway. Adding a patch to a working "
@@ -29,8 +30,6 @@ def intro_text(candidate: Candidate) -> str:
 
 def _opening(report: FitReport) -> Iterator[Block]:
     yield Heading("New patch fit", 1)
-    if report["example"]:
-        yield Line(f"{EXAMPLE}.")
     yield Line(
         f"{count(report['candidate_count'], 'candidate')} for {report['games_with_candidates']:,} of "
         f"{count(len(report['games']), 'analysed recipe')}. "
@@ -58,6 +57,8 @@ def summary(report: FitReport) -> Iterator[Block]:
 
 
 def document(report: FitReport) -> Iterator[Block]:
+    if report["example"]:
+        yield Line(f"{EXAMPLE}.")
     yield from _opening(report)
     yield Line(
         "A candidate is an opt-in patch that the rules suggest for a game and that its recipe does not mention. "

@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from ..output import EXAMPLE
 from ..records import Reasons, Value
 from ..results import FitReport, History, Point, ScoredGame, Totals
 from ..scoring.evaluation import Inputs, supported, worst_first
 from ..scoring.explain import reason
 from ..scoring.history import MEASURES, marks
 from ..scoring.verdicts import headline
-from .blocks import EXAMPLE, interval, introduced, percent
+from .blocks import interval, introduced, percent
 from .explain import value_text
 from .fit import CAUTION, by_patch, intro_text
 from .history import mark_text

@@ -2,24 +2,14 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from typing import TypedDict
 
-from ..records import Choices, Patches, Reasons, Recipe, Rules, Suggestion
+from ..records import Choices, Patches, Proposal, Reasons, Recipe, Rules, Suggestion
 from ..results import Candidate, FitGame, FitRecipe, FitReport
 from .dated import is_inherited, is_newer
 from .evaluation import Inputs
 from .truth import wanted
 
 _ADD_LISTS = {"overport": "overport_extra"}
-
-
-class Proposal(TypedDict):
-    """A recipe and the patches to try on it, one at a time: all that the engine's warnings() depend on."""
-
-    want: Choices
-    status: str
-    as_is: bool
-    additions: Patches
 
 
 def candidates(recipe: Recipe, want: Choices, suggestion: Suggestion, reasons: Reasons) -> Patches:

@@ -1,65 +1,81 @@
-"""How the checkout's files are loaded: never from stale bytecode, and never unnoticed."""
+"""Reaching the checkout's code. The process's arguments are the checkout's `src` and a folder for what it remembers."""
 
-import builtins
-import hashlib
-import io
-import marshal
+import inspect
 import os
 import sys
-from contextlib import suppress
-from importlib.machinery import SourceFileLoader
-from importlib.util import MAGIC_NUMBER
-from pathlib import Path
-from types import CodeType
+from collections.abc import Callable
+from functools import cache
+from importlib import import_module
 from typing import Any
 
-USED: dict[str, int | None] = {}
+from .recording import Recorder
+
+Json = dict[str, Any]
+SOURCE, MEMORY = sys.argv[1:3]
+LONGEST_TEXT = 2000
+recorder = Recorder(SOURCE, private=[MEMORY, os.environ["FRAMEPORT_HOME"]])
+
+
+class RefusedError(Exception):
+    """The checkout cannot be evaluated, for a reason that needs no traceback."""
 
 
 def inside_checkout(file: str) -> bool:
-    return file.startswith(sys.argv[1] + os.sep)
+    return file.startswith(SOURCE + os.sep)
 
 
-def note_use(file: str) -> None:
-    if file.startswith(os.path.dirname(sys.argv[1]) + os.sep) and file not in USED:
-        USED[file] = os.stat(file).st_mtime_ns if os.path.exists(file) else None
+@cache
+def frameport(name: str) -> Any:
+    """One of FramePort's modules."""
+    module = import_module(f"frameport.{name}")
+    if not inside_checkout(module.__file__ or ""):
+        raise RefusedError(f"frameport.{name} came from an installed copy, not from the checkout")
+    return module
 
 
-def note_reads() -> None:
-    """An audit hook would see more, but it is called for every id(), and so slows each deepcopy down."""
-    usual = io.open
-
-    def noting(file: Any, mode: str = "r", *args: Any, **kwargs: Any) -> Any:
-        if isinstance(file, str | os.PathLike) and "r" in mode:
-            note_use(os.path.abspath(os.fsdecode(file)))
-        return usual(file, mode, *args, **kwargs)
-
-    builtins.open = io.open = noting
+@cache
+def patches() -> Json:
+    """The registry, by id."""
+    return {patch.id: patch for patch in frameport("patches.base").all_patches()}
 
 
-def compile_by_content(folder: str) -> None:
-    """Python trusts a .pyc whose source has the same size and second. For the checkout, trust only equal content."""
-    usual = SourceFileLoader.get_code
+def analysis_of(stored: Json) -> Any:
+    return frameport("core.library").analysis_from_dict(stored)
 
-    def get_code(loader: SourceFileLoader, name: str) -> CodeType | None:
-        if not inside_checkout(loader.path):
-            return usual(loader, name)
-        note_use(loader.path)
-        source = loader.get_data(loader.path)
-        if not folder:
-            return loader.source_to_code(source, loader.path)
-        key = MAGIC_NUMBER + bytes([sys.flags.optimize]) + os.fsencode(loader.path) + source
-        file = Path(folder, name)
-        with suppress(OSError):
-            stored = file.read_bytes()
-            if stored[:32] == hashlib.sha256(key + stored[32:]).digest():
-                known: CodeType = marshal.loads(stored[32:])
-                return known
-        code = loader.source_to_code(source, loader.path)
-        with suppress(OSError):
-            compiled = marshal.dumps(code)
-            file.parent.mkdir(exist_ok=True)
-            file.write_bytes(hashlib.sha256(key + compiled).digest() + compiled)
-        return code
 
-    SourceFileLoader.get_code = get_code  # type: ignore[assignment,method-assign]
+@cache
+def parameters(function: Callable[..., Any]) -> list[str]:
+    """The names that a function takes. Older revisions take fewer."""
+    return list(inspect.signature(function).parameters)
+
+
+def warnings_for(recipe: Any, analysis: Any) -> list[str]:
+    """What the engine warns of, for one of its own `Recipe` objects."""
+    ask = frameport("recommend.engine").warnings
+    return [text(warning) for warning in (ask(recipe, analysis) if len(parameters(ask)) > 1 else ask(recipe))]
+
+
+def text(value: object) -> str:
+    """Valid text of a bounded length, whatever the checkout's code gave."""
+    whole = str(value or "")
+    whole = whole if len(whole) <= LONGEST_TEXT else whole[: LONGEST_TEXT - 3] + "..."
+    return whole.encode("utf-8", "replace").decode()
+
+
+def failure(raised: BaseException) -> Json:
+    """An exception as data, with the last line of the checkout that it passed through."""
+    file, line, step = "", 0, raised.__traceback__
+    while step:
+        if inside_checkout(step.tb_frame.f_code.co_filename):
+            file, line = step.tb_frame.f_code.co_filename, step.tb_lineno
+        step = step.tb_next
+    if isinstance(raised, SyntaxError) and raised.filename:
+        file, line = raised.filename, raised.lineno or 0
+    missing = (raised.name or "") if isinstance(raised, ModuleNotFoundError) else ""
+    return {
+        "message": text(raised if isinstance(raised, RefusedError) else f"{type(raised).__name__}: {raised}"),
+        "file": file,
+        "line": line,
+        "dependency": bool(missing) and missing.partition(".")[0] != "frameport",
+        "transient": isinstance(raised, ImportError | MemoryError) or getattr(raised, "errno", None) is not None,
+    }

@@ -1,72 +1,68 @@
-"""The conversation with the client. The process's arguments are the checkout's `src` and a folder for bytecode.
+"""The conversation with the client.
 
-A request is one line of JSON on standard input: {"do": name, "items": [...]}. Each item gets one line back,
-{"ok": answer} or {"error": ...}, so the client knows which game a hang or a crash belongs to.
+A request is one line of JSON on standard input: {"do": "module.function", "items": [...]}. Each item gets one line
+back, {"ok": answer} or {"error": ...}, so the client knows which game a hang or a crash belongs to.
 """
 
 import json
 import os
-import queue
 import signal
 import sys
-import threading
-import traceback
-from collections.abc import Iterator
-from typing import IO
+from contextlib import suppress
+from importlib import import_module
 
-from .checkout import compile_by_content, inside_checkout, note_reads
-from .questions import JOBS, Json, RefusedError, text
+from .bytecode import compile_by_content
+from .checkout import MEMORY, SOURCE, failure, recorder
+from .looks import Reads
 
-
-def failure(raised: BaseException) -> Json:
-    frames = [frame for frame in traceback.extract_tb(raised.__traceback__) if inside_checkout(frame.filename)]
-    file, line = (frames[-1].filename, frames[-1].lineno) if frames else ("", 0)
-    if isinstance(raised, SyntaxError) and raised.filename:
-        file, line = raised.filename, raised.lineno
-    missing = (raised.name or "") if isinstance(raised, ModuleNotFoundError) else ""
-    return {
-        "message": text(raised if isinstance(raised, RefusedError) else f"{type(raised).__name__}: {raised}"),
-        "file": file,
-        "line": line or 0,
-        "dependency": bool(missing) and missing.partition(".")[0] != "frameport",
-        "transient": isinstance(raised, ImportError | MemoryError) or getattr(raised, "errno", None) is not None,
-    }
+_MAY_HOLD_NAN = ("dumps.analyse", "rules.trace")  # an analysis may, but no answer that reaches a report
 
 
-def requests(stream: IO[bytes]) -> Iterator[Json]:
-    """Read ahead in a thread, so that this process ends with its client even while a rule hangs."""
-    lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+def reads(_: None) -> Reads:
+    """All that the checkout's code has looked at so far."""
+    return recorder.reads
 
-    def listen() -> None:
-        for line in stream:
-            lines.put(line)
-        os._exit(0)
 
-    threading.Thread(target=listen, daemon=True).start()
-    while True:
-        yield json.loads(lines.get())
+def libraries(_: None) -> list[str]:
+    """The modules that are loaded and are not the checkout's, in the order of their import."""
+    files = ((name, getattr(module, "__dict__", {}).get("__file__")) for name, module in list(sys.modules.items()))
+    return [name for name, file in files if isinstance(file, str) and not recorder.is_input(file)]
+
+
+def preload(names: list[str]) -> None:
+    """Import libraries ahead of time. The checkout is off the path meanwhile, since it is about to be edited."""
+    sys.path.remove(SOURCE)
+    for name in names:
+        if name.partition(".")[0] != "frameport":
+            with suppress(Exception):
+                import_module(name)
+    for name in ("rules", "builds", "dumps"):
+        import_module(f".{name}", __package__)
+    sys.path.insert(0, SOURCE)
 
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the client decides what Ctrl-C means
     # Rules may print or read, so the conversation moves to private descriptors.
-    incoming, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     sys.stdout = sys.stderr
-    sys.path.insert(0, sys.argv[1])
-    compile_by_content("".join(sys.argv[2:]))
-    note_reads()
-    for request in requests(incoming):
+    sys.path.insert(0, SOURCE)
+    recorder.install()
+    compile_by_content(os.path.join(MEMORY, "bytecode"), recorder)
+    for request in map(json.loads, requests):
+        module, _, function = request["do"].partition(".")
+        job = getattr(import_module(f".{module}", __package__), function)
         for item in request["items"]:
             try:
-                # An analysis may hold NaN, but no answer that reaches a report may.
-                reply = json.dumps({"ok": JOBS[request["do"]](item)}, allow_nan=request["do"] in ("analyse", "trace"))
+                reply = json.dumps({"ok": job(item)}, allow_nan=request["do"] in _MAY_HOLD_NAN)
             except BaseException as raised:  # a rule that calls sys.exit() is a rule that raised
                 reply = json.dumps({"error": failure(raised)})
-            sys.stderr.flush()
             try:
+                sys.stderr.flush()
                 replies.write(reply.encode() + b"\n")
                 replies.flush()
             except OSError:
                 os._exit(0)
+    os._exit(0)

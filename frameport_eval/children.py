@@ -1,0 +1,91 @@
+"""Child processes that never outlive this one, however it ends.
+
+A child cannot watch for that itself: a runaway regular expression holds the GIL against its other threads. So one
+small guard process is told each child's id, and kills those that are left when its standard input closes.
+"""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from . import interrupts
+
+_GUARD = """
+import os, sys
+alive = set()
+for line in sys.stdin:
+    alive ^= {int(line)}
+for child in alive:
+    try:
+        getattr(os, "killpg", os.kill)(child, 9)
+    except OSError:
+        pass
+"""
+_running: set["subprocess.Popen[bytes]"] = set()
+_guards: list["subprocess.Popen[bytes]"] = []
+_lock = threading.RLock()
+
+
+def apart() -> dict[str, Any]:
+    """The arguments of `Popen` that keep a terminal's Ctrl-C from a child. Windows has its own way."""
+    if group := getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0):
+        return {"creationflags": group}
+    return {"start_new_session": True}
+
+
+def start(command: Sequence[str], **options: Any) -> "subprocess.Popen[bytes]":
+    """Like `Popen`. End the child with `stop`."""
+    with _lock:
+        child = subprocess.Popen(command, **options, **apart())
+        _running.add(child)
+        if not _guards:
+            quiet: dict[str, Any] = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, **apart()}
+            _guards.append(subprocess.Popen([sys.executable, "-ISc", _GUARD], stdin=subprocess.PIPE, **quiet))
+        _tell_guard(child)
+    return child
+
+
+def stop(child: "subprocess.Popen[bytes]") -> None:
+    """Kill a child and, where the system has process groups, whatever it started."""
+    with _lock:
+        if child not in _running:
+            return
+        _running.remove(child)
+        with suppress(OSError):
+            if sys.platform == "win32":
+                child.kill()
+            else:
+                os.killpg(child.pid, signal.SIGKILL)
+        _tell_guard(child)
+    with suppress(subprocess.TimeoutExpired):
+        child.wait(2)
+
+
+def stop_all() -> None:
+    """Kill every child, and the guard."""
+    with _lock:
+        for child in list(_running):
+            stop(child)
+        while _guards:
+            guard = _guards.pop()
+            guard.kill()
+            guard.communicate()
+
+
+def _tell_guard(child: "subprocess.Popen[bytes]") -> None:
+    with suppress(OSError, IndexError):
+        assert _guards[0].stdin
+        os.write(_guards[0].stdin.fileno(), b"%d\n" % child.pid)
+
+
+def _stop_for_good() -> None:
+    _lock.acquire(timeout=2)  # never released, so no thread starts another child
+    stop_all()
+
+
+interrupts.register(_stop_for_good)

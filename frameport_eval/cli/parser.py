@@ -1,0 +1,11 @@
+"""argparse, with its complaints as our errors."""
+
+import argparse
+from typing import NoReturn
+
+from ..errors import error
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise error(message, f"see {self.prog} --help")

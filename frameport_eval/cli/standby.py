@@ -1,0 +1,102 @@
+"""One run for `watch`. It imports all that it can and starts its workers, then waits to be told of a save.
+
+None of the checkout's code is loaded before that, so the run is as fresh as one that was typed.
+"""
+
+import json
+import os
+import pkgutil
+import sys
+from contextlib import suppress
+from importlib import import_module
+from pathlib import Path
+
+from .. import console
+from ..commands import graph
+from ..engine.client import Worker
+from ..engine.worker.looks import Reads, look
+from ..errors import EvalError
+from ..inputs.source import interpreter_digest, tool_digest
+from ..output import Printout, compose, request
+from ..settings import FILE, PACKAGE, Settings, find_project, resolve
+from ..tasks import runner
+from ..tasks.session import Role, Session
+from ..watching.loop import Order, Reply, homes
+
+_NEEDS_BUILDS = ("lint", "diff", "check", "explain")
+
+
+def main() -> None:
+    console.prepare()
+    replies = os.fdopen(os.dup(1), "w")
+    os.dup2(2, 1)
+    tool, order = tool_digest(), Order(*json.loads(sys.stdin.readline()))
+    ready = _Ready(order)
+    if not (line := sys.stdin.readline()):
+        return
+    folder = Path(order.folder)
+    files = {str(path): look("content", str(path)) for path in (folder / FILE, find_project(folder)[0]) if path}
+    request.commands = [order.command]
+    inputs: Reads = {}
+    try:
+        session = Session(resolve(order.given, folder, Path(order.cache)), console.Screen(*json.loads(line)))
+        session.tool, session.workers = tool, ready.workers_for(session.settings)
+        try:
+            printout = runner.run(session, graph.creators(order.command), [order.command])
+        except SystemExit:  # the cache cannot be used, and that has been said
+            printout = Printout([], "", 2)
+        inputs = _inputs(Session.current)
+    except EvalError as failure:
+        request.format = str(order.given.get("format", "text"))
+        printout = compose({}, failure.problems)
+    inputs["content"] = inputs.get("content", {}) | files
+    print(json.dumps(Reply(printout, inputs, ready.libraries)), file=replies, flush=True)
+    sys.stdin.readline()  # the parent ends this process, once it has shown the verdict
+
+
+def _inputs(session: Session) -> Reads:
+    """What the run has looked at, apart from its own files."""
+    cache = session.settings.cache
+    own = tuple(os.path.join(cache, name, "") for name in ("_steps", "reports"))
+    seen = session.observer.seen | {"content": session.run.files.digests}
+    return {
+        kind: {path: then for path, then in looks.items() if not path.startswith(own)} for kind, looks in seen.items()
+    }
+
+
+class _Ready:
+    """All that can be done before the save."""
+
+    def __init__(self, order: Order) -> None:
+        self.libraries, self._workers = order.libraries, dict[Role, Worker]()
+        self._started_for: object = None
+        with suppress(EvalError):  # the run itself says what is wrong
+            self._start_workers(order, resolve(order.given, Path(order.folder), Path(order.cache)))
+        for package in ("engine", "inputs", "render", "scoring", "tasks"):
+            for module in pkgutil.iter_modules([str(PACKAGE / package)]):
+                if module.name != "page" or order.command == "report":
+                    import_module(f"..{package}.{module.name}", __package__)
+        for library in ("filelock", "tomllib", "difflib", *(["git"] if order.command != "eval" else [])):
+            with suppress(ImportError):
+                import_module(library)
+
+    def workers_for(self, settings: Settings) -> dict[Role, Worker]:
+        """The waiting workers, unless the settings have changed since they started."""
+        return self._workers if self._started_for == _identity(settings) else {}
+
+    def _start_workers(self, order: Order, settings: Settings) -> None:
+        self._started_for, session, home = _identity(settings), Session(settings), homes(order.cache, os.getpid())
+        if self.libraries is None:
+            with Worker(session.launch(settings.checkout, home / "scout")) as scout:
+                scout.call("rules.load")
+                list(scout.each("dumps.analyser_version", {"the analyser": None}, patience=10))
+                self.libraries = scout.call("serve.libraries")
+        roles: list[Role] = ["rules", "builds"] if order.command in _NEEDS_BUILDS else ["rules"]
+        for role in roles:
+            self._workers[role] = Worker(session.launch(settings.checkout, home / role))
+            self._workers[role].call("serve.preload", [*self.libraries, *(["yaml"] if role == "builds" else [])])
+
+
+def _identity(settings: Settings) -> object:
+    python, checkout = settings.python, settings.checkout
+    return python, checkout, settings.cache, settings.timeout, interpreter_digest(python, checkout)

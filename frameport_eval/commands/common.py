@@ -1,0 +1,72 @@
+"""What the commands have in common."""
+
+import os
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from .. import console
+from ..errors import error
+from ..files import shown, write
+from ..output import Result
+from ..render import terminal
+from ..render.blocks import Block, Line, Styled
+from ..scoring.split import hidden, within
+from ..tasks import artifacts as a
+from ..tasks.dates import dates_file
+from ..tasks.job import Job
+from ..tasks.session import Fact, Session
+
+# The flags of every command that runs the graph.
+PROJECT = ("checkout", "snapshot", "dumps", "catalog", "python", "cache", "timeout", "jobs", "format")
+SCORING = (*PROJECT, "runtime_only")
+
+
+class Command(NamedTuple):
+    name: str
+    task: Callable[[], Any]  # its docstring is the command's help
+    options: tuple[str, ...]  # the settings that it has a use for
+    positional: tuple[str, ...] = ()  # those that the console script takes without their flag
+
+
+def on_screen(blocks: Iterable[Block], data: Any, code: int = 0) -> Result:
+    """A result laid out for standard output, with the same as `data` for programs."""
+    screen = Session.current.screen or console.screen()
+    return Result(terminal.render(blocks, screen.width, screen.colour), data, code)
+
+
+def require_games(job: Job) -> None:
+    """For a command that declares the census and the setting split."""
+    if not any(within(job.settings.split, split) for split in job.load(a.CENSUS)["split_assignments"].values()):
+        cause = f"the {job.settings.split} split has no games, so there is nothing to score"
+        raise error(cause, "an engine group needs three games to have a holdout; choose another split")
+
+
+def unnamed_games(job: Job) -> set[str]:
+    """The games that the output must not name. It needs the same as `require_games`."""
+    return hidden(job.settings.split, job.load(a.CENSUS)["split_assignments"])
+
+
+def report_path(job: Job, name: str) -> str:
+    return os.path.join(shown(job.settings.cache / "reports"), name)
+
+
+def reports_line(job: Job, name: str) -> Line:
+    return Line(Styled(f"Reports: {report_path(job, name)}", "dim"), wrap=False)
+
+
+def _input_files(session: Session) -> list[Path | None]:
+    settings = session.settings
+    recipes = [] if isinstance(session.recipe_files, str) else session.recipe_files
+    sources = map(Path, (*recipes, *session.source_files))
+    return [settings.snapshot, dates_file(settings), settings.baseline, settings.file, *sources]
+
+
+INPUT_FILES = Fact("the list of input files", _input_files)
+
+
+def copy_out(job: Job, data: bytes, path: Path) -> None:
+    """Write a report where the user asked for it. For a command that declares `INPUT_FILES`."""
+    if Path(os.path.realpath(path)) in job.fact(INPUT_FILES):
+        raise error("this output would replace an input", "choose another file", path)
+    write(path, data)

@@ -1,0 +1,32 @@
+"""`diff`: what an edit did."""
+
+import sys
+
+from ..output import Result
+from ..tasks import artifacts as a
+from ..tasks.artifacts import paths
+from ..tasks.declare import TaskDict, action, uses
+from ..tasks.job import Job
+from .common import SCORING, Command, on_screen, reports_line, require_games
+
+ROWS = 20
+
+
+def task_diff() -> TaskDict:
+    """compare the working tree with a git revision"""
+    return {
+        "actions": [action(show_diff)],
+        "file_dep": paths(a.DIFF, a.DIFF_MARKDOWN, a.CENSUS),
+        **uses("split", "verbose", always=True),
+    }
+
+
+def show_diff(job: Job) -> Result:
+    from ..render import diff
+
+    require_games(job)
+    found, most = job.load(a.DIFF), sys.maxsize if job.settings.verbose else ROWS
+    return on_screen([*diff.document(found, most), reports_line(job, "diff.{md,json}")], found)
+
+
+COMMAND = Command("diff", task_diff, (*SCORING, "base", "split", "verbose"))

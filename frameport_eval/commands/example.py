@@ -1,0 +1,34 @@
+"""`example`: a copy of the example to edit."""
+
+import os
+
+from ..errors import error
+from ..files import as_json, shown
+from ..output import Result
+from ..render.blocks import Line
+from ..tasks.declare import TaskDict, action, uses
+from ..tasks.job import Job
+from .common import Command, on_screen
+
+
+def task_example() -> TaskDict:
+    """write a copy of the example to edit"""
+    return {"actions": [action(write_copy)], **uses("dir", always=True)}
+
+
+def write_copy(job: Job) -> Result:
+    from ..example import build
+
+    if not (folder := job.settings.dir):
+        raise error("example needs a folder to write", "run frameport-eval example DIR, or doit example dir=DIR")
+    if os.path.lexists(folder) and (not folder.is_dir() or any(folder.iterdir())):
+        raise error("this exists and is not an empty folder", "choose a new one", folder)
+    build.write_copy(folder, as_json(build.snapshot_rows()))
+    lines = (
+        f"Wrote the example, with made-up games and rules, to {shown(folder)}.",
+        "In that folder, run frameport-eval eval, edit a rule in src/frameport/patches, then run frameport-eval diff.",
+    )
+    return on_screen((Line(line, wrap=False) for line in lines), {"folder": shown(folder)})._replace(bare=True)
+
+
+COMMAND = Command("example", task_example, ("dir", "format"), positional=("dir",))

@@ -1,0 +1,34 @@
+"""`fit-report`: which patches would fit which recipes."""
+
+from ..files import shown
+from ..output import Result
+from ..render.blocks import Line
+from ..tasks import artifacts as a
+from ..tasks.artifacts import paths
+from ..tasks.declare import TaskDict, action, uses
+from ..tasks.job import Job
+from .common import INPUT_FILES, SCORING, Command, copy_out, on_screen, reports_line
+
+
+def task_fit_report() -> TaskDict:
+    """report which patches would fit which recipes"""
+    return {
+        "basename": "fit-report",
+        "actions": [action(show_fit)],
+        "file_dep": paths(a.FIT, a.FIT_MARKDOWN),
+        **uses("out", "given", INPUT_FILES, always=True),
+    }
+
+
+def show_fit(job: Job) -> Result:
+    from ..render import fit
+
+    report = job.load(a.FIT)
+    blocks = [*fit.summary(report), reports_line(job, "fit-report.{md,json}")]
+    if job.settings.out and "out" in job.settings.given:  # in the settings file, `out` names a snapshot
+        copy_out(job, job.read(a.FIT_MARKDOWN), job.settings.out)
+        blocks.append(Line(f"Wrote {shown(job.settings.out)}.", wrap=False))
+    return on_screen(blocks, report)._replace(figures={"candidates": report["candidate_count"]})
+
+
+COMMAND = Command("fit-report", task_fit_report, (*SCORING, "out"))

@@ -1,0 +1,31 @@
+"""`lint`: what is wrong with the catalog or the snapshot."""
+
+from ..errors import count
+from ..output import Result, problem_lines
+from ..tasks import artifacts as a
+from ..tasks.artifacts import paths
+from ..tasks.declare import TaskDict, action, uses
+from ..tasks.job import Job
+from .common import PROJECT, Command
+
+
+def task_lint() -> TaskDict:
+    """list every problem of the catalog and the snapshot"""
+    return {
+        "actions": [action(show_problems)],
+        "file_dep": paths(a.RECIPE_FILES),
+        **uses(after=["_crosscheck", "_overlap"], despite_errors=True, always=True),
+    }
+
+
+def show_problems(job: Job) -> Result:
+    found = {problem for problem in job.earlier_problems if problem.level != "note"}
+    errors, recipes = sum(problem.level == "error" for problem in found), len(job.load(a.RECIPE_FILES))
+    figures = {"errors": errors, "warnings": len(found) - errors}
+    total = f"{count(errors, 'error')} and {count(figures['warnings'], 'warning')}" if found else "No problems"
+    text = "\n".join([*problem_lines(found), f"{total} in {count(recipes, 'recipe')}.\n"])
+    code = 2 if errors else 1 if found else 0
+    return Result(text, {"recipes": recipes, **figures}, code, lists_problems=True, figures=figures)
+
+
+COMMAND = Command("lint", task_lint, PROJECT)

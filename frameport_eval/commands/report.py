@@ -1,0 +1,23 @@
+"""`report`: the web page."""
+
+from ..output import Result
+from ..render.blocks import Line
+from ..tasks import artifacts as a
+from ..tasks.artifacts import paths
+from ..tasks.declare import TaskDict, action, uses
+from ..tasks.job import Job
+from .common import SCORING, Command, on_screen, report_path, require_games
+
+
+def task_report() -> TaskDict:
+    """write one web page with all the results"""
+    return {"actions": [action(show_path)], "file_dep": paths(a.PAGE, a.CENSUS), **uses("split", always=True)}
+
+
+def show_path(job: Job) -> Result:
+    require_games(job)
+    page = report_path(job, "index.html")
+    return on_screen([Line(f"Open {page} in a browser.", wrap=False)], {"file": page})
+
+
+COMMAND = Command("report", task_report, (*SCORING, "since", "points", "split"))

@@ -1,0 +1,139 @@
+"""`snapshot`: write analyses to a file, from dumps or from other files."""
+
+import os
+from pathlib import Path
+
+from ..errors import EvalError, Problem, count, error, has_errors
+from ..files import as_json, digest, shown, write
+from ..inputs import snapshot
+from ..inputs.snapshot import Rows
+from ..output import Result
+from ..render.blocks import Line
+from ..settings import Settings
+from ..tasks import artifacts as a
+from ..tasks.analyses import analysed
+from ..tasks.artifacts import paths
+from ..tasks.declare import ENGINE, TaskDict, action, uses
+from ..tasks.job import Job
+from ..tasks.session import Session
+from .common import Command, on_screen
+
+_SETTINGS = ("given", "out", "dumps", "snapshot", "add", "portable", "built_in", "example")
+
+
+def task_snapshot() -> TaskDict:
+    """analyse dumps into a snapshot file, or add to one"""
+    settings = Session.current.settings
+    files = [path for path in (_existing(settings), settings.out, *settings.add) if path]
+    return {
+        "actions": [action(write_snapshot)],
+        "file_dep": [*files, *(paths(a.ANALYSED) if _analyses(settings) else ()), *Session.current.source_files],
+        **uses(*ENGINE, *_SETTINGS, always=True),
+    }
+
+
+def _existing(settings: Settings) -> Path | None:
+    """The file to copy, if there is one. Typed inputs come first, then OUT itself."""
+    if "dumps" in settings.given:
+        return settings.dumps[0] if len(settings.dumps) == 1 and settings.dumps[0].is_file() else None
+    if "snapshot" in settings.given:
+        return settings.snapshot
+    if settings.add or (settings.portable and not settings.dumps):
+        if settings.out and settings.out.is_file():
+            return settings.out
+        if settings.add:
+            return None
+    return None if settings.built_in or not settings.portable else settings.snapshot
+
+
+def _analyses(settings: Settings) -> bool:
+    """Whether dumps are read. With `add`, those of the settings file are not: OUT's own rows are the start."""
+    return bool(settings.dumps) and not _existing(settings) and ("dumps" in settings.given or not settings.add)
+
+
+def write_snapshot(job: Job) -> Result:
+    from ..inputs.merging import merge
+
+    settings, source, from_dumps = job.settings, _existing(job.settings), _analyses(job.settings)
+    if not settings.out or not (source or from_dumps or settings.add):
+        hint = "run frameport-eval snapshot OUT DUMPS..., or snapshot OUT --add FILE"
+        raise error("snapshot needs a file to write and dumps to read", hint)
+    there = job.read_file(settings.out, snapshot.MEGABYTES) if os.path.lexists(settings.out) else b""
+    earlier, whole = _rows_in(settings.out, there)
+    empty_start = source == settings.out and settings.add and whole and not earlier
+    rows = _sound(job, analysed(job)) if from_dumps else _read(job, source) if source and not empty_start else {}
+    if settings.built_in and from_dumps and _fields(earlier) - _fields(rows):
+        cause = "the example's analyser would replace the analyses of a real one"
+        raise error(cause, "name FramePort's checkout with checkout=DIR (--checkout DIR)", settings.out)
+    merged = merge(earlier | rows if settings.add else rows, [_read(job, path) for path in settings.add])
+    rows = _made_portable(job, merged.rows) if settings.portable else merged.rows
+
+    origin = f", from {shown(source)}" if source and source != settings.out else ""
+    lines = [f"Wrote {count(len(rows), 'game')} to {shown(settings.out)}{origin}."]
+    lines += ["The example's analyser read them: set checkout for FramePort's."] * (settings.example and from_dumps)
+    for verb, packages in (("Added", merged.added), ("Replaced", merged.replaced)) if settings.add else ():
+        lines.append(f"{verb} {len(packages)}{': ' if packages else ''}{', '.join(packages)}.")
+    lines += [f"Kept {len(merged.kept)} that the new analysis does not beat."] * bool(merged.kept)
+    if dropped := sorted(earlier.keys() - rows.keys()):
+        lines.append(f"No longer in it: {', '.join(dropped)}.")
+    backup = None
+    if isinstance(there, bytes) and there.strip() and (dropped or merged.replaced or not whole):
+        write(backup := settings.cache / f"replaced-{digest(there)[:8]}.json", there)
+        lines.append(f"The earlier snapshot is kept as {shown(backup)}.")
+    job.rewrite_file(settings.out, as_json(rows))
+    data = {"file": shown(settings.out), "games": len(rows), "dropped": dropped, "backup": backup and shown(backup)}
+    data |= {"added": merged.added, "replaced": merged.replaced, "kept": merged.kept}
+    return on_screen((Line(line, wrap=False) for line in lines), data)._replace(bare=not from_dumps)
+
+
+def _read(job: Job, path: Path) -> Rows:
+    return _sound(job, snapshot.parse_when_complete(path, lambda: job.read_file(path, snapshot.MEGABYTES, again=True)))
+
+
+def _sound(job: Job, found: snapshot.Snapshot) -> Rows:
+    if has_errors(found.problems):
+        raise EvalError(*found.problems)
+    job.problems += found.problems
+    return found.rows
+
+
+def _fields(rows: Rows) -> set[str]:
+    return {field for row in rows.values() for field in row["analysis"]}
+
+
+def _rows_in(out: Path, data: bytes | str) -> tuple[Rows, bool]:
+    """Its sound rows, and whether they are all that it holds. Refuses other files: OUT is easily taken for an input."""
+    try:
+        rows, problems, from_app = snapshot.parse(out, data)
+        if rows and not from_app:
+            return rows, not has_errors(problems)
+    except snapshot.IncompleteError:  # as the old writer leaves it when it is killed
+        if isinstance(data, bytes) and data.lstrip()[:1] in (b"", b"{"):
+            return {}, not data.strip()
+    except EvalError:
+        if isinstance(data, bytes) and data.strip() == b"{}":
+            return {}, True
+    raise error("this exists and is not a snapshot", "name the file to write first, then the dumps", out)
+
+
+def _made_portable(job: Job, local: Rows) -> Rows:
+    from ..engine import rules
+    from ..inputs.portable import portable
+
+    rows = portable(local)
+    changed = [package for package in rows if repr(rows[package]["analysis"]) != repr(local[package]["analysis"])]
+    if changed and job.settings.built_in:
+        cause = f"paths were cut in {count(len(changed), 'analysis', 'analyses')}"
+        job.problems.append(Problem("note", cause, "set checkout to test that no rule depends on them"))
+    elif changed:
+        with job.engine() as worker:
+            sides = (snapshot.analyses({package: side[package] for package in changed}) for side in (local, rows))
+            before, after = (rules.suggest(worker, analyses)[0] for analyses in sides)
+        if differing := [package for package in changed if before[package] != after[package]]:
+            cause = f"a rule's answer for {differing[0]} depends on a local path"
+            raise error(cause, "fix the rule, or keep the paths")
+    return rows
+
+
+_OPTIONS = ("out", "dumps", "add", "portable", "snapshot", "checkout", "python", "cache", "timeout", "jobs", "format")
+COMMAND = Command("snapshot", task_snapshot, _OPTIONS, positional=("out", "dumps"))

@@ -1,0 +1,35 @@
+"""`watch`: rerun a command on each save."""
+
+from ..errors import error, nearest
+from ..options import OPTIONS
+from ..output import Result
+from ..tasks.declare import TaskDict, action, uses
+from ..tasks.job import Job
+from .common import Command
+
+WATCHABLE = ("eval", "fit-report", "lint", "diff", "explain", "check", "history", "report")
+
+
+def task_watch() -> TaskDict:
+    """rerun eval, or another command, on each save"""
+    return {"actions": [action(watch)], "pos_arg": "words", **uses("command", "given", "folder", always=True)}
+
+
+def watch(job: Job) -> Result:
+    from ..watching import loop
+
+    settings = job.settings
+    command, *name = settings.command.split(maxsplit=1)
+    if command not in WATCHABLE:
+        raise error(f"cannot watch {command}", nearest(command, WATCHABLE, f"choose from {', '.join(WATCHABLE)}"))
+    if name and command not in ("explain", "history"):
+        raise error(f"unexpected argument {name[0]}", "see --help")
+    given = {key: value for key, value in settings.given.items() if key != "command"} | (
+        {"name": name[0]} if name else {}
+    )
+    loop.run(loop.Order(command, given, str(settings.folder), str(settings.cache)))
+    return Result("", None, bare=True)
+
+
+_OF_OTHERS = ("out", "portable", "dir", "add")
+COMMAND = Command("watch", task_watch, tuple(name for name in OPTIONS if name not in _OF_OTHERS), ("command",))

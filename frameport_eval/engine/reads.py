@@ -1,0 +1,51 @@
+"""The one record of what the checkout's code reads, and how to tell whether it still holds."""
+
+from collections.abc import Callable
+
+from ..files import shown
+from .worker.looks import Reads, look
+
+_NAMES = {
+    "listing": "the folder {}",
+    "visible": "the folder {}",
+    "modules": "the folder {}",
+    "packages": "the interpreter's packages in {}",
+    "variable": "the environment variable {}",
+}
+
+
+class Observer:
+    """Looks at each thing once in a run. `digest` is the run's own way to look at a file's content."""
+
+    def __init__(self, digest: Callable[[str], str]) -> None:
+        self._digest = digest
+        self.seen: Reads = {}
+
+    def see(self, kind: str, subject: str) -> str:
+        if kind == "content":
+            return self._digest(subject)
+        known = self.seen.setdefault(kind, {})
+        if subject not in known:
+            known[subject] = look(kind, subject)
+        return known[subject]
+
+    def first_change(self, reads: Reads) -> str | None:
+        """The name of something that is no longer as the record has it."""
+        for kind, seen in reads.items():
+            for subject, then in seen.items():
+                if self.see(kind, subject) != then:
+                    return _NAMES.get(kind, "{}").format(shown(subject))
+        return None
+
+
+def merge(into: Reads, more: Reads) -> None:
+    for kind, seen in more.items():
+        into.setdefault(kind, {}).update(seen)
+
+
+def moved(reads: Reads, place: Callable[[str], str | None]) -> Reads:
+    """The same record with each path replaced, or left out where `place` gives None."""
+    return {
+        kind: seen if kind == "variable" else {new: then for path, then in seen.items() if (new := place(path))}
+        for kind, seen in reads.items()
+    }

@@ -1,0 +1,56 @@
+"""Finding the games in folders of dumps, with the checkout's own scanner."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from .. import interrupts
+from ..errors import EvalError, Problem
+from ..files import remove_tree
+from ..records import Value
+from .client import Launch, Worker
+from .worker.looks import look
+
+PATIENCE = 20  # one APK, or one folder's scan, may take this many of a game's timeouts
+
+
+class Apk(NamedTuple):
+    path: str
+    name: str
+    root: str
+    data_bytes: int | str  # or why they cannot be counted
+    facts: dict[str, Value]  # what the app adds to the analysis from the game's data folder
+    stamp: str
+
+
+class Scan(NamedTuple):
+    apks: list[Apk]
+    skipped: dict[str, str]  # an archive's path -> why it cannot be read
+
+
+def scan(launch: Launch, roots: Sequence[Path]) -> Scan:
+    if missing := [root for root in roots if not os.path.isdir(root)]:
+        raise EvalError(*(Problem("error", "no such dumps folder", "check the path", str(root)) for root in missing))
+    apks: dict[str, Apk] = {}
+    skipped: dict[str, str] = {}
+    _sweep(launch.home)  # a killed run's
+    with interrupts.cleaning_up(lambda: _sweep(launch.home)), Worker(launch) as worker:
+        for root in map(str, roots):
+            found = worker.call("dumps.scan", root, root, PATIENCE)
+            skipped |= found["skipped"]
+            for game in found["games"]:
+                path = game["apk"]
+                apks.setdefault(path, Apk(path, game["name"], root, game["data_bytes"], game["facts"], stamp_of(path)))
+    return Scan(list(apks.values()), skipped)
+
+
+def stamp_of(path: str) -> str:
+    """Differs after any write or replacement, even one that restores the mtime (but for an in-place one on Windows)."""
+    return look("stamp", path)
+
+
+def _sweep(home: Path) -> None:
+    """Remove the bundles that FramePort had not finished unpacking."""
+    for half in list(home.rglob("*.tmp-*")):
+        remove_tree(half)

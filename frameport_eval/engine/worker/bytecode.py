@@ -1,0 +1,57 @@
+"""Python trusts a .pyc whose source has the same size and second. For the checkout's code, trust only equal content."""
+
+import hashlib
+import marshal
+import os
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from importlib.machinery import ExtensionFileLoader, SourceFileLoader
+from importlib.util import MAGIC_NUMBER
+from types import CodeType
+from typing import Any
+
+from .looks import digest
+from .recording import Recorder
+
+
+def remembered(folder: str, key: bytes, compute: Callable[[], bytes]) -> bytes:
+    """What `compute` gave before for this key, unless that file is gone or damaged."""
+    file = os.path.join(folder, digest(key))
+    with suppress(OSError), open(file, "rb") as stored:
+        seal, data = stored.read(32), stored.read()
+        if seal == hashlib.sha256(key + data).digest():
+            return data
+    data = compute()
+    with suppress(OSError):
+        os.makedirs(folder, exist_ok=True)
+        with open(file, "wb") as new:
+            new.write(hashlib.sha256(key + data).digest() + data)
+    return data
+
+
+def compile_by_content(folder: str, recorder: Recorder) -> None:
+    """Keep the bytecode of every module that is no library in `folder`, and record the source that was compiled."""
+    usual, usual_extension = SourceFileLoader.get_code, ExtensionFileLoader.create_module
+
+    def get_code(loader: SourceFileLoader, name: str) -> CodeType | None:
+        if not recorder.is_input(os.path.abspath(loader.path)):
+            return usual(loader, name)
+        try:
+            source = loader.get_data(loader.path)
+        except OSError:
+            recorder.note("content", loader.path)
+            raise
+        recorder.note("content", loader.path, digest(source))
+        key = MAGIC_NUMBER + bytes([sys.flags.optimize]) + os.fsencode(loader.path) + b"\0" + source
+        code: CodeType = marshal.loads(
+            remembered(folder, key, lambda: marshal.dumps(loader.source_to_code(source, loader.path)))
+        )
+        return code
+
+    def create_module(loader: ExtensionFileLoader, spec: Any) -> Any:
+        recorder.note("content", loader.path)
+        return usual_extension(loader, spec)
+
+    SourceFileLoader.get_code = get_code  # type: ignore[assignment,method-assign]
+    ExtensionFileLoader.create_module = create_module  # type: ignore[assignment,method-assign]

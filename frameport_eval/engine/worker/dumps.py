@@ -1,0 +1,102 @@
+"""The checkout's scanner and analyser, used as the app uses them."""
+
+import os
+import zipfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from .checkout import Json, failure, frameport, parameters, recorder
+
+_BUNDLES = (".xapk", ".apks", ".apkm")
+_DATA_FACTS = {"lang_packs": "find_tags", "asset_files": "find_content_files"}
+
+
+def analyser_version(_: None) -> Any:
+    return getattr(frameport("analysis.detect"), "ANALYSIS_VERSION", None)
+
+
+def scan(root: str) -> Json:
+    """The games below a folder, and the archives that had to be skipped, each with the reason."""
+    analyser_version(None)  # pyaxmlparser logs noise unless the analyser is imported first
+    scanner, skipped = frameport("sources.quest_dump").scan, dict[str, str]()
+    noting = {"on_error": lambda path, raised: skipped.setdefault(str(path), failure(raised)["message"])}
+    with recorder.ignoring(root):
+        archives = list(_archives(root))
+        skipped |= {path: "it is cut short, or is no zip file" for path in archives if not zipfile.is_zipfile(path)}
+
+        def games() -> list[Any]:
+            with recorder.filtering(_visible(root, set(skipped))):
+                return list(scanner(Path(root), **(noting if "on_error" in parameters(scanner) else {})))
+
+        try:
+            found = games()
+        except Exception:  # a bad CRC does not say which file it is in
+            bundles = (path for path in archives if path.lower().endswith(_BUNDLES) and path not in skipped)
+            if not (damaged := {path: why for path in bundles if (why := _damage(path))}):
+                raise
+            skipped |= damaged
+            found = games()
+        return {"games": [_describe(game) for game in found], "skipped": skipped}
+
+
+def analyse(game: Json) -> Json:
+    with recorder.ignoring(os.path.dirname(game["apk"])):
+        analysis = frameport("analysis.detect").analyze(Path(game["apk"]), data_bytes=game["data_bytes"])
+    return {"analysis": analysis.to_dict(), "analysis_version": analyser_version(None)}
+
+
+def _describe(game: Any) -> Json:
+    try:
+        data_bytes, facts = game.data_bytes(), _data_facts(game)
+    except OSError as unreadable:
+        data_bytes, facts = f"its data cannot be measured: {unreadable.strerror}", {}
+    return {"name": game.name, "apk": str(game.apk), "data_bytes": data_bytes, "facts": facts}
+
+
+def _data_facts(game: Any) -> Json:
+    """What the app adds to an analysis from the game's data folder. An older checkout adds less, or nothing."""
+    try:
+        langpacks = frameport("analysis.langpacks")
+    except ModuleNotFoundError as missing:
+        if missing.name != "frameport.analysis.langpacks":
+            raise
+        return {}
+    folder = getattr(game, "data_dir", None) if getattr(game, "data_files", None) is None else None
+    return {fact: getattr(langpacks, name)(folder) for fact, name in _DATA_FACTS.items() if hasattr(langpacks, name)}
+
+
+def _is_set_aside(name: str) -> bool:
+    return name.startswith(("_", "."))
+
+
+def _archives(root: str) -> Iterator[str]:
+    for parent, folders, names in os.walk(root):
+        folders[:] = sorted(name for name in folders if not _is_set_aside(name))
+        files = (name for name in sorted(names) if name.lower().endswith((".apk", *_BUNDLES)) and name[0] != ".")
+        yield from (os.path.join(parent, name) for name in files)
+
+
+def _damage(bundle: str) -> str:
+    try:
+        with zipfile.ZipFile(bundle) as archive:
+            return f"{bad} in it is damaged" if (bad := archive.testzip()) else ""
+    except Exception as raised:
+        return str(failure(raised)["message"])
+
+
+def _visible(root: str, files: set[str]) -> Callable[[Any, Any], bool]:
+    """A filter that keeps these files, and folders that start with _ or a dot, out of every listing below `root`.
+
+    An older scanner would enter them, and unpacking an old copy of a bundle deletes the newer copy's files.
+    """
+
+    def shows(folder: Any, name: Any) -> bool:
+        if isinstance(folder, int):
+            return True
+        path = os.path.abspath(os.path.join(os.fsdecode(folder), name := os.fsdecode(name)))
+        if not path.startswith(os.path.join(root, "")) or path.startswith(os.environ["FRAMEPORT_HOME"]):
+            return True
+        return path not in files and not (_is_set_aside(name) and (name[0] == "." or os.path.isdir(path)))
+
+    return shows

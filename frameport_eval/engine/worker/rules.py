@@ -1,0 +1,150 @@
+"""Questions for the rules alone. A worker that has answered one of them is cut off from the catalog for good."""
+
+import dataclasses
+import inspect
+import sys
+from functools import cache
+from typing import Any
+
+from .checkout import Json, RefusedError, analysis_of, frameport, parameters, patches, text, warnings_for
+from .tracing import trace_reads
+
+
+@cache
+def _engine() -> Any:
+    # suggest(use_catalog=False) still looks a 32-bit Pico game up, which would leak the answer into the score.
+    catalog, engine = frameport("recommend.catalog"), frameport("recommend.engine")
+    patches()
+    if lookup := getattr(catalog, "lookup", None):
+        for module_name, module in list(sys.modules.items()):
+            if module_name.startswith("frameport."):
+                for name in [name for name, value in vars(module).items() if value is lookup]:
+                    setattr(module, name, lambda *args, **kwargs: None)
+    if "use_catalog" not in parameters(engine.suggest):
+        raise RefusedError("its suggest() has no use_catalog, so it would copy its answers from the catalog")
+    return engine
+
+
+@cache
+def _default_patches() -> list[Any]:
+    return [patch for patch in patches().values() if patch.default_on]
+
+
+def _for_game(patch: Any, analysis: Any) -> bool:
+    base = frameport("patches.base")
+    return not hasattr(base, "for_game") or bool(base.for_game(patch, analysis))
+
+
+def _recommendation(patch: Any, analysis: Any) -> Any:
+    found = patch.detect(analysis) if _for_game(patch, analysis) else None
+    return found if found is not None and found.recommended else None
+
+
+def load(_: None) -> None:
+    """Import the rules, so that the time for it is not charged to the first game."""
+    _engine()
+
+
+def registry(_: None) -> Json:
+    """What scoring needs to know of each patch."""
+    catalog, on_a32 = frameport("recommend.catalog"), getattr(frameport("patches.base"), "works_on_a32", None)
+    return {
+        patch.id: {
+            "category": patch.category,
+            "default_on": bool(patch.default_on),
+            "experimental": bool(getattr(patch, "experimental", False)),
+            "strict": bool(getattr(patch, "strict", False)),
+            "needs_vr": bool(getattr(patch, "needs_vr", True)),
+            "works_on_a32": not on_a32 or bool(on_a32(patch)),
+            "toggled": patch.id in getattr(catalog, "TOGGLED_DEVICE", ()),
+        }
+        for patch in patches().values()
+    }
+
+
+def recipe_keys(_: None) -> list[str] | None:
+    """The keys that a recipe may have, if the checkout says."""
+    recipe_class = getattr(frameport("recommend.catalog"), "CatalogEntry", None)
+    return recipe_class and [field.name for field in dataclasses.fields(recipe_class)]
+
+
+def suggest(stored: Json) -> tuple[Json, Json]:
+    """One game's suggestion, and the reasons for it."""
+    analysis = analysis_of(stored)
+    facts = {
+        "only_32bit": bool(getattr(analysis, "only_32bit", False)),
+        "flat": getattr(analysis, "vr_kind", "") == "none",
+        "has_info_category": bool(getattr(analysis, "has_info_category", False)),
+    }
+    defaults = {p.id: found.params or {} for p in _default_patches() if (found := _recommendation(p, analysis))}
+    recipe = _engine().suggest(analysis, use_catalog=False)
+    picks = [patches()[name] for name in recipe.patches if name in patches() and not patches()[name].default_on]
+    fits = {p.id: text(found.reason) for p in picks if (found := _recommendation(p, analysis)) and p.applies(analysis)}
+    got = {
+        "patches": {name: params or {} for name, params in recipe.patches.items()},
+        "alt": list(recipe.alt_patches),
+        "use_alt": bool(recipe.use_alt),
+        "unsupported": recipe.status == "unsupported",
+        "overport": bool(getattr(recipe, "overport", True)),
+    }
+    explained = [p.id for p in picks] + [name for name in recipe.alt_patches if name in recipe.reasons]
+    reasons = {"picks": {name: text(recipe.reasons.get(name)) for name in explained}, "fits": fits}
+    return {"got": got, "defaults": defaults, **facts}, reasons
+
+
+def depends_on_name(item: Json) -> list[str]:
+    """Those of the item's patches that the rules decide otherwise once the game's package and label are masked."""
+    stored = item["analysis"]
+    mask = {"package": "rift.masked" if stored["package"].startswith("rift.") else "masked.masked", "label": "Masked"}
+    real, masked = (_engine().suggest(analysis_of(facts), use_catalog=False) for facts in (stored, stored | mask))
+    return [
+        patch
+        for patch in item["patches"]
+        if (real.patches.get(patch), patch in real.alt_patches)
+        != (masked.patches.get(patch), patch in masked.alt_patches)
+    ]
+
+
+def warnings(item: Json) -> Json:
+    """For each addition, the engine's warnings for what the recipe wants plus that one patch."""
+    recipe_class, analysis, want = frameport("core.models").Recipe, analysis_of(item["analysis"]), item["want"]
+    fields = {
+        "use_alt": want["use_alt"],
+        "overport": want["overport"],
+        "status": item["status"],
+        "as_is": item["as_is"],
+    }
+    fields = {name: value for name, value in fields.items() if name in parameters(recipe_class)}
+    found = {}
+    for patch, params in item["additions"].items():
+        with_patch = want["patches"] | {patch: params}
+        recipe = recipe_class(analysis.package, patches=with_patch, alt_patches=list(want["alt"]), **fields)
+        found[patch] = warnings_for(recipe, analysis)
+    return found
+
+
+def locate(name: str) -> Json:
+    """Where a patch's detect() is."""
+    detect = inspect.unwrap(patches()[name].detect)
+    code = getattr(detect, "__code__", None)
+    return {"file": code.co_filename if code else "", "line": code.co_firstlineno if code else 0}
+
+
+def trace(item: Json) -> Json:
+    """Run each of the item's patches' rules on an analysis that notes what is read of it."""
+    found = {}
+    for name in item["patches"]:
+        patch, analysis = patches()[name], analysis_of(item["analysis"])
+        ours = _for_game(patch, analysis)
+        reads = trace_reads(analysis, item["analysis"])
+        answer = patch.detect(analysis) if ours else None
+        idle = ours and answer is None and not reads.values and not reads.lacking
+        found[name] = {
+            "fires": answer is not None and bool(answer.recommended),
+            "idle": idle if ours else None,
+            "applies": ours and bool(patch.applies(analysis)),
+            "reason": text(answer.reason) if answer is not None else "",
+            "facts": reads.facts(),
+            "lacking": reads.lacking,
+        }
+    return found

@@ -1,0 +1,58 @@
+"""One run at a time in a cache."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from .. import console
+from ..files import remove_tree, shown, writing
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
+SCRATCH = "scratch"  # below the locked folder: files that last for one run
+_held: dict[Path, "BaseFileLock"] = {}
+
+
+def lock(folder: Path) -> None:
+    """Wait until no other run uses `folder`, which is directly inside the cache. Taking it twice is harmless."""
+    if folder in _held:
+        return
+    from filelock import FileLock, Timeout
+
+    with writing(folder):
+        _ignore_in_git(folder)
+        held = FileLock(folder / "lock", thread_local=False)
+        try:
+            held.acquire(timeout=0)
+        except Timeout:
+            console.say(f"waiting for another run that is using {shown(folder.parent)}")
+            held.acquire()
+    _held[folder] = held
+    _sweep(folder)
+
+
+def unlock(folder: Path) -> None:
+    if held := _held.pop(folder, None):
+        _sweep(folder)
+        held.release()
+
+
+def _ignore_in_git(folder: Path) -> None:
+    """A cache that also holds the user's own files is not hidden from git as a whole."""
+    folder.mkdir(parents=True, exist_ok=True)
+    names = os.listdir(folder.parent)
+    ours = all(name in (folder.name, "reports") or name.startswith("replaced-") for name in names)
+    for place in (folder, folder.parent) if ours else (folder,):
+        if not os.path.lexists(place / ".gitignore"):
+            (place / ".gitignore").write_bytes(b"# Created by frameport-eval.\n*\n")
+
+
+def _sweep(folder: Path) -> None:
+    """Remove temporary files, this run's or a killed one's."""
+    remove_tree(folder / SCRATCH)
+    with suppress(OSError):
+        for name in os.listdir(folder):
+            if name.endswith(".tmp"):
+                os.unlink(folder / name)

@@ -1,0 +1,99 @@
+"""Where the analyses come from: the example, dumps or a snapshot. Later tasks read only the frozen copy."""
+
+import json
+from pathlib import Path
+
+from ..errors import EvalError, Problem, error
+from ..files import as_json, digest, remove_tree
+from ..inputs import snapshot
+from ..records import Analysis
+from ..settings import SOURCE
+from . import artifacts as a
+from .artifacts import paths
+from .declare import ENGINE, TaskDict, action, uses
+from .facts import APKS, GIT_PROGRAM, INTERPRETER
+from .job import Job
+from .session import Session
+
+
+def task__example() -> TaskDict | None:
+    """generate the example's checkout and snapshot"""
+    if not Session.current.settings.built_in:
+        return None
+    return {
+        "actions": [action(write_example)],
+        "targets": paths(a.EXAMPLE_SNAPSHOT),
+        **uses("checkout", GIT_PROGRAM, despite_errors=True, remembers=["example"]),
+    }
+
+
+def task__analyse() -> TaskDict | None:
+    """analyse the APKs of the dumps"""
+    if not Session.current.settings.dumps:
+        return None
+    return {
+        "actions": [action(analyse)],
+        "file_dep": Session.current.source_files,
+        "targets": paths(a.ANALYSED),
+        **uses(*ENGINE, "dumps", APKS, despite_errors=True, remembers=["apks", "home"]),
+    }
+
+
+def task_freeze() -> TaskDict:
+    """take one valid copy of the analyses"""
+    settings = Session.current.settings
+    return {
+        "actions": [action(freeze)],
+        "file_dep": paths(a.ANALYSED) if settings.dumps else [settings.snapshot] if settings.snapshot else [],
+        "targets": paths(a.FROZEN, a.GAMES, a.FROM_APP),
+        **uses("snapshot", "dumps", despite_errors=True),
+    }
+
+
+def write_example(job: Job) -> None:
+    from ..example import build
+
+    remove_tree(job.settings.checkout)
+    build.write_checkout(job.settings.checkout)
+    job.depend_on_own(job.settings.checkout)
+    job.save(a.EXAMPLE_SNAPSHOT, as_json(build.snapshot_rows()))
+
+
+def analyse(job: Job) -> None:
+    from ..engine import dumps
+
+    settings = job.settings
+    # Facts are sometimes added without a new ANALYSIS_VERSION, so all of analysis/ counts, read or not.
+    folder = settings.checkout / SOURCE / "analysis"
+    source = [(str(Path(p).relative_to(folder)), job.digest(p)) for p in job.inputs if Path(p).is_relative_to(folder)]
+    key = digest(ascii([source, job.fact(INTERPRETER)]).encode())
+    launch = job.launch(settings.checkout, settings.steps / "home")
+    analyser = dumps.Analyser(launch, key, settings.steps / "apks", settings.jobs, job.holds, job.depend_on)
+    rows, job.problems, job.transient = dumps.analyse(job.fact(APKS), analyser)
+    if not rows:
+        cause = "no readable APK was found, so there is nothing to score"
+        raise EvalError(Problem("error", cause, "check the setting dumps", str(settings.dumps[0])))
+    job.save(a.ANALYSED, as_json(rows))
+
+
+def freeze(job: Job) -> None:
+    if job.settings.dumps:
+        found = analysed(job)
+    elif path := job.settings.snapshot:
+        found = snapshot.parse_when_complete(path, lambda: job.read_file(path, snapshot.MEGABYTES, again=True))
+    else:
+        raise error("there are no analyses to score", "set snapshot=FILE (--snapshot FILE) or dumps=DIR (--dumps DIR)")
+    job.problems = found.problems
+    job.save(a.FROZEN, json.dumps(snapshot.analyses(found.rows), sort_keys=True, separators=(",", ":")).encode())
+    job.save(a.GAMES, snapshot.games(found.rows))
+    job.save(a.FROM_APP, found.from_app)
+
+
+def analysed(job: Job) -> snapshot.Snapshot:
+    """The rows of the dumps."""
+    return snapshot.parse(Path(a.ANALYSED.path), job.read(a.ANALYSED))
+
+
+def frozen_analyses(job: Job) -> dict[str, Analysis]:
+    analyses: dict[str, Analysis] = json.loads(job.read(a.FROZEN))
+    return analyses

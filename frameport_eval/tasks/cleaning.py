@@ -1,0 +1,47 @@
+"""Deleting what the tasks have generated, and nothing else."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from doit.task import Task
+
+from .. import console
+from ..files import remove_tree, shown, writing
+from ..freshness.lock import lock
+from ..output import exit_on_error
+from .session import Session
+
+
+def receipt(steps: Path, report: Path) -> Path:
+    """Exists if we wrote that report: a user may have a reports/index.html in the folder that they chose as cache."""
+    return steps / "written" / report.name
+
+
+def remove(targets: Iterable[str], folders: Iterable[str], dry_run: bool = False) -> list[str]:
+    """Delete these targets, and these folders below `_steps`. Returns the targets that were there."""
+    steps, removed = Session.current.settings.steps, []
+    lock(steps)
+    for path in map(Path, targets):
+        if path.is_file() and (path.is_relative_to(steps) or receipt(steps, path).exists()):
+            removed.append(shown(path))
+            with writing(path):
+                for file in () if dry_run else (path, receipt(steps, path)):
+                    file.unlink(missing_ok=True)
+    for folder in () if dry_run else folders:
+        remove_tree(steps / folder)
+    return removed
+
+
+class Clean:
+    """A task's `clean` action."""
+
+    def __init__(self, folders: Iterable[str]) -> None:
+        self.folders = folders
+
+    def __repr__(self) -> str:
+        return "<remove its results>"  # doit prints this
+
+    def __call__(self, task: Task, dryrun: bool) -> None:
+        with exit_on_error():
+            for path in remove(task.targets, self.folders, dryrun):
+                console.out(f"removing {path}\n")

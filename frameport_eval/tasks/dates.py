@@ -1,0 +1,122 @@
+"""When each patch was introduced."""
+
+import json
+import os
+from collections.abc import Collection
+from pathlib import Path
+from typing import TypedDict
+
+from ..errors import Problem, count
+from ..files import as_json, read_sealed, write_sealed
+from ..inputs import git, intro_dates
+from ..inputs.dates import is_iso
+from ..records import Calendar
+from ..settings import Settings
+from . import artifacts as a
+from .artifacts import paths
+from .declare import TaskDict, action, uses
+from .facts import HISTORY
+from .job import Job
+from .session import Fact, Session
+
+
+class Memory(TypedDict):
+    """What outlasts a run, and an upgrade."""
+
+    history: list[object]  # the one that `found` is true of
+    found: dict[str, str]
+    ours: dict[str, str]  # the dates that a history has given us, and so may correct
+
+
+def dates_file(settings: Settings) -> Path | None:
+    """The example's dates are made up, so it neither reads nor writes a file outside its own checkout."""
+    folder = settings.dumps[0] if settings.dumps else settings.snapshot and settings.snapshot.parent
+    if not folder or settings.built_in or (settings.example and not folder.is_relative_to(settings.checkout)):
+        return None
+    return folder / intro_dates.FILE
+
+
+_FILE = Fact("the place of the intro dates", lambda session: dates_file(session.settings))
+
+
+def task_intro_dates() -> TaskDict:
+    """look up when each patch was introduced"""
+    file = dates_file(Session.current.settings)
+    return {
+        "basename": "intro-dates",
+        "actions": [action(look_up_dates)],
+        "file_dep": paths(a.REGISTRY, a.FROM_APP) + ([str(file)] if file else []),
+        "targets": paths(a.INTRO_DATES),
+        **uses("checkout", HISTORY, _FILE, after=["_crosscheck", "suggest"]),
+    }
+
+
+def task__calendar() -> TaskDict:
+    """find the patches that are in no commit yet"""
+    return {
+        "actions": [action(make_calendar)],
+        "file_dep": paths(a.REGISTRY, a.INTRO_DATES) + Session.current.source_files,
+        "targets": paths(a.CALENDAR),
+        **uses("checkout"),
+    }
+
+
+def look_up_dates(job: Job) -> None:
+    checkout, state, file = job.settings.checkout, job.fact(HISTORY), job.fact(_FILE)
+    patches, place = list(job.load(a.REGISTRY)), job.settings.steps / "dates" / "memory"
+    memory: Memory = json.loads(read_sealed(place, "1") or '{"history": [], "found": {}, "ours": {}}')
+    stored = intro_dates.stored_dates(job.read_file(file, 16)) if file else None
+    found = {} if state.trouble else _found(checkout, state, patches, memory)
+    dates, contradicted = intro_dates.reconcile(
+        intro_dates.trusted(stored), {patch: found.get(patch, "") for patch in patches}, memory["ours"], state.is_whole
+    )
+    for patch in contradicted:
+        cause = f"{patch} is dated {dates[patch]} here, but {found[patch]} by the git history"
+        job.problems.append(Problem("note", cause, "delete its line to use the history's date", str(file)))
+    undated = [patch for patch in patches if not dates[patch]]
+    if state.trouble and undated:
+        cause = f"{count(len(undated), 'intro date is', 'intro dates are')} unknown, since {state.trouble}"
+        job.problems.append(Problem("note", cause, state.hint, str(checkout)))
+    if cut_off := sum(found.get(patch) == intro_dates.CUT_OFF for patch in undated):
+        cause = f"{count(cut_off, 'intro date is', 'intro dates are')} unknown, since the clone is shallow"
+        job.problems.append(Problem("note", cause, "run git fetch --unshallow", str(checkout)))
+
+    if file and dates != stored and not job.load(a.FROM_APP) and _is_writable(file):
+        job.rewrite_file(file, as_json(dates))
+    ours = memory["ours"] | {patch: day for patch, day in found.items() if dates.get(patch) == day}
+    write_sealed(place, "1", json.dumps(Memory(history=_identity(state), found=found, ours=ours)).encode())
+    absent = [patch for patch in undated if found.get(patch) == intro_dates.ABSENT]
+    job.save(a.INTRO_DATES, a.IntroDates(dates=dict(sorted(dates.items())), absent=sorted(absent)))
+
+
+def _identity(state: git.State) -> list[object]:
+    return [state.head, state.prefix, *state.boundary, *state.replaced]
+
+
+def _found(checkout: Path, state: git.State, patches: Collection[str], memory: Memory) -> dict[str, str]:
+    """What the history says of each patch. New commits on top of a known history move no date that it gave."""
+    found, then, now = dict(memory["found"]), memory["history"], _identity(state)
+    if then != now:
+        appended = then[1:] == now[1:] and git.only_appended(checkout, str(then[0]), state.head)
+        found = {patch: day for patch, day in found.items() if appended and is_iso(day)}
+    if new := [patch for patch in patches if patch not in found]:
+        found |= intro_dates.look_up(checkout, state, new)
+    return found
+
+
+def _is_writable(file: Path) -> bool:
+    """Asks the mode as well, since the system tells root that everything is."""
+    places = (path for path in (file.parent, file) if os.path.exists(path))
+    return all(os.access(path, os.W_OK) and path.stat().st_mode & 0o222 for path in places)
+
+
+def make_calendar(job: Job) -> None:
+    known, checkout = job.load(a.INTRO_DATES), job.settings.checkout
+    uncommitted = set()
+    for patch in known["absent"]:
+        folder, name = intro_dates.search_for(patch)
+        sources = (job.read_file(path, 64) for path in job.inputs if Path(path).is_relative_to(checkout / folder))
+        if any(isinstance(data, bytes) and b'"%s"' % name in data for data in sources):
+            uncommitted.add(patch)
+    dates = {patch: known["dates"][patch] for patch in sorted(job.load(a.REGISTRY))}
+    job.save(a.CALENDAR, Calendar(dates=dates, uncommitted=sorted(uncommitted)))

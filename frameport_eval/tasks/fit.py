@@ -1,0 +1,68 @@
+"""The fit report: which patches would fit which recipes."""
+
+from ..records import Rules
+from . import artifacts as a
+from .analyses import frozen_analyses
+from .artifacts import paths
+from .declare import ENGINE, TaskDict, action, uses
+from .job import Job
+from .scores import INPUTS, inputs
+from .session import Session
+
+
+def task_fit_candidates() -> TaskDict:
+    """find the patches that would fit each recipe"""
+    return {
+        "basename": "_fit-candidates",
+        "actions": [action(propose)],
+        "file_dep": paths(a.RECIPES, a.REGISTRY, a.SUGGESTIONS, a.REASONS),
+        "targets": paths(a.PROPOSALS),
+        **uses(after=["_crosscheck", "_overlap"]),
+    }
+
+
+def task_fit_warnings() -> TaskDict:
+    """ask the engine about each candidate"""
+    return {
+        "basename": "_fit-warnings",
+        "actions": [action(ask_warnings)],
+        "file_dep": paths(a.PROPOSALS, a.FROZEN) + Session.current.source_files,
+        "targets": paths(a.WARNINGS),
+        **uses(*ENGINE),
+    }
+
+
+def task_write_fit_report() -> TaskDict:
+    """write reports/fit-report.md and .json"""
+    return {
+        "basename": "_fit-report",
+        "actions": [action(write_report)],
+        "file_dep": paths(*INPUTS, a.REASONS, a.PROPOSALS, a.WARNINGS),
+        "targets": paths(a.FIT, a.FIT_MARKDOWN),
+        **uses("runtime_only", "example"),
+    }
+
+
+def propose(job: Job) -> None:
+    from ..scoring.fit import proposals
+
+    rules = Rules(registry=job.load(a.REGISTRY), suggestions=job.load(a.SUGGESTIONS))
+    job.save(a.PROPOSALS, proposals(job.load(a.RECIPES), rules, job.load(a.REASONS)))
+
+
+def ask_warnings(job: Job) -> None:
+    from ..engine import rules
+
+    with job.engine() as worker:
+        warnings = rules.warnings(worker, job.load(a.PROPOSALS), frozen_analyses(job))
+    job.save(a.WARNINGS, warnings)
+
+
+def write_report(job: Job) -> None:
+    from ..render import fit, markdown
+    from ..scoring.fit import fit_report
+
+    proposals, warnings = job.load(a.PROPOSALS), job.load(a.WARNINGS)
+    report = fit_report(inputs(job), job.load(a.REASONS), proposals, warnings, job.settings.example)
+    job.save(a.FIT, report)
+    job.save(a.FIT_MARKDOWN, markdown.render(fit.document(report)).encode())

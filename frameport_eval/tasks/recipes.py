@@ -1,0 +1,73 @@
+"""The catalog: each recipe read and checked, then set beside the engine and the analyses."""
+
+from ..inputs import catalog, crosscheck
+from ..inputs.source import require_checkout
+from . import artifacts as a
+from .artifacts import paths
+from .declare import TaskDict, action, uses
+from .job import Job
+from .session import Fact, Session
+
+_LISTING = Fact("the catalog folder", lambda s: s.recipe_files if isinstance(s.recipe_files, str) else "")
+
+
+def recipe_files() -> list[str]:
+    """For the `file_dep` of a task that reads the recipes themselves."""
+    found = Session.current.recipe_files
+    return [] if isinstance(found, str) else found
+
+
+def task_catalog() -> TaskDict:
+    """parse and check the recipes"""
+    settings = Session.current.settings
+    in_checkout = ("checkout", "python") if settings.catalog.is_relative_to(settings.checkout) else ()
+    return {
+        "actions": [action(lambda job: load_catalog(job, bool(in_checkout)))],
+        "file_dep": recipe_files(),
+        "targets": paths(a.RECIPES, a.RECIPE_FILES),
+        **uses("catalog", _LISTING, *in_checkout, despite_errors=True),
+    }
+
+
+def task__crosscheck() -> TaskDict:
+    """check the recipes against the patches and the analyses"""
+    settings = Session.current.settings
+    games = [a.GAMES] if settings.snapshot or settings.dumps else []  # lint does without them
+    return {
+        "actions": [action(check_together)],
+        "file_dep": paths(*games, a.RECIPE_FILES, a.REGISTRY, a.ENGINE_FACTS),
+        **uses("catalog", "snapshot", "dumps", despite_errors=True),
+    }
+
+
+def task__overlap() -> TaskDict:
+    """check that there is something to score"""
+    settings = Session.current.settings
+    return {
+        "actions": [action(check_overlap)],
+        "file_dep": paths(a.GAMES, a.RECIPES) if settings.snapshot or settings.dumps else [],
+        **uses("snapshot", "dumps", despite_errors=True),
+    }
+
+
+def load_catalog(job: Job, in_checkout: bool) -> None:
+    if in_checkout:
+        require_checkout(job.settings.checkout, job.settings.python)
+    known = {file["digest"]: file for file in (job.previous(a.RECIPE_FILES) or {}).values()}
+    contents = {path: known.get(job.digest(path)) or job.read_file(path, catalog.MEGABYTES) for path in job.inputs}
+    recipes, files, job.problems = catalog.load(job.settings.catalog, job.fact(_LISTING) or contents)
+    job.save(a.RECIPES, recipes)
+    job.save(a.RECIPE_FILES, files)
+
+
+def check_together(job: Job) -> None:
+    settings, files, engine = job.settings, job.load(a.RECIPE_FILES), job.load(a.ENGINE_FACTS)
+    source = settings.dumps[0] if settings.dumps else settings.snapshot
+    games = job.load(a.GAMES) if source else {}
+    job.problems += crosscheck.check_recipes(settings.catalog, files, job.load(a.REGISTRY), engine, games)
+    job.problems += crosscheck.check_snapshot(source, games, files, engine) if source else ()
+
+
+def check_overlap(job: Job) -> None:
+    if source := job.settings.dumps[0] if job.settings.dumps else job.settings.snapshot:
+        job.problems += crosscheck.check_overlap(source, job.load(a.GAMES), job.load(a.RECIPES))

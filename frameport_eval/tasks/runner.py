@@ -1,0 +1,94 @@
+"""How doit is set up to run the graph, and how a run ends."""
+
+import gc
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from doit.cmd_base import ModuleTaskLoader
+from doit.doit_cmd import DoitMain
+from doit.reporter import ZeroReporter
+
+from .. import children
+from ..errors import EvalError, Problem, has_errors
+from ..freshness import backend
+from ..freshness.checker import ContentChecker
+from ..freshness.lock import unlock
+from ..inputs.git import forget_other_repository
+from ..output import Printout, compose, request
+from .session import Session
+
+ATTEMPTS = 3
+_PLUGINS = {"BACKEND": {backend.NAME: f"{backend.__name__}:{backend.LockedBackend.__name__}"}}
+
+
+class Reporter(ZeroReporter):  # type: ignore[misc]
+    """Says nothing while tasks run: a run that fails must show no part of a result."""
+
+    def complete_run(self) -> None:
+        Session.current.when_done()
+
+
+def doit_config(session: Session) -> dict[str, Any]:
+    """The `DOIT_CONFIG` for a session."""
+    settings = session.settings
+    request.format, request.example, request.built_in = settings.format, settings.example, settings.built_in
+    forget_other_repository()
+    gc.disable()  # results are large trees without cycles, so searching them for garbage is wasted time
+    return {
+        "backend": backend.NAME,
+        "dep_file": str(settings.steps / "state"),
+        "check_file_uptodate": ContentChecker,
+        "reporter": Reporter,
+        "continue": True,  # so that one run lists every problem
+        "num_process": 0,
+        "verbosity": 2,
+        "default_tasks": ["eval"],
+    }
+
+
+def run(
+    session: Session, creators: Mapping[str, Callable[[], Any]], selected: Sequence[str], notes: Sequence[Problem] = ()
+) -> Printout:
+    """Run these tasks with doit, starting over if an input changes meanwhile. Prints nothing of the result."""
+    for attempt in range(1, ATTEMPTS + 1):
+        loader = ModuleTaskLoader({**creators, "DOIT_CONFIG": doit_config(session)})
+        if DoitMain(loader, config_filenames=(), extra_config=_PLUGINS).run(["run", *selected]) == 3:
+            session.failures.append(Problem("error", "doit could not run the graph", "see the message above"))
+        if not session.moved or attempt == ATTEMPTS:
+            break
+        session = restarted(session)
+    return conclude(session, notes)
+
+
+def restarted(session: Session) -> Session:
+    """A session that has seen nothing yet. Tasks whose inputs prove the same do not run again."""
+    session.close_workers()
+    return Session(session.settings, session.screen)
+
+
+def conclude(session: Session, notes: Sequence[Problem] = ()) -> Printout:
+    """Publish the reports if all went well, release the cache, and say what there is to print."""
+    session.close_workers()
+    problems = [*session.problems(), *session.failures, *notes]
+    if session.moved:
+        problems = [Problem("error", f"{session.moved} kept changing during the run", "run again once it is saved")]
+    elif not has_errors(problems):
+        try:
+            session.run.reports.publish()
+        except EvalError as failure:
+            session.failures += failure.problems
+            problems += failure.problems
+    unlock(session.settings.steps)
+    if not session.watched:
+        children.stop_all()
+    if not has_errors(problems):
+        return compose(session.results, problems, _progress(session))
+    listing = not session.failures and not session.moved  # lint's result is the errors themselves
+    return compose({n: result for n, result in session.results.items() if listing and result.lists_problems}, problems)
+
+
+def _progress(session: Session) -> list[str]:
+    by_reason: dict[str, list[str]] = {}
+    for name in session.ran:
+        by_reason.setdefault(session.run.reasons.get(name, "asked to"), []).append(name)
+    return [f"ran {', '.join(names)}: {reason}" for reason, names in by_reason.items()]

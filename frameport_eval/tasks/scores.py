@@ -1,0 +1,77 @@
+"""Scoring the working tree: a verdict for each decision, then each split's report."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from ..errors import error, nearest
+from ..records import SPLITS, Split
+from ..results import ScoredGame
+from ..scoring import evaluation
+from ..scoring.evaluation import Inputs
+from ..scoring.signature import FIELDS
+from ..scoring.split import within
+from ..settings import RUNTIME_ONLY
+from . import artifacts as a
+from .artifacts import Artifact, paths
+from .declare import TaskDict, action, uses
+from .job import Job
+
+INPUTS: tuple[Artifact[Any], ...] = (a.GAMES, a.RECIPES, a.REGISTRY, a.SUGGESTIONS, a.CALENDAR)
+
+
+def task_score() -> TaskDict:
+    """give each game a split, and each of its decisions a verdict"""
+    return {
+        "actions": [action(score)],
+        "file_dep": paths(*INPUTS),
+        "targets": paths(a.CENSUS, *a.SCORED.values()),
+        **uses("runtime_only", "example", after=["_overlap"]),
+    }
+
+
+def task_evaluations() -> Iterator[TaskDict]:
+    for split in SPLITS:
+        yield {
+            "basename": f"eval:{split}",
+            "doc": f"write reports/eval-{split}.json",
+            "actions": [action(partial(evaluate, split))],
+            "file_dep": paths(a.CENSUS, *(games for part, games in a.SCORED.items() if within(split, part))),
+            "targets": paths(a.EVAL[split], a.SUMMARY[split]),
+            **uses(),
+        }
+
+
+def score(job: Job) -> None:
+    given = inputs(job)
+    known = [*FIELDS, *RUNTIME_ONLY, *(patch for patch in given.rules["registry"] if patch.startswith("adapter."))]
+    for name in given.runtime_only:
+        if name not in known:
+            hint = nearest(name, known, "list fields, such as use_alt, and settings, such as adapter.scale")
+            raise error(f"runtime_only cannot hold {name}", hint)
+    scored = evaluation.score_games(given)
+    job.save(a.CENSUS, evaluation.census(given, scored, job.settings.example))
+    for split, artifact in a.SCORED.items():
+        job.save(artifact, [game for game in scored if game["split"] == split])
+
+
+def evaluate(split: Split, job: Job) -> None:
+    report, summary = evaluation.evaluate(split, scored_games(job, split), job.load(a.CENSUS))
+    job.save(a.EVAL[split], report)
+    job.save(a.SUMMARY[split], summary)
+
+
+def inputs(job: Job) -> Inputs:
+    """For a task that declares `INPUTS` and the setting runtime_only."""
+    return Inputs(
+        job.load(a.GAMES),
+        job.load(a.RECIPES),
+        {"registry": job.load(a.REGISTRY), "suggestions": job.load(a.SUGGESTIONS)},
+        job.load(a.CALENDAR),
+        job.settings.runtime_only,
+    )
+
+
+def scored_games(job: Job, chosen: str = "all") -> list[ScoredGame]:
+    games = [game for split, artifact in a.SCORED.items() if within(chosen, split) for game in job.load(artifact)]
+    return sorted(games, key=lambda game: game["package"])

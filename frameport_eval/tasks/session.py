@@ -1,0 +1,111 @@
+"""One run of the graph: its settings, its workers, and what its tasks have found."""
+
+import os
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
+
+from ..console import Screen
+from ..engine.reads import Observer
+from ..errors import EvalError, Problem
+from ..files import keep_newest
+from ..freshness.lock import SCRATCH, lock
+from ..freshness.run import Run
+from ..inputs import catalog, source
+from ..output import Result
+from ..settings import Settings
+
+if TYPE_CHECKING:
+    from ..engine.client import Launch, Worker
+
+Role = Literal["rules", "builds"]  # the rules' worker is cut off from the catalog, so builds need one of their own
+REMEMBERED = 10_000  # compiled modules, and parsed recipes
+
+
+class Fact(NamedTuple):
+    """An input that is not a file's content, such as the git history."""
+
+    name: str  # fits "... changed"
+    value: Callable[["Session"], Any]
+    looks: Callable[[Settings], Iterable[tuple[str, str]]] = lambda settings: ()  # where `watch` can see it change
+
+
+class Session:
+    current: ClassVar["Session"]  # doit calls the `task_*` functions with no arguments
+
+    def __init__(self, settings: Settings, screen: Screen | None = None) -> None:
+        """Only a run for `watch` is given a `screen`, since another process shows its result."""
+        self.settings, self.screen, self.watched = settings, screen, screen is not None
+        self.run = Run(settings.steps)
+        self.observer = Observer(self.run.files.digest)
+        self.workers: dict[Role, Worker] = {}
+        self.loaded: dict[str, Any] = {}  # artifacts, shared between tasks, which must not change them
+        self.ran: list[str] = []
+        self.results: dict[str, Result] = {}
+        self.failures: list[Problem] = []
+        self.moved = ""  # an input that changed during the run
+        self.when_done: Callable[[], None] = lambda: None
+        self._facts: dict[Fact, Any] = {}
+        Session.current = self
+
+    @cached_property
+    def tool(self) -> str:
+        return source.tool_digest()
+
+    @cached_property
+    def source_files(self) -> list[str]:
+        """The checkout's `src`. The built-in example's is not there yet, and is known by what the engine reads."""
+        found = [] if self.settings.built_in else list(source.walk(self.settings.checkout / "src"))
+        for folder, _ in found if self.watched else ():
+            self.observer.see("visible", folder)
+        return [path for _, paths in found for path in paths]
+
+    @cached_property
+    def recipe_files(self) -> list[str] | str:
+        """Their paths, or why the catalog cannot be listed."""
+        if self.watched:
+            self.observer.see("visible", str(self.settings.catalog))
+        return catalog.recipe_paths(self.settings.catalog)
+
+    def fact(self, fact: Fact) -> Any:
+        """Each is found out once in a run, even if that fails."""
+        if fact not in self._facts:
+            for kind, subject in fact.looks(self.settings) if self.watched else ():
+                self.observer.see(kind, subject)
+            try:
+                self._facts[fact] = fact.value(self)
+            except EvalError as failure:
+                self._facts[fact] = failure
+        if isinstance(self._facts[fact], EvalError):
+            raise self._facts[fact]
+        return self._facts[fact]
+
+    def problems(self) -> list[Problem]:
+        """What the current tasks found in the inputs, whether they ran now or earlier."""
+        return [Problem(*problem) for values in self.run.done.values() for problem in values.get("problems", ())]
+
+    def scratch(self, name: str) -> Path:
+        """A place in the cache that lasts for this run."""
+        lock(self.settings.steps)
+        return self.settings.steps / SCRATCH / name
+
+    def launch(self, checkout: Path, home: Path) -> "Launch":
+        from ..engine.client import Launch
+
+        return Launch(self.settings.python, checkout, home, self.settings.steps / "engine", self.settings.timeout)
+
+    def worker(self, role: Role) -> "Worker":
+        """The working tree's code. One process in each role serves the whole run."""
+        from ..engine.client import Worker
+
+        if role not in self.workers:
+            source.require_checkout(self.settings.checkout, self.settings.python)
+            self.workers[role] = Worker(self.launch(self.settings.checkout, self.scratch(f"home-{role}")))
+        return self.workers[role]
+
+    def close_workers(self) -> None:
+        for folder in ("bytecode", "yaml") if self.workers and os.path.isdir(self.settings.steps) else ():
+            keep_newest(self.settings.steps / "engine" / folder, REMEMBERED)
+        while self.workers:
+            self.workers.popitem()[1].close()

@@ -1,0 +1,1 @@
+"""The waiting side of `watch`. The runs themselves are in `cli/standby.py`."""

@@ -1,0 +1,125 @@
+"""The loop of `watch`. Each run is a fresh process that was started, and has imported its libraries, before the save."""
+
+import gc
+import json
+import subprocess
+import sys
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from .. import children, console, interrupts
+from ..engine.worker.looks import Reads
+from ..errors import error
+from ..files import remove_tree
+from ..output import Printout, emit
+
+_CLEAR = "\x1b[H\x1b[2J"
+_ATTEMPTS = 3
+
+
+class Order(NamedTuple):
+    """What a standby process is told when it starts."""
+
+    command: str
+    given: dict[str, Any]
+    folder: str
+    cache: str
+    libraries: list[str] | None = None  # the modules that FramePort imports, once they are known
+
+
+class Reply(NamedTuple):
+    printout: Printout
+    inputs: Reads  # all that the run looked at, as it saw it
+    libraries: list[str] | None
+
+
+def homes(cache: str, process: int) -> Path:
+    """Where a standby process's workers have their FRAMEPORT_HOME, from before it has the lock."""
+    return Path(cache, "_steps", "standby", str(process))
+
+
+class _Standby:
+    def __init__(self, order: Order) -> None:
+        start = f"import sys; sys.path.insert(0, {str(Path(__file__).parents[2])!r}); " if _is_clone() else ""
+        command = [sys.executable, "-Pc", f"{start}from frameport_eval.cli.standby import main; main()"]
+        self._process = children.start(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, cwd=order.folder)
+        self.homes = homes(order.cache, self._process.pid)
+        self._send(order)
+
+    def run(self) -> Reply | None:
+        """None if the process has died."""
+        assert self._process.stdout
+        self._send(console.screen())
+        with ThreadPoolExecutor(1) as reader:
+            line = reader.submit(self._process.stdout.readline)
+            while not wait([line], 0.1).done:  # in slices: on Windows, Ctrl-C cannot end a read
+                pass
+        if not line.result().endswith(b"\n"):
+            return None
+        printout, inputs, libraries = json.loads(line.result())
+        return Reply(Printout(*printout), inputs, libraries)
+
+    def close(self) -> None:
+        children.stop(self._process)
+        remove_tree(self.homes)
+        for stream in filter(None, (self._process.stdin, self._process.stdout)):
+            with suppress(OSError, RuntimeError):
+                stream.close()
+
+    def _send(self, message: object) -> None:
+        assert self._process.stdin
+        with suppress(OSError):
+            self._process.stdin.write(json.dumps(message).encode() + b"\n")
+            self._process.stdin.flush()
+
+
+def _is_clone() -> bool:
+    """A clone that is not installed is importable only from its own folder."""
+    return (Path(__file__).parents[2] / "dodo.py").exists()
+
+
+def run(order: Order) -> None:
+    """Until Ctrl-C, or until nobody reads the output."""
+    gc.enable()  # unlike a run, this lasts
+    from .changes import Changes
+
+    changes, standby, saved, deaths = Changes(), _Standby(order), "", 0
+    last: Printout | None = None
+    with interrupts.cleaning_up(lambda: remove_tree(standby.homes)):
+        while True:
+            if console.screen().redraws:
+                console.out(_CLEAR)  # the last verdict is no longer true
+            reply = standby.run()
+            current = reply and not changes.first(reply.inputs)
+            if reply and current:
+                if not emit(reply.printout):
+                    standby.close()
+                    return
+                if saved:
+                    console.say(f"{saved} changed. {what_moved(last, reply.printout)}".strip())
+                console.say("watching for changes; Ctrl-C stops")
+                last = reply.printout if reply.printout.code != 2 else last
+            if (deaths := 0 if reply else deaths + 1) == _ATTEMPTS:
+                raise error("the runs of watch keep dying", "run the command by itself to see why")
+            order = order._replace(libraries=reply.libraries) if reply else order
+            standby.close()
+            standby = _Standby(order)
+            if reply and current:
+                saved = changes.wait(reply.inputs)
+
+
+def what_moved(last: Printout | None, now: Printout) -> str:
+    """One sentence on how a verdict differs from the one before."""
+    if not last or now.code == 2:
+        return ""
+    before: Mapping[str, object] = last.figures
+    if moved := [
+        f"{name} {before[name]} -> {value}" for name, value in now.figures.items() if before.get(name, value) != value
+    ]:
+        return f"Since the last verdict: {', '.join(moved)}."
+    if last.text == now.text:
+        return "The verdict reads as the last one did."
+    return "The headline figures are as in the last verdict." if now.figures else ""
