@@ -20,6 +20,7 @@ GAMES = "catalog/games"
 EXAMPLE_MARK = ".frameport-eval-example"  # in the root of a checkout that is the example or a copy of it
 PACKAGE = Path(__file__).parent
 BASELINE_MEGABYTES = 64
+RECIPE_MEGABYTES = 1
 
 RUNTIME_ONLY = (
     "use_alt",

@@ -1,16 +1,19 @@
 """`eval`: the scores."""
 
+from typing import Any
+
 from ..output import Result
 from ..render import evaluation
 from ..scoring.split import moved_to_holdout
 from ..tasks import artifacts as a
-from ..tasks.artifacts import paths
+from ..tasks.artifacts import Artifact, paths
 from ..tasks.declare import TaskDict, action, uses
 from ..tasks.job import Job
 from ..tasks.scores import scored_games
 from .common import SCORING, Command, on_screen, report_path, require_games
 
-READS = (*a.EVAL.values(), *a.SUMMARY.values(), *a.SCORED.values(), a.CENSUS, a.CALENDAR, a.BASELINE_SPLITS)
+READS: list[Artifact[Any]] = [*a.EVAL.values(), *a.SUMMARY.values(), *a.SCORED.values()]
+READS += [a.CENSUS, a.CALENDAR, a.BASELINE_SPLITS]
 SETTINGS = ("split", "verbose", "format")
 
 

@@ -83,7 +83,8 @@ class _Memory:
 
     def __init__(self, analyser: Analyser) -> None:
         self._analyser, self._checkout = analyser, analyser.launch.checkout
-        self._key = json.dumps([analyser.key, *map(file_digest, (__file__, WORKER / "dumps.py", WORKER / "looks.py"))])
+        own_code = (Path(__file__), WORKER / "dumps.py", WORKER / "looks.py")
+        self._key = json.dumps([analyser.key, *map(file_digest, own_code)])
 
     def _place(self, apk: Apk) -> tuple[Path, str]:
         """Where the checkout, the cache or the dumps are is no part of it."""

@@ -38,7 +38,7 @@ class Unchanged(UptodateCalculator):  # type: ignore[misc]
 
     def setup(self, dep_manager: Dependency, tasks_dict: dict[str, Task]) -> None:
         """doit's hook: it is called before each check."""
-        self._status = lambda name: dep_manager.get_status(tasks_dict[name], tasks_dict).status
+        self._status: Callable[[str], str] = lambda name: dep_manager.get_status(tasks_dict[name], tasks_dict).status
         self._tasks = tasks_dict
 
     def __call__(self, task: Task, values: Values) -> bool:

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from ..errors import Problem
 from ..files import read_limited, readable, strerror
 from ..records import Recipe, RecipeFile
+from ..settings import RECIPE_MEGABYTES
 
-MEGABYTES = 1
 Contents = Mapping[str, RecipeFile | bytes | str]  # path -> the file if it is known, its bytes, or why there are none
 
 
@@ -35,7 +35,7 @@ def recipe_paths(folder: Path) -> list[str] | str:
 
 def read_folder(folder: Path) -> dict[str, bytes | str]:
     paths = recipe_paths(folder)
-    return {} if isinstance(paths, str) else {path: read_limited(path, MEGABYTES) for path in paths}
+    return {} if isinstance(paths, str) else {path: read_limited(path, RECIPE_MEGABYTES) for path in paths}
 
 
 def load(folder: Path, contents: Contents | str) -> Catalog:

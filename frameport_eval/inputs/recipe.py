@@ -7,8 +7,8 @@ from yaml import Node, ScalarNode
 from ..errors import EvalError, Problem, has_errors, nearest
 from ..files import digest
 from ..records import Patches, Recipe, RecipeFile
+from ..settings import RECIPE_MEGABYTES
 from . import yaml_tree
-from .catalog import MEGABYTES
 from .values import Reader
 from .yaml_tree import kind_of, line_of
 
@@ -21,7 +21,7 @@ def parse_recipe(data: bytes) -> RecipeFile:
     reader = _RecipeReader()
     recipe = None
     try:
-        recipe = reader.recipe(yaml_tree.parse(data, MEGABYTES, reader.problems))
+        recipe = reader.recipe(yaml_tree.parse(data, RECIPE_MEGABYTES, reader.problems))
     except EvalError as failure:
         reader.problems += failure.problems
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):

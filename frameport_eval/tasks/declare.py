@@ -1,4 +1,4 @@
-"""The two helpers of every `task_*` function: `uses` declares the inputs that are not files, `action` holds it to all."""
+"""What every `task_*` function is written with: `uses` declares its other inputs, and `action` holds it to them."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache

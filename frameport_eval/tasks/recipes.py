@@ -2,6 +2,7 @@
 
 from ..inputs import catalog, crosscheck
 from ..inputs.source import require_checkout
+from ..settings import RECIPE_MEGABYTES
 from . import artifacts as a
 from .artifacts import paths
 from .declare import TaskDict, action, uses
@@ -54,7 +55,7 @@ def load_catalog(job: Job, in_checkout: bool) -> None:
     if in_checkout:
         require_checkout(job.settings.checkout, job.settings.python)
     known = {file["digest"]: file for file in (job.previous(a.RECIPE_FILES) or {}).values()}
-    contents = {path: known.get(job.digest(path)) or job.read_file(path, catalog.MEGABYTES) for path in job.inputs}
+    contents = {path: known.get(job.digest(path)) or job.read_file(path, RECIPE_MEGABYTES) for path in job.inputs}
     recipes, files, job.problems = catalog.load(job.settings.catalog, job.fact(_LISTING) or contents)
     job.save(a.RECIPES, recipes)
     job.save(a.RECIPE_FILES, files)

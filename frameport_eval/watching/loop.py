@@ -1,4 +1,4 @@
-"""The loop of `watch`. Each run is a fresh process that was started, and has imported its libraries, before the save."""
+"""The loop of `watch`. Each run is a fresh process that has imported its libraries before the save."""
 
 import gc
 import json
