@@ -14,6 +14,7 @@ import yaml
 
 CLONE = Path(__file__).resolve().parents[1]
 REFERENCE = Path(os.environ.get("FRAMEPORT_EVAL_REFERENCE", CLONE.parent / "shared" / "reference"))
+BANNER = "Example: made-up games and rules.\n"
 SPY = Path(__file__).with_name("spy.py")
 
 # Games and rules of the example that tests lean on.
@@ -48,6 +49,8 @@ def call(command, folder, code=0, env=None):
     )
     assert "Traceback" not in done.stderr, done.stderr
     assert code is None or done.returncode == code, done.stdout + done.stderr
+    done.on_example = done.stdout.startswith(BANNER)
+    done.stdout = done.stdout.removeprefix(BANNER)
     done.text = " ".join(done.stdout.split())  # free of wrapping and padding
     done.problems = [line for line in done.stderr.splitlines() if "error: " in line or "warning: " in line]
     ran = (line.removeprefix("ran ").partition(": ") for line in done.stderr.splitlines() if line.startswith("ran "))

@@ -9,8 +9,8 @@ import psutil
 import pytest
 from helpers import CLONE, DEV, MENDED_RULE, UNITY_RULES, WEAK_RULE, call, is_gone, recipe, tree, wait_for
 
-STEPS = "freeze catalog registry crosscheck suggest intro-dates uncommitted split eval:dev eval:holdout eval:all"
-FIT_STEPS = "fit-candidates fit-warnings fit-report:write"
+STEPS = "freeze catalog _registry _crosscheck suggest intro-dates _calendar score eval:dev eval:holdout eval:all"
+FIT_STEPS = "_fit-candidates _fit-warnings _fit-report"
 KILL = "import os, signal; os.kill(os.getpid(), getattr(signal, 'SIGKILL', signal.SIGTERM))"
 posix = pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals or limits")
 
@@ -31,7 +31,7 @@ def change_everything(project):
 def test_killed_after_a_step_and_then_reverted(project, clean_reports, step):
     project.results()
     revert = change_everything(project)
-    killed = project.spy("fit-report" if step.startswith("fit") else "eval", after=step, then=KILL, code=None)
+    killed = project.spy("fit-report" if step.startswith("_fit") else "eval", after=step, then=KILL, code=None)
     assert killed.returncode not in (0, 1, 2) and not killed.stdout and project.reports() == clean_reports
     revert()
     assert project.results() == clean_reports
@@ -43,7 +43,7 @@ def test_killed_after_a_step_and_then_reverted(project, clean_reports, step):
     [
         ("catalog", recipe(DEV), "works", "unsupported"),
         ("freeze", "analyses.json", '"Unity"', '"Other"'),
-        ("registry", UNITY_RULES, WEAK_RULE, MENDED_RULE),
+        ("_registry", UNITY_RULES, WEAK_RULE, MENDED_RULE),
         ("suggest", UNITY_RULES, WEAK_RULE, MENDED_RULE),
         ("intro-dates", "patch-intro-dates.json", "2026-09-19", "2027-01-01"),
     ],
@@ -155,7 +155,7 @@ def test_single_mode_builds_what_a_step_needs(project, clean_reports):
     assert project.reports() == {"eval-dev.json": clean_reports["eval-dev.json"]}
 
 
-@pytest.mark.parametrize("flag", [["-n", "2"], ["-n2"], ["--process=2"], ["run", "-an", "2"]])
+@pytest.mark.parametrize("flag", [["-n", "2"], ["-n2"], ["--process=2"], ["run", "-an", "2"], ["-kn2"]])
 def test_parallel_doit_is_refused(project, flag):
     [line] = project.doit(*flag, "eval", code=2).stderr.splitlines()
     assert "doit -n is not supported" in line

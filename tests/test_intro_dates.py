@@ -179,7 +179,8 @@ def test_beside_a_read_only_snapshot_dates_stay_in_the_cache(project, tmp_path, 
     project.write("../shelf/analyses.json", project.read("analyses.json"))
     (tmp_path / "shelf").chmod(0o555)
     assert project.results("snapshot=../shelf/analyses.json") == clean_reports
-    assert list(tree(tmp_path / "shelf")) == ["analyses.json"] and list(project.cache.rglob(FILE))
+    assert list(tree(tmp_path / "shelf")) == ["analyses.json"]
+    assert not project.spy("eval", "--snapshot", "../shelf/analyses.json").work
 
 
 def test_the_examples_dates_are_never_left_beside_a_users_snapshot(project, tmp_path):

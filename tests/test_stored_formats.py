@@ -21,7 +21,8 @@ def test_settings_snapshot_and_dates_open_whole(project):
     report = project.report()
     assert [game["package"] for game in report["games"]] == sorted(json.loads((FIRST / "analyses.json").read_bytes()))
     assert project.game(DEV)["analysis_version"] == 2
-    assert (project.root / "patch-intro-dates.json").read_bytes() == (FIRST / "patch-intro-dates.json").read_bytes()
+    then, now = (json.loads((folder / "patch-intro-dates.json").read_bytes()) for folder in (FIRST, project.root))
+    assert then.items() <= now.items()
 
 
 def test_a_version_1_baseline_passes_unchanged_code_and_fails_a_loss(project):

@@ -3,6 +3,7 @@
 import ast
 import io
 import json
+import re
 import shutil
 import subprocess
 import zipfile
@@ -14,7 +15,7 @@ from ..errors import error
 from ..files import write
 from ..records import Value
 from ..settings import EXAMPLE_MARK, FILE, GAMES, SOURCE, example_catalog
-from .timeline import TIMELINE
+from .timeline import RELEASES, TIMELINE
 
 HERE = Path(__file__).parent
 Files = Mapping[str, bytes]
@@ -79,11 +80,15 @@ def _history(files: Files) -> Iterator[bytes]:
         when = int(datetime.fromisoformat(f"{day}T12:00Z").timestamp())
         yield f"commit refs/heads/main\ncommitter Example <example@example.invalid> {when} +0000\n".encode()
         yield f"data {len(subject)}\n{subject}\n".encode()
+        version = max((version for since, version in RELEASES.items() if since <= day), default="0.0.0")
         for path, content in files.items():
             then = _without(content, later) if path.startswith(f"{SOURCE}/patches/") else content
+            then = re.sub(rb'(?<=^__version__ = ")[^"]+', version.encode(), then, flags=re.MULTILINE)
             if committed.get(path) != then:
                 committed[path] = then
                 yield f"M 644 inline {path}\ndata {len(then)}\n".encode() + then + b"\n"
+        if day in RELEASES:
+            yield f"reset refs/tags/v{version}\nfrom refs/heads/main\n\n".encode()
 
 
 def _without(source: bytes, patches: Collection[str]) -> bytes:

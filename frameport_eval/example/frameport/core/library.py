@@ -1,10 +1,14 @@
-"""Stored analyses."""
+"""Stored analyses and builds."""
 
-from dataclasses import fields
+from dataclasses import asdict, fields
 from typing import Any
 
-from .models import Analysis
+from .models import Analysis, Recipe
 
 
 def analysis_from_dict(stored: dict[str, Any]) -> Analysis:
     return Analysis(**{known.name: stored[known.name] for known in fields(Analysis) if known.name in stored})
+
+
+def recipe_to_dict(recipe: Recipe) -> dict[str, Any]:
+    return asdict(recipe)

@@ -1,10 +1,12 @@
 """What a patch is. Subclassing `Patch` registers one."""
 
+import hashlib
+import json
 import pkgutil
 from dataclasses import dataclass, field
 from functools import cache
 from importlib import import_module
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..core.models import Analysis
 from . import frame
@@ -19,15 +21,25 @@ class Suggestion:
     recommended: bool = True
 
 
+class Param(NamedTuple):
+    key: str
+    kind: str
+    minimum: float | None = None
+    maximum: float | None = None
+
+
 class Patch:
     id = ""
     default_on = False
     experimental = False
     needs_vr = True
+    strict = False  # a recipe cannot force it on a game that it does not apply to
+    revision = 1  # raise it when the patch itself changes, and players are offered a rebuild
     survives_bridge = False
     alternate = False  # it goes into the alternate build
     requires: tuple[str, ...] = ()
     conflicts: tuple[str, ...] = ()
+    params: tuple[Param, ...] = ()
 
     def __init_subclass__(cls) -> None:
         if cls.id:
@@ -64,3 +76,10 @@ def for_game(patch: Patch, a: Analysis) -> bool:
 
 def works_on_a32(patch: Patch) -> bool:
     return patch.survives_bridge or patch.category == "device"
+
+
+def recipe_fingerprint(recipe: dict[str, Any], package: str) -> str:
+    """When it changes, whoever has installed the game is offered a rebuild."""
+    built = {key: held for key, held in recipe.items() if key not in ("reasons", "status")}
+    built["revisions"] = {name: get(name).revision for name in recipe["patches"]}
+    return hashlib.sha256(json.dumps(built, sort_keys=True, default=str).encode()).hexdigest()[:16]

@@ -1,7 +1,7 @@
 """Changes on the headset, around the game."""
 
 from ..core.models import Analysis
-from .base import Patch, Suggestion
+from .base import Param, Patch, Suggestion
 
 
 class TextInputWindow(Patch):
@@ -30,7 +30,17 @@ class Files(Patch):
 
 class Foveation(Patch):
     id = "device.foveation"
+    params = (Param("mode", "str"), Param("radius", "float", 0, 1))
+    CHOICES = (("off", "Off"), ("fixed", "Fixed"), ("eye", "Follows the eyes"))
 
 
 class Environment(Patch):
     id = "device.lepton_env"
+
+
+class ConfigSync(Patch):
+    id = "device.config_sync"
+
+
+class SharedFolder(Patch):
+    id = "device.shared_folder"

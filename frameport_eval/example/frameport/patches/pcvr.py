@@ -17,3 +17,7 @@ class TimeFix(Patch):
 
     def detect(self, a: Analysis) -> Suggestion | None:
         return Suggestion("Its frame clock drifts from the headset's.") if a.xr == "OpenXR" else None
+
+
+class ProtonEnvironment(Patch):
+    id = "pcvr.proton_env"

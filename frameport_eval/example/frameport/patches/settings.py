@@ -1,11 +1,12 @@
 """The adapter's settings. A catalog game inherits whichever of these the rules pick."""
 
 from ..core.models import Analysis
-from .base import Patch, Suggestion
+from .base import Param, Patch, Suggestion
 
 
 class Setting(Patch):
     key = ""
+    params = (Param("value", "int", 0, 1),)
 
     def __init_subclass__(cls) -> None:
         cls.id = f"adapter.{cls.key}"
@@ -28,7 +29,9 @@ class Equirect(Setting):
 
 class RefreshRate(Setting):
     key = "refresh_rate"
+    params = (Param("value", "float", 0, 144),)
 
 
 class Scale(Setting):
     key = "scale"
+    params = (Param("value", "float", 0.1, 2),)

@@ -1,13 +1,15 @@
-"""From an analysis to a recipe: ask every rule, narrow for 32-bit games and flat apps, then add what is required."""
+"""From an analysis to a recipe: ask every rule, merge, narrow for 32-bit games and flat apps, add what is required."""
 
 from ..core.models import Analysis, Recipe
 from ..patches.base import all_patches, for_game, get, works_on_a32
+from . import catalog
+from .merge import merge
 
 BRIDGE, LAUNCHER = "frame.a32_bridge", "frame.launcher"
 
 
-def suggest(a: Analysis, use_catalog: bool = False) -> Recipe:
-    """The example never answers from its catalog, whatever `use_catalog` says."""
+def suggest(a: Analysis, use_catalog: bool = True) -> Recipe:
+    """What players get, or without the catalog, what the rules alone pick."""
     recipe = Recipe(a.package)
     for patch in all_patches():
         found = patch.detect(a) if for_game(patch, a) and patch.applies(a) else None
@@ -17,6 +19,11 @@ def suggest(a: Analysis, use_catalog: bool = False) -> Recipe:
                 recipe.alt_patches.append(patch.id)
             else:
                 recipe.patches[patch.id] = found.params
+
+    if not a.package.startswith("rift.") and not any(abi.startswith("arm") for abi in a.abis):
+        recipe.status = "unsupported"
+    if use_catalog and (entry := catalog.lookup(a.package)):
+        merge(recipe, entry, a)
 
     if BRIDGE in recipe.patches:
         recipe.patches = {name: params for name, params in recipe.patches.items() if works_on_a32(get(name))}
@@ -33,8 +40,6 @@ def suggest(a: Analysis, use_catalog: bool = False) -> Recipe:
         for needed in get(name).requires:
             recipe.patches.setdefault(needed, {})
             recipe.reasons.setdefault(needed, f"Required by {name}.")
-    if not a.package.startswith("rift.") and not any(abi.startswith("arm") for abi in a.abis):
-        recipe.status = "unsupported"
     return recipe
 
 
