@@ -1,6 +1,6 @@
 """Checked inputs and the engine's answers. They are plain dicts at run time, so the cache stores them as they are."""
 
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
 Value = Any  # any JSON value: recipes and rules choose their own parameters
 Params = dict[str, Value]
@@ -150,14 +150,70 @@ class Commit(TypedDict):
     subject: str
 
 
+class Head(Commit):
+    """The commit that the working tree is on."""
+
+    dirty: bool  # the source or the catalog has uncommitted edits
+
+
+class Build(TypedDict):
+    """What FramePort gives a player. After a `crash`, the rest says nothing."""
+
+    patches: Patches
+    alt: list[str]
+    use_alt: bool
+    as_is: bool
+    overport: bool
+    status: str
+    warnings: list[str]
+    fingerprint: str  # empty if the checkout has none
+    crash: str
+    has_recipe: bool  # FramePort's loader found one
+
+
+class Builds(TypedDict):
+    unknown: str  # why the checkout cannot be asked
+    games: dict[str, Build]
+    titles: dict[str, str]  # patch id -> what the engine's warnings call it
+
+
+Texts = dict[str, str]  # the bytes of recipe files, spelled as Latin-1 so that JSON can hold them
+
+
+class Reference(TypedDict):
+    """The state that the working tree is compared with: a git revision's, or the baseline's."""
+
+    rules: Rules
+    recipes: dict[str, Recipe] | None  # None if the revision does not hold the catalog
+    texts: Texts  # by package
+    unreadable: list[str]
+    builds: Builds
+    analyser: str  # a digest of its source; empty if that is not known
+
+
+class Edits(TypedDict):
+    """What today's engine makes of the recipes that differ from a reference's."""
+
+    packages: list[str]  # whose recipe is added, changed or deleted
+    with_old_recipe: dict[str, Build]
+    blank: dict[str, Build]  # today's builds of those with no analysis
+    analyser_changed: bool
+
+
 class BaselineGame(TypedDict):
-    split: str
+    split: str  # empty for a game with no recipe
     right: list[str]
     disagreements: list[str]
     gaps: list[str]
-    given: list[str]
+    given: NotRequired[list[str]]  # version 1 only; the rest is in version 2 only
+    recipe: NotRequired[str]
+    suggestion: NotRequired[Suggestion]
+    build: NotRequired[Build]
 
 
 class Baseline(TypedDict):
+    version: int
     floors: dict[str, float]
+    patches: Registry
+    unanalysed: list[str]  # the recipes that had no analysis
     games: dict[str, BaselineGame]

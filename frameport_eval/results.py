@@ -1,8 +1,8 @@
-"""The shape of every JSON report. Keys here are a public promise: add, never rename."""
+"""The shape of the JSON reports on one state. Keys here are a public promise: add, never rename."""
 
 from typing import Literal, NotRequired, TypedDict
 
-from .records import Commit, Value
+from .records import Value
 
 Signature = dict[str, Value]  # field -> what the recipe holds there
 Decisions = dict[str, Value]
@@ -185,87 +185,3 @@ class Figures(TypedDict):
     strict_f1: float
     dated_exact: int
     dated_f1: float
-
-
-class Effect(TypedDict):
-    before: Figures
-    after: Figures
-    fixed: int
-    broken: int
-    changed: int
-
-
-class Change(TypedDict):
-    decision: str
-    patch: str
-    before: Verdict | None
-    after: Verdict | None
-    effect: Literal["fixed", "broken", "neutral"]
-
-
-class ChangedGame(TypedDict):
-    package: str
-    title: str
-    cause: str
-    changes: list[Change]
-
-
-class PatchChange(TypedDict):
-    patch: str
-    fixed: int
-    broken: int
-    neutral: int
-
-
-class Delivery(TypedDict):
-    """One pick that players of some games gain, lose or get with other parameters."""
-
-    patch: str
-    change: str
-    kind: str
-    games: int
-    packages: list[str]  # leaves out the holdout, unless the split asks for it
-    flagged: bool
-
-
-class Members(TypedDict):
-    games: int
-    packages: list[str]  # as above
-
-
-class HoldoutEffect(Effect):
-    touched: bool
-
-
-class Diff(TypedDict):
-    example: bool
-    base: Commit
-    split: str
-    catalog_compared: bool
-    overall: Effect
-    rules: Effect
-    catalog: Effect
-    own_games: Effect
-    holdout: HoldoutEffect
-    by_patch: list[PatchChange]
-    games: list[ChangedGame]
-    players: list[Delivery]
-    added: Members
-    removed: Members
-    moved_to_holdout: list[str]
-    unreadable_at_base: list[str]
-
-
-class Point(Commit):
-    splits: dict[str, Figures]
-
-
-class Skipped(Commit):
-    reason: str
-
-
-class History(TypedDict):
-    example: bool
-    commits: int
-    points: list[Point]
-    skipped: list[Skipped]

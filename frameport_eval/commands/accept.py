@@ -8,36 +8,39 @@ from ..output import Result
 from ..settings import BASELINE_MEGABYTES
 from ..tasks import artifacts as a
 from ..tasks.artifacts import paths
+from ..tasks.comparison import record_today, state_files
 from ..tasks.declare import TaskDict, action, uses
 from ..tasks.facts import HISTORY
 from ..tasks.job import Job
-from ..tasks.scores import INPUTS, inputs, scored_games
 from ..tasks.session import Session
-from .check import undated
+from .check import undated, verdict_for_screen
 from .common import SCORING, Command, on_screen
 
 
 def task_accept() -> TaskDict:
-    """write today's results to the baseline"""
+    """list what is getting worse, and write today's results to the baseline"""
+    results = paths(a.CHECK["baseline"], a.BASELINE, a.CENSUS)
     return {
         "actions": [action(accept)],
-        "file_dep": [*paths(*INPUTS, *a.SCORED.values()), Session.current.settings.baseline],
-        **uses("baseline", "runtime_only", HISTORY, always=True),
+        "file_dep": [*results, *state_files(), Session.current.settings.baseline],
+        **uses("baseline", "catalog", "runtime_only", "split", "verbose", HISTORY, always=True),
     }
 
 
 def accept(job: Job) -> Result:
     from ..inputs import baseline
     from ..render import gate as text
-    from ..scoring import gate
 
-    path = job.settings.baseline
+    path, stored = job.settings.baseline, job.load(a.BASELINE)["baseline"]
     there = job.read_file(path, BASELINE_MEGABYTES) if os.path.lexists(path) else b""
-    if isinstance(there, str) or not baseline.may_replace(there):
+    if isinstance(there, str) or not (stored or baseline.may_replace(there)):
         raise error("this is no baseline that this release can replace", "choose another baseline, or upgrade", path)
-    accepted = gate.accept(scored_games(job), inputs(job))
-    job.rewrite_file(path, baseline.encode(accepted))
-    return on_screen([*undated(job), *text.accepted(accepted, shown(path), job.load(a.CALENDAR)["uncommitted"])], None)
+    accepted, (found, most) = record_today(job), verdict_for_screen(job, "baseline")
+    if written := accepted != stored:
+        job.rewrite_file(path, baseline.encode(accepted, there))
+    blocks = text.accepted(found, accepted, shown(path), written, job.load(a.CALENDAR)["uncommitted"], most)
+    data = {"file": shown(path), "written": written, "games": len(accepted["games"]), "floors": accepted["floors"]}
+    return on_screen([*undated(job), *blocks], data | {"check": found})
 
 
-COMMAND = Command("accept", task_accept, (*SCORING, "baseline"))
+COMMAND = Command("accept", task_accept, (*SCORING, "baseline", "allow", "split", "verbose"))

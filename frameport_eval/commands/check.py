@@ -1,49 +1,91 @@
 """`check`: the gate."""
 
+import os
+import sys
+from collections.abc import Iterator
+
+from ..changes import Check
 from ..errors import EvalError, Problem, error
+from ..inputs.catalog import names_by_package
 from ..output import Result
 from ..render.blocks import Block
 from ..tasks import artifacts as a
 from ..tasks.artifacts import paths
 from ..tasks.declare import TaskDict, action, uses
-from ..tasks.facts import HISTORY
+from ..tasks.facts import AGAINST, HISTORY
 from ..tasks.job import Job
-from ..tasks.scores import INPUTS, inputs, scored_games
+from ..tasks.session import Session
 from .common import SCORING, Command, on_screen, unnamed_games
+
+NAMED = 10  # games for each finding, unless verbose
 
 
 def task_check() -> TaskDict:
-    """fail if anything is worse than in the baseline"""
+    """fail if anything is worse than in the baseline, or than at a revision"""
+    against = Session.current.settings.against
+    verdict = paths(a.CHECK["against"]) if against else paths(a.CHECK["baseline"], a.BASELINE)
+    settings = ("against", "baseline", "catalog", "split", "verbose")
     return {
         "actions": [action(check)],
-        "file_dep": paths(*INPUTS, *a.SCORED.values(), a.CENSUS, a.BASELINE),
-        **uses("baseline", "runtime_only", "split", "verbose", HISTORY, always=True),
+        "file_dep": verdict + paths(a.CENSUS, a.CALENDAR, a.RECIPE_FILES),
+        **uses(*settings, HISTORY, *([AGAINST] if against else []), always=True),
     }
 
 
 def undated(job: Job) -> list[Block]:
-    """CI's usual shallow clone fails the check on unchanged code, and that must not read as the rules' fault."""
+    """In CI's usual shallow clone the dated score is harsher, and that must not read as the rules' fault."""
     from ..render import gate
 
     return [] if job.fact(HISTORY).is_whole or all(job.load(a.CALENDAR)["dates"].values()) else [gate.undated()]
+
+
+def verdict_for_screen(job: Job, reference: str) -> tuple[Check, int]:
+    """The verdict without the holdout's names, and how many games a finding may name."""
+    from ..scoring import worse
+
+    found = job.load(a.CHECK[reference])
+    named = worse.without(found["worse"], unnamed_games(job) - set(found["moved_to_holdout"]))
+    return {**found, "worse": named}, sys.maxsize if job.settings.verbose else NAMED
 
 
 def check(job: Job) -> Result:
     from ..render import gate as text
     from ..scoring import gate
 
+    against = job.fact(AGAINST) if job.settings.against else None
+    if not against:
+        _require_baseline(job)
+    found, most = verdict_for_screen(job, "against" if against else "baseline")
+    warnings = len({problem for problem in job.earlier_problems if problem.level == "warning"})
+    passed = gate.passes(found) and not warnings
+    data = {"passed": passed, "against": against, "lint_warnings": warnings, **found}
+    result = on_screen([*text.checked(found, against, warnings, most), *undated(job)], data, int(not passed))
+    figures = {"check": "passed" if passed else "failed", "findings": sum(not f["allowed"] for f in found["worse"])}
+    return result._replace(annotations=list(_annotations(job, found, most)), figures=figures)
+
+
+def _require_baseline(job: Job) -> None:
     stored, path = job.load(a.BASELINE), job.settings.baseline
     if stored["problems"]:
         raise EvalError(*(Problem("error", cause, hint, str(path), line) for cause, hint, line in stored["problems"]))
     if not stored["baseline"]:
-        raise error("there is no baseline to check against", "run accept, and commit the file", path)
-    result = gate.check(stored["baseline"], scored_games(job), inputs(job))
-    warnings = len({problem for problem in job.earlier_problems if problem.level == "warning"})
-    blocks = [
-        *undated(job),
-        *text.checked(result, warnings, unnamed_games(job) - set(result.moved), job.settings.verbose),
-    ]
-    return on_screen(blocks, None, int(bool(result.causes or result.shortfalls or warnings)))
+        hint = "run accept and commit the file, or check against a revision with against=REV (--against REV)"
+        raise error("there is no baseline to check against", hint, path)
 
 
-COMMAND = Command("check", task_check, (*SCORING, "baseline", "split", "verbose"))
+def _annotations(job: Job, found: Check, most: int) -> Iterator[Problem]:
+    """What a recipe edit did is shown on that recipe."""
+    from ..render import findings, gate
+
+    files = names_by_package(job.load(a.RECIPE_FILES))
+    otherwise = "if that is meant, " + ("use the setting allow" if job.settings.against else "run accept")
+    for finding in (finding for finding in found["worse"] if not finding["allowed"]):
+        dated = findings.date_hint([finding])
+        hint = findings.DATE_IT if dated else "fix the code or the recipe" if finding["kind"] == "crash" else otherwise
+        edited = [files[package] for package in finding["packages"] if dated and package in files]
+        for file in [os.path.join(job.settings.catalog, name) for name in edited] or [""]:
+            yield Problem("error", findings.sentence(finding, most), hint, file)
+    yield from (Problem("error", gate.shortfall(floor), otherwise) for floor in found["floors"] if not floor["passed"])
+
+
+COMMAND = Command("check", task_check, (*SCORING, "baseline", "against", "allow", "split", "verbose"))

@@ -26,7 +26,11 @@ def show_diff(job: Job) -> Result:
 
     require_games(job)
     found, most = job.load(a.DIFF), sys.maxsize if job.settings.verbose else ROWS
-    return on_screen([*diff.document(found, most), reports_line(job, "diff.{md,json}")], found)
+    result = on_screen([*diff.document(found, most), reports_line(job, "diff.{md,json}")], found)
+    overall = found["overall"]
+    return result._replace(
+        figures={"worse": found["worse_games"], "fixed": overall["fixed"], "broken": overall["broken"]}
+    )
 
 
-COMMAND = Command("diff", task_diff, (*SCORING, "base", "split", "verbose"))
+COMMAND = Command("diff", task_diff, (*SCORING, "base", "allow", "split", "verbose"))

@@ -3,12 +3,25 @@
 from collections.abc import Callable
 from typing import Any
 
-from ..tasks import analyses, comparison, dates, fit, history, page, recipes, rules, scores
+from ..tasks import (
+    analyses,
+    builds,
+    comparison,
+    dates,
+    fit,
+    history,
+    page,
+    recipes,
+    references,
+    releases,
+    rules,
+    scores,
+)
 from ..tasks.declare import TaskDict
 from . import accept, check, diff, eval, example, explain, fit_report, lint, report, snapshot, watch
 from . import history as history_command
 
-_STAGES = (analyses, recipes, rules, dates, scores, fit, comparison, history, page)
+_STAGES = (analyses, recipes, rules, dates, scores, fit, builds, references, releases, comparison, history, page)
 _COMMANDS = (eval, fit_report, lint, diff, accept, check, history_command, report, explain, watch, snapshot, example)
 
 COMMANDS = {module.COMMAND.name: module.COMMAND for module in _COMMANDS}

@@ -1,30 +1,57 @@
 """The baseline file: accepted results that users commit. One block a game and one item a line, so that it merges."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
 import yaml
 from yaml import Node
+from yaml.constructor import SafeConstructor
 
 from ..errors import EvalError, Problem, error, has_errors
 from ..records import Baseline, BaselineGame
 from ..settings import BASELINE_MEGABYTES
+from . import baseline_states as states
 from . import yaml_tree
 from .values import Reader
 
-VERSION = 1
 FLOORS = ("exact_ratio", "f1")
 HEADER = "# Accepted results of frameport-eval. `accept` writes this file, and `check` compares with it.\n"
+_LISTS = ("right", "disagreements", "gaps")
+_OWN_KEYS = {"1": ("given",), "2": states.KEYS}  # by version: a game's keys beside its split and those lists
 
 
-def encode(baseline: Baseline) -> bytes:
-    games = {
-        package: {name: held for name, held in game.items() if held}
-        for package, game in sorted(baseline["games"].items())
+class _Dumper(getattr(yaml, "CSafeDumper", yaml.SafeDumper)):  # type: ignore[misc]
+    def ignore_aliases(self, _: object) -> bool:
+        return True
+
+    def represent_text(self, text: str) -> Any:
+        return self.represent_scalar(f"{yaml_tree.TAG}str", text, style="|" if "\n" in text else None)
+
+
+_Dumper.add_representer(str, _Dumper.represent_text)
+
+
+def encode(baseline: Baseline, replacing: bytes = b"") -> bytes:
+    """With the line ends of the file that it is `replacing`."""
+    games = {}
+    for package, game in sorted(baseline["games"].items()):
+        fields = {"split": game["split"], "right": game["right"], "disagreements": game["disagreements"]}
+        fields |= {"gaps": game["gaps"], **states.encode_game(package, game, baseline["patches"])}
+        games[package] = {name: held for name, held in fields.items() if held or name == "build"}
+    document = {
+        "version": baseline["version"],
+        "floors": baseline["floors"],
+        "games": games,
+        "unanalysed": baseline["unanalysed"],
+        "patches": states.encode_patches(baseline["patches"]),
     }
-    document = {"version": VERSION, "floors": baseline["floors"], "games": games}
-    dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
-    return (HEADER + yaml.dump(document, Dumper=dumper, sort_keys=False, allow_unicode=True, width=2**20)).encode()
+    text = HEADER + yaml.dump(document, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=2**20)
+    return text.replace("\n", "\r\n" if b"\r\n" in replacing else "\n").encode()
 
 
 def parse(data: bytes) -> Baseline:
+    """Any version that has been released."""
     reader = Reader()
 
     def section(name: str, node: Node | None) -> dict[str, Node]:
@@ -34,43 +61,61 @@ def parse(data: bytes) -> Baseline:
         value = reader.setting(name, floors[name]) if name in floors else None
         if isinstance(value, int | float) and 0 <= value <= 1:
             return value
-        reader.report(
-            "error", floors.get(name, root), f"the floor {name} is not a number from 0 to 1", "run accept again"
-        )
+        reader.report("error", floors.get(name, root), f"the floor {name} is not a number from 0 to 1", _AGAIN)
         return 0
 
     def game(package: str, node: Node) -> BaselineGame:
         fields = section(package, node)
+        right, disagreements, gaps = (list(reader.names(name, fields.pop(name, None))) for name in _LISTS)
         split = reader.text("split", fields.pop("split", None))
-        lists = {name: list(reader.names(name, held)) for name, held in fields.items()}
-        found: BaselineGame = {
-            "split": split,
-            "right": lists.pop("right", []),
-            "disagreements": lists.pop("disagreements", []),
-            "gaps": lists.pop("gaps", []),
-            "given": lists.pop("given", []),
-        }
-        if split not in ("dev", "holdout") or lists:
-            cause = f"{package} has the unknown key {next(iter(lists))}" if lists else f"{package} has no valid split"
-            reader.report("error", node, cause, "run accept again")
+        found: BaselineGame = {"split": split, "right": right, "disagreements": disagreements, "gaps": gaps}
+        if unknown := sorted(fields.keys() - _OWN_KEYS[version]):
+            reader.report("error", node, f"{package} has the unknown key {unknown[0]}", _AGAIN)
+        elif split not in ("dev", "holdout") and (split or version == "1" or "recipe" in fields):
+            reader.report("error", node, f"{package} has no valid split", _AGAIN)
+        elif version == "1":
+            found["given"] = list(reader.names("given", fields.get("given")))
+        else:
+            with _shape(package, node, reader):
+                states.decode_game(package, {name: _value(held) for name, held in fields.items()}, patches, found)
         return found
 
     root = yaml_tree.parse(data, BASELINE_MEGABYTES, reader.problems)
     top = section("the baseline", root)
-    if not {"version", "floors", "games"} <= top.keys():
+    version = reader.text("version", top.get("version"))
+    if version and version not in _OWN_KEYS and {"floors", "games"} <= top.keys():
+        cause = f"unknown baseline version {version}"
+        raise NewerFormatError(Problem("error", cause, "upgrade frameport-eval", line=1))
+    if not version or not {"floors", "games", *(["patches"] if version == "2" else [])} <= top.keys():
         raise error("this is not a whole baseline", "check the setting baseline, or run accept again", line=1)
-    if (version := reader.text("version", top["version"])) != str(VERSION):
-        raise NewerFormatError(
-            Problem("error", f"unknown baseline version {version}", "upgrade frameport-eval", line=1)
-        )
-    floors = section("floors", top["floors"])
+    floors, patches = section("floors", top["floors"]), {}
+    with _shape("patches", top.get("patches", root), reader):
+        patches = states.decode_patches(_value(top["patches"]) if "patches" in top else {})
     baseline: Baseline = {
+        "version": int(version),
         "floors": {name: floor(name) for name in FLOORS},
+        "patches": patches,
+        "unanalysed": list(reader.names("unanalysed", top.get("unanalysed"))),
         "games": {package: game(package, node) for package, node in section("games", top["games"]).items()},
     }
     if has_errors(reader.problems):
         raise EvalError(*(problem for problem in reader.problems if problem.level == "error"))
     return baseline
+
+
+_AGAIN = "run accept again"
+
+
+def _value(node: Node) -> Any:
+    return SafeConstructor().construct_document(node)
+
+
+@contextmanager
+def _shape(name: str, node: Node, reader: Reader) -> Iterator[None]:
+    try:
+        yield
+    except (yaml.YAMLError, AttributeError, KeyError, TypeError, ValueError):
+        reader.report("error", node, f"{name} is not as accept writes it", _AGAIN)
 
 
 class NewerFormatError(EvalError):

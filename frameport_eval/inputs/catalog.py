@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from ..errors import Problem
 from ..files import read_limited, readable, strerror
-from ..records import Recipe, RecipeFile
+from ..records import Recipe, RecipeFile, Texts
 from ..settings import RECIPE_MEGABYTES
 
 Contents = Mapping[str, RecipeFile | bytes | str]  # path -> the file if it is known, its bytes, or why there are none
+_PROSE = ("notes", "details", "source_hint")
 
 
 class Catalog(NamedTuple):
@@ -80,3 +81,26 @@ def _parse(data: bytes) -> RecipeFile:
     from .recipe import parse_recipe  # only now is PyYAML worth loading
 
     return parse_recipe(data)
+
+
+def as_texts(contents: Mapping[str, bytes | str]) -> Texts:
+    """By file name."""
+    files = ((path, data) for path, data in contents.items() if path.endswith(".yaml") and isinstance(data, bytes))
+    return {readable(os.path.basename(path)): data.decode("latin-1") for path, data in files}
+
+
+def names_by_package(files: Mapping[str, RecipeFile]) -> dict[str, str]:
+    return {file["recipe"]["package"]: name for name, file in files.items() if file["recipe"]}
+
+
+def without_prose(text: str, keys: Mapping[str, int]) -> str:
+    """A recipe's text less its comments and notes, which change no build. `keys` gives each key's line."""
+    lines = text.encode("latin-1").decode("utf-8-sig", "replace").replace("\r\n", "\n").splitlines(keepends=True)
+    starts = {line: key for key, line in keys.items()}
+    kept, in_prose = [], False
+    for number, line in enumerate(lines, 1):
+        if number in starts:
+            in_prose = starts[number] in _PROSE and line.startswith(starts[number])
+        if not in_prose and not line.startswith("#"):
+            kept.append(line)
+    return "".join(kept).encode().decode("latin-1")

@@ -1,15 +1,17 @@
 """Finding past states of a checkout."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import error
-from ..records import Commit
+from ..records import Commit, Head
 from ..settings import SOURCE
 from . import git
 from .dates import is_iso
 from .intro_dates import FILE as DATES_FILE
+from .source import is_litter
 
 
 class Past(NamedTuple):
@@ -30,6 +32,27 @@ def find_commit(checkout: Path, revision: str) -> Commit:
         raise error(f"git knows no revision {revision}", "check the name, or fetch it", checkout)
     logged = git.ask(checkout, *git.LOG, "-z", git.COMMIT_FORMAT, "-1", found.stdout.decode().strip(), "--")
     return git.parse_commits(logged.stdout)[0]
+
+
+def head(checkout: Path, state: git.State, catalog: Path) -> Head:
+    folders = ["src", *([str(catalog)] if catalog.is_relative_to(state.top) else [])]
+    status = git.ask(checkout, "--literal-pathspecs", "status", "--porcelain", "-z", "-unormal", "--", *folders)
+    edited = (os.fsdecode(line).rstrip("/").rpartition("/")[2] for line in status.stdout.split(b"\0") if line)
+    return {**find_commit(checkout, state.head), "dirty": not all(map(is_litter, edited))}
+
+
+def releases(checkout: Path) -> dict[str, str]:
+    """Each tag `v<version>` with its commit, oldest version first."""
+    from packaging.version import InvalidVersion, Version
+
+    listed = git.ask(
+        checkout, "for-each-ref", "--format=%(refname:strip=2) %(objectname) %(*objectname)", "refs/tags/v*"
+    )
+    found = []
+    for tag, *targets in map(str.split, listed.stdout.decode(errors="replace").splitlines()):
+        with suppress(InvalidVersion):
+            found.append((Version(tag), tag, targets[-1]))
+    return {tag: commit for _, tag, commit in sorted(found)}
 
 
 def past(repository: git.Repository, head: str, since: str) -> Past:
@@ -54,10 +77,10 @@ def unversioned(state: git.State, cache: Path) -> list[str]:
         listed = git.ask(Path(state.top), "ls-files", "-z", "--others", "--directory", *options).stdout
         return {path.rstrip("/") for path in os.fsdecode(listed).split("\0") if path}
 
-    def is_litter(path: str) -> bool:
+    def is_noise(path: str) -> bool:
         name = path.rpartition("/")[2]
         by_editor = name.startswith(("#", ".#")) or name.endswith(("~", ".swp", ".swx"))
         return by_editor or name in ("__pycache__", DATES_FILE) or cache.is_relative_to(Path(state.top, path))
 
     hidden = others() - others("--exclude-standard", "--no-empty-directory")
-    return [".git", *sorted(path for path in hidden if not is_litter(path))]
+    return [".git", *sorted(path for path in hidden if not is_noise(path))]

@@ -3,7 +3,7 @@
 import os
 import site
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -55,6 +55,12 @@ def interpreter_digest(python: str, checkout: Path) -> str:
         facts.append(str(os.stat(python).st_mtime_ns))
     facts.append(file_digest(Path(python).parent.parent / "pyvenv.cfg"))
     return digest(ascii(facts).encode())
+
+
+def analyser_digest(checkout: Path, look: Callable[[str], str | None] = file_digest) -> str:
+    """Stands for the source of the analyser, wherever the checkout is."""
+    files = (path for _, paths in walk(checkout / SOURCE / "analysis") for path in paths)
+    return digest(ascii([(os.path.relpath(path, checkout), look(path)) for path in files]).encode())
 
 
 def tool_digest() -> str:

@@ -1,8 +1,10 @@
 """The parts of a document, and the wording that all views share. Any text in a block is plain text."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
+from ..errors import count
 from ..records import Calendar
 
 
@@ -80,6 +82,20 @@ def some(names: Sequence[str], most: int, unnamed: int = 0) -> str:
 
 def clip(text: str, most: int) -> str:
     return text if len(text) <= most else text[: most - 3] + "..."
+
+
+def limited(table: Table, most: int) -> Iterator[Table | Line]:
+    """For a table of `diff`."""
+    yield table._replace(rows=table.rows[:most])
+    if len(table.rows) > most:
+        yield Line(Styled(f"{count(len(table.rows) - most, 'more row')}: see verbose=1 or diff.json.", "dim"))
+
+
+def distinct_titles(games: Iterable[Mapping[str, Any]]) -> dict[str, str]:
+    """Package -> title. Games that share a title get their package too."""
+    titles = {game["package"]: game["title"] for game in games}
+    shared = Counter(title.casefold() for title in titles.values())
+    return {p: f"{title} ({p})" if shared[title.casefold()] > 1 else title for p, title in titles.items()}
 
 
 def moved_line(packages: Sequence[str]) -> list[Line]:

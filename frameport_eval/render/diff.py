@@ -2,9 +2,12 @@
 
 from collections.abc import Iterator
 
+from ..changes import Change, Diff, Effect, Members
 from ..errors import count
-from ..results import Change, Diff, Effect, Members, Verdict
+from ..output import EXAMPLE
+from ..results import Verdict
 from ..scoring.verdicts import format_value
+from . import findings, players
 from .blocks import (
     Block,
     Fold,
@@ -15,6 +18,8 @@ from .blocks import (
     Table,
     Text,
     blank_zero,
+    distinct_titles,
+    limited,
     moved_line,
     percent,
     points,
@@ -22,41 +27,26 @@ from .blocks import (
 )
 
 _STYLES = {"fixed": "good", "broken": "bad", "neutral": "dim"}
-_KINDS = {
-    "default": "with a recipe, as a default",
-    "inherited": "with a recipe, inherited",
-    "PC VR": "with a recipe, as a PC VR pick",
-    "listed": "whose recipe needs it",
-    "unsupported": "marked unsupported",
-    "no recipe": "without a recipe",
-}
+_COMMENT_ROWS = 100
+
+
+def comment(diff: Diff) -> Iterator[Block]:
+    """For a pull request."""
+    yield from [Line(f"{EXAMPLE}.")] * diff["example"]
+    yield from document(diff, _COMMENT_ROWS)
 
 
 def document(diff: Diff, most: int) -> Iterator[Block]:
     """No table has more than `most` rows."""
+    yield Line(players.verdict(diff))
     yield Line(verdict(diff), wrap=False)
-    base = diff["base"]
-    yield Line(Styled(f'Against {base["commit"][:8]} of {base["date"]}, "{base["subject"]}".', "dim"))
-    yield Gap()
-    if rows := diff["by_patch"]:
-        cells: list[list[Text]] = [
-            [
-                row["patch"],
-                blank_zero(row["fixed"], "good"),
-                blank_zero(row["broken"], "bad"),
-                blank_zero(row["neutral"]),
-            ]
-            for row in rows
-        ]
-        yield from _limited(Table(("Patch", "Fixed", "Broken", "Neither"), cells, (1, 2, 3)), most)
-        changes: list[list[Text]] = [
-            [game["title"], change["decision"], _story(change), game["cause"]]
-            for game in diff["games"]
-            for change in game["changes"]
-        ]
-        table = Table(("Game", "Decision", "Change", "Cause"), changes)
-        yield Fold(count(len(diff["games"]), "game") + " changed", list(_limited(table, most)))
-    yield from _players(diff, most)
+    yield Line(Styled(f"From {findings.commit_text(diff['base'])}.", "dim"))
+    yield Line(Styled(f"To {findings.head_text(diff['head'])}.", "dim"))
+    if diff["analyser_changed"]:
+        yield Line(Styled(findings.ANALYSER_CHANGED, "warn"))
+    yield from players.section(diff, most)
+    yield Heading("How the rules score", 3)
+    yield from _decisions(diff, most)
     yield from _effects(diff)
     yield from _members("Added", diff["added"], most)
     yield from _members("Removed or now unsupported", diff["removed"], most)
@@ -74,17 +64,33 @@ def verdict(diff: Diff) -> Styled:
     text += f"; strict F1 {strict}, dated F1 {dated}"
     if held := diff["holdout"]["broken"] * (diff["split"] == "dev"):
         text += f"; holdout: {diff['holdout']['fixed']} fixed, {held} broken"
-    if lost := [row for row in diff["players"] if row["flagged"]]:
-        patch, change, others = lost[0]["patch"], lost[0]["change"], len({row["patch"] for row in lost}) - 1
-        rows = [row for row in diff["players"] if (row["patch"], row["change"]) == (patch, change)]
-        games, flagged = sum(row["games"] for row in rows), sum(row["games"] for row in rows if row["flagged"])
-        what = f"{count(games, 'game loses', 'games lose')} {patch}"
-        what = what if change == "lost" else f"{patch} is {change} for {count(games, 'game')}"
-        text += f"; WARNING: {what} ({flagged} with a recipe)"
-        text += f", and {count(others, 'more pick')}" if others else ""
     if diff["added"]["games"] or diff["removed"]["games"]:
         text += f"; {diff['added']['games']} added, {diff['removed']['games']} removed"
-    return Styled(text, "bad" if lost or held or effect["broken"] else "bold")
+    return Styled(text, "bad" if held or effect["broken"] else "bold")
+
+
+def _decisions(diff: Diff, most: int) -> Iterator[Block]:
+    if not diff["by_patch"]:
+        return
+    cells: list[list[Text]] = [
+        [row["patch"], blank_zero(row["fixed"], "good"), blank_zero(row["broken"], "bad"), blank_zero(row["neutral"])]
+        for row in diff["by_patch"]
+    ]
+    yield from limited(Table(("Patch", "Fixed", "Broken", "Neither"), cells, (1, 2, 3)), most)
+    titles = distinct_titles(diff["games"])
+    changes: list[list[Text]] = [
+        [titles[game["package"]], change["decision"], _story(change), game["cause"]]
+        for game in diff["games"]
+        for change in game["changes"]
+    ]
+    table = Table(("Game", "Decision", "Change", "Cause"), changes)
+    yield Fold(count(len(diff["games"]), "game") + " changed", list(limited(table, most)))
+    if named := [
+        f"{titles[game['package']]} ({', '.join(game['by_name'])})" for game in diff["games"] if game["by_name"]
+    ]:
+        text = "Fixed by a rule that reads the game's package name or label, which may help no other game"
+        yield Line(Styled(f"{text}: {some(named, most)}.", "warn"))
+    yield Gap()
 
 
 def _f1_changes(effect: Effect) -> tuple[str, str]:
@@ -108,28 +114,6 @@ def _story(change: Change) -> Styled:
     return Styled(f"{word}{state(change['before'])} to {state(change['after'])}", _STYLES[change["effect"]])
 
 
-def _limited(table: Table, most: int) -> Iterator[Table | Line]:
-    yield table._replace(rows=table.rows[:most])
-    if len(table.rows) > most:
-        yield Line(Styled(f"{count(len(table.rows) - most, 'more row')}: see verbose=1 or diff.json.", "dim"))
-
-
-def _players(diff: Diff, most: int) -> Iterator[Block]:
-    yield Heading("What players get", 3)
-    rows: list[list[Text]] = [
-        [
-            row["patch"],
-            Styled(row["change"].upper(), "bad") if row["flagged"] else row["change"],
-            f"{count(row['games'], 'game')} {_KINDS[row['kind']]}",
-            some(row["packages"], max(2, most // 10), row["games"] - len(row["packages"])),
-        ]
-        for row in diff["players"]
-    ]
-    yield from (
-        _limited(Table(("Pick", "Change", "For", "Games"), rows), most) if rows else [Line("The same as before.")]
-    )
-
-
 def _effects(diff: Diff) -> Iterator[Block]:
     split, holdout = diff["split"], diff["holdout"]
     effects = {f"{split}: catalog edits": diff["catalog"], f"{split}: rule edits": diff["rules"]}
@@ -146,7 +130,6 @@ def _effects(diff: Diff) -> Iterator[Block]:
         f1 = [f"{percent(old)} to {percent(new)}" if old != new else percent(new) for old, new in pairs]
         games = str(after["games"]) if before["games"] == after["games"] else f"{before['games']} to {after['games']}"
         rows.append([name, games, blank_zero(effect["fixed"], "good"), blank_zero(effect["broken"], "bad"), *f1])
-    yield Gap()
     yield Table(("Effect on", "Games", "Fixed", "Broken", "Strict F1", "Dated F1"), rows, range(1, 6))
     yield Gap()
     yield Line("The change touched the holdout." if holdout["touched"] else "The change did not touch the holdout.")

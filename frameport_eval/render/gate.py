@@ -2,62 +2,91 @@
 
 from collections.abc import Collection, Iterator
 
+from ..changes import Check, Floor
 from ..errors import count
-from ..records import Baseline
-from ..scoring.gate import Checked
-from .blocks import Block, Line, Styled, moved_line, percent, some
+from ..records import Baseline, Commit
+from ..scoring.gate import passes
+from . import findings
+from .blocks import Block, Line, Styled, moved_line, percent
 
 _MEASURES = {"exact_ratio": "exact ratio", "f1": "F1"}
-_CAUSES = {
-    "right": "lost the right decision",
-    "disagreement": "gained the real disagreement",
-    "pick": "lost the default or inherited pick",
-    "unscored": "no longer scored, as",
-}
+_UNDATED = (
+    "Intro dates are missing, as the git history is not whole, so gaps count as disagreements. Fetch it all first."
+)
+_VERSION_1 = (
+    "The baseline is of version 1, which holds no builds or recipes. So this cannot see a change in what players get "
+    "or a new warning, and it cannot tell a recipe edit from a rule edit. Run accept to rewrite it as version 2."
+)
 
 
 def undated() -> Line:
-    text = (
-        "Intro dates are missing, as the git history is not whole, so gaps count as disagreements. Fetch it all first."
-    )
-    return Line(Styled(text, "warn"))
+    return Line(Styled(_UNDATED, "warn"))
 
 
-def accepted(baseline: Baseline, file: str, uncommitted: Collection[str]) -> Iterator[Block]:
+def shortfall(floor: Floor) -> str:
+    cause = f", only because of {floor['only'].replace('gaps', 'catalog gaps')}" if floor["only"] else ""
+    measure = _MEASURES[floor["measure"]]
+    return f"the strict {measure} on all is {floor['value']:.4f}, below its floor of {floor['floor']:.2f}{cause}"
+
+
+def _failures(check: Check, most: int) -> Iterator[Line]:
+    yield from findings.lines(check["worse"], most)
+    yield from (Line(f"- {shortfall(floor)}") for floor in check["floors"] if not floor["passed"])
+
+
+def _limits(check: Check) -> Iterator[Line]:
+    if check["baseline_version"] == 1:
+        yield Line(Styled(_VERSION_1, "warn"))
+    elif check["builds_unknown"]:
+        yield findings.builds_unknown(check["builds_unknown"])
+    if check["analyser_changed"]:
+        yield Line(Styled(findings.ANALYSER_CHANGED, "warn"))
+
+
+def accepted(
+    check: Check, baseline: Baseline, file: str, written: bool, uncommitted: Collection[str], most: int
+) -> Iterator[Block]:
+    if not passes(check):
+        yield Line(Styled("You are accepting that this gets worse:", "bad"))
+    yield from _failures(check, most)
+    if any(finding["kind"] == "crash" for finding in check["worse"]):
+        yield Line("check keeps failing while the engine raises.")
+    if check["baseline_version"] == 1:
+        yield Line("The old baseline was of version 1 and held no builds, so changes to those are not listed.")
+    elif check["builds_unknown"] and (
+        check["baseline_version"] or not any("build" in g for g in baseline["games"].values())
+    ):
+        yield findings.builds_unknown(check["builds_unknown"])
     floors = ", ".join(f"strict {_MEASURES[name]} {floor:.2f}" for name, floor in baseline["floors"].items())
     yield Line(f"Accepted {count(len(baseline['games']), 'game')}. Floors: {floors}.")
-    yield Line(f"Commit {file}.", wrap=False)
+    yield Line(f"Commit {file}." if written else f"{file} already says so, and is left as it is.", wrap=False)
     if uncommitted:
         text = f"Not committed yet: {', '.join(uncommitted)}. A commit gives a patch its date, so check again after it."
         yield Line(Styled(text, "warn"))
 
 
-def checked(result: Checked, warnings: int, unnamed: Collection[str], verbose: bool) -> Iterator[Block]:
-    failures = []
-    for kind, item, packages in sorted(result.causes, key=lambda cause: (list(_CAUSES).index(cause.kind), cause.item)):
-        # A game that is no longer scored is in no split, and its name gives no decision away.
-        named = [package for package in packages if package not in unnamed or kind == "unscored"]
-        games = some(named, len(named) if verbose else 10, len(packages) - len(named))
-        failures.append(f"{count(len(packages), 'game')} {_CAUSES[kind]} {item}: {games}")
-    for measure, value, floor, only in result.shortfalls:
-        cause = f", only because of {only.replace('gaps', 'catalog gaps')}" if only else ""
-        failures.append(f"the strict {_MEASURES[measure]} on all is {value:.4f}, below its floor of {floor:.2f}{cause}")
+def checked(check: Check, against: Commit | None, warnings: int, most: int) -> Iterator[Block]:
+    passed = passes(check) and not warnings
+    floors = (f"{_MEASURES[f['measure']]} {percent(f['value'])} (floor {f['floor']:.0%})" for f in check["floors"])
+    measured = f"Against {findings.commit_text(against)}" if against else f"Strict {', '.join(floors)}"
+    yield Line(Styled(f"Check {'passed' if passed else 'failed'}. {measured}.", "good" if passed else "bad"))
+    yield from _failures(check, most)
     if warnings:
-        failures.append(f"lint has {count(warnings, 'warning')}, listed on standard error")
-
-    figures = ", ".join(
-        f"{_MEASURES[name]} {percent(value)} (floor {result.floors[name]:.0%})"
-        for name, value in result.measures.items()
-    )
-    yield Line(Styled(f"Check {'failed' if failures else 'passed'}. Strict {figures}.", "bad" if failures else "good"))
-    yield from (Line(f"- {failure}") for failure in failures)
-    yield from moved_line(result.moved)
-    if result.causes or result.shortfalls:
-        hidden = any(set(cause.packages) & set(unnamed) for cause in result.causes if cause.kind != "unscored")
-        yield Line(f"If that is intended, run accept.{' split=all names holdout games.' if hidden else ''}")
-    elif result.differs:
-        news = [f"{count(result.improved, 'game')} improved"] * bool(result.improved)
-        news += [count(result.new_games, "new game")] * bool(result.new_games)
-        yield Line(
-            f"{', '.join(news) or 'The results differ from the baseline, none for the worse'}. Run accept to keep that."
-        )
+        yield Line(f"- lint has {count(warnings, 'warning')}: run lint to list {'it' if warnings == 1 else 'them'}")
+    for floor in check["floors"]:
+        if floor["passed"] and floor["only"]:
+            yield Line(f"No failure, but {shortfall(floor)}.")
+    yield from _limits(check)
+    yield from moved_line(check["moved_to_holdout"])
+    yield from findings.date_hint(check["worse"])
+    failing = [finding for finding in check["worse"] if not finding["allowed"]]
+    if any(finding["kind"] != "crash" for finding in failing) or not all(f["passed"] for f in check["floors"]):
+        how = "name its patch or package in the setting allow (--allow)" if against else "run accept"
+        yield Line(f"If {'any other' if findings.date_hint(failing) else 'a'} change is meant, {how}.")
+    if any(finding["games"] > len(finding["packages"]) for finding in failing):
+        yield Line("split=all (--split all) names holdout games.")
+    if passed and (check["differs"] or check["improved"] or check["new_games"]):
+        news = [f"{count(check['improved'], 'game')} improved"] * bool(check["improved"])
+        news += [count(check["new_games"], "new game")] * bool(check["new_games"])
+        advice = "" if against else " Run accept to keep that."
+        yield Line(f"{', '.join(news) or 'The results differ from the baseline'}.{advice}")

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from ..changes import History
 from ..errors import count
-from ..results import History
 from ..scoring.history import marks
 from .blocks import Block, Gap, Heading, Line, Styled, Table, Text, clip, percent
 

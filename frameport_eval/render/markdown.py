@@ -8,6 +8,8 @@ from .blocks import Block, Fold, Heading, Line, Table, Text, parts
 
 # An underscore inside a word is no markup, and leaving it keeps patch ids searchable.
 _MARKUP = re.compile(r"[\\`*\[\]|~#$]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|(?<=\])\(")
+# GitHub links @name, #12 and GH-12 even after a backslash, but not in a code span.
+_LINKED = re.compile(r"((?:@[\w/-]+|#\d+|\b[Gg][Hh]-\d+)+)", re.ASCII)
 
 
 def _inert(text: str) -> str:
@@ -15,7 +17,11 @@ def _inert(text: str) -> str:
 
 
 def escape(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", _inert(text))
+    pieces = _LINKED.split(text)
+    return "".join(
+        f"`{piece}`" if index % 2 else _MARKUP.sub(r"\\\g<0>", _inert(piece).replace("`", "\0")).replace("\0", "&#96;")
+        for index, piece in enumerate(pieces)
+    )
 
 
 def render(blocks: Iterable[Block]) -> str:
@@ -27,7 +33,9 @@ def _block(block: Block) -> str:
         code = f"`{block.code}`" if re.fullmatch(r"[\w.-]+", block.code) else escape(block.code)
         return f"{'#' * block.level} {escape(block.text)}" + (f" ({code})" if code else "")
     if isinstance(block, Line):
-        text = re.sub(r"^(\d*)([-+=.)])", r"\1\\\2", escape(parts(block.text).text.strip()))  # or it would start a list
+        whole = parts(block.text).text.strip()
+        bullet = "- " * whole.startswith("- ")  # only our own lines start so
+        text = bullet + re.sub(r"^(\d*)([-+=.)])", r"\1\\\2", escape(whole.removeprefix(bullet)))  # no other list
         return f"**{text}**" if parts(block.text).style in ("bold", "bad") else text
     if isinstance(block, Table):
         rule = ["---:" if index in block.numbers else "---" for index in range(len(block.header))]

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from ..changes import History, Point
 from ..output import EXAMPLE
 from ..records import Reasons, Value
-from ..results import FitReport, History, Point, ScoredGame, Totals
+from ..results import FitReport, ScoredGame, Totals
 from ..scoring.evaluation import Inputs, supported, worst_first
 from ..scoring.explain import reason
 from ..scoring.history import MEASURES, marks

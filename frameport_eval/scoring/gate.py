@@ -1,122 +1,111 @@
-"""The baseline that `accept` records, and what `check` holds against it."""
+"""The baseline that `accept` records, and the verdict of `check`."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
-from ..records import Baseline, BaselineGame, Params
+from ..changes import Check, Floor
+from ..records import Baseline, BaselineGame, Build
 from ..results import ScoredGame
-from .evaluation import Inputs, supported
+from . import worse
+from .comparison import Comparison, by_package, has_effect
+from .evaluation import Inputs, score_games, supported
 from .metrics import ratio
-from .players import LISTED, delivered
-from .split import moved_to_holdout
-from .verdicts import FAULTS, GAPS, headline, label
+from .split import assign, moved_to_holdout
+from .verdicts import FAULTS, GAPS, headline, verdict_label
+
+VERSION = 2
+RECIPE_EDITS = "recipe edits"
 
 
-class Cause(NamedTuple):
-    kind: str  # right, disagreement, pick or unscored
-    item: str
-    packages: list[str]
-
-
-class Shortfall(NamedTuple):
-    measure: str
-    value: float
-    floor: float
-    only: str  # "gaps", "new games" or "gaps and new games", where nothing else causes it
-
-
-class Checked(NamedTuple):
-    causes: list[Cause]
-    shortfalls: list[Shortfall]
-    measures: dict[str, float]
-    floors: dict[str, float]
-    improved: int
-    new_games: int
-    moved: list[str]
-    differs: bool
-
-
-def accept(scored: Sequence[ScoredGame], inputs: Inputs) -> Baseline:
-    games = supported(scored)
+def record(
+    scored: Sequence[ScoredGame], inputs: Inputs, builds: Mapping[str, Build], texts: Mapping[str, str]
+) -> Baseline:
+    """Today's state. `texts` are the recipes without their prose, by package."""
+    by_name, games = by_package(scored), dict[str, BaselineGame]()
+    for package, suggestion in sorted(inputs.rules["suggestions"].items()):
+        game = games[package] = decisions(by_name.get(package))
+        game["suggestion"] = {**suggestion, "got": {**suggestion["got"], "alt": sorted(set(suggestion["got"]["alt"]))}}
+        if package in texts:
+            game["recipe"] = texts[package]
+        if package in builds:  # a patch's new revision changes only the fingerprint, and is nothing to accept
+            game["build"] = {**builds[package], "fingerprint": ""}
+    measures = _measures(supported(scored))
     return {
-        "floors": {
-            name: (100 * part // whole) / 100 if whole else 0.0 for name, (part, whole) in _measures(games).items()
-        },
-        "games": {game["package"]: _record(game, inputs) for game in games},
+        "version": VERSION,
+        "floors": {name: (100 * part // whole) / 100 if whole else 0.0 for name, (part, whole) in measures.items()},
+        "patches": inputs.rules["registry"],
+        "unanalysed": sorted(inputs.recipes.keys() - inputs.games.keys()),
+        "games": games,
     }
 
 
-def check(baseline: Baseline, scored: Sequence[ScoredGame], inputs: Inputs) -> Checked:
-    today = accept(scored, inputs)
-    causes: dict[tuple[str, str], list[str]] = {}
-    improved = 0
-    for package, was in sorted(baseline["games"].items()):
-        if not (now := today["games"].get(package)):
-            causes.setdefault(("unscored", _why_unscored(package, inputs)), []).append(package)
-            continue
-        # A pick that the recipe has come to list itself still reaches players, whatever value it gives it.
-        listed = {patch for patch, pick in delivered(package, inputs).items() if pick.kind == LISTED}
-        lost_picks = {pick for pick in set(was["given"]) - set(now["given"]) if pick.partition("=")[0] not in listed}
-        for kind, items in (
-            ("right", set(was["right"]) - set(now["right"]) - set(now["given"])),  # unless it is now inherited
-            ("disagreement", set(now["disagreements"]) - set(was["disagreements"])),
-            ("pick", lost_picks),
-        ):
-            for item in sorted(items):
-                causes.setdefault((kind, item), []).append(package)
-        improved += bool(set(was["disagreements"]) - set(now["disagreements"]) or set(now["right"]) - set(was["right"]))
+def decisions(game: ScoredGame | None) -> BaselineGame:
+    """A game's verdicts as the baseline lists them."""
+    found: BaselineGame = {"split": game["split"] if game else "", "right": [], "disagreements": [], "gaps": []}
+    for verdict in game["verdicts"] if game and game["status"] != "unsupported" else ():
+        if verdict["outcome"] == "right":
+            found["right"].append(verdict_label(verdict))
+        elif verdict["outcome"] not in FAULTS:
+            found["gaps"].append(verdict["decision"])
+        elif not verdict["runtime"]:
+            found["disagreements"].append(f"{verdict['outcome']} {verdict_label(verdict)}")
+    return found
 
-    games = supported(scored)
-    measures = {name: ratio(*pair) for name, pair in _measures(games).items()}
-    worse = any(kind != "pick" for kind, _ in causes)  # then gaps and new games are not the only cause of a fall
-    return Checked(
-        causes=[Cause(kind, item, packages) for (kind, item), packages in causes.items()],
-        shortfalls=[
-            Shortfall(name, measures[name], floor, "" if worse else _only_cause(name, games, baseline))
-            for name, floor in baseline["floors"].items()
-            if measures[name] < floor
-        ],
-        measures=measures,
-        floors=baseline["floors"],
-        improved=improved,
-        new_games=len(today["games"].keys() - baseline["games"].keys()),
-        moved=moved_to_holdout(splits(baseline), {game["package"]: game["split"] for game in scored}),
-        differs=today["games"] != baseline["games"],
-    )
+
+def check(comparison: Comparison, allow: Collection[str], today: str) -> Check:
+    """Against a git revision, this is the whole verdict."""
+    old, new = comparison.old, comparison.new
+    was_scored = {p for p in old.games.keys() & old.recipes.keys() if old.recipes[p]["status"] != "unsupported"}
+    return {
+        "baseline_version": None,
+        "builds_unknown": comparison.builds_unknown,
+        "analyser_changed": comparison.edits["analyser_changed"],
+        "worse": worse.findings(worse.harms(comparison, today), allow),
+        "floors": [],
+        "improved": sum(has_effect(found, "fixed") for found in comparison.decisions.values()),
+        "new_games": sum(game["package"] not in was_scored for game in supported(comparison.now.values())),
+        "moved_to_holdout": moved_to_holdout(assign(old.games, old.recipes), assign(new.games, new.recipes)),
+        "differs": False,
+    }
+
+
+def check_baseline(
+    comparison: Comparison, allow: Collection[str], today: str, baseline: Baseline, now: Baseline
+) -> Check:
+    """`now` is what `accept` would record."""
+    found, new, games = check(comparison, allow, today), comparison.new, supported(comparison.now.values())
+    others = any(finding["kind"] in ("right", "disagreement", "unscored") for finding in found["worse"])
+    found["floors"] = floors(baseline, games, others)
+    if missed := [floor for floor in found["floors"] if not floor["passed"]]:
+        unedited = {p: new.recipes[p] for p in baseline["unanalysed"] if p in new.recipes} | {**comparison.old.recipes}
+        without_edits = _measures(supported(score_games(new._replace(recipes=unedited))))
+        for floor in missed:
+            if unedited != new.recipes and ratio(*without_edits[floor["measure"]]) >= floor["floor"]:
+                floor.update({"passed": True, "only": RECIPE_EDITS})
+    return {
+        **found,
+        "baseline_version": baseline["version"],
+        "moved_to_holdout": moved_to_holdout(splits(baseline), splits(now)),
+        "differs": now["games"] != baseline["games"],
+    }
+
+
+def passes(found: Check) -> bool:
+    return all(finding["allowed"] for finding in found["worse"]) and all(floor["passed"] for floor in found["floors"])
 
 
 def splits(baseline: Baseline) -> dict[str, str]:
-    return {package: game["split"] for package, game in baseline["games"].items()}
+    return {package: game["split"] for package, game in baseline["games"].items() if game["split"]}
 
 
-def _record(game: ScoredGame, inputs: Inputs) -> BaselineGame:
-    record: BaselineGame = {"split": game["split"], "right": [], "disagreements": [], "gaps": [], "given": []}
-    for verdict in headline(game):
-        name = verdict["decision"]
-        text = label(name, verdict["want"] if verdict["got"] is None else verdict["got"]).strip()
-        if verdict["outcome"] == "right":
-            record["right"].append(text)
-        elif verdict["outcome"] in FAULTS:
-            record["disagreements"].append(f"{verdict['outcome']} {text}")
-        else:
-            record["gaps"].append(name)
-    runtime = [(v["decision"], v) for v in game["verdicts"] if v["runtime"]]
-    record["right"] += sorted(label(name, v["got"]).strip() for name, v in runtime if v["outcome"] == "right")
-    for patch, pick in sorted(delivered(game["package"], inputs).items()):
-        record["given"] += sorted(_labels(patch, pick.params)) if pick.kind in ("default", "inherited") else []
-    return record
-
-
-def _labels(patch: str, params: Params) -> list[str]:
-    if patch == "device.files":
-        return [label(patch, name).strip() for name in params.get("files") or [True]]
-    return [label(patch, params.get("value", params) if params else True).strip()]
-
-
-def _why_unscored(package: str, inputs: Inputs) -> str:
-    if package not in inputs.recipes:
-        return "its recipe is gone"
-    return "it is now unsupported" if package in inputs.games else "its analysis is gone"
+def floors(baseline: Baseline, games: Sequence[ScoredGame], other_causes: bool) -> list[Floor]:
+    """With `other_causes`, a game is worse, so gaps and new games are not the only cause of a fall."""
+    found: list[Floor] = []
+    for measure, pair in _measures(games).items():
+        value, floor = ratio(*pair), baseline["floors"][measure]
+        missed = value < floor
+        only = _only_cause(measure, games, baseline) if missed and not other_causes else ""
+        found.append({"measure": measure, "value": value, "floor": floor, "passed": not missed, "only": only})
+    return found
 
 
 def _measures(games: Iterable[ScoredGame], excused: Mapping[str, set[str]] = {}) -> dict[str, tuple[int, int]]:
@@ -132,7 +121,8 @@ def _measures(games: Iterable[ScoredGame], excused: Mapping[str, set[str]] = {})
 
 
 def _only_cause(measure: str, games: Sequence[ScoredGame], baseline: Baseline) -> str:
-    known = [game for game in games if game["package"] in baseline["games"]]
+    then = splits(baseline)
+    known = [game for game in games if game["package"] in then]
     new_gaps = {
         game["package"]: {v["decision"] for v in headline(game) if v["outcome"] in GAPS and v["want"] is None}
         - set(baseline["games"][game["package"]]["gaps"])

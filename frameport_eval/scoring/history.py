@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Literal
 
+from ..changes import Point
 from ..records import SPLITS, Commit
-from ..results import Point
 from .evaluation import Inputs, figures, score_games
 from .split import within
 

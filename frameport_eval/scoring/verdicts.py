@@ -61,3 +61,8 @@ def label(decision: str, value: Value) -> str:
     if value is True and decision.startswith("adapter."):
         value = 1
     return decision if value is True else f"{decision}={format_value(value)}"
+
+
+def verdict_label(verdict: Verdict) -> str:
+    """The decision with the rules' value, or with the recipe's if the rules give none."""
+    return label(verdict["decision"], verdict["want"] if verdict["got"] is None else verdict["got"]).strip()

@@ -3,25 +3,29 @@
 import os
 from typing import Any, ClassVar, Generic, TypedDict, TypeVar
 
+from ..changes import Check, Diff, History, Releases
 from ..records import (
     SPLITS,
     Baseline,
+    Builds,
     Calendar,
+    Edits,
     EngineFacts,
     Game,
     Proposal,
     Reasons,
     Recipe,
     RecipeFile,
+    Reference,
     Registry,
-    Rules,
     Suggestion,
     Value,
 )
-from ..results import Census, Diff, Evaluation, FitReport, History, ScoredGame, Summary
+from ..results import Census, Evaluation, FitReport, ScoredGame, Summary
 from .session import Session
 
 T = TypeVar("T")
+REFERENCES = ("base", "against", "baseline")  # the settings that name a state to compare with
 
 
 class Artifact(Generic[T]):
@@ -50,11 +54,6 @@ class IntroDates(TypedDict):
     absent: list[str]  # the patches that no commit names
 
 
-class BaseCatalog(TypedDict):
-    recipes: dict[str, Recipe] | None  # None if the revision does not hold the catalog
-    unreadable: list[str]
-
-
 class StoredBaseline(TypedDict):
     baseline: Baseline | None
     problems: list[list[Value]]
@@ -80,8 +79,11 @@ PROPOSALS = Artifact[dict[str, Proposal]]("proposals.json", "_fit-candidates")
 WARNINGS = Artifact[dict[str, dict[str, list[str]]]]("warnings.json", "_fit-warnings")
 BASELINE = Artifact[StoredBaseline]("baseline.json", "_baseline")
 BASELINE_SPLITS = Artifact[dict[str, str]]("baseline-splits.json", "_baseline")
-BASE_RULES = Artifact[Rules]("base-rules.json", "_base")
-BASE_CATALOG = Artifact[BaseCatalog]("base-catalog.json", "_base")
+BUILDS = Artifact[Builds]("builds.json", "_builds")
+REFERENCE = {name: Artifact[Reference](f"reference-{name}.json", f"_reference:{name}") for name in REFERENCES}
+EDITS = {name: Artifact[Edits](f"edits-{name}.json", f"_edits:{name}") for name in REFERENCES}
+CHECK = {name: Artifact[Check](f"check-{name}.json", f"_check:{name}") for name in ("against", "baseline")}
+RELEASES = Artifact[dict[str, Releases]]("releases.json", "_releases")
 
 EVAL = {split: Artifact[Evaluation](f"reports/eval-{split}.json", f"eval:{split}") for split in SPLITS}
 FIT = Artifact[FitReport]("reports/fit-report.json", "_fit-report")

@@ -1,104 +1,133 @@
-"""Setting the working tree beside a git revision or the baseline."""
+"""Setting the working tree beside a reference, for `diff` and for `check`."""
 
-from pathlib import Path
+from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING
 
-from ..errors import EvalError, error
-from ..files import readable
-from ..inputs import catalog
-from ..settings import BASELINE_MEGABYTES
+from ..changes import Check
+from ..errors import Problem, nearest
+from ..records import Baseline, Calendar
 from . import artifacts as a
+from .analyses import frozen_analyses
 from .artifacts import paths
+from .builds import texts_by_package
 from .declare import ENGINE, TaskDict, action, uses
-from .facts import BASE, HISTORY, UNVERSIONED
+from .facts import BASE, HEAD, HISTORY, TODAY
 from .job import Job
-from .scores import INPUTS, inputs
+from .recipes import recipe_files
+from .references import references
+from .scores import INPUTS, inputs, scored_games
 from .session import Session
 
+if TYPE_CHECKING:
+    from ..scoring.comparison import Comparison
 
-def task__baseline() -> TaskDict:
-    """read the accepted results"""
-    return {
-        "actions": [action(read_baseline)],
-        "file_dep": [Session.current.settings.baseline],
-        "targets": paths(a.BASELINE, a.BASELINE_SPLITS),
-        **uses("baseline", despite_errors=True),
-    }
+_COMPARING = ("checkout", "runtime_only", "allow", HISTORY, TODAY)
 
 
-def task__base() -> TaskDict:
-    """run the base revision"""
-    return {
-        "actions": [action(run_base)],
-        "file_dep": paths(a.FROZEN),
-        "targets": paths(a.BASE_RULES, a.BASE_CATALOG),
-        **uses(*ENGINE, "catalog", "base", HISTORY, BASE, UNVERSIONED, after=["_crosscheck"], remembers=["revisions"]),
-    }
+def state_files() -> list[str]:
+    """The `file_dep` of a task that calls `record_today`."""
+    return paths(*INPUTS, *a.SCORED.values(), a.BUILDS, a.RECIPE_FILES) + recipe_files()
+
+
+def _compared_files(name: str) -> list[str]:
+    return paths(*INPUTS, *a.SCORED.values(), a.BUILDS, a.INTRO_DATES, a.REFERENCE[name], a.EDITS[name])
 
 
 def task__diff() -> TaskDict:
     """write reports/diff.md and .json"""
     return {
-        "actions": [action(compare)],
-        "file_dep": paths(*INPUTS, a.INTRO_DATES, a.BASE_RULES, a.BASE_CATALOG),
+        "actions": [action(write_diff)],
+        "file_dep": _compared_files("base") + paths(a.RELEASES, a.FROZEN) + Session.current.source_files,
         "targets": paths(a.DIFF, a.DIFF_MARKDOWN),
-        **uses("checkout", "runtime_only", "example", "split", BASE, HISTORY),
+        **uses(*ENGINE, *_COMPARING, "example", "split", BASE, HEAD),
     }
 
 
-def read_baseline(job: Job) -> None:
-    import os
-
-    from ..scoring.gate import splits
-
-    path = job.settings.baseline
-    data = job.read_file(path, BASELINE_MEGABYTES) if os.path.lexists(path) else None
-    stored: a.StoredBaseline = {"baseline": None, "problems": []}
-    try:
-        if isinstance(data, str):
-            raise error(f"cannot read the baseline ({data})", "check the setting baseline")
-        if data is not None:
-            from ..inputs.baseline import parse
-
-            stored["baseline"] = parse(data)
-    except EvalError as failure:  # an error for `check`, but no reason to withhold the scores
-        problems = [problem._replace(file=str(path)) for problem in failure.problems]
-        stored["problems"] = [[problem.cause, problem.hint, problem.line] for problem in problems]
-        job.problems.append(problems[0]._replace(level="note", cause=f"the baseline is not used ({problems[0].cause})"))
-    job.save(a.BASELINE, stored)
-    job.save(a.BASELINE_SPLITS, splits(stored["baseline"]) if stored["baseline"] else {})
+def task_checks() -> Iterator[TaskDict]:
+    for name in (name for name in references() if name in a.CHECK):
+        yield {
+            "basename": f"_check:{name}",
+            "doc": "find what is worse",
+            "actions": [action(partial(check, name))],
+            "file_dep": _compared_files(name) + (paths(a.BASELINE) + state_files() if name == "baseline" else []),
+            "targets": paths(a.CHECK[name]),
+            **uses(*_COMPARING, "catalog"),
+        }
 
 
-def run_base(job: Job) -> None:
-    from .past_code import PastCode
-    from .past_rules import PastRules
+def compare(job: Job, name: str) -> "Comparison":
+    from ..scoring import comparison
+    from .past_rules import PastCalendars
 
-    code, base, settings = PastCode(job), job.fact(BASE), job.settings
-    [(_, rules)] = PastRules(job, code).each([base])
-    if isinstance(rules, str):
-        raise error(f"the revision {settings.base} ({base['commit'][:8]}) cannot run, {rules}", "choose another base")
-    job.save(a.BASE_RULES, rules)
-    stored = a.BaseCatalog(recipes=None, unreadable=[])
-    if settings.catalog.is_relative_to(code.state.top) and not settings.checkout.is_relative_to(settings.steps):
-        with code.exported(base["commit"]) as export:
-            folder = export.top / settings.catalog.relative_to(code.state.top)
-            if contents := catalog.read_folder(folder):
-                found = catalog.load(folder, contents)
-                bad = {readable(Path(p.file).name) for p in found.problems if p.level == "error"}
-                stored = a.BaseCatalog(recipes=found.recipes, unreadable=sorted(bad - {folder.name}))
-    job.save(a.BASE_CATALOG, stored)
+    reference, new = job.load(a.REFERENCE[name]), inputs(job)
+    registry = reference["rules"]["registry"]
+    uncommitted = [patch for patch in new.calendar["uncommitted"] if patch in registry]
+    calendar = Calendar(dates=PastCalendars(job).of(registry)["dates"], uncommitted=uncommitted)
+    found = comparison.compare(reference, calendar, new, scored_games(job), job.load(a.BUILDS), job.load(a.EDITS[name]))
+    known = {*registry, *new.rules["registry"], *new.games, *new.recipes, *found.old.recipes}
+    for word in job.settings.allow:
+        if word not in known:
+            hint = nearest(word, known, "take it out, or give a whole patch id or package")
+            job.problems.append(Problem("note", f"allow names {word}, which is no patch and no game", hint))
+    return found
 
 
-def compare(job: Job) -> None:
+def write_diff(job: Job) -> None:
     from ..render import diff as text
     from ..render import markdown
     from ..scoring import diff
-    from .past_rules import PastCalendars
 
-    new, rules, stored = inputs(job), job.load(a.BASE_RULES), job.load(a.BASE_CATALOG)
-    recipes, settings = stored["recipes"], job.settings
-    calendar = PastCalendars(job).of(rules["registry"])
-    old = new._replace(rules=rules, calendar=calendar, recipes=new.recipes if recipes is None else recipes)
-    base = job.fact(BASE)
-    found = diff.compare(old, new, settings.split, base, recipes is not None, stored["unreadable"], settings.example)
+    comparison, reference, settings = compare(job, "base"), job.load(a.REFERENCE["base"]), job.settings
+    context = diff.Context(
+        split=settings.split,
+        base=job.fact(BASE),
+        head=job.fact(HEAD),
+        example=settings.example,
+        today=job.fact(TODAY),
+        allow=settings.allow,
+        catalog_compared=reference["recipes"] is not None,
+        unreadable=reference["unreadable"],
+        by_name=_fixed_by_name(job, comparison),
+        releases=job.load(a.RELEASES),
+    )
+    found = diff.report(comparison, context)
     job.save(a.DIFF, found)
-    job.save(a.DIFF_MARKDOWN, markdown.render(text.document(found, 100)).encode())
+    job.save(a.DIFF_MARKDOWN, markdown.render(text.comment(found)).encode())
+
+
+def _fixed_by_name(job: Job, comparison: "Comparison") -> dict[str, list[str]]:
+    from ..engine import rules
+
+    fixed = {
+        package: patches
+        for package, changes in comparison.decisions.items()
+        if (patches := {change["patch"] for change in changes if change["effect"] == "fixed"})
+    }
+    if not fixed:
+        return {}
+    with job.engine() as worker:
+        return rules.name_dependent(worker, fixed, frozen_analyses(job))
+
+
+def record_today(job: Job) -> Baseline:
+    """What `accept` writes. For a task that declares `state_files`, and the settings catalog and runtime_only."""
+    from ..scoring import gate
+
+    texts = {package: text.encode("latin-1").decode() for package, text in texts_by_package(job, prose=False).items()}
+    return gate.record(scored_games(job), inputs(job), job.load(a.BUILDS)["games"], texts)
+
+
+def check(name: str, job: Job) -> None:
+    from ..scoring import gate, gate_v1
+
+    allow, today, comparison = job.settings.allow, job.fact(TODAY), compare(job, name)
+    baseline = job.load(a.BASELINE)["baseline"] if name == "baseline" else None
+    found: Check
+    if not baseline:  # with no baseline to read, that leaves the crashes, for `accept` to list
+        found = gate.check(comparison, allow, today)
+    elif baseline["version"] == 1:
+        found = gate_v1.check(baseline, scored_games(job), comparison.new, job.load(a.BUILDS), allow)
+    else:
+        found = gate.check_baseline(comparison, allow, today, baseline, record_today(job))
+    job.save(a.CHECK[name], found)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from ..inputs import git, revisions, source
 from ..inputs.intro_dates import FILE as DATES_FILE
-from ..records import Commit
+from ..records import Commit, Head
 from ..settings import Settings
 from .session import Fact, Session
 
@@ -50,6 +50,15 @@ def _past(session: Session) -> revisions.Past:
     return revisions.past(git.Repository(settings.checkout), state.head, settings.since)
 
 
+def _head(session: Session) -> Head | None:
+    state, settings = session.fact(HISTORY), session.settings
+    return None if state.trouble else revisions.head(settings.checkout, state, settings.catalog)
+
+
+def _releases(session: Session) -> dict[str, str]:
+    return {} if session.fact(HISTORY).trouble else revisions.releases(session.settings.checkout)
+
+
 def _unversioned(session: Session) -> list[str]:
     state = session.fact(HISTORY)
     return [] if state.trouble else revisions.unversioned(state, session.settings.cache)
@@ -59,6 +68,8 @@ INTERPRETER = Fact("the interpreter", lambda s: source.interpreter_digest(s.sett
 HISTORY = Fact("the git history", lambda session: git.state(session.settings.checkout), _refs)
 BASE = Fact("the base revision", lambda session: _commit(session, session.settings.base))
 AGAINST = Fact("the revision to check against", lambda session: _commit(session, session.settings.against))
+HEAD = Fact("the state of the working tree", _head)
+RELEASE_TAGS = Fact("the list of releases", _releases)
 PAST = Fact("the list of past commits", _past)
 UNVERSIONED = Fact("the list of files that git ignores", _unversioned)
 APKS = Fact("the dumps", _scan, _dumps)

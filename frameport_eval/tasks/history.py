@@ -1,6 +1,6 @@
 """The rules of past commits, scored on today's catalog and analyses."""
 
-from ..results import History, Point, Skipped
+from ..changes import History, Point, Skipped
 from ..scoring.evaluation import Inputs
 from . import artifacts as a
 from .artifacts import paths

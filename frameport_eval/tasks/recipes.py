@@ -1,7 +1,10 @@
 """The catalog: each recipe read and checked, then set beside the engine and the analyses."""
 
+import os
+
 from ..inputs import catalog, crosscheck
 from ..inputs.source import require_checkout
+from ..records import Texts
 from ..settings import RECIPE_MEGABYTES
 from . import artifacts as a
 from .artifacts import paths
@@ -72,3 +75,9 @@ def check_together(job: Job) -> None:
 def check_overlap(job: Job) -> None:
     if source := job.settings.dumps[0] if job.settings.dumps else job.settings.snapshot:
         job.problems += crosscheck.check_overlap(source, job.load(a.GAMES), job.load(a.RECIPES))
+
+
+def recipe_texts(job: Job) -> Texts:
+    """By file name. For a task that declares `recipe_files` and the setting catalog."""
+    files = (path for path in job.inputs if os.path.dirname(path) == str(job.settings.catalog))
+    return catalog.as_texts({path: job.read_file(path, RECIPE_MEGABYTES) for path in files})

@@ -33,8 +33,12 @@ def load(_: None) -> str:
     frameport("recommend.engine")
     patches()
     if missing := [name for name in _NEEDED if not hasattr(catalog, name)]:
-        return f"its recommend.catalog has no {missing[0]}()"
+        return f"frameport.recommend.catalog has no {missing[0]}()"
     return ""
+
+
+def titles(_: None) -> dict[str, str]:
+    return {name: text(getattr(patch, "title", "")) for name, patch in patches().items()}
 
 
 def use_catalog(recipes: dict[str, str] | None) -> None:

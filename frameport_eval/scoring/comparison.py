@@ -1,0 +1,109 @@
+"""The working tree beside a reference: every decision and build that differs. `diff` and `check` both start here."""
+
+from collections.abc import Iterable, Mapping
+from typing import Literal, NamedTuple
+
+from ..changes import Change
+from ..records import Build, Builds, Calendar, Edits, Recipe, Reference
+from ..results import ScoredGame, Verdict
+from .builds import ALT, BuildChange, build_changes
+from .evaluation import Inputs, score_games
+from .verdicts import FAULTS
+
+Scored = dict[str, ScoredGame]
+
+
+class Comparison(NamedTuple):
+    old: Inputs
+    new: Inputs
+    between: Scored  # the old rules on today's recipes
+    now: Scored
+    decisions: dict[str, list[Change]]  # what the rules changed, for supported games
+    builds_unknown: str
+    before: Mapping[str, Build]
+    after: Mapping[str, Build]
+    builds: dict[str, list[BuildChange]]  # for a recipe with no analysis, on a blank one
+    titles: Mapping[str, str]
+    edits: Edits
+
+
+def compare(
+    reference: Reference, calendar: Calendar, new: Inputs, scored: Iterable[ScoredGame], builds: Builds, edits: Edits
+) -> Comparison:
+    """`calendar` dates the reference's patches, and `scored` is `new`, scored."""
+    rules, recipes = reference["rules"], reference["recipes"]
+    games = {package: game for package, game in new.games.items() if package in rules["suggestions"]}
+    old = Inputs(games, new.recipes if recipes is None else recipes, rules, calendar, new.runtime_only)
+    now, unedited = by_package(scored), old._replace(recipes=new.recipes)
+    between = now if unedited == new else by_package(score_games(unedited))
+    decisions = {
+        package: found
+        for package, game in between.items()
+        if game["status"] != "unsupported" and (found := changes(game, now[package]))
+    }
+    before, after, middle = reference["builds"]["games"], builds["games"], edits["with_old_recipe"]
+    changed = {p: build_changes(before[p], after[p], middle.get(p)) for p in after if p in before}
+    for package in edits["blank"].keys() & middle.keys():
+        recipes_then_and_now = old.recipes[package], new.recipes[package]
+        changed[package] = _blank_changes(middle[package], edits["blank"][package], *recipes_then_and_now)
+    return Comparison(
+        old=old,
+        new=new,
+        between=between,
+        now=now,
+        decisions=decisions,
+        builds_unknown=builds["unknown"] or reference["builds"]["unknown"],
+        before={p: middle[p] for p in edits["blank"] if p in middle} | before,
+        after=edits["blank"] | after,
+        builds={package: found for package, found in sorted(changed.items()) if found},
+        titles=builds["titles"],
+        edits=edits,
+    )
+
+
+def _blank_changes(before: Build, after: Build, old: Recipe, new: Recipe) -> list[BuildChange]:
+    """A blank analysis suits few patches, so one that the recipe stops listing counts as lost in any case."""
+
+    def listed(recipe: Recipe) -> set[str]:
+        return {*recipe["add"], *recipe["settings"], *(ALT + patch for patch in recipe["alt"])}
+
+    found = build_changes(before, after, before)
+    dropped = listed(old) - listed(new) - after["patches"].keys() - {change.item for change in found}
+    return [*found, *(BuildChange(item, "lost", "", "recipe") for item in sorted(dropped))]
+
+
+def by_package(games: Iterable[ScoredGame]) -> Scored:
+    return {game["package"]: game for game in games}
+
+
+def changes(before: ScoredGame, after: ScoredGame) -> list[Change]:
+    """The decisions whose verdicts differ."""
+    if before["verdicts"] == after["verdicts"]:
+        return []
+    old, new = ({verdict["decision"]: verdict for verdict in game["verdicts"]} for game in (before, after))
+    return [
+        {"decision": name, "patch": verdict["patch"], "before": was, "after": now, "effect": _effect(was, now)}
+        for name, verdict in sorted((old | new).items())
+        if (was := old.get(name)) != (now := new.get(name))
+    ]
+
+
+def _effect(was: Verdict | None, now: Verdict | None) -> Literal["fixed", "broken", "neutral"]:
+    if _worse(was, now):
+        return "broken"
+    # A right `remove:` also appears when the default itself does, which fixes nothing.
+    new_and_right = not was and now and now["outcome"] == "right" and now["kind"] != "remove"
+    return "fixed" if new_and_right or _worse(now, was) else "neutral"
+
+
+def _worse(was: Verdict | None, now: Verdict | None) -> bool:
+    """A new real disagreement; or a wanted decision that is no longer made, even if its date would excuse that."""
+    if not now or now["outcome"] == "right":
+        return False
+    outcome_was = was and was["outcome"]
+    lost = outcome_was == "right" and now["want"] is not None
+    return lost or (not now["runtime"] and now["outcome"] in FAULTS and outcome_was not in FAULTS)
+
+
+def has_effect(found: Iterable[Change], effect: str) -> bool:
+    return any(change["effect"] == effect for change in found)
