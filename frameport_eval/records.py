@@ -15,6 +15,7 @@ class Game(TypedDict):
     """What scoring needs of a snapshot row."""
 
     engine: str
+    xr: str
     label: str
     converted: bool
     analysis_version: int | None  # the row's own
@@ -198,6 +199,29 @@ class Edits(TypedDict):
     with_old_recipe: dict[str, Build]
     blank: dict[str, Build]  # today's builds of those with no analysis
     analyser_changed: bool
+
+
+class Declarations(TypedDict):
+    """What the checkout declares, beyond the registry. All but the first are by patch."""
+
+    field_patches: dict[str, str]  # a recipe key -> the patch that it switches on
+    conflicts: dict[str, list[str]]
+    choices: dict[str, list[str]]
+    params: dict[str, dict[str, list[Value]]]  # key -> kind, minimum, maximum
+
+
+class Trial(TypedDict):
+    """What FramePort's loader and merge make of one recipe, on a blank analysis."""
+
+    skipped: bool
+    crash: str
+    general: bool  # a bare recipe fails in the same way
+    key: str  # without which it would not fail
+    why: str  # PyYAML's complaint, if it has one
+    line: int  # of that complaint
+    mistyped: dict[str, list[str]]  # key -> what it holds, and what it should
+    filled: list[str]  # the keys that hold something
+    patches: Patches  # those that the recipe gives parameters
 
 
 class BaselineGame(TypedDict):

@@ -28,7 +28,7 @@ def task_check() -> TaskDict:
     return {
         "actions": [action(check)],
         "file_dep": verdict + paths(a.CENSUS, a.CALENDAR, a.RECIPE_FILES),
-        **uses(*settings, HISTORY, *([AGAINST] if against else []), always=True),
+        **uses(*settings, HISTORY, *([AGAINST] if against else []), after=["_lint"], always=True),
     }
 
 

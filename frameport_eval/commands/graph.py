@@ -17,11 +17,26 @@ from ..tasks import (
     rules,
     scores,
 )
+from ..tasks import lint as lint_stage
 from ..tasks.declare import TaskDict
 from . import accept, check, diff, eval, example, explain, fit_report, lint, report, snapshot, watch
 from . import history as history_command
 
-_STAGES = (analyses, recipes, rules, dates, scores, fit, builds, references, releases, comparison, history, page)
+_STAGES = (
+    analyses,
+    recipes,
+    rules,
+    dates,
+    scores,
+    fit,
+    builds,
+    lint_stage,
+    references,
+    releases,
+    comparison,
+    history,
+    page,
+)
 _COMMANDS = (eval, fit_report, lint, diff, accept, check, history_command, report, explain, watch, snapshot, example)
 
 COMMANDS = {module.COMMAND.name: module.COMMAND for module in _COMMANDS}

@@ -14,7 +14,7 @@ def task_lint() -> TaskDict:
     return {
         "actions": [action(show_problems)],
         "file_dep": paths(a.RECIPE_FILES),
-        **uses(after=["_crosscheck", "_overlap"], despite_errors=True, always=True),
+        **uses(after=["_crosscheck", "_overlap", "_lint"], despite_errors=True, always=True),
     }
 
 

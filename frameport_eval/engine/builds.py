@@ -24,10 +24,9 @@ def builds(worker: Worker, analyses: Mapping[str, Analysis], catalog: Texts | No
     return worker.ask("builds.build", analyses)
 
 
-def reasons(worker: Worker, analysis: Analysis) -> dict[str, str]:
-    """The engine's reason for each patch of a build that `builds` has just given."""
-    found: dict[str, str] = worker.call("builds.reasons", analysis, analysis["package"])
-    return found
+def reasons(worker: Worker, analyses: Mapping[str, Analysis]) -> dict[str, dict[str, str]]:
+    """The engine's reason for each patch, for games that `builds` has just built without a crash."""
+    return worker.ask("builds.reasons", analyses)
 
 
 def blank_analysis(package: str, pc: bool) -> Analysis:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from ..errors import Problem
 from ..files import read_limited, readable, strerror
 from ..records import Recipe, RecipeFile, Texts
 from ..settings import RECIPE_MEGABYTES
+from .source import walk
 
 Contents = Mapping[str, RecipeFile | bytes | str]  # path -> the file if it is known, its bytes, or why there are none
 _PROSE = ("notes", "details", "source_hint")
@@ -32,6 +34,14 @@ def recipe_paths(folder: Path) -> list[str] | str:
         return [prefix + name for name in sorted(os.listdir(folder)) if is_recipe_name(name)]
     except OSError as failure:
         return strerror(failure)
+
+
+def in_subfolders(folder: Path) -> list[str]:
+    """The recipes that FramePort's loader does not reach."""
+    with suppress(OSError), os.scandir(folder) as entries:
+        folders = [Path(entry.path) for entry in entries if not entry.name.endswith(".yaml") and entry.is_dir()]
+        return sorted(path for one in folders for _, paths in walk(one) for path in paths if path.endswith(".yaml"))
+    return []
 
 
 def read_folder(folder: Path) -> dict[str, bytes | str]:

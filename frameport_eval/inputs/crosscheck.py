@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ..errors import Problem, count, nearest
 from ..records import EngineFacts, Game, Recipe, RecipeFile, Registry
+from ..scoring.split import engine_group
 
 
 def check_recipes(
@@ -31,10 +32,40 @@ def check_recipes(
             if patch not in registry:
                 what = f"setting {patch.removeprefix('adapter.')}" if patch.startswith("adapter.") else f"patch {patch}"
                 yield Problem("warning", f"unknown {what}", for_id(patch), path, line)
-        package = file["recipe"]["package"] if file["recipe"] else ""
+        if not (recipe := file["recipe"]):
+            continue
+        for patch, category in recipe["add"].items():  # a whole list on the wrong platform has its own warning
+            if patch in registry and (category == "pcvr") == recipe["pc"] != (registry[patch]["category"] == "pcvr"):
+                cause = f"{patch} has no effect on a {'PC VR' if recipe['pc'] else 'Quest'} game"
+                yield Problem("warning", cause, "delete it", path, file["ids"][patch])
+        package = recipe["package"]
+        for key, own, found in _unlike_analysis(recipe, games[package]) if package in games else ():
+            cause = f"{key} is {own} here, but {found} in the analysis"
+            yield Problem("note", cause, "check that both are of the same build", path, file["keys"][key])
         if package not in games and (analysed := by_lower.get(package.lower())):
             cause = f"{package} differs from its analysis in letter case, so it is not scored"
             yield Problem("warning", cause, f"write {analysed}", path, file["keys"]["package"])
+
+
+def _unlike_analysis(recipe: Recipe, game: Game) -> Iterator[tuple[str, str, str]]:
+    """The analyser calls an engine that it does not know Other, and an API that it does not know `?`."""
+    own, found = recipe["engine"], game["engine"]
+    if own and found and own != found and (engine_group(own) != engine_group(found) or "Other" not in (own, found)):
+        yield "engine", own, found
+    if recipe["xr"] and recipe["xr"] != game["xr"]:
+        ours, theirs = ({*xr.lower().replace("+", " ").split()} - {"?"} for xr in (recipe["xr"], game["xr"]))
+        if ours and theirs and ours.isdisjoint(theirs):  # a recipe may name just one of a game's APIs
+            yield "xr", recipe["xr"], game["xr"]
+
+
+def check_dates(folder: Path, files: Mapping[str, RecipeFile], last_commit: str, today: str) -> Iterator[Problem]:
+    """An app keeps the recipe with the later date, so one that is far in the future shuts out every update."""
+    limit = max(f"{int(last_commit[:4]) + 1}{last_commit[4:]}", today)
+    for name, file in files.items():
+        days = {"updated": file["recipe"]["updated"], "verified": file["recipe"]["verified"]} if file["recipe"] else {}
+        for key in (key for key, day in days.items() if day > limit):
+            cause = f"{days[key]} is over a year after the newest commit, so FramePort would take no update before then"
+            yield Problem("warning", cause, "correct the year", os.path.join(folder, name), file["keys"][key])
 
 
 def check_snapshot(

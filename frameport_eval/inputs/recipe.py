@@ -1,8 +1,9 @@
 """One catalog file to one recipe. What needs the engine or another file to be judged is left to `crosscheck`."""
 
 import codecs
+from pathlib import PureWindowsPath
 
-from yaml import Node, ScalarNode
+from yaml import CollectionNode, MappingNode, Node, ScalarNode
 
 from ..errors import EvalError, Problem, has_errors, nearest
 from ..files import digest
@@ -15,6 +16,8 @@ from .yaml_tree import kind_of, line_of
 STATUSES = ("works", "issues", "unsupported", "unknown")
 ADD_LISTS = {"overport_extra": "overport", "frame": "frame", "device": "device", "pcvr": "pcvr"}
 REMOVE_LISTS = ("overport_remove", "frame_remove", "pcvr_remove")
+_PC_KEYS = ("pcvr", "pcvr_remove")
+_QUEST_KEYS = ("overport_extra", "overport_remove", "alt_overport", "frame", "frame_remove", "device", "adapter")
 
 
 def parse_recipe(data: bytes) -> RecipeFile:
@@ -48,7 +51,7 @@ class _RecipeReader(Reader):
     def recipe(self, root: Node) -> Recipe:
         for name, (key, value) in self.fields("the recipe", root).items():
             self.nodes[name], self.keys[name] = value, line_of(key)
-        package, title = self.word(*self.at("package")), self.text(*self.at("title"))
+        package, title = self.word(*self.at("package")), self.exact_text(*self.at("title"))
         for name, held in (("package", package), ("title", title.strip())):
             if not held and isinstance(self.nodes.get(name), ScalarNode | None):
                 self.report("error", self.nodes.get(name, root), f"the recipe has no {name}", f"add `{name}: ...`")
@@ -57,11 +60,12 @@ class _RecipeReader(Reader):
             for patch in self.patches(name):
                 add.setdefault(patch, category)
         removed = {name: self.patches(name) for name in REMOVE_LISTS}
-        return {
+        pc = self.word(*self.at("kind"), lower=True) == "rift" or package.startswith("rift.")
+        recipe: Recipe = {
             "package": package,
             "title": title,
             "status": self.status(),
-            "pc": self.word(*self.at("kind"), lower=True) == "rift" or package.startswith("rift."),
+            "pc": pc,
             "engine": self.text(*self.at("engine")),
             "xr": self.text(*self.at("xr")),
             "as_is": self.flag(*self.at("as_is")),
@@ -74,6 +78,26 @@ class _RecipeReader(Reader):
             "verified": self.verified(),
             "updated": self.day(*self.at("updated")),
         }
+        self.check_platform(pc)
+        self.check_proton_env()
+        for patch in [patch for patch in recipe["remove"] if patch in add or patch in recipe["settings"]]:
+            cause = f"{patch} is both added and removed"
+            self.problems.append(Problem("note", cause, "keep one of the two", line=self.ids[patch]))
+        return recipe
+
+    def check_platform(self, pc: bool) -> None:
+        """An id on the wrong platform is left to `crosscheck`, since only the registry knows its category."""
+        for key in _QUEST_KEYS if pc else _PC_KEYS:
+            if (node := self.nodes.get(key)) and isinstance(node, CollectionNode) and node.value:
+                cause = f"FramePort ignores {key} for a {'PC VR' if pc else 'Quest'} game"
+                self.problems.append(Problem("warning", cause, "delete it, or check the package", line=self.keys[key]))
+
+    def check_proton_env(self) -> None:
+        """It is not scored, so its shape is for FramePort to judge."""
+        node = self.nodes.get("proton_env")
+        for key, (_, value) in yaml_tree.items(node).items() if isinstance(node, MappingNode) else ():
+            if isinstance(value, ScalarNode):
+                self.exact_text(f"proton_env.{key}", value)
 
     def patches(self, name: str) -> list[str]:
         lines = self.names(*self.at(name))
@@ -111,12 +135,18 @@ class _RecipeReader(Reader):
     def device(self) -> Patches:
         found: Patches = {}
         for name, patch, parameter, read in (
-            ("device_files", "device.files", "files", self.text),
-            ("lepton_env", "device.lepton_env", "env", self.text),
+            ("device_files", "device.files", "files", self.exact_text),
+            ("lepton_env", "device.lepton_env", "env", self.exact_text),
             ("config_sync", "device.config_sync", "files", self.data),
         ):
-            if values := {key: read(f"{name}.{key}", node) for key, (_, node) in self.mapping(*self.at(name)).items()}:
+            entries = self.mapping(*self.at(name))
+            if values := {key: read(f"{name}.{key}", node) for key, (_, node) in entries.items()}:
                 found[patch] = {parameter: values}
+            for typed, (key, _) in entries.items():
+                self.exact_text(f"the name in {name}", key)
+                if parameter == "files" and ((path := PureWindowsPath(typed)).anchor or ".." in path.parts):
+                    cause = f"FramePort refuses the name {typed}, which leaves the game's folder"
+                    self.report("warning", key, cause, "use a relative path with no ..")
         return found
 
     def foveation(self) -> Patches:

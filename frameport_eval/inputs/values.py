@@ -17,6 +17,14 @@ _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([ '’\u00a0\u202f]\d{3})+(\.\d+)?", re.ASCII)  # noqa: RUF001
 _DECORATED = re.compile(r"[\u2018\u201c][\d.]+[\u2019\u201d]|[\d.]+ ?(#.*|[A-Za-z]{1,3})")  # curly quotes, or a unit
 _NUMBER_LIKE = re.compile(r"[-+\u2212]?[\d.,]*\d[\d.,]*\s*%?")
+_LONGEST_NUMBER = 100
+
+
+def _as_yaml_reads(node: Node) -> str:
+    with suppress(ValueError, IndexError, KeyError):
+        if len(node.value) <= _LONGEST_NUMBER:
+            return str(SafeConstructor().construct_object(node))
+    return "a number"
 
 
 class Reader:
@@ -35,6 +43,13 @@ class Reader:
             self.report("error", node, f"{name} is not a single value", "write one value, in quotes if it has brackets")
             return ""
         return str(node.value)
+
+    def exact_text(self, name: str, node: Node | None) -> str:
+        """Text that FramePort must get as it was typed, though YAML reads a bare on, 010 or 1.10 as something else."""
+        typed = self.text(name, node)
+        if node and typed and kind_of(node) in ("bool", "int", "float") and (read := _as_yaml_reads(node)) != typed:
+            self.report("warning", node, f"FramePort reads {name} {typed[:40]} as {read}", "put it in quotes")
+        return typed
 
     def word(self, name: str, node: Node | None, lower: bool = False) -> str:
         typed = self.text(name, node)
@@ -60,12 +75,12 @@ class Reader:
         typed = self.text(name, node)
         if not node or not typed.strip() or dates.is_iso(typed):
             return typed.strip()
-        match dates.meanings(typed.strip()):
+        match dates.meanings(typed.strip()) if len(typed) <= _LONGEST_NUMBER else []:
             case [meant]:
                 self.report("warning", node, f"{name} {typed} is read as {meant}", f"write '{meant}'")
                 return meant
             case []:
-                self.report("error", node, f"{name} {typed} is not a date", "write it as YYYY-MM-DD")
+                self.report("error", node, f"{name} {typed[:40]} is not a date", "write it as YYYY-MM-DD")
             case several:
                 self.report("error", node, f"{name} {typed} is ambiguous", f"write {' or '.join(several)}")
         return ""
@@ -123,8 +138,10 @@ class Reader:
             return self.flag(name, node)
         if kind not in ("int", "float"):
             return None if kind == "null" else node.value
+        if len(node.value) > _LONGEST_NUMBER:
+            return self._bounded(name, node, math.nan)
         if ":" in node.value:  # YAML would read 16:9 in base 60
-            return node.value
+            return self.exact_text(name, node)
         if re.fullmatch(r"[-+]?0\d+", node.value):  # and 072 in base 8
             return self._from_text(name, node)
         with suppress(ValueError, IndexError):
@@ -133,6 +150,8 @@ class Reader:
 
     def _from_text(self, name: str, node: Node) -> Value:
         typed = node.value.strip().replace("\u2212", "-")
+        if len(typed) > _LONGEST_NUMBER:  # the patterns below would take minutes over thousands of digits
+            return node.value
         if re.fullmatch(r"[-+]?\d+,\d+", typed) and not re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", typed):
             typed = typed.replace(",", ".")
         elif _GROUPED.fullmatch(typed):

@@ -2,17 +2,20 @@
 
 import os
 
-from ..inputs import catalog, crosscheck
+from ..errors import Problem
+from ..inputs import catalog, crosscheck, revisions
 from ..inputs.source import require_checkout
 from ..records import Texts
 from ..settings import RECIPE_MEGABYTES
 from . import artifacts as a
 from .artifacts import paths
 from .declare import TaskDict, action, uses
+from .facts import HISTORY, TODAY
 from .job import Job
 from .session import Fact, Session
 
 _LISTING = Fact("the catalog folder", lambda s: s.recipe_files if isinstance(s.recipe_files, str) else "")
+_SUBFOLDERS = Fact("the catalog's subfolders", lambda session: catalog.in_subfolders(session.settings.catalog))
 
 
 def recipe_files() -> list[str]:
@@ -29,7 +32,7 @@ def task_catalog() -> TaskDict:
         "actions": [action(lambda job: load_catalog(job, bool(in_checkout)))],
         "file_dep": recipe_files(),
         "targets": paths(a.RECIPES, a.RECIPE_FILES),
-        **uses("catalog", _LISTING, *in_checkout, despite_errors=True),
+        **uses("catalog", _LISTING, _SUBFOLDERS, *in_checkout, despite_errors=True),
     }
 
 
@@ -40,7 +43,7 @@ def task__crosscheck() -> TaskDict:
     return {
         "actions": [action(check_together)],
         "file_dep": paths(*games, a.RECIPE_FILES, a.REGISTRY, a.ENGINE_FACTS),
-        **uses("catalog", "snapshot", "dumps", despite_errors=True),
+        **uses("checkout", "catalog", "snapshot", "dumps", HISTORY, TODAY, despite_errors=True),
     }
 
 
@@ -60,6 +63,8 @@ def load_catalog(job: Job, in_checkout: bool) -> None:
     known = {file["digest"]: file for file in (job.previous(a.RECIPE_FILES) or {}).values()}
     contents = {path: known.get(job.digest(path)) or job.read_file(path, RECIPE_MEGABYTES) for path in job.inputs}
     recipes, files, job.problems = catalog.load(job.settings.catalog, job.fact(_LISTING) or contents)
+    for path in job.fact(_SUBFOLDERS):
+        job.problems.append(Problem("note", "in a subfolder, so not read, here or by FramePort", "move it up", path, 1))
     job.save(a.RECIPES, recipes)
     job.save(a.RECIPE_FILES, files)
 
@@ -70,6 +75,11 @@ def check_together(job: Job) -> None:
     games = job.load(a.GAMES) if source else {}
     job.problems += crosscheck.check_recipes(settings.catalog, files, job.load(a.REGISTRY), engine, games)
     job.problems += crosscheck.check_snapshot(source, games, files, engine) if source else ()
+    today, state = job.fact(TODAY), job.fact(HISTORY)
+    recipes = (file["recipe"] for file in files.values() if file["recipe"])
+    if any(max(recipe["updated"], recipe["verified"]) > today for recipe in recipes):
+        last_commit = today if state.trouble else revisions.find_commit(settings.checkout, state.head)["date"]
+        job.problems += crosscheck.check_dates(settings.catalog, files, last_commit, today)
 
 
 def check_overlap(job: Job) -> None:

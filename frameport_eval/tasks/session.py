@@ -82,8 +82,13 @@ class Session:
         return self._facts[fact]
 
     def problems(self) -> list[Problem]:
-        """What the current tasks found in the inputs, whether they ran now or earlier."""
-        return [Problem(*problem) for values in self.run.done.values() for problem in values.get("problems", ())]
+        """What the current tasks found in the inputs, whether they ran now or earlier.
+
+        A problem that a later task has extended with what FramePort does is given only in its longer form.
+        """
+        found = [Problem(*problem) for values in self.run.done.values() for problem in values.get("problems", ())]
+        shorter = {p._replace(cause=p.cause.rpartition("; FramePort ")[0]) for p in found if "; FramePort " in p.cause}
+        return [problem for problem in found if problem not in shorter]
 
     def scratch(self, name: str) -> Path:
         """A place in the cache that lasts for this run."""

@@ -66,7 +66,7 @@ def build(stored: Json) -> Json:
         found["has_recipe"] = frameport("recommend.catalog").lookup(analysis.package) is not None
         recipe = frameport("recommend.engine").suggest(analysis)
         found |= {
-            "patches": _as_json({name: params or {} for name, params in recipe.patches.items()}),
+            "patches": as_json({name: params or {} for name, params in recipe.patches.items()}),
             "alt": sorted(map(text, recipe.alt_patches)),
             "use_alt": bool(recipe.use_alt),
             "as_is": bool(getattr(recipe, "as_is", False)),
@@ -123,12 +123,12 @@ def _fingerprint(recipe: Any, package: str) -> str:
     return text(ask(to_dict(recipe), package) if len(parameters(ask)) > 1 else ask(to_dict(recipe)))
 
 
-def _as_json(value: Any) -> Any:
+def as_json(value: Any) -> Any:
     """A recipe's values reach a build as YAML read them, so some are dates, NaN or keys that are not text."""
     if isinstance(value, dict):
-        return {str(key): _as_json(item) for key, item in value.items()}
+        return {str(key): as_json(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_as_json(item) for item in value]
+        return [as_json(item) for item in value]
     if value is None or (isinstance(value, int | float) and abs(value) < 2**63):
         return value
     return (value if isinstance(value, str) else json.dumps(value, default=str)).encode("utf-8", "replace").decode()

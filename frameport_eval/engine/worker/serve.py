@@ -36,7 +36,7 @@ def preload(names: list[str]) -> None:
         if name.partition(".")[0] != "frameport":
             with suppress(Exception):
                 import_module(name)
-    for name in ("rules", "builds", "dumps"):
+    for name in ("rules", "builds", "lint", "dumps"):
         import_module(f".{name}", __package__)
     sys.path.insert(0, SOURCE)
 

@@ -1,0 +1,91 @@
+"""How the checkout's loader and merge take one recipe. `builds.use_catalog` has chosen the catalog."""
+
+import types
+import typing
+from contextlib import suppress
+from datetime import date
+from functools import cache
+from typing import Any
+
+from .builds import as_json, build
+from .checkout import Json, failure, frameport, patches, text
+
+_NAMES = {str: "text", list: "a list", dict: "a mapping", bool: "true or false", float: "a number", int: "a number"}
+
+
+def declarations(_: None) -> Json:
+    """What the patches declare of themselves, and which recipe keys switch one on."""
+    return {
+        "field_patches": dict(getattr(frameport("recommend.catalog"), "FIELD_PATCHES", {})),
+        "conflicts": {name: list(getattr(patch, "conflicts", ())) for name, patch in patches().items()},
+        "choices": {name: [pair[0] for pair in getattr(patch, "CHOICES", ())] for name, patch in patches().items()},
+        "params": {
+            name: {p.key: [p.kind, getattr(p, "minimum", None), getattr(p, "maximum", None)] for p in declared}
+            for name, patch in patches().items()
+            if (declared := getattr(patch, "params", ()))
+        },
+    }
+
+
+def loaded(_: None) -> list[str]:
+    """The packages that the loader has found."""
+    found = frameport("recommend.catalog").load()
+    return [text(package) for package in found] if isinstance(found, dict) else []
+
+
+def trial(blank: Json) -> Json:
+    """What becomes of the recipe for this blank analysis."""
+    catalog = frameport("recommend.catalog")
+    if (entry := catalog.lookup(blank["package"])) is None:
+        return {"skipped": True, "crash": "", "mistyped": {}, "filled": [], "patches": {}}
+    values = {key: held for key in _types() if (held := getattr(entry, key, None)) is not None}
+    built, adapter = build(blank), values.get("adapter")
+    own = {patch for key, patch in getattr(catalog, "FIELD_PATCHES", {}).items() if values.get(key)}
+    settings = {f"adapter.{key}": {"value": held} for key, held in adapter.items()} if isinstance(adapter, dict) else {}
+    return {
+        "skipped": False,
+        "crash": built["crash"],
+        "mistyped": {
+            key: [text(repr(held))[:40], wanted] for key, held in values.items() if (wanted := _misfit(key, held))
+        },
+        "filled": [key for key, held in values.items() if held],
+        "patches": as_json(settings) | {name: params for name, params in built["patches"].items() if name in own},
+    }
+
+
+def yaml_failure(data: str) -> Json | None:
+    """Why the checkout's own PyYAML cannot read a file, if it cannot. The loader keeps that to itself."""
+    import yaml
+
+    try:
+        yaml.safe_load(data.encode("latin-1").decode())
+    except Exception as raised:
+        mark = getattr(raised, "problem_mark", None)
+        return {
+            "cause": text(getattr(raised, "problem", "") or failure(raised)["message"]),
+            "line": mark and mark.line + 1,
+        }
+    return None
+
+
+@cache
+def _types() -> dict[str, tuple[type, ...]]:
+    """Each key of `CatalogEntry` with the types that it may hold. None are given where its annotation is no help."""
+    entry_class = getattr(frameport("recommend.catalog"), "CatalogEntry", None)
+    hints: dict[str, Any] = dict.fromkeys(getattr(entry_class, "__dataclass_fields__", ()))
+    with suppress(NameError, TypeError):
+        hints |= {key: hint for key, hint in typing.get_type_hints(entry_class).items() if key in hints}
+    found = {}
+    for key, hint in hints.items():
+        options = typing.get_args(hint) if typing.get_origin(hint) in (typing.Union, types.UnionType) else (hint,)
+        kinds = tuple(typing.get_origin(option) or option for option in options if option is not type(None))
+        found[key] = kinds if all(kind in _NAMES for kind in kinds) else ()
+    return found
+
+
+def _misfit(key: str, held: Any) -> str:
+    """What the key should hold, if it does not. A number may be a switch or the reverse, and a date may be text."""
+    kinds = _types()[key]
+    is_number = isinstance(held, int | float) and bool({bool, int, float} & {*kinds})
+    fits = not kinds or isinstance(held, kinds) or is_number or (str in kinds and isinstance(held, date))
+    return "" if fits else _NAMES[kinds[0]]

@@ -1,0 +1,134 @@
+"""What is wrong with a recipe that we read well, going by its trial on FramePort's loader and merge."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations
+
+from ..errors import Problem, count, nearest
+from ..records import Declarations, Recipe, RecipeFile, Registry, Trial, Value
+
+_FREE_TEXT = ("tested_version",)  # shown as it is, whatever YAML makes of it
+_CLOSED_CHOICES = {"device.foveation": "mode"}  # other patches' CHOICES are only examples
+
+
+def problems(
+    path: str, file: RecipeFile, trial: Trial, declared: Declarations, registry: Registry, known: Sequence[Problem]
+) -> Iterator[Problem]:
+    """`known` are the file's other warnings. One that is about the same key is extended, and not repeated."""
+    keys, recipe = file["keys"], file["recipe"]
+    assert recipe
+
+    def key_at(line: int) -> str:
+        return max((key for key in keys if keys[key] <= line), key=keys.__getitem__, default="")
+
+    explained = {key_at(problem.line): problem for problem in reversed(known)}
+    if trial["skipped"] or trial["crash"]:
+        key = trial["key"]
+        if trial["skipped"]:
+            effect = "FramePort skips the whole recipe without a word" + (f" ({trial['why']})" if trial["why"] else "")
+        else:
+            effect = f"FramePort raises when it merges the recipe ({trial['crash']})"
+        if problem := explained.get(key) if key else None:
+            yield problem._replace(cause=f"{problem.cause}; {effect}")
+        elif key or trial["line"]:
+            cause, hint = f"because of {key}, {effect}" if key else effect, _hint(key, trial)
+            yield Problem("warning", cause, hint, path, trial["line"] or keys[key])
+        elif not known:
+            yield Problem("warning", effect, "compare it with a recipe that works", path, 1)
+        return
+
+    found = [
+        *_types(trial, keys),
+        *_switched_on(recipe, trial, keys, declared, registry),
+        *_values(trial, file, declared),
+        *_conflicts(recipe, file, declared),
+    ]
+    warned = {problem.line for problem in known}
+    yield from (
+        problem._replace(file=path) for problem in found if problem.level == "note" or problem.line not in warned
+    )
+
+
+def general_problems(folder: str, trials: Mapping[str, Trial], others: Sequence[str]) -> Iterator[Problem]:
+    """What is no one recipe's fault. `others` are the packages that only FramePort finds."""
+    failures = [trial["crash"] for trial in trials.values() if trial["general"]]
+    for crash in dict.fromkeys(failures):
+        effect = f"raises ({crash}) for" if crash else "skips"
+        cause = f"FramePort {effect} {count(failures.count(crash), 'recipe')}, even with only a package and a title"
+        yield Problem("warning", cause, "fix its loader or its merge", folder)
+    for package in others:
+        cause = f"FramePort loads a recipe for {package} from a hidden file, which is not scored"
+        yield Problem("warning", cause, "delete the file whose name starts with a dot, or rename it", folder)
+
+
+def _hint(key: str, trial: Trial) -> str:
+    if key in trial["mistyped"]:
+        return f"make {key} {trial['mistyped'][key][1]}"
+    if "\\t" in trial["why"]:
+        return "use spaces, not tabs"
+    return "put the value in quotes, or correct it" if trial["why"] else f"correct {key}, or delete it"
+
+
+def _types(trial: Trial, keys: Mapping[str, int]) -> Iterator[Problem]:
+    for key, (held, wanted) in trial["mistyped"].items():
+        if key in keys and key not in _FREE_TEXT:
+            cause = f"FramePort reads {key} as {held} but takes it for {wanted}, so it can raise later"
+            yield Problem(
+                "warning", cause, "put it in quotes" if wanted == "text" else f"make it {wanted}", line=keys[key]
+            )
+
+
+def _switched_on(
+    recipe: Recipe, trial: Trial, keys: Mapping[str, int], declared: Declarations, registry: Registry
+) -> Iterator[Problem]:
+    for key, patch in declared["field_patches"].items():
+        if key not in keys or key not in trial["filled"]:
+            continue
+        if patch not in registry:
+            cause = f"{key} switches on the unknown patch {patch}, and FramePort raises when it adds that"
+            yield Problem("warning", cause, "delete the key, or add the patch", line=keys[key])
+        elif (registry[patch]["category"] == "pcvr") != recipe["pc"]:
+            cause = f"FramePort ignores {key} for a {'PC VR' if recipe['pc'] else 'Quest'} game"
+            yield Problem("warning", cause, "delete it", line=keys[key])
+        elif patch not in recipe["settings"]:
+            cause = f"{key} switches on {patch}, which is not scored"
+            yield Problem("note", cause, "diff and check still compare it", line=keys[key])
+
+
+def _values(trial: Trial, file: RecipeFile, declared: Declarations) -> Iterator[Problem]:
+    keys = {patch: key for key, patch in declared["field_patches"].items()}
+    for patch, params in trial["patches"].items():
+        line = file["ids"].get(patch) or file["keys"].get(keys.get(patch, ""), 1)
+        for key, (kind, least, most) in declared["params"].get(patch, {}).items():
+            name = patch if key == "value" else f"the {key} of {patch}"
+            if key in params and kind in ("int", "float") and (fault := _number_fault(params[key], kind, least, most)):
+                yield Problem("warning", f"{name} is {str(params[key])[:40]}, {fault[0]}", fault[1], line=line)
+        choice, choices = (
+            params.get(_CLOSED_CHOICES.get(patch, "")),
+            [c for c in declared["choices"].get(patch, ()) if c],
+        )
+        if choice and choices and choice not in choices:
+            hint = nearest(str(choice), choices, f"use one of {', '.join(choices)}")
+            yield Problem("warning", f"{patch} has no mode {str(choice)[:40]}, so it has no effect", hint, line=line)
+
+
+def _number_fault(value: Value, kind: str, least: float | None, most: float | None) -> tuple[str, str] | None:
+    """FramePort passes the value through `int` or `float` when it installs the game."""
+    try:
+        number = int(value) if kind == "int" else float(value)
+    except (TypeError, ValueError, OverflowError):
+        return "so FramePort raises when it installs the game", f"write a {'whole ' * (kind == 'int')}number"
+    if isinstance(value, float) and number != value:
+        return f"which FramePort reads as {number}", "write a whole number"
+    if least is not None and number < least:
+        return "below the patch's own minimum", f"use {least:g} or more"
+    if most is not None and number > most:
+        return "above the patch's own maximum", f"use {most:g} or less"
+    return None
+
+
+def _conflicts(recipe: Recipe, file: RecipeFile, declared: Declarations) -> Iterator[Problem]:
+    listed = [patch for patch in dict.fromkeys((*recipe["add"], *recipe["settings"])) if patch not in recipe["remove"]]
+    for one, other in combinations([patch for patch in listed if patch in declared["conflicts"]], 2):
+        if other in declared["conflicts"][one] or one in declared["conflicts"][other]:
+            cause = f"FramePort reports a conflict between {one} and {other}"
+            yield Problem("warning", cause, "keep one of them", line=file["ids"].get(other, 1))
