@@ -31,7 +31,8 @@ from frameport_eval.tasks.lint import task__lint
 from frameport_eval.tasks.references import task__baseline, task_references
 from frameport_eval.tasks.releases import task__releases
 from frameport_eval.tasks.comparison import task__diff, task_checks
-from frameport_eval.tasks.history import task__history
+from frameport_eval.tasks.history import task__history, task_named_history
+from frameport_eval.tasks.stories import task__stories
 from frameport_eval.tasks.page import task__page
 
 # The commands. They run every time, and show what the stages have made.

@@ -57,11 +57,14 @@ class Change(TypedDict):
     effect: Literal["fixed", "broken", "neutral"]  # of the rules alone
 
 
-class ChangedGame(TypedDict):
+class GameChanges(TypedDict):
     package: str
     title: str
-    cause: str
     changes: list[Change]
+
+
+class ChangedGame(GameChanges):
+    cause: str
     by_name: list[str]  # the patches that fixed it only because of its package name or label
 
 
@@ -156,8 +159,35 @@ class Skipped(Commit):
     reason: str
 
 
+class Step(Point):
+    """The commit of a largest rise or fall."""
+
+    direction: str
+    measure: str
+    change: float
+    suspects: int  # 1, unless commits just before it could not be scored
+
+
 class History(TypedDict):
     example: bool
     commits: int
-    points: list[Point]
+    points: list[Point]  # the samples
+    skipped: list[Skipped]
+    split: str  # of the steps
+    steps: list[Step]
+    order: list[str]  # the commits of the samples and the steps, oldest first
+
+
+class ChangingCommit(Commit):
+    suspects: int
+    games: list[GameChanges]
+
+
+class NamedHistory(TypedDict):
+    kind: str  # game or patch
+    name: str
+    split: str
+    commits: int
+    points: int  # how many samples were scored
+    changes: list[ChangingCommit]
     skipped: list[Skipped]

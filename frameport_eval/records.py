@@ -134,12 +134,6 @@ class Reading(TypedDict):
     lacking: list[str]
 
 
-class Trace(TypedDict):
-    file: str
-    line: int
-    games: dict[str, Reading]
-
-
 class Calendar(TypedDict):
     dates: dict[str, str | None]  # patch id -> intro date
     uncommitted: list[str]

@@ -61,6 +61,7 @@ class ReportedGame(TypedDict):
     want: Signature
     got: Signature
     score: Scores
+    platform_decisions: int  # its right `remove:` decisions, if it is flat or 32-bit
 
 
 class ScoredGame(ReportedGame):
@@ -92,6 +93,14 @@ class Unsupported(TypedDict):
     runtime: Total
 
 
+class Platform(TypedDict):
+    """The right decisions that flat and 32-bit games get from their platform alone."""
+
+    games: int
+    decisions: int
+    f1_without: float  # the strict F1 if only those are left out
+
+
 class Totals(TypedDict):
     total_games: int
     converted_games: int
@@ -100,6 +109,7 @@ class Totals(TypedDict):
     headline_dated: Total
     runtime: Total
     unsupported: Unsupported
+    platform: Platform
 
 
 class Census(TypedDict):
@@ -131,6 +141,16 @@ class CatalogGap(TypedDict):
     games: int
 
 
+class Disagreement(TypedDict):
+    """One decision's real disagreements, over a split."""
+
+    decision: str
+    missed: int
+    wrong: int
+    right: int
+    never_picked: bool  # the rules pick its patch for no analysed game
+
+
 class Summary(TypedDict):
     """The part of an evaluation that fits on a screen. Not a report: it spares a cached run the large file."""
 
@@ -138,6 +158,7 @@ class Summary(TypedDict):
     by_engine: dict[str, Totals]
     worst: list[ScoredGame]
     gaps: list[CatalogGap]
+    patches: dict[str, str]  # a decision that is missed for some game -> its patch
 
 
 class Candidate(TypedDict):

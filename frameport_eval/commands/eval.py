@@ -13,7 +13,7 @@ from ..tasks.scores import scored_games
 from .common import SCORING, Command, on_screen, report_path, require_games
 
 READS: list[Artifact[Any]] = [*a.EVAL.values(), *a.SUMMARY.values(), *a.SCORED.values()]
-READS += [a.CENSUS, a.CALENDAR, a.BASELINE_SPLITS]
+READS += [a.CENSUS, a.CALENDAR, a.PICKED, a.BASELINE_SPLITS]
 SETTINGS = ("split", "verbose", "format")
 
 
@@ -32,6 +32,7 @@ def show_scores(job: Job) -> Result:
         summaries=summaries,
         census=census,
         calendar=job.load(a.CALENDAR),
+        picked=job.load(a.PICKED),
         moved=moved,
         reports=report_path(job, "eval-{dev,holdout,all}.json"),
         games=scored_games(job, split) if job.settings.verbose else None,

@@ -9,35 +9,22 @@ from ..tasks import (
     comparison,
     dates,
     fit,
-    history,
     page,
     recipes,
     references,
     releases,
     rules,
     scores,
+    stories,
 )
-from ..tasks import lint as lint_stage
+from ..tasks import history as history_tasks
+from ..tasks import lint as lint_tasks
 from ..tasks.declare import TaskDict
-from . import accept, check, diff, eval, example, explain, fit_report, lint, report, snapshot, watch
-from . import history as history_command
+from . import accept, check, diff, eval, example, explain, fit_report, history, lint, report, snapshot, watch
 
-_STAGES = (
-    analyses,
-    recipes,
-    rules,
-    dates,
-    scores,
-    fit,
-    builds,
-    lint_stage,
-    references,
-    releases,
-    comparison,
-    history,
-    page,
-)
-_COMMANDS = (eval, fit_report, lint, diff, accept, check, history_command, report, explain, watch, snapshot, example)
+_SCORING = (analyses, recipes, rules, dates, scores, fit)
+_STAGES = (*_SCORING, builds, lint_tasks, references, releases, comparison, history_tasks, stories, page)
+_COMMANDS = (eval, fit_report, lint, diff, accept, check, history, report, explain, watch, snapshot, example)
 
 COMMANDS = {module.COMMAND.name: module.COMMAND for module in _COMMANDS}
 STAGES: dict[str, Callable[[], Any]] = {

@@ -1,5 +1,6 @@
 """`history`: how the rules got here."""
 
+from ..changes import Skipped
 from ..errors import EvalError, Problem
 from ..inputs.revisions import require_history
 from ..output import Result
@@ -8,14 +9,16 @@ from ..tasks.artifacts import paths
 from ..tasks.declare import TaskDict, action, uses
 from ..tasks.facts import HISTORY
 from ..tasks.job import Job
+from ..tasks.session import Session
 from .common import SCORING, Command, on_screen, reports_line, require_games
 
 
 def task_history() -> TaskDict:
-    """score the rules of past commits"""
+    """score the rules of past commits, or trace one game or patch through them"""
+    named = "name" in Session.current.settings.given  # in the settings file, `name` is for explain
     return {
-        "actions": [action(show_history)],
-        "file_dep": paths(a.HISTORY, a.CENSUS),
+        "actions": [action(show_named if named else show_history)],
+        "file_dep": paths(a.NAMED_HISTORY if named else a.HISTORY, a.CENSUS),
         **uses("checkout", "split", HISTORY, always=True),
     }
 
@@ -23,15 +26,25 @@ def task_history() -> TaskDict:
 def show_history(job: Job) -> Result:
     from ..render import history
 
+    found = job.load(a.HISTORY)
+    _require_points(job, len(found["points"]), found["skipped"])
+    return on_screen([*history.table(found), reports_line(job, "history.json")], found)
+
+
+def show_named(job: Job) -> Result:
+    from ..render import history
+
+    found = job.load(a.NAMED_HISTORY)
+    _require_points(job, found["points"], found["skipped"])
+    return on_screen(history.named(found), found)
+
+
+def _require_points(job: Job, points: int, skipped: list[Skipped]) -> None:
     require_games(job)
     require_history(job.settings.checkout, job.fact(HISTORY))
-    found = job.load(a.HISTORY)
-    if not found["points"]:
-        skipped = (Problem("warning", f"skipped {s['commit'][:8]}", s["reason"]) for s in found["skipped"])
-        raise EvalError(
-            *skipped, Problem("error", "there is no commit to score", "check the settings since and points")
-        )
-    return on_screen([*history.table(found, job.settings.split), reports_line(job, "history.json")], found)
+    if not points:
+        why = (Problem("warning", f"skipped {one['commit'][:8]}", one["reason"]) for one in skipped)
+        raise EvalError(*why, Problem("error", "there is no commit to score", "check the settings since and points"))
 
 
-COMMAND = Command("history", task_history, (*SCORING, "since", "points", "split"))
+COMMAND = Command("history", task_history, (*SCORING, "name", "since", "points", "split"), positional=("name",))

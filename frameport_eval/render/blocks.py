@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ..errors import count
-from ..records import Calendar
 
 
 class Styled(NamedTuple):
@@ -33,6 +32,7 @@ class Table(NamedTuple):
     header: Sequence[str]
     rows: Sequence[Sequence[Text]]
     numbers: Sequence[int] = ()
+    prose: bool = False  # the last column holds sentences, which a narrow terminal puts below their row
 
 
 class Gap(NamedTuple):
@@ -68,10 +68,6 @@ def points(change: float) -> str:
 
 def blank_zero(number: int, style: str = "") -> Text:
     return Styled(str(number), style) if number else Styled("-", "dim")
-
-
-def introduced(patch: str, calendar: Calendar) -> str:
-    return "uncommitted" if patch in calendar["uncommitted"] else calendar["dates"].get(patch) or "unknown"
 
 
 def some(names: Sequence[str], most: int, unnamed: int = 0) -> str:

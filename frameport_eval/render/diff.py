@@ -79,7 +79,7 @@ def _decisions(diff: Diff, most: int) -> Iterator[Block]:
     yield from limited(Table(("Patch", "Fixed", "Broken", "Neither"), cells, (1, 2, 3)), most)
     titles = distinct_titles(diff["games"])
     changes: list[list[Text]] = [
-        [titles[game["package"]], change["decision"], _story(change), game["cause"]]
+        [titles[game["package"]], change["decision"], change_text(change), game["cause"]]
         for game in diff["games"]
         for change in game["changes"]
     ]
@@ -98,7 +98,7 @@ def _f1_changes(effect: Effect) -> tuple[str, str]:
     return points(after["strict_f1"] - before["strict_f1"]), points(after["dated_f1"] - before["dated_f1"])
 
 
-def _story(change: Change) -> Styled:
+def change_text(change: Change) -> Styled:
     def state(side: Verdict | None) -> str:
         if not side:
             return "absent"

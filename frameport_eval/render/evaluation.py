@@ -1,13 +1,14 @@
 """The screen of `eval`."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Literal, NamedTuple
 
 from ..errors import count
 from ..records import Calendar, Value
-from ..results import CatalogGap, Census, Evaluation, ScoredGame, Summary, Total, Totals
-from ..scoring.evaluation import supported, worst_first
+from ..results import CatalogGap, Census, Disagreement, Evaluation, ScoredGame, Summary, Total, Totals
+from ..scoring.dated import introduced
+from ..scoring.evaluation import ranked, supported, worst_first
 from ..scoring.verdicts import faults, label, standing
 from .blocks import (
     OUTCOME_STYLES,
@@ -20,8 +21,8 @@ from .blocks import (
     Text,
     blank_zero,
     clip,
+    distinct_titles,
     interval,
-    introduced,
     moved_line,
     percent,
 )
@@ -36,6 +37,7 @@ class Screen(NamedTuple):
     summaries: Mapping[str, Summary]
     census: Census
     calendar: Calendar
+    picked: Collection[str]  # the patches that the rules pick for some game
     moved: Sequence[str]
     reports: str
     games: Sequence[ScoredGame] | None  # the chosen split's, for the verbose screen
@@ -55,7 +57,7 @@ def screen(view: Screen) -> Iterator[Block]:
         range(1, 6),
     )
     yield Gap()
-    yield from _disagreements(dated, most)
+    yield from _disagreements(ranked(chosen, view.picked), dated, most)
     if view.games is None:
         yield from _games_behind(chosen["worst"], dated["games"] - dated["exact"])
     yield from _gaps(chosen["gaps"], view.calendar, most)
@@ -69,6 +71,7 @@ def as_data(view: Screen, report: Evaluation) -> dict[str, Value]:
     return {
         **report,
         "splits": {split: summary["totals"] for split, summary in view.summaries.items()},
+        "disagreements": ranked(view.summaries[view.split], view.picked),
         "catalog_gaps": view.summaries[view.split]["gaps"],
         "intro_dates": {patch: introduced(patch, view.calendar) for patch in view.calendar["dates"]},
         "moved_to_holdout": view.moved,
@@ -86,12 +89,24 @@ def figures(view: Screen) -> dict[str, object]:
 
 
 def _by_split(view: Screen, title: str, scope: Literal["headline", "headline_dated"]) -> Iterator[Block]:
-    rows = []
-    for split, summary in view.summaries.items():
-        cells = [f"{'>' if split == view.split else ' '} {split}", *_score_cells(summary["totals"][scope])]
+    totals, rows = {split: summary["totals"] for split, summary in view.summaries.items()}, []
+    platform = platform_text(totals, view.split) if scope == "headline" else ""
+    for split, one in totals.items():
+        cells = [f"{'>' if split == view.split else ' '} {split}", *_score_cells(one[scope])]
+        cells += [percent(one["platform"]["f1_without"]) if one[scope]["games"] else "-"] * bool(platform)
         rows.append([Styled(cell, "" if split == view.split else "dim") for cell in cells])
-    yield Table((title, *_SCORE_COLUMNS), rows, range(1, 9))
+    yield Table((title, *_SCORE_COLUMNS, *["F1*"] * bool(platform)), rows, range(1, 10))
+    yield from [Line(Styled(f"* {platform}", "dim"))] * bool(platform)
     yield Gap()
+
+
+def platform_text(totals: Mapping[str, Totals], split: str) -> str:
+    """What the second strict F1 leaves out. Empty if there is nothing to leave out."""
+    split = split if totals[split]["platform"]["decisions"] else "all"
+    platform, right = totals[split]["platform"], totals[split]["headline"]["patches"]["tp"]
+    games = count(platform["games"], "flat or 32-bit game")
+    text = f"Without the right remove: decisions of {games} ({platform['decisions']} of {right} right on {split})."
+    return text if platform["decisions"] else ""
 
 
 def _score_cells(total: Total) -> list[str]:
@@ -118,23 +133,31 @@ def _titled(title: str, shown: int, found: int) -> str:
     return title if shown >= found else f"{title} ({shown} of {found})"
 
 
-def _disagreements(dated: Total, most: int | None) -> Iterator[Block]:
-    faulty = [(name, counts) for name, counts in dated["per_patch"].items() if counts["fp"] or counts["fn"]]
-    faulty.sort(key=lambda item: (-item[1]["fp"] - item[1]["fn"], item[0]))
+def _disagreements(faulty: Sequence[Disagreement], dated: Total, most: int | None) -> Iterator[Block]:
     rows: list[list[Text]] = [
-        [f"  {name}", blank_zero(counts["fn"], "bad"), blank_zero(counts["fp"], "bad"), blank_zero(counts["tp"])]
-        for name, counts in faulty[:most]
+        [
+            f"  {row['decision']}",
+            *(blank_zero(row["missed"], "bad"), blank_zero(row["wrong"], "bad"), blank_zero(row["right"])),
+            Styled("the rules pick it for no game" if row["never_picked"] else "", "dim"),
+        ]
+        for row in faulty[:most]
     ]
     title = _titled("Real disagreements by patch", len(rows), len(faulty))
     if rows:
-        yield Table((title, "Missed", "Wrong", "Right"), rows, (1, 2, 3))
+        yield Table((title, "Missed", "Wrong", "Right", ""), rows, (1, 2, 3))
+        if never := sum(row["never_picked"] for row in faulty[len(rows) :]):
+            yield Line(
+                Styled(f"  Ranked last: {count(never, 'patch', 'patches')} that the rules pick for no game.", "dim")
+            )
     elif dated["exact"] == dated["games"]:
         yield Line(Styled("No real disagreements.", "good"))
     yield Gap()
 
 
 def _games_behind(worst: Sequence[ScoredGame], found: int) -> Iterator[Block]:
-    rows = [[f"  {clip(game['title'], 28)}", _faults(game, 68)] for game in worst]
+    titles = distinct_titles({"package": game["package"], "title": clip(game["title"], 28)} for game in worst)
+    room = 96 - max([28, *map(len, titles.values())])
+    rows = [[f"  {titles[game['package']]}", _faults(game, room)] for game in worst]
     if rows:
         yield Table((_titled("Games behind them", len(rows), found), "Disagreements"), rows)
     yield Gap()

@@ -1,15 +1,13 @@
-"""The screens of `explain`."""
+"""The screens of `explain`. The page shows a game with these same blocks."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator
 
 from ..errors import count
-from ..records import Reading, Value
-from ..results import ScoredGame
-from ..scoring.evaluation import Inputs
-from ..scoring.explain import Case, PatchStory, lists, reason
-from ..scoring.verdicts import format_value, standing
-from .blocks import OUTCOME_STYLES, Block, Gap, Heading, Line, Styled, Table, Text, clip, introduced, some
+from ..records import Params, Value
+from ..scoring.builds import ALT
+from ..scoring.verdicts import format_value
+from ..stories import Case, GameStory, Group, PatchStory
+from .blocks import OUTCOME_STYLES, Block, Gap, Heading, Line, Styled, Table, Text, clip, distinct_titles, some
 
 ROWS = 12
 _CLASSES = {"newer": "newer than the recipe"}
@@ -19,105 +17,155 @@ def value_text(value: Value) -> str:
     return "-" if value is None else "yes" if value is True else "no" if value is False else format_value(value)
 
 
-def game(
-    scored: ScoredGame, inputs: Inputs, picks: Mapping[str, str], readings: Mapping[str, Reading]
-) -> Iterator[Block]:
-    package = scored["package"]
+def game(story: GameStory) -> Iterator[Block]:
+    yield Heading(story["title"], 1, story["package"])
+    if not story["has_analysis"]:
+        yield Line(f"Not scored: it has no analysis. Its recipe lists {', '.join(story['listed']) or 'no patch'}.")
+        return
+    yield from _decisions(story) if story["has_recipe"] else _picks(story)
+    yield from _build(story)
+
+
+def _decisions(story: GameStory) -> Iterator[Block]:
     facts = [
-        scored["engine"],
-        f"status {scored['status']}",
-        scored["split"],
-        *(["converted"] * scored["converted"]),
-        standing(scored),
+        story["engine"],
+        f"status {story['status']}",
+        story["split"],
+        "converted" * story["converted"],
+        story["standing"],
     ]
-    verified = inputs.recipes[package]["verified"] or "unknown"
-    yield Heading(scored["title"], 1, package)
-    yield Line(f"{', '.join(filter(None, facts))}. Recipe verified: {verified}.")
+    yield Line(f"{', '.join(filter(None, facts))}. Recipe verified: {story['verified'] or 'unknown'}.")
+    if story["status"] == "unsupported":
+        yield Line("It is unsupported, so it is scored apart from the headline.")
+    if story["lacking"]:
+        yield Line(Styled(f"Its analysis lacks {', '.join(story['lacking'])}, which the rules take for no.", "warn"))
     yield Gap()
     rows: list[list[Text]] = []
-    for verdict in scored["verdicts"]:
-        name, patch, outcome = verdict["decision"], verdict["patch"], verdict["outcome"]
-        why = reason(verdict, picks, readings.get(patch))
-        if outcome == "missed" and patch in readings and readings[patch]["lacking"]:
-            why += f" The analysis lacks {', '.join(readings[patch]['lacking'])}."
-        called = _CLASSES.get(outcome, outcome) + (", runtime" if verdict["runtime"] else "")
-        day = introduced(patch, inputs.calendar) if patch in inputs.rules["registry"] else "-"
-        sides = value_text(verdict["want"]), value_text(verdict["got"])
-        rows.append([name, *sides, Styled(called, OUTCOME_STYLES[outcome]), day, why])
-    header = ("Decision", "Wanted", "Got", "Class", "Introduced", "Reason")
-    yield Table(header, rows) if rows else Line("The recipe and the rules both leave it with its defaults.")
-
-
-def unscored_game(package: str, inputs: Inputs, picks: Mapping[str, str]) -> Iterator[Block]:
-    if recipe := inputs.recipes.get(package):
-        yield Heading(recipe["title"], 1, package)
-        yield Line(
-            f"Not scored: it has no analysis. Its recipe lists {', '.join(sorted(lists(recipe))) or 'no patch'}."
+    for one in story["decisions"]:
+        called = _CLASSES.get(one["outcome"], one["outcome"]) + (", runtime" if one["runtime"] else "")
+        sides = value_text(one["want"]), value_text(one["got"])
+        rows.append(
+            [
+                one["decision"],
+                *sides,
+                Styled(called, OUTCOME_STYLES[one["outcome"]]),
+                one["introduced"] or "-",
+                one["reason"],
+            ]
         )
+    header = ("Decision", "Wanted", "Got", "Class", "Introduced", "Reason")
+    yield Table(header, rows, prose=True) if rows else Line("The recipe and the rules both leave it with its defaults.")
+
+
+def _picks(story: GameStory) -> Iterator[Block]:
+    yield Line("Not scored: it has no recipe.")
+    if not story["build"]:  # which would say the same
+        rows = [[pick["patch"], pick["introduced"], pick["reason"]] for pick in story["picks"]]
+        yield Gap()
+        yield (
+            Table(("Pick", "Introduced", "Reason"), rows, prose=True) if rows else Line("The rules pick only defaults.")
+        )
+
+
+def _build(story: GameStory) -> Iterator[Block]:
+    yield Heading("What players get")
+    if not (build := story["build"]):
+        yield Line(Styled(f"Its build is unknown, since {story['builds_unknown']}.", "warn"))
         return
-    yield Heading(inputs.games[package]["label"], 1, package)
-    yield Line("Not scored: it has no recipe, so players get its defaults and all that the rules pick.")
+    if build["crash"]:
+        yield Line(Styled(f"Nothing: the engine raises {build['crash']}.", "bad"))
+        return
+    if story["has_recipe"] and not build["has_recipe"]:
+        yield Line(
+            Styled("FramePort skips its recipe, so this comes from the rules alone. Run lint to see why.", "bad")
+        )
+    flags = ", ".join(f"{flag} {value_text(build[flag])}" for flag in ("overport", "as_is", "use_alt"))
+    yield Line(f"Status {build['status']}; {flags}.")
+    yield from (Line(Styled(f"Warning: {warning}", "warn")) for warning in build["warnings"])
     yield Gap()
-    rows = [[name, introduced(name, inputs.calendar), why] for name, why in sorted(picks.items())]
-    yield Table(("Pick", "Introduced", "Reason"), rows) if rows else Line("They pick nothing more.")
+    parts = [
+        *((patch, patch, params) for patch, params in build["patches"].items()),
+        *((ALT + p, p, {}) for p in build["alt"]),
+    ]
+    rows = [[item, _parameters(params), story["build_reasons"].get(patch) or "-"] for item, patch, params in parts]
+    yield Table(("Patch", "Parameters", "Reason"), rows, prose=True) if rows else Line("It gets no patch.")
 
 
-class PatchFacts(NamedTuple):
-    name: str
-    places: Sequence[str]
-    introduced: str
-    unheard_of: Collection[str]  # the facts that the rule read and that no analysis of the snapshot has
-    fits: Sequence[str]
-    inherited: bool  # by all that it fits
+def _parameters(params: Params) -> str:
+    return clip(format_value(params["value"] if list(params) == ["value"] else params), 200) if params else "-"
 
 
-def patch(facts: PatchFacts, story: PatchStory, split: str, verbose: bool) -> Iterator[Block]:
-    name, fits = facts.name, facts.fits
-    yield Heading(name, 1)
-    yield from (Line(place, wrap=False) for place in facts.places)
-    games = count(story.games, f"{split} game" if split != "all" else "game")
-    yield Line(f"Introduced: {facts.introduced}.")
-    if story.fires:
-        yield Line(f"It fires on {story.fires} of {games}.")
-    elif any(case.verdict and case.verdict["got"] is not None for cases in story.groups.values() for case in cases):
-        yield Line(f"Its own rule never fires on the {games}; the engine decides it in another way.")
-    else:
-        yield Line(Styled(f"It never fires on the {games}.", "warn"))
-    for fact, lacking in sorted(story.lacking.items()):
-        if fact in facts.unheard_of:
+def patch(story: PatchStory, verbose: bool) -> Iterator[Block]:
+    yield Heading(story["patch"], 1)
+    if not (rule := story["rule"]):
+        yield Line("The checkout has no such patch, though recipes list it.")
+    elif story["has_rule"]:
+        yield Line(f"Rule: {rule['file']}:{rule['line']}", wrap=False)
+    if named := story["named_at"] or (not story["has_rule"] and rule):
+        yield Line(f"Named at: {named['file']}:{named['line']}", wrap=False)
+    yield Line(f"Introduced: {story['introduced']}.")
+    yield from [_firing(story)] if rule else []
+    for lacking in story["lacking"]:
+        fact, games = lacking["fact"], lacking["games"]
+        if lacking["everywhere"]:
             advice = "analyse the games again before you judge the rule"
-            yield Line(Styled(f"It reads {fact}, which no analysis has ({lacking} here lack it): {advice}.", "warn"))
+            yield Line(Styled(f"It reads {fact}, which no analysis has ({games} here lack it): {advice}.", "warn"))
         else:
-            yield Line(f"It reads {fact}, which {count(lacking, 'analysis lacks', 'analyses lack')}; that reads as no.")
-    for (apart, outcome, why), cases in story.groups.items():
-        title = _CLASSES.get(outcome, outcome).capitalize() + (f" ({apart}, so scored apart)" if apart else "")
-        yield Heading(f"{title}: {count(len(cases), 'game')}")
-        if why:
-            yield Line(Styled(why, OUTCOME_STYLES.get(outcome, "")))
-        if verbose or cases[0].verdict:
-            shown = cases if verbose else cases[:ROWS]
-            yield Table(
-                ("  Game", "Facts read"), [[f"  {_title(case, name)}", _facts(case, verbose)] for case in shown]
-            )
-            if len(shown) < len(cases):
-                yield Line(Styled(f"  {len(cases) - len(shown)} more: see verbose=1.", "dim"))
+            yield Line(f"It reads {fact}, which {count(games, 'analysis lacks', 'analyses lack')}; that reads as no.")
+    titles = distinct_titles(case for group in story["groups"] for case in group["cases"])
+    for group in story["groups"]:
+        yield from _group(group, story["patch"], titles, verbose)
     yield Gap()
+    fits = [titles.get(game["package"], game["title"]) for game in story["fits"]]
     names = f": {some(fits, len(fits) if verbose else ROWS)}" if fits else ""
-    needless = " They inherit it, so none needs it added." if fits and facts.inherited else ""
+    needless = " They inherit it, so none needs it added." if fits and story["inherited"] else ""
     yield Line(f"It would fit {count(len(fits), 'recipe')}{names}.{needless}")
-    yield Line(f"{count(story.unanalysed, 'recipe lists it but has', 'recipes list it but have')} no analysis.")
+    yield Line(f"{count(story['unanalysed'], 'recipe lists it but has', 'recipes list it but have')} no analysis.")
 
 
-def _title(case: Case, name: str) -> str:
-    other = case.verdict and case.verdict["decision"] != name and case.verdict["decision"]
-    return case.game["title"] + (f" ({other})" if other else "")
+def _firing(story: PatchStory) -> Line:
+    games = count(story["games"], f"{story['split']} game" if story["split"] != "all" else "game")
+    if story["fires"]:
+        return Line(f"It fires on {story['fires']} of {games}.")
+    if not story["has_rule"]:
+        source = (
+            "the engine adds it, as when another patch requires it"
+            if story["picked"]
+            else "it can only come from recipes"
+        )
+        return Line(
+            f"It has no rule: for every analysed game, its detect() reads nothing and says nothing. So {source}."
+        )
+    elsewhere = "The engine does pick it, for another game or in another way"
+    nowhere = "The rules pick it for no analysed game, so it comes only from recipes"
+    return Line(Styled(f"It never fires on the {games}. {elsewhere if story['picked'] else nowhere}.", "warn"))
+
+
+def _group(group: Group, name: str, titles: dict[str, str], verbose: bool) -> Iterator[Block]:
+    outcome, cases = group["outcome"], group["cases"]
+    apart = f" ({group['apart']}, so scored apart)" if group["apart"] else ""
+    yield Heading(f"{_CLASSES.get(outcome, outcome).capitalize()}{apart}: {count(len(cases), 'game')}")
+    if group["reason"]:
+        yield Line(Styled(group["reason"], OUTCOME_STYLES.get(outcome, "")))
+    if not (verbose or cases[0]["decision"]):
+        return
+    alike: dict[str, list[Case]] = {}
+    for case in cases:
+        alike.setdefault(_facts(case, verbose=True), []).append(case)
+    largest_first = sorted(alike.values(), key=lambda same: -len(same))
+    for same in largest_first if verbose else largest_first[:ROWS]:
+        names = [
+            titles[c["package"]] + (f" ({c['decision']})" if c["decision"] not in (None, name) else "") for c in same
+        ]
+        yield Line(f"  {some(names, len(names) if verbose else ROWS)}")
+        yield Line(Styled(f"      facts read: {_facts(same[0], verbose)}", "dim"))
+    if not verbose and (rest := sum(map(len, largest_first[ROWS:]))):
+        yield Line(Styled(f"  {rest} more: see verbose=1.", "dim"))
 
 
 def _facts(case: Case, verbose: bool) -> str:
-    if not case.reading:
-        return "-"
-    facts = [f"{fact} is missing" for fact in case.reading["lacking"]]
-    for fact, value in case.reading["facts"].items():
+    facts = [f"{fact} is missing" for fact in case["lacking"]]
+    for fact, value in (case["facts"] or {}).items():
         text = "null" if value is None else value_text(value)
         facts.append(f"{fact} = {text if verbose else clip(text, 60)}")
     return some(facts, len(facts) if verbose else 8) or "none"

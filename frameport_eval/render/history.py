@@ -1,33 +1,83 @@
-"""The table of `history`."""
+"""The screens of `history`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
-from ..changes import History
+from ..changes import History, NamedHistory, Point, Skipped, Step
 from ..errors import count
-from ..scoring.history import marks
-from .blocks import Block, Gap, Heading, Line, Styled, Table, Text, clip, percent
+from .blocks import Block, Gap, Heading, Line, Styled, Table, Text, clip, distinct_titles, percent, points, some
+from .diff import change_text
+from .findings import commit_text
+
+CAVEAT = "A change that is undone between two samples can be missed. A larger setting points looks closer."
+_NAMED = 8
 
 
-def mark_text(found: Sequence[tuple[str, str]]) -> str:
-    if len(found) == 2 and found[0][0] == found[1][0]:
-        return f"largest {found[0][0]}"
-    return ", ".join(f"largest {direction} ({name})" for direction, name in found)
+def timeline(history: History) -> list[tuple[Point, list[Step]]]:
+    """The samples and the commits of the largest steps, oldest first."""
+    known: dict[str, Point] = {point["commit"]: point for point in (*history["points"], *history["steps"])}
+    order = (commit for commit in history["order"] if commit in known)
+    return [(known[commit], [step for step in history["steps"] if step["commit"] == commit]) for commit in order]
 
 
-def table(history: History, split: str) -> Iterator[Block]:
-    points = history["points"]
+def mark_text(steps: Sequence[Step]) -> str:
+    if len(steps) == 2 and steps[0]["direction"] == steps[1]["direction"]:
+        return f"largest {steps[0]['direction']}"
+    return ", ".join(f"largest {step['direction']} ({step['measure']})" for step in steps)
+
+
+def step_text(point: Point, steps: Sequence[Step]) -> str:
+    sizes = ", ".join(f"{step['measure']} F1 {points(step['change'])}" for step in steps)
+    return f"{mark_text(steps).capitalize()}, {sizes}: {commit_text(point)}{_doubt(steps[0]['suspects'])}."
+
+
+def _doubt(suspects: int) -> str:
+    return f", or {count(suspects - 1, 'commit')} just before it that could not be scored" if suspects > 1 else ""
+
+
+def _style(steps: Iterable[Step]) -> str:
+    return "bad" if any(step["direction"] == "fall" for step in steps) else "good"
+
+
+def table(history: History) -> Iterator[Block]:
+    split, rows, line = history["split"], list[list[Text]](), timeline(history)
     yield Heading(f"Past rules on today's {split + ' ' if split != 'all' else ''}games", 1)
-    yield Line(f"{len(points)} of {count(history['commits'], 'commit')} that changed the engine's source.")
+    yield _sampling(len(history["points"]), history["commits"], "the largest steps were")
     yield Gap()
-    marked = marks(points, split)
-    rows: list[list[Text]] = []
-    for index, point in enumerate(points):
-        figures, found = point["splits"][split], marked.get(index, [])
-        mark = Styled(mark_text(found), "bad" if any(direction == "fall" for direction, _ in found) else "good")
-        scores = percent(figures["strict_f1"]), percent(figures["dated_f1"])
+    for point, steps in line:
+        scores = percent(point["splits"][split]["strict_f1"]), percent(point["splits"][split]["dated_f1"])
+        mark = Styled(mark_text(steps), _style(steps))
         rows.append([point["date"], point["commit"][:8], *scores, clip(point["subject"], 33), mark])
-    if rows:
-        yield Table(("Date", "Commit", "Strict F1", "Dated F1", "Subject", ""), rows, (2, 3))
+    yield Table(("Date", "Commit", "Strict F1", "Dated F1", "Subject", ""), rows, (2, 3))
     yield Gap()
-    for skipped in history["skipped"]:
-        yield Line(Styled(f"Skipped {skipped['commit'][:8]} of {skipped['date']}: {skipped['reason']}", "warn"))
+    yield from (Line(Styled(step_text(point, steps), _style(steps))) for point, steps in line if steps)
+    yield from _footer(history["skipped"])
+
+
+def named(history: NamedHistory) -> Iterator[Block]:
+    of_patch, split = history["kind"] == "patch", history["split"]
+    games = f" on today's {split + ' ' if split != 'all' else ''}games" if of_patch else ""
+    yield Heading(f"Past rules for {history['name']}{games}", 1)
+    yield _sampling(history["points"], history["commits"], "each change was")
+    for commit in history["changes"]:
+        yield Heading(commit_text(commit) + _doubt(commit["suspects"]))
+        alike: dict[tuple[str, Styled], list[str]] = {}
+        titles = distinct_titles(commit["games"])
+        for game in commit["games"]:
+            for change in game["changes"]:
+                alike.setdefault((change["decision"], change_text(change)), []).append(titles[game["package"]])
+        for (decision, (text, style)), names in alike.items():
+            where = f", for {count(len(names), 'game')}: {some(names, _NAMED)}" if of_patch else ""
+            yield Line(Styled(f"  {decision}: {text}{where}", style))
+    yield Gap()
+    yield from [] if history["changes"] else [Line("Its result is the same at every commit that was scored.")]
+    yield from _footer(history["skipped"])
+
+
+def _sampling(samples: int, commits: int, what: str) -> Line:
+    sampled = f"Sampled {samples} of {count(commits, 'commit')} that changed the engine's source"
+    return Line(f"{sampled}; {what} then traced to one commit.")
+
+
+def _footer(skipped: Iterable[Skipped]) -> Iterator[Line]:
+    yield from (Line(Styled(f"Skipped {s['commit'][:8]} of {s['date']}: {s['reason']}", "warn")) for s in skipped)
+    yield Line(Styled(CAVEAT, "dim"))

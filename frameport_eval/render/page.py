@@ -1,43 +1,39 @@
 """The report page: one file that holds its own data, style and script."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from ..changes import History, Point
+from ..changes import History
 from ..output import EXAMPLE
-from ..records import Reasons, Value
-from ..results import FitReport, ScoredGame, Totals
-from ..scoring.evaluation import Inputs, supported, worst_first
-from ..scoring.explain import reason
-from ..scoring.history import MEASURES, marks
-from ..scoring.verdicts import headline
-from .blocks import interval, introduced, percent
-from .explain import value_text
+from ..records import Head, Recipe, Value
+from ..results import FitReport, Summary
+from ..scoring.evaluation import ranked
+from ..scoring.fit import list_key
+from ..scoring.verdicts import FAULTS
+from ..stories import GameStory
+from . import explain
+from .blocks import Block, Heading, Line, Table, Text, distinct_titles, interval, parts, percent
+from .chart import chart
+from .evaluation import platform_text
+from .findings import commit_text
 from .fit import CAUTION, by_patch, intro_text
-from .history import mark_text
-
-# The chart's plot area, in the units of its view box.
-LEFT, RIGHT, TOP, BOTTOM = 48, 900, 12, 212
+from .history import CAVEAT
 
 
 class Results(NamedTuple):
     split: str
-    totals: Mapping[str, Totals]
-    games: Sequence[ScoredGame]
-    inputs: Inputs
-    reasons: Mapping[str, Reasons]
+    head: Head | None
+    summaries: Mapping[str, Summary]
+    has_dates: bool
+    stories: Sequence[GameStory]
+    picked: Collection[str]
+    recipes: Mapping[str, Recipe]
+    files: Mapping[str, str]  # package -> its recipe's file name
     fit: FitReport
     history: History
-
-
-class Chart(NamedTuple):
-    xs: list[float]
-    lines: dict[str, list[float]]
-    ticks: list[tuple[float, str]]
-    labelled: list[int]  # the points that get a date below them
 
 
 def render(results: Results) -> str:
@@ -45,87 +41,97 @@ def render(results: Results) -> str:
     templates = Environment(
         loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    templates.filters.update(percent=percent, interval=interval)
+    templates.filters.update(percent=percent, interval=interval, commit_text=commit_text)
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    points = results.history["points"]
+    totals = {split: summary["totals"] for split, summary in results.summaries.items()}
     return templates.get_template("page.html").render(
         results=results,
+        totals=totals,
+        platform=platform_text(totals, results.split),
         example=EXAMPLE if results.fit["example"] else "",
         caution=CAUTION,
-        has_dates=any(results.inputs.calendar["dates"].values()),
-        chart=_chart(points, results.split) if points else None,
-        left=LEFT,
-        right=RIGHT,
-        marks={index: mark_text(found) for index, found in marks(points, results.split).items()},
-        data=_data(results),
+        caveat=CAVEAT,
+        chart=chart(results.history) if results.history["points"] else None,
+        data=_Data(results).whole(),
     )
 
 
-def _chart(points: Sequence[Point], split: str) -> Chart:
-    values = {name: [point["splits"][split][measure] for point in points] for name, measure in MEASURES.items()}
-    every = [value for line in values.values() for value in line]
-    low, high = min(9, int(min(every) * 10)), min(10, int(max(every) * 10) + 1)  # in tenths
+class _Data:
+    """What the script draws. Texts and table rows repeat from game to game, so each is stored once, by number."""
 
-    def y(value: float) -> float:
-        return round(BOTTOM - (value * 10 - low) / (high - low) * (BOTTOM - TOP), 1)
+    def __init__(self, results: Results) -> None:
+        self._results, self._titles = results, distinct_titles(results.stories)
+        self._shared: dict[Value, int] = {}
+        self._held_out = {story["package"] for story in results.stories if story["split"] == "holdout"}
 
-    last = len(points) - 1
-    return Chart(
-        xs=[round(LEFT + (RIGHT - LEFT) * (index / last if last else 0.5), 1) for index in range(len(points))],
-        lines={name: list(map(y, line)) for name, line in values.items()},
-        ticks=[(y(tenth / 10), f"{tenth * 10}%") for tenth in range(low, high + 1)],
-        labelled=sorted({last * fifth // 5 for fifth in range(6)}),
-    )
-
-
-def _data(results: Results) -> dict[str, Value]:
-    """What the script draws. Reasons repeat from game to game, so each is stored once and referred to by number."""
-    inputs, texts = results.inputs, dict[str, int]()
-    held_out = {game["package"] for game in results.games if game["split"] == "holdout"}
-
-    def text(words: str) -> int:
-        return texts.setdefault(words, len(texts))
-
-    games = [
-        {
-            "package": game["package"],
-            "title": game["title"],
-            "engine": game["engine"],
-            "holdout": game["package"] in held_out,
-            "converted": game["converted"],
-            "verified": inputs.recipes[game["package"]]["verified"] or "unknown",
-            "verdicts": [
-                [
-                    *(verdict["patch"], verdict["decision"], verdict["outcome"]),
-                    *(value_text(verdict["want"]), value_text(verdict["got"])),
-                    text(reason(verdict, results.reasons[game["package"]]["picks"])),
-                ]
-                for verdict in headline(game)
-            ],
+    def whole(self) -> dict[str, Value]:
+        results = self._results
+        worst_first = sorted(results.stories, key=lambda story: -sum(o in FAULTS for _, o in _outcomes(story)))
+        return {
+            "holdout": results.split != "dev",
+            "games": list(map(self._game, worst_first)),
+            "ranked": {split: ranked(results.summaries[split], results.picked) for split in ("dev", "all")},
+            "fit": self._fit(),
+            "shared": list(self._shared),
         }
-        for game in worst_first(supported(results.games))
-    ]
-    fit = [
-        {
-            "patch": patch,
-            "introduced": intro_text(found[0][1]),
-            "experimental": found[0][1]["experimental"],
-            "rows": [
-                {
-                    "package": game["package"],
-                    "title": game["title"],
-                    "holdout": game["package"] in held_out,
-                    "date": game["entry_date"] or "unknown",
-                    "newer": candidate["newer_patch"],
-                    "line": candidate["recipe_line"],
-                    "reason": text(candidate["reason"]),
-                    "warnings": list(map(text, candidate["warnings"])),
-                }
-                for game, candidate in sorted(found, key=lambda pair: pair[1]["reason"])
-            ],
+
+    def _number(self, value: Value) -> int:
+        return self._shared.setdefault(value, len(self._shared))
+
+    def _game(self, story: GameStory) -> dict[str, Value]:
+        why = (
+            "it has no analysis" if not story["has_analysis"] else "it has no recipe" if not story["has_recipe"] else ""
+        )
+        return {
+            "package": story["package"],
+            "title": self._titles[story["package"]],
+            "holdout": story["package"] in self._held_out,
+            "unscored": why or ("it is unsupported, so it is scored apart" if story["status"] == "unsupported" else ""),
+            "outcomes": list(map(self._number, _outcomes(story))),
+            "blocks": [drawn for block in explain.game(story) if (drawn := self._block(block))],
         }
+
+    def _block(self, block: Block) -> Value:
+        if isinstance(block, Table):
+            rows = [self._number(tuple(map(self._text, row))) for row in block.rows]
+            return ["table", self._number(tuple(block.header)), rows]
+        if isinstance(block, Heading):
+            return ["heading", block.text, block.code]
+        return ["line", self._text(block.text)] if isinstance(block, Line) else None
+
+    def _text(self, text: Text) -> int:
+        return self._number(tuple(parts(text)))
+
+    def _fit(self) -> list[Value]:
         # Inherited picks come last, since there is nothing to do about them.
-        for patch, found in sorted(by_patch(results.fit).items(), key=lambda group: group[1][0][1]["inherited"])
-    ]
-    dates = [[patch, introduced(patch, inputs.calendar)] for patch in inputs.calendar["dates"]]
-    return {"games": games, "fit": fit, "texts": list(texts), "introduced": dates}
+        groups = sorted(by_patch(self._results.fit).items(), key=lambda group: group[1][0][1]["inherited"])
+        return [
+            {
+                "patch": patch,
+                "introduced": intro_text(found[0][1]),
+                "experimental": found[0][1]["experimental"],
+                "key": list_key(found[0][1]["category"]),
+                "rows": [
+                    {
+                        "package": game["package"],
+                        "title": self._titles[game["package"]],
+                        "file": self._results.files[game["package"]],
+                        "holdout": game["package"] in self._held_out,
+                        "unsupported": game["status"] == "unsupported",
+                        "date": game["entry_date"] or "unknown",
+                        "newer": candidate["newer_patch"],
+                        "inherited": candidate["inherited"],
+                        "hasList": candidate["category"] in self._results.recipes[game["package"]]["add"].values(),
+                        "reason": self._number(candidate["reason"]),
+                        "warnings": list(map(self._number, candidate["warnings"])),
+                    }
+                    for game, candidate in sorted(found, key=lambda pair: pair[1]["reason"])
+                ],
+            }
+            for patch, found in groups
+        ]
+
+
+def _outcomes(story: GameStory) -> list[tuple[str, str]]:
+    """Those of the headline, which the grid shows."""
+    return [(one["decision"], one["outcome"]) for one in story["decisions"] if not one["runtime"]]

@@ -32,7 +32,7 @@ def _lines(blocks: Iterable[Block], width: int, colour: bool) -> Iterator[str]:
                 _paint(line, style, colour) for line in (_wrap(plain(text), width) if block.wrap else [plain(text)])
             )
         elif isinstance(block, Table):
-            yield from _table(block, width, colour)
+            yield from (line for row in _table(block, width, colour) for line in row)
         elif isinstance(block, Fold):
             yield ""
             yield from _lines(block.blocks, width, colour)
@@ -40,11 +40,15 @@ def _lines(blocks: Iterable[Block], width: int, colour: bool) -> Iterator[str]:
             yield ""
 
 
-def _table(table: Table, width: int, colour: bool) -> Iterator[str]:
+def _table(table: Table, width: int, colour: bool) -> Iterator[list[str]]:
+    """The lines of each row, the header first."""
     rows = [[(plain(text), style) for text, style in map(parts, row)] for row in table.rows]
     rows = [[(plain(title), "bold") for title in table.header], *rows]
     columns = [[text for text, _ in column] for column in zip(*rows, strict=True)]
     widths = [max(map(_cells, column)) for column in columns]
+    if table.prose and sum(widths) + _GUTTER * (len(widths) - 1) > width:
+        yield from _with_prose_below(table, width, colour)
+        return
     if (excess := sum(widths) + _GUTTER * (len(widths) - 1) - width) > 0:
         # Narrow the widest columns, but never break a word: ids must stay whole, to be copied.
         least = [max((_cells(word) for text in column for word in text.split()), default=0) for column in columns]
@@ -52,19 +56,30 @@ def _table(table: Table, width: int, colour: bool) -> Iterator[str]:
             if roomy := [index for index, size in enumerate(widths) if size > least[index]]:
                 widths[max(roomy, key=widths.__getitem__)] -= 1
     for row in rows:
+        lines = []
         wrapped = [_wrap(text, size) for (text, _), size in zip(row, widths, strict=True)]
         for line in zip_longest(*wrapped, fillvalue=""):
             cells = []
             for index, text in enumerate(line):
                 painted, padding = _paint(text, row[index][1], colour), " " * (widths[index] - _cells(text))
                 cells.append(padding + painted if index in table.numbers else painted + padding)
-            yield (" " * _GUTTER).join(cells)
+            lines.append((" " * _GUTTER).join(cells))
+        yield lines
+
+
+def _with_prose_below(table: Table, width: int, colour: bool) -> Iterator[list[str]]:
+    header, *rows = _table(Table(table.header[:-1], [row[:-1] for row in table.rows], table.numbers), width, colour)
+    yield header
+    for lines, row in zip(rows, table.rows, strict=True):
+        prose = plain(parts(row[-1]).text)
+        yield lines + ([_paint(line, "dim", colour) for line in _wrap(f"    {prose}", width)] if prose != "-" else [])
 
 
 def _wrap(text: str, width: int) -> list[str]:
     if _cells(text) <= width:
         return [text]
-    characters, indent = max(3, width * len(text) // _cells(text)), "  " if text.startswith(("- ", "  ")) else ""
+    characters = max(3, width * len(text) // _cells(text))
+    indent = "  " if text.startswith("- ") else " " * min(len(text) - len(text.lstrip(" ")), 8)
     return textwrap.wrap(text, characters, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False)
 
 

@@ -77,10 +77,14 @@ def by_package(games: Iterable[ScoredGame]) -> Scored:
 
 
 def changes(before: ScoredGame, after: ScoredGame) -> list[Change]:
+    return verdict_changes(before["verdicts"], after["verdicts"])
+
+
+def verdict_changes(before: list[Verdict], after: list[Verdict]) -> list[Change]:
     """The decisions whose verdicts differ."""
-    if before["verdicts"] == after["verdicts"]:
+    if before == after:
         return []
-    old, new = ({verdict["decision"]: verdict for verdict in game["verdicts"]} for game in (before, after))
+    old, new = ({verdict["decision"]: verdict for verdict in side} for side in (before, after))
     return [
         {"decision": name, "patch": verdict["patch"], "before": was, "after": now, "effect": _effect(was, now)}
         for name, verdict in sorted((old | new).items())

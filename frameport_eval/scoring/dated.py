@@ -6,6 +6,10 @@ from .signature import Decision
 from .truth import mentions
 
 
+def introduced(patch: str, calendar: Calendar) -> str:
+    return "uncommitted" if patch in calendar["uncommitted"] else calendar["dates"].get(patch) or "unknown"
+
+
 def is_newer(patch: str, day: str, calendar: Calendar) -> bool:
     """The same day is not later, and neither is an unknown date on either side."""
     return bool(day) and (patch in calendar["uncommitted"] or (calendar["dates"].get(patch) or "") > day)

@@ -9,6 +9,7 @@ from ..results import (
     CatalogGap,
     Census,
     Decisions,
+    Disagreement,
     Evaluation,
     Figures,
     ReportedGame,
@@ -21,7 +22,7 @@ from ..results import (
     Verdict,
 )
 from .dated import why_set_aside
-from .metrics import compare, total
+from .metrics import compare, counts, total
 from .signature import STATUS, Decision, decisions, scopes, signature
 from .split import ENGINE_GROUPS, assign, engine_group
 from .truth import wanted
@@ -65,6 +66,7 @@ def _score_game(package: str, split: str, inputs: Inputs) -> ScoredGame:
     dated["exact"] &= want_headline.get(STATUS) == got_headline.get(STATUS)
     dated["gap"] = {decision: value for decision, value in headline["extra"].items() if decision in aside}
     dated["set_aside"] = aside
+    narrowed = suggestion["flat"] or suggestion["only_32bit"]
     return {
         "package": package,
         "title": recipe["title"],
@@ -80,6 +82,7 @@ def _score_game(package: str, split: str, inputs: Inputs) -> ScoredGame:
             "headline_dated": dated,
             "runtime": _strict(want_runtime, got_runtime, runtime_wants, runtime_gots),
         },
+        "platform_decisions": sum(d.kind == "remove" and name in gots for name, d in wants.items()) if narrowed else 0,
         "verdicts": [
             *judge(wants, gots, aside, runtime=False),
             *_status_verdict(want, got, STATUS in want_runtime),
@@ -132,14 +135,21 @@ def totals(games: Sequence[ScoredGame]) -> Totals:
     gaps = [(decision, score["set_aside"][decision]) for score in dated_scores for decision in score["gap"]]
     dated["gaps"] = dict(Counter(decision for decision, _ in gaps))
     dated["inherited_gaps"] = dict(Counter(decision for decision, why in gaps if why == "inherited"))
+    strict, from_platform = _strict_total(counted, "headline"), [game["platform_decisions"] for game in counted]
+    patches = strict["patches"]
     return {
         "total_games": len(games),
         "converted_games": sum(game["converted"] for game in games),
         "excluded_unsupported": len(left_out),
-        "headline": _strict_total(counted, "headline"),
+        "headline": strict,
         "headline_dated": dated,
         "runtime": _strict_total(counted, "runtime"),
         "unsupported": {"headline": _strict_total(left_out, "headline"), "runtime": _strict_total(left_out, "runtime")},
+        "platform": {
+            "games": sum(map(bool, from_platform)),
+            "decisions": sum(from_platform),
+            "f1_without": counts(patches["tp"] - sum(from_platform), patches["fp"], patches["fn"])["f1"],
+        },
     }
 
 
@@ -184,7 +194,22 @@ def evaluate(split: str, games: list[ScoredGame], shared: Census) -> tuple[Evalu
         **shared,
     }
     worst = [game for game in worst_first(supported(games))[:WORST] if faults(game)]
-    return report, {"totals": overall, "by_engine": by_engine, "worst": worst, "gaps": _gaps(supported(games))}
+    missed = (
+        v for game in supported(games) for v in faults(game) if v["outcome"] == "missed" and v["kind"] in ("add", "alt")
+    )
+    patches, gaps = {verdict["decision"]: verdict["patch"] for verdict in missed}, _gaps(supported(games))
+    return report, {"totals": overall, "by_engine": by_engine, "worst": worst, "gaps": gaps, "patches": patches}
+
+
+def ranked(summary: Summary, picked: Collection[str]) -> list[Disagreement]:
+    """The most common first. Last come the patches that are not `picked` for any game: there is no rule to tune."""
+    never = {decision for decision, patch in summary["patches"].items() if patch not in picked}
+    found = [
+        Disagreement(decision=name, missed=n["fn"], wrong=n["fp"], right=n["tp"], never_picked=name in never)
+        for name, n in summary["totals"]["headline_dated"]["per_patch"].items()
+        if n["fn"] or n["fp"]
+    ]
+    return sorted(found, key=lambda row: (row["never_picked"], -row["missed"] - row["wrong"], row["decision"]))
 
 
 def _gaps(games: Iterable[ScoredGame]) -> list[CatalogGap]:

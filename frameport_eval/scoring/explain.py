@@ -1,31 +1,26 @@
 """Finding what a name stands for, and gathering what is known of it."""
 
-from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from difflib import get_close_matches
 from typing import NamedTuple
 
 from ..errors import error
-from ..records import Analysis, Reading, Recipe, Trace
+from ..records import Builds, Reading, Recipe
 from ..results import ScoredGame, Verdict
-from .evaluation import Inputs, supported
+from ..stories import ExplainedDecision, GameStory
+from .dated import introduced
+from .evaluation import Inputs
 from .signature import STATUS
-
-ORDER = ("wrong", "missed", "right", "newer", "inherited", "on by default", "neither wanted nor got")
-
-
-class Case(NamedTuple):
-    game: ScoredGame
-    verdict: Verdict | None
-    reading: Reading | None
+from .verdicts import standing
 
 
-class PatchStory(NamedTuple):
-    games: int
-    fires: int
-    groups: dict[tuple[str, str, str], list[Case]]  # by why it is scored apart, if it is; outcome; and reason
-    lacking: dict[str, int]  # a fact that the rule read -> how many analyses lack it
-    unanalysed: int
+class Answers(NamedTuple):
+    """What the engine has said of one game, and of the builds."""
+
+    picks: Mapping[str, str]
+    readings: Mapping[str, Reading]
+    builds: Builds
+    build_reasons: Mapping[str, dict[str, str]]
 
 
 def lists(recipe: Recipe) -> set[str]:
@@ -64,7 +59,7 @@ def find(name: str, inputs: Inputs, unnamed: Collection[str]) -> tuple[str, str]
     )
 
 
-def reason(verdict: Verdict, picks: Mapping[str, str], reading: Reading | None = None) -> str:
+def reason(verdict: Verdict, picks: Mapping[str, str], reading: Reading | None) -> str:
     """Why the rules made a decision, or did not. `picks` holds the engine's own words for this game."""
     made = verdict["got"] is not None
     if verdict["decision"] == STATUS:
@@ -77,37 +72,41 @@ def reason(verdict: Verdict, picks: Mapping[str, str], reading: Reading | None =
         return "The rule fires, but applies() says no."
     if reading and reading["fires"]:
         return f"The rule fires, but the engine does not make this decision. {reading['reason']}".strip()
-    return f"The rule does not fire. {reading['reason']}".strip() if reading else "The rules do not suggest it."
+    if not reading:
+        return "The rules do not suggest it." if verdict["kind"] == "flag" else "The checkout has no such patch."
+    return "No rule looks for it." if reading["idle"] else f"The rule does not fire. {reading['reason']}".strip()
 
 
-def patch_story(
-    patch: str, games: Sequence[ScoredGame], trace: Trace, picks: Mapping[str, Mapping[str, str]], inputs: Inputs
-) -> PatchStory:
-    groups: dict[tuple[str, str, str], list[Case]] = {}
-    for game in games:
-        package = game["package"]
-        reading = trace["games"].get(package)
-        found = [verdict for verdict in game["verdicts"] if verdict["patch"] == patch]
-        for verdict in found:
-            why = reason(verdict, picks[package], reading) if reading else "The checkout has no such patch."
-            apart = "unsupported" if game["status"] == "unsupported" else "runtime" if verdict["runtime"] else ""
-            groups.setdefault((apart, verdict["outcome"], why), []).append(Case(game, verdict, reading))
-        if not found and game["status"] != "unsupported":
-            on = patch in inputs.rules["suggestions"][package]["got"]["patches"]
-            key = ("", ORDER[-2], reading["reason"] if reading else "") if on else ("", ORDER[-1], "")
-            groups.setdefault(key, []).append(Case(game, None, reading))
-    readings = [trace["games"][game["package"]] for game in supported(games) if game["package"] in trace["games"]]
-    return PatchStory(
-        games=len(supported(games)),
-        fires=sum(reading["fires"] for reading in readings),
-        groups={
-            key: groups[key] for key in sorted(groups, key=lambda k: (k[0], ORDER.index(k[1]), -len(groups[k]), k[2]))
-        },
-        lacking=dict(Counter(fact for reading in readings for fact in reading["lacking"])),
-        unanalysed=sum(patch in lists(e) for package, e in inputs.recipes.items() if package not in inputs.games),
-    )
-
-
-def has_fact(analysis: Analysis, fact: str) -> bool:
-    key = fact.removeprefix("extra.")
-    return key in (analysis if key == fact else analysis["extra"])
+def game_story(package: str, inputs: Inputs, scored: ScoredGame | None, answers: Answers) -> GameStory:
+    recipe, game, calendar = inputs.recipes.get(package), inputs.games.get(package), inputs.calendar
+    decisions: list[ExplainedDecision] = []
+    for verdict in scored["verdicts"] if scored else ():
+        reading = answers.readings.get(verdict["patch"])
+        why = reason(verdict, answers.picks, reading)
+        if verdict["outcome"] == "missed" and reading and reading["lacking"]:
+            why += f" The analysis lacks {', '.join(reading['lacking'])}."
+        day = introduced(verdict["patch"], calendar) if reading else None
+        decisions.append({**verdict, "introduced": day, "reason": why})
+    return {
+        "kind": "game",
+        "package": package,
+        "title": recipe["title"] if recipe else inputs.games[package]["label"],
+        "has_recipe": bool(recipe),
+        "has_analysis": bool(game),
+        "engine": game["engine"] if game else "",
+        "status": recipe["status"] if recipe else "",
+        "split": scored["split"] if scored else None,
+        "standing": standing(scored) if scored else None,
+        "converted": bool(game and game["converted"]),
+        "verified": (recipe["verified"] if recipe else None) or None,
+        "listed": sorted(lists(recipe)) if recipe else [],
+        "decisions": decisions,
+        "picks": [
+            {"patch": p, "introduced": introduced(p, calendar), "reason": why}
+            for p, why in sorted(answers.picks.items())
+        ],
+        "lacking": sorted({fact for reading in answers.readings.values() for fact in reading["lacking"]}),
+        "build": answers.builds["games"].get(package),
+        "build_reasons": answers.build_reasons.get(package, {}),
+        "builds_unknown": answers.builds["unknown"],
+    }

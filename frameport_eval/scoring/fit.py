@@ -38,10 +38,15 @@ def proposals(recipes: Mapping[str, Recipe], rules: Rules, reasons: Mapping[str,
     return found
 
 
+def list_key(category: str) -> str:
+    """The recipe key under which a patch of this category is added."""
+    return _ADD_LISTS.get(category, category)
+
+
 def recipe_line(recipe: Recipe, patch: str, category: str) -> str:
     """The recipe's whole list with the patch in it, since a second `frame:` key would break the file."""
     listed = [other for other, named_in in recipe["add"].items() if named_in == category]
-    return f"{_ADD_LISTS.get(category, category)}: [{', '.join([*listed, patch])}]"
+    return f"{list_key(category)}: [{', '.join([*listed, patch])}]"
 
 
 def fit_report(

@@ -3,7 +3,7 @@
 import os
 from typing import Any, ClassVar, Generic, TypedDict, TypeVar
 
-from ..changes import Check, Diff, History, Releases
+from ..changes import Check, Diff, History, NamedHistory, Releases
 from ..records import (
     SPLITS,
     Baseline,
@@ -22,6 +22,7 @@ from ..records import (
     Value,
 )
 from ..results import Census, Evaluation, FitReport, ScoredGame, Summary
+from ..stories import GameStory
 from .session import Session
 
 T = TypeVar("T")
@@ -70,6 +71,7 @@ REGISTRY = Artifact[Registry]("registry.json", "_registry")
 ENGINE_FACTS = Artifact[EngineFacts]("engine.json", "_registry")
 SUGGESTIONS = Artifact[dict[str, Suggestion]]("suggestions.json", "suggest")
 REASONS = Artifact[dict[str, Reasons]]("reasons.json", "suggest")
+PICKED = Artifact[list[str]]("picked.json", "suggest")
 INTRO_DATES = Artifact[IntroDates]("intro-dates.json", "intro-dates")
 CALENDAR = Artifact[Calendar]("calendar.json", "_calendar")
 CENSUS = Artifact[Census]("census.json", "score")
@@ -83,6 +85,8 @@ BUILDS = Artifact[Builds]("builds.json", "_builds")
 REFERENCE = {name: Artifact[Reference](f"reference-{name}.json", f"_reference:{name}") for name in REFERENCES}
 EDITS = {name: Artifact[Edits](f"edits-{name}.json", f"_edits:{name}") for name in REFERENCES}
 CHECK = {name: Artifact[Check](f"check-{name}.json", f"_check:{name}") for name in ("against", "baseline")}
+STORIES = Artifact[list[GameStory]]("stories.json", "_stories")
+NAMED_HISTORY = Artifact[NamedHistory]("named-history.json", "_named-history")
 RELEASES = Artifact[dict[str, Releases]]("releases.json", "_releases")
 
 EVAL = {split: Artifact[Evaluation](f"reports/eval-{split}.json", f"eval:{split}") for split in SPLITS}

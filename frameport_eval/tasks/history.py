@@ -1,12 +1,24 @@
 """The rules of past commits, scored on today's catalog and analyses."""
 
-from ..changes import History, Point, Skipped
+from collections.abc import Callable, Iterator, Mapping
+from typing import TYPE_CHECKING, TypeVar
+
+from ..changes import GameChanges, History, NamedHistory, Skipped
+from ..records import Commit
+from ..results import Verdict
 from ..scoring.evaluation import Inputs
 from . import artifacts as a
 from .artifacts import paths
 from .declare import ENGINE, TaskDict, action, uses
 from .facts import HISTORY, PAST, UNVERSIONED
 from .job import Job
+from .scores import INPUTS, inputs
+
+if TYPE_CHECKING:
+    from ..scoring.history import Bisection
+
+T = TypeVar("T")
+_USES = (*ENGINE, "runtime_only", "example", "points", "split", HISTORY, PAST, UNVERSIONED)
 
 
 def task__history() -> TaskDict:
@@ -15,30 +27,100 @@ def task__history() -> TaskDict:
         "actions": [action(score_history)],
         "file_dep": paths(a.FROZEN, a.GAMES, a.RECIPES, a.INTRO_DATES),
         "targets": paths(a.HISTORY),
-        **uses(*ENGINE, "runtime_only", "example", "points", HISTORY, PAST, UNVERSIONED, remembers=["revisions"]),
+        **uses(*_USES, remembers=["revisions"]),
     }
 
 
-def score_history(job: Job) -> None:
+def task_named_history() -> TaskDict:
+    """find the commits that changed one game's or patch's result"""
+    return {
+        "basename": "_named-history",
+        "actions": [action(trace_name)],
+        "file_dep": paths(*INPUTS, a.FROZEN, a.INTRO_DATES),
+        "targets": paths(a.NAMED_HISTORY),
+        **uses(*_USES, "name", after=["_overlap"], remembers=["revisions"]),
+    }
+
+
+def _sampled(job: Job, measure: Callable[[Commit, Inputs], T]) -> tuple["Bisection[T]", list[int]]:
+    """The line of commits with its samples measured, and the samples' indexes."""
     from ..scoring import history
     from .past_code import PastCode
     from .past_rules import PastCalendars, PastRules
 
-    commits = history.sample(job.fact(PAST).changed_source, job.settings.points)
-    points: dict[str, Point] = {}
-    skipped: dict[str, Skipped] = {}
-    games, recipes, calendars = job.load(a.GAMES), job.load(a.RECIPES), PastCalendars(job)
-    for commit, rules in PastRules(job, PastCode(job)).each(commits):
-        if isinstance(rules, str):
-            skipped[commit["commit"]] = {**commit, "reason": rules}
-        else:
-            then = Inputs(games, recipes, rules, calendars.of(rules["registry"]), job.settings.runtime_only)
-            points[commit["commit"]] = history.point(commit, then)
-    order = [commit["commit"] for commit in commits]
+    games, recipes, past = job.load(a.GAMES), job.load(a.RECIPES), job.fact(PAST)
+    past_rules, calendars = PastRules(job, PastCode(job)), PastCalendars(job)
+
+    def run(commits: list[Commit]) -> Iterator[tuple[Commit, T | str]]:
+        for commit, rules in past_rules.each(commits):
+            if isinstance(rules, str):
+                yield commit, rules
+            else:
+                calendar = calendars.of(rules["registry"])
+                yield commit, measure(commit, Inputs(games, recipes, rules, calendar, job.settings.runtime_only))
+
+    line = history.Bisection[T](past.commits, run)
+    return line, line.run(history.sample(past.changed_source, job.settings.points))
+
+
+def _skipped(line: "Bisection[T]") -> list[Skipped]:
+    return [{**line.commits[index], "reason": reason} for index, reason in sorted(line.skipped.items())]
+
+
+def score_history(job: Job) -> None:
+    from ..scoring import history
+
+    line, samples = _sampled(job, history.point)
+    steps = history.steps(line, job.settings.split)
+    stepped = {step["commit"] for step in steps}
     found: History = {
         "example": job.settings.example,
         "commits": len(job.fact(PAST).changed_source),
-        "points": [points[commit] for commit in order if commit in points],
-        "skipped": [skipped[commit] for commit in order if commit in skipped],
+        "points": [line.results[index] for index in samples if index in line.results],
+        "skipped": _skipped(line),
+        "split": job.settings.split,
+        "steps": steps,
+        "order": [c["commit"] for i, c in enumerate(line.commits) if i in samples or c["commit"] in stepped],
     }
     job.save(a.HISTORY, found)
+
+
+def trace_name(job: Job) -> None:
+    from ..errors import error
+    from ..scoring.comparison import verdict_changes
+    from ..scoring.evaluation import score_games
+    from ..scoring.explain import find
+    from ..scoring.split import assign, hidden, within
+
+    today, split = inputs(job), job.settings.split
+    splits = assign(today.games, today.recipes)
+    kind, name = find(job.settings.name, today, hidden(split, splits))
+    if kind == "game" and name not in splits:
+        lacks = "a recipe" if name in today.games else "an analysis"
+        raise error(f"{name} is not scored, as it lacks {lacks}", "so it has no history; see explain")
+    packages = [name] if kind == "game" else [package for package in splits if within(split, splits[package])]
+    chosen = {package: today.games[package] for package in packages}
+
+    def verdicts(_: Commit, then: Inputs) -> Mapping[str, list[Verdict]]:
+        games = score_games(then._replace(games=chosen))
+        return {g["package"]: [v for v in g["verdicts"] if kind == "game" or v["patch"] == name] for g in games}
+
+    line, samples = _sampled(job, verdicts)
+    found = NamedHistory(
+        kind=kind,
+        name=name,
+        split=split,
+        commits=len(job.fact(PAST).changed_source),
+        points=sum(i in line.results for i in samples),
+        changes=[],
+        skipped=[],
+    )
+    for start, end in line.changes():
+        before, after = line.results[start], line.results[end]
+        changed = {package: verdict_changes(before[package], after[package]) for package in packages}
+        games = [
+            GameChanges(package=p, title=today.recipes[p]["title"], changes=one) for p, one in changed.items() if one
+        ]
+        found["changes"].append({**line.commits[end], "suspects": end - start, "games": games})
+    found["skipped"] = _skipped(line)
+    job.save(a.NAMED_HISTORY, found)

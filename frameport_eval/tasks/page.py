@@ -1,26 +1,37 @@
 """The one web page that shows it all."""
 
+from ..inputs.catalog import names_by_package
 from . import artifacts as a
 from .artifacts import paths
 from .declare import TaskDict, action, uses
+from .facts import HEAD
 from .job import Job
-from .scores import INPUTS, inputs, scored_games
 
 
 def task__page() -> TaskDict:
     """write reports/index.html"""
+    results = paths(a.STORIES, a.PICKED, a.CENSUS, a.RECIPES, a.RECIPE_FILES, a.FIT, a.HISTORY)
     return {
         "actions": [action(draw_page)],
-        "file_dep": paths(*INPUTS, *a.SUMMARY.values(), *a.SCORED.values(), a.REASONS, a.FIT, a.HISTORY),
+        "file_dep": results + paths(*a.SUMMARY.values()),
         "targets": paths(a.PAGE),
-        **uses("runtime_only", "split"),
+        **uses("split", HEAD),
     }
 
 
 def draw_page(job: Job) -> None:
     from ..render import page
 
-    totals = {str(split): job.load(artifact)["totals"] for split, artifact in a.SUMMARY.items()}
-    reports = job.load(a.REASONS), job.load(a.FIT), job.load(a.HISTORY)
-    results = page.Results(job.settings.split, totals, scored_games(job), inputs(job), *reports)
+    results = page.Results(
+        split=job.settings.split,
+        head=job.fact(HEAD),
+        summaries={split: job.load(artifact) for split, artifact in a.SUMMARY.items()},
+        has_dates=job.load(a.CENSUS)["has_intro_dates"],
+        stories=job.load(a.STORIES),
+        picked=job.load(a.PICKED),
+        recipes=job.load(a.RECIPES),
+        files=names_by_package(job.load(a.RECIPE_FILES)),
+        fit=job.load(a.FIT),
+        history=job.load(a.HISTORY),
+    )
     job.save(a.PAGE, page.render(results).encode())

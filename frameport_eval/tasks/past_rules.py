@@ -49,7 +49,7 @@ class PastRules:
                 yield commit, orjson.loads(stored)
             else:
                 stale.append(commit)
-        with console.progress("running past revisions", len(stale) if len(stale) > 2 else 0) as advance:
+        with console.progress("running past revisions", len(stale) if len(stale) > 4 else 0) as advance:
             for commit, found in in_parallel(self._run, stale, self._job.settings.jobs):
                 yield commit, found if isinstance(found, str) else orjson.loads(found)
                 advance()

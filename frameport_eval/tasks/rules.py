@@ -23,7 +23,7 @@ def task_suggest() -> TaskDict:
     return {
         "actions": [action(suggest)],
         "file_dep": paths(a.FROZEN) + Session.current.source_files,
-        "targets": paths(a.SUGGESTIONS, a.REASONS),
+        "targets": paths(a.SUGGESTIONS, a.REASONS, a.PICKED),
         **uses(*ENGINE, after=["_registry"], despite_errors=True),
     }
 
@@ -44,3 +44,5 @@ def suggest(job: Job) -> None:
         suggestions, reasons = rules.suggest(worker, frozen_analyses(job))
     job.save(a.SUGGESTIONS, suggestions)
     job.save(a.REASONS, reasons)
+    choices = (suggestion["got"] for suggestion in suggestions.values())
+    job.save(a.PICKED, sorted({patch for got in choices for patch in (*got["patches"], *got["alt"])}))

@@ -1,0 +1,86 @@
+"""What one patch's rule does across the games."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from ..records import Analysis, Reading, Reasons
+from ..results import ScoredGame
+from ..stories import Case, PatchStory, Place
+from .dated import introduced, is_inherited
+from .evaluation import Inputs, supported
+from .explain import lists, reason
+from .fit import proposals
+
+BY_DEFAULT, NEITHER = "on by default", "neither wanted nor got"
+_ORDER = ("wrong", "missed", "right", "newer", "inherited", BY_DEFAULT, NEITHER)
+
+
+class Evidence(NamedTuple):
+    """What the engine has said. `readings` cover every analysed game."""
+
+    rule: Place | None
+    named_at: Place | None
+    readings: Mapping[str, Reading]
+    reasons: Mapping[str, Reasons]
+    analyses: Mapping[str, Analysis]
+
+
+def patch_story(patch: str, split: str, games: Sequence[ScoredGame], inputs: Inputs, evidence: Evidence) -> PatchStory:
+    groups: dict[tuple[str, str, str], list[Case]] = {}
+    for game in games:
+        for key, case in _cases(patch, game, inputs, evidence):
+            groups.setdefault(key, []).append(case)
+    order = sorted(groups, key=lambda key: (key[0], _ORDER.index(key[1]), -len(groups[key]), key[2]))
+    readings = [evidence.readings[game["package"]] for game in supported(games) if evidence.readings]
+    idle = [reading["idle"] for reading in evidence.readings.values() if reading["idle"] is not None]
+    lacking = Counter(fact for reading in readings for fact in reading["lacking"])
+    proposed, registry = proposals(inputs.recipes, inputs.rules, evidence.reasons), inputs.rules["registry"]
+    fits = [game for game in games if game["package"] in proposed and patch in proposed[game["package"]]["additions"]]
+    choices = [suggestion["got"] for suggestion in inputs.rules["suggestions"].values()]
+    return {
+        "kind": "patch",
+        "patch": patch,
+        "split": split,
+        "rule": evidence.rule,
+        "named_at": evidence.named_at,
+        "has_rule": bool(evidence.rule) and not (idle and all(idle)),
+        "introduced": introduced(patch, inputs.calendar),
+        "games": len(supported(games)),
+        "fires": sum(reading["fires"] for reading in readings),
+        "picked": any(patch in got["patches"] or patch in got["alt"] for got in choices),
+        "lacking": [
+            {
+                "fact": fact,
+                "games": n,
+                "everywhere": not any(_has_fact(one, fact) for one in evidence.analyses.values()),
+            }
+            for fact, n in sorted(lacking.items())
+        ],
+        "groups": [{"apart": key[0], "outcome": key[1], "reason": key[2], "cases": groups[key]} for key in order],
+        "fits": [{"package": game["package"], "title": game["title"]} for game in fits],
+        "inherited": all(is_inherited(patch, inputs.recipes[game["package"]], registry) for game in fits),
+        "unanalysed": sum(patch in lists(recipe) for p, recipe in inputs.recipes.items() if p not in inputs.games),
+    }
+
+
+def _cases(
+    patch: str, game: ScoredGame, inputs: Inputs, evidence: Evidence
+) -> Iterator[tuple[tuple[str, str, str], Case]]:
+    package, unsupported = game["package"], game["status"] == "unsupported"
+    reading = evidence.readings.get(package)
+    facts, lacking = (reading["facts"], reading["lacking"]) if reading else (None, [])
+    case: Case = {"package": package, "title": game["title"], "decision": None, "facts": facts, "lacking": lacking}
+    verdicts = [verdict for verdict in game["verdicts"] if verdict["patch"] == patch]
+    for verdict in verdicts:
+        apart = "unsupported" if unsupported else "runtime" if verdict["runtime"] else ""
+        why = reason(verdict, evidence.reasons[package]["picks"], reading)
+        yield (apart, verdict["outcome"], why), {**case, "decision": verdict["decision"]}
+    if not verdicts and not unsupported:
+        on = patch in inputs.rules["suggestions"][package]["got"]["patches"]
+        yield ("", BY_DEFAULT, reading["reason"] if reading else "") if on else ("", NEITHER, ""), case
+
+
+def _has_fact(analysis: Analysis, fact: str) -> bool:
+    key = fact.removeprefix("extra.")
+    return key in (analysis if key == fact else analysis["extra"])

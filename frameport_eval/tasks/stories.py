@@ -1,0 +1,63 @@
+"""Asking the engine why. `explain` and the page tell a game's story with this same code."""
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from ..results import ScoredGame
+from ..stories import GameStory
+from . import artifacts as a
+from .analyses import frozen_analyses
+from .artifacts import Artifact, paths
+from .builds import catalog_for_engine
+from .declare import ENGINE, TaskDict, action, uses
+from .job import Job
+from .recipes import recipe_files
+from .scores import INPUTS, inputs, scored_games
+from .session import Session
+
+SETTINGS = (*ENGINE, "catalog", "runtime_only")
+_RESULTS: tuple[Artifact[Any], ...] = (*INPUTS, a.FROZEN, a.REASONS)
+
+
+def story_files() -> list[str]:
+    """With `SETTINGS`, what a task declares to call `game_stories`."""
+    return paths(*_RESULTS) + recipe_files() + Session.current.source_files
+
+
+def task__stories() -> TaskDict:
+    """explain every game, for the page"""
+    return {
+        "actions": [action(tell_all)],
+        "file_dep": story_files() + paths(*a.SCORED.values()),
+        "targets": paths(a.STORIES),
+        **uses(*SETTINGS),
+    }
+
+
+def tell_all(job: Job) -> None:
+    packages = sorted({*job.load(a.GAMES), *job.load(a.RECIPES)})
+    job.save(a.STORIES, game_stories(job, packages, {game["package"]: game for game in scored_games(job)}))
+
+
+def game_stories(job: Job, packages: Collection[str], scored: Mapping[str, ScoredGame]) -> list[GameStory]:
+    from ..engine import builds, rules
+    from ..scoring.explain import Answers, game_story
+
+    given, reasons, every = inputs(job), job.load(a.REASONS), frozen_analyses(job)
+    analyses = {package: every[package] for package in packages if package in every}
+    registry = given.rules["registry"].keys()
+    patches = {p: {verdict["patch"] for verdict in scored[p]["verdicts"]} & registry for p in packages if p in scored}
+    with job.engine() as worker:
+        readings = rules.readings(worker, patches, analyses)
+    with job.engine("builds") as worker:
+        built = builds.all_builds(worker, analyses, catalog_for_engine(job))
+        why = builds.reasons(worker, {p: analyses[p] for p, build in built["games"].items() if not build["crash"]})
+    return [
+        game_story(
+            package,
+            given,
+            scored.get(package),
+            Answers(reasons[package]["picks"] if package in reasons else {}, readings.get(package, {}), built, why),
+        )
+        for package in packages
+    ]
