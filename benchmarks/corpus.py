@@ -29,6 +29,9 @@ def scaled_example(folder: Path, scale: int, commits: int) -> tuple[Path, Path]:
         copies |= {p + suffix: row | {"analysis": row["analysis"] | {"package": p + suffix}} for p, row in rows.items()}
         for file, text in recipes.items():
             file.with_stem(file.stem + suffix).write_text(text.replace(file.stem, file.stem + suffix), encoding="utf-8")
+    who = ["-c", "user.name=Example", "-c", "user.email=example@example.invalid", "-c", "commit.gpgsign=false"]
+    for words in (["add", "catalog"], [*who, "commit", "--quiet", "--allow-empty", "--message=Add the copies"]):
+        subprocess.run(["git", *words], cwd=checkout, check=True)
     snapshot.write_text(json.dumps(rows | copies, indent=1), encoding="utf-8")
     return checkout, snapshot
 

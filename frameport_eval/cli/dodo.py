@@ -9,7 +9,7 @@ from typing import Any
 from doit import get_initial_workdir
 from doit.cmd_base import DodoTaskLoader
 from doit.cmd_run import Run
-from doit.cmdparse import CmdParseError
+from doit.cmdparse import CmdOption, CmdParse, CmdParseError
 from doit.doit_cmd import DoitMain
 
 from .. import console
@@ -49,7 +49,9 @@ def configure(dodo_file: str) -> dict[str, Any]:
 def _read_command_line(words: list[str]) -> tuple[str, list[str]]:
     """doit's subcommand and the tasks to run, by doit's own parser."""
     subcommands = [command.get_name() for command in DoitMain.DOIT_CMDS]
-    parser = Run(task_loader=DodoTaskLoader()).cmdparser
+    parser = CmdParse(
+        [CmdOption(option) for option in (*Run.base_options, *Run.cmd_options, *DodoTaskLoader.cmd_options)]
+    )
     with suppress(CmdParseError):  # doit says what is wrong
         before, words = parser.parse_only(words)
         subcommand = words.pop(0) if words and words[0] in subcommands else "run"

@@ -33,7 +33,6 @@ def doit_config(session: Session) -> dict[str, Any]:
     settings = session.settings
     request.format, request.example, request.built_in = settings.format, settings.example, settings.built_in
     forget_other_repository()
-    gc.disable()  # results are large trees without cycles, so searching them for garbage is wasted time
     return {
         "backend": backend.NAME,
         "dep_file": str(settings.steps / "state"),
@@ -81,6 +80,7 @@ def conclude(session: Session, notes: Sequence[Problem] = ()) -> Printout:
     unlock(session.settings.steps)
     if not session.watched:
         children.stop_all()
+        gc.freeze()  # or Python would search everything for garbage once more as it exits
     if not has_errors(problems):
         return compose(session.results, problems, _progress(session))
     listing = not session.failures and not session.moved  # lint's result is the errors themselves

@@ -2,7 +2,9 @@
 
 import types
 import typing
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from copy import deepcopy
 from datetime import date
 from functools import cache
 from typing import Any
@@ -39,7 +41,8 @@ def trial(blank: Json) -> Json:
     if (entry := catalog.lookup(blank["package"])) is None:
         return {"skipped": True, "crash": "", "mistyped": {}, "filled": [], "patches": {}}
     values = {key: held for key in _types() if (held := getattr(entry, key, None)) is not None}
-    built, adapter = build(blank), values.get("adapter")
+    with _rules_asked_once("extra" in blank):
+        built, adapter = build(blank), values.get("adapter")
     own = {patch for key, patch in getattr(catalog, "FIELD_PATCHES", {}).items() if values.get(key)}
     settings = {f"adapter.{key}": {"value": held} for key, held in adapter.items()} if isinstance(adapter, dict) else {}
     return {
@@ -51,6 +54,43 @@ def trial(blank: Json) -> Json:
         "filled": [key for key, held in values.items() if held],
         "patches": as_json(settings) | {name: params for name, params in built["patches"].items() if name in own},
     }
+
+
+@contextmanager
+def _rules_asked_once(pc: bool) -> Iterator[None]:
+    """Blank analyses differ only in their names, and it is the recipe that is on trial, not 200 rules."""
+    for attributes, rules in _remembering_rules(pc):
+        attributes.update(rules)
+    try:
+        yield
+    finally:
+        for attributes, rules in _remembering_rules(pc):
+            for name in rules:
+                del attributes[name]
+
+
+@cache
+def _remembering_rules(pc: bool) -> list[tuple[Json, Json]]:
+    """Each patch's own attributes, and the stand-ins for its rule's methods on one platform."""
+
+    def remembering(method: Callable[[Any], Any]) -> Callable[[Any], Any]:
+        answers: list[Any] = []
+
+        def ask(analysis: Any) -> Any:
+            if not answers:
+                answers.append(method(analysis))
+            return deepcopy(answers[0]) if getattr(answers[0], "params", None) else answers[0]
+
+        return ask
+
+    return [
+        (
+            patch.__dict__,
+            {name: remembering(getattr(patch, name)) for name in ("detect", "applies") if name not in vars(patch)},
+        )
+        for patch in patches().values()
+        if hasattr(patch, "__dict__")
+    ]
 
 
 def yaml_failure(data: str) -> Json | None:

@@ -105,9 +105,10 @@ function drawGrid(filter, chosen, rows, holdout) {
       const mark = outcome ? [gameLink(game, { className: `mark ${outcome}`, tabIndex: -1, ariaLabel: title, title }, decision)] : [];
       return make("td", { className: decision === chosen ? "chosen" : "" }, ...mark);
     });
-    const name = gameLink(game, { className: "game", tabIndex: -1, title: game.title }, "", game.title);
+    const name = gameLink(game, { className: "game", tabIndex: -1, title: game.title }, "", game.blocks[0][1]);
     if (game.holdout) name.prepend(make("small", {}, "holdout "));
-    return make("tr", {}, make("th", { scope: "row" }, name), ...cells);
+    const which = game.title === game.blocks[0][1] ? [] : [make("small", { className: "which" }, game.package)];
+    return make("tr", {}, make("th", { scope: "row" }, name, ...which), ...cells);
   });
   $("grid").replaceChildren(head(["Game", ...decisions.map((one) => columnHead(one, chosen))]), make("tbody", {}, ...body));
   $("grid").querySelector(".game")?.setAttribute("tabindex", "0");

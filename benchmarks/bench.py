@@ -1,0 +1,115 @@
+"""A checkout to time commands on, the edits to make in it, and the unit that times are given in."""
+
+import json
+import shutil
+import subprocess
+import sys
+import time
+from collections import Counter
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+import psutil
+import yaml
+
+from frameport_eval.inputs import intro_dates
+from frameport_eval.settings import PACKAGE
+
+DOIT = [sys.executable, "-m", "doit"]
+_DROP_A_PICK = """
+
+_suggest = suggest
+
+
+def suggest(analysis, use_catalog=True):
+    recipe = _suggest(analysis, use_catalog=use_catalog)
+    recipe.patches.pop({patch!r}, None)
+    return recipe
+"""
+
+
+class Case(NamedTuple):
+    edit: Callable[[], object]
+    run: Callable[[], float]  # gives seconds
+
+
+def seconds(command: list[str], folder: Path, must_say: str = "") -> float:
+    start = time.perf_counter()
+    done = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8")
+    elapsed = time.perf_counter() - start
+    if done.returncode not in (0, 1) or must_say not in done.stderr:
+        sys.exit(f"{' '.join(command)} did not do the work that is to be timed:\n{done.stderr}")
+    return elapsed
+
+
+class Edit:
+    """Each call swaps a file between two meanings, with a new comment so that no cache has seen its text."""
+
+    def __init__(self, file: Path, edited: str) -> None:
+        self._file, self._original, self._edited, self._serial = file, file.read_text("utf-8"), edited, count()
+
+    def __call__(self) -> None:
+        number = next(self._serial)
+        self._file.write_text(f"{self._original if number % 2 else self._edited}\n# edit {number}\n", encoding="utf-8")
+
+    def undo(self) -> None:
+        self._file.write_text(self._original, encoding="utf-8")
+
+
+class Bench:
+    def __init__(self, folder: Path, checkout: Path, snapshot: Path, python: str, runs: int) -> None:
+        self.folder, self.checkout, self.snapshot, self.runs = folder, checkout, snapshot, runs
+        self.cache = folder / "cache"
+        self.settings = [f"checkout={checkout}", f"cache={self.cache}", f"python={python}"]
+        self.settings += [f"baseline={folder / 'baseline.yaml'}"]
+        (folder / "dodo.py").write_text('def task_nothing():\n    return {"actions": None}\n', encoding="utf-8")
+        self.timer("eval")()
+        report = json.loads((self.cache / "reports" / "eval-dev.json").read_bytes())
+        print(f"{report['catalog_packages']} recipes, {report['snapshot_packages']} analyses")
+        right = [
+            (p, game["package"]) for game in report["games"] for p in game["want"]["frame"] if p in game["got"]["frame"]
+        ]
+        [(patch, _)] = Counter(patch for patch, _ in right).most_common(1)
+        file = checkout / "catalog" / "games" / f"{dict(right)[patch]}.yaml"
+        recipe = yaml.safe_load(file.read_bytes())
+        recipe["frame"].remove(patch)
+        engine = checkout / "src" / "frameport" / "recommend" / "engine.py"
+        self.edits = {
+            "a recipe edit": Edit(file, yaml.safe_dump(recipe)),
+            "a rule edit": Edit(engine, engine.read_text("utf-8") + _DROP_A_PICK.format(patch=patch)),
+        }
+
+    def command(self, *words: str) -> list[str]:
+        return [*DOIT, *words, *self.settings, f"snapshot={self.snapshot}"]
+
+    def timer(self, *words: str, must_say: str = "") -> Callable[[], float]:
+        return lambda: seconds(self.command(*words), PACKAGE.parent, must_say)
+
+    def empty_cache(self) -> None:
+        shutil.rmtree(self.cache, ignore_errors=True)
+        self.snapshot.with_name(intro_dates.FILE).unlink(missing_ok=True)
+
+    def measure(self, cases: Mapping[str, Case], pause: float = 0) -> None:
+        """Prints each case's median. Runs of the unit come in between, so that a busy moment weighs on both."""
+        units, times = [], {name: list[float]() for name in cases}
+        for _ in range(self.runs):
+            for name, case in cases.items():
+                time.sleep(pause)
+                units.append(seconds(DOIT, self.folder))
+                case.edit()
+                times[name].append(case.run())
+        for name, taken in times.items():
+            print(f"{name:44}{median(taken) / median(units):6.1f} units{median(taken):7.2f} s", flush=True)
+
+    def peak_memory(self, name: str, *words: str) -> None:
+        peak, quiet = 0, subprocess.DEVNULL
+        with psutil.Popen(self.command(*words), cwd=PACKAGE.parent, stdout=quiet, stderr=quiet) as run:
+            while run.poll() is None:
+                with suppress(psutil.Error):
+                    peak = max(peak, sum(each.memory_info().rss for each in (run, *run.children(recursive=True))))
+                time.sleep(0.002)
+        print(f"{name + ', peak memory':44}{peak / 1e6:6.0f} MB", flush=True)
