@@ -5,6 +5,15 @@ import sys
 
 import pytest
 from helpers import REFERENCE, Project, git
+from playwright.sync_api import sync_playwright
+
+
+def pytest_collection_modifyitems(items):
+    """Mark the tests that need something from outside, so that `-m` can leave them out."""
+    for item in items:
+        for fixture, mark in (("make_checkout", "reference"), ("browser", "browser")):
+            if fixture in item.fixturenames:
+                item.add_marker(mark)
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -59,3 +68,31 @@ def make_checkout():
 def standin(make_checkout, tmp_path):
     """A checkout with real recipes and recorded answers, which logs its calls."""
     return make_checkout(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if not program:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs Chromium on the PATH")
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program) as browser:
+        yield browser
+
+
+@pytest.fixture
+def open_page(browser):
+    """Fails the test if the page logs anything, opens an alert, or asks for anything but itself."""
+    page, noise = browser.new_page(), []
+    for event in ("console", "pageerror", "dialog"):
+        page.on(event, lambda what: noise.append(what))
+    page.on("request", lambda request: request.is_navigation_request() or noise.append(request.url))
+
+    def open_it(project, *arguments, width=1280):
+        page.set_viewport_size({"width": width, "height": 800})
+        project.run("report", *arguments)
+        page.goto((project.cache / "reports" / "index.html").as_uri())
+        return page
+
+    yield open_it
+    page.close()
+    assert not noise

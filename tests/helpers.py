@@ -22,6 +22,8 @@ DEV = "org.example.quiet_orchard"
 HELD = "org.example.snail_mail_express"
 UNITY_RULES = "src/frameport/patches/frame/unity.py"
 ENGINE = "src/frameport/recommend/engine.py"
+MERGE = "src/frameport/recommend/merge.py"
+SETTINGS_RULES = "src/frameport/patches/settings.py"
 WEAK_RULE = '        if a.engine == "Unity":\n'
 MENDED_RULE = '        if a.extra.get("text_fields"):\n'
 HOSTILE = "a|b `c` <script>alert(1)</script> [x](y) [bold]z \x1b[31m\nnext"
@@ -73,6 +75,21 @@ def is_gone(process):
         return True
 
 
+def copy_clone(folder):
+    """This project's files as they are now, without its history."""
+    for name in git(CLONE, "ls-files", "--cached", "--others", "--exclude-standard").splitlines():
+        if (CLONE / name).is_file():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(CLONE / name, folder / name)
+    return folder
+
+
+def f1s(project, split="dev"):
+    project.run("eval")
+    report = project.report(f"eval-{split}")
+    return [report[scope]["patches"]["f1"] for scope in ("headline", "headline_dated")]
+
+
 def tree(folder):
     """Every file's content and modification time."""
     files = (path for path in sorted(folder.rglob("*")) if path.is_file())
@@ -86,6 +103,10 @@ class Project:
 
     def run(self, *arguments, code=0, env=None):
         return call([script("frameport-eval"), *arguments], self.root, code, env)
+
+    def json(self, *arguments, code=0):
+        """The result that a command prints for programs."""
+        return json.loads(self.run(*arguments, "--format", "json", code=code).stdout)["result"]
 
     def doit_command(self, *arguments):
         return [script("doit"), "-f", CLONE / "dodo.py", *arguments, f"cache={self.cache}"]

@@ -5,7 +5,6 @@ import shutil
 import signal
 import sys
 
-import psutil
 import pytest
 from helpers import CLONE, DEV, MENDED_RULE, UNITY_RULES, WEAK_RULE, call, is_gone, recipe, tree, wait_for
 
@@ -199,28 +198,3 @@ def test_clean_deletes_only_what_was_generated(project, clean_reports):
     assert project.results() == clean_reports | {"index.html": b"mine"}
     project.run("clean", "--cache", ".")
     assert list(project.reports()) == ["index.html"]
-
-
-@pytest.mark.parametrize("command", [[], ["explain", "quiet orchard"]])
-def test_watch_reruns_on_each_save_and_survives_a_broken_file(project, tmp_path, command):
-    run = project.start("watch", *command, log=tmp_path / "log")
-
-    def last_run(number):
-        wait_for(lambda: (tmp_path / "log").read_text().count("watching for changes") >= number)
-        return (tmp_path / "log").read_text().split("watching for changes")[number - 1]
-
-    try:
-        assert ("Quiet Orchard (" if command else "Dated") in last_run(1)
-        text = project.read(recipe(DEV))
-        project.write(recipe(DEV), text + "\tbroken")
-        assert "error: a tab" in last_run(2)
-        project.write(recipe(DEV), text.replace("Orchard", "Orchard II"))
-        assert "Orchard II" in last_run(3)
-        project.add_rule("return Suggestion('new')")
-        assert "frame.probe" in last_run(4)
-        project.replace("patch-intro-dates.json", "2026-09-19", "2027-01-01")
-        assert "2027-01-01" in last_run(5)
-    finally:
-        run.send_signal(signal.SIGTERM if psutil.WINDOWS else signal.SIGINT)
-        run.wait()
-    assert "Traceback" not in (tmp_path / "log").read_text()

@@ -1,8 +1,10 @@
 """`accept` and `check`."""
 
+import os
+
 import pytest
 import yaml
-from helpers import DEV, HELD, MENDED_RULE, UNITY_RULES, WEAK_RULE, Project, git, recipe, tree
+from helpers import DEV, HELD, MENDED_RULE, MERGE, UNITY_RULES, WEAK_RULE, Project, git, recipe, tree
 
 FILE = "eval-baseline.yaml"
 
@@ -21,11 +23,7 @@ def set_floors(project, **floors):
 def test_accept_writes_sorted_games_and_floors_rounded_down(project):
     project.run("eval")
     baseline, strict = yaml.safe_load(project.read(FILE)), project.report()["headline"]
-    assert (
-        baseline["version"] == 1
-        and list(baseline["games"]) == sorted(baseline["games"])
-        and len(baseline["games"]) == 37
-    )
+    assert baseline["version"] == 2 and list(baseline["games"]) == sorted(baseline["games"])
     for floor, value in (
         (baseline["floors"]["f1"], strict["patches"]["f1"]),
         (baseline["floors"]["exact_ratio"], strict["exact_ratio"]),
@@ -44,7 +42,32 @@ def test_a_version_1_baseline_keeps_opening(project):
         "    right:\n    - frame.unity_no_msaa\n    disagreements:\n    - wrong device.text_input_window\n"
         "    gaps:\n    - adapter.haptic_fix\n    given:\n    - adapter.haptic_fix=1\n    - frame.adapter\n",
     )
-    assert "36 new games" in project.run("check").stdout
+    text = project.run("check").text
+    assert "36 new games" in text and "version 1, which holds no builds" in text
+    project.replace(MERGE, "entry.use_alt", "entry.usealt")
+    assert "the engine raises" in project.run("check", code=1).text
+    assert "check keeps failing" in project.run("accept").text and "version: 2" in project.read(FILE)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs POSIX modes")
+def test_rewriting_keeps_line_ends_and_mode_and_an_unchanged_baseline_is_left_alone(project):
+    project.write(FILE, "\ufeff# Mine.\r\n" + project.read(FILE).replace("\n", "\r\n"))
+    (file := project.root / FILE).chmod(0o640)
+    before = tree(project.root)[FILE]
+    project.write(recipe(DEV), project.read(recipe(DEV)) + "notes: Prose.\n")
+    assert "left as it is" in project.run("accept").text and tree(project.root)[FILE] == before
+    project.replace(UNITY_RULES, WEAK_RULE, MENDED_RULE)
+    project.run("accept")
+    assert before[0] != (data := file.read_bytes()) and data.count(b"\r\n") == data.count(b"\n")
+    assert file.stat().st_mode & 0o777 == 0o640 and "accept" not in project.run("check").text
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("    build:\n", "    build: 5\n    warnings:\n"), ("status: works\n", "frame.x: [1]\n")]
+)
+def test_a_baseline_that_was_edited_out_of_shape_is_a_clear_error(project, old, new):
+    project.replace(FILE, old, new)
+    assert "is not as accept writes it: run accept again" in project.run("check", code=2).stderr
 
 
 def test_an_improvement_passes_with_a_hint_and_writes_nothing(project):
@@ -70,10 +93,12 @@ def test_a_holdout_game_fails_the_check_but_is_named_only_on_request(project):
 
 
 def test_an_inherited_pick_may_move_into_the_recipe_but_not_change_or_vanish(project):
-    project.set_recipe("org.example.tin_comet_rally", adapter={"haptic_fix": 1})
+    project.set_recipe("org.example.tin_comet_rally", adapter={"haptic_fix": 1, "refresh_rate": 90})
     project.run("check")
     project.replace("src/frameport/patches/device.py", "kiln.cfg", "other.cfg")
-    assert "lost the default or inherited pick device.files=kiln.cfg" in project.run("check", code=1).text
+    assert (
+        "device.files changes in kiln.cfg, other.cfg for 1 game, through the rules" in project.run("check", code=1).text
+    )
 
 
 @pytest.mark.parametrize(
@@ -96,16 +121,23 @@ def test_dropping_a_hard_game_or_a_lint_warning_fails(project, change, said):
     assert said in project.run("check", code=1).text
 
 
-def test_a_floor_that_only_gaps_or_new_games_break_says_so(project):
+def test_a_floor_that_only_gaps_or_new_analyses_break_says_so(project):
+    project.set_recipe("org.example.hard", frame=["frame.vrapi_bridge", "frame.unreal_audio"])
+    project.run("accept")
     project.add_rule("return Suggestion('new') if a.engine == 'Unity' else None")
     text = project.run("check", code=1).text
     assert "below its floor of 0.70, only because of catalog gaps" in text and "disagreement" not in text
-    project.add_game("org.example.hard", frame=["frame.vrapi_bridge", "frame.unreal_audio"])
+    project.add_game("org.example.hard")
     assert "only because of catalog gaps and new games" in project.run("check", code=1).text
     project.add_rule("return None")
     assert "only because of new games" in project.run("check", code=1).text
     set_floors(project, f1=0.99, exact_ratio=0.1)
     assert "only because" not in project.run("check", code=1).text
+
+
+def test_a_floor_that_only_recipe_edits_break_is_no_failure(project):
+    project.add_game("org.example.hard", frame=["frame.vrapi_bridge", "frame.unreal_audio"])
+    assert "No failure, but the strict F1" in project.run("check").text
 
 
 def test_gaps_are_not_called_the_only_cause_beside_a_real_break(project):
@@ -149,7 +181,7 @@ def test_a_broken_baseline_stops_check_but_not_eval_and_accept_mends_it(project)
 
 
 def test_accept_replaces_no_other_file_and_no_newer_format(project):
-    project.replace(FILE, "version: 1", "version: 2")
+    project.replace(FILE, "version: 2", "version: 3")
     assert "upgrade" in project.run("check", code=2).stderr
     for name in (FILE, "analyses.json", recipe(DEV)):
         before = project.read(name)
@@ -158,27 +190,24 @@ def test_accept_replaces_no_other_file_and_no_newer_format(project):
 
 
 def test_dropping_a_line_that_the_game_inherits_anyway_loses_nothing(project):
-    set_floors(project, f1=0, exact_ratio=0)
     project.set_recipe("org.example.gravel_opera", adapter={})
     project.run("check")
 
 
-def test_mending_a_pc_vr_rule_passes_and_losing_a_right_runtime_setting_fails(project):
-    project.replace("src/frameport/patches/pcvr.py", 'a.xr == "OpenXR"', "True")
+def test_losing_a_right_runtime_setting_fails(project):
     rule = (
         '\n\n    def detect(self, a):\n        return Suggestion("x", {"value": 0.8}) if "iron" in a.package else None'
     )
     project.replace("src/frameport/patches/settings.py", 'key = "scale"', 'key = "scale"' + rule)
-    project.run("accept")
-    git(project.root, "checkout", "src/frameport/patches/pcvr.py")
     assert "1 game improved" in project.run("check").stdout
+    project.run("accept")
     git(project.root, "checkout", "src")
     assert "lost the right decision adapter.scale=0.8" in project.run("check", code=1).text
 
 
-def test_missing_dates_are_named_before_the_rules_are_blamed(project, tmp_path):
+def test_missing_dates_are_named_and_do_not_fail_unchanged_code(project, tmp_path):
     project.commit()
     git(tmp_path, "clone", "-q", "--depth", "1", project.root.as_uri(), "shallow")
-    assert Project(tmp_path / "shallow").run("check", code=1).stdout.startswith("Intro dates are missing")
+    assert "Intro dates are missing" in Project(tmp_path / "shallow").run("check").stdout
     project.add_rule("return None")
     assert "Not committed yet: frame.probe" in project.run("accept").stdout

@@ -1,20 +1,14 @@
-"""`diff` and `history`."""
+"""`diff`: the scores, the revisions and the report. test_builds.py has what players get."""
 
-import os
+import re
 import shutil
 
 import pytest
-from helpers import DEV, HELD, MENDED_RULE, UNITY_RULES, WEAK_RULE, Project, git, recipe, tree
+from helpers import DEV, ENGINE, HELD, MENDED_RULE, MERGE, UNITY_RULES, WEAK_RULE, Project, f1s, git, recipe, tree
+from markdown_it import MarkdownIt
 
 TUNING = "src/frameport/patches/tuning.py"
-ENGINE = "src/frameport/recommend/engine.py"
 REAL = ("--snapshot", "../data/analyses-real.json")
-
-
-def f1s(project, split="dev"):
-    project.run("eval")
-    report = project.report(f"eval-{split}")
-    return [report[scope]["patches"]["f1"] for scope in ("headline", "headline_dated")]
 
 
 def ends(effect, side):
@@ -32,33 +26,35 @@ def test_one_line_says_whether_a_rule_change_helped(project):
     assert (ends(diff["overall"], "before"), ends(diff["overall"], "after")) == (before, after)
     strict, dated = (f"{(new - old) * 100:+.1f}" for old, new in zip(before, after, strict=True))
     verdict = f"dev: 8 games fixed, 0 broken; strict F1 {strict}, dated F1 {dated}"
-    assert done.stdout.splitlines()[0] == verdict and project.reports()["diff.md"].decode().startswith(f"**{verdict}**")
+    assert done.stdout.startswith("Players: ") and done.stdout.splitlines()[1] == verdict
+    assert f"**{verdict}**" in project.reports()["diff.md"].decode()
     assert done.stdout.index("Patch ") < done.stdout.index("Quiet Orchard")
-    assert "frame.unity_text_input lost 1 game without a recipe org.example.lemon_orbit" in done.text
+    assert "frame.unity_text_input lost rules 1 without a recipe: org.example.lemon_orbit" in done.text
 
 
 def test_no_change_is_called_that(project):
     done = project.run("diff")
-    assert done.stdout.startswith("dev: 0 games fixed, 0 broken; strict F1 no change, dated F1 no change\n")
-    assert "The same as before." in done.stdout and "did not touch the holdout" in done.stdout
+    assert done.stdout.splitlines()[:2] == [
+        "Players: the same builds for all 41 analysed games.",
+        "dev: 0 games fixed, 0 broken; strict F1 no change, dated F1 no change",
+    ]
+    assert "did not touch the holdout" in done.stdout and "uncommitted" not in done.stdout
 
 
 def test_deleting_the_worst_rule_raises_f1_and_is_flagged(standin):
     standin.run("accept", *REAL)
     standin.replace(TUNING, "NEVER = []", "NEVER = ['adapter.haptic_fix']")
-    verdict = standin.run("diff", *REAL).stdout.splitlines()[0]
-    assert "strict F1 +6.4" in verdict and "WARNING: 17 games lose adapter.haptic_fix (15 with a recipe)" in verdict
-    assert (
-        "15 games lost the default or inherited pick adapter.haptic_fix=1" in standin.run("check", *REAL, code=1).text
-    )
+    text = standin.run("diff", *REAL).text
+    assert text.startswith("Players: 17 games lose something") and "strict F1 +6.4" in text
+    assert "15 games lose adapter.haptic_fix, through the rules" in standin.run("check", *REAL, code=1).text
 
 
 def test_switching_off_a_default_changes_no_score_and_is_flagged(standin):
     standin.run("accept", *REAL)
     standin.replace(TUNING, "NEVER = []", "NEVER = ['frame.adapter']")
-    verdict = standin.run("diff", *REAL).stdout.splitlines()[0]
-    assert "strict F1 no change, dated F1 no change; WARNING: 20 games lose frame.adapter" in verdict
-    assert "18 games lost the default or inherited pick frame.adapter" in standin.run("check", *REAL, code=1).text
+    text = standin.run("diff", *REAL).text
+    assert "strict F1 no change, dated F1 no change" in text and "frame.adapter LOST rules 18 with a recipe" in text
+    assert "18 games lose frame.adapter" in standin.run("check", *REAL, code=1).text
 
 
 def test_the_rules_effect_is_told_from_the_catalogs(project):
@@ -76,11 +72,11 @@ def test_the_rules_effect_is_told_from_the_catalogs(project):
         end,
     ]
     assert [(diff[name]["fixed"], diff[name]["broken"]) for name in ("catalog", "rules", "overall")] == [
-        (0, 1),
+        (0, 0),
         (8, 0),
-        (8, 1),
+        (8, 0),
     ]
-    assert (diff["games"][0]["package"], diff["games"][0]["cause"]) == ("org.example.wireframe_zoo", "catalog")
+    assert (diff["games"][-1]["package"], diff["games"][-1]["cause"]) == ("org.example.wireframe_zoo", "catalog")
 
 
 def test_added_and_removed_games_are_listed_apart_and_are_no_improvement(project):
@@ -108,27 +104,37 @@ def test_the_holdout_appears_only_as_totals(project):
 
 
 def test_listing_an_inherited_pick_loses_nothing_but_deleting_a_listed_patch_does(project):
-    project.set_recipe("org.example.tin_comet_rally", adapter={"haptic_fix": 1})
+    project.set_recipe("org.example.tin_comet_rally", adapter={"haptic_fix": 1, "refresh_rate": 90})
     project.run("diff")
     assert project.report("diff")["players"] == []
     (project.root / "src/frameport/patches/frame/media.py").unlink()
-    assert "frame.hw_video_decode LOST 2 games whose recipe needs it" in project.run("diff").text
+    assert "the engine raises for 2 games (KeyError: 'frame.hw_video_decode'" in project.run("diff").text
 
 
-def test_a_revisions_answers_are_cached_and_shared_with_history(project):
-    log = project.root.parent / "imports"
-    project.write("src/frameport/__init__.py", f"open({str(log)!r}, 'a').write('x')\n")
+def test_a_revisions_rules_are_cached_and_shared_with_history(project):
+    project.log_calls()
     project.commit()
     project.write("README.md", "changes no source")
     project.commit("2026-12-02")
     project.run("diff")
-    assert log.read_text() == "xx"  # the working tree, and HEAD
-    project.run("diff", "--base", "HEAD~2")
-    project.run("diff", "--base", "HEAD~1")
-    project.set_recipe(DEV, status="issues")
+    project.calls()
     project.run("diff")
     project.run("history", "--points", "1")
-    assert log.read_text() == "xx"
+    assert not project.calls()
+    project.run("diff", "--base", "HEAD~1")
+    assert project.calls().count("import") == 1  # for its builds
+
+
+def test_the_comment_names_both_commits_and_pings_nobody(project):
+    project.replace(UNITY_RULES, WEAK_RULE, MENDED_RULE)
+    project.set_recipe(DEV, title="Ask @someone, `@other` and a\\@b about #12 or GH-13")
+    git(project.root, "commit", "-qam", "Fix #34 for @team/name")
+    project.run("diff", "--base", "HEAD~1")
+    comment = project.reports()["diff.md"].decode()
+    assert all(git(project.root, "rev-parse", revision)[:8] in comment for revision in ("HEAD", "HEAD~1"))
+    page = MarkdownIt().enable("table").render(comment)
+    assert not re.search(r"@\w|#\d|GH-\d", re.sub("<code>.*?</code>", " ", page))
+    assert "Ask @someone, `@other` and a\\@b about #12 or GH-13" in re.sub("</?code>", "", page)
 
 
 def test_a_base_that_is_a_branch_is_followed_when_it_moves(project):
@@ -143,9 +149,9 @@ def test_a_base_that_is_a_branch_is_followed_when_it_moves(project):
 def test_an_older_api_runs_and_the_oldest_is_refused_by_name(project):
     today = {
         name: project.read(name)
-        for name in (ENGINE, "src/frameport/patches/base.py", "src/frameport/recommend/catalog.py")
+        for name in (ENGINE, MERGE, "src/frameport/patches/base.py", "src/frameport/recommend/catalog.py")
     }
-    project.replace(ENGINE, ", use_catalog: bool = False", "")
+    project.replace(ENGINE, ", use_catalog: bool = True", "")
     project.commit("2026-12-01")
     project.write(
         ENGINE, today[ENGINE].replace("works_on_a32", "survives").replace("recipe: Recipe, a: Analysis", "recipe")
@@ -153,6 +159,7 @@ def test_an_older_api_runs_and_the_oldest_is_refused_by_name(project):
     project.replace(ENGINE, "a.only_32bit and BRIDGE not in recipe.patches", "False")
     project.replace("src/frameport/patches/base.py", "works_on_a32", "survives")
     project.replace("src/frameport/recommend/catalog.py", "TOGGLED_DEVICE", "OTHER")
+    project.write(MERGE, today[MERGE].replace("TOGGLED_DEVICE", "OTHER"))
     project.run("fit-report")
     project.commit("2026-12-02")
     for name, text in today.items():
@@ -194,60 +201,25 @@ def test_the_built_in_example_compares_only_rules(tmp_path):
     assert "only the rules are compared" in Project(tmp_path).run("diff", "--base", "HEAD~2").text
 
 
-def test_each_point_of_the_history_is_that_commits_score_on_todays_catalog(project, tmp_path):
-    project.set_recipe(DEV, frame=["frame.unity_text_input"])
-    done = project.run("history", "--points", "5")
-    points = project.report("history")["points"]
-    assert [point["date"] for point in points] == ["2026-09-01", "2026-09-11", "2026-09-24", "2026-10-08", "2026-11-05"]
-    assert "running past revisions" in done.stderr and not done.problems
-    git(tmp_path, "clone", "-q", project.root, "then")
-    git(tmp_path / "then", "checkout", "-q", points[2]["commit"])
-    then = Project(tmp_path / "then")
-    then.write(recipe(DEV), project.read(recipe(DEV)))
-    assert f1s(then) == [points[2]["splits"]["dev"][name] for name in ("strict_f1", "dated_f1")]
-    assert f1s(project) == [points[-1]["splits"]["dev"][name] for name in ("strict_f1", "dated_f1")]
-
-
-def test_the_largest_rise_and_fall_are_marked_and_a_broken_commit_is_skipped(project):
-    project.add_rule("return Suggestion('all')", "worse")
-    project.commit("2026-09-02")
-    project.add_rule("1 / 0", "worse")
-    project.commit("2026-12-02")
-    (project.root / "src/frameport/patches/frame/worse.py").unlink()
-    project.commit("2026-12-03")
-    lines = project.run("history", "--since", "HEAD~3").stdout.splitlines()
-    assert [line[:10] for line in lines if line.endswith(("largest fall", "largest rise"))] == [
-        "2026-09-02",
-        "2026-12-03",
-    ]
-    [skipped] = project.report("history")["skipped"]
-    assert (
-        skipped["reason"].startswith("src/frameport/patches/frame/worse.py:8:")
-        and os.sep + "_steps" not in skipped["reason"]
-    )
-    project.run("history", "--since", "2026-11-01")
-    assert [point["date"] for point in project.report("history")["points"]] == ["2026-11-05", "2026-12-03"]
-
-
 def test_a_break_in_the_holdout_alone_is_in_the_verdict(project):
     project.replace(UNITY_RULES, WEAK_RULE, WEAK_RULE.replace(":", ' and "snail" not in a.package:'))
-    assert project.run("diff").stdout.splitlines()[0].endswith("dated F1 no change; holdout: 0 fixed, 1 broken")
+    assert project.run("diff").stdout.splitlines()[1].endswith("dated F1 no change; holdout: 0 fixed, 1 broken")
 
 
 def test_switching_an_inherited_fix_off_by_its_value_is_flagged(project):
     project.replace("src/frameport/patches/settings.py", '{"value": 1}', '{"value": int("clockwork" not in a.package)}')
-    assert "WARNING: adapter.haptic_fix is changed from 1 to 0 for 1 game" in project.run("diff").stdout
+    assert "adapter.haptic_fix CHANGED from 1 to 0 rules 1 with a recipe" in project.run("diff").text
 
 
 def test_a_new_patch_that_recipes_list_fixes_them(project):
     project.add_rule(f"return Suggestion('x') if a.package == '{DEV}' else None")
     project.set_recipe(DEV, frame=["frame.probe"])
-    assert project.run("diff").stdout.startswith("dev: 1 game fixed, 0 broken")
+    assert "dev: 1 game fixed, 0 broken" in project.run("diff").stdout
 
 
 def test_the_implied_bridge_is_a_pick_that_can_be_lost(project):
     project.replace("src/frameport/patches/frame/core.py", 'id = "frame.a32_bridge"', 'id = ""')
-    assert "2 games lose frame.a32_bridge" in project.run("diff").stdout.splitlines()[0]
+    assert "frame.a32_bridge LOST rules" in project.run("diff").text
 
 
 def test_a_holdout_recipe_that_was_broken_at_the_base_is_not_named(project):

@@ -14,11 +14,10 @@ from frameport_eval.example.timeline import TIMELINE
 
 def test_a_fresh_clone_scores_the_example_on_one_screen(tmp_path):
     first, again = (Project(tmp_path).doit("eval") for _ in range(2))
-    assert first.stdout == again.stdout and first.ran and not again.ran
+    assert first.stdout == again.stdout and first.on_example and first.ran and not again.ran
     lines = first.stdout.splitlines()
     assert len(lines) <= 42 and max(map(len, lines)) <= 100
     for part in (
-        "Example",
         "Strict",
         "Dated",
         "By engine, dev",
@@ -185,8 +184,8 @@ def test_warnings_follow_the_order_of_the_wanted_recipe(project):
 def test_a_terminal_gets_colour_unless_it_is_turned_off(project, no_color):
     reader, writer = os.openpty()
     environment = os.environ | {"TERM": "xterm", "NO_COLOR": no_color}
-    with subprocess.Popen([script("frameport-eval"), "accept"], cwd=project.root, stdout=writer, env=environment):
-        shown = os.read(reader, 4096)
+    subprocess.run([script("frameport-eval"), "accept"], cwd=project.root, stdout=writer, env=environment, check=True)
+    shown = os.read(reader, 4096)
     os.close(reader), os.close(writer)
     assert b"Accepted" in shown and (b"\x1b[" in shown) == (not no_color)
 
@@ -198,3 +197,21 @@ def test_help_and_version(tmp_path):
     assert "--base REV" in call([script("frameport-eval"), "diff", "--help"], tmp_path).stdout
     assert "did you mean eval?" in call([script("frameport-eval"), "evl"], tmp_path, code=2).stderr
     assert not list(tmp_path.iterdir())
+
+
+def test_the_strict_f1_is_also_given_without_what_the_platform_alone_gets_right(standin):
+    text = standin.run("eval", "--split", "all").text
+    assert "73.0% 62-82% 51.7%" in text and "7 flat or 32-bit games (151 of 250 right on all)" in text
+    assert standin.report()["platform"] == {"games": 7, "decisions": 151, "f1_without": pytest.approx(0.517, abs=5e-4)}
+
+
+def test_a_patch_that_the_rules_never_pick_is_marked_and_ranked_last(project):
+    last = project.json("eval")["disagreements"][-1]
+    assert last == {"decision": "frame.hw_video_decode", "missed": 2, "wrong": 0, "right": 0, "never_picked": True}
+    assert "frame.hw_video_decode 2 - - the rules pick it for no game" in project.run("eval", "--verbose").text
+
+
+def test_games_with_one_title_are_told_apart(project):
+    project.set_recipe("org.example.teacup_regatta", title="Quiet Orchard")
+    for command in (["eval"], ["explain", "frame.unity_text_input"]):
+        assert f"Quiet Orchard ({DEV})" in project.run(*command).text

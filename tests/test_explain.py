@@ -1,7 +1,9 @@
 """`explain`."""
 
+import re
+
 import pytest
-from helpers import HELD, UNITY_RULES
+from helpers import DEV, HELD, UNITY_RULES
 
 
 def test_a_game_shows_each_decision_with_its_class_reason_and_dates(project):
@@ -26,7 +28,7 @@ def test_a_patch_shows_its_rule_its_games_and_the_facts_that_it_read(project):
     line = project.read("src/frameport/patches/frame/media.py").splitlines().index("class UnrealAudio(Patch):") + 4
     assert f"media.py:{line} " in text
     assert "Missed: 2 games The rule does not fire." in text
-    assert "Cathedral of Bees engine = Unreal, extra.unreal_version = 4.27" in text
+    assert "Cathedral of Bees facts read: engine = Unreal, extra.unreal_version = 4.27" in text
     assert "It would fit 1 recipe: Submarine Bakery. 1 recipe lists it but has no analysis." in text
     assert (
         "Canyon Courier" not in text
@@ -94,3 +96,33 @@ def test_a_patchs_counts_are_those_of_eval(project):
     assert "Wrong (unsupported, so scored apart): 1 game" in text
     assert "Missed (runtime, so scored apart)" in project.run("explain", "refresh_rate").text
     assert "They inherit it, so none needs it added" in project.run("explain", "haptic").text
+
+
+def test_a_game_shows_its_build_or_why_it_has_none(project):
+    build = project.run("explain", "iron meadow").text.partition("What players get")[2]
+    assert (
+        "Status issues; overport yes, as_is no, use_alt no." in build
+        and "adapter.scale 0.8 The recipe sets it." in build
+    )
+    project.set_recipe(DEV, frame=["frame.nothing"])
+    assert "the engine raises KeyError: 'frame.nothing'" in project.run("explain", DEV).text
+    project.set_recipe(DEV, origin="user")
+    assert "FramePort skips its recipe" in project.run("explain", DEV).text
+
+
+def test_a_patch_with_no_rule_says_where_it_comes_from(project):
+    assert re.search("It has no rule: .* So it can only come from recipes", project.run("explain", "foveation").text)
+    assert re.search("It has no rule: .* So the engine adds it", project.run("explain", "text_input_window").text)
+    assert "It has no rule" not in project.run("explain", "hw_video").text
+
+
+def test_games_with_the_same_facts_share_a_row(project):
+    text = project.run("explain", "frame.unity_text_input").text
+    assert "Kitchen Table Giants, Quiet Orchard, Teacup Regatta, Tin Comet Rally, Umbrella Fencing facts read" in text
+
+
+@pytest.mark.parametrize("width", [60, 100, 200])
+def test_reasons_use_the_terminals_width(project, width):
+    project.add_rule("return Suggestion('word ' * 80)")
+    lines = project.run("explain", DEV, env={"COLUMNS": str(width)}).stdout.splitlines()
+    assert width - 6 <= max(len(line) for line in lines if line.lstrip().startswith("word")) <= width

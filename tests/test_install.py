@@ -4,16 +4,12 @@ import shutil
 import sys
 
 import pytest
-from helpers import CLONE, Project, call, git, script
+from helpers import CLONE, Project, call, copy_clone, git, script
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_an_installed_copy_runs_the_example(tmp_path, source, clean_reports):
-    clone, environment, empty = tmp_path / "clone", tmp_path / "environment", tmp_path / "empty"
-    for name in git(CLONE, "ls-files", "--cached", "--others", "--exclude-standard").splitlines():
-        if (CLONE / name).is_file():
-            (clone / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(CLONE / name, clone / name)
+    clone, environment, empty = copy_clone(tmp_path / "clone"), tmp_path / "environment", tmp_path / "empty"
     if source == "wheel":
         call([script("uv"), "build", "--quiet", "--python", sys.executable], clone)  # the wheel is built from the sdist
         [package] = clone.glob("dist/*.whl")
@@ -30,7 +26,7 @@ def test_an_installed_copy_runs_the_example(tmp_path, source, clean_reports):
         found for folder in ("bin", "Scripts") if (found := shutil.which("frameport-eval", path=environment / folder))
     )
     for command in ("eval", "fit-report"):
-        assert "Example" in call([program, command], empty).stdout
+        assert call([program, command], empty).on_example
     assert Project(empty).reports() == clean_reports
     call([program, "report"], empty)
     call([program, "example", "copy"], empty)

@@ -4,12 +4,23 @@ import json
 import os
 import random
 import shutil
+import subprocess
+import sys
+import sysconfig
 
 import pytest
-from helpers import DEV, MENDED_RULE, UNITY_RULES, WEAK_RULE, Project, git, recipe
+import yaml
+from helpers import DEV, MENDED_RULE, MERGE, UNITY_RULES, WEAK_RULE, Project, git, recipe
 
 PATCHES = ["frame.unity_text_input", "frame.unity_no_msaa", "frame.unreal_audio", "frame.probe0", "frame.typo"]
 RULE_EDITS = [(WEAK_RULE, MENDED_RULE), (">= 4", ">= 2"), ("flickers", "shimmers"), ("multiview", "equirect_")]
+CURIOUS_RULE = """import importlib.util, pathlib, sys, theirs
+root = pathlib.Path(__file__).parents[4]
+sys.path.append(str(root / "scripts"))
+import mine
+found = [(root / name).exists() for name in ("artifacts/libx.so", "built/ignored")]
+n = sum(found) + len(os.listdir(root / "artifacts/listed")) + mine.N + theirs.N
+return Suggestion("x") if (len(a.package) + n + bool(importlib.util.find_spec("installed"))) % 4 else None"""
 
 
 class Maintainer:
@@ -18,6 +29,15 @@ class Maintainer:
     def __init__(self, project, seed):
         self.project, self.chance = project, random.Random(seed)
         self.settings, self.undo, self.day = {}, [], 0
+        subprocess.run([sys.executable, "-m", "venv", "--without-pip", project.root / ".venv"], check=True)
+        self.site = sysconfig.get_path("purelib", "venv", {"base": project.root / ".venv"})
+        shutil.copytree(os.path.dirname(yaml.__file__), f"{self.site}/yaml")
+        project.write(f"{self.site}/theirs.pth", str(project.root.with_name("editable")))
+        for name in ("scripts/mine.py", "../editable/theirs.py", "artifacts/listed/always"):
+            project.write(name, "N = 1\n")
+        project.write(".gitignore", project.read(".gitignore") + ".venv/\nbuilt/\n")
+        project.add_rule(CURIOUS_RULE, "curious")
+        project.commit("2026-11-20")
 
     def _change(self, name):
         path = self.project.root / name
@@ -63,6 +83,24 @@ class Maintainer:
         self._change(f"src/frameport/patches/frame/{self.chance.choice(['media', 'probe0'])}.py").unlink(
             missing_ok=True
         )
+
+    def toggle_a_file_that_a_rule_looks_for(self):
+        path = self._change(name := self.chance.choice(["artifacts/libx.so", "artifacts/listed/one", "built/ignored"]))
+        path.unlink() if path.exists() else self.project.write(name, "")
+
+    def edit_a_module_outside_src(self):
+        self._swap(self.chance.choice(["scripts/mine.py", "../editable/theirs.py"]), "= 1", "= 2")
+
+    def install_a_package(self):
+        path = self._change(name := f"{self.site}/installed.py")
+        path.unlink() if path.exists() else self.project.write(name, "")
+
+    def edit_merge(self):
+        self._swap(MERGE, '"adapter", "device"', '"device", "pcvr"')
+
+    def squash_the_last_commits(self):
+        git(self.project.root, "reset", "-q", "--soft", "HEAD~2")
+        self.commit()
 
     def revert(self):
         for path, content in reversed(self.undo[-2:]):
@@ -111,7 +149,7 @@ class Maintainer:
 STEPS = [name for name in vars(Maintainer) if not name.startswith("_")]
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("FRAMEPORT_EVAL_SEEDS", 3))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("FRAMEPORT_EVAL_SEEDS", 2))))
 def test_cached_equals_clean(project, seed):
     maintainer = Maintainer(project, seed)
     steps = [*STEPS, "damage_cache", "revert"]

@@ -1,38 +1,7 @@
 """The report page, in a real browser."""
 
-import os
-import shutil
-
-import pytest
 from helpers import DEV, HOSTILE, git
-from playwright.sync_api import expect, sync_playwright
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if not program:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs Chromium on the PATH")
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program) as browser:
-        yield browser
-
-
-@pytest.fixture
-def open_page(browser):
-    """Fails the test if the page logs anything, opens an alert, or asks for anything but itself."""
-    page, noise = browser.new_page(), []
-    for event in ("console", "pageerror", "dialog"):
-        page.on(event, lambda what: noise.append(what))
-    page.on("request", lambda request: request.is_navigation_request() or noise.append(request.url))
-
-    def open_it(project, *arguments):
-        project.run("report", *arguments)
-        page.goto((project.cache / "reports" / "index.html").as_uri())
-        return page
-
-    yield open_it
-    page.close()
-    assert not noise
+from playwright.sync_api import expect
 
 
 def test_the_numbers_equal_the_reports(project, open_page):
@@ -47,7 +16,8 @@ def test_the_numbers_equal_the_reports(project, open_page):
             exact, f1 = (
                 f"{total[key][0] * 100:.0f}-{total[key][1]:.0%}" for key in ("exact_ratio_interval", "f1_interval")
             )
-            assert row.inner_text().split() == [split, str(total["games"]), ratios[0], exact, *ratios[1:], f1]
+            starred = [f"{project.report(f'eval-{split}')['platform']['f1_without']:.1%}"] * (scope == "headline")
+            assert row.inner_text().split() == [split, str(total["games"]), ratios[0], exact, *ratios[1:], f1, *starred]
     dated = project.report()["headline_dated"]
     assert page.locator("#grid tbody tr").count() == dated["games"]
     assert page.locator("#grid .wrong").count() == dated["patches"]["fp"]
@@ -66,7 +36,9 @@ def test_filtering_candidates_and_opening_a_game(project, open_page):
     expect(page.locator("#fit")).to_contain_text("prompts everyone who installed the game to rebuild it")
     page.get_by_label("Filter candidates").fill("CLOCKWORK")
     expect(page.locator(".candidate:visible")).to_have_count(3)
-    expect(page.locator("#candidates")).to_contain_text("frame: [frame.stable_android_id]")
+    expect(page.locator("#candidates")).to_contain_text(
+        "- frame.stable_android_idto a new list frame: in org.example.clockwork"
+    )
     expect(page.locator("#candidates")).to_contain_text("Inherited: needs no line")
     page.get_by_label("Filter candidates").fill("frame.unity_text_input")
     expect(page.locator(".candidate")).to_have_count(9)
@@ -114,10 +86,9 @@ def test_hostile_text_stays_text(project, open_page):
     page = open_page(project, "--points", "2")
     page.get_by_label("Filter games").fill("onerror")
     page.locator(".game").click()
-    assert page.locator("#detail-title").text_content() == hostile
+    assert page.locator("#detail-title span").text_content() == hostile
     assert (
-        hostile in page.locator("#detail-table").text_content()
-        and hostile in page.locator("#candidates").text_content()
+        hostile in page.locator("#detail-body").text_content() and hostile in page.locator("#candidates").text_content()
     )
     assert page.locator("img").count() == 0 and page.locator("script").count() == 2
 
@@ -126,7 +97,7 @@ def test_two_thousand_games_are_drawn_a_page_at_a_time(make_checkout, tmp_path, 
     page = open_page(make_checkout(tmp_path, "--scale", "30"), "--points", "0")
     assert page.locator("*").count() < 12_000
     page.get_by_role("button", name="Show more games").click()
-    expect(page.locator("#game-count")).to_contain_text("120 of 1,890 games")
+    expect(page.locator("#game-count")).to_contain_text("120 of 1,890 scored games")
     page.get_by_label("Filter games").fill("com.example.undated")
     page.locator(".game").first.click()
     expect(page.get_by_role("dialog")).to_contain_text("Recipe verified: unknown")

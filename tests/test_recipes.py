@@ -103,7 +103,9 @@ def test_a_slip_gives_what_was_meant_and_a_warning_on_every_run(project, case):
     [problem], reports = results_of(project, content)
     assert_form(problem, line, "warning", words)
     assert reports == clean
-    assert project.run("eval").problems == [problem] == project.run("lint", code=1).stdout.splitlines()[:1]
+    assert project.run("eval").problems == [problem]
+    [linted, _] = project.run("lint", code=1).stdout.splitlines()
+    assert_form(linted, line, "warning", words)
 
 
 def test_empty_sections_are_as_good_as_absent(project):
@@ -222,7 +224,7 @@ def test_every_problem_is_listed_at_once_however_often_it_is_run(project):
     project.write("catalog/games/new.yaml", "")
     project.change_rows(lambda rows: rows["org.example.lemon_orbit"].pop("analysis"))
     listed = project.run("lint", code=2).stdout.splitlines()
-    assert listed.pop() == "4 errors and 1 warning in 42 recipes of the example."
+    assert listed.pop() == "4 errors and 1 warning in 42 recipes."
     for command in ("eval", "eval", "fit-report", "diff", "accept"):
         assert project.run(command, code=2).stderr.splitlines() == listed
     for task in ("eval:dev", "catalog"):

@@ -1,0 +1,15 @@
+- id: lint
+  name: frameport-eval lint
+  description: Find the recipes that FramePort would skip, misread or crash on.
+  entry: frameport-eval lint
+  language: python
+  pass_filenames: false
+  always_run: true # pre-commit does not count a deleted file as a change
+- id: check
+  name: frameport-eval check
+  description: Fail if a commit makes anything worse for players. Give `args` as [] to use the baseline instead.
+  entry: frameport-eval check
+  args: [--against=HEAD]
+  language: python
+  pass_filenames: false
+  always_run: true

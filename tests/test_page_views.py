@@ -1,0 +1,151 @@
+"""The page as a reader moves through it, at desktop and at phone width."""
+
+import re
+
+import pytest
+import yaml
+from helpers import DEV, HELD, git, recipe
+from playwright.sync_api import expect
+
+WIDTHS = pytest.mark.parametrize("width", [1280, 390])
+
+
+def words(text):
+    return sorted(text.split())
+
+
+def test_a_games_view_says_what_explain_says(project, open_page):
+    page = open_page(project, "--points", "0", "--split", "all")
+    address = page.url
+    for name in (
+        "iron_meadow",
+        "porch_cinema",
+        "desk_emulator",
+        "lemon_orbit",
+        "crossword_volcano",
+        "rust_belt_wizards",
+    ):
+        page.goto(f"{address}#game=org.example.{name}")
+        expect(page.locator("#detail-title")).to_contain_text(name)
+        explained = project.run("explain", f"org.example.{name}", "--split", "all", env={"COLUMNS": "500"}).stdout
+        assert words(page.get_by_role("dialog").inner_text().replace("Close", "")) == words(explained)
+
+
+def test_myst_has_its_runtime_decision_and_every_pick_a_reason(standin, open_page):
+    page = open_page(standin, "--points", "0")
+    assert "The engine gives no reason" not in page.content()
+    page.goto(f"{page.url}#game=com.CyanWorlds.Myst")
+    expect(page.get_by_role("dialog")).to_contain_text("missed, runtime")
+
+
+@WIDTHS
+def test_the_filter_finds_every_recipe_and_says_why_it_is_not_in_the_grid(project, open_page, width):
+    page = open_page(project, "--points", "0", width=width)
+    for typed, said in (
+        ("crossword", "it has no analysis"),
+        ("lemon", "it has no recipe"),
+        ("snail", "it is hidden in the holdout"),
+        ("nonsense", "No recipe, analysis or scored decision matches"),
+    ):
+        page.get_by_label("Filter games").fill(typed)
+        expect(page.locator("#others")).to_contain_text(said)
+    page.goto(f"{page.url}&game={HELD}")
+    expect(page.get_by_role("dialog")).not_to_contain_text("Decision")
+    page.get_by_role("dialog").get_by_role("button", name="Show holdout games").click()
+    expect(page.get_by_role("dialog")).to_contain_text("holdout, converted, exact")
+    page.keyboard.press("Escape")
+    page.get_by_label("Filter games").fill("hopscotch")
+    expect(page.locator("#others")).to_contain_text("it is unsupported")
+
+
+@WIDTHS
+def test_the_address_keeps_the_view(project, open_page, width):
+    page = open_page(project, "--points", "0", width=width)
+    page.get_by_label("Filter games").fill("orchard")
+    page.get_by_label("Newer only").check()
+    page.get_by_role("link", name="Candidates").click()
+    page.locator(".game").click()
+    assert f"game={DEV}" in page.url
+    page.reload()
+    expect(page.get_by_role("dialog")).to_contain_text("Quiet Orchard")
+    page.go_back()
+    expect(page.get_by_role("dialog")).to_be_hidden()
+    page.goto("about:blank")
+    page.go_back()
+    expect(page.get_by_label("Filter games")).to_have_value("orchard")
+    expect(page.get_by_label("Newer only")).to_be_checked()
+    expect(page.locator("#grid tbody tr")).to_have_count(1)
+    assert set(page.locator(".candidate td:nth-child(3)").all_text_contents()) == {"yes"}
+
+
+def test_patches_are_ranked_and_counted_as_in_the_terminal(make_checkout, tmp_path, open_page):
+    standin = make_checkout(tmp_path, "--scale", "3")
+    page, ranked = open_page(standin, "--points", "0"), standin.json("eval")["disagreements"]
+    expected = [f"{one['decision']}{one['missed'] + one['wrong']}{'*' * one['never_picked']}" for one in ranked]
+    assert page.locator(".column").all_text_contents()[: len(ranked)] == expected
+    page.get_by_role("button", name=re.compile("^frame.unity_text_input: ")).click()
+    outcomes = page.locator("#grid .chosen a").evaluate_all("marks => marks.map(mark => mark.classList[1])")
+    faults = next(one["missed"] + one["wrong"] for one in ranked if one["decision"] == "frame.unity_text_input")
+    assert set(outcomes[:faults]) <= {"wrong", "missed"} and not {"wrong", "missed"} & set(outcomes[faults:])
+    assert "com.StressLevelZero.BONELAB" in " ".join(page.locator(".which").all_text_contents())
+
+
+def test_two_candidates_lines_can_go_into_one_recipe(project, open_page):
+    page = open_page(project, "--points", "0", "--split", "all")
+    page.get_by_label("Filter candidates").fill("velvet")
+    rows = page.locator(".candidate", has_text="to the list frame: in org.example.velvet_avalanche.yaml")
+    lines = "".join(f"{line}\n" for line in rows.locator(".line").all_text_contents())
+    edited = project.read(recipe("org.example.velvet_avalanche")).replace("frame:\n", f"frame:\n{lines}")
+    assert set(yaml.safe_load(edited)["frame"]) == {
+        "frame.unity_multipass",
+        "frame.unity_no_msaa",
+        "frame.unity_text_input",
+    }
+    page.get_by_label("Filter candidates").fill("hopscotch")
+    expect(page.locator(".candidate").first).to_contain_text("unsupported")
+
+
+def test_nothing_is_off_screen_on_a_phone(project, open_page):
+    page = open_page(project, "--points", "4", width=390)
+    page.evaluate("document.querySelectorAll('details').forEach(one => one.open = true)")
+    outside = "all => all.filter(e => e.getBoundingClientRect().right > 390 || e.getBoundingClientRect().left < 0).map(e => e.outerHTML)"
+    assert (
+        page.locator("#scores td, svg *, .legend li, #history td, #candidates td, #candidates code").evaluate_all(
+            outside
+        )
+        == []
+    )
+    page.get_by_label("Filter games").fill("iron")
+    page.locator(".game").click()
+    assert page.locator("dialog td, dialog td *").evaluate_all(outside) == []
+    assert page.evaluate(
+        "[document.documentElement, document.querySelector('dialog')].every(e => e.scrollWidth <= e.clientWidth)"
+    )
+
+
+@WIDTHS
+def test_the_focus_stays_in_view(project, open_page, width):
+    for number in range(60):
+        project.add_game(f"org.example.more{number}")
+    page = open_page(project, "--points", "0", width=width)
+    page.get_by_role("button", name="Show more games").click()
+    expect(page.locator(".game").nth(60)).to_be_focused()
+    on_top = """() => { const box = document.activeElement.getBoundingClientRect();
+        return document.activeElement.contains(document.elementFromPoint(box.left + 3, box.top + 3)) }"""
+    for key in (*["ArrowUp"] * 45, *["ArrowRight"] * 3, *["ArrowUp"] * 5, *["ArrowLeft"] * 3):
+        page.keyboard.press(key)
+        assert page.evaluate(on_top), key
+
+
+def test_the_page_names_its_commit_explains_its_words_and_marks_the_steps(project, open_page):
+    page = open_page(project, "--points", "5")
+    expect(page.locator("#state")).to_contain_text(f"{git(project.root, 'rev-parse', 'HEAD')[:8]} of 2026-11-05")
+    expect(page.locator("#state")).to_contain_text("with no uncommitted edits")
+    assert page.locator("#words dt").all_text_contents() == ["dev", "holdout", "Exact", "F1"]
+    steps = project.report("history")["steps"]
+    assert page.locator("svg .step").count() == len(steps) > 0
+    assert all(step["commit"][:8] in page.locator("#steps").inner_text() for step in steps)
+    project.set_recipe(DEV, notes="New.")
+    project.run("report", "--points", "5")
+    page.reload()
+    expect(page.locator("#state")).to_contain_text("with uncommitted edits")

@@ -1,0 +1,120 @@
+"""`watch` misses no save, and its last screen is a clean run's."""
+
+import os
+import random
+import signal
+import subprocess
+import time
+from contextlib import contextmanager
+
+import psutil
+import pytest
+from helpers import DEV, MENDED_RULE, UNITY_RULES, WEAK_RULE, Project, git, is_gone, recipe, script, wait_for
+
+WAITING = "watching for changes; Ctrl-C stops\n"
+posix = pytest.mark.skipif(os.name == "nt", reason="needs links or a pseudo-terminal")
+
+
+@contextmanager
+def watching(project, log, *command, env=None):
+    """Yields a function that gives the screens so far. No process may outlive the block."""
+    with open(log, "wb") as output:
+        words = [script("frameport-eval"), "watch", *command]
+        run = psutil.Popen(words, cwd=project.root, stdout=output, stderr=output, env=os.environ | (env or {}))
+    try:
+        wait_for(lambda: WAITING in log.read_text("utf-8") or run.poll() is not None)
+        yield lambda: log.read_text("utf-8").split(WAITING)[:-1]
+    finally:
+        others = run.children(recursive=True)
+        run.send_signal(signal.SIGTERM if psutil.WINDOWS else signal.SIGINT)
+        assert run.wait() == 130 or psutil.WINDOWS
+    wait_for(lambda: all(map(is_gone, others)))
+    assert "Traceback" not in log.read_text("utf-8")
+
+
+def shows(screens, text):
+    return wait_for(lambda: text in screens()[-1] and screens()[-1])
+
+
+@pytest.mark.parametrize("command", [[], ["explain", "quiet orchard"]])
+def test_each_save_is_answered_and_a_broken_file_is_survived(project, tmp_path, command):
+    with watching(project, tmp_path / "log", *command) as screens:
+        shows(screens, "Quiet Orchard (" if command else "Dated")
+        text = project.read(recipe(DEV))
+        project.write(recipe(DEV), text + "\tbroken")
+        shows(screens, "error: a tab")
+        project.write(recipe(DEV), text.replace("Orchard", "Orchard II"))
+        shows(screens, "Orchard II")
+        project.add_rule("return (")
+        shows(screens, "SyntaxError")
+        project.add_rule("return Suggestion('new')")
+        assert command or "Since the last verdict: dev strict F1 66.7% ->" in shows(screens, "frame.probe")
+        project.replace("patch-intro-dates.json", "2026-09-19", "2027-01-01")
+        shows(screens, "2027-01-01")
+        project.write("frameport-eval.toml", "snapshit = 'x'")
+        shows(screens, "did you mean snapshot?")
+
+
+@pytest.mark.parametrize(("seed", "polling"), [(0, ""), (1, "1"), (2, "1")])
+def test_the_last_screen_equals_a_clean_runs_after_bursts_of_saves(project, tmp_path, seed, polling):
+    chance, command = random.Random(seed), ["diff" if seed == 2 else "eval", "--verbose"]
+    swaps = [(UNITY_RULES, ">= 4", ">= 8"), (recipe(DEV), "-10-", "-09-"), ("analyses.json", '"Unreal"', '"Others"')]
+    with watching(project, tmp_path / "log", *command, env={"WATCHFILES_FORCE_POLLING": polling}) as screens:
+        for burst in range(3):
+            for _ in range(chance.randint(2, 6)):
+                name, one, other = chance.choice(swaps)
+                text, facts = project.read(name), (project.root / name).stat()
+                project.write(name, text.replace(one, other) if one in text else text.replace(other, one))
+                os.utime(project.root / name, ns=(facts.st_atime_ns, facts.st_mtime_ns))  # as within one second
+                time.sleep(chance.choice([0, 0.01, 0.1, 0.4]))
+            clean = project.run(*command, "--cache", tmp_path / f"empty{burst}").stdout.rpartition("Reports:")[0]
+            shows(screens, clean)
+            time.sleep(0.6)
+            assert clean in screens()[-1]
+
+
+@posix
+def test_linked_files_and_whatever_a_rule_reads_are_followed(project, tmp_path):
+    for name, target in ((recipe(DEV), "recipe.yaml"), (UNITY_RULES, "rule.py")):
+        (project.root / name).rename(tmp_path / target)
+        (project.root / name).symlink_to(tmp_path / target)
+    project.add_rule(f"return Suggestion('x') if os.path.exists({str(tmp_path / 'flag')!r}) else None")
+    with watching(project, tmp_path / "log", "explain", DEV) as screens:
+        project.replace("../recipe.yaml", "Quiet Orchard", "Loud Orchard")
+        shows(screens, "Loud Orchard")
+        project.replace("../rule.py", WEAK_RULE, MENDED_RULE)
+        shows(screens, "both leave it with its defaults")
+        project.write("../flag", "")
+        shows(screens, "frame.probe")
+
+
+@pytest.mark.parametrize("layout", ["worktree", "submodule", "reftable"])
+def test_a_commit_is_noticed_in_any_kind_of_repository(project, tmp_path, layout):
+    if layout == "worktree":
+        git(project.root, "worktree", "add", "-q", tmp_path / "there")
+    elif layout == "submodule":
+        git(tmp_path, "init", "-q")
+        git(tmp_path, "-c", "protocol.file.allow=always", "submodule", "add", "-q", project.root.as_uri(), "there")
+    elif subprocess.run(["git", "clone", "-q", "--ref-format=reftable", project.root, tmp_path / "there"]).returncode:
+        pytest.skip("needs git 2.45 or later")
+    there = Project(tmp_path / "there")
+    there.replace(UNITY_RULES, WEAK_RULE, MENDED_RULE)
+    with watching(there, tmp_path / "log", "diff") as screens:
+        shows(screens, "8 games fixed")
+        there.commit()
+        shows(screens, "dev: 0 games fixed")
+
+
+@posix
+def test_on_a_terminal_each_verdict_replaces_the_last(project):
+    reader, writer = os.openpty()
+    environment, shown = os.environ | {"TERM": "xterm"}, b""
+    words = [script("frameport-eval"), "watch"]
+    with subprocess.Popen(words, cwd=project.root, stdout=writer, stderr=writer, env=environment) as run:
+        for verdicts in (1, 2):
+            while shown.count(b"watching for changes") < verdicts:
+                shown += os.read(reader, 65536)
+            project.replace(UNITY_RULES, WEAK_RULE, MENDED_RULE) if verdicts == 1 else run.kill()
+    os.close(reader), os.close(writer)
+    last = shown.decode().rpartition("\x1b[2J")[2]
+    assert last.count("Rules against the catalog") == 1 and "dev strict F1 66.7% -> " in last
