@@ -52,7 +52,8 @@ def call(command, folder, code=0, env=None):
     assert "Traceback" not in done.stderr, done.stderr
     assert code is None or done.returncode == code, done.stdout + done.stderr
     done.on_example = done.stdout.startswith(BANNER)
-    done.stdout = done.stdout.removeprefix(BANNER)
+    if not done.stdout.startswith(f"{BANNER}\n#"):  # in a document, it is part of the text
+        done.stdout = done.stdout.removeprefix(BANNER)
     done.text = " ".join(done.stdout.split())  # free of wrapping and padding
     done.problems = [line for line in done.stderr.splitlines() if "error: " in line or "warning: " in line]
     ran = (line.removeprefix("ran ").partition(": ") for line in done.stderr.splitlines() if line.startswith("ran "))

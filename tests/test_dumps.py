@@ -16,11 +16,11 @@ APK = f"dumps/Quiet Orchard/{DEV}.apk"
 
 @pytest.fixture
 def project(project):
-    """Its analyser logs each APK with its process id, and waits while a file named pause exists."""
+    """Its analyser logs each APK with its process id, and waits if a file named pause holds anything."""
     spy = (
         f"    import os, time\n    log = Path({str(project.root / 'analysed.log')!r})\n"
-        "    while log.with_name('pause').exists() and log.exists() and len(log.read_text().splitlines()) >= 10:\n"
-        "        time.sleep(0.05)\n"
+        "    with log.with_name('pause').open('a') as pause:  # opened for writing, so it is no input\n"
+        "        while pause.tell() and len(log.read_text().splitlines()) >= 10: time.sleep(0.05)\n"
         "    with log.open('a') as file: file.write(f'{apk.stem} {os.getpid()}\\n')\n"
     )
     project.replace(ANALYSER, "    with zipfile", spy + "    with zipfile")
@@ -106,7 +106,7 @@ def test_an_unreadable_apk_is_named_on_every_run_and_skipped(project, crash):
 
 def test_a_killed_run_resumes_and_never_leaves_half_a_snapshot(project, tmp_path):
     shutil.copy(project.root / "analyses.json", project.root / "out.json")
-    project.write("pause", ""), project.write("analysed.log", "")
+    project.write("pause", "x"), project.write("analysed.log", "")
     run = project.start("snapshot", "out.json", "dumps", "--jobs", "1", log=tmp_path / "log")
     wait_for(lambda: len(list(project.cache.glob("_steps/apks/[!.]*"))) == 10)
     workers = run.children(recursive=True)
@@ -155,7 +155,7 @@ def test_paths_that_a_rule_depends_on_are_not_dropped_in_silence(project):
 
 
 def test_dumps_can_be_tried_with_no_checkout(project, tmp_path):
-    assert "Example" in Project(tmp_path).run("eval", "--dumps", project.root / "dumps").stdout
+    assert Project(tmp_path).run("eval", "--dumps", project.root / "dumps").on_example
 
 
 def test_whatever_the_analyser_imports_or_reads_is_part_of_it(project):

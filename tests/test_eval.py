@@ -184,10 +184,16 @@ def test_warnings_follow_the_order_of_the_wanted_recipe(project):
 def test_a_terminal_gets_colour_unless_it_is_turned_off(project, no_color):
     reader, writer = os.openpty()
     environment = os.environ | {"TERM": "xterm", "NO_COLOR": no_color}
-    subprocess.run([script("frameport-eval"), "accept"], cwd=project.root, stdout=writer, env=environment, check=True)
+    subprocess.run(
+        [script("frameport-eval"), "check", "--against=HEAD"],
+        cwd=project.root,
+        stdout=writer,
+        env=environment,
+        check=True,
+    )
     shown = os.read(reader, 4096)
     os.close(reader), os.close(writer)
-    assert b"Accepted" in shown and (b"\x1b[" in shown) == (not no_color)
+    assert b"Check passed" in shown and (b"\x1b[" in shown) == (not no_color)
 
 
 def test_help_and_version(tmp_path):
@@ -206,8 +212,8 @@ def test_the_strict_f1_is_also_given_without_what_the_platform_alone_gets_right(
 
 
 def test_a_patch_that_the_rules_never_pick_is_marked_and_ranked_last(project):
-    last = project.json("eval")["disagreements"][-1]
-    assert last == {"decision": "frame.hw_video_decode", "missed": 2, "wrong": 0, "right": 0, "never_picked": True}
+    ranked = [(one["decision"], one["missed"], one["never_picked"]) for one in project.json("eval")["disagreements"]]
+    assert ranked[-2:] == [("frame.hw_video_decode", 2, True), ("device.foveation", 1, True)] and not ranked[-3][2]
     assert "frame.hw_video_decode 2 - - the rules pick it for no game" in project.run("eval", "--verbose").text
 
 

@@ -146,7 +146,7 @@ def test_a_shallow_clone_dates_nothing_to_its_boundary(project, tmp_path, clean_
     git(tmp_path, "clone", "-q", "--depth", "2", project.root.as_uri(), "shallow")
     shallow = Project(tmp_path / "shallow")
     for _ in range(2):
-        assert "note: 25 intro dates are unknown, since the clone is shallow" in shallow.run("eval").stderr
+        assert "note: 28 intro dates are unknown, since the clone is shallow" in shallow.run("eval").stderr
     assert {patch for patch, day in json.loads(shallow.read(FILE)).items() if day} == {"frame.stable_android_id"}
     git(shallow.root, "fetch", "-q", "--unshallow")
     assert shallow.results() == clean_reports
@@ -159,7 +159,7 @@ def test_without_a_history_dates_are_unknown(project, tmp_path, case):
     if case == "it has no commits":
         git(project.root, "init", "-q")
     done = project.run("eval", env={"PATH": str(tmp_path)} if case == "git is not installed" else {})
-    assert f"note: 26 intro dates are unknown, since {case}" in done.stderr
+    assert f"note: 29 intro dates are unknown, since {case}" in done.stderr
     assert "No intro dates are known" in done.stdout
     dated = project.report()["headline_dated"]
     assert dated["gaps"] == dated["inherited_gaps"] != {}

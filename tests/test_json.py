@@ -128,7 +128,7 @@ def test_github_gets_annotations_on_the_files_at_fault(project):
     [annotation] = (
         line for line in project.run("lint", "--format", "github", code=1).stdout.splitlines() if "::warn" in line
     )
-    assert annotation.startswith(f"::warning file={recipe(DEV)},line=9::unknown patch frame.100%25::x")
+    assert annotation.startswith(f"::warning file={recipe(DEV)},line=10::unknown patch frame.100%25::x")
     project.set_recipe(RALLY, frame=[])
     project.replace(UNITY_RULES, ">= 4", ">= 8")
     printed = project.run("check", "--against", "HEAD", "--format", "github", code=1).stdout

@@ -108,7 +108,8 @@ def test_two_candidates_lines_can_go_into_one_recipe(project, open_page):
 def test_nothing_is_off_screen_on_a_phone(project, open_page):
     page = open_page(project, "--points", "4", width=390)
     page.evaluate("document.querySelectorAll('details').forEach(one => one.open = true)")
-    outside = "all => all.filter(e => e.getBoundingClientRect().right > 390 || e.getBoundingClientRect().left < 0).map(e => e.outerHTML)"
+    outside = """all => all.filter(e => e.getBoundingClientRect().right > 390 || e.getBoundingClientRect().left < 0)
+        .map(e => e.outerHTML)"""
     assert (
         page.locator("#scores td, svg *, .legend li, #history td, #candidates td, #candidates code").evaluate_all(
             outside

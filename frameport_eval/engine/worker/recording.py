@@ -11,6 +11,7 @@ import site
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from importlib.machinery import FileFinder
 from typing import Any
 
 from . import looks
@@ -113,6 +114,8 @@ class Recorder:
         for owner, names in ((os, ("stat", "lstat", "access")), (os.path, _PATH_TESTS)):
             for name in names:
                 _replace(owner, name, _calling(looking("presence"), getattr(owner, name)))
+        finding = _calling(lambda finder, *_: self.note("modules", finder.path), FileFinder.find_spec)
+        _replace(FileFinder, "find_spec", finding)  # for code that searches a folder without importing
         self._watch_environment()
         sys.meta_path.insert(0, self)
 

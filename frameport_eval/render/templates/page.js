@@ -30,7 +30,7 @@ const code = (text) => make("code", {}, text);
 const head = (titles) => make("thead", {}, make("tr", {}, ...titles.map((title) => make("th", { scope: "col" }, ...[title].flat()))));
 // On a narrow screen each row becomes a card, and each cell shows its column's title.
 function row(titles, cells, properties = {}) {
-  const filled = cells.map((cell) => make("td", {}, make("div", {}, ...[cell].flat())));
+  const filled = cells.map((cell) => make("td", {}, Array.isArray(cell) ? make("div", {}, ...cell) : cell));
   filled.forEach((cell, index) => (cell.dataset.title = titles[index]));
   return make("tr", properties, ...filled);
 }

@@ -13,7 +13,7 @@ from ..core.paths import home
 class Dump(NamedTuple):
     name: str
     apk: Path
-    data_dir: Path | None  # the folder beside the APK that is named after its package
+    data_dir: Path | None = None  # the folder beside the APK that is named after its package
     data_files: list[Path] | None = None
 
     def data_bytes(self) -> int:
