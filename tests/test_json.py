@@ -28,7 +28,7 @@ def of_eval(result):
 
 def of_diff(result):
     yield f"{result['overall']['fixed']} games fixed, {result['overall']['broken']} broken"
-    yield f"{result['builds']['rebuilds']} will be offered a rebuild. WORSE for {result['worse_games']} games"
+    yield f"{result['builds']['rebuilds']} will be offered a rebuild. Overall: WORSE for {result['worse_games']} games"
     yield from (result["base"]["commit"][:8], *(package for row in result["players"] for package in row["packages"]))
     yield from (f"{game['title']} {change['decision']}" for game in result["games"] for change in game["changes"])
 

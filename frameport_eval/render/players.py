@@ -33,7 +33,7 @@ def verdict(diff: Diff) -> Styled:
         text += f"; {builds['rebuilds']} will be offered a rebuild"
     elif parts and not builds["unknown"]:
         text += "; the checkout cannot say who will be offered a rebuild"
-    worse = f" WORSE for {count(diff['worse_games'], 'game')}." if diff["worse_games"] else ""
+    worse = f" Overall: WORSE for {count(diff['worse_games'], 'game')}." if diff["worse_games"] else ""
     return Styled(f"Players: {text}.{worse}", "bad" if worse else "bold")
 
 
