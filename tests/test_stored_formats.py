@@ -1,4 +1,4 @@
-"""Files as earlier releases wrote them keep opening whole. `formats/` has a folder for each such commit."""
+"""Files as earlier releases wrote them keep opening whole. `formats/` has a folder for each."""
 
 import json
 import shutil
@@ -29,3 +29,10 @@ def test_a_version_1_baseline_passes_unchanged_code_and_fails_a_loss(project):
     assert "Check passed" in project.run("check").stdout
     project.replace("src/frameport/patches/settings.py", "libOVRPlugin.so", "nothing")
     assert "adapter.haptic_fix" in project.run("check", code=1).stdout
+
+
+def test_a_version_2_baseline_opens_whole(project):
+    shutil.copytree(FIRST.with_name("baseline-2"), project.root, dirs_exist_ok=True)
+    assert "is left as it is" in project.run("accept").text
+    project.set_recipe("org.example.glacier_karaoke", frame=[])
+    assert "through a recipe edit with no new date" in project.run("check", code=1).text
