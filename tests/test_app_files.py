@@ -78,7 +78,7 @@ def test_add_prefers_an_original_then_the_newer_analyser_and_loses_no_row(projec
         entry(project, converted, is_overport_output=False),
         entry(project, DEV, **newer),
         entry(project, NO_RECIPE, is_overport_output=True, **newer),
-        entry(project, same),
+        entry(project, same, extra={"analysis_version": 1}),
     )
     fresh = entry(project, DEV)
     fresh["package"] = fresh["analysis"]["package"] = "org.example.fresh"

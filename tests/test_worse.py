@@ -56,7 +56,8 @@ def test_the_old_recipe_on_todays_engine_tells_the_cause(middle, cause):
 
 
 def test_an_engine_that_cannot_build_the_old_recipe_is_the_cause():
-    assert [one.cause for one in build_changes(build(A), build(), build(crash="KeyError"))] == ["rules"]
+    crashed = build(crash="KeyError", status="")
+    assert [one.cause for one in build_changes(build(A), build(X), crashed)] == ["rules", "rules"]
 
 
 @pytest.mark.parametrize(
@@ -116,6 +117,18 @@ def test_a_date_does_not_excuse_what_the_rules_did():
     assert found(comparison(old, new, {GAME: build(X)}, {GAME: build()}, {GAME: build()})) == [
         ("lost", "adapter.x", "rules")
     ]
+
+
+def test_a_value_that_both_causes_changed_fails_unless_the_game_is_now_unsupported():
+    before, after, middle = ({GAME: build({"adapter.x": {"value": value}})} for value in (1, 2, 3))
+    both = comparison(state(), state(verified=TODAY), before, after, middle)
+    assert found(both) == [("changed", "adapter.x", "rules and recipe")]
+    assert found(comparison(state(), state(verified=TODAY, status="unsupported"), before, after, middle)) == []
+
+
+def test_a_new_default_that_a_flat_app_rightly_lacks_fixes_nothing():
+    old, new = (inputs([recipe()], {GAME: suggestion(defaults=d, flat=True)}) for d in ([], ["frame.core"]))
+    assert [change["effect"] for change in comparison(old, new).decisions[GAME]] == ["neutral"]
 
 
 def test_an_addition_a_first_recipe_and_a_dated_unsupported_pass():
