@@ -6,7 +6,19 @@ from .records import Commit, Head
 from .results import Figures, Verdict
 
 Cause = Literal["rules", "recipe", "rules and recipe"]  # "rules" takes in the engine
-FindingKind = Literal["crash", "warning", "lost", "changed", "gained", "right", "disagreement", "unscored", "deleted"]
+FindingKind = Literal[
+    "crash",
+    "unknown",
+    "warning",
+    "lost",
+    "changed",
+    "gained",
+    "unsuggested",
+    "right",
+    "disagreement",
+    "unscored",
+    "deleted",
+]
 
 
 class Finding(TypedDict):

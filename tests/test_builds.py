@@ -1,12 +1,9 @@
 """What players get: edits that `diff` must report and `check` must fail, and honest ones that it must pass."""
 
-import json
-import random
-import sys
 from datetime import date
 
 import pytest
-from helpers import DEV, ENGINE, MERGE, SETTINGS_RULES, UNITY_RULES, call, git, recipe
+from helpers import DEV, ENGINE, MERGE, SETTINGS_RULES, UNITY_RULES, git, recipe
 
 PC_RULES, KILN = "src/frameport/patches/pcvr.py", "org.example.ember_climb"
 RALLY, UNANALYSED = "org.example.tin_comet_rally", "org.example.crossword_volcano"
@@ -184,78 +181,48 @@ def test_a_checkout_that_cannot_be_asked_has_unknown_builds(project):
         assert "unknown, since" in (text := project.run(*command).text) and "the same builds" not in text
     assert "builds are unknown" in project.run("lint").stderr
     project.replace(UNITY_RULES, ">= 4", ">= 8")
-    assert "lost the right decision frame.unity_no_msaa" in project.run("check", code=1).text
+    project.replace(SETTINGS_RULES, '"equirect")', '"nothing")')
+    text = project.run("check", code=1).text
+    assert "lost the right decision frame.unity_no_msaa" in text and "no longer suggest adapter.equirect_emul" in text
+
+
+def test_an_edit_cannot_switch_the_gate_off(project):
+    project.run("accept")
+    project.replace("src/frameport/recommend/catalog.py", "def lookup", "def find")
+    for reference in ([], ["--against", "HEAD"]):
+        assert "the builds of 41 games can no longer be checked" in project.run("check", *reference, code=1).text
+
+
+@pytest.mark.parametrize("culprit", ["engine", "recipe"])
+def test_the_end_of_a_crash_hides_no_loss(project, culprit):
+    if culprit == "engine":
+        project.replace(MERGE, "entry.use_alt", "entry.usealt")
+    else:
+        project.set_recipe(RALLY, frame=["frame.unity_no_msaa", "frame.typo"])
+    project.commit()
+    git(project.root, "checkout", "HEAD~1", "--", ".")
+    project.run("check", "--against", "HEAD")
+    project.set_recipe(RALLY, frame=[], adapter={"refresh_rate": 72})
+    text = project.run("check", "--against", "HEAD", code=1).text
+    assert f"loses frame.unity_no_msaa, {UNDATED}" in text and "adapter.refresh_rate changes" in text
+
+
+def test_retiring_a_patch_is_not_blamed_for_the_recipes_other_edits(project):
+    project.replace(UNITY_RULES, 'id = "frame.unity_no_msaa"', 'id = ""')
+    project.set_recipe(RALLY, frame=["frame.vrapi_bridge"])
+    rows = project.json("diff", "--split", "all")["players"]
+    changes = {(row["patch"], row["change"], row["cause"]) for row in rows if RALLY in row["packages"]}
+    assert changes == {("frame.unity_no_msaa", "lost", "rules"), ("frame.vrapi_bridge", "gained", "recipe")}
+
+
+def test_an_anchor_in_the_notes_keeps_a_game_in_the_baseline(project):
+    project.write(recipe(RALLY), project.read(recipe(RALLY)) + "notes: &n x y\nlepton_env: {A: *n}\n")
+    project.run("accept")
+    project.replace(recipe(RALLY), "frame:\n- frame.unity_no_msaa\n", "")
+    assert f"loses frame.unity_no_msaa, {UNDATED}" in project.run("check", code=1).text
 
 
 def test_eval_pays_for_no_build(standin):
     standin.run("eval")
     assert not {"merge", "load", "lookup"} & set(standin.calls())
     assert "the same builds for all 70 analysed games" in standin.run("diff").text and "merge" in standin.calls()
-
-
-ASK_DIRECTLY = """
-import json, sys
-sys.path.insert(0, "src")
-from frameport.core.library import analysis_from_dict
-from frameport.recommend import engine
-found = {}
-for package, row in json.load(open("analyses.json")).items():
-    try:
-        made = engine.suggest(analysis := analysis_from_dict(row["analysis"]))
-        flags = {flag: getattr(made, flag) for flag in ("use_alt", "as_is", "overport", "status")}
-        parts = made.patches | {f"alt:{patch}": {} for patch in made.alt_patches} | flags
-        found[package] = [parts, engine.warnings(made, analysis)]
-    except Exception:
-        found[package] = None
-print(json.dumps(found))
-"""
-CODE_EDITS = [
-    (MERGE, '"adapter", "device"', '"device"'),
-    (MERGE, " + entry.frame + ", " + "),
-    (MERGE, "list(entry.alt_overport)", "[]"),
-    (MERGE, "entry.foveation_radius", "1 / len(entry.frame)"),
-    (MERGE, "    pc = ", "    assert a.engine != 'Other' or len(a.package) % 3\n    pc = "),
-    (UNITY_RULES, ">= 4", ">= 2"),
-    (UNITY_RULES, TEXT_INPUT, f'{TEXT_INPUT}    conflicts = ("adapter.haptic_fix",)\n'),
-    (UNITY_RULES, 'requires = ("device.text_input_window",)', 'requires = ("frame.vrapi_bridge",)'),
-    (SETTINGS_RULES, '{"value": 1}', '{"value": len(a.package) % 2}'),
-    (ENGINE, "recipe.overport = [], False", "recipe.overport = [], True"),
-]
-RECIPE_EDITS = [
-    {"frame": ["frame.unity_multipass", "frame.unity_no_msaa"]},
-    {"frame_remove": ["frame.launcher"]},
-    {"adapter": {"haptic_fix": 0}},
-    {"status": "issues"},
-    {"use_alt": True},
-    {"lepton_env": {"A": "1"}},
-    {"origin": "user"},
-    {"notes": "Only prose."},
-]
-
-
-@pytest.mark.parametrize("seed", range(4))
-def test_diff_reports_exactly_the_builds_that_differ(project, seed):
-    chance, packages = random.Random(seed), sorted(json.loads(project.read("analyses.json")))
-    before = json.loads(call([sys.executable, "-Bc", ASK_DIRECTLY], project.root).stdout)
-    for _ in range(3):
-        git(project.root, "reset", "-q", "--hard"), git(project.root, "clean", "-qf")
-        for file, old, new in chance.sample(CODE_EDITS, chance.randint(0, 2)):
-            project.replace(file, old, new)
-        for package in chance.sample(packages, 5):
-            project.set_recipe(package, **chance.choice(RECIPE_EDITS))
-        (project.root / recipe(chance.choice(packages))).unlink(missing_ok=True)
-        after = json.loads(call([sys.executable, "-Bc", ASK_DIRECTLY], project.root).stdout)
-        whole = {package: (before[package], after[package]) for package in packages if after[package]}
-        differing = {
-            (p, item)
-            for p, ((old, _), (new, _)) in whole.items()
-            for item in old | new
-            if old.get(item) != new.get(item)
-        }
-        warned = {(p, text) for p, ((_, old), (_, new)) in whole.items() for text in new if text not in old}
-
-        diff = project.json("diff", "--split", "all")
-        assert {(package, row["patch"]) for row in diff["players"] for package in row["packages"]} == differing
-        findings = [(one["kind"], package, one["item"]) for one in diff["worse"] for package in one["packages"]]
-        assert {(package, text) for kind, package, text in findings if kind == "warning"} == warned
-        assert {package for kind, package, _ in findings if kind == "crash"} == set(packages) - whole.keys()

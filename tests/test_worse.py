@@ -41,6 +41,8 @@ def report(compared):
         (X, {"adapter.x": {"value": 0.5}}, "changed", "from 1 to 0.5"),
         ({"p": {"env": {"A": "1"}}}, {"p": {"env": {"A": "1", "B": "2"}}}, "gained", "in B"),
         ({"p": {"env": {"A": "1", "B": "2"}}}, {"p": {"env": {"A": "1"}}}, "changed", "in B"),
+        ({"p": {"env": "A=1"}}, {"p": {"env": "A=1\nB=2"}}, "gained", "in env"),
+        ({"p": {"files": {"a": "x"}}}, {"p": {"files": {"a": "x\ny"}}}, "changed", "in a"),
         ({"p": {"files": {"a.cfg": "x\n"}}}, {"p": {"files": {"a.cfg": "y\n"}}}, "changed", "in a.cfg"),
     ],
 )
@@ -124,6 +126,19 @@ def test_a_value_that_both_causes_changed_fails_unless_the_game_is_now_unsupport
     both = comparison(state(), state(verified=TODAY), before, after, middle)
     assert found(both) == [("changed", "adapter.x", "rules and recipe")]
     assert found(comparison(state(), state(verified=TODAY, status="unsupported"), before, after, middle)) == []
+
+
+def test_a_game_that_becomes_supported_is_protected_at_once():
+    old, new = state(status="unsupported"), state(verified=TODAY)
+    assert found(comparison(old, new, {GAME: build(A)}, {GAME: build()}, {GAME: build()})) == [
+        ("lost", "frame.a", "rules")
+    ]
+
+
+def test_a_new_patch_whose_rule_does_not_fire_fixes_nothing():
+    new = state(frame=["frame.a"], dates={"frame.a": TODAY})
+    old = new._replace(rules=new.rules | {"registry": {}})
+    assert [change["effect"] for change in comparison(old, new).decisions[GAME]] == ["neutral"]
 
 
 def test_a_new_default_that_a_flat_app_rightly_lacks_fixes_nothing():

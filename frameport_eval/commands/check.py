@@ -76,15 +76,22 @@ def _require_baseline(job: Job) -> None:
 def _annotations(job: Job, found: Check, most: int) -> Iterator[Problem]:
     """What a recipe edit did is shown on that recipe."""
     from ..render import findings, gate
+    from ..scoring.worse import NEVER_ALLOWED
 
     files = names_by_package(job.load(a.RECIPE_FILES))
     otherwise = "if that is meant, " + ("use the setting allow" if job.settings.against else "run accept")
     for finding in (finding for finding in found["worse"] if not finding["allowed"]):
         dated = findings.date_hint([finding])
-        hint = findings.DATE_IT if dated else "fix the code or the recipe" if finding["kind"] == "crash" else otherwise
+        hint = (
+            findings.DATE_IT
+            if dated
+            else "fix the code or the recipe"
+            if finding["kind"] in NEVER_ALLOWED
+            else otherwise
+        )
         edited = [files[package] for package in finding["packages"] if dated and package in files]
         for file in [os.path.join(job.settings.catalog, name) for name in edited] or [""]:
-            yield Problem("error", findings.sentence(finding, most), hint, file)
+            yield Problem("error", findings.sentence(finding, most, not job.settings.against), hint, file)
     yield from (Problem("error", gate.shortfall(floor), otherwise) for floor in found["floors"] if not floor["passed"])
 
 

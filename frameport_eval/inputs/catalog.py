@@ -1,7 +1,8 @@
 """A folder of recipes to recipes. A file is parsed only if its bytes are new."""
 
 import os
-from collections.abc import Mapping
+import re
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from ..settings import RECIPE_MEGABYTES
 from .source import walk
 
 Contents = Mapping[str, RecipeFile | bytes | str]  # path -> the file if it is known, its bytes, or why there are none
+_ALIAS = re.compile(r"[\s\[{,]\*\w")
 _PROSE = ("notes", "details", "source_hint")
 
 
@@ -106,6 +108,8 @@ def names_by_package(files: Mapping[str, RecipeFile]) -> dict[str, str]:
 def without_prose(text: str, keys: Mapping[str, int]) -> str:
     """A recipe's text less its comments and notes, which change no build. `keys` gives each key's line."""
     lines = text.encode("latin-1").decode("utf-8-sig", "replace").replace("\r\n", "\n").splitlines(keepends=True)
+    if _ALIAS.search(text):  # its anchor may stand in the prose
+        keys = {}
     starts = {line: key for key, line in keys.items()}
     kept, in_prose = [], False
     for number, line in enumerate(lines, 1):
@@ -114,3 +118,19 @@ def without_prose(text: str, keys: Mapping[str, int]) -> str:
         if not in_prose and not line.startswith("#"):
             kept.append(line)
     return "".join(kept).encode().decode("latin-1")
+
+
+def without_patches(text: str, patches: Collection[str]) -> str:
+    """A recipe's text with these ids taken out of its lists and its adapter settings."""
+    import yaml
+
+    try:
+        recipe = yaml.safe_load(text.encode("latin-1"))
+    except (yaml.YAMLError, ValueError):
+        return text
+    for key, held in recipe.items():
+        if isinstance(held, list):
+            recipe[key] = [item for item in held if str(item) not in patches]
+        elif key == "adapter" and isinstance(held, dict):
+            recipe[key] = {setting: value for setting, value in held.items() if f"adapter.{setting}" not in patches}
+    return yaml.safe_dump(recipe, sort_keys=False)

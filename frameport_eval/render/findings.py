@@ -17,12 +17,15 @@ _CAUSES = {
 }
 
 
-def sentence(finding: Finding, most: int) -> str:
-    """It names at most `most` games."""
+def sentence(finding: Finding, most: int, baseline: bool = False) -> str:
+    """It names at most `most` games. A `baseline` may be of other analyses than today's."""
     number, item, detail, cause = finding["games"], finding["item"], finding["detail"], _CAUSES[finding["cause"]]
+    cause += " (or a new analysis)" * (baseline and finding["cause"] == "rules")
     games, what = count(number, "game"), f"{item} {detail}".strip()
     text = {
         "crash": f"the engine raises for {games}{f', {detail}' if detail else ''} ({item})",
+        "unknown": f"the builds of {games} can no longer be checked ({item})",
+        "unsuggested": f"the rules no longer suggest {item} as they did, for {games}",
         "warning": f'{count(number, "game gets", "games get")} the new warning "{item}"',
         "lost": f"{count(number, 'game loses', 'games lose')} {item}{cause}",
         "gained": f"{count(number, 'game gains', 'games gain')} {what}{cause}",
@@ -35,9 +38,9 @@ def sentence(finding: Finding, most: int) -> str:
     return f"{text}: {some(finding['packages'], most, number - len(finding['packages']))}"
 
 
-def lines(findings: Iterable[Finding], most: int) -> Iterator[Line]:
+def lines(findings: Iterable[Finding], most: int, baseline: bool = False) -> Iterator[Line]:
     for finding in findings:
-        text = sentence(finding, most)
+        text = sentence(finding, most, baseline)
         yield Line(Styled(f"- allowed: {text}", "dim") if finding["allowed"] else f"- {text}")
 
 

@@ -6,6 +6,7 @@ from ..changes import Check, Floor
 from ..errors import count
 from ..records import Baseline, Commit
 from ..scoring.gate import passes
+from ..scoring.worse import NEVER_ALLOWED
 from . import findings
 from .blocks import Block, Line, Styled, moved_line, percent
 
@@ -30,7 +31,7 @@ def shortfall(floor: Floor) -> str:
 
 
 def _failures(check: Check, most: int) -> Iterator[Line]:
-    yield from findings.lines(check["worse"], most)
+    yield from findings.lines(check["worse"], most, bool(check["baseline_version"]))
     yield from (Line(f"- {shortfall(floor)}") for floor in check["floors"] if not floor["passed"])
 
 
@@ -80,7 +81,9 @@ def checked(check: Check, against: Commit | None, warnings: int, most: int) -> I
     yield from moved_line(check["moved_to_holdout"])
     yield from findings.date_hint(check["worse"])
     failing = [finding for finding in check["worse"] if not finding["allowed"]]
-    if any(finding["kind"] != "crash" for finding in failing) or not all(f["passed"] for f in check["floors"]):
+    if any(finding["kind"] not in NEVER_ALLOWED for finding in failing) or not all(
+        f["passed"] for f in check["floors"]
+    ):
         how = "name its patch or package in the setting allow (--allow)" if against else "run accept"
         yield Line(f"If {'any other' if findings.date_hint(failing) else 'a'} change is meant, {how}.")
     if any(finding["games"] > len(finding["packages"]) for finding in failing):

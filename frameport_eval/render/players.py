@@ -31,6 +31,7 @@ def verdict(diff: Diff) -> Styled:
     )
     if builds["rebuilds"] or (parts and builds["rebuilds"] == 0):
         text += f"; {builds['rebuilds']} will be offered a rebuild"
+        text += ", not counting games with no analysis" * any(row["kind"] == NO_ANALYSIS for row in diff["players"])
     elif parts and not builds["unknown"]:
         text += "; the checkout cannot say who will be offered a rebuild"
     worse = f" Overall: WORSE for {count(diff['worse_games'], 'game')}." if diff["worse_games"] else ""
@@ -60,7 +61,7 @@ def section(diff: Diff, most: int) -> Iterator[Block]:
         yield Line(Styled(f"{len(others) - most} more: see verbose=1 or diff.json.", "dim"))
     if rows:
         yield from limited(Table(("Part of the build", "Change", "Through", "Games"), rows), most)
-        yield from [Line(Styled("A change in capitals fails check.", "dim"))] * any(key[-1] for key in groups)
+        yield from [Line(Styled("A change in capitals counts as worse.", "dim"))] * any(key[-1] for key in groups)
     yield from findings.date_hint(diff["worse"])
     yield from _recipes(diff, most)
 

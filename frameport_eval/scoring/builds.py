@@ -31,6 +31,8 @@ def items(build: Build) -> Items:
 
 def build_changes(before: Build, after: Build, with_old_recipe: Build | None) -> list[BuildChange]:
     """`with_old_recipe` is what today's engine makes of the old recipe, if that was edited. It tells the cause."""
+    if before["crash"] and with_old_recipe:  # the end of a crash must not hide what the recipe edit took
+        before = with_old_recipe
     if before["crash"] or after["crash"] or (old := items(before)) == (new := items(after)):
         return []
     # An engine that can no longer build the old recipe has itself taken away what the edit removed.
@@ -48,10 +50,12 @@ def _change(was: Value, now: Value) -> Literal["lost", "changed", "gained"]:
     return "lost" if now is None else "gained" if was is None or _extends(now, was) else "changed"
 
 
-def _extends(now: Value, was: Value) -> bool:
+def _extends(now: Value, was: Value, name: str = "") -> bool:
     """Whether `now` has all that `was` had, as when a recipe sets one more variable."""
     if isinstance(now, dict) and isinstance(was, dict):
-        return all(key in now and _extends(now[key], held) for key, held in was.items())
+        return all(key in now and _extends(now[key], held, key) for key, held in was.items())
+    if name == "env" and isinstance(now, str) and isinstance(was, str):  # variables, one a line
+        return set(was.splitlines()) < set(now.splitlines()) or now == was
     return bool(now == was)
 
 

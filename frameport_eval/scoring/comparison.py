@@ -1,10 +1,10 @@
 """The working tree beside a reference: every decision and build that differs. `diff` and `check` both start here."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Literal, NamedTuple
 
 from ..changes import Change
-from ..records import Build, Builds, Calendar, Edits, Recipe, Reference
+from ..records import Build, Builds, Calendar, Edits, Patches, Recipe, Reference
 from ..results import ScoredGame, Verdict
 from .builds import ALT, BuildChange, build_changes
 from .evaluation import Inputs, score_games
@@ -43,9 +43,13 @@ def compare(
     }
     before, after, middle = reference["builds"]["games"], builds["games"], edits["with_old_recipe"]
     changed = {p: build_changes(before[p], after[p], middle.get(p)) for p in after if p in before}
-    for package in edits["blank"].keys() & middle.keys():
-        recipes_then_and_now = old.recipes[package], new.recipes[package]
-        changed[package] = _blank_changes(middle[package], edits["blank"][package], *recipes_then_and_now)
+    for package in middle.keys() & old.recipes.keys() & new.recipes.keys():
+        then, today = middle[package], after.get(package) or edits["blank"][package]
+        if package not in after:
+            changed[package] = build_changes(then, today, then)
+        if package not in after or (then["crash"] and before[package]["crash"]):
+            known = {change.item for change in changed[package]}
+            changed[package] += (one for one in _dropped(package, old, new, today) if one.item not in known)
     return Comparison(
         old=old,
         new=new,
@@ -61,15 +65,21 @@ def compare(
     )
 
 
-def _blank_changes(before: Build, after: Build, old: Recipe, new: Recipe) -> list[BuildChange]:
-    """A blank analysis suits few patches, so one that the recipe stops listing counts as lost in any case."""
+def _dropped(package: str, old: Inputs, new: Inputs, build: Build) -> Iterator[BuildChange]:
+    """What a recipe has stopped listing or setting, for when no earlier build can show it.
 
-    def listed(recipe: Recipe) -> set[str]:
-        return {*recipe["add"], *recipe["settings"], *(ALT + patch for patch in recipe["alt"])}
+    A blank analysis suits few patches, and a recipe that crashed has no build. An id that was unknown is no loss.
+    """
 
-    found = build_changes(before, after, before)
-    dropped = listed(old) - listed(new) - after["patches"].keys() - {change.item for change in found}
-    return [*found, *(BuildChange(item, "lost", "", "recipe") for item in sorted(dropped))]
+    def listed(recipe: Recipe) -> Patches:
+        return {item: {} for item in (*recipe["add"], *(ALT + patch for patch in recipe["alt"]))} | recipe["settings"]
+
+    was, now = listed(old.recipes[package]), listed(new.recipes[package])
+    for item in (item for item in was if item.removeprefix(ALT) in old.rules["registry"]):
+        if item not in now and item not in build["patches"]:
+            yield BuildChange(item, "lost", "", "recipe")
+        elif item.startswith("adapter.") and item in now and was[item] != now[item]:
+            yield BuildChange(item, "changed", "", "recipe")
 
 
 def by_package(games: Iterable[ScoredGame]) -> Scored:
@@ -93,6 +103,8 @@ def verdict_changes(before: list[Verdict], after: list[Verdict]) -> list[Change]
 
 
 def _effect(was: Verdict | None, now: Verdict | None) -> Literal["fixed", "broken", "neutral"]:
+    if was and now and was["got"] is None and now["got"] is None:  # only its date, or its being known, has changed
+        return "neutral"
     if _worse(was, now):
         return "broken"
     # A right `remove:` also appears when the default itself does, which fixes nothing.

@@ -27,7 +27,7 @@ def check(
         now = gate.decisions(games[package])
         harms += _harms(package, was, now, inputs)
         improved += bool(set(was["disagreements"]) - set(now["disagreements"]) or set(now["right"]) - set(was["right"]))
-    new_games, other_causes = len(games.keys() - baseline["games"].keys()), any(h.kind != "lost" for h in harms)
+    new_games, other_causes = len(games.keys() - baseline["games"].keys()), any(h.kind != "unsuggested" for h in harms)
     return {
         "baseline_version": 1,
         "builds_unknown": builds["unknown"],
@@ -53,7 +53,7 @@ def _harms(package: str, was: BaselineGame, now: BaselineGame, inputs: Inputs) -
         yield Harm(package, "disagreement", text, outcome, patches=(_patch(text),))
     for text in set(was["given"]) - unlisted:
         if _patch(text) not in (*recipe["add"], *recipe["settings"]):
-            yield Harm(package, "lost", text, patches=(_patch(text),))
+            yield Harm(package, "unsuggested", text, patches=(_patch(text),))
 
 
 def _labels(patch: str, params: Params) -> list[str]:

@@ -8,10 +8,12 @@ from ..changes import Cause, Finding, FindingKind
 from ..records import Build, Recipe
 from .builds import BuildChange
 from .comparison import Comparison
+from .dated import is_inherited
 from .evaluation import Inputs
 from .verdicts import verdict_label
 
 STILL = "as before"  # the detail of a crash that the reference had too
+NEVER_ALLOWED = ("crash", "unknown")
 
 
 class Harm(NamedTuple):
@@ -28,6 +30,7 @@ class Harm(NamedTuple):
 def harms(comparison: Comparison, today: str) -> Iterator[Harm]:
     yield from crashes(comparison.before, comparison.after)
     yield from _warnings(comparison)
+    yield from _without_builds(comparison) if comparison.builds_unknown else ()
     for package, changed in comparison.builds.items():
         for change in changed:
             if is_harmful(package, change, comparison, today):
@@ -46,7 +49,7 @@ def is_harmful(package: str, change: BuildChange, comparison: Comparison, today:
     old, new = comparison.old.recipes.get(package), comparison.new.recipes.get(package)
     if not (old and new):
         return False
-    by_rules = change.cause != "recipe" and "unsupported" not in (old["status"], new["status"])
+    by_rules = change.cause != "recipe" and new["status"] != "unsupported"
     by_recipe = change.cause != "rules" and change.change != "gained" and not is_dated(old, new, today)
     return by_rules or by_recipe
 
@@ -82,6 +85,22 @@ def _warnings(comparison: Comparison) -> Iterator[Harm]:
                 yield Harm(package, "warning", warning, patches=_named(warning, comparison.titles))
 
 
+def _without_builds(comparison: Comparison) -> Iterator[Harm]:
+    """An edit must not switch the gate off. And a pick that no decision covers can still be seen to vanish."""
+    old, new = comparison.old, comparison.new
+    if not comparison.after:
+        yield from (Harm(package, "unknown", comparison.builds_unknown) for package in comparison.before)
+    registry = old.rules["registry"]
+    for package in (package for package, game in comparison.between.items() if game["status"] != "unsupported"):
+        recipe = new.recipes[package]
+        was, now = (side.rules["suggestions"][package]["got"]["patches"] for side in (old, new))
+        for patch in (patch for patch in was if patch in registry and was[patch] != now.get(patch)):
+            if is_inherited(patch, recipe, registry) or (
+                registry[patch]["default_on"] and patch not in recipe["remove"]
+            ):
+                yield Harm(package, "unsuggested", patch, cause="rules", patches=(patch,))
+
+
 def _named(warning: str, titles: Mapping[str, str]) -> tuple[str, ...]:
     def says(name: str) -> bool:
         return bool(name and name in warning and re.search(rf"(?<![\w.]){re.escape(name)}(?!\w)", warning))
@@ -105,7 +124,7 @@ def findings(found: Iterable[Harm], allow: Collection[str]) -> list[Finding]:
     """The same harm to several games is one finding. The gravest come first, and those that are allowed last."""
     groups: dict[tuple[FindingKind, str, str, Cause | None, bool], set[str]] = {}
     for harm in found:
-        allowed = harm.kind != "crash" and any(name in allow for name in (harm.package, *harm.patches))
+        allowed = harm.kind not in NEVER_ALLOWED and any(name in allow for name in (harm.package, *harm.patches))
         groups.setdefault((harm.kind, harm.item, harm.detail, harm.cause, allowed), set()).add(harm.package)
     rows = [
         Finding(kind=kind, item=item, detail=detail, cause=cause, allowed=allowed, games=len(p), packages=sorted(p))

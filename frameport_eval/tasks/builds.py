@@ -28,7 +28,7 @@ def task__builds() -> TaskDict:
 
 def task_edits() -> Iterator[TaskDict]:
     for name in references():
-        results = paths(a.REFERENCE[name], a.BUILDS, a.FROZEN, a.RECIPES, a.RECIPE_FILES)
+        results = paths(a.REFERENCE[name], a.BUILDS, a.FROZEN, a.RECIPES, a.RECIPE_FILES, a.REGISTRY)
         yield {
             "basename": f"_edits:{name}",
             "doc": "give today's engine the old form of each edited recipe",
@@ -89,9 +89,12 @@ def try_old_recipes(name: str, job: Job) -> None:
         analyses = frozen_analyses(job) if in_doubt else {}
         blank = {package: builds.blank_analysis(package, recipes[package]["pc"]) for package in unanalysed}
         asked = {package: analyses[package] for package in in_doubt} | {p: blank[p] for p in blank if p in old}
+        # Today's engine would raise on a patch that has been retired, and so hide what else the edit did.
+        retired = reference["rules"]["registry"].keys() - job.load(a.REGISTRY).keys()
+        texts = [catalog.without_patches(old[p], retired) if retired and old[p] else old[p] for p in asked if p in old]
         with job.engine("builds") as worker:
             builds.why_unknown(worker)
-            found["with_old_recipe"] = builds.builds(worker, asked, _as_catalog([old[p] for p in asked if p in old]))
+            found["with_old_recipe"] = builds.builds(worker, asked, _as_catalog(texts))
             found["blank"] = builds.builds(worker, blank, _as_catalog([new[package] for package in blank]))
     job.save(a.EDITS[name], found)
 

@@ -58,6 +58,7 @@ def task_checks() -> Iterator[TaskDict]:
 
 def compare(job: Job, name: str) -> "Comparison":
     from ..scoring import comparison
+    from ..scoring.builds import FLAGS
     from .past_rules import PastCalendars
 
     reference, new = job.load(a.REFERENCE[name]), inputs(job)
@@ -65,7 +66,7 @@ def compare(job: Job, name: str) -> "Comparison":
     uncommitted = [patch for patch in new.calendar["uncommitted"] if patch in registry]
     calendar = Calendar(dates=PastCalendars(job).of(registry)["dates"], uncommitted=uncommitted)
     found = comparison.compare(reference, calendar, new, scored_games(job), job.load(a.BUILDS), job.load(a.EDITS[name]))
-    known = {*registry, *new.rules["registry"], *new.games, *new.recipes, *found.old.recipes}
+    known = {*registry, *new.rules["registry"], *new.games, *new.recipes, *found.old.recipes, *FLAGS}
     for word in job.settings.allow:
         if word not in known:
             hint = nearest(word, known, "take it out, or give a whole patch id or package")

@@ -35,7 +35,7 @@ def try_recipes(job: Job) -> None:
     with job.engine("builds") as worker:
         if unknown := builds.why_unknown(worker):
             cause = f"builds are unknown, since {unknown}, so no recipe was tried on FramePort's loader"
-            job.problems.append(Problem("note", cause, "use a newer checkout", str(job.settings.checkout)))
+            job.problems.append(Problem("note", cause, "only our own checks were made", str(job.settings.checkout)))
             return
         declared = lint.declarations(worker)
         tried, others = lint.trials(worker, files, texts, own_catalog)
