@@ -16,6 +16,7 @@ class Game(TypedDict):
 
     engine: str
     xr: str
+    pc: bool
     label: str
     converted: bool
     analysis_version: int | None  # the row's own
@@ -35,6 +36,7 @@ class Recipe(TypedDict):
     add: dict[str, str]  # patch id -> the category of the list that names it
     remove: list[str]
     no_bridge: bool
+    as_text: dict[str, str]  # adapter values as they were typed, where reading them as numbers changed them
     settings: Patches  # adapter values and the parameterised device patches
     alt: list[str]
     use_alt: bool
@@ -48,6 +50,7 @@ class RecipeFile(TypedDict):
     digest: str
     recipe: Recipe | None
     problems: list[list[Value]]  # level, cause, hint, line
+    by_kind: list[list[Value]]  # a setting, whether it must take text for this to hold, and then a problem as above
     keys: dict[str, int]
     ids: dict[str, int]
 
@@ -59,6 +62,7 @@ class Patch(TypedDict):
     strict: bool
     needs_vr: bool
     works_on_a32: bool
+    takes_text: bool  # an adapter setting whose value is not a number
     toggled: bool  # a device patch that catalog games do not inherit
 
 
@@ -200,6 +204,7 @@ class Declarations(TypedDict):
 
     field_patches: dict[str, str]  # a recipe key -> the patch that it switches on
     conflicts: dict[str, list[str]]
+    requires: dict[str, list[str]]
     choices: dict[str, list[str]]
     params: dict[str, dict[str, list[Value]]]  # key -> kind, minimum, maximum
 

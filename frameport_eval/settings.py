@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -82,6 +82,19 @@ def find_project(folder: Path) -> tuple[Path | None, Path | None]:
         if os.path.lexists(place / ".git"):
             break
     return file, checkout
+
+
+def landmarks(folder: Path) -> Iterator[Path]:
+    """Every path whose presence `find_project` depends on."""
+    for place in (folder, *folder.parents):
+        yield from (place / FILE, place / SOURCE, place / ".git")
+        if os.path.lexists(place / ".git"):
+            return
+
+
+def interpreters(environment: Path) -> tuple[Path, Path]:
+    """Where a virtual environment may keep its Python."""
+    return environment / "bin" / "python", environment / "Scripts" / "python.exe"
 
 
 def resolve(given: Mapping[str, Any], folder: Path, default_cache: Path | None = None) -> Settings:
@@ -177,8 +190,7 @@ def _parse(
 
 
 def _interpreter(chosen: Path | None, checkout: Path) -> str:
-    environment = chosen or checkout / ".venv"
-    for candidate in (environment / "bin" / "python", environment / "Scripts" / "python.exe"):
+    for candidate in interpreters(chosen or checkout / ".venv"):
         if os.path.lexists(candidate):  # a broken one must fail, since another would analyse APKs more poorly
             return str(candidate)
     return str(chosen or sys.executable)

@@ -11,7 +11,7 @@ GAME, TODAY = "org.made.up", "2026-12-01"
 PATCHES = ("frame.a", "frame.b", "frame.core", "adapter.x", "adapter.scale", "pcvr.core", "pcvr.a")
 REGISTRY = {
     name: {"category": name.partition(".")[0], "default_on": name.endswith("core"), "needs_vr": True}
-    | dict.fromkeys(("experimental", "strict", "works_on_a32", "toggled"), False)
+    | dict.fromkeys(("experimental", "strict", "works_on_a32", "takes_text", "toggled"), False)
     for name in PATCHES
 }
 
@@ -34,7 +34,15 @@ def build(patches=None, **fields):
 
 
 def inputs(recipes, suggestions, dates=None):
-    game = {"engine": "Other", "xr": "", "label": "", "converted": False, "analysis_version": 1, "analysed_by": 1}
+    game = {
+        "engine": "Other",
+        "xr": "",
+        "pc": False,
+        "label": "",
+        "converted": False,
+        "analysis_version": 1,
+        "analysed_by": 1,
+    }
     calendar = {"dates": dict.fromkeys(PATCHES, "2026-09-01") | (dates or {}), "uncommitted": []}
     rules = {"registry": REGISTRY, "suggestions": suggestions}
     by_package = {one["package"]: one for one in recipes if one}

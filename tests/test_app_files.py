@@ -96,3 +96,10 @@ def test_add_starts_a_new_file_and_never_replaces_the_apps_own(project):
     before = project.read(library)
     project.run("snapshot", library, "--add", "analyses.json", code=2)
     assert project.read(library) == before
+
+
+def test_dumps_that_are_added_too_replace_no_newer_row_and_are_listed(project):
+    project.change_rows(lambda rows: rows[DEV].update(analysis_version=9))
+    result = project.json("snapshot", "analyses.json", "dumps", "--add", write_library(project, entry(project, DEV)))
+    assert len(result["replaced"]) == 38 and result["backup"] and result["kept"] == [DEV]
+    assert json.loads(project.read("analyses.json"))[DEV]["analysis_version"] == 9

@@ -58,6 +58,8 @@ def test_reads_are_traced_through_properties_and_an_empty_extra(project):
     ("name", "said"),
     [
         ("EMBER CLIMB", "(org.example.ember_climb)"),
+        ("remove:frame.adapter", "On by default"),
+        ("device.files:kiln.cfg", "It fires on"),
         ("lemon", "it has no recipe"),
         ("crossword", "it has no analysis"),
         ("frame.adapter", "On by default"),

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 import yaml
-from helpers import DEV, MERGE, call, recipe
+from helpers import DEV, MERGE, SETTINGS_RULES, UNITY_RULES, call, recipe
 
 PC = "rift.made_up"
 # Lines for a recipe that starts with its package and title, and what is said of the first of them.
@@ -29,6 +29,9 @@ WARNED = {
     "lepton_env: {A: on}": "reads lepton_env.A on as True",
     "lepton_env: {B: 010}": "010 as 8",
     "lepton_env: {C: 1.10}": "1.10 as 1.1",
+    "lepton_env: {A: }": "reads the empty lepton_env.A as None",
+    "config_sync: {a.ini: {w: on}}": "reads config_sync.a.ini.w on as True",
+    "alt_overport: [pcvr.revive]": "has no effect on a Quest game",
     "pcvr: [pcvr.xr_timefix]": "ignores pcvr for a Quest game",
     "frame: [pcvr.xr_timefix]": "has no effect on a Quest game",
     "proton_env: {A: b}": "ignores proton_env for a Quest game",
@@ -45,7 +48,14 @@ WARNED_ON_PC = {
     "pcvr: [frame.unity_no_msaa]": "has no effect on a PC VR game",
     "lepton_env: {A: b}": "ignores lepton_env for a PC VR game",
 }
-FINE = ("tested_version: 1.10", "updated: 2026-10-05", "lepton_env: {A: 1}", "adapter: {scale: 1}", "frame: []")
+FINE = (
+    "tested_version: 1.10",
+    "updated: 2026-10-05",
+    "lepton_env: {A: 1}",
+    "adapter: {scale: 1}",
+    "frame: []",
+    "config_sync: {a.ini: {w: true, h: 2}}",
+)
 
 
 def write_all(project, lines, prefix):
@@ -71,7 +81,7 @@ def test_each_fault_gets_one_warning_on_its_line_with_no_analysis(project):
             assert words in f"{problem['cause']}: {problem['hint']}" and problem["line"] == 3, line
             assert "did you mean" not in problem["hint"]
     assert not found
-    assert "lint has 29 warnings" in project.run("check", "--against", "HEAD", code=1).text
+    assert "lint has 32 warnings" in project.run("check", "--against", "HEAD", code=1).text
 
 
 @pytest.mark.parametrize(("title", "words"), [("1984", "can raise later"), ("No", "reads title No as False")])
@@ -79,6 +89,25 @@ def test_a_title_that_is_no_text_to_yaml(project, title, words):
     project.replace(recipe(DEV), "Quiet Orchard", title)
     [line, _] = project.run("lint", code=1).stdout.splitlines()
     assert f"{DEV}.yaml:3: warning" in line and words in line
+
+
+def test_a_setting_that_takes_text_is_read_as_text(project):
+    added = '\n\nclass Markers(Setting):\n    key = "markers"\n    params = (Param("value", "str"),)\n'
+    project.write(SETTINGS_RULES, project.read(SETTINGS_RULES) + added)
+    for text in ("1,2", "1234", "6ab", "12e45678"):
+        project.set_recipe(DEV, adapter={"markers": text})
+        assert not project.doit("lint", "eval").problems and project.game(DEV)["want"]["adapter"] == {"markers": text}
+    project.write(recipe(DEV), f"package: {DEV}\ntitle: T\nadapter: {{markers: 0x1F}}\n")
+    assert "reads adapter.markers 0x1F as 31" in project.run("lint", code=1).stdout
+
+
+def test_a_conflict_through_requires_and_a_kind_unlike_the_analysis(project):
+    project.replace(UNITY_RULES, '("device.text_input_window",)', '("frame.unity_no_msaa",)')
+    project.set_recipe("org.example.new", frame=["frame.unity_text_input", "frame.unity_multipass"])
+    project.set_recipe(DEV, kind="rift", pcvr=["pcvr.revive"])
+    printed = project.run("lint", code=1).stdout
+    assert "frame.unity_no_msaa, which frame.unity_text_input requires, and frame.unity_multipass" in printed
+    assert "the analysis is of a Quest game" in printed
 
 
 def test_these_are_only_noted(project):
@@ -113,12 +142,14 @@ def test_a_hidden_recipe_and_a_broken_merge_are_no_recipes_fault(project):
 def test_endless_files_and_huge_values_are_refused(project):
     os.mkfifo(project.root / recipe("pipe"))
     (project.root / recipe("zero")).symlink_to("/dev/zero")
+    os.mkfifo(project.root / recipe(".hidden"))
     digits = "1" * 20_000
     values = (f"adapter: {{scale: {digits}}}", f"adapter: {{scale: '{digits}x'}}", f"updated: '{digits}'")
     write_all(project, (*values, f"lepton_env: {{A: {digits}}}", f"foveation_radius: {digits}.5"), "org.huge")
     problems = json.loads(project.run("lint", "--format", "json", code=2).stdout)["problems"]
     assert by_file(p for p in problems if p["level"] != "note").keys() == {
         "pipe",
+        ".hidden",
         "zero",
         *(f"org.huge{n}" for n in range(5)),
     }

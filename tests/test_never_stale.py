@@ -164,7 +164,7 @@ def test_cached_equals_clean(project, seed):
         cached = project.results(*arguments)
         dates_after = project.read("patch-intro-dates.json")
         project.write("patch-intro-dates.json", dates)
-        assert cached == project.fresh_results(*arguments), steps[:done]
+        assert cached == project.fresh_results(*arguments), " ".join(steps[:done])
         assert project.read("patch-intro-dates.json") == dates_after
 
 

@@ -20,8 +20,13 @@ def test_the_oldest_release_and_those_that_an_edit_shuts_out(project):
         "org.example.newest": {"oldest": None, "refusal": "frame.stable_android_id is unknown", "shut_out": []},
         DEV: {"oldest": "v0.3.0", "refusal": "", "shut_out": ["v0.1.0", "v0.2.0"]},
     }
+    project.set_recipe("org.example.plain", origin="user")
     text = project.run("diff").text
-    assert "no release does yet" in text and "v0.3.0; SHUTS OUT v0.1.0, v0.2.0, which could use it before" in text
+    assert (
+        "its loader skips it" in text
+        and "no release does yet" in text
+        and "v0.3.0; SHUTS OUT v0.1.0, v0.2.0, which could use it before" in text
+    )
 
 
 def test_tags_go_by_version_and_each_is_asked_once_for_a_text(project, tmp_path):

@@ -4,6 +4,7 @@ import os
 import random
 import signal
 import subprocess
+import sys
 import time
 from contextlib import contextmanager
 
@@ -71,6 +72,18 @@ def test_the_last_screen_equals_a_clean_runs_after_bursts_of_saves(project, tmp_
             shows(screens, clean)
             time.sleep(0.6)
             assert clean in screens()[-1]
+
+
+def test_a_checkout_that_comes_back_and_a_new_interpreter_are_noticed(project, tmp_path):
+    with watching(project, tmp_path / "log", "lint") as screens:
+        project.set_recipe(DEV, frames=[])
+        shows(screens, "1 warning")
+        (project.root / "src/frameport").rename(project.root / "src/away")
+        shows(screens, "No problems")  # in the built-in example
+        (project.root / "src/away").rename(project.root / "src/frameport")
+        shows(screens, "1 warning")
+        subprocess.run([sys.executable, "-m", "venv", "--without-pip", project.root / ".venv"], check=True)
+        shows(screens, "No module named 'yaml'")
 
 
 @posix

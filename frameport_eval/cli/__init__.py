@@ -3,9 +3,12 @@
 Importing this package takes care of Ctrl-C, before any slow import can be interrupted.
 """
 
-import gc
+try:
+    import gc
 
-from .. import interrupts
+    from .. import interrupts
 
-interrupts.install()
+    interrupts.install()
+except KeyboardInterrupt:  # before the handler was in place
+    raise SystemExit(130) from None
 gc.disable()  # a run is short and its results are large trees without cycles, so searching for garbage is wasted time

@@ -18,7 +18,7 @@ from ..engine.worker.looks import Reads, look
 from ..errors import EvalError
 from ..inputs.source import interpreter_digest, tool_digest
 from ..output import Printout, compose, request
-from ..settings import FILE, PACKAGE, Settings, find_project, resolve
+from ..settings import EXAMPLE_MARK, FILE, PACKAGE, SOURCE, Settings, find_project, interpreters, landmarks, resolve
 from ..tasks import runner
 from ..tasks.session import Role, Session
 from ..watching.loop import Order, Reply, homes
@@ -36,10 +36,12 @@ def main() -> None:
         return
     folder = Path(order.folder)
     files = {str(path): look("content", str(path)) for path in (folder / FILE, find_project(folder)[0]) if path}
+    places = {str(path): look("presence", str(path)) for path in landmarks(folder)}
     request.commands = [order.command]
     inputs: Reads = {}
     try:
         session = Session(resolve(order.given, folder, Path(order.cache)), console.Screen(*json.loads(line)))
+        places |= {str(path): look("presence", str(path)) for path in _decisive(session.settings)}
         session.tool, session.workers = tool, ready.workers_for(session.settings)
         try:
             printout = runner.run(session, graph.creators(order.command), [order.command])
@@ -50,8 +52,16 @@ def main() -> None:
         request.format = str(order.given.get("format", "text"))
         printout = compose({}, failure.problems)
     inputs["content"] = inputs.get("content", {}) | files
+    inputs["presence"] = inputs.get("presence", {}) | places
     print(json.dumps(Reply(printout, inputs, ready.libraries)), file=replies, flush=True)
     sys.stdin.readline()  # the parent ends this process, once it has shown the verdict
+
+
+def _decisive(settings: Settings) -> list[Path]:
+    """The paths that decide which interpreter runs, and whether there is a checkout for it to run."""
+    python, checkout = Path(settings.python), settings.checkout
+    own = [] if settings.built_in else [checkout / SOURCE, checkout / EXAMPLE_MARK, *interpreters(checkout / ".venv")]
+    return [python, *interpreters(python), *own]
 
 
 def _inputs(session: Session) -> Reads:

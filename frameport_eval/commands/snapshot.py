@@ -52,7 +52,7 @@ def _analyses(settings: Settings) -> bool:
 
 
 def write_snapshot(job: Job) -> Result:
-    from ..inputs.merging import merge
+    from ..inputs.merging import Merged, merge
 
     settings, source, from_dumps = job.settings, _existing(job.settings), _analyses(job.settings)
     if not settings.out or not (source or from_dumps or settings.add):
@@ -65,7 +65,7 @@ def write_snapshot(job: Job) -> Result:
     if settings.built_in and from_dumps and _fields(earlier) - _fields(rows):
         cause = "the example's analyser would replace the analyses of a real one"
         raise error(cause, "name FramePort's checkout with checkout=DIR (--checkout DIR)", settings.out)
-    merged = merge(earlier | rows if settings.add else rows, [_read(job, path) for path in settings.add])
+    merged = merge(earlier, [_read(job, p) for p in settings.add], rows) if settings.add else Merged(rows, [], [], [])
     rows = _made_portable(job, merged.rows) if settings.portable else merged.rows
 
     origin = f", from {shown(source)}" if source and source != settings.out else ""

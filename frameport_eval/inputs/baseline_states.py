@@ -13,7 +13,7 @@ from ..scoring.builds import ALT, FLAGS, Items, items
 
 KEYS = ("facts", "defaults", "suggestion", "build", "warnings", "crash", "recipe")
 ABSENT = "absent"
-_TRAITS = ("default_on", "experimental", "strict", "needs_vr", "works_on_a32", "toggled")
+_TRAITS = ("default_on", "experimental", "strict", "needs_vr", "works_on_a32", "takes_text", "toggled")
 _FACTS = ("only_32bit", "flat", "has_info_category")
 _SKIPPED = "recipe_skipped"  # a fact too: FramePort's loader passed over the recipe
 

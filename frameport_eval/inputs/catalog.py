@@ -38,12 +38,25 @@ def recipe_paths(folder: Path) -> list[str] | str:
         return strerror(failure)
 
 
-def in_subfolders(folder: Path) -> list[str]:
-    """The recipes that FramePort's loader does not reach."""
+def subfolders(folder: Path) -> list[tuple[str, list[str]]]:
+    """Each folder below the catalog, with its files."""
     with suppress(OSError), os.scandir(folder) as entries:
-        folders = [Path(entry.path) for entry in entries if not entry.name.endswith(".yaml") and entry.is_dir()]
-        return sorted(path for one in folders for _, paths in walk(one) for path in paths if path.endswith(".yaml"))
+        below = sorted(Path(entry.path) for entry in entries if not entry.name.endswith(".yaml") and entry.is_dir())
+        return [found for one in below for found in walk(one)]
     return []
+
+
+def strays(folder: Path) -> list[Problem]:
+    """The recipes that FramePort's loader does not reach, and the hidden pipes or devices that would hang it."""
+    nested = (path for _, paths in subfolders(folder) for path in paths if path.endswith(".yaml"))
+    found = [Problem("note", "in a subfolder, so not read, here or by FramePort", "move it up", p, 1) for p in nested]
+    with suppress(OSError):
+        hidden = (folder / name for name in sorted(os.listdir(folder)) if name[0] == "." and name.endswith(".yaml"))
+        for path in (path for path in hidden if path.exists() and not path.is_file() and not path.is_dir()):
+            found.append(
+                Problem("error", "FramePort would read this, and it is not a regular file", "delete it", str(path), 1)
+            )
+    return found
 
 
 def read_folder(folder: Path) -> dict[str, bytes | str]:

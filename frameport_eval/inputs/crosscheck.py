@@ -32,13 +32,22 @@ def check_recipes(
             if patch not in registry:
                 what = f"setting {patch.removeprefix('adapter.')}" if patch.startswith("adapter.") else f"patch {patch}"
                 yield Problem("warning", f"unknown {what}", for_id(patch), path, line)
+        for patch, takes_text, level, cause, hint, line in file["by_kind"]:
+            if takes_text == (patch in registry and registry[patch]["takes_text"]):
+                yield Problem(level, cause, hint, path, line)
         if not (recipe := file["recipe"]):
             continue
-        for patch, category in recipe["add"].items():  # a whole list on the wrong platform has its own warning
+        # A whole list on the wrong platform has its own warning.
+        for patch, category in (dict.fromkeys(recipe["alt"], "overport") | recipe["add"]).items():
             if patch in registry and (category == "pcvr") == recipe["pc"] != (registry[patch]["category"] == "pcvr"):
                 cause = f"{patch} has no effect on a {'PC VR' if recipe['pc'] else 'Quest'} game"
                 yield Problem("warning", cause, "delete it", path, file["ids"][patch])
         package = recipe["package"]
+        if package in games and recipe["pc"] != games[package]["pc"]:
+            cause = (
+                f"the analysis is of a {'Quest' if recipe['pc'] else 'PC VR'} game, so FramePort ignores these patches"
+            )
+            yield Problem("warning", cause, "correct kind, or the package", path, file["keys"].get("kind", 1))
         for key, own, found in _unlike_analysis(recipe, games[package]) if package in games else ():
             cause = f"{key} is {own} here, but {found} in the analysis"
             yield Problem("note", cause, "check that both are of the same build", path, file["keys"][key])

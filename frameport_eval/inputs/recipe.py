@@ -1,13 +1,14 @@
 """One catalog file to one recipe. What needs the engine or another file to be judged is left to `crosscheck`."""
 
 import codecs
+import re
 from pathlib import PureWindowsPath
 
 from yaml import CollectionNode, MappingNode, Node, ScalarNode
 
 from ..errors import EvalError, Problem, has_errors, nearest
 from ..files import digest
-from ..records import Patches, Recipe, RecipeFile
+from ..records import Patches, Recipe, RecipeFile, Value
 from ..settings import RECIPE_MEGABYTES
 from . import yaml_tree
 from .values import Reader
@@ -33,6 +34,7 @@ def parse_recipe(data: bytes) -> RecipeFile:
         "digest": digest(data),
         "recipe": None if has_errors(reader.problems) else recipe,
         "problems": [[problem.level, problem.cause, problem.hint, problem.line] for problem in reader.problems],
+        "by_kind": reader.by_kind,
         "keys": reader.keys,
         "ids": reader.ids,
     }
@@ -44,6 +46,8 @@ class _RecipeReader(Reader):
         self.nodes: dict[str, Node] = {}
         self.keys: dict[str, int] = {}
         self.ids: dict[str, int] = {}
+        self.as_text: dict[str, str] = {}
+        self.by_kind: list[list[Value]] = []
 
     def at(self, key: str) -> tuple[str, Node | None]:
         return key, self.nodes.get(key)
@@ -73,13 +77,15 @@ class _RecipeReader(Reader):
             "remove": [patch for patches in removed.values() for patch in patches],
             "no_bridge": "frame.a32_bridge" in removed["frame_remove"],
             "settings": self.adapter() | self.device() | self.foveation(),
+            "as_text": self.as_text,
             "alt": self.patches("alt_overport"),
             "use_alt": self.flag(*self.at("use_alt")),
             "verified": self.verified(),
             "updated": self.day(*self.at("updated")),
         }
         self.check_platform(pc)
-        self.check_proton_env()
+        for name in ("lepton_env", "proton_env", "device_files", "config_sync"):
+            self.check_as_typed(*self.at(name), is_data=name == "config_sync")
         for patch in [patch for patch in recipe["remove"] if patch in add or patch in recipe["settings"]]:
             cause = f"{patch} is both added and removed"
             self.problems.append(Problem("note", cause, "keep one of the two", line=self.ids[patch]))
@@ -92,12 +98,16 @@ class _RecipeReader(Reader):
                 cause = f"FramePort ignores {key} for a {'PC VR' if pc else 'Quest'} game"
                 self.problems.append(Problem("warning", cause, "delete it, or check the package", line=self.keys[key]))
 
-    def check_proton_env(self) -> None:
-        """It is not scored, so its shape is for FramePort to judge."""
-        node = self.nodes.get("proton_env")
-        for key, (_, value) in yaml_tree.items(node).items() if isinstance(node, MappingNode) else ():
-            if isinstance(value, ScalarNode):
-                self.exact_text(f"proton_env.{key}", value)
+    def check_as_typed(self, name: str, node: Node | None, is_data: bool) -> None:
+        """A mapping's names and values must reach FramePort as they were typed. In data, true and false are meant."""
+        for typed, (key, value) in yaml_tree.items(node).items() if isinstance(node, MappingNode) else ():
+            self.exact_text(f"the name in {name}", key)
+            if not isinstance(value, ScalarNode):
+                self.check_as_typed(f"{name}.{typed}", value, is_data)
+            elif kind_of(value) == "null" and not is_data:
+                self.report("warning", key, f"FramePort reads the empty {name}.{typed} as None", "write '', or a value")
+            elif not (is_data and (value.value in ("true", "false") or re.search(r":|^[-+]?0\d+$", value.value))):
+                self.exact_text(f"{name}.{typed}", value)  # `data` has warned of base 60 and base 8
 
     def patches(self, name: str) -> list[str]:
         lines = self.names(*self.at(name))
@@ -129,21 +139,33 @@ class _RecipeReader(Reader):
         found: Patches = {}
         for setting, (key, value) in self.mapping(*self.at("adapter")).items():
             patch = f"adapter.{setting}"
-            found[patch], self.ids[patch] = {"value": self.setting(patch, value)}, line_of(key)
+            found[patch], self.ids[patch] = {"value": self.adapter_value(patch, value)}, line_of(key)
         return found
+
+    def adapter_value(self, patch: str, node: Node) -> Value:
+        """Most settings take a number and a few take text. Only the registry knows which, so both readings are kept."""
+        number, text = Reader(), Reader()
+        value = number.setting(patch, node)
+        if isinstance(node, ScalarNode) and kind_of(node) != "null":
+            text.exact_text(patch, node)
+            self.as_text |= {patch: node.value} if kind_of(node) == "str" and value != node.value else {}
+            for takes_text, reader in ((False, number), (True, text)):
+                self.by_kind += [[patch, takes_text, p.level, p.cause, p.hint, p.line] for p in reader.problems]
+        else:
+            self.problems += number.problems
+        return value
 
     def device(self) -> Patches:
         found: Patches = {}
         for name, patch, parameter, read in (
-            ("device_files", "device.files", "files", self.exact_text),
-            ("lepton_env", "device.lepton_env", "env", self.exact_text),
+            ("device_files", "device.files", "files", self.text),
+            ("lepton_env", "device.lepton_env", "env", self.text),
             ("config_sync", "device.config_sync", "files", self.data),
         ):
             entries = self.mapping(*self.at(name))
             if values := {key: read(f"{name}.{key}", node) for key, (_, node) in entries.items()}:
                 found[patch] = {parameter: values}
             for typed, (key, _) in entries.items():
-                self.exact_text(f"the name in {name}", key)
                 if parameter == "files" and ((path := PureWindowsPath(typed)).anchor or ".." in path.parts):
                     cause = f"FramePort refuses the name {typed}, which leaves the game's folder"
                     self.report("warning", key, cause, "use a relative path with no ..")
@@ -169,4 +191,6 @@ class _RecipeReader(Reader):
         }
         if radius and isinstance(params["radius"], str | list | dict) and params["radius"]:
             self.report("error", radius, "foveation_radius is not a number", "write one, such as 0.5")
+        if radius and not mode and params["radius"] and not node:
+            self.report("note", radius, "foveation_radius has no effect without foveation", "name a mode, or delete it")
         return {"device.foveation": {name: value for name, value in params.items() if value}} if mode else {}

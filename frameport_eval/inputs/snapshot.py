@@ -173,6 +173,7 @@ def games(rows: Rows) -> dict[str, Game]:
         found[package] = {
             "engine": analysis.get("engine", ""),
             "xr": str(analysis.get("xr") or "").encode("utf-8", "replace").decode(),
+            "pc": package.startswith("rift.") or (analysis.get("extra") or {}).get("kind") == "rift",
             "label": str(row.get("title") or analysis.get("label") or package).encode("utf-8", "replace").decode(),
             "converted": bool(analysis.get("is_overport_output") if row.get("converted") is None else row["converted"]),
             "analysis_version": version,

@@ -127,8 +127,11 @@ def _number_fault(value: Value, kind: str, least: float | None, most: float | No
 
 
 def _conflicts(recipe: Recipe, file: RecipeFile, declared: Declarations) -> Iterator[Problem]:
-    listed = [patch for patch in dict.fromkeys((*recipe["add"], *recipe["settings"])) if patch not in recipe["remove"]]
-    for one, other in combinations([patch for patch in listed if patch in declared["conflicts"]], 2):
+    listed = [patch for patch in (*recipe["add"], *recipe["settings"]) if patch not in recipe["remove"]]
+    origins = {needed: patch for patch in listed for needed in declared["requires"].get(patch, ())}
+    origins |= {patch: patch for patch in listed}
+    names = {patch: patch if by == patch else f"{patch}, which {by} requires," for patch, by in origins.items()}
+    for one, other in combinations([patch for patch in origins if patch in declared["conflicts"]], 2):
         if other in declared["conflicts"][one] or one in declared["conflicts"][other]:
-            cause = f"FramePort reports a conflict between {one} and {other}"
-            yield Problem("warning", cause, "keep one of them", line=file["ids"].get(other, 1))
+            cause = f"FramePort reports a conflict between {names[one]} and {names[other]}".removesuffix(",")
+            yield Problem("warning", cause, "keep one of them", line=file["ids"].get(origins[other], 1))

@@ -8,7 +8,10 @@ from .blocks import Block, Gap, Heading, Line, Styled, Table, Text, clip, distin
 from .diff import change_text
 from .findings import commit_text
 
-CAVEAT = "A change that is undone between two samples can be missed. A larger setting points looks closer."
+CAVEAT = (
+    "A change that is undone between two samples can be missed, and so can a fall that a rise between them hides. "
+    "To look closer, raise the setting points."
+)
 _NAMED = 8
 
 

@@ -8,7 +8,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from ..changes import History
 from ..output import EXAMPLE
-from ..records import Head, Recipe, Value
+from ..records import Head, Value
 from ..results import FitReport, Summary
 from ..scoring.evaluation import ranked
 from ..scoring.fit import list_key
@@ -30,8 +30,7 @@ class Results(NamedTuple):
     has_dates: bool
     stories: Sequence[GameStory]
     picked: Collection[str]
-    recipes: Mapping[str, Recipe]
-    files: Mapping[str, str]  # package -> its recipe's file name
+    files: Mapping[str, tuple[str, Collection[str]]]  # package -> its recipe's file name and keys
     fit: FitReport
     history: History
 
@@ -115,13 +114,13 @@ class _Data:
                     {
                         "package": game["package"],
                         "title": self._titles[game["package"]],
-                        "file": self._results.files[game["package"]],
+                        "file": self._results.files[game["package"]][0],
                         "holdout": game["package"] in self._held_out,
                         "unsupported": game["status"] == "unsupported",
                         "date": game["entry_date"] or "unknown",
                         "newer": candidate["newer_patch"],
                         "inherited": candidate["inherited"],
-                        "hasList": candidate["category"] in self._results.recipes[game["package"]]["add"].values(),
+                        "hasList": list_key(candidate["category"]) in self._results.files[game["package"]][1],
                         "reason": self._number(candidate["reason"]),
                         "warnings": list(map(self._number, candidate["warnings"])),
                     }

@@ -1,5 +1,6 @@
 """Finding what a name stands for, and gathering what is known of it."""
 
+import re
 from collections.abc import Collection, Mapping
 from difflib import get_close_matches
 from typing import NamedTuple
@@ -39,6 +40,10 @@ def find(name: str, inputs: Inputs, unnamed: Collection[str]) -> tuple[str, str]
     }
     folded = {key: [text.casefold() for text in texts] for key, texts in names.items()}
     sought = name.strip().casefold()
+    decision = re.fullmatch(
+        r"(?:remove:|alt:)(.+)|(device\.(?:files|lepton_env|config_sync))[:.].+|.+ \((\S+\.\S+)\)", name
+    )
+    name = next(filter(None, decision.groups())) if decision else name  # as the screens print them
     found = (
         [key for key in names if key[1] == name]
         or [key for key, texts in folded.items() if sought in texts]

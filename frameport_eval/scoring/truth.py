@@ -17,6 +17,9 @@ def wanted(recipe: Recipe, suggestion: Suggestion, registry: Registry) -> Choice
     for patch in recipe["remove"]:
         patches.pop(patch, None)
     patches.update(recipe["settings"])
+    patches.update(
+        {p: {"value": v} for p, v in recipe["as_text"].items() if p in registry and registry[p]["takes_text"]}
+    )
 
     # An id that the registry lacks passes both filters, so that a typo counts as a miss.
     alt, overport = recipe["alt"], True

@@ -2,14 +2,14 @@
 
 import os
 
-from ..errors import Problem
+from ..errors import Problem, has_errors
 from ..inputs import crosscheck
 from . import artifacts as a
 from .artifacts import paths
 from .builds import is_own_catalog
 from .declare import ENGINE, TaskDict, action, uses
 from .job import Job
-from .recipes import recipe_files, recipe_texts
+from .recipes import STRAYS, recipe_files, recipe_texts
 from .session import Session
 
 
@@ -19,7 +19,7 @@ def task__lint() -> TaskDict:
     return {
         "actions": [action(try_recipes)],
         "file_dep": results + recipe_files() + Session.current.source_files,
-        **uses(*ENGINE, "catalog", despite_errors=True),
+        **uses(*ENGINE, "catalog", STRAYS, despite_errors=True),
     }
 
 
@@ -32,6 +32,7 @@ def try_recipes(job: Job) -> None:
     listed = sum(os.path.dirname(path) == str(folder) and path.endswith(".yaml") for path in job.inputs)
     # A file that we refuse, such as a pipe or a huge one, could hang FramePort's loader.
     own_catalog = is_own_catalog(job.settings) and listed == sum(bool(file["recipe"]) for file in files.values())
+    own_catalog &= not has_errors(job.fact(STRAYS))
     with job.engine("builds") as worker:
         if unknown := builds.why_unknown(worker):
             cause = f"builds are unknown, since {unknown}, so no recipe was tried on FramePort's loader"

@@ -10,7 +10,7 @@ from .job import Job
 
 def task__page() -> TaskDict:
     """write reports/index.html"""
-    results = paths(a.STORIES, a.PICKED, a.CENSUS, a.RECIPES, a.RECIPE_FILES, a.FIT, a.HISTORY)
+    results = paths(a.STORIES, a.PICKED, a.CENSUS, a.RECIPE_FILES, a.FIT, a.HISTORY)
     return {
         "actions": [action(draw_page)],
         "file_dep": results + paths(*a.SUMMARY.values()),
@@ -22,6 +22,7 @@ def task__page() -> TaskDict:
 def draw_page(job: Job) -> None:
     from ..render import page
 
+    files = job.load(a.RECIPE_FILES)
     results = page.Results(
         split=job.settings.split,
         head=job.fact(HEAD),
@@ -29,8 +30,7 @@ def draw_page(job: Job) -> None:
         has_dates=job.load(a.CENSUS)["has_intro_dates"],
         stories=job.load(a.STORIES),
         picked=job.load(a.PICKED),
-        recipes=job.load(a.RECIPES),
-        files=names_by_package(job.load(a.RECIPE_FILES)),
+        files={package: (name, files[name]["keys"]) for package, name in names_by_package(files).items()},
         fit=job.load(a.FIT),
         history=job.load(a.HISTORY),
     )

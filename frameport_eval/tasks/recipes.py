@@ -2,7 +2,6 @@
 
 import os
 
-from ..errors import Problem
 from ..inputs import catalog, crosscheck, revisions
 from ..inputs.source import require_checkout
 from ..records import Texts
@@ -15,7 +14,11 @@ from .job import Job
 from .session import Fact, Session
 
 _LISTING = Fact("the catalog folder", lambda s: s.recipe_files if isinstance(s.recipe_files, str) else "")
-_SUBFOLDERS = Fact("the catalog's subfolders", lambda session: catalog.in_subfolders(session.settings.catalog))
+STRAYS = Fact(
+    "the catalog's other files",
+    lambda session: catalog.strays(session.settings.catalog),
+    lambda settings: (("visible", folder) for folder, _ in catalog.subfolders(settings.catalog)),
+)
 
 
 def recipe_files() -> list[str]:
@@ -32,7 +35,7 @@ def task_catalog() -> TaskDict:
         "actions": [action(lambda job: load_catalog(job, bool(in_checkout)))],
         "file_dep": recipe_files(),
         "targets": paths(a.RECIPES, a.RECIPE_FILES),
-        **uses("catalog", _LISTING, _SUBFOLDERS, *in_checkout, despite_errors=True),
+        **uses("catalog", _LISTING, STRAYS, *in_checkout, despite_errors=True),
     }
 
 
@@ -63,8 +66,7 @@ def load_catalog(job: Job, in_checkout: bool) -> None:
     known = {file["digest"]: file for file in (job.previous(a.RECIPE_FILES) or {}).values()}
     contents = {path: known.get(job.digest(path)) or job.read_file(path, RECIPE_MEGABYTES) for path in job.inputs}
     recipes, files, job.problems = catalog.load(job.settings.catalog, job.fact(_LISTING) or contents)
-    for path in job.fact(_SUBFOLDERS):
-        job.problems.append(Problem("note", "in a subfolder, so not read, here or by FramePort", "move it up", path, 1))
+    job.problems += job.fact(STRAYS)
     job.save(a.RECIPES, recipes)
     job.save(a.RECIPE_FILES, files)
 

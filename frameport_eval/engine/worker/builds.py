@@ -97,7 +97,11 @@ def unusable_reason(data: str) -> str | None:
         return None
     patches()
     try:
-        return text(ask(yaml.safe_load(data.encode("latin-1").decode())))
+        recipe = yaml.safe_load(data.encode("latin-1").decode())
+        if (reason := ask(recipe)) or load(None):
+            return text(reason)
+        use_catalog({"trial.yaml": data})
+        return "" if frameport("recommend.catalog").lookup(recipe["package"]) else "its loader skips it"
     except (ImportError, MemoryError):
         raise
     except Exception as raised:

@@ -20,6 +20,7 @@ def declarations(_: None) -> Json:
     return {
         "field_patches": dict(getattr(frameport("recommend.catalog"), "FIELD_PATCHES", {})),
         "conflicts": {name: list(getattr(patch, "conflicts", ())) for name, patch in patches().items()},
+        "requires": {name: list(getattr(patch, "requires", ())) for name, patch in patches().items()},
         "choices": {name: [pair[0] for pair in getattr(patch, "CHOICES", ())] for name, patch in patches().items()},
         "params": {
             name: {p.key: [p.kind, getattr(p, "minimum", None), getattr(p, "maximum", None)] for p in declared}

@@ -40,6 +40,10 @@ def _recommendation(patch: Any, analysis: Any) -> Any:
     return found if found is not None and found.recommended else None
 
 
+def _is_text(parameter: Any) -> bool:
+    return getattr(parameter, "kind", "") in ("str", "text")
+
+
 def load(_: None) -> None:
     """Import the rules, so that the time for it is not charged to the first game."""
     _engine()
@@ -56,6 +60,8 @@ def registry(_: None) -> Json:
             "strict": bool(getattr(patch, "strict", False)),
             "needs_vr": bool(getattr(patch, "needs_vr", True)),
             "works_on_a32": not on_a32 or bool(on_a32(patch)),
+            "takes_text": patch.category == "adapter"
+            and any(_is_text(p) for p in getattr(patch, "params", None) or ()),
             "toggled": patch.id in getattr(catalog, "TOGGLED_DEVICE", ()),
         }
         for patch in patches().values()

@@ -118,11 +118,11 @@ function drawGrid(filter, chosen, rows, holdout) {
   $("chosen-patch").hidden = !chosen;
   $("chosen-patch").textContent = `Only ${chosen}, disagreements first \u2715`;
 
-  const why = (game) => (game.holdout && !holdout ? "it is hidden in the holdout" : game.unscored);
+  const why = (game) => (game.holdout && !holdout ? "it is hidden in the holdout" : game.unscored || (chosen && !game.outcomes.has(chosen) && `it has no decision ${chosen}`));
   const others = filter.trim() ? data.games.filter((game) => why(game) && named(game)) : [];
   const items = others.slice(0, OTHERS_AT_ONCE).map((game) => make("li", {}, gameLink(game, {}, "", game.title), ` is not in the grid: ${why(game)}.`));
   if (others.length > items.length) items.push(make("li", {}, `${number(others.length - items.length)} more: type more of the name.`));
-  if (filter.trim() && !others.length && !found.length && !chosen) items.push(make("li", {}, "No recipe, analysis or scored decision matches."));
+  if (filter.trim() && !others.length && !found.length) items.push(make("li", {}, "No recipe, analysis or scored decision matches."));
   $("others").replaceChildren(...items);
 }
 
