@@ -163,7 +163,8 @@ def test_cached_equals_clean(project, seed):
         dates = project.read("patch-intro-dates.json")
         cached = project.results(*arguments)
         dates_after = project.read("patch-intro-dates.json")
-        project.write("patch-intro-dates.json", dates)
+        if "squash_the_last_commits" not in steps[:done]:  # only the cache knows which dates are ours to correct
+            project.write("patch-intro-dates.json", dates)
         assert cached == project.fresh_results(*arguments), " ".join(steps[:done])
         assert project.read("patch-intro-dates.json") == dates_after
 
