@@ -79,11 +79,9 @@ def test_diff_and_both_checks_name_the_games_and_the_cause(project, case):
     change(project)
     everything = ("--split", "all", "--verbose")
     shown = project.run("diff", *everything)
-    assert (
-        "WORSE" in shown.text.partition("all: ")[0]
-        and game in shown.text
-        and (UNDATED not in said or "0 games fixed" in shown.text)
-    )
+    headline = shown.stdout[: shown.stdout.index("\nall: ")]
+    assert "WORSE" in headline and game in shown.text
+    assert UNDATED not in said or "0 games fixed" in shown.text
     for reference in ([], ["--against", "HEAD"]):
         checked = project.run("check", *reference, *everything, code=1)
         [line] = (line for line in checked.text.split(" - ") if said in line)
