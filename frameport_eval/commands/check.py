@@ -82,13 +82,10 @@ def _annotations(job: Job, found: Check, most: int) -> Iterator[Problem]:
     otherwise = "if that is meant, " + ("use the setting allow" if job.settings.against else "run accept")
     for finding in (finding for finding in found["worse"] if not finding["allowed"]):
         dated = findings.date_hint([finding])
-        hint = (
-            findings.DATE_IT
-            if dated
-            else "fix the code or the recipe"
-            if finding["kind"] in NEVER_ALLOWED
-            else otherwise
-        )
+        if dated:
+            hint = findings.DATE_IT
+        else:
+            hint = "fix the code or the recipe" if finding["kind"] in NEVER_ALLOWED else otherwise
         edited = [files[package] for package in finding["packages"] if dated and package in files]
         for file in [os.path.join(job.settings.catalog, name) for name in edited] or [""]:
             yield Problem("error", findings.sentence(finding, most, not job.settings.against), hint, file)

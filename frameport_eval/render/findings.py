@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from ..changes import Finding
 from ..errors import count
 from ..records import Commit, Head
+from ..scoring.worse import RECIPE_GONE
 from .blocks import Line, Styled, some
 
 ANALYSER_CHANGED = "The analyser has changed. Both sides use the same stored analyses, so that effect is not measured."
@@ -47,7 +48,7 @@ def lines(findings: Iterable[Finding], most: int, baseline: bool = False) -> Ite
 def date_hint(findings: Iterable[Finding]) -> list[Line]:
     """For the findings that a date would excuse."""
     undated = (f for f in findings if f["cause"] == "recipe" and not f["allowed"])
-    return [Line(DATE_IT)] * any(f["kind"] != "deleted" and not f["item"].endswith(" is gone") for f in undated)
+    return [Line(DATE_IT)] * any(f["kind"] != "deleted" and f["item"] != RECIPE_GONE for f in undated)
 
 
 def builds_unknown(why: str) -> Line:

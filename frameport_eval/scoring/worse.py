@@ -13,6 +13,7 @@ from .evaluation import Inputs
 from .verdicts import verdict_label
 
 STILL = "as before"  # the detail of a crash that the reference had too
+RECIPE_GONE = "its recipe is gone"  # why a game is no longer scored
 NEVER_ALLOWED = ("crash", "unknown")
 
 
@@ -73,7 +74,7 @@ def crashes(before: Mapping[str, Build], after: Mapping[str, Build]) -> Iterator
 
 def why_unscored(package: str, inputs: Inputs) -> str:
     if package not in inputs.recipes:
-        return "its recipe is gone"
+        return RECIPE_GONE
     return "it is now unsupported" if package in inputs.games else "its analysis is gone"
 
 

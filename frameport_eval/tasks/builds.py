@@ -5,13 +5,12 @@ from functools import partial
 
 from ..inputs import catalog, source
 from ..records import Build, Edits, Texts
-from ..settings import GAMES, Settings
 from . import artifacts as a
 from .analyses import frozen_analyses
 from .artifacts import paths
 from .declare import ENGINE, TaskDict, action, uses
 from .job import Job
-from .recipes import recipe_files, recipe_texts
+from .recipes import is_own_catalog, recipe_files, recipe_texts
 from .references import references
 from .session import Session
 
@@ -37,11 +36,6 @@ def task_edits() -> Iterator[TaskDict]:
             "targets": paths(a.EDITS[name]),
             **uses(*ENGINE, "catalog"),
         }
-
-
-def is_own_catalog(settings: Settings) -> bool:
-    """Whether FramePort's loader finds the catalog by itself."""
-    return settings.catalog == settings.checkout / GAMES
 
 
 def catalog_for_engine(job: Job) -> Texts | None:

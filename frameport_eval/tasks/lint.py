@@ -6,10 +6,9 @@ from ..errors import Problem, has_errors
 from ..inputs import crosscheck
 from . import artifacts as a
 from .artifacts import paths
-from .builds import is_own_catalog
 from .declare import ENGINE, TaskDict, action, uses
 from .job import Job
-from .recipes import STRAYS, recipe_files, recipe_texts
+from .recipes import STRAYS, is_own_catalog, recipe_files, recipe_texts
 from .session import Session
 
 

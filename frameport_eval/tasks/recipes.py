@@ -1,11 +1,12 @@
 """The catalog: each recipe read and checked, then set beside the engine and the analyses."""
 
 import os
+from pathlib import Path
 
 from ..inputs import catalog, crosscheck, revisions
 from ..inputs.source import require_checkout
 from ..records import Texts
-from ..settings import RECIPE_MEGABYTES
+from ..settings import GAMES, RECIPE_MEGABYTES, Settings
 from . import artifacts as a
 from .artifacts import paths
 from .declare import TaskDict, action, uses
@@ -27,6 +28,16 @@ def recipe_files() -> list[str]:
     return [] if isinstance(found, str) else found
 
 
+def is_own_catalog(settings: Settings) -> bool:
+    """Whether FramePort's loader finds the catalog by itself."""
+    return settings.catalog == settings.checkout / GAMES
+
+
+def _analyses_path(settings: Settings) -> Path | None:
+    """The snapshot or the first folder of dumps. `lint` does without either."""
+    return settings.dumps[0] if settings.dumps else settings.snapshot
+
+
 def task_catalog() -> TaskDict:
     """parse and check the recipes"""
     settings = Session.current.settings
@@ -41,8 +52,7 @@ def task_catalog() -> TaskDict:
 
 def task__crosscheck() -> TaskDict:
     """check the recipes against the patches and the analyses"""
-    settings = Session.current.settings
-    games = [a.GAMES] if settings.snapshot or settings.dumps else []  # lint does without them
+    games = [a.GAMES] if _analyses_path(Session.current.settings) else []
     return {
         "actions": [action(check_together)],
         "file_dep": paths(*games, a.RECIPE_FILES, a.REGISTRY, a.ENGINE_FACTS),
@@ -52,10 +62,9 @@ def task__crosscheck() -> TaskDict:
 
 def task__overlap() -> TaskDict:
     """check that there is something to score"""
-    settings = Session.current.settings
     return {
         "actions": [action(check_overlap)],
-        "file_dep": paths(a.GAMES, a.RECIPES) if settings.snapshot or settings.dumps else [],
+        "file_dep": paths(a.GAMES, a.RECIPES) if _analyses_path(Session.current.settings) else [],
         **uses("snapshot", "dumps", despite_errors=True),
     }
 
@@ -73,7 +82,7 @@ def load_catalog(job: Job, in_checkout: bool) -> None:
 
 def check_together(job: Job) -> None:
     settings, files, engine = job.settings, job.load(a.RECIPE_FILES), job.load(a.ENGINE_FACTS)
-    source = settings.dumps[0] if settings.dumps else settings.snapshot
+    source = _analyses_path(settings)
     games = job.load(a.GAMES) if source else {}
     job.problems += crosscheck.check_recipes(settings.catalog, files, job.load(a.REGISTRY), engine, games)
     job.problems += crosscheck.check_snapshot(source, games, files, engine) if source else ()
@@ -85,7 +94,7 @@ def check_together(job: Job) -> None:
 
 
 def check_overlap(job: Job) -> None:
-    if source := job.settings.dumps[0] if job.settings.dumps else job.settings.snapshot:
+    if source := _analyses_path(job.settings):
         job.problems += crosscheck.check_overlap(source, job.load(a.GAMES), job.load(a.RECIPES))
 
 

@@ -11,14 +11,14 @@ from ..errors import EvalError, error
 from ..files import readable
 from ..inputs import catalog, source
 from ..records import Baseline, Builds, Reference
-from ..settings import BASELINE_MEGABYTES, GAMES
+from ..settings import BASELINE_MEGABYTES
 from . import artifacts as a
 from .analyses import frozen_analyses
 from .artifacts import paths
 from .declare import ENGINE, TaskDict, action, uses
 from .facts import AGAINST, BASE, HISTORY, UNVERSIONED
 from .job import Job
-from .recipes import recipe_files, recipe_texts
+from .recipes import is_own_catalog, recipe_files, recipe_texts
 from .session import Session
 
 if TYPE_CHECKING:
@@ -142,7 +142,7 @@ def run_revision(name: str, job: Job) -> None:
                     package: texts[file] for package, file in catalog.names_by_package(past.files).items()
                 }
         if texts is not None:
-            given, analyses = None if settings.catalog == settings.checkout / GAMES else texts, frozen_analyses(job)
+            given, analyses = None if is_own_catalog(settings) else texts, frozen_analyses(job)
             answer = code.ask(export, lambda worker: builds.all_builds(worker, analyses, given))
             if answer.value is None:
                 raise cannot_run(answer.failure)

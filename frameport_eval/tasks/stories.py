@@ -35,8 +35,10 @@ def task__stories() -> TaskDict:
 
 
 def tell_all(job: Job) -> None:
+    from ..scoring.comparison import by_package
+
     packages = sorted({*job.load(a.GAMES), *job.load(a.RECIPES)})
-    job.save(a.STORIES, game_stories(job, packages, {game["package"]: game for game in scored_games(job)}))
+    job.save(a.STORIES, game_stories(job, packages, by_package(scored_games(job))))
 
 
 def game_stories(job: Job, packages: Collection[str], scored: Mapping[str, ScoredGame]) -> list[GameStory]:
