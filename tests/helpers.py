@@ -10,12 +10,14 @@ import time
 from pathlib import Path
 
 import psutil
+import pytest
 import yaml
 
 CLONE = Path(__file__).resolve().parents[1]
 REFERENCE = Path(os.environ.get("FRAMEPORT_EVAL_REFERENCE", CLONE.parent / "shared" / "reference"))
 BANNER = "Example: made-up games and rules.\n"
 SPY = Path(__file__).with_name("spy.py")
+links = pytest.mark.skipif(os.name == "nt", reason="links are a privilege there")
 
 # Games and rules of the example that tests lean on.
 DEV = "org.example.quiet_orchard"

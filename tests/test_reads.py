@@ -8,11 +8,10 @@ import sys
 import sysconfig
 
 import pytest
-from helpers import DEV, Project, git, recipe
+from helpers import DEV, Project, git, links, recipe
 
 ROOT = "__import__('pathlib').Path(__file__).parents[4]"
 DATES = "patch-intro-dates.json"
-links = pytest.mark.skipif(os.name == "nt", reason="links are a privilege there")
 
 
 def fires(project, *arguments, env=None):
@@ -100,6 +99,30 @@ def test_a_clean_tree_never_differs_from_head(project):
     project.set_recipe("org.example.mine.local", status="works")
     assert not git(project.root, "status", "--porcelain")
     assert_clean(project)
+
+
+@links
+@pytest.mark.parametrize("ignored", ["built/libx.so", "built/arm64/libx.so"])
+def test_an_ignored_folder_that_appears_later_reaches_past_revisions(project, ignored):
+    project.write(".gitignore", project.read(".gitignore") + "built/\n")
+    project.add_rule(f"return Suggestion('x') if ({ROOT} / '{ignored}').exists() else None")
+    project.commit()
+    assert_clean(project)
+    project.write(ignored, "")
+    assert fires(project)
+    assert_clean(project)
+
+
+@links
+def test_an_ignored_file_brings_its_folder_into_a_revision_that_lacked_it(project):
+    project.write(".gitignore", project.read(".gitignore") + "*.so\n")
+    project.add_rule(f"return Suggestion('x') if ({ROOT} / 'vendor').exists() else None")
+    project.commit()
+    project.write("vendor/README", "")
+    project.commit()
+    project.results("diff", "base=HEAD~1")
+    project.write("vendor/libx.so", "")
+    assert project.results("diff", "base=HEAD~1") == project.fresh_results("diff", "base=HEAD~1")
 
 
 def test_a_revisions_one_off_failure_is_not_remembered(project, tmp_path):

@@ -1,6 +1,6 @@
 """Which released apps would use an edited recipe."""
 
-from helpers import DEV, git
+from helpers import DEV, git, links
 
 CATALOG = "src/frameport/recommend/catalog.py"
 
@@ -46,3 +46,18 @@ def test_tags_go_by_version_and_each_is_asked_once_for_a_text(project, tmp_path)
         assert releases(project)["org.example.new"]["oldest"] == "v0.3.0" and log.read_text() == asked
     git(project.root, "tag", "-d", "v0.1.0", "v0.2.0", "v0.3.0", "v0.10.0")
     assert releases(project) == {"org.example.new": None} and "no release can say" in project.run("diff").text
+
+
+@links
+def test_a_tag_is_asked_again_when_an_ignored_file_appears(project):
+    project.write(".gitignore", project.read(".gitignore") + "built/\n")
+    built = "(__import__('pathlib').Path(__file__).parents[3] / 'built/table').exists()"
+    project.replace(
+        CATALOG, "    needed, own = ", f"    if not {built}:\n        return 'no table'\n    needed, own = "
+    )
+    project.commit()
+    git(project.root, "tag", "v0.10.0")
+    project.set_recipe("org.example.new")
+    assert releases(project)["org.example.new"]["refusal"] == "no table"
+    project.write("built/table", "")
+    assert releases(project)["org.example.new"]["refusal"] == ""

@@ -16,20 +16,25 @@ class Tree:
     """What a commit holds, by path from the top of the repository. `unversioned` paths count as links."""
 
     def __init__(self, state: State, commit: str, unversioned: Sequence[str]) -> None:
-        self.entries = dict.fromkeys(unversioned, (LINK, ""))
+        above = (folder.as_posix() for path in unversioned for folder in PurePosixPath(path).parents[:-1])
+        self.entries = dict.fromkeys(above, (FOLDER, "")) | dict.fromkeys(unversioned, (LINK, ""))
         listed = Repository(Path(state.top)).run("ls-tree", "-r", "-t", "-z", commit)
         for record in listed.split(b"\0")[:-1]:
             facts, _, path = os.fsdecode(record).partition("\t")
             mode, _, blob = facts.split()
             self.entries[path] = mode, blob
+        self._linked = tuple(f"{path}/" for path, (mode, _) in self.entries.items() if mode in (LINK, SUBMODULE))
         self._names: dict[str, list[str]] = {}
         for path in sorted(self.entries):
             folder, _, name = path.rpartition("/")
             self._names.setdefault(folder or ".", []).append(name)
 
     def see(self, path: str, as_folder: bool) -> object:
-        """Equal for two commits only if a look at that file, or at the names in that folder, would be."""
-        mode, blob = self.entries.get(path, ("", ""))
+        """Equal for two commits only if a look at that file, or at the names in that folder, would be.
+
+        A path below a link is in no entry, yet it may exist. So it must differ from one that is simply absent.
+        """
+        mode, blob = (LINK, "above") if path.startswith(self._linked) else self.entries.get(path, ("", ""))
         return (mode, self._names.get(path)) if as_folder else mode if mode == FOLDER else (mode, blob)
 
 

@@ -61,7 +61,7 @@ class _Asker:
         from .past_code import PastCode
 
         self._job, self._code = job, PastCode(job)
-        self._key = f"{job.tool} {job.fact(INTERPRETER)}"
+        self._key = f"{job.tool} {job.fact(INTERPRETER)} {job.fact(UNVERSIONED)!a}"
 
     def ask(self, commit: str, texts: Collection[str]) -> Refusals | None:
         """None if the release cannot say."""
