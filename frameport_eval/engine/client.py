@@ -22,6 +22,7 @@ LOADING = "FramePort's start-up"
 WORKER = Path(__file__).with_name("worker")
 # Loads that folder as a package without adding to the path, where our own libraries could shadow FramePort's.
 _START = (
+    "import gc; gc.set_threshold(50_000); "  # Python's default has it search for garbage many times in each import
     "import sys; sys.modules['_worker'] = package = type(sys)('_worker'); package.__path__ = [sys.argv.pop(1)]; "
     "from _worker.serve import main; main()"
 )

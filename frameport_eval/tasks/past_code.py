@@ -23,8 +23,14 @@ class Answer(NamedTuple, Generic[T]):
 
     value: T | None
     failure: str  # why there is no value
-    inside: Looks
+    paths: Reads  # all that it looked at, as the export has them
     outside: Reads
+
+    def inside(self, export: Export) -> Looks:
+        """What it looked at in the commit. The export must still hold that commit."""
+        listed = ("listing", "modules", "packages")
+        looks = ((path, kind in listed) for kind, seen in self.paths.items() for path in seen)
+        return sorted({(own, as_folder) for path, as_folder in looks for own in export.inside(path)})
 
 
 class PastCode:
@@ -65,9 +71,7 @@ class PastCode:
                 break
         self._job.depend_on(outside := moved(reads, export.outside))
         self._job.transient |= bool(failure and failure.transient)
-        listed = ("listing", "modules", "packages")
-        inside = {(own, kind in listed) for kind, seen in paths.items() for path in seen for own in export.inside(path)}
-        return Answer(value, _reason(failure, export, worker) if failure else "", sorted(inside), outside)
+        return Answer(value, _reason(failure, export, worker) if failure else "", paths, outside)
 
 
 def _reason(failure: EngineError, export: Export, worker: Worker) -> str:

@@ -81,9 +81,9 @@ class PastRules:
             return commit, stored
         with self._code.exported(commit["commit"], tree) as export:
             answer = self._code.ask(export, question)
-        if answer.value is None:
-            return commit, answer.failure
-        stored, looks = orjson.dumps(answer.value), json.loads(json.dumps(answer.inside))
+            if answer.value is None:
+                return commit, answer.failure
+            stored, looks = orjson.dumps(answer.value), json.loads(json.dumps(answer.inside(export)))
         with self._lock:
             write_sealed(*self._place(tree, looks), json.dumps(answer.outside).encode() + b"\n" + stored)
             self._patterns = [looks, *(other for other in self._patterns if other != looks)][:KEPT_PATTERNS]

@@ -1,5 +1,6 @@
 """The checkout's scanner and analyser, used as the app uses them."""
 
+import gc
 import os
 import zipfile
 from collections.abc import Callable, Iterator
@@ -41,6 +42,7 @@ def scan(root: str) -> Json:
 
 
 def analyse(game: Json) -> Json:
+    gc.collect()  # a worker seldom does, and the last APK's garbage can be large
     with recorder.ignoring(os.path.dirname(game["apk"])):
         analysis = frameport("analysis.detect").analyze(Path(game["apk"]), data_bytes=game["data_bytes"])
     return {"analysis": analysis.to_dict(), "analysis_version": analyser_version(None)}
