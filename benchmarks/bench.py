@@ -17,7 +17,7 @@ import psutil
 import yaml
 
 from frameport_eval.inputs import intro_dates
-from frameport_eval.settings import PACKAGE
+from frameport_eval.settings.project import PACKAGE
 
 DOIT = [sys.executable, "-m", "doit"]
 _DROP_A_PICK = """

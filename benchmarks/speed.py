@@ -12,9 +12,10 @@ import watching
 from bench import DOIT, Bench, Case, seconds
 from corpus import copied, scaled_example
 
-from frameport_eval.inputs import git, intro_dates
+from frameport_eval.inputs import intro_dates, repository
 from frameport_eval.inputs.dates import is_iso
-from frameport_eval.settings import PACKAGE, resolve
+from frameport_eval.settings.project import PACKAGE
+from frameport_eval.settings.resolution import resolve
 
 
 def evaluation(bench: Bench) -> None:
@@ -50,7 +51,7 @@ def dates(bench: Bench) -> None:
     bench.timer("eval")()
     patches = list(json.loads((bench.cache / "_steps" / "registry.json").read_bytes()))
     start = time.perf_counter()
-    walked = intro_dates.look_up(bench.checkout, git.state(bench.checkout), patches)
+    walked = intro_dates.look_up(bench.checkout, repository.state(bench.checkout), patches)
     middle = time.perf_counter()
     for patch in patches:
         path, name = intro_dates.search_for(patch)

@@ -3,17 +3,22 @@ import shutil
 import subprocess
 import sys
 
+import launcher
 import pytest
 from helpers import REFERENCE, Project, git
-from playwright.sync_api import sync_playwright
+
+from frameport_eval.system.files import remove_tree
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """Mark the tests that need something from outside, so that `-m` can leave them out."""
     for item in items:
         for fixture, mark in (("make_checkout", "reference"), ("browser", "browser")):
             if fixture in item.fixturenames:
                 item.add_marker(mark)
+        if "browser" in item.fixturenames:
+            item.add_marker("slow")
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -23,6 +28,8 @@ def plain_environment(tmp_path_factory):
     config.write_text("[user]\nname = Test\nemail = test@example.invalid\n[gc]\nauto = 0\n")
     os.environ.update(GIT_CONFIG_GLOBAL=str(config), GIT_CONFIG_NOSYSTEM="1", COLUMNS="100")
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or no test could see bytecode written into a checkout
+    with launcher.running():
+        yield
 
 
 @pytest.fixture(scope="session")
@@ -32,15 +39,41 @@ def template(tmp_path_factory, plain_environment):
     return folder / "copy"
 
 
+@pytest.fixture(scope="session")
+def workplace(tmp_path_factory):
+    """Every test of a process works at this one path, since a cache is only good at the path that it was made at."""
+    return tmp_path_factory.mktemp("workplace").resolve() / "test"
+
+
 @pytest.fixture
-def project(template, tmp_path):
-    """A copy of the example to edit."""
-    return Project(shutil.copytree(template, tmp_path / "project"))
+def tmp_path(workplace):
+    workplace.mkdir()
+    yield workplace
+    remove_tree(workplace)
+
+
+@pytest.fixture(scope="session")
+def warm_template(template, workplace, tmp_path_factory):
+    """The example with a cache that is up to date at the place of `project`."""
+    project = Project(shutil.copytree(template, workplace / "project"))
+    project.doit("eval", "fit-report", "diff", "check", "against=HEAD")
+    for file in (project.root / "patch-intro-dates.json", *project.cache.glob("reports/diff.*")):
+        file.unlink()
+    kept = project.root.rename(tmp_path_factory.mktemp("warm") / "project")
+    workplace.rmdir()
+    return kept
+
+
+@pytest.fixture
+def project(request, template, warm_template, tmp_path):
+    """A copy of the example to edit. It has a warm cache, unless the test is marked `cold`."""
+    source = template if request.node.get_closest_marker("cold") else warm_template
+    return Project(shutil.copytree(source, tmp_path / "project", copy_function=shutil.copy))
 
 
 @pytest.fixture(scope="session")
 def clean_reports(template, tmp_path_factory):
-    """The reports of the example as it comes."""
+    """The reports of eval and fit-report on the example as it comes, from an empty cache."""
     return Project(shutil.copytree(template, tmp_path_factory.mktemp("clean") / "project")).results()
 
 
@@ -75,6 +108,8 @@ def browser():
     program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
     if not program:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("needs Chromium on the PATH")
+    from playwright.sync_api import sync_playwright
+
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program) as browser:
         yield browser
 

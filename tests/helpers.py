@@ -7,8 +7,10 @@ import subprocess
 import sys
 import sysconfig
 import time
+from functools import cache
 from pathlib import Path
 
+import launcher
 import psutil
 import pytest
 import yaml
@@ -17,6 +19,8 @@ CLONE = Path(__file__).resolve().parents[1]
 REFERENCE = Path(os.environ.get("FRAMEPORT_EVAL_REFERENCE", CLONE.parent / "shared" / "reference"))
 BANNER = "Example: made-up games and rules.\n"
 SPY = Path(__file__).with_name("spy.py")
+cold = pytest.mark.cold
+slow = pytest.mark.slow
 links = pytest.mark.skipif(os.name == "nt", reason="links are a privilege there")
 
 # Games and rules of the example that tests lean on.
@@ -31,6 +35,7 @@ MENDED_RULE = '        if a.extra.get("text_fields"):\n'
 HOSTILE = "a|b `c` <script>alert(1)</script> [x](y) [bold]z \x1b[31m\nnext"
 
 
+@cache
 def script(name):
     return shutil.which(name, path=sysconfig.get_path("scripts"))
 
@@ -42,15 +47,17 @@ def git(folder, *arguments, day=None):
     return done.stdout.decode().strip()
 
 
-def call(command, folder, code=0, env=None):
-    done = subprocess.run(
-        list(map(str, command)),
-        cwd=folder,
-        env=os.environ | (env or {}),
-        capture_output=True,
-        encoding="utf-8",
-        timeout=300,
-    )
+def call(command, folder, code=0, env=None, forked=False):
+    """A `forked` command is a Python script, which may be started by the launcher."""
+    command, environment = list(map(str, command)), os.environ | (env or {})
+    needs_start_up = any(name.startswith(("PYTHON", "LC_", "PATH")) for name in env or ())
+    if forked and launcher.is_running() and not needs_start_up:
+        done = launcher.run(command, folder, environment)
+    else:
+        program = [sys.executable] if command[0].endswith(".py") else []
+        done = subprocess.run(
+            [*program, *command], cwd=folder, env=environment, capture_output=True, encoding="utf-8", timeout=300
+        )
     assert "Traceback" not in done.stderr, done.stderr
     assert code is None or done.returncode == code, done.stdout + done.stderr
     done.on_example = done.stdout.startswith(BANNER)
@@ -105,7 +112,7 @@ class Project:
         self.cache = root / ".eval-results"
 
     def run(self, *arguments, code=0, env=None):
-        return call([script("frameport-eval"), *arguments], self.root, code, env)
+        return call([script("frameport-eval"), *arguments], self.root, code, env, forked=True)
 
     def json(self, *arguments, code=0):
         """The result that a command prints for programs."""
@@ -115,14 +122,14 @@ class Project:
         return [script("doit"), "-f", CLONE / "dodo.py", *arguments, f"cache={self.cache}"]
 
     def doit(self, *arguments, code=0, env=None):
-        return call(self.doit_command(*arguments), self.root, code, env)
+        return call(self.doit_command(*arguments), self.root, code, env, forked=True)
 
     def old(self, *arguments, code=0):
-        return call([script("eval-heuristics"), *arguments], self.root, code)
+        return call([script("eval-heuristics"), *arguments], self.root, code, forked=True)
 
     def spy(self, *arguments, after="", then="", code=0):
         """Runs a command, and `then` once the step `after` is done. Notes which slow work it did."""
-        done = call([sys.executable, SPY, after, then, *arguments], self.root, code)
+        done = call([SPY, after, then, *arguments], self.root, code, forked=True)
         done.work = [line.removeprefix("spy: ") for line in done.stderr.splitlines() if line.startswith("spy: ")]
         return done
 

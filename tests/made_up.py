@@ -5,7 +5,7 @@ import yaml
 from frameport_eval.inputs.recipe import parse_recipe
 from frameport_eval.scoring.comparison import compare
 from frameport_eval.scoring.evaluation import Inputs, score_games
-from frameport_eval.settings import RUNTIME_ONLY
+from frameport_eval.settings.options import RUNTIME_ONLY
 
 GAME, TODAY = "org.made.up", "2026-12-01"
 PATCHES = ("frame.a", "frame.b", "frame.core", "adapter.x", "adapter.scale", "pcvr.core", "pcvr.a")

@@ -27,6 +27,7 @@ def change_everything(project):
 
 
 @pytest.mark.parametrize("step", f"{STEPS} {FIT_STEPS}".split())
+@pytest.mark.slow
 def test_killed_after_a_step_and_then_reverted(project, clean_reports, step):
     project.results()
     revert = change_everything(project)
@@ -47,6 +48,7 @@ def test_killed_after_a_step_and_then_reverted(project, clean_reports, step):
         ("intro-dates", "patch-intro-dates.json", "2026-09-19", "2027-01-01"),
     ],
 )
+@pytest.mark.cold
 def test_an_input_edited_during_a_run(project, clean_reports, step, name, old, new):
     edit = f"import pathlib; p = pathlib.Path({name!r}); p.write_text(p.read_text().replace({old!r}, {new!r}))"
     project.spy("eval", after=step, then=edit)
@@ -56,6 +58,7 @@ def test_an_input_edited_during_a_run(project, clean_reports, step, name, old, n
     assert shown in (clean_reports["eval-all.json"], after["eval-all.json"])  # one state or the other, never a mix
 
 
+@pytest.mark.cold
 def test_a_rule_that_is_edited_and_restored_while_the_engine_loads(project, clean_reports):
     """Digests before and after agree, yet the engine has read something else."""
     project.write("once", "")
@@ -82,6 +85,7 @@ def start_and_hold(project, log, *arguments):
 
 @posix
 @pytest.mark.parametrize("arguments", [["eval"], ["history", "--jobs", "2"]])
+@pytest.mark.cold
 def test_ctrl_c_gives_one_line_and_leaves_no_worker(project, tmp_path, arguments):
     if "history" in arguments:  # only a past revision hangs, so the pool is at work
         project.add_rule(f"open({str(project.root / 'held')!r}, 'w').close(); time.sleep(600)", "past")
@@ -120,12 +124,14 @@ def test_a_full_disk_gives_a_clear_error_and_keeps_every_report(project, clean_r
 
 
 @pytest.mark.parametrize("blocked", ["reports", "reports/eval-all.json", "_steps", "_steps/state"])
+@pytest.mark.cold
 def test_something_in_the_way_gives_a_clear_error(project, blocked):
     project.write(f".eval-results/{blocked}" + ("/mine" if "/" in blocked else ""), "mine")
     done = project.run("eval", code=2)
     assert "error: cannot write this" in done.stderr and not done.stdout
 
 
+@pytest.mark.cold
 def test_an_upgrade_of_the_tool_rebuilds(project, tmp_path):
     shutil.copytree(
         CLONE / "frameport_eval", tmp_path / "tool/frameport_eval", ignore=shutil.ignore_patterns("__pycache__")
@@ -149,6 +155,7 @@ def test_skipping_doits_checks_shows_no_stale_score(project, misuse):
     assert project.results() == project.fresh_results()
 
 
+@pytest.mark.cold
 def test_single_mode_builds_what_a_step_needs(project, clean_reports):
     project.doit("-s", "eval:dev")
     assert project.reports() == {"eval-dev.json": clean_reports["eval-dev.json"]}
@@ -181,6 +188,7 @@ def test_list_and_info_tell_the_truth(project):
     assert (statuses["catalog"], statuses["suggest"], statuses["eval:all"]) == ("R", "U", "R")
 
 
+@pytest.mark.cold
 def test_clean_deletes_only_what_was_generated(project, clean_reports):
     project.cache = project.root  # the worst place for a cache
     project.results()

@@ -8,7 +8,7 @@ import pytest
 from helpers import CLONE, Project, call
 
 from frameport_eval.commands.graph import COMMANDS
-from frameport_eval.options import OPTIONS
+from frameport_eval.settings.options import OPTIONS
 
 
 def page(name):
@@ -52,6 +52,7 @@ def test_links_lead_somewhere():
             assert not section or f"# {section.replace('-', ' ')}\n" in page(link).lower(), (file.name, section)
 
 
+@pytest.mark.slow
 def test_the_benchmark_runs():
     printed = call(
         [sys.executable, "benchmarks/speed.py", "--scale", "2", "--commits", "5", "--runs", "1"], CLONE

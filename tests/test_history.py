@@ -42,6 +42,7 @@ def test_since_takes_in_the_day_itself(project):
     assert [point["date"] for point in project.report("history")["points"]] == ["2026-10-22", "2026-11-05"]
 
 
+@pytest.mark.slow
 def test_one_bad_commit_among_200_is_named_after_few_runs(project, tmp_path):
     """Every commit edits a file that the rules import, so no two share an answer."""
     log, init = tmp_path / "imports", "src/frameport/__init__.py"

@@ -1,7 +1,10 @@
 """The pre-commit hooks, run by pre-commit itself."""
 
+import pytest
 import yaml
 from helpers import DEV, Project, call, copy_clone, git, recipe, script
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_hooks_stop_a_bad_commit_and_let_a_good_one_through(project, tmp_path):

@@ -106,6 +106,7 @@ def test_a_repeated_row_is_refused(project):
     assert f"the row {DEV} is repeated" in project.run("eval", code=2).stderr
 
 
+@pytest.mark.cold
 def test_an_empty_catalog_or_split_has_nothing_to_score(project):
     for file in project.root.glob("catalog/games/*"):
         if file.stem != DEV:

@@ -6,6 +6,8 @@ import sys
 import pytest
 from helpers import CLONE, Project, call, copy_clone, git, script
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_an_installed_copy_runs_the_example(tmp_path, source, clean_reports):

@@ -8,8 +8,7 @@ import shutil
 import pytest
 from helpers import DEV, UNITY_RULES, Project, git, tree
 
-from frameport_eval.inputs import git as history
-from frameport_eval.inputs import intro_dates
+from frameport_eval.inputs import intro_dates, repository
 from frameport_eval.inputs.dates import is_iso
 
 FILE = "patch-intro-dates.json"
@@ -28,7 +27,7 @@ class Repo(Project):
         self.commit(f"2026-01-{day:02}")
 
     def walked(self, patches):
-        return intro_dates.look_up(self.root, history.state(self.root), patches)
+        return intro_dates.look_up(self.root, repository.state(self.root), patches)
 
     def searched(self, patch):
         setting = patch.removeprefix("adapter.")

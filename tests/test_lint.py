@@ -182,6 +182,7 @@ VALUES = """|[]|{}|''|x|5|0|1.5|on|off|null|[x]|[5]|[[]]|[frame.unity_text_input
 
 
 @pytest.mark.parametrize("seed", range(2))
+@pytest.mark.slow
 def test_lint_passes_no_recipe_that_frameport_skips_or_raises_on(standin, seed):
     chance, likes = random.Random(seed), {}
     analysed = json.loads(standin.read("../data/analyses.json"))

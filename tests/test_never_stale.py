@@ -150,6 +150,7 @@ STEPS = [name for name in vars(Maintainer) if not name.startswith("_")]
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("FRAMEPORT_EVAL_SEEDS", 2))))
+@pytest.mark.slow
 def test_cached_equals_clean(project, seed):
     maintainer = Maintainer(project, seed)
     steps = [*STEPS, "damage_cache", "revert"]
@@ -170,6 +171,7 @@ def test_cached_equals_clean(project, seed):
 
 
 @pytest.mark.parametrize("damage", [None, b"", b'{"x": 1}'])
+@pytest.mark.slow
 def test_any_one_damaged_file_is_noticed(tmp_path, clean_reports, damage):
     """On the built-in example, whose checkout and snapshot are cache files too."""
     project = Project(tmp_path)

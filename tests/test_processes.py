@@ -10,7 +10,7 @@ import time
 import pytest
 from helpers import CLONE, DEV, call, is_gone, script, wait_for
 
-from frameport_eval import children
+from frameport_eval.system import children
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals and descriptors")
 
@@ -25,7 +25,8 @@ def with_imitation(project, setup, *arguments, code):
     return call([sys.executable, "-c", program, *arguments], project.root, code)
 
 
-@pytest.mark.parametrize("module", ["orjson", "doit", "filelock", "yaml", "frameport_eval.settings", "git"])
+@pytest.mark.parametrize("module", ["orjson", "doit", "filelock", "yaml", "frameport_eval.settings.options", "git"])
+@pytest.mark.cold
 def test_ctrl_c_during_any_import_exits_130(project, module):
     press = (
         "import os, signal\nclass Press:\n    def find_spec(self, name, *_):\n"
@@ -97,7 +98,7 @@ def test_windows_ctrl_c_is_kept_from_workers(project, tmp_path, monkeypatch):
         time.sleep(0.2)
     assert run.wait() == 130 and (tmp_path / "log").read_text() == "interrupted\n"
     monkeypatch.setattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 512, raising=False)
-    assert children.apart() == {"creationflags": 512}
+    assert children.own_process_group() == {"creationflags": 512}
 
 
 def test_windows_another_name_for_the_clone_still_scores_the_checkout(project, tmp_path):

@@ -6,10 +6,10 @@ import pytest
 from doit.task import Task
 from helpers import CLONE, DEV, MENDED_RULE, UNITY_RULES, WEAK_RULE, Project, call, git, script
 
-from frameport_eval.files import remove_tree
-from frameport_eval.settings import resolve
+from frameport_eval.settings.resolution import resolve
+from frameport_eval.system.files import remove_tree
 from frameport_eval.tasks import artifacts as a
-from frameport_eval.tasks.facts import HISTORY
+from frameport_eval.tasks.facts import GIT_STATE
 from frameport_eval.tasks.job import Job, UndeclaredError
 from frameport_eval.tasks.session import Session
 
@@ -40,6 +40,7 @@ def test_a_real_checkout_is_not_called_an_example(project):
     assert "Example" not in (done := project.run("eval")).stdout and not done.on_example
 
 
+@pytest.mark.cold
 def test_a_checkout_may_be_a_subfolder_of_a_repository_and_its_cache_ignores_itself(project, tmp_path):
     remove_tree(project.root / ".git")
     (project.root / ".gitignore").write_text("patch-intro-dates.json\n")
@@ -99,7 +100,7 @@ def test_an_action_can_reach_only_what_its_task_declares(tmp_path):
         lambda: job.load(a.RECIPES),
         lambda: job.save(a.RECIPES, {}),
         lambda: job.read_file(tmp_path / "x", 1),
-        lambda: job.fact(HISTORY),
+        lambda: job.fact(GIT_STATE),
         lambda: job.engine().__enter__(),
     ):
         with pytest.raises(UndeclaredError):

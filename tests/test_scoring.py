@@ -16,7 +16,7 @@ from frameport_eval.scoring.evaluation import Inputs, score_games
 from frameport_eval.scoring.intervals import f1_interval, wilson
 from frameport_eval.scoring.metrics import compare, total
 from frameport_eval.scoring.split import assign
-from frameport_eval.settings import RUNTIME_ONLY
+from frameport_eval.settings.options import RUNTIME_ONLY
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=60)
 decisions = st.dictionaries(st.sampled_from("abcde"), st.sampled_from([1, 2]))

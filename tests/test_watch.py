@@ -12,6 +12,8 @@ import psutil
 import pytest
 from helpers import DEV, MENDED_RULE, UNITY_RULES, WEAK_RULE, Project, git, is_gone, recipe, script, wait_for
 
+pytestmark = pytest.mark.slow
+
 WAITING = "watching for changes; Ctrl-C stops\n"
 posix = pytest.mark.skipif(os.name == "nt", reason="needs links or a pseudo-terminal")
 

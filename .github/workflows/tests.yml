@@ -30,5 +30,5 @@ jobs:
           uv run --extra dev mypy
           uv run --extra dev lint-imports
       # FramePort's reference data is not in this repository, so the tests that need it are left out by name.
-      # The page's tests run on Linux, whose image has Chrome on the PATH.
+      # That -m also takes in the slow tests. The page's tests run on Linux, whose image has Chrome on the PATH.
       - run: uv run --extra dev pytest -m "not reference${{ runner.os != 'Linux' && ' and not browser' || '' }}"

@@ -12,11 +12,11 @@ from doit.cmd_run import Run
 from doit.cmdparse import CmdOption, CmdParse, CmdParseError
 from doit.doit_cmd import DoitMain
 
-from .. import console
+from ..system import console
 from ..commands import graph
-from ..errors import error
-from ..output import emit, exit_on_error, request
-from ..settings import resolve
+from ..schema.errors import error
+from ..render.output import emit, exit_on_error, request
+from ..settings.resolution import resolve
 from ..tasks import runner
 from ..tasks.session import Session
 
@@ -68,10 +68,12 @@ def _finish(session: Session, selected: list[str]) -> None:
     session.when_done = lambda: None
     with exit_on_error():
         failed_as_doit_saw = bool(session.failures)
-        if session.moved:
+        if session.changed_input:
             printout = runner.run(runner.restarted(session), graph.creators(*graph.COMMANDS), selected)
         else:
             printout = runner.conclude(session)
         emit(printout)
-    if session.moved or (printout.code == 2 and not failed_as_doit_saw):  # otherwise doit has the right exit code
+    if session.changed_input or (
+        printout.code == 2 and not failed_as_doit_saw
+    ):  # otherwise doit has the right exit code
         raise SystemExit(printout.code)

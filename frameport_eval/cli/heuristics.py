@@ -3,14 +3,15 @@
 import argparse
 from pathlib import Path
 
-from .. import __version__, console
+from .. import __version__
 from ..commands import eval as scores
 from ..commands import graph
 from ..commands.common import INPUT_FILES, copy_out
-from ..errors import error
-from ..options import OPTIONS
-from ..output import Result, emit, exit_on_error
-from ..settings import resolve
+from ..render.output import Result, emit, exit_on_error
+from ..schema.errors import error
+from ..settings.options import OPTIONS
+from ..settings.resolution import resolve
+from ..system import console
 from ..tasks import artifacts as a
 from ..tasks import runner
 from ..tasks.artifacts import paths

@@ -7,14 +7,17 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from .. import __version__, console
+from .. import __version__
 from ..commands import graph
 from ..commands.clean import clean
 from ..commands.common import Command
-from ..errors import Problem, error, nearest
-from ..options import FLAGS, OPTIONS, REPEATABLE, SWITCHES
-from ..output import compose, emit, exit_on_error, request
-from ..settings import FILE, resolve
+from ..render.output import compose, emit, exit_on_error, request
+from ..schema.errors import Problem, error, nearest
+from ..settings.options import FLAGS, OPTIONS
+from ..settings.parsers import SWITCHES
+from ..settings.project import FILE
+from ..settings.resolution import resolve
+from ..system import console
 from ..tasks import runner
 from ..tasks.session import Session
 from .parser import Parser
@@ -99,7 +102,7 @@ def _parser_for(command: Command) -> Parser:
     for name, option in OPTIONS.items():
         parser.add_argument(
             FLAGS[name],
-            action="append" if name in REPEATABLE else "store",
+            action="append" if option.repeatable else "store",
             nargs=None if option.metavar else "?",
             metavar=option.metavar or "0|1",
             default=argparse.SUPPRESS,

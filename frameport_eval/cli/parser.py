@@ -3,7 +3,7 @@
 import argparse
 from typing import NoReturn
 
-from ..errors import error
+from ..schema.errors import error
 
 
 class Parser(argparse.ArgumentParser):

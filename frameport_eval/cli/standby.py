@@ -11,17 +11,19 @@ from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
-from .. import console
 from ..commands import graph
 from ..engine.client import Worker
-from ..engine.worker.looks import Reads, look
-from ..errors import EvalError
+from ..engine.worker.probes import Reads, probe
 from ..inputs.source import interpreter_digest, tool_digest
-from ..output import Printout, compose, request
-from ..settings import EXAMPLE_MARK, FILE, PACKAGE, SOURCE, Settings, find_project, interpreters, landmarks, resolve
+from ..render.output import Printout, compose, request
+from ..schema.errors import EvalError
+from ..settings.options import Settings
+from ..settings.project import EXAMPLE_MARK, FILE, PACKAGE, SOURCE, find_project, interpreters, project_markers
+from ..settings.resolution import resolve
+from ..system import console
 from ..tasks import runner
 from ..tasks.session import Role, Session
-from ..watching.loop import Order, Reply, homes
+from ..watching.loop import Reply, WatchRequest, homes
 
 _NEEDS_BUILDS = ("lint", "diff", "check", "explain")
 
@@ -30,18 +32,18 @@ def main() -> None:
     console.prepare()
     replies = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
-    tool, order = tool_digest(), Order(*json.loads(sys.stdin.readline()))
+    tool, order = tool_digest(), WatchRequest(*json.loads(sys.stdin.readline()))
     ready = _Ready(order)
     if not (line := sys.stdin.readline()):
         return
     folder = Path(order.folder)
-    files = {str(path): look("content", str(path)) for path in (folder / FILE, find_project(folder)[0]) if path}
-    places = {str(path): look("presence", str(path)) for path in landmarks(folder)}
+    files = {str(path): probe("content", str(path)) for path in (folder / FILE, find_project(folder)[0]) if path}
+    places = {str(path): probe("presence", str(path)) for path in project_markers(folder)}
     request.commands = [order.command]
     inputs: Reads = {}
     try:
         session = Session(resolve(order.given, folder, Path(order.cache)), console.Screen(*json.loads(line)))
-        places |= {str(path): look("presence", str(path)) for path in _decisive(session.settings)}
+        places |= {str(path): probe("presence", str(path)) for path in _decisive(session.settings)}
         session.tool, session.workers = tool, ready.workers_for(session.settings)
         try:
             printout = runner.run(session, graph.creators(order.command), [order.command])
@@ -77,7 +79,7 @@ def _inputs(session: Session) -> Reads:
 class _Ready:
     """All that can be done before the save."""
 
-    def __init__(self, order: Order) -> None:
+    def __init__(self, order: WatchRequest) -> None:
         self.libraries, self._workers = order.libraries, dict[Role, Worker]()
         self._started_for: object = None
         with suppress(EvalError):  # the run itself says what is wrong
@@ -94,12 +96,12 @@ class _Ready:
         """The waiting workers, unless the settings have changed since they started."""
         return self._workers if self._started_for == _identity(settings) else {}
 
-    def _start_workers(self, order: Order, settings: Settings) -> None:
+    def _start_workers(self, order: WatchRequest, settings: Settings) -> None:
         self._started_for, session, home = _identity(settings), Session(settings), homes(order.cache, os.getpid())
         if self.libraries is None:
             with Worker(session.launch(settings.checkout, home / "scout")) as scout:
                 scout.call("rules.load")
-                list(scout.each("dumps.analyser_version", {"the analyser": None}, patience=10))
+                list(scout.each("dumps.analyser_version", {"the analyser": None}, timeout_factor=10))
                 self.libraries = scout.call("serve.libraries")
         roles: list[Role] = ["rules", "builds"] if order.command in _NEEDS_BUILDS else ["rules"]
         for role in roles:

@@ -2,15 +2,15 @@
 
 import os
 
-from ..errors import error
-from ..files import shown
-from ..output import Result
-from ..settings import BASELINE_MEGABYTES
+from ..render.output import Result
+from ..schema.errors import error
+from ..settings.project import BASELINE_MEGABYTES
+from ..system.files import shown
 from ..tasks import artifacts as a
 from ..tasks.artifacts import paths
 from ..tasks.comparison import record_today, state_files
 from ..tasks.declare import TaskDict, action, uses
-from ..tasks.facts import HISTORY
+from ..tasks.facts import GIT_STATE
 from ..tasks.job import Job
 from ..tasks.session import Session
 from .check import undated, verdict_for_screen
@@ -19,11 +19,11 @@ from .common import SCORING, Command, on_screen
 
 def task_accept() -> TaskDict:
     """list what is getting worse, and write today's results to the baseline"""
-    results = paths(a.CHECK["baseline"], a.BASELINE, a.CENSUS)
+    results = paths(a.CHECK["baseline"], a.BASELINE, a.DATASET)
     return {
         "actions": [action(accept)],
         "file_dep": [*results, *state_files(), Session.current.settings.baseline],
-        **uses("baseline", "catalog", "runtime_only", "split", "verbose", HISTORY, always=True),
+        **uses("baseline", "catalog", "runtime_only", "split", "verbose", GIT_STATE, always=True),
     }
 
 
@@ -35,10 +35,10 @@ def accept(job: Job) -> Result:
     there = job.read_file(path, BASELINE_MEGABYTES) if os.path.lexists(path) else b""
     if isinstance(there, str) or not (stored or baseline.may_replace(there)):
         raise error("this is no baseline that this release can replace", "choose another baseline, or upgrade", path)
-    accepted, (found, most) = record_today(job), verdict_for_screen(job, "baseline")
+    accepted, (found, limit) = record_today(job), verdict_for_screen(job, "baseline")
     if written := accepted != stored:
         job.rewrite_file(path, baseline.encode(accepted, there))
-    blocks = text.accepted(found, accepted, shown(path), written, job.load(a.CALENDAR)["uncommitted"], most)
+    blocks = text.accepted(found, accepted, shown(path), written, job.load(a.CALENDAR)["uncommitted"], limit)
     data = {"file": shown(path), "written": written, "games": len(accepted["games"]), "floors": accepted["floors"]}
     return on_screen([*undated(job), *blocks], data | {"check": found})
 

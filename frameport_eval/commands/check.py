@@ -4,15 +4,15 @@ import os
 import sys
 from collections.abc import Iterator
 
-from ..changes import Check
-from ..errors import EvalError, Problem, error
 from ..inputs.catalog import names_by_package
-from ..output import Result
 from ..render.blocks import Block
+from ..render.output import Result
+from ..schema.changes import Check
+from ..schema.errors import EvalError, Problem, error
 from ..tasks import artifacts as a
 from ..tasks.artifacts import paths
 from ..tasks.declare import TaskDict, action, uses
-from ..tasks.facts import AGAINST, HISTORY
+from ..tasks.facts import AGAINST, GIT_STATE
 from ..tasks.job import Job
 from ..tasks.session import Session
 from .common import SCORING, Command, on_screen, unnamed_games
@@ -27,8 +27,8 @@ def task_check() -> TaskDict:
     settings = ("against", "baseline", "catalog", "split", "verbose")
     return {
         "actions": [action(check)],
-        "file_dep": verdict + paths(a.CENSUS, a.CALENDAR, a.RECIPE_FILES),
-        **uses(*settings, HISTORY, *([AGAINST] if against else []), after=["_lint"], always=True),
+        "file_dep": verdict + paths(a.DATASET, a.CALENDAR, a.RECIPE_FILES),
+        **uses(*settings, GIT_STATE, *([AGAINST] if against else []), after=["_lint"], always=True),
     }
 
 
@@ -36,7 +36,7 @@ def undated(job: Job) -> list[Block]:
     """In CI's usual shallow clone the dated score is harsher, and that must not read as the rules' fault."""
     from ..render import gate
 
-    return [] if job.fact(HISTORY).is_whole or all(job.load(a.CALENDAR)["dates"].values()) else [gate.undated()]
+    return [] if job.fact(GIT_STATE).is_whole or all(job.load(a.CALENDAR)["dates"].values()) else [gate.undated()]
 
 
 def verdict_for_screen(job: Job, reference: str) -> tuple[Check, int]:
@@ -55,13 +55,13 @@ def check(job: Job) -> Result:
     against = job.fact(AGAINST) if job.settings.against else None
     if not against:
         _require_baseline(job)
-    found, most = verdict_for_screen(job, "against" if against else "baseline")
+    found, limit = verdict_for_screen(job, "against" if against else "baseline")
     warnings = len({problem for problem in job.earlier_problems if problem.level == "warning"})
     passed = gate.passes(found) and not warnings
     data = {"passed": passed, "against": against, "lint_warnings": warnings, **found}
-    result = on_screen([*text.checked(found, against, warnings, most), *undated(job)], data, int(not passed))
+    result = on_screen([*text.checked(found, against, warnings, limit), *undated(job)], data, int(not passed))
     figures = {"check": "passed" if passed else "failed", "findings": sum(not f["allowed"] for f in found["worse"])}
-    return result._replace(annotations=list(_annotations(job, found, most)), figures=figures)
+    return result._replace(annotations=list(_annotations(job, found, limit)), figures=figures)
 
 
 def _require_baseline(job: Job) -> None:
@@ -73,7 +73,7 @@ def _require_baseline(job: Job) -> None:
         raise error("there is no baseline to check against", hint, path)
 
 
-def _annotations(job: Job, found: Check, most: int) -> Iterator[Problem]:
+def _annotations(job: Job, found: Check, limit: int) -> Iterator[Problem]:
     """What a recipe edit did is shown on that recipe."""
     from ..render import findings, gate
     from ..scoring.worse import NEVER_ALLOWED
@@ -88,7 +88,7 @@ def _annotations(job: Job, found: Check, most: int) -> Iterator[Problem]:
             hint = "fix the code or the recipe" if finding["kind"] in NEVER_ALLOWED else otherwise
         edited = [files[package] for package in finding["packages"] if dated and package in files]
         for file in [os.path.join(job.settings.catalog, name) for name in edited] or [""]:
-            yield Problem("error", findings.sentence(finding, most, not job.settings.against), hint, file)
+            yield Problem("error", findings.sentence(finding, limit, not job.settings.against), hint, file)
     yield from (Problem("error", gate.shortfall(floor), otherwise) for floor in found["floors"] if not floor["passed"])
 
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from ..errors import count
-from ..output import Result
+from ..render.output import Result
+from ..schema.errors import count
 from ..tasks.cleaning import remove
 from ..tasks.declare import TaskDict
 

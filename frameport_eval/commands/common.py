@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from .. import console
-from ..errors import error
-from ..files import shown, write
-from ..output import Result
 from ..render import terminal
 from ..render.blocks import Block, Line, Styled
+from ..render.output import Result
+from ..schema.errors import error
 from ..scoring.split import hidden, within
+from ..system import console
+from ..system.files import shown, write
 from ..tasks import artifacts as a
 from ..tasks.dates import dates_file
 from ..tasks.job import Job
@@ -36,15 +36,15 @@ def on_screen(blocks: Iterable[Block], data: Any, code: int = 0) -> Result:
 
 
 def require_games(job: Job) -> None:
-    """For a command that declares the census and the setting split."""
-    if not any(within(job.settings.split, split) for split in job.load(a.CENSUS)["split_assignments"].values()):
+    """For a command that declares the dataset and the setting split."""
+    if not any(within(job.settings.split, split) for split in job.load(a.DATASET)["split_assignments"].values()):
         cause = f"the {job.settings.split} split has no games, so there is nothing to score"
         raise error(cause, "an engine group needs three games to have a holdout; choose another split")
 
 
 def unnamed_games(job: Job) -> set[str]:
     """The games that the output must not name. It needs the same as `require_games`."""
-    return hidden(job.settings.split, job.load(a.CENSUS)["split_assignments"])
+    return hidden(job.settings.split, job.load(a.DATASET)["split_assignments"])
 
 
 def report_path(job: Job, name: str) -> str:

@@ -2,7 +2,7 @@
 
 import sys
 
-from ..output import Result
+from ..render.output import Result
 from ..tasks import artifacts as a
 from ..tasks.artifacts import paths
 from ..tasks.declare import TaskDict, action, uses
@@ -16,7 +16,7 @@ def task_diff() -> TaskDict:
     """compare the working tree with a git revision"""
     return {
         "actions": [action(show_diff)],
-        "file_dep": paths(a.DIFF, a.DIFF_MARKDOWN, a.CENSUS),
+        "file_dep": paths(a.DIFF, a.DIFF_MARKDOWN, a.DATASET),
         **uses("split", "verbose", always=True),
     }
 
@@ -25,8 +25,8 @@ def show_diff(job: Job) -> Result:
     from ..render import diff
 
     require_games(job)
-    found, most = job.load(a.DIFF), sys.maxsize if job.settings.verbose else ROWS
-    result = on_screen([*diff.document(found, most), reports_line(job, "diff.{md,json}")], found)
+    found, limit = job.load(a.DIFF), sys.maxsize if job.settings.verbose else ROWS
+    result = on_screen([*diff.document(found, limit), reports_line(job, "diff.{md,json}")], found)
     overall = found["overall"]
     return result._replace(
         figures={"worse": found["worse_games"], "fixed": overall["fixed"], "broken": overall["broken"]}

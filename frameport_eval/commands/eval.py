@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ..output import Result
 from ..render import evaluation
+from ..render.output import Result
 from ..scoring.split import moved_to_holdout
 from ..tasks import artifacts as a
 from ..tasks.artifacts import Artifact, paths
@@ -13,7 +13,7 @@ from ..tasks.scores import scored_games
 from .common import SCORING, Command, on_screen, report_path, require_games
 
 READS: list[Artifact[Any]] = [*a.EVAL.values(), *a.SUMMARY.values(), *a.SCORED.values()]
-READS += [a.CENSUS, a.CALENDAR, a.PICKED, a.BASELINE_SPLITS]
+READS += [a.DATASET, a.CALENDAR, a.PICKED, a.BASELINE_SPLITS]
 SETTINGS = ("split", "verbose", "format")
 
 
@@ -24,13 +24,13 @@ def task_eval() -> TaskDict:
 
 def show_scores(job: Job) -> Result:
     require_games(job)
-    split, census = job.settings.split, job.load(a.CENSUS)
+    split, dataset = job.settings.split, job.load(a.DATASET)
     summaries = {str(name): job.load(artifact) for name, artifact in a.SUMMARY.items()}
-    moved = moved_to_holdout(job.load(a.BASELINE_SPLITS), census["split_assignments"])
+    moved = moved_to_holdout(job.load(a.BASELINE_SPLITS), dataset["split_assignments"])
     screen = evaluation.Screen(
         split=split,
         summaries=summaries,
-        census=census,
+        dataset=dataset,
         calendar=job.load(a.CALENDAR),
         picked=job.load(a.PICKED),
         moved=moved,

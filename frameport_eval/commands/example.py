@@ -2,10 +2,10 @@
 
 import os
 
-from ..errors import error
-from ..files import as_json, shown
-from ..output import Result
 from ..render.blocks import Line
+from ..render.output import Result
+from ..schema.errors import error
+from ..system.files import as_json, shown
 from ..tasks.declare import TaskDict, action, uses
 from ..tasks.job import Job
 from .common import Command, on_screen

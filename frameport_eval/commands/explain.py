@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from ..errors import error
-from ..files import line_at, shown
 from ..inputs.intro_dates import search_for
-from ..output import Result
+from ..render.output import Result
+from ..schema.errors import error
+from ..schema.stories import PatchStory, Place
 from ..scoring.comparison import by_package
 from ..scoring.evaluation import Inputs, score_games
 from ..scoring.split import assign, hidden, within
-from ..stories import PatchStory, Place
+from ..system.files import line_at, shown
 from ..tasks import artifacts as a
 from ..tasks import stories
 from ..tasks.analyses import frozen_analyses

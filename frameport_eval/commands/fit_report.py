@@ -1,8 +1,8 @@
 """`fit-report`: which patches would fit which recipes."""
 
-from ..files import shown
-from ..output import Result
 from ..render.blocks import Line
+from ..render.output import Result
+from ..system.files import shown
 from ..tasks import artifacts as a
 from ..tasks.artifacts import paths
 from ..tasks.declare import TaskDict, action, uses

@@ -1,13 +1,13 @@
 """`history`: how the rules got here."""
 
-from ..changes import Skipped
-from ..errors import EvalError, Problem
 from ..inputs.revisions import require_history
-from ..output import Result
+from ..render.output import Result
+from ..schema.changes import Skipped
+from ..schema.errors import EvalError, Problem
 from ..tasks import artifacts as a
 from ..tasks.artifacts import paths
 from ..tasks.declare import TaskDict, action, uses
-from ..tasks.facts import HISTORY
+from ..tasks.facts import GIT_STATE
 from ..tasks.job import Job
 from ..tasks.session import Session
 from .common import SCORING, Command, on_screen, reports_line, require_games
@@ -18,8 +18,8 @@ def task_history() -> TaskDict:
     named = "name" in Session.current.settings.given  # in the settings file, `name` is for explain
     return {
         "actions": [action(show_named if named else show_history)],
-        "file_dep": paths(a.NAMED_HISTORY if named else a.HISTORY, a.CENSUS),
-        **uses("checkout", "split", HISTORY, always=True),
+        "file_dep": paths(a.NAMED_HISTORY if named else a.HISTORY, a.DATASET),
+        **uses("checkout", "split", GIT_STATE, always=True),
     }
 
 
@@ -41,7 +41,7 @@ def show_named(job: Job) -> Result:
 
 def _require_points(job: Job, points: int, skipped: list[Skipped]) -> None:
     require_games(job)
-    require_history(job.settings.checkout, job.fact(HISTORY))
+    require_history(job.settings.checkout, job.fact(GIT_STATE))
     if not points:
         why = (Problem("warning", f"skipped {one['commit'][:8]}", one["reason"]) for one in skipped)
         raise EvalError(*why, Problem("error", "there is no commit to score", "check the settings since and points"))

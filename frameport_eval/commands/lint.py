@@ -1,7 +1,7 @@
 """`lint`: what is wrong with the catalog or the snapshot."""
 
-from ..errors import count
-from ..output import Result, problem_lines
+from ..render.output import Result, problem_lines
+from ..schema.errors import count
 from ..tasks import artifacts as a
 from ..tasks.artifacts import paths
 from ..tasks.declare import TaskDict, action, uses

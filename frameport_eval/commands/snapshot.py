@@ -3,13 +3,13 @@
 import os
 from pathlib import Path
 
-from ..errors import EvalError, Problem, count, error, has_errors
-from ..files import as_json, digest, shown, write
 from ..inputs import snapshot
 from ..inputs.snapshot import Rows
-from ..output import Result
 from ..render.blocks import Line
-from ..settings import Settings
+from ..render.output import Result
+from ..schema.errors import EvalError, Problem, count, error, has_errors
+from ..settings.options import Settings
+from ..system.files import as_json, digest, shown, write
 from ..tasks import artifacts as a
 from ..tasks.analyses import analysed
 from ..tasks.artifacts import paths
@@ -61,7 +61,9 @@ def write_snapshot(job: Job) -> Result:
     there = job.read_file(settings.out, snapshot.MEGABYTES) if os.path.lexists(settings.out) else b""
     earlier, whole = _rows_in(settings.out, there)
     empty_start = source == settings.out and settings.add and whole and not earlier
-    rows = _sound(job, analysed(job)) if from_dumps else _read(job, source) if source and not empty_start else {}
+    rows = (
+        _rows_or_raise(job, analysed(job)) if from_dumps else _read(job, source) if source and not empty_start else {}
+    )
     if settings.built_in and from_dumps and _fields(earlier) - _fields(rows):
         cause = "the example's analyser would replace the analyses of a real one"
         raise error(cause, "name FramePort's checkout with checkout=DIR (--checkout DIR)", settings.out)
@@ -87,10 +89,12 @@ def write_snapshot(job: Job) -> Result:
 
 
 def _read(job: Job, path: Path) -> Rows:
-    return _sound(job, snapshot.parse_when_complete(path, lambda: job.read_file(path, snapshot.MEGABYTES, again=True)))
+    return _rows_or_raise(
+        job, snapshot.parse_when_complete(path, lambda: job.read_file(path, snapshot.MEGABYTES, again=True))
+    )
 
 
-def _sound(job: Job, found: snapshot.Snapshot) -> Rows:
+def _rows_or_raise(job: Job, found: snapshot.Snapshot) -> Rows:
     if has_errors(found.problems):
         raise EvalError(*found.problems)
     job.problems += found.problems

@@ -1,8 +1,8 @@
 """`watch`: rerun a command on each save."""
 
-from ..errors import error, nearest
-from ..options import OPTIONS
-from ..output import Result
+from ..render.output import Result
+from ..schema.errors import error, nearest
+from ..settings.options import OPTIONS
 from ..tasks.declare import TaskDict, action, uses
 from ..tasks.job import Job
 from .common import Command
@@ -27,7 +27,7 @@ def watch(job: Job) -> Result:
     given = {key: value for key, value in settings.given.items() if key != "command"} | (
         {"name": name[0]} if name else {}
     )
-    loop.run(loop.Order(command, given, str(settings.folder), str(settings.cache)))
+    loop.run(loop.WatchRequest(command, given, str(settings.folder), str(settings.cache)))
     return Result("", None, bare=True)
 
 

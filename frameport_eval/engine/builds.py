@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from ..records import Analysis, Build, Builds, Texts
+from ..schema.records import Analysis, Build, Builds, Texts
 from .client import Worker
 
 
@@ -20,7 +20,7 @@ def all_builds(worker: Worker, analyses: Mapping[str, Analysis], catalog: Texts 
 
 
 def builds(worker: Worker, analyses: Mapping[str, Analysis], catalog: Texts | None) -> dict[str, Build]:
-    worker.call("builds.use_catalog", catalog, patience=10)
+    worker.call("builds.use_catalog", catalog, timeout_factor=10)
     return worker.ask("builds.build", analyses)
 
 

@@ -11,11 +11,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from .. import children, console
-from ..errors import EvalError, Problem, count, error
-from ..files import strerror
-from ..records import Failure
-from .worker.looks import SEALED, Reads
+from ..schema.errors import EvalError, Problem, count, error
+from ..schema.records import Failure
+from ..system import children, console
+from ..system.files import strerror
+from .worker.probes import SEALED, Reads
 
 CHOOSE_PYTHON = "choose an interpreter that has FramePort's dependencies with python=PATH (--python PATH)"
 LOADING = "FramePort's start-up"
@@ -88,23 +88,23 @@ class Worker:
         self._relay.join(1)
 
     def each(
-        self, job: str, items: Mapping[str, Any], patience: float = 1
+        self, job: str, items: Mapping[str, Any], timeout_factor: float = 1
     ) -> Iterator[tuple[str, Any, Failure | None]]:
-        """Yields each item's name with its answer or its failure. An item may take `patience` timeouts."""
+        """Yields each item's name with its answer or its failure. An item may take `timeout_factor` timeouts."""
         with suppress(OSError, ValueError):  # a dead worker is reported below, with the item that it died on
             assert self._process.stdin
             self._process.stdin.write(json.dumps({"do": job, "items": list(items.values())}).encode() + b"\n")
             self._process.stdin.flush()
         for name in items:
-            seconds = self.launch.timeout * patience
+            seconds = self.launch.timeout * timeout_factor
             reply = self._reply(name, max(seconds, _LOADING_SECONDS) if name == LOADING else seconds)
             yield name, reply.get("ok"), reply.get("error")
 
-    def ask(self, job: str, items: Mapping[str, Any], patience: float = 1) -> dict[str, Any]:
+    def ask(self, job: str, items: Mapping[str, Any], timeout_factor: float = 1) -> dict[str, Any]:
         """Every item's answer, or an error with one line for each place that raised."""
         answers: dict[str, Any] = {}
         failed: dict[tuple[str, int], tuple[Failure, list[str]]] = {}
-        for name, answer, failure in self.each(job, items, patience):
+        for name, answer, failure in self.each(job, items, timeout_factor):
             if failure:
                 failed.setdefault((failure["file"], failure["line"]), (failure, []))[1].append(name)
             answers[name] = answer
@@ -114,9 +114,9 @@ class Worker:
             raise raised
         return answers
 
-    def call(self, job: str, item: Any = None, name: str = LOADING, patience: float = 1) -> Any:
+    def call(self, job: str, item: Any = None, name: str = LOADING, timeout_factor: float = 1) -> Any:
         """One item's answer. `name` is what an error calls the item."""
-        return self.ask(job, {name: item}, patience)[name]
+        return self.ask(job, {name: item}, timeout_factor)[name]
 
     def reads(self) -> Reads:
         """All that the checkout's code has looked at in this process, as it was then."""

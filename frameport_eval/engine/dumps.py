@@ -8,15 +8,15 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple, TypedDict
 
-from .. import console
-from ..errors import EvalError, Problem
-from ..files import digest, file_digest, read_sealed, readable, strerror, write_sealed
-from ..records import Analysis, Value
+from ..schema.errors import EvalError, Problem
+from ..schema.records import Analysis, Value
+from ..system import console
+from ..system.files import digest, file_digest, read_sealed, readable, strerror, write_sealed
 from .client import WORKER, Launch, Worker, WorkerLostError
 from .pool import in_parallel
-from .reads import moved
-from .scanner import PATIENCE, Apk, Scan, stamp_of
-from .worker.looks import Reads
+from .reads import remap_paths
+from .scanner import TIMEOUT_FACTOR, Apk, Scan, stamp_of
+from .worker.probes import Reads
 
 APKS_PER_WORKER = 8  # the analyser caches whole libraries, so only a new process gives the memory back
 
@@ -83,7 +83,7 @@ class _Memory:
 
     def __init__(self, analyser: Analyser) -> None:
         self._analyser, self._checkout = analyser, analyser.launch.checkout
-        own_code = (Path(__file__), WORKER / "dumps.py", WORKER / "looks.py")
+        own_code = (Path(__file__), WORKER / "dumps.py", WORKER / "probes.py")
         self._key = json.dumps([analyser.key, *map(file_digest, own_code)])
 
     def _place(self, apk: Apk) -> tuple[Path, str]:
@@ -100,12 +100,12 @@ class _Memory:
         return os.path.relpath(path, self._checkout) if Path(path).is_relative_to(self._checkout) else path
 
     def _absolute(self, reads: Reads) -> Reads:
-        return moved(reads, lambda path: os.path.normpath(os.path.join(self._checkout, path)))
+        return remap_paths(reads, lambda path: os.path.normpath(os.path.join(self._checkout, path)))
 
     def keep(self, apk: Apk, result: Analysed, reads: Reads) -> None:
         self._analyser.depend_on(reads)
         if not result["transient"]:
-            write_sealed(*self._place(apk), json.dumps(result | {"reads": moved(reads, self._relative)}).encode())
+            write_sealed(*self._place(apk), json.dumps(result | {"reads": remap_paths(reads, self._relative)}).encode())
 
     def recall(self, apk: Apk) -> Analysed | None:
         if (stored := read_sealed(*self._place(apk))) is None:
@@ -133,7 +133,7 @@ def _results(apks: Sequence[Apk], analyser: Analyser) -> dict[str, Analysed]:
             return waiting.popleft() if waiting else None
 
     def use(worker: Worker) -> None:
-        worker.call("dumps.analyser_version", None, "the analyser's start-up", PATIENCE)
+        worker.call("dumps.analyser_version", None, "the analyser's start-up", TIMEOUT_FACTOR)
         for _ in range(APKS_PER_WORKER):
             if not (apk := take()):
                 return
@@ -173,7 +173,7 @@ def _analyse_one(apk: Apk, worker: Worker, memory: _Memory) -> Analysed:
     try:
         result["size"] = os.path.getsize(apk.path)
         item = {"apk": apk.path, "data_bytes": apk.data_bytes}
-        [(_, answer, failure)] = worker.each("dumps.analyse", {"this APK": item}, PATIENCE)
+        [(_, answer, failure)] = worker.each("dumps.analyse", {"this APK": item}, TIMEOUT_FACTOR)
         reads = worker.reads()
     except OSError as unreadable:
         result["failure"] = strerror(unreadable)

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping
 
-from ..records import Declarations, RecipeFile, Texts, Trial
+from ..schema.records import Declarations, RecipeFile, Texts, Trial
 from .builds import blank_analysis
 from .client import Worker
 
@@ -20,7 +20,9 @@ def trials(
 ) -> tuple[dict[str, Trial], list[str]]:
     """Each file's trial, by name, and the packages that FramePort loads beyond these."""
     blanks = {name: blank_analysis(r["package"], r["pc"]) for name, file in files.items() if (r := file["recipe"])}
-    worker.call("builds.use_catalog", None if own_catalog else {name: texts[name] for name in blanks}, patience=10)
+    worker.call(
+        "builds.use_catalog", None if own_catalog else {name: texts[name] for name in blanks}, timeout_factor=10
+    )
     answers = worker.ask("lint.trial", blanks)
     failed = [name for name, trial in answers.items() if trial["skipped"] or trial["crash"]]
     packages = {blank["package"] for blank in blanks.values()}

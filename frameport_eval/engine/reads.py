@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from ..files import shown
-from .worker.looks import Reads, look
+from ..system.files import shown
+from .worker.probes import Reads, probe
 
 _NAMES = {
     "listing": "the folder {}",
@@ -26,7 +26,7 @@ class Observer:
             return self._digest(subject)
         known = self.seen.setdefault(kind, {})
         if subject not in known:
-            known[subject] = look(kind, subject)
+            known[subject] = probe(kind, subject)
         return known[subject]
 
     def first_change(self, reads: Reads) -> str | None:
@@ -43,7 +43,7 @@ def merge(into: Reads, more: Reads) -> None:
         into.setdefault(kind, {}).update(seen)
 
 
-def moved(reads: Reads, place: Callable[[str], str | None]) -> Reads:
+def remap_paths(reads: Reads, place: Callable[[str], str | None]) -> Reads:
     """The same record with each path replaced, or left out where `place` gives None."""
     return {
         kind: seen if kind == "variable" else {new: then for path, then in seen.items() if (new := place(path))}

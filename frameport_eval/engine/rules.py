@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from ..records import Analysis, EngineFacts, Proposal, Reading, Reasons, Registry, Suggestion
+from ..schema.records import Analysis, EngineFacts, Proposal, Reading, Reasons, Registry, Suggestion
 from .client import Worker
 
 
@@ -15,7 +15,7 @@ def registry(worker: Worker) -> Registry:
 
 def facts(worker: Worker) -> EngineFacts:
     # The version only feeds a note, so an analyser that cannot be imported here does not stop the rules.
-    [(_, version, _)] = worker.each("dumps.analyser_version", {"the analyser's start-up": None}, patience=10)
+    [(_, version, _)] = worker.each("dumps.analyser_version", {"the analyser's start-up": None}, timeout_factor=10)
     return {
         "recipe_keys": worker.call("rules.recipe_keys"),
         "analysis_version": version if isinstance(version, int) else None,

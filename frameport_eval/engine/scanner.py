@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from .. import interrupts
-from ..errors import EvalError, Problem
-from ..files import remove_tree
-from ..records import Value
+from ..schema.errors import EvalError, Problem
+from ..schema.records import Value
+from ..system import interrupts
+from ..system.files import remove_tree
 from .client import Launch, Worker
-from .worker.looks import look
+from .worker.probes import probe
 
-PATIENCE = 20  # one APK, or one folder's scan, may take this many of a game's timeouts
+TIMEOUT_FACTOR = 20  # one APK, or one folder's scan, may take this many of a game's timeouts
 
 
 class Apk(NamedTuple):
@@ -37,7 +37,7 @@ def scan(launch: Launch, roots: Sequence[Path]) -> Scan:
     _sweep(launch.home)  # a killed run's
     with interrupts.cleaning_up(lambda: _sweep(launch.home)), Worker(launch) as worker:
         for root in map(str, roots):
-            found = worker.call("dumps.scan", root, root, PATIENCE)
+            found = worker.call("dumps.scan", root, root, TIMEOUT_FACTOR)
             skipped |= found["skipped"]
             for game in found["games"]:
                 path = game["apk"]
@@ -47,7 +47,7 @@ def scan(launch: Launch, roots: Sequence[Path]) -> Scan:
 
 def stamp_of(path: str) -> str:
     """Differs after any write or replacement, even one that restores the mtime (but for an in-place one on Windows)."""
-    return look("stamp", path)
+    return probe("stamp", path)
 
 
 def _sweep(home: Path) -> None:

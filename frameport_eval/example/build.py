@@ -5,16 +5,15 @@ import io
 import json
 import re
 import shutil
-import subprocess
 import zipfile
 from collections.abc import Collection, Iterator, Mapping
 from datetime import datetime
 from pathlib import Path
 
-from ..errors import error
-from ..files import write
-from ..records import Value
-from ..settings import EXAMPLE_MARK, FILE, GAMES, SOURCE, example_catalog
+from ..schema.records import Value
+from ..settings.project import EXAMPLE_MARK, FILE, GAMES, SOURCE, example_catalog
+from ..system.files import write
+from ..system.git import Git
 from .timeline import RELEASES, TIMELINE
 
 HERE = Path(__file__).parent
@@ -50,9 +49,10 @@ def write_checkout(root: Path, more: Files | None = None) -> None:
     for path, content in files.items():
         write(root / path, content)
     if shutil.which("git"):
-        _git(root, "init", "--quiet", "--template=", "--initial-branch=main")
-        _git(root, "-c", "fastimport.unpackLimit=1", "fast-import", "--quiet", stream=b"".join(_history(files)))
-        _git(root, "read-tree", "HEAD")
+        git = Git(root)
+        git.run("init", "--quiet", "--template=", "--initial-branch=main")
+        git.run("-c", "fastimport.unpackLimit=1", "fast-import", "--quiet", stdin=b"".join(_history(files)))
+        git.run("read-tree", "HEAD")
 
 
 def write_copy(root: Path, snapshot: bytes) -> None:
@@ -100,11 +100,3 @@ def _without(source: bytes, patches: Collection[str]) -> bytes:
         if isinstance(first, ast.Assign) and ast.literal_eval(first.value) in names:
             del lines[node.lineno - 3 : node.end_lineno]
     return b"".join(lines)
-
-
-def _git(root: Path, *arguments: str, stream: bytes = b"") -> None:
-    done = subprocess.run(["git", "-C", str(root), *arguments], input=stream, capture_output=True)
-    if done.returncode:
-        raise error(
-            f"git cannot build the example ({done.stderr.decode(errors='replace').strip()})", "check the folder", root
-        )

@@ -26,8 +26,8 @@ class LockedBackend:
 
     @cached_property
     def _stored(self) -> dict[str, dict[str, Any]]:
-        from ..files import read_sealed
-        from ..output import exit_on_error
+        from ..render.output import exit_on_error
+        from ..system.files import read_sealed
         from .lock import lock
 
         with exit_on_error():
@@ -44,8 +44,8 @@ class LockedBackend:
 
     def set(self, task: str, key: str, value: Any) -> None:
         if key == "ignore:":  # an ignored task would silence all that follows it, with exit code 0
-            from ..errors import Problem
-            from ..output import compose, emit
+            from ..render.output import compose, emit
+            from ..schema.errors import Problem
 
             emit(compose({}, [Problem("note", f"{task} is not ignored", "that could show a stale result")]))
             return
@@ -63,8 +63,8 @@ class LockedBackend:
         self._removed.update(self._stored)
 
     def dump(self) -> None:
-        from ..files import write_sealed
-        from ..output import exit_on_error
+        from ..render.output import exit_on_error
+        from ..system.files import write_sealed
 
         if "_stored" not in vars(self) and not (self._removed and os.path.exists(self.name)):
             return

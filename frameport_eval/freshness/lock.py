@@ -5,8 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from .. import console
-from ..files import remove_tree, shown, writing
+from ..system import console
+from ..system.files import remove_tree, shown, writing
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock

@@ -4,9 +4,9 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from .. import interrupts
-from ..errors import EvalError
-from ..files import stage, writing
+from ..schema.errors import EvalError
+from ..system import interrupts
+from ..system.files import stage, writing
 
 
 class HeldReports:

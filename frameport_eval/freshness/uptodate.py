@@ -7,10 +7,10 @@ from typing import Any
 from doit.dependency import Dependency, UptodateCalculator
 from doit.task import Task
 
-from ..errors import EvalError
-from ..files import shown
+from ..schema.errors import EvalError
+from ..system.files import shown
 from .run import Run
-from .view import ABSENT, MovedError
+from .view import ABSENT, InputChangedError
 
 TRANSIENT = "transient"  # a task sets this value if the same inputs could give a better result next time
 Values = Mapping[str, Any]
@@ -46,7 +46,7 @@ class Unchanged(UptodateCalculator):  # type: ignore[misc]
             return True
         try:
             self._reason = self._why_stale(task, values) or ""
-        except (EvalError, MovedError):  # the action meets the same trouble, and reports it
+        except (EvalError, InputChangedError):  # the action meets the same problem, and reports it
             self._reason = "an input cannot be read"
         if self._reason:
             self._run.reasons[task.name] = self._reason

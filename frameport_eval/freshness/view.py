@@ -1,11 +1,11 @@
 """One run's view of the files. Each has one digest for the whole run, so what is recorded is what was used."""
 
-from ..files import digest, file_digest, read_limited, shown
+from ..system.files import digest, file_digest, read_limited, shown
 
 ABSENT = "absent"  # the digest of a file that is missing or cannot be read
 
 
-class MovedError(Exception):
+class InputChangedError(Exception):
     """An input changed while the run was using it, so the run starts over."""
 
 
@@ -24,7 +24,7 @@ class FileView:
         data = read_limited(path, megabytes)
         now = digest(data) if isinstance(data, bytes) else file_digest(path) or ABSENT
         if self.digests.setdefault(path, now) != now:
-            raise MovedError(shown(path))
+            raise InputChangedError(shown(path))
         return data
 
     def update(self, path: str, data: bytes) -> None:

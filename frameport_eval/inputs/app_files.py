@@ -5,8 +5,8 @@ import json
 import re
 from pathlib import Path
 
-from ..errors import error
-from ..records import Value
+from ..schema.errors import error
+from ..schema.records import Value
 
 ZIP_MEGABYTES = 100  # for the zip, and for its entries once they are unpacked in memory
 _ENTRY = re.compile(r"(?:[^/]+/)?games/[^/]+/entry\.json")  # zipping it again may add a folder at the top

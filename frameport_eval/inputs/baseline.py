@@ -8,9 +8,9 @@ import yaml
 from yaml import Node
 from yaml.constructor import SafeConstructor
 
-from ..errors import EvalError, Problem, error, has_errors
-from ..records import Baseline, BaselineGame
-from ..settings import BASELINE_MEGABYTES
+from ..schema.errors import EvalError, Problem, error, has_errors
+from ..schema.records import Baseline, BaselineGame
+from ..settings.project import BASELINE_MEGABYTES
 from . import baseline_states as states
 from . import yaml_tree
 from .values import Reader

@@ -8,7 +8,7 @@ import json
 from collections.abc import Mapping
 from typing import Any, cast
 
-from ..records import BaselineGame, Patch, Patches, Registry
+from ..schema.records import BaselineGame, Patch, Patches, Registry
 from ..scoring.builds import ALT, FLAGS, Items, items
 
 KEYS = ("facts", "defaults", "suggestion", "build", "warnings", "crash", "recipe")

@@ -7,10 +7,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from ..errors import Problem
-from ..files import read_limited, readable, strerror
-from ..records import Recipe, RecipeFile, Texts
-from ..settings import RECIPE_MEGABYTES
+from ..schema.errors import Problem
+from ..schema.records import Recipe, RecipeFile, Texts
+from ..settings.project import RECIPE_MEGABYTES
+from ..system.files import read_limited, readable, strerror
 from .source import walk
 
 Contents = Mapping[str, RecipeFile | bytes | str]  # path -> the file if it is known, its bytes, or why there are none

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
 
-from ..errors import Problem, count, nearest
-from ..records import EngineFacts, Game, Recipe, RecipeFile, Registry
+from ..schema.errors import Problem, count, nearest
+from ..schema.records import EngineFacts, Game, Recipe, RecipeFile, Registry
 from ..scoring.split import engine_group
 
 

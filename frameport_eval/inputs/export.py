@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
-from ..files import writing
-from .git import Repository, State
+from ..system.files import writing
+from ..system.git import FOLDER, LINK, SUBMODULE, Git
+from .repository import State
 
-LINK, SUBMODULE, FOLDER = "120000", "160000", "040000"  # git's modes
 _PLAIN = ("core.sparseCheckout=false", "core.splitIndex=false", "core.fsmonitor=false", f"core.hooksPath={os.devnull}")
 
 
@@ -18,11 +18,7 @@ class Tree:
     def __init__(self, state: State, commit: str, unversioned: Sequence[str]) -> None:
         above = (folder.as_posix() for path in unversioned for folder in PurePosixPath(path).parents[:-1])
         self.entries = dict.fromkeys(above, (FOLDER, "")) | dict.fromkeys(unversioned, (LINK, ""))
-        listed = Repository(Path(state.top)).run("ls-tree", "-r", "-t", "-z", commit)
-        for record in listed.split(b"\0")[:-1]:
-            facts, _, path = os.fsdecode(record).partition("\t")
-            mode, _, blob = facts.split()
-            self.entries[path] = mode, blob
+        self.entries |= Git(Path(state.top)).tree(commit)
         self._linked = tuple(f"{path}/" for path, (mode, _) in self.entries.items() if mode in (LINK, SUBMODULE))
         self._names: dict[str, list[str]] = {}
         for path in sorted(self.entries):
@@ -57,7 +53,7 @@ class Export:
             self.top.mkdir(parents=True, exist_ok=True)
         place = [f"--git-dir={self._state.git_dir}", "--work-tree=.", *(w for s in _PLAIN for w in ("-c", s))]
         reset = ["read-tree", "--reset", "-u", "--no-recurse-submodules", commit]
-        Repository(self.top).run(*place, *reset, env={"GIT_INDEX_FILE": str(self._index)})
+        Git(self.top).run(*place, *reset, env={"GIT_INDEX_FILE": str(self._index)})
         for path, (mode, blob) in tree.entries.items():
             with suppress(OSError):  # on Windows, links are a privilege
                 if mode == SUBMODULE:

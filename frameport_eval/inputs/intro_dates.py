@@ -6,9 +6,10 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from ..settings import SOURCE
+from ..settings.project import SOURCE
+from ..system.git import FOLDER, SUBMODULE, Git
 from .dates import is_iso
-from .git import LOG, Repository, State
+from .repository import State
 
 FILE = "patch-intro-dates.json"
 SETTINGS = f"{SOURCE}/patches/settings.py"
@@ -47,7 +48,7 @@ def look_up(checkout: Path, state: State, patches: Iterable[str]) -> dict[str, s
         by_path.setdefault(path, {})[name] = patch
     found: dict[str, str] = {}
     for path, names in by_path.items():  # apart, since git simplifies a history differently for each path
-        found |= {names[name]: day for name, day in _walk(Repository(checkout), state, path, names).items()}
+        found |= {names[name]: day for name, day in _walk(Git(checkout), state, path, names).items()}
     return dict(sorted(found.items()))
 
 
@@ -81,10 +82,10 @@ class _Counter:
         return {name: data.count(b'"%s"' % name) for name in self._names.intersection(self._quoted.findall(data))}
 
 
-def _walk(repository: Repository, state: State, path: str, names: Collection[bytes]) -> dict[bytes, str]:
+def _walk(git: Git, state: State, path: str, names: Collection[bytes]) -> dict[bytes, str]:
     count = _Counter(names)
-    changes = list(_changes(repository, state.head, path))
-    blobs = repository.contents(blob for _, _, old, new in changes for blob in (old, new) if blob)
+    changes = list(_changes(git, state.head, path))
+    blobs = git.contents(blob for _, _, old, new in changes for blob in (old, new) if blob)
     counted: dict[str, dict[bytes, int]] = {"": {}}
     found: dict[bytes, str] = {}
     for commit, day, old, new in changes:
@@ -95,20 +96,20 @@ def _walk(repository: Repository, state: State, path: str, names: Collection[byt
             found.setdefault(name, CUT_OFF if commit in state.boundary else day)
         if len(found) == len(names):
             return found
-    at_head = {blob.id for blob in repository.tree(state.head, path)}
-    counted.update((blob, count(data)) for blob, data in repository.contents(at_head - counted.keys()))
+    at_head = {entry.id for entry in git.tree(state.head, path).values() if entry.mode not in (FOLDER, SUBMODULE)}
+    counted.update((blob, count(data)) for blob, data in git.contents(at_head - counted.keys()))
     merged = {name for blob in at_head for name in counted[blob]}
     return {name: found.get(name) or (MERGED if name in merged else ABSENT) for name in names}
 
 
-def _changes(repository: Repository, head: str, path: str) -> Iterator[tuple[str, str, str, str]]:
+def _changes(git: Git, head: str, path: str) -> Iterator[tuple[str, str, str, str]]:
     """Commit, date, old blob and new blob of every change below `path`, in log order from the oldest."""
-    output = repository.run(*LOG, "--reverse", "--raw", "-M", "--no-relative", "--format=%H %ad", head, "--", path)
+    output = git.log("--reverse", "--raw", "-M", "--no-relative", "--format=%H %ad", head, "--", path)
     commit = day = ""
     for line in output.decode("ascii", "replace").split("\n"):
         if line.startswith(":"):
             old_mode, new_mode, old, new = line[1:].split(" ", 4)[:4]
-            absent = ("000000", "160000")  # no file, or a submodule
+            absent = ("000000", SUBMODULE)  # the first is the mode of no file
             yield commit, day, "" if old_mode in absent else old, "" if new_mode in absent else new
         elif line:
             commit, day = line.split()

@@ -3,7 +3,7 @@
 import re
 from pathlib import PureWindowsPath
 
-from ..records import Value
+from ..schema.records import Value
 from .snapshot import Rows
 
 _ABSOLUTE = re.compile(r"/|~[/\\]|[A-Za-z]:[/\\]|\\\\")

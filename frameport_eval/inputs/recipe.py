@@ -6,10 +6,10 @@ from pathlib import PureWindowsPath
 
 from yaml import CollectionNode, MappingNode, Node, ScalarNode
 
-from ..errors import EvalError, Problem, has_errors, nearest
-from ..files import digest
-from ..records import Patches, Recipe, RecipeFile, Value
-from ..settings import RECIPE_MEGABYTES
+from ..schema.errors import EvalError, Problem, has_errors, nearest
+from ..schema.records import Patches, Recipe, RecipeFile, Value
+from ..settings.project import RECIPE_MEGABYTES
+from ..system.files import digest
 from . import yaml_tree
 from .values import Reader
 from .yaml_tree import kind_of, line_of

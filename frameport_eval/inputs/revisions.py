@@ -5,12 +5,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from ..errors import error
-from ..records import Commit, Head
-from ..settings import SOURCE
-from . import git
+from ..schema.errors import error
+from ..schema.records import Commit, Head
+from ..settings.project import SOURCE
+from ..system.git import Git
 from .dates import is_iso
 from .intro_dates import FILE as DATES_FILE
+from .repository import State
 from .source import is_litter
 
 
@@ -21,23 +22,25 @@ class Past(NamedTuple):
     changed_source: list[Commit]  # those that changed the engine's source
 
 
-def require_history(checkout: Path, state: git.State) -> None:
-    if state.trouble:
-        raise error(f"the checkout has no history to compare with ({state.trouble})", state.hint, checkout)
+def require_history(checkout: Path, state: State) -> None:
+    if state.unavailable:
+        raise error(f"the checkout has no history to compare with ({state.unavailable})", state.hint, checkout)
 
 
 def find_commit(checkout: Path, revision: str) -> Commit:
-    found = git.ask(checkout, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
-    if found.returncode:
+    git = Git(checkout)
+    commit = git.resolve(f"{revision}^{{commit}}")
+    if not commit:
         raise error(f"git knows no revision {revision}", "check the name, or fetch it", checkout)
-    logged = git.ask(checkout, *git.LOG, "-z", git.COMMIT_FORMAT, "-1", found.stdout.decode().strip(), "--")
-    return git.parse_commits(logged.stdout)[0]
+    return git.commits("-1", commit, "--")[0]
 
 
-def head(checkout: Path, state: git.State, catalog: Path) -> Head:
-    folders = ["src", *([str(catalog)] if catalog.is_relative_to(state.top) else [])]
-    status = git.ask(checkout, "--literal-pathspecs", "status", "--porcelain", "-z", "-unormal", "--", *folders)
-    edited = (os.fsdecode(line).rstrip("/").rpartition("/")[2] for line in status.stdout.split(b"\0") if line)
+def head(checkout: Path, state: State, catalog: Path) -> Head:
+    folders = ["src"]
+    if catalog.is_relative_to(state.top):
+        folders.append(str(catalog))
+    status = Git(checkout).run("--literal-pathspecs", "status", "--porcelain", "-z", "-unormal", "--", *folders)
+    edited = (os.fsdecode(line).rstrip("/").rpartition("/")[2] for line in status.split(b"\0") if line)
     return {**find_commit(checkout, state.head), "dirty": not all(map(is_litter, edited))}
 
 
@@ -45,36 +48,36 @@ def releases(checkout: Path) -> dict[str, str]:
     """Each tag `v<version>` with its commit, oldest version first."""
     from packaging.version import InvalidVersion, Version
 
-    listed = git.ask(
-        checkout, "for-each-ref", "--format=%(refname:strip=2) %(objectname) %(*objectname)", "refs/tags/v*"
+    listed = Git(checkout).run(
+        "for-each-ref", "--format=%(refname:strip=2) %(objectname) %(*objectname)", "refs/tags/v*"
     )
     found = []
-    for tag, *targets in map(str.split, listed.stdout.decode(errors="replace").splitlines()):
+    for tag, *targets in map(str.split, listed.decode(errors="replace").splitlines()):
         with suppress(InvalidVersion):
             found.append((Version(tag), tag, targets[-1]))
     return {tag: commit for _, tag, commit in sorted(found)}
 
 
-def past(repository: git.Repository, head: str, since: str) -> Past:
+def past(checkout: Path, head: str, since: str) -> Past:
     """From a date or a revision on."""
 
     def line(span: str, *paths: str) -> list[Commit]:
-        return repository.commits("--first-parent", "--reverse", span, "--", *paths)
+        return Git(checkout).commits("--first-parent", "--reverse", span, "--", *paths)
 
     if not since or is_iso(since):
         return Past(line(head), [commit for commit in line(head, SOURCE) if commit["date"] >= since])
-    if git.ask(repository.checkout, "rev-parse", "--verify", "--end-of-options", f"{since}^{{commit}}").returncode:
+    if not Git(checkout).resolve(f"{since}^{{commit}}"):
         raise error(f"since cannot be {since}", "give a date as YYYY-MM-DD, or a revision that git knows")
-    first = find_commit(repository.checkout, since)
+    first = find_commit(checkout, since)
     span = f"{first['commit']}..{head}"
     return Past([first, *line(span)], [first, *line(span, SOURCE)])
 
 
-def unversioned(state: git.State, cache: Path) -> list[str]:
+def unversioned(state: State, cache: Path) -> list[str]:
     """What is in the work tree, yet neither in git nor shown by `git status`: ignored files, and empty folders."""
 
     def others(*options: str) -> set[str]:
-        listed = git.ask(Path(state.top), "ls-files", "-z", "--others", "--directory", *options).stdout
+        listed = Git(Path(state.top)).run("ls-files", "-z", "--others", "--directory", *options)
         return {path.rstrip("/") for path in os.fsdecode(listed).split("\0") if path}
 
     def is_noise(path: str) -> bool:

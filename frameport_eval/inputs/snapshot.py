@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
 
-from ..errors import EvalError, Level, Problem, count, error
-from ..files import line_at
-from ..options import SWITCHES
-from ..records import Analysis, Game, Value
+from ..schema.errors import EvalError, Level, Problem, count, error
+from ..schema.records import Analysis, Game, Value
+from ..settings.parsers import SWITCHES
+from ..system.files import line_at
 from . import app_files
 
 MEGABYTES = 512

@@ -3,13 +3,13 @@
 import os
 import site
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from ..errors import error
-from ..files import digest, file_digest
-from ..settings import PACKAGE, SOURCE
+from ..schema.errors import error
+from ..settings.project import PACKAGE, SOURCE
+from ..system.files import digest, file_digest
 
 # These choose which interpreter starts, or where it finds modules.
 _PYTHON_VARIABLES = (
@@ -57,10 +57,10 @@ def interpreter_digest(python: str, checkout: Path) -> str:
     return digest(ascii(facts).encode())
 
 
-def analyser_digest(checkout: Path, look: Callable[[str], str | None] = file_digest) -> str:
+def analyser_digest(checkout: Path) -> str:
     """Stands for the source of the analyser, wherever the checkout is."""
     files = (path for _, paths in walk(checkout / SOURCE / "analysis") for path in paths)
-    return digest(ascii([(os.path.relpath(path, checkout), look(path)) for path in files]).encode())
+    return digest(ascii([(os.path.relpath(path, checkout), file_digest(path)) for path in files]).encode())
 
 
 def tool_digest() -> str:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 
-from ..errors import Problem, count, nearest
-from ..records import Declarations, Recipe, RecipeFile, Registry, Trial, Value
+from ..schema.errors import Problem, count, nearest
+from ..schema.records import Declarations, Recipe, RecipeFile, Registry, Trial, Value
 
 _FREE_TEXT = ("tested_version",)  # shown as it is, whatever YAML makes of it
 _CLOSED_CHOICES = {"device.foveation": "mode"}  # other patches' CHOICES are only examples
@@ -98,9 +98,13 @@ def _values(trial: Trial, file: RecipeFile, declared: Declarations) -> Iterator[
     keys = {patch: key for key, patch in declared["field_patches"].items()}
     for patch, params in trial["patches"].items():
         line = file["ids"].get(patch) or file["keys"].get(keys.get(patch, ""), 1)
-        for key, (kind, least, most) in declared["params"].get(patch, {}).items():
+        for key, (kind, minimum, maximum) in declared["params"].get(patch, {}).items():
             name = patch if key == "value" else f"the {key} of {patch}"
-            if key in params and kind in ("int", "float") and (fault := _number_fault(params[key], kind, least, most)):
+            if (
+                key in params
+                and kind in ("int", "float")
+                and (fault := _number_fault(params[key], kind, minimum, maximum))
+            ):
                 yield Problem("warning", f"{name} is {str(params[key])[:40]}, {fault[0]}", fault[1], line=line)
         choice, choices = (
             params.get(_CLOSED_CHOICES.get(patch, "")),
@@ -111,7 +115,7 @@ def _values(trial: Trial, file: RecipeFile, declared: Declarations) -> Iterator[
             yield Problem("warning", f"{patch} has no mode {str(choice)[:40]}, so it has no effect", hint, line=line)
 
 
-def _number_fault(value: Value, kind: str, least: float | None, most: float | None) -> tuple[str, str] | None:
+def _number_fault(value: Value, kind: str, minimum: float | None, maximum: float | None) -> tuple[str, str] | None:
     """FramePort passes the value through `int` or `float` when it installs the game."""
     try:
         number = int(value) if kind == "int" else float(value)
@@ -119,10 +123,10 @@ def _number_fault(value: Value, kind: str, least: float | None, most: float | No
         return "so FramePort raises when it installs the game", f"write a {'whole ' * (kind == 'int')}number"
     if isinstance(value, float) and number != value:
         return f"which FramePort reads as {number}", "write a whole number"
-    if least is not None and number < least:
-        return "below the patch's own minimum", f"use {least:g} or more"
-    if most is not None and number > most:
-        return "above the patch's own maximum", f"use {most:g} or less"
+    if minimum is not None and number < minimum:
+        return "below the patch's own minimum", f"use {minimum:g} or more"
+    if maximum is not None and number > maximum:
+        return "above the patch's own maximum", f"use {maximum:g} or less"
     return None
 
 

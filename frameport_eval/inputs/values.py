@@ -7,9 +7,9 @@ from contextlib import suppress
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 from yaml.constructor import SafeConstructor
 
-from ..errors import Level, Problem
-from ..options import SWITCHES
-from ..records import Value
+from ..schema.errors import Level, Problem
+from ..schema.records import Value
+from ..settings.parsers import SWITCHES
 from . import dates
 from .yaml_tree import items, kind_of, line_of
 

@@ -6,8 +6,8 @@ from contextlib import suppress
 import yaml
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
-from ..errors import EvalError, Problem, error
-from ..files import line_at
+from ..schema.errors import EvalError, Problem, error
+from ..system.files import line_at
 
 MAX_DEPTH = 50
 TAG = "tag:yaml.org,2002:"

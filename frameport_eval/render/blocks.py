@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ..errors import count
+from ..schema.errors import count
 
 
 class Styled(NamedTuple):
@@ -35,7 +35,7 @@ class Table(NamedTuple):
     prose: bool = False  # the last column holds sentences, which a narrow terminal puts below their row
 
 
-class Gap(NamedTuple):
+class BlankLine(NamedTuple):
     """A blank line, where the terminal would not put one."""
 
 
@@ -43,10 +43,10 @@ class Fold(NamedTuple):
     """Details that Markdown shows only on request."""
 
     title: str
-    blocks: Sequence[Heading | Line | Table | Gap]
+    blocks: Sequence[Heading | Line | Table | BlankLine]
 
 
-Block = Heading | Line | Table | Gap | Fold
+Block = Heading | Line | Table | BlankLine | Fold
 
 
 def parts(text: Text) -> Styled:
@@ -70,21 +70,21 @@ def blank_zero(number: int, style: str = "") -> Text:
     return Styled(str(number), style) if number else Styled("-", "dim")
 
 
-def some(names: Sequence[str], most: int, unnamed: int = 0) -> str:
+def join_limited(names: Sequence[str], limit: int, unnamed: int = 0) -> str:
     """The first few names, then how many are left out and how many the holdout keeps."""
-    said = [*names[:most], *([f"{len(names) - most} more"] if len(names) > most else [])]
+    said = [*names[:limit], *([f"{len(names) - limit} more"] if len(names) > limit else [])]
     return ", ".join([*said, *([f"{unnamed} in the holdout"] if unnamed else [])])
 
 
-def clip(text: str, most: int) -> str:
-    return text if len(text) <= most else text[: most - 3] + "..."
+def clip(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 3] + "..."
 
 
-def limited(table: Table, most: int) -> Iterator[Table | Line]:
+def limited(table: Table, limit: int) -> Iterator[Table | Line]:
     """For a table of `diff`."""
-    yield table._replace(rows=table.rows[:most])
-    if len(table.rows) > most:
-        yield Line(Styled(f"{count(len(table.rows) - most, 'more row')}: see verbose=1 or diff.json.", "dim"))
+    yield table._replace(rows=table.rows[:limit])
+    if len(table.rows) > limit:
+        yield Line(Styled(f"{count(len(table.rows) - limit, 'more row')}: see verbose=1 or diff.json.", "dim"))
 
 
 def distinct_titles(games: Iterable[Mapping[str, Any]]) -> dict[str, str]:

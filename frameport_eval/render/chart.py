@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ..changes import History, Point
+from ..schema.changes import History, Point
 from ..scoring.history import MEASURES
 from .history import mark_text, step_text, timeline
 

@@ -2,16 +2,15 @@
 
 from collections.abc import Iterator
 
-from ..changes import Change, Diff, Effect, Members
-from ..errors import count
-from ..output import EXAMPLE
-from ..results import Verdict
+from ..schema.changes import Change, Diff, Effect, Members
+from ..schema.errors import count
+from ..schema.results import Verdict
 from ..scoring.verdicts import format_value
 from . import findings, players
 from .blocks import (
+    BlankLine,
     Block,
     Fold,
-    Gap,
     Heading,
     Line,
     Styled,
@@ -19,12 +18,13 @@ from .blocks import (
     Text,
     blank_zero,
     distinct_titles,
+    join_limited,
     limited,
     moved_line,
     percent,
     points,
-    some,
 )
+from .output import EXAMPLE
 
 _STYLES = {"fixed": "good", "broken": "bad", "neutral": "dim"}
 _COMMENT_ROWS = 100
@@ -36,23 +36,25 @@ def comment(diff: Diff) -> Iterator[Block]:
     yield from document(diff, _COMMENT_ROWS)
 
 
-def document(diff: Diff, most: int) -> Iterator[Block]:
-    """No table has more than `most` rows."""
+def document(diff: Diff, limit: int) -> Iterator[Block]:
+    """No table has more than `limit` rows."""
     yield Line(players.verdict(diff))
     yield Line(verdict(diff), wrap=False)
     yield Line(Styled(f"From {findings.commit_text(diff['base'])}.", "dim"))
     yield Line(Styled(f"To {findings.head_text(diff['head'])}.", "dim"))
     if diff["analyser_changed"]:
         yield Line(Styled(findings.ANALYSER_CHANGED, "warn"))
-    yield from players.section(diff, most)
+    yield from players.section(diff, limit)
     yield Heading("How the rules score", 3)
-    yield from _decisions(diff, most)
+    yield from _decisions(diff, limit)
     yield from _effects(diff)
-    yield from _members("Added", diff["added"], most)
-    yield from _members("Removed or now unsupported", diff["removed"], most)
+    yield from _members("Added", diff["added"], limit)
+    yield from _members("Removed or now unsupported", diff["removed"], limit)
     yield from moved_line(diff["moved_to_holdout"])
     if diff["unreadable_at_base"]:
-        yield Line(f"Unreadable at the base, and so counted as added: {some(diff['unreadable_at_base'], most)}.")
+        yield Line(
+            f"Unreadable at the base, and so counted as added: {join_limited(diff['unreadable_at_base'], limit)}."
+        )
     if not diff["catalog_compared"]:
         yield Line(Styled("The base revision does not hold this catalog, so only the rules are compared.", "dim"))
 
@@ -69,14 +71,14 @@ def verdict(diff: Diff) -> Styled:
     return Styled(text, "bad" if held or effect["broken"] else "bold")
 
 
-def _decisions(diff: Diff, most: int) -> Iterator[Block]:
+def _decisions(diff: Diff, limit: int) -> Iterator[Block]:
     if not diff["by_patch"]:
         return
     cells: list[list[Text]] = [
         [row["patch"], blank_zero(row["fixed"], "good"), blank_zero(row["broken"], "bad"), blank_zero(row["neutral"])]
         for row in diff["by_patch"]
     ]
-    yield from limited(Table(("Patch", "Fixed", "Broken", "Neither"), cells, (1, 2, 3)), most)
+    yield from limited(Table(("Patch", "Fixed", "Broken", "Neither"), cells, (1, 2, 3)), limit)
     titles = distinct_titles(diff["games"])
     changes: list[list[Text]] = [
         [titles[game["package"]], change["decision"], change_text(change), game["cause"]]
@@ -84,13 +86,13 @@ def _decisions(diff: Diff, most: int) -> Iterator[Block]:
         for change in game["changes"]
     ]
     table = Table(("Game", "Decision", "Change", "Cause"), changes)
-    yield Fold(count(len(diff["games"]), "game") + " changed", list(limited(table, most)))
+    yield Fold(count(len(diff["games"]), "game") + " changed", list(limited(table, limit)))
     if named := [
         f"{titles[game['package']]} ({', '.join(game['by_name'])})" for game in diff["games"] if game["by_name"]
     ]:
         text = "Fixed by a rule that reads the game's package name or label, which may help no other game"
-        yield Line(Styled(f"{text}: {some(named, most)}.", "warn"))
-    yield Gap()
+        yield Line(Styled(f"{text}: {join_limited(named, limit)}.", "warn"))
+    yield BlankLine()
 
 
 def _f1_changes(effect: Effect) -> tuple[str, str]:
@@ -131,11 +133,11 @@ def _effects(diff: Diff) -> Iterator[Block]:
         games = str(after["games"]) if before["games"] == after["games"] else f"{before['games']} to {after['games']}"
         rows.append([name, games, blank_zero(effect["fixed"], "good"), blank_zero(effect["broken"], "bad"), *f1])
     yield Table(("Effect on", "Games", "Fixed", "Broken", "Strict F1", "Dated F1"), rows, range(1, 6))
-    yield Gap()
+    yield BlankLine()
     yield Line("The change touched the holdout." if holdout["touched"] else "The change did not touch the holdout.")
 
 
-def _members(title: str, members: Members, most: int) -> Iterator[Block]:
+def _members(title: str, members: Members, limit: int) -> Iterator[Block]:
     if members["games"]:
-        names = some(members["packages"], most, members["games"] - len(members["packages"]))
+        names = join_limited(members["packages"], limit, members["games"] - len(members["packages"]))
         yield Line(f"{title} ({members['games']}): {names}.")

@@ -4,16 +4,16 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Literal, NamedTuple
 
-from ..errors import count
-from ..records import Calendar, Value
-from ..results import CatalogGap, Census, Disagreement, Evaluation, ScoredGame, Summary, Total, Totals
+from ..schema.errors import count
+from ..schema.records import Calendar, Value
+from ..schema.results import CatalogGap, DatasetInfo, Disagreement, Evaluation, ScoredGame, Summary, Total, Totals
 from ..scoring.dated import introduced
 from ..scoring.evaluation import ranked, supported, worst_first
 from ..scoring.verdicts import faults, label, standing
 from .blocks import (
     OUTCOME_STYLES,
+    BlankLine,
     Block,
-    Gap,
     Heading,
     Line,
     Styled,
@@ -35,7 +35,7 @@ _SCORE_COLUMNS = ("Games", "Exact", "Exact %", "95% interval", "Precision", "Rec
 class Screen(NamedTuple):
     split: str
     summaries: Mapping[str, Summary]
-    census: Census
+    dataset: DatasetInfo
     calendar: Calendar
     picked: Collection[str]  # the patches that the rules pick for some game
     moved: Sequence[str]
@@ -46,9 +46,9 @@ class Screen(NamedTuple):
 def screen(view: Screen) -> Iterator[Block]:
     chosen = view.summaries[view.split]
     totals, dated = chosen["totals"], chosen["totals"]["headline_dated"]
-    most = ROWS if view.games is None else None
+    limit = ROWS if view.games is None else None
     yield Heading("Rules against the catalog", 1)
-    yield Gap()
+    yield BlankLine()
     yield from _by_split(view, "Strict", "headline")
     yield from _by_split(view, "Dated", "headline_dated")
     yield Table(
@@ -56,11 +56,11 @@ def screen(view: Screen) -> Iterator[Block]:
         [_engine_row(engine, group) for engine, group in chosen["by_engine"].items()],
         range(1, 6),
     )
-    yield Gap()
-    yield from _disagreements(ranked(chosen, view.picked), dated, most)
+    yield BlankLine()
+    yield from _disagreements(ranked(chosen, view.picked), dated, limit)
     if view.games is None:
         yield from _games_behind(chosen["worst"], dated["games"] - dated["exact"])
-    yield from _gaps(chosen["gaps"], view.calendar, most)
+    yield from _gaps(chosen["gaps"], view.calendar, limit)
     if view.games is not None:
         yield from _everything(totals, view.games)
     yield from _footer(view, totals)
@@ -97,7 +97,7 @@ def _by_split(view: Screen, title: str, scope: Literal["headline", "headline_dat
         rows.append([Styled(cell, "" if split == view.split else "dim") for cell in cells])
     yield Table((title, *_SCORE_COLUMNS, *["F1*"] * bool(platform)), rows, range(1, 10))
     yield from [Line(Styled(f"* {platform}", "dim"))] * bool(platform)
-    yield Gap()
+    yield BlankLine()
 
 
 def platform_text(totals: Mapping[str, Totals], split: str) -> str:
@@ -133,14 +133,14 @@ def _titled(title: str, shown: int, found: int) -> str:
     return title if shown >= found else f"{title} ({shown} of {found})"
 
 
-def _disagreements(faulty: Sequence[Disagreement], dated: Total, most: int | None) -> Iterator[Block]:
+def _disagreements(faulty: Sequence[Disagreement], dated: Total, limit: int | None) -> Iterator[Block]:
     rows: list[list[Text]] = [
         [
             f"  {row['decision']}",
             *(blank_zero(row["missed"], "bad"), blank_zero(row["wrong"], "bad"), blank_zero(row["right"])),
             Styled("the rules pick it for no game" if row["never_picked"] else "", "dim"),
         ]
-        for row in faulty[:most]
+        for row in faulty[:limit]
     ]
     title = _titled("Real disagreements by patch", len(rows), len(faulty))
     if rows:
@@ -151,7 +151,7 @@ def _disagreements(faulty: Sequence[Disagreement], dated: Total, most: int | Non
             )
     elif dated["exact"] == dated["games"]:
         yield Line(Styled("No real disagreements.", "good"))
-    yield Gap()
+    yield BlankLine()
 
 
 def _games_behind(worst: Sequence[ScoredGame], found: int) -> Iterator[Block]:
@@ -160,7 +160,7 @@ def _games_behind(worst: Sequence[ScoredGame], found: int) -> Iterator[Block]:
     rows = [[f"  {titles[game['package']]}", _faults(game, room)] for game in worst]
     if rows:
         yield Table((_titled("Games behind them", len(rows), found), "Disagreements"), rows)
-    yield Gap()
+    yield BlankLine()
 
 
 def _faults(game: ScoredGame, room: int) -> str:
@@ -175,7 +175,7 @@ def _faults(game: ScoredGame, room: int) -> str:
     return text
 
 
-def _gaps(gaps: Sequence[CatalogGap], calendar: Calendar, most: int | None) -> Iterator[Block]:
+def _gaps(gaps: Sequence[CatalogGap], calendar: Calendar, limit: int | None) -> Iterator[Block]:
     rows: list[list[Text]] = [
         [
             f"  {gap['decision']}",
@@ -183,11 +183,11 @@ def _gaps(gaps: Sequence[CatalogGap], calendar: Calendar, most: int | None) -> I
             introduced(gap["patch"], calendar),
             Styled(f"{gap['why']}: {_ADVICE[gap['why']]}", OUTCOME_STYLES[gap["why"]]),
         ]
-        for gap in gaps[:most]
+        for gap in gaps[:limit]
     ]
     title = _titled("Catalog gaps by patch", len(rows), len(gaps))
     yield Table((title, "Games", "Introduced", "Why"), rows, (1,)) if rows else Line(f"{title}: none.")
-    yield Gap()
+    yield BlankLine()
 
 
 def _everything(totals: Totals, games: Sequence[ScoredGame]) -> Iterator[Block]:
@@ -196,10 +196,10 @@ def _everything(totals: Totals, games: Sequence[ScoredGame]) -> Iterator[Block]:
     rows = [[f"  {name}", *_score_cells(total)] for name, total in apart.items()]
     yield Table(("Scored apart", *_SCORE_COLUMNS), rows, range(1, 9))
     for scope, total in (("Strict", strict), ("Runtime", runtime)):
-        yield Gap()
+        yield BlankLine()
         rows = [[f"  {field}", f"{n['matched']}/{n['total']}"] for field, n in sorted(total["fields"].items())]
         yield Table((f"{scope} fields", "Games matching"), rows, (1,))
-        yield Gap()
+        yield BlankLine()
         rows = [
             [
                 f"  {name}",
@@ -217,7 +217,7 @@ def _everything(totals: Totals, games: Sequence[ScoredGame]) -> Iterator[Block]:
             yield Heading(title)
             for game in worst_first(group):
                 yield from _game(game)
-    yield Gap()
+    yield BlankLine()
 
 
 def _game(game: ScoredGame) -> Iterator[Block]:
@@ -232,16 +232,16 @@ def _game(game: ScoredGame) -> Iterator[Block]:
 
 
 def _footer(view: Screen, totals: Totals) -> Iterator[Block]:
-    census = view.census
+    dataset = view.dataset
     yield from moved_line(view.moved)
-    if not census["has_intro_dates"]:
+    if not dataset["has_intro_dates"]:
         yield Line(Styled("No intro dates are known, so the dated score sets aside only inherited picks.", "warn"))
     runtime = totals["runtime"]["patches"]
     left_out = (
         (totals["excluded_unsupported"], "unsupported game", ""),
         (runtime["tp"] + runtime["fn"], "runtime setting", ""),
-        (census["catalog_packages"] - census["matched_packages"], "unanalysed recipe", ""),
-        (census["snapshot_packages"] - census["matched_packages"], "game with no recipe", "games with no recipe"),
+        (dataset["catalog_packages"] - dataset["matched_packages"], "unanalysed recipe", ""),
+        (dataset["snapshot_packages"] - dataset["matched_packages"], "game with no recipe", "games with no recipe"),
     )
     yield Line(Styled(f"Left out: {', '.join(count(*part) for part in left_out if part[0]) or 'nothing'}.", "dim"))
     yield Line(Styled(f"Reports: {view.reports}", "dim"), wrap=False)

@@ -2,12 +2,24 @@
 
 from collections.abc import Iterator
 
-from ..errors import count
-from ..records import Params, Value
+from ..schema.errors import count
+from ..schema.records import Params, Value
+from ..schema.stories import Case, GameStory, Group, PatchStory
 from ..scoring.builds import ALT
 from ..scoring.verdicts import format_value
-from ..stories import Case, GameStory, Group, PatchStory
-from .blocks import OUTCOME_STYLES, Block, Gap, Heading, Line, Styled, Table, Text, clip, distinct_titles, some
+from .blocks import (
+    OUTCOME_STYLES,
+    BlankLine,
+    Block,
+    Heading,
+    Line,
+    Styled,
+    Table,
+    Text,
+    clip,
+    distinct_titles,
+    join_limited,
+)
 
 ROWS = 12
 _CLASSES = {"newer": "newer than the recipe"}
@@ -39,7 +51,7 @@ def _decisions(story: GameStory) -> Iterator[Block]:
         yield Line("It is unsupported, so it is scored apart from the headline.")
     if story["lacking"]:
         yield Line(Styled(f"Its analysis lacks {', '.join(story['lacking'])}, which the rules take for no.", "warn"))
-    yield Gap()
+    yield BlankLine()
     rows: list[list[Text]] = []
     for one in story["decisions"]:
         called = _CLASSES.get(one["outcome"], one["outcome"]) + (", runtime" if one["runtime"] else "")
@@ -61,7 +73,7 @@ def _picks(story: GameStory) -> Iterator[Block]:
     yield Line("Not scored: it has no recipe.")
     if not story["build"]:  # which would say the same
         rows = [[pick["patch"], pick["introduced"], pick["reason"]] for pick in story["picks"]]
-        yield Gap()
+        yield BlankLine()
         yield (
             Table(("Pick", "Introduced", "Reason"), rows, prose=True) if rows else Line("The rules pick only defaults.")
         )
@@ -82,7 +94,7 @@ def _build(story: GameStory) -> Iterator[Block]:
     flags = ", ".join(f"{flag} {value_text(build[flag])}" for flag in ("overport", "as_is", "use_alt"))
     yield Line(f"Status {build['status']}; {flags}.")
     yield from (Line(Styled(f"Warning: {warning}", "warn")) for warning in build["warnings"])
-    yield Gap()
+    yield BlankLine()
     parts = [
         *((patch, patch, params) for patch, params in build["patches"].items()),
         *((ALT + p, p, {}) for p in build["alt"]),
@@ -115,9 +127,9 @@ def patch(story: PatchStory, verbose: bool) -> Iterator[Block]:
     titles = distinct_titles(case for group in story["groups"] for case in group["cases"])
     for group in story["groups"]:
         yield from _group(group, story["patch"], titles, verbose)
-    yield Gap()
+    yield BlankLine()
     fits = [titles.get(game["package"], game["title"]) for game in story["fits"]]
-    names = f": {some(fits, len(fits) if verbose else ROWS)}" if fits else ""
+    names = f": {join_limited(fits, len(fits) if verbose else ROWS)}" if fits else ""
     needless = " They inherit it, so none needs it added." if fits and story["inherited"] else ""
     yield Line(f"It would fit {count(len(fits), 'recipe')}{names}.{needless}")
     yield Line(f"{count(story['unanalysed'], 'recipe lists it but has', 'recipes list it but have')} no analysis.")
@@ -157,7 +169,7 @@ def _group(group: Group, name: str, titles: dict[str, str], verbose: bool) -> It
         names = [
             titles[c["package"]] + (f" ({c['decision']})" if c["decision"] not in (None, name) else "") for c in same
         ]
-        yield Line(f"  {some(names, len(names) if verbose else ROWS)}")
+        yield Line(f"  {join_limited(names, len(names) if verbose else ROWS)}")
         yield Line(Styled(f"      facts read: {_facts(same[0], verbose)}", "dim"))
     if not verbose and (rest := sum(map(len, largest_first[ROWS:]))):
         yield Line(Styled(f"  {rest} more: see verbose=1.", "dim"))
@@ -168,4 +180,4 @@ def _facts(case: Case, verbose: bool) -> str:
     for fact, value in (case["facts"] or {}).items():
         text = "null" if value is None else value_text(value)
         facts.append(f"{fact} = {text if verbose else clip(text, 60)}")
-    return some(facts, len(facts) if verbose else 8) or "none"
+    return join_limited(facts, len(facts) if verbose else 8) or "none"

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 
-from ..changes import Finding
-from ..errors import count
-from ..records import Commit, Head
+from ..schema.changes import Finding
+from ..schema.errors import count
+from ..schema.records import Commit, Head
 from ..scoring.worse import RECIPE_GONE
-from .blocks import Line, Styled, some
+from .blocks import Line, Styled, join_limited
 
 ANALYSER_CHANGED = "The analyser has changed. Both sides use the same stored analyses, so that effect is not measured."
 DATE_IT = "If a recipe edit is meant, say so with a date: move updated or verified.date forward, or set it to today."
@@ -18,8 +18,8 @@ _CAUSES = {
 }
 
 
-def sentence(finding: Finding, most: int, baseline: bool = False) -> str:
-    """It names at most `most` games. A `baseline` may be of other analyses than today's."""
+def sentence(finding: Finding, limit: int, baseline: bool = False) -> str:
+    """It names at most `limit` games. A `baseline` may be of other analyses than today's."""
     number, item, detail, cause = finding["games"], finding["item"], finding["detail"], _CAUSES[finding["cause"]]
     cause += " (or a new analysis)" * (baseline and finding["cause"] == "rules")
     games, what = count(number, "game"), f"{item} {detail}".strip()
@@ -36,12 +36,12 @@ def sentence(finding: Finding, most: int, baseline: bool = False) -> str:
         "unscored": f"{games} no longer scored, as {item}",
         "deleted": f"{count(number, 'recipe was', 'recipes were')} deleted",
     }[finding["kind"]]
-    return f"{text}: {some(finding['packages'], most, number - len(finding['packages']))}"
+    return f"{text}: {join_limited(finding['packages'], limit, number - len(finding['packages']))}"
 
 
-def lines(findings: Iterable[Finding], most: int, baseline: bool = False) -> Iterator[Line]:
+def lines(findings: Iterable[Finding], limit: int, baseline: bool = False) -> Iterator[Line]:
     for finding in findings:
-        text = sentence(finding, most, baseline)
+        text = sentence(finding, limit, baseline)
         yield Line(Styled(f"- allowed: {text}", "dim") if finding["allowed"] else f"- {text}")
 
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from ..errors import count
-from ..output import EXAMPLE
-from ..results import Candidate, FitGame, FitReport
-from .blocks import Block, Gap, Heading, Line, Styled, Table, Text, blank_zero
+from ..schema.errors import count
+from ..schema.results import Candidate, FitGame, FitReport
+from .blocks import BlankLine, Block, Heading, Line, Styled, Table, Text, blank_zero
+from .output import EXAMPLE
 
 CAUTION = (
     "Inherited picks never need adding: FramePort gives them to catalog games anyway. Adding a patch to a working "
@@ -39,7 +39,7 @@ def _opening(report: FitReport) -> Iterator[Block]:
 
 def summary(report: FitReport) -> Iterator[Block]:
     yield from _opening(report)
-    yield Gap()
+    yield BlankLine()
     rows: list[list[Text]] = [
         [
             patch,
@@ -52,7 +52,7 @@ def summary(report: FitReport) -> Iterator[Block]:
     ]
     if rows:
         yield Table(("Patch", "Recipes", "Newer than recipe", "Introduced", ""), rows, (1, 2))
-        yield Gap()
+        yield BlankLine()
         yield Line(CAUTION)
 
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Iterator
 
-from ..changes import Check, Floor
-from ..errors import count
-from ..records import Baseline, Commit
+from ..schema.changes import Check, Floor
+from ..schema.errors import count
+from ..schema.records import Baseline, Commit
 from ..scoring.gate import passes
 from ..scoring.worse import NEVER_ALLOWED
 from . import findings
@@ -30,8 +30,8 @@ def shortfall(floor: Floor) -> str:
     return f"the strict {measure} on all is {floor['value']:.4f}, below its floor of {floor['floor']:.2f}{cause}"
 
 
-def _failures(check: Check, most: int) -> Iterator[Line]:
-    yield from findings.lines(check["worse"], most, bool(check["baseline_version"]))
+def _failures(check: Check, limit: int) -> Iterator[Line]:
+    yield from findings.lines(check["worse"], limit, bool(check["baseline_version"]))
     yield from (Line(f"- {shortfall(floor)}") for floor in check["floors"] if not floor["passed"])
 
 
@@ -45,11 +45,11 @@ def _limits(check: Check) -> Iterator[Line]:
 
 
 def accepted(
-    check: Check, baseline: Baseline, file: str, written: bool, uncommitted: Collection[str], most: int
+    check: Check, baseline: Baseline, file: str, written: bool, uncommitted: Collection[str], limit: int
 ) -> Iterator[Block]:
     if not passes(check):
         yield Line(Styled("You are accepting that this gets worse:", "bad"))
-    yield from _failures(check, most)
+    yield from _failures(check, limit)
     if any(finding["kind"] == "crash" for finding in check["worse"]):
         yield Line("check keeps failing while the engine raises.")
     if check["baseline_version"] == 1:
@@ -66,12 +66,12 @@ def accepted(
         yield Line(Styled(text, "warn"))
 
 
-def checked(check: Check, against: Commit | None, warnings: int, most: int) -> Iterator[Block]:
+def checked(check: Check, against: Commit | None, warnings: int, limit: int) -> Iterator[Block]:
     passed = passes(check) and not warnings
     floors = (f"{_MEASURES[f['measure']]} {percent(f['value'])} (floor {f['floor']:.0%})" for f in check["floors"])
     measured = f"Against {findings.commit_text(against)}" if against else f"Strict {', '.join(floors)}"
     yield Line(Styled(f"Check {'passed' if passed else 'failed'}. {measured}.", "good" if passed else "bad"))
-    yield from _failures(check, most)
+    yield from _failures(check, limit)
     if warnings:
         yield Line(f"- lint has {count(warnings, 'warning')}: run lint to list {'it' if warnings == 1 else 'them'}")
     for floor in check["floors"]:

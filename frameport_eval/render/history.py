@@ -2,9 +2,22 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from ..changes import History, NamedHistory, Point, Skipped, Step
-from ..errors import count
-from .blocks import Block, Gap, Heading, Line, Styled, Table, Text, clip, distinct_titles, percent, points, some
+from ..schema.changes import History, NamedHistory, Point, Skipped, Step
+from ..schema.errors import count
+from .blocks import (
+    BlankLine,
+    Block,
+    Heading,
+    Line,
+    Styled,
+    Table,
+    Text,
+    clip,
+    distinct_titles,
+    join_limited,
+    percent,
+    points,
+)
 from .diff import change_text
 from .findings import commit_text
 
@@ -45,13 +58,13 @@ def table(history: History) -> Iterator[Block]:
     split, rows, line = history["split"], list[list[Text]](), timeline(history)
     yield Heading(f"Past rules on today's {split + ' ' if split != 'all' else ''}games", 1)
     yield _sampling(len(history["points"]), history["commits"], "the largest steps were")
-    yield Gap()
+    yield BlankLine()
     for point, steps in line:
         scores = percent(point["splits"][split]["strict_f1"]), percent(point["splits"][split]["dated_f1"])
         mark = Styled(mark_text(steps), _style(steps))
         rows.append([point["date"], point["commit"][:8], *scores, clip(point["subject"], 33), mark])
     yield Table(("Date", "Commit", "Strict F1", "Dated F1", "Subject", ""), rows, (2, 3))
-    yield Gap()
+    yield BlankLine()
     yield from (Line(Styled(step_text(point, steps), _style(steps))) for point, steps in line if steps)
     yield from _footer(history["skipped"])
 
@@ -69,9 +82,9 @@ def named(history: NamedHistory) -> Iterator[Block]:
             for change in game["changes"]:
                 alike.setdefault((change["decision"], change_text(change)), []).append(titles[game["package"]])
         for (decision, (text, style)), names in alike.items():
-            where = f", for {count(len(names), 'game')}: {some(names, _NAMED)}" if of_patch else ""
+            where = f", for {count(len(names), 'game')}: {join_limited(names, _NAMED)}" if of_patch else ""
             yield Line(Styled(f"  {decision}: {text}{where}", style))
-    yield Gap()
+    yield BlankLine()
     yield from [] if history["changes"] else [Line("Its result is the same at every commit that was scored.")]
     yield from _footer(history["skipped"])
 

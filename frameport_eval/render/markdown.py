@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from ..console import plain
+from ..system.console import plain
 from .blocks import Block, Fold, Heading, Line, Table, Text, parts
 
 # An underscore inside a word is no markup, and leaving it keeps patch ids searchable.

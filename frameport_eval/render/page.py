@@ -6,14 +6,13 @@ from typing import NamedTuple
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from ..changes import History
-from ..output import EXAMPLE
-from ..records import Head, Value
-from ..results import FitReport, Summary
+from ..schema.changes import History
+from ..schema.records import Head, Value
+from ..schema.results import FitReport, Summary
+from ..schema.stories import GameStory
 from ..scoring.evaluation import ranked
 from ..scoring.fit import list_key
 from ..scoring.verdicts import FAULTS
-from ..stories import GameStory
 from . import explain
 from .blocks import Block, Heading, Line, Table, Text, distinct_titles, interval, parts, percent
 from .chart import chart
@@ -21,6 +20,7 @@ from .evaluation import platform_text
 from .findings import commit_text
 from .fit import CAUTION, by_patch, intro_text
 from .history import CAVEAT
+from .output import EXAMPLE
 
 
 class Results(NamedTuple):

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 from unicodedata import combining, east_asian_width
 
-from ..console import plain
-from .blocks import Block, Fold, Gap, Heading, Line, Table, parts
+from ..system.console import plain
+from .blocks import BlankLine, Block, Fold, Heading, Line, Table, parts
 
 _CODES = {"bold": "1", "dim": "2", "good": "32", "bad": "31", "warn": "33"}
 _GUTTER = 2
@@ -36,7 +36,7 @@ def _lines(blocks: Iterable[Block], width: int, colour: bool) -> Iterator[str]:
         elif isinstance(block, Fold):
             yield ""
             yield from _lines(block.blocks, width, colour)
-        elif isinstance(block, Gap):
+        elif isinstance(block, BlankLine):
             yield ""
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
-from ..changes import Cause
-from ..records import Build, Value
+from ..schema.changes import Cause
+from ..schema.records import Build, Value
 from .verdicts import format_value
 
 ALT = "alt:"

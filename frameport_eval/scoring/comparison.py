@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Literal, NamedTuple
 
-from ..changes import Change
-from ..records import Build, Builds, Calendar, Edits, Patches, Recipe, Reference
-from ..results import ScoredGame, Verdict
+from ..schema.changes import Change
+from ..schema.records import Build, Builds, Calendar, Edits, Patches, Recipe, Reference
+from ..schema.results import ScoredGame, Verdict
 from .builds import ALT, BuildChange, build_changes
 from .evaluation import Inputs, score_games
 from .verdicts import FAULTS

@@ -1,7 +1,7 @@
 """Which decisions a recipe could not, or need not, have made."""
 
-from ..records import Calendar, Recipe, Registry
-from ..results import Gap
+from ..schema.records import Calendar, Recipe, Registry
+from ..schema.results import SetAside
 from .signature import Decision
 from .truth import mentions
 
@@ -21,7 +21,7 @@ def is_inherited(patch: str, recipe: Recipe, registry: Registry) -> bool:
     return patch.startswith(("adapter.", "device.")) and not toggled and not mentions(recipe, patch)
 
 
-def why_set_aside(decision: Decision, recipe: Recipe, registry: Registry, calendar: Calendar) -> Gap | None:
+def why_set_aside(decision: Decision, recipe: Recipe, registry: Registry, calendar: Calendar) -> SetAside | None:
     """Why the dated score leaves the decision out, if it does."""
     if decision.patch not in registry:
         return None

@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
-from ..changes import (
+from ..schema.changes import (
+    BuildChangeGroup,
     BuildCounts,
     Cause,
     Change,
     ChangedGame,
-    Delivery,
     Diff,
     EditedRecipe,
     Effect,
@@ -17,7 +17,7 @@ from ..changes import (
     PatchChange,
     Releases,
 )
-from ..records import Commit, Head
+from ..schema.records import Commit, Head
 from . import worse
 from .builds import BuildChange
 from .comparison import Comparison, Scored, by_package, changes, has_effect
@@ -137,7 +137,7 @@ def _members(packages: Collection[str], unnamed: Collection[str]) -> Members:
     return {"games": len(packages), "packages": sorted(package for package in packages if package not in unnamed)}
 
 
-def _deliveries(comparison: Comparison, context: Context, unnamed: Collection[str]) -> list[Delivery]:
+def _deliveries(comparison: Comparison, context: Context, unnamed: Collection[str]) -> list[BuildChangeGroup]:
     groups: dict[tuple[str, str, str, bool, Cause], list[str]] = {}
     for package, changed in comparison.builds.items():
         for one in changed:
@@ -146,7 +146,7 @@ def _deliveries(comparison: Comparison, context: Context, unnamed: Collection[st
             change = f"changed {one.detail}".strip() if one.change == "changed" else one.change
             key = one.item, change, _kind(package, one, comparison), flagged, one.cause
             groups.setdefault(key, []).append(package)
-    found: list[Delivery] = [
+    found: list[BuildChangeGroup] = [
         {"patch": item, "change": change, "kind": kind, "flagged": flagged, "cause": cause, **_members(games, unnamed)}
         for (item, change, kind, flagged, cause), games in groups.items()
     ]

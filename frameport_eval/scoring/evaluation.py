@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple, cast
 
-from ..records import Calendar, Game, Recipe, Rules
-from ..results import (
+from ..schema.records import Calendar, Game, Recipe, Rules
+from ..schema.results import (
     CatalogGap,
-    Census,
+    DatasetInfo,
     Decisions,
     Disagreement,
     Evaluation,
@@ -166,7 +166,7 @@ def figures(games: Iterable[ScoredGame]) -> Figures:
     }
 
 
-def census(inputs: Inputs, scored: Sequence[ScoredGame], example: bool) -> Census:
+def dataset_info(inputs: Inputs, scored: Sequence[ScoredGame], example: bool) -> DatasetInfo:
     return {
         "catalog_packages": len(inputs.recipes),
         "snapshot_packages": len(inputs.games),
@@ -178,7 +178,7 @@ def census(inputs: Inputs, scored: Sequence[ScoredGame], example: bool) -> Censu
     }
 
 
-def evaluate(split: str, games: list[ScoredGame], shared: Census) -> tuple[Evaluation, Summary]:
+def evaluate(split: str, games: list[ScoredGame], shared: DatasetInfo) -> tuple[Evaluation, Summary]:
     """`games` are sorted by package."""
     overall = totals(games)
     by_engine = {

@@ -5,10 +5,10 @@ from collections.abc import Collection, Mapping
 from difflib import get_close_matches
 from typing import NamedTuple
 
-from ..errors import error
-from ..records import Builds, Reading, Recipe
-from ..results import ScoredGame, Verdict
-from ..stories import ExplainedDecision, GameStory
+from ..schema.errors import error
+from ..schema.records import Builds, Reading, Recipe
+from ..schema.results import ScoredGame, Verdict
+from ..schema.stories import ExplainedDecision, GameStory
 from .dated import introduced
 from .evaluation import Inputs
 from .signature import STATUS

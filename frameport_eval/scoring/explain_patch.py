@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from ..records import Analysis, Reading, Reasons
-from ..results import ScoredGame
-from ..stories import Case, PatchStory, Place
+from ..schema.records import Analysis, Reading, Reasons
+from ..schema.results import ScoredGame
+from ..schema.stories import Case, PatchStory, Place
 from .dated import introduced, is_inherited
 from .evaluation import Inputs, supported
 from .explain import lists, reason

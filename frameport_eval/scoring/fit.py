@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Mapping
 
-from ..records import Choices, Patches, Proposal, Reasons, Recipe, Rules, Suggestion
-from ..results import Candidate, FitGame, FitRecipe, FitReport
+from ..schema.records import Choices, Patches, Proposal, Reasons, Recipe, Rules, Suggestion
+from ..schema.results import Candidate, FitGame, FitRecipe, FitReport
 from .dated import is_inherited, is_newer
 from .evaluation import Inputs
 from .truth import wanted

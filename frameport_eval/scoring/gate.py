@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
-from ..changes import Check, Floor
-from ..records import Baseline, BaselineGame, Build
-from ..results import ScoredGame
+from ..schema.changes import Check, Floor
+from ..schema.records import Baseline, BaselineGame, Build
+from ..schema.results import ScoredGame
 from . import worse
 from .comparison import Comparison, by_package, has_effect
 from .evaluation import Inputs, score_games, supported

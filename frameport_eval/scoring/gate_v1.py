@@ -3,9 +3,9 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 
-from ..changes import Check
-from ..records import Baseline, BaselineGame, Builds, Params
-from ..results import ScoredGame
+from ..schema.changes import Check
+from ..schema.records import Baseline, BaselineGame, Builds, Params
+from ..schema.results import ScoredGame
 from . import gate, worse
 from .comparison import by_package
 from .evaluation import Inputs, supported

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Generic, Literal, TypeVar
 
-from ..changes import Point, Step
-from ..records import SPLITS, Commit
+from ..schema.changes import Point, Step
+from ..schema.records import SPLITS, Commit
 from .evaluation import Inputs, figures, score_games
 from .split import within
 
@@ -14,7 +14,7 @@ DIRECTIONS = {"fall": -1, "rise": 1}
 _WIDE_ROUNDS = 4  # after these, a search keeps to the gap that it is in
 _MOST_SKIPPED = 6  # in one gap, before the search gives up on it
 T = TypeVar("T")
-Gap = tuple[int, int]  # two neighbours among the commits that have a result
+Span = tuple[int, int]  # two neighbours among the commits that have a result
 
 
 def sample(commits: Sequence[Commit], points: int) -> list[Commit]:
@@ -48,10 +48,10 @@ class Bisection(Generic[T]):
                 self.results[self._index[commit["commit"]]] = result
         return [self._index[commit["commit"]] for commit in wanted]
 
-    def gaps(self) -> Iterator[Gap]:
+    def gaps(self) -> Iterator[Span]:
         return pairwise(sorted(self.results))
 
-    def narrow(self, gaps: Iterable[Gap]) -> bool:
+    def narrow(self, gaps: Iterable[Span]) -> bool:
         """Run the middle of each gap. False if none has a commit left to try."""
         middles = []
         for start, end in gaps:
@@ -60,14 +60,14 @@ class Bisection(Generic[T]):
                 middles.append(self.commits[untried[len(untried) // 2]])
         return bool(middles and self.run(middles))
 
-    def changes(self) -> list[Gap]:
+    def changes(self) -> list[Span]:
         """Every gap whose ends differ, each as narrow as it can be made."""
         while True:
             differing = [(start, end) for start, end in self.gaps() if self.results[start] != self.results[end]]
             if not self.narrow(differing):
                 return differing
 
-    def largest(self, size: Callable[[T, T], float]) -> Gap | None:
+    def largest(self, size: Callable[[T, T], float]) -> Span | None:
         """The gap with the largest positive step, narrowed. Several small steps may hide in what looks like one."""
         within_gap, rounds = (0, len(self.commits)), 0
         while True:
@@ -114,6 +114,6 @@ def _size(sign: int, split: str, measure: Literal["strict_f1", "dated_f1"]) -> C
     return lambda before, after: sign * (after["splits"][split][measure] - before["splits"][split][measure])
 
 
-def _is_narrowed(gap: Gap, skipped: Mapping[int, str]) -> bool:
+def _is_narrowed(gap: Span, skipped: Mapping[int, str]) -> bool:
     tried = sum(gap[0] < index < gap[1] for index in skipped)
     return tried >= min(_MOST_SKIPPED, gap[1] - gap[0] - 1)

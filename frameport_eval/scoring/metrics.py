@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 
-from ..results import Counts, Decisions, Score, Total
+from ..schema.results import Counts, Decisions, Score, Total
 from .intervals import f1_interval, wilson
 
 

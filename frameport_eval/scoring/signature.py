@@ -3,8 +3,8 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from ..records import Choices, Patches, Recipe, Registry, Value
-from ..results import Kind, Signature
+from ..schema.records import Choices, Patches, Recipe, Registry, Value
+from ..schema.results import Kind, Signature
 
 CATEGORIES = ("overport", "frame", "pcvr")
 STATUS = "status_unsupported"

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from hashlib import sha256
 
-from ..records import Game, Recipe
+from ..schema.records import Game, Recipe
 
 ENGINE_GROUPS = ("Unity", "Unreal", "Other")
 

@@ -1,6 +1,6 @@
 """What a recipe wants for its game. It never looks at the suggestion."""
 
-from ..records import Choices, Recipe, Registry, Suggestion
+from ..schema.records import Choices, Recipe, Registry, Suggestion
 
 BRIDGE = "frame.a32_bridge"
 LAUNCHER = "frame.launcher"

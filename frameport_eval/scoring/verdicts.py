@@ -3,8 +3,8 @@
 import json
 from collections.abc import Mapping
 
-from ..records import Value
-from ..results import Gap, Outcome, ScoredGame, Verdict
+from ..schema.records import Value
+from ..schema.results import Outcome, ScoredGame, SetAside, Verdict
 from .signature import Decision
 
 FAULTS = ("missed", "wrong")  # the real disagreements
@@ -12,7 +12,7 @@ GAPS = ("inherited", "newer")
 
 
 def judge(
-    want: Mapping[str, Decision], got: Mapping[str, Decision], aside: Mapping[str, Gap], runtime: bool
+    want: Mapping[str, Decision], got: Mapping[str, Decision], aside: Mapping[str, SetAside], runtime: bool
 ) -> list[Verdict]:
     """A verdict for each decision of either side, by name. A wrong value is one verdict, `wrong`."""
     found: list[Verdict] = []

@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple, get_args
 
-from ..changes import Cause, Finding, FindingKind
-from ..records import Build, Recipe
+from ..schema.changes import Cause, Finding, FindingKind
+from ..schema.records import Build, Recipe
 from .builds import BuildChange
 from .comparison import Comparison
 from .dated import is_inherited

@@ -3,11 +3,11 @@
 import json
 from pathlib import Path
 
-from ..errors import EvalError, Problem, error
-from ..files import as_json, digest, remove_tree
 from ..inputs import snapshot
-from ..records import Analysis
-from ..settings import SOURCE
+from ..schema.errors import EvalError, Problem, error
+from ..schema.records import Analysis
+from ..settings.project import SOURCE
+from ..system.files import as_json, digest, remove_tree
 from . import artifacts as a
 from .artifacts import paths
 from .declare import ENGINE, TaskDict, action, uses
@@ -55,7 +55,7 @@ def write_example(job: Job) -> None:
 
     remove_tree(job.settings.checkout)
     build.write_checkout(job.settings.checkout)
-    job.depend_on_own(job.settings.checkout)
+    job.track_output_folder(job.settings.checkout)
     job.save(a.EXAMPLE_SNAPSHOT, as_json(build.snapshot_rows()))
 
 
@@ -68,7 +68,7 @@ def analyse(job: Job) -> None:
     source = [(str(Path(p).relative_to(folder)), job.digest(p)) for p in job.inputs if Path(p).is_relative_to(folder)]
     key = digest(ascii([source, job.fact(INTERPRETER)]).encode())
     launch = job.launch(settings.checkout, settings.steps / "home")
-    analyser = dumps.Analyser(launch, key, settings.steps / "apks", settings.jobs, job.holds, job.depend_on)
+    analyser = dumps.Analyser(launch, key, settings.steps / "apks", settings.jobs, job.reads_unchanged, job.depend_on)
     rows, job.problems, job.transient = dumps.analyse(job.fact(APKS), analyser)
     if not rows:
         cause = "no readable APK was found, so there is nothing to score"

@@ -3,8 +3,8 @@
 import os
 from typing import Any, ClassVar, Generic, TypedDict, TypeVar
 
-from ..changes import Check, Diff, History, NamedHistory, Releases
-from ..records import (
+from ..schema.changes import Check, Diff, History, NamedHistory, Releases
+from ..schema.records import (
     SPLITS,
     Baseline,
     Builds,
@@ -21,8 +21,8 @@ from ..records import (
     Suggestion,
     Value,
 )
-from ..results import Census, Evaluation, FitReport, ScoredGame, Summary
-from ..stories import GameStory
+from ..schema.results import DatasetInfo, Evaluation, FitReport, ScoredGame, Summary
+from ..schema.stories import GameStory
 from .session import Session
 
 T = TypeVar("T")
@@ -74,7 +74,7 @@ REASONS = Artifact[dict[str, Reasons]]("reasons.json", "suggest")
 PICKED = Artifact[list[str]]("picked.json", "suggest")
 INTRO_DATES = Artifact[IntroDates]("intro-dates.json", "intro-dates")
 CALENDAR = Artifact[Calendar]("calendar.json", "_calendar")
-CENSUS = Artifact[Census]("census.json", "score")
+DATASET = Artifact[DatasetInfo]("dataset.json", "score")
 SCORED = {split: Artifact[list[ScoredGame]](f"scored-{split}.json", "score") for split in ("dev", "holdout")}
 SUMMARY = {split: Artifact[Summary](f"summary-{split}.json", f"eval:{split}") for split in SPLITS}
 PROPOSALS = Artifact[dict[str, Proposal]]("proposals.json", "_fit-candidates")

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from ..inputs import catalog, source
-from ..records import Build, Edits, Texts
+from ..schema.records import Build, Edits, Texts
 from . import artifacts as a
 from .analyses import frozen_analyses
 from .artifacts import paths

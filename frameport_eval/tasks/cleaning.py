@@ -5,10 +5,10 @@ from pathlib import Path
 
 from doit.task import Task
 
-from .. import console
-from ..files import remove_tree, shown, writing
 from ..freshness.lock import lock
-from ..output import exit_on_error
+from ..render.output import exit_on_error
+from ..system import console
+from ..system.files import remove_tree, shown, writing
 from .session import Session
 
 

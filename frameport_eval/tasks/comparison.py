@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
-from ..changes import Check
-from ..errors import Problem, nearest
-from ..records import Baseline, Calendar
+from ..schema.changes import Check
+from ..schema.errors import Problem, nearest
+from ..schema.records import Baseline, Calendar
 from . import artifacts as a
 from .analyses import frozen_analyses
 from .artifacts import paths
 from .builds import texts_by_package
 from .declare import ENGINE, TaskDict, action, uses
-from .facts import BASE, HEAD, HISTORY, TODAY
+from .facts import BASE, GIT_STATE, HEAD, TODAY
 from .job import Job
 from .recipes import recipe_files
 from .references import references
@@ -22,7 +22,7 @@ from .session import Session
 if TYPE_CHECKING:
     from ..scoring.comparison import Comparison
 
-_COMPARING = ("checkout", "runtime_only", "allow", HISTORY, TODAY)
+_COMPARING = ("checkout", "runtime_only", "allow", GIT_STATE, TODAY)
 
 
 def state_files() -> list[str]:

@@ -6,16 +6,16 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import TypedDict
 
-from ..errors import Problem, count
-from ..files import as_json, read_sealed, write_sealed
-from ..inputs import git, intro_dates
+from ..inputs import intro_dates, repository
 from ..inputs.dates import is_iso
-from ..records import Calendar
-from ..settings import Settings
+from ..schema.errors import Problem, count
+from ..schema.records import Calendar
+from ..settings.options import Settings
+from ..system.files import as_json, read_sealed, write_sealed
 from . import artifacts as a
 from .artifacts import paths
 from .declare import TaskDict, action, uses
-from .facts import HISTORY
+from .facts import GIT_STATE
 from .job import Job
 from .session import Fact, Session
 
@@ -47,7 +47,7 @@ def task_intro_dates() -> TaskDict:
         "actions": [action(look_up_dates)],
         "file_dep": paths(a.REGISTRY, a.FROM_APP) + ([str(file)] if file else []),
         "targets": paths(a.INTRO_DATES),
-        **uses("checkout", HISTORY, _FILE, after=["_crosscheck", "suggest"]),
+        **uses("checkout", GIT_STATE, _FILE, after=["_crosscheck", "suggest"]),
     }
 
 
@@ -62,11 +62,11 @@ def task__calendar() -> TaskDict:
 
 
 def look_up_dates(job: Job) -> None:
-    checkout, state, file = job.settings.checkout, job.fact(HISTORY), job.fact(_FILE)
+    checkout, state, file = job.settings.checkout, job.fact(GIT_STATE), job.fact(_FILE)
     patches, place = list(job.load(a.REGISTRY)), job.settings.steps / "dates" / "memory"
     memory: Memory = json.loads(read_sealed(place, "1") or '{"history": [], "found": {}, "ours": {}}')
     stored = intro_dates.stored_dates(job.read_file(file, 16)) if file else None
-    found = {} if state.trouble else _found(checkout, state, patches, memory)
+    found = {} if state.unavailable else _found(checkout, state, patches, memory)
     dates, contradicted = intro_dates.reconcile(
         intro_dates.trusted(stored), {patch: found.get(patch, "") for patch in patches}, memory["ours"], state.is_whole
     )
@@ -74,8 +74,8 @@ def look_up_dates(job: Job) -> None:
         cause = f"{patch} is dated {dates[patch]} here, but {found[patch]} by the git history"
         job.problems.append(Problem("note", cause, "delete its line to use the history's date", str(file)))
     undated = [patch for patch in patches if not dates[patch]]
-    if state.trouble and undated:
-        cause = f"{count(len(undated), 'intro date is', 'intro dates are')} unknown, since {state.trouble}"
+    if state.unavailable and undated:
+        cause = f"{count(len(undated), 'intro date is', 'intro dates are')} unknown, since {state.unavailable}"
         job.problems.append(Problem("note", cause, state.hint, str(checkout)))
     if cut_off := sum(found.get(patch) == intro_dates.CUT_OFF for patch in undated):
         cause = f"{count(cut_off, 'intro date is', 'intro dates are')} unknown, since the clone is shallow"
@@ -89,15 +89,15 @@ def look_up_dates(job: Job) -> None:
     job.save(a.INTRO_DATES, a.IntroDates(dates=dict(sorted(dates.items())), absent=sorted(absent)))
 
 
-def _identity(state: git.State) -> list[object]:
+def _identity(state: repository.State) -> list[object]:
     return [state.head, state.prefix, *state.boundary, *state.replaced]
 
 
-def _found(checkout: Path, state: git.State, patches: Collection[str], memory: Memory) -> dict[str, str]:
+def _found(checkout: Path, state: repository.State, patches: Collection[str], memory: Memory) -> dict[str, str]:
     """What the history says of each patch. New commits on top of a known history move no date that it gave."""
     found, then, now = dict(memory["found"]), memory["history"], _identity(state)
     if then != now:
-        appended = then[1:] == now[1:] and git.only_appended(checkout, str(then[0]), state.head)
+        appended = then[1:] == now[1:] and repository.only_appended(checkout, str(then[0]), state.head)
         found = {patch: day for patch, day in found.items() if appended and is_iso(day)}
     if new := [patch for patch in patches if patch not in found]:
         found |= intro_dates.look_up(checkout, state, new)

@@ -7,11 +7,11 @@ from typing import Any
 from doit.exceptions import BaseFail, TaskError, TaskFailed
 from doit.task import Task
 
-from ..errors import has_errors
-from ..files import digest
 from ..freshness.uptodate import TRANSIENT, Unchanged
-from ..freshness.view import MovedError
-from ..output import Result, as_problems
+from ..freshness.view import InputChangedError
+from ..render.output import Result, as_problems
+from ..schema.errors import has_errors
+from ..system.files import digest
 from .artifacts import Artifact
 from .cleaning import Clean
 from .facts import INTERPRETER
@@ -53,7 +53,7 @@ def action(work: Callable[[Job], Result | None]) -> Callable[..., Any]:
         session, declared = Session.current, task.meta["uses"]
         session.run.done.pop(task.name, None)
         # doit goes on after a failure in `setup`, which is all that `-s` leaves of a task's dependencies.
-        if session.moved or not all(maker in session.run.done for maker in task.setup_tasks):
+        if session.changed_input or not all(maker in session.run.done for maker in task.setup_tasks):
             return TaskError("an input is not up to date")
         if not declared.despite_errors and has_errors(session.problems()):
             return TaskError("the inputs have errors")
@@ -63,8 +63,8 @@ def action(work: Callable[[Job], Result | None]) -> Callable[..., Any]:
             for path in task.file_dep:
                 job.digest(path)
             result = work(job)
-        except MovedError as moved:
-            session.moved = str(moved)
+        except InputChangedError as moved:
+            session.changed_input = str(moved)
             return TaskError(f"{moved} changed during the run")
         except Exception as failure:
             session.failures += (*job.problems, *as_problems(failure))

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from datetime import date
 from typing import TYPE_CHECKING
 
-from ..inputs import git, revisions, source
+from ..inputs import repository, revisions, source
 from ..inputs.intro_dates import FILE as DATES_FILE
-from ..records import Commit, Head
-from ..settings import Settings
+from ..schema.records import Commit, Head
+from ..settings.options import Settings
 from .session import Fact, Session
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def _refs(settings: Settings) -> Iterator[tuple[str, str]]:
-    for path in [] if settings.built_in else git.ref_files(settings.checkout):
+    for path in [] if settings.built_in else repository.ref_files(settings.checkout):
         yield "visible" if os.path.isdir(path) else "content", path
 
 
@@ -38,34 +38,34 @@ def _scan(session: Session) -> "Scan":
 
 
 def _commit(session: Session, revision: str) -> Commit:
-    revisions.require_history(session.settings.checkout, session.fact(HISTORY))
+    revisions.require_history(session.settings.checkout, session.fact(GIT_STATE))
     return revisions.find_commit(session.settings.checkout, revision)
 
 
 def _past(session: Session) -> revisions.Past:
     """Looked up on every run, as `since` may name a branch."""
-    state, settings = session.fact(HISTORY), session.settings
-    if state.trouble or not settings.points:
+    state, settings = session.fact(GIT_STATE), session.settings
+    if state.unavailable or not settings.points:
         return revisions.Past([], [])
-    return revisions.past(git.Repository(settings.checkout), state.head, settings.since)
+    return revisions.past(settings.checkout, state.head, settings.since)
 
 
 def _head(session: Session) -> Head | None:
-    state, settings = session.fact(HISTORY), session.settings
-    return None if state.trouble else revisions.head(settings.checkout, state, settings.catalog)
+    state, settings = session.fact(GIT_STATE), session.settings
+    return None if state.unavailable else revisions.head(settings.checkout, state, settings.catalog)
 
 
 def _releases(session: Session) -> dict[str, str]:
-    return {} if session.fact(HISTORY).trouble else revisions.releases(session.settings.checkout)
+    return {} if session.fact(GIT_STATE).unavailable else revisions.releases(session.settings.checkout)
 
 
 def _unversioned(session: Session) -> list[str]:
-    state = session.fact(HISTORY)
-    return [] if state.trouble else revisions.unversioned(state, session.settings.cache)
+    state = session.fact(GIT_STATE)
+    return [] if state.unavailable else revisions.unversioned(state, session.settings.cache)
 
 
 INTERPRETER = Fact("the interpreter", lambda s: source.interpreter_digest(s.settings.python, s.settings.checkout))
-HISTORY = Fact("the git history", lambda session: git.state(session.settings.checkout), _refs)
+GIT_STATE = Fact("the git history", lambda session: repository.state(session.settings.checkout), _refs)
 BASE = Fact("the base revision", lambda session: _commit(session, session.settings.base))
 AGAINST = Fact("the revision to check against", lambda session: _commit(session, session.settings.against))
 HEAD = Fact("the state of the working tree", _head)

@@ -1,6 +1,6 @@
 """The fit report: which patches would fit which recipes."""
 
-from ..records import Rules
+from ..schema.records import Rules
 from . import artifacts as a
 from .analyses import frozen_analyses
 from .artifacts import paths

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, TypeVar
 
-from ..changes import GameChanges, History, NamedHistory, Skipped
-from ..records import Commit
-from ..results import Verdict
+from ..schema.changes import GameChanges, History, NamedHistory, Skipped
+from ..schema.records import Commit
+from ..schema.results import Verdict
 from ..scoring.evaluation import Inputs
 from . import artifacts as a
 from .artifacts import paths
 from .declare import ENGINE, TaskDict, action, uses
-from .facts import HISTORY, PAST, UNVERSIONED
+from .facts import GIT_STATE, PAST, UNVERSIONED
 from .job import Job
 from .scores import INPUTS, inputs
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from ..scoring.history import Bisection
 
 T = TypeVar("T")
-_USES = (*ENGINE, "runtime_only", "example", "points", "split", HISTORY, PAST, UNVERSIONED)
+_USES = (*ENGINE, "runtime_only", "example", "points", "split", GIT_STATE, PAST, UNVERSIONED)
 
 
 def task__history() -> TaskDict:
@@ -86,7 +86,7 @@ def score_history(job: Job) -> None:
 
 
 def trace_name(job: Job) -> None:
-    from ..errors import error
+    from ..schema.errors import error
     from ..scoring.comparison import verdict_changes
     from ..scoring.evaluation import score_games
     from ..scoring.explain import find

@@ -12,11 +12,11 @@ from doit import Globals
 from doit.task import Task
 
 from ..engine.reads import merge
-from ..engine.worker.looks import Reads
-from ..errors import EvalError, Problem, error
-from ..files import digest, publish, stage, write
-from ..freshness.view import MovedError
-from ..settings import Settings
+from ..engine.worker.probes import Reads
+from ..freshness.view import InputChangedError
+from ..schema.errors import EvalError, Problem, error
+from ..settings.options import Settings
+from ..system.files import digest, publish, stage, write
 from .artifacts import Artifact, T
 from .cleaning import receipt
 from .facts import INTERPRETER
@@ -122,7 +122,7 @@ class Job:
         if not artifact.is_report:  # a report's keys are sorted on the way, so its readers must get it from its bytes
             self._session.loaded[artifact.name] = value
 
-    def holds(self, reads: Reads) -> bool:
+    def reads_unchanged(self, reads: Reads) -> bool:
         """Whether everything in a record of reads is still as it was."""
         return not self._session.observer.first_change(reads)
 
@@ -130,10 +130,10 @@ class Job:
         """Make what the checkout's code has read an input. If this run sees it otherwise, the run starts over."""
         with self._lock:
             if changed := self._session.observer.first_change(reads):
-                raise MovedError(changed)
+                raise InputChangedError(changed)
             merge(self.reads, reads)
 
-    def depend_on_own(self, folder: Path) -> None:
+    def track_output_folder(self, folder: Path) -> None:
         """Make a whole folder that the action has written a target, though its files' names are not known ahead."""
         observer = self._session.observer
         for seen in (self._files.digests, *observer.seen.values()):
@@ -174,9 +174,9 @@ class Job:
         try:
             data = self._session.run.reports.location(Path(artifact.path)).read_bytes()
         except OSError:
-            raise MovedError(artifact.name) from None
+            raise InputChangedError(artifact.name) from None
         if digest(data) != self._files.digest(artifact.path):
-            raise MovedError(artifact.name)
+            raise InputChangedError(artifact.name)
         return data
 
     def _require(self, declared: bool, what: object) -> None:

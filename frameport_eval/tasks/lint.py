@@ -2,8 +2,8 @@
 
 import os
 
-from ..errors import Problem, has_errors
 from ..inputs import crosscheck
+from ..schema.errors import Problem, has_errors
 from . import artifacts as a
 from .artifacts import paths
 from .declare import ENGINE, TaskDict, action, uses

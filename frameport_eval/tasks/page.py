@@ -10,7 +10,7 @@ from .job import Job
 
 def task__page() -> TaskDict:
     """write reports/index.html"""
-    results = paths(a.STORIES, a.PICKED, a.CENSUS, a.RECIPE_FILES, a.FIT, a.HISTORY)
+    results = paths(a.STORIES, a.PICKED, a.DATASET, a.RECIPE_FILES, a.FIT, a.HISTORY)
     return {
         "actions": [action(draw_page)],
         "file_dep": results + paths(*a.SUMMARY.values()),
@@ -27,7 +27,7 @@ def draw_page(job: Job) -> None:
         split=job.settings.split,
         head=job.fact(HEAD),
         summaries={split: job.load(artifact) for split, artifact in a.SUMMARY.items()},
-        has_dates=job.load(a.CENSUS)["has_intro_dates"],
+        has_dates=job.load(a.DATASET)["has_intro_dates"],
         stories=job.load(a.STORIES),
         picked=job.load(a.PICKED),
         files={package: (name, files[name]["keys"]) for package, name in names_by_package(files).items()},

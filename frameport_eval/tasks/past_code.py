@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
 
 from ..engine.client import EngineError, Worker, WorkerLostError
-from ..engine.reads import moved
-from ..engine.worker.looks import Reads
+from ..engine.reads import remap_paths
+from ..engine.worker.probes import Reads
 from ..inputs.export import Export, Tree
-from .facts import HISTORY, UNVERSIONED
+from .facts import GIT_STATE, UNVERSIONED
 from .job import Job
 
 T = TypeVar("T")
@@ -34,10 +34,10 @@ class Answer(NamedTuple, Generic[T]):
 
 
 class PastCode:
-    """For a task that uses `ENGINE`, `HISTORY` and `UNVERSIONED`. Several threads may share it."""
+    """For a task that uses `ENGINE`, `GIT_STATE` and `UNVERSIONED`. Several threads may share it."""
 
     def __init__(self, job: Job) -> None:
-        self._job, self.state = job, job.fact(HISTORY)
+        self._job, self.state = job, job.fact(GIT_STATE)
         self._idle: queue.LifoQueue[Export] = queue.LifoQueue()
         for lane in reversed(range(job.settings.jobs)):  # the same paths in every run, so that bytecode is reused
             self._idle.put(Export(self.state, job.scratch(f"past-{lane}")))
@@ -69,7 +69,7 @@ class PastCode:
             paths = {kind: seen for kind, seen in reads.items() if kind != "variable"}
             if not export.link_beside(path for seen in paths.values() for path in seen):
                 break
-        self._job.depend_on(outside := moved(reads, export.outside))
+        self._job.depend_on(outside := remap_paths(reads, export.outside))
         self._job.transient |= bool(failure and failure.transient)
         return Answer(value, _reason(failure, export, worker) if failure else "", paths, outside)
 

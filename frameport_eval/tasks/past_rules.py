@@ -9,17 +9,17 @@ from pathlib import Path
 
 import orjson
 
-from .. import console
 from ..engine import rules
 from ..engine.client import Worker
 from ..engine.pool import in_parallel
-from ..files import digest, keep_newest, read_sealed, write_sealed
 from ..inputs import intro_dates
 from ..inputs.dates import is_iso
 from ..inputs.export import Tree
-from ..records import Calendar, Commit, Registry, Rules
+from ..schema.records import Calendar, Commit, Registry, Rules
+from ..system import console
+from ..system.files import digest, keep_newest, read_sealed, write_sealed
 from . import artifacts as a
-from .facts import HISTORY, INTERPRETER
+from .facts import GIT_STATE, INTERPRETER
 from .job import Job
 from .past_code import Looks, PastCode
 
@@ -63,7 +63,7 @@ class PastRules:
         for looks in list(self._patterns):
             if stored := read_sealed(*(place := self._place(tree, looks))):
                 reads, _, found = stored.partition(b"\n")
-                if self._job.holds(outside := json.loads(reads)):
+                if self._job.reads_unchanged(outside := json.loads(reads)):
                     self._job.depend_on(outside)
                     with suppress(OSError):
                         os.utime(place[0])
@@ -99,8 +99,8 @@ class PastCalendars:
         self._dates: Mapping[str, str | None] = job.load(a.INTRO_DATES)["dates"]
 
     def of(self, registry: Registry) -> Calendar:
-        state = self._job.fact(HISTORY)
+        state = self._job.fact(GIT_STATE)
         if gone := registry.keys() - self._dates.keys():
-            found = {} if state.trouble else intro_dates.look_up(self._job.settings.checkout, state, gone)
+            found = {} if state.unavailable else intro_dates.look_up(self._job.settings.checkout, state, gone)
             self._dates = {**self._dates, **{p: found[p] if is_iso(found.get(p)) else None for p in gone}}
         return {"dates": {patch: self._dates[patch] for patch in registry}, "uncommitted": []}

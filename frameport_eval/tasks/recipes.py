@@ -5,12 +5,13 @@ from pathlib import Path
 
 from ..inputs import catalog, crosscheck, revisions
 from ..inputs.source import require_checkout
-from ..records import Texts
-from ..settings import GAMES, RECIPE_MEGABYTES, Settings
+from ..schema.records import Texts
+from ..settings.options import Settings
+from ..settings.project import GAMES, RECIPE_MEGABYTES
 from . import artifacts as a
 from .artifacts import paths
 from .declare import TaskDict, action, uses
-from .facts import HISTORY, TODAY
+from .facts import GIT_STATE, TODAY
 from .job import Job
 from .session import Fact, Session
 
@@ -56,7 +57,7 @@ def task__crosscheck() -> TaskDict:
     return {
         "actions": [action(check_together)],
         "file_dep": paths(*games, a.RECIPE_FILES, a.REGISTRY, a.ENGINE_FACTS),
-        **uses("checkout", "catalog", "snapshot", "dumps", HISTORY, TODAY, despite_errors=True),
+        **uses("checkout", "catalog", "snapshot", "dumps", GIT_STATE, TODAY, despite_errors=True),
     }
 
 
@@ -86,10 +87,10 @@ def check_together(job: Job) -> None:
     games = job.load(a.GAMES) if source else {}
     job.problems += crosscheck.check_recipes(settings.catalog, files, job.load(a.REGISTRY), engine, games)
     job.problems += crosscheck.check_snapshot(source, games, files, engine) if source else ()
-    today, state = job.fact(TODAY), job.fact(HISTORY)
+    today, state = job.fact(TODAY), job.fact(GIT_STATE)
     recipes = (file["recipe"] for file in files.values() if file["recipe"])
     if any(max(recipe["updated"], recipe["verified"]) > today for recipe in recipes):
-        last_commit = today if state.trouble else revisions.find_commit(settings.checkout, state.head)["date"]
+        last_commit = today if state.unavailable else revisions.find_commit(settings.checkout, state.head)["date"]
         job.problems += crosscheck.check_dates(settings.catalog, files, last_commit, today)
 
 

@@ -6,17 +6,17 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..engine.worker.looks import look
-from ..errors import EvalError, error
-from ..files import readable
+from ..engine.worker.probes import probe
 from ..inputs import catalog, source
-from ..records import Baseline, Builds, Reference
-from ..settings import BASELINE_MEGABYTES
+from ..schema.errors import EvalError, error
+from ..schema.records import Baseline, Builds, Reference
+from ..settings.project import BASELINE_MEGABYTES
+from ..system.files import readable
 from . import artifacts as a
 from .analyses import frozen_analyses
 from .artifacts import paths
 from .declare import ENGINE, TaskDict, action, uses
-from .facts import AGAINST, BASE, HISTORY, UNVERSIONED
+from .facts import AGAINST, BASE, GIT_STATE, UNVERSIONED
 from .job import Job
 from .recipes import is_own_catalog, recipe_files, recipe_texts
 from .session import Session
@@ -59,7 +59,7 @@ def task_references() -> Iterator[TaskDict]:
                 *ENGINE,
                 "catalog",
                 name,
-                HISTORY,
+                GIT_STATE,
                 REVISIONS[name],
                 UNVERSIONED,
                 after=["_crosscheck"],
@@ -157,5 +157,5 @@ def _read_catalog(job: Job, export: "Export", folder: Path) -> dict[str, bytes |
     looks = [("visible", str(folder)), *(("content", path) for path in ([] if isinstance(listed, str) else listed))]
     for kind, path in looks:
         if real := export.outside(path):
-            job.depend_on({kind: {real: look(kind, real)}})
+            job.depend_on({kind: {real: probe(kind, real)}})
     return catalog.read_folder(folder)

@@ -3,13 +3,13 @@
 import json
 from collections.abc import Collection
 
-from ..changes import Releases
-from ..files import digest, keep_newest, read_sealed, write_sealed
+from ..schema.changes import Releases
+from ..system.files import digest, keep_newest, read_sealed, write_sealed
 from . import artifacts as a
 from .artifacts import paths
 from .builds import texts_by_package
 from .declare import ENGINE, TaskDict, action, uses
-from .facts import HISTORY, INTERPRETER, RELEASE_TAGS, UNVERSIONED
+from .facts import GIT_STATE, INTERPRETER, RELEASE_TAGS, UNVERSIONED
 from .job import Job
 from .recipes import recipe_files
 
@@ -23,7 +23,7 @@ def task__releases() -> TaskDict:
         "actions": [action(ask_releases)],
         "file_dep": paths(a.REFERENCE["base"], a.RECIPE_FILES) + recipe_files(),
         "targets": paths(a.RELEASES),
-        **uses(*ENGINE, "catalog", HISTORY, RELEASE_TAGS, UNVERSIONED, remembers=["releases"]),
+        **uses(*ENGINE, "catalog", GIT_STATE, RELEASE_TAGS, UNVERSIONED, remembers=["releases"]),
     }
 
 
@@ -86,7 +86,7 @@ class _Asker:
         name = digest(f"{commit} {text}".encode())
         if stored := read_sealed(self._job.settings.steps / "releases" / name, f"{self._key} {name}"):
             reason, reads = json.loads(stored)
-            if self._job.holds(reads):
+            if self._job.reads_unchanged(reads):
                 self._job.depend_on(reads)
                 return str(reason)
         return None

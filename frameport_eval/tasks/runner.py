@@ -8,13 +8,13 @@ from doit.cmd_base import ModuleTaskLoader
 from doit.doit_cmd import DoitMain
 from doit.reporter import ZeroReporter
 
-from .. import children
-from ..errors import EvalError, Problem, has_errors
 from ..freshness import backend
 from ..freshness.checker import ContentChecker
 from ..freshness.lock import unlock
-from ..inputs.git import forget_other_repository
-from ..output import Printout, compose, request
+from ..render.output import Printout, compose, request
+from ..schema.errors import EvalError, Problem, has_errors
+from ..system import children
+from ..system.git import forget_other_repository
 from .session import Session
 
 ATTEMPTS = 3
@@ -53,7 +53,7 @@ def run(
         loader = ModuleTaskLoader({**creators, "DOIT_CONFIG": doit_config(session)})
         if DoitMain(loader, config_filenames=(), extra_config=_PLUGINS).run(["run", *selected]) == 3:
             session.failures.append(Problem("error", "doit could not run the graph", "see the message above"))
-        if not session.moved or attempt == ATTEMPTS:
+        if not session.changed_input or attempt == ATTEMPTS:
             break
         session = restarted(session)
     return conclude(session, notes)
@@ -69,8 +69,10 @@ def conclude(session: Session, notes: Sequence[Problem] = ()) -> Printout:
     """Publish the reports if all went well, release the cache, and say what there is to print."""
     session.close_workers()
     problems = [*session.problems(), *session.failures, *notes]
-    if session.moved:
-        problems = [Problem("error", f"{session.moved} kept changing during the run", "run again once it is saved")]
+    if session.changed_input:
+        problems = [
+            Problem("error", f"{session.changed_input} kept changing during the run", "run again once it is saved")
+        ]
     elif not has_errors(problems):
         try:
             session.run.reports.publish()
@@ -83,7 +85,7 @@ def conclude(session: Session, notes: Sequence[Problem] = ()) -> Printout:
         gc.freeze()  # or Python would search everything for garbage once more as it exits
     if not has_errors(problems):
         return compose(session.results, problems, _progress(session))
-    listing = not session.failures and not session.moved  # lint's result is the errors themselves
+    listing = not session.failures and not session.changed_input  # lint's result is the errors themselves
     return compose({n: result for n, result in session.results.items() if listing and result.lists_problems}, problems)
 
 

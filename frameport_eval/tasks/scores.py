@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from ..errors import error, nearest
-from ..records import SPLITS, Split
-from ..results import ScoredGame
+from ..schema.errors import error, nearest
+from ..schema.records import SPLITS, Split
+from ..schema.results import ScoredGame
 from ..scoring import evaluation
 from ..scoring.evaluation import Inputs
 from ..scoring.signature import FIELDS
 from ..scoring.split import within
-from ..settings import RUNTIME_ONLY
+from ..settings.options import RUNTIME_ONLY
 from . import artifacts as a
 from .artifacts import Artifact, paths
 from .declare import TaskDict, action, uses
@@ -25,7 +25,7 @@ def task_score() -> TaskDict:
     return {
         "actions": [action(score)],
         "file_dep": paths(*INPUTS),
-        "targets": paths(a.CENSUS, *a.SCORED.values()),
+        "targets": paths(a.DATASET, *a.SCORED.values()),
         **uses("runtime_only", "example", after=["_overlap"]),
     }
 
@@ -36,7 +36,7 @@ def task_evaluations() -> Iterator[TaskDict]:
             "basename": f"eval:{split}",
             "doc": f"write reports/eval-{split}.json",
             "actions": [action(partial(evaluate, split))],
-            "file_dep": paths(a.CENSUS, *(games for part, games in a.SCORED.items() if within(split, part))),
+            "file_dep": paths(a.DATASET, *(games for part, games in a.SCORED.items() if within(split, part))),
             "targets": paths(a.EVAL[split], a.SUMMARY[split]),
             **uses(),
         }
@@ -50,13 +50,13 @@ def score(job: Job) -> None:
             hint = nearest(name, known, "list fields, such as use_alt, and settings, such as adapter.scale")
             raise error(f"runtime_only cannot hold {name}", hint)
     scored = evaluation.score_games(given)
-    job.save(a.CENSUS, evaluation.census(given, scored, job.settings.example))
+    job.save(a.DATASET, evaluation.dataset_info(given, scored, job.settings.example))
     for split, artifact in a.SCORED.items():
         job.save(artifact, [game for game in scored if game["split"] == split])
 
 
 def evaluate(split: Split, job: Job) -> None:
-    report, summary = evaluation.evaluate(split, scored_games(job, split), job.load(a.CENSUS))
+    report, summary = evaluation.evaluate(split, scored_games(job, split), job.load(a.DATASET))
     job.save(a.EVAL[split], report)
     job.save(a.SUMMARY[split], summary)
 

@@ -6,15 +6,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
 
-from ..console import Screen
 from ..engine.reads import Observer
-from ..errors import EvalError, Problem
-from ..files import keep_newest
 from ..freshness.lock import SCRATCH, lock
 from ..freshness.run import Run
 from ..inputs import catalog, source
-from ..output import Result
-from ..settings import Settings
+from ..render.output import Result
+from ..schema.errors import EvalError, Problem
+from ..settings.options import Settings
+from ..system.console import Screen
+from ..system.files import keep_newest
 
 if TYPE_CHECKING:
     from ..engine.client import Launch, Worker
@@ -28,7 +28,7 @@ class Fact(NamedTuple):
 
     name: str  # fits "... changed"
     value: Callable[["Session"], Any]
-    looks: Callable[[Settings], Iterable[tuple[str, str]]] = lambda settings: ()  # where `watch` can see it change
+    probes: Callable[[Settings], Iterable[tuple[str, str]]] = lambda settings: ()  # where `watch` can see it change
 
 
 class Session:
@@ -44,7 +44,7 @@ class Session:
         self.ran: list[str] = []
         self.results: dict[str, Result] = {}
         self.failures: list[Problem] = []
-        self.moved = ""  # an input that changed during the run
+        self.changed_input = ""  # the name of one that changed during the run
         self.when_done: Callable[[], None] = lambda: None
         self._facts: dict[Fact, Any] = {}
         Session.current = self
@@ -71,7 +71,7 @@ class Session:
     def fact(self, fact: Fact) -> Any:
         """Each is found out once in a run, even if that fails."""
         if fact not in self._facts:
-            for kind, subject in fact.looks(self.settings) if self.watched else ():
+            for kind, subject in fact.probes(self.settings) if self.watched else ():
                 self.observer.see(kind, subject)
             try:
                 self._facts[fact] = fact.value(self)

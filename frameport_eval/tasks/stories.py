@@ -3,8 +3,8 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from ..results import ScoredGame
-from ..stories import GameStory
+from ..schema.results import ScoredGame
+from ..schema.stories import GameStory
 from . import artifacts as a
 from .analyses import frozen_analyses
 from .artifacts import Artifact, paths
@@ -27,14 +27,14 @@ def story_files() -> list[str]:
 def task__stories() -> TaskDict:
     """explain every game, for the page"""
     return {
-        "actions": [action(tell_all)],
+        "actions": [action(explain_every_game)],
         "file_dep": story_files() + paths(*a.SCORED.values()),
         "targets": paths(a.STORIES),
         **uses(*SETTINGS),
     }
 
 
-def tell_all(job: Job) -> None:
+def explain_every_game(job: Job) -> None:
     from ..scoring.comparison import by_package
 
     packages = sorted({*job.load(a.GAMES), *job.load(a.RECIPES)})

@@ -8,7 +8,7 @@ from contextlib import closing, suppress
 import watchfiles
 
 from ..engine.reads import Observer
-from ..engine.worker.looks import Reads, look
+from ..engine.worker.probes import Reads, probe
 
 POLL_MILLISECONDS = 250
 _COARSEST_CLOCK = 3  # seconds: within that, a second save may leave a file's times as they were
@@ -36,10 +36,10 @@ class Changes:
             time.sleep(POLL_MILLISECONDS / 1000)
 
     def _digest(self, path: str) -> str:
-        stamp, known = look("stamp", path), self._known.get(path)
+        stamp, known = probe("stamp", path), self._known.get(path)
         if known and known[0] == stamp:
             return known[1]
-        digest = look("content", path)
+        digest = probe("content", path)
         with suppress(OSError):
             if time.time() - max((facts := os.stat(path)).st_mtime, facts.st_ctime) > _COARSEST_CLOCK:
                 self._known[path] = stamp, digest

@@ -10,17 +10,17 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from .. import children, console, interrupts
-from ..engine.worker.looks import Reads
-from ..errors import error
-from ..files import remove_tree
-from ..output import Printout, emit
+from ..engine.worker.probes import Reads
+from ..render.output import Printout, emit
+from ..schema.errors import error
+from ..system import children, console, interrupts
+from ..system.files import remove_tree
 
 _CLEAR = "\x1b[H\x1b[2J"
 _ATTEMPTS = 3
 
 
-class Order(NamedTuple):
+class WatchRequest(NamedTuple):
     """What a standby process is told when it starts."""
 
     command: str
@@ -42,7 +42,7 @@ def homes(cache: str, process: int) -> Path:
 
 
 class _Standby:
-    def __init__(self, order: Order) -> None:
+    def __init__(self, order: WatchRequest) -> None:
         start = f"import sys; sys.path.insert(0, {str(Path(__file__).parents[2])!r}); " if _is_clone() else ""
         command = [sys.executable, "-Pc", f"{start}from frameport_eval.cli.standby import main; main()"]
         self._process = children.start(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, cwd=order.folder)
@@ -81,7 +81,7 @@ def _is_clone() -> bool:
     return (Path(__file__).parents[2] / "dodo.py").exists()
 
 
-def run(order: Order) -> None:
+def run(order: WatchRequest) -> None:
     """Until Ctrl-C, or until nobody reads the output."""
     gc.enable()  # unlike a run, this lasts
     from .changes import Changes

@@ -11,7 +11,7 @@ from importlib.util import MAGIC_NUMBER
 from types import CodeType
 from typing import Any
 
-from .looks import digest
+from .probes import digest
 from .recording import Recorder
 
 

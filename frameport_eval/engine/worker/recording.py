@@ -14,7 +14,7 @@ from contextlib import contextmanager, suppress
 from importlib.machinery import FileFinder
 from typing import Any
 
-from . import looks
+from . import probes
 
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT
 _PATH_TESTS = ("exists", "lexists", "isfile", "isdir")  # written in C on Windows, and so not seen through os.stat
@@ -23,10 +23,10 @@ _PATH_TESTS = ("exists", "lexists", "isfile", "isdir")  # written in C on Window
 class Recorder:
     def __init__(self, source: str, private: Sequence[str]) -> None:
         """`source` is the checkout's `src`. Nothing below the `private` folders is an input."""
-        self.reads: looks.Reads = {kind: {} for kind in looks.KINDS}
+        self.reads: probes.Reads = {kind: {} for kind in probes.KINDS}
         self._source = os.path.join(source, "")
         libraries = [*site.getsitepackages(), *([site.getusersitepackages()] if site.ENABLE_USER_SITE else [])]
-        self.reads["packages"] = {folder: looks.look("packages", folder) for folder in libraries}
+        self.reads["packages"] = {folder: probes.probe("packages", folder) for folder in libraries}
         standard = os.path.dirname(os.__file__)
         own = (standard, os.path.join(sys.base_prefix, "DLLs"), os.path.dirname(__file__), "/dev", "/proc", "/sys")
         self._ignored = tuple(os.path.join(folder, "") for folder in (*libraries, *own, *private))
@@ -44,7 +44,7 @@ class Recorder:
             return
         path = os.path.abspath(os.fsdecode(path))
         if path not in self.reads[kind] and path not in self._written and self.is_input(path):
-            self.reads[kind][path] = seen or looks.look(kind, path)
+            self.reads[kind][path] = seen or probes.probe(kind, path)
 
     def note_write(self, path: object) -> None:
         """A file that the code writes, such as a log, is no input from then on."""
@@ -127,10 +127,10 @@ class Recorder:
             frame: Any = sys._getframe(1)
             while frame.f_back and frame.f_globals.get("__name__") in ("os", "collections.abc"):
                 frame = frame.f_back
-            ours = name in looks.SEALED or name == "FRAMEPORT_HOME" or name in self.reads["variable"]
+            ours = name in probes.SEALED or name == "FRAMEPORT_HOME" or name in self.reads["variable"]
             file = frame.f_code.co_filename
             if isinstance(name, str) and not ours and os.path.isabs(file) and self.is_input(file):
-                self.reads["variable"][name] = looks.look("variable", name)
+                self.reads["variable"][name] = probes.probe("variable", name)
             return usual(environment, name)
 
         os.environ.__class__ = type("Environment", (type(os.environ),), {"__getitem__": read})

@@ -13,7 +13,7 @@ from importlib import import_module
 
 from .bytecode import compile_by_content
 from .checkout import MEMORY, SOURCE, failure, recorder
-from .looks import Reads
+from .probes import Reads
 
 _MAY_HOLD_NAN = ("dumps.analyse", "rules.trace")  # an analysis may, but no answer that reaches a report
 

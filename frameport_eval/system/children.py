@@ -31,7 +31,7 @@ _guards: list["subprocess.Popen[bytes]"] = []
 _lock = threading.RLock()
 
 
-def apart() -> dict[str, Any]:
+def own_process_group() -> dict[str, Any]:
     """The arguments of `Popen` that keep a terminal's Ctrl-C from a child. Windows has its own way."""
     if group := getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0):
         return {"creationflags": group}
@@ -41,10 +41,10 @@ def apart() -> dict[str, Any]:
 def start(command: Sequence[str], **options: Any) -> "subprocess.Popen[bytes]":
     """Like `Popen`. End the child with `stop`."""
     with _lock:
-        child = subprocess.Popen(command, **options, **apart())
+        child = subprocess.Popen(command, **options, **own_process_group())
         _running.add(child)
         if not _guards:
-            quiet: dict[str, Any] = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, **apart()}
+            quiet: dict[str, Any] = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, **own_process_group()}
             _guards.append(subprocess.Popen([sys.executable, "-ISc", _GUARD], stdin=subprocess.PIPE, **quiet))
         _tell_guard(child)
     return child

@@ -8,9 +8,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from . import console
-from .errors import EvalError, Problem
-from .files import shown
+from ..schema.errors import EvalError, Problem
+from ..system import console
+from ..system.files import shown
 
 EXAMPLE = "Example: made-up games and rules"
 

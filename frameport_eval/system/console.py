@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple, TextIO
 
-from .errors import error
+from ..schema.errors import error
 from .files import strerror
 
 # Control codes, line separators, direction overrides, and halves of a surrogate pair.

@@ -8,7 +8,7 @@ from os import listdir  # these are bound before the recorder replaces the origi
 from os import stat as facts_of
 
 _open = open
-Reads = dict[str, dict[str, str]]  # kind of look -> path or name -> what was seen
+Reads = dict[str, dict[str, str]]  # kind of probe -> path or name -> what was seen
 ABSENT = "absent"
 
 # What a worker's environment always holds. None is unset.
@@ -80,11 +80,11 @@ def _joined(names: Iterable[str]) -> str:
 
 
 KINDS: dict[str, Callable[[str], str]] = {
-    look.__name__: look for look in (content, presence, listing, visible, stamp, modules, packages, variable)
+    kind.__name__: kind for kind in (content, presence, listing, visible, stamp, modules, packages, variable)
 }
 
 
-def look(kind: str, subject: str) -> str:
+def probe(kind: str, subject: str) -> str:
     try:
         return KINDS[kind](subject)
     except (OSError, ValueError):

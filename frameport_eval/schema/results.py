@@ -9,8 +9,8 @@ Decisions = dict[str, Value]
 
 
 Kind = Literal["add", "remove", "alt", "flag"]  # a patch, an absent default, the alternate build's patch, or a switch
-Gap = Literal["inherited", "newer"]
-Outcome = Literal["right", "missed", "wrong"] | Gap
+SetAside = Literal["inherited", "newer"]
+Outcome = Literal["right", "missed", "wrong"] | SetAside
 
 
 class Verdict(TypedDict):
@@ -41,7 +41,7 @@ class Score(TypedDict):
     per_patch: dict[str, Counts]
     fields: NotRequired[dict[str, bool]]  # strict scores only
     gap: NotRequired[Decisions]  # dated scores only, as is the next
-    set_aside: NotRequired[dict[str, Gap]]
+    set_aside: NotRequired[dict[str, SetAside]]
 
 
 class Scores(TypedDict):
@@ -112,7 +112,7 @@ class Totals(TypedDict):
     platform: Platform
 
 
-class Census(TypedDict):
+class DatasetInfo(TypedDict):
     """What every split's report says alike."""
 
     catalog_packages: int
@@ -124,7 +124,7 @@ class Census(TypedDict):
     example: bool
 
 
-class Evaluation(Totals, Census):
+class Evaluation(Totals, DatasetInfo):
     schema_version: int
     default_policy: str
     split: str
@@ -137,7 +137,7 @@ class CatalogGap(TypedDict):
 
     decision: str
     patch: str
-    why: Gap
+    why: SetAside
     games: int
 
 

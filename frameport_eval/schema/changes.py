@@ -87,7 +87,7 @@ class PatchChange(TypedDict):
     neutral: int
 
 
-class Delivery(TypedDict):
+class BuildChangeGroup(TypedDict):
     """One part of a build that players of some games gain, lose or get with other parameters."""
 
     patch: str
@@ -150,7 +150,7 @@ class Diff(TypedDict):
     holdout: HoldoutEffect
     by_patch: list[PatchChange]
     games: list[ChangedGame]
-    players: list[Delivery]
+    players: list[BuildChangeGroup]
     added: Members
     removed: Members
     moved_to_holdout: list[str]

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from .errors import error
+from ..schema.errors import error
 
 _HELD_OPEN = (5, 32)  # what Windows says when another program has a file open
 
@@ -129,11 +129,11 @@ def read_sealed(path: Path, key: str) -> bytes | None:
     return None
 
 
-def keep_newest(folder: Path, most: int) -> None:
-    """Delete a folder's oldest files, once it has more than `most`."""
+def keep_newest(folder: Path, limit: int) -> None:
+    """Delete a folder's oldest files, once it has more than `limit`."""
     with suppress(OSError):
-        if len(names := os.listdir(folder)) > most:
-            for old in sorted((folder / name for name in names), key=os.path.getmtime)[: -most * 3 // 4]:
+        if len(names := os.listdir(folder)) > limit:
+            for old in sorted((folder / name for name in names), key=os.path.getmtime)[: -limit * 3 // 4]:
                 old.unlink()
 
 

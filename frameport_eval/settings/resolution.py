@@ -1,100 +1,17 @@
-"""The user's project, and its settings: from the command line, then `frameport-eval.toml`, then the defaults."""
+"""A run's settings: from the command line, then `frameport-eval.toml`, then the defaults."""
 
 import os
 import re
 import shutil
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from .errors import EvalError, Problem, error, nearest
-from .files import strerror
-from .options import OPTIONS
-from .records import Split
-
-FILE = "frameport-eval.toml"
-CACHE = ".eval-results"
-SOURCE = "src/frameport"
-GAMES = "catalog/games"
-EXAMPLE_MARK = ".frameport-eval-example"  # in the root of a checkout that is the example or a copy of it
-PACKAGE = Path(__file__).parent
-BASELINE_MEGABYTES = 64
-RECIPE_MEGABYTES = 1
-
-RUNTIME_ONLY = (
-    "use_alt",
-    "adapter.vk_shader_fix",
-    "adapter.focus_hold",
-    "adapter.focus_hold_ms",
-    "adapter.sync_guard",
-    "adapter.scale",
-    "adapter.layer_debug",
-    "adapter.refresh_rate",
-    "adapter.pose_consistency",
-    "lepton_env",
-    "config_sync",
-)
-
-
-class Settings(NamedTuple):
-    cache: Path
-    checkout: Path
-    catalog: Path
-    python: str
-    baseline: Path
-    built_in: bool  # the checkout is the example that is generated in the cache
-    example: bool  # it is that, or a copy of it
-    given: Mapping[str, Any]  # what the command line said, as it said it
-    folder: Path  # where the command was typed
-    file: Path  # the settings file, which need not exist
-    snapshot: Path | None = None
-    dumps: tuple[Path, ...] = ()
-    split: Split = "dev"
-    verbose: bool = False
-    runtime_only: tuple[str, ...] = RUNTIME_ONLY
-    timeout: float = 30
-    jobs: int = min(4, os.cpu_count() or 1)
-    base: str = "HEAD"
-    since: str = ""
-    points: int = 20
-    name: str = ""
-    out: Path | None = None
-    portable: bool = False
-    dir: Path | None = None
-    command: str = "eval"
-    against: str = ""
-    allow: tuple[str, ...] = ()
-    add: tuple[Path, ...] = ()
-    format: str = "text"
-
-    @property
-    def steps(self) -> Path:
-        return self.cache / "_steps"
-
-
-def find_project(folder: Path) -> tuple[Path | None, Path | None]:
-    """The nearest settings file and the nearest checkout, from `folder` up to the top of its git repository."""
-    file = checkout = None
-    for place in (folder, *folder.parents):
-        file = file or (place / FILE if os.path.lexists(place / FILE) else None)
-        checkout = checkout or (place if os.path.isdir(place / SOURCE) else None)
-        if os.path.lexists(place / ".git"):
-            break
-    return file, checkout
-
-
-def landmarks(folder: Path) -> Iterator[Path]:
-    """Every path whose presence `find_project` depends on."""
-    for place in (folder, *folder.parents):
-        yield from (place / FILE, place / SOURCE, place / ".git")
-        if os.path.lexists(place / ".git"):
-            return
-
-
-def interpreters(environment: Path) -> tuple[Path, Path]:
-    """Where a virtual environment may keep its Python."""
-    return environment / "bin" / "python", environment / "Scripts" / "python.exe"
+from ..schema.errors import EvalError, Problem, error, nearest
+from ..system.files import strerror
+from .options import OPTIONS, Settings
+from .project import CACHE, EXAMPLE_MARK, FILE, GAMES, example_catalog, find_project, interpreters
 
 
 def resolve(given: Mapping[str, Any], folder: Path, default_cache: Path | None = None) -> Settings:
@@ -129,12 +46,6 @@ def resolve(given: Mapping[str, Any], folder: Path, default_cache: Path | None =
         raise error("the cache would be among the files that it keeps track of", "choose another cache", cache)
     example = built_in or os.path.exists(checkout / EXAMPLE_MARK)
     return Settings(built_in=built_in, example=example, given=given, folder=folder, file=root / FILE, **values)
-
-
-def example_catalog() -> Path:
-    """A wheel carries the example's recipes inside the package; a clone has them at its top."""
-    installed = PACKAGE / "example" / "games"
-    return installed if installed.is_dir() else PACKAGE.parent / GAMES
 
 
 def _read_file(file: Path) -> tuple[str, dict[str, Any]]:

@@ -1,0 +1,77 @@
+"""Which history a checkout has."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from ..settings.project import SOURCE
+from ..system.git import NOT_INSTALLED, Git, GitError
+
+_NO_REPOSITORY = "it is not a git repository"
+_REASONS = {NOT_INSTALLED: NOT_INSTALLED, "not a git repo": _NO_REPOSITORY, "bad revision": "it has no commits"}
+
+
+class State(NamedTuple):
+    """HEAD alone does not say which history there is: unshallowing a clone leaves it as it was."""
+
+    head: str = ""
+    boundary: tuple[str, ...] = ()  # where a shallow clone is cut off
+    replaced: tuple[str, ...] = ()
+    top: str = ""  # of the repository's work tree
+    prefix: str = ""  # the checkout's path from there
+    git_dir: str = ""
+    unavailable: str = ""  # why there is no history
+    hint: str = "use a full git clone"
+
+    @property
+    def is_whole(self) -> bool:
+        return not (self.unavailable or self.boundary)
+
+
+def state(checkout: Path) -> State:
+    git = Git(checkout)
+    query = ("--show-toplevel", "--show-prefix", "--absolute-git-dir", "--git-path", "shallow", "--glob=refs/replace")
+    try:
+        output = os.fsdecode(git.run("rev-parse", *query, "HEAD", "--"))
+    except GitError as failure:
+        return _without_history(failure)
+    top, prefix, git_dir, shallow, *replaced, head = output.removesuffix("--\n").splitlines()
+    if prefix and not git.resolve(f"{head}:{prefix}{SOURCE}"):
+        return State(unavailable=_NO_REPOSITORY)  # the repository round it does not keep this checkout
+    boundary = []
+    if (checkout / shallow).is_file():
+        boundary = (checkout / shallow).read_text(encoding="ascii").split()
+    return State(head, tuple(sorted(boundary)), tuple(replaced), os.path.realpath(top), prefix, git_dir)
+
+
+def _without_history(failure: GitError) -> State:
+    if "safe.directory" in failure.said:
+        hint = "if you trust it, run git config --global --add safe.directory with its path"
+        return State(unavailable="git refuses a repository that another user owns", hint=hint)
+    for theirs, ours in _REASONS.items():
+        if theirs in failure.reason:
+            return State(unavailable=ours)
+    return State(unavailable=f"git says: {failure.reason}")
+
+
+def ref_files(checkout: Path) -> Iterator[str]:
+    """The files and folders in which git keeps HEAD, branches and tags, whatever the repository's layout."""
+    try:
+        output = os.fsdecode(Git(checkout).run("rev-parse", "--absolute-git-dir", "--git-common-dir"))
+    except GitError:  # there is no repository, and one would appear here
+        yield str(checkout / ".git" / "HEAD")
+        return
+    for folder in {os.path.realpath(checkout / line) for line in output.splitlines()}:
+        yield from (os.path.join(folder, name) for name in ("HEAD", "packed-refs", "shallow", "reftable/tables.list"))
+        for parent, _, names in os.walk(os.path.join(folder, "refs")):
+            yield from (parent, *(os.path.join(parent, name) for name in names if not name.endswith(".lock")))
+
+
+def only_appended(checkout: Path, old: str, new: str) -> bool:
+    """Whether `new` is `old` with a plain line of commits on top."""
+    try:
+        lines = Git(checkout).run("rev-list", "--left-right", "--parents", f"{old}...{new}", "--").splitlines()
+    except GitError:  # `old` is gone, or was another repository's
+        return False
+    return all(line.startswith(b">") and line.count(b" ") == 1 for line in lines)

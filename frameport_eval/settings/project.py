@@ -1,0 +1,47 @@
+"""Where things are in the user's project, and how it is found from any subfolder."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+FILE = "frameport-eval.toml"
+CACHE = ".eval-results"
+SOURCE = "src/frameport"
+GAMES = "catalog/games"
+EXAMPLE_MARK = ".frameport-eval-example"  # in the root of a checkout that is the example or a copy of it
+PACKAGE = Path(__file__).parents[1]
+BASELINE_MEGABYTES = 64
+RECIPE_MEGABYTES = 1
+
+
+def _searched_folders(start: Path) -> Iterator[Path]:
+    """From `start` up to the top of its git repository."""
+    for folder in (start, *start.parents):
+        yield folder
+        if os.path.lexists(folder / ".git"):
+            return
+
+
+def find_project(start: Path) -> tuple[Path | None, Path | None]:
+    """The nearest settings file and the nearest checkout."""
+    folders = list(_searched_folders(start))
+    files = (folder / FILE for folder in folders if os.path.lexists(folder / FILE))
+    checkouts = (folder for folder in folders if os.path.isdir(folder / SOURCE))
+    return next(files, None), next(checkouts, None)
+
+
+def project_markers(start: Path) -> Iterator[Path]:
+    """Every path whose presence `find_project` depends on."""
+    for folder in _searched_folders(start):
+        yield from (folder / FILE, folder / SOURCE, folder / ".git")
+
+
+def interpreters(environment: Path) -> tuple[Path, Path]:
+    """Where a virtual environment may keep its Python."""
+    return environment / "bin" / "python", environment / "Scripts" / "python.exe"
+
+
+def example_catalog() -> Path:
+    """A wheel carries the example's recipes inside the package; a clone has them at its top."""
+    installed = PACKAGE / "example" / "games"
+    return installed if installed.is_dir() else PACKAGE.parent / GAMES

@@ -1,0 +1,1 @@
+"""git, child processes, signals, the terminal and safe writes. Import nothing here: Ctrl-C is handled first."""
