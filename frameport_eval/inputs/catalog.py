@@ -40,7 +40,18 @@ def recipe_paths(folder: Path) -> list[str] | str:
 
 def subfolders(folder: Path) -> list[tuple[str, list[str]]]:
     """Each folder below the catalog, with its files."""
+    return _walk_subfolders(_entries(folder))
+
+
+def _entries(folder: Path) -> list[os.DirEntry[str]]:
+    """Empty if the folder cannot be listed, which `load` reports."""
     with suppress(OSError), os.scandir(folder) as entries:
+        return list(entries)
+    return []
+
+
+def _walk_subfolders(entries: list[os.DirEntry[str]]) -> list[tuple[str, list[str]]]:
+    with suppress(OSError):
         below = sorted(Path(entry.path) for entry in entries if not entry.name.endswith(".yaml") and entry.is_dir())
         return [found for one in below for found in walk(one)]
     return []
@@ -48,10 +59,12 @@ def subfolders(folder: Path) -> list[tuple[str, list[str]]]:
 
 def strays(folder: Path) -> list[Problem]:
     """The recipes that FramePort's loader does not reach, and the hidden pipes or devices that would hang it."""
-    nested = (path for _, paths in subfolders(folder) for path in paths if path.endswith(".yaml"))
+    entries = _entries(folder)
+    nested = (path for _, paths in _walk_subfolders(entries) for path in paths if path.endswith(".yaml"))
     found = [Problem("note", "in a subfolder, so not read, here or by FramePort", "move it up", p, 1) for p in nested]
     with suppress(OSError):
-        hidden = (folder / name for name in sorted(os.listdir(folder)) if name[0] == "." and name.endswith(".yaml"))
+        names = sorted(entry.name for entry in entries)
+        hidden = (folder / name for name in names if name.startswith(".") and name.endswith(".yaml"))
         for path in (path for path in hidden if path.exists() and not path.is_file() and not path.is_dir()):
             found.append(
                 Problem("error", "FramePort would read this, and it is not a regular file", "delete it", str(path), 1)

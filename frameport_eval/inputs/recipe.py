@@ -1,7 +1,6 @@
 """One catalog file to one recipe. What needs the engine or another file to be judged is left to `crosscheck`."""
 
 import codecs
-import re
 from pathlib import PureWindowsPath
 
 from yaml import CollectionNode, MappingNode, Node, ScalarNode
@@ -11,7 +10,7 @@ from ..schema.records import Patches, Recipe, RecipeFile, Value
 from ..settings.project import RECIPE_MEGABYTES
 from ..system.files import digest
 from . import yaml_tree
-from .values import Reader
+from .values import Reader, looks_base_60_or_8
 from .yaml_tree import kind_of, line_of
 
 STATUSES = ("works", "issues", "unsupported", "unknown")
@@ -100,14 +99,18 @@ class _RecipeReader(Reader):
 
     def check_as_typed(self, name: str, node: Node | None, is_data: bool) -> None:
         """A mapping's names and values must reach FramePort as they were typed. In data, true and false are meant."""
-        for typed, (key, value) in yaml_tree.items(node).items() if isinstance(node, MappingNode) else ():
+        if not isinstance(node, MappingNode):
+            return
+        for typed, (key, value) in yaml_tree.items(node).items():
             self.exact_text(f"the name in {name}", key)
             if not isinstance(value, ScalarNode):
                 self.check_as_typed(f"{name}.{typed}", value, is_data)
             elif kind_of(value) == "null" and not is_data:
                 self.report("warning", key, f"FramePort reads the empty {name}.{typed} as None", "write '', or a value")
-            elif not (is_data and (value.value in ("true", "false") or re.search(r":|^[-+]?0\d+$", value.value))):
-                self.exact_text(f"{name}.{typed}", value)  # `data` has warned of base 60 and base 8
+            elif is_data and (value.value in ("true", "false") or looks_base_60_or_8(value.value)):
+                continue  # a switch is meant, and `data` has warned of the other two
+            else:
+                self.exact_text(f"{name}.{typed}", value)
 
     def patches(self, name: str) -> list[str]:
         lines = self.names(*self.at(name))

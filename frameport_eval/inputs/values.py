@@ -20,6 +20,11 @@ _NUMBER_LIKE = re.compile(r"[-+\u2212]?[\d.,]*\d[\d.,]*\s*%?")
 _LONGEST_NUMBER = 100
 
 
+def looks_base_60_or_8(typed: str) -> bool:
+    """Whether the text has the form of 16:9, which YAML reads in base 60, or of 072, which it reads in base 8."""
+    return bool(re.search(r":|^[-+]?0\d+$", typed))
+
+
 def _as_yaml_reads(node: Node) -> str:
     with suppress(ValueError, IndexError, KeyError):
         if len(node.value) <= _LONGEST_NUMBER:
@@ -140,10 +145,11 @@ class Reader:
             return None if kind == "null" else node.value
         if len(node.value) > _LONGEST_NUMBER:
             return self._bounded(name, node, math.nan)
-        if ":" in node.value:  # YAML would read 16:9 in base 60
-            return self.exact_text(name, node)
-        if re.fullmatch(r"[-+]?0\d+", node.value):  # and 072 in base 8
-            return self._from_text(name, node)
+        if looks_base_60_or_8(node.value):
+            if ":" in node.value:  # 16:9 is meant as text
+                return self.exact_text(name, node)
+            if not node.value.endswith("\n"):  # 072 is meant as 72, unless it is a block tagged !!int
+                return self._from_text(name, node)
         with suppress(ValueError, IndexError):
             return self._bounded(name, node, SafeConstructor().construct_object(node))
         return self._bounded(name, node, math.nan)
