@@ -44,7 +44,10 @@ def row_of(entry: Value) -> dict[str, Value] | None:
     """Only the analysis and the title: the rest is the user's own. A Linux game has just part of an analysis."""
     if not isinstance(entry, dict) or not isinstance(entry.get("analysis"), dict) or entry.get("kind") == "linux":
         return None
-    return {"analysis": entry["analysis"]} | ({"title": title} if isinstance(title := entry.get("title"), str) else {})
+    row = {"analysis": entry["analysis"]}
+    if isinstance(entry.get("title"), str):
+        row["title"] = entry["title"]
+    return row
 
 
 def _json_or_none(data: bytes) -> Value:

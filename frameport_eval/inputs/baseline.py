@@ -61,7 +61,7 @@ def parse(data: bytes) -> Baseline:
         value = reader.setting(name, floors[name]) if name in floors else None
         if isinstance(value, int | float) and 0 <= value <= 1:
             return value
-        reader.report("error", floors.get(name, root), f"the floor {name} is not a number from 0 to 1", _AGAIN)
+        reader.report("error", floors.get(name, root), f"the floor {name} is not a number from 0 to 1", _ACCEPT_AGAIN)
         return 0
 
     def game(package: str, node: Node) -> BaselineGame:
@@ -70,13 +70,13 @@ def parse(data: bytes) -> Baseline:
         split = reader.text("split", fields.pop("split", None))
         found: BaselineGame = {"split": split, "right": right, "disagreements": disagreements, "gaps": gaps}
         if unknown := sorted(fields.keys() - _OWN_KEYS[version]):
-            reader.report("error", node, f"{package} has the unknown key {unknown[0]}", _AGAIN)
+            reader.report("error", node, f"{package} has the unknown key {unknown[0]}", _ACCEPT_AGAIN)
         elif split not in ("dev", "holdout") and (split or version == "1" or "recipe" in fields):
-            reader.report("error", node, f"{package} has no valid split", _AGAIN)
+            reader.report("error", node, f"{package} has no valid split", _ACCEPT_AGAIN)
         elif version == "1":
             found["given"] = list(reader.names("given", fields.get("given")))
         else:
-            with _shape(package, node, reader):
+            with _reporting_bad_shape(package, node, reader):
                 states.decode_game(package, {name: _value(held) for name, held in fields.items()}, patches, found)
         return found
 
@@ -86,10 +86,14 @@ def parse(data: bytes) -> Baseline:
     if version and version not in _OWN_KEYS and {"floors", "games"} <= top.keys():
         cause = f"unknown baseline version {version}"
         raise NewerFormatError(Problem("error", cause, "upgrade frameport-eval", line=1))
-    if not version or not {"floors", "games", *(["patches"] if version == "2" else [])} <= top.keys():
+    required = {"floors", "games"}
+    if version == "2":
+        required.add("patches")
+    if not version or not required <= top.keys():
         raise error("this is not a whole baseline", "check the setting baseline, or run accept again", line=1)
-    floors, patches = section("floors", top["floors"]), {}
-    with _shape("patches", top.get("patches", root), reader):
+    floors = section("floors", top["floors"])
+    patches = {}
+    with _reporting_bad_shape("patches", top.get("patches", root), reader):
         patches = states.decode_patches(_value(top["patches"]) if "patches" in top else {})
     baseline: Baseline = {
         "version": int(version),
@@ -103,7 +107,7 @@ def parse(data: bytes) -> Baseline:
     return baseline
 
 
-_AGAIN = "run accept again"
+_ACCEPT_AGAIN = "run accept again"
 
 
 def _value(node: Node) -> Any:
@@ -111,11 +115,11 @@ def _value(node: Node) -> Any:
 
 
 @contextmanager
-def _shape(name: str, node: Node, reader: Reader) -> Iterator[None]:
+def _reporting_bad_shape(name: str, node: Node, reader: Reader) -> Iterator[None]:
     try:
         yield
     except (yaml.YAMLError, AttributeError, KeyError, TypeError, ValueError):
-        reader.report("error", node, f"{name} is not as accept writes it", _AGAIN)
+        reader.report("error", node, f"{name} is not as accept writes it", _ACCEPT_AGAIN)
 
 
 class NewerFormatError(EvalError):

@@ -32,30 +32,33 @@ def decode_patches(stored: Mapping[str, str]) -> Registry:
 
 
 def encode_game(package: str, game: BaselineGame, registry: Registry) -> dict[str, Any]:
-    suggestion, build = game["suggestion"], game.get("build")
-    got, start = suggestion["got"], suggestion["defaults"] | FLAGS
-    flags = {"use_alt": got["use_alt"], "overport": got["overport"]} | (
-        {"status": "unsupported"} if got["unsupported"] else {}
-    )
-    skipped = build and "recipe" in game and not build["has_recipe"]
-    return {
-        "facts": [*filter(suggestion.get, _FACTS), *([_SKIPPED] if skipped else [])],
-        "defaults": _difference(_usual(package, registry), suggestion["defaults"]),
+    suggestion = game["suggestion"]
+    build = game.get("build")
+    got = suggestion["got"]
+    start = suggestion["defaults"] | FLAGS
+    flags: Items = {"use_alt": got["use_alt"], "overport": got["overport"]}
+    if got["unsupported"]:
+        flags["status"] = "unsupported"
+    facts = [fact for fact in _FACTS if suggestion.get(fact)]
+    if build and "recipe" in game and not build["has_recipe"]:
+        facts.append(_SKIPPED)
+    encoded: dict[str, Any] = {
+        "facts": facts,
+        "defaults": _difference(_platform_defaults(package, registry), suggestion["defaults"]),
         "suggestion": _difference(start, got["patches"] | {ALT + patch: {} for patch in got["alt"]} | FLAGS | flags),
-        **(
-            {"build": _difference(start, items(build)), "warnings": build["warnings"], "crash": build["crash"]}
-            if build
-            else {}
-        ),
-        "recipe": game.get("recipe"),
     }
+    if build:
+        encoded |= {"build": _difference(start, items(build)), "warnings": build["warnings"], "crash": build["crash"]}
+    encoded["recipe"] = game.get("recipe")
+    return encoded
 
 
 def decode_game(package: str, stored: Mapping[str, Any], registry: Registry, game: BaselineGame) -> None:
     """Completes `game`."""
     json.dumps(stored, allow_nan=False)
-    facts, defaults = stored.get("facts", []), _applied(_usual(package, registry), stored.get("defaults", {}))
-    patches, alt, flags = _parts(_applied(defaults | FLAGS, stored.get("suggestion", {})))
+    facts = stored.get("facts", [])
+    defaults = _with_difference(_platform_defaults(package, registry), stored.get("defaults", {}))
+    patches, alt, flags = _parts(_with_difference(defaults | FLAGS, stored.get("suggestion", {})))
     if not _parts(defaults | FLAGS)[0].keys() <= registry.keys():
         raise ValueError("a default that is no patch")
     unsupported = flags["status"] == "unsupported"
@@ -75,7 +78,7 @@ def decode_game(package: str, stored: Mapping[str, Any], registry: Registry, gam
     if "recipe" in stored:
         game["recipe"] = str(stored["recipe"])
     if "build" in stored:
-        patches, alt, flags = _parts(_applied(defaults | FLAGS, stored["build"]))
+        patches, alt, flags = _parts(_with_difference(defaults | FLAGS, stored["build"]))
         game["build"] = {
             "patches": patches,
             "alt": alt,
@@ -90,7 +93,7 @@ def decode_game(package: str, stored: Mapping[str, Any], registry: Registry, gam
         }
 
 
-def _usual(package: str, registry: Registry) -> Patches:
+def _platform_defaults(package: str, registry: Registry) -> Patches:
     pc = package.startswith("rift.")
     return {name: {} for name, patch in registry.items() if patch["default_on"] and (patch["category"] == "pcvr") == pc}
 
@@ -99,11 +102,12 @@ def _difference(start: Items, end: Items) -> Items:
     return {item: end.get(item, ABSENT) for item in sorted(start | end) if start.get(item) != end.get(item)}
 
 
-def _applied(start: Items, difference: Items) -> Items:
+def _with_difference(start: Items, difference: Items) -> Items:
     return {item: held for item, held in (start | difference).items() if held != ABSENT}
 
 
 def _parts(held: Items) -> tuple[Patches, list[str], Items]:
+    """The patches, the alternative build's patches, and the flags."""
     patches = {
         item: dict(params.items()) for item, params in held.items() if item not in FLAGS and not item.startswith(ALT)
     }

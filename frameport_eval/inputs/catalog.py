@@ -99,9 +99,11 @@ def load(folder: Path, contents: Contents | str) -> Catalog:
         catalog.problems.extend(
             Problem(level, cause, hint, path, line) for level, cause, hint, line in file["problems"]
         )
-        if not (recipe := file["recipe"]):
+        recipe = file["recipe"]
+        if not recipe:
             continue
-        package, line = recipe["package"], file["keys"]["package"]
+        package = recipe["package"]
+        line = file["keys"]["package"]
         if owners.setdefault(package, name) != name:
             cause = f"{owners[package]} is a recipe for {package} too"
             catalog.problems.append(Problem("error", cause, "keep one file for a package", path, line))
@@ -137,7 +139,8 @@ def without_prose(text: str, keys: Mapping[str, int]) -> str:
     if _ALIAS.search(text):  # its anchor may stand in the prose
         keys = {}
     starts = {line: key for key, line in keys.items()}
-    kept, in_prose = [], False
+    kept = []
+    in_prose = False
     for number, line in enumerate(lines, 1):
         if number in starts:
             in_prose = starts[number] in _PROSE and line.startswith(starts[number])

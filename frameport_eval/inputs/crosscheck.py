@@ -17,7 +17,7 @@ def check_recipes(
     by_lower = {package.lower(): package for package in games}
 
     @cache
-    def for_id(patch: str) -> str:
+    def hint_for_unknown(patch: str) -> str:
         if patch.startswith("adapter."):
             settings = [known.removeprefix("adapter.") for known in registry if known.startswith("adapter.")]
             return nearest(patch.removeprefix("adapter."), settings, "use a setting that the checkout has")
@@ -31,15 +31,21 @@ def check_recipes(
         for patch, line in file["ids"].items():
             if patch not in registry:
                 what = f"setting {patch.removeprefix('adapter.')}" if patch.startswith("adapter.") else f"patch {patch}"
-                yield Problem("warning", f"unknown {what}", for_id(patch), path, line)
+                yield Problem("warning", f"unknown {what}", hint_for_unknown(patch), path, line)
         for patch, takes_text, level, cause, hint, line in file["by_kind"]:
             if takes_text == (patch in registry and registry[patch]["takes_text"]):
                 yield Problem(level, cause, hint, path, line)
-        if not (recipe := file["recipe"]):
+        recipe = file["recipe"]
+        if not recipe:
             continue
         # A whole list on the wrong platform has its own warning.
         for patch, category in (dict.fromkeys(recipe["alt"], "overport") | recipe["add"]).items():
-            if patch in registry and (category == "pcvr") == recipe["pc"] != (registry[patch]["category"] == "pcvr"):
+            listed_for_its_platform = (category == "pcvr") == recipe["pc"]
+            if (
+                patch in registry
+                and listed_for_its_platform
+                and (registry[patch]["category"] == "pcvr") != recipe["pc"]
+            ):
                 cause = f"{patch} has no effect on a {'PC VR' if recipe['pc'] else 'Quest'} game"
                 yield Problem("warning", cause, "delete it", path, file["ids"][patch])
         package = recipe["package"]
@@ -48,17 +54,19 @@ def check_recipes(
                 f"the analysis is of a {'Quest' if recipe['pc'] else 'PC VR'} game, so FramePort ignores these patches"
             )
             yield Problem("warning", cause, "correct kind, or the package", path, file["keys"].get("kind", 1))
-        for key, own, found in _unlike_analysis(recipe, games[package]) if package in games else ():
-            cause = f"{key} is {own} here, but {found} in the analysis"
-            yield Problem("note", cause, "check that both are of the same build", path, file["keys"][key])
-        if package not in games and (analysed := by_lower.get(package.lower())):
+        if package in games:
+            for key, own, found in _differences_from_analysis(recipe, games[package]):
+                cause = f"{key} is {own} here, but {found} in the analysis"
+                yield Problem("note", cause, "check that both are of the same build", path, file["keys"][key])
+        elif analysed := by_lower.get(package.lower()):
             cause = f"{package} differs from its analysis in letter case, so it is not scored"
             yield Problem("warning", cause, f"write {analysed}", path, file["keys"]["package"])
 
 
-def _unlike_analysis(recipe: Recipe, game: Game) -> Iterator[tuple[str, str, str]]:
+def _differences_from_analysis(recipe: Recipe, game: Game) -> Iterator[tuple[str, str, str]]:
     """The analyser calls an engine that it does not know Other, and an API that it does not know `?`."""
-    own, found = recipe["engine"], game["engine"]
+    own = recipe["engine"]
+    found = game["engine"]
     if own and found and own != found and (engine_group(own) != engine_group(found) or "Other" not in (own, found)):
         yield "engine", own, found
     if recipe["xr"] and recipe["xr"] != game["xr"]:

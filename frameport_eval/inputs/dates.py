@@ -14,9 +14,9 @@ def is_iso(value: object) -> bool:
 
 def meanings(text: str) -> list[str]:
     """Every day that the text could stand for, as YYYY-MM-DD. One that lacks a part stands for none."""
-    if year_first := re.match(r"(\d{4})\D{1,2}(\d\d?)\D{1,2}(\d\d?)(?:\D|$)", text) or re.fullmatch(
-        r"(20\d\d)(\d\d)(\d\d)", text
-    ):
+    separated = re.match(r"(\d{4})\D{1,2}(\d\d?)\D{1,2}(\d\d?)(?:\D|$)", text)
+    year_first = separated or re.fullmatch(r"(20\d\d)(\d\d)(\d\d)", text)
+    if year_first:
         try:  # nobody writes year, day, month, which dateutil would fall back on
             return [date(*map(int, year_first.groups())).isoformat()]
         except ValueError:

@@ -29,15 +29,16 @@ def search_for(patch: str) -> tuple[str, bytes]:
 def stored_dates(data: bytes | str) -> dict[str, str | None] | None:
     """The file's content, or None if it is damaged or absent."""
     with suppress(ValueError, RecursionError):
-        if isinstance(data, bytes) and isinstance(stored := json.loads(data), dict):
+        stored = json.loads(data) if isinstance(data, bytes) else None
+        if isinstance(stored, dict):
             return stored
     return None
 
 
 def trusted(stored: Mapping[str, object] | None) -> dict[str, str | None]:
     """Leaves out whatever is neither a date nor null."""
-    sound = ((patch, day) for patch, day in (stored or {}).items() if patch.isprintable())
-    return {patch: None if day is None else str(day) for patch, day in sound if day is None or is_iso(day)}
+    printable = ((patch, day) for patch, day in (stored or {}).items() if patch.isprintable())
+    return {patch: None if day is None else str(day) for patch, day in printable if day is None or is_iso(day)}
 
 
 def look_up(checkout: Path, state: State, patches: Iterable[str]) -> dict[str, str]:
@@ -47,7 +48,7 @@ def look_up(checkout: Path, state: State, patches: Iterable[str]) -> dict[str, s
         path, name = search_for(patch)
         by_path.setdefault(path, {})[name] = patch
     found: dict[str, str] = {}
-    for path, names in by_path.items():  # apart, since git simplifies a history differently for each path
+    for path, names in by_path.items():  # one walk for each, since git simplifies a history differently for each path
         found |= {names[name]: day for name, day in _walk(Git(checkout), state, path, names).items()}
     return dict(sorted(found.items()))
 
@@ -60,16 +61,18 @@ def reconcile(
     `found` is what the history says of today's patches. Only a `whole` history can contradict a date, and it
     corrects only those that are `ours`, as after a squash merge.
     """
-    dates, contradicted = dict(stored), []
+    dates = dict(stored)
+    contradicted = []
     for patch, day in found.items():
-        if not (kept := stored.get(patch)) or (whole and ours.get(patch) == kept):
+        kept = stored.get(patch)
+        if not kept or (whole and ours.get(patch) == kept):
             dates[patch] = day if is_iso(day) else None
         elif whole and is_iso(day) and day != kept:
             contradicted.append(patch)
     return dates, contradicted
 
 
-class _Counter:
+class _QuotedNameCounter:
     """How often each name stands in quotes in a blob."""
 
     def __init__(self, names: Collection[bytes]) -> None:
@@ -83,7 +86,7 @@ class _Counter:
 
 
 def _walk(git: Git, state: State, path: str, names: Collection[bytes]) -> dict[bytes, str]:
-    count = _Counter(names)
+    count = _QuotedNameCounter(names)
     changes = list(_changes(git, state.head, path))
     blobs = git.contents(blob for _, _, old, new in changes for blob in (old, new) if blob)
     counted: dict[str, dict[bytes, int]] = {"": {}}

@@ -23,13 +23,15 @@ def portable(rows: Rows) -> Rows:
         own = [re.escape(row["root"].rstrip("/"))] if _is_absolute(row.get("root")) and len(row["root"]) > 1 else []
         folders = re.compile(rf"(?:file://)?(?:(?<=//)|(?<![\w/.]))(?:{'|'.join([*own, *_LOCAL])})[^\n\"']*[/\\]")
         found[package] = {
-            key: PureWindowsPath(value).name
-            if _is_absolute(value)
-            else _scrub(value, folders)  # splits at both slashes
-            for key, value in row.items()
-            if key not in ("apk", "root")
+            key: _without_local_paths(value, folders) for key, value in row.items() if key not in ("apk", "root")
         }
     return found
+
+
+def _without_local_paths(value: Value, folders: re.Pattern[str]) -> Value:
+    if _is_absolute(value):
+        return PureWindowsPath(value).name  # it splits at both kinds of slash
+    return _scrub(value, folders)
 
 
 def _is_absolute(value: Value) -> bool:

@@ -39,6 +39,11 @@ def parse_recipe(data: bytes) -> RecipeFile:
     }
 
 
+def _leaves_folder(name: str) -> bool:
+    path = PureWindowsPath(name)
+    return bool(path.anchor) or ".." in path.parts
+
+
 class _RecipeReader(Reader):
     def __init__(self) -> None:
         super().__init__()
@@ -49,12 +54,15 @@ class _RecipeReader(Reader):
         self.by_kind: list[list[Value]] = []
 
     def at(self, key: str) -> tuple[str, Node | None]:
+        """The name and the node of a top-level key, as the reading methods take them."""
         return key, self.nodes.get(key)
 
     def recipe(self, root: Node) -> Recipe:
         for name, (key, value) in self.fields("the recipe", root).items():
-            self.nodes[name], self.keys[name] = value, line_of(key)
-        package, title = self.word(*self.at("package")), self.exact_text(*self.at("title"))
+            self.nodes[name] = value
+            self.keys[name] = line_of(key)
+        package = self.word(*self.at("package"))
+        title = self.exact_text(*self.at("title"))
         for name, held in (("package", package), ("title", title.strip())):
             if not held and isinstance(self.nodes.get(name), ScalarNode | None):
                 self.report("error", self.nodes.get(name, root), f"the recipe has no {name}", f"add `{name}: ...`")
@@ -92,8 +100,10 @@ class _RecipeReader(Reader):
 
     def check_platform(self, pc: bool) -> None:
         """An id on the wrong platform is left to `crosscheck`, since only the registry knows its category."""
-        for key in _QUEST_KEYS if pc else _PC_KEYS:
-            if (node := self.nodes.get(key)) and isinstance(node, CollectionNode) and node.value:
+        ignored_keys = _QUEST_KEYS if pc else _PC_KEYS
+        for key in ignored_keys:
+            node = self.nodes.get(key)
+            if isinstance(node, CollectionNode) and node.value:
                 cause = f"FramePort ignores {key} for a {'PC VR' if pc else 'Quest'} game"
                 self.problems.append(Problem("warning", cause, "delete it, or check the package", line=self.keys[key]))
 
@@ -142,16 +152,19 @@ class _RecipeReader(Reader):
         found: Patches = {}
         for setting, (key, value) in self.mapping(*self.at("adapter")).items():
             patch = f"adapter.{setting}"
-            found[patch], self.ids[patch] = {"value": self.adapter_value(patch, value)}, line_of(key)
+            found[patch] = {"value": self.adapter_value(patch, value)}
+            self.ids[patch] = line_of(key)
         return found
 
     def adapter_value(self, patch: str, node: Node) -> Value:
         """Most settings take a number and a few take text. Only the registry knows which, so both readings are kept."""
-        number, text = Reader(), Reader()
+        number = Reader()
+        text = Reader()
         value = number.setting(patch, node)
         if isinstance(node, ScalarNode) and kind_of(node) != "null":
             text.exact_text(patch, node)
-            self.as_text |= {patch: node.value} if kind_of(node) == "str" and value != node.value else {}
+            if kind_of(node) == "str" and value != node.value:
+                self.as_text[patch] = node.value
             for takes_text, reader in ((False, number), (True, text)):
                 self.by_kind += [[patch, takes_text, p.level, p.cause, p.hint, p.line] for p in reader.problems]
         else:
@@ -169,13 +182,14 @@ class _RecipeReader(Reader):
             if values := {key: read(f"{name}.{key}", node) for key, (_, node) in entries.items()}:
                 found[patch] = {parameter: values}
             for typed, (key, _) in entries.items():
-                if parameter == "files" and ((path := PureWindowsPath(typed)).anchor or ".." in path.parts):
+                if parameter == "files" and _leaves_folder(typed):
                     cause = f"FramePort refuses the name {typed}, which leaves the game's folder"
                     self.report("warning", key, cause, "use a relative path with no ..")
         return found
 
     def foveation(self) -> Patches:
-        node, radius = self.nodes.get("foveation"), self.nodes.get("foveation_radius")
+        node = self.nodes.get("foveation")
+        radius = self.nodes.get("foveation_radius")
         mode = self.word("foveation", node, lower=True)
         if node and kind_of(node) == "bool":
             if mode == "off":

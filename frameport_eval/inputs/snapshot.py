@@ -62,7 +62,8 @@ def parse(path: Path, data: bytes | str) -> Snapshot:
     repeated: list[str] = []
 
     def unique(pairs: list[tuple[str, Value]]) -> dict[str, Value]:
-        if len(found := dict(pairs)) < len(pairs):
+        found = dict(pairs)
+        if len(found) < len(pairs):
             repeated.extend(key for key, times in Counter(key for key, _ in pairs).items() if times > 1)
         return found
 
@@ -72,7 +73,8 @@ def parse(path: Path, data: bytes | str) -> Snapshot:
         cause = f"the snapshot is cut short or is not JSON ({failure.msg.removesuffix(' at')})"
         raise IncompleteError(Problem("error", cause, "write it again", str(path), failure.lineno)) from None
     except UnicodeDecodeError as failure:
-        cause, line = "the snapshot is cut short or is not UTF-8 text", line_at(data, failure.start)
+        cause = "the snapshot is cut short or is not UTF-8 text"
+        line = line_at(data, failure.start)
         raise IncompleteError(Problem("error", cause, "write it again, as UTF-8", str(path), line)) from None
     except (RecursionError, ValueError):
         raise error("the snapshot is nested too deep, or holds a huge number", "write it again", path, 1) from None
@@ -81,7 +83,8 @@ def parse(path: Path, data: bytes | str) -> Snapshot:
         raise error(f"the snapshot is {kind}", "it must be an object, package -> row", path, 1)
     if not rows:
         raise error("the snapshot has no games, so there is nothing to score", "write it again", path, 1)
-    if (entries := app_files.entries_in_json(rows)) is not None:
+    entries = app_files.entries_in_json(rows)
+    if entries is not None:
         return _from_app(path, entries)
 
     faults = [(key, *fault) for key, row in rows.items() for fault in _faults(key, row)]
@@ -118,34 +121,42 @@ def _faults(package: str, row: Value) -> Iterator[tuple[Level, str, str]]:
     if analysis.get("package") != package or not package.isprintable():
         yield "error", f"holds the analysis of {analysis.get('package')!r}", "make the key and the package the same"
     for name in ("libs", "abis"):
-        if not isinstance(held := analysis.get(name), list) or not set(map(type, held)) <= {str}:
+        held = analysis.get(name)
+        if not isinstance(held, list) or not set(map(type, held)) <= {str}:
             yield "error", f"has no list of names in {name}", _ANALYSE_AGAIN
     if not isinstance(analysis.get("extra"), dict | None):
         yield "error", "has an extra that is not an object", _ANALYSE_AGAIN
     elif retyped := [key for key, held in (analysis.get("extra") or {}).items() if held in _TEXT_SWITCHES]:
         analysis["extra"] |= {key: analysis["extra"][key].lower() == "true" for key in retyped}
         yield "warning", f"has text for true or false in extra.{retyped[0]}", "take the quotes off"
-    if isinstance(abis := analysis.get("abis"), list) and abis != (lower := [str(abi).lower() for abi in abis]):
-        analysis["abis"] = lower
+    abis = analysis.get("abis")
+    if isinstance(abis, list) and abis != [str(abi).lower() for abi in abis]:
+        analysis["abis"] = [str(abi).lower() for abi in abis]
         yield "warning", "has capitals in abis", "write them in lower case"
     if "engine" not in analysis:
         yield "warning", "has no engine, so it counts as Other", _ANALYSE_AGAIN
     engine = analysis.get("engine", "")
     if not isinstance(engine, str) or not engine.isprintable():
         yield "error", "has an engine that is not a name", _ANALYSE_AGAIN
-    elif engine != (meant := _ENGINES.get(normalize("NFKC", engine).strip(" .").lower(), engine)):
-        analysis["engine"] = meant
-        yield "warning", f"has the engine '{engine}', read as {meant}", f"write {meant}"
+    else:
+        meant = _ENGINES.get(normalize("NFKC", engine).strip(" .").lower(), engine)
+        if engine != meant:
+            analysis["engine"] = meant
+            yield "warning", f"has the engine '{engine}', read as {meant}", f"write {meant}"
     for holder, name, kind in (
         *((analysis, name, kind) for name, kind in _TYPES.items()),
         (row, "converted", bool),
         (row, "analysis_version", int),
     ):
-        held, hint = holder.get(name), f"write {'true or false' if kind is bool else 'a whole number'}, without quotes"
-        if held is None or held in (0, 1) or (kind is int and _whole(held) is not None):
+        held = holder.get(name)
+        hint = f"write {'true or false' if kind is bool else 'a whole number'}, without quotes"
+        if held is None or held in (0, 1) or (kind is int and _whole_number(held) is not None):
             continue
         text = str(held).strip().lower()
-        holder[name] = SWITCHES.get(text) if kind is bool else int(text) if re.fullmatch(r"[0-9]{1,9}", text) else None
+        if kind is bool:
+            holder[name] = SWITCHES.get(text)
+        else:
+            holder[name] = int(text) if re.fullmatch(r"[0-9]{1,9}", text) else None
         yield "error" if holder[name] is None else "warning", f"has {held!r} for {name}", hint
 
 
@@ -157,7 +168,7 @@ def _key_lines(data: bytes) -> dict[str, int]:
     return lines
 
 
-def _whole(number: Value) -> int | None:
+def _whole_number(number: Value) -> int | None:
     return int(number) if isinstance(number, int | float) and 0 <= number < 2**31 and number % 1 == 0 else None
 
 
@@ -169,7 +180,11 @@ def analyses(rows: Rows) -> dict[str, Analysis]:
 def games(rows: Rows) -> dict[str, Game]:
     found: dict[str, Game] = {}
     for package, row in rows.items():
-        analysis, version = row["analysis"], _whole(row.get("analysis_version"))
+        analysis = row["analysis"]
+        version = _whole_number(row.get("analysis_version"))
+        analysed_by = version
+        if analysed_by is None:
+            analysed_by = _whole_number((analysis.get("extra") or {}).get("analysis_version"))
         found[package] = {
             "engine": analysis.get("engine", ""),
             "xr": str(analysis.get("xr") or "").encode("utf-8", "replace").decode(),
@@ -177,8 +192,6 @@ def games(rows: Rows) -> dict[str, Game]:
             "label": str(row.get("title") or analysis.get("label") or package).encode("utf-8", "replace").decode(),
             "converted": bool(analysis.get("is_overport_output") if row.get("converted") is None else row["converted"]),
             "analysis_version": version,
-            "analysed_by": _whole((analysis.get("extra") or {}).get("analysis_version"))
-            if version is None
-            else version,
+            "analysed_by": analysed_by,
         }
     return found

@@ -14,7 +14,8 @@ def problems(
     path: str, file: RecipeFile, trial: Trial, declared: Declarations, registry: Registry, known: Sequence[Problem]
 ) -> Iterator[Problem]:
     """`known` are the file's other warnings. One that is about the same key is extended, and not repeated."""
-    keys, recipe = file["keys"], file["recipe"]
+    keys = file["keys"]
+    recipe = file["recipe"]
     assert recipe
 
     def key_at(line: int) -> str:
@@ -27,19 +28,21 @@ def problems(
             effect = "FramePort skips the whole recipe without a word" + (f" ({trial['why']})" if trial["why"] else "")
         else:
             effect = f"FramePort raises when it merges the recipe ({trial['crash']})"
-        if problem := explained.get(key) if key else None:
+        if key and key in explained:
+            problem = explained[key]
             yield problem._replace(cause=f"{problem.cause}; {effect}")
         elif key or trial["line"]:
-            cause, hint = f"because of {key}, {effect}" if key else effect, _hint(key, trial)
+            cause = f"because of {key}, {effect}" if key else effect
+            hint = _hint(key, trial)
             yield Problem("warning", cause, hint, path, trial["line"] or keys[key])
         elif not known:
             yield Problem("warning", effect, "compare it with a recipe that works", path, 1)
         return
 
     found = [
-        *_types(trial, keys),
-        *_switched_on(recipe, trial, keys, declared, registry),
-        *_values(trial, file, declared),
+        *_mistyped_keys(trial, keys),
+        *_keys_that_enable_patches(recipe, trial, keys, declared, registry),
+        *_bad_values(trial, file, declared),
         *_conflicts(recipe, file, declared),
     ]
     warned = {problem.line for problem in known}
@@ -68,7 +71,7 @@ def _hint(key: str, trial: Trial) -> str:
     return "put the value in quotes, or correct it" if trial["why"] else f"correct {key}, or delete it"
 
 
-def _types(trial: Trial, keys: Mapping[str, int]) -> Iterator[Problem]:
+def _mistyped_keys(trial: Trial, keys: Mapping[str, int]) -> Iterator[Problem]:
     for key, (held, wanted) in trial["mistyped"].items():
         if key in keys and key not in _FREE_TEXT:
             cause = f"FramePort reads {key} as {held} but takes it for {wanted}, so it can raise later"
@@ -77,7 +80,7 @@ def _types(trial: Trial, keys: Mapping[str, int]) -> Iterator[Problem]:
             )
 
 
-def _switched_on(
+def _keys_that_enable_patches(
     recipe: Recipe, trial: Trial, keys: Mapping[str, int], declared: Declarations, registry: Registry
 ) -> Iterator[Problem]:
     for key, patch in declared["field_patches"].items():
@@ -94,22 +97,19 @@ def _switched_on(
             yield Problem("note", cause, "diff and check still compare it", line=keys[key])
 
 
-def _values(trial: Trial, file: RecipeFile, declared: Declarations) -> Iterator[Problem]:
+def _bad_values(trial: Trial, file: RecipeFile, declared: Declarations) -> Iterator[Problem]:
     keys = {patch: key for key, patch in declared["field_patches"].items()}
     for patch, params in trial["patches"].items():
         line = file["ids"].get(patch) or file["keys"].get(keys.get(patch, ""), 1)
         for key, (kind, minimum, maximum) in declared["params"].get(patch, {}).items():
             name = patch if key == "value" else f"the {key} of {patch}"
-            if (
-                key in params
-                and kind in ("int", "float")
-                and (fault := _number_fault(params[key], kind, minimum, maximum))
-            ):
-                yield Problem("warning", f"{name} is {str(params[key])[:40]}, {fault[0]}", fault[1], line=line)
-        choice, choices = (
-            params.get(_CLOSED_CHOICES.get(patch, "")),
-            [c for c in declared["choices"].get(patch, ()) if c],
-        )
+            if key not in params or kind not in ("int", "float"):
+                continue
+            if fault := _number_fault(params[key], kind, minimum, maximum):
+                effect, hint = fault
+                yield Problem("warning", f"{name} is {str(params[key])[:40]}, {effect}", hint, line=line)
+        choice = params.get(_CLOSED_CHOICES.get(patch, ""))
+        choices = [one for one in declared["choices"].get(patch, ()) if one]
         if choice and choices and choice not in choices:
             hint = nearest(str(choice), choices, f"use one of {', '.join(choices)}")
             yield Problem("warning", f"{patch} has no mode {str(choice)[:40]}, so it has no effect", hint, line=line)
@@ -120,7 +120,8 @@ def _number_fault(value: Value, kind: str, minimum: float | None, maximum: float
     try:
         number = int(value) if kind == "int" else float(value)
     except (TypeError, ValueError, OverflowError):
-        return "so FramePort raises when it installs the game", f"write a {'whole ' * (kind == 'int')}number"
+        hint = "write a whole number" if kind == "int" else "write a number"
+        return "so FramePort raises when it installs the game", hint
     if isinstance(value, float) and number != value:
         return f"which FramePort reads as {number}", "write a whole number"
     if minimum is not None and number < minimum:
@@ -131,11 +132,20 @@ def _number_fault(value: Value, kind: str, minimum: float | None, maximum: float
 
 
 def _conflicts(recipe: Recipe, file: RecipeFile, declared: Declarations) -> Iterator[Problem]:
+    """The pairs that conflict, among the recipe's patches and those that they require."""
     listed = [patch for patch in (*recipe["add"], *recipe["settings"]) if patch not in recipe["remove"]]
+    # Each patch that the game gets -> the listed patch that brings it in, which may be itself.
     origins = {needed: patch for patch in listed for needed in declared["requires"].get(patch, ())}
     origins |= {patch: patch for patch in listed}
-    names = {patch: patch if by == patch else f"{patch}, which {by} requires," for patch, by in origins.items()}
-    for one, other in combinations([patch for patch in origins if patch in declared["conflicts"]], 2):
-        if other in declared["conflicts"][one] or one in declared["conflicts"][other]:
-            cause = f"FramePort reports a conflict between {names[one]} and {names[other]}".removesuffix(",")
+
+    def described(patch: str) -> str:
+        if origins[patch] == patch:
+            return patch
+        return f"{patch}, which {origins[patch]} requires,"
+
+    conflicts = declared["conflicts"]
+    known = [patch for patch in origins if patch in conflicts]
+    for one, other in combinations(known, 2):
+        if other in conflicts[one] or one in conflicts[other]:
+            cause = f"FramePort reports a conflict between {described(one)} and {described(other)}".removesuffix(",")
             yield Problem("warning", cause, "keep one of them", line=file["ids"].get(origins[other], 1))

@@ -52,8 +52,10 @@ class Reader:
     def exact_text(self, name: str, node: Node | None) -> str:
         """Text that FramePort must get as it was typed, though YAML reads a bare on, 010 or 1.10 as something else."""
         typed = self.text(name, node)
-        if node and typed and kind_of(node) in ("bool", "int", "float") and (read := _as_yaml_reads(node)) != typed:
-            self.report("warning", node, f"FramePort reads {name} {typed[:40]} as {read}", "put it in quotes")
+        if node and typed and kind_of(node) in ("bool", "int", "float"):
+            read = _as_yaml_reads(node)
+            if read != typed:
+                self.report("warning", node, f"FramePort reads {name} {typed[:40]} as {read}", "put it in quotes")
         return typed
 
     def word(self, name: str, node: Node | None, lower: bool = False) -> str:
@@ -80,7 +82,8 @@ class Reader:
         typed = self.text(name, node)
         if not node or not typed.strip() or dates.is_iso(typed):
             return typed.strip()
-        match dates.meanings(typed.strip()) if len(typed) <= _LONGEST_NUMBER else []:
+        meanings = dates.meanings(typed.strip()) if len(typed) <= _LONGEST_NUMBER else []
+        match meanings:
             case [meant]:
                 self.report("warning", node, f"{name} {typed} is read as {meant}", f"write '{meant}'")
                 return meant
@@ -92,7 +95,7 @@ class Reader:
 
     def names(self, name: str, node: Node | None) -> dict[str, int]:
         """A list of ids, each with its line."""
-        if node is None or self._left_empty(name, node):
+        if node is None or self._warn_if_empty(name, node):
             return {}
         if isinstance(node, ScalarNode):
             found = node.value.replace(",", " ").split()
@@ -103,12 +106,14 @@ class Reader:
             return {}
         lines: dict[str, int] = {}
         for item in node.value:
-            if not self._left_empty(f"an item of {name}", item) and (word := self.word(f"an item of {name}", item)):
+            if self._warn_if_empty(f"an item of {name}", item):
+                continue
+            if word := self.word(f"an item of {name}", item):
                 lines.setdefault(word, line_of(item))
         return lines
 
     def mapping(self, name: str, node: Node | None) -> dict[str, tuple[Node, Node]]:
-        if node is None or self._left_empty(name, node):
+        if node is None or self._warn_if_empty(name, node):
             return {}
         if not isinstance(node, MappingNode):
             self.report("error", node, f"{name} is not a mapping", "write indented `key: value` lines under it")
@@ -119,7 +124,8 @@ class Reader:
         """A mapping whose keys are FramePort's own, and so in lower case."""
         found: dict[str, tuple[Node, Node]] = {}
         for typed, (key, value) in self.mapping(name, node).items():
-            if (meant := self.word("the key", key, lower=True)) in found:
+            meant = self.word("the key", key, lower=True)
+            if meant in found:
                 self.report("error", key, f"the key {typed} is repeated", "keep one of them")
             found[meant] = key, value
         return found
@@ -186,7 +192,7 @@ class Reader:
         )
         return 0
 
-    def _left_empty(self, name: str, node: Node) -> bool:
+    def _warn_if_empty(self, name: str, node: Node) -> bool:
         empty = kind_of(node) == "null" or node.value == ""
         if empty:
             self.report("warning", node, f"{name} is left empty", "fill it in or delete the line")

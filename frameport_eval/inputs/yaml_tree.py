@@ -62,7 +62,8 @@ def items(node: MappingNode) -> dict[str, tuple[Node, Node]]:
         if kind_of(key) != "merge":
             own[key.value] = key, value
             continue
-        for source in reversed(value.value) if isinstance(value, SequenceNode) else [value]:
+        sources = value.value if isinstance(value, SequenceNode) else [value]
+        for source in reversed(sources):
             if not isinstance(source, MappingNode):
                 raise error("`<<` merges something that has no keys", "point it at a mapping", line=line_of(key))
             merged |= items(source)
