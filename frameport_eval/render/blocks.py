@@ -63,7 +63,10 @@ def interval(ends: Sequence[float]) -> str:
 
 def points(change: float) -> str:
     """A change of a ratio, in percentage points. A real one never reads as 0.0."""
-    return f"{change * 100:+.{1 if abs(change) >= 0.0005 else 3}f}" if change else "no change"
+    if not change:
+        return "no change"
+    decimals = 1 if abs(change) >= 0.0005 else 3
+    return f"{change * 100:+.{decimals}f}"
 
 
 def blank_zero(number: int, style: str = "") -> Text:
@@ -72,8 +75,12 @@ def blank_zero(number: int, style: str = "") -> Text:
 
 def join_limited(names: Sequence[str], limit: int, unnamed: int = 0) -> str:
     """The first few names, then how many are left out and how many the holdout keeps."""
-    said = [*names[:limit], *([f"{len(names) - limit} more"] if len(names) > limit else [])]
-    return ", ".join([*said, *([f"{unnamed} in the holdout"] if unnamed else [])])
+    listed = list(names[:limit])
+    if len(names) > limit:
+        listed.append(f"{len(names) - limit} more")
+    if unnamed:
+        listed.append(f"{unnamed} in the holdout")
+    return ", ".join(listed)
 
 
 def clip(text: str, limit: int) -> str:

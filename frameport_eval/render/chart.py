@@ -23,9 +23,12 @@ class Chart(NamedTuple):
 
 
 def chart(history: History) -> Chart:
-    line, split = timeline(history), history["split"]
-    every = [point["splits"][split][measure] for point, _ in line for measure in MEASURES.values()]
-    low, high = min(9, int(min(every) * 10)), min(10, int(max(every) * 10) + 1)  # in tenths
+    line = timeline(history)
+    split = history["split"]
+    scores = [point["splits"][split][measure] for point, _ in line for measure in MEASURES.values()]
+    # The ends of the axis, in tenths.
+    low = min(9, int(min(scores) * 10))
+    high = min(10, int(max(scores) * 10) + 1)
 
     def y(value: float) -> float:
         return round(100 - (value * 10 - low) / (high - low) * 100, 2)

@@ -45,7 +45,8 @@ class Screen(NamedTuple):
 
 def screen(view: Screen) -> Iterator[Block]:
     chosen = view.summaries[view.split]
-    totals, dated = chosen["totals"], chosen["totals"]["headline_dated"]
+    totals = chosen["totals"]
+    dated = chosen["totals"]["headline_dated"]
     limit = ROWS if view.games is None else None
     yield Heading("Rules against the catalog", 1)
     yield BlankLine()
@@ -62,7 +63,7 @@ def screen(view: Screen) -> Iterator[Block]:
         yield from _games_behind(chosen["worst"], dated["games"] - dated["exact"])
     yield from _gaps(chosen["gaps"], view.calendar, limit)
     if view.games is not None:
-        yield from _everything(totals, view.games)
+        yield from _verbose_details(totals, view.games)
     yield from _footer(view, totals)
 
 
@@ -89,21 +90,28 @@ def figures(view: Screen) -> dict[str, object]:
 
 
 def _by_split(view: Screen, title: str, scope: Literal["headline", "headline_dated"]) -> Iterator[Block]:
-    totals, rows = {split: summary["totals"] for split, summary in view.summaries.items()}, []
+    totals = {split: summary["totals"] for split, summary in view.summaries.items()}
+    rows = []
     platform = platform_text(totals, view.split) if scope == "headline" else ""
     for split, one in totals.items():
         cells = [f"{'>' if split == view.split else ' '} {split}", *_score_cells(one[scope])]
-        cells += [percent(one["platform"]["f1_without"]) if one[scope]["games"] else "-"] * bool(platform)
+        if platform:
+            cells.append(percent(one["platform"]["f1_without"]) if one[scope]["games"] else "-")
         rows.append([Styled(cell, "" if split == view.split else "dim") for cell in cells])
-    yield Table((title, *_SCORE_COLUMNS, *["F1*"] * bool(platform)), rows, range(1, 10))
-    yield from [Line(Styled(f"* {platform}", "dim"))] * bool(platform)
+    if platform:
+        yield Table((title, *_SCORE_COLUMNS, "F1*"), rows, range(1, 10))
+        yield Line(Styled(f"* {platform}", "dim"))
+    else:
+        yield Table((title, *_SCORE_COLUMNS), rows, range(1, 10))
     yield BlankLine()
 
 
 def platform_text(totals: Mapping[str, Totals], split: str) -> str:
     """What the second strict F1 leaves out. Empty if there is nothing to leave out."""
-    split = split if totals[split]["platform"]["decisions"] else "all"
-    platform, right = totals[split]["platform"], totals[split]["headline"]["patches"]["tp"]
+    if not totals[split]["platform"]["decisions"]:
+        split = "all"
+    platform = totals[split]["platform"]
+    right = totals[split]["headline"]["patches"]["tp"]
     games = count(platform["games"], "flat or 32-bit game")
     text = f"Without the right remove: decisions of {games} ({platform['decisions']} of {right} right on {split})."
     return text if platform["decisions"] else ""
@@ -111,7 +119,7 @@ def platform_text(totals: Mapping[str, Totals], split: str) -> str:
 
 def _score_cells(total: Total) -> list[str]:
     if not total["games"]:
-        return ["0", *"-" * 7]
+        return ["0"] + ["-"] * 7
     patches = total["patches"]
     return [
         str(total["games"]),
@@ -124,12 +132,15 @@ def _score_cells(total: Total) -> list[str]:
 
 
 def _engine_row(engine: str, totals: Totals) -> list[str]:
-    strict, dated = totals["headline"], totals["headline_dated"]
+    strict = totals["headline"]
+    dated = totals["headline_dated"]
     cells = [text for total in (strict, dated) for text in (str(total["exact"]), percent(total["patches"]["f1"]))]
-    return [f"  {engine}", str(strict["games"]), *(cells if strict["games"] else "----")]
+    if not strict["games"]:
+        cells = ["-"] * len(cells)
+    return [f"  {engine}", str(strict["games"]), *cells]
 
 
-def _titled(title: str, shown: int, found: int) -> str:
+def _title_with_count(title: str, shown: int, found: int) -> str:
     return title if shown >= found else f"{title} ({shown} of {found})"
 
 
@@ -142,7 +153,7 @@ def _disagreements(faulty: Sequence[Disagreement], dated: Total, limit: int | No
         ]
         for row in faulty[:limit]
     ]
-    title = _titled("Real disagreements by patch", len(rows), len(faulty))
+    title = _title_with_count("Real disagreements by patch", len(rows), len(faulty))
     if rows:
         yield Table((title, "Missed", "Wrong", "Right", ""), rows, (1, 2, 3))
         if never := sum(row["never_picked"] for row in faulty[len(rows) :]):
@@ -157,19 +168,20 @@ def _disagreements(faulty: Sequence[Disagreement], dated: Total, limit: int | No
 def _games_behind(worst: Sequence[ScoredGame], found: int) -> Iterator[Block]:
     titles = distinct_titles({"package": game["package"], "title": clip(game["title"], 28)} for game in worst)
     room = 96 - max([28, *map(len, titles.values())])
-    rows = [[f"  {titles[game['package']]}", _faults(game, room)] for game in worst]
+    rows = [[f"  {titles[game['package']]}", _faults_text(game, room)] for game in worst]
     if rows:
-        yield Table((_titled("Games behind them", len(rows), found), "Disagreements"), rows)
+        yield Table((_title_with_count("Games behind them", len(rows), found), "Disagreements"), rows)
     yield BlankLine()
 
 
-def _faults(game: ScoredGame, room: int) -> str:
+def _faults_text(game: ScoredGame, room: int) -> str:
     """As many as fit in `room` columns."""
     found = sorted((verdict["outcome"], verdict["decision"]) for verdict in faults(game))
     for named in range(len(found), 0, -1):
         groups = groupby(found[:named], key=lambda fault: fault[0])
         text = "; ".join(f"{outcome} {', '.join(name for _, name in group)}" for outcome, group in groups)
-        text += f" +{len(found) - named} more" if named < len(found) else ""
+        if named < len(found):
+            text += f" +{len(found) - named} more"
         if len(text) <= room:
             break
     return text
@@ -185,13 +197,15 @@ def _gaps(gaps: Sequence[CatalogGap], calendar: Calendar, limit: int | None) -> 
         ]
         for gap in gaps[:limit]
     ]
-    title = _titled("Catalog gaps by patch", len(rows), len(gaps))
+    title = _title_with_count("Catalog gaps by patch", len(rows), len(gaps))
     yield Table((title, "Games", "Introduced", "Why"), rows, (1,)) if rows else Line(f"{title}: none.")
     yield BlankLine()
 
 
-def _everything(totals: Totals, games: Sequence[ScoredGame]) -> Iterator[Block]:
-    strict, runtime, unsupported = totals["headline"], totals["runtime"], totals["unsupported"]
+def _verbose_details(totals: Totals, games: Sequence[ScoredGame]) -> Iterator[Block]:
+    strict = totals["headline"]
+    runtime = totals["runtime"]
+    unsupported = totals["unsupported"]
     apart = {"runtime": runtime, "unsupported": unsupported["headline"], "unsupported, runtime": unsupported["runtime"]}
     rows = [[f"  {name}", *_score_cells(total)] for name, total in apart.items()]
     yield Table(("Scored apart", *_SCORE_COLUMNS), rows, range(1, 9))
@@ -224,7 +238,8 @@ def _game(game: ScoredGame) -> Iterator[Block]:
     converted = ", converted" if game["converted"] else ""
     yield Line(f"  {game['title']} ({game['package']}): {standing(game)}{converted}", wrap=False)
     for verdict in game["verdicts"]:
-        if (outcome := verdict["outcome"]) != "right":
+        outcome = verdict["outcome"]
+        if outcome != "right":
             values = (value for value in (verdict["got"], verdict["want"]) if value is not None)
             sides = ", wanted ".join(dict.fromkeys(label(verdict["decision"], value) for value in values))
             scope = "runtime, " if verdict["runtime"] else ""

@@ -26,7 +26,11 @@ _CLASSES = {"newer": "newer than the recipe"}
 
 
 def value_text(value: Value) -> str:
-    return "-" if value is None else "yes" if value is True else "no" if value is False else format_value(value)
+    if value is None:
+        return "-"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return format_value(value)
 
 
 def game(story: GameStory) -> Iterator[Block]:
@@ -34,7 +38,10 @@ def game(story: GameStory) -> Iterator[Block]:
     if not story["has_analysis"]:
         yield Line(f"Not scored: it has no analysis. Its recipe lists {', '.join(story['listed']) or 'no patch'}.")
         return
-    yield from _decisions(story) if story["has_recipe"] else _picks(story)
+    if story["has_recipe"]:
+        yield from _decisions(story)
+    else:
+        yield from _picks(story)
     yield from _build(story)
 
 
@@ -43,7 +50,7 @@ def _decisions(story: GameStory) -> Iterator[Block]:
         story["engine"],
         f"status {story['status']}",
         story["split"],
-        "converted" * story["converted"],
+        "converted" if story["converted"] else "",
         story["standing"],
     ]
     yield Line(f"{', '.join(filter(None, facts))}. Recipe verified: {story['verified'] or 'unknown'}.")
@@ -71,7 +78,7 @@ def _decisions(story: GameStory) -> Iterator[Block]:
 
 def _picks(story: GameStory) -> Iterator[Block]:
     yield Line("Not scored: it has no recipe.")
-    if not story["build"]:  # which would say the same
+    if not story["build"]:  # a build's table would repeat the picks
         rows = [[pick["patch"], pick["introduced"], pick["reason"]] for pick in story["picks"]]
         yield BlankLine()
         yield (
@@ -81,7 +88,8 @@ def _picks(story: GameStory) -> Iterator[Block]:
 
 def _build(story: GameStory) -> Iterator[Block]:
     yield Heading("What players get")
-    if not (build := story["build"]):
+    build = story["build"]
+    if not build:
         yield Line(Styled(f"Its build is unknown, since {story['builds_unknown']}.", "warn"))
         return
     if build["crash"]:
@@ -104,21 +112,30 @@ def _build(story: GameStory) -> Iterator[Block]:
 
 
 def _parameters(params: Params) -> str:
-    return clip(format_value(params["value"] if list(params) == ["value"] else params), 200) if params else "-"
+    if not params:
+        return "-"
+    value = params["value"] if list(params) == ["value"] else params
+    return clip(format_value(value), 200)
 
 
 def patch(story: PatchStory, verbose: bool) -> Iterator[Block]:
     yield Heading(story["patch"], 1)
-    if not (rule := story["rule"]):
+    rule = story["rule"]
+    if not rule:
         yield Line("The checkout has no such patch, though recipes list it.")
     elif story["has_rule"]:
         yield Line(f"Rule: {rule['file']}:{rule['line']}", wrap=False)
-    if named := story["named_at"] or (not story["has_rule"] and rule):
+    named = story["named_at"]
+    if not named and not story["has_rule"]:
+        named = rule
+    if named:
         yield Line(f"Named at: {named['file']}:{named['line']}", wrap=False)
     yield Line(f"Introduced: {story['introduced']}.")
-    yield from [_firing(story)] if rule else []
+    if rule:
+        yield _firing(story)
     for lacking in story["lacking"]:
-        fact, games = lacking["fact"], lacking["games"]
+        fact = lacking["fact"]
+        games = lacking["games"]
         if lacking["everywhere"]:
             advice = "analyse the games again before you judge the rule"
             yield Line(Styled(f"It reads {fact}, which no analysis has ({games} here lack it): {advice}.", "warn"))
@@ -129,7 +146,8 @@ def patch(story: PatchStory, verbose: bool) -> Iterator[Block]:
         yield from _group(group, story["patch"], titles, verbose)
     yield BlankLine()
     fits = [titles.get(game["package"], game["title"]) for game in story["fits"]]
-    names = f": {join_limited(fits, len(fits) if verbose else ROWS)}" if fits else ""
+    limit = len(fits) if verbose else ROWS
+    names = f": {join_limited(fits, limit)}" if fits else ""
     needless = " They inherit it, so none needs it added." if fits and story["inherited"] else ""
     yield Line(f"It would fit {count(len(fits), 'recipe')}{names}.{needless}")
     yield Line(f"{count(story['unanalysed'], 'recipe lists it but has', 'recipes list it but have')} no analysis.")
@@ -154,7 +172,8 @@ def _firing(story: PatchStory) -> Line:
 
 
 def _group(group: Group, name: str, titles: dict[str, str], verbose: bool) -> Iterator[Block]:
-    outcome, cases = group["outcome"], group["cases"]
+    outcome = group["outcome"]
+    cases = group["cases"]
     apart = f" ({group['apart']}, so scored apart)" if group["apart"] else ""
     yield Heading(f"{_CLASSES.get(outcome, outcome).capitalize()}{apart}: {count(len(cases), 'game')}")
     if group["reason"]:
@@ -165,13 +184,15 @@ def _group(group: Group, name: str, titles: dict[str, str], verbose: bool) -> It
     for case in cases:
         alike.setdefault(_facts(case, verbose=True), []).append(case)
     largest_first = sorted(alike.values(), key=lambda same: -len(same))
-    for same in largest_first if verbose else largest_first[:ROWS]:
+    shown = largest_first if verbose else largest_first[:ROWS]
+    for same in shown:
         names = [
             titles[c["package"]] + (f" ({c['decision']})" if c["decision"] not in (None, name) else "") for c in same
         ]
         yield Line(f"  {join_limited(names, len(names) if verbose else ROWS)}")
         yield Line(Styled(f"      facts read: {_facts(same[0], verbose)}", "dim"))
-    if not verbose and (rest := sum(map(len, largest_first[ROWS:]))):
+    rest = sum(map(len, largest_first[len(shown) :]))
+    if rest:
         yield Line(Styled(f"  {rest} more: see verbose=1.", "dim"))
 
 

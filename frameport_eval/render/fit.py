@@ -25,7 +25,9 @@ def by_patch(report: FitReport) -> dict[str, list[tuple[FitGame, Candidate]]]:
 
 
 def intro_text(candidate: Candidate) -> str:
-    return "uncommitted" if candidate["uncommitted"] else candidate["intro_date"] or "unknown"
+    if candidate["uncommitted"]:
+        return "uncommitted"
+    return candidate["intro_date"] or "unknown"
 
 
 def _opening(report: FitReport) -> Iterator[Block]:

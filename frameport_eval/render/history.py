@@ -43,10 +43,12 @@ def mark_text(steps: Sequence[Step]) -> str:
 
 def step_text(point: Point, steps: Sequence[Step]) -> str:
     sizes = ", ".join(f"{step['measure']} F1 {points(step['change'])}" for step in steps)
-    return f"{mark_text(steps).capitalize()}, {sizes}: {commit_text(point)}{_doubt(steps[0]['suspects'])}."
+    return (
+        f"{mark_text(steps).capitalize()}, {sizes}: {commit_text(point)}{_other_suspects_text(steps[0]['suspects'])}."
+    )
 
 
-def _doubt(suspects: int) -> str:
+def _other_suspects_text(suspects: int) -> str:
     return f", or {count(suspects - 1, 'commit')} just before it that could not be scored" if suspects > 1 else ""
 
 
@@ -54,9 +56,15 @@ def _style(steps: Iterable[Step]) -> str:
     return "bad" if any(step["direction"] == "fall" for step in steps) else "good"
 
 
+def _todays_games(split: str) -> str:
+    return "today's games" if split == "all" else f"today's {split} games"
+
+
 def table(history: History) -> Iterator[Block]:
-    split, rows, line = history["split"], list[list[Text]](), timeline(history)
-    yield Heading(f"Past rules on today's {split + ' ' if split != 'all' else ''}games", 1)
+    split = history["split"]
+    line = timeline(history)
+    rows: list[list[Text]] = []
+    yield Heading(f"Past rules on {_todays_games(split)}", 1)
     yield _sampling(len(history["points"]), history["commits"], "the largest steps were")
     yield BlankLine()
     for point, steps in line:
@@ -70,12 +78,13 @@ def table(history: History) -> Iterator[Block]:
 
 
 def named(history: NamedHistory) -> Iterator[Block]:
-    of_patch, split = history["kind"] == "patch", history["split"]
-    games = f" on today's {split + ' ' if split != 'all' else ''}games" if of_patch else ""
+    of_patch = history["kind"] == "patch"
+    split = history["split"]
+    games = f" on {_todays_games(split)}" if of_patch else ""
     yield Heading(f"Past rules for {history['name']}{games}", 1)
     yield _sampling(history["points"], history["commits"], "each change was")
     for commit in history["changes"]:
-        yield Heading(commit_text(commit) + _doubt(commit["suspects"]))
+        yield Heading(commit_text(commit) + _other_suspects_text(commit["suspects"]))
         alike: dict[tuple[str, Styled], list[str]] = {}
         titles = distinct_titles(commit["games"])
         for game in commit["games"]:
@@ -85,7 +94,8 @@ def named(history: NamedHistory) -> Iterator[Block]:
             where = f", for {count(len(names), 'game')}: {join_limited(names, _NAMED)}" if of_patch else ""
             yield Line(Styled(f"  {decision}: {text}{where}", style))
     yield BlankLine()
-    yield from [] if history["changes"] else [Line("Its result is the same at every commit that was scored.")]
+    if not history["changes"]:
+        yield Line("Its result is the same at every commit that was scored.")
     yield from _footer(history["skipped"])
 
 

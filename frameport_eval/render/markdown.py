@@ -12,14 +12,16 @@ _MARKUP = re.compile(r"[\\`*\[\]|~#$]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\
 _LINKED = re.compile(r"((?:@[\w/-]+|#\d+|\b[Gg][Hh]-\d+)+)", re.ASCII)
 
 
-def _inert(text: str) -> str:
+def _escape_html(text: str) -> str:
     return plain(text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 
 def escape(text: str) -> str:
     pieces = _LINKED.split(text)
     return "".join(
-        f"`{piece}`" if index % 2 else _MARKUP.sub(r"\\\g<0>", _inert(piece).replace("`", "\0")).replace("\0", "&#96;")
+        f"`{piece}`"
+        if index % 2
+        else _MARKUP.sub(r"\\\g<0>", _escape_html(piece).replace("`", "\0")).replace("\0", "&#96;")
         for index, piece in enumerate(pieces)
     )
 
@@ -34,14 +36,15 @@ def _block(block: Block) -> str:
         return f"{'#' * block.level} {escape(block.text)}" + (f" ({code})" if code else "")
     if isinstance(block, Line):
         whole = parts(block.text).text.strip()
-        bullet = "- " * whole.startswith("- ")  # only our own lines start so
-        text = bullet + re.sub(r"^(\d*)([-+=.)])", r"\1\\\2", escape(whole.removeprefix(bullet)))  # no other list
+        bullet = "- " if whole.startswith("- ") else ""  # only our own lines start with a bullet
+        # Anything else that would start a list is escaped.
+        text = bullet + re.sub(r"^(\d*)([-+=.)])", r"\1\\\2", escape(whole.removeprefix(bullet)))
         return f"**{text}**" if parts(block.text).style in ("bold", "bad") else text
     if isinstance(block, Table):
         rule = ["---:" if index in block.numbers else "---" for index in range(len(block.header))]
         return "\n".join(map(_row, (block.header, rule, *block.rows)))
     if isinstance(block, Fold):
-        return f"<details>\n<summary>{_inert(block.title)}</summary>\n\n{render(block.blocks)}\n</details>"
+        return f"<details>\n<summary>{_escape_html(block.title)}</summary>\n\n{render(block.blocks)}\n</details>"
     return ""
 
 

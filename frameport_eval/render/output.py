@@ -59,7 +59,12 @@ def problem_lines(problems: Iterable[Problem]) -> list[str]:
     """`file:line: level: cause: hint`."""
     lines = []
     for problem in in_order(problems):
-        where = (shown(problem.file) + (f":{problem.line}: " if problem.line else ": ")) if problem.file else ""
+        if not problem.file:
+            where = ""
+        elif problem.line:
+            where = f"{shown(problem.file)}:{problem.line}: "
+        else:
+            where = f"{shown(problem.file)}: "
         lines.append(console.plain(f"{where}{problem.level}: {problem.cause}: {problem.hint}"))
     return lines
 
@@ -71,7 +76,7 @@ def compose(results: Mapping[str, Result], problems: Iterable[Problem], progress
     code = 2 if failed else max((result.code for result in results.values()), default=0)
     figures = {name: value for result in results.values() for name, value in result.figures.items()}
     if request.format == "json":
-        objects = (_object(name, results.get(name), problems, code) for name in results or request.commands or [""])
+        objects = (_json_line(name, results.get(name), problems, code) for name in results or request.commands or [""])
         return Printout(list(progress), "".join(objects), code, figures)
 
     if failed and not results:
@@ -91,7 +96,8 @@ def compose(results: Mapping[str, Result], problems: Iterable[Problem], progress
 
 def emit(printout: Printout) -> bool:
     """Print it. False if nobody reads standard output any more."""
-    banner, text = f"{EXAMPLE}.\n", printout.text
+    banner = f"{EXAMPLE}.\n"
+    text = printout.text
     if text.startswith(banner):  # where both streams are one screen, it is still the first line
         text = text.removeprefix(banner)
         if not console.out(banner):
@@ -122,7 +128,7 @@ def exit_on_error() -> Iterator[None]:
         raise SystemExit(2) from None
 
 
-def _object(command: str, result: Result | None, problems: Sequence[Problem], code: int) -> str:
+def _json_line(command: str, result: Result | None, problems: Sequence[Problem], code: int) -> str:
     whole = {
         "command": command or None,
         "exit_code": code,
@@ -141,7 +147,8 @@ def _annotation(problem: Problem) -> str:
         return "".join(f"%{ord(c):02X}" if c in f"%{also}" else c for c in console.plain(text))
 
     place = f" file={escaped(_from_repository(problem.file), ':,')}" if problem.file else ""
-    place += f",line={problem.line}" if place and problem.line else ""
+    if place and problem.line:
+        place += f",line={problem.line}"
     level = "notice" if problem.level == "note" else problem.level
     return f"::{level}{place}::{escaped(f'{problem.cause}: {problem.hint}')}\n"
 

@@ -59,7 +59,8 @@ class _Data:
     """What the script draws. Texts and table rows repeat from game to game, so each is stored once, by number."""
 
     def __init__(self, results: Results) -> None:
-        self._results, self._titles = results, distinct_titles(results.stories)
+        self._results = results
+        self._titles = distinct_titles(results.stories)
         self._shared: dict[Value, int] = {}
         self._held_out = {story["package"] for story in results.stories if story["split"] == "holdout"}
 
@@ -74,32 +75,30 @@ class _Data:
             "shared": list(self._shared),
         }
 
-    def _number(self, value: Value) -> int:
+    def _shared_index(self, value: Value) -> int:
         return self._shared.setdefault(value, len(self._shared))
 
     def _game(self, story: GameStory) -> dict[str, Value]:
-        why = (
-            "it has no analysis" if not story["has_analysis"] else "it has no recipe" if not story["has_recipe"] else ""
-        )
+        blocks = map(self._block, explain.game(story))
         return {
             "package": story["package"],
             "title": self._titles[story["package"]],
             "holdout": story["package"] in self._held_out,
-            "unscored": why or ("it is unsupported, so it is scored apart" if story["status"] == "unsupported" else ""),
-            "outcomes": list(map(self._number, _outcomes(story))),
-            "blocks": [drawn for block in explain.game(story) if (drawn := self._block(block))],
+            "unscored": _why_unscored(story),
+            "outcomes": list(map(self._shared_index, _outcomes(story))),
+            "blocks": [block for block in blocks if block],
         }
 
     def _block(self, block: Block) -> Value:
         if isinstance(block, Table):
-            rows = [self._number(tuple(map(self._text, row))) for row in block.rows]
-            return ["table", self._number(tuple(block.header)), rows]
+            rows = [self._shared_index(tuple(map(self._text, row))) for row in block.rows]
+            return ["table", self._shared_index(tuple(block.header)), rows]
         if isinstance(block, Heading):
             return ["heading", block.text, block.code]
         return ["line", self._text(block.text)] if isinstance(block, Line) else None
 
     def _text(self, text: Text) -> int:
-        return self._number(tuple(parts(text)))
+        return self._shared_index(tuple(parts(text)))
 
     def _fit(self) -> list[Value]:
         # Inherited picks come last, since there is nothing to do about them.
@@ -121,14 +120,24 @@ class _Data:
                         "newer": candidate["newer_patch"],
                         "inherited": candidate["inherited"],
                         "hasList": list_key(candidate["category"]) in self._results.files[game["package"]][1],
-                        "reason": self._number(candidate["reason"]),
-                        "warnings": list(map(self._number, candidate["warnings"])),
+                        "reason": self._shared_index(candidate["reason"]),
+                        "warnings": list(map(self._shared_index, candidate["warnings"])),
                     }
                     for game, candidate in sorted(found, key=lambda pair: pair[1]["reason"])
                 ],
             }
             for patch, found in groups
         ]
+
+
+def _why_unscored(story: GameStory) -> str:
+    if not story["has_analysis"]:
+        return "it has no analysis"
+    if not story["has_recipe"]:
+        return "it has no recipe"
+    if story["status"] == "unsupported":
+        return "it is unsupported, so it is scored apart"
+    return ""
 
 
 def _outcomes(story: GameStory) -> list[tuple[str, str]]:

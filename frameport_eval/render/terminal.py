@@ -28,9 +28,8 @@ def _lines(blocks: Iterable[Block], width: int, colour: bool) -> Iterator[str]:
             yield from (_paint(line, "bold", colour) for line in _wrap(title, width))
         elif isinstance(block, Line):
             text, style = parts(block.text)
-            yield from (
-                _paint(line, style, colour) for line in (_wrap(plain(text), width) if block.wrap else [plain(text)])
-            )
+            lines = _wrap(plain(text), width) if block.wrap else [plain(text)]
+            yield from (_paint(line, style, colour) for line in lines)
         elif isinstance(block, Table):
             yield from (line for row in _table(block, width, colour) for line in row)
         elif isinstance(block, Fold):
@@ -45,13 +44,16 @@ def _table(table: Table, width: int, colour: bool) -> Iterator[list[str]]:
     rows = [[(plain(text), style) for text, style in map(parts, row)] for row in table.rows]
     rows = [[(plain(title), "bold") for title in table.header], *rows]
     columns = [[text for text, _ in column] for column in zip(*rows, strict=True)]
-    widths = [max(map(_cells, column)) for column in columns]
-    if table.prose and sum(widths) + _GUTTER * (len(widths) - 1) > width:
+    widths = [max(map(_display_width, column)) for column in columns]
+    excess = sum(widths) + _GUTTER * (len(widths) - 1) - width
+    if table.prose and excess > 0:
         yield from _with_prose_below(table, width, colour)
         return
-    if (excess := sum(widths) + _GUTTER * (len(widths) - 1) - width) > 0:
+    if excess > 0:
         # Narrow the widest columns, but never break a word: ids must stay whole, to be copied.
-        least = [max((_cells(word) for text in column for word in text.split()), default=0) for column in columns]
+        least = [
+            max((_display_width(word) for text in column for word in text.split()), default=0) for column in columns
+        ]
         for _ in range(excess):
             if roomy := [index for index, size in enumerate(widths) if size > least[index]]:
                 widths[max(roomy, key=widths.__getitem__)] -= 1
@@ -61,7 +63,8 @@ def _table(table: Table, width: int, colour: bool) -> Iterator[list[str]]:
         for line in zip_longest(*wrapped, fillvalue=""):
             cells = []
             for index, text in enumerate(line):
-                painted, padding = _paint(text, row[index][1], colour), " " * (widths[index] - _cells(text))
+                painted = _paint(text, row[index][1], colour)
+                padding = " " * (widths[index] - _display_width(text))
                 cells.append(padding + painted if index in table.numbers else painted + padding)
             lines.append((" " * _GUTTER).join(cells))
         yield lines
@@ -72,19 +75,25 @@ def _with_prose_below(table: Table, width: int, colour: bool) -> Iterator[list[s
     yield header
     for lines, row in zip(rows, table.rows, strict=True):
         prose = plain(parts(row[-1]).text)
-        yield lines + ([_paint(line, "dim", colour) for line in _wrap(f"    {prose}", width)] if prose != "-" else [])
+        if prose == "-":
+            yield lines
+        else:
+            yield lines + [_paint(line, "dim", colour) for line in _wrap(f"    {prose}", width)]
 
 
 def _wrap(text: str, width: int) -> list[str]:
-    if _cells(text) <= width:
+    if _display_width(text) <= width:
         return [text]
-    characters = max(3, width * len(text) // _cells(text))
+    characters = max(3, width * len(text) // _display_width(text))
     indent = "  " if text.startswith("- ") else " " * min(len(text) - len(text.lstrip(" ")), 8)
     return textwrap.wrap(text, characters, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False)
 
 
-def _cells(text: str) -> int:
-    return len(text) if text.isascii() else sum(0 if combining(c) else 1 + (east_asian_width(c) in "WF") for c in text)
+def _display_width(text: str) -> int:
+    """How many columns the text takes: none for a combining mark, and two for a wide character."""
+    if text.isascii():
+        return len(text)
+    return sum(2 if east_asian_width(c) in "WF" else 1 for c in text if not combining(c))
 
 
 def _paint(text: str, style: str, colour: bool) -> str:

@@ -7,7 +7,9 @@ from .truth import mentions
 
 
 def introduced(patch: str, calendar: Calendar) -> str:
-    return "uncommitted" if patch in calendar["uncommitted"] else calendar["dates"].get(patch) or "unknown"
+    if patch in calendar["uncommitted"]:
+        return "uncommitted"
+    return calendar["dates"].get(patch) or "unknown"
 
 
 def is_newer(patch: str, day: str, calendar: Calendar) -> bool:

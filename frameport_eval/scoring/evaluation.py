@@ -15,6 +15,7 @@ from ..schema.results import (
     ReportedGame,
     Score,
     ScoredGame,
+    SetAside,
     Signature,
     Summary,
     Total,
@@ -47,26 +48,33 @@ def score_games(inputs: Inputs) -> list[ScoredGame]:
 
 
 def _score_game(package: str, split: str, inputs: Inputs) -> ScoredGame:
-    recipe, game = inputs.recipes[package], inputs.games[package]
-    registry, suggestion = inputs.rules["registry"], inputs.rules["suggestions"][package]
+    recipe = inputs.recipes[package]
+    game = inputs.games[package]
+    registry = inputs.rules["registry"]
+    suggestion = inputs.rules["suggestions"][package]
     want = signature(wanted(recipe, suggestion, registry), suggestion["defaults"], recipe, registry)
     got = signature(suggestion["got"], suggestion["defaults"], recipe, registry)
     want_headline, want_runtime = scopes(want, inputs.runtime_only)
     got_headline, got_runtime = scopes(got, inputs.runtime_only)
-    wants, gots = decisions(want_headline), decisions(got_headline)
-    runtime_wants, runtime_gots = decisions(want_runtime), decisions(got_runtime)
-    headline = _strict(want_headline, got_headline, wants, gots)
+    want_decisions = decisions(want_headline)
+    got_decisions = decisions(got_headline)
+    want_runtime_decisions = decisions(want_runtime)
+    got_runtime_decisions = decisions(got_runtime)
+    headline = _strict(want_headline, got_headline, want_decisions, got_decisions)
 
-    aside = {
-        name: why
-        for name, decision in sorted((wants | gots).items())
-        if (why := why_set_aside(decision, recipe, registry, inputs.calendar))
-    }
-    dated = compare(_values(wants, aside), _values(gots, aside))
+    aside: dict[str, SetAside] = {}
+    for name, decision in sorted((want_decisions | got_decisions).items()):
+        if why := why_set_aside(decision, recipe, registry, inputs.calendar):
+            aside[name] = why
+    dated = compare(_values(want_decisions, aside), _values(got_decisions, aside))
     dated["exact"] &= want_headline.get(STATUS) == got_headline.get(STATUS)
     dated["gap"] = {decision: value for decision, value in headline["extra"].items() if decision in aside}
     dated["set_aside"] = aside
-    narrowed = suggestion["flat"] or suggestion["only_32bit"]
+    platform_decisions = 0
+    if suggestion["flat"] or suggestion["only_32bit"]:
+        platform_decisions = sum(
+            decision.kind == "remove" and name in got_decisions for name, decision in want_decisions.items()
+        )
     return {
         "package": package,
         "title": recipe["title"],
@@ -80,19 +88,21 @@ def _score_game(package: str, split: str, inputs: Inputs) -> ScoredGame:
         "score": {
             "headline": headline,
             "headline_dated": dated,
-            "runtime": _strict(want_runtime, got_runtime, runtime_wants, runtime_gots),
+            "runtime": _strict(want_runtime, got_runtime, want_runtime_decisions, got_runtime_decisions),
         },
-        "platform_decisions": sum(d.kind == "remove" and name in gots for name, d in wants.items()) if narrowed else 0,
+        "platform_decisions": platform_decisions,
         "verdicts": [
-            *judge(wants, gots, aside, runtime=False),
+            *judge(want_decisions, got_decisions, aside, runtime=False),
             *_status_verdict(want, got, STATUS in want_runtime),
-            *judge(runtime_wants, runtime_gots, {}, runtime=True),
+            *judge(want_runtime_decisions, got_runtime_decisions, {}, runtime=True),
         ],
     }
 
 
-def _strict(want: Signature, got: Signature, wants: Mapping[str, Decision], gots: Mapping[str, Decision]) -> Score:
-    score = compare(_values(wants), _values(gots))
+def _strict(
+    want: Signature, got: Signature, want_decisions: Mapping[str, Decision], got_decisions: Mapping[str, Decision]
+) -> Score:
+    score = compare(_values(want_decisions), _values(got_decisions))
     score["fields"] = {field: held == got[field] for field, held in want.items()}
     score["exact"] = want == got
     return score
@@ -135,7 +145,8 @@ def totals(games: Sequence[ScoredGame]) -> Totals:
     gaps = [(decision, score["set_aside"][decision]) for score in dated_scores for decision in score["gap"]]
     dated["gaps"] = dict(Counter(decision for decision, _ in gaps))
     dated["inherited_gaps"] = dict(Counter(decision for decision, why in gaps if why == "inherited"))
-    strict, from_platform = _strict_total(counted, "headline"), [game["platform_decisions"] for game in counted]
+    strict = _strict_total(counted, "headline")
+    from_platform = [game["platform_decisions"] for game in counted]
     patches = strict["patches"]
     return {
         "total_games": len(games),
@@ -156,7 +167,8 @@ def totals(games: Sequence[ScoredGame]) -> Totals:
 def figures(games: Iterable[ScoredGame]) -> Figures:
     """The few numbers that comparisons show."""
     scores = [game["score"] for game in supported(games)]
-    strict, dated = total([s["headline"] for s in scores]), total([s["headline_dated"] for s in scores])
+    strict = total([s["headline"] for s in scores])
+    dated = total([s["headline_dated"] for s in scores])
     return {
         "games": len(scores),
         "strict_exact": strict["exact"],
@@ -197,7 +209,8 @@ def evaluate(split: str, games: list[ScoredGame], shared: DatasetInfo) -> tuple[
     missed = (
         v for game in supported(games) for v in faults(game) if v["outcome"] == "missed" and v["kind"] in ("add", "alt")
     )
-    patches, gaps = {verdict["decision"]: verdict["patch"] for verdict in missed}, _gaps(supported(games))
+    patches = {verdict["decision"]: verdict["patch"] for verdict in missed}
+    gaps = _gaps(supported(games))
     return report, {"totals": overall, "by_engine": by_engine, "worst": worst, "gaps": gaps, "patches": patches}
 
 

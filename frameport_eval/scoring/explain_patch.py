@@ -12,7 +12,8 @@ from .evaluation import Inputs, supported
 from .explain import lists, reason
 from .fit import proposals
 
-BY_DEFAULT, NEITHER = "on by default", "neither wanted nor got"
+BY_DEFAULT = "on by default"
+NEITHER = "neither wanted nor got"
 _ORDER = ("wrong", "missed", "right", "newer", "inherited", BY_DEFAULT, NEITHER)
 
 
@@ -35,7 +36,8 @@ def patch_story(patch: str, split: str, games: Sequence[ScoredGame], inputs: Inp
     readings = [evidence.readings[game["package"]] for game in supported(games) if evidence.readings]
     idle = [reading["idle"] for reading in evidence.readings.values() if reading["idle"] is not None]
     lacking = Counter(fact for reading in readings for fact in reading["lacking"])
-    proposed, registry = proposals(inputs.recipes, inputs.rules, evidence.reasons), inputs.rules["registry"]
+    proposed = proposals(inputs.recipes, inputs.rules, evidence.reasons)
+    registry = inputs.rules["registry"]
     fits = [game for game in games if game["package"] in proposed and patch in proposed[game["package"]]["additions"]]
     choices = [suggestion["got"] for suggestion in inputs.rules["suggestions"].values()]
     return {
@@ -67,18 +69,28 @@ def patch_story(patch: str, split: str, games: Sequence[ScoredGame], inputs: Inp
 def _cases(
     patch: str, game: ScoredGame, inputs: Inputs, evidence: Evidence
 ) -> Iterator[tuple[tuple[str, str, str], Case]]:
-    package, unsupported = game["package"], game["status"] == "unsupported"
+    """The game's cases, each with its group: why it is scored apart, its outcome, and the reason."""
+    package = game["package"]
+    unsupported = game["status"] == "unsupported"
     reading = evidence.readings.get(package)
     facts, lacking = (reading["facts"], reading["lacking"]) if reading else (None, [])
     case: Case = {"package": package, "title": game["title"], "decision": None, "facts": facts, "lacking": lacking}
     verdicts = [verdict for verdict in game["verdicts"] if verdict["patch"] == patch]
     for verdict in verdicts:
-        apart = "unsupported" if unsupported else "runtime" if verdict["runtime"] else ""
+        if unsupported:
+            apart = "unsupported"
+        elif verdict["runtime"]:
+            apart = "runtime"
+        else:
+            apart = ""
         why = reason(verdict, evidence.reasons[package]["picks"], reading)
         yield (apart, verdict["outcome"], why), {**case, "decision": verdict["decision"]}
     if not verdicts and not unsupported:
-        on = patch in inputs.rules["suggestions"][package]["got"]["patches"]
-        yield ("", BY_DEFAULT, reading["reason"] if reading else "") if on else ("", NEITHER, ""), case
+        if patch in inputs.rules["suggestions"][package]["got"]["patches"]:
+            why = reading["reason"] if reading else ""
+            yield ("", BY_DEFAULT, why), case
+        else:
+            yield ("", NEITHER, ""), case
 
 
 def _has_fact(analysis: Analysis, fact: str) -> bool:

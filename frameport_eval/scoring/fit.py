@@ -24,7 +24,8 @@ def proposals(recipes: Mapping[str, Recipe], rules: Rules, reasons: Mapping[str,
     found: dict[str, Proposal] = {}
     registry = rules["registry"]
     for package in sorted(recipes.keys() & reasons.keys()):
-        recipe, suggestion = recipes[package], rules["suggestions"][package]
+        recipe = recipes[package]
+        suggestion = rules["suggestions"][package]
         want = wanted(recipe, suggestion, registry)
         if additions := candidates(recipe, want, suggestion, reasons[package]):
             want["patches"] = {patch: params for patch, params in want["patches"].items() if patch in registry}
@@ -56,10 +57,14 @@ def fit_report(
     warnings: Mapping[str, Mapping[str, list[str]]],
     example: bool,
 ) -> FitReport:
-    games, recipes, registry, calendar = inputs.games, inputs.recipes, inputs.rules["registry"], inputs.calendar
+    games = inputs.games
+    recipes = inputs.recipes
+    registry = inputs.rules["registry"]
+    calendar = inputs.calendar
 
     def candidate(recipe: Recipe, patch: str) -> Candidate:
-        facts, inherited = registry[patch], is_inherited(patch, recipe, registry)
+        facts = registry[patch]
+        inherited = is_inherited(patch, recipe, registry)
         return {
             "patch": patch,
             "category": facts["category"],

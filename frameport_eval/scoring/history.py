@@ -33,7 +33,8 @@ class Bisection(Generic[T]):
     """Results along a line of commits, by index. `run` gives each commit's result, or why it cannot run."""
 
     def __init__(self, commits: Sequence[Commit], run: Callable[[list[Commit]], Iterable[tuple[Commit, T | str]]]):
-        self.commits, self._run = commits, run
+        self.commits = commits
+        self._run = run
         self.results: dict[int, T] = {}
         self.skipped: dict[int, str] = {}
         self._index = {commit["commit"]: index for index, commit in enumerate(commits)}
@@ -69,7 +70,8 @@ class Bisection(Generic[T]):
 
     def largest(self, size: Callable[[T, T], float]) -> Span | None:
         """The gap with the largest positive step, narrowed. Several small steps may hide in what looks like one."""
-        within_gap, rounds = (0, len(self.commits)), 0
+        within_gap = (0, len(self.commits))
+        rounds = 0
         while True:
             gaps = [gap for gap in self.gaps() if within_gap[0] <= gap[0] and gap[1] <= within_gap[1]]
             sizes = {gap: size(self.results[gap[0]], self.results[gap[1]]) for gap in gaps}
@@ -78,14 +80,15 @@ class Bisection(Generic[T]):
                 return None
             if not self.narrow([best]):
                 return best
-            if (rounds := rounds + 1) >= _WIDE_ROUNDS:
+            rounds += 1
+            if rounds >= _WIDE_ROUNDS:
                 within_gap = best
 
 
 def steps(line: Bisection[Point], split: str) -> list[Step]:
     """The largest fall and rise of each measure, among the commits that the search has run."""
     searches = {
-        (direction, name): _size(sign, split, measure)
+        (direction, name): _step_size(sign, split, measure)
         for direction, sign in DIRECTIONS.items()
         for name, measure in MEASURES.items()
     }
@@ -96,8 +99,10 @@ def steps(line: Bisection[Point], split: str) -> list[Step]:
         narrowed = {
             gap: size(*map(line.results.__getitem__, gap)) for gap in line.gaps() if _is_narrowed(gap, line.skipped)
         }
-        if narrowed and narrowed[best := max(narrowed, key=narrowed.__getitem__)] > 0:
-            change, suspects = narrowed[best] * DIRECTIONS[direction], best[1] - best[0]
+        best = max(narrowed, key=narrowed.__getitem__, default=None)
+        if best is not None and narrowed[best] > 0:
+            change = narrowed[best] * DIRECTIONS[direction]
+            suspects = best[1] - best[0]
             found.append(
                 {
                     **line.results[best[1]],
@@ -110,10 +115,11 @@ def steps(line: Bisection[Point], split: str) -> list[Step]:
     return found
 
 
-def _size(sign: int, split: str, measure: Literal["strict_f1", "dated_f1"]) -> Callable[[Point, Point], float]:
+def _step_size(sign: int, split: str, measure: Literal["strict_f1", "dated_f1"]) -> Callable[[Point, Point], float]:
     return lambda before, after: sign * (after["splits"][split][measure] - before["splits"][split][measure])
 
 
 def _is_narrowed(gap: Span, skipped: Mapping[int, str]) -> bool:
+    """Whether the search has nothing left to try in the gap."""
     tried = sum(gap[0] < index < gap[1] for index in skipped)
     return tried >= min(_MOST_SKIPPED, gap[1] - gap[0] - 1)

@@ -31,7 +31,7 @@ def f1_interval(games: Sequence[tuple[int, int]]) -> tuple[float, float]:
         spread = sum((right - jaccard * total) ** 2 for right, total in games) * len(games) / (len(games) - 1)
         seen = min(worst, max(1, spread / (decided * jaccard * (1 - jaccard))))
         # A spread seen in few games runs too small, so it is averaged with two imagined games of the worst kind.
-        telling = min(sum(right < total for right, total in games), sum(right > 0 for right, _ in games))
-        effect = (telling * seen + 2 * worst) / (telling + 2)
+        informative_games = min(sum(right < total for right, total in games), sum(right > 0 for right, _ in games))
+        effect = (informative_games * seen + 2 * worst) / (informative_games + 2)
     low, high = wilson(jaccard, decided / effect)
     return 2 * low / (1 + low), 2 * high / (1 + high)

@@ -29,7 +29,8 @@ def compare(want: Decisions, got: Decisions) -> Score:
     extra: Decisions = {}
     per_patch = {}
     for decision in sorted(want.keys() | got.keys()):
-        wanted, given = decision in want, decision in got
+        wanted = decision in want
+        given = decision in got
         if wanted and given and want[decision] == got[decision]:
             per_patch[decision] = counts(1, 0, 0)
             continue

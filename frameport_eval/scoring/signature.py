@@ -54,7 +54,8 @@ def signature(choices: Choices, defaults: Patches, recipe: Recipe, registry: Reg
         elif not known["default_on"] and (known["category"] == "device" or _on_platform(known["category"], pc)):
             fields[known["category"]].append(patch)
     for patch in sorted(defaults.keys() - patches.keys()):
-        if _on_platform(category := registry[patch]["category"], pc):
+        category = registry[patch]["category"]
+        if _on_platform(category, pc):
             fields[f"{category}_removed"].append(patch)
     fields.update({"alt": sorted(set(choices["alt"])), "use_alt": choices["use_alt"], STATUS: choices["unsupported"]})
     return fields
@@ -68,10 +69,12 @@ def scopes(fields: Signature, runtime_only: Collection[str]) -> tuple[Signature,
     """The headline and the runtime part of a signature."""
     headline = fields.copy()
     runtime = {field: headline.pop(field) for field in runtime_only if field in fields}
-    headline["adapter"], runtime["adapter"] = {}, {}
+    headline["adapter"] = {}
+    runtime["adapter"] = {}
     for setting, value in fields["adapter"].items():
         at_runtime = f"adapter.{setting}" in runtime_only or "adapter" in runtime_only
-        (runtime if at_runtime else headline)["adapter"][setting] = value
+        scope = runtime if at_runtime else headline
+        scope["adapter"][setting] = value
     return headline, runtime
 
 

@@ -22,11 +22,13 @@ def wanted(recipe: Recipe, suggestion: Suggestion, registry: Registry) -> Choice
     )
 
     # An id that the registry lacks passes both filters, so that a typo counts as a miss.
-    alt, overport = recipe["alt"], True
+    alt = recipe["alt"]
+    overport = True
     if suggestion["only_32bit"] and not recipe["no_bridge"] and BRIDGE in registry:
         patches.setdefault(BRIDGE, {})
         patches = {p: v for p, v in patches.items() if p not in registry or registry[p]["works_on_a32"]}
-        alt, overport = [], False
+        alt = []
+        overport = False
     elif suggestion["flat"]:
         patches = {p: v for p, v in patches.items() if p not in registry or _suits_flat_app(p, suggestion, registry)}
         alt = []

@@ -17,8 +17,15 @@ def judge(
     """A verdict for each decision of either side, by name. A wrong value is one verdict, `wrong`."""
     found: list[Verdict] = []
     for name, (patch, kind, _) in sorted({**want, **got}.items()):
-        wanted, given = want.get(name), got.get(name)
-        outcome: Outcome = "right" if wanted == given else aside.get(name) or ("wrong" if given else "missed")
+        wanted = want.get(name)
+        given = got.get(name)
+        outcome: Outcome
+        if wanted == given:
+            outcome = "right"
+        elif name in aside:
+            outcome = aside[name]
+        else:
+            outcome = "wrong" if given else "missed"
         found.append(
             {
                 "decision": name,
@@ -46,7 +53,11 @@ def faults(game: ScoredGame) -> list[Verdict]:
 def standing(game: ScoredGame) -> str:
     """One word for how the game scores."""
     score = game["score"]
-    return "exact" if score["headline"]["exact"] else "dated-exact" if score["headline_dated"]["exact"] else "disagrees"
+    if score["headline"]["exact"]:
+        return "exact"
+    if score["headline_dated"]["exact"]:
+        return "dated-exact"
+    return "disagrees"
 
 
 def format_value(value: Value) -> str:
