@@ -43,7 +43,9 @@ def configure(dodo_file: str) -> dict[str, Any]:
         session = Session(resolve(given, Path.cwd().resolve(), clone / "cache"))
         session.when_done = lambda: _finish(session, selected)
         config = runner.doit_config(session)
-        return config | ({"default_tasks": list(graph.stages())} if subcommand in ("clean", "forget") else {})
+        if subcommand in ("clean", "forget"):
+            return config | {"default_tasks": list(graph.stages())}
+        return config
 
 
 def _read_command_line(words: list[str]) -> tuple[str, list[str]]:
@@ -65,6 +67,7 @@ def _read_command_line(words: list[str]) -> tuple[str, list[str]]:
 
 
 def _finish(session: Session, selected: list[str]) -> None:
+    """Print the outcome, after running again if an input changed during the run."""
     session.when_done = lambda: None
     with exit_on_error():
         failed_as_doit_saw = bool(session.failures)
@@ -73,7 +76,6 @@ def _finish(session: Session, selected: list[str]) -> None:
         else:
             printout = runner.conclude(session)
         emit(printout)
-    if session.changed_input or (
-        printout.code == 2 and not failed_as_doit_saw
-    ):  # otherwise doit has the right exit code
+    doit_has_wrong_code = session.changed_input or (printout.code == 2 and not failed_as_doit_saw)
+    if doit_has_wrong_code:
         raise SystemExit(printout.code)

@@ -36,7 +36,7 @@ def main() -> int:
     with exit_on_error():
         command, given = _parse(arguments)
         session = Session(resolve(given, Path.cwd().resolve()))
-        notes = _unused(command, given)
+        notes = _unused_flag_notes(command, given)
         if command is _CLEAN:
             request.format = session.settings.format
             printout = compose({"clean": clean(graph.stages().values())}, notes)
@@ -46,7 +46,7 @@ def main() -> int:
         return printout.code
 
 
-def _unused(command: Command, given: Iterable[str]) -> list[Problem]:
+def _unused_flag_notes(command: Command, given: Iterable[str]) -> list[Problem]:
     """Every command accepts every flag, as it always has, but none ignores one in silence."""
     hint = f"see frameport-eval {command.name} --help"
     unused = (name for name in given if name not in command.options)
@@ -66,7 +66,8 @@ def _parse(arguments: list[str]) -> tuple[Command, dict[str, Any]]:
         overview.parse_args(arguments[:1])
         overview.print_help(sys.stderr)
         raise SystemExit(2)
-    if (first := arguments[0]) not in _COMMANDS:
+    first = arguments[0]
+    if first not in _COMMANDS:
         hint = "put the command first; see frameport-eval --help"
         raise error(f"unknown command {first}", hint if first.startswith("-") else nearest(first, _COMMANDS, hint))
     command = _COMMANDS[first]
@@ -74,7 +75,7 @@ def _parse(arguments: list[str]) -> tuple[Command, dict[str, Any]]:
     return command, vars(parsed) | _positional(words, command.positional, vars(parsed))
 
 
-def _about(command: Command) -> str:
+def _description(command: Command) -> str:
     return (clean if command is _CLEAN else command.task).__doc__ or ""
 
 
@@ -87,7 +88,7 @@ def _overview() -> Parser:
     parser.add_argument("--version", action="version", version=f"frameport-eval {__version__}")
     choices = parser.add_subparsers(metavar="COMMAND", title="commands")
     for command in _COMMANDS.values():
-        choices.add_parser(command.name, help=_about(command))
+        choices.add_parser(command.name, help=_description(command))
     return parser
 
 
@@ -96,7 +97,7 @@ def _parser_for(command: Command) -> Parser:
     parser = Parser(
         prog=f"frameport-eval {command.name}",
         usage=" ".join(["%(prog)s [options]", *words]),
-        description=f"{_about(command).capitalize()}.",
+        description=f"{_description(command).capitalize()}.",
         allow_abbrev=False,
     )
     for name, option in OPTIONS.items():
@@ -112,6 +113,7 @@ def _parser_for(command: Command) -> Parser:
 
 
 def _positional(words: list[str], names: tuple[str, ...], given: dict[str, Any]) -> dict[str, Any]:
+    """The settings given by the words that argparse left over. `names` are the command's positional settings."""
     for word in words:
         key = word.lstrip("-").partition("=")[0].replace("-", "_")
         if word.startswith("--") or ("=" in word and (not names or key in OPTIONS)):
@@ -123,7 +125,9 @@ def _positional(words: list[str], names: tuple[str, ...], given: dict[str, Any])
         return {names[0]: " ".join(words)}
     if "dumps" in names:
         found: dict[str, Any] = {} if "out" in given else {"out": words.pop(0)}
-        return found | ({"dumps": [*words, *given.get("dumps", [])]} if words else {})
+        if words:
+            found["dumps"] = [*words, *given.get("dumps", [])]
+        return found
     if len(words) > len(names):
         raise error(f"unexpected argument {words[len(names)]}", "see --help")
     return dict(zip(names, words, strict=False))

@@ -27,7 +27,9 @@ _START = (
     "from _worker.serve import main; main()"
 )
 _LOADING_SECONDS = 30  # the least that importing FramePort gets, however short a game's timeout is
-PRINTED_LINES, PRINTED_WIDTH = 200, 500  # how much of what a worker prints is passed on
+# How much of what a worker prints is passed on.
+PRINTED_LINES = 200
+PRINTED_WIDTH = 500
 
 
 class Launch(NamedTuple):
@@ -70,8 +72,8 @@ class Worker:
             )
         except OSError as failure:
             raise error(f"cannot start the engine with {launch.python}: {strerror(failure)}", CHOOSE_PYTHON) from None
-        threading.Thread(target=self._listen, daemon=True).start()
-        self._relay = threading.Thread(target=self._pass_prints_on, daemon=True)
+        threading.Thread(target=self._queue_replies, daemon=True).start()
+        self._relay = threading.Thread(target=self._relay_stderr, daemon=True)
         self._relay.start()
 
     def __enter__(self) -> Self:
@@ -97,7 +99,9 @@ class Worker:
             self._process.stdin.flush()
         for name in items:
             seconds = self.launch.timeout * timeout_factor
-            reply = self._reply(name, max(seconds, _LOADING_SECONDS) if name == LOADING else seconds)
+            if name == LOADING:
+                seconds = max(seconds, _LOADING_SECONDS)
+            reply = self._reply(name, seconds)
             yield name, reply.get("ok"), reply.get("error")
 
     def ask(self, job: str, items: Mapping[str, Any], timeout_factor: float = 1) -> dict[str, Any]:
@@ -125,26 +129,29 @@ class Worker:
 
     def problem(self, failure: Failure, names: list[str]) -> Problem:
         others = f" and {count(len(names) - 1, 'more game')}" if len(names) > 1 else ""
-        cause, hint = f"the engine failed on {names[0]}{others} ({failure['message']})", "fix the code"
+        cause = f"the engine failed on {names[0]}{others} ({failure['message']})"
+        hint = "fix the code"
         if failure["dependency"]:
-            cause, hint = f"FramePort cannot run with {self.launch.python} ({failure['message']})", CHOOSE_PYTHON
+            cause = f"FramePort cannot run with {self.launch.python} ({failure['message']})"
+            hint = CHOOSE_PYTHON
         elif not failure["file"] and names == [LOADING]:
             cause = f"this FramePort cannot be evaluated with {self.launch.python} ({failure['message']})"
             hint = f"check the setting checkout, or {CHOOSE_PYTHON}"
         return Problem("error", cause, hint, failure["file"], failure["line"])
 
-    def _listen(self) -> None:
+    def _queue_replies(self) -> None:
         assert self._process.stdout
         with self._process.stdout as replies:
             for line in replies:
                 self._lines.put(line)
         self._lines.put(b"")
 
-    def _pass_prints_on(self) -> None:
+    def _relay_stderr(self) -> None:
         assert self._process.stderr
         with self._process.stderr as printed:
             for _ in range(PRINTED_LINES):
-                if not (line := printed.readline(PRINTED_WIDTH)):
+                line = printed.readline(PRINTED_WIDTH)
+                if not line:
                     return
                 console.say(line.decode("utf-8", "replace").rstrip("\r\n"))
             if printed.read(1):

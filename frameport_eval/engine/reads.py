@@ -45,7 +45,13 @@ def merge(into: Reads, more: Reads) -> None:
 
 def remap_paths(reads: Reads, place: Callable[[str], str | None]) -> Reads:
     """The same record with each path replaced, or left out where `place` gives None."""
-    return {
-        kind: seen if kind == "variable" else {new: then for path, then in seen.items() if (new := place(path))}
-        for kind, seen in reads.items()
-    }
+    remapped: Reads = {}
+    for kind, seen in reads.items():
+        if kind == "variable":
+            remapped[kind] = seen
+            continue
+        remapped[kind] = {}
+        for path, then in seen.items():
+            if new_path := place(path):
+                remapped[kind][new_path] = then
+    return remapped

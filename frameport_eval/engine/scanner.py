@@ -34,8 +34,8 @@ def scan(launch: Launch, roots: Sequence[Path]) -> Scan:
         raise EvalError(*(Problem("error", "no such dumps folder", "check the path", str(root)) for root in missing))
     apks: dict[str, Apk] = {}
     skipped: dict[str, str] = {}
-    _sweep(launch.home)  # a killed run's
-    with interrupts.cleaning_up(lambda: _sweep(launch.home)), Worker(launch) as worker:
+    _remove_half_unpacked(launch.home)  # what a killed run left behind
+    with interrupts.cleaning_up(lambda: _remove_half_unpacked(launch.home)), Worker(launch) as worker:
         for root in map(str, roots):
             found = worker.call("dumps.scan", root, root, TIMEOUT_FACTOR)
             skipped |= found["skipped"]
@@ -50,7 +50,7 @@ def stamp_of(path: str) -> str:
     return probe("stamp", path)
 
 
-def _sweep(home: Path) -> None:
+def _remove_half_unpacked(home: Path) -> None:
     """Remove the bundles that FramePort had not finished unpacking."""
     for half in list(home.rglob("*.tmp-*")):
         remove_tree(half)

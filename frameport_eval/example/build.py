@@ -66,7 +66,8 @@ def write_copy(root: Path, snapshot: bytes) -> None:
     write_checkout(root, more)
     for package, row in snapshot_rows().items():
         if not package.startswith("rift."):
-            with zipfile.ZipFile(apk := io.BytesIO(), "w") as archive:
+            apk = io.BytesIO()
+            with zipfile.ZipFile(apk, "w") as archive:
                 for name in (f"lib/{abi}/{lib}" for abi in row["analysis"]["abis"] for lib in row["analysis"]["libs"]):
                     archive.writestr(zipfile.ZipInfo(name), b"")
             write(root / "dumps" / row["analysis"]["label"] / f"{package}.apk", apk.getvalue())
@@ -82,7 +83,7 @@ def _history(files: Files) -> Iterator[bytes]:
         yield f"data {len(subject)}\n{subject}\n".encode()
         version = max((version for since, version in RELEASES.items() if since <= day), default="0.0.0")
         for path, content in files.items():
-            then = _without(content, later) if path.startswith(f"{SOURCE}/patches/") else content
+            then = _without_patches(content, later) if path.startswith(f"{SOURCE}/patches/") else content
             then = re.sub(rb'(?<=^__version__ = ")[^"]+', version.encode(), then, flags=re.MULTILINE)
             if committed.get(path) != then:
                 committed[path] = then
@@ -91,7 +92,7 @@ def _history(files: Files) -> Iterator[bytes]:
             yield f"reset refs/tags/v{version}\nfrom refs/heads/main\n\n".encode()
 
 
-def _without(source: bytes, patches: Collection[str]) -> bytes:
+def _without_patches(source: bytes, patches: Collection[str]) -> bytes:
     """The source less the classes that define these patches, each with the two blank lines before it."""
     names = {patch.removeprefix("adapter.") for patch in patches}
     lines = source.splitlines(keepends=True)

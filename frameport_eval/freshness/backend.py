@@ -20,7 +20,8 @@ class LockedBackend:
     desc = "a locked JSON file"
 
     def __init__(self, name: str, codec: Any, *, module_name: str | None = None) -> None:
-        self.name, self._codec = name, codec
+        self.name = name
+        self._codec = codec
         self._changes: dict[str, dict[str, Any]] = {}
         self._removed: set[str] = set()
 

@@ -30,12 +30,12 @@ def lock(folder: Path) -> None:
             console.say(f"waiting for another run that is using {shown(folder.parent)}")
             held.acquire()
     _held[folder] = held
-    _sweep(folder)
+    _remove_temporary_files(folder)
 
 
 def unlock(folder: Path) -> None:
     if held := _held.pop(folder, None):
-        _sweep(folder)
+        _remove_temporary_files(folder)
         held.release()
 
 
@@ -43,13 +43,16 @@ def _ignore_in_git(folder: Path) -> None:
     """A cache that also holds the user's own files is not hidden from git as a whole."""
     folder.mkdir(parents=True, exist_ok=True)
     names = os.listdir(folder.parent)
-    ours = all(name in (folder.name, "reports") or name.startswith("replaced-") for name in names)
-    for place in (folder, folder.parent) if ours else (folder,):
+    only_our_files = all(name in (folder.name, "reports") or name.startswith("replaced-") for name in names)
+    places = [folder]
+    if only_our_files:
+        places.append(folder.parent)
+    for place in places:
         if not os.path.lexists(place / ".gitignore"):
             (place / ".gitignore").write_bytes(b"# Created by frameport-eval.\n*\n")
 
 
-def _sweep(folder: Path) -> None:
+def _remove_temporary_files(folder: Path) -> None:
     """Remove temporary files, this run's or a killed one's."""
     remove_tree(folder / SCRATCH)
     with suppress(OSError):

@@ -23,7 +23,8 @@ class HeldReports:
 
     def publish(self) -> None:
         """All or none: on Windows, a report that another program holds open cannot be replaced."""
-        held, self._held = self._held, {}
+        held = self._held
+        self._held = {}
         moves: list[tuple[Path, Path]] = []
         with interrupts.postponed():
             try:
@@ -31,10 +32,12 @@ class HeldReports:
                     with writing(path):
                         if path.is_dir():
                             raise IsADirectoryError("it is a folder")
-                        aside = [(path, temporary.with_suffix(".old.tmp"))] if os.path.lexists(path) else []
-                        for source, target in (*aside, (temporary, path)):
-                            os.replace(source, target)
-                            moves.append((source, target))
+                        if os.path.lexists(path):
+                            backup = temporary.with_suffix(".old.tmp")
+                            os.replace(path, backup)
+                            moves.append((path, backup))
+                        os.replace(temporary, path)
+                        moves.append((temporary, path))
             except EvalError:
                 for source, target in reversed(moves):
                     with suppress(OSError):

@@ -26,7 +26,9 @@ class Unchanged(UptodateCalculator):  # type: ignore[misc]
 
     def __init__(self, run: Run, facts: Callable[[], dict[str, str]], recheck: Callable[[Values], str | None]) -> None:
         super().__init__()
-        self._run, self._facts, self._recheck = run, facts, recheck
+        self._run = run
+        self._facts = facts
+        self._recheck = recheck
         self._reason = ""
 
     def __repr__(self) -> str:
@@ -71,19 +73,30 @@ class Unchanged(UptodateCalculator):  # type: ignore[misc]
         if changed := [name for name, now in self._facts().items() if values["facts"].get(name) != now]:
             return f"{changed[0]} changed"
         # doit compares these too, but `reset-dep` overwrites its record, and it cannot say which one changed.
-        if (inputs := self._digests(task.file_dep)) != values["inputs"]:
+        inputs = self._digests(task.file_dep)
+        if inputs != values["inputs"]:
             return self._describe(task, values["inputs"], inputs)
         for path, now in self._digests(task.targets).items():
             if values["targets"].get(path) != now:
                 return f"{shown(path)} {'is missing' if now == ABSENT else 'is not as written'}"
-        return self._recheck(values) or ("it met a problem last time" if values.get(TRANSIENT) else None)
+        if change := self._recheck(values):
+            return change
+        return "it met a problem last time" if values.get(TRANSIENT) else None
 
     def _describe(self, task: Task, before: Mapping[str, str], now: Mapping[str, str]) -> str:
         """Name the user's own file behind a change, where this run knows it."""
         changed = sorted(path for path in before.keys() | now.keys() if before.get(path) != now.get(path))
         makers = {target: name for name in task.setup_tasks for target in self._tasks[name].targets}
-        if not (own := [path for path in changed if path not in makers]):
+        own = [path for path in changed if path not in makers]
+        if not own:
             maker = makers[changed[0]]
             return self._run.reasons.get(maker) or f"the result of {maker} changed"
-        verb = "is a new input" if own[0] not in before else "changed" if own[0] in now else "is no longer an input"
-        return f"{shown(os.path.normpath(own[0]))} {verb}" + (f", and {len(own) - 1} more" if own[1:] else "")
+        first = own[0]
+        if first not in before:
+            verb = "is a new input"
+        elif first in now:
+            verb = "changed"
+        else:
+            verb = "is no longer an input"
+        others = f", and {len(own) - 1} more" if len(own) > 1 else ""
+        return f"{shown(os.path.normpath(first))} {verb}{others}"

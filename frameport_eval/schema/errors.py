@@ -35,20 +35,26 @@ def has_errors(problems: Iterable[Problem]) -> bool:
 
 def nearest(word: str, known: Iterable[str], otherwise: str) -> str:
     """The hint for an unknown word: the known one that it is a likely typo of, if there is one."""
-    slips, name = min(((_slips(word, name), name) for name in known), default=(inf, ""))
+    slips, name = min(((_typo_distance(word, name), name) for name in known), default=(inf, ""))
     return f"did you mean {name}?" if slips <= 1 + len(word.rpartition(".")[2]) // 7 else otherwise
 
 
-def _slips(typed: str, name: str) -> float:
+def _typo_distance(typed: str, name: str) -> float:
     """How many letters are wrong. A wrong or missing prefix, such as `frame.`, counts as one."""
     from difflib import SequenceMatcher
 
-    (prefix, _, one), (other_prefix, _, other) = (w.lower().replace("-", "_").rpartition(".") for w in (typed, name))
+    prefix, _, one = typed.lower().replace("-", "_").rpartition(".")
+    other_prefix, _, other = name.lower().replace("-", "_").rpartition(".")
     if abs(len(one) - len(other)) > len(other):
         return inf
     matched = sum(block.size for block in SequenceMatcher(None, one, other).get_matching_blocks())
-    return max(len(one), len(other)) - matched + (prefix != other_prefix) if matched else inf
+    if not matched:
+        return inf
+    prefix_slips = 0 if prefix == other_prefix else 1
+    return max(len(one), len(other)) - matched + prefix_slips
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+    if number != 1:
+        noun = plural or f"{noun}s"
+    return f"{number:,} {noun}"

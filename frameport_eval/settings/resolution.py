@@ -73,7 +73,8 @@ def _parse(
 ) -> dict[str, Any]:
     def complain(key: str, cause: str, hint: str) -> None:
         found = re.search(rf"(?m)^[ \t\[\"']*{re.escape(key)}\b", text)
-        problems.append(Problem("error", cause, hint, file, text.count("\n", 0, found.start()) + 1 if found else 0))
+        line = text.count("\n", 0, found.start()) + 1 if found else 0
+        problems.append(Problem("error", cause, hint, file, line))
 
     values: dict[str, Any] = {}
     for key, value in raw.items():

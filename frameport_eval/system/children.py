@@ -78,6 +78,7 @@ def stop_all() -> None:
 
 
 def _tell_guard(child: "subprocess.Popen[bytes]") -> None:
+    """The first mention of a child tells the guard that it has started, and the second that it has ended."""
     with suppress(OSError, IndexError):
         assert _guards[0].stdin
         os.write(_guards[0].stdin.fileno(), b"%d\n" % child.pid)

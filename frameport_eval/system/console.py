@@ -24,10 +24,14 @@ def plain(text: str) -> str:
 
 def prepare() -> None:
     """Make both streams UTF-8. One that was closed, as by `>&-`, discards what it is sent."""
-    while (descriptor := os.open(os.devnull, os.O_RDWR)) <= 2:  # or the next file opened would take its place
+    # Fill any closed standard descriptor, or the next file opened would take its place.
+    descriptor = os.open(os.devnull, os.O_RDWR)
+    while descriptor <= 2:
         os.set_inheritable(descriptor, True)
+        descriptor = os.open(os.devnull, os.O_RDWR)
     os.close(descriptor)
-    sys.stdout, sys.stderr = sys.stdout or os.fdopen(1, "w"), sys.stderr or os.fdopen(2, "w")
+    sys.stdout = sys.stdout or os.fdopen(1, "w")
+    sys.stderr = sys.stderr or os.fdopen(2, "w")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -42,7 +46,8 @@ class Screen(NamedTuple):
 
 
 def screen() -> Screen:
-    understood = os.environ.get("TERM", "" if "WT_SESSION" in os.environ else "dumb") != "dumb"
+    default_term = "" if "WT_SESSION" in os.environ else "dumb"  # Windows Terminal sets no TERM
+    understood = os.environ.get("TERM", default_term) != "dumb"
     redraws = sys.stdout.isatty() and understood
     return Screen(max(40, shutil.get_terminal_size((100, 24)).columns), redraws and not os.getenv("NO_COLOR"), redraws)
 

@@ -110,7 +110,8 @@ def remove_tree(folder: Path) -> None:
     for parent, _, names in os.walk(folder):  # Windows keeps read-only files, and git's objects are that
         for name in names:
             with suppress(OSError):
-                if not os.path.islink(file := os.path.join(parent, name)):
+                file = os.path.join(parent, name)
+                if not os.path.islink(file):
                     os.chmod(file, stat.S_IWRITE)
     shutil.rmtree(folder, ignore_errors=True)
 
@@ -132,7 +133,8 @@ def read_sealed(path: Path, key: str) -> bytes | None:
 def keep_newest(folder: Path, limit: int) -> None:
     """Delete a folder's oldest files, once it has more than `limit`."""
     with suppress(OSError):
-        if len(names := os.listdir(folder)) > limit:
+        names = os.listdir(folder)
+        if len(names) > limit:
             for old in sorted((folder / name for name in names), key=os.path.getmtime)[: -limit * 3 // 4]:
                 old.unlink()
 

@@ -36,12 +36,14 @@ class Changes:
             time.sleep(POLL_MILLISECONDS / 1000)
 
     def _digest(self, path: str) -> str:
-        stamp, known = probe("stamp", path), self._known.get(path)
+        stamp = probe("stamp", path)
+        known = self._known.get(path)
         if known and known[0] == stamp:
             return known[1]
         digest = probe("content", path)
         with suppress(OSError):
-            if time.time() - max((facts := os.stat(path)).st_mtime, facts.st_ctime) > _COARSEST_CLOCK:
+            facts = os.stat(path)
+            if time.time() - max(facts.st_mtime, facts.st_ctime) > _COARSEST_CLOCK:
                 self._known[path] = stamp, digest
         return digest
 

@@ -86,7 +86,10 @@ def run(order: WatchRequest) -> None:
     gc.enable()  # unlike a run, this lasts
     from .changes import Changes
 
-    changes, standby, saved, deaths = Changes(), _Standby(order), "", 0
+    changes = Changes()
+    standby = _Standby(order)
+    changed_input = ""
+    deaths = 0
     last: Printout | None = None
     with interrupts.cleaning_up(lambda: remove_tree(standby.homes)):
         while True:
@@ -98,17 +101,20 @@ def run(order: WatchRequest) -> None:
                 if not emit(reply.printout):
                     standby.close()
                     return
-                if saved:
-                    console.say(f"{saved} changed. {what_moved(last, reply.printout)}".strip())
+                if changed_input:
+                    console.say(f"{changed_input} changed. {what_moved(last, reply.printout)}".strip())
                 console.say("watching for changes; Ctrl-C stops")
-                last = reply.printout if reply.printout.code != 2 else last
-            if (deaths := 0 if reply else deaths + 1) == _ATTEMPTS:
+                if reply.printout.code != 2:
+                    last = reply.printout
+            deaths = 0 if reply else deaths + 1
+            if deaths == _ATTEMPTS:
                 raise error("the runs of watch keep dying", "run the command by itself to see why")
-            order = order._replace(libraries=reply.libraries) if reply else order
+            if reply:
+                order = order._replace(libraries=reply.libraries)
             standby.close()
             standby = _Standby(order)
             if reply and current:
-                saved = changes.wait(reply.inputs)
+                changed_input = changes.wait(reply.inputs)
 
 
 def what_moved(last: Printout | None, now: Printout) -> str:
@@ -116,9 +122,10 @@ def what_moved(last: Printout | None, now: Printout) -> str:
     if not last or now.code == 2:
         return ""
     before: Mapping[str, object] = last.figures
-    if moved := [
+    moved = [
         f"{name} {before[name]} -> {value}" for name, value in now.figures.items() if before.get(name, value) != value
-    ]:
+    ]
+    if moved:
         return f"Since the last verdict: {', '.join(moved)}."
     if last.text == now.text:
         return "The verdict reads as the last one did."

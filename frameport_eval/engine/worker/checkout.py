@@ -52,25 +52,31 @@ def parameters(function: Callable[..., Any]) -> list[str]:
 def warnings_for(recipe: Any, analysis: Any) -> list[str]:
     """What the engine warns of, for one of its own `Recipe` objects."""
     ask = frameport("recommend.engine").warnings
-    return [text(warning) for warning in (ask(recipe, analysis) if len(parameters(ask)) > 1 else ask(recipe))]
+    warnings = ask(recipe, analysis) if len(parameters(ask)) > 1 else ask(recipe)
+    return [text(warning) for warning in warnings]
 
 
 def text(value: object) -> str:
     """Valid text of a bounded length, whatever the checkout's code gave."""
     whole = str(value or "")
-    whole = whole if len(whole) <= LONGEST_TEXT else whole[: LONGEST_TEXT - 3] + "..."
+    if len(whole) > LONGEST_TEXT:
+        whole = whole[: LONGEST_TEXT - 3] + "..."
     return whole.encode("utf-8", "replace").decode()
 
 
 def failure(raised: BaseException) -> Json:
     """An exception as data, with the last line of the checkout that it passed through."""
-    file, line, step = "", 0, raised.__traceback__
+    file = ""
+    line = 0
+    step = raised.__traceback__
     while step:
         if inside_checkout(step.tb_frame.f_code.co_filename):
-            file, line = step.tb_frame.f_code.co_filename, step.tb_lineno
+            file = step.tb_frame.f_code.co_filename
+            line = step.tb_lineno
         step = step.tb_next
     if isinstance(raised, SyntaxError) and raised.filename:
-        file, line = raised.filename, raised.lineno or 0
+        file = raised.filename
+        line = raised.lineno or 0
     missing = (raised.name or "") if isinstance(raised, ModuleNotFoundError) else ""
     return {
         "message": text(raised if isinstance(raised, RefusedError) else f"{type(raised).__name__}: {raised}"),

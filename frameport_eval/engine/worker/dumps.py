@@ -20,21 +20,25 @@ def analyser_version(_: None) -> Any:
 def scan(root: str) -> Json:
     """The games below a folder, and the archives that had to be skipped, each with the reason."""
     analyser_version(None)  # pyaxmlparser logs noise unless the analyser is imported first
-    scanner, skipped = frameport("sources.quest_dump").scan, dict[str, str]()
-    noting = {"on_error": lambda path, raised: skipped.setdefault(str(path), failure(raised)["message"])}
+    scanner = frameport("sources.quest_dump").scan
+    skipped = dict[str, str]()
+    note_errors = {"on_error": lambda path, raised: skipped.setdefault(str(path), failure(raised)["message"])}
     with recorder.ignoring(root):
         archives = list(_archives(root))
         skipped |= {path: "it is cut short, or is no zip file" for path in archives if not zipfile.is_zipfile(path)}
 
         def games() -> list[Any]:
-            with recorder.filtering(_visible(root, set(skipped))):
-                return list(scanner(Path(root), **(noting if "on_error" in parameters(scanner) else {})))
+            with recorder.filtering(_listing_filter(root, set(skipped))):
+                options = note_errors if "on_error" in parameters(scanner) else {}
+                return list(scanner(Path(root), **options))
 
         try:
             found = games()
         except Exception:  # a bad CRC does not say which file it is in
             bundles = (path for path in archives if path.lower().endswith(_BUNDLES) and path not in skipped)
-            if not (damaged := {path: why for path in bundles if (why := _damage(path))}):
+            damage = {path: _damage(path) for path in bundles}
+            damaged = {path: why for path, why in damage.items() if why}
+            if not damaged:
                 raise
             skipped |= damaged
             found = games()
@@ -50,9 +54,11 @@ def analyse(game: Json) -> Json:
 
 def _describe(game: Any) -> Json:
     try:
-        data_bytes, facts = game.data_bytes(), _data_facts(game)
+        data_bytes = game.data_bytes()
+        facts = _data_facts(game)
     except OSError as unreadable:
-        data_bytes, facts = f"its data cannot be measured: {unreadable.strerror}", {}
+        data_bytes = f"its data cannot be measured: {unreadable.strerror}"
+        facts = {}
     return {"name": game.name, "apk": str(game.apk), "data_bytes": data_bytes, "facts": facts}
 
 
@@ -80,14 +86,16 @@ def _archives(root: str) -> Iterator[str]:
 
 
 def _damage(bundle: str) -> str:
+    """Why the bundle cannot be unpacked. Empty if it can."""
     try:
         with zipfile.ZipFile(bundle) as archive:
-            return f"{bad} in it is damaged" if (bad := archive.testzip()) else ""
+            bad_member = archive.testzip()
+            return f"{bad_member} in it is damaged" if bad_member else ""
     except Exception as raised:
         return str(failure(raised)["message"])
 
 
-def _visible(root: str, files: set[str]) -> Callable[[Any, Any], bool]:
+def _listing_filter(root: str, files: set[str]) -> Callable[[Any, Any], bool]:
     """A filter that keeps these files, and folders that start with _ or a dot, out of every listing below `root`.
 
     An older scanner would enter them, and unpacking an old copy of a bundle deletes the newer copy's files.
@@ -96,7 +104,8 @@ def _visible(root: str, files: set[str]) -> Callable[[Any, Any], bool]:
     def shows(folder: Any, name: Any) -> bool:
         if isinstance(folder, int):
             return True
-        path = os.path.abspath(os.path.join(os.fsdecode(folder), name := os.fsdecode(name)))
+        name = os.fsdecode(name)
+        path = os.path.abspath(os.path.join(os.fsdecode(folder), name))
         if not path.startswith(os.path.join(root, "")) or path.startswith(os.environ["FRAMEPORT_HOME"]):
             return True
         return path not in files and not (_is_set_aside(name) and (name[0] == "." or os.path.isdir(path)))

@@ -12,11 +12,19 @@ from typing import Any
 from .builds import as_json, build
 from .checkout import Json, failure, frameport, patches, text
 
-_NAMES = {str: "text", list: "a list", dict: "a mapping", bool: "true or false", float: "a number", int: "a number"}
+_TYPE_NAMES = {
+    str: "text",
+    list: "a list",
+    dict: "a mapping",
+    bool: "true or false",
+    float: "a number",
+    int: "a number",
+}
 
 
 def declarations(_: None) -> Json:
     """What the patches declare of themselves, and which recipe keys switch one on."""
+    params = {name: getattr(patch, "params", ()) for name, patch in patches().items()}
     return {
         "field_patches": dict(getattr(frameport("recommend.catalog"), "FIELD_PATCHES", {})),
         "conflicts": {name: list(getattr(patch, "conflicts", ())) for name, patch in patches().items()},
@@ -24,8 +32,8 @@ def declarations(_: None) -> Json:
         "choices": {name: [pair[0] for pair in getattr(patch, "CHOICES", ())] for name, patch in patches().items()},
         "params": {
             name: {p.key: [p.kind, getattr(p, "minimum", None), getattr(p, "maximum", None)] for p in declared}
-            for name, patch in patches().items()
-            if (declared := getattr(patch, "params", ()))
+            for name, declared in params.items()
+            if declared
         },
     }
 
@@ -39,19 +47,21 @@ def loaded(_: None) -> list[str]:
 def trial(blank: Json) -> Json:
     """What becomes of the recipe for this blank analysis."""
     catalog = frameport("recommend.catalog")
-    if (entry := catalog.lookup(blank["package"])) is None:
+    entry = catalog.lookup(blank["package"])
+    if entry is None:
         return {"skipped": True, "crash": "", "mistyped": {}, "filled": [], "patches": {}}
-    values = {key: held for key in _types() if (held := getattr(entry, key, None)) is not None}
+    attributes = {key: getattr(entry, key, None) for key in _types()}
+    values = {key: held for key, held in attributes.items() if held is not None}
     with _rules_asked_once("extra" in blank):
-        built, adapter = build(blank), values.get("adapter")
+        built = build(blank)
+        adapter = values.get("adapter")
     own = {patch for key, patch in getattr(catalog, "FIELD_PATCHES", {}).items() if values.get(key)}
     settings = {f"adapter.{key}": {"value": held} for key, held in adapter.items()} if isinstance(adapter, dict) else {}
+    expected = {key: _expected_if_mistyped(key, held) for key, held in values.items()}
     return {
         "skipped": False,
         "crash": built["crash"],
-        "mistyped": {
-            key: [text(repr(held))[:40], wanted] for key, held in values.items() if (wanted := _misfit(key, held))
-        },
+        "mistyped": {key: [text(repr(values[key]))[:40], wanted] for key, wanted in expected.items() if wanted},
         "filled": [key for key, held in values.items() if held],
         "patches": as_json(settings) | {name: params for name, params in built["patches"].items() if name in own},
     }
@@ -120,13 +130,13 @@ def _types() -> dict[str, tuple[type, ...]]:
     for key, hint in hints.items():
         options = typing.get_args(hint) if typing.get_origin(hint) in (typing.Union, types.UnionType) else (hint,)
         kinds = tuple(typing.get_origin(option) or option for option in options if option is not type(None))
-        found[key] = kinds if all(kind in _NAMES for kind in kinds) else ()
+        found[key] = kinds if all(kind in _TYPE_NAMES for kind in kinds) else ()
     return found
 
 
-def _misfit(key: str, held: Any) -> str:
+def _expected_if_mistyped(key: str, held: Any) -> str:
     """What the key should hold, if it does not. A number may be a switch or the reverse, and a date may be text."""
     kinds = _types()[key]
     is_number = isinstance(held, int | float) and bool({bool, int, float} & {*kinds})
     fits = not kinds or isinstance(held, kinds) or is_number or (str in kinds and isinstance(held, date))
-    return "" if fits else _NAMES[kinds[0]]
+    return "" if fits else _TYPE_NAMES[kinds[0]]

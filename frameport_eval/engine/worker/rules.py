@@ -13,7 +13,8 @@ from .tracing import trace_reads
 @cache
 def _engine() -> Any:
     # suggest(use_catalog=False) still looks a 32-bit Pico game up, which would leak the answer into the score.
-    catalog, engine = frameport("recommend.catalog"), frameport("recommend.engine")
+    catalog = frameport("recommend.catalog")
+    engine = frameport("recommend.engine")
     patches()
     if lookup := getattr(catalog, "lookup", None):
         for module_name, module in list(sys.modules.items()):
@@ -51,7 +52,8 @@ def load(_: None) -> None:
 
 def registry(_: None) -> Json:
     """What scoring needs to know of each patch."""
-    catalog, on_a32 = frameport("recommend.catalog"), getattr(frameport("patches.base"), "works_on_a32", None)
+    catalog = frameport("recommend.catalog")
+    on_a32 = getattr(frameport("patches.base"), "works_on_a32", None)
     return {
         patch.id: {
             "category": patch.category,
@@ -82,10 +84,17 @@ def suggest(stored: Json) -> tuple[Json, Json]:
         "flat": getattr(analysis, "vr_kind", "") == "none",
         "has_info_category": bool(getattr(analysis, "has_info_category", False)),
     }
-    defaults = {p.id: found.params or {} for p in _default_patches() if (found := _recommendation(p, analysis))}
+    defaults = {}
+    for patch in _default_patches():
+        if found := _recommendation(patch, analysis):
+            defaults[patch.id] = found.params or {}
     recipe = _engine().suggest(analysis, use_catalog=False)
     picks = [patches()[name] for name in recipe.patches if name in patches() and not patches()[name].default_on]
-    fits = {p.id: text(found.reason) for p in picks if (found := _recommendation(p, analysis)) and p.applies(analysis)}
+    fits = {}
+    for patch in picks:
+        found = _recommendation(patch, analysis)
+        if found and patch.applies(analysis):
+            fits[patch.id] = text(found.reason)
     got = {
         "patches": {name: params or {} for name, params in recipe.patches.items()},
         "alt": list(recipe.alt_patches),
@@ -113,7 +122,9 @@ def depends_on_name(item: Json) -> list[str]:
 
 def warnings(item: Json) -> Json:
     """For each addition, the engine's warnings for what the recipe wants plus that one patch."""
-    recipe_class, analysis, want = frameport("core.models").Recipe, analysis_of(item["analysis"]), item["want"]
+    recipe_class = frameport("core.models").Recipe
+    analysis = analysis_of(item["analysis"])
+    want = item["want"]
     fields = {
         "use_alt": want["use_alt"],
         "overport": want["overport"],
@@ -140,15 +151,16 @@ def trace(item: Json) -> Json:
     """Run each of the item's patches' rules on an analysis that notes what is read of it."""
     found = {}
     for name in item["patches"]:
-        patch, analysis = patches()[name], analysis_of(item["analysis"])
-        ours = _for_game(patch, analysis)
+        patch = patches()[name]
+        analysis = analysis_of(item["analysis"])
+        for_this_game = _for_game(patch, analysis)
         reads = trace_reads(analysis, item["analysis"])
-        answer = patch.detect(analysis) if ours else None
-        idle = ours and answer is None and not reads.values and not reads.lacking
+        answer = patch.detect(analysis) if for_this_game else None
+        idle = for_this_game and answer is None and not reads.values and not reads.lacking
         found[name] = {
             "fires": answer is not None and bool(answer.recommended),
-            "idle": idle if ours else None,
-            "applies": ours and bool(patch.applies(analysis)),
+            "idle": idle if for_this_game else None,
+            "applies": for_this_game and bool(patch.applies(analysis)),
             "reason": text(answer.reason) if answer is not None else "",
             "facts": reads.facts(),
             "lacking": reads.lacking,

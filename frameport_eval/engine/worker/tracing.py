@@ -18,7 +18,7 @@ class Reads:
             self.values[name] = value
         elif name not in self.lacking:
             self.lacking.append(name)
-        return _List(value, name, self) if stored and type(value) is list else value
+        return _TracedList(value, name, self) if stored and type(value) is list else value
 
     def facts(self) -> dict[str, Any]:
         """A list that was only searched is shown as those searches: `libs` can hold a hundred names."""
@@ -31,10 +31,11 @@ class Reads:
         return found
 
 
-class _List(list[Any]):
+class _TracedList(list[Any]):
     def __init__(self, items: Any = (), name: str = "", reads: Reads | None = None) -> None:
         super().__init__(items)
-        self._name, self._reads = name, reads or Reads()  # dataclasses.asdict() makes copies with the items alone
+        self._name = name
+        self._reads = reads or Reads()  # dataclasses.asdict() makes copies with the items alone
 
     def __contains__(self, item: object) -> bool:
         there = super().__contains__(item)
@@ -46,7 +47,7 @@ class _List(list[Any]):
         return super().__iter__()
 
 
-class _Extra(dict[str, Any]):
+class _TracedExtra(dict[str, Any]):
     def __init__(self, items: Any = (), reads: Reads | None = None) -> None:
         super().__init__(items)
         self._reads = reads or Reads()
@@ -75,7 +76,7 @@ def trace_reads(analysis: Any, stored: dict[str, Any]) -> Reads:
         value = object.__getattribute__(self, name)
         return reads.note(name, value, name in stored) if name in fields else value
 
-    object.__setattr__(analysis, "extra", _Extra(analysis.extra or {}, reads))
+    object.__setattr__(analysis, "extra", _TracedExtra(analysis.extra or {}, reads))
     traced = type("Analysis", (type(analysis),), {"__getattribute__": read, "__slots__": ()})
     object.__setattr__(analysis, "__class__", traced)
     return reads
