@@ -26,9 +26,9 @@ from frameport_eval.tasks.rules import task__registry, task_suggest
 from frameport_eval.tasks.dates import task__calendar, task_intro_dates
 from frameport_eval.tasks.scores import task_evaluations, task_score
 from frameport_eval.tasks.fit import task_fit_candidates, task_fit_warnings, task_write_fit_report
-from frameport_eval.tasks.builds import task__builds, task_edits
+from frameport_eval.tasks.builds import task__builds, task_replays
 from frameport_eval.tasks.lint import task__lint
-from frameport_eval.tasks.references import task__baseline, task_references
+from frameport_eval.tasks.references import task__baseline, task_sides
 from frameport_eval.tasks.releases import task__releases
 from frameport_eval.tasks.comparison import task__diff, task_checks
 from frameport_eval.tasks.history import task__history, task_named_history

@@ -51,8 +51,17 @@ def inputs(recipes, suggestions, dates=None):
 
 def comparison(old, new, before=None, after=None, middle=None, blank=None):
     """`old` and `new` are `inputs`. The rest are builds by package."""
-    reference = {"rules": old.rules, "recipes": old.recipes, "builds": {"unknown": "", "games": before or {}}}
-    builds = {"unknown": "", "games": after or {}, "titles": {"frame.a": "Patch A"}}
     edited = sorted(p for p in {*old.recipes, *new.recipes} if old.recipes.get(p) != new.recipes.get(p))
-    edits = {"packages": edited, "with_old_recipe": middle or {}, "blank": blank or {}, "analyser_changed": False}
-    return compare(reference, old.calendar, new, score_games(new), builds, edits)
+    replay = {"edited": edited, "with_old_recipe": middle or {}, "blank": blank or {}}
+    return compare(side(old, before), side(new, after) | {"replay": replay}, RUNTIME_ONLY, score_games(new))
+
+
+def side(given, builds):
+    return {
+        "rules": given.rules,
+        "games": given.games,
+        "calendar": given.calendar,
+        "catalog": {"recipes": given.recipes},
+        "builds": {"unknown": "", "games": builds or {}, "titles": {"frame.a": "Patch A"}},
+        "analyser": None,
+    }

@@ -9,8 +9,12 @@ from helpers import CLONE, DEV, MENDED_RULE, UNITY_RULES, WEAK_RULE, Project, ca
 from frameport_eval.settings.resolution import resolve
 from frameport_eval.system.files import remove_tree
 from frameport_eval.tasks import artifacts as a
+from frameport_eval.tasks.analyses import frozen_analyses
 from frameport_eval.tasks.facts import GIT_STATE
 from frameport_eval.tasks.job import Job, UndeclaredError
+from frameport_eval.tasks.needs import needs
+from frameport_eval.tasks.recipes import RECIPE_PATHS, recipe_texts
+from frameport_eval.tasks.scores import scored_games
 from frameport_eval.tasks.session import Session
 
 
@@ -93,13 +97,17 @@ def test_dodo_and_the_console_script_have_the_same_tasks(tmp_path):
 
 
 def test_an_action_can_reach_only_what_its_task_declares(tmp_path):
-    job = Job(Session(resolve({}, tmp_path)), Task("made-up", None), ["split"], [])
+    job = Job(Session(resolve({}, tmp_path)), Task("made-up", None), needs("split"))
     assert job.settings.split == "dev"
     for reach in (
         lambda: job.settings.runtime_only,
         lambda: job.load(a.RECIPES),
         lambda: job.save(a.RECIPES, {}),
         lambda: job.read_file(tmp_path / "x", 1),
+        lambda: job.paths(RECIPE_PATHS),
+        lambda: recipe_texts(job),
+        lambda: frozen_analyses(job),
+        lambda: scored_games(job),
         lambda: job.fact(GIT_STATE),
         lambda: job.engine().__enter__(),
     ):

@@ -6,7 +6,7 @@ from pathlib import Path
 from .. import __version__
 from ..commands import eval as scores
 from ..commands import graph
-from ..commands.common import INPUT_FILES, copy_out
+from ..commands.common import COPY_OUT, copy_out
 from ..render.output import Result, emit, exit_on_error
 from ..schema.errors import error
 from ..settings.options import OPTIONS
@@ -14,7 +14,6 @@ from ..settings.resolution import resolve
 from ..system import console
 from ..tasks import artifacts as a
 from ..tasks import runner
-from ..tasks.artifacts import paths
 from ..tasks.declare import TaskDict, action, uses
 from ..tasks.job import Job
 from ..tasks.session import Session
@@ -28,17 +27,19 @@ def main() -> int:
     with exit_on_error():
         arguments = _parse()
         given = {name: value for name in (*_SETTINGS, "verbose") if (value := getattr(arguments, name)) is not None}
-        given |= {"format": "text"} | ({"dumps": [arguments.dumps]} if arguments.dumps else {})
+        given["format"] = "text"
+        if arguments.dumps:
+            given["dumps"] = [arguments.dumps]
         settings = resolve(given, Path.cwd().resolve())
         if settings.built_in:
             raise error("not a FramePort checkout", "run this in one, or name it with --checkout DIR", Path.cwd().name)
 
         def task_heuristics() -> TaskDict:
             show = _report_fit if arguments.fit_report else _evaluate
+            reads = [a.FIT, a.FIT_MARKDOWN] if arguments.fit_report else [scores.SCORES]
             return {
                 "actions": [action(lambda job: show(job, arguments))],
-                "file_dep": paths(a.FIT, a.FIT_MARKDOWN) if arguments.fit_report else paths(*scores.READS),
-                **uses(*scores.SETTINGS, INPUT_FILES, always=True),
+                **uses(*reads, COPY_OUT, always=True),
             }
 
         printout = runner.run(
@@ -49,7 +50,8 @@ def main() -> int:
 
 
 def _evaluate(job: Job, arguments: argparse.Namespace) -> Result:
-    screen, strict = scores.show_scores(job), job.load(a.SUMMARY[job.settings.split])["totals"]["headline"]
+    screen = scores.show_scores(job)
+    strict = job.load(a.SUMMARY[job.settings.split])["totals"]["headline"]
     if arguments.json:
         copy_out(job, job.read(a.EVAL[job.settings.split]), arguments.json)
     return screen._replace(code=int(strict["exact"] < strict["games"]))

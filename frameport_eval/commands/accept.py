@@ -7,23 +7,23 @@ from ..schema.errors import error
 from ..settings.project import BASELINE_MEGABYTES
 from ..system.files import shown
 from ..tasks import artifacts as a
-from ..tasks.artifacts import paths
-from ..tasks.comparison import record_today, state_files
+from ..tasks.comparison import RECORD, record_today
 from ..tasks.declare import TaskDict, action, uses
 from ..tasks.facts import GIT_STATE
 from ..tasks.job import Job
+from ..tasks.needs import needs
+from ..tasks.references import BASELINE
 from ..tasks.session import Session
 from .check import undated, verdict_for_screen
-from .common import SCORING, Command, on_screen
+from .common import SCORING, SPLIT_GAMES, Command, on_screen
 
 
 def task_accept() -> TaskDict:
     """list what is getting worse, and write today's results to the baseline"""
-    results = paths(a.CHECK["baseline"], a.BASELINE, a.DATASET)
+    baseline = needs(a.BASELINE, "baseline", Session.current.settings.baseline)
     return {
         "actions": [action(accept)],
-        "file_dep": [*results, *state_files(), Session.current.settings.baseline],
-        **uses("baseline", "catalog", "runtime_only", "split", "verbose", GIT_STATE, always=True),
+        **uses(BASELINE.verdict, baseline, SPLIT_GAMES, RECORD, "verbose", GIT_STATE, always=True),
     }
 
 
@@ -35,7 +35,7 @@ def accept(job: Job) -> Result:
     there = job.read_file(path, BASELINE_MEGABYTES) if os.path.lexists(path) else b""
     if isinstance(there, str) or not (stored or baseline.may_replace(there)):
         raise error("this is no baseline that this release can replace", "choose another baseline, or upgrade", path)
-    accepted, (found, limit) = record_today(job), verdict_for_screen(job, "baseline")
+    accepted, (found, limit) = record_today(job), verdict_for_screen(job, BASELINE)
     if written := accepted != stored:
         job.rewrite_file(path, baseline.encode(accepted, there))
     blocks = text.accepted(found, accepted, shown(path), written, job.load(a.CALENDAR)["uncommitted"], limit)

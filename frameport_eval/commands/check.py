@@ -10,12 +10,14 @@ from ..render.output import Result
 from ..schema.changes import Check
 from ..schema.errors import EvalError, Problem, error
 from ..tasks import artifacts as a
-from ..tasks.artifacts import paths
+from ..tasks import facts
 from ..tasks.declare import TaskDict, action, uses
-from ..tasks.facts import AGAINST, GIT_STATE
+from ..tasks.facts import GIT_STATE
 from ..tasks.job import Job
+from ..tasks.needs import Need
+from ..tasks.references import AGAINST, BASELINE, Reference
 from ..tasks.session import Session
-from .common import SCORING, Command, on_screen, unnamed_games
+from .common import SCORING, SPLIT_GAMES, Command, on_screen, unnamed_games
 
 NAMED = 10  # games for each finding, unless verbose
 
@@ -23,12 +25,22 @@ NAMED = 10  # games for each finding, unless verbose
 def task_check() -> TaskDict:
     """fail if anything is worse than in the baseline, or than at a revision"""
     against = Session.current.settings.against
-    verdict = paths(a.CHECK["against"]) if against else paths(a.CHECK["baseline"], a.BASELINE)
-    settings = ("against", "baseline", "catalog", "split", "verbose")
+    verdict: list[Need] = [AGAINST.verdict, facts.AGAINST] if against else [BASELINE.verdict, a.BASELINE]
     return {
         "actions": [action(check)],
-        "file_dep": verdict + paths(a.DATASET, a.CALENDAR, a.RECIPE_FILES),
-        **uses(*settings, GIT_STATE, *([AGAINST] if against else []), after=["_lint"], always=True),
+        **uses(
+            *verdict,
+            SPLIT_GAMES,
+            a.CALENDAR,
+            a.RECIPE_FILES,
+            "against",
+            "baseline",
+            "catalog",
+            "verbose",
+            GIT_STATE,
+            after=["_lint"],
+            always=True,
+        ),
     }
 
 
@@ -39,11 +51,11 @@ def undated(job: Job) -> list[Block]:
     return [] if job.fact(GIT_STATE).is_whole or all(job.load(a.CALENDAR)["dates"].values()) else [gate.undated()]
 
 
-def verdict_for_screen(job: Job, reference: str) -> tuple[Check, int]:
+def verdict_for_screen(job: Job, reference: Reference) -> tuple[Check, int]:
     """The verdict without the holdout's names, and how many games a finding may name."""
     from ..scoring import worse
 
-    found = job.load(a.CHECK[reference])
+    found = job.load(reference.verdict)
     named = worse.without(found["worse"], unnamed_games(job) - set(found["moved_to_holdout"]))
     return {**found, "worse": named}, sys.maxsize if job.settings.verbose else NAMED
 
@@ -52,10 +64,10 @@ def check(job: Job) -> Result:
     from ..render import gate as text
     from ..scoring import gate
 
-    against = job.fact(AGAINST) if job.settings.against else None
+    against = job.fact(facts.AGAINST) if job.settings.against else None
     if not against:
         _require_baseline(job)
-    found, limit = verdict_for_screen(job, "against" if against else "baseline")
+    found, limit = verdict_for_screen(job, AGAINST if against else BASELINE)
     warnings = len({problem for problem in job.earlier_problems if problem.level == "warning"})
     passed = gate.passes(found) and not warnings
     data = {"passed": passed, "against": against, "lint_warnings": warnings, **found}

@@ -15,11 +15,14 @@ from ..system.files import shown, write
 from ..tasks import artifacts as a
 from ..tasks.dates import dates_file
 from ..tasks.job import Job
+from ..tasks.needs import needs
 from ..tasks.session import Fact, Session
 
 # The flags of every command that runs the graph.
 PROJECT = ("checkout", "snapshot", "dumps", "catalog", "python", "cache", "timeout", "jobs", "format")
 SCORING = (*PROJECT, "runtime_only")
+
+SPLIT_GAMES = needs(a.DATASET, "split")  # of `require_games` and `unnamed_games`
 
 
 class Command(NamedTuple):
@@ -36,14 +39,15 @@ def on_screen(blocks: Iterable[Block], data: Any, code: int = 0) -> Result:
 
 
 def require_games(job: Job) -> None:
-    """For a command that declares the dataset and the setting split."""
+    job.require(SPLIT_GAMES)
     if not any(within(job.settings.split, split) for split in job.load(a.DATASET)["split_assignments"].values()):
         cause = f"the {job.settings.split} split has no games, so there is nothing to score"
         raise error(cause, "an engine group needs three games to have a holdout; choose another split")
 
 
 def unnamed_games(job: Job) -> set[str]:
-    """The games that the output must not name. It needs the same as `require_games`."""
+    """The games that the output must not name."""
+    job.require(SPLIT_GAMES)
     return hidden(job.settings.split, job.load(a.DATASET)["split_assignments"])
 
 
@@ -62,11 +66,13 @@ def _input_files(session: Session) -> list[Path | None]:
     return [settings.snapshot, dates_file(settings), settings.baseline, settings.file, *sources]
 
 
-INPUT_FILES = Fact("the list of input files", _input_files)
+_INPUT_FILES = Fact("the list of input files", _input_files)
+COPY_OUT = needs(_INPUT_FILES)
 
 
 def copy_out(job: Job, data: bytes, path: Path) -> None:
-    """Write a report where the user asked for it. For a command that declares `INPUT_FILES`."""
-    if Path(os.path.realpath(path)) in job.fact(INPUT_FILES):
+    """Write a report where the user asked for it."""
+    job.require(COPY_OUT)
+    if Path(os.path.realpath(path)) in job.fact(_INPUT_FILES):
         raise error("this output would replace an input", "choose another file", path)
     write(path, data)

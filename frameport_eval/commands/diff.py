@@ -4,10 +4,9 @@ import sys
 
 from ..render.output import Result
 from ..tasks import artifacts as a
-from ..tasks.artifacts import paths
 from ..tasks.declare import TaskDict, action, uses
 from ..tasks.job import Job
-from .common import SCORING, Command, on_screen, reports_line, require_games
+from .common import SCORING, SPLIT_GAMES, Command, on_screen, reports_line, require_games
 
 ROWS = 20
 
@@ -16,8 +15,7 @@ def task_diff() -> TaskDict:
     """compare the working tree with a git revision"""
     return {
         "actions": [action(show_diff)],
-        "file_dep": paths(a.DIFF, a.DIFF_MARKDOWN, a.DATASET),
-        **uses("split", "verbose", always=True),
+        **uses(a.DIFF, a.DIFF_MARKDOWN, SPLIT_GAMES, "verbose", always=True),
     }
 
 

@@ -1,28 +1,31 @@
 """`eval`: the scores."""
 
-from typing import Any
-
 from ..render import evaluation
 from ..render.output import Result
 from ..scoring.split import moved_to_holdout
 from ..tasks import artifacts as a
-from ..tasks.artifacts import Artifact, paths
 from ..tasks.declare import TaskDict, action, uses
 from ..tasks.job import Job
-from ..tasks.scores import scored_games
+from ..tasks.needs import needs
+from ..tasks.scores import SCORED_GAMES, scored_games
 from .common import SCORING, Command, on_screen, report_path, require_games
 
-READS: list[Artifact[Any]] = [*a.EVAL.values(), *a.SUMMARY.values(), *a.SCORED.values()]
-READS += [a.DATASET, a.CALENDAR, a.PICKED, a.BASELINE_SPLITS]
-SETTINGS = ("split", "verbose", "format")
+SCORES = needs(  # of `show_scores`
+    *a.EVAL.values(),
+    *a.SUMMARY.values(),
+    SCORED_GAMES["all"],
+    *(a.DATASET, a.CALENDAR, a.PICKED, a.BASELINE_SPLITS),
+    *("split", "verbose", "format"),
+)
 
 
 def task_eval() -> TaskDict:
     """score the rules against the catalog"""
-    return {"actions": [action(show_scores)], "file_dep": paths(*READS), **uses(*SETTINGS, always=True)}
+    return {"actions": [action(show_scores)], **uses(SCORES, always=True)}
 
 
 def show_scores(job: Job) -> Result:
+    job.require(SCORES)
     require_games(job)
     split, dataset = job.settings.split, job.load(a.DATASET)
     summaries = {str(name): job.load(artifact) for name, artifact in a.SUMMARY.items()}

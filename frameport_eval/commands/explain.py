@@ -13,9 +13,10 @@ from ..system.files import line_at, shown
 from ..tasks import artifacts as a
 from ..tasks import stories
 from ..tasks.analyses import frozen_analyses
+from ..tasks.checkout import SOURCE_FILES
 from ..tasks.declare import TaskDict, action, uses
 from ..tasks.job import Job
-from ..tasks.scores import inputs
+from ..tasks.scores import score_inputs
 from .common import SCORING, Command, on_screen
 
 
@@ -23,9 +24,8 @@ def task_explain() -> TaskDict:
     """show a game's decisions and build, or what a patch's rule does"""
     return {
         "actions": [action(explain)],
-        "file_dep": stories.story_files(),
         "pos_arg": "words",
-        **uses(*stories.SETTINGS, "name", "split", "verbose", always=True),
+        **uses(stories.GAME_STORIES, "name", "split", "verbose", always=True),
     }
 
 
@@ -35,7 +35,7 @@ def explain(job: Job) -> Result:
 
     if not job.settings.name:
         raise error("explain needs a game or a patch", "run frameport-eval explain NAME, or doit explain name=NAME")
-    given = inputs(job)
+    given = score_inputs(job)
     kind, name = find(job.settings.name, given, hidden(job.settings.split, assign(given.games, given.recipes)))
     if kind == "game":
         [game] = stories.game_stories(job, [name], by_package(score_games(given)))
@@ -66,7 +66,8 @@ def _patch_story(job: Job, patch: str, given: Inputs) -> PatchStory:
 def _named_elsewhere(job: Job, patch: str, rule_file: str) -> Place | None:
     """Patches can share one detect(), and then its line says little about this one."""
     folder, name = search_for(patch)
-    files = [f for f in job.inputs if f.endswith(".py") and Path(f).is_relative_to(job.settings.checkout / folder)]
+    python_files = (file for file in job.paths(SOURCE_FILES) if file.endswith(".py"))
+    files = [file for file in python_files if Path(file).is_relative_to(job.settings.checkout / folder)]
     for file in sorted(files, key=lambda file: (file != rule_file, "patches" not in Path(file).parts)):
         if isinstance(data := job.read_file(file, 64), bytes) and (at := data.find(b'"%s"' % name)) >= 0:
             return None if file == rule_file else Place(file=shown(file), line=line_at(data, at))

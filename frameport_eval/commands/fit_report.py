@@ -4,10 +4,9 @@ from ..render.blocks import Line
 from ..render.output import Result
 from ..system.files import shown
 from ..tasks import artifacts as a
-from ..tasks.artifacts import paths
 from ..tasks.declare import TaskDict, action, uses
 from ..tasks.job import Job
-from .common import INPUT_FILES, SCORING, Command, copy_out, on_screen, reports_line
+from .common import COPY_OUT, SCORING, Command, copy_out, on_screen, reports_line
 
 
 def task_fit_report() -> TaskDict:
@@ -15,8 +14,7 @@ def task_fit_report() -> TaskDict:
     return {
         "basename": "fit-report",
         "actions": [action(show_fit)],
-        "file_dep": paths(a.FIT, a.FIT_MARKDOWN),
-        **uses("out", "given", INPUT_FILES, always=True),
+        **uses(a.FIT, a.FIT_MARKDOWN, "out", "given", COPY_OUT, always=True),
     }
 
 

@@ -5,12 +5,12 @@ from ..render.output import Result
 from ..schema.changes import Skipped
 from ..schema.errors import EvalError, Problem
 from ..tasks import artifacts as a
-from ..tasks.artifacts import paths
+from ..tasks.checkout import CHECKOUT
 from ..tasks.declare import TaskDict, action, uses
 from ..tasks.facts import GIT_STATE
 from ..tasks.job import Job
 from ..tasks.session import Session
-from .common import SCORING, Command, on_screen, reports_line, require_games
+from .common import SCORING, SPLIT_GAMES, Command, on_screen, reports_line, require_games
 
 
 def task_history() -> TaskDict:
@@ -18,8 +18,7 @@ def task_history() -> TaskDict:
     named = "name" in Session.current.settings.given  # in the settings file, `name` is for explain
     return {
         "actions": [action(show_named if named else show_history)],
-        "file_dep": paths(a.NAMED_HISTORY if named else a.HISTORY, a.DATASET),
-        **uses("checkout", "split", GIT_STATE, always=True),
+        **uses(a.NAMED_HISTORY if named else a.HISTORY, SPLIT_GAMES, CHECKOUT, GIT_STATE, always=True),
     }
 
 

@@ -3,7 +3,6 @@
 from ..render.output import Result, problem_lines
 from ..schema.errors import count
 from ..tasks import artifacts as a
-from ..tasks.artifacts import paths
 from ..tasks.declare import TaskDict, action, uses
 from ..tasks.job import Job
 from .common import PROJECT, Command
@@ -13,8 +12,7 @@ def task_lint() -> TaskDict:
     """list every problem of the catalog and the snapshot"""
     return {
         "actions": [action(show_problems)],
-        "file_dep": paths(a.RECIPE_FILES),
-        **uses(after=["_crosscheck", "_overlap", "_lint"], despite_errors=True, always=True),
+        **uses(a.RECIPE_FILES, after=["_crosscheck", "_overlap", "_lint"], despite_errors=True, always=True),
     }
 
 

@@ -3,15 +3,14 @@
 from ..render.blocks import Line
 from ..render.output import Result
 from ..tasks import artifacts as a
-from ..tasks.artifacts import paths
 from ..tasks.declare import TaskDict, action, uses
 from ..tasks.job import Job
-from .common import SCORING, Command, on_screen, report_path, require_games
+from .common import SCORING, SPLIT_GAMES, Command, on_screen, report_path, require_games
 
 
 def task_report() -> TaskDict:
     """write one web page with all the results"""
-    return {"actions": [action(show_path)], "file_dep": paths(a.PAGE, a.DATASET), **uses("split", always=True)}
+    return {"actions": [action(show_path)], **uses(a.PAGE, SPLIT_GAMES, always=True)}
 
 
 def show_path(job: Job) -> Result:

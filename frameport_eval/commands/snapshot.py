@@ -10,11 +10,11 @@ from ..render.output import Result
 from ..schema.errors import EvalError, Problem, count, error, has_errors
 from ..settings.options import Settings
 from ..system.files import as_json, digest, shown, write
-from ..tasks import artifacts as a
-from ..tasks.analyses import analysed
-from ..tasks.artifacts import paths
-from ..tasks.declare import ENGINE, TaskDict, action, uses
+from ..tasks.analyses import DUMPS_ROWS, analysed
+from ..tasks.checkout import ENGINE
+from ..tasks.declare import TaskDict, action, uses
 from ..tasks.job import Job
+from ..tasks.needs import Need
 from ..tasks.session import Session
 from .common import Command, on_screen
 
@@ -24,12 +24,10 @@ _SETTINGS = ("given", "out", "dumps", "snapshot", "add", "portable", "built_in",
 def task_snapshot() -> TaskDict:
     """analyse dumps into a snapshot file, or add to one"""
     settings = Session.current.settings
-    files = [path for path in (_existing(settings), settings.out, *settings.add) if path]
-    return {
-        "actions": [action(write_snapshot)],
-        "file_dep": [*files, *(paths(a.ANALYSED) if _analyses(settings) else ()), *Session.current.source_files],
-        **uses(*ENGINE, *_SETTINGS, always=True),
-    }
+    files: list[Need] = [path for path in (_existing(settings), settings.out, *settings.add) if path]
+    if _analyses(settings):
+        files.append(DUMPS_ROWS)
+    return {"actions": [action(write_snapshot)], **uses(*files, ENGINE, *_SETTINGS, always=True)}
 
 
 def _existing(settings: Settings) -> Path | None:

@@ -24,9 +24,9 @@ def watch(job: Job) -> Result:
         raise error(f"cannot watch {command}", nearest(command, WATCHABLE, f"choose from {', '.join(WATCHABLE)}"))
     if name and command not in ("explain", "history"):
         raise error(f"unexpected argument {name[0]}", "see --help")
-    given = {key: value for key, value in settings.given.items() if key != "command"} | (
-        {"name": name[0]} if name else {}
-    )
+    given = {key: value for key, value in settings.given.items() if key != "command"}
+    if name:
+        given["name"] = name[0]
     loop.run(loop.WatchRequest(command, given, str(settings.folder), str(settings.cache)))
     return Result("", None, bare=True)
 

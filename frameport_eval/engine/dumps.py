@@ -11,7 +11,8 @@ from typing import NamedTuple, TypedDict
 from ..schema.errors import EvalError, Problem
 from ..schema.records import Analysis, Value
 from ..system import console
-from ..system.files import digest, file_digest, read_sealed, readable, strerror, write_sealed
+from ..system.files import file_digest, readable, strerror
+from ..system.store import ItemStore
 from .client import WORKER, Launch, Worker, WorkerLostError
 from .pool import in_parallel
 from .reads import remap_paths
@@ -27,7 +28,6 @@ class Analysed(TypedDict):
     stamp: str
     content: str | None
     size: int
-    reads: Reads  # with paths in the checkout relative to it, so that the checkout can be renamed
     analysis: Analysis | None
     analysis_version: int | None
     failure: str
@@ -39,7 +39,7 @@ class Analyser(NamedTuple):
     key: str  # stands for the analyser's source and interpreter
     folder: Path  # for the results
     jobs: int
-    holds: Callable[[Reads], bool]  # whether a record of reads is still true
+    reads_unchanged: Callable[[Reads], bool]  # whether a record of reads is still true
     depend_on: Callable[[Reads], None]  # makes it an input, and raises if it is not true
 
 
@@ -82,17 +82,18 @@ class _Memory:
     """One file for each APK, written as soon as it is analysed, so that an interrupted run resumes."""
 
     def __init__(self, analyser: Analyser) -> None:
-        self._analyser, self._checkout = analyser, analyser.launch.checkout
+        self._analyser = analyser
+        self._checkout = analyser.launch.checkout
         own_code = (Path(__file__), WORKER / "dumps.py", WORKER / "probes.py")
-        self._key = json.dumps([analyser.key, *map(file_digest, own_code)])
+        self.store = ItemStore(analyser.folder, json.dumps([analyser.key, *map(file_digest, own_code)]))
 
-    def _place(self, apk: Apk) -> tuple[Path, str]:
+    def _key(self, apk: Apk) -> str:
         """Where the checkout, the cache or the dumps are is no part of it."""
-        path, home = Path(apk.path), self._analyser.launch.home
-        base = next((base for base in (home, Path(apk.root)) if path.is_relative_to(base)), Path(path.anchor))
+        path = Path(apk.path)
+        bases = (self._analyser.launch.home, Path(apk.root), Path(path.anchor))
+        base = next(base for base in bases if path.is_relative_to(base))
         root = os.path.relpath(apk.root, self._checkout) if Path(apk.root).is_relative_to(self._checkout) else apk.root
-        name = json.dumps([root, path.relative_to(base).as_posix()])
-        return self._analyser.folder / digest(name.encode()), f"{self._key} {apk.data_bytes} {name}"
+        return json.dumps([root, path.relative_to(base).as_posix(), apk.data_bytes])
 
     def _relative(self, path: str) -> str | None:
         if Path(path) in self._checkout.parents:  # resolving a path looks at each folder above it
@@ -105,14 +106,15 @@ class _Memory:
     def keep(self, apk: Apk, result: Analysed, reads: Reads) -> None:
         self._analyser.depend_on(reads)
         if not result["transient"]:
-            write_sealed(*self._place(apk), json.dumps(result | {"reads": remap_paths(reads, self._relative)}).encode())
+            # With paths in the checkout relative to it, so that the checkout can be renamed.
+            self.store.keep(self._key(apk), remap_paths(reads, self._relative), json.dumps(result).encode())
 
     def recall(self, apk: Apk) -> Analysed | None:
-        if (stored := read_sealed(*self._place(apk))) is None:
+        stored = self.store.recall(self._key(apk), lambda reads: self._analyser.reads_unchanged(self._absolute(reads)))
+        if not stored:
             return None
-        result: Analysed = json.loads(stored)
-        if not self._analyser.holds(reads := self._absolute(result["reads"])):
-            return None
+        reads = self._absolute(stored[0])
+        result: Analysed = json.loads(stored[1])
         if result["stamp"] != apk.stamp:  # touched or copied, perhaps: reading it is still cheaper than analysing it
             if file_digest(apk.path) != result["content"]:
                 return None
@@ -153,6 +155,7 @@ def _results(apks: Sequence[Apk], analyser: Analyser) -> dict[str, Analysed]:
 
     with console.progress("analysing APKs", len(waiting)) as advance:
         list(in_parallel(lane, range(min(analyser.jobs, len(waiting))), analyser.jobs))
+    memory.store.prune(max(1000, 8 * len(apks)))  # room for several analysers' results
     return results
 
 
@@ -161,7 +164,6 @@ def _analyse_one(apk: Apk, worker: Worker, memory: _Memory) -> Analysed:
         "stamp": apk.stamp,
         "content": file_digest(apk.path),
         "size": 0,
-        "reads": {},
         "analysis": None,
         "analysis_version": None,
         "failure": "",

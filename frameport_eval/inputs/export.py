@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
-from ..system.files import writing
+from ..system.files import digest, writing
 from ..system.git import FOLDER, LINK, SUBMODULE, Git
 from .repository import State
 
@@ -25,13 +25,15 @@ class Tree:
             folder, _, name = path.rpartition("/")
             self._names.setdefault(folder or ".", []).append(name)
 
-    def see(self, path: str, as_folder: bool) -> object:
+    def see(self, path: str, as_folder: bool) -> str:
         """Equal for two commits only if a look at that file, or at the names in that folder, would be.
 
         A path below a link is in no entry, yet it may exist. So it must differ from one that is simply absent.
         """
         mode, blob = (LINK, "above") if path.startswith(self._linked) else self.entries.get(path, ("", ""))
-        return (mode, self._names.get(path)) if as_folder else mode if mode == FOLDER else (mode, blob)
+        if as_folder:
+            return digest(ascii((mode, self._names.get(path))).encode())
+        return mode if mode == FOLDER else f"{mode} {blob}"
 
 
 class Export:

@@ -179,26 +179,6 @@ class Builds(TypedDict):
 Texts = dict[str, str]  # the bytes of recipe files, spelled as Latin-1 so that JSON can hold them
 
 
-class Reference(TypedDict):
-    """The state that the working tree is compared with: a git revision's, or the baseline's."""
-
-    rules: Rules
-    recipes: dict[str, Recipe] | None  # None if the revision does not hold the catalog
-    texts: Texts  # by package
-    unreadable: list[str]
-    builds: Builds
-    analyser: str  # a digest of its source; empty if that is not known
-
-
-class Edits(TypedDict):
-    """What today's engine makes of the recipes that differ from a reference's."""
-
-    packages: list[str]  # whose recipe is added, changed or deleted
-    with_old_recipe: dict[str, Build]
-    blank: dict[str, Build]  # today's builds of those with no analysis
-    analyser_changed: bool
-
-
 class Declarations(TypedDict):
     """What the checkout declares, beyond the registry. All but the first are by patch."""
 

@@ -1,11 +1,12 @@
 """The working tree beside a reference: every decision and build that differs. `diff` and `check` both start here."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Literal, NamedTuple
 
 from ..schema.changes import Change
-from ..schema.records import Build, Builds, Calendar, Edits, Patches, Recipe, Reference
+from ..schema.records import Build, Patches, Recipe
 from ..schema.results import ScoredGame, Verdict
+from ..schema.sides import Side
 from .builds import ALT, BuildChange, build_changes
 from .evaluation import Inputs, score_games
 from .verdicts import FAULTS
@@ -24,14 +25,17 @@ class Comparison(NamedTuple):
     after: Mapping[str, Build]
     builds: dict[str, list[BuildChange]]  # for a recipe with no analysis, on a blank one
     titles: Mapping[str, str]
-    edits: Edits
+    edited: list[str]
+    analyser_changed: bool
 
 
-def compare(
-    reference: Reference, calendar: Calendar, new: Inputs, scored: Iterable[ScoredGame], builds: Builds, edits: Edits
-) -> Comparison:
-    """`calendar` dates the reference's patches, and `scored` is `new`, scored."""
-    rules, recipes = reference["rules"], reference["recipes"]
+def compare(earlier: Side, later: Side, runtime_only: Collection[str], scored: Iterable[ScoredGame]) -> Comparison:
+    """`scored` is the later side, scored."""
+    assert later["games"] is not None and later["catalog"] and later["calendar"] and earlier["calendar"]
+    new = Inputs(later["games"], later["catalog"]["recipes"], later["rules"], later["calendar"], runtime_only)
+    reference, calendar, builds, edits = earlier, earlier["calendar"], later["builds"], later["replay"]
+    assert edits
+    rules, recipes = earlier["rules"], earlier["catalog"]["recipes"] if earlier["catalog"] else None
     games = {package: game for package, game in new.games.items() if package in rules["suggestions"]}
     old = Inputs(games, new.recipes if recipes is None else recipes, rules, calendar, new.runtime_only)
     now, unedited = by_package(scored), old._replace(recipes=new.recipes)
@@ -61,7 +65,8 @@ def compare(
         after=edits["blank"] | after,
         builds={package: found for package, found in sorted(changed.items()) if found},
         titles=builds["titles"],
-        edits=edits,
+        edited=edits["edited"],
+        analyser_changed=earlier["analyser"] != later["analyser"],
     )
 
 

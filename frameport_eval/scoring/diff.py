@@ -103,7 +103,7 @@ def report(comparison: Comparison, context: Context) -> Diff:
         "holdout_shut_out": sum(
             r["package"] in unnamed for r in recipes if r["releases"] and r["releases"]["shut_out"]
         ),
-        "analyser_changed": comparison.edits["analyser_changed"],
+        "analyser_changed": comparison.analyser_changed,
     }
 
 
@@ -200,5 +200,5 @@ def _edited_recipes(comparison: Comparison, releases: Mapping[str, Releases]) ->
             "analysed": package in comparison.new.games,
             "releases": releases.get(package),
         }
-        for package in comparison.edits["packages"]
+        for package in comparison.edited
     ]

@@ -9,7 +9,7 @@ from . import worse
 from .comparison import Comparison, by_package, has_effect
 from .evaluation import Inputs, score_games, supported
 from .metrics import ratio
-from .split import assign, moved_to_holdout
+from .split import assign, baseline_splits, moved_to_holdout
 from .verdicts import FAULTS, GAPS, headline, verdict_label
 
 VERSION = 2
@@ -58,7 +58,7 @@ def check(comparison: Comparison, allow: Collection[str], today: str) -> Check:
     return {
         "baseline_version": None,
         "builds_unknown": comparison.builds_unknown,
-        "analyser_changed": comparison.edits["analyser_changed"],
+        "analyser_changed": comparison.analyser_changed,
         "worse": worse.findings(worse.harms(comparison, today), allow),
         "floors": [],
         "improved": sum(has_effect(found, "fixed") for found in comparison.decisions.values()),
@@ -84,17 +84,13 @@ def check_baseline(
     return {
         **found,
         "baseline_version": baseline["version"],
-        "moved_to_holdout": moved_to_holdout(splits(baseline), splits(now)),
+        "moved_to_holdout": moved_to_holdout(baseline_splits(baseline), baseline_splits(now)),
         "differs": now["games"] != baseline["games"],
     }
 
 
 def passes(found: Check) -> bool:
     return all(finding["allowed"] for finding in found["worse"]) and all(floor["passed"] for floor in found["floors"])
-
-
-def splits(baseline: Baseline) -> dict[str, str]:
-    return {package: game["split"] for package, game in baseline["games"].items() if game["split"]}
 
 
 def floors(baseline: Baseline, games: Sequence[ScoredGame], other_causes: bool) -> list[Floor]:
@@ -121,7 +117,7 @@ def _measures(games: Iterable[ScoredGame], excused: Mapping[str, set[str]] = {})
 
 
 def _only_cause(measure: str, games: Sequence[ScoredGame], baseline: Baseline) -> str:
-    then = splits(baseline)
+    then = baseline_splits(baseline)
     known = [game for game in games if game["package"] in then]
     new_gaps = {
         game["package"]: {v["decision"] for v in headline(game) if v["outcome"] in GAPS and v["want"] is None}

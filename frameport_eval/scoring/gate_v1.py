@@ -9,7 +9,7 @@ from ..schema.results import ScoredGame
 from . import gate, worse
 from .comparison import by_package
 from .evaluation import Inputs, supported
-from .split import moved_to_holdout
+from .split import baseline_splits, moved_to_holdout
 from .truth import mentions
 from .verdicts import label
 from .worse import Harm
@@ -36,7 +36,7 @@ def check(
         "floors": gate.floors(baseline, list(games.values()), other_causes),
         "improved": improved,
         "new_games": new_games,
-        "moved_to_holdout": moved_to_holdout(gate.splits(baseline), {g["package"]: g["split"] for g in scored}),
+        "moved_to_holdout": moved_to_holdout(baseline_splits(baseline), {g["package"]: g["split"] for g in scored}),
         "differs": bool(improved or new_games),
     }
 

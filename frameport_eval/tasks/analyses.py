@@ -10,10 +10,15 @@ from ..settings.project import SOURCE
 from ..system.files import as_json, digest, remove_tree
 from . import artifacts as a
 from .artifacts import paths
-from .declare import ENGINE, TaskDict, action, uses
+from .checkout import ENGINE, SOURCE_FILES
+from .declare import TaskDict, action, uses
 from .facts import APKS, GIT_PROGRAM, INTERPRETER
 from .job import Job
+from .needs import Need, needs
 from .session import Session
+
+ANALYSES = needs(a.FROZEN)  # of `frozen_analyses`
+DUMPS_ROWS = needs(a.ANALYSED)  # of `analysed`
 
 
 def task__example() -> TaskDict | None:
@@ -33,20 +38,23 @@ def task__analyse() -> TaskDict | None:
         return None
     return {
         "actions": [action(analyse)],
-        "file_dep": Session.current.source_files,
         "targets": paths(a.ANALYSED),
-        **uses(*ENGINE, "dumps", APKS, despite_errors=True, remembers=["apks", "home"]),
+        **uses(ENGINE, "dumps", APKS, despite_errors=True, remembers=["apks", "home"]),
     }
 
 
 def task_freeze() -> TaskDict:
     """take one valid copy of the analyses"""
     settings = Session.current.settings
+    source: list[Need] = []
+    if settings.dumps:
+        source.append(DUMPS_ROWS)
+    elif settings.snapshot:
+        source.append(settings.snapshot)
     return {
         "actions": [action(freeze)],
-        "file_dep": paths(a.ANALYSED) if settings.dumps else [settings.snapshot] if settings.snapshot else [],
         "targets": paths(a.FROZEN, a.GAMES, a.FROM_APP),
-        **uses("snapshot", "dumps", despite_errors=True),
+        **uses(*source, "snapshot", "dumps", despite_errors=True),
     }
 
 
@@ -65,7 +73,8 @@ def analyse(job: Job) -> None:
     settings = job.settings
     # Facts are sometimes added without a new ANALYSIS_VERSION, so all of analysis/ counts, read or not.
     folder = settings.checkout / SOURCE / "analysis"
-    source = [(str(Path(p).relative_to(folder)), job.digest(p)) for p in job.inputs if Path(p).is_relative_to(folder)]
+    files = (Path(path) for path in job.paths(SOURCE_FILES))
+    source = [(str(file.relative_to(folder)), job.digest(file)) for file in files if file.is_relative_to(folder)]
     key = digest(ascii([source, job.fact(INTERPRETER)]).encode())
     launch = job.launch(settings.checkout, settings.steps / "home")
     analyser = dumps.Analyser(launch, key, settings.steps / "apks", settings.jobs, job.reads_unchanged, job.depend_on)
@@ -91,9 +100,11 @@ def freeze(job: Job) -> None:
 
 def analysed(job: Job) -> snapshot.Snapshot:
     """The rows of the dumps."""
+    job.require(DUMPS_ROWS)
     return snapshot.parse(Path(a.ANALYSED.path), job.read(a.ANALYSED))
 
 
 def frozen_analyses(job: Job) -> dict[str, Analysis]:
+    job.require(ANALYSES)
     analyses: dict[str, Analysis] = json.loads(job.read(a.FROZEN))
     return analyses

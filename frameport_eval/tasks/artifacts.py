@@ -1,22 +1,20 @@
-"""Every file that passes between tasks, with what it holds and the task that makes it."""
+"""Every file that passes between tasks, with what it holds."""
 
 import os
-from typing import Any, ClassVar, Generic, TypedDict, TypeVar
+from typing import Any, Generic, TypedDict, TypeVar
 
-from ..schema.changes import Check, Diff, History, NamedHistory, Releases
+from ..schema.changes import Diff, History, NamedHistory, Releases
 from ..schema.records import (
     SPLITS,
     Baseline,
     Builds,
     Calendar,
-    Edits,
     EngineFacts,
     Game,
     Proposal,
     Reasons,
     Recipe,
     RecipeFile,
-    Reference,
     Registry,
     Suggestion,
     Value,
@@ -26,19 +24,15 @@ from ..schema.stories import GameStory
 from .session import Session
 
 T = TypeVar("T")
-REFERENCES = ("base", "against", "baseline")  # the settings that name a state to compare with
 
 
 class Artifact(Generic[T]):
     """A file in the cache. `T` is what it holds: bytes to `read`, else JSON to `load`."""
 
-    every: ClassVar[list["Artifact[Any]"]] = []
-
-    def __init__(self, name: str, made_by: str) -> None:
-        self.name, self.made_by = name, made_by
+    def __init__(self, name: str) -> None:
+        self.name = name
         self.is_report = name.startswith("reports/")
         self._relative = os.path.normpath(name if self.is_report else f"_steps/{name}")
-        Artifact.every.append(self)
 
     @property
     def path(self) -> str:
@@ -46,7 +40,7 @@ class Artifact(Generic[T]):
 
 
 def paths(*artifacts: Artifact[Any]) -> list[str]:
-    """For a task's `file_dep` or `targets`."""
+    """For a task's `targets`."""
     return [artifact.path for artifact in artifacts]
 
 
@@ -60,39 +54,36 @@ class StoredBaseline(TypedDict):
     problems: list[list[Value]]
 
 
-EXAMPLE_SNAPSHOT = Artifact[bytes]("example/analyses.json", "_example")
-ANALYSED = Artifact[bytes]("analysed.json", "_analyse")
-FROZEN = Artifact[bytes]("frozen.json", "freeze")
-GAMES = Artifact[dict[str, Game]]("games.json", "freeze")
-FROM_APP = Artifact[bool]("from-app.json", "freeze")
-RECIPE_FILES = Artifact[dict[str, RecipeFile]]("recipe-files.json", "catalog")
-RECIPES = Artifact[dict[str, Recipe]]("recipes.json", "catalog")
-REGISTRY = Artifact[Registry]("registry.json", "_registry")
-ENGINE_FACTS = Artifact[EngineFacts]("engine.json", "_registry")
-SUGGESTIONS = Artifact[dict[str, Suggestion]]("suggestions.json", "suggest")
-REASONS = Artifact[dict[str, Reasons]]("reasons.json", "suggest")
-PICKED = Artifact[list[str]]("picked.json", "suggest")
-INTRO_DATES = Artifact[IntroDates]("intro-dates.json", "intro-dates")
-CALENDAR = Artifact[Calendar]("calendar.json", "_calendar")
-DATASET = Artifact[DatasetInfo]("dataset.json", "score")
-SCORED = {split: Artifact[list[ScoredGame]](f"scored-{split}.json", "score") for split in ("dev", "holdout")}
-SUMMARY = {split: Artifact[Summary](f"summary-{split}.json", f"eval:{split}") for split in SPLITS}
-PROPOSALS = Artifact[dict[str, Proposal]]("proposals.json", "_fit-candidates")
-WARNINGS = Artifact[dict[str, dict[str, list[str]]]]("warnings.json", "_fit-warnings")
-BASELINE = Artifact[StoredBaseline]("baseline.json", "_baseline")
-BASELINE_SPLITS = Artifact[dict[str, str]]("baseline-splits.json", "_baseline")
-BUILDS = Artifact[Builds]("builds.json", "_builds")
-REFERENCE = {name: Artifact[Reference](f"reference-{name}.json", f"_reference:{name}") for name in REFERENCES}
-EDITS = {name: Artifact[Edits](f"edits-{name}.json", f"_edits:{name}") for name in REFERENCES}
-CHECK = {name: Artifact[Check](f"check-{name}.json", f"_check:{name}") for name in ("against", "baseline")}
-STORIES = Artifact[list[GameStory]]("stories.json", "_stories")
-NAMED_HISTORY = Artifact[NamedHistory]("named-history.json", "_named-history")
-RELEASES = Artifact[dict[str, Releases]]("releases.json", "_releases")
+EXAMPLE_SNAPSHOT = Artifact[bytes]("example/analyses.json")
+ANALYSED = Artifact[bytes]("analysed.json")
+FROZEN = Artifact[bytes]("frozen.json")
+GAMES = Artifact[dict[str, Game]]("games.json")
+FROM_APP = Artifact[bool]("from-app.json")
+RECIPE_FILES = Artifact[dict[str, RecipeFile]]("recipe-files.json")
+RECIPES = Artifact[dict[str, Recipe]]("recipes.json")
+REGISTRY = Artifact[Registry]("registry.json")
+ENGINE_FACTS = Artifact[EngineFacts]("engine.json")
+SUGGESTIONS = Artifact[dict[str, Suggestion]]("suggestions.json")
+REASONS = Artifact[dict[str, Reasons]]("reasons.json")
+PICKED = Artifact[list[str]]("picked.json")
+INTRO_DATES = Artifact[IntroDates]("intro-dates.json")
+CALENDAR = Artifact[Calendar]("calendar.json")
+DATASET = Artifact[DatasetInfo]("dataset.json")
+SCORED = {split: Artifact[list[ScoredGame]](f"scored-{split}.json") for split in ("dev", "holdout")}
+SUMMARY = {split: Artifact[Summary](f"summary-{split}.json") for split in SPLITS}
+PROPOSALS = Artifact[dict[str, Proposal]]("proposals.json")
+WARNINGS = Artifact[dict[str, dict[str, list[str]]]]("warnings.json")
+BASELINE = Artifact[StoredBaseline]("baseline.json")
+BASELINE_SPLITS = Artifact[dict[str, str]]("baseline-splits.json")
+BUILDS = Artifact[Builds]("builds.json")
+STORIES = Artifact[list[GameStory]]("stories.json")
+NAMED_HISTORY = Artifact[NamedHistory]("named-history.json")
+RELEASES = Artifact[dict[str, Releases]]("releases.json")
 
-EVAL = {split: Artifact[Evaluation](f"reports/eval-{split}.json", f"eval:{split}") for split in SPLITS}
-FIT = Artifact[FitReport]("reports/fit-report.json", "_fit-report")
-FIT_MARKDOWN = Artifact[bytes]("reports/fit-report.md", "_fit-report")
-DIFF = Artifact[Diff]("reports/diff.json", "_diff")
-DIFF_MARKDOWN = Artifact[bytes]("reports/diff.md", "_diff")
-HISTORY = Artifact[History]("reports/history.json", "_history")
-PAGE = Artifact[bytes]("reports/index.html", "_page")
+EVAL = {split: Artifact[Evaluation](f"reports/eval-{split}.json") for split in SPLITS}
+FIT = Artifact[FitReport]("reports/fit-report.json")
+FIT_MARKDOWN = Artifact[bytes]("reports/fit-report.md")
+DIFF = Artifact[Diff]("reports/diff.json")
+DIFF_MARKDOWN = Artifact[bytes]("reports/diff.md")
+HISTORY = Artifact[History]("reports/history.json")
+PAGE = Artifact[bytes]("reports/index.html")

@@ -19,16 +19,19 @@ def receipt(steps: Path, report: Path) -> Path:
 
 def remove(targets: Iterable[str], folders: Iterable[str], dry_run: bool = False) -> list[str]:
     """Delete these targets, and these folders below `_steps`. Returns the targets that were there."""
-    steps, removed = Session.current.settings.steps, []
+    steps = Session.current.settings.steps
     lock(steps)
+    removed = []
     for path in map(Path, targets):
         if path.is_file() and (path.is_relative_to(steps) or receipt(steps, path).exists()):
             removed.append(shown(path))
-            with writing(path):
-                for file in () if dry_run else (path, receipt(steps, path)):
-                    file.unlink(missing_ok=True)
-    for folder in () if dry_run else folders:
-        remove_tree(steps / folder)
+            if not dry_run:
+                with writing(path):
+                    path.unlink(missing_ok=True)
+                    receipt(steps, path).unlink(missing_ok=True)
+    if not dry_run:
+        for folder in folders:
+            remove_tree(steps / folder)
     return removed
 
 

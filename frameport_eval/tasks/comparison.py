@@ -7,65 +7,75 @@ from typing import TYPE_CHECKING
 from ..schema.changes import Check
 from ..schema.errors import Problem, nearest
 from ..schema.records import Baseline, Calendar
+from ..schema.sides import Side
 from . import artifacts as a
-from .analyses import frozen_analyses
+from . import facts
+from .analyses import ANALYSES, frozen_analyses
 from .artifacts import paths
-from .builds import texts_by_package
-from .declare import ENGINE, TaskDict, action, uses
-from .facts import BASE, GIT_STATE, HEAD, TODAY
+from .builds import TODAYS_CATALOG, todays_catalog
+from .checkout import ENGINE
+from .declare import TaskDict, action, uses
+from .facts import HEAD, TODAY
 from .job import Job
-from .recipes import recipe_files
-from .references import references
-from .scores import INPUTS, inputs, scored_games
-from .session import Session
+from .needs import Needs, needs
+from .past_rules import PAST_CALENDARS, PastCalendars
+from .references import BASE, BASELINE, Reference, references
+from .scores import SCORE_INPUTS, SCORED_GAMES, score_inputs, scored_games
 
 if TYPE_CHECKING:
     from ..scoring.comparison import Comparison
 
-_COMPARING = ("checkout", "runtime_only", "allow", GIT_STATE, TODAY)
+RECORD = needs(SCORE_INPUTS, SCORED_GAMES["all"], a.BUILDS, TODAYS_CATALOG)  # of `record_today`
 
 
-def state_files() -> list[str]:
-    """The `file_dep` of a task that calls `record_today`."""
-    return paths(*INPUTS, *a.SCORED.values(), a.BUILDS, a.RECIPE_FILES) + recipe_files()
-
-
-def _compared_files(name: str) -> list[str]:
-    return paths(*INPUTS, *a.SCORED.values(), a.BUILDS, a.INTRO_DATES, a.REFERENCE[name], a.EDITS[name])
+def _comparing(reference: Reference) -> Needs:
+    """What `compare` needs."""
+    return needs(
+        SCORE_INPUTS, SCORED_GAMES["all"], a.BUILDS, PAST_CALENDARS, reference.side, reference.replay, "allow", TODAY
+    )
 
 
 def task__diff() -> TaskDict:
     """write reports/diff.md and .json"""
     return {
         "actions": [action(write_diff)],
-        "file_dep": _compared_files("base") + paths(a.RELEASES, a.FROZEN) + Session.current.source_files,
         "targets": paths(a.DIFF, a.DIFF_MARKDOWN),
-        **uses(*ENGINE, *_COMPARING, "example", "split", BASE, HEAD),
+        **uses(_comparing(BASE), a.RELEASES, ANALYSES, ENGINE, "example", "split", facts.BASE, HEAD),
     }
 
 
 def task_checks() -> Iterator[TaskDict]:
-    for name in (name for name in references() if name in a.CHECK):
+    for reference in references():
+        if reference is BASE:
+            continue
         yield {
-            "basename": f"_check:{name}",
+            "basename": f"_check:{reference.setting}",
             "doc": "find what is worse",
-            "actions": [action(partial(check, name))],
-            "file_dep": _compared_files(name) + (paths(a.BASELINE) + state_files() if name == "baseline" else []),
-            "targets": paths(a.CHECK[name]),
-            **uses(*_COMPARING, "catalog"),
+            "actions": [action(partial(check, reference))],
+            "targets": paths(reference.verdict),
+            **uses(_comparing(reference), needs(a.BASELINE, RECORD) if reference is BASELINE else needs()),
         }
 
 
-def compare(job: Job, name: str) -> "Comparison":
+def compare(job: Job, reference: Reference) -> "Comparison":
     from ..scoring import comparison
     from ..scoring.builds import FLAGS
-    from .past_rules import PastCalendars
 
-    reference, new = job.load(a.REFERENCE[name]), inputs(job)
-    registry = reference["rules"]["registry"]
+    job.require(_comparing(reference))
+    earlier, new, replay = job.load(reference.side), score_inputs(job), job.load(reference.replay)
+    registry = earlier["rules"]["registry"]
     uncommitted = [patch for patch in new.calendar["uncommitted"] if patch in registry]
     calendar = Calendar(dates=PastCalendars(job).of(registry)["dates"], uncommitted=uncommitted)
-    found = comparison.compare(reference, calendar, new, scored_games(job), job.load(a.BUILDS), job.load(a.EDITS[name]))
+    later = Side(
+        rules=new.rules,
+        games=job.load(a.GAMES),
+        calendar=new.calendar,
+        catalog={"recipes": job.load(a.RECIPES), "texts": {}, "unreadable": [], "abridged": False},
+        builds=job.load(a.BUILDS),
+        analyser=replay["analyser"],
+        replay=replay,
+    )
+    found = comparison.compare({**earlier, "calendar": calendar}, later, new.runtime_only, scored_games(job))
     known = {*registry, *new.rules["registry"], *new.games, *new.recipes, *found.old.recipes, *FLAGS}
     for word in job.settings.allow:
         if word not in known:
@@ -79,16 +89,16 @@ def write_diff(job: Job) -> None:
     from ..render import markdown
     from ..scoring import diff
 
-    comparison, reference, settings = compare(job, "base"), job.load(a.REFERENCE["base"]), job.settings
+    comparison, reference, settings = compare(job, BASE), job.load(BASE.side)["catalog"], job.settings
     context = diff.Context(
         split=settings.split,
-        base=job.fact(BASE),
+        base=job.fact(facts.BASE),
         head=job.fact(HEAD),
         example=settings.example,
         today=job.fact(TODAY),
         allow=settings.allow,
-        catalog_compared=reference["recipes"] is not None,
-        unreadable=reference["unreadable"],
+        catalog_compared=reference is not None,
+        unreadable=reference["unreadable"] if reference else [],
         by_name=_fixed_by_name(job, comparison),
         releases=job.load(a.RELEASES),
     )
@@ -112,18 +122,22 @@ def _fixed_by_name(job: Job, comparison: "Comparison") -> dict[str, list[str]]:
 
 
 def record_today(job: Job) -> Baseline:
-    """What `accept` writes. For a task that declares `state_files`, and the settings catalog and runtime_only."""
+    """What `accept` writes."""
     from ..scoring import gate
 
-    texts = {package: text.encode("latin-1").decode() for package, text in texts_by_package(job, prose=False).items()}
-    return gate.record(scored_games(job), inputs(job), job.load(a.BUILDS)["games"], texts)
+    job.require(RECORD)
+    texts = {
+        package: text.encode("latin-1").decode()
+        for package, text in todays_catalog(job, abridged=True)["texts"].items()
+    }
+    return gate.record(scored_games(job), score_inputs(job), job.load(a.BUILDS)["games"], texts)
 
 
-def check(name: str, job: Job) -> None:
+def check(reference: Reference, job: Job) -> None:
     from ..scoring import gate, gate_v1
 
-    allow, today, comparison = job.settings.allow, job.fact(TODAY), compare(job, name)
-    baseline = job.load(a.BASELINE)["baseline"] if name == "baseline" else None
+    allow, today, comparison = job.settings.allow, job.fact(TODAY), compare(job, reference)
+    baseline = job.load(a.BASELINE)["baseline"] if reference is BASELINE else None
     found: Check
     if not baseline:  # with no baseline to read, that leaves the crashes, for `accept` to list
         found = gate.check(comparison, allow, today)
@@ -131,4 +145,4 @@ def check(name: str, job: Job) -> None:
         found = gate_v1.check(baseline, scored_games(job), comparison.new, job.load(a.BUILDS), allow)
     else:
         found = gate.check_baseline(comparison, allow, today, baseline, record_today(job))
-    job.save(a.CHECK[name], found)
+    job.save(reference.verdict, found)

@@ -14,6 +14,7 @@ from ..settings.options import Settings
 from ..system.files import as_json, read_sealed, write_sealed
 from . import artifacts as a
 from .artifacts import paths
+from .checkout import CHECKOUT, SOURCE_FILES
 from .declare import TaskDict, action, uses
 from .facts import GIT_STATE
 from .job import Job
@@ -42,12 +43,12 @@ _FILE = Fact("the place of the intro dates", lambda session: dates_file(session.
 def task_intro_dates() -> TaskDict:
     """look up when each patch was introduced"""
     file = dates_file(Session.current.settings)
+    stored = [file] if file else []
     return {
         "basename": "intro-dates",
         "actions": [action(look_up_dates)],
-        "file_dep": paths(a.REGISTRY, a.FROM_APP) + ([str(file)] if file else []),
         "targets": paths(a.INTRO_DATES),
-        **uses("checkout", GIT_STATE, _FILE, after=["_crosscheck", "suggest"]),
+        **uses(a.REGISTRY, a.FROM_APP, *stored, CHECKOUT, GIT_STATE, _FILE, after=["_crosscheck", "suggest"]),
     }
 
 
@@ -55,9 +56,8 @@ def task__calendar() -> TaskDict:
     """find the patches that are in no commit yet"""
     return {
         "actions": [action(make_calendar)],
-        "file_dep": paths(a.REGISTRY, a.INTRO_DATES) + Session.current.source_files,
         "targets": paths(a.CALENDAR),
-        **uses("checkout"),
+        **uses(a.REGISTRY, a.INTRO_DATES, SOURCE_FILES, CHECKOUT),
     }
 
 
@@ -115,7 +115,8 @@ def make_calendar(job: Job) -> None:
     uncommitted = set()
     for patch in known["absent"]:
         folder, name = intro_dates.search_for(patch)
-        sources = (job.read_file(path, 64) for path in job.inputs if Path(path).is_relative_to(checkout / folder))
+        searched = (path for path in job.paths(SOURCE_FILES) if Path(path).is_relative_to(checkout / folder))
+        sources = (job.read_file(path, 64) for path in searched)
         if any(isinstance(data, bytes) and b'"%s"' % name in data for data in sources):
             uncommitted.add(patch)
     dates = {patch: known["dates"][patch] for patch in sorted(job.load(a.REGISTRY))}

@@ -17,7 +17,9 @@ if TYPE_CHECKING:
 
 
 def _refs(settings: Settings) -> Iterator[tuple[str, str]]:
-    for path in [] if settings.built_in else repository.ref_files(settings.checkout):
+    if settings.built_in:
+        return
+    for path in repository.ref_files(settings.checkout):
         yield "visible" if os.path.isdir(path) else "content", path
 
 
@@ -44,14 +46,16 @@ def _commit(session: Session, revision: str) -> Commit:
 
 def _past(session: Session) -> revisions.Past:
     """Looked up on every run, as `since` may name a branch."""
-    state, settings = session.fact(GIT_STATE), session.settings
+    state = session.fact(GIT_STATE)
+    settings = session.settings
     if state.unavailable or not settings.points:
         return revisions.Past([], [])
     return revisions.past(settings.checkout, state.head, settings.since)
 
 
 def _head(session: Session) -> Head | None:
-    state, settings = session.fact(GIT_STATE), session.settings
+    state = session.fact(GIT_STATE)
+    settings = session.settings
     return None if state.unavailable else revisions.head(settings.checkout, state, settings.catalog)
 
 

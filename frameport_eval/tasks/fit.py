@@ -2,12 +2,12 @@
 
 from ..schema.records import Rules
 from . import artifacts as a
-from .analyses import frozen_analyses
+from .analyses import ANALYSES, frozen_analyses
 from .artifacts import paths
-from .declare import ENGINE, TaskDict, action, uses
+from .checkout import ENGINE
+from .declare import TaskDict, action, uses
 from .job import Job
-from .scores import INPUTS, inputs
-from .session import Session
+from .scores import SCORE_INPUTS, score_inputs
 
 
 def task_fit_candidates() -> TaskDict:
@@ -15,9 +15,8 @@ def task_fit_candidates() -> TaskDict:
     return {
         "basename": "_fit-candidates",
         "actions": [action(propose)],
-        "file_dep": paths(a.RECIPES, a.REGISTRY, a.SUGGESTIONS, a.REASONS),
         "targets": paths(a.PROPOSALS),
-        **uses(after=["_crosscheck", "_overlap"]),
+        **uses(a.RECIPES, a.REGISTRY, a.SUGGESTIONS, a.REASONS, after=["_crosscheck", "_overlap"]),
     }
 
 
@@ -26,9 +25,8 @@ def task_fit_warnings() -> TaskDict:
     return {
         "basename": "_fit-warnings",
         "actions": [action(ask_warnings)],
-        "file_dep": paths(a.PROPOSALS, a.FROZEN) + Session.current.source_files,
         "targets": paths(a.WARNINGS),
-        **uses(*ENGINE),
+        **uses(a.PROPOSALS, ANALYSES, ENGINE),
     }
 
 
@@ -37,9 +35,8 @@ def task_write_fit_report() -> TaskDict:
     return {
         "basename": "_fit-report",
         "actions": [action(write_report)],
-        "file_dep": paths(*INPUTS, a.REASONS, a.PROPOSALS, a.WARNINGS),
         "targets": paths(a.FIT, a.FIT_MARKDOWN),
-        **uses("runtime_only", "example"),
+        **uses(SCORE_INPUTS, a.REASONS, a.PROPOSALS, a.WARNINGS, "example"),
     }
 
 
@@ -63,6 +60,6 @@ def write_report(job: Job) -> None:
     from ..scoring.fit import fit_report
 
     proposals, warnings = job.load(a.PROPOSALS), job.load(a.WARNINGS)
-    report = fit_report(inputs(job), job.load(a.REASONS), proposals, warnings, job.settings.example)
+    report = fit_report(score_inputs(job), job.load(a.REASONS), proposals, warnings, job.settings.example)
     job.save(a.FIT, report)
     job.save(a.FIT_MARKDOWN, markdown.render(fit.document(report)).encode())

@@ -9,25 +9,27 @@ from ..schema.results import Verdict
 from ..scoring.evaluation import Inputs
 from . import artifacts as a
 from .artifacts import paths
-from .declare import ENGINE, TaskDict, action, uses
-from .facts import GIT_STATE, PAST, UNVERSIONED
+from .declare import TaskDict, action, uses
+from .facts import PAST
 from .job import Job
-from .scores import INPUTS, inputs
+from .needs import needs
+from .past_code import PastCode
+from .past_rules import PAST_CALENDARS, PAST_RULES, PastCalendars, PastRules
+from .scores import SCORE_INPUTS, score_inputs
 
 if TYPE_CHECKING:
     from ..scoring.history import Bisection
 
 T = TypeVar("T")
-_USES = (*ENGINE, "runtime_only", "example", "points", "split", GIT_STATE, PAST, UNVERSIONED)
+_SAMPLING = needs(PAST_RULES, PAST_CALENDARS, a.GAMES, a.RECIPES, "runtime_only", "points", PAST)  # of `_sampled`
 
 
 def task__history() -> TaskDict:
     """write reports/history.json"""
     return {
         "actions": [action(score_history)],
-        "file_dep": paths(a.FROZEN, a.GAMES, a.RECIPES, a.INTRO_DATES),
         "targets": paths(a.HISTORY),
-        **uses(*_USES, remembers=["revisions"]),
+        **uses(_SAMPLING, "example", "split", remembers=["revisions"]),
     }
 
 
@@ -36,18 +38,16 @@ def task_named_history() -> TaskDict:
     return {
         "basename": "_named-history",
         "actions": [action(trace_name)],
-        "file_dep": paths(*INPUTS, a.FROZEN, a.INTRO_DATES),
         "targets": paths(a.NAMED_HISTORY),
-        **uses(*_USES, "name", after=["_overlap"], remembers=["revisions"]),
+        **uses(SCORE_INPUTS, _SAMPLING, "split", "name", after=["_overlap"], remembers=["revisions"]),
     }
 
 
 def _sampled(job: Job, measure: Callable[[Commit, Inputs], T]) -> tuple["Bisection[T]", list[int]]:
     """The line of commits with its samples measured, and the samples' indexes."""
     from ..scoring import history
-    from .past_code import PastCode
-    from .past_rules import PastCalendars, PastRules
 
+    job.require(_SAMPLING)
     games, recipes, past = job.load(a.GAMES), job.load(a.RECIPES), job.fact(PAST)
     past_rules, calendars = PastRules(job, PastCode(job)), PastCalendars(job)
 
@@ -92,7 +92,7 @@ def trace_name(job: Job) -> None:
     from ..scoring.explain import find
     from ..scoring.split import assign, hidden, within
 
-    today, split = inputs(job), job.settings.split
+    today, split = score_inputs(job), job.settings.split
     splits = assign(today.games, today.recipes)
     kind, name = find(job.settings.name, today, hidden(split, splits))
     if kind == "game" and name not in splits:

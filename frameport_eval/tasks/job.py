@@ -18,8 +18,9 @@ from ..schema.errors import EvalError, Problem, error
 from ..settings.options import Settings
 from ..system.files import digest, publish, stage, write
 from .artifacts import Artifact, T
+from .checkout import ENGINE, LAUNCH
 from .cleaning import receipt
-from .facts import INTERPRETER
+from .needs import Files, Needs
 from .session import Fact, Role, Session
 
 if TYPE_CHECKING:
@@ -36,7 +37,9 @@ class UndeclaredError(Exception):
 
 class _DeclaredSettings:
     def __init__(self, task: str, settings: Settings, names: Collection[str]) -> None:
-        self._task, self._settings, self._names = task, settings, names
+        self._task = task
+        self._settings = settings
+        self._names = names
 
     def __getattr__(self, name: str) -> Any:
         if name not in self._names and name not in _ALWAYS:
@@ -45,10 +48,13 @@ class _DeclaredSettings:
 
 
 class Job:
-    def __init__(self, session: Session, task: Task, settings: Collection[str], facts: Collection[Fact]) -> None:
-        self._session, self._task, self._facts, self._files = session, task, facts, session.run.files
+    def __init__(self, session: Session, task: Task, declared: Needs) -> None:
+        self._session = session
+        self._task = task
+        self._declared = declared
+        self._files = session.run.files
         self._lock = threading.Lock()
-        self.settings = cast(Settings, _DeclaredSettings(task.name, session.settings, settings))
+        self.settings = cast(Settings, _DeclaredSettings(task.name, session.settings, declared.settings))
         self.problems: list[Problem] = []  # shown on every run, until the task runs again
         self.reads: Reads = {}  # the inputs that only running the checkout's code could reveal
         self.transient = False  # the same inputs could give a better result next time
@@ -58,17 +64,21 @@ class Job:
         return self._session.tool
 
     @property
-    def inputs(self) -> list[str]:
-        """The task's `file_dep`, sorted."""
-        return sorted(self._task.file_dep)
-
-    @property
     def earlier_problems(self) -> list[Problem]:
         """What the tasks before this one found in the inputs."""
         return self._session.problems()
 
+    def require(self, needed: Needs) -> None:
+        """A helper's first step: raise unless the task has declared all that the helper needs."""
+        lacking = self._declared.lacks(needed)
+        self._require(not lacking, lacking)
+
+    def paths(self, files: Files) -> list[str]:
+        self._require(files in self._declared.files, files.name)
+        return sorted(files.paths(self._session))
+
     def fact(self, fact: Fact) -> Any:
-        self._require(fact in self._facts, fact.name)
+        self._require(fact in self._declared.facts, fact.name)
         return self._session.fact(fact)
 
     def digest(self, path: str | Path) -> str:
@@ -108,15 +118,19 @@ class Job:
         """Equal bytes are not written again, which is what stops a rerun from spreading."""
         self._require(artifact.path in self._task.targets, artifact.name)
         path = Path(artifact.path)
+        layout = _REPORT if artifact.is_report else None
         try:
-            data = value if isinstance(value, bytes) else orjson.dumps(value, option=_REPORT * artifact.is_report)
+            data = value if isinstance(value, bytes) else orjson.dumps(value, option=layout)
         except orjson.JSONEncodeError as failure:
             cause = f"an input holds a value that JSON cannot ({failure})"
             raise error(cause, "look for it in the last edit", path) from None
         if artifact.is_report:
             write(receipt(self.settings.steps, path), b"")
         if digest(data) != self._files.digest(artifact.path):
-            self._session.run.reports.hold(path, data) if artifact.is_report else publish(stage(path, data), path)
+            if artifact.is_report:
+                self._session.run.reports.hold(path, data)
+            else:
+                publish(stage(path, data), path)
             self._files.update(artifact.path, data)
         self._session.loaded.pop(artifact.name, None)
         if not artifact.is_report:  # a report's keys are sorted on the way, so its readers must get it from its bytes
@@ -140,8 +154,8 @@ class Job:
             for path in [path for path in seen if Path(path).is_relative_to(folder)]:
                 del seen[path]
         for parent, _, names in os.walk(folder):
-            looks = [("listing", parent), *(("content", os.path.join(parent, name)) for name in names)]
-            for kind, path in looks:
+            probes = [("listing", parent), *(("content", os.path.join(parent, name)) for name in names)]
+            for kind, path in probes:
                 self.reads.setdefault(kind, {})[path] = observer.see(kind, path)
 
     def scratch(self, name: str) -> Path:
@@ -149,7 +163,7 @@ class Job:
 
     def launch(self, checkout: Path, home: Path) -> "Launch":
         """How to start a worker of the action's own. Pass what it reads to `depend_on`."""
-        self.fact(INTERPRETER)
+        self.require(LAUNCH)
         return self._session.launch(checkout, home)
 
     @contextmanager
@@ -157,8 +171,7 @@ class Job:
         """The working tree's code. Whatever it turns out to read becomes an input."""
         from ..engine.client import WorkerLostError
 
-        self.fact(INTERPRETER)
-        self._require(self._task.file_dep.issuperset(self._session.source_files), f"{self.settings.checkout}/src")
+        self.require(ENGINE)
         worker = self._session.worker(role)
         try:
             yield worker

@@ -5,20 +5,17 @@ import os
 from ..inputs import crosscheck
 from ..schema.errors import Problem, has_errors
 from . import artifacts as a
-from .artifacts import paths
-from .declare import ENGINE, TaskDict, action, uses
+from .checkout import ENGINE
+from .declare import TaskDict, action, uses
 from .job import Job
-from .recipes import STRAYS, is_own_catalog, recipe_files, recipe_texts
-from .session import Session
+from .recipes import RECIPE_PATHS, RECIPE_TEXTS, STRAYS, is_own_catalog, recipe_texts
 
 
 def task__lint() -> TaskDict:
     """try each recipe on FramePort's own loader and merge"""
-    results = paths(a.RECIPE_FILES, a.REGISTRY, a.ENGINE_FACTS)
     return {
         "actions": [action(try_recipes)],
-        "file_dep": results + recipe_files() + Session.current.source_files,
-        **uses(*ENGINE, "catalog", STRAYS, despite_errors=True),
+        **uses(a.RECIPE_FILES, a.REGISTRY, a.ENGINE_FACTS, RECIPE_TEXTS, ENGINE, STRAYS, despite_errors=True),
     }
 
 
@@ -28,7 +25,7 @@ def try_recipes(job: Job) -> None:
 
     folder, files, registry = job.settings.catalog, job.load(a.RECIPE_FILES), job.load(a.REGISTRY)
     texts = recipe_texts(job)
-    listed = sum(os.path.dirname(path) == str(folder) and path.endswith(".yaml") for path in job.inputs)
+    listed = sum(path.endswith(".yaml") for path in job.paths(RECIPE_PATHS))
     # A file that we refuse, such as a pipe or a huge one, could hang FramePort's loader.
     own_catalog = is_own_catalog(job.settings) and listed == sum(bool(file["recipe"]) for file in files.values())
     own_catalog &= not has_errors(job.fact(STRAYS))

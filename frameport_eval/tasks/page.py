@@ -6,16 +6,16 @@ from .artifacts import paths
 from .declare import TaskDict, action, uses
 from .facts import HEAD
 from .job import Job
+from .needs import needs
 
 
 def task__page() -> TaskDict:
     """write reports/index.html"""
-    results = paths(a.STORIES, a.PICKED, a.DATASET, a.RECIPE_FILES, a.FIT, a.HISTORY)
+    results = needs(a.STORIES, a.PICKED, a.DATASET, a.RECIPE_FILES, a.FIT, a.HISTORY)
     return {
         "actions": [action(draw_page)],
-        "file_dep": results + paths(*a.SUMMARY.values()),
         "targets": paths(a.PAGE),
-        **uses("split", HEAD),
+        **uses(results, *a.SUMMARY.values(), "split", HEAD),
     }
 
 

@@ -11,9 +11,12 @@ from ..engine.client import EngineError, Worker, WorkerLostError
 from ..engine.reads import remap_paths
 from ..engine.worker.probes import Reads
 from ..inputs.export import Export, Tree
+from .checkout import LAUNCH
 from .facts import GIT_STATE, UNVERSIONED
 from .job import Job
+from .needs import needs
 
+PAST_CODE = needs(LAUNCH, GIT_STATE, UNVERSIONED)
 T = TypeVar("T")
 Looks = list[tuple[str, bool]]  # paths of a commit, and for each whether it was listed as a folder
 
@@ -34,10 +37,12 @@ class Answer(NamedTuple, Generic[T]):
 
 
 class PastCode:
-    """For a task that uses `ENGINE`, `GIT_STATE` and `UNVERSIONED`. Several threads may share it."""
+    """Several threads may share it."""
 
     def __init__(self, job: Job) -> None:
-        self._job, self.state = job, job.fact(GIT_STATE)
+        job.require(PAST_CODE)
+        self._job = job
+        self.state = job.fact(GIT_STATE)
         self._idle: queue.LifoQueue[Export] = queue.LifoQueue()
         for lane in reversed(range(job.settings.jobs)):  # the same paths in every run, so that bytecode is reused
             self._idle.put(Export(self.state, job.scratch(f"past-{lane}")))

@@ -1,11 +1,8 @@
 """What the rules of past commits suggest for today's analyses. `diff`, `check` and `history` share these."""
 
 import json
-import os
-import threading
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
-from pathlib import Path
+from typing import Any
 
 import orjson
 
@@ -17,29 +14,34 @@ from ..inputs.dates import is_iso
 from ..inputs.export import Tree
 from ..schema.records import Calendar, Commit, Registry, Rules
 from ..system import console
-from ..system.files import digest, keep_newest, read_sealed, write_sealed
+from ..system.files import digest
+from ..system.store import ItemStore
 from . import artifacts as a
+from .analyses import ANALYSES
+from .checkout import CHECKOUT
 from .facts import GIT_STATE, INTERPRETER
 from .job import Job
-from .past_code import Looks, PastCode
+from .needs import needs
+from .past_code import PAST_CODE, PastCode
 
 KEPT = 128  # revisions, the most recently used
-KEPT_PATTERNS = 64
+PAST_RULES = needs(PAST_CODE, ANALYSES)
+PAST_CALENDARS = needs(CHECKOUT, GIT_STATE, a.INTRO_DATES)
 
 
 class PastRules:
-    """For a task that can use `PastCode` and reads the frozen analyses.
+    """An answer is remembered under what the rules read of their commit.
 
-    An answer is remembered under what the rules read of their commit. So any commit that agrees on those files
-    shares it, and an edit to the app's screens costs no run.
+    So any commit that agrees on those files shares it, and an edit to the app's screens costs no run.
     """
 
     def __init__(self, job: Job, code: PastCode) -> None:
-        self._job, self._code, self._frozen = job, code, job.read(a.FROZEN)
-        self._key = f"{job.tool} {job.fact(INTERPRETER)} {digest(self._frozen)}"
-        self._folder = job.settings.steps / "revisions"
-        self._patterns: list[Looks] = json.loads(read_sealed(self._folder / "patterns", self._key) or "[]")
-        self._lock = threading.Lock()
+        job.require(PAST_RULES)
+        self._job = job
+        self._code = code
+        self._frozen = job.read(a.FROZEN)
+        self._key = digest(self._frozen)
+        self._store = ItemStore(job.settings.steps / "revisions", f"{job.tool} {job.fact(INTERPRETER)}")
 
     def each(self, commits: Sequence[Commit]) -> Iterator[tuple[Commit, Rules | str]]:
         """In any order, and one at a time, since each is large. A revision that cannot run gives the reason."""
@@ -53,22 +55,19 @@ class PastRules:
             for commit, found in in_parallel(self._run, stale, self._job.settings.jobs):
                 yield commit, found if isinstance(found, str) else orjson.loads(found)
                 advance()
-        keep_newest(self._folder / "rules", max(KEPT, 2 * len(commits)))
-
-    def _place(self, tree: Tree, looks: Looks) -> tuple[Path, str]:
-        name = digest(ascii([(path, tree.see(path, as_folder)) for path, as_folder in looks]).encode())
-        return self._folder / "rules" / name, f"{self._key} {name}"
+        self._store.prune(max(KEPT, 2 * len(commits)))
 
     def _recall(self, tree: Tree) -> bytes | None:
-        for looks in list(self._patterns):
-            if stored := read_sealed(*(place := self._place(tree, looks))):
-                reads, _, found = stored.partition(b"\n")
-                if self._job.reads_unchanged(outside := json.loads(reads)):
-                    self._job.depend_on(outside)
-                    with suppress(OSError):
-                        os.utime(place[0])
-                    return found
-        return None
+        def holds(condition: Any) -> bool:
+            inside, outside = condition
+            same = all(tree.see(path, as_folder) == then for path, as_folder, then in inside)
+            return same and self._job.reads_unchanged(outside)
+
+        if not (stored := self._store.recall(self._key, holds)):
+            return None
+        (_, outside), found = stored
+        self._job.depend_on(outside)
+        return found
 
     def _run(self, commit: Commit) -> tuple[Commit, bytes | str]:
         def question(worker: Worker) -> Rules:
@@ -83,11 +82,9 @@ class PastRules:
             answer = self._code.ask(export, question)
             if answer.value is None:
                 return commit, answer.failure
-            stored, looks = orjson.dumps(answer.value), json.loads(json.dumps(answer.inside(export)))
-        with self._lock:
-            write_sealed(*self._place(tree, looks), json.dumps(answer.outside).encode() + b"\n" + stored)
-            self._patterns = [looks, *(other for other in self._patterns if other != looks)][:KEPT_PATTERNS]
-            write_sealed(self._folder / "patterns", self._key, json.dumps(self._patterns).encode())
+            inside = [(path, as_folder, tree.see(path, as_folder)) for path, as_folder in answer.inside(export)]
+        stored = orjson.dumps(answer.value)
+        self._store.keep(self._key, (inside, answer.outside), stored)
         return commit, stored
 
 
@@ -95,6 +92,7 @@ class PastCalendars:
     """Today's dates, so that only the rules vary, with those of any patch that has since been deleted."""
 
     def __init__(self, job: Job) -> None:
+        job.require(PAST_CALENDARS)
         self._job = job
         self._dates: Mapping[str, str | None] = job.load(a.INTRO_DATES)["dates"]
 

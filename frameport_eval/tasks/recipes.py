@@ -1,6 +1,5 @@
 """The catalog: each recipe read and checked, then set beside the engine and the analyses."""
 
-import os
 from pathlib import Path
 
 from ..inputs import catalog, crosscheck, revisions
@@ -10,9 +9,11 @@ from ..settings.options import Settings
 from ..settings.project import GAMES, RECIPE_MEGABYTES
 from . import artifacts as a
 from .artifacts import paths
+from .checkout import CHECKOUT
 from .declare import TaskDict, action, uses
 from .facts import GIT_STATE, TODAY
 from .job import Job
+from .needs import Files, Need, needs
 from .session import Fact, Session
 
 _LISTING = Fact("the catalog folder", lambda s: s.recipe_files if isinstance(s.recipe_files, str) else "")
@@ -23,10 +24,12 @@ STRAYS = Fact(
 )
 
 
-def recipe_files() -> list[str]:
-    """For the `file_dep` of a task that reads the recipes themselves."""
-    found = Session.current.recipe_files
-    return [] if isinstance(found, str) else found
+def _recipe_paths(session: Session) -> list[str]:
+    return [] if isinstance(session.recipe_files, str) else session.recipe_files
+
+
+RECIPE_PATHS = Files("the recipe files", _recipe_paths)
+RECIPE_TEXTS = needs(RECIPE_PATHS, "catalog")  # of `recipe_texts`
 
 
 def is_own_catalog(settings: Settings) -> bool:
@@ -42,12 +45,11 @@ def _analyses_path(settings: Settings) -> Path | None:
 def task_catalog() -> TaskDict:
     """parse and check the recipes"""
     settings = Session.current.settings
-    in_checkout = ("checkout", "python") if settings.catalog.is_relative_to(settings.checkout) else ()
+    in_checkout = (CHECKOUT, "python") if settings.catalog.is_relative_to(settings.checkout) else ()
     return {
         "actions": [action(lambda job: load_catalog(job, bool(in_checkout)))],
-        "file_dep": recipe_files(),
         "targets": paths(a.RECIPES, a.RECIPE_FILES),
-        **uses("catalog", _LISTING, STRAYS, *in_checkout, despite_errors=True),
+        **uses(RECIPE_TEXTS, _LISTING, STRAYS, *in_checkout, despite_errors=True),
     }
 
 
@@ -56,17 +58,28 @@ def task__crosscheck() -> TaskDict:
     games = [a.GAMES] if _analyses_path(Session.current.settings) else []
     return {
         "actions": [action(check_together)],
-        "file_dep": paths(*games, a.RECIPE_FILES, a.REGISTRY, a.ENGINE_FACTS),
-        **uses("checkout", "catalog", "snapshot", "dumps", GIT_STATE, TODAY, despite_errors=True),
+        **uses(
+            *games,
+            a.RECIPE_FILES,
+            a.REGISTRY,
+            a.ENGINE_FACTS,
+            CHECKOUT,
+            "catalog",
+            "snapshot",
+            "dumps",
+            GIT_STATE,
+            TODAY,
+            despite_errors=True,
+        ),
     }
 
 
 def task__overlap() -> TaskDict:
     """check that there is something to score"""
+    both: list[Need] = [a.GAMES, a.RECIPES] if _analyses_path(Session.current.settings) else []
     return {
         "actions": [action(check_overlap)],
-        "file_dep": paths(a.GAMES, a.RECIPES) if _analyses_path(Session.current.settings) else [],
-        **uses("snapshot", "dumps", despite_errors=True),
+        **uses(*both, "snapshot", "dumps", despite_errors=True),
     }
 
 
@@ -74,7 +87,9 @@ def load_catalog(job: Job, in_checkout: bool) -> None:
     if in_checkout:
         require_checkout(job.settings.checkout, job.settings.python)
     known = {file["digest"]: file for file in (job.previous(a.RECIPE_FILES) or {}).values()}
-    contents = {path: known.get(job.digest(path)) or job.read_file(path, RECIPE_MEGABYTES) for path in job.inputs}
+    contents = {
+        path: known.get(job.digest(path)) or job.read_file(path, RECIPE_MEGABYTES) for path in job.paths(RECIPE_PATHS)
+    }
     recipes, files, job.problems = catalog.load(job.settings.catalog, job.fact(_LISTING) or contents)
     job.problems += job.fact(STRAYS)
     job.save(a.RECIPES, recipes)
@@ -82,12 +97,16 @@ def load_catalog(job: Job, in_checkout: bool) -> None:
 
 
 def check_together(job: Job) -> None:
-    settings, files, engine = job.settings, job.load(a.RECIPE_FILES), job.load(a.ENGINE_FACTS)
+    settings = job.settings
+    files = job.load(a.RECIPE_FILES)
+    engine = job.load(a.ENGINE_FACTS)
     source = _analyses_path(settings)
     games = job.load(a.GAMES) if source else {}
     job.problems += crosscheck.check_recipes(settings.catalog, files, job.load(a.REGISTRY), engine, games)
-    job.problems += crosscheck.check_snapshot(source, games, files, engine) if source else ()
-    today, state = job.fact(TODAY), job.fact(GIT_STATE)
+    if source:
+        job.problems += crosscheck.check_snapshot(source, games, files, engine)
+    today = job.fact(TODAY)
+    state = job.fact(GIT_STATE)
     recipes = (file["recipe"] for file in files.values() if file["recipe"])
     if any(max(recipe["updated"], recipe["verified"]) > today for recipe in recipes):
         last_commit = today if state.unavailable else revisions.find_commit(settings.checkout, state.head)["date"]
@@ -100,6 +119,6 @@ def check_overlap(job: Job) -> None:
 
 
 def recipe_texts(job: Job) -> Texts:
-    """By file name. For a task that declares `recipe_files` and the setting catalog."""
-    files = (path for path in job.inputs if os.path.dirname(path) == str(job.settings.catalog))
-    return catalog.as_texts({path: job.read_file(path, RECIPE_MEGABYTES) for path in files})
+    """By file name."""
+    job.require(RECIPE_TEXTS)
+    return catalog.as_texts({path: job.read_file(path, RECIPE_MEGABYTES) for path in job.paths(RECIPE_PATHS)})

@@ -8,60 +8,80 @@ from typing import TYPE_CHECKING
 
 from ..engine.worker.probes import probe
 from ..inputs import catalog, source
+from ..schema.changes import Check
 from ..schema.errors import EvalError, error
-from ..schema.records import Baseline, Builds, Reference
+from ..schema.records import Baseline, Builds
+from ..schema.sides import Replay, Side
+from ..scoring.split import baseline_splits
 from ..settings.project import BASELINE_MEGABYTES
 from ..system.files import readable
 from . import artifacts as a
+from . import facts
 from .analyses import frozen_analyses
-from .artifacts import paths
-from .declare import ENGINE, TaskDict, action, uses
-from .facts import AGAINST, BASE, GIT_STATE, UNVERSIONED
+from .artifacts import Artifact, paths
+from .declare import TaskDict, action, uses
 from .job import Job
-from .recipes import is_own_catalog, recipe_files, recipe_texts
+from .past_code import PastCode
+from .past_rules import PAST_RULES, PastRules
+from .recipes import RECIPE_TEXTS, is_own_catalog, recipe_texts
 from .session import Session
 
 if TYPE_CHECKING:
     from ..inputs.export import Export
 
-REVISIONS = {"base": BASE, "against": AGAINST}
+
+class Reference:
+    """An earlier side, named by a setting, and the files of the comparison with it."""
+
+    def __init__(self, setting: str) -> None:
+        self.setting = setting
+        self.side = Artifact[Side](f"side-{setting}.json")
+        self.replay = Artifact[Replay](f"replay-{setting}.json")
+        self.verdict = Artifact[Check](f"check-{setting}.json")
 
 
-def references() -> list[str]:
-    """The settings that name one in this run."""
-    return [name for name in a.REFERENCES if getattr(Session.current.settings, name)]
+BASE = Reference("base")
+AGAINST = Reference("against")
+BASELINE = Reference("baseline")
+_COMMITS = {BASE: facts.BASE, AGAINST: facts.AGAINST}
+
+
+def references() -> list[Reference]:
+    """Those that this run's settings name."""
+    return [one for one in (BASE, AGAINST, BASELINE) if getattr(Session.current.settings, one.setting)]
 
 
 def task__baseline() -> TaskDict:
     """read the accepted results"""
     return {
         "actions": [action(read_baseline)],
-        "file_dep": [Session.current.settings.baseline],
         "targets": paths(a.BASELINE, a.BASELINE_SPLITS),
-        **uses("baseline", despite_errors=True),
+        **uses(Session.current.settings.baseline, "baseline", despite_errors=True),
     }
 
 
-def task_references() -> Iterator[TaskDict]:
+def task_sides() -> Iterator[TaskDict]:
+    yield {
+        "basename": "_side:baseline",
+        "doc": "unpack the baseline",
+        "actions": [action(unpack_baseline)],
+        "targets": paths(BASELINE.side),
+        **uses(a.BASELINE),
+    }
     settings = Session.current.settings
-    elsewhere = [] if settings.catalog.is_relative_to(settings.checkout) else recipe_files()
-    for name in references():
-        task = {"basename": f"_reference:{name}", "targets": paths(a.REFERENCE[name])}
-        if name == "baseline":
-            work = {"doc": "unpack the baseline", "actions": [action(unpack_baseline)], "file_dep": paths(a.BASELINE)}
-            yield task | work | uses()
-            continue
-        yield task | {
-            "doc": f"run the revision that the setting {name} names",
-            "actions": [action(partial(run_revision, name))],
-            "file_dep": paths(a.FROZEN) + elsewhere,
+    elsewhere = [] if settings.catalog.is_relative_to(settings.checkout) else [RECIPE_TEXTS]
+    for reference in filter(_COMMITS.__contains__, references()):
+        yield {
+            "basename": f"_side:{reference.setting}",
+            "doc": f"run the revision that the setting {reference.setting} names",
+            "actions": [action(partial(run_revision, reference))],
+            "targets": paths(reference.side),
             **uses(
-                *ENGINE,
+                PAST_RULES,
+                *elsewhere,
                 "catalog",
-                name,
-                GIT_STATE,
-                REVISIONS[name],
-                UNVERSIONED,
+                reference.setting,
+                _COMMITS[reference],
                 after=["_crosscheck"],
                 remembers=["revisions"],
             ),
@@ -84,15 +104,14 @@ def read_baseline(job: Job) -> None:
         stored["problems"] = [[problem.cause, problem.hint, problem.line] for problem in problems]
         job.problems.append(problems[0]._replace(level="note", cause=f"the baseline is not used ({problems[0].cause})"))
     job.save(a.BASELINE, stored)
-    games = stored["baseline"]["games"] if stored["baseline"] else {}
-    job.save(a.BASELINE_SPLITS, {package: game["split"] for package, game in games.items() if game["split"]})
+    job.save(a.BASELINE_SPLITS, baseline_splits(stored["baseline"]) if stored["baseline"] else {})
 
 
 def unpack_baseline(job: Job) -> None:
-    job.save(a.REFERENCE["baseline"], as_reference(job.load(a.BASELINE)["baseline"]))
+    job.save(BASELINE.side, as_side(job.load(a.BASELINE)["baseline"]))
 
 
-def as_reference(baseline: Baseline | None) -> Reference:
+def as_side(baseline: Baseline | None) -> Side:
     """Empty unless the baseline is of version 2."""
     from ..inputs.recipe import parse_recipe
 
@@ -105,20 +124,24 @@ def as_reference(baseline: Baseline | None) -> Reference:
             "registry": baseline["patches"] if baseline else {},
             "suggestions": {package: game["suggestion"] for package, game in games.items()},
         },
-        "recipes": {package: recipe for package, text in texts.items() if (recipe := parse_recipe(text)["recipe"])},
-        "texts": {package: "" if package in skipped else text.decode("latin-1") for package, text in texts.items()},
-        "unreadable": [],
+        "games": None,
+        "calendar": None,
+        "catalog": {
+            "recipes": {package: recipe for package, text in texts.items() if (recipe := parse_recipe(text)["recipe"])},
+            "texts": {package: "" if package in skipped else text.decode("latin-1") for package, text in texts.items()},
+            "unreadable": [],
+            "abridged": True,
+        },
         "builds": {"unknown": "" if builds else "the baseline holds none", "games": builds, "titles": {}},
-        "analyser": "",
+        "analyser": None,
+        "replay": None,
     }
 
 
-def run_revision(name: str, job: Job) -> None:
+def run_revision(reference: Reference, job: Job) -> None:
     from ..engine import builds
-    from .past_code import PastCode
-    from .past_rules import PastRules
 
-    code, commit, settings = PastCode(job), job.fact(REVISIONS[name]), job.settings
+    code, commit, settings, name = PastCode(job), job.fact(_COMMITS[reference]), job.settings, reference.setting
 
     def cannot_run(why: str) -> EvalError:
         cause = f"the revision {getattr(settings, name)} ({commit['commit'][:8]}) cannot run, {why}"
@@ -128,7 +151,7 @@ def run_revision(name: str, job: Job) -> None:
     if isinstance(rules, str):
         raise cannot_run(rules)
     unknown = Builds(unknown="the revision holds no catalog", games={}, titles={})
-    found = Reference(rules=rules, recipes=None, texts={}, unreadable=[], builds=unknown, analyser="")
+    found = Side(rules=rules, games=None, calendar=None, catalog=None, builds=unknown, analyser=None, replay=None)
     with code.exported(commit["commit"]) as export:
         found["analyser"] = source.analyser_digest(export.checkout)
         texts = None if settings.catalog.is_relative_to(settings.checkout) else recipe_texts(job)
@@ -137,9 +160,11 @@ def run_revision(name: str, job: Job) -> None:
             if contents := _read_catalog(job, export, folder):
                 past, texts = catalog.load(folder, contents), catalog.as_texts(contents)
                 unreadable = {readable(Path(p.file).name) for p in past.problems if p.level == "error"}
-                found["recipes"], found["unreadable"] = past.recipes, sorted(unreadable - {folder.name})
-                found["texts"] = {
-                    package: texts[file] for package, file in catalog.names_by_package(past.files).items()
+                found["catalog"] = {
+                    "recipes": past.recipes,
+                    "texts": {package: texts[file] for package, file in catalog.names_by_package(past.files).items()},
+                    "unreadable": sorted(unreadable - {folder.name}),
+                    "abridged": False,
                 }
         if texts is not None:
             given, analyses = None if is_own_catalog(settings) else texts, frozen_analyses(job)
@@ -148,7 +173,7 @@ def run_revision(name: str, job: Job) -> None:
                 raise cannot_run(answer.failure)
             why = answer.value["unknown"]
             found["builds"] = {**answer.value, "unknown": why and f"at {commit['commit'][:8]} {why}"}
-    job.save(a.REFERENCE[name], found)
+    job.save(reference.side, found)
 
 
 def _read_catalog(job: Job, export: "Export", folder: Path) -> dict[str, bytes | str]:

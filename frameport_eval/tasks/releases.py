@@ -1,17 +1,17 @@
 """Which released apps would use an edited recipe. A push to the catalog reaches them all, old versions included."""
 
-import json
 from collections.abc import Collection
 
 from ..schema.changes import Releases
-from ..system.files import digest, keep_newest, read_sealed, write_sealed
+from ..system.store import ItemStore
 from . import artifacts as a
 from .artifacts import paths
-from .builds import texts_by_package
-from .declare import ENGINE, TaskDict, action, uses
-from .facts import GIT_STATE, INTERPRETER, RELEASE_TAGS, UNVERSIONED
+from .builds import TODAYS_CATALOG, todays_catalog
+from .declare import TaskDict, action, uses
+from .facts import INTERPRETER, RELEASE_TAGS, UNVERSIONED
 from .job import Job
-from .recipes import recipe_files
+from .past_code import PAST_CODE, PastCode
+from .references import BASE
 
 Refusals = dict[str, str]  # a recipe's text -> why a release passes it over, or nothing
 _REMEMBERED = 5000
@@ -21,25 +21,26 @@ def task__releases() -> TaskDict:
     """ask past releases whether they would use each edited recipe"""
     return {
         "actions": [action(ask_releases)],
-        "file_dep": paths(a.REFERENCE["base"], a.RECIPE_FILES) + recipe_files(),
         "targets": paths(a.RELEASES),
-        **uses(*ENGINE, "catalog", GIT_STATE, RELEASE_TAGS, UNVERSIONED, remembers=["releases"]),
+        **uses(BASE.side, TODAYS_CATALOG, PAST_CODE, RELEASE_TAGS, remembers=["releases"]),
     }
 
 
 def ask_releases(job: Job) -> None:
     from ..engine.pool import in_parallel
 
-    reference, tags = job.load(a.REFERENCE["base"]), job.fact(RELEASE_TAGS)
-    old, today = reference["texts"], {} if reference["recipes"] is None else texts_by_package(job, prose=True)
+    tags = job.fact(RELEASE_TAGS)
+    earlier = job.load(BASE.side)["catalog"]
+    old = earlier["texts"] if earlier else {}
+    today = todays_catalog(job)["texts"] if earlier else {}
     new = {package: text for package, text in today.items() if text != old.get(package)}
     found: dict[str, Releases] = {}
     if new and tags:
-        asker, texts = _Asker(job), {*new.values(), *(old[package] for package in new if package in old)}
+        asker, texts = _ReleaseAnswers(job), {*new.values(), *(old[package] for package in new if package in old)}
         replies = dict(in_parallel(lambda tag: (tag, asker.ask(tags[tag], texts)), tags, job.settings.jobs))
         answers = {tag: reply for tag in tags if (reply := replies[tag]) is not None}
         found = {package: _summary(answers, old.get(package), text) for package, text in new.items() if answers}
-        keep_newest(job.settings.steps / "releases", _REMEMBERED)
+        asker.store.prune(_REMEMBERED)
     job.save(a.RELEASES, found)
 
 
@@ -54,14 +55,14 @@ def _summary(answers: dict[str, Refusals], old: str | None, new: str) -> Release
     }
 
 
-class _Asker:
-    """Remembers each release's answer for each text. Several threads may share it."""
+class _ReleaseAnswers:
+    """Asks releases about recipes, and remembers each answer. Several threads may share it."""
 
     def __init__(self, job: Job) -> None:
-        from .past_code import PastCode
-
-        self._job, self._code = job, PastCode(job)
-        self._key = f"{job.tool} {job.fact(INTERPRETER)} {job.fact(UNVERSIONED)!a}"
+        self._job = job
+        self._code = PastCode(job)
+        context = f"{job.tool} {job.fact(INTERPRETER)} {job.fact(UNVERSIONED)!a}"
+        self.store = ItemStore(job.settings.steps / "releases", context)
 
     def ask(self, commit: str, texts: Collection[str]) -> Refusals | None:
         """None if the release cannot say."""
@@ -77,16 +78,11 @@ class _Asker:
         said = dict(zip(new, reasons, strict=True)) if reasons and None not in reasons else None
         if answer.value is not None or not self._job.transient:
             for text, reason in (said or {"": ""}).items():  # the empty text marks a release that cannot say
-                name = digest(f"{commit} {text}".encode())
-                stored = json.dumps([reason, answer.outside]).encode()
-                write_sealed(self._job.settings.steps / "releases" / name, f"{self._key} {name}", stored)
+                self.store.keep(f"{commit} {text}", answer.outside, reason.encode())
         return said and found | said
 
     def _recall(self, commit: str, text: str) -> str | None:
-        name = digest(f"{commit} {text}".encode())
-        if stored := read_sealed(self._job.settings.steps / "releases" / name, f"{self._key} {name}"):
-            reason, reads = json.loads(stored)
-            if self._job.reads_unchanged(reads):
-                self._job.depend_on(reads)
-                return str(reason)
-        return None
+        if not (stored := self.store.recall(f"{commit} {text}", self._job.reads_unchanged)):
+            return None
+        self._job.depend_on(stored[0])
+        return stored[1].decode()

@@ -1,20 +1,19 @@
 """What the working tree's rules are, and what they alone pick for each game."""
 
 from . import artifacts as a
-from .analyses import frozen_analyses
+from .analyses import ANALYSES, frozen_analyses
 from .artifacts import paths
-from .declare import ENGINE, TaskDict, action, uses
+from .checkout import ENGINE
+from .declare import TaskDict, action, uses
 from .job import Job
-from .session import Session
 
 
 def task__registry() -> TaskDict:
     """ask the engine for its patches"""
     return {
         "actions": [action(list_patches)],
-        "file_dep": Session.current.source_files,
         "targets": paths(a.REGISTRY, a.ENGINE_FACTS),
-        **uses(*ENGINE, despite_errors=True, remembers=["engine"]),
+        **uses(ENGINE, despite_errors=True, remembers=["engine"]),
     }
 
 
@@ -22,9 +21,8 @@ def task_suggest() -> TaskDict:
     """ask the rules what they pick for each game"""
     return {
         "actions": [action(suggest)],
-        "file_dep": paths(a.FROZEN) + Session.current.source_files,
         "targets": paths(a.SUGGESTIONS, a.REASONS, a.PICKED),
-        **uses(*ENGINE, after=["_registry"], despite_errors=True),
+        **uses(ANALYSES, ENGINE, after=["_registry"], despite_errors=True),
     }
 
 

@@ -31,7 +31,9 @@ class Reporter(ZeroReporter):  # type: ignore[misc]
 def doit_config(session: Session) -> dict[str, Any]:
     """The `DOIT_CONFIG` for a session."""
     settings = session.settings
-    request.format, request.example, request.built_in = settings.format, settings.example, settings.built_in
+    request.format = settings.format
+    request.example = settings.example
+    request.built_in = settings.built_in
     forget_other_repository()
     return {
         "backend": backend.NAME,
@@ -85,8 +87,10 @@ def conclude(session: Session, notes: Sequence[Problem] = ()) -> Printout:
         gc.freeze()  # or Python would search everything for garbage once more as it exits
     if not has_errors(problems):
         return compose(session.results, problems, _progress(session))
-    listing = not session.failures and not session.changed_input  # lint's result is the errors themselves
-    return compose({n: result for n, result in session.results.items() if listing and result.lists_problems}, problems)
+    if session.failures or session.changed_input:
+        return compose({}, problems)
+    listings = {name: result for name, result in session.results.items() if result.lists_problems}
+    return compose(listings, problems)  # lint's result is the errors themselves
 
 
 def _progress(session: Session) -> list[str]:

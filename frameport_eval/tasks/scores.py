@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import Any
 
 from ..schema.errors import error, nearest
 from ..schema.records import SPLITS, Split
@@ -13,20 +12,23 @@ from ..scoring.signature import FIELDS
 from ..scoring.split import within
 from ..settings.options import RUNTIME_ONLY
 from . import artifacts as a
-from .artifacts import Artifact, paths
+from .artifacts import paths
 from .declare import TaskDict, action, uses
 from .job import Job
+from .needs import needs
 
-INPUTS: tuple[Artifact[Any], ...] = (a.GAMES, a.RECIPES, a.REGISTRY, a.SUGGESTIONS, a.CALENDAR)
+SCORE_INPUTS = needs(a.GAMES, a.RECIPES, a.REGISTRY, a.SUGGESTIONS, a.CALENDAR, "runtime_only")  # of `score_inputs`
+SCORED_GAMES = {  # of `scored_games`, by split
+    split: needs(*(games for part, games in a.SCORED.items() if within(split, part))) for split in SPLITS
+}
 
 
 def task_score() -> TaskDict:
     """give each game a split, and each of its decisions a verdict"""
     return {
         "actions": [action(score)],
-        "file_dep": paths(*INPUTS),
         "targets": paths(a.DATASET, *a.SCORED.values()),
-        **uses("runtime_only", "example", after=["_overlap"]),
+        **uses(SCORE_INPUTS, "example", after=["_overlap"]),
     }
 
 
@@ -36,14 +38,13 @@ def task_evaluations() -> Iterator[TaskDict]:
             "basename": f"eval:{split}",
             "doc": f"write reports/eval-{split}.json",
             "actions": [action(partial(evaluate, split))],
-            "file_dep": paths(a.DATASET, *(games for part, games in a.SCORED.items() if within(split, part))),
             "targets": paths(a.EVAL[split], a.SUMMARY[split]),
-            **uses(),
+            **uses(a.DATASET, SCORED_GAMES[split]),
         }
 
 
 def score(job: Job) -> None:
-    given = inputs(job)
+    given = score_inputs(job)
     known = [*FIELDS, *RUNTIME_ONLY, *(patch for patch in given.rules["registry"] if patch.startswith("adapter."))]
     for name in given.runtime_only:
         if name not in known:
@@ -61,8 +62,8 @@ def evaluate(split: Split, job: Job) -> None:
     job.save(a.SUMMARY[split], summary)
 
 
-def inputs(job: Job) -> Inputs:
-    """For a task that declares `INPUTS` and the setting runtime_only."""
+def score_inputs(job: Job) -> Inputs:
+    job.require(SCORE_INPUTS)
     return Inputs(
         job.load(a.GAMES),
         job.load(a.RECIPES),
@@ -72,6 +73,7 @@ def inputs(job: Job) -> Inputs:
     )
 
 
-def scored_games(job: Job, chosen: str = "all") -> list[ScoredGame]:
+def scored_games(job: Job, chosen: Split = "all") -> list[ScoredGame]:
+    job.require(SCORED_GAMES[chosen])
     games = [game for split, artifact in a.SCORED.items() if within(chosen, split) for game in job.load(artifact)]
     return sorted(games, key=lambda game: game["package"])

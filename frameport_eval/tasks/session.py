@@ -1,10 +1,11 @@
 """One run of the graph: its settings, its workers, and what its tasks have found."""
 
-import os
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
+
+from doit.task import Task
 
 from ..engine.reads import Observer
 from ..freshness.lock import SCRATCH, lock
@@ -36,7 +37,10 @@ class Session:
 
     def __init__(self, settings: Settings, screen: Screen | None = None) -> None:
         """Only a run for `watch` is given a `screen`, since another process shows its result."""
-        self.settings, self.screen, self.watched = settings, screen, screen is not None
+        self.settings = settings
+        self.screen = screen
+        self.watched = screen is not None
+        self.tasks: list[Task] = []  # as doit loads them
         self.run = Run(settings.steps)
         self.observer = Observer(self.run.files.digest)
         self.workers: dict[Role, Worker] = {}
@@ -57,8 +61,9 @@ class Session:
     def source_files(self) -> list[str]:
         """The checkout's `src`. The built-in example's is not there yet, and is known by what the engine reads."""
         found = [] if self.settings.built_in else list(source.walk(self.settings.checkout / "src"))
-        for folder, _ in found if self.watched else ():
-            self.observer.see("visible", folder)
+        if self.watched:
+            for folder, _ in found:
+                self.observer.see("visible", folder)
         return [path for _, paths in found for path in paths]
 
     @cached_property
@@ -71,8 +76,9 @@ class Session:
     def fact(self, fact: Fact) -> Any:
         """Each is found out once in a run, even if that fails."""
         if fact not in self._facts:
-            for kind, subject in fact.probes(self.settings) if self.watched else ():
-                self.observer.see(kind, subject)
+            if self.watched:
+                for kind, subject in fact.probes(self.settings):
+                    self.observer.see(kind, subject)
             try:
                 self._facts[fact] = fact.value(self)
             except EvalError as failure:
@@ -110,7 +116,8 @@ class Session:
         return self.workers[role]
 
     def close_workers(self) -> None:
-        for folder in ("bytecode", "yaml") if self.workers and os.path.isdir(self.settings.steps) else ():
-            keep_newest(self.settings.steps / "engine" / folder, REMEMBERED)
+        if self.workers:
+            for folder in ("bytecode", "yaml"):
+                keep_newest(self.settings.steps / "engine" / folder, REMEMBERED)
         while self.workers:
             self.workers.popitem()[1].close()

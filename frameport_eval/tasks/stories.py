@@ -1,36 +1,29 @@
 """Asking the engine why. `explain` and the page tell a game's story with this same code."""
 
 from collections.abc import Collection, Mapping
-from typing import Any
 
 from ..schema.results import ScoredGame
 from ..schema.stories import GameStory
 from . import artifacts as a
-from .analyses import frozen_analyses
-from .artifacts import Artifact, paths
+from .analyses import ANALYSES, frozen_analyses
+from .artifacts import paths
 from .builds import catalog_for_engine
-from .declare import ENGINE, TaskDict, action, uses
+from .checkout import ENGINE
+from .declare import TaskDict, action, uses
 from .job import Job
-from .recipes import recipe_files
-from .scores import INPUTS, inputs, scored_games
-from .session import Session
+from .needs import needs
+from .recipes import RECIPE_TEXTS
+from .scores import SCORE_INPUTS, SCORED_GAMES, score_inputs, scored_games
 
-SETTINGS = (*ENGINE, "catalog", "runtime_only")
-_RESULTS: tuple[Artifact[Any], ...] = (*INPUTS, a.FROZEN, a.REASONS)
-
-
-def story_files() -> list[str]:
-    """With `SETTINGS`, what a task declares to call `game_stories`."""
-    return paths(*_RESULTS) + recipe_files() + Session.current.source_files
+GAME_STORIES = needs(SCORE_INPUTS, ANALYSES, a.REASONS, RECIPE_TEXTS, ENGINE)  # of `game_stories`
 
 
 def task__stories() -> TaskDict:
     """explain every game, for the page"""
     return {
         "actions": [action(explain_every_game)],
-        "file_dep": story_files() + paths(*a.SCORED.values()),
         "targets": paths(a.STORIES),
-        **uses(*SETTINGS),
+        **uses(GAME_STORIES, SCORED_GAMES["all"]),
     }
 
 
@@ -45,7 +38,10 @@ def game_stories(job: Job, packages: Collection[str], scored: Mapping[str, Score
     from ..engine import builds, rules
     from ..scoring.explain import Answers, game_story
 
-    given, reasons, every = inputs(job), job.load(a.REASONS), frozen_analyses(job)
+    job.require(GAME_STORIES)
+    given = score_inputs(job)
+    reasons = job.load(a.REASONS)
+    every = frozen_analyses(job)
     analyses = {package: every[package] for package in packages if package in every}
     registry = given.rules["registry"].keys()
     patches = {p: {verdict["patch"] for verdict in scored[p]["verdicts"]} & registry for p in packages if p in scored}
