@@ -9,7 +9,6 @@ from ..schema.records import Analysis
 from ..settings.project import SOURCE
 from ..system.files import as_json, digest, remove_tree
 from . import artifacts as a
-from .artifacts import paths
 from .checkout import ENGINE, SOURCE_FILES
 from .declare import TaskDict, action, uses
 from .facts import APKS, GIT_PROGRAM, INTERPRETER
@@ -27,8 +26,7 @@ def task__example() -> TaskDict | None:
         return None
     return {
         "actions": [action(write_example)],
-        "targets": paths(a.EXAMPLE_SNAPSHOT),
-        **uses("checkout", GIT_PROGRAM, despite_errors=True, remembers=["example"]),
+        **uses("checkout", GIT_PROGRAM, targets=[a.EXAMPLE_SNAPSHOT], despite_errors=True, remembers=["example"]),
     }
 
 
@@ -38,8 +36,7 @@ def task__analyse() -> TaskDict | None:
         return None
     return {
         "actions": [action(analyse)],
-        "targets": paths(a.ANALYSED),
-        **uses(ENGINE, "dumps", APKS, despite_errors=True, remembers=["apks", "home"]),
+        **uses(ENGINE, "dumps", APKS, targets=[a.ANALYSED], despite_errors=True, remembers=["apks", "home"]),
     }
 
 
@@ -53,8 +50,7 @@ def task_freeze() -> TaskDict:
         source.append(settings.snapshot)
     return {
         "actions": [action(freeze)],
-        "targets": paths(a.FROZEN, a.GAMES, a.FROM_APP),
-        **uses(*source, "snapshot", "dumps", despite_errors=True),
+        **uses(*source, "snapshot", "dumps", targets=[a.FROZEN, a.GAMES, a.FROM_APP], despite_errors=True),
     }
 
 

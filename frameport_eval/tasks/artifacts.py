@@ -1,7 +1,7 @@
 """Every file that passes between tasks, with what it holds."""
 
 import os
-from typing import Any, Generic, TypedDict, TypeVar
+from typing import Generic, TypedDict, TypeVar
 
 from ..schema.changes import Diff, History, NamedHistory, Releases
 from ..schema.records import (
@@ -37,11 +37,6 @@ class Artifact(Generic[T]):
     @property
     def path(self) -> str:
         return os.path.join(Session.current.settings.cache, self._relative)
-
-
-def paths(*artifacts: Artifact[Any]) -> list[str]:
-    """For a task's `targets`."""
-    return [artifact.path for artifact in artifacts]
 
 
 class IntroDates(TypedDict):

@@ -8,7 +8,6 @@ from ..schema.records import Build, Texts
 from ..schema.sides import Catalog, Replay
 from . import artifacts as a
 from .analyses import ANALYSES, frozen_analyses
-from .artifacts import paths
 from .checkout import ENGINE
 from .declare import TaskDict, action, uses
 from .job import Job
@@ -23,8 +22,7 @@ def task__builds() -> TaskDict:
     """ask the engine what each game's players get"""
     return {
         "actions": [action(build_all)],
-        "targets": paths(a.BUILDS),
-        **uses(ANALYSES, RECIPE_TEXTS, ENGINE, after=["_crosscheck"]),
+        **uses(ANALYSES, RECIPE_TEXTS, ENGINE, targets=[a.BUILDS], after=["_crosscheck"]),
     }
 
 
@@ -34,8 +32,15 @@ def task_replays() -> Iterator[TaskDict]:
             "basename": f"_replay:{reference.setting}",
             "doc": "give today's engine the old form of each edited recipe",
             "actions": [action(partial(try_old_recipes, reference))],
-            "targets": paths(reference.replay),
-            **uses(reference.side, a.BUILDS, ANALYSES, a.REGISTRY, TODAYS_CATALOG, ENGINE),
+            **uses(
+                reference.side,
+                a.BUILDS,
+                ANALYSES,
+                a.REGISTRY,
+                TODAYS_CATALOG,
+                ENGINE,
+                targets=[reference.replay],
+            ),
         }
 
 

@@ -11,7 +11,6 @@ from ..schema.sides import Side
 from . import artifacts as a
 from . import facts
 from .analyses import ANALYSES, frozen_analyses
-from .artifacts import paths
 from .builds import TODAYS_CATALOG, todays_catalog
 from .checkout import ENGINE
 from .declare import TaskDict, action, uses
@@ -39,8 +38,17 @@ def task__diff() -> TaskDict:
     """write reports/diff.md and .json"""
     return {
         "actions": [action(write_diff)],
-        "targets": paths(a.DIFF, a.DIFF_MARKDOWN),
-        **uses(_comparing(BASE), a.RELEASES, ANALYSES, ENGINE, "example", "split", facts.BASE, HEAD),
+        **uses(
+            _comparing(BASE),
+            a.RELEASES,
+            ANALYSES,
+            ENGINE,
+            "example",
+            "split",
+            facts.BASE,
+            HEAD,
+            targets=[a.DIFF, a.DIFF_MARKDOWN],
+        ),
     }
 
 
@@ -52,8 +60,11 @@ def task_checks() -> Iterator[TaskDict]:
             "basename": f"_check:{reference.setting}",
             "doc": "find what is worse",
             "actions": [action(partial(check, reference))],
-            "targets": paths(reference.verdict),
-            **uses(_comparing(reference), needs(a.BASELINE, RECORD) if reference is BASELINE else needs()),
+            **uses(
+                _comparing(reference),
+                needs(a.BASELINE, RECORD) if reference is BASELINE else needs(),
+                targets=[reference.verdict],
+            ),
         }
 
 

@@ -13,7 +13,6 @@ from ..schema.records import Calendar
 from ..settings.options import Settings
 from ..system.files import as_json, read_sealed, write_sealed
 from . import artifacts as a
-from .artifacts import paths
 from .checkout import CHECKOUT, SOURCE_FILES
 from .declare import TaskDict, action, uses
 from .facts import GIT_STATE
@@ -47,8 +46,16 @@ def task_intro_dates() -> TaskDict:
     return {
         "basename": "intro-dates",
         "actions": [action(look_up_dates)],
-        "targets": paths(a.INTRO_DATES),
-        **uses(a.REGISTRY, a.FROM_APP, *stored, CHECKOUT, GIT_STATE, _FILE, after=["_crosscheck", "suggest"]),
+        **uses(
+            a.REGISTRY,
+            a.FROM_APP,
+            *stored,
+            CHECKOUT,
+            GIT_STATE,
+            _FILE,
+            targets=[a.INTRO_DATES],
+            after=["_crosscheck", "suggest"],
+        ),
     }
 
 
@@ -56,8 +63,13 @@ def task__calendar() -> TaskDict:
     """find the patches that are in no commit yet"""
     return {
         "actions": [action(make_calendar)],
-        "targets": paths(a.CALENDAR),
-        **uses(a.REGISTRY, a.INTRO_DATES, SOURCE_FILES, CHECKOUT),
+        **uses(
+            a.REGISTRY,
+            a.INTRO_DATES,
+            SOURCE_FILES,
+            CHECKOUT,
+            targets=[a.CALENDAR],
+        ),
     }
 
 

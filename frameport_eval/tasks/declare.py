@@ -11,6 +11,7 @@ from ..freshness.view import InputChangedError
 from ..render.output import Result, as_problems
 from ..schema.errors import has_errors
 from ..system.files import digest
+from .artifacts import Artifact
 from .cleaning import Clean
 from .job import TOOL, Job
 from .needs import Need, Needs, needs
@@ -21,21 +22,23 @@ TaskDict = dict[str, Any]
 
 def uses(
     *parts: Need,
+    targets: Sequence[Artifact[Any]] = (),
     after: Sequence[str] = (),
     despite_errors: bool = False,
     remembers: Sequence[str] = (),
     always: bool = False,
 ) -> TaskDict:
-    """The rest of a task's dict, `file_dep` included, given the files, settings and facts that it needs.
+    """The rest of a task's dict, given the files, settings and facts that it needs, and the files that it makes.
 
     `after` names tasks that must come first, though this one reads no file of theirs. A task that runs
     `despite_errors` in the inputs lets one run list them all. It `remembers` work item by item in these folders of
     `_steps`. A command runs `always`.
     """
     session = Session.current
-    declared = _Declared(needs(*parts), after, despite_errors, always)
+    declared = _Declared(needs(*parts), targets, after, despite_errors, always)
     task: TaskDict = {
         "file_dep": declared.file_dep,
+        "targets": declared.targets,
         "uptodate": [declared],
         "meta": {"uses": declared},
         "clean": [],
@@ -87,10 +90,18 @@ def action(work: Callable[[Job], Result | None]) -> Callable[..., Any]:
 class _Declared:
     """A task's `uptodate` object for what `uses` was told. `doit info` prints it."""
 
-    def __init__(self, declared: Needs, after: Sequence[str], despite_errors: bool, always: bool) -> None:
+    def __init__(
+        self,
+        declared: Needs,
+        targets: Sequence[Artifact[Any]],
+        after: Sequence[str],
+        despite_errors: bool,
+        always: bool,
+    ) -> None:
         self._session = Session.current
         self.needs = declared
         self.file_dep = declared.file_dep(self._session)
+        self.targets = [artifact.path for artifact in targets]
         self.despite_errors = despite_errors
         self._after = after
         self._always = always
@@ -107,15 +118,16 @@ class _Declared:
         """doit's hook, as it loads each task. A file's maker may be loaded before its reader, or after it."""
         self._task = task
         self._order()
-        for other in self._session.tasks:
-            self._follow(other)
-            other.meta["uses"]._follow(task)
+        for earlier in self._session.tasks:
+            other = earlier.meta["uses"]
+            self._follow(earlier.name, other.targets)
+            other._follow(task.name, self.targets)
         self._session.tasks.append(task)
 
-    def _follow(self, other: Task) -> None:
-        """Come after another task, if one of its `targets` is an input of this one."""
-        if made := self._task.file_dep.intersection(other.targets):
-            self._makers[other.name] = min(map(self.file_dep.index, made))
+    def _follow(self, maker: str, targets: Sequence[str]) -> None:
+        """Come after another task, if one of its targets is an input of this one."""
+        if made := self._task.file_dep.intersection(targets):
+            self._makers[maker] = min(map(self.file_dep.index, made))
             self._order()
 
     def _order(self) -> None:

@@ -3,7 +3,6 @@
 from ..schema.records import Rules
 from . import artifacts as a
 from .analyses import ANALYSES, frozen_analyses
-from .artifacts import paths
 from .checkout import ENGINE
 from .declare import TaskDict, action, uses
 from .job import Job
@@ -15,8 +14,9 @@ def task_fit_candidates() -> TaskDict:
     return {
         "basename": "_fit-candidates",
         "actions": [action(propose)],
-        "targets": paths(a.PROPOSALS),
-        **uses(a.RECIPES, a.REGISTRY, a.SUGGESTIONS, a.REASONS, after=["_crosscheck", "_overlap"]),
+        **uses(
+            a.RECIPES, a.REGISTRY, a.SUGGESTIONS, a.REASONS, targets=[a.PROPOSALS], after=["_crosscheck", "_overlap"]
+        ),
     }
 
 
@@ -25,8 +25,12 @@ def task_fit_warnings() -> TaskDict:
     return {
         "basename": "_fit-warnings",
         "actions": [action(ask_warnings)],
-        "targets": paths(a.WARNINGS),
-        **uses(a.PROPOSALS, ANALYSES, ENGINE),
+        **uses(
+            a.PROPOSALS,
+            ANALYSES,
+            ENGINE,
+            targets=[a.WARNINGS],
+        ),
     }
 
 
@@ -35,8 +39,14 @@ def task_write_fit_report() -> TaskDict:
     return {
         "basename": "_fit-report",
         "actions": [action(write_report)],
-        "targets": paths(a.FIT, a.FIT_MARKDOWN),
-        **uses(SCORE_INPUTS, a.REASONS, a.PROPOSALS, a.WARNINGS, "example"),
+        **uses(
+            SCORE_INPUTS,
+            a.REASONS,
+            a.PROPOSALS,
+            a.WARNINGS,
+            "example",
+            targets=[a.FIT, a.FIT_MARKDOWN],
+        ),
     }
 
 

@@ -8,7 +8,6 @@ from ..schema.records import Commit
 from ..schema.results import Verdict
 from ..scoring.evaluation import Inputs
 from . import artifacts as a
-from .artifacts import paths
 from .declare import TaskDict, action, uses
 from .facts import PAST
 from .job import Job
@@ -28,8 +27,7 @@ def task__history() -> TaskDict:
     """write reports/history.json"""
     return {
         "actions": [action(score_history)],
-        "targets": paths(a.HISTORY),
-        **uses(_SAMPLING, "example", "split", remembers=["revisions"]),
+        **uses(_SAMPLING, "example", "split", targets=[a.HISTORY], remembers=["revisions"]),
     }
 
 
@@ -38,8 +36,15 @@ def task_named_history() -> TaskDict:
     return {
         "basename": "_named-history",
         "actions": [action(trace_name)],
-        "targets": paths(a.NAMED_HISTORY),
-        **uses(SCORE_INPUTS, _SAMPLING, "split", "name", after=["_overlap"], remembers=["revisions"]),
+        **uses(
+            SCORE_INPUTS,
+            _SAMPLING,
+            "split",
+            "name",
+            targets=[a.NAMED_HISTORY],
+            after=["_overlap"],
+            remembers=["revisions"],
+        ),
     }
 
 

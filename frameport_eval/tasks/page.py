@@ -2,7 +2,6 @@
 
 from ..inputs.catalog import names_by_package
 from . import artifacts as a
-from .artifacts import paths
 from .declare import TaskDict, action, uses
 from .facts import HEAD
 from .job import Job
@@ -14,8 +13,13 @@ def task__page() -> TaskDict:
     results = needs(a.STORIES, a.PICKED, a.DATASET, a.RECIPE_FILES, a.FIT, a.HISTORY)
     return {
         "actions": [action(draw_page)],
-        "targets": paths(a.PAGE),
-        **uses(results, *a.SUMMARY.values(), "split", HEAD),
+        **uses(
+            results,
+            *a.SUMMARY.values(),
+            "split",
+            HEAD,
+            targets=[a.PAGE],
+        ),
     }
 
 

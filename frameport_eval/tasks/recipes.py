@@ -8,7 +8,6 @@ from ..schema.records import Texts
 from ..settings.options import Settings
 from ..settings.project import GAMES, RECIPE_MEGABYTES
 from . import artifacts as a
-from .artifacts import paths
 from .checkout import CHECKOUT
 from .declare import TaskDict, action, uses
 from .facts import GIT_STATE, TODAY
@@ -48,8 +47,7 @@ def task_catalog() -> TaskDict:
     in_checkout = (CHECKOUT, "python") if settings.catalog.is_relative_to(settings.checkout) else ()
     return {
         "actions": [action(lambda job: load_catalog(job, bool(in_checkout)))],
-        "targets": paths(a.RECIPES, a.RECIPE_FILES),
-        **uses(RECIPE_TEXTS, _LISTING, STRAYS, *in_checkout, despite_errors=True),
+        **uses(RECIPE_TEXTS, _LISTING, STRAYS, *in_checkout, targets=[a.RECIPES, a.RECIPE_FILES], despite_errors=True),
     }
 
 

@@ -18,7 +18,7 @@ from ..system.files import readable
 from . import artifacts as a
 from . import facts
 from .analyses import frozen_analyses
-from .artifacts import Artifact, paths
+from .artifacts import Artifact
 from .declare import TaskDict, action, uses
 from .job import Job
 from .past_code import PastCode
@@ -55,8 +55,9 @@ def task__baseline() -> TaskDict:
     """read the accepted results"""
     return {
         "actions": [action(read_baseline)],
-        "targets": paths(a.BASELINE, a.BASELINE_SPLITS),
-        **uses(Session.current.settings.baseline, "baseline", despite_errors=True),
+        **uses(
+            Session.current.settings.baseline, "baseline", targets=[a.BASELINE, a.BASELINE_SPLITS], despite_errors=True
+        ),
     }
 
 
@@ -65,8 +66,10 @@ def task_sides() -> Iterator[TaskDict]:
         "basename": "_side:baseline",
         "doc": "unpack the baseline",
         "actions": [action(unpack_baseline)],
-        "targets": paths(BASELINE.side),
-        **uses(a.BASELINE),
+        **uses(
+            a.BASELINE,
+            targets=[BASELINE.side],
+        ),
     }
     settings = Session.current.settings
     elsewhere = [] if settings.catalog.is_relative_to(settings.checkout) else [RECIPE_TEXTS]
@@ -75,13 +78,13 @@ def task_sides() -> Iterator[TaskDict]:
             "basename": f"_side:{reference.setting}",
             "doc": f"run the revision that the setting {reference.setting} names",
             "actions": [action(partial(run_revision, reference))],
-            "targets": paths(reference.side),
             **uses(
                 PAST_RULES,
                 *elsewhere,
                 "catalog",
                 reference.setting,
                 _COMMITS[reference],
+                targets=[reference.side],
                 after=["_crosscheck"],
                 remembers=["revisions"],
             ),

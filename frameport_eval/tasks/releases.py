@@ -5,7 +5,6 @@ from collections.abc import Collection
 from ..schema.changes import Releases
 from ..system.store import ItemStore
 from . import artifacts as a
-from .artifacts import paths
 from .builds import TODAYS_CATALOG, todays_catalog
 from .declare import TaskDict, action, uses
 from .facts import INTERPRETER, RELEASE_TAGS, UNVERSIONED
@@ -21,8 +20,7 @@ def task__releases() -> TaskDict:
     """ask past releases whether they would use each edited recipe"""
     return {
         "actions": [action(ask_releases)],
-        "targets": paths(a.RELEASES),
-        **uses(BASE.side, TODAYS_CATALOG, PAST_CODE, RELEASE_TAGS, remembers=["releases"]),
+        **uses(BASE.side, TODAYS_CATALOG, PAST_CODE, RELEASE_TAGS, targets=[a.RELEASES], remembers=["releases"]),
     }
 
 

@@ -2,7 +2,6 @@
 
 from . import artifacts as a
 from .analyses import ANALYSES, frozen_analyses
-from .artifacts import paths
 from .checkout import ENGINE
 from .declare import TaskDict, action, uses
 from .job import Job
@@ -12,8 +11,7 @@ def task__registry() -> TaskDict:
     """ask the engine for its patches"""
     return {
         "actions": [action(list_patches)],
-        "targets": paths(a.REGISTRY, a.ENGINE_FACTS),
-        **uses(ENGINE, despite_errors=True, remembers=["engine"]),
+        **uses(ENGINE, targets=[a.REGISTRY, a.ENGINE_FACTS], despite_errors=True, remembers=["engine"]),
     }
 
 
@@ -21,8 +19,9 @@ def task_suggest() -> TaskDict:
     """ask the rules what they pick for each game"""
     return {
         "actions": [action(suggest)],
-        "targets": paths(a.SUGGESTIONS, a.REASONS, a.PICKED),
-        **uses(ANALYSES, ENGINE, after=["_registry"], despite_errors=True),
+        **uses(
+            ANALYSES, ENGINE, targets=[a.SUGGESTIONS, a.REASONS, a.PICKED], after=["_registry"], despite_errors=True
+        ),
     }
 
 

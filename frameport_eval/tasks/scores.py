@@ -12,7 +12,6 @@ from ..scoring.signature import FIELDS
 from ..scoring.split import within
 from ..settings.options import RUNTIME_ONLY
 from . import artifacts as a
-from .artifacts import paths
 from .declare import TaskDict, action, uses
 from .job import Job
 from .needs import needs
@@ -27,8 +26,7 @@ def task_score() -> TaskDict:
     """give each game a split, and each of its decisions a verdict"""
     return {
         "actions": [action(score)],
-        "targets": paths(a.DATASET, *a.SCORED.values()),
-        **uses(SCORE_INPUTS, "example", after=["_overlap"]),
+        **uses(SCORE_INPUTS, "example", targets=[a.DATASET, *a.SCORED.values()], after=["_overlap"]),
     }
 
 
@@ -38,8 +36,11 @@ def task_evaluations() -> Iterator[TaskDict]:
             "basename": f"eval:{split}",
             "doc": f"write reports/eval-{split}.json",
             "actions": [action(partial(evaluate, split))],
-            "targets": paths(a.EVAL[split], a.SUMMARY[split]),
-            **uses(a.DATASET, SCORED_GAMES[split]),
+            **uses(
+                a.DATASET,
+                SCORED_GAMES[split],
+                targets=[a.EVAL[split], a.SUMMARY[split]],
+            ),
         }
 
 

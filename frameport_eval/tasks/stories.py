@@ -6,7 +6,6 @@ from ..schema.results import ScoredGame
 from ..schema.stories import GameStory
 from . import artifacts as a
 from .analyses import ANALYSES, frozen_analyses
-from .artifacts import paths
 from .builds import catalog_for_engine
 from .checkout import ENGINE
 from .declare import TaskDict, action, uses
@@ -22,8 +21,11 @@ def task__stories() -> TaskDict:
     """explain every game, for the page"""
     return {
         "actions": [action(explain_every_game)],
-        "targets": paths(a.STORIES),
-        **uses(GAME_STORIES, SCORED_GAMES["all"]),
+        **uses(
+            GAME_STORIES,
+            SCORED_GAMES["all"],
+            targets=[a.STORIES],
+        ),
     }
 
 
