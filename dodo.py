@@ -20,7 +20,7 @@ sys.dont_write_bytecode = False
 from frameport_eval.cli.dodo import configure
 
 # The stages, in the order of the chain. doit decides which of them are stale.
-from frameport_eval.tasks.analyses import task__analyse, task__example, task_freeze
+from frameport_eval.tasks.analyses import task__analyse, task__example, task__has_analyses, task_freeze
 from frameport_eval.tasks.recipes import task__crosscheck, task__overlap, task_catalog
 from frameport_eval.tasks.rules import task__registry, task_suggest
 from frameport_eval.tasks.dates import task__calendar, task_intro_dates

@@ -112,6 +112,7 @@ def test_a_second_run_waits_and_says_so(project, tmp_path):
 
 
 @posix
+@pytest.mark.cold
 def test_a_full_disk_gives_a_clear_error_and_keeps_every_report(project, clean_reports):
     project.results()
     project.set_recipe(DEV, frame=["frame.unity_multipass"])

@@ -120,6 +120,7 @@ def test_a_real_checkout_needs_analyses(project):
     assert "set snapshot=FILE" in line
 
 
+@pytest.mark.cold
 def test_a_run_writes_only_its_cache_and_the_dates(project):
     before = tree(project.root)
     for command in ("eval", "fit-report", "diff", "report"):

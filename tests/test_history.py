@@ -9,6 +9,7 @@ from helpers import DEV, UNITY_RULES, Project, f1s, git, recipe
 from frameport_eval.scoring import history
 
 
+@pytest.mark.cold
 def test_each_point_of_the_history_is_that_commits_score_on_todays_catalog(project, tmp_path):
     project.set_recipe(DEV, frame=["frame.unity_text_input"])
     done = project.run("history", "--points", "5")

@@ -41,7 +41,7 @@ def task__analyse() -> TaskDict | None:
 
 
 def task_freeze() -> TaskDict:
-    """take one valid copy of the analyses"""
+    """take one valid copy of the analyses, if there are any"""
     settings = Session.current.settings
     source: list[Need] = []
     if settings.dumps:
@@ -52,6 +52,20 @@ def task_freeze() -> TaskDict:
         "actions": [action(freeze)],
         **uses(*source, "snapshot", "dumps", targets=[a.FROZEN, a.GAMES, a.FROM_APP], despite_errors=True),
     }
+
+
+def task__has_analyses() -> TaskDict:
+    """check that a snapshot or dumps are set"""
+    return {
+        "basename": "_has-analyses",
+        "actions": [action(require_analyses)],
+        **uses("snapshot", "dumps", despite_errors=True),
+    }
+
+
+def require_analyses(job: Job) -> None:
+    if not (job.settings.snapshot or job.settings.dumps):
+        raise error("there are no analyses to score", "set snapshot=FILE (--snapshot FILE) or dumps=DIR (--dumps DIR)")
 
 
 def write_example(job: Job) -> None:
@@ -87,7 +101,7 @@ def freeze(job: Job) -> None:
     elif path := job.settings.snapshot:
         found = snapshot.parse_when_complete(path, lambda: job.read_file(path, snapshot.MEGABYTES, again=True))
     else:
-        raise error("there are no analyses to score", "set snapshot=FILE (--snapshot FILE) or dumps=DIR (--dumps DIR)")
+        found = snapshot.Snapshot({}, [])
     job.problems = found.problems
     job.save(a.FROZEN, json.dumps(snapshot.analyses(found.rows), sort_keys=True, separators=(",", ":")).encode())
     job.save(a.GAMES, snapshot.games(found.rows))

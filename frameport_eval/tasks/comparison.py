@@ -19,7 +19,7 @@ from .job import Job
 from .needs import Needs, needs
 from .past_rules import PAST_CALENDARS, PastCalendars
 from .references import BASE, BASELINE, Reference, references
-from .scores import SCORE_INPUTS, SCORED_GAMES, score_inputs, scored_games
+from .scores import SCORE_INPUTS, SCORED_GAMES, SOMETHING_TO_SCORE, score_inputs, scored_games
 
 if TYPE_CHECKING:
     from ..scoring.comparison import Comparison
@@ -48,6 +48,7 @@ def task__diff() -> TaskDict:
             facts.BASE,
             HEAD,
             targets=[a.DIFF, a.DIFF_MARKDOWN],
+            after=SOMETHING_TO_SCORE,
         ),
     }
 
@@ -64,6 +65,7 @@ def task_checks() -> Iterator[TaskDict]:
                 _comparing(reference),
                 needs(a.BASELINE, RECORD) if reference is BASELINE else needs(),
                 targets=[reference.verdict],
+                after=SOMETHING_TO_SCORE,
             ),
         }
 

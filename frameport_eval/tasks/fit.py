@@ -6,7 +6,7 @@ from .analyses import ANALYSES, frozen_analyses
 from .checkout import ENGINE
 from .declare import TaskDict, action, uses
 from .job import Job
-from .scores import SCORE_INPUTS, score_inputs
+from .scores import SCORE_INPUTS, SOMETHING_TO_SCORE, score_inputs
 
 
 def task_fit_candidates() -> TaskDict:
@@ -15,7 +15,12 @@ def task_fit_candidates() -> TaskDict:
         "basename": "_fit-candidates",
         "actions": [action(propose)],
         **uses(
-            a.RECIPES, a.REGISTRY, a.SUGGESTIONS, a.REASONS, targets=[a.PROPOSALS], after=["_crosscheck", "_overlap"]
+            a.RECIPES,
+            a.REGISTRY,
+            a.SUGGESTIONS,
+            a.REASONS,
+            targets=[a.PROPOSALS],
+            after=["_crosscheck", *SOMETHING_TO_SCORE],
         ),
     }
 

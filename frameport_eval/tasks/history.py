@@ -14,7 +14,7 @@ from .job import Job
 from .needs import needs
 from .past_code import PastCode
 from .past_rules import PAST_CALENDARS, PAST_RULES, PastCalendars, PastRules
-from .scores import SCORE_INPUTS, score_inputs
+from .scores import SCORE_INPUTS, SOMETHING_TO_SCORE, score_inputs
 
 if TYPE_CHECKING:
     from ..scoring.history import Bisection
@@ -27,7 +27,7 @@ def task__history() -> TaskDict:
     """write reports/history.json"""
     return {
         "actions": [action(score_history)],
-        **uses(_SAMPLING, "example", "split", targets=[a.HISTORY], remembers=["revisions"]),
+        **uses(_SAMPLING, "example", "split", targets=[a.HISTORY], after=SOMETHING_TO_SCORE, remembers=["revisions"]),
     }
 
 
@@ -42,7 +42,7 @@ def task_named_history() -> TaskDict:
             "split",
             "name",
             targets=[a.NAMED_HISTORY],
-            after=["_overlap"],
+            after=SOMETHING_TO_SCORE,
             remembers=["revisions"],
         ),
     }

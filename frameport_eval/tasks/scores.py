@@ -16,6 +16,7 @@ from .declare import TaskDict, action, uses
 from .job import Job
 from .needs import needs
 
+SOMETHING_TO_SCORE = ("_has-analyses", "_overlap")  # for the `after` of a task that means nothing without scores
 SCORE_INPUTS = needs(a.GAMES, a.RECIPES, a.REGISTRY, a.SUGGESTIONS, a.CALENDAR, "runtime_only")  # of `score_inputs`
 SCORED_GAMES = {  # of `scored_games`, by split
     split: needs(*(games for part, games in a.SCORED.items() if within(split, part))) for split in SPLITS
@@ -26,7 +27,7 @@ def task_score() -> TaskDict:
     """give each game a split, and each of its decisions a verdict"""
     return {
         "actions": [action(score)],
-        **uses(SCORE_INPUTS, "example", targets=[a.DATASET, *a.SCORED.values()], after=["_overlap"]),
+        **uses(SCORE_INPUTS, "example", targets=[a.DATASET, *a.SCORED.values()], after=["_crosscheck"]),
     }
 
 
@@ -40,6 +41,7 @@ def task_evaluations() -> Iterator[TaskDict]:
                 a.DATASET,
                 SCORED_GAMES[split],
                 targets=[a.EVAL[split], a.SUMMARY[split]],
+                after=SOMETHING_TO_SCORE,
             ),
         }
 
