@@ -89,6 +89,7 @@ class _RecipeReader(Reader):
             "use_alt": self.flag(*self.at("use_alt")),
             "verified": self.verified(),
             "updated": self.day(*self.at("updated")),
+            "issue": self.issue(),
         }
         self.check_platform(pc)
         for name in ("lepton_env", "proton_env", "device_files", "config_sync"):
@@ -147,6 +148,16 @@ class _RecipeReader(Reader):
             elif "date" not in fields and len(name) < 6 and nearest(name, ["date"], ""):
                 self.report("warning", key, f"verified has {name}, but no date", "did you mean date?")
         return self.day("verified.date", fields["date"][1]) if "date" in fields else ""
+
+    def issue(self) -> str:
+        """FramePort allows any value here, so one that is not a number or text is passed over in silence."""
+        node = self.nodes.get("verified")
+        if not isinstance(node, MappingNode):
+            return ""
+        for name, (_, value) in yaml_tree.items(node).items():
+            if name.strip().lower() == "issue" and isinstance(value, ScalarNode) and kind_of(value) != "null":
+                return str(value.value).strip()
+        return ""
 
     def adapter(self) -> Patches:
         found: Patches = {}

@@ -42,6 +42,7 @@ class Recipe(TypedDict):
     use_alt: bool
     verified: str  # YYYY-MM-DD, or empty
     updated: str
+    issue: str  # the text of `verified.issue`, which a recipe has if it was shared from the app; or empty
 
 
 class RecipeFile(TypedDict):
