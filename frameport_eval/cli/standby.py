@@ -18,7 +18,7 @@ from ..inputs.source import interpreter_digest, tool_digest
 from ..render.output import Printout, compose, request
 from ..schema.errors import EvalError
 from ..settings.options import Settings
-from ..settings.project import EXAMPLE_MARK, FILE, PACKAGE, SOURCE, find_project, interpreters, project_markers
+from ..settings.project import EXAMPLE_MARK, FILE, PACKAGE, SOURCE, environments, find_project, interpreters, project_markers
 from ..settings.resolution import resolve
 from ..system import console
 from ..tasks import runner
@@ -61,9 +61,12 @@ def main() -> None:
 
 def _decisive(settings: Settings) -> list[Path]:
     """The paths that decide which interpreter runs, and whether there is a checkout for it to run."""
-    python, checkout = Path(settings.python), settings.checkout
-    own = [] if settings.built_in else [checkout / SOURCE, checkout / EXAMPLE_MARK, *interpreters(checkout / ".venv")]
-    return [python, *interpreters(python), *own]
+    python = Path(settings.python)
+    found = [python, *interpreters(python)]
+    if not settings.built_in:
+        found += [settings.checkout / SOURCE, settings.checkout / EXAMPLE_MARK]
+        found += (python for place in environments(settings.checkout) for python in interpreters(place))
+    return found
 
 
 def _inputs(session: Session) -> Reads:

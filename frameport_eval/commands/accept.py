@@ -14,7 +14,7 @@ from ..tasks.job import Job
 from ..tasks.needs import needs
 from ..tasks.references import BASELINE
 from ..tasks.session import Session
-from .check import undated, verdict_for_screen
+from .check import named_limit, undated
 from .common import SCORING, SPLIT_GAMES, Command, on_screen
 
 
@@ -23,7 +23,7 @@ def task_accept() -> TaskDict:
     baseline = needs(a.BASELINE, "baseline", Session.current.settings.baseline)
     return {
         "actions": [action(accept)],
-        **uses(BASELINE.verdict, baseline, SPLIT_GAMES, RECORD, "verbose", GIT_STATE, always=True),
+        **uses(BASELINE.verdict, baseline, RECORD, "verbose", always=True),
     }
 
 
@@ -31,16 +31,20 @@ def accept(job: Job) -> Result:
     from ..inputs import baseline
     from ..render import gate as text
 
-    path, stored = job.settings.baseline, job.load(a.BASELINE)["baseline"]
+    path = job.settings.baseline
+    stored = job.load(a.BASELINE)["baseline"]
     there = job.read_file(path, BASELINE_MEGABYTES) if os.path.lexists(path) else b""
     if isinstance(there, str) or not (stored or baseline.may_replace(there)):
         raise error("this is no baseline that this release can replace", "choose another baseline, or upgrade", path)
-    accepted, (found, limit) = record_today(job), verdict_for_screen(job, BASELINE)
+    accepted = record_today(job)
+    judgement = job.load(BASELINE.verdict)
+    found = judgement["check"]
+    limit = named_limit(job)
     if written := accepted != stored:
         job.rewrite_file(path, baseline.encode(accepted, there))
     blocks = text.accepted(found, accepted, shown(path), written, job.load(a.CALENDAR)["uncommitted"], limit)
     data = {"file": shown(path), "written": written, "games": len(accepted["games"]), "floors": accepted["floors"]}
-    return on_screen([*undated(job), *blocks], data | {"check": found})
+    return on_screen([*undated(judgement), *blocks], data | {"check": found})
 
 
 COMMAND = Command("accept", task_accept, (*SCORING, "baseline", "allow", "split", "verbose"))

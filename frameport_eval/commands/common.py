@@ -22,7 +22,7 @@ from ..tasks.session import Fact, Session
 PROJECT = ("checkout", "snapshot", "dumps", "catalog", "python", "cache", "timeout", "jobs", "format")
 SCORING = (*PROJECT, "runtime_only")
 
-SPLIT_GAMES = needs(a.DATASET, "split")  # of `require_games` and `unnamed_games`
+SPLIT_GAMES = needs(a.DATASET, "split")  # of `require_games`
 
 
 class Command(NamedTuple):
@@ -43,12 +43,6 @@ def require_games(job: Job) -> None:
     if not any(within(job.settings.split, split) for split in job.load(a.DATASET)["split_assignments"].values()):
         cause = f"the {job.settings.split} split has no games, so there is nothing to score"
         raise error(cause, "an engine group needs three games to have a holdout; choose another split")
-
-
-def unnamed_games(job: Job) -> set[str]:
-    """The games that the output must not name."""
-    job.require(SPLIT_GAMES)
-    return hidden(job.settings.split, job.load(a.DATASET)["split_assignments"])
 
 
 def report_path(job: Job, name: str) -> str:

@@ -12,23 +12,26 @@ ROWS = 20
 
 
 def task_diff() -> TaskDict:
-    """compare the working tree with a git revision"""
+    """compare the working tree, or a commit, with a git revision"""
     return {
         "actions": [action(show_diff)],
-        **uses(a.DIFF, a.DIFF_MARKDOWN, SPLIT_GAMES, "verbose", always=True),
+        **uses(a.DIFF, a.DIFF_MARKDOWN, "verbose", always=True),
     }
 
 
 def show_diff(job: Job) -> Result:
     from ..render import diff
 
-    require_games(job)
-    found, limit = job.load(a.DIFF), sys.maxsize if job.settings.verbose else ROWS
-    result = on_screen([*diff.document(found, limit), reports_line(job, "diff.{md,json}")], found)
+    found = job.load(a.DIFF)
+    if diff.is_clean(found) and not job.settings.verbose:
+        result = on_screen(diff.clean_screen(found), found)
+    else:
+        limit = sys.maxsize if job.settings.verbose else ROWS
+        result = on_screen([*diff.document(found, limit), reports_line(job, "diff.{md,json}")], found)
     overall = found["overall"]
     return result._replace(
         figures={"worse": found["worse_games"], "fixed": overall["fixed"], "broken": overall["broken"]}
     )
 
 
-COMMAND = Command("diff", task_diff, (*SCORING, "base", "allow", "split", "verbose"))
+COMMAND = Command("diff", task_diff, (*SCORING, "base", "head", "allow", "split", "verbose"))

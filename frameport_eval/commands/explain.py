@@ -6,7 +6,7 @@ from ..inputs.intro_dates import search_for
 from ..render.output import Result
 from ..schema.errors import error
 from ..schema.stories import PatchStory, Place
-from ..scoring.comparison import by_package
+from ..scoring.decisions import by_package
 from ..scoring.evaluation import Inputs, score_games
 from ..scoring.split import assign, hidden, within
 from ..system.files import line_at, shown

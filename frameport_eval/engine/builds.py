@@ -1,34 +1,51 @@
 """The questions that need the checkout's catalog: what players get. Ask them of a worker of their own."""
 
+from typing import TYPE_CHECKING
+from ..scoring.sketch import sketch
 from collections.abc import Mapping
 
-from ..schema.records import Analysis, Build, Builds, Texts
-from .client import Worker
+from ..schema.records import Analysis, Build, Builds, Recipe, Texts
+
+if TYPE_CHECKING:
+    from .client import Worker
 
 
-def why_unknown(worker: Worker) -> str:
+def why_unknown(worker: "Worker") -> str:
     """Why this checkout cannot be asked, or nothing."""
     reason: str = worker.call("builds.load")
     return reason
 
 
-def all_builds(worker: Worker, analyses: Mapping[str, Analysis], catalog: Texts | None) -> Builds:
-    """With FramePort's own catalog, or else with one of just these files."""
+def unknown_builds(why: str) -> Builds:
+    return Builds(unknown=why, games={}, sketches={}, titles={}, field_patches={}, has_settings=False, contradictions={})
+
+
+def all_builds(
+    worker: "Worker", analyses: Mapping[str, Analysis], catalog: Texts | None, recipes: Mapping[str, Recipe] = {}
+) -> Builds:
+    """With FramePort's own catalog, or else with one of just these files. `recipes` with no analysis get a sketch."""
     if unknown := why_unknown(worker):
-        return {"unknown": unknown, "games": {}, "titles": {}}
-    return {"unknown": "", "games": builds(worker, analyses, catalog), "titles": worker.call("builds.titles")}
+        return unknown_builds(unknown)
+    unanalysed = {package: recipe for package, recipe in recipes.items() if package not in analyses}
+    games = builds(worker, analyses, catalog)
+    sketches = worker.ask("builds.build", {package: sketch(recipe) for package, recipe in unanalysed.items()})
+    questions = {package: sketch_question(recipe) for package, recipe in unanalysed.items()}
+    contradictions = {package: found for package, found in worker.ask("sketches.contradictions", questions).items() if found}
+    found: Builds = {"unknown": "", "games": games, "sketches": sketches, "contradictions": contradictions, **worker.call("builds.declarations")}
+    return found
 
 
-def builds(worker: Worker, analyses: Mapping[str, Analysis], catalog: Texts | None) -> dict[str, Build]:
+def sketch_question(recipe: Recipe) -> dict[str, object]:
+    """A recipe as the worker's questions about sketches take it."""
+    listed = [patch for patch in (*recipe["add"], *recipe["settings"]) if patch not in recipe["remove"]]
+    return {"sketch": sketch(recipe), "listed": listed, "removed": recipe["remove"]}
+
+
+def builds(worker: "Worker", analyses: Mapping[str, Analysis], catalog: Texts | None) -> dict[str, Build]:
     worker.call("builds.use_catalog", catalog, timeout_factor=10)
     return worker.ask("builds.build", analyses)
 
 
-def reasons(worker: Worker, analyses: Mapping[str, Analysis]) -> dict[str, dict[str, str]]:
+def reasons(worker: "Worker", analyses: Mapping[str, Analysis]) -> dict[str, dict[str, str]]:
     """The engine's reason for each patch, for games that `builds` has just built without a crash."""
     return worker.ask("builds.reasons", analyses)
-
-
-def blank_analysis(package: str, pc: bool) -> Analysis:
-    """Enough to run the merge, though not to show a game's real build."""
-    return {"package": package, **({"extra": {"kind": "rift"}} if pc else {})}

@@ -9,13 +9,13 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Protocol, Self
 
 from ..schema.errors import EvalError, Problem, count, error
 from ..schema.records import Failure
 from ..system import children, console
 from ..system.files import strerror
-from .worker.probes import SEALED, Reads
+from .worker.probes import ENVIRONMENT, SEALED, Reads, probe
 
 CHOOSE_PYTHON = "choose an interpreter that has FramePort's dependencies with python=PATH (--python PATH)"
 LOADING = "FramePort's start-up"
@@ -32,12 +32,21 @@ PRINTED_LINES = 200
 PRINTED_WIDTH = 500
 
 
+class Export(Protocol):
+    """A folder whose files are put in place as the worker needs them."""
+
+    def places(self) -> list[str]: ...
+
+    def supply(self, kind: str, path: str) -> dict[str, list[str]]: ...
+
+
 class Launch(NamedTuple):
     python: str
     checkout: Path
     home: Path  # FRAMEPORT_HOME
     memory: Path  # for bytecode and parsed YAML
     timeout: float
+    export: Export | None = None  # for a past commit
 
 
 class EngineError(EvalError):
@@ -60,10 +69,13 @@ class Worker:
         self._answered = False
         self._lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         environment = {**os.environ, **SEALED, "FRAMEPORT_HOME": str(launch.home)}
+        export = launch.export.places() if launch.export else []
+        if export:  # nothing may lead past code, or a git that it runs, back to the user's folder
+            environment |= {"GIT_CEILING_DIRECTORIES": export[0], "PWD": str(launch.home), "OLDPWD": None}
         try:
             launch.home.mkdir(parents=True, exist_ok=True)
             self._process = children.start(
-                [launch.python, "-c", _START, str(WORKER), str(launch.checkout / "src"), str(launch.memory)],
+                [launch.python, "-c", _START, str(WORKER), str(launch.checkout / "src"), str(launch.memory), *export],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
@@ -93,10 +105,7 @@ class Worker:
         self, job: str, items: Mapping[str, Any], timeout_factor: float = 1
     ) -> Iterator[tuple[str, Any, Failure | None]]:
         """Yields each item's name with its answer or its failure. An item may take `timeout_factor` timeouts."""
-        with suppress(OSError, ValueError):  # a dead worker is reported below, with the item that it died on
-            assert self._process.stdin
-            self._process.stdin.write(json.dumps({"do": job, "items": list(items.values())}).encode() + b"\n")
-            self._process.stdin.flush()
+        self._send({"do": job, "items": list(items.values())})
         for name in items:
             seconds = self.launch.timeout * timeout_factor
             if name == LOADING:
@@ -125,6 +134,9 @@ class Worker:
     def reads(self) -> Reads:
         """All that the checkout's code has looked at in this process, as it was then."""
         seen: Reads = self.call("serve.reads")
+        for kind in ENVIRONMENT:
+            names = seen[kind].keys() - {*SEALED, "FRAMEPORT_HOME"}
+            seen[kind] = {name: probe(kind, name) for name in sorted(names)}
         return seen
 
     def problem(self, failure: Failure, names: list[str]) -> Problem:
@@ -138,6 +150,12 @@ class Worker:
             cause = f"this FramePort cannot be evaluated with {self.launch.python} ({failure['message']})"
             hint = f"check the setting checkout, or {CHOOSE_PYTHON}"
         return Problem("error", cause, hint, failure["file"], failure["line"])
+
+    def _send(self, message: object) -> None:
+        with suppress(OSError, ValueError):  # `_reply` reports a dead worker, with the item that it died on
+            assert self._process.stdin
+            self._process.stdin.write(json.dumps(message).encode() + b"\n")
+            self._process.stdin.flush()
 
     def _queue_replies(self) -> None:
         assert self._process.stdout
@@ -168,7 +186,11 @@ class Worker:
                 if self._process.poll() is None or not self._lines.empty():
                     continue
                 line = b""
-            if line.startswith((b'{"ok"', b'{"error"')) and line.endswith(b"\n"):
+            if line.startswith(b'{"need"') and line.endswith(b"\n") and self.launch.export:
+                start = time.monotonic()
+                self._send(self.launch.export.supply(*json.loads(line)["need"]))
+                deadline += time.monotonic() - start  # our own time is not charged to the rules
+            elif line.startswith((b'{"ok"', b'{"error"')) and line.endswith(b"\n"):
                 self._answered = True
                 reply: dict[str, Any] = json.loads(line)
                 return reply

@@ -41,6 +41,9 @@ class Analyser(NamedTuple):
     jobs: int
     reads_unchanged: Callable[[Reads], bool]  # whether a record of reads is still true
     depend_on: Callable[[Reads], None]  # makes it an input, and raises if it is not true
+    checkout: Path  # the user's own, also where `launch` is of a past commit
+    unpacked: Path  # where the scanner has unpacked bundles
+    real_path: Callable[[str], str] = str  # the user's path that one of the worker's stands for
 
 
 class Rows(NamedTuple):
@@ -83,25 +86,26 @@ class _Memory:
 
     def __init__(self, analyser: Analyser) -> None:
         self._analyser = analyser
-        self._checkout = analyser.launch.checkout
+        self._checkout = analyser.checkout
         own_code = (Path(__file__), WORKER / "dumps.py", WORKER / "probes.py")
         self.store = ItemStore(analyser.folder, json.dumps([analyser.key, *map(file_digest, own_code)]))
 
     def _key(self, apk: Apk) -> str:
         """Where the checkout, the cache or the dumps are is no part of it."""
         path = Path(apk.path)
-        bases = (self._analyser.launch.home, Path(apk.root), Path(path.anchor))
+        bases = (self._analyser.unpacked, Path(apk.root), Path(path.anchor))
         base = next(base for base in bases if path.is_relative_to(base))
         root = os.path.relpath(apk.root, self._checkout) if Path(apk.root).is_relative_to(self._checkout) else apk.root
         return json.dumps([root, path.relative_to(base).as_posix(), apk.data_bytes])
 
-    def _relative(self, path: str) -> str | None:
-        if Path(path) in self._checkout.parents:  # resolving a path looks at each folder above it
+    def _relative(self, seen: str) -> str | None:
+        path = Path(self._analyser.real_path(seen))
+        if path in self._checkout.parents or not path.is_absolute():  # resolving a path looks at each folder above it
             return None
-        return os.path.relpath(path, self._checkout) if Path(path).is_relative_to(self._checkout) else path
+        return os.path.relpath(path, self._checkout) if path.is_relative_to(self._checkout) else str(path)
 
     def _absolute(self, reads: Reads) -> Reads:
-        return remap_paths(reads, lambda path: os.path.normpath(os.path.join(self._checkout, path)))
+        return remap_paths(reads, lambda path: os.path.normpath(os.path.join(self._analyser.launch.checkout, path)))
 
     def keep(self, apk: Apk, result: Analysed, reads: Reads) -> None:
         self._analyser.depend_on(reads)

@@ -1,13 +1,14 @@
 """Trying recipes on the checkout's own loader and merge."""
 
+from functools import cache
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
-from ..schema.records import Declarations, RecipeFile, Texts, Trial
-from .builds import blank_analysis
+from ..schema.records import Analysis, Declarations, RecipeFile, Texts, Trial
+from .builds import sketch_question
 from .client import Worker
 
-_UNEXPLAINED = {"key": "", "line": 0, "why": "", "general": False}
+_UNEXPLAINED = {"key": "", "line": 0, "why": "", "general": False, "only_on_sketch": False}
 
 
 def declarations(worker: Worker) -> Declarations:
@@ -16,17 +17,19 @@ def declarations(worker: Worker) -> Declarations:
 
 
 def trials(
-    worker: Worker, files: Mapping[str, RecipeFile], texts: Texts, own_catalog: bool
+    worker: Worker, files: Mapping[str, RecipeFile], texts: Texts, own_catalog: bool, sample: Callable[[], Analysis | None] = lambda: None
 ) -> tuple[dict[str, Trial], list[str]]:
-    """Each file's trial, by name, and the packages that FramePort loads beyond these."""
+    """Each file's trial, by name, and the packages that FramePort loads beyond these.
+
+    `sample` gives a real analysis, if there is one, to tell whether a crash is only for want of facts.
+    """
     recipes = {name: file["recipe"] for name, file in files.items() if file["recipe"]}
-    blanks = {name: blank_analysis(recipe["package"], recipe["pc"]) for name, recipe in recipes.items()}
-    worker.call(
-        "builds.use_catalog", None if own_catalog else {name: texts[name] for name in blanks}, timeout_factor=10
-    )
-    answers = worker.ask("lint.trial", blanks)
+    questions = {name: {**sketch_question(recipe), "name": name} for name, recipe in recipes.items()}
+    catalog = None if own_catalog else {name: texts[name] for name in recipes}
+    worker.call("builds.use_catalog", catalog, timeout_factor=10)
+    answers = worker.ask("lint.trial", questions)
     failed = [name for name, trial in answers.items() if trial["skipped"] or trial["crash"]]
-    packages = {blank["package"] for blank in blanks.values()}
+    packages = {recipe["package"] for recipe in recipes.values()}
     # A package that YAML reads otherwise, such as a number, is no further recipe.
     others: list[str] = []
     if not any(answers[name]["skipped"] for name in failed):
@@ -35,8 +38,16 @@ def trials(
     def failure_with(name: str, text: str) -> str:
         """How the recipe fails with this text in place of its own. Empty if it works."""
         worker.call("builds.use_catalog", {name: text})
-        trial = worker.call("lint.trial", blanks[name], name)
+        trial = worker.call("lint.trial", questions[name], name)
         return "skipped" if trial["skipped"] else str(trial["crash"])
+
+    @cache
+    def merges_a_real_game() -> bool:
+        analysis = sample()
+        if not analysis:
+            return False
+        worker.call("builds.use_catalog", {"bare.yaml": _bare_recipe(analysis["package"])})
+        return not worker.call("builds.build", analysis, analysis["package"])["crash"]
 
     found: dict[str, Trial] = {name: trial | _UNEXPLAINED for name, trial in answers.items()}
     for name in failed:
@@ -47,14 +58,19 @@ def trials(
             trial["why"] = unreadable["cause"]
             trial["line"] = unreadable["line"] or 0
         else:
-            minimal_recipe = f"package: {json.dumps(blanks[name]['package'])}\ntitle: T\n"
-            if failure_with(name, minimal_recipe) == (trial["crash"] or "skipped"):
-                trial["general"] = True
+            trial["general"] = failure_with(name, _bare_recipe(recipes[name]["package"])) == (trial["crash"] or "skipped")
+        if trial["general"] and trial["crash"]:
+            trial["only_on_sketch"] = worker.call("builds.crashes_without_recipe", questions[name]["sketch"], name)
+            trial["only_on_sketch"] |= merges_a_real_game()
         if not trial["line"] and not trial["general"]:
             trial["key"] = next(
                 (key for key in keys if not failure_with(name, _without_key(texts[name], keys, key))), ""
             )
     return found, others
+
+
+def _bare_recipe(package: str) -> str:
+    return f"package: {json.dumps(package)}\ntitle: T\n"
 
 
 def _without_key(text: str, keys: Mapping[str, int], key: str) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from ..system.files import shown
-from .worker.probes import Reads, probe
+from .worker.probes import ENVIRONMENT, Reads, probe
 
 _NAMES = {
     "listing": "the folder {}",
@@ -11,6 +11,7 @@ _NAMES = {
     "modules": "the folder {}",
     "packages": "the interpreter's packages in {}",
     "variable": "the environment variable {}",
+    "environment": "the environment",
 }
 
 
@@ -47,7 +48,7 @@ def remap_paths(reads: Reads, place: Callable[[str], str | None]) -> Reads:
     """The same record with each path replaced, or left out where `place` gives None."""
     remapped: Reads = {}
     for kind, seen in reads.items():
-        if kind == "variable":
+        if kind in ENVIRONMENT:
             remapped[kind] = seen
             continue
         remapped[kind] = {}

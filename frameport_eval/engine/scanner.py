@@ -22,6 +22,7 @@ class Apk(NamedTuple):
     data_bytes: int | str  # or why they cannot be counted
     facts: dict[str, Value]  # what the app adds to the analysis from the game's data folder
     stamp: str
+    data_folder: str | None  # that `facts` were read from
 
 
 class Scan(NamedTuple):
@@ -41,7 +42,7 @@ def scan(launch: Launch, roots: Sequence[Path]) -> Scan:
             skipped |= found["skipped"]
             for game in found["games"]:
                 path = game["apk"]
-                apks.setdefault(path, Apk(path, game["name"], root, game["data_bytes"], game["facts"], stamp_of(path)))
+                apks.setdefault(path, Apk(path, game["name"], root, game["data_bytes"], game["facts"], stamp_of(path), game["data_folder"]))
     return Scan(list(apks.values()), skipped)
 
 

@@ -1,5 +1,6 @@
 """A folder of recipes to recipes. A file is parsed only if its bytes are new."""
 
+from ..schema import sides
 import os
 import re
 from collections.abc import Collection, Mapping
@@ -15,7 +16,7 @@ from .source import walk
 
 Contents = Mapping[str, RecipeFile | bytes | str]  # path -> the file if it is known, its bytes, or why there are none
 _ALIAS = re.compile(r"[\s\[{,]\*\w")
-_PROSE = ("notes", "details", "source_hint")
+PROSE = ("notes", "details", "source_hint")
 
 
 class Catalog(NamedTuple):
@@ -133,7 +134,29 @@ def names_by_package(files: Mapping[str, RecipeFile]) -> dict[str, str]:
     return {file["recipe"]["package"]: name for name, file in files.items() if file["recipe"]}
 
 
-def without_prose(text: str, keys: Mapping[str, int]) -> str:
+def as_side(found: Catalog, texts: Texts, folder: str | None) -> sides.Catalog:
+    """`texts` are by file name, and `folder` counts from the top of the repository."""
+    names = names_by_package(found.files)
+    keys = {package: found.files[name]["keys"] for package, name in names.items()}
+    by_package = {package: texts[name].replace("\r\n", "\n") for package, name in names.items()}
+    broken = (problem.file for problem in found.problems if problem.level == "error" and problem.line)
+    return {
+        "recipes": found.recipes,
+        "texts": by_package,
+        "names": names,
+        "keys": keys,
+        "unreadable": sorted({readable(os.path.basename(path)) for path in broken}),
+        "folder": folder,
+        "abridged": False,
+    }
+
+
+def abridged_texts(found: sides.Catalog) -> Texts:
+    """By package, as a baseline keeps them."""
+    return {package: without_prose(text, found["keys"][package]) for package, text in found["texts"].items()}
+
+
+def without_prose(text: str, keys: Mapping[str, int], prose: Collection[str] = PROSE) -> str:
     """A recipe's text less its comments and notes, which change no build. `keys` gives each key's line."""
     lines = text.encode("latin-1").decode("utf-8-sig", "replace").replace("\r\n", "\n").splitlines(keepends=True)
     if _ALIAS.search(text):  # its anchor may stand in the prose
@@ -143,7 +166,7 @@ def without_prose(text: str, keys: Mapping[str, int]) -> str:
     in_prose = False
     for number, line in enumerate(lines, 1):
         if number in starts:
-            in_prose = starts[number] in _PROSE and line.startswith(starts[number])
+            in_prose = starts[number] in prose and line.startswith(starts[number])
         if not in_prose and not line.startswith("#"):
             kept.append(line)
     return "".join(kept).encode().decode("latin-1")
@@ -163,3 +186,22 @@ def without_patches(text: str, patches: Collection[str]) -> str:
         elif key == "adapter" and isinstance(held, dict):
             recipe[key] = {setting: value for setting, value in held.items() if f"adapter.{setting}" not in patches}
     return yaml.safe_dump(recipe, sort_keys=False)
+
+
+def vocabulary(text: str) -> str:
+    """All that a release's acceptance of a recipe depends on: its keys, its ids and its `min_app`, but no other value."""
+    import yaml
+
+    try:
+        recipe = yaml.load(text.encode("latin-1"), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    except Exception:  # PyYAML's constructors raise many kinds
+        return text
+    words = []
+    for key, held in recipe.items():
+        if isinstance(held, list) or (key == "adapter" and isinstance(held, dict)):
+            words.append([str(key), *sorted(map(str, held))])
+        elif key == "min_app":
+            words.append([key, str(held)])
+        else:
+            words.append([str(key), "filled" if held else "empty"])  # a filled key may switch a patch on
+    return ascii(sorted(words))

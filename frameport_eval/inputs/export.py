@@ -1,113 +1,289 @@
-"""A past commit as a folder that its code can run in, as it would in the user's own checkout."""
+"""A past commit as files that its code can run on, with no way from there to the user's own.
+
+An export is a temporary folder that mirrors the whole machine, with the commit in the work tree's place. So every
+relative path stays inside it. It starts empty, and `supply` fills in what is about to be looked at: the commit's files
+import threading
+from git, and copies of ignored files and neighbours, without which a clean tree could differ from its own HEAD.
+"""
 
 import os
-from collections.abc import Iterator, Sequence
+import shutil
+import stat
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
-from ..system.files import digest, writing
-from ..system.git import FOLDER, LINK, SUBMODULE, Git
-from .repository import State
+from ..schema.errors import Problem
+from ..system.files import writing
+from ..system.git import EXECUTABLE, FOLDER, LINK, SUBMODULE, Git, GitError
+from .tree import UNVERSIONED, Tree, UnavailableError
 
-_PLAIN = ("core.sparseCheckout=false", "core.splitIndex=false", "core.fsmonitor=false", f"core.hooksPath={os.devnull}")
-
-
-class Tree:
-    """What a commit holds, by path from the top of the repository. `unversioned` paths count as links."""
-
-    def __init__(self, state: State, commit: str, unversioned: Sequence[str]) -> None:
-        above = (folder.as_posix() for path in unversioned for folder in PurePosixPath(path).parents[:-1])
-        self.entries = dict.fromkeys(above, (FOLDER, "")) | dict.fromkeys(unversioned, (LINK, ""))
-        self.entries |= Git(Path(state.top)).tree(commit)
-        self._linked = tuple(f"{path}/" for path, (mode, _) in self.entries.items() if mode in (LINK, SUBMODULE))
-        self._names: dict[str, list[str]] = {}
-        for path in sorted(self.entries):
-            folder, _, name = path.rpartition("/")
-            self._names.setdefault(folder or ".", []).append(name)
-
-    def see(self, path: str, as_folder: bool) -> str:
-        """Equal for two commits only if a look at that file, or at the names in that folder, would be.
-
-        A path below a link is in no entry, yet it may exist. So it must differ from one that is simply absent.
-        """
-        mode, blob = (LINK, "above") if path.startswith(self._linked) else self.entries.get(path, ("", ""))
-        if as_folder:
-            return digest(ascii((mode, self._names.get(path))).encode())
-        return mode if mode == FOLDER else f"{mode} {blob}"
+LISTINGS = ("listing", "visible", "modules", "packages")  # the kinds of probe that look at the names in a folder
+_MOST_LINKS = 40  # in one path, before it counts as a loop
 
 
 class Export:
-    """A folder that holds one commit after another. The user's work tree and index are never touched.
+    def __init__(self, tree: Tree, root: Path, private: Path, probe: Callable[[str, str], str]) -> None:
+        """`root` is an empty folder. Nothing is copied from the `private` one. `probe` gives what a kind of look at a path sees."""
+        self.tree = tree
+        self.root = root
+        self.inside: set[tuple[str, bool]] = set()  # the commit's paths that were reached, and whether as folders
+        self.outside: dict[str, dict[str, str]] = {}  # the user's files that were copied, as each kind of probe saw them
+        self._probe = probe
+        self._lock = threading.Lock()
+        self._top = Path(tree.state.top)
+        self._private = private
+        self._entered: set[str] = set()
+        self._placed: set[Path] = set()
+        self._filled: set[Path] = set()
+        self.checkout = self.mirrored(self._top / tree.state.prefix)
+        with writing(root):
+            self.mirrored(self._top).mkdir(parents=True)
 
-    What git does not keep, such as ignored build products and submodules, is linked in from the work tree.
-    Otherwise a clean tree could differ from its own HEAD.
-    """
+    def mirrored(self, real: Path) -> Path:
+        """Where the export has a path of this machine."""
+        drive = real.drive.encode().hex() or "root"
+        return self.root.joinpath(drive, *real.parts[1:])
 
-    def __init__(self, state: State, folder: Path) -> None:
-        self._state, self._index, self._real_top = state, folder / "index", Path(state.top)
-        self.folder = folder
-        self.top = folder / "beside" / (self._real_top.name or "top")
-        self.checkout = self.top / state.prefix
-        self._links: list[Path] = []
-
-    def check_out(self, commit: str, tree: Tree) -> None:
-        with writing(self.folder):
-            self.top.mkdir(parents=True, exist_ok=True)
-        place = [f"--git-dir={self._state.git_dir}", "--work-tree=.", *(w for s in _PLAIN for w in ("-c", s))]
-        reset = ["read-tree", "--reset", "-u", "--no-recurse-submodules", commit]
-        Git(self.top).run(*place, *reset, env={"GIT_INDEX_FILE": str(self._index)})
-        for path, (mode, blob) in tree.entries.items():
-            with suppress(OSError):  # on Windows, links are a privilege
-                if mode == SUBMODULE:
-                    (self.top / path).rmdir()
-                if mode == SUBMODULE or (mode == LINK and not blob):
-                    self._link(self.top / path, self._real_top / path)
-                elif mode == LINK:
-                    self._aim(path)
-
-    def unlink(self) -> None:
-        """Take out the links to the user's files, before the folder is used again or deleted."""
-        while self._links:
-            self._links.pop().unlink(missing_ok=True)
-
-    def link_beside(self, paths: Iterator[str]) -> bool:
-        """Link in whatever these paths reach for next to the repository. True if that changed anything."""
-        beside, before = self.top.parent, len(self._links)
-        for path in map(Path, paths):
-            if path.parent.is_relative_to(beside) and not path.is_relative_to(self.top):
-                name = path.relative_to(beside).parts[0]
-                with suppress(OSError):
-                    if os.path.exists(self._real_top.parent / name):
-                        self._link(beside / name, self._real_top.parent / name)
-        return len(self._links) > before
-
-    def inside(self, path: str) -> set[str]:
-        """The paths of the commit that decide what `path` is: itself, where it leads, and links on the way."""
-        given = Path(path)
-        links = (folder for folder in given.parents if folder.is_relative_to(self.top) and folder.is_symlink())
-        places = (given, Path(os.path.realpath(path)), *links)
-        return {place.relative_to(self.top).as_posix() for place in places if place.is_relative_to(self.top)}
-
-    def outside(self, path: str) -> str | None:
-        """The path on the user's machine that `path` stands for, unless the commit decides what it is."""
-        real = Path(os.path.realpath(path))
-        if real.is_relative_to(self.top) or real in self.top.parents:
+    def real(self, mirrored: str | Path) -> Path | None:
+        """The path of this machine that one of the export stands for."""
+        path = Path(mirrored)
+        if self.root not in path.parents:
             return None
-        if real.is_relative_to(self.top.parent):
-            return str(self._real_top.parent / real.relative_to(self.top.parent))
-        return str(real) if Path(path).is_relative_to(self.folder) else path
+        drive, *parts = path.relative_to(self.root).parts
+        with suppress(ValueError):
+            return Path(os.sep if drive == "root" else bytes.fromhex(drive).decode() + os.sep, *parts)
+        return None
 
-    def _link(self, link: Path, target: Path) -> None:
-        if Path(os.path.realpath(link.parent)) == link.parent:  # never write through a link into the user's files
-            link.parent.mkdir(parents=True, exist_ok=True)
-            link.symlink_to(target, target_is_directory=target.is_dir())
-            self._links.append(link)
+    def places(self) -> list[str]:
+        """For a worker: the export's folder, the user's work tree, and where that is in the export."""
+        return [str(self.root), str(self._top), str(self.mirrored(self._top))]
 
-    def _aim(self, path: str) -> None:
-        """A committed link that leaves the repository must lead to the same place, and one that stays must stay."""
-        link = self.top / path
-        target = Path(os.path.normpath(self._real_top / PurePosixPath(path).parent / os.readlink(link)))
-        if target.is_relative_to(self._real_top):
-            target = self.top / target.relative_to(self._real_top)
-        link.unlink()
-        self._link(link, target)
+    def supply(self, kind: str, path: str) -> dict[str, list[str]]:
+        """Make `path` ready for a probe of this kind, for a `write`, or for a `child` process.
+
+        Returns the folders that need no further call, each but for the names that it lists.
+        """
+        with self._lock:
+            return self._supply(kind, path)
+
+    def _supply(self, kind: str, path: str) -> dict[str, list[str]]:
+        real = self.real(path)
+        if kind == "child":  # what it will look at cannot be known
+            self._write_commit()
+            kind = "content"
+        if real is None:
+            return {}
+        self._reach(kind, real, _MOST_LINKS)
+        folder = self.tree.path_of(real.parent)
+        if folder is None or folder not in self._entered or self._in_submodule(folder):
+            return {}
+        waiting = [child.rpartition("/")[2] for child in self.tree.children(folder) if not self._is_final(child)]
+        return {os.path.dirname(path): [*waiting, ".git"]}
+
+    def read(self, real: Path) -> Path:
+        """A file or folder, made ready for us to read."""
+        with self._lock:
+            self._reach("content", real, _MOST_LINKS)
+        return self.mirrored(real)
+
+    def files_below(self, folder: Path) -> Iterator[Path]:
+        """The real paths of the files in a folder, and in its subfolders."""
+        for entry in sorted(self.read(folder).glob("*")):
+            if entry.is_dir() and not entry.is_symlink():
+                yield from self.files_below(folder / entry.name)
+            else:
+                yield folder / entry.name
+
+    def _reach(self, kind: str, real: Path, links_left: int) -> None:
+        """Follow a path as the system will, putting each step in place first."""
+        for step in (*reversed(real.parents), real):
+            if step == self._top or step in self._top.parents:
+                continue
+            if step.name == ".git" or step == self._private:  # git must never find the user's repository from here
+                if step == self._top / ".git":
+                    self._write_repository()
+                return
+            self._place(step)
+            if self.mirrored(step).is_symlink():
+                self._note("presence", step)
+                target = self.real(os.readlink(self.mirrored(step)))
+                if target and links_left:
+                    self._reach(kind, target / real.relative_to(step), links_left - 1)
+                return
+        if kind == "content" and self.mirrored(real).is_dir():
+            kind = "listing"  # a folder is opened to be listed
+        self._note(kind, real)
+        if kind in LISTINGS:
+            self._list(real)
+        else:
+            self._fill(real, wants_content=kind != "presence")
+
+    def _note(self, kind: str, real: Path) -> None:
+        path = self.tree.path_of(real)
+        if kind == "write" or (real in self._top.parents and kind not in LISTINGS):
+            return
+        if path is not None:
+            self.inside.add((path, kind in LISTINGS))
+        is_committed_file = path is not None and self.tree.mode(path) not in ("", FOLDER, SUBMODULE, UNVERSIONED)
+        if self._is_the_users(real) or (self._in_submodule(path) and not is_committed_file):
+            seen = self.outside.setdefault(kind, {})
+            if str(real) not in seen:
+                seen[str(real)] = self._probe(kind, str(real))
+
+    def _is_the_users(self, real: Path) -> bool:
+        """Whether the work tree's or the machine's own file stands in the export, and not the commit's."""
+        path = self.tree.path_of(real)
+        while path and path not in self.tree.entries:
+            path = path.rpartition("/")[0] or "."
+        return path is None or self.tree.mode(path) == UNVERSIONED
+
+    def _in_submodule(self, path: str | None) -> bool:
+        return path is not None and self.tree.mode(self.tree.opaque_parent(path) or path) == SUBMODULE
+
+    def _is_final(self, path: str) -> bool:
+        return self.tree.mode(path) not in (FOLDER, SUBMODULE, LINK, UNVERSIONED) and not self.tree.may_be_converted(path)
+
+    def _place(self, real: Path) -> None:
+        """Give a path its entry in the export. A file of the user's gets its size now, and its bytes when it is read."""
+        if (folder := self.tree.path_of(real.parent)) is not None:
+            self._enter(folder)
+        if real in self._placed or real.name == ".git" or not self._is_the_users(real):
+            return
+        self._placed.add(real)
+        copy = self.mirrored(real)
+        with suppress(OSError):  # it is absent, or the commit's code has removed its folder
+            if real.is_symlink() and self._link(real, os.readlink(real)):
+                return
+            facts = real.stat()
+            if stat.S_ISDIR(facts.st_mode):
+                copy.mkdir()
+            elif stat.S_ISREG(facts.st_mode):
+                with open(copy, "xb") as file:
+                    file.truncate(facts.st_size)
+                copy.chmod(facts.st_mode | stat.S_IWUSR)
+
+    def _link(self, real: Path, target: str) -> bool:
+        """Every link leads into the export. False where links are a privilege, as on Windows."""
+        leads_to = Path(os.path.normpath(real.parent / target))
+        try:
+            self.mirrored(real).symlink_to(self.mirrored(leads_to), target_is_directory=leads_to.is_dir())
+        except OSError:
+            return False
+        return True
+
+    def _list(self, real: Path) -> None:
+        folder = self.tree.path_of(real)
+        if self._is_the_users(real):
+            with suppress(OSError):
+                for name in os.listdir(real):
+                    self._place(real / name)
+        elif folder is not None:
+            self._enter(folder)
+            for child in self.tree.children(folder):
+                if self.tree.mode(child) == UNVERSIONED:
+                    self._place(self._top / child)
+            if folder == ".":
+                self._write_repository()
+
+    def _enter(self, folder: str) -> None:
+        """Write a folder's own files as git stores them, which runs no filter. Its subfolders stay empty."""
+        if folder in self._entered or self.tree.mode(folder) not in (FOLDER, SUBMODULE):
+            return
+        if self.tree.mode(folder) == SUBMODULE:
+            self.tree.open_submodule(folder)
+        self._entered.add(folder)
+        place = self.mirrored(self._top / folder)
+        if os.path.realpath(place) != str(place) or not place.is_dir():  # the commit's code has removed or replaced it
+            return
+        files: dict[str, list[str]] = {}
+        with writing(self.root):
+            for child in self.tree.children(folder):
+                mode, blob = self.tree.entries[child]
+                if mode in (FOLDER, SUBMODULE):
+                    (place / child.rpartition("/")[2]).mkdir(exist_ok=True)
+                elif mode != UNVERSIONED:
+                    files.setdefault(blob, []).append(child)
+            if files:
+                git, _, _ = self.tree.owner(self.tree.children(folder)[0])
+                for blob, data in git.contents(files):
+                    for child in files[blob]:
+                        self._write(child, os.path.join(place, child.rpartition("/")[2]), data)
+
+    def _write(self, path: str, place: str, data: bytes) -> None:
+        mode = self.tree.mode(path)
+        if mode == LINK and self._link(self._top / path, os.fsdecode(data)):
+            return
+        with suppress(FileExistsError), open(place, "xb") as file:
+            file.write(data)
+        if mode == EXECUTABLE:
+            os.chmod(place, 0o755)
+
+    def _fill(self, real: Path, wants_content: bool) -> None:
+        copy = self.mirrored(real)
+        path = self.tree.path_of(real)
+        if real in self._filled or not copy.is_file():
+            return
+        if self._is_the_users(real):
+            if wants_content:
+                self._filled.add(real)
+                try:
+                    shutil.copyfile(real, copy)
+                except OSError:  # it must not read as the zeros that held its place
+                    copy.unlink()
+        elif path is not None and path in self.tree.entries and self.tree.may_be_converted(path):
+            with writing(self.root):
+                self._convert(path, wants_content)
+
+    def _convert(self, path: str, wants_content: bool) -> None:
+        """Give a committed file the bytes that a checkout would. The work tree's own spare a download, if they fit."""
+        real = self._top / path
+        copy = self.mirrored(real)
+        git, commit, own_path = self.tree.owner(path)
+        if real.is_file() and real.stat().st_size == copy.stat().st_size and real.read_bytes() == copy.read_bytes():
+            pass
+        elif real.is_file() and _blob_id(git, own_path) == self.tree.entries[path].id:
+            shutil.copyfile(real, copy)
+        elif wants_content:
+            try:
+                copy.write_bytes(git.run("cat-file", "--filters", f"{commit}:{own_path}"))
+            except GitError as failure:
+                cause = f"git cannot check out {path}, which the code of {self.tree.commit[:8]} reads ({failure.reason})"
+                raise UnavailableError(Problem("error", cause, "mend its filter, or fetch its object")) from None
+        else:
+            return
+        self._filled.add(real)
+
+    def _write_commit(self) -> None:
+        for path, entry in list(self.tree.entries.items()):
+            if entry.mode == FOLDER:
+                self._enter(path)
+        self._write_repository()
+
+    def _write_repository(self) -> None:
+        """A repository of the export's own, which borrows the user's objects and has the commit and the tags."""
+        top = self.mirrored(self._top)
+        if self._top / ".git" in self._placed or not top.is_dir() or os.path.lexists(top / ".git"):
+            return
+        self._placed.add(self._top / ".git")
+        theirs = Git(self._top)
+        ours = Git(top)
+        facts = theirs.run("rev-parse", "--show-object-format", "--git-path", "objects")
+        object_format, objects = os.fsdecode(facts).splitlines()
+        ours.run("init", "--quiet", "--template=", f"--object-format={object_format}")
+        with writing(self.root):
+            (top / ".git/objects/info/alternates").write_bytes(os.fsencode(self._top / objects) + b"\n")
+            if self.tree.state.boundary:
+                (top / ".git/shallow").write_bytes("".join(f"{one}\n" for one in self.tree.state.boundary).encode())
+        tags = theirs.run("for-each-ref", "--format=create %(refname) %(objectname)", "refs/tags")
+        no_hooks = ("-c", f"core.hooksPath={os.devnull}")
+        ours.run(*no_hooks, "update-ref", "--stdin", stdin=tags + f"update HEAD {self.tree.commit}\n".encode())
+        ours.run(*no_hooks, "read-tree", "HEAD")
+
+
+def _blob_id(git: Git, path: str) -> str | None:
+    """The id that the work tree's file would be stored under. None if its filter fails."""
+    try:
+        return git.run("hash-object", "--", path).decode().strip()
+    except GitError:
+        return None

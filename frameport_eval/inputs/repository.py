@@ -1,5 +1,6 @@
 """Which history a checkout has."""
 
+from collections.abc import Iterable
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,8 +9,10 @@ from typing import NamedTuple
 from ..settings.project import SOURCE
 from ..system.git import NOT_INSTALLED, Git, GitError
 
+NO_COMMITS = "it has no commits"
 _NO_REPOSITORY = "it is not a git repository"
-_REASONS = {NOT_INSTALLED: NOT_INSTALLED, "not a git repo": _NO_REPOSITORY, "bad revision": "it has no commits"}
+_REF_FILES = ("HEAD", "MERGE_HEAD", "REVERT_HEAD", "packed-refs", "shallow", "reftable/tables.list")
+_REASONS = {NOT_INSTALLED: NOT_INSTALLED, "not a git repo": _NO_REPOSITORY, "bad revision": NO_COMMITS}
 
 
 class State(NamedTuple):
@@ -63,7 +66,7 @@ def ref_files(checkout: Path) -> Iterator[str]:
         yield str(checkout / ".git" / "HEAD")
         return
     for folder in {os.path.realpath(checkout / line) for line in output.splitlines()}:
-        yield from (os.path.join(folder, name) for name in ("HEAD", "packed-refs", "shallow", "reftable/tables.list"))
+        yield from (os.path.join(folder, name) for name in _REF_FILES)
         for parent, _, names in os.walk(os.path.join(folder, "refs")):
             yield from (parent, *(os.path.join(parent, name) for name in names if not name.endswith(".lock")))
 
@@ -75,3 +78,42 @@ def only_appended(checkout: Path, old: str, new: str) -> bool:
     except GitError:  # `old` is gone, or was another repository's
         return False
     return all(line.startswith(b">") and line.count(b" ") == 1 for line in lines)
+
+
+def unversioned(top: Path) -> list[str]:
+    """What is in a work tree, yet neither in git nor shown by `git status`: ignored files, and empty folders."""
+
+    def others(*options: str) -> set[str]:
+        listed = Git(top).run("ls-files", "-z", "--others", "--directory", *options)
+        return {path.rstrip("/") for path in os.fsdecode(listed).split("\0") if path}
+
+    def is_litter(name: str) -> bool:
+        return name == "__pycache__" or name.startswith(("#", ".#")) or name.endswith(("~", ".swp", ".swx"))
+
+    hidden = others() - others("--exclude-standard", "--no-empty-directory")
+    return sorted(path for path in hidden if not is_litter(path.rpartition("/")[2]))
+
+
+def ignore_files(checkout: Path) -> Iterator[str]:
+    """The files that say what git ignores, whether they exist or not."""
+    git = Git(checkout)
+    try:
+        top, exclude = os.fsdecode(git.run("rev-parse", "--show-toplevel", "--git-path", "info/exclude")).splitlines()
+        files = os.fsdecode(Git(Path(top)).run("ls-files", "-z", "--cached", "--others", "--exclude-standard"))
+        personal = git.query("config", "--path", "core.excludesFile")
+    except GitError:  # there is no repository, so nothing is ignored
+        return
+    yield str(checkout / exclude)
+    yield personal or os.path.join(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "git", "ignore")
+    for folder in {parent for file in files.split("\0") for parent in Path(file).parents}:
+        yield str(top / folder / ".gitignore")
+
+
+def left_out(state: State, folders: Iterable[Path]) -> list[str]:
+    """The files below these folders that git keeps, but that a sparse checkout has not written."""
+    if state.unavailable or not os.path.exists(os.path.join(state.git_dir, "info", "sparse-checkout")):
+        return []
+    inside = [str(folder) for folder in folders if folder.is_relative_to(state.top)]
+    listed = Git(Path(state.top)).run("--literal-pathspecs", "ls-files", "-z", "-t", "--", *inside)
+    skipped = (line[2:] for line in os.fsdecode(listed).split("\0") if line.startswith("S "))
+    return [path for path in skipped if not os.path.lexists(os.path.join(state.top, path))]

@@ -1,5 +1,7 @@
 """Finding past states of a checkout."""
 
+from collections.abc import Sequence
+import re
 import os
 from contextlib import suppress
 from pathlib import Path
@@ -13,6 +15,9 @@ from .dates import is_iso
 from .intro_dates import FILE as DATES_FILE
 from .repository import State
 from .source import is_litter
+
+UNSHALLOW = "run git fetch --unshallow, or in GitHub Actions check out with fetch-depth: 0"
+_FIRST_PARENT = re.compile(r"(.+)(?:\^1?|~1?)")
 
 
 class Past(NamedTuple):
@@ -31,8 +36,48 @@ def find_commit(checkout: Path, revision: str) -> Commit:
     git = Git(checkout)
     commit = git.resolve(f"{revision}^{{commit}}")
     if not commit:
-        raise error(f"git knows no revision {revision}", "check the name, or fetch it", checkout)
+        hint = "check the name, or fetch it"
+        if git.query("rev-parse", "--is-shallow-repository") == "true":
+            hint = f"check the name; the clone is shallow, so {UNSHALLOW}"
+        raise error(f"git knows no revision {revision}", hint, checkout)
     return git.commits("-1", commit, "--")[0]
+
+
+def is_null(revision: str) -> bool:
+    """Whether this is the id that git and GitHub give for a branch that does not exist."""
+    return len(revision) >= 40 and not revision.strip("0")
+
+
+def earlier_commit(checkout: Path, state: State, revision: str, tips: Sequence[str]) -> Commit | None:
+    """Where the later side, which has these commits as its tips, left the history of `revision`.
+
+    None if nothing comes before it.
+    """
+    git = Git(checkout)
+    if is_null(revision) or _is_before_first_commit(git, revision):
+        return None
+    named = find_commit(checkout, revision)
+    if named["commit"] in tips:
+        return named
+    base = git.query("merge-base", named["commit"], *tips)
+    if not base and state.boundary:
+        raise error(f"the clone is too shallow to hold where this left {revision}", UNSHALLOW, checkout)
+    return find_commit(checkout, base) if base and base != named["commit"] else named
+
+
+def _is_before_first_commit(git: Git, revision: str) -> bool:
+    parent_of = _FIRST_PARENT.fullmatch(revision)
+    if not parent_of or git.resolve(f"{revision}^{{commit}}"):
+        return False
+    child = git.resolve(f"{parent_of[1]}^{{commit}}")
+    return child is not None and b"\nparent " not in git.run("cat-file", "commit", child).partition(b"\n\n")[0]
+
+
+def merging(state: State) -> list[str]:
+    """The commits that an unfinished merge brings in."""
+    with suppress(OSError):
+        return Path(state.git_dir, "MERGE_HEAD").read_text(encoding="ascii").split()
+    return []
 
 
 def head(checkout: Path, state: State, catalog: Path) -> Head:
@@ -71,19 +116,3 @@ def past(checkout: Path, head: str, since: str) -> Past:
     first = find_commit(checkout, since)
     span = f"{first['commit']}..{head}"
     return Past([first, *line(span)], [first, *line(span, SOURCE)])
-
-
-def unversioned(state: State, cache: Path) -> list[str]:
-    """What is in the work tree, yet neither in git nor shown by `git status`: ignored files, and empty folders."""
-
-    def others(*options: str) -> set[str]:
-        listed = Git(Path(state.top)).run("ls-files", "-z", "--others", "--directory", *options)
-        return {path.rstrip("/") for path in os.fsdecode(listed).split("\0") if path}
-
-    def is_noise(path: str) -> bool:
-        name = path.rpartition("/")[2]
-        by_editor = name.startswith(("#", ".#")) or name.endswith(("~", ".swp", ".swx"))
-        return by_editor or name in ("__pycache__", DATES_FILE) or cache.is_relative_to(Path(state.top, path))
-
-    hidden = others() - others("--exclude-standard", "--no-empty-directory")
-    return [".git", *sorted(path for path in hidden if not is_noise(path))]

@@ -57,12 +57,6 @@ def interpreter_digest(python: str, checkout: Path) -> str:
     return digest(ascii(facts).encode())
 
 
-def analyser_digest(checkout: Path) -> str:
-    """Stands for the source of the analyser, wherever the checkout is."""
-    files = (path for _, paths in walk(checkout / SOURCE / "analysis") for path in paths)
-    return digest(ascii([(os.path.relpath(path, checkout), file_digest(path)) for path in files]).encode())
-
-
 def tool_digest() -> str:
     """Stands for this tool's code, and the versions of its libraries."""
     facts = [sys.version, *(file_digest(path) for _, paths in walk(PACKAGE) for path in paths)]

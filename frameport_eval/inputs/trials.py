@@ -1,5 +1,8 @@
 """What is wrong with a recipe that we read well, going by its trial on FramePort's loader and merge."""
 
+import os
+from .doubts import doubts
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 
@@ -43,9 +46,12 @@ def problems(
         *_mistyped_keys(trial, keys),
         *_keys_that_enable_patches(recipe, trial, keys, declared, registry),
         *_bad_values(trial, file, declared),
-        *_conflicts(recipe, file, declared),
+        *_conflicts(trial, file),
     ]
     warned = {problem.line for problem in known}
+    faulty = warned | {problem.line for problem in found if problem.level == "warning"}
+    doubtful = (doubt for doubt in doubts(os.path.basename(path), file, trial, declared) if doubt["line"] not in faulty)
+    found += [Problem("note", doubt["cause"], doubt["hint"], line=doubt["line"]) for doubt in doubtful]
     yield from (
         problem._replace(file=path) for problem in found if problem.level == "note" or problem.line not in warned
     )
@@ -53,10 +59,14 @@ def problems(
 
 def general_problems(folder: str, trials: Mapping[str, Trial], others: Sequence[str]) -> Iterator[Problem]:
     """What is no one recipe's fault. `others` are the packages that only FramePort finds."""
-    failures = [trial["crash"] for trial in trials.values() if trial["general"]]
-    for crash in dict.fromkeys(failures):
+    failures = Counter((trial["crash"], trial["only_on_sketch"]) for trial in trials.values() if trial["general"])
+    for (crash, only_on_sketch), number in failures.items():
+        if only_on_sketch:
+            cause = f"FramePort raises ({crash}) on the sketch of {count(number, 'recipe')}, whatever the recipe says"
+            yield Problem("note", cause, "let the code cope with an analysis that lacks the fact", folder)
+            continue
         effect = f"raises ({crash}) for" if crash else "skips"
-        cause = f"FramePort {effect} {count(failures.count(crash), 'recipe')}, even with only a package and a title"
+        cause = f"FramePort {effect} {count(number, 'recipe')}, even with only a package and a title"
         yield Problem("warning", cause, "fix its loader or its merge", folder)
     for package in others:
         cause = f"FramePort loads a recipe for {package} from a hidden file, which is not scored"
@@ -131,21 +141,13 @@ def _number_fault(value: Value, kind: str, minimum: float | None, maximum: float
     return None
 
 
-def _conflicts(recipe: Recipe, file: RecipeFile, declared: Declarations) -> Iterator[Problem]:
-    """The pairs that conflict, among the recipe's patches and those that they require."""
-    listed = [patch for patch in (*recipe["add"], *recipe["settings"]) if patch not in recipe["remove"]]
-    # Each patch that the game gets -> the listed patch that brings it in, which may be itself.
-    origins = {needed: patch for patch in listed for needed in declared["requires"].get(patch, ())}
-    origins |= {patch: patch for patch in listed}
+def _conflicts(trial: Trial, file: RecipeFile) -> Iterator[Problem]:
+    required_by = trial["required_by"]
 
     def described(patch: str) -> str:
-        if origins[patch] == patch:
-            return patch
-        return f"{patch}, which {origins[patch]} requires,"
+        return f"{patch}, which {required_by[patch]} requires," if patch in required_by else patch
 
-    conflicts = declared["conflicts"]
-    known = [patch for patch in origins if patch in conflicts]
-    for one, other in combinations(known, 2):
-        if other in conflicts[one] or one in conflicts[other]:
-            cause = f"FramePort reports a conflict between {described(one)} and {described(other)}".removesuffix(",")
-            yield Problem("warning", cause, "keep one of them", line=file["ids"].get(origins[other], 1))
+    for one, other, warning in trial["conflicts"]:
+        pair = f"{described(one)} and {described(other)}".removesuffix(",")
+        cause = f'FramePort reports a conflict between {pair} ("{warning}")'
+        yield Problem("warning", cause, "keep one of them", line=file["ids"].get(required_by.get(other, other), 1))

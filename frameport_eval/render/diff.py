@@ -1,5 +1,7 @@
 """A diff, for the terminal and for a pull request comment."""
 
+from ..schema.records import Value
+from ..scoring.decisions import has_effect
 from collections.abc import Iterator
 
 from ..schema.changes import Change, Diff, Effect, Members
@@ -26,37 +28,60 @@ from .blocks import (
 )
 from .output import EXAMPLE
 
-_STYLES = {"fixed": "good", "broken": "bad", "neutral": "dim"}
+_STYLES = {"broken": "bad", "fixed": "good", "neutral": "dim"}  # in the order of the rows
+_SET_ASIDE = {"newer": "the patch is newer than the recipe", "inherited": "players get it anyway"}
 _COMMENT_ROWS = 100
 
 
 def comment(diff: Diff) -> Iterator[Block]:
     """For a pull request."""
-    yield from [Line(f"{EXAMPLE}.")] * diff["example"]
+    if diff["example"]:
+        yield Line(f"{EXAMPLE}.")
     yield from document(diff, _COMMENT_ROWS)
+
+
+def is_clean(diff: Diff) -> bool:
+    """Whether something was compared, and nothing of it differs."""
+    builds = diff["builds"]
+    changes = (
+        *(diff["players"], diff["worse"], diff["recipes"], diff["analyses"], diff["contradictions"], diff["games"]),
+        *(builds["mended"], builds["rebuilds"], builds["unknown"], diff["holdout"]["touched"]),
+        *(diff["added"]["games"], diff["removed"]["games"], diff["own_games"] != diff["overall"]),
+    )
+    return diff["base"] is not None and not any(changes)
+
+
+def clean_screen(diff: Diff) -> Iterator[Block]:
+    assert diff["base"]
+    scores = f", and the same {diff['split']} scores" if diff["scored"] else ""
+    text = f"{players.verdict(diff).text.removesuffix('.')}{scores}, as at {diff['base']['commit'][:8]}."
+    yield Line(Styled(text, "bold"), wrap=False)
+    yield findings.coverage_line(diff["coverage"])
 
 
 def document(diff: Diff, limit: int) -> Iterator[Block]:
     """No table has more than `limit` rows."""
     yield Line(players.verdict(diff))
-    yield Line(verdict(diff), wrap=False)
-    yield Line(Styled(f"From {findings.commit_text(diff['base'])}.", "dim"))
+    if diff["scored"]:
+        yield Line(verdict(diff), wrap=False)
+    titles = distinct_titles(diff["games"])
+    if broken := [titles[game["package"]] for game in diff["games"] if has_effect(game["changes"], "broken")]:
+        yield Line(Styled(f"Broken: {join_limited(broken, limit)}.", "bad"))
+    yield findings.coverage_line(diff["coverage"])
+    if diff["base"]:
+        yield Line(Styled(f"From {findings.commit_text(diff['base'])}.", "dim"))
     yield Line(Styled(f"To {findings.head_text(diff['head'])}.", "dim"))
-    if diff["analyser_changed"]:
-        yield Line(Styled(findings.ANALYSER_CHANGED, "warn"))
     yield from players.section(diff, limit)
-    yield Heading("How the rules score", 3)
-    yield from _decisions(diff, limit)
-    yield from _effects(diff)
-    yield from _members("Added", diff["added"], limit)
-    yield from _members("Removed or now unsupported", diff["removed"], limit)
-    yield from moved_line(diff["moved_to_holdout"])
+    if diff["scored"] and diff["base"]:
+        yield Heading("How the rules score", 3)
+        yield from _decisions(diff, limit)
+        yield from _effects(diff)
+        yield from _members("Added", diff["added"], limit)
+        yield from _members("Removed or now unsupported", diff["removed"], limit)
+        yield from moved_line(diff["moved_to_holdout"])
     if diff["unreadable_at_base"]:
-        yield Line(
-            f"Unreadable at the base, and so counted as added: {join_limited(diff['unreadable_at_base'], limit)}."
-        )
-    if not diff["catalog_compared"]:
-        yield Line(Styled("The base revision does not hold this catalog, so only the rules are compared.", "dim"))
+        names = join_limited(diff["unreadable_at_base"], limit)
+        yield Line(f"Unreadable at the base, and so counted as added: {names}.")
 
 
 def verdict(diff: Diff) -> Styled:
@@ -64,7 +89,8 @@ def verdict(diff: Diff) -> Styled:
     strict, dated = _f1_changes(effect)
     text = f"{diff['split']}: {count(effect['fixed'], 'game')} fixed, {effect['broken']} broken"
     text += f"; strict F1 {strict}, dated F1 {dated}"
-    if held := diff["holdout"]["broken"] * (diff["split"] == "dev"):
+    held = diff["holdout"]["broken"] if diff["split"] == "dev" else 0
+    if held:
         text += f"; holdout: {diff['holdout']['fixed']} fixed, {held} broken"
     if diff["added"]["games"] or diff["removed"]["games"]:
         text += f"; {diff['added']['games']} added, {diff['removed']['games']} removed"
@@ -78,56 +104,70 @@ def _decisions(diff: Diff, limit: int) -> Iterator[Block]:
         [row["patch"], blank_zero(row["fixed"], "good"), blank_zero(row["broken"], "bad"), blank_zero(row["neutral"])]
         for row in diff["by_patch"]
     ]
-    yield from limited(Table(("Patch", "Fixed", "Broken", "Neither"), cells, (1, 2, 3)), limit)
+    yield from limited(Table(("Patch", "Fixed", "Broken", "Changed, no better or worse"), cells, (1, 2, 3)), limit)
     titles = distinct_titles(diff["games"])
-    changes: list[list[Text]] = [
-        [titles[game["package"]], change["decision"], change_text(change), game["cause"]]
-        for game in diff["games"]
-        for change in game["changes"]
+    changed = [(game, change) for game in diff["games"] for change in game["changes"]]
+    changed.sort(key=lambda pair: list(_STYLES).index(pair[1]["effect"]))
+    rows: list[list[Text]] = [
+        [titles[game["package"]], change["decision"], change_text(change), game["cause"]] for game, change in changed
     ]
-    table = Table(("Game", "Decision", "Change", "Cause"), changes)
+    table = Table(("Game", "Decision", "Change", "Caused by"), rows)
     yield Fold(count(len(diff["games"]), "game") + " changed", list(limited(table, limit)))
-    if named := [
-        f"{titles[game['package']]} ({', '.join(game['by_name'])})" for game in diff["games"] if game["by_name"]
-    ]:
+    named = [f"{titles[game['package']]} ({', '.join(game['by_name'])})" for game in diff["games"] if game["by_name"]]
+    if named:
         text = "Fixed by a rule that reads the game's package name or label, which may help no other game"
         yield Line(Styled(f"{text}: {join_limited(named, limit)}.", "warn"))
     yield BlankLine()
 
 
 def _f1_changes(effect: Effect) -> tuple[str, str]:
-    before, after = effect["before"], effect["after"]
+    before = effect["before"]
+    after = effect["after"]
     return points(after["strict_f1"] - before["strict_f1"]), points(after["dated_f1"] - before["dated_f1"])
 
 
 def change_text(change: Change) -> Styled:
-    def state(side: Verdict | None) -> str:
-        if not side:
-            return "absent"
-        if side["outcome"] == "newer":
-            return f"{'missed' if side['got'] is None else 'extra'} (newer)"
-        values = [
-            format_value(value) for value in (side["got"], side["want"]) if value is not None and value is not True
-        ]
-        both = change["before"] and change["after"] and change["before"]["outcome"] == change["after"]["outcome"]
-        return f"{side['outcome']} ({', wanted '.join(dict.fromkeys(values))})" if both and values else side["outcome"]
+    effect = "" if change["effect"] == "neutral" else f"{change['effect']}: "
+    return Styled(effect + _what_changed(change["before"], change["after"]), _STYLES[change["effect"]])
 
-    word = "" if change["effect"] == "neutral" else f"{change['effect']}: "
-    return Styled(f"{word}{state(change['before'])} to {state(change['after'])}", _STYLES[change["effect"]])
+
+def _what_changed(was: Verdict | None, now: Verdict | None) -> str:
+    """What the rules and the recipe now say, where either differs from what they said."""
+    by_rules = _statement("the rules", "suggest", *(verdict["got"] if verdict else None for verdict in (was, now)))
+    by_recipe = _statement("the recipe", "has", *(verdict["want"] if verdict else None for verdict in (was, now)))
+    text = " and ".join(filter(None, (by_rules, by_recipe))) or "only a date, or the patch's being known, changed"
+    if now and now["outcome"] in _SET_ASIDE:
+        return f"{text} ({_SET_ASIDE[now['outcome']]})"
+    if now and now["outcome"] == "wrong" and now["want"] is None and not by_recipe:
+        return f"{text}, but the recipe lacks it"
+    return text
+
+
+def _statement(who: str, verb: str, old: Value, new: Value) -> str:
+    if old == new:
+        return ""
+    if new is None:
+        return f"{who} no longer {verb} it"
+    text = f"{who} now {verb} {'it' if new is True else format_value(new)}"
+    return text if old is None else f"{text}, not {format_value(old)}"
 
 
 def _effects(diff: Diff) -> Iterator[Block]:
-    split, holdout = diff["split"], diff["holdout"]
+    split = diff["split"]
+    holdout = diff["holdout"]
     effects = {f"{split}: catalog edits": diff["catalog"], f"{split}: rule edits": diff["rules"]}
-    if diff["catalog"]["changed"] and diff["rules"]["changed"]:
-        effects[f"{split}: both"] = diff["overall"]
+    if diff["analyses_effect"]["changed"]:
+        effects[f"{split}: changed analyses"] = diff["analyses_effect"]
+    if sum(bool(effect["changed"]) for effect in effects.values()) > 1:
+        effects[f"{split}: together"] = diff["overall"]
     if diff["own_games"] != diff["overall"]:
         effects[f"{split}: with added, removed and moved games"] = diff["own_games"]
     if split != "holdout":
         effects["holdout"] = holdout
     rows: list[list[Text]] = []
     for name, effect in effects.items():
-        before, after = effect["before"], effect["after"]
+        before = effect["before"]
+        after = effect["after"]
         pairs = ((before["strict_f1"], after["strict_f1"]), (before["dated_f1"], after["dated_f1"]))
         f1 = [f"{percent(old)} to {percent(new)}" if old != new else percent(new) for old, new in pairs]
         games = str(after["games"]) if before["games"] == after["games"] else f"{before['games']} to {after['games']}"

@@ -2,41 +2,71 @@
 
 from collections.abc import Iterable, Iterator
 
-from ..schema.changes import Finding
+from ..schema.changes import Coverage, Finding
 from ..schema.errors import count
 from ..schema.records import Commit, Head
-from ..scoring.worse import RECIPE_GONE
+from ..scoring import harms
 from .blocks import Line, Styled, join_limited
 
-ANALYSER_CHANGED = "The analyser has changed. Both sides use the same stored analyses, so that effect is not measured."
-DATE_IT = "If a recipe edit is meant, say so with a date: move updated or verified.date forward, or set it to today."
+DATE_IT = "If a recipe edit is meant, say so with a date: set updated to today."
+DATE_IT_FOR_BASELINE = (
+    "If a recipe edit is meant, say so with a date: move updated or verified.date forward, or set it to today."
+)
+_ADVICE = {
+    harms.UNDATED: DATE_IT,
+    harms.RELEASE_MISSES: "A released app takes a recipe only if its date is not older: set updated to today.",
+    harms.RELEASE_LOSES: "Released apps keep their older code: leave the fix in the recipe until the next release.",
+    harms.RELEASE_CRASH: "Correct the recipe, or set its min_app to the next release.",
+}
 _CAUSES = {
     None: "",
     "rules": ", through the rules or the engine",
+    "analyses": ", through a changed analyser",
     "recipe": ", through a recipe edit with no new date",
+    "rules and analyses": ", through the rules and a new analysis",
     "rules and recipe": ", through the rules and a recipe edit",
+    "analyses and recipe": ", through a new analysis and a recipe edit",
+    "rules, analyses and recipe": ", through the rules, a new analysis and a recipe edit",
+    "release": ", though today's code keeps it as it was",
 }
 
 
 def sentence(finding: Finding, limit: int, baseline: bool = False) -> str:
     """It names at most `limit` games. A `baseline` may be of other analyses than today's."""
-    number, item, detail, cause = finding["games"], finding["item"], finding["detail"], _CAUSES[finding["cause"]]
-    cause += " (or a new analysis)" * (baseline and finding["cause"] == "rules")
-    games, what = count(number, "game"), f"{item} {detail}".strip()
-    text = {
+    text = _statement(finding, baseline)
+    if finding["release"]:
+        text = f"on {finding['release']}, {text}"
+    if not finding["games"]:
+        return text
+    return f"{text}: {join_limited(finding['packages'], limit, finding['games'] - len(finding['packages']))}"
+
+
+def _statement(finding: Finding, baseline: bool) -> str:
+    number = finding["games"]
+    item = finding["item"]
+    detail = finding["detail"]
+    games = count(number, "game")
+    cause = _CAUSES[finding["cause"]]
+    if baseline and finding["cause"] == "rules":
+        cause += " (or a new analysis)"
+    by_analyser = cause if finding["cause"] == "analyses" else ""
+    return {
         "crash": f"the engine raises for {games}{f', {detail}' if detail else ''} ({item})",
-        "unknown": f"the builds of {games} can no longer be checked ({item})",
+        "unknown": f"the builds of {games} can no longer be checked ({item})" if number else f"nothing can be compared, as {item}",
         "unsuggested": f"the rules no longer suggest {item} as they did, for {games}",
         "warning": f'{count(number, "game gets", "games get")} the new warning "{item}"',
         "lost": f"{count(number, 'game loses', 'games lose')} {item}{cause}",
-        "gained": f"{count(number, 'game gains', 'games gain')} {what}{cause}",
+        "gained": f"{count(number, 'game gains', 'games gain')} {item} {detail}".strip() + cause,
         "changed": f"{item} changes {detail}".strip() + f" for {games}{cause}",
-        "right": f"{games} lost the right decision {item}",
-        "disagreement": f"{games} gained the real disagreement {detail} {item}",
+        "removed": f"{item} is now removed for {games}{cause}",
+        "unremoved": f"{item} is no longer removed for {games}{cause}",
+        "missed": f"{count(number, 'game misses', 'games miss')} the change to {item}, as the bundled recipe has a later date",
+        "right": f"{games} lost the right decision {item}{by_analyser}",
+        "disagreement": f"{games} gained the real disagreement {detail} {item}{by_analyser}",
+        "doubt": f"{item} ({detail}), through a recipe edit",
         "unscored": f"{games} no longer scored, as {item}",
         "deleted": f"{count(number, 'recipe was', 'recipes were')} deleted",
     }[finding["kind"]]
-    return f"{text}: {join_limited(finding['packages'], limit, number - len(finding['packages']))}"
 
 
 def lines(findings: Iterable[Finding], limit: int, baseline: bool = False) -> Iterator[Line]:
@@ -45,10 +75,20 @@ def lines(findings: Iterable[Finding], limit: int, baseline: bool = False) -> It
         yield Line(Styled(f"- allowed: {text}", "dim") if finding["allowed"] else f"- {text}")
 
 
-def date_hint(findings: Iterable[Finding]) -> list[Line]:
-    """For the findings that a date would excuse."""
-    undated = (f for f in findings if f["cause"] == "recipe" and not f["allowed"])
-    return [Line(DATE_IT)] * any(f["kind"] != "deleted" and f["item"] != RECIPE_GONE for f in undated)
+def advice(finding: Finding, baseline: bool = False) -> str:
+    """What to do about a finding, if there is more to say than to fix it or allow it."""
+    harm_type = harms.type_of(finding)
+    if finding["allowed"]:
+        return ""
+    return DATE_IT_FOR_BASELINE if baseline and harm_type is harms.UNDATED else _ADVICE.get(harm_type, "")
+
+
+def advice_lines(findings: Iterable[Finding], baseline: bool = False) -> list[Line]:
+    return [Line(text) for text in dict.fromkeys(advice(finding, baseline) for finding in findings) if text]
+
+
+def coverage_line(coverage: Coverage) -> Line:
+    return Line(Styled(f"Covers {coverage['text']}.", "warn" if coverage["limits"] else "dim"), wrap=False)
 
 
 def builds_unknown(why: str) -> Line:
@@ -60,4 +100,6 @@ def commit_text(commit: Commit) -> str:
 
 
 def head_text(head: Head) -> str:
+    if not head["commit"]:
+        return "the working tree, which has no commit yet"
     return commit_text(head) + (", with uncommitted edits" if head["dirty"] else "")

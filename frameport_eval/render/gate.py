@@ -6,7 +6,7 @@ from ..schema.changes import Check, Floor
 from ..schema.errors import count
 from ..schema.records import Baseline, Commit
 from ..scoring.gate import passes
-from ..scoring.worse import NEVER_ALLOWED
+from ..scoring.harms import type_of
 from . import findings
 from .blocks import Block, Line, Styled, moved_line, percent
 
@@ -40,8 +40,6 @@ def _limits(check: Check) -> Iterator[Line]:
         yield Line(Styled(_VERSION_1, "warn"))
     elif check["builds_unknown"]:
         yield findings.builds_unknown(check["builds_unknown"])
-    if check["analyser_changed"]:
-        yield Line(Styled(findings.ANALYSER_CHANGED, "warn"))
 
 
 def accepted(
@@ -66,30 +64,62 @@ def accepted(
         yield Line(Styled(text, "warn"))
 
 
-def checked(check: Check, against: Commit | None, warnings: int, limit: int) -> Iterator[Block]:
+def checked(check: Check, against: Commit | None, warnings: int, limit: int, pushed: str = "") -> Iterator[Block]:
+    """`pushed` names the branch, for a hook. A pass is then as short as it can be."""
     passed = passes(check) and not warnings
-    floors = (f"{_MEASURES[f['measure']]} {percent(f['value'])} (floor {f['floor']:.0%})" for f in check["floors"])
-    measured = f"Against {findings.commit_text(against)}" if against else f"Strict {', '.join(floors)}"
-    yield Line(Styled(f"Check {'passed' if passed else 'failed'}. {measured}.", "good" if passed else "bad"))
-    yield from _failures(check, limit)
+    verdict = f"Check {'passed' if passed else 'failed'}{f' for {pushed}' if pushed else ''}."
+    yield Line(Styled(f"{verdict} {_measured(check, against)}.", "good" if passed else "bad"), wrap=not pushed)
+    if not (passed and pushed):
+        yield from _failures(check, limit)
     if warnings:
-        yield Line(f"- lint has {count(warnings, 'warning')}: run lint to list {'it' if warnings == 1 else 'them'}")
+        listing = "they are listed above" if pushed else f"run lint to list {'it' if warnings == 1 else 'them'}"
+        yield Line(f"- lint has {count(warnings, 'warning')}: {listing}")
+    yield findings.coverage_line(check["coverage"])
+    if passed and pushed:
+        return
     for floor in check["floors"]:
         if floor["passed"] and floor["only"]:
             yield Line(f"No failure, but {shortfall(floor)}.")
     yield from _limits(check)
     yield from moved_line(check["moved_to_holdout"])
-    yield from findings.date_hint(check["worse"])
+    if passed:
+        yield from _improvements(check)
+    else:
+        yield from _next_steps(check, bool(warnings), bool(pushed))
+
+
+def _measured(check: Check, against: Commit | None) -> str:
+    if check["baseline_version"]:
+        floors = (f"{_MEASURES[f['measure']]} {percent(f['value'])} (floor {f['floor']:.0%})" for f in check["floors"])
+        return f"Strict {', '.join(floors)}"
+    return f"Against {findings.commit_text(against)}" if against else "There is no earlier commit to compare with"
+
+
+def _improvements(check: Check) -> Iterator[Line]:
+    news = []
+    if check["improved"]:
+        news.append(f"{count(check['improved'], 'game')} improved")
+    if check["new_games"]:
+        news.append(count(check["new_games"], "new game"))
+    if news or check["differs"]:
+        advice = " Run accept to keep that." if check["baseline_version"] else ""
+        yield Line(f"{', '.join(news) or 'The results differ from the baseline'}.{advice}")
+
+
+def _next_steps(check: Check, has_warnings: bool, pushed: bool) -> Iterator[Line]:
+    is_baseline = bool(check["baseline_version"])
     failing = [finding for finding in check["worse"] if not finding["allowed"]]
-    if any(finding["kind"] not in NEVER_ALLOWED for finding in failing) or not all(
-        f["passed"] for f in check["floors"]
-    ):
-        how = "name its patch or package in the setting allow (--allow)" if against else "run accept"
-        yield Line(f"If {'any other' if findings.date_hint(failing) else 'a'} change is meant, {how}.")
+    advice = findings.advice_lines(failing, is_baseline)
+    yield from advice
     if any(finding["games"] > len(finding["packages"]) for finding in failing):
         yield Line("split=all (--split all) names holdout games.")
-    if passed and (check["differs"] or check["improved"] or check["new_games"]):
-        news = [f"{count(check['improved'], 'game')} improved"] * bool(check["improved"])
-        news += [count(check["new_games"], "new game")] * bool(check["new_games"])
-        advice = "" if against else " Run accept to keep that."
-        yield Line(f"{', '.join(news) or 'The results differ from the baseline'}.{advice}")
+    excusable = [finding for finding in failing if type_of(finding).excuse != "nothing"]
+    if has_warnings or len(excusable) < len(failing):
+        yield Line("A crash, a warning of lint or a lost comparison cannot be excused: fix it.")
+    if is_baseline and (excusable or not all(floor["passed"] for floor in check["floors"])):
+        yield Line(f"If {'any other' if advice else 'a'} change is meant, run accept.")
+    elif check["trailer"]:
+        yield Line(f"{'Or, if' if advice else 'If'} it is meant as it is, end the commit's message with this trailer:")
+        yield Line(check["trailer"], wrap=False)
+    if pushed:
+        yield Line("Nothing was pushed. Commit a fix, or amend the commit (git commit --amend), and push again.")

@@ -1,5 +1,7 @@
 """A build as single items, and how two builds differ."""
 
+from collections.abc import Sequence
+from itertools import pairwise
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
@@ -13,15 +15,32 @@ Items = dict[str, Value]  # a patch -> its parameters, `alt:<patch>` -> {}, a fl
 _LONGEST_VALUE = 40
 
 
+_CAUSES: dict[tuple[bool, ...], Cause] = {  # by whether the code, the analysis and the recipe each had a part
+    (True, False, False): "rules",
+    (False, True, False): "analyses",
+    (False, False, True): "recipe",
+    (True, True, False): "rules and analyses",
+    (True, False, True): "rules and recipe",
+    (False, True, True): "analyses and recipe",
+    (True, True, True): "rules, analyses and recipe",
+}
+
+
 class BuildChange(NamedTuple):
     item: str
-    change: Literal["lost", "changed", "gained"]
+    change: Literal["lost", "changed", "gained", "unchanged"]  # the last goes with a `removal`
     detail: str
     cause: Cause
+    value: str = ""  # of what is gained or lost
+    implied: bool = False  # a setting that the game receives, though no patch of its own changed
+    removal: Literal["", "added", "dropped"] = ""  # what became of its entry in a remove list
 
     @property
     def patch(self) -> str:
         return self.item.removeprefix(ALT)
+
+    def is_by(self, cause: Literal["rules", "analyses", "recipe"]) -> bool:
+        return cause in self.cause
 
 
 def items(build: Build) -> Items:
@@ -29,25 +48,65 @@ def items(build: Build) -> Items:
     return build["patches"] | {ALT + patch: {} for patch in build["alt"]} | {flag: flags[flag] for flag in FLAGS}
 
 
-def build_changes(before: Build, after: Build, with_old_recipe: Build | None) -> list[BuildChange]:
-    """`with_old_recipe` is what today's engine makes of the old recipe, if that was edited. It tells the cause."""
-    if before["crash"] and with_old_recipe:  # the end of a crash must not hide what the recipe edit took
-        before = with_old_recipe
-    if before["crash"] or after["crash"] or (old := items(before)) == (new := items(after)):
+def received(build: Build) -> Items:
+    """The adapter settings that the game receives, each as its patch would give it."""
+    return {f"adapter.{setting}": {"value": value} for setting, value in build.get("settings", {}).items()}
+
+
+def build_changes(
+    before: Build, after: Build, on_old_inputs: Build | None = None, on_old_recipe: Build | None = None
+) -> list[BuildChange]:
+    """How two builds differ, and why.
+
+    The causes are told apart by two builds of the later code: `on_old_inputs` of the earlier recipe and analysis, and
+    `on_old_recipe` of the earlier recipe and the later analysis. Each is left out where that input is unchanged.
+    """
+    if before["crash"] and on_old_inputs:  # the end of a crash must not hide what the recipe edit took
+        before = on_old_inputs
+    if before["crash"] or after["crash"] or before == after:
         return []
-    # An engine that can no longer build the old recipe has itself taken away what the edit removed.
-    middle = items(with_old_recipe) if with_old_recipe and not with_old_recipe["crash"] else new
-    found = []
-    for item in sorted(old.keys() | new.keys()):
-        was, between, now = old.get(item), middle.get(item), new.get(item)
-        if was != now:
-            cause: Cause = "rules" if between == now else "recipe" if between == was else "rules and recipe"
-            found.append(BuildChange(item, _change(was, now), _detail(was, now), cause))
+    # An engine that can no longer build the old inputs has itself taken away what the edit removed.
+    third = _unless_crashed(on_old_recipe or on_old_inputs, after)
+    stages = (before, _unless_crashed(on_old_inputs, third), third, after)
+    found = _item_changes([items(stage) for stage in stages])
+    if "settings" in before and "settings" in after and before["settings"] != after["settings"]:
+        explained = {change.item for change in found}
+        settings = _item_changes([received(stage) for stage in stages])
+        found += (change._replace(implied=True) for change in settings if change.item not in explained)
     return found
 
 
+def _unless_crashed(build: Build | None, otherwise: Build) -> Build:
+    return build if build and not build["crash"] else otherwise
+
+
+def _item_changes(stages: Sequence[Items]) -> list[BuildChange]:
+    old, *_, new = stages
+    if old == new:
+        return []
+    found = []
+    for item in sorted(old.keys() | new.keys()):
+        was = old.get(item)
+        now = new.get(item)
+        if was != now:
+            cause = _CAUSES[tuple(one.get(item) != other.get(item) for one, other in pairwise(stages))]
+            value = value_text(now if was is None else was) if None in (was, now) else ""
+            found.append(BuildChange(item, _change(was, now), _detail(was, now), cause, value))
+    return found
+
+
+def value_text(params: Value) -> str:
+    """A patch's parameters, short enough for a table. Empty if it has none."""
+    if isinstance(params, dict) and len(params) == 1:
+        [params] = params.values()
+    text = "" if params == {} else format_value(params)
+    return text if len(text) <= 2 * _LONGEST_VALUE else text[: 2 * _LONGEST_VALUE - 3] + "..."
+
+
 def _change(was: Value, now: Value) -> Literal["lost", "changed", "gained"]:
-    return "lost" if now is None else "gained" if was is None or _extends(now, was) else "changed"
+    if now is None:
+        return "lost"
+    return "gained" if was is None or _extends(now, was) else "changed"
 
 
 def _extends(now: Value, was: Value, name: str = "") -> bool:
@@ -73,7 +132,9 @@ def _detail(was: Value, now: Value) -> str:
         where = "" if keys == ["value"] else f"in {', '.join(keys)}"
         if len(keys) > 1 or keys[0] not in was or keys[0] not in now:
             return where
-        was, now = was[keys[0]], now[keys[0]]
-    old, new = format_value(was), format_value(now)
+        was = was[keys[0]]
+        now = now[keys[0]]
+    old = format_value(was)
+    new = format_value(now)
     is_short = len(old + new) <= _LONGEST_VALUE and "\n" not in old + new
     return f"{where} from {old} to {new}".strip() if is_short else where

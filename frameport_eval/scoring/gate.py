@@ -6,13 +6,18 @@ from ..schema.changes import Check, Floor
 from ..schema.records import Baseline, BaselineGame, Build
 from ..schema.results import ScoredGame
 from . import worse
-from .comparison import Comparison, by_package, has_effect
+from .comparison import Comparison
+from .coverage import coverage
+from .decisions import by_package, has_effect
+from .harms import Allowed, findings, names_to_allow
+from .worse import Case
 from .evaluation import Inputs, score_games, supported
 from .metrics import ratio
-from .split import assign, baseline_splits, moved_to_holdout
+from .split import assign, baseline_splits, hidden, moved_to_holdout
 from .verdicts import FAULTS, GAPS, headline, verdict_label
 
 VERSION = 2
+TRAILER = "Eval-Allow"
 RECIPE_EDITS = "recipe edits"
 
 
@@ -20,14 +25,15 @@ def record(
     scored: Sequence[ScoredGame], inputs: Inputs, builds: Mapping[str, Build], texts: Mapping[str, str]
 ) -> Baseline:
     """Today's state. `texts` are the recipes without their prose, by package."""
-    by_name, games = by_package(scored), dict[str, BaselineGame]()
+    by_name = by_package(scored)
+    games: dict[str, BaselineGame] = {}
     for package, suggestion in sorted(inputs.rules["suggestions"].items()):
         game = games[package] = decisions(by_name.get(package))
         game["suggestion"] = {**suggestion, "got": {**suggestion["got"], "alt": sorted(set(suggestion["got"]["alt"]))}}
         if package in texts:
             game["recipe"] = texts[package]
-        if package in builds:  # a patch's new revision changes only the fingerprint, and is nothing to accept
-            game["build"] = {**builds[package], "fingerprint": ""}
+        if package in builds:
+            game["build"] = _as_recorded(builds[package])
     measures = _measures(supported(scored))
     return {
         "version": VERSION,
@@ -38,10 +44,22 @@ def record(
     }
 
 
+def _as_recorded(build: Build) -> Build:
+    """A patch's new revision changes only the fingerprint, and is nothing to accept."""
+    recorded = build.copy()
+    recorded["fingerprint"] = ""
+    recorded.pop("settings", None)
+    recorded.pop("revisions", None)
+    recorded.pop("crashed_in", None)
+    return recorded
+
+
 def decisions(game: ScoredGame | None) -> BaselineGame:
     """A game's verdicts as the baseline lists them."""
     found: BaselineGame = {"split": game["split"] if game else "", "right": [], "disagreements": [], "gaps": []}
-    for verdict in game["verdicts"] if game and game["status"] != "unsupported" else ():
+    if not game or game["status"] == "unsupported":
+        return found
+    for verdict in game["verdicts"]:
         if verdict["outcome"] == "right":
             found["right"].append(verdict_label(verdict))
         elif verdict["outcome"] not in FAULTS:
@@ -51,28 +69,42 @@ def decisions(game: ScoredGame | None) -> BaselineGame:
     return found
 
 
-def check(comparison: Comparison, allow: Collection[str], today: str) -> Check:
+def check(case: Case, allowed: Allowed, split: str) -> Check:
     """Against a git revision, this is the whole verdict."""
-    old, new = comparison.old, comparison.new
+    comparison = case.comparison
+    old = comparison.old
+    new = comparison.new
+    harms = worse.harms(case)
     was_scored = {p for p in old.games.keys() & old.recipes.keys() if old.recipes[p]["status"] != "unsupported"}
+    moved = moved_to_holdout(assign(old.games, old.recipes), assign(new.games, new.recipes))
+    names = names_to_allow(harms, allowed)
     return {
         "baseline_version": None,
         "builds_unknown": comparison.builds_unknown,
-        "analyser_changed": comparison.analyser_changed,
-        "worse": worse.findings(worse.harms(comparison, today), allow),
+        "analyser_changed": comparison.replay["analyser_changed"],
+        "worse": findings(harms, allowed, unnamed_games(comparison, split) - set(moved)),
         "floors": [],
         "improved": sum(has_effect(found, "fixed") for found in comparison.decisions.values()),
         "new_games": sum(game["package"] not in was_scored for game in supported(comparison.now.values())),
-        "moved_to_holdout": moved_to_holdout(assign(old.games, old.recipes), assign(new.games, new.recipes)),
+        "moved_to_holdout": moved,
         "differs": False,
+        "coverage": coverage(comparison, case.release),
+        "trailer": f"{TRAILER}: {', '.join(names)}" if names and not comparison.is_against_baseline else "",
     }
 
 
-def check_baseline(
-    comparison: Comparison, allow: Collection[str], today: str, baseline: Baseline, now: Baseline
-) -> Check:
+def unnamed_games(comparison: Comparison, split: str) -> set[str]:
+    """The holdout hides only what the rules did, so not a game whose recipe was edited or whose analysis is gone."""
+    splits = assign(comparison.old.games, comparison.old.recipes) | assign(comparison.new.games, comparison.new.recipes)
+    return (hidden(split, splits) & comparison.new.games.keys()) - set(comparison.replay["edited"])
+
+
+def check_baseline(case: Case, allowed: Allowed, split: str, baseline: Baseline, now: Baseline) -> Check:
     """`now` is what `accept` would record."""
-    found, new, games = check(comparison, allow, today), comparison.new, supported(comparison.now.values())
+    comparison = case.comparison
+    found = check(case, allowed, split)
+    new = comparison.new
+    games = supported(comparison.now.values())
     others = any(finding["kind"] in ("right", "disagreement", "unscored") for finding in found["worse"])
     found["floors"] = floors(baseline, games, others)
     if missed := [floor for floor in found["floors"] if not floor["passed"]]:
@@ -97,7 +129,8 @@ def floors(baseline: Baseline, games: Sequence[ScoredGame], other_causes: bool) 
     """With `other_causes`, a game is worse, so gaps and new games are not the only cause of a fall."""
     found: list[Floor] = []
     for measure, pair in _measures(games).items():
-        value, floor = ratio(*pair), baseline["floors"][measure]
+        value = ratio(*pair)
+        floor = baseline["floors"][measure]
         missed = value < floor
         only = _only_cause(measure, games, baseline) if missed and not other_causes else ""
         found.append({"measure": measure, "value": value, "floor": floor, "passed": not missed, "only": only})
@@ -108,10 +141,12 @@ def _measures(games: Iterable[ScoredGame], excused: Mapping[str, set[str]] = {})
     """The strict figures as exact fractions, as if each game's `excused` differences were not there."""
     exact = total = tp = faults = 0
     for game in games:
-        score, skip = game["score"]["headline"], excused.get(game["package"], set())
+        score = game["score"]["headline"]
+        skip = excused.get(game["package"], set())
         wrong = len(score["missing"].keys() - skip) + len(score["extra"].keys() - skip)
         exact += score["exact"] or (bool(skip) and not wrong and game["score"]["headline_dated"]["exact"])
-        total, faults = total + 1, faults + wrong
+        total += 1
+        faults += wrong
         tp += sum(counts["tp"] for counts in score["per_patch"].values())
     return {"exact_ratio": (exact, total), "f1": (2 * tp, 2 * tp + faults)}
 

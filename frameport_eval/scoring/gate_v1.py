@@ -7,53 +7,74 @@ from ..schema.changes import Check
 from ..schema.records import Baseline, BaselineGame, Builds, Params
 from ..schema.results import ScoredGame
 from . import gate, worse
-from .comparison import by_package
+from . import harms as types
+from .comparison import Comparison
+from .coverage import coverage
+from .decisions import by_package
 from .evaluation import Inputs, supported
-from .split import baseline_splits, moved_to_holdout
+from .split import baseline_splits, hidden, moved_to_holdout
 from .truth import mentions
 from .verdicts import label
-from .worse import Harm
+from .harms import Allowed, Harm, findings
 
 
-def check(
-    baseline: Baseline, scored: Sequence[ScoredGame], inputs: Inputs, builds: Builds, allow: Collection[str]
-) -> Check:
-    games = by_package(supported(scored))
-    harms, improved = list(worse.crashes({}, builds["games"])), 0
+_LIMIT = "a baseline of version 1 holds no builds, recipes or analyses, so only decisions and picks were compared"
+
+
+def check(baseline: Baseline, comparison: Comparison, allowed: Allowed, split: str) -> Check:
+    inputs = comparison.new
+    builds = comparison.later["builds"]
+    games = by_package(supported(comparison.now.values()))
+    harms = list(worse.crashes({}, builds["games"]))
+    improved = 0
     for package, was in baseline["games"].items():
         if package not in games:
-            harms.append(Harm(package, "unscored", worse.why_unscored(package, inputs)))
+            harms.append(_unscored(package, inputs))
             continue
         now = gate.decisions(games[package])
         harms += _harms(package, was, now, inputs)
         improved += bool(set(was["disagreements"]) - set(now["disagreements"]) or set(now["right"]) - set(was["right"]))
-    new_games, other_causes = len(games.keys() - baseline["games"].keys()), any(h.kind != "unsuggested" for h in harms)
+    new_games = len(games.keys() - baseline["games"].keys())
+    other_causes = any(harm.type is not types.SUGGESTION for harm in harms)
+    splits = {package: game["split"] for package, game in comparison.now.items()}
+    moved = moved_to_holdout(baseline_splits(baseline), splits)
     return {
         "baseline_version": 1,
         "builds_unknown": builds["unknown"],
         "analyser_changed": False,
-        "worse": worse.findings(harms, allow),
+        "worse": findings(harms, allowed, hidden(split, splits) - set(moved)),
         "floors": gate.floors(baseline, list(games.values()), other_causes),
         "improved": improved,
         "new_games": new_games,
-        "moved_to_holdout": moved_to_holdout(baseline_splits(baseline), {g["package"]: g["split"] for g in scored}),
+        "moved_to_holdout": moved,
         "differs": bool(improved or new_games),
+        "coverage": coverage(comparison, None, [_LIMIT]),
+        "trailer": "",
     }
 
 
+def _unscored(package: str, inputs: Inputs) -> Harm:
+    if package not in inputs.recipes:
+        return Harm(types.RECIPE_DELETED, package, "unscored", "its recipe is gone")
+    if package in inputs.games:
+        return Harm(types.UNSCORED, package, "unscored", "it is now unsupported")
+    return Harm(types.ANALYSIS_LOST, package, "unscored", "its analysis is gone")
+
+
 def _harms(package: str, was: BaselineGame, now: BaselineGame, inputs: Inputs) -> Iterator[Harm]:
-    recipe, picks = inputs.recipes[package], inputs.rules["suggestions"][package]["got"]["patches"]
+    recipe = inputs.recipes[package]
+    picks = inputs.rules["suggestions"][package]["got"]["patches"]
     unlisted = {
         text for patch, params in picks.items() if not mentions(recipe, patch) for text in _labels(patch, params)
     }
     inherited = {text for text in unlisted if text.startswith(("adapter.", "device."))}
     for text in set(was["right"]) - set(now["right"]) - inherited:
-        yield Harm(package, "right", text, patches=(_patch(text),))
+        yield Harm(types.DECISION, package, "right", text, patches=(_patch(text),))
     for outcome, _, text in (line.partition(" ") for line in set(now["disagreements"]) - set(was["disagreements"])):
-        yield Harm(package, "disagreement", text, outcome, patches=(_patch(text),))
+        yield Harm(types.DECISION, package, "disagreement", text, outcome, patches=(_patch(text),))
     for text in set(was["given"]) - unlisted:
         if _patch(text) not in (*recipe["add"], *recipe["settings"]):
-            yield Harm(package, "unsuggested", text, patches=(_patch(text),))
+            yield Harm(types.SUGGESTION, package, "unsuggested", text, patches=(_patch(text),))
 
 
 def _labels(patch: str, params: Params) -> list[str]:

@@ -84,6 +84,10 @@ class Settings:
     against: Annotated[
         str, Option(parsers.text, "REV", "check against this git revision, with no baseline and no floors")
     ] = ""
+    head: Annotated[str, Option(parsers.text, "REV", "judge this git revision, and ignore the working tree")] = ""
+    push: Annotated[bool, Option(parsers.switch, "", "act as git's pre-push hook: judge each branch that is pushed")] = False
+    remote: Annotated[str, Option(parsers.text, "REMOTE", "with --push: the remote's name (default: origin)")] = "origin"
+    url: Annotated[str, Option(parsers.text, "URL", "with --push: the remote's address")] = ""
     allow: Annotated[
         tuple[str, ...], Option(parsers.names, "LIST", "patch ids or packages whose changes are meant", repeatable=True)
     ] = ()
@@ -109,6 +113,8 @@ class Settings:
     given: Mapping[str, Any]  # what the command line said, as it said it
     folder: Path  # where the command was typed
     file: Path  # the settings file, which need not exist
+    pushed: str = ""  # the branch whose push is being judged
+    replaces_tip: bool = False  # `against` is what players have now, so it is compared even if it is no ancestor
 
     @property
     def steps(self) -> Path:

@@ -1,5 +1,6 @@
 """Where things are in the user's project, and how it is found from any subfolder."""
 
+from contextlib import suppress
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -7,11 +8,13 @@ from pathlib import Path
 FILE = "frameport-eval.toml"
 CACHE = ".eval-results"
 SOURCE = "src/frameport"
+ANALYSER_FOLDER = f"{SOURCE}/analysis"
 GAMES = "catalog/games"
 EXAMPLE_MARK = ".frameport-eval-example"  # in the root of a checkout that is the example or a copy of it
 PACKAGE = Path(__file__).parents[1]
 BASELINE_MEGABYTES = 64
 RECIPE_MEGABYTES = 1
+SOURCE_MEGABYTES = 64
 
 
 def _searched_folders(start: Path) -> Iterator[Path]:
@@ -39,6 +42,16 @@ def project_markers(start: Path) -> Iterator[Path]:
 def interpreters(environment: Path) -> tuple[Path, Path]:
     """Where a virtual environment may keep its Python."""
     return environment / "bin" / "python", environment / "Scripts" / "python.exe"
+
+
+def environments(checkout: Path) -> list[Path]:
+    """Where the checkout's virtual environment may be: its own, or for a linked worktree the main worktree's."""
+    *_, top = _searched_folders(checkout)
+    with suppress(OSError, ValueError):
+        git_dir = top / (top / ".git").read_text(encoding="utf-8").strip().removeprefix("gitdir: ")
+        main = (git_dir / (git_dir / "commondir").read_text(encoding="utf-8").strip()).resolve().parent
+        return [checkout / ".venv", main / checkout.relative_to(top) / ".venv"]
+    return [checkout / ".venv"]
 
 
 def example_catalog() -> Path:

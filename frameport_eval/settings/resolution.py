@@ -11,7 +11,7 @@ from typing import Any
 from ..schema.errors import EvalError, Problem, error, nearest
 from ..system.files import strerror
 from .options import OPTIONS, Settings
-from .project import CACHE, EXAMPLE_MARK, FILE, GAMES, example_catalog, find_project, interpreters
+from .project import CACHE, EXAMPLE_MARK, FILE, GAMES, environments, example_catalog, find_project, interpreters
 
 
 def resolve(given: Mapping[str, Any], folder: Path, default_cache: Path | None = None) -> Settings:
@@ -102,7 +102,8 @@ def _parse(
 
 
 def _interpreter(chosen: Path | None, checkout: Path) -> str:
-    for candidate in interpreters(chosen or checkout / ".venv"):
+    places = [chosen] if chosen else environments(checkout)
+    for candidate in (python for place in places for python in interpreters(place)):
         if os.path.lexists(candidate):  # a broken one must fail, since another would analyse APKs more poorly
             return str(candidate)
     return str(chosen or sys.executable)

@@ -1,4 +1,4 @@
-"""The one interface to git. Nothing here changes a repository's work tree, index or refs."""
+"""The one interface to git. No caller has it change the user's work tree, index or refs."""
 
 import os
 import subprocess
@@ -10,7 +10,12 @@ from typing import NamedTuple
 from ..schema.errors import EvalError, Problem
 from ..schema.records import Commit
 
-LINK, SUBMODULE, FOLDER = "120000", "160000", "040000"  # git's modes
+# git's modes, beside that of a plain file.
+EXECUTABLE = "100755"
+LINK = "120000"
+SUBMODULE = "160000"
+FOLDER = "040000"
+
 NOT_INSTALLED = "git is not installed"
 
 # A git hook sets these for its own repository, and they would override -C.
@@ -21,6 +26,8 @@ _OTHER_REPOSITORY = (
     "GIT_COMMON_DIR",
     "GIT_OBJECT_DIRECTORY",
     "GIT_PREFIX",
+    "GIT_IMPLICIT_WORK_TREE",
+    "GIT_LITERAL_PATHSPECS",
 )
 # Each of these overrides a user's configuration that would change the output.
 _LOG = (

@@ -1,5 +1,10 @@
 """Where the analyses come from: the example, dumps or a snapshot. Later tasks read only the frozen copy."""
 
+import os
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+from .checkout import LAUNCH
+from ..settings.project import ANALYSER_FOLDER
 import json
 from pathlib import Path
 
@@ -15,6 +20,9 @@ from .facts import APKS, GIT_PROGRAM, INTERPRETER
 from .job import Job
 from .needs import Need, needs
 from .session import Session
+
+if TYPE_CHECKING:
+    from ..engine.dumps import Analyser
 
 ANALYSES = needs(a.FROZEN)  # of `frozen_analyses`
 DUMPS_ROWS = needs(a.ANALYSED)  # of `analysed`
@@ -81,18 +89,39 @@ def analyse(job: Job) -> None:
     from ..engine import dumps
 
     settings = job.settings
-    # Facts are sometimes added without a new ANALYSIS_VERSION, so all of analysis/ counts, read or not.
-    folder = settings.checkout / SOURCE / "analysis"
-    files = (Path(path) for path in job.paths(SOURCE_FILES))
-    source = [(str(file.relative_to(folder)), job.digest(file)) for file in files if file.is_relative_to(folder)]
-    key = digest(ascii([source, job.fact(INTERPRETER)]).encode())
-    launch = job.launch(settings.checkout, settings.steps / "home")
-    analyser = dumps.Analyser(launch, key, settings.steps / "apks", settings.jobs, job.reads_unchanged, job.depend_on)
-    rows, job.problems, job.transient = dumps.analyse(job.fact(APKS), analyser)
+    folder = settings.checkout / ANALYSER_FOLDER
+    source = {path: job.digest(path) for path in job.paths(SOURCE_FILES) if Path(path).is_relative_to(folder)}
+    rows, job.problems, job.transient = dumps.analyse(job.fact(APKS), dumps_analyser(job, source))
     if not rows:
         cause = "no readable APK was found, so there is nothing to score"
         raise EvalError(Problem("error", cause, "check the setting dumps", str(settings.dumps[0])))
     job.save(a.ANALYSED, as_json(rows))
+
+
+def dumps_analyser(job: Job, source: Mapping[str, str]) -> "Analyser":
+    """The working tree's analyser. `source` has the digest of each file in its folder.
+
+    Facts are sometimes added without a new ANALYSIS_VERSION, so all of those count, read or not.
+    """
+    from ..engine.dumps import Analyser
+
+    job.require(LAUNCH)
+    settings = job.settings
+    files = sorted((os.path.relpath(path, settings.checkout), content) for path, content in source.items())
+    return Analyser(
+        launch=job.launch(settings.checkout, settings.steps / "home"),
+        key=digest(ascii([files, job.fact(INTERPRETER)]).encode()),
+        folder=settings.steps / "apks",
+        jobs=settings.jobs,
+        reads_unchanged=job.reads_unchanged,
+        depend_on=job.depend_on,
+        checkout=settings.checkout,
+        unpacked=settings.steps / "home",
+    )
+
+
+def frozen(rows: snapshot.Rows) -> bytes:
+    return json.dumps(snapshot.analyses(rows), sort_keys=True, separators=(",", ":")).encode()
 
 
 def freeze(job: Job) -> None:
@@ -103,7 +132,7 @@ def freeze(job: Job) -> None:
     else:
         found = snapshot.Snapshot({}, [])
     job.problems = found.problems
-    job.save(a.FROZEN, json.dumps(snapshot.analyses(found.rows), sort_keys=True, separators=(",", ":")).encode())
+    job.save(a.FROZEN, frozen(found.rows))
     job.save(a.GAMES, snapshot.games(found.rows))
     job.save(a.FROM_APP, found.from_app)
 

@@ -1,5 +1,6 @@
 """Every file that passes between tasks, with what it holds."""
 
+from ..schema.sides import Catalog
 import os
 from typing import Generic, TypedDict, TypeVar
 
@@ -70,6 +71,7 @@ PROPOSALS = Artifact[dict[str, Proposal]]("proposals.json")
 WARNINGS = Artifact[dict[str, dict[str, list[str]]]]("warnings.json")
 BASELINE = Artifact[StoredBaseline]("baseline.json")
 BASELINE_SPLITS = Artifact[dict[str, str]]("baseline-splits.json")
+CATALOG = Artifact[Catalog]("catalog.json")
 BUILDS = Artifact[Builds]("builds.json")
 STORIES = Artifact[list[GameStory]]("stories.json")
 NAMED_HISTORY = Artifact[NamedHistory]("named-history.json")

@@ -1,5 +1,7 @@
 """The inputs that are not a file's content."""
 
+from pathlib import Path
+from ..settings.project import GAMES
 import os
 import shutil
 from collections.abc import Iterator
@@ -39,9 +41,17 @@ def _scan(session: Session) -> "Scan":
     return scan(session.launch(settings.checkout, settings.steps / "home"), settings.dumps)
 
 
-def _commit(session: Session, revision: str) -> Commit:
-    revisions.require_history(session.settings.checkout, session.fact(GIT_STATE))
-    return revisions.find_commit(session.settings.checkout, revision)
+def _ignore_files(settings: Settings) -> Iterator[tuple[str, str]]:
+    if not settings.built_in:
+        yield from (("content", path) for path in repository.ignore_files(settings.checkout))
+
+
+def _judged(session: Session) -> Commit | None:
+    settings = session.settings
+    if not settings.head:
+        return None
+    revisions.require_history(settings.checkout, session.fact(GIT_STATE))
+    return revisions.find_commit(settings.checkout, settings.head)
 
 
 def _past(session: Session) -> revisions.Past:
@@ -64,18 +74,40 @@ def _releases(session: Session) -> dict[str, str]:
 
 
 def _unversioned(session: Session) -> list[str]:
+    """Without our own files. A judged commit's catalog is just what it holds, since no other recipe is pushed."""
     state = session.fact(GIT_STATE)
-    return [] if state.unavailable else revisions.unversioned(state, session.settings.cache)
+    if state.unavailable:
+        return []
+    settings = session.settings
+    ours = [settings.steps, settings.cache / "reports"]
+    if settings.head:
+        ours += [settings.catalog, settings.checkout / GAMES]
+    found = []
+    for path in repository.unversioned(Path(state.top)):
+        real = Path(state.top, path)
+        if real.name != DATES_FILE and not any(real.is_relative_to(folder) for folder in ours):
+            found.append(path)
+    return found
+
+
+def _left_out(session: Session) -> list[str]:
+    settings = session.settings
+    return repository.left_out(session.fact(GIT_STATE), (settings.checkout / "src", settings.catalog))
 
 
 INTERPRETER = Fact("the interpreter", lambda s: source.interpreter_digest(s.settings.python, s.settings.checkout))
 GIT_STATE = Fact("the git history", lambda session: repository.state(session.settings.checkout), _refs)
-BASE = Fact("the base revision", lambda session: _commit(session, session.settings.base))
-AGAINST = Fact("the revision to check against", lambda session: _commit(session, session.settings.against))
+REPOSITORY = Fact("the repository", lambda session: session.fact(GIT_STATE)._replace(head=""))
+JUDGED = Fact("the revision to judge", _judged)
+LEFT_OUT = Fact("the sparse checkout", _left_out)
+TYPED = Fact(
+    "which settings were typed",
+    lambda session: sorted(session.settings.given.keys() & {"allow", "catalog", "dumps", "snapshot"}),
+)
 HEAD = Fact("the state of the working tree", _head)
 RELEASE_TAGS = Fact("the list of releases", _releases)
 PAST = Fact("the list of past commits", _past)
-UNVERSIONED = Fact("the list of files that git ignores", _unversioned)
+UNVERSIONED = Fact("the list of files that git ignores", _unversioned, _ignore_files)
 APKS = Fact("the dumps", _scan, _dumps)
 GIT_PROGRAM = Fact("git", lambda session: bool(shutil.which("git")))
 TODAY = Fact("the date", lambda session: date.today().isoformat())

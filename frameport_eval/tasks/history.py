@@ -1,5 +1,6 @@
 """The rules of past commits, scored on today's catalog and analyses."""
 
+from .analyses import ANALYSES
 from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, TypeVar
 
@@ -12,15 +13,15 @@ from .declare import TaskDict, action, uses
 from .facts import PAST
 from .job import Job
 from .needs import needs
-from .past_code import PastCode
-from .past_rules import PAST_CALENDARS, PAST_RULES, PastCalendars, PastRules
+from .past_code import PAST_CODE, PastCode
+from .past_rules import PAST_CALENDARS, PastCalendars, PastRules
 from .scores import SCORE_INPUTS, SOMETHING_TO_SCORE, score_inputs
 
 if TYPE_CHECKING:
     from ..scoring.history import Bisection
 
 T = TypeVar("T")
-_SAMPLING = needs(PAST_RULES, PAST_CALENDARS, a.GAMES, a.RECIPES, "runtime_only", "points", PAST)  # of `_sampled`
+_SAMPLING = needs(PAST_CODE, ANALYSES, PAST_CALENDARS, a.INTRO_DATES, a.GAMES, a.RECIPES, "runtime_only", "points", PAST)  # of `_sampled`
 
 
 def task__history() -> TaskDict:
@@ -53,8 +54,11 @@ def _sampled(job: Job, measure: Callable[[Commit, Inputs], T]) -> tuple["Bisecti
     from ..scoring import history
 
     job.require(_SAMPLING)
-    games, recipes, past = job.load(a.GAMES), job.load(a.RECIPES), job.fact(PAST)
-    past_rules, calendars = PastRules(job, PastCode(job)), PastCalendars(job)
+    games = job.load(a.GAMES)
+    recipes = job.load(a.RECIPES)
+    past = job.fact(PAST)
+    past_rules = PastRules(job, PastCode(job), job.read(a.FROZEN))
+    calendars = PastCalendars(job, job.load(a.INTRO_DATES)["dates"])
 
     def run(commits: list[Commit]) -> Iterator[tuple[Commit, T | str]]:
         for commit, rules in past_rules.each(commits):
@@ -92,12 +96,13 @@ def score_history(job: Job) -> None:
 
 def trace_name(job: Job) -> None:
     from ..schema.errors import error
-    from ..scoring.comparison import verdict_changes
+    from ..scoring.decisions import verdict_changes
     from ..scoring.evaluation import score_games
     from ..scoring.explain import find
     from ..scoring.split import assign, hidden, within
 
-    today, split = score_inputs(job), job.settings.split
+    today = score_inputs(job)
+    split = job.settings.split
     splits = assign(today.games, today.recipes)
     kind, name = find(job.settings.name, today, hidden(split, splits))
     if kind == "game" and name not in splits:
@@ -121,7 +126,8 @@ def trace_name(job: Job) -> None:
         skipped=[],
     )
     for start, end in line.changes():
-        before, after = line.results[start], line.results[end]
+        before = line.results[start]
+        after = line.results[end]
         changed = {package: verdict_changes(before[package], after[package]) for package in packages}
         games = [
             GameChanges(package=p, title=today.recipes[p]["title"], changes=one) for p, one in changed.items() if one

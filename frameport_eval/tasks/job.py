@@ -92,6 +92,14 @@ class Job:
             self._files.forget(str(path))
         return self._files.read(str(path), megabytes)
 
+    def read_found(self, path: Path, megabytes: int, again: bool = False) -> bytes | str:
+        """Like `read_file`, for a file that only the action can name. It becomes an input."""
+        if again:
+            self._files.forget(str(path))
+        data = self._files.read(str(path), megabytes)
+        self.reads.setdefault("content", {})[str(path)] = self._files.digest(str(path))
+        return data
+
     def rewrite_file(self, path: Path, data: bytes) -> None:
         """Replace an input, which then counts as consumed the way that it is left."""
         self._require(str(path) in self._task.file_dep, path)

@@ -1,46 +1,76 @@
 """Asking the checkout how it loads and merges each recipe. Only `lint` and `check` pay for this."""
 
 import os
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..inputs import crosscheck
 from ..schema.errors import Problem, has_errors
+from ..schema.records import Analysis, EngineFacts, RecipeFile, Registry, Texts
 from . import artifacts as a
+from .analyses import ANALYSES, frozen_analyses
 from .checkout import ENGINE
 from .declare import TaskDict, action, uses
 from .job import Job
 from .recipes import RECIPE_PATHS, RECIPE_TEXTS, STRAYS, is_own_catalog, recipe_texts
+
+if TYPE_CHECKING:
+    from ..engine.client import Worker
+
+
+class LintInputs(NamedTuple):
+    folder: Path
+    files: Mapping[str, RecipeFile]
+    texts: Texts
+    own_catalog: bool  # FramePort's loader can be left to find the files by itself
+    registry: Registry
+    engine: EngineFacts
 
 
 def task__lint() -> TaskDict:
     """try each recipe on FramePort's own loader and merge"""
     return {
         "actions": [action(try_recipes)],
-        **uses(a.RECIPE_FILES, a.REGISTRY, a.ENGINE_FACTS, RECIPE_TEXTS, ENGINE, STRAYS, despite_errors=True),
+        **uses(a.RECIPE_FILES, a.REGISTRY, a.ENGINE_FACTS, ANALYSES, RECIPE_TEXTS, ENGINE, STRAYS, despite_errors=True),
     }
 
 
 def try_recipes(job: Job) -> None:
+    files = job.load(a.RECIPE_FILES)
+    listed = sum(path.endswith(".yaml") for path in job.paths(RECIPE_PATHS))
+    # A file that we refuse, such as a pipe or a huge one, could hang FramePort's loader.
+    all_read = listed == sum(bool(file["recipe"]) for file in files.values()) and not has_errors(job.fact(STRAYS))
+    given = LintInputs(
+        folder=job.settings.catalog,
+        files=files,
+        texts=recipe_texts(job),
+        own_catalog=is_own_catalog(job.settings) and all_read,
+        registry=job.load(a.REGISTRY),
+        engine=job.load(a.ENGINE_FACTS),
+    )
+    with job.engine("builds") as worker:
+        job.problems += lint_problems(worker, given, lambda: frozen_analyses(job))
+
+
+def lint_problems(worker: "Worker", given: LintInputs, analyses: Callable[[], Mapping[str, Analysis]]) -> Iterator[Problem]:
+    """`analyses` are asked for only if the engine raises whatever a recipe says."""
     from ..engine import builds, lint
     from ..inputs import trials
 
-    folder, files, registry = job.settings.catalog, job.load(a.RECIPE_FILES), job.load(a.REGISTRY)
-    texts = recipe_texts(job)
-    listed = sum(path.endswith(".yaml") for path in job.paths(RECIPE_PATHS))
-    # A file that we refuse, such as a pipe or a huge one, could hang FramePort's loader.
-    own_catalog = is_own_catalog(job.settings) and listed == sum(bool(file["recipe"]) for file in files.values())
-    own_catalog &= not has_errors(job.fact(STRAYS))
-    with job.engine("builds") as worker:
-        if unknown := builds.why_unknown(worker):
-            cause = f"builds are unknown, since {unknown}, so no recipe was tried on FramePort's loader"
-            job.problems.append(Problem("note", cause, "only our own checks were made", str(job.settings.checkout)))
-            return
-        declared = lint.declarations(worker)
-        tried, others = lint.trials(worker, files, texts, own_catalog)
-    job.problems += trials.general_problems(str(folder), tried, others)
-    crosschecked = list(crosscheck.check_recipes(folder, files, registry, job.load(a.ENGINE_FACTS), {}))
+    if unknown := builds.why_unknown(worker):
+        cause = f"builds are unknown, since {unknown}, so no recipe was tried on FramePort's loader"
+        yield Problem("note", cause, "only our own checks were made", str(given.folder))
+        return
+    declared = lint.declarations(worker)
+    tried, others = lint.trials(
+        worker, given.files, given.texts, given.own_catalog, lambda: next(iter(analyses().values()), None)
+    )
+    yield from trials.general_problems(str(given.folder), tried, others)
+    crosschecked = list(crosscheck.check_recipes(given.folder, given.files, given.registry, given.engine, {}))
     for name, trial in tried.items():
-        path = os.path.join(folder, name)
-        known = [Problem(level, cause, hint, path, line) for level, cause, hint, line in files[name]["problems"]]
-        known = [p for p in (*known, *crosschecked) if p.file == path and p.level == "warning"]
+        path = os.path.join(given.folder, name)
+        own = [Problem(level, cause, hint, path, line) for level, cause, hint, line in given.files[name]["problems"]]
+        known = [problem for problem in (*own, *crosschecked) if problem.file == path and problem.level == "warning"]
         if not trial["general"]:
-            job.problems += trials.problems(path, files[name], trial, declared, registry, known)
+            yield from trials.problems(path, given.files[name], trial, declared, given.registry, known)

@@ -1,50 +1,57 @@
-"""What the rules of past commits suggest for today's analyses. `diff`, `check` and `history` share these."""
+"""What the rules of past commits suggest. `diff`, `check` and `history` share these."""
 
+from typing import TYPE_CHECKING
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import orjson
 
-from ..engine import rules
-from ..engine.client import Worker
-from ..engine.pool import in_parallel
 from ..inputs import intro_dates
 from ..inputs.dates import is_iso
-from ..inputs.export import Tree
 from ..schema.records import Calendar, Commit, Registry, Rules
 from ..system import console
 from ..system.files import digest
 from ..system.store import ItemStore
 from . import artifacts as a
-from .analyses import ANALYSES
 from .checkout import CHECKOUT
 from .facts import GIT_STATE, INTERPRETER
 from .job import Job
 from .needs import needs
-from .past_code import PAST_CODE, PastCode
+from .past_code import PAST_CODE, CannotRunError, PastCode, PastCommit
+
+if TYPE_CHECKING:
+    from ..inputs.tree import Tree
 
 KEPT = 128  # revisions, the most recently used
-PAST_RULES = needs(PAST_CODE, ANALYSES)
-PAST_CALENDARS = needs(CHECKOUT, GIT_STATE, a.INTRO_DATES)
+PAST_CALENDARS = needs(CHECKOUT, GIT_STATE)
 
 
 class PastRules:
-    """An answer is remembered under what the rules read of their commit.
+    """What past commits' rules suggest for one set of analyses.
 
-    So any commit that agrees on those files shares it, and an edit to the app's screens costs no run.
+    An answer is remembered under what the rules read of their commit. So any commit that agrees on those files
+    shares it, and an edit to the app's screens costs no run.
     """
 
-    def __init__(self, job: Job, code: PastCode) -> None:
-        job.require(PAST_RULES)
+    def __init__(self, job: Job, code: PastCode, frozen: bytes) -> None:
+        job.require(PAST_CODE)
         self._job = job
         self._code = code
-        self._frozen = job.read(a.FROZEN)
-        self._key = digest(self._frozen)
+        self._frozen = frozen
+        self._key = digest(frozen)
         self._store = ItemStore(job.settings.steps / "revisions", f"{job.tool} {job.fact(INTERPRETER)}")
+
+    def of(self, tree: "Tree") -> Rules:
+        """Raises `CannotRunError` if the commit's rules fail."""
+        found: Rules = orjson.loads(self._recall(tree) or self._ask(tree))
+        self._store.prune(KEPT)
+        return found
 
     def each(self, commits: Sequence[Commit]) -> Iterator[tuple[Commit, Rules | str]]:
         """In any order, and one at a time, since each is large. A revision that cannot run gives the reason."""
+        from ..engine.pool import in_parallel
+
         stale = []
         for commit in commits:
             if stored := self._recall(self._code.tree(commit["commit"])):
@@ -57,44 +64,44 @@ class PastRules:
                 advance()
         self._store.prune(max(KEPT, 2 * len(commits)))
 
-    def _recall(self, tree: Tree) -> bytes | None:
-        def holds(condition: Any) -> bool:
-            inside, outside = condition
-            same = all(tree.see(path, as_folder) == then for path, as_folder, then in inside)
-            return same and self._job.reads_unchanged(outside)
-
-        if not (stored := self._store.recall(self._key, holds)):
+    def _recall(self, tree: "Tree") -> bytes | None:
+        if not (stored := self._store.recall(self._key, self._code.holds(tree))):
             return None
         (_, outside), found = stored
         self._job.depend_on(outside)
         return found
 
     def _run(self, commit: Commit) -> tuple[Commit, bytes | str]:
-        def question(worker: Worker) -> Rules:
-            return {
-                "registry": rules.registry(worker),
-                "suggestions": rules.suggest(worker, json.loads(self._frozen))[0],
-            }
+        from ..inputs.tree import UnavailableError
 
-        if stored := self._recall(tree := self._code.tree(commit["commit"])):  # an earlier one of this batch's
+        tree = self._code.tree(commit["commit"])
+        if stored := self._recall(tree):  # an earlier commit of this batch may have given it
             return commit, stored
-        with self._code.exported(commit["commit"], tree) as export:
-            answer = self._code.ask(export, question)
-            if answer.value is None:
-                return commit, answer.failure
-            inside = [(path, as_folder, tree.see(path, as_folder)) for path, as_folder in answer.inside(export)]
-        stored = orjson.dumps(answer.value)
-        self._store.keep(self._key, (inside, answer.outside), stored)
-        return commit, stored
+        try:
+            return commit, self._ask(tree)
+        except CannotRunError as failure:
+            return commit, failure.reason
+        except UnavailableError as failure:
+            self._job.transient = True
+            return commit, failure.problems[0].cause
+
+    def _ask(self, tree: "Tree") -> bytes:
+        from ..engine import rules
+
+        with self._code.exported(tree) as past, past.engine() as worker:
+            found = Rules(registry=rules.registry(worker), suggestions=rules.suggest(worker, json.loads(self._frozen))[0])
+        stored = orjson.dumps(found)
+        self._store.keep(self._key, past.condition(), stored)
+        return stored
 
 
 class PastCalendars:
     """Today's dates, so that only the rules vary, with those of any patch that has since been deleted."""
 
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: Job, dates: Mapping[str, str | None]) -> None:
         job.require(PAST_CALENDARS)
         self._job = job
-        self._dates: Mapping[str, str | None] = job.load(a.INTRO_DATES)["dates"]
+        self._dates = dates
 
     def of(self, registry: Registry) -> Calendar:
         state = self._job.fact(GIT_STATE)

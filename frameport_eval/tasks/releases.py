@@ -1,86 +1,106 @@
-"""Which released apps would use an edited recipe. A push to the catalog reaches them all, old versions included."""
+"""Which older releases accept an edited recipe. Only `diff` asks, since a push to the catalog reaches them all."""
 
-from collections.abc import Collection
+import json
+from collections.abc import Mapping
+from contextlib import ExitStack
+from functools import partial
+from typing import TYPE_CHECKING
 
 from ..schema.changes import Releases
+from ..schema.errors import EvalError
 from ..system.store import ItemStore
 from . import artifacts as a
-from .builds import TODAYS_CATALOG, todays_catalog
 from .declare import TaskDict, action, uses
 from .facts import INTERPRETER, RELEASE_TAGS, UNVERSIONED
 from .job import Job
-from .past_code import PAST_CODE, PastCode
+from .later_side import edited_packages, later_side
+from .past_code import PAST_CODE, CannotRunError, PastCode
 from .references import BASE
 
-Refusals = dict[str, str]  # a recipe's text -> why a release passes it over, or nothing
 _REMEMBERED = 5000
 
 
 def task__releases() -> TaskDict:
-    """ask past releases whether they would use each edited recipe"""
+    """find the oldest release that accepts each edited recipe"""
     return {
         "actions": [action(ask_releases)],
-        **uses(BASE.side, TODAYS_CATALOG, PAST_CODE, RELEASE_TAGS, targets=[a.RELEASES], remembers=["releases"]),
+        **uses(BASE.side, BASE.release, later_side(BASE).CATALOG, PAST_CODE, RELEASE_TAGS, targets=[a.RELEASES], remembers=["releases"]),
     }
 
 
 def ask_releases(job: Job) -> None:
-    from ..engine.pool import in_parallel
+    from ..scoring.releases import oldest_accepting, shut_out
 
-    tags = job.fact(RELEASE_TAGS)
-    earlier = job.load(BASE.side)["catalog"]
-    old = earlier["texts"] if earlier else {}
-    today = todays_catalog(job)["texts"] if earlier else {}
-    new = {package: text for package, text in today.items() if text != old.get(package)}
+    earlier = job.load(BASE.side)
+    new = later_side(BASE)(job).catalog()
+    old = earlier["catalog"]["texts"] if earlier["catalog"] else {}
+    edited = [package for package in edited_packages(earlier, new) if package in new["texts"]]
+    tags = list(job.fact(RELEASE_TAGS))
     found: dict[str, Releases] = {}
-    if new and tags:
-        asker, texts = _ReleaseAnswers(job), {*new.values(), *(old[package] for package in new if package in old)}
-        replies = dict(in_parallel(lambda tag: (tag, asker.ask(tags[tag], texts)), tags, job.settings.jobs))
-        answers = {tag: reply for tag in tags if (reply := replies[tag]) is not None}
-        found = {package: _summary(answers, old.get(package), text) for package, text in new.items() if answers}
-        asker.store.prune(_REMEMBERED)
+    if edited and tags:
+        answers = _Answers(job, [texts[package] for package in edited for texts in (old, new["texts"]) if package in texts])
+        for package, download in job.load(BASE.release)["downloads"].items():
+            answers.known[tags[-1], answers.questions[new["texts"][package]]] = download["refusal"]
+        for package in edited:
+            before = oldest_accepting(tags, partial(answers.refusal, old[package])) if package in old else None
+            after = oldest_accepting(tags, partial(answers.refusal, new["texts"][package]), before.tag if before else None)
+            if after:
+                found[package] = {
+                    "oldest": after.tag,
+                    "refusal": "" if after.tag else after.refusal,
+                    "needs": after.refusal if after.tag else "",
+                    "shut_out": shut_out(tags, before, after),
+                }
+        answers.store.prune(_REMEMBERED)
     job.save(a.RELEASES, found)
 
 
-def _summary(answers: dict[str, Refusals], old: str | None, new: str) -> Releases:
-    """`answers` are by tag, oldest first."""
-    return {
-        "oldest": next((tag for tag, refusals in answers.items() if not refusals[new]), None),
-        "refusal": list(answers.values())[-1][new],
-        "shut_out": [
-            tag for tag, refusals in answers.items() if old is not None and refusals[new] and not refusals[old]
-        ],
-    }
+class _Answers:
+    """Asks releases whether they accept recipes, and remembers each answer by what it depends on."""
 
+    def __init__(self, job: Job, texts: list[str]) -> None:
+        from ..inputs.catalog import vocabulary
 
-class _ReleaseAnswers:
-    """Asks releases about recipes, and remembers each answer. Several threads may share it."""
-
-    def __init__(self, job: Job) -> None:
         self._job = job
         self._code = PastCode(job)
+        self._commits = job.fact(RELEASE_TAGS)
+        self.questions = {text: vocabulary(text) for text in texts}
+        self.known: dict[tuple[str, str], str | None] = {}  # by tag and question
         context = f"{job.tool} {job.fact(INTERPRETER)} {job.fact(UNVERSIONED)!a}"
         self.store = ItemStore(job.settings.steps / "releases", context)
 
-    def ask(self, commit: str, texts: Collection[str]) -> Refusals | None:
-        """None if the release cannot say."""
-        if self._recall(commit, "") is not None:
-            return None
-        found = {text: reason for text in texts if (reason := self._recall(commit, text)) is not None}
-        if not (new := [text for text in texts if text not in found]):
-            return found
-        items = {f"recipe {number}": text for number, text in enumerate(new, 1)}
-        with self._code.exported(commit) as export:
-            answer = self._code.ask(export, lambda worker: worker.ask("builds.unusable_reason", items))
-        reasons = list((answer.value or {}).values())
-        said = dict(zip(new, reasons, strict=True)) if reasons and None not in reasons else None
-        if answer.value is not None or not self._job.transient:
-            for text, reason in (said or {"": ""}).items():  # the empty text marks a release that cannot say
-                self.store.keep(f"{commit} {text}", answer.outside, reason.encode())
-        return said and found | said
+    def refusal(self, text: str, tag: str) -> str | None:
+        question = self.questions[text]
+        if not self._recall(tag, question):
+            self._ask(tag)
+        return self.known[tag, question]
 
-    def _recall(self, commit: str, text: str) -> str | None:
-        if not (stored := self.store.recall(f"{commit} {text}", self._job.reads_unchanged)):
-            return None
-        self._job.depend_on(stored[0])
-        return stored[1].decode()
+    def _recall(self, tag: str, question: str) -> bool:
+        if (tag, question) not in self.known:
+            stored = self.store.recall(f"{self._commits[tag]} {question}", self._job.reads_unchanged)
+            if stored:
+                self._job.depend_on(stored[0])
+                self.known[tag, question] = json.loads(stored[1])
+        return (tag, question) in self.known
+
+    def _ask(self, tag: str) -> None:
+        """About every recipe at once, since starting the release is what takes the time."""
+        from ..engine import releases
+        from ..inputs.tree import UnavailableError
+
+        texts = {question: text for text, question in self.questions.items() if not self._recall(tag, question)}
+        said: Mapping[str, str | None] = dict.fromkeys(texts)
+        lasting = True
+        with self._code.exported(self._code.tree(self._commits[tag])) as past:
+            try:
+                with past.engine() as worker:
+                    said = releases.refusals(worker, texts)
+            except CannotRunError as failure:
+                lasting = not failure.transient
+            except UnavailableError:
+                self._job.transient = True
+                lasting = False
+        for question, reason in said.items():
+            self.known[tag, question] = reason
+            if lasting:
+                self.store.keep(f"{self._commits[tag]} {question}", past.outside, json.dumps(reason).encode())

@@ -30,7 +30,7 @@ def task__stories() -> TaskDict:
 
 
 def explain_every_game(job: Job) -> None:
-    from ..scoring.comparison import by_package
+    from ..scoring.decisions import by_package
 
     packages = sorted({*job.load(a.GAMES), *job.load(a.RECIPES)})
     job.save(a.STORIES, game_stories(job, packages, by_package(scored_games(job))))

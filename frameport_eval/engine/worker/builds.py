@@ -17,6 +17,7 @@ from .checkout import (
     analysis_of,
     failure,
     frameport,
+    optional_module,
     parameters,
     patches,
     recorder,
@@ -37,14 +38,19 @@ def load(_: None) -> str:
     return ""
 
 
-def titles(_: None) -> dict[str, str]:
-    return {name: text(getattr(patch, "title", "")) for name, patch in patches().items()}
+def declarations(_: None) -> Json:
+    """What is needed to read builds, beside the builds themselves."""
+    return {
+        "titles": {name: text(getattr(patch, "title", "")) for name, patch in patches().items()},
+        "field_patches": dict(getattr(frameport("recommend.catalog"), "FIELD_PATCHES", {})),
+        "has_settings": _adapter_settings() is not None,
+    }
 
 
 def use_catalog(recipes: dict[str, str] | None) -> None:
     """Have FramePort load its own catalog, or else one of just these files: name -> bytes, spelled as Latin-1."""
     catalog = frameport("recommend.catalog")
-    _remember_yaml()
+    remember_yaml()
     catalog.catalog_dir = _own_catalog_dir()
     if recipes is not None:
         games = Path(os.environ["FRAMEPORT_HOME"], "trial-catalog", "games")
@@ -54,18 +60,25 @@ def use_catalog(recipes: dict[str, str] | None) -> None:
         for name, data in recipes.items():
             (games / name).write_bytes(data.encode("latin-1"))
         catalog.catalog_dir = lambda: games.parent
-    catalog.load(**({"refresh": True} if "refresh" in parameters(catalog.load) else {}))
+    reload_catalog()
 
 
-def build(stored: Json) -> Json:
+def reload_catalog() -> None:
+    load = frameport("recommend.catalog").load
+    if "refresh" in parameters(load):
+        load(refresh=True)
+    else:
+        load()
+
+
+def build(stored: Json, with_settings: bool = True) -> Json:
     """One game's build. An exception is an answer too: it is what the player would meet."""
     analysis = analysis_of(stored)
-    found: Json = {"patches": {}, "alt": [], "use_alt": False, "as_is": False, "overport": True, "status": ""}
-    found |= {"warnings": [], "fingerprint": "", "crash": "", "has_recipe": False}
+    found = blank_build()
     try:
         found["has_recipe"] = frameport("recommend.catalog").lookup(analysis.package) is not None
         recipe = frameport("recommend.engine").suggest(analysis)
-        found |= {
+        parts = {
             "patches": as_json({name: params or {} for name, params in recipe.patches.items()}),
             "alt": sorted(map(text, recipe.alt_patches)),
             "use_alt": bool(recipe.use_alt),
@@ -74,13 +87,30 @@ def build(stored: Json) -> Json:
             "status": text(recipe.status),
             "warnings": warnings_for(recipe, analysis),
             "fingerprint": _fingerprint(recipe, analysis.package),
+            "revisions": _revisions(recipe, analysis.package),
         }
+        adapter_settings = _adapter_settings()
+        if with_settings and adapter_settings and not _is_pc_game(stored):  # which has no adapter
+            parts["settings"] = as_json(dict(adapter_settings(recipe.patches)))
+        found |= parts
     except (Exception, SystemExit) as raised:
-        crash = failure(raised)
-        if crash["dependency"] or isinstance(raised, MemoryError):
-            raise
-        found["crash"] = crash_text(crash)
+        found["crash"] = crash_text(raised)
+        found["crashed_in"] = _patch_that_raised(raised)
     return found
+
+
+def blank_build(_: None = None) -> Json:
+    flags = {"use_alt": False, "as_is": False, "overport": True, "status": ""}
+    return {"patches": {}, "alt": [], **flags, "warnings": [], "fingerprint": "", "crash": "", "has_recipe": False}
+
+
+def crashes_without_recipe(stored: Json) -> bool:
+    """Whether the rules alone raise for this analysis."""
+    try:
+        frameport("recommend.engine").suggest(analysis_of(stored), use_catalog=False)
+    except (Exception, SystemExit):
+        return True
+    return False
 
 
 def reasons(stored: Json) -> Json:
@@ -89,34 +119,47 @@ def reasons(stored: Json) -> Json:
     return {name: text(recipe.reasons.get(name)) for name in (*recipe.patches, *recipe.alt_patches)}
 
 
-def unusable_reason(data: str) -> str | None:
-    """Why this version would pass over a downloaded recipe: nothing if it would not, and None if it cannot say."""
-    import yaml
-
-    if not (ask := getattr(frameport("recommend.catalog"), "unusable_reason", None)):
-        return None
-    patches()
-    try:
-        recipe = yaml.safe_load(data.encode("latin-1").decode())
-        if (reason := ask(recipe)) or load(None):
-            return text(reason)
-        use_catalog({"trial.yaml": data})
-        return "" if frameport("recommend.catalog").lookup(recipe["package"]) else "its loader skips it"
-    except (ImportError, MemoryError):
-        raise
-    except Exception as raised:
-        return f"it raises {failure(raised)['message']}"
-
-
-def crash_text(crash: Json) -> str:
-    """An exception with its place, and no path of this machine."""
+def crash_text(raised: BaseException) -> str:
+    """An exception with its place, and no path of this machine. One that is the machine's fault is raised again."""
+    crash = failure(raised)
+    if crash["dependency"] or isinstance(raised, MemoryError):
+        raise raised
     root = os.path.dirname(SOURCE)
-    place = (
-        f" at {Path(crash['file']).relative_to(root).as_posix()}:{crash['line']}"
-        if crash["file"].startswith(root)
-        else ""
-    )
-    return str(crash["message"].replace(root + os.sep, "") + place)
+    message = str(crash["message"].replace(root + os.sep, ""))
+    if not crash["file"].startswith(root):
+        return message
+    return f"{message} at {Path(crash['file']).relative_to(root).as_posix()}:{crash['line']}"
+
+
+def _patch_that_raised(raised: BaseException) -> str:
+    """The id of the last patch whose method the exception passed through."""
+    found = ""
+    step = raised.__traceback__
+    while step:
+        owner = step.tb_frame.f_locals.get("self")
+        found = next((name for name, patch in patches().items() if patch is owner), found)
+        step = step.tb_next
+    return found
+
+
+def _is_pc_game(stored: Json) -> bool:
+    return bool(stored["package"].startswith("rift.") or (stored.get("extra") or {}).get("kind") == "rift")
+
+
+@cache
+def _adapter_settings() -> Any:
+    return getattr(optional_module("patches.settings"), "adapter_settings", None)
+
+
+def _revisions(recipe: Any, package: str) -> Json:
+    found = {}
+    for name in recipe.patches:
+        patch = patches().get(name)
+        ask = getattr(patch, "revision_for", None)
+        revision = ask(package) if ask else getattr(patch, "revision", 1)
+        if revision != 1:
+            found[name] = as_json(revision)
+    return found
 
 
 def _fingerprint(recipe: Any, package: str) -> str:
@@ -144,12 +187,13 @@ def _own_catalog_dir() -> Any:
 
 
 @cache
-def _remember_yaml() -> None:
+def remember_yaml() -> None:
     """FramePort parses with pure Python, at 2 ms a recipe. The same text need not be parsed again."""
     with suppress(ImportError):
         import yaml
 
-        usual, folder = yaml.safe_load, os.path.join(MEMORY, "yaml")
+        usual = yaml.safe_load
+        folder = os.path.join(MEMORY, "yaml")
 
         def safe_load(stream: Any) -> Any:
             if not isinstance(stream, str):

@@ -19,7 +19,8 @@ def remembered(folder: str, key: bytes, compute: Callable[[], bytes]) -> bytes:
     """What `compute` gave before for this key, unless that file is gone or damaged."""
     file = os.path.join(folder, digest(key))
     with suppress(OSError), open(file, "rb") as stored:
-        seal, data = stored.read(32), stored.read()
+        seal = stored.read(32)
+        data = stored.read()
         if seal == hashlib.sha256(key + data).digest():
             return data
     data = compute()
@@ -30,24 +31,33 @@ def remembered(folder: str, key: bytes, compute: Callable[[], bytes]) -> bytes:
     return data
 
 
+def _relocated(code: CodeType, file: str) -> CodeType:
+    """The same source is compiled once, wherever it stands: in the work tree, or in any export."""
+    constants = tuple(_relocated(one, file) if isinstance(one, CodeType) else one for one in code.co_consts)
+    return code.replace(co_filename=file, co_consts=constants)
+
+
 def compile_by_content(folder: str, recorder: Recorder) -> None:
     """Keep the bytecode of every module that is no library in `folder`, and record the source that was compiled."""
-    usual, usual_extension = SourceFileLoader.get_code, ExtensionFileLoader.create_module
+    usual = SourceFileLoader.get_code
+    usual_extension = ExtensionFileLoader.create_module
 
     def get_code(loader: SourceFileLoader, name: str) -> CodeType | None:
         if not recorder.is_input(os.path.abspath(loader.path)):
             return usual(loader, name)
+        recorder.prepare("content", os.path.abspath(loader.path))
         try:
-            source = loader.get_data(loader.path)
+            with recorder.paused():
+                source = loader.get_data(loader.path)
         except OSError:
             recorder.note("content", loader.path)
             raise
         recorder.note("content", loader.path, digest(source))
-        key = MAGIC_NUMBER + bytes([sys.flags.optimize]) + os.fsencode(loader.path) + b"\0" + source
+        key = MAGIC_NUMBER + bytes([sys.flags.optimize]) + source
         code: CodeType = marshal.loads(
             remembered(folder, key, lambda: marshal.dumps(loader.source_to_code(source, loader.path)))
         )
-        return code
+        return code if code.co_filename == loader.path else _relocated(code, loader.path)
 
     def create_module(loader: ExtensionFileLoader, spec: Any) -> Any:
         recorder.note("content", loader.path)

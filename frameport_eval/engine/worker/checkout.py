@@ -1,4 +1,7 @@
-"""Reaching the checkout's code. The process's arguments are the checkout's `src` and a folder for what it remembers."""
+"""Reaching the checkout's code. 
+
+The process's arguments are the checkout's `src`, a folder for what it remembers, and for a past commit `Export.places`.
+"""
 
 import inspect
 import os
@@ -11,7 +14,7 @@ from typing import Any
 from .recording import Recorder
 
 Json = dict[str, Any]
-SOURCE, MEMORY = sys.argv[1:3]
+SOURCE, MEMORY, *EXPORT = sys.argv[1:]
 LONGEST_TEXT = 2000
 recorder = Recorder(SOURCE, private=[MEMORY, os.environ["FRAMEPORT_HOME"]])
 
@@ -31,6 +34,16 @@ def frameport(name: str) -> Any:
     if not inside_checkout(module.__file__ or ""):
         raise RefusedError(f"frameport.{name} came from an installed copy, not from the checkout")
     return module
+
+
+def optional_module(name: str) -> Any:
+    """One of FramePort's modules, or None if this revision has no such module."""
+    try:
+        return frameport(name)
+    except ModuleNotFoundError as missing:
+        if not f"frameport.{name}.".startswith(f"{missing.name}."):
+            raise
+        return None
 
 
 @cache

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from .checkout import Json, failure, frameport, parameters, recorder
+from .checkout import Json, failure, frameport, optional_module, parameters, recorder
 
 _BUNDLES = (".xapk", ".apks", ".apkm")
 _DATA_FACTS = {"lang_packs": "find_tags", "asset_files": "find_content_files"}
@@ -53,24 +53,21 @@ def analyse(game: Json) -> Json:
 
 
 def _describe(game: Any) -> Json:
+    own = getattr(game, "data_dir", None) if getattr(game, "data_files", None) is None else None
+    folder = str(own) if own else None
     try:
         data_bytes = game.data_bytes()
-        facts = _data_facts(game)
+        facts = data_facts(folder)
     except OSError as unreadable:
         data_bytes = f"its data cannot be measured: {unreadable.strerror}"
         facts = {}
-    return {"name": game.name, "apk": str(game.apk), "data_bytes": data_bytes, "facts": facts}
+    return {"name": game.name, "apk": str(game.apk), "data_bytes": data_bytes, "facts": facts, "data_folder": folder}
 
 
-def _data_facts(game: Any) -> Json:
+def data_facts(data_folder: str | None) -> Json:
     """What the app adds to an analysis from the game's data folder. An older checkout adds less, or nothing."""
-    try:
-        langpacks = frameport("analysis.langpacks")
-    except ModuleNotFoundError as missing:
-        if missing.name != "frameport.analysis.langpacks":
-            raise
-        return {}
-    folder = getattr(game, "data_dir", None) if getattr(game, "data_files", None) is None else None
+    langpacks = optional_module("analysis.langpacks")
+    folder = Path(data_folder) if data_folder else None
     return {fact: getattr(langpacks, name)(folder) for fact, name in _DATA_FACTS.items() if hasattr(langpacks, name)}
 
 

@@ -1,5 +1,6 @@
 """How the checkout's loader and merge take one recipe. `builds.use_catalog` has chosen the catalog."""
 
+from itertools import combinations
 import types
 import typing
 from collections.abc import Callable, Iterator
@@ -10,7 +11,9 @@ from functools import cache
 from typing import Any
 
 from .builds import as_json, build
-from .checkout import Json, failure, frameport, patches, text
+from .checkout import Json, analysis_of, failure, frameport, optional_module, patches, text, warnings_for
+from .releases import is_downloadable
+from .sketches import ruled_out
 
 _TYPE_NAMES = {
     str: "text",
@@ -27,15 +30,29 @@ def declarations(_: None) -> Json:
     params = {name: getattr(patch, "params", ()) for name, patch in patches().items()}
     return {
         "field_patches": dict(getattr(frameport("recommend.catalog"), "FIELD_PATCHES", {})),
-        "conflicts": {name: list(getattr(patch, "conflicts", ())) for name, patch in patches().items()},
-        "requires": {name: list(getattr(patch, "requires", ())) for name, patch in patches().items()},
         "choices": {name: [pair[0] for pair in getattr(patch, "CHOICES", ())] for name, patch in patches().items()},
         "params": {
             name: {p.key: [p.kind, getattr(p, "minimum", None), getattr(p, "maximum", None)] for p in declared}
             for name, declared in params.items()
             if declared
         },
+        **_controls(),
     }
+
+
+def _controls() -> Json:
+    """What the app's own dialog offers for each adapter setting."""
+    sliders = {}
+    offered = {}
+    for setting, entry in getattr(optional_module("patches.settings"), "UI", {}).items():
+        match entry.get("control"):
+            case ["slider", low, high, *_]:
+                sliders[f"adapter.{setting}"] = [low, high]
+            case ["choice", choices, *_]:
+                offered[f"adapter.{setting}"] = [choice[0] for choice in choices]
+            case ["switch", *_]:
+                offered[f"adapter.{setting}"] = [0, 1]
+    return {"sliders": as_json(sliders), "offered": as_json(offered)}
 
 
 def loaded(_: None) -> list[str]:
@@ -44,22 +61,31 @@ def loaded(_: None) -> list[str]:
     return [text(package) for package in found] if isinstance(found, dict) else []
 
 
-def trial(blank: Json) -> Json:
-    """What becomes of the recipe for this blank analysis."""
+def trial(item: Json) -> Json:
+    """What becomes of the recipe in the file `name`, on its `sketch`. It has `listed` some patches."""
     catalog = frameport("recommend.catalog")
-    entry = catalog.lookup(blank["package"])
+    sketch = item["sketch"]
+    entry = catalog.lookup(sketch["package"])
+    found: Json = {"skipped": entry is None, "crash": "", "mistyped": {}, "filled": [], "patches": {}, "conflicts": []}
+    found |= {"required_by": {}, "ruled_out": {}, "lacks_alternate": False}
+    found["downloadable"] = is_downloadable(item["name"])
     if entry is None:
-        return {"skipped": True, "crash": "", "mistyped": {}, "filled": [], "patches": {}}
+        return found
     attributes = {key: getattr(entry, key, None) for key in _types()}
     values = {key: held for key, held in attributes.items() if held is not None}
-    with _rules_asked_once("extra" in blank):
-        built = build(blank)
-        adapter = values.get("adapter")
+    with _rules_asked_once(repr({**sketch, "package": sketch["package"].startswith("rift.")})):
+        built = build(sketch, with_settings=False)
+    adapter = values.get("adapter")
     own = {patch for key, patch in getattr(catalog, "FIELD_PATCHES", {}).items() if values.get(key)}
     settings = {f"adapter.{key}": {"value": held} for key, held in adapter.items()} if isinstance(adapter, dict) else {}
     expected = {key: _expected_if_mistyped(key, held) for key, held in values.items()}
-    return {
-        "skipped": False,
+    listed = [name for name in item["listed"] if name in patches()]
+    required_by = {other: name for name in listed for other in getattr(patches()[name], "requires", ()) if other not in listed}
+    return found | {
+        "conflicts": _conflicts([*required_by, *listed], sketch),
+        "required_by": required_by,
+        "ruled_out": ruled_out(item),
+        "lacks_alternate": built["use_alt"] and not built["alt"] and not values.get("alt_overport"),
         "crash": built["crash"],
         "mistyped": {key: [text(repr(values[key]))[:40], wanted] for key, wanted in expected.items() if wanted},
         "filled": [key for key, held in values.items() if held],
@@ -67,22 +93,43 @@ def trial(blank: Json) -> Json:
     }
 
 
+def _conflicts(names: list[str], sketch: Json) -> list[list[str]]:
+    """The pairs that the engine warns of together, though of neither alone, each with that warning."""
+    package = "rift.pair" if sketch["extra"] else "quest.pair"
+    found = []
+    for one, other in combinations([name for name in names if name in patches()], 2):
+        alone = {*_warnings(package, one), *_warnings(package, other)}
+        together = [warning for warning in _warnings(package, one, other) if warning not in alone]
+        if together:
+            found.append([one, other, together[0]])
+    return found
+
+
+@cache
+def _warnings(package: str, *names: str) -> list[str]:
+    """The engine's, for a build of just these patches."""
+    with suppress(Exception):  # the trial itself reports an engine that raises
+        recipe = frameport("core.models").Recipe(package, patches={name: {} for name in names})
+        return warnings_for(recipe, analysis_of({"package": package}))
+    return []
+
+
 @contextmanager
-def _rules_asked_once(pc: bool) -> Iterator[None]:
-    """Blank analyses differ only in their names, and it is the recipe that is on trial, not 200 rules."""
-    for attributes, rules in _remembering_rules(pc):
+def _rules_asked_once(facts: str) -> Iterator[None]:
+    """Sketches with the same `facts` differ only in their names, and it is the recipe that is on trial, not 200 rules."""
+    for attributes, rules in _remembering_rules(facts):
         attributes.update(rules)
     try:
         yield
     finally:
-        for attributes, rules in _remembering_rules(pc):
+        for attributes, rules in _remembering_rules(facts):
             for name in rules:
                 del attributes[name]
 
 
 @cache
-def _remembering_rules(pc: bool) -> list[tuple[Json, Json]]:
-    """Each patch's own attributes, and the stand-ins for its rule's methods on one platform."""
+def _remembering_rules(facts: str) -> list[tuple[Json, Json]]:
+    """Each patch's own attributes, and the stand-ins for its rule's methods on sketches with these facts."""
 
     def remembering(method: Callable[[Any], Any]) -> Callable[[Any], Any]:
         answers: list[Any] = []

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable
 from os import listdir  # these are bound before the recorder replaces the originals
 from os import stat as facts_of
 
-_open = open
 Reads = dict[str, dict[str, str]]  # kind of probe -> path or name -> what was seen
 ABSENT = "absent"
+ENVIRONMENT = ("variable", "environment")  # the kinds whose subject is no path
 
 # What a worker's environment always holds. None is unset.
 SEALED = {
@@ -31,7 +31,7 @@ def content(path: str) -> str:
     """A regular file's digest."""
     if not stat.S_ISREG(facts_of(path).st_mode):
         return ABSENT
-    with _open(path, "rb") as file:
+    with open(path, "rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()[:32]
 
 
@@ -75,12 +75,17 @@ def variable(name: str) -> str:
     return digest(os.fsencode(os.environ[name])) if name in os.environ else ABSENT
 
 
+def environment(_: str) -> str:
+    """All the variables together, but for those that a shell changes from one command to the next."""
+    return _joined(f"{name}={value}" for name, value in os.environ.items() if name not in ("_", "OLDPWD"))
+
+
 def _joined(names: Iterable[str]) -> str:
     return digest(os.fsencode("\0".join(sorted(names))))
 
 
 KINDS: dict[str, Callable[[str], str]] = {
-    kind.__name__: kind for kind in (content, presence, listing, visible, stamp, modules, packages, variable)
+    kind.__name__: kind for kind in (content, presence, listing, visible, stamp, modules, packages, variable, environment)
 }
 
 

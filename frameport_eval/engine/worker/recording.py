@@ -1,9 +1,10 @@
 """Notes everything outside the process that the checkout's code looks at, as it was when it looked.
 
-It wraps the functions that do the looking. An audit hook would miss `stat`, and it is called for every `id()`,
-which slows each deepcopy down.
+Python's audit events tell of every file that is opened and every folder that is listed, by whatever function. There is
+no event for `stat` or for the environment, so those are wrapped.
 """
 
+import threading
 import builtins
 import io
 import os
@@ -15,8 +16,9 @@ from importlib.machinery import FileFinder
 from typing import Any
 
 from . import probes
+from .mirror import Mirror
 
-_WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT
+_SPAWNING = ("subprocess.Popen", "os.system", "os.exec", "os.spawn", "os.posix_spawn")
 _PATH_TESTS = ("exists", "lexists", "isfile", "isdir")  # written in C on Windows, and so not seen through os.stat
 
 
@@ -29,9 +31,14 @@ class Recorder:
         self.reads["packages"] = {folder: probes.probe("packages", folder) for folder in libraries}
         standard = os.path.dirname(os.__file__)
         own = (standard, os.path.join(sys.base_prefix, "DLLs"), os.path.dirname(__file__), "/dev", "/proc", "/sys")
+        private = [*private, *filter(None, [sys.pycache_prefix])]
+        self._standard = os.path.join(standard, "")
+        self._libraries = tuple(os.path.join(folder, "") for folder in libraries)
         self._ignored = tuple(os.path.join(folder, "") for folder in (*libraries, *own, *private))
         self._written: set[str] = set()
-        self._paused = False
+        self._thread = threading.local()
+        self._folders: dict[int, str] = {}  # by descriptor
+        self.mirror: Mirror | None = None
         self._shows: Callable[[Any, Any], bool] | None = None
 
     def is_input(self, path: str) -> bool:
@@ -40,31 +47,43 @@ class Recorder:
 
     def note(self, kind: str, path: object, seen: str | None = None) -> None:
         """Only the first look counts: a file that changes later makes the client start over."""
-        if self._paused or not isinstance(path, str | bytes | os.PathLike):
+        if getattr(self._thread, "paused", False) or not isinstance(path, str | bytes | os.PathLike):
             return
         path = os.path.abspath(os.fsdecode(path))
-        if path not in self.reads[kind] and path not in self._written and self.is_input(path):
+        if path in self.reads[kind] or path in self._written or not self.is_input(path):
+            return
+        with self.paused():
+            self.prepare(kind, path)
             self.reads[kind][path] = seen or probes.probe(kind, path)
 
     def note_write(self, path: object) -> None:
         """A file that the code writes, such as a log, is no input from then on."""
         if isinstance(path, str | bytes | os.PathLike):
-            self._written.add(path := os.path.abspath(os.fsdecode(path)))
+            path = os.path.abspath(os.fsdecode(path))
+            self.prepare("write", path)
+            self._written.add(path)
             for seen in self.reads.values():
                 seen.pop(path, None)
 
+    def prepare(self, kind: str, path: str) -> None:
+        """For a past commit, have the client put a path in place."""
+        if self.mirror:
+            self.mirror.prepare(kind, path)
+
     @contextmanager
     def paused(self) -> Iterator[None]:
-        was, self._paused = self._paused, True
+        was = getattr(self._thread, "paused", False)
+        self._thread.paused = True
         try:
             yield
         finally:
-            self._paused = was
+            self._thread.paused = was
 
     @contextmanager
     def ignoring(self, *paths: str) -> Iterator[None]:
         """For files that the client keeps track of in another way."""
-        usual, self._ignored = self._ignored, (*self._ignored, *(os.path.join(path, "") for path in paths))
+        usual = self._ignored
+        self._ignored = (*usual, *(os.path.join(path, "") for path in paths))
         try:
             yield
         finally:
@@ -81,21 +100,89 @@ class Recorder:
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> None:
         """As a finder on `sys.meta_path`, which finds nothing: a new file could change what an import does."""
-        for folder in sys.path if path is None else path:
+        folders = sys.path if path is None else path
+        for folder in folders:
             self.note("modules", folder)
 
     def install(self) -> None:
-        def opening(file: object = None, mode: str = "r", *_: object, **__: object) -> None:
-            self.note("content", file) if "r" in mode else self.note_write(file)
+        self._watch_events()
+        self._watch_functions()
+        self._watch_environment()
+        sys.meta_path.insert(0, self)
 
-        def opening_descriptor(path: object = None, flags: int = 0, *_: object, **more: object) -> None:
-            if more.get("dir_fd") is None:
-                self.note_write(path) if flags & _WRITING else self.note("content", path)
+    def _watch_events(self) -> None:
+        handlers: dict[str, Callable[..., None]] = {
+            "open": self._opening,
+            "os.listdir": self._listing,
+            "os.scandir": self._listing,
+            "sqlite3.connect": self._connecting,
+            "ctypes.dlopen": lambda library: self.note("content", library),
+            "os.rename": self._renaming,
+            **dict.fromkeys(_SPAWNING, self._spawning),
+        }
 
-        def looking(kind: str) -> Callable[..., None]:
-            return lambda path=".", *_, **more: self.note(kind, path) if more.get("dir_fd") is None else None
+        def hook(event: str, arguments: tuple[Any, ...]) -> None:
+            if event in handlers:  # kept this short, since every call of id() is an event
+                with suppress(TypeError, ValueError):  # the call itself says what is wrong with its arguments
+                    handlers[event](*arguments)
 
-        listdir, scandir = _calling(looking("listing"), os.listdir), _calling(looking("listing"), os.scandir)
+        sys.addaudithook(hook)
+
+    def _opening(self, path: object, _mode: str | None, flags: int) -> None:
+        if flags & (os.O_WRONLY | os.O_CREAT):
+            self.note_write(path)
+        else:
+            self.note("content", path)
+
+    def _listing(self, folder: object) -> None:
+        self.note("listing", self._folders.get(folder) if isinstance(folder, int) else folder or ".")
+
+    def _connecting(self, database: Any) -> None:
+        name = os.fsdecode(database)
+        if name.startswith("file:"):
+            from urllib.parse import urlsplit
+            from urllib.request import url2pathname
+
+            name = url2pathname(urlsplit(name).path)
+        self.note("content", name)
+
+    def _renaming(self, source: object, target: object, *_: object) -> None:
+        self.note_write(source)
+        self.note_write(target)
+
+    def _spawning(self, *arguments: object) -> None:
+        """A child's own reads cannot be seen, but the paths on its command line can."""
+        self.prepare("child", self._source)
+        for argument in arguments[:3]:
+            words = argument if isinstance(argument, list | tuple) else [argument]
+            for word in words:
+                if isinstance(word, str | os.PathLike) and os.path.isabs(word):
+                    self.prepare("content", os.path.abspath(word))
+
+    def _watch_functions(self) -> None:
+        usual_open = os.open
+        listdir = os.listdir
+        scandir = os.scandir
+
+        def from_descriptor(path: Any, dir_fd: int | None) -> Any:
+            return path if dir_fd is None else os.path.join(self._folders.get(dir_fd, ""), os.fsdecode(path))
+
+        def open_descriptor(path: Any, flags: int, mode: int = 0o777, *, dir_fd: int | None = None) -> int:
+            whole = from_descriptor(path, dir_fd)
+            if dir_fd is not None:  # the audit event leaves the folder out
+                self._opening(whole, None, flags)
+            descriptor = usual_open(path, flags, mode, dir_fd=dir_fd)
+            self._folders[descriptor] = os.path.abspath(os.fsdecode(whole))
+            return descriptor
+
+        def testing(path: Any = ".", *_: object, dir_fd: int | None = None, **__: object) -> None:
+            self.note("presence", from_descriptor(path, dir_fd))
+
+        def searching(finder: FileFinder, name: str, *_: object) -> None:
+            self.note("modules", finder.path)
+            package = os.path.join(finder.path, name.rpartition(".")[2])
+            if self.is_input(package) and probes.probe("presence", package) == "folder":
+                self.note("presence", os.path.join(package, "__init__.py"))  # the import system tests that in C
 
         def list_names(path: Any = ".") -> Any:
             return [name for name in listdir(path) if not self._shows or self._shows(path, name)]
@@ -106,34 +193,44 @@ class Recorder:
             with scandir(path) as entries:
                 return _Entries([entry for entry in entries if shows(path, entry.name)])
 
+        _replace(os, "open", open_descriptor)
         _replace(os, "listdir", list_names)
         _replace(os, "scandir", list_entries)
-        _replace(os, "open", _calling(opening_descriptor, os.open))
-        for owner in (builtins, io):
-            _replace(owner, "open", _calling(opening, owner.open))
-        for owner, names in ((os, ("stat", "lstat", "access")), (os.path, _PATH_TESTS)):
+        for owner, names in ((os, ("stat", "lstat", "access", "readlink")), (os.path, _PATH_TESTS)):
             for name in names:
-                _replace(owner, name, _calling(looking("presence"), getattr(owner, name)))
-        finding = _calling(lambda finder, *_: self.note("modules", finder.path), FileFinder.find_spec)
-        _replace(FileFinder, "find_spec", finding)  # for code that searches a folder without importing
-        self._watch_environment()
-        sys.meta_path.insert(0, self)
+                _replace(owner, name, _calling(testing, getattr(owner, name)))
+        _replace(FileFinder, "find_spec", _calling(searching, FileFinder.find_spec))
 
     def _watch_environment(self) -> None:
-        """Only the checkout's own reads count. Libraries ask for many variables that change no answer."""
-        usual = type(os.environ).__getitem__
+        """The client fills in the values, as its own environment is the one that a later run compares."""
+        usual = type(os.environ)
 
-        def read(environment: Any, name: str) -> Any:
-            frame: Any = sys._getframe(1)
-            while frame.f_back and frame.f_globals.get("__name__") in ("os", "collections.abc"):
-                frame = frame.f_back
-            ours = name in probes.SEALED or name == "FRAMEPORT_HOME" or name in self.reads["variable"]
+        def read(environment: Any, name: Any) -> Any:
+            if isinstance(name, str | bytes) and self._is_called_by_checkout():
+                self.reads["variable"][os.fsdecode(name)] = ""
+            return usual.__getitem__(environment, name)
+
+        def walk(environment: Any) -> Any:
+            if self._is_called_by_checkout():
+                self.reads["environment"]["all"] = ""
+            return usual.__iter__(environment)
+
+        watched = type("Environment", (usual,), {"__getitem__": read, "__iter__": walk})
+        os.environ.__class__ = watched
+        if os.supports_bytes_environ:
+            vars(os)["environb"].__class__ = watched
+
+    def _is_called_by_checkout(self) -> bool:
+        """Directly or through the standard library. Other libraries ask for many variables that change no answer."""
+        frame: Any = sys._getframe(2)
+        while frame:
             file = frame.f_code.co_filename
-            if isinstance(name, str) and not ours and os.path.isabs(file) and self.is_input(file):
-                self.reads["variable"][name] = probes.probe("variable", name)
-            return usual(environment, name)
-
-        os.environ.__class__ = type("Environment", (type(os.environ),), {"__getitem__": read})
+            if file.startswith(("<frozen importlib", *self._libraries)):
+                return False
+            if not file.startswith(("<", self._standard)):
+                return self.is_input(file)
+            frame = frame.f_back
+        return False
 
 
 class _Entries:
@@ -161,7 +258,7 @@ def _replace(owner: object, name: str, wrapper: Callable[..., Any]) -> None:
         if usual in supported:
             supported.add(wrapper)
     # Since Python 3.13, glob's classes keep these functions from the time of their import.
-    for kind in vars(sys.modules["glob"]).values() if "glob" in sys.modules else ():
+    for kind in getattr(sys.modules.get("glob"), "__dict__", {}).values():
         if isinstance(kind, type) and getattr(vars(kind).get(name), "__func__", None) is usual:
             setattr(kind, name, staticmethod(wrapper))
 

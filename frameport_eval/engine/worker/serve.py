@@ -1,9 +1,11 @@
 """The conversation with the client.
 
 A request is one line of JSON on standard input: {"do": "module.function", "items": [...]}. Each item gets one line
-back, {"ok": answer} or {"error": ...}, so the client knows which game a hang or a crash belongs to.
+back, {"ok": answer} or {"error": ...}, so the client knows which game a hang or a crash belongs to. Before that, it
+may send {"need": [kind, path]} for a file of a past commit, and wait for a line that says it is in place.
 """
 
+from .mirror import Mirror, Settled
 import json
 import os
 import signal
@@ -12,7 +14,7 @@ from contextlib import suppress
 from importlib import import_module
 
 from .bytecode import compile_by_content
-from .checkout import MEMORY, SOURCE, failure, recorder
+from .checkout import EXPORT, MEMORY, SOURCE, failure, recorder
 from .probes import Reads
 
 _MAY_HOLD_NAN = ("dumps.analyse", "rules.trace")  # an analysis may, but no answer that reaches a report
@@ -36,19 +38,45 @@ def preload(names: list[str]) -> None:
         if name.partition(".")[0] != "frameport":
             with suppress(Exception):
                 import_module(name)
-    for name in ("rules", "builds", "lint", "dumps"):
+    for name in ("rules", "builds", "lint", "dumps", "releases", "sketches"):
         import_module(f".{name}", __package__)
     sys.path.insert(0, SOURCE)
+
+
+def _leave_work_tree(*places: str) -> None:
+    """An editable install puts the user's work tree on the path. Past code gets the export's copy of it instead."""
+    real, exported = (os.path.join(place, "") for place in places)
+    for index, folder in enumerate(sys.path):
+        if os.path.join(folder, "").startswith(real) and recorder.is_input(folder) and folder != SOURCE:
+            sys.path[index] = os.path.normpath(exported + folder[len(real) :])
 
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the client decides what Ctrl-C means
     # Rules may print or read, so the conversation moves to private descriptors.
-    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    requests = os.fdopen(os.dup(0), "rb")
+    replies = os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     sys.stdout = sys.stderr
     sys.path.insert(0, SOURCE)
+
+    def send(line: str) -> None:
+        try:
+            sys.stderr.flush()
+            replies.write(line.encode() + b"\n")
+            replies.flush()
+        except OSError:
+            os._exit(0)
+
+    def supply(kind: str, path: str) -> Settled:
+        send(json.dumps({"need": [kind, path]}))
+        settled: Settled = json.loads(requests.readline())
+        return settled
+
+    if EXPORT:
+        recorder.mirror = Mirror(EXPORT[0], supply)
+        _leave_work_tree(*EXPORT[1:])
     recorder.install()
     compile_by_content(os.path.join(MEMORY, "bytecode"), recorder)
     for request in map(json.loads, requests):
@@ -59,10 +87,5 @@ def main() -> None:
                 reply = json.dumps({"ok": job(item)}, allow_nan=request["do"] in _MAY_HOLD_NAN)
             except BaseException as raised:  # a rule that calls sys.exit() is a rule that raised
                 reply = json.dumps({"error": failure(raised)})
-            try:
-                sys.stderr.flush()
-                replies.write(reply.encode() + b"\n")
-                replies.flush()
-            except OSError:
-                os._exit(0)
+            send(reply)
     os._exit(0)

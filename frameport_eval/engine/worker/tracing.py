@@ -11,6 +11,7 @@ class Reads:
         self.searches: dict[str, dict[str, bool]] = {}  # list -> item -> whether it was there
         self.walked: set[str] = set()
         self.lacking: list[str] = []
+        self.whole_extra = False  # `extra` was walked or measured, so any fact that it lacks may matter
 
     def note(self, name: str, value: Any, stored: bool) -> Any:
         """Returns the value for the rule to go on with."""
@@ -54,6 +55,19 @@ class _TracedExtra(dict[str, Any]):
 
     def __bool__(self) -> bool:
         return True  # rules write `(a.extra or {}).get(...)`, which would swap an empty one for a plain dict
+
+    def __iter__(self) -> Iterator[str]:
+        self._reads.whole_extra = True
+        return super().__iter__()
+
+    def __len__(self) -> int:
+        self._reads.whole_extra = True
+        return super().__len__()
+
+    def __getattribute__(self, name: str) -> Any:
+        if name in ("items", "keys", "values", "copy"):
+            self._reads.whole_extra = True
+        return super().__getattribute__(name)
 
     def get(self, key: str, default: Any = None) -> Any:
         return self._reads.note(f"extra.{key}", super().get(key, default), super().__contains__(key))

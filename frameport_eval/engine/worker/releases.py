@@ -1,0 +1,77 @@
+"""What a released app does with a recipe that it has downloaded. Nothing here uses the network."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+from . import builds
+from .checkout import Json, failure, frameport, optional_module, patches, text
+
+_UPDATES_OFF = "FRAMEPORT_NO_CATALOG_UPDATE"
+_PROBE = "org.frameport_eval.probe"
+
+
+def unusable_reason(data: str) -> str | None:
+    """Why this version would pass over a downloaded recipe: nothing if it would not, and None if it cannot say."""
+    import yaml
+
+    ask = getattr(frameport("recommend.catalog"), "unusable_reason", None)
+    if not ask:
+        return None
+    patches()
+    try:
+        return text(ask(yaml.safe_load(data.encode("latin-1").decode())))
+    except (ImportError, MemoryError):
+        raise
+    except Exception as raised:
+        return f"it raises {failure(raised)['message']}"
+
+
+def is_downloadable(name: str) -> bool:
+    """Whether an app fetches a file of this name."""
+    pattern = getattr(frameport("recommend.catalog"), "PACKAGE_RE", None)
+    return pattern is None or bool(pattern.match(name.removesuffix(".yaml")))
+
+
+def has_download_route(_: None) -> bool:
+    if builds.load(None) or not hasattr(optional_module("core.cache"), "cache_dir"):
+        return False
+    try:
+        _download({f"{_PROBE}.yaml": f"package: {_PROBE}\ntitle: Probe\n"}, bundled={})
+    except Exception:
+        return False
+    return _is_downloaded(_PROBE)
+
+
+def download(files: dict[str, str]) -> str:
+    """Load the bundled catalog, with these files as the only downloads. Returns the exception, if that raises."""
+    try:
+        _download(files, bundled=None)
+    except Exception as raised:
+        return builds.crash_text(raised)
+    return ""
+
+
+def players_build(stored: Json) -> Json:
+    """The build after `download`, and whether a download is what it was made from."""
+    return {"build": builds.build(stored), "taken": _is_downloaded(stored["package"])}
+
+
+def _is_downloaded(package: str) -> bool:
+    return getattr(frameport("recommend.catalog").lookup(package), "origin", "") == "remote"
+
+
+def _download(files: dict[str, str], bundled: dict[str, str] | None) -> None:
+    folder = Path(frameport("core.cache").cache_dir())
+    for earlier in folder.glob("catalog-*"):  # the app would fall back on the last text that it could use
+        earlier.unlink()
+    index = {name: f"{number:040x}" for number, name in enumerate(files)}
+    for name, data in files.items():
+        (folder / f"catalog-gh-{index[name]}.yaml").write_bytes(data.encode("latin-1"))
+    (folder / "catalog-github.json").write_text(json.dumps({"files": index}), encoding="utf-8")
+    switch = os.environ.pop(_UPDATES_OFF)
+    try:
+        builds.use_catalog(bundled)
+    finally:
+        os.environ[_UPDATES_OFF] = switch

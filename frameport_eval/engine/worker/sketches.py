@@ -1,0 +1,52 @@
+"""What a rule says of a sketch, where that is certain: it read nothing but what the recipe declares."""
+
+from typing import Any
+
+from .checkout import Json, analysis_of, frameport, patches
+from .tracing import trace_reads
+
+_KNOWN_BY_ABSENCE = {"extra.kind"}  # only a PC VR game has one
+
+
+def ruled_out(item: Json) -> Json:
+    """Those of the item's `listed` patches that cannot apply to its `sketch`, each with the facts that say so."""
+    found = {}
+    for patch in _own_patches(item["listed"], item["sketch"]):
+        facts = _certain(patch.applies, item["sketch"], lambda applies: not applies)
+        if facts is not None:
+            found[patch.id] = facts
+    return found
+
+
+def contradictions(item: Json) -> Json:
+    """Patch -> how its rule defies the recipe, for the item's `listed` and `removed` patches."""
+    found = dict.fromkeys(ruled_out(item), "does not apply")
+    for patch in _own_patches(item["removed"], item["sketch"]):
+
+        def fires(analysis: Any, patch: Any = patch) -> bool:
+            answer = patch.detect(analysis) if patch.default_on or patch.applies(analysis) else None
+            return answer is not None and bool(answer.recommended)
+
+        if _certain(fires, item["sketch"], bool) is not None:
+            found[patch.id] = "fires"
+    return found
+
+
+def _own_patches(names: list[str], sketch: Json) -> list[Any]:
+    """Those that the checkout has, and that are for the sketch's platform."""
+    for_game = getattr(frameport("patches.base"), "for_game", lambda *_: True)
+    analysis = analysis_of(sketch)
+    return [patches()[name] for name in names if name in patches() and for_game(patches()[name], analysis)]
+
+
+def _certain(rule: Any, sketch: Json, is_wanted: Any) -> Json | None:
+    """The facts that a rule read, if its answer is the wanted one and the sketch holds them all."""
+    try:
+        if not is_wanted(rule(analysis_of(sketch))):
+            return None
+        analysis = analysis_of(sketch)
+        reads = trace_reads(analysis, sketch)
+        rule(analysis)
+    except Exception:  # it needs a fact that the sketch lacks
+        return None
+    return None if reads.whole_extra or set(reads.lacking) - _KNOWN_BY_ABSENCE else reads.facts()

@@ -1,0 +1,119 @@
+"""What the commits between two sides say is meant: their trailers, their reverts, and the days of their recipe edits."""
+
+from ..scoring.gate import TRAILER
+import os
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from ..schema.records import RecipeFile
+from ..schema.sides import RecipeEdit
+from ..scoring.recipe_items import stance
+from ..system.git import SUBMODULE, Git
+from . import catalog
+from .recipe import parse_recipe
+
+_REVERTS = re.compile(r"(?m)^This reverts commit ([0-9a-f]{7,64})\b")
+_NO_CHANGE_TO_A_BUILD = (*catalog.PROSE, "title", "tested_version", "updated", "verified", "min_app")
+_RAW = ("--raw", "-z", "-M", "--no-relative")
+
+
+class FileChange(NamedTuple):
+    """What one commit did to one file. A blob is empty where there was no file."""
+
+    day: str
+    path: str
+    mode: str
+    old: list[str]  # one for each parent
+    new: str
+
+
+def allowances(git: Git, span: Sequence[str], folders: Collection[str]) -> tuple[list[str], list[str]]:
+    """What the commits of a span allow by their trailers, and what by being reverts."""
+    output = git.log("-z", f"--format=%(trailers:key={TRAILER},valueonly,unfold)%x01%B", *span, "--")
+    trailers: list[str] = []
+    reverts: list[str] = []
+    for record in output.decode("utf-8", "replace").split("\0"):
+        values, _, message = record.partition("\x01")
+        trailers += values.replace(",", " ").split()
+        for reverted in _REVERTS.findall(message):
+            reverts += allowed_by_reverting(git, reverted, folders)
+    return sorted(set(trailers)), sorted(set(reverts))
+
+
+def allowed_by_reverting(git: Git, revision: str, folders: Collection[str]) -> list[str]:
+    """What that commit allowed, and the games whose recipes it added or edited."""
+    commit = git.resolve(f"{revision}^{{commit}}")
+    if not commit:
+        return []
+    parent = git.resolve(f"{commit}^")
+    span = [commit, f"^{parent}"] if parent else [commit]  # for a merge, all that it brought in
+    trailers, reverts = allowances(git, span, folders)
+    changes = [change for change in file_changes(git, span, folders) if change.new and change.path.endswith(".yaml")]
+    files = (parse_recipe(data) for _, data in git.contents(change.new for change in changes))
+    packages = [file["recipe"]["package"] for file in files if file["recipe"]]
+    return [*trailers, *reverts, *packages, *(PurePosixPath(change.path).stem for change in changes)]
+
+
+def file_changes(git: Git, span: Sequence[str], folders: Collection[str]) -> Iterator[FileChange]:
+    """Every change below these folders, oldest first. A merge counts for what differs from all its parents."""
+    if not folders:
+        return
+    paths = [f":(top,literal){folder}" for folder in folders]
+    output = git.log("--reverse", "--topo-order", "--format=%x01%ad", "-c", *_RAW, *span, "--", *paths)
+    for commit in os.fsdecode(output).split("\x01")[1:]:
+        day = commit[:10]
+        fields = iter(commit[10:].lstrip("\0\n").split("\0"))
+        for field in filter(lambda one: one.startswith(":"), fields):
+            *facts, status = field.lstrip(":").split()
+            modes = facts[: len(facts) // 2]
+            blobs = facts[len(facts) // 2 :]
+            path = next(fields)
+            if len(blobs) == 2 and status[0] in "RC":
+                path = next(fields)
+            *old, new = (blob if blob.strip("0") else "" for blob in blobs)
+            yield FileChange(day, path, modes[-1], old, new)
+
+
+def committed_edits(
+    git: Git, span: Sequence[str], folders: Collection[str], names: Mapping[str, str]
+) -> dict[str, list[RecipeEdit]]:
+    """The edits of some recipes, by package. `names` gives the package of each of their files."""
+    changes = [
+        change
+        for change in file_changes(git, span, folders)
+        if change.mode == SUBMODULE or (change.new and PurePosixPath(change.path).name in names)
+    ]
+    blobs = (blob for change in changes if change.mode != SUBMODULE for blob in (*change.old, change.new) if blob)
+    contents = dict(git.contents(blobs)) if changes else {}
+    found: dict[str, list[RecipeEdit]] = {package: [] for package in names.values()}
+    for change in changes:
+        if change.mode == SUBMODULE:  # the catalog's own commits are not looked into
+            for edits in found.values():
+                edits.append(RecipeEdit(day=change.day, items=[], prose_only=False))
+        else:
+            earlier = [contents.get(blob, b"") for blob in change.old]
+            found[names[PurePosixPath(change.path).name]].append(edit(change.day, earlier, contents[change.new]))
+    return found
+
+
+def edit(day: str, earlier: Sequence[bytes], data: bytes) -> RecipeEdit:
+    """What a file has that none of its `earlier` forms had."""
+    file = parse_recipe(data)
+    parents = [(text, parse_recipe(text)) for text in earlier]
+    items = set.intersection(*(_changed_items(parent, file) for _, parent in parents))
+    substance = _substance(data, file)
+    prose_only = not items and any(_substance(text, parent) == substance for text, parent in parents)
+    return RecipeEdit(day=day, items=sorted(items), prose_only=prose_only)
+
+
+def _changed_items(old: RecipeFile, new: RecipeFile) -> set[str]:
+    was, now = (stance(file["recipe"]) if file["recipe"] else {} for file in (old, new))
+    return {item for item in was | now if was.get(item) != now.get(item)}
+
+
+def _substance(data: bytes, file: RecipeFile) -> list[str]:
+    """The lines that can change a build, in no particular order."""
+    text = catalog.without_prose(data.decode("latin-1"), file["keys"], _NO_CHANGE_TO_A_BUILD)
+    return sorted(filter(None, map(str.strip, text.splitlines())))

@@ -1,0 +1,88 @@
+"""The baseline, read and made into a side."""
+
+import os
+
+from ..engine.builds import unknown_builds
+from ..schema.errors import EvalError, error
+from ..schema.records import Baseline
+from ..schema.sides import Side
+from ..scoring.split import baseline_splits
+from ..settings.project import BASELINE_MEGABYTES
+from . import artifacts as a
+from .declare import TaskDict, action, uses
+from .job import Job
+from .references import BASELINE
+from .session import Session
+
+
+def task__baseline() -> TaskDict:
+    """read the accepted results"""
+    return {
+        "actions": [action(read_baseline)],
+        **uses(
+            Session.current.settings.baseline, "baseline", targets=[a.BASELINE, a.BASELINE_SPLITS], despite_errors=True
+        ),
+    }
+
+
+def task_baseline_side() -> TaskDict:
+    """unpack the baseline"""
+    return {"basename": "_side:baseline", "actions": [action(unpack_baseline)], **uses(a.BASELINE, targets=[BASELINE.side])}
+
+
+def read_baseline(job: Job) -> None:
+    path = job.settings.baseline
+    data = job.read_file(path, BASELINE_MEGABYTES) if os.path.lexists(path) else None
+    stored: a.StoredBaseline = {"baseline": None, "problems": []}
+    try:
+        if isinstance(data, str):
+            raise error(f"cannot read the baseline ({data})", "check the setting baseline")
+        if data is not None:
+            from ..inputs.baseline import parse
+
+            stored["baseline"] = parse(data)
+    except EvalError as failure:  # an error for `check`, but no reason to withhold the scores
+        problems = [problem._replace(file=str(path)) for problem in failure.problems]
+        stored["problems"] = [[problem.cause, problem.hint, problem.line] for problem in problems]
+        job.problems.append(problems[0]._replace(level="note", cause=f"the baseline is not used ({problems[0].cause})"))
+    job.save(a.BASELINE, stored)
+    job.save(a.BASELINE_SPLITS, baseline_splits(stored["baseline"]) if stored["baseline"] else {})
+
+
+def unpack_baseline(job: Job) -> None:
+    job.save(BASELINE.side, as_side(job.load(a.BASELINE)["baseline"]))
+
+
+def as_side(baseline: Baseline | None) -> Side:
+    """Empty unless the baseline is of version 2."""
+    from ..inputs.recipe import parse_recipe
+
+    stored = baseline["games"] if baseline else {}
+    games = {package: game for package, game in stored.items() if "suggestion" in game}
+    texts = {package: game["recipe"].encode() for package, game in games.items() if "recipe" in game}
+    parsed = {package: parse_recipe(text)["recipe"] for package, text in texts.items()}
+    builds = {package: game["build"] for package, game in games.items() if "build" in game}
+    skipped = {package for package, build in builds.items() if not build["has_recipe"]}
+    return {
+        "commit": None,
+        "rules": {
+            "registry": baseline["patches"] if baseline else {},
+            "suggestions": {package: game["suggestion"] for package, game in games.items()},
+        },
+        "calendar": None,
+        "catalog": {
+            "recipes": {package: recipe for package, recipe in parsed.items() if recipe},
+            "texts": {package: "" if package in skipped else text.decode("latin-1") for package, text in texts.items()},
+            "names": {},
+            "keys": {},
+            "unreadable": [],
+            "folder": None,
+            "abridged": True,
+        },
+        "analyses": None,
+        "analyser": None,
+        "builds": {**unknown_builds("" if builds else "the baseline holds none"), "games": builds},
+        "allow": [],
+        "passed_over": [],
+        "missing": "",
+    }

@@ -1,0 +1,59 @@
+"""What the newest release does with each edited recipe. Its players get that within hours, on its older code."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from ..schema.sides import Release
+from .declare import TaskDict, action, uses
+from .facts import RELEASE_TAGS
+from .job import Job
+from .later_side import edited_packages, later_side
+from .past_code import PAST_CODE, CannotRunError, PastCode
+from .references import REVISIONS, Revision
+
+
+def task_newest_release() -> Iterator[TaskDict]:
+    for revision in REVISIONS:
+        later = later_side(revision)
+        yield {
+            "basename": f"_release:{revision.name}",
+            "doc": "hand the edited recipes to the newest release",
+            "actions": [action(partial(ask_newest, revision))],
+            **uses(revision.side, later.CATALOG, later.ANALYSES, PAST_CODE, RELEASE_TAGS, targets=[revision.release]),
+        }
+
+
+def ask_newest(revision: Revision, job: Job) -> None:
+    source = later_side(revision)(job)
+    earlier = job.load(revision.side)
+    new = source.catalog()
+    edited = [package for package in edited_packages(earlier, new) if package in new["texts"]]
+    tags = job.fact(RELEASE_TAGS)
+    found = Release(tag=next(reversed(tags), ""), limit="", downloads={})
+    if edited and not tags:
+        found["limit"] = "there is no release tag, so no released app was asked"
+    elif edited:
+        from ..engine import releases
+        from ..inputs.tree import UnavailableError
+        from ..scoring.sketch import sketch
+
+        old = earlier["catalog"] or new
+        analyses = source.analyses()
+        edits = {
+            package: releases.Edit(
+                old=(old["names"][package], old["texts"][package]) if package in old["texts"] else None,
+                new=(new["names"][package], new["texts"][package]),
+                analysis=analyses.get(package) or sketch(new["recipes"][package]),
+            )
+            for package in edited
+        }
+        code = PastCode(job)
+        try:
+            with code.exported(code.tree(tags[found["tag"]])) as past, past.engine() as worker:
+                found["downloads"], found["limit"] = releases.downloads(worker, edits)
+        except CannotRunError as failure:
+            found["limit"] = f"cannot run, so it was not asked ({failure.reason})"
+        except UnavailableError as failure:
+            job.transient = True
+            found["limit"] = f"was not asked, as {failure.problems[0].cause}"
+    job.save(revision.release, found)
