@@ -13,6 +13,7 @@ from doit.cmdparse import CmdOption, CmdParse, CmdParseError
 from doit.doit_cmd import DoitMain
 
 from ..system import console
+from ..system.files import has_working_folder, working_folder
 from ..commands import graph
 from ..schema.errors import error
 from ..render.output import emit, exit_on_error, request
@@ -40,7 +41,7 @@ def configure(dodo_file: str) -> dict[str, Any]:
         clone = Path(dodo_file).resolve().parent
         if os.path.samefile(os.curdir, clone):  # by identity: Windows has several names for one folder
             os.chdir(get_initial_workdir())
-        session = Session(resolve(given, Path.cwd().resolve(), clone / "cache"))
+        session = Session(resolve(given, working_folder(), clone / "cache"))
         session.when_done = lambda: _finish(session, selected)
         config = runner.doit_config(session)
         if subcommand in ("clean", "forget"):
@@ -71,7 +72,7 @@ def _finish(session: Session, selected: list[str]) -> None:
     session.when_done = lambda: None
     with exit_on_error():
         failed_as_doit_saw = bool(session.failures)
-        if session.changed_input:
+        if session.changed_input and has_working_folder():
             printout = runner.run(runner.restarted(session), graph.creators(*graph.COMMANDS), selected)
         else:
             printout = runner.conclude(session)

@@ -12,6 +12,7 @@ from ..schema.errors import error
 from ..settings.options import OPTIONS
 from ..settings.resolution import resolve
 from ..system import console
+from ..system.files import working_folder
 from ..tasks import artifacts as a
 from ..tasks import runner
 from ..tasks.declare import TaskDict, action, uses
@@ -30,7 +31,7 @@ def main() -> int:
         given["format"] = "text"
         if arguments.dumps:
             given["dumps"] = [arguments.dumps]
-        settings = resolve(given, Path.cwd().resolve())
+        settings = resolve(given, working_folder())
         if settings.built_in:
             raise error("not a FramePort checkout", "run this in one, or name it with --checkout DIR", Path.cwd().name)
 

@@ -4,7 +4,6 @@ import argparse
 import sys
 from collections.abc import Iterable
 from itertools import pairwise
-from pathlib import Path
 from typing import Any
 
 from .. import __version__
@@ -18,6 +17,7 @@ from ..settings.parsers import SWITCHES
 from ..settings.project import FILE
 from ..settings.resolution import resolve
 from ..system import console
+from ..system.files import working_folder
 from ..tasks import runner
 from ..tasks.session import Session
 from .parser import Parser
@@ -35,7 +35,7 @@ def main() -> int:
         request.format = "json"
     with exit_on_error():
         command, given = _parse(arguments)
-        session = Session(resolve(given, Path.cwd().resolve()))
+        session = Session(resolve(given, working_folder()))
         notes = _unused_flag_notes(command, given)
         if command is _CLEAN:
             request.format = session.settings.format

@@ -18,9 +18,19 @@ from ..inputs.source import interpreter_digest, tool_digest
 from ..render.output import Printout, compose, request
 from ..schema.errors import EvalError
 from ..settings.options import Settings
-from ..settings.project import EXAMPLE_MARK, FILE, PACKAGE, SOURCE, environments, find_project, interpreters, project_markers
+from ..settings.project import (
+    EXAMPLE_MARK,
+    FILE,
+    PACKAGE,
+    SOURCE,
+    environments,
+    find_project,
+    interpreters,
+    project_markers,
+)
 from ..settings.resolution import resolve
 from ..system import console
+from ..system.files import has_working_folder
 from ..tasks import runner
 from ..tasks.session import Role, Session
 from ..watching.loop import Reply, WatchRequest, homes
@@ -29,6 +39,14 @@ _NEEDS_BUILDS = ("lint", "diff", "check", "explain")
 
 
 def main() -> None:
+    try:
+        _serve()
+    except OSError:
+        if has_working_folder():  # otherwise the parent says what is wrong
+            raise
+
+
+def _serve() -> None:
     console.prepare()
     replies = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
@@ -38,7 +56,7 @@ def main() -> None:
         return
     folder = Path(order.folder)
     files = {str(path): probe("content", str(path)) for path in (folder / FILE, find_project(folder)[0]) if path}
-    places = {str(path): probe("presence", str(path)) for path in project_markers(folder)}
+    places = {str(path): probe("presence", str(path)) for path in (folder, *project_markers(folder))}
     request.commands = [order.command]
     inputs: Reads = {}
     try:

@@ -2,20 +2,20 @@
 
 import os
 
+from ..render.blocks import Line
 from ..render.output import Result
 from ..schema.errors import error
 from ..settings.project import BASELINE_MEGABYTES
-from ..system.files import shown
+from ..system.files import keep_copy, shown
 from ..tasks import artifacts as a
 from ..tasks.comparison import RECORD, record_today
 from ..tasks.declare import TaskDict, action, uses
-from ..tasks.facts import GIT_STATE
 from ..tasks.job import Job
 from ..tasks.needs import needs
 from ..tasks.references import BASELINE
 from ..tasks.session import Session
 from .check import named_limit, undated
-from .common import SCORING, SPLIT_GAMES, Command, on_screen
+from .common import SCORING, Command, on_screen
 
 
 def task_accept() -> TaskDict:
@@ -40,11 +40,17 @@ def accept(job: Job) -> Result:
     judgement = job.load(BASELINE.verdict)
     found = judgement["check"]
     limit = named_limit(job)
+    backup = None
+    if not stored and there.strip():
+        backup = shown(keep_copy(job.settings.cache, path, there))
     if written := accepted != stored:
         job.rewrite_file(path, baseline.encode(accepted, there))
     blocks = text.accepted(found, accepted, shown(path), written, job.load(a.CALENDAR)["uncommitted"], limit)
     data = {"file": shown(path), "written": written, "games": len(accepted["games"]), "floors": accepted["floors"]}
-    return on_screen([*undated(judgement), *blocks], data | {"check": found})
+    screen = [*undated(judgement), *blocks]
+    if backup:
+        screen.append(Line(f"The earlier baseline could not be read, and is kept as {backup}.", wrap=False))
+    return on_screen(screen, data | {"check": found, "backup": backup})
 
 
 COMMAND = Command("accept", task_accept, (*SCORING, "baseline", "allow", "split", "verbose"))

@@ -1,6 +1,5 @@
 """`check`: the gate."""
 
-import os
 import sys
 from collections.abc import Iterator
 
@@ -82,7 +81,9 @@ def _annotations(judgement: Judgement, limit: int) -> Iterator[Problem]:
 
     found = judgement["check"]
     is_baseline = bool(found["baseline_version"])
-    otherwise = "if that is meant, " + ("run accept" if is_baseline else f"commit it with the trailer {found['trailer']}")
+    otherwise = "if that is meant, " + (
+        "run accept" if is_baseline else f"commit it with the trailer {found['trailer']}"
+    )
     for finding in (finding for finding in found["worse"] if not finding["allowed"]):
         hint = findings.advice(finding, is_baseline)
         if not hint:

@@ -9,7 +9,7 @@ from ..render import terminal
 from ..render.blocks import Block, Line, Styled
 from ..render.output import Result
 from ..schema.errors import error
-from ..scoring.split import hidden, within
+from ..scoring.split import within
 from ..system import console
 from ..system.files import shown, write
 from ..tasks import artifacts as a

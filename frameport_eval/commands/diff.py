@@ -6,7 +6,7 @@ from ..render.output import Result
 from ..tasks import artifacts as a
 from ..tasks.declare import TaskDict, action, uses
 from ..tasks.job import Job
-from .common import SCORING, SPLIT_GAMES, Command, on_screen, reports_line, require_games
+from .common import SCORING, Command, on_screen, reports_line
 
 ROWS = 20
 

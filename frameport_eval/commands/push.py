@@ -49,5 +49,7 @@ def _updates() -> list[pushes.Update]:
         ref = os.environ.get("PRE_COMMIT_REMOTE_BRANCH") or f"{pushes.BRANCHES}{tip}"
         return [pushes.Update(tip, ref, os.environ.get("PRE_COMMIT_FROM_REF") or pushes.NO_COMMIT)]
     if sys.stdin is None or sys.stdin.isatty():
-        raise error("--push reads git's lines from standard input", "to try it by hand, use --head HEAD --against @{upstream}")
+        raise error(
+            "--push reads git's lines from standard input", "to try it by hand, use --head HEAD --against @{upstream}"
+        )
     return pushes.parse(os.fsdecode(sys.stdin.buffer.read()))

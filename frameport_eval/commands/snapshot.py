@@ -3,13 +3,15 @@
 import os
 from pathlib import Path
 
+from ..freshness.lock import lock, locked_file
 from ..inputs import snapshot
+from ..inputs.json_limits import TooLargeError
 from ..inputs.snapshot import Rows
 from ..render.blocks import Line
 from ..render.output import Result
 from ..schema.errors import EvalError, Problem, count, error, has_errors
 from ..settings.options import Settings
-from ..system.files import as_json, digest, shown, write
+from ..system.files import as_json, keep_copy, shown
 from ..tasks.analyses import DUMPS_ROWS, analysed
 from ..tasks.checkout import ENGINE
 from ..tasks.declare import TaskDict, action, uses
@@ -50,40 +52,64 @@ def _analyses(settings: Settings) -> bool:
 
 
 def write_snapshot(job: Job) -> Result:
-    from ..inputs.merging import Merged, merge
-
-    settings, source, from_dumps = job.settings, _existing(job.settings), _analyses(job.settings)
-    if not settings.out or not (source or from_dumps or settings.add):
+    settings = job.settings
+    if not settings.out or not (_existing(settings) or _analyses(settings) or settings.add):
         hint = "run frameport-eval snapshot OUT DUMPS..., or snapshot OUT --add FILE"
         raise error("snapshot needs a file to write and dumps to read", hint)
-    there = job.read_file(settings.out, snapshot.MEGABYTES) if os.path.lexists(settings.out) else b""
-    earlier, whole = _rows_in(settings.out, there)
-    empty_start = source == settings.out and settings.add and whole and not earlier
-    rows = (
-        _rows_or_raise(job, analysed(job)) if from_dumps else _read(job, source) if source and not empty_start else {}
-    )
+    lock(settings.steps)
+    with locked_file(settings.out):
+        return _rewrite(job, settings.out)
+
+
+def _rewrite(job: Job, out: Path) -> Result:
+    from ..inputs.merging import Merged, merge
+
+    settings = job.settings
+    source = _existing(settings)
+    from_dumps = _analyses(settings)
+    there = job.read_file(out, snapshot.MEGABYTES, again=True) if os.path.lexists(out) else b""
+    earlier, whole = _rows_in(out, there)
+    empty_start = source == out and settings.add and whole and not earlier
+    rows: Rows = {}
+    if from_dumps:
+        rows = _rows_or_raise(job, analysed(job))
+    elif source and not empty_start:
+        rows = _read(job, source)
     if settings.built_in and from_dumps and _fields(earlier) - _fields(rows):
         cause = "the example's analyser would replace the analyses of a real one"
-        raise error(cause, "name FramePort's checkout with checkout=DIR (--checkout DIR)", settings.out)
+        raise error(cause, "name FramePort's checkout with checkout=DIR (--checkout DIR)", out)
     merged = merge(earlier, [_read(job, p) for p in settings.add], rows) if settings.add else Merged(rows, [], [], [])
     rows = _made_portable(job, merged.rows) if settings.portable else merged.rows
+    dropped = sorted(earlier.keys() - rows.keys())
+    changed = _changed(earlier, rows)
 
-    origin = f", from {shown(source)}" if source and source != settings.out else ""
-    lines = [f"Wrote {count(len(rows), 'game')} to {shown(settings.out)}{origin}."]
-    lines += ["The example's analyser read them: set checkout for FramePort's."] * (settings.example and from_dumps)
-    for verb, packages in (("Added", merged.added), ("Replaced", merged.replaced)) if settings.add else ():
-        lines.append(f"{verb} {len(packages)}{': ' if packages else ''}{', '.join(packages)}.")
-    lines += [f"Kept {len(merged.kept)} that the new analysis does not beat."] * bool(merged.kept)
-    if dropped := sorted(earlier.keys() - rows.keys()):
+    origin = f", from {shown(source)}" if source and source != out else ""
+    lines = [f"Wrote {count(len(rows), 'game')} to {shown(out)}{origin}."]
+    if settings.example and from_dumps:
+        lines.append("The example's analyser read them: set checkout for FramePort's.")
+    if settings.add:
+        for verb, packages in (("Added", merged.added), ("Replaced", merged.replaced)):
+            lines.append(f"{verb} {len(packages)}{': ' if packages else ''}{', '.join(packages)}.")
+    elif changed:
+        lines.append(f"Replaced {count(len(changed), 'row')}.")
+    if merged.kept:
+        lines.append(f"Kept {len(merged.kept)} that the new analysis does not beat.")
+    if dropped:
         lines.append(f"No longer in it: {', '.join(dropped)}.")
     backup = None
-    if isinstance(there, bytes) and there.strip() and (dropped or merged.replaced or not whole):
-        write(backup := settings.cache / f"replaced-{digest(there)[:8]}.json", there)
-        lines.append(f"The earlier snapshot is kept as {shown(backup)}.")
-    job.rewrite_file(settings.out, as_json(rows))
-    data = {"file": shown(settings.out), "games": len(rows), "dropped": dropped, "backup": backup and shown(backup)}
-    data |= {"added": merged.added, "replaced": merged.replaced, "kept": merged.kept}
+    if isinstance(there, bytes) and there.strip() and (dropped or changed or not whole):
+        backup = shown(keep_copy(settings.cache, out, there))
+        lines.append(f"The earlier snapshot is kept as {backup}.")
+    job.rewrite_file(out, as_json(rows))
+    data = {"file": shown(out), "games": len(rows), "dropped": dropped, "backup": backup}
+    data |= {"added": merged.added, "replaced": merged.replaced if settings.add else changed, "kept": merged.kept}
     return on_screen((Line(line, wrap=False) for line in lines), data)._replace(bare=not from_dumps)
+
+
+def _changed(earlier: Rows, rows: Rows) -> list[str]:
+    """The packages whose row is now another. NaN differs from itself, so unequal rows are compared as text too."""
+    unequal = (package for package in earlier.keys() & rows.keys() if earlier[package] != rows[package])
+    return sorted(package for package in unequal if as_json(earlier[package]) != as_json(rows[package]))
 
 
 def _read(job: Job, path: Path) -> Rows:
@@ -112,6 +138,8 @@ def _rows_in(out: Path, data: bytes | str) -> tuple[Rows, bool]:
     except snapshot.IncompleteError:  # as the old writer leaves it when it is killed
         if isinstance(data, bytes) and data.lstrip()[:1] in (b"", b"{"):
             return {}, not data.strip()
+    except TooLargeError:
+        raise
     except EvalError:
         if isinstance(data, bytes) and data.strip() == b"{}":
             return {}, True

@@ -1,10 +1,10 @@
 """The questions that need the checkout's catalog: what players get. Ask them of a worker of their own."""
 
-from typing import TYPE_CHECKING
-from ..scoring.sketch import sketch
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 from ..schema.records import Analysis, Build, Builds, Recipe, Texts
+from ..scoring.sketch import sketch
 
 if TYPE_CHECKING:
     from .client import Worker
@@ -17,7 +17,9 @@ def why_unknown(worker: "Worker") -> str:
 
 
 def unknown_builds(why: str) -> Builds:
-    return Builds(unknown=why, games={}, sketches={}, titles={}, field_patches={}, has_settings=False, contradictions={})
+    return Builds(
+        unknown=why, games={}, sketches={}, titles={}, field_patches={}, has_settings=False, contradictions={}
+    )
 
 
 def all_builds(
@@ -30,8 +32,16 @@ def all_builds(
     games = builds(worker, analyses, catalog)
     sketches = worker.ask("builds.build", {package: sketch(recipe) for package, recipe in unanalysed.items()})
     questions = {package: sketch_question(recipe) for package, recipe in unanalysed.items()}
-    contradictions = {package: found for package, found in worker.ask("sketches.contradictions", questions).items() if found}
-    found: Builds = {"unknown": "", "games": games, "sketches": sketches, "contradictions": contradictions, **worker.call("builds.declarations")}
+    contradictions = {
+        package: found for package, found in worker.ask("sketches.contradictions", questions).items() if found
+    }
+    found: Builds = {
+        "unknown": "",
+        "games": games,
+        "sketches": sketches,
+        "contradictions": contradictions,
+        **worker.call("builds.declarations"),
+    }
     return found
 
 

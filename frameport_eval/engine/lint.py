@@ -1,8 +1,8 @@
 """Trying recipes on the checkout's own loader and merge."""
 
-from functools import cache
 import json
 from collections.abc import Callable, Mapping
+from functools import cache
 
 from ..schema.records import Analysis, Declarations, RecipeFile, Texts, Trial
 from .builds import sketch_question
@@ -17,7 +17,11 @@ def declarations(worker: Worker) -> Declarations:
 
 
 def trials(
-    worker: Worker, files: Mapping[str, RecipeFile], texts: Texts, own_catalog: bool, sample: Callable[[], Analysis | None] = lambda: None
+    worker: Worker,
+    files: Mapping[str, RecipeFile],
+    texts: Texts,
+    own_catalog: bool,
+    sample: Callable[[], Analysis | None] = lambda: None,
 ) -> tuple[dict[str, Trial], list[str]]:
     """Each file's trial, by name, and the packages that FramePort loads beyond these.
 
@@ -58,7 +62,9 @@ def trials(
             trial["why"] = unreadable["cause"]
             trial["line"] = unreadable["line"] or 0
         else:
-            trial["general"] = failure_with(name, _bare_recipe(recipes[name]["package"])) == (trial["crash"] or "skipped")
+            trial["general"] = failure_with(name, _bare_recipe(recipes[name]["package"])) == (
+                trial["crash"] or "skipped"
+            )
         if trial["general"] and trial["crash"]:
             trial["only_on_sketch"] = worker.call("builds.crashes_without_recipe", questions[name]["sketch"], name)
             trial["only_on_sketch"] |= merges_a_real_game()

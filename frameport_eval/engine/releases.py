@@ -36,7 +36,12 @@ def downloads(worker: Worker, edits: Mapping[str, Edit]) -> tuple[dict[str, Down
     refused = refusals(worker, {package: edit.new[1] for package, edit in edits.items()})
     found = {
         package: Download(
-            outcome="refused" if refusal else "unknown", refusal=refusal, before=None, after=None, missed=None, crashes_anyway=False
+            outcome="refused" if refusal else "unknown",
+            refusal=refusal,
+            before=None,
+            after=None,
+            missed=None,
+            crashes_anyway=False,
         )
         for package, refusal in refused.items()
     }
@@ -44,7 +49,9 @@ def downloads(worker: Worker, edits: Mapping[str, Edit]) -> tuple[dict[str, Down
         return found, CANNOT_SAY if None in refused.values() else NO_ROUTE
 
     names = {file[0] for edit in edits.values() for file in (edit.old, edit.new) if file}
-    fetched = {name for name, fits in worker.ask("releases.is_downloadable", {name: name for name in names}).items() if fits}
+    fetched = {
+        name for name, fits in worker.ask("releases.is_downloadable", {name: name for name in names}).items() if fits
+    }
     analyses = {package: edit.analysis for package, edit in edits.items()}
     before = _play(worker, {p: e.old for p, e in edits.items() if e.old and e.old[0] in fetched}, analyses)
     after = _play(worker, {p: e.new for p, e in edits.items() if e.new[0] in fetched}, analyses)
@@ -71,7 +78,9 @@ def _play(worker: Worker, files: Mapping[str, tuple[str, str]], analyses: Mappin
     """Each game's build, once the app has downloaded these files, which are given by package."""
     crash = worker.call("releases.download", dict(files.values()), timeout_factor=10)
     if not crash:
-        return {package: _Played(**answer) for package, answer in worker.ask("releases.players_build", analyses).items()}
+        return {
+            package: _Played(**answer) for package, answer in worker.ask("releases.players_build", analyses).items()
+        }
     if len(analyses) == 1:  # the app cannot load its catalog at all
         crashed: Build = {**worker.call("builds.blank_build"), "crash": crash}
         return dict.fromkeys(analyses, _Played(crashed, taken=bool(files)))

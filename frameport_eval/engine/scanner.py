@@ -42,7 +42,12 @@ def scan(launch: Launch, roots: Sequence[Path]) -> Scan:
             skipped |= found["skipped"]
             for game in found["games"]:
                 path = game["apk"]
-                apks.setdefault(path, Apk(path, game["name"], root, game["data_bytes"], game["facts"], stamp_of(path), game["data_folder"]))
+                apks.setdefault(
+                    path,
+                    Apk(
+                        path, game["name"], root, game["data_bytes"], game["facts"], stamp_of(path), game["data_folder"]
+                    ),
+                )
     return Scan(list(apks.values()), skipped)
 
 

@@ -4,6 +4,7 @@ doit imports this module for every project that it runs, so the rest is imported
 """
 
 import os
+import sys
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -65,12 +66,30 @@ class LockedBackend:
 
     def dump(self) -> None:
         from ..render.output import exit_on_error
-        from ..system.files import write_sealed
+        from ..system.files import has_working_folder, write_sealed
 
         if "_stored" not in vars(self) and not (self._removed and os.path.exists(self.name)):
             return
         tasks = {task: state for task, state in self._stored.items() if task not in self._removed}
         tasks |= {task: tasks.get(task, {}) | changes for task, changes in self._changes.items()}
-        if tasks != self._stored:
+        if tasks != self._stored and has_working_folder():
             with exit_on_error():
                 write_sealed(Path(self.name), NAME, self._codec.encode(tasks).encode())
+
+
+def _exit_without_working_folder() -> None:
+    """doit fails with a traceback before it reaches any dodo file. This plugin is all of ours that it loads earlier."""
+    try:
+        os.getcwd()
+    except OSError:
+        from ..render.output import exit_on_error, request
+        from ..system.files import working_folder_gone
+
+        if "format=json" in sys.argv:
+            request.format = "json"
+        with exit_on_error():
+            raise working_folder_gone() from None
+
+
+if "frameport_eval.cli" not in sys.modules:  # the console scripts check for themselves
+    _exit_without_working_folder()

@@ -1,11 +1,12 @@
-"""One run at a time in a cache."""
+"""One run at a time in a cache, and one writer at a time for a file of the user's."""
 
 import os
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..system import console
+from ..system import console, interrupts
 from ..system.files import remove_tree, shown, writing
 
 if TYPE_CHECKING:
@@ -19,17 +20,9 @@ def lock(folder: Path) -> None:
     """Wait until no other run uses `folder`, which is directly inside the cache. Taking it twice is harmless."""
     if folder in _held:
         return
-    from filelock import FileLock, Timeout
-
     with writing(folder):
         _ignore_in_git(folder)
-        held = FileLock(folder / "lock", thread_local=False)
-        try:
-            held.acquire(timeout=0)
-        except Timeout:
-            console.say(f"waiting for another run that is using {shown(folder.parent)}")
-            held.acquire()
-    _held[folder] = held
+        _held[folder] = _acquire(folder / "lock", folder.parent)
     _remove_temporary_files(folder)
 
 
@@ -37,6 +30,39 @@ def unlock(folder: Path) -> None:
     if held := _held.pop(folder, None):
         _remove_temporary_files(folder)
         held.release()
+
+
+@contextmanager
+def locked_file(path: Path) -> Iterator[None]:
+    """Keep other runs from writing `path`, whatever their cache. The lock is beside it, for only this long.
+
+    Lock the cache first, so that no two runs wait for each other.
+    """
+    place = path.parent / f".{path.name}.lock"
+    with writing(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        held = _acquire(place, path)
+
+    def release() -> None:
+        # Deleted while it is held: filelock gives up a lock on a deleted file, and tries again.
+        with suppress(OSError):  # Windows refuses, and there filelock deletes it
+            place.unlink()
+        held.release()
+
+    with interrupts.cleaning_up(release):
+        yield
+
+
+def _acquire(place: Path, guarded: Path) -> "BaseFileLock":
+    from filelock import FileLock, Timeout
+
+    held = FileLock(place, thread_local=False)
+    try:
+        held.acquire(timeout=0)
+    except Timeout:
+        console.say(f"waiting for another run that is using {shown(guarded)}")
+        held.acquire()
+    return held
 
 
 def _ignore_in_git(folder: Path) -> None:

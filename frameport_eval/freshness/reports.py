@@ -17,6 +17,9 @@ class HeldReports:
     def hold(self, path: Path, data: bytes) -> None:
         self._held[path] = stage(path, data, self._folder)
 
+    def paths(self) -> list[Path]:
+        return list(self._held)
+
     def location(self, path: Path) -> Path:
         """Where this run's version of a file is."""
         return self._held.get(path, path)

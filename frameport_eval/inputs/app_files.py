@@ -4,11 +4,18 @@ import io
 import json
 import re
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ..schema.errors import error
 from ..schema.records import Value
+from . import json_limits
+
+if TYPE_CHECKING:
+    from zipfile import ZipFile, ZipInfo
 
 ZIP_MEGABYTES = 100  # for the zip, and for its entries once they are unpacked in memory
+ZIP_FILES = 100_000
+_LZMA_MEMORY = 2**28
 _ENTRY = re.compile(r"(?:[^/]+/)?games/[^/]+/entry\.json")  # zipping it again may add a folder at the top
 
 
@@ -21,15 +28,62 @@ def entries_in_zip(path: Path, data: bytes) -> list[Value]:
     import zipfile
     import zlib
 
+    _require_small(path, len(data))
+    json_limits.require_within(path, data.count(b"PK\x01\x02"), ZIP_FILES, "files")  # each one's mark in the index
+    damage = (zipfile.BadZipFile, zlib.error, EOFError, OSError, OverflowError, ValueError, RuntimeError, ImportError)
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             members = [member for member in archive.infolist() if _ENTRY.fullmatch(member.filename.replace("\\", "/"))]
-            if max(len(data), sum(member.file_size for member in members)) > ZIP_MEGABYTES * 2**20:
-                cause = f"the zip, or the entries in it, are larger than {ZIP_MEGABYTES} MB"
-                raise error(cause, "take out the entry.json that you need", path)
-            return [_json_or_none(archive.open(member).read(member.file_size)) for member in members]
-    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError) as failure:
+            _require_small(path, sum(member.file_size for member in members))
+            entries = [_unpack(archive, member) for member in members]
+    except damage as failure:
         raise error(f"the zip cannot be read ({failure})", "download it again", path) from None
+    json_limits.require_bounded(path, entries)
+    return [_json_or_none(entry) for entry in entries]
+
+
+def _require_small(path: Path, size: int) -> None:
+    if size > ZIP_MEGABYTES * 2**20:
+        cause = f"the zip, or the entries in it, are larger than {ZIP_MEGABYTES} MB"
+        raise error(cause, "take out the entry.json that you need", path)
+
+
+def _unpack(archive: "ZipFile", member: "ZipInfo") -> bytes:
+    """No more than the size that the zip declares. zipfile keeps to that only for the two usual methods."""
+    import copy
+    import zipfile
+    import zlib
+
+    if member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        return archive.open(member).read(member.file_size)
+    as_stored = copy.copy(member)
+    as_stored.compress_type = zipfile.ZIP_STORED
+    as_stored.file_size = member.compress_size
+    del as_stored.CRC  # it is that of the unpacked bytes
+    packed = archive.read(as_stored)
+    if member.compress_type == zipfile.ZIP_BZIP2:
+        import bz2
+
+        data = bz2.BZ2Decompressor().decompress(packed, member.file_size)
+    elif member.compress_type == zipfile.ZIP_LZMA:
+        data = _unpack_lzma(packed, member.file_size)
+    else:
+        raise zipfile.BadZipFile(f"{member.filename} is packed by an unknown method")
+    if zlib.crc32(data) != member.CRC:
+        raise zipfile.BadZipFile(f"{member.filename} is damaged, or larger than the zip says")
+    return data
+
+
+def _unpack_lzma(packed: bytes, size: int) -> bytes:
+    """A zip has four bytes, five of properties, and the stream. The .lzma format has a size after the properties."""
+    import lzma
+
+    unknown_size = b"\xff" * 8
+    try:
+        decompressor = lzma.LZMADecompressor(lzma.FORMAT_ALONE, memlimit=_LZMA_MEMORY)
+        return decompressor.decompress(packed[4:9] + unknown_size + packed[9:], size)
+    except lzma.LZMAError as failure:
+        raise ValueError(failure) from None
 
 
 def entries_in_json(whole: dict[str, Value]) -> list[Value] | None:

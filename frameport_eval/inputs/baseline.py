@@ -1,24 +1,31 @@
 """The baseline file: accepted results that users commit. One block a game and one item a line, so that it merges."""
 
+import codecs
+import json
+import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
+import orjson
 import yaml
-from yaml import Node
-from yaml.constructor import SafeConstructor
+from yaml import Node, ScalarNode
+from yaml.constructor import ConstructorError, SafeConstructor
 
 from ..schema.errors import EvalError, Problem, error, has_errors
 from ..schema.records import Baseline, BaselineGame
 from ..settings.project import BASELINE_MEGABYTES
 from . import baseline_states as states
 from . import yaml_tree
-from .values import Reader
+from .values import LONGEST_NUMBER, Reader
 
 FLOORS = ("exact_ratio", "f1")
 HEADER = "# Accepted results of frameport-eval. `accept` writes this file, and `check` compares with it.\n"
 _LISTS = ("right", "disagreements", "gaps")
 _OWN_KEYS = {"1": ("given",), "2": states.KEYS}  # by version: a game's keys beside its split and those lists
+_VERSION_LINE = re.compile(rb"""(?m)^["']?version["']? *: *["']?([^\s"'#]*)""")
+# Our first two keys, with nothing but comments and merge markers before them.
+_OPENING = re.compile(rb"(?:(?:#|[<=>|]{7}|---)[^\n]*\n|\s)*+version: \d+\s+(?:[<=>|]{7}[^\n]*\n)?floors:")
 
 
 class _Dumper(getattr(yaml, "CSafeDumper", yaml.SafeDumper)):  # type: ignore[misc]
@@ -83,7 +90,7 @@ def parse(data: bytes) -> Baseline:
     root = yaml_tree.parse(data, BASELINE_MEGABYTES, reader.problems)
     top = section("the baseline", root)
     version = reader.text("version", top.get("version"))
-    if version and version not in _OWN_KEYS and {"floors", "games"} <= top.keys():
+    if version and version not in _OWN_KEYS and ({"floors", "games"} <= top.keys() or _looks_like_ours(data)):
         cause = f"unknown baseline version {version}"
         raise NewerFormatError(Problem("error", cause, "upgrade frameport-eval", line=1))
     required = {"floors", "games"}
@@ -110,16 +117,35 @@ def parse(data: bytes) -> Baseline:
 _ACCEPT_AGAIN = "run accept again"
 
 
+class _Constructor(SafeConstructor):
+    """Builds only values that a result can hold, and names the place of any other."""
+
+    def construct_object(self, node: Node, deep: bool = False) -> Any:
+        if not isinstance(node, ScalarNode):
+            return super().construct_object(node, deep)
+        with suppress(*yaml_tree.CONSTRUCTOR_ERRORS):
+            if yaml_tree.kind_of(node) == "str":
+                return node.value
+            if len(node.value) <= LONGEST_NUMBER:
+                value = super().construct_object(node, deep)
+                json.dumps(value, allow_nan=False)
+                orjson.dumps(value)  # refuses a number of over 64 bits
+                return value
+        raise ConstructorError(problem_mark=node.start_mark)
+
+
 def _value(node: Node) -> Any:
-    return SafeConstructor().construct_document(node)
+    return _Constructor().construct_document(node)
 
 
 @contextmanager
 def _reporting_bad_shape(name: str, node: Node, reader: Reader) -> Iterator[None]:
     try:
         yield
-    except (yaml.YAMLError, AttributeError, KeyError, TypeError, ValueError):
-        reader.report("error", node, f"{name} is not as accept writes it", _ACCEPT_AGAIN)
+    except yaml_tree.CONSTRUCTOR_ERRORS as failure:
+        mark = getattr(failure, "problem_mark", None) or node.start_mark
+        cause = f"{name} is not as accept writes it"
+        reader.problems.append(Problem("error", cause, _ACCEPT_AGAIN, line=mark.line + 1))
 
 
 class NewerFormatError(EvalError):
@@ -127,11 +153,17 @@ class NewerFormatError(EvalError):
 
 
 def may_replace(data: bytes) -> bool:
-    """True of a baseline, even one that a merge has left broken. False of any other file."""
+    """True of a baseline, even one that a merge has left broken. False of a later release's, or any other file."""
     try:
         parse(data)
     except NewerFormatError:
         return False
     except EvalError:
-        return not data.strip() or b"floors:" in data or data.startswith(HEADER[:30].encode())
+        versions = {version.decode("latin-1") for version in _VERSION_LINE.findall(data)}
+        return not data.strip() or (_looks_like_ours(data) and versions <= _OWN_KEYS.keys())
     return True
+
+
+def _looks_like_ours(data: bytes) -> bool:
+    start = data[:4096].removeprefix(codecs.BOM_UTF8)
+    return start.startswith(HEADER[:36].encode()) or bool(_OPENING.match(start))

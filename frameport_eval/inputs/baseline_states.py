@@ -4,9 +4,10 @@ Most games have the same two dozen defaults, so each list gives only what differ
 default patches, and `suggestion` and `build` from `defaults`. A decoder raises if the shape is wrong.
 """
 
-import json
 from collections.abc import Mapping
 from typing import Any, cast
+
+import orjson
 
 from ..schema.records import BaselineGame, Patch, Patches, Registry
 from ..scoring.builds import ALT, FLAGS, Items, items
@@ -55,7 +56,7 @@ def encode_game(package: str, game: BaselineGame, registry: Registry) -> dict[st
 
 def decode_game(package: str, stored: Mapping[str, Any], registry: Registry, game: BaselineGame) -> None:
     """Completes `game`."""
-    json.dumps(stored, allow_nan=False)
+    orjson.dumps(stored)  # refuses a set, or a key that is not text
     facts = stored.get("facts", [])
     defaults = _with_difference(_platform_defaults(package, registry), stored.get("defaults", {}))
     patches, alt, flags = _parts(_with_difference(defaults | FLAGS, stored.get("suggestion", {})))
@@ -112,4 +113,6 @@ def _parts(held: Items) -> tuple[Patches, list[str], Items]:
         item: dict(params.items()) for item, params in held.items() if item not in FLAGS and not item.startswith(ALT)
     }
     alt = sorted(item.removeprefix(ALT) for item in held if item.startswith(ALT))
+    if any(isinstance(held[flag], list | dict) for flag in FLAGS):
+        raise TypeError("a flag that is not a single value")
     return patches, alt, {flag: held[flag] for flag in FLAGS}

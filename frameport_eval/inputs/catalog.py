@@ -1,6 +1,5 @@
 """A folder of recipes to recipes. A file is parsed only if its bytes are new."""
 
-from ..schema import sides
 import os
 import re
 from collections.abc import Collection, Mapping
@@ -8,7 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from ..schema.errors import Problem
+from ..schema import sides
+from ..schema.errors import Problem, reading
 from ..schema.records import Recipe, RecipeFile, Texts
 from ..settings.project import RECIPE_MEGABYTES
 from ..system.files import read_limited, readable, strerror
@@ -96,7 +96,7 @@ def load(folder: Path, contents: Contents | str) -> Catalog:
         if isinstance(data, str):
             catalog.problems.append(Problem("error", f"cannot read the recipe ({data})", "fix or delete it", path, 1))
             continue
-        file = catalog.files[name] = _parse(data) if isinstance(data, bytes) else data
+        file = catalog.files[name] = _parse(path, data) if isinstance(data, bytes) else data
         catalog.problems.extend(
             Problem(level, cause, hint, path, line) for level, cause, hint, line in file["problems"]
         )
@@ -118,10 +118,11 @@ def load(folder: Path, contents: Contents | str) -> Catalog:
     return catalog._replace(recipes=dict(sorted(catalog.recipes.items())))
 
 
-def _parse(data: bytes) -> RecipeFile:
+def _parse(path: str, data: bytes) -> RecipeFile:
     from .recipe import parse_recipe  # only now is PyYAML worth loading
 
-    return parse_recipe(data)
+    with reading(path):
+        return parse_recipe(data)
 
 
 def as_texts(contents: Mapping[str, bytes | str]) -> Texts:
@@ -173,35 +174,43 @@ def without_prose(text: str, keys: Mapping[str, int], prose: Collection[str] = P
 
 
 def without_patches(text: str, patches: Collection[str]) -> str:
-    """A recipe's text with these ids taken out of its lists and its adapter settings."""
+    """A recipe's text with these ids taken out of its lists and its adapter settings.
+
+    One that PyYAML cannot load stays as it is, for FramePort's loader to judge.
+    """
     import yaml
 
-    try:
+    from .yaml_tree import CONSTRUCTOR_ERRORS
+
+    with suppress(RecursionError, *CONSTRUCTOR_ERRORS):
         recipe = yaml.safe_load(text.encode("latin-1"))
-    except (yaml.YAMLError, ValueError):
-        return text
-    for key, held in recipe.items():
-        if isinstance(held, list):
-            recipe[key] = [item for item in held if str(item) not in patches]
-        elif key == "adapter" and isinstance(held, dict):
-            recipe[key] = {setting: value for setting, value in held.items() if f"adapter.{setting}" not in patches}
-    return yaml.safe_dump(recipe, sort_keys=False)
+        for key, held in recipe.items():
+            if isinstance(held, list):
+                recipe[key] = [item for item in held if not (isinstance(item, str) and item in patches)]
+            elif key == "adapter" and isinstance(held, dict):
+                recipe[key] = {name: value for name, value in held.items() if f"adapter.{name}" not in patches}
+        return yaml.safe_dump(recipe, sort_keys=False)
+    return text
 
 
 def vocabulary(text: str) -> str:
     """All that a release's acceptance of a recipe depends on: its keys, its ids and its `min_app`, but no other value."""
     import yaml
 
-    try:
-        recipe = yaml.load(text.encode("latin-1"), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
-    except Exception:  # PyYAML's constructors raise many kinds
-        return text
+    from .yaml_tree import CONSTRUCTOR_ERRORS
+
+    with suppress(RecursionError, *CONSTRUCTOR_ERRORS):
+        return _words(yaml.load(text.encode("latin-1"), getattr(yaml, "CSafeLoader", yaml.SafeLoader)))
+    return text
+
+
+def _words(recipe: Mapping[object, object]) -> str:
     words = []
     for key, held in recipe.items():
         if isinstance(held, list) or (key == "adapter" and isinstance(held, dict)):
             words.append([str(key), *sorted(map(str, held))])
         elif key == "min_app":
-            words.append([key, str(held)])
+            words.append(["min_app", str(held)])
         else:
             words.append([str(key), "filled" if held else "empty"])  # a filled key may switch a patch on
     return ascii(sorted(words))

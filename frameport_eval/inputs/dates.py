@@ -25,7 +25,7 @@ def meanings(text: str) -> list[str]:
 
     found = set()
     for dayfirst, yearfirst in ((True, False), (False, False), (False, True)):
-        with suppress(ValueError, OverflowError), warnings.catch_warnings(action="ignore"):
+        with suppress(ValueError, ArithmeticError), warnings.catch_warnings(action="ignore"):
             one, other = (
                 parse(text, default=default, dayfirst=dayfirst, yearfirst=yearfirst, ignoretz=True).date()
                 for default in (datetime(2001, 1, 1), datetime(2002, 3, 2))

@@ -24,7 +24,12 @@ def doubts(name: str, file: RecipeFile, trial: Trial, declared: Declarations) ->
         declares = [f"{key} is {facts[key]}" for key in ("engine", "xr") if key in facts]
         if declares:
             cause = f"{patch} does not apply to a game whose {' and '.join(declares)}"
-            yield Doubt(item=patch, cause=cause, hint="delete it, or correct the recipe's engine or xr", line=file["ids"].get(patch, 1))
+            yield Doubt(
+                item=patch,
+                cause=cause,
+                hint="delete it, or correct the recipe's engine or xr",
+                line=file["ids"].get(patch, 1),
+            )
 
 
 def _range_hint(patch: str, value: Value, declared: Declarations) -> str:

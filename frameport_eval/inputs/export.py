@@ -28,7 +28,9 @@ class Export:
         self.tree = tree
         self.root = root
         self.inside: set[tuple[str, bool]] = set()  # the commit's paths that were reached, and whether as folders
-        self.outside: dict[str, dict[str, str]] = {}  # the user's files that were copied, as each kind of probe saw them
+        self.outside: dict[
+            str, dict[str, str]
+        ] = {}  # the user's files that were copied, as each kind of probe saw them
         self._probe = probe
         self._lock = threading.Lock()
         self._top = Path(tree.state.top)
@@ -142,7 +144,9 @@ class Export:
         return path is not None and self.tree.mode(self.tree.opaque_parent(path) or path) == SUBMODULE
 
     def _is_final(self, path: str) -> bool:
-        return self.tree.mode(path) not in (FOLDER, SUBMODULE, LINK, UNVERSIONED) and not self.tree.may_be_converted(path)
+        return self.tree.mode(path) not in (FOLDER, SUBMODULE, LINK, UNVERSIONED) and not self.tree.may_be_converted(
+            path
+        )
 
     def _place(self, real: Path) -> None:
         """Give a path its entry in the export. A file of the user's gets its size now, and its bytes when it is read."""
@@ -248,7 +252,9 @@ class Export:
             try:
                 copy.write_bytes(git.run("cat-file", "--filters", f"{commit}:{own_path}"))
             except GitError as failure:
-                cause = f"git cannot check out {path}, which the code of {self.tree.commit[:8]} reads ({failure.reason})"
+                cause = (
+                    f"git cannot check out {path}, which the code of {self.tree.commit[:8]} reads ({failure.reason})"
+                )
                 raise UnavailableError(Problem("error", cause, "mend its filter, or fetch its object")) from None
         else:
             return

@@ -1,6 +1,5 @@
 """What the commits between two sides say is meant: their trailers, their reverts, and the days of their recipe edits."""
 
-from ..scoring.gate import TRAILER
 import os
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -9,6 +8,7 @@ from typing import NamedTuple
 
 from ..schema.records import RecipeFile
 from ..schema.sides import RecipeEdit
+from ..scoring.gate import TRAILER
 from ..scoring.recipe_items import stance
 from ..system.git import SUBMODULE, Git
 from . import catalog

@@ -7,11 +7,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..settings.project import SOURCE
+from ..system.files import line_at
 from ..system.git import FOLDER, SUBMODULE, Git
 from .dates import is_iso
 from .repository import State
 
 FILE = "patch-intro-dates.json"
+MEGABYTES = 4
 SETTINGS = f"{SOURCE}/patches/settings.py"
 
 # What a walk says of an id in place of a date.
@@ -39,6 +41,24 @@ def trusted(stored: Mapping[str, object] | None) -> dict[str, str | None]:
     """Leaves out whatever is neither a date nor null."""
     printable = ((patch, day) for patch, day in (stored or {}).items() if patch.isprintable())
     return {patch: None if day is None else str(day) for patch, day in printable if day is None or is_iso(day)}
+
+
+def damage(data: bytes) -> tuple[str, int] | None:
+    """What is wrong with the file, if anything, and on which line."""
+    try:
+        stored = json.loads(data)
+    except json.JSONDecodeError as failure:
+        return "this is not valid JSON", failure.lineno
+    except (ValueError, RecursionError):
+        return "this is not valid JSON", 1
+    if not isinstance(stored, dict):
+        return "this is not an object of ids and dates", 1
+    sound = trusted(stored)
+    for patch in stored:
+        if patch not in sound:
+            offset = data.find(json.dumps(patch).encode())
+            return f"{json.dumps(patch[:80])} is not an id with a date", line_at(data, max(offset, 0))
+    return None
 
 
 def look_up(checkout: Path, state: State, patches: Iterable[str]) -> dict[str, str]:

@@ -55,9 +55,13 @@ def branches(git: Git, remote: Remote, updates: Iterable[Update]) -> Iterator[Br
         if is_null(against):
             is_related = False
         elif git.resolve(f"{against}^{{commit}}"):
-            is_related = _has_source(git, against) and (not is_new or bool(git.query("merge-base", against, update.tip)))
+            is_related = _has_source(git, against) and (
+                not is_new or bool(git.query("merge-base", against, update.tip))
+            )
         else:
-            raise error(f"the remote has the commit {against[:8]}, which this clone lacks", "run git fetch, and push again")
+            raise error(
+                f"the remote has the commit {against[:8]}, which this clone lacks", "run git fetch, and push again"
+            )
         if is_related or _has_source(git, update.tip):
             yield Branch(name, update.tip, against, not is_new and name == _default_name(git, remote, name))
 

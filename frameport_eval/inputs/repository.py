@@ -1,8 +1,7 @@
 """Which history a checkout has."""
 
-from collections.abc import Iterable
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 

@@ -1,8 +1,8 @@
 """Finding past states of a checkout."""
 
-from collections.abc import Sequence
-import re
 import os
+import re
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -12,7 +12,6 @@ from ..schema.records import Commit, Head
 from ..settings.project import SOURCE
 from ..system.git import Git
 from .dates import is_iso
-from .intro_dates import FILE as DATES_FILE
 from .repository import State
 from .source import is_litter
 

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
 
-from ..schema.errors import EvalError, Level, Problem, count, error
+from ..schema.errors import EvalError, Level, Problem, count, error, reading
 from ..schema.records import Analysis, Game, Value
 from ..settings.parsers import SWITCHES
 from ..system.files import line_at
-from . import app_files
+from . import app_files, json_limits
 
 MEGABYTES = 512
 RETRY_SECONDS = 3.0
@@ -57,8 +57,14 @@ def parse(path: Path, data: bytes | str) -> Snapshot:
     """The rows of a snapshot, or of one of the app's own files."""
     if isinstance(data, str):
         raise error(f"cannot read the snapshot ({data})", "check the setting snapshot", path)
-    if app_files.is_zip(data):
-        return _from_app(path, app_files.entries_in_zip(path, data))
+    with reading(path):
+        if app_files.is_zip(data):
+            return _from_app(path, app_files.entries_in_zip(path, data))
+        return _parse_json(path, data)
+
+
+def _parse_json(path: Path, data: bytes) -> Snapshot:
+    json_limits.require_bounded(path, [data])
     repeated: list[str] = []
 
     def unique(pairs: list[tuple[str, Value]]) -> dict[str, Value]:
@@ -84,6 +90,7 @@ def parse(path: Path, data: bytes | str) -> Snapshot:
     if not rows:
         raise error("the snapshot has no games, so there is nothing to score", "write it again", path, 1)
     entries = app_files.entries_in_json(rows)
+    json_limits.require_within(path, len(entries or rows), json_limits.MAX_GAMES, "games")
     if entries is not None:
         return _from_app(path, entries)
 
@@ -117,6 +124,9 @@ def _faults(package: str, row: Value) -> Iterator[tuple[Level, str, str]]:
     analysis = row.get("analysis") if isinstance(row, dict) else None
     if not isinstance(analysis, dict) or not analysis:
         yield "error", "has an empty analysis" if analysis == {} else "has no analysis", _ANALYSE_AGAIN
+        return
+    if json_limits.is_too_deep(row):
+        yield "error", f"is nested more than {json_limits.MAX_DEPTH} deep", _ANALYSE_AGAIN
         return
     if analysis.get("package") != package or not package.isprintable():
         yield "error", f"holds the analysis of {analysis.get('package')!r}", "make the key and the package the same"

@@ -1,13 +1,12 @@
 """What is wrong with a recipe that we read well, going by its trial on FramePort's loader and merge."""
 
 import os
-from .doubts import doubts
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import combinations
 
 from ..schema.errors import Problem, count, nearest
 from ..schema.records import Declarations, Recipe, RecipeFile, Registry, Trial, Value
+from .doubts import doubts
 
 _FREE_TEXT = ("tested_version",)  # shown as it is, whatever YAML makes of it
 _CLOSED_CHOICES = {"device.foveation": "mode"}  # other patches' CHOICES are only examples

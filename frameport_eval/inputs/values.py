@@ -11,13 +11,13 @@ from ..schema.errors import Level, Problem
 from ..schema.records import Value
 from ..settings.parsers import SWITCHES
 from . import dates
-from .yaml_tree import items, kind_of, line_of
+from .yaml_tree import CONSTRUCTOR_ERRORS, items, kind_of, line_of
 
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([ '’\u00a0\u202f]\d{3})+(\.\d+)?", re.ASCII)  # noqa: RUF001
 _DECORATED = re.compile(r"[\u2018\u201c][\d.]+[\u2019\u201d]|[\d.]+ ?(#.*|[A-Za-z]{1,3})")  # curly quotes, or a unit
 _NUMBER_LIKE = re.compile(r"[-+\u2212]?[\d.,]*\d[\d.,]*\s*%?")
-_LONGEST_NUMBER = 100
+LONGEST_NUMBER = 100
 
 
 def looks_base_60_or_8(typed: str) -> bool:
@@ -26,8 +26,8 @@ def looks_base_60_or_8(typed: str) -> bool:
 
 
 def _as_yaml_reads(node: Node) -> str:
-    with suppress(ValueError, IndexError, KeyError):
-        if len(node.value) <= _LONGEST_NUMBER:
+    with suppress(*CONSTRUCTOR_ERRORS):
+        if len(node.value) <= LONGEST_NUMBER:
             return str(SafeConstructor().construct_object(node))
     return "a number"
 
@@ -82,7 +82,7 @@ class Reader:
         typed = self.text(name, node)
         if not node or not typed.strip() or dates.is_iso(typed):
             return typed.strip()
-        meanings = dates.meanings(typed.strip()) if len(typed) <= _LONGEST_NUMBER else []
+        meanings = dates.meanings(typed.strip()) if len(typed) <= LONGEST_NUMBER else []
         match meanings:
             case [meant]:
                 self.report("warning", node, f"{name} {typed} is read as {meant}", f"write '{meant}'")
@@ -149,20 +149,20 @@ class Reader:
             return self.flag(name, node)
         if kind not in ("int", "float"):
             return None if kind == "null" else node.value
-        if len(node.value) > _LONGEST_NUMBER:
+        if len(node.value) > LONGEST_NUMBER:
             return self._bounded(name, node, math.nan)
         if looks_base_60_or_8(node.value):
             if ":" in node.value:  # 16:9 is meant as text
                 return self.exact_text(name, node)
             if not node.value.endswith("\n"):  # 072 is meant as 72, unless it is a block tagged !!int
                 return self._from_text(name, node)
-        with suppress(ValueError, IndexError):
+        with suppress(*CONSTRUCTOR_ERRORS):
             return self._bounded(name, node, SafeConstructor().construct_object(node))
         return self._bounded(name, node, math.nan)
 
     def _from_text(self, name: str, node: Node) -> Value:
         typed = node.value.strip().replace("\u2212", "-")
-        if len(typed) > _LONGEST_NUMBER:  # the patterns below would take minutes over thousands of digits
+        if len(typed) > LONGEST_NUMBER:  # the patterns below would take minutes over thousands of digits
             return node.value
         if re.fullmatch(r"[-+]?\d+,\d+", typed) and not re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", typed):
             typed = typed.replace(",", ".")

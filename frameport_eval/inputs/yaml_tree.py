@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from typing import NamedTuple
 
 import yaml
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
@@ -10,6 +11,9 @@ from ..schema.errors import EvalError, Problem, error
 from ..system.files import line_at
 
 MAX_DEPTH = 50
+MAX_VALUES = 1_500_000  # a node takes about 400 bytes; a baseline has about 40 for a game
+# PyYAML builds a value without checking its text: `!!bool x` is a KeyError, and `!!int ""` an IndexError.
+CONSTRUCTOR_ERRORS = (yaml.YAMLError, ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
 TAG = "tag:yaml.org,2002:"
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _CONFLICT = re.compile(rb"(?m)^(?:<{7}|>{7})(?: |\r?$)")
@@ -21,7 +25,9 @@ def line_of(node: Node) -> int:
 
 def kind_of(node: Node) -> str:
     """What YAML takes the node for: str, int, float, bool, null, timestamp, seq or map."""
-    return str(node.tag).removeprefix(TAG)
+    if isinstance(node, ScalarNode):
+        return str(node.tag).removeprefix(TAG)
+    return "map" if isinstance(node, MappingNode) else "seq"  # whatever its tag: `!!str [a]` is no text
 
 
 def parse(data: bytes, megabytes: int, repeats: list[Problem]) -> MappingNode:
@@ -33,6 +39,8 @@ def parse(data: bytes, megabytes: int, repeats: list[Problem]) -> MappingNode:
         line = line_at(data, conflict.start())
         raise error("merge-conflict markers", "finish the merge and delete the markers", line=line)
     try:
+        if len(data) > MAX_VALUES:
+            _count_values(data)
         root = yaml.compose(data, _LOADER)
     except yaml.reader.ReaderError as failure:
         line = line_at(data, failure.position)
@@ -41,6 +49,8 @@ def parse(data: bytes, megabytes: int, repeats: list[Problem]) -> MappingNode:
         raise error("not UTF-8 text (Windows-1252?)", "save the file as UTF-8", line=line) from None
     except yaml.MarkedYAMLError as failure:
         raise _syntax_error(failure, data) from None
+    except UnicodeDecodeError:
+        raise error("a tag with an invalid % escape", "put the value in quotes", line=_bad_tag_line(data)) from None
     except RecursionError:
         raise _too_deep(1) from None
     if root is None or kind_of(root) == "null":
@@ -49,8 +59,11 @@ def parse(data: bytes, megabytes: int, repeats: list[Problem]) -> MappingNode:
         raise error(
             "the file is not a list of `key: value` lines", "put each key on a line of its own", line=line_of(root)
         )
-    if _measure(root, 1, {}, repeats)[0] > megabytes * 2**20:
+    size = _measure(root, 1, {}, repeats)
+    if size.characters > megabytes * 2**20:
         raise error(f"its aliases expand to more than {megabytes} MB", "write the values out", line=1)
+    if size.values > MAX_VALUES:
+        raise _too_many_values()
     return root
 
 
@@ -70,10 +83,33 @@ def items(node: MappingNode) -> dict[str, tuple[Node, Node]]:
     return merged | own
 
 
-def _measure(node: Node, depth: int, seen: dict[int, tuple[int, int]], repeats: list[Problem]) -> tuple[int, int]:
-    """The expanded size and the height of a node, visiting an aliased one only once. Collects repeated keys."""
-    if isinstance(node, ScalarNode):
-        return len(node.value) + 1, 0
+def _count_values(data: bytes) -> None:
+    """Refuse a document with too many, before any memory is spent on them."""
+    values = 0
+    depth = 0
+    for event in yaml.parse(data, _LOADER):
+        if isinstance(event, yaml.CollectionEndEvent):
+            depth -= 1
+        elif isinstance(event, yaml.NodeEvent):
+            values += 1
+            if values > MAX_VALUES:
+                raise _too_many_values()
+            if isinstance(event, yaml.CollectionStartEvent):
+                depth += 1
+                if depth > MAX_DEPTH:
+                    raise _too_deep(event.start_mark.line + 1 if event.start_mark else 1)
+
+
+class _Size(NamedTuple):
+    """Of a node, with its aliases expanded."""
+
+    characters: int
+    values: int
+    height: int
+
+
+def _measure(node: Node, depth: int, seen: dict[int, _Size], repeats: list[Problem]) -> _Size:
+    """The size of a list or a mapping, visiting an aliased one only once. Collects repeated keys."""
     if id(node) not in seen:
         if depth > MAX_DEPTH:
             raise _too_deep(line_of(node))
@@ -81,9 +117,18 @@ def _measure(node: Node, depth: int, seen: dict[int, tuple[int, int]], repeats: 
         if isinstance(node, MappingNode):
             _find_repeats(node, repeats)
             children = [part for pair in node.value for part in pair]
-        sizes = [_measure(child, depth + 1, seen, repeats) for child in children]
-        seen[id(node)] = 1 + sum(size for size, _ in sizes), 1 + max((height for _, height in sizes), default=0)
-    if depth + seen[id(node)][1] - 1 > MAX_DEPTH:
+        characters = values = height = 1
+        for child in children:
+            if isinstance(child, ScalarNode):
+                characters += len(child.value) + 1
+                values += 1
+            else:
+                size = _measure(child, depth + 1, seen, repeats)
+                characters += size.characters
+                values += size.values
+                height = max(height, size.height + 1)
+        seen[id(node)] = _Size(characters, values, height)
+    if depth + seen[id(node)].height - 1 > MAX_DEPTH:
         raise _too_deep(line_of(node))
     return seen[id(node)]
 
@@ -99,6 +144,20 @@ def _find_repeats(node: MappingNode, repeats: list[Problem]) -> None:
             cause = f"the key {key.value} is repeated (first on line {first[key.value]})"
             repeats.append(Problem("error", cause, "keep one of them", line=line_of(key)))
         first.setdefault(key.value, line_of(key))
+
+
+def _bad_tag_line(data: bytes) -> int:
+    """libyaml lets these escapes pass, and PyYAML then fails to decode them without saying where."""
+    for escapes in re.finditer(rb"(?:%[0-9a-fA-F]{2})+", data):
+        try:
+            bytes.fromhex(escapes[0].replace(b"%", b"").decode()).decode()
+        except UnicodeDecodeError:
+            return line_at(data, escapes.start())
+    return 1
+
+
+def _too_many_values() -> EvalError:
+    return error(f"it holds more than {MAX_VALUES:,} values", "check that this is the right file", line=1)
 
 
 def _too_deep(line: int) -> EvalError:

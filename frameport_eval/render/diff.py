@@ -1,12 +1,12 @@
 """A diff, for the terminal and for a pull request comment."""
 
-from ..schema.records import Value
-from ..scoring.decisions import has_effect
 from collections.abc import Iterator
 
 from ..schema.changes import Change, Diff, Effect, Members
 from ..schema.errors import count
+from ..schema.records import Value
 from ..schema.results import Verdict
+from ..scoring.decisions import has_effect
 from ..scoring.verdicts import format_value
 from . import findings, players
 from .blocks import (

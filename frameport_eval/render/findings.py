@@ -52,7 +52,9 @@ def _statement(finding: Finding, baseline: bool) -> str:
     by_analyser = cause if finding["cause"] == "analyses" else ""
     return {
         "crash": f"the engine raises for {games}{f', {detail}' if detail else ''} ({item})",
-        "unknown": f"the builds of {games} can no longer be checked ({item})" if number else f"nothing can be compared, as {item}",
+        "unknown": f"the builds of {games} can no longer be checked ({item})"
+        if number
+        else f"nothing can be compared, as {item}",
         "unsuggested": f"the rules no longer suggest {item} as they did, for {games}",
         "warning": f'{count(number, "game gets", "games get")} the new warning "{item}"',
         "lost": f"{count(number, 'game loses', 'games lose')} {item}{cause}",

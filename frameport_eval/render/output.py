@@ -1,16 +1,17 @@
 """The one place that prints results and problems: as text, as JSON or as GitHub annotations."""
 
 import json
-import sys
+import os
 import traceback
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from ..schema.errors import EvalError, Problem
+from ..schema.errors import EvalError, OutOfMemoryError, Problem, out_of_memory
 from ..system import console
-from ..system.files import shown
+from ..system.files import has_working_folder, shown, working_folder_gone
+from . import annotations
 
 EXAMPLE = "Example: made-up games and rules"
 
@@ -22,7 +23,7 @@ class Result(NamedTuple):
     data: Any  # the same for programs, complete
     code: int = 0
     lists_problems: bool = False  # the text does, so they are not repeated on standard error
-    annotations: Sequence[Problem] = ()  # for GitHub, beside the run's problems
+    annotations: Sequence[Problem] = ()  # for GitHub, gravest first, beside the run's problems
     figures: Mapping[str, object] = {}  # what `watch` compares with its last run
     bare: bool = False  # the text is a document, so nothing may precede it
 
@@ -84,9 +85,11 @@ def compose(results: Mapping[str, Result], problems: Iterable[Problem], progress
     listed = any(result.lists_problems for result in results.values())
     messages = [*progress, *problem_lines(p for p in problems if p.level == "note" or not listed)]
     text = "".join(result.text for result in results.values())
+    if request.format == "github" or os.environ.get("GITHUB_ACTIONS") == "true":
+        text = console.without_workflow_commands(text)
     if request.format == "github":
-        found = (*problems, *(annotation for result in results.values() for annotation in result.annotations))
-        text += "".join(map(_annotation, found))
+        findings = [finding for result in results.values() for finding in result.annotations]
+        text += annotations.render([*problems, *findings])
     if request.example and results and not any(result.bare for result in results.values()):
         text = f"{EXAMPLE}.\n{text}"
     elif request.built_in and not results:
@@ -107,11 +110,19 @@ def emit(printout: Printout) -> bool:
     return console.out(text) and bool(text or not printout.text)
 
 
-def as_problems(failure: Exception) -> Sequence[Problem]:
-    """What to tell the user. Any exception but our own is a bug, whose traceback is worth having."""
+def as_problems(failure: Exception, file: str = "") -> Sequence[Problem]:
+    """What to tell the user. Any exception but our own is a bug, whose traceback is worth having.
+
+    `file` is the one that the failed work was about, if there is one.
+    """
+    if not has_working_folder():
+        return working_folder_gone().problems
     if isinstance(failure, EvalError):
         return failure.problems
-    traceback.print_exception(failure, file=sys.stderr)
+    if isinstance(failure, MemoryError):
+        return out_of_memory(failure.file if isinstance(failure, OutOfMemoryError) else file).problems
+    for line in "".join(traceback.format_exception(failure)).splitlines():
+        console.say(line)
     return [Problem("error", "a fault in frameport-eval", "please report the traceback above")]
 
 
@@ -140,22 +151,3 @@ def _json_line(command: str, result: Result | None, problems: Sequence[Problem],
     }
     # An analysis may hold NaN, which JSON cannot.
     return json.dumps(json.loads(json.dumps(whole), parse_constant=lambda _: None)) + "\n"
-
-
-def _annotation(problem: Problem) -> str:
-    def escaped(text: str, also: str = "") -> str:
-        return "".join(f"%{ord(c):02X}" if c in f"%{also}" else c for c in console.plain(text))
-
-    place = f" file={escaped(_from_repository(problem.file), ':,')}" if problem.file else ""
-    if place and problem.line:
-        place += f",line={problem.line}"
-    level = "notice" if problem.level == "note" else problem.level
-    return f"::{level}{place}::{escaped(f'{problem.cause}: {problem.hint}')}\n"
-
-
-def _from_repository(file: str) -> str:
-    """GitHub places an annotation by its path from the top of the repository."""
-    from pathlib import Path
-
-    top = next((folder for folder in Path(file).parents if (folder / ".git").exists()), None)
-    return Path(file).relative_to(top).as_posix() if top else shown(file)

@@ -1,6 +1,7 @@
 """What can be wrong with an input, as data, and the one exception that carries it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from math import inf
 from typing import Literal, NamedTuple
 
@@ -23,6 +24,28 @@ class EvalError(Exception):
     def __init__(self, *problems: Problem) -> None:
         super().__init__(*problems)
         self.problems = problems
+
+
+class OutOfMemoryError(MemoryError):
+    """Memory ran out over a file. It is no `EvalError`, which may be cached: the next run may have more memory."""
+
+    def __init__(self, file: object) -> None:
+        super().__init__(file)
+        self.file = str(file)
+
+
+@contextmanager
+def reading(file: object) -> Iterator[None]:
+    """Name this file if memory runs out."""
+    try:
+        yield
+    except MemoryError:
+        raise OutOfMemoryError(file) from None
+
+
+def out_of_memory(file: object = "") -> EvalError:
+    cause = "there is not enough memory to read this" if file else "there is not enough memory for this run"
+    return error(cause, "free some memory, or use a smaller input", file)
 
 
 def error(cause: str, hint: str, file: object = "", line: int = 0) -> EvalError:

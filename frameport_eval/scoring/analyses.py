@@ -26,4 +26,6 @@ def _differing_facts(old: Analysis, new: Analysis) -> list[str]:
 def _as_text(analysis: Analysis) -> dict[str, str]:
     facts = {name: value for name, value in analysis.items() if name != "extra"}
     facts |= {f"extra.{name}": value for name, value in analysis["extra"].items()}
-    return {name.encode("utf-8", "replace").decode(): json.dumps(value, sort_keys=True) for name, value in facts.items()}
+    return {
+        name.encode("utf-8", "replace").decode(): json.dumps(value, sort_keys=True) for name, value in facts.items()
+    }

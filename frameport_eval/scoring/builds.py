@@ -1,8 +1,7 @@
 """A build as single items, and how two builds differ."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
-from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 from ..schema.changes import Cause

@@ -57,11 +57,17 @@ class Comparison(NamedTuple):
 
 
 def compare(
-    earlier: Side, later: Side, replay: Replay, runtime_only: Collection[str], scored: Iterable[ScoredGame] | None = None
+    earlier: Side,
+    later: Side,
+    replay: Replay,
+    runtime_only: Collection[str],
+    scored: Iterable[ScoredGame] | None = None,
 ) -> Comparison:
     """A part that the earlier side lacks is taken from the later one. `scored` spares scoring that one again."""
     assert later["analyses"] and later["catalog"] and later["calendar"]
-    new = Inputs(later["analyses"]["games"], later["catalog"]["recipes"], later["rules"], later["calendar"], runtime_only)
+    new = Inputs(
+        later["analyses"]["games"], later["catalog"]["recipes"], later["rules"], later["calendar"], runtime_only
+    )
     suggested = {package: game for package, game in new.games.items() if package in earlier["rules"]["suggestions"]}
     old = Inputs(
         games=earlier["analyses"]["games"] if earlier["analyses"] else suggested,
@@ -75,10 +81,14 @@ def compare(
     if (old.rules, old.calendar) != (new.rules, new.calendar):
         with_old_rules = _rescored(old._replace(games=suggested, recipes=new.recipes), now)
     replayed = {package: new.games[package] for package in replay["suggestions"]}
-    with_old_analyses = _rescored(new._replace(games=replayed, rules={**new.rules, "suggestions": replay["suggestions"]}), now)
+    with_old_analyses = _rescored(
+        new._replace(games=replayed, rules={**new.rules, "suggestions": replay["suggestions"]}), now
+    )
     by_code = now if replay["analyser_differs"] else with_old_analyses
     decisions = {
-        package: changes(game, by_code[package]) for package, game in with_old_rules.items() if game["status"] != "unsupported"
+        package: changes(game, by_code[package])
+        for package, game in with_old_rules.items()
+        if game["status"] != "unsupported"
     }
     sketches = {} if _is_abridged(earlier) else later["builds"]["sketches"]
     comparison = Comparison(

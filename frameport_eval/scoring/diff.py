@@ -55,7 +55,8 @@ def report(case: worse.Case, context: Context) -> Diff:
             "title": now[package]["title"],
             "cause": " and ".join(cause for cause, changed in by_cause.items() if package in changed),
             "changes": _together(
-                [*by_cause["catalog"].get(package, ()), *by_cause["analyses"].get(package, ())], by_code.get(package, ())
+                [*by_cause["catalog"].get(package, ()), *by_cause["analyses"].get(package, ())],
+                by_code.get(package, ()),
             ),
             "by_name": context.by_name.get(package, []),
         }
@@ -82,7 +83,10 @@ def report(case: worse.Case, context: Context) -> Diff:
         "catalog": _effect(before, with_old_rules, shown, {}),
         "analyses_effect": _effect(with_old_analyses, now, shown, by_analyser),
         "own_games": {**overall, "before": figures(g for g in all_then.values() if within(chosen, g["split"]))},
-        "holdout": {**_effect(before, now, held, by_code), "touched": held != held_then or not touched.isdisjoint(held)},
+        "holdout": {
+            **_effect(before, now, held, by_code),
+            "touched": held != held_then or not touched.isdisjoint(held),
+        },
         "by_patch": _by_patch(games),
         "games": sorted(games, key=lambda g: [not has_effect(g["changes"], effect) for effect in ("broken", "fixed")]),
         "players": players.change_groups(comparison, failing, unnamed),

@@ -1,6 +1,6 @@
 """The baseline that `accept` records, and the verdict of `check`."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from ..schema.changes import Check, Floor
 from ..schema.records import Baseline, BaselineGame, Build
@@ -9,12 +9,12 @@ from . import worse
 from .comparison import Comparison
 from .coverage import coverage
 from .decisions import by_package, has_effect
-from .harms import Allowed, findings, names_to_allow
-from .worse import Case
 from .evaluation import Inputs, score_games, supported
+from .harms import Allowed, findings, names_to_allow
 from .metrics import ratio
 from .split import assign, baseline_splits, hidden, moved_to_holdout
 from .verdicts import FAULTS, GAPS, headline, verdict_label
+from .worse import Case
 
 VERSION = 2
 TRAILER = "Eval-Allow"

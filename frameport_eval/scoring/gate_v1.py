@@ -1,22 +1,20 @@
 """`check` against a baseline of version 1, which holds decisions and picks as text, but no builds or recipes."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator
 
 from ..schema.changes import Check
-from ..schema.records import Baseline, BaselineGame, Builds, Params
-from ..schema.results import ScoredGame
+from ..schema.records import Baseline, BaselineGame, Params
 from . import gate, worse
 from . import harms as types
 from .comparison import Comparison
 from .coverage import coverage
 from .decisions import by_package
 from .evaluation import Inputs, supported
+from .harms import Allowed, Harm, findings
 from .split import baseline_splits, hidden, moved_to_holdout
 from .truth import mentions
 from .verdicts import label
-from .harms import Allowed, Harm, findings
-
 
 _LIMIT = "a baseline of version 1 holds no builds, recipes or analyses, so only decisions and picks were compared"
 

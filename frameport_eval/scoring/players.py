@@ -4,7 +4,14 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from ..schema.changes import (
-    BuildChangeGroup, BuildCounts, Cause, ChangedAnalysis, Contradiction, EditedRecipe, RebuildCause, Releases,
+    BuildChangeGroup,
+    BuildCounts,
+    Cause,
+    ChangedAnalysis,
+    Contradiction,
+    EditedRecipe,
+    RebuildCause,
+    Releases,
 )
 from ..schema.records import Recipe
 from ..schema.sides import Release
@@ -28,7 +35,15 @@ def change_groups(comparison: Comparison, failing: Iterable[Harm], unnamed: Coll
         for one in changed:
             change = f"changed {one.detail}".strip() if one.change == "changed" else one.change
             kind = _kind(package, one, comparison)
-            key = one.item, change, kind, (package, one.item) in flagged, one.cause, one.value or _added_part(one), one.removal
+            key = (
+                one.item,
+                change,
+                kind,
+                (package, one.item) in flagged,
+                one.cause,
+                one.value or _added_part(one),
+                one.removal,
+            )
             groups.setdefault(key, []).append(package)
     found = [
         BuildChangeGroup(
@@ -116,7 +131,9 @@ def _rebuild_causes(package: str, comparison: Comparison) -> set[str]:
     for was, now in comparison.steps(package):
         if not (was["fingerprint"] and now["fingerprint"]) or was["fingerprint"] == now["fingerprint"]:
             continue
-        causes = {f"{one.item}: {one.change}" for one in build_changes(was, now) if not one.implied and one.item != "status"}
+        causes = {
+            f"{one.item}: {one.change}" for one in build_changes(was, now) if not one.implied and one.item != "status"
+        }
         for patch in was["patches"].keys() & now["patches"].keys():
             old, new = (build.get("revisions", {}).get(patch, 1) for build in (was, now))
             if old != new:
@@ -125,11 +142,15 @@ def _rebuild_causes(package: str, comparison: Comparison) -> set[str]:
     return found
 
 
-def edited_recipes(comparison: Comparison, releases: Mapping[str, Releases], newest: Release | None) -> list[EditedRecipe]:
+def edited_recipes(
+    comparison: Comparison, releases: Mapping[str, Releases], newest: Release | None
+) -> list[EditedRecipe]:
     old = comparison.old.recipes
     new = comparison.new.recipes
     downloads = newest["downloads"] if newest else {}
-    then, today = (side["catalog"]["keys"] if side["catalog"] else {} for side in (comparison.earlier, comparison.later))
+    then, today = (
+        side["catalog"]["keys"] if side["catalog"] else {} for side in (comparison.earlier, comparison.later)
+    )
     found = []
     for package in comparison.replay["edited"]:
         row = EditedRecipe(

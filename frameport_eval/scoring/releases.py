@@ -3,7 +3,9 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-Refusal = Callable[[str], str | None]  # a tag -> why it refuses the recipe: nothing if it does not, None if it cannot say
+Refusal = Callable[
+    [str], str | None
+]  # a tag -> why it refuses the recipe: nothing if it does not, None if it cannot say
 
 
 class Oldest(NamedTuple):

@@ -246,7 +246,11 @@ def _both_recipes(package: str, comparison: Comparison) -> tuple[Recipe, Recipe]
 
 def _was_scored(package: str, comparison: Comparison) -> bool:
     old = comparison.old
-    return package in old.rules["suggestions"] and package in old.recipes and old.recipes[package]["status"] != "unsupported"
+    return (
+        package in old.rules["suggestions"]
+        and package in old.recipes
+        and old.recipes[package]["status"] != "unsupported"
+    )
 
 
 def kind_of(change: BuildChange) -> FindingKind:
@@ -269,4 +273,10 @@ _BASELINE_ROWS = (
     analysis_lost,
     recipe_deleted,
 )
-_ROWS = (*_BASELINE_ROWS, newly_raises_on_sketches, sketch_departs_from_recipe, game_without_recipe_loses, doubt_brought_in)
+_ROWS = (
+    *_BASELINE_ROWS,
+    newly_raises_on_sketches,
+    sketch_departs_from_recipe,
+    game_without_recipe_loses,
+    doubt_brought_in,
+)

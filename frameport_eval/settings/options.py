@@ -85,8 +85,12 @@ class Settings:
         str, Option(parsers.text, "REV", "check against this git revision, with no baseline and no floors")
     ] = ""
     head: Annotated[str, Option(parsers.text, "REV", "judge this git revision, and ignore the working tree")] = ""
-    push: Annotated[bool, Option(parsers.switch, "", "act as git's pre-push hook: judge each branch that is pushed")] = False
-    remote: Annotated[str, Option(parsers.text, "REMOTE", "with --push: the remote's name (default: origin)")] = "origin"
+    push: Annotated[
+        bool, Option(parsers.switch, "", "act as git's pre-push hook: judge each branch that is pushed")
+    ] = False
+    remote: Annotated[str, Option(parsers.text, "REMOTE", "with --push: the remote's name (default: origin)")] = (
+        "origin"
+    )
     url: Annotated[str, Option(parsers.text, "URL", "with --push: the remote's address")] = ""
     allow: Annotated[
         tuple[str, ...], Option(parsers.names, "LIST", "patch ids or packages whose changes are meant", repeatable=True)

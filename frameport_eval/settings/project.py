@@ -1,8 +1,8 @@
 """Where things are in the user's project, and how it is found from any subfolder."""
 
-from contextlib import suppress
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 FILE = "frameport-eval.toml"

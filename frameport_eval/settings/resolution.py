@@ -8,10 +8,16 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ..schema.errors import EvalError, Problem, error, nearest
-from ..system.files import strerror
+from ..schema.errors import EvalError, Problem, error, nearest, out_of_memory
+from ..system.files import read_limited
 from .options import OPTIONS, Settings
 from .project import CACHE, EXAMPLE_MARK, FILE, GAMES, environments, example_catalog, find_project, interpreters
+
+MEGABYTES = 1
+MAX_KEYS = 200
+MAX_KEY_PARTS = 16  # tomllib's memory grows with the square of this
+_KEY_PART = r"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
+_LONG_KEY = rf"(?:\.{_KEY_PART}){{{MAX_KEY_PARTS}}}"
 
 
 def resolve(given: Mapping[str, Any], folder: Path, default_cache: Path | None = None) -> Settings:
@@ -19,8 +25,10 @@ def resolve(given: Mapping[str, Any], folder: Path, default_cache: Path | None =
     problems: list[Problem] = []
     file, enclosing = find_project(folder)
     root = file.parent if file else enclosing or folder
-    text, stored = _read_file(file) if file else ("", {})
-    values = _parse(stored, root, problems, str(file), text)
+    values: dict[str, Any] = {}
+    if file:
+        text, stored = _read_file(file)
+        values = _parse(stored, root, problems, str(file), text)
     typed = _parse(given, folder, problems)
     if problems:
         raise EvalError(*problems)
@@ -48,16 +56,41 @@ def resolve(given: Mapping[str, Any], folder: Path, default_cache: Path | None =
     return Settings(built_in=built_in, example=example, given=given, folder=folder, file=root / FILE, **values)
 
 
+def stored_values(data: bytes, file: Path) -> dict[str, Any]:
+    """The checked values of a settings file that has these bytes. Relative paths count from its folder."""
+    problems: list[Problem] = []
+    text, stored = _decode(data, file)
+    values = _parse(stored, file.parent, problems, str(file), text)
+    if problems:
+        raise EvalError(*problems)
+    return values
+
+
 def _read_file(file: Path) -> tuple[str, dict[str, Any]]:
+    data = read_limited(file, MEGABYTES)
+    if isinstance(data, str):
+        raise _unreadable(data, file)
+    return _decode(data, file)
+
+
+def _unreadable(why: str, file: Path) -> EvalError:
+    return error(f"cannot read the settings: {why}", "check the file and its permissions", file)
+
+
+def _decode(data: bytes, file: Path) -> tuple[str, dict[str, Any]]:
+    """The file's text, and its keys with their unchecked values."""
     import tomllib
 
+    if len(data) > MEGABYTES * 2**20:
+        raise _unreadable(f"it is larger than {MEGABYTES} MB", file)
     try:
-        text = file.read_text(encoding="utf-8-sig")
-        return text, tomllib.loads(text)
-    except OSError as failure:
-        raise error(
-            f"cannot read the settings: {strerror(failure)}", "check the file and its permissions", file
-        ) from None
+        text = data.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
+        if long_key := re.search(_LONG_KEY, text):
+            cause = f"a name has more than {MAX_KEY_PARTS} dotted parts"
+            raise error(cause, "write key = 'value'", file, text.count("\n", 0, long_key.start()) + 1)
+        stored = tomllib.loads(text)
+    except MemoryError:
+        raise out_of_memory(file) from None
     except UnicodeDecodeError:
         raise error("the settings are not UTF-8 text", "save the file as UTF-8", file, 1) from None
     except tomllib.TOMLDecodeError as failure:
@@ -66,6 +99,9 @@ def _read_file(file: Path) -> tuple[str, dict[str, Any]]:
         raise error(f"not valid TOML ({failure})", hint, file, int(line[1]) if line else 1) from None
     except (RecursionError, ValueError):
         raise error("the settings are nested too deep, or hold a huge number", "write plain values", file, 1) from None
+    if len(stored) > MAX_KEYS:
+        raise error(f"the settings have more than {MAX_KEYS} keys", "check that this is the right file", file, 1)
+    return text, stored
 
 
 def _parse(
@@ -83,10 +119,15 @@ def _parse(
             complain(key, f"unknown setting {key}", nearest(name, OPTIONS, f"the settings are {', '.join(OPTIONS)}"))
             continue
         try:
+            typed = repr(value)
+        except (ValueError, RecursionError):  # Python refuses to print a number of thousands of digits
+            complain(key, f"{name} cannot be so large", "write a plain value")
+            continue
+        try:
             parsed = OPTIONS[name].parse(value)
         except ValueError as failure:
-            huge = isinstance(value, int) and value.bit_length() > 64  # Python refuses to print some of these
-            complain(key, f"{name} cannot be {'so large' if huge else repr(value)[:80]}", str(failure))
+            huge = isinstance(value, int) and value.bit_length() > 64
+            complain(key, f"{name} cannot be {'so large' if huge else typed[:80]}", str(failure))
             continue
         if isinstance(parsed, Path):
             on_path = name == "python" and len(parsed.parts) == 1 and shutil.which(parsed)

@@ -15,6 +15,16 @@ from .files import strerror
 
 # Control codes, line separators, direction overrides, and halves of a surrogate pair.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+# GitHub Actions obeys `::name` after any white space at the start of a line, and the older `##[name]` anywhere.
+_WORKFLOW_COMMAND = re.compile(r"(?m)^[^!-~\n]*+(?=::)|##(?=\[)")
+
+
+def without_workflow_commands(text: str) -> str:
+    """Put a backslash in whatever GitHub would take for a command.
+
+    `::stop-commands::` would not do: GitHub reads the two streams in no fixed order.
+    """
+    return _WORKFLOW_COMMAND.sub(r"\g<0>\\", text)
 
 
 def plain(text: str) -> str:
@@ -62,7 +72,7 @@ def out(text: str) -> bool:
 
 def say(line: str) -> None:
     """Write a line to standard error. If that fails, there is nowhere left to say so."""
-    _write(sys.stderr, plain(line) + "\n")
+    _write(sys.stderr, without_workflow_commands(plain(line)) + "\n")
 
 
 def _write(stream: TextIO, text: str) -> OSError | None:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ..schema.errors import error
+from ..schema.errors import EvalError, error, reading
 
 _HELD_OPEN = (5, 32)  # what Windows says when another program has a file open
 
@@ -40,7 +40,7 @@ def read_limited(path: str | Path, megabytes: int) -> bytes | str:
             return "it is a folder" if stat.S_ISDIR(facts.st_mode) else "it is not a regular file"
         if facts.st_size > megabytes * 2**20:
             return f"it is larger than {megabytes} MB"
-        with open(path, "rb", buffering=0) as file:
+        with reading(path), open(path, "rb", buffering=0) as file:
             return file.read()
     except OSError as failure:
         return strerror(failure)
@@ -75,6 +75,8 @@ def stage(path: Path, data: bytes, folder: Path | None = None) -> Path:
     """Write `data` to a temporary file, beside `path` or in `folder`, ready to take its place."""
     temporary = (folder or path.parent) / f".{path.name}.{os.getpid()}.tmp"
     with writing(path):
+        if not has_working_folder():  # this would bring back a project that has just been deleted
+            raise working_folder_gone()
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             temporary.write_bytes(data)
@@ -103,6 +105,13 @@ def write(path: Path, data: bytes) -> None:
         with suppress(OSError):
             shutil.copymode(real, temporary)
         publish(temporary, real)
+
+
+def keep_copy(cache: Path, path: Path, data: bytes) -> Path:
+    """Keep the bytes of a user's file that is about to be replaced. Returns where. `clean` leaves it there."""
+    copy = cache / f"replaced-{digest(data)[:8]}{path.suffix}"
+    write(copy, data)
+    return copy
 
 
 def remove_tree(folder: Path) -> None:
@@ -144,9 +153,28 @@ def readable(name: str | Path) -> str:
     return str(name).encode("utf-8", "surrogateescape").decode("utf-8", "replace")
 
 
+def working_folder() -> Path:
+    try:
+        return Path.cwd().resolve()
+    except OSError:
+        raise working_folder_gone() from None
+
+
+def has_working_folder() -> bool:
+    try:
+        os.getcwd()
+    except OSError:
+        return False
+    return True
+
+
+def working_folder_gone() -> EvalError:
+    return error("the working folder no longer exists", "change to one that does, and run this again")
+
+
 def shown(path: str | Path) -> str:
     """A path as the user would type it: relative if it is below the working folder."""
     path = Path(path)
-    with suppress(ValueError):
+    with suppress(ValueError, OSError):
         path = path.relative_to(Path.cwd())
     return readable(path)

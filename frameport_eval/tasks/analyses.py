@@ -1,20 +1,18 @@
 """Where the analyses come from: the example, dumps or a snapshot. Later tasks read only the frozen copy."""
 
+import json
 import os
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
-from .checkout import LAUNCH
-from ..settings.project import ANALYSER_FOLDER
-import json
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ..inputs import snapshot
 from ..schema.errors import EvalError, Problem, error
 from ..schema.records import Analysis
-from ..settings.project import SOURCE
+from ..settings.project import ANALYSER_FOLDER
 from ..system.files import as_json, digest, remove_tree
 from . import artifacts as a
-from .checkout import ENGINE, SOURCE_FILES
+from .checkout import ENGINE, LAUNCH, SOURCE_FILES
 from .declare import TaskDict, action, uses
 from .facts import APKS, GIT_PROGRAM, INTERPRETER
 from .job import Job

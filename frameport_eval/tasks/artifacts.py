@@ -1,6 +1,5 @@
 """Every file that passes between tasks, with what it holds."""
 
-from ..schema.sides import Catalog
 import os
 from typing import Generic, TypedDict, TypeVar
 
@@ -21,6 +20,7 @@ from ..schema.records import (
     Value,
 )
 from ..schema.results import DatasetInfo, Evaluation, FitReport, ScoredGame, Summary
+from ..schema.sides import Catalog
 from ..schema.stories import GameStory
 from .session import Session
 

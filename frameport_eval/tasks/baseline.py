@@ -27,7 +27,11 @@ def task__baseline() -> TaskDict:
 
 def task_baseline_side() -> TaskDict:
     """unpack the baseline"""
-    return {"basename": "_side:baseline", "actions": [action(unpack_baseline)], **uses(a.BASELINE, targets=[BASELINE.side])}
+    return {
+        "basename": "_side:baseline",
+        "actions": [action(unpack_baseline)],
+        **uses(a.BASELINE, targets=[BASELINE.side]),
+    }
 
 
 def read_baseline(job: Job) -> None:

@@ -9,12 +9,8 @@ from ..freshness.lock import lock
 from ..render.output import exit_on_error
 from ..system import console
 from ..system.files import remove_tree, shown, writing
+from .own_reports import is_ours, receipt
 from .session import Session
-
-
-def receipt(steps: Path, report: Path) -> Path:
-    """Exists if we wrote that report: a user may have a reports/index.html in the folder that they chose as cache."""
-    return steps / "written" / report.name
 
 
 def remove(targets: Iterable[str], folders: Iterable[str], dry_run: bool = False) -> list[str]:
@@ -23,7 +19,7 @@ def remove(targets: Iterable[str], folders: Iterable[str], dry_run: bool = False
     lock(steps)
     removed = []
     for path in map(Path, targets):
-        if path.is_file() and (path.is_relative_to(steps) or receipt(steps, path).exists()):
+        if path.is_file() and (path.is_relative_to(steps) or is_ours(steps, path)):
             removed.append(shown(path))
             if not dry_run:
                 with writing(path):

@@ -84,7 +84,9 @@ def analyses(job: Job, past: PastCommit, own: dict[str, Any]) -> Rows:
     if not (shared := settings.snapshot):
         return Rows("none", {}, [])
     # Only a judged commit is the first to read it in a run, and so may wait for its writer.
-    found = snapshot.parse_when_complete(shared, lambda: job.read_found(shared, snapshot.MEGABYTES, bool(settings.head)))
+    found = snapshot.parse_when_complete(
+        shared, lambda: job.read_found(shared, snapshot.MEGABYTES, bool(settings.head))
+    )
     if has_errors(found.problems):
         raise EvalError(*found.problems)
     return Rows("file", found.rows, found.problems)

@@ -97,7 +97,9 @@ def run_earlier(revision: Revision, job: Job) -> None:
 def _with_ancestors(job: Job, start: Commit | None) -> Iterator[Commit]:
     if start:
         yield start
-        yield from Git(job.settings.checkout).commits("--first-parent", "--skip=1", f"-{ANCESTORS}", start["commit"], "--")
+        yield from Git(job.settings.checkout).commits(
+            "--first-parent", "--skip=1", f"-{ANCESTORS}", start["commit"], "--"
+        )
 
 
 def _save(job: Job, files: SideFiles, side: Side, analyses: bytes) -> None:
@@ -145,14 +147,20 @@ def _fill(job: Job, code: PastCode, commit: Commit, is_judged: bool) -> tuple[Si
         rules = PastRules(job, code, frozen_analyses).of(tree)
         is_own_catalog = recipes.folder == job.settings.checkout / GAMES
         with past.engine() as worker:
-            built = builds.all_builds(worker, analyses, None if is_own_catalog else recipes.texts, recipes.loaded.recipes)
+            built = builds.all_builds(
+                worker, analyses, None if is_own_catalog else recipes.texts, recipes.loaded.recipes
+            )
             if is_judged:
                 engine = EngineFacts(recipe_keys=worker.call("rules.recipe_keys"), analysis_version=None)
-                given = LintInputs(recipes.folder, recipes.loaded.files, recipes.texts, is_own_catalog, rules["registry"], engine)
+                given = LintInputs(
+                    recipes.folder, recipes.loaded.files, recipes.texts, is_own_catalog, rules["registry"], engine
+                )
                 job.problems += [*found.problems, *recipes.loaded.problems, *_crosscheck(given, games, commit)]
                 job.problems += lint_problems(worker, given, lambda: analyses)
         analyser = commit_inputs.analyser_files(job, past)
-        behind = commit_inputs.analyser_behind(job, code, past, found.file) if found.file and not is_judged else analyser
+        behind = (
+            commit_inputs.analyser_behind(job, code, past, found.file) if found.file and not is_judged else analyser
+        )
     if built["unknown"]:
         built["unknown"] = f"at {commit['commit'][:8]} {built['unknown']}"
     is_committed = tree.holds(recipes.folder)

@@ -39,7 +39,16 @@ def task__diff() -> TaskDict:
     later = later_side(BASE)
     return {
         "actions": [action(write_diff)],
-        **uses(_comparing(BASE), a.RELEASES, later.ANALYSES, later.CODE, later.HEAD, "example", "split", targets=[a.DIFF, a.DIFF_MARKDOWN]),
+        **uses(
+            _comparing(BASE),
+            a.RELEASES,
+            later.ANALYSES,
+            later.CODE,
+            later.HEAD,
+            "example",
+            "split",
+            targets=[a.DIFF, a.DIFF_MARKDOWN],
+        ),
     }
 
 

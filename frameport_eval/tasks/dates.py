@@ -11,7 +11,7 @@ from ..inputs.dates import is_iso
 from ..schema.errors import Problem, count
 from ..schema.records import Calendar
 from ..settings.options import Settings
-from ..system.files import as_json, read_sealed, write_sealed
+from ..system.files import as_json, keep_copy, read_sealed, write_sealed
 from . import artifacts as a
 from .checkout import CHECKOUT, SOURCE_FILES
 from .declare import TaskDict, action, uses
@@ -77,7 +77,8 @@ def look_up_dates(job: Job) -> None:
     checkout, state, file = job.settings.checkout, job.fact(GIT_STATE), job.fact(_FILE)
     patches, place = list(job.load(a.REGISTRY)), job.settings.steps / "dates" / "memory"
     memory: Memory = json.loads(read_sealed(place, "1") or '{"history": [], "found": {}, "ours": {}}')
-    stored = intro_dates.stored_dates(job.read_file(file, 16)) if file else None
+    data = job.read_file(file, intro_dates.MEGABYTES) if file and os.path.exists(file) else None
+    stored = intro_dates.stored_dates(data or b"")
     found = {} if state.unavailable else _found(checkout, state, patches, memory)
     dates, contradicted = intro_dates.reconcile(
         intro_dates.trusted(stored), {patch: found.get(patch, "") for patch in patches}, memory["ours"], state.is_whole
@@ -93,9 +94,10 @@ def look_up_dates(job: Job) -> None:
         cause = f"{count(cut_off, 'intro date is', 'intro dates are')} unknown, since the clone is shallow"
         job.problems.append(Problem("note", cause, "run git fetch --unshallow", str(checkout)))
 
-    if file and dates != stored and not job.load(a.FROM_APP) and _is_writable(file):
-        job.rewrite_file(file, as_json(dates))
-    ours = memory["ours"] | {patch: day for patch, day in found.items() if dates.get(patch) == day}
+    in_file = stored or {}
+    if file and dates != stored and _store(job, file, data, dates):
+        in_file = dates
+    ours = memory["ours"] | {patch: day for patch, day in found.items() if in_file.get(patch) == day}
     write_sealed(place, "1", json.dumps(Memory(history=_identity(state), found=found, ours=ours)).encode())
     absent = [patch for patch in undated if found.get(patch) == intro_dates.ABSENT]
     job.save(a.INTRO_DATES, a.IntroDates(dates=dict(sorted(dates.items())), absent=sorted(absent)))
@@ -114,6 +116,24 @@ def _found(checkout: Path, state: repository.State, patches: Collection[str], me
     if new := [patch for patch in patches if patch not in found]:
         found |= intro_dates.look_up(checkout, state, new)
     return found
+
+
+def _store(job: Job, file: Path, earlier: bytes | str | None, dates: dict[str, str | None]) -> bool:
+    """Write the dates where that is allowed, and say whether it was. A damaged file is kept, with a note."""
+    if isinstance(earlier, str):
+        job.problems.append(Problem("note", f"cannot read the intro dates ({earlier})", "fix or delete it", str(file)))
+        return False
+    allowed = not job.load(a.FROM_APP) and _is_writable(file) and job.may_write()
+    if earlier is not None and (damage := intro_dates.damage(earlier)):
+        cause, line = damage
+        hint = "mend or delete it"
+        if allowed:
+            cause += ", so the file was rebuilt"
+            hint = f"the earlier one is kept as {keep_copy(job.settings.cache, file, earlier)}"
+        job.problems.append(Problem("note", cause, hint, str(file), line))
+    if allowed:
+        job.rewrite_file(file, as_json(dates))
+    return allowed
 
 
 def _is_writable(file: Path) -> bool:

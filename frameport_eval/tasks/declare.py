@@ -10,7 +10,7 @@ from ..freshness.uptodate import TRANSIENT, Unchanged
 from ..freshness.view import InputChangedError
 from ..render.output import Result, as_problems
 from ..schema.errors import has_errors
-from ..system.files import digest
+from ..system.files import digest, working_folder
 from .artifacts import Artifact
 from .cleaning import Clean
 from .job import TOOL, Job
@@ -18,6 +18,7 @@ from .needs import Need, Needs, needs
 from .session import Session
 
 TaskDict = dict[str, Any]
+_POSTPONED = "postponed"
 
 
 def uses(
@@ -65,6 +66,7 @@ def action(work: Callable[[Job], Result | None]) -> Callable[..., Any]:
             return TaskError("the inputs have errors")
         job = Job(session, task, declared.needs)
         try:
+            working_folder()  # raises once it has been removed
             declared.fingerprints()  # look at every input before the action can act on what it was
             for path in task.file_dep:
                 job.digest(path)
@@ -73,11 +75,15 @@ def action(work: Callable[[Job], Result | None]) -> Callable[..., Any]:
             session.changed_input = str(changed)
             return TaskError(f"{changed} changed during the run")
         except Exception as failure:
-            session.failures += (*job.problems, *as_problems(failure))
+            if isinstance(failure, MemoryError):
+                _release_frames(failure)
+            only_file = job.files_read.pop() if len(job.files_read) == 1 else ""
+            session.failures += (*job.problems, *as_problems(failure, only_file))
             return TaskError("see the messages")
         if result is None:
             session.ran.append(task.name)
-            return {"problems": [list(p) for p in job.problems], "reads": job.reads, TRANSIENT: job.transient}
+            problems = [list(problem) for problem in job.problems]
+            return {"problems": problems, "reads": job.reads, TRANSIENT: job.transient, _POSTPONED: job.postponed}
         session.results[task.name] = result
         session.run.done[task.name] = {"problems": job.problems}
         if result.code == 1:
@@ -85,6 +91,12 @@ def action(work: Callable[[Job], Result | None]) -> Callable[..., Any]:
         return TaskError("bad input") if result.code else {}
 
     return run
+
+
+def _release_frames(failure: MemoryError) -> None:
+    """An exception keeps alive all that was being built, and saying what happened takes memory too."""
+    failure.__traceback__ = None
+    failure.__context__ = None
 
 
 class _Declared:
@@ -143,6 +155,8 @@ class _Declared:
         return {TOOL: session.tool} | {name: digest(ascii(value).encode()) for name, value in values.items()}
 
     def recheck(self, values: Mapping[str, Any]) -> str | None:
+        if values.get(_POSTPONED) and not self._session.read_only:
+            return "check, diff or lint left a file to write"
         reads = values.get("reads", {})
         if more := sorted({subject for seen in reads.values() for subject in seen} - self._task.file_dep):
             self._task.meta["also read"] = more  # for `doit info`

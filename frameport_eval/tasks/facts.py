@@ -1,17 +1,17 @@
 """The inputs that are not a file's content."""
 
-from pathlib import Path
-from ..settings.project import GAMES
 import os
 import shutil
 from collections.abc import Iterator
 from datetime import date
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..inputs import repository, revisions, source
 from ..inputs.intro_dates import FILE as DATES_FILE
 from ..schema.records import Commit, Head
 from ..settings.options import Settings
+from ..settings.project import GAMES
 from .session import Fact, Session
 
 if TYPE_CHECKING:

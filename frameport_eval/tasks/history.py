@@ -1,6 +1,5 @@
 """The rules of past commits, scored on today's catalog and analyses."""
 
-from .analyses import ANALYSES
 from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, TypeVar
 
@@ -9,6 +8,7 @@ from ..schema.records import Commit
 from ..schema.results import Verdict
 from ..scoring.evaluation import Inputs
 from . import artifacts as a
+from .analyses import ANALYSES
 from .declare import TaskDict, action, uses
 from .facts import PAST
 from .job import Job
@@ -21,7 +21,9 @@ if TYPE_CHECKING:
     from ..scoring.history import Bisection
 
 T = TypeVar("T")
-_SAMPLING = needs(PAST_CODE, ANALYSES, PAST_CALENDARS, a.INTRO_DATES, a.GAMES, a.RECIPES, "runtime_only", "points", PAST)  # of `_sampled`
+_SAMPLING = needs(
+    PAST_CODE, ANALYSES, PAST_CALENDARS, a.INTRO_DATES, a.GAMES, a.RECIPES, "runtime_only", "points", PAST
+)  # of `_sampled`
 
 
 def task__history() -> TaskDict:

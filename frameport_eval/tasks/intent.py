@@ -22,7 +22,17 @@ def task_intents() -> Iterator[TaskDict]:
             "basename": f"_intent:{revision.name}",
             "doc": "read the commits' trailers, and the days of their recipe edits",
             "actions": [action(partial(read_intent, revision))],
-            **uses(revision.side, later.CATALOG, later.HEAD, CHECKOUT, REPOSITORY, TIPS, REVERTING, *today, targets=[revision.intent]),
+            **uses(
+                revision.side,
+                later.CATALOG,
+                later.HEAD,
+                CHECKOUT,
+                REPOSITORY,
+                TIPS,
+                REVERTING,
+                *today,
+                targets=[revision.intent],
+            ),
         }
 
 
@@ -39,7 +49,9 @@ def read_intent(revision: Revision, job: Job) -> None:
     new = source.catalog()
     old = earlier["catalog"] or new
     folders = {folder for folder in (old["folder"], new["folder"]) if folder}
-    changed = [package for package in edited_packages(earlier, new) if package in old["texts"] and package in new["texts"]]
+    changed = [
+        package for package in edited_packages(earlier, new) if package in old["texts"] and package in new["texts"]
+    ]
     names = {side["names"][package]: package for package in changed for side in (old, new)}
     tips = job.fact(TIPS)
     has_commits = tips != [earlier["commit"]["commit"]]
@@ -54,7 +66,9 @@ def read_intent(revision: Revision, job: Job) -> None:
         for package in changed:
             parents = committed.get(package) or [_bytes(old, package)]
             if _bytes(new, package) not in parents:
-                found["edits"].setdefault(package, []).append(intent.edit(job.fact(TODAY), parents, _bytes(new, package)))
+                found["edits"].setdefault(package, []).append(
+                    intent.edit(job.fact(TODAY), parents, _bytes(new, package))
+                )
     job.save(revision.intent, found)
 
 
@@ -67,7 +81,9 @@ def _committed_texts(
 ) -> dict[str, list[bytes]]:
     """Each package's recipe in each of these commits. `names` gives the package of a file."""
     entries = (item for commit in commits for item in git.tree(commit, *folders).items())
-    blobs = [(names[PurePosixPath(path).name], entry.id) for path, entry in entries if PurePosixPath(path).name in names]
+    blobs = [
+        (names[PurePosixPath(path).name], entry.id) for path, entry in entries if PurePosixPath(path).name in names
+    ]
     contents = dict(git.contents(blob for _, blob in blobs))
     found: dict[str, list[bytes]] = {}
     for package, blob in blobs:

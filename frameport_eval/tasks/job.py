@@ -19,8 +19,8 @@ from ..settings.options import Settings
 from ..system.files import digest, publish, stage, write
 from .artifacts import Artifact, T
 from .checkout import ENGINE, LAUNCH
-from .cleaning import receipt
 from .needs import Files, Needs
+from .own_reports import write_receipt
 from .session import Fact, Role, Session
 
 if TYPE_CHECKING:
@@ -58,6 +58,8 @@ class Job:
         self.problems: list[Problem] = []  # shown on every run, until the task runs again
         self.reads: Reads = {}  # the inputs that only running the checkout's code could reveal
         self.transient = False  # the same inputs could give a better result next time
+        self.postponed = False  # it has left a file for a later run to write
+        self.files_read: set[str] = set()
 
     @property
     def tool(self) -> str:
@@ -88,6 +90,7 @@ class Job:
     def read_file(self, path: str | Path, megabytes: int, again: bool = False) -> bytes | str:
         """An input's bytes, or why they cannot be had. With `again`, a change since the last look is expected."""
         self._require(str(path) in self._task.file_dep, path)
+        self.files_read.add(str(path))
         if again:
             self._files.forget(str(path))
         return self._files.read(str(path), megabytes)
@@ -99,6 +102,11 @@ class Job:
         data = self._files.read(str(path), megabytes)
         self.reads.setdefault("content", {})[str(path)] = self._files.digest(str(path))
         return data
+
+    def may_write(self) -> bool:
+        """Whether this run may write outside the cache. If not, the task runs again in the next run that may."""
+        self.postponed = self._session.read_only
+        return not self.postponed
 
     def rewrite_file(self, path: Path, data: bytes) -> None:
         """Replace an input, which then counts as consumed the way that it is left."""
@@ -132,14 +140,14 @@ class Job:
         except orjson.JSONEncodeError as failure:
             cause = f"an input holds a value that JSON cannot ({failure})"
             raise error(cause, "look for it in the last edit", path) from None
-        if artifact.is_report:
-            write(receipt(self.settings.steps, path), b"")
         if digest(data) != self._files.digest(artifact.path):
             if artifact.is_report:
                 self._session.run.reports.hold(path, data)
             else:
                 publish(stage(path, data), path)
             self._files.update(artifact.path, data)
+        elif artifact.is_report:
+            write_receipt(self.settings.steps, path, digest(data))
         self._session.loaded.pop(artifact.name, None)
         if not artifact.is_report:  # a report's keys are sorted on the way, so its readers must get it from its bytes
             self._session.loaded[artifact.name] = value

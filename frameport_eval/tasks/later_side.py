@@ -13,7 +13,7 @@ from ..schema.results import ScoredGame
 from ..schema.sides import Catalog, Origin, Side
 from ..settings.project import SOURCE_MEGABYTES
 from . import artifacts as a
-from .analyses import ANALYSES, frozen_analyses
+from .analyses import frozen_analyses
 from .checkout import ENGINE
 from .declare import TaskDict, action, uses
 from .facts import HEAD, JUDGED, LEFT_OUT, REPOSITORY, TYPED
@@ -49,7 +49,9 @@ def task_side_catalog() -> TaskDict:
 
 def gather_catalog(job: Job) -> None:
     if left_out := job.fact(LEFT_OUT):
-        cause = f"the checkout is sparse, and leaves out {count(len(left_out), 'file')} to compare, such as {left_out[0]}"
+        cause = (
+            f"the checkout is sparse, and leaves out {count(len(left_out), 'file')} to compare, such as {left_out[0]}"
+        )
         raise error(cause, "run git sparse-checkout add with its folder, or judge a commit with --head")
     folder = job.settings.catalog
     top = job.fact(REPOSITORY).top
@@ -184,5 +186,6 @@ def edited_packages(earlier: Side, later: Catalog) -> list[str]:
     return sorted(
         package
         for package in then["texts"] | later["texts"]
-        if then["texts"].get(package) != later["texts"].get(package) or then["names"][package] != later["names"][package]
+        if then["texts"].get(package) != later["texts"].get(package)
+        or then["names"][package] != later["names"][package]
     )

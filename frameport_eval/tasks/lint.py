@@ -53,7 +53,9 @@ def try_recipes(job: Job) -> None:
         job.problems += lint_problems(worker, given, lambda: frozen_analyses(job))
 
 
-def lint_problems(worker: "Worker", given: LintInputs, analyses: Callable[[], Mapping[str, Analysis]]) -> Iterator[Problem]:
+def lint_problems(
+    worker: "Worker", given: LintInputs, analyses: Callable[[], Mapping[str, Analysis]]
+) -> Iterator[Problem]:
     """`analyses` are asked for only if the engine raises whatever a recipe says."""
     from ..engine import builds, lint
     from ..inputs import trials

@@ -1,6 +1,5 @@
 """Running the code of past commits, each in an export of its own."""
 
-from ..settings.project import SOURCE_MEGABYTES
 import os
 import tempfile
 from collections.abc import Callable, Iterator
@@ -12,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from ..engine.reads import merge, remap_paths
 from ..engine.worker.probes import ENVIRONMENT, Reads, probe
 from ..schema.errors import EvalError, Problem
+from ..settings.project import SOURCE_MEGABYTES
 from ..system import interrupts
 from ..system.files import read_limited, remove_tree, write, writing
 from .checkout import LAUNCH

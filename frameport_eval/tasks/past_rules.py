@@ -1,9 +1,8 @@
 """What the rules of past commits suggest. `diff`, `check` and `history` share these."""
 
-from typing import TYPE_CHECKING
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING
 
 import orjson
 
@@ -13,12 +12,11 @@ from ..schema.records import Calendar, Commit, Registry, Rules
 from ..system import console
 from ..system.files import digest
 from ..system.store import ItemStore
-from . import artifacts as a
 from .checkout import CHECKOUT
 from .facts import GIT_STATE, INTERPRETER
 from .job import Job
 from .needs import needs
-from .past_code import PAST_CODE, CannotRunError, PastCode, PastCommit
+from .past_code import PAST_CODE, CannotRunError, PastCode
 
 if TYPE_CHECKING:
     from ..inputs.tree import Tree
@@ -89,7 +87,9 @@ class PastRules:
         from ..engine import rules
 
         with self._code.exported(tree) as past, past.engine() as worker:
-            found = Rules(registry=rules.registry(worker), suggestions=rules.suggest(worker, json.loads(self._frozen))[0])
+            found = Rules(
+                registry=rules.registry(worker), suggestions=rules.suggest(worker, json.loads(self._frozen))[0]
+            )
         stored = orjson.dumps(found)
         self._store.keep(self._key, past.condition(), stored)
         return stored

@@ -75,7 +75,9 @@ def _tips(session: Session) -> list[str]:
 
 def _reverting(session: Session) -> str | None:
     settings = session.settings
-    return None if settings.head or session.fact(GIT_STATE).unavailable else Git(settings.checkout).resolve("REVERT_HEAD")
+    return (
+        None if settings.head or session.fact(GIT_STATE).unavailable else Git(settings.checkout).resolve("REVERT_HEAD")
+    )
 
 
 TIPS = Fact("the commits that are judged", _tips)

@@ -2,12 +2,9 @@
 
 import json
 from collections.abc import Mapping
-from contextlib import ExitStack
 from functools import partial
-from typing import TYPE_CHECKING
 
 from ..schema.changes import Releases
-from ..schema.errors import EvalError
 from ..system.store import ItemStore
 from . import artifacts as a
 from .declare import TaskDict, action, uses
@@ -24,7 +21,15 @@ def task__releases() -> TaskDict:
     """find the oldest release that accepts each edited recipe"""
     return {
         "actions": [action(ask_releases)],
-        **uses(BASE.side, BASE.release, later_side(BASE).CATALOG, PAST_CODE, RELEASE_TAGS, targets=[a.RELEASES], remembers=["releases"]),
+        **uses(
+            BASE.side,
+            BASE.release,
+            later_side(BASE).CATALOG,
+            PAST_CODE,
+            RELEASE_TAGS,
+            targets=[a.RELEASES],
+            remembers=["releases"],
+        ),
     }
 
 
@@ -38,12 +43,16 @@ def ask_releases(job: Job) -> None:
     tags = list(job.fact(RELEASE_TAGS))
     found: dict[str, Releases] = {}
     if edited and tags:
-        answers = _Answers(job, [texts[package] for package in edited for texts in (old, new["texts"]) if package in texts])
+        answers = _Answers(
+            job, [texts[package] for package in edited for texts in (old, new["texts"]) if package in texts]
+        )
         for package, download in job.load(BASE.release)["downloads"].items():
             answers.known[tags[-1], answers.questions[new["texts"][package]]] = download["refusal"]
         for package in edited:
             before = oldest_accepting(tags, partial(answers.refusal, old[package])) if package in old else None
-            after = oldest_accepting(tags, partial(answers.refusal, new["texts"][package]), before.tag if before else None)
+            after = oldest_accepting(
+                tags, partial(answers.refusal, new["texts"][package]), before.tag if before else None
+            )
             if after:
                 found[package] = {
                     "oldest": after.tag,

@@ -116,7 +116,9 @@ def _rebuild(
     builds.why_unknown(worker)
     found["on_old_inputs"] = builds.builds(worker, on_old, as_catalog)
     other_sketch = {p for p in packages if p not in new.analyses and on_new[p] != on_old[p]}
-    renewed = {package: on_new[package] for package in packages if package in found["analyses"] or package in other_sketch}
+    renewed = {
+        package: on_new[package] for package in packages if package in found["analyses"] or package in other_sketch
+    }
     found["on_old_recipe"] = worker.ask("builds.build", renewed)
 
 

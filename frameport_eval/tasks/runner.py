@@ -14,7 +14,9 @@ from ..freshness.lock import unlock
 from ..render.output import Printout, compose, request
 from ..schema.errors import EvalError, Problem, has_errors
 from ..system import children
+from ..system.files import has_working_folder, working_folder_gone
 from ..system.git import forget_other_repository
+from . import own_reports
 from .session import Session
 
 ATTEMPTS = 3
@@ -55,7 +57,7 @@ def run(
         loader = ModuleTaskLoader({**creators, "DOIT_CONFIG": doit_config(session)})
         if DoitMain(loader, config_filenames=(), extra_config=_PLUGINS).run(["run", *selected]) == 3:
             session.failures.append(Problem("error", "doit could not run the graph", "see the message above"))
-        if not session.changed_input or attempt == ATTEMPTS:
+        if not session.changed_input or attempt == ATTEMPTS or not has_working_folder():
             break
         session = restarted(session)
     return conclude(session, notes)
@@ -71,13 +73,16 @@ def conclude(session: Session, notes: Sequence[Problem] = ()) -> Printout:
     """Publish the reports if all went well, release the cache, and say what there is to print."""
     session.close_workers()
     problems = [*session.problems(), *session.failures, *notes]
-    if session.changed_input:
+    if (session.changed_input or has_errors(problems)) and not has_working_folder():
+        problems = list(working_folder_gone().problems)  # the rest only follows from this
+        session.failures += problems
+    elif session.changed_input:
         problems = [
             Problem("error", f"{session.changed_input} kept changing during the run", "run again once it is saved")
         ]
     elif not has_errors(problems):
         try:
-            session.run.reports.publish()
+            problems += own_reports.publish(session)
         except EvalError as failure:
             session.failures += failure.problems
             problems += failure.problems

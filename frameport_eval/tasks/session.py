@@ -11,7 +11,7 @@ from ..engine.reads import Observer
 from ..freshness.lock import SCRATCH, lock
 from ..freshness.run import Run
 from ..inputs import catalog, source
-from ..render.output import Result
+from ..render.output import Result, request
 from ..schema.errors import EvalError, Problem
 from ..settings.options import Settings
 from ..system.console import Screen
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 Role = Literal["rules", "builds"]  # the rules' worker is cut off from the catalog, so builds need one of their own
 REMEMBERED = 10_000  # compiled modules, and parsed recipes
+_READ_ONLY = {"check", "diff", "lint"}  # hooks run these, and a hook must leave the work tree as it is
 
 
 class Fact(NamedTuple):
@@ -40,6 +41,7 @@ class Session:
         self.settings = settings
         self.screen = screen
         self.watched = screen is not None
+        self.read_only = bool(request.commands) and _READ_ONLY.issuperset(request.commands)
         self.tasks: list[Task] = []  # as doit loads them
         self.run = Run(settings.steps)
         self.observer = Observer(self.run.files.digest)

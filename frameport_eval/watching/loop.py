@@ -14,7 +14,7 @@ from ..engine.worker.probes import Reads
 from ..render.output import Printout, emit
 from ..schema.errors import error
 from ..system import children, console, interrupts
-from ..system.files import remove_tree
+from ..system.files import remove_tree, working_folder, working_folder_gone
 
 _CLEAR = "\x1b[H\x1b[2J"
 _ATTEMPTS = 3
@@ -45,7 +45,8 @@ class _Standby:
     def __init__(self, order: WatchRequest) -> None:
         start = f"import sys; sys.path.insert(0, {str(Path(__file__).parents[2])!r}); " if _is_clone() else ""
         command = [sys.executable, "-Pc", f"{start}from frameport_eval.cli.standby import main; main()"]
-        self._process = children.start(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, cwd=order.folder)
+        _require_folder(order)
+        self._process = children.start(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self.homes = homes(order.cache, self._process.pid)
         self._send(order)
 
@@ -76,6 +77,12 @@ class _Standby:
             self._process.stdin.flush()
 
 
+def _require_folder(order: WatchRequest) -> None:
+    """Raise once the working folder has been removed or moved: a run would only create its cache there again."""
+    if working_folder() != Path(order.folder):
+        raise working_folder_gone()
+
+
 def _is_clone() -> bool:
     """A clone that is not installed is importable only from its own folder."""
     return (Path(__file__).parents[2] / "dodo.py").exists()
@@ -95,7 +102,9 @@ def run(order: WatchRequest) -> None:
         while True:
             if console.screen().redraws:
                 console.out(_CLEAR)  # the last verdict is no longer true
+            _require_folder(order)
             reply = standby.run()
+            _require_folder(order)
             current = reply and not changes.first(reply.inputs)
             if reply and current:
                 if not emit(reply.printout):

@@ -1,4 +1,4 @@
-"""Reaching the checkout's code. 
+"""Reaching the checkout's code.
 
 The process's arguments are the checkout's `src`, a folder for what it remembers, and for a past commit `Export.places`.
 """

@@ -1,6 +1,5 @@
 """How the checkout's loader and merge take one recipe. `builds.use_catalog` has chosen the catalog."""
 
-from itertools import combinations
 import types
 import typing
 from collections.abc import Callable, Iterator
@@ -8,6 +7,7 @@ from contextlib import contextmanager, suppress
 from copy import deepcopy
 from datetime import date
 from functools import cache
+from itertools import combinations
 from typing import Any
 
 from .builds import as_json, build
@@ -80,7 +80,9 @@ def trial(item: Json) -> Json:
     settings = {f"adapter.{key}": {"value": held} for key, held in adapter.items()} if isinstance(adapter, dict) else {}
     expected = {key: _expected_if_mistyped(key, held) for key, held in values.items()}
     listed = [name for name in item["listed"] if name in patches()]
-    required_by = {other: name for name in listed for other in getattr(patches()[name], "requires", ()) if other not in listed}
+    required_by = {
+        other: name for name in listed for other in getattr(patches()[name], "requires", ()) if other not in listed
+    }
     return found | {
         "conflicts": _conflicts([*required_by, *listed], sketch),
         "required_by": required_by,

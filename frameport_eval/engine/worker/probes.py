@@ -85,7 +85,8 @@ def _joined(names: Iterable[str]) -> str:
 
 
 KINDS: dict[str, Callable[[str], str]] = {
-    kind.__name__: kind for kind in (content, presence, listing, visible, stamp, modules, packages, variable, environment)
+    kind.__name__: kind
+    for kind in (content, presence, listing, visible, stamp, modules, packages, variable, environment)
 }
 
 

@@ -4,12 +4,10 @@ Python's audit events tell of every file that is opened and every folder that is
 no event for `stat` or for the environment, so those are wrapped.
 """
 
-import threading
-import builtins
-import io
 import os
 import site
 import sys
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from importlib.machinery import FileFinder

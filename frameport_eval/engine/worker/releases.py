@@ -3,7 +3,6 @@
 import json
 import os
 from pathlib import Path
-from typing import Any
 
 from . import builds
 from .checkout import Json, failure, frameport, optional_module, patches, text

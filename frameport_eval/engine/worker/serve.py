@@ -5,7 +5,6 @@ back, {"ok": answer} or {"error": ...}, so the client knows which game a hang or
 may send {"need": [kind, path]} for a file of a past commit, and wait for a line that says it is in place.
 """
 
-from .mirror import Mirror, Settled
 import json
 import os
 import signal
@@ -15,6 +14,7 @@ from importlib import import_module
 
 from .bytecode import compile_by_content
 from .checkout import EXPORT, MEMORY, SOURCE, failure, recorder
+from .mirror import Mirror, Settled
 from .probes import Reads
 
 _MAY_HOLD_NAN = ("dumps.analyse", "rules.trace")  # an analysis may, but no answer that reaches a report
