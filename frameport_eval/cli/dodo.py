@@ -29,7 +29,7 @@ def configure(dodo_file: str) -> dict[str, Any]:
     console.prepare()
     # doit hands out `name=value` arguments only one by one, which would let a misspelt name pass.
     given = dict(word.split("=", 1) for word in sys.argv[1:] if "=" in word and not word.startswith("-"))
-    request.format = given.get("format", "text").lower()
+    runner.guess_output(given)
     with exit_on_error():
         subcommand, selected = _read_command_line([w for w in sys.argv[1:] if "=" not in w or w.startswith("-")])
         for index, task in enumerate(selected):

@@ -9,7 +9,7 @@ from typing import Any
 from .. import __version__
 from ..commands import graph
 from ..commands.clean import clean
-from ..commands.common import Command
+from ..commands.common import OUTPUT, Command
 from ..render.output import compose, emit, exit_on_error, request
 from ..schema.errors import Problem, error, nearest
 from ..settings.options import FLAGS, OPTIONS
@@ -22,7 +22,7 @@ from ..tasks import runner
 from ..tasks.session import Session
 from .parser import Parser
 
-_CLEAN = Command("clean", lambda: None, ("checkout", "dumps", "cache", "format"))
+_CLEAN = Command("clean", lambda: None, ("checkout", "dumps", "cache", *OUTPUT))
 _COMMANDS = graph.COMMANDS | {"clean": _CLEAN}
 _PHRASES = (("name",), ("command",))  # positional settings that take all the remaining words as one value
 
@@ -31,19 +31,30 @@ def main() -> int:
     console.prepare()
     arguments = _with_switch_values(sys.argv[1:])
     request.commands = [word for word in arguments[:1] if word in _COMMANDS]
-    if "--format=json" in arguments or ("--format", "json") in pairwise(arguments):
-        request.format = "json"
+    runner.guess_output(_flag_values(arguments))
     with exit_on_error():
         command, given = _parse(arguments)
         session = Session(resolve(given, working_folder()))
         notes = _unused_flag_notes(command, given)
+        if "brief" in given and session.settings.brief and session.settings.format != "json":
+            notes.append(Problem("note", "--brief shortens only JSON", "leave out --format"))
         if command is _CLEAN:
-            request.format = session.settings.format
+            runner.set_output(session.settings)
             printout = compose({"clean": clean(graph.stages().values())}, notes)
         else:
             printout = runner.run(session, graph.creators(command.name), [command.name], notes)
         emit(printout)
         return printout.code
+
+
+def _flag_values(arguments: list[str]) -> dict[str, str]:
+    """A rough reading of the flags, so that even a bad command line is answered in the form that it asks for."""
+    values = {}
+    for word, after in pairwise([*arguments, ""]):
+        if word.startswith("--"):
+            name, equals, value = word.removeprefix("--").partition("=")
+            values[name] = value if equals else after
+    return values
 
 
 def _unused_flag_notes(command: Command, given: Iterable[str]) -> list[Problem]:

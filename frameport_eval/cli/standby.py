@@ -69,7 +69,7 @@ def _serve() -> None:
             printout = Printout([], "", 2)
         inputs = _inputs(Session.current)
     except EvalError as failure:
-        request.format = str(order.given.get("format", "text"))
+        runner.guess_output(order.given)
         printout = compose({}, failure.problems)
     inputs["content"] = inputs.get("content", {}) | files
     inputs["presence"] = inputs.get("presence", {}) | places

@@ -18,8 +18,9 @@ from ..tasks.job import Job
 from ..tasks.needs import needs
 from ..tasks.session import Fact, Session
 
+OUTPUT = ("format", "brief", "quiet")  # the flags of every command
 # The flags of every command that runs the graph.
-PROJECT = ("checkout", "snapshot", "dumps", "catalog", "python", "cache", "timeout", "jobs", "format")
+PROJECT = ("checkout", "snapshot", "dumps", "catalog", "python", "cache", "timeout", "jobs", *OUTPUT)
 SCORING = (*PROJECT, "runtime_only")
 
 SPLIT_GAMES = needs(a.DATASET, "split")  # of `require_games`

@@ -1,6 +1,6 @@
 """`eval`: the scores."""
 
-from ..render import evaluation
+from ..render import brief_forms, evaluation
 from ..render.output import Result
 from ..scoring.split import moved_to_holdout
 from ..tasks import artifacts as a
@@ -41,7 +41,10 @@ def show_scores(job: Job) -> Result:
         games=scored_games(job, split) if job.settings.verbose else None,
     )
     data = evaluation.as_data(screen, job.load(a.EVAL[split])) if job.settings.format == "json" else None
-    return on_screen(evaluation.screen(screen), data)._replace(figures=evaluation.figures(screen))
+    result = on_screen(evaluation.screen(screen), data)._replace(figures=evaluation.figures(screen))
+    if data:
+        result = result._replace(brief=brief_forms.evaluation(data, report_path(job, f"eval-{split}.json")))
+    return result
 
 
 COMMAND = Command("eval", task_eval, (*SCORING, "split", "verbose", "baseline"))

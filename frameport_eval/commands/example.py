@@ -8,7 +8,7 @@ from ..schema.errors import error
 from ..system.files import as_json, shown
 from ..tasks.declare import TaskDict, action, uses
 from ..tasks.job import Job
-from .common import Command, on_screen
+from .common import OUTPUT, Command, on_screen
 
 
 def task_example() -> TaskDict:
@@ -31,4 +31,4 @@ def write_copy(job: Job) -> Result:
     return on_screen((Line(line, wrap=False) for line in lines), {"folder": shown(folder)})._replace(bare=True)
 
 
-COMMAND = Command("example", task_example, ("dir", "format"), positional=("dir",))
+COMMAND = Command("example", task_example, ("dir", *OUTPUT), positional=("dir",))

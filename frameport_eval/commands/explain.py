@@ -1,12 +1,15 @@
 """`explain`: why a game or a patch scores as it does. It asks the engine each time, so that is never stale."""
 
+import json
 from pathlib import Path
 
+from ..inputs.catalog import names_by_package
 from ..inputs.intro_dates import search_for
+from ..render import brief_forms
 from ..render.output import Result
 from ..schema.errors import error
-from ..schema.stories import PatchStory, Place
 from ..scoring.decisions import by_package
+from ..schema.stories import FullGameStory, PatchStory, Place
 from ..scoring.evaluation import Inputs, score_games
 from ..scoring.split import assign, hidden, within
 from ..system.files import line_at, shown
@@ -19,29 +22,54 @@ from ..tasks.job import Job
 from ..tasks.scores import score_inputs
 from .common import SCORING, Command, on_screen
 
+_OFFERED = 8  # games of a small snapshot, when none is named
+
 
 def task_explain() -> TaskDict:
     """show a game's decisions and build, or what a patch's rule does"""
     return {
         "actions": [action(explain)],
         "pos_arg": "words",
-        **uses(stories.GAME_STORIES, "name", "split", "verbose", always=True),
+        **uses(stories.GAME_STORIES, a.PLAYER_BUILDS, "name", "split", "verbose", always=True),
     }
 
 
 def explain(job: Job) -> Result:
-    from ..render import explain as text
+    from ..render import explain as game_text
+    from ..render import explain_patch as patch_text
     from ..scoring.explain import find
 
-    if not job.settings.name:
-        raise error("explain needs a game or a patch", "run frameport-eval explain NAME, or doit explain name=NAME")
     given = score_inputs(job)
-    kind, name = find(job.settings.name, given, hidden(job.settings.split, assign(given.games, given.recipes)))
+    unnamed = hidden(job.settings.split, assign(given.games, given.recipes))
+    if job.settings.name:
+        kind, name = find(job.settings.name, given, unnamed)
+    else:
+        kind = "game"
+        name = _only_game(given, unnamed)
     if kind == "game":
-        [game] = stories.game_stories(job, [name], by_package(score_games(given)))
-        return on_screen(text.game(game), game)
+        game = _game_story(job, name, given)
+        return on_screen(game_text.full_game(game, job.settings.verbose), game)._replace(brief=brief_forms.game(game))
     patch = _patch_story(job, name, given)
-    return on_screen(text.patch(patch, job.settings.verbose), patch)
+    return on_screen(patch_text.patch(patch, job.settings.verbose), patch)._replace(brief=brief_forms.patch(patch))
+
+
+def _only_game(given: Inputs, unnamed: set[str]) -> str:
+    """A bug report is mostly about one game, which then needs no name."""
+    if len(given.games) == 1:
+        return next(iter(given.games))
+    hint = "run frameport-eval explain NAME, or doit explain name=NAME"
+    if 0 < len(given.games) <= _OFFERED:
+        hint += f"; the snapshot has {', '.join(package for package in given.games if package not in unnamed)}"
+    raise error("explain needs a game or a patch", hint)
+
+
+def _game_story(job: Job, package: str, given: Inputs) -> FullGameStory:
+    from ..scoring.explain_player import player_story
+
+    [story] = stories.game_stories(job, [package], by_package(score_games(given)))
+    players = json.loads(job.read(a.PLAYER_BUILDS))
+    player = player_story(players[package], story["build"]) if package in players else None
+    return {**story, "player": player, "facts": frozen_analyses(job).get(package)}
 
 
 def _patch_story(job: Job, patch: str, given: Inputs) -> PatchStory:
@@ -54,13 +82,27 @@ def _patch_story(job: Job, patch: str, given: Inputs) -> PatchStory:
         with job.engine() as worker:
             file, line = rules.locate(worker, patch)
             found = rules.readings(worker, dict.fromkeys(analyses, (patch,)), analyses)
+            keys = rules.keys_for(worker, patch)
+        readings = {package: one[patch] for package, one in found.items()}
         evidence = evidence._replace(
             rule=Place(file=shown(file), line=line),
             named_at=_named_elsewhere(job, patch, file),
-            readings={package: one[patch] for package, one in found.items()},
+            readings=readings,
+            typos=stories.typos(job, readings.values(), analyses),
+            by_key=_recipes_setting(job, keys),
         )
     games = [game for game in score_games(given) if within(split, game["split"])]
     return patch_story(patch, split, games, given, evidence)
+
+
+def _recipes_setting(job: Job, keys: list[str]) -> set[str]:
+    """The packages whose recipes give one of these keys a value."""
+    files = job.load(a.RECIPE_FILES)
+    with_key = [package for package, name in names_by_package(files).items() if files[name]["keys"].keys() & keys]
+    if not with_key:
+        return set()
+    details = stories.details_of(job, with_key)
+    return {package for package in with_key if any(map(details[package]["values"].get, keys))}
 
 
 def _named_elsewhere(job: Job, patch: str, rule_file: str) -> Place | None:

@@ -6,7 +6,7 @@ from ..system.files import shown
 from ..tasks import artifacts as a
 from ..tasks.declare import TaskDict, action, uses
 from ..tasks.job import Job
-from .common import COPY_OUT, SCORING, Command, copy_out, on_screen, reports_line
+from .common import COPY_OUT, SCORING, Command, copy_out, on_screen, report_path, reports_line
 
 
 def task_fit_report() -> TaskDict:
@@ -19,14 +19,15 @@ def task_fit_report() -> TaskDict:
 
 
 def show_fit(job: Job) -> Result:
-    from ..render import fit
+    from ..render import brief_forms, fit
 
     report = job.load(a.FIT)
     blocks = [*fit.summary(report), reports_line(job, "fit-report.{md,json}")]
     if job.settings.out and "out" in job.settings.given:  # in the settings file, `out` names a snapshot
         copy_out(job, job.read(a.FIT_MARKDOWN), job.settings.out)
         blocks.append(Line(f"Wrote {shown(job.settings.out)}.", wrap=False))
-    return on_screen(blocks, report)._replace(figures={"candidates": report["candidate_count"]})
+    brief = brief_forms.fit(report, report_path(job, "fit-report.json"))
+    return on_screen(blocks, report)._replace(brief=brief, figures={"candidates": report["candidate_count"]})
 
 
 COMMAND = Command("fit-report", task_fit_report, (*SCORING, "out"))

@@ -10,7 +10,7 @@ from ..tasks.declare import TaskDict, action, uses
 from ..tasks.facts import GIT_STATE
 from ..tasks.job import Job
 from ..tasks.session import Session
-from .common import SCORING, SPLIT_GAMES, Command, on_screen, reports_line, require_games
+from .common import SCORING, SPLIT_GAMES, Command, on_screen, report_path, reports_line, require_games
 
 
 def task_history() -> TaskDict:
@@ -23,19 +23,20 @@ def task_history() -> TaskDict:
 
 
 def show_history(job: Job) -> Result:
-    from ..render import history
+    from ..render import brief_forms, history
 
     found = job.load(a.HISTORY)
     _require_points(job, len(found["points"]), found["skipped"])
-    return on_screen([*history.table(found), reports_line(job, "history.json")], found)
+    result = on_screen([*history.table(found), reports_line(job, "history.json")], found)
+    return result._replace(brief=brief_forms.history(found, report_path(job, "history.json")))
 
 
 def show_named(job: Job) -> Result:
-    from ..render import history
+    from ..render import brief_forms, history
 
     found = job.load(a.NAMED_HISTORY)
     _require_points(job, found["points"], found["skipped"])
-    return on_screen(history.named(found), found)
+    return on_screen(history.named(found), found)._replace(brief=brief_forms.named_history(found))
 
 
 def _require_points(job: Job, points: int, skipped: list[Skipped]) -> None:

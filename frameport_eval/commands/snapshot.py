@@ -18,7 +18,7 @@ from ..tasks.declare import TaskDict, action, uses
 from ..tasks.job import Job
 from ..tasks.needs import Need
 from ..tasks.session import Session
-from .common import Command, on_screen
+from .common import OUTPUT, Command, on_screen
 
 _SETTINGS = ("given", "out", "dumps", "snapshot", "add", "portable", "built_in", "example")
 
@@ -132,9 +132,9 @@ def _fields(rows: Rows) -> set[str]:
 def _rows_in(out: Path, data: bytes | str) -> tuple[Rows, bool]:
     """Its sound rows, and whether they are all that it holds. Refuses other files: OUT is easily taken for an input."""
     try:
-        rows, problems, from_app = snapshot.parse(out, data)
-        if rows and not from_app:
-            return rows, not has_errors(problems)
+        found = snapshot.parse(out, data)
+        if found.rows and not found.from_app:
+            return found.rows, not has_errors(found.problems)
     except snapshot.IncompleteError:  # as the old writer leaves it when it is killed
         if isinstance(data, bytes) and data.lstrip()[:1] in (b"", b"{"):
             return {}, not data.strip()
@@ -165,5 +165,5 @@ def _made_portable(job: Job, local: Rows) -> Rows:
     return rows
 
 
-_OPTIONS = ("out", "dumps", "add", "portable", "snapshot", "checkout", "python", "cache", "timeout", "jobs", "format")
+_OPTIONS = ("out", "dumps", "add", "portable", "snapshot", "checkout", "python", "cache", "timeout", "jobs", *OUTPUT)
 COMMAND = Command("snapshot", task_snapshot, _OPTIONS, positional=("out", "dumps"))

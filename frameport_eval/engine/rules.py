@@ -58,6 +58,12 @@ def locate(worker: Worker, patch: str) -> tuple[str, int]:
     return place["file"], place["line"]
 
 
+def keys_for(worker: Worker, patch: str) -> list[str]:
+    """The recipe keys that switch a patch on without naming it, such as `shared_folder`."""
+    keys: list[str] = _ask(worker, "rules.keys_for", {patch: patch})[patch]
+    return keys
+
+
 def _with_patches(patches: Mapping[str, Collection[str]], analyses: Mapping[str, Analysis]) -> dict[str, Any]:
     return {package: {"patches": sorted(names), "analysis": analyses[package]} for package, names in patches.items()}
 

@@ -4,16 +4,17 @@ import json
 import re
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
 
 from ..schema.errors import EvalError, Level, Problem, count, error, reading
-from ..schema.records import Analysis, Game, Value
+from ..schema.records import Analysis, Game, PlayerBuild, Value
 from ..settings.parsers import SWITCHES
 from ..system.files import line_at
 from . import app_files, json_limits
+from .player_builds import player_builds
 
 MEGABYTES = 512
 RETRY_SECONDS = 3.0
@@ -35,6 +36,7 @@ class Snapshot(NamedTuple):
     rows: Rows  # only the sound ones
     problems: list[Problem]
     from_app: bool = False  # the file is the app's, so nothing may be written beside it
+    players: Mapping[str, PlayerBuild | None] = {}  # only from a bug report: a library was not handed in to be read
 
 
 class IncompleteError(EvalError):
@@ -59,7 +61,7 @@ def parse(path: Path, data: bytes | str) -> Snapshot:
         raise error(f"cannot read the snapshot ({data})", "check the setting snapshot", path)
     with reading(path):
         if app_files.is_zip(data):
-            return _from_app(path, app_files.entries_in_zip(path, data))
+            return _from_report(path, app_files.entries_in_zip(path, data))
         return _parse_json(path, data)
 
 
@@ -91,6 +93,8 @@ def _parse_json(path: Path, data: bytes) -> Snapshot:
         raise error("the snapshot has no games, so there is nothing to score", "write it again", path, 1)
     entries = app_files.entries_in_json(rows)
     json_limits.require_within(path, len(entries or rows), json_limits.MAX_GAMES, "games")
+    if entries == [rows]:
+        return _from_report(path, [rows])
     if entries is not None:
         return _from_app(path, entries)
 
@@ -103,6 +107,12 @@ def _parse_json(path: Path, data: bytes) -> Snapshot:
     ]
     broken = {key for key, level, _, _ in faults if level == "error"}
     return Snapshot({key: rows[key] for key in sorted(rows) if key not in broken}, problems)
+
+
+def _from_report(path: Path, entries: Sequence[Value]) -> Snapshot:
+    """A diagnostics zip, or an entry.json from one."""
+    found = _from_app(path, entries)
+    return found._replace(players={p: build for p, build in player_builds(entries).items() if p in found.rows})
 
 
 def _from_app(path: Path, entries: Sequence[Value]) -> Snapshot:

@@ -1,11 +1,11 @@
-"""The screens of `explain`. The page shows a game with these same blocks."""
+"""The screen of `explain GAME`. The page shows a game with these same blocks."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
-from ..schema.errors import count
-from ..schema.records import Params, Value
-from ..schema.stories import Case, GameStory, Group, PatchStory
+from ..schema.records import Build, Params, PlayerBuild, Value
+from ..schema.stories import FullGameStory, GameStory, Player, SketchBuild
 from ..scoring.builds import ALT
+from ..scoring.explain_facts import flat_facts
 from ..scoring.verdicts import format_value
 from .blocks import (
     OUTCOME_STYLES,
@@ -17,12 +17,11 @@ from .blocks import (
     Table,
     Text,
     clip,
-    distinct_titles,
-    join_limited,
 )
 
-ROWS = 12
-_CLASSES = {"newer": "newer than the recipe"}
+_LONGEST_VALUE = 200
+_LONGEST_NOTE = 2000
+CLASSES = {"newer": "newer than the recipe"}
 
 
 def value_text(value: Value) -> str:
@@ -33,16 +32,79 @@ def value_text(value: Value) -> str:
     return format_value(value)
 
 
+def fact_text(value: Value) -> str:
+    return "null" if value is None else value_text(value)
+
+
 def game(story: GameStory) -> Iterator[Block]:
+    yield from _opening(story, verbose=False)
+    yield from _build(story, "What players get")
+
+
+def full_game(story: FullGameStory, verbose: bool) -> Iterator[Block]:
+    """With a bug report's build, and on request the facts."""
+    yield from _opening(story, verbose)
+    if story["player"]:
+        yield from _player(story["player"])
+        yield from _build(story, "What players get today")
+    else:
+        yield from _build(story, "What players get")
+    if verbose and story["facts"]:
+        yield Heading("Its analysis")
+        yield from (Line(f"  {fact} = {fact_text(value)}") for fact, value in flat_facts(story["facts"]).items())
+
+
+def _opening(story: GameStory, verbose: bool) -> Iterator[Block]:
     yield Heading(story["title"], 1, story["package"])
+    yield from _versions(story)
     if not story["has_analysis"]:
-        yield Line(f"Not scored: it has no analysis. Its recipe lists {', '.join(story['listed']) or 'no patch'}.")
-        return
-    if story["has_recipe"]:
+        yield Line("Not scored: it has no analysis.")
+        yield Line(f"Status {story['status']}. Recipe verified: {story['verified'] or 'unknown'}.")
+    elif story["has_recipe"]:
         yield from _decisions(story)
     else:
         yield from _picks(story)
-    yield from _build(story)
+    yield from _recipe(story, verbose)
+
+
+def _versions(story: GameStory) -> Iterator[Line]:
+    version = story["version"]
+    tested = story["recipe"]["tested_version"] if story["recipe"] else ""
+    if version and version == tested:
+        yield Line(f"Game version {version}, the same as the recipe's tested_version.")
+    elif version and tested:
+        yield Line(Styled(f"Game version {version}, but the recipe's tested_version is {tested}.", "warn"))
+    elif tested:
+        yield Line(f"Game version unknown; the recipe's tested_version is {tested}.")
+    elif version and story["recipe"]:
+        yield Line(f"Game version {version}; the recipe has no tested_version.")
+    elif version:
+        yield Line(f"Game version {version}.")
+
+
+def _recipe(story: GameStory, verbose: bool) -> Iterator[Block]:
+    recipe = story["recipe"]
+    if not recipe:
+        return
+    yield Heading("Its recipe")
+    for name, value in _recipe_values(recipe["values"]):
+        yield Line(f"  {name}: {value if verbose else clip(value, 5 * _LONGEST_VALUE)}")
+    if not recipe["values"]:
+        yield Line("It lists no patch and sets nothing.")
+    if recipe["notes"]:
+        yield Line(f"Notes: {recipe['notes'] if verbose else clip(recipe['notes'], _LONGEST_NOTE)}")
+    if recipe["details"] and verbose:
+        yield Line(f"Details: {recipe['details']}")
+
+
+def _recipe_values(values: Mapping[str, Value]) -> Iterator[tuple[str, str]]:
+    for key, held in values.items():
+        if isinstance(held, dict):
+            yield from ((f"{key}.{name}", format_value(value)) for name, value in held.items())
+        elif isinstance(held, list):
+            yield key, ", ".join(map(format_value, held))
+        else:
+            yield key, format_value(held)
 
 
 def _decisions(story: GameStory) -> Iterator[Block]:
@@ -58,10 +120,12 @@ def _decisions(story: GameStory) -> Iterator[Block]:
         yield Line("It is unsupported, so it is scored apart from the headline.")
     if story["lacking"]:
         yield Line(Styled(f"Its analysis lacks {', '.join(story['lacking'])}, which the rules take for no.", "warn"))
+    for fact, nearest in story["misspelt"].items():
+        yield Line(Styled(f"No analysis has {fact}: did the rule mean {nearest}?", "warn"))
     yield BlankLine()
     rows: list[list[Text]] = []
     for one in story["decisions"]:
-        called = _CLASSES.get(one["outcome"], one["outcome"]) + (", runtime" if one["runtime"] else "")
+        called = CLASSES.get(one["outcome"], one["outcome"]) + (", runtime" if one["runtime"] else "")
         sides = value_text(one["want"]), value_text(one["got"])
         rows.append(
             [
@@ -72,7 +136,7 @@ def _decisions(story: GameStory) -> Iterator[Block]:
                 one["reason"],
             ]
         )
-    header = ("Decision", "Wanted", "Got", "Class", "Introduced", "Reason")
+    header = ("Decision", "Recipe", "Rules", "Class", "Introduced", "Reason")
     yield Table(header, rows, prose=True) if rows else Line("The recipe and the rules both leave it with its defaults.")
 
 
@@ -86,9 +150,25 @@ def _picks(story: GameStory) -> Iterator[Block]:
         )
 
 
-def _build(story: GameStory) -> Iterator[Block]:
-    yield Heading("What players get")
-    build = story["build"]
+def _build(story: GameStory, title: str) -> Iterator[Block]:
+    if story["sketch"]:
+        yield from _sketch(story, story["sketch"])
+    else:
+        yield Heading(title)
+        yield from _engine_build(story, story["build"], story["build_reasons"])
+
+
+def _sketch(story: GameStory, sketch: SketchBuild) -> Iterator[Block]:
+    yield Heading("Its build on a sketch")
+    analysis = sketch["analysis"]
+    declared = [f"{fact} {analysis[fact]}" for fact in ("engine", "xr") if fact in analysis]
+    known = f"only what the recipe declares ({', '.join(declared)})" if declared else "only the package"
+    caution = f"This is not the real game's build. A sketch holds {known}, and the real game may get other patches."
+    yield Line(Styled(caution, "warn"))
+    yield from _engine_build(story, sketch["build"], sketch["reasons"])
+
+
+def _engine_build(story: GameStory, build: Build | None, reasons: Mapping[str, str]) -> Iterator[Block]:
     if not build:
         yield Line(Styled(f"Its build is unknown, since {story['builds_unknown']}.", "warn"))
         return
@@ -99,106 +179,56 @@ def _build(story: GameStory) -> Iterator[Block]:
         yield Line(
             Styled("FramePort skips its recipe, so this comes from the rules alone. Run lint to see why.", "bad")
         )
-    flags = ", ".join(f"{flag} {value_text(build[flag])}" for flag in ("overport", "as_is", "use_alt"))
-    yield Line(f"Status {build['status']}; {flags}.")
+    yield _flags(build)
     yield from (Line(Styled(f"Warning: {warning}", "warn")) for warning in build["warnings"])
     yield BlankLine()
-    parts = [
-        *((patch, patch, params) for patch, params in build["patches"].items()),
-        *((ALT + p, p, {}) for p in build["alt"]),
-    ]
-    rows = [[item, _parameters(params), story["build_reasons"].get(patch) or "-"] for item, patch, params in parts]
+    rows = [[item, _parameters(params), reasons.get(item.removeprefix(ALT)) or "-"] for item, params in _parts(build)]
     yield Table(("Patch", "Parameters", "Reason"), rows, prose=True) if rows else Line("It gets no patch.")
+
+
+def _player(player: Player) -> Iterator[Block]:
+    yield Heading("The player's build")
+    build = player["build"]
+    if not build:
+        yield Line(Styled("The report holds no build that can be read.", "warn"))
+        return
+    if build["source"]:
+        yield Line(f"The app gives its source as: {build['source']}.")
+    yield _flags(build)
+    yield BlankLine()
+    rows = [[item, _parameters(params)] for item, params in _parts(build)]
+    yield Table(("Patch", "Parameters"), rows) if rows else Line("It has no patch.")
+    yield Heading("How it differs from today's")
+    differences = player["differences"]
+    if differences is None:
+        yield Line("There is no build of today to compare it with.")
+    elif not differences:
+        yield Line("It does not: the patches, their parameters and the flags are the same.")
+    else:
+        rows = [[one["item"], _side(one["player"]), _side(one["today"])] for one in differences]
+        yield Table(("Item", "The player's", "Today's"), rows)
+
+
+def _side(held: Value) -> str:
+    """What one build has for a patch or a flag."""
+    if held is None:
+        return "absent"
+    if isinstance(held, dict):
+        return _parameters(held) if held else "present"
+    return value_text(held)
+
+
+def _flags(build: Build | PlayerBuild) -> Line:
+    flags = ", ".join(f"{flag} {value_text(build[flag])}" for flag in ("overport", "as_is", "use_alt"))
+    return Line(f"Status {build['status']}; {flags}.")
+
+
+def _parts(build: Build | PlayerBuild) -> list[tuple[str, Params]]:
+    return [*build["patches"].items(), *((ALT + patch, {}) for patch in build["alt"])]
 
 
 def _parameters(params: Params) -> str:
     if not params:
         return "-"
     value = params["value"] if list(params) == ["value"] else params
-    return clip(format_value(value), 200)
-
-
-def patch(story: PatchStory, verbose: bool) -> Iterator[Block]:
-    yield Heading(story["patch"], 1)
-    rule = story["rule"]
-    if not rule:
-        yield Line("The checkout has no such patch, though recipes list it.")
-    elif story["has_rule"]:
-        yield Line(f"Rule: {rule['file']}:{rule['line']}", wrap=False)
-    named = story["named_at"]
-    if not named and not story["has_rule"]:
-        named = rule
-    if named:
-        yield Line(f"Named at: {named['file']}:{named['line']}", wrap=False)
-    yield Line(f"Introduced: {story['introduced']}.")
-    if rule:
-        yield _firing(story)
-    for lacking in story["lacking"]:
-        fact = lacking["fact"]
-        games = lacking["games"]
-        if lacking["everywhere"]:
-            advice = "analyse the games again before you judge the rule"
-            yield Line(Styled(f"It reads {fact}, which no analysis has ({games} here lack it): {advice}.", "warn"))
-        else:
-            yield Line(f"It reads {fact}, which {count(games, 'analysis lacks', 'analyses lack')}; that reads as no.")
-    titles = distinct_titles(case for group in story["groups"] for case in group["cases"])
-    for group in story["groups"]:
-        yield from _group(group, story["patch"], titles, verbose)
-    yield BlankLine()
-    fits = [titles.get(game["package"], game["title"]) for game in story["fits"]]
-    limit = len(fits) if verbose else ROWS
-    names = f": {join_limited(fits, limit)}" if fits else ""
-    needless = " They inherit it, so none needs it added." if fits and story["inherited"] else ""
-    yield Line(f"It would fit {count(len(fits), 'recipe')}{names}.{needless}")
-    yield Line(f"{count(story['unanalysed'], 'recipe lists it but has', 'recipes list it but have')} no analysis.")
-
-
-def _firing(story: PatchStory) -> Line:
-    games = count(story["games"], f"{story['split']} game" if story["split"] != "all" else "game")
-    if story["fires"]:
-        return Line(f"It fires on {story['fires']} of {games}.")
-    if not story["has_rule"]:
-        source = (
-            "the engine adds it, as when another patch requires it"
-            if story["picked"]
-            else "it can only come from recipes"
-        )
-        return Line(
-            f"It has no rule: for every analysed game, its detect() reads nothing and says nothing. So {source}."
-        )
-    elsewhere = "The engine does pick it, for another game or in another way"
-    nowhere = "The rules pick it for no analysed game, so it comes only from recipes"
-    return Line(Styled(f"It never fires on the {games}. {elsewhere if story['picked'] else nowhere}.", "warn"))
-
-
-def _group(group: Group, name: str, titles: dict[str, str], verbose: bool) -> Iterator[Block]:
-    outcome = group["outcome"]
-    cases = group["cases"]
-    apart = f" ({group['apart']}, so scored apart)" if group["apart"] else ""
-    yield Heading(f"{_CLASSES.get(outcome, outcome).capitalize()}{apart}: {count(len(cases), 'game')}")
-    if group["reason"]:
-        yield Line(Styled(group["reason"], OUTCOME_STYLES.get(outcome, "")))
-    if not (verbose or cases[0]["decision"]):
-        return
-    alike: dict[str, list[Case]] = {}
-    for case in cases:
-        alike.setdefault(_facts(case, verbose=True), []).append(case)
-    largest_first = sorted(alike.values(), key=lambda same: -len(same))
-    shown = largest_first if verbose else largest_first[:ROWS]
-    for same in shown:
-        names = [
-            titles[c["package"]] + (f" ({c['decision']})" if c["decision"] not in (None, name) else "") for c in same
-        ]
-        yield Line(f"  {join_limited(names, len(names) if verbose else ROWS)}")
-        yield Line(Styled(f"      facts read: {_facts(same[0], verbose)}", "dim"))
-    rest = sum(map(len, largest_first[len(shown) :]))
-    if rest:
-        yield Line(Styled(f"  {rest} more: see verbose=1.", "dim"))
-
-
-def _facts(case: Case, verbose: bool) -> str:
-    facts = [f"{fact} is missing" for fact in case["lacking"]]
-    for fact, value in (case["facts"] or {}).items():
-        text = "null" if value is None else value_text(value)
-        facts.append(f"{fact} = {text if verbose else clip(text, 60)}")
-    return join_limited(facts, len(facts) if verbose else 8) or "none"
+    return clip(format_value(value), _LONGEST_VALUE)

@@ -12,6 +12,7 @@ from ..schema.errors import EvalError, OutOfMemoryError, Problem, out_of_memory
 from ..system import console
 from ..system.files import has_working_folder, shown, working_folder_gone
 from . import annotations
+from .brief import Brief, shorten
 
 EXAMPLE = "Example: made-up games and rules"
 
@@ -26,6 +27,7 @@ class Result(NamedTuple):
     annotations: Sequence[Problem] = ()  # for GitHub, gravest first, beside the run's problems
     figures: Mapping[str, object] = {}  # what `watch` compares with its last run
     bare: bool = False  # the text is a document, so nothing may precede it
+    brief: Brief = Brief()  # how `data` is best cut short
 
 
 @dataclass
@@ -36,6 +38,7 @@ class Request:
     format: str = "text"
     example: bool = False
     built_in: bool = False
+    brief: bool = False
 
 
 request = Request()
@@ -73,6 +76,9 @@ def problem_lines(problems: Iterable[Problem]) -> list[str]:
 def compose(results: Mapping[str, Result], problems: Iterable[Problem], progress: Sequence[str] = ()) -> Printout:
     """The output for these results, by command. A run that has an error and no result says only what is wrong."""
     problems = in_order(problems)
+    if console.quiet:
+        problems = [problem for problem in problems if problem.level != "note"]
+        progress = ()
     failed = any(problem.level == "error" for problem in problems)
     code = 2 if failed else max((result.code for result in results.values()), default=0)
     figures = {name: value for result in results.values() for name, value in result.figures.items()}
@@ -140,7 +146,7 @@ def exit_on_error() -> Iterator[None]:
 
 
 def _json_line(command: str, result: Result | None, problems: Sequence[Problem], code: int) -> str:
-    whole = {
+    whole: dict[str, Any] = {
         "command": command or None,
         "exit_code": code,
         "example": request.example,
@@ -149,5 +155,7 @@ def _json_line(command: str, result: Result | None, problems: Sequence[Problem],
         ],
         "result": result.data if result else None,
     }
+    if request.brief:
+        whole = shorten(whole, result.brief if result else Brief())
     # An analysis may hold NaN, which JSON cannot.
     return json.dumps(json.loads(json.dumps(whole), parse_constant=lambda _: None)) + "\n"

@@ -58,8 +58,13 @@ def has_errors(problems: Iterable[Problem]) -> bool:
 
 def nearest(word: str, known: Iterable[str], otherwise: str) -> str:
     """The hint for an unknown word: the known one that it is a likely typo of, if there is one."""
+    name = nearest_name(word, known)
+    return f"did you mean {name}?" if name else otherwise
+
+
+def nearest_name(word: str, known: Iterable[str]) -> str | None:
     slips, name = min(((_typo_distance(word, name), name) for name in known), default=(inf, ""))
-    return f"did you mean {name}?" if slips <= 1 + len(word.rpartition(".")[2]) // 7 else otherwise
+    return name if slips <= 1 + len(word.rpartition(".")[2]) // 7 else None
 
 
 def _typo_distance(typed: str, name: str) -> float:

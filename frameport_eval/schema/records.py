@@ -175,6 +175,18 @@ class Build(TypedDict):
     crashed_in: NotRequired[str]  # the patch whose rule raised
 
 
+class PlayerBuild(TypedDict):
+    """The build that a bug report's app had for a game. The player may have edited it."""
+
+    patches: Patches
+    alt: list[str]
+    use_alt: bool
+    as_is: bool
+    overport: bool
+    status: str
+    source: str  # the app's word for where it came from
+
+
 class Builds(TypedDict):
     unknown: str  # why the checkout cannot be asked
     games: dict[str, Build]  # of the analysed games

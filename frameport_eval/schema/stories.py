@@ -2,7 +2,7 @@
 
 from typing import TypedDict
 
-from .records import Build, Value
+from .records import Analysis, Build, PlayerBuild, Value
 from .results import Verdict
 
 
@@ -15,6 +15,21 @@ class Pick(TypedDict):
     patch: str
     introduced: str
     reason: str
+
+
+class RecipeDetails(TypedDict):
+    notes: str
+    details: str
+    tested_version: str
+    values: dict[str, Value]  # what it lists and sets, by the file's own keys
+
+
+class SketchBuild(TypedDict):
+    """What the engine builds from only what a recipe declares. It is not the real game's build."""
+
+    analysis: Analysis
+    build: Build | None
+    reasons: dict[str, str]
 
 
 class GameStory(TypedDict):
@@ -36,6 +51,32 @@ class GameStory(TypedDict):
     build: Build | None
     build_reasons: dict[str, str]
     builds_unknown: str
+    recipe: RecipeDetails | None
+    version: str  # of the game that was analysed
+    sketch: SketchBuild | None  # only if it has no analysis
+    misspelt: dict[str, str]  # a fact of `lacking` that looks like a typo -> the nearest one
+
+
+class Difference(TypedDict):
+    """One item of a build: a patch, `alt:<patch>` or a flag. A side that lacks it is None."""
+
+    item: str
+    player: Value
+    today: Value
+
+
+class Player(TypedDict):
+    """What a bug report says of a game."""
+
+    build: PlayerBuild | None  # None if the report has none that can be read
+    differences: list[Difference] | None  # None unless both builds are known
+
+
+class FullGameStory(GameStory):
+    """What `explain` adds, and the page must not hold."""
+
+    facts: Analysis | None
+    player: Player | None  # None unless the snapshot is a bug report
 
 
 class Case(TypedDict):
@@ -52,6 +93,7 @@ class Group(TypedDict):
     apart: str  # why they are scored apart, if they are
     outcome: str
     reason: str
+    games: int
     cases: list[Case]
 
 
@@ -59,11 +101,21 @@ class Lacking(TypedDict):
     fact: str
     games: int
     everywhere: bool  # no analysis of the snapshot has it
+    nearest: str | None  # the fact that it is a likely typo of
 
 
 class Place(TypedDict):
     file: str
     line: int
+
+
+class EngineEvidence(TypedDict):
+    """The recipes that declare one engine and have no analysis."""
+
+    engine: str  # empty for those that declare none
+    recipes: int
+    listing: int
+    listed_by: list[dict[str, str]]  # package and title
 
 
 class PatchStory(TypedDict):
@@ -82,3 +134,5 @@ class PatchStory(TypedDict):
     fits: list[dict[str, str]]  # package and title
     inherited: bool  # by all that it fits
     unanalysed: int  # recipes that list it
+    unanalysed_by_engine: list[EngineEvidence]
+    analyses: int  # in the snapshot

@@ -6,9 +6,9 @@ from difflib import get_close_matches
 from typing import NamedTuple
 
 from ..schema.errors import error
-from ..schema.records import Builds, Reading, Recipe
+from ..schema.records import Analysis, Builds, Reading, Recipe
 from ..schema.results import ScoredGame, Verdict
-from ..schema.stories import ExplainedDecision, GameStory
+from ..schema.stories import ExplainedDecision, GameStory, RecipeDetails, SketchBuild
 from .dated import introduced
 from .evaluation import Inputs
 from .signature import STATUS
@@ -16,12 +16,15 @@ from .verdicts import standing
 
 
 class Answers(NamedTuple):
-    """What the engine has said of one game, and of the builds."""
+    """What the engine and the files have said of one game, and of the builds."""
 
     picks: Mapping[str, str]
     readings: Mapping[str, Reading]
     builds: Builds
     build_reasons: Mapping[str, dict[str, str]]
+    analysis: Analysis  # what it was built from: its own, or else a sketch
+    details: RecipeDetails | None
+    typos: Mapping[str, str]
 
 
 def lists(recipe: Recipe) -> set[str]:
@@ -92,6 +95,9 @@ def game_story(package: str, inputs: Inputs, scored: ScoredGame | None, answers:
             why += f" The analysis lacks {', '.join(reading['lacking'])}."
         day = introduced(verdict["patch"], calendar) if reading else None
         decisions.append({**verdict, "introduced": day, "reason": why})
+    build = answers.builds["games"].get(package)
+    build_reasons = answers.build_reasons.get(package, {})
+    lacking = sorted({fact for reading in answers.readings.values() for fact in reading["lacking"]})
     return {
         "kind": "game",
         "package": package,
@@ -110,8 +116,12 @@ def game_story(package: str, inputs: Inputs, scored: ScoredGame | None, answers:
             {"patch": p, "introduced": introduced(p, calendar), "reason": why}
             for p, why in sorted(answers.picks.items())
         ],
-        "lacking": sorted({fact for reading in answers.readings.values() for fact in reading["lacking"]}),
-        "build": answers.builds["games"].get(package),
-        "build_reasons": answers.build_reasons.get(package, {}),
+        "lacking": lacking,
+        "build": build if game else None,
+        "build_reasons": build_reasons if game else {},
         "builds_unknown": answers.builds["unknown"],
+        "recipe": answers.details,
+        "version": str(answers.analysis.get("version") or "").encode("utf-8", "replace").decode(),
+        "sketch": None if game else SketchBuild(analysis=answers.analysis, build=build, reasons=build_reasons),
+        "misspelt": {fact: answers.typos[fact] for fact in lacking if fact in answers.typos},
     }

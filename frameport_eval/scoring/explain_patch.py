@@ -1,15 +1,16 @@
 """What one patch's rule does across the games."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from ..schema.records import Analysis, Reading, Reasons
 from ..schema.results import ScoredGame
-from ..schema.stories import Case, PatchStory, Place
+from ..schema.stories import Case, EngineEvidence, PatchStory, Place
 from .dated import introduced, is_inherited
 from .evaluation import Inputs, supported
 from .explain import lists, reason
+from .explain_facts import known_facts
 from .fit import proposals
 
 BY_DEFAULT = "on by default"
@@ -25,6 +26,8 @@ class Evidence(NamedTuple):
     readings: Mapping[str, Reading]
     reasons: Mapping[str, Reasons]
     analyses: Mapping[str, Analysis]
+    typos: Mapping[str, str] = {}
+    by_key: Collection[str] = ()  # the recipes that switch it on with a key of its own
 
 
 def patch_story(patch: str, split: str, games: Sequence[ScoredGame], inputs: Inputs, evidence: Evidence) -> PatchStory:
@@ -40,6 +43,8 @@ def patch_story(patch: str, split: str, games: Sequence[ScoredGame], inputs: Inp
     registry = inputs.rules["registry"]
     fits = [game for game in games if game["package"] in proposed and patch in proposed[game["package"]]["additions"]]
     choices = [suggestion["got"] for suggestion in inputs.rules["suggestions"].values()]
+    known = known_facts(evidence.analyses.values())
+    by_engine = _unanalysed_by_engine(patch, inputs, evidence.by_key)
     return {
         "kind": "patch",
         "patch": patch,
@@ -55,15 +60,36 @@ def patch_story(patch: str, split: str, games: Sequence[ScoredGame], inputs: Inp
             {
                 "fact": fact,
                 "games": n,
-                "everywhere": not any(_has_fact(one, fact) for one in evidence.analyses.values()),
+                "everywhere": fact not in known,
+                "nearest": evidence.typos.get(fact),
             }
             for fact, n in sorted(lacking.items())
         ],
-        "groups": [{"apart": key[0], "outcome": key[1], "reason": key[2], "cases": groups[key]} for key in order],
+        "groups": [
+            {"apart": key[0], "outcome": key[1], "reason": key[2], "games": len(groups[key]), "cases": groups[key]}
+            for key in order
+        ],
         "fits": [{"package": game["package"], "title": game["title"]} for game in fits],
         "inherited": all(is_inherited(patch, inputs.recipes[game["package"]], registry) for game in fits),
-        "unanalysed": sum(patch in lists(recipe) for p, recipe in inputs.recipes.items() if p not in inputs.games),
+        "unanalysed": sum(engine["listing"] for engine in by_engine),
+        "unanalysed_by_engine": by_engine,
+        "analyses": len(evidence.analyses),
     }
+
+
+def _unanalysed_by_engine(patch: str, inputs: Inputs, by_key: Collection[str]) -> list[EngineEvidence]:
+    """Every engine that such a recipe declares, since none of many is evidence too. The most listings come first."""
+    found: dict[str, EngineEvidence] = {}
+    for package, recipe in inputs.recipes.items():
+        if package in inputs.games:
+            continue
+        name = recipe["engine"].strip()
+        engine = found.setdefault(name.casefold(), EngineEvidence(engine=name, recipes=0, listing=0, listed_by=[]))
+        engine["recipes"] += 1
+        if patch in lists(recipe) or package in by_key:
+            engine["listing"] += 1
+            engine["listed_by"].append({"package": package, "title": recipe["title"]})
+    return sorted(found.values(), key=lambda engine: (-engine["listing"], -engine["recipes"], engine["engine"]))
 
 
 def _cases(
@@ -91,8 +117,3 @@ def _cases(
             yield ("", BY_DEFAULT, why), case
         else:
             yield ("", NEITHER, ""), case
-
-
-def _has_fact(analysis: Analysis, fact: str) -> bool:
-    key = fact.removeprefix("extra.")
-    return key in (analysis if key == fact else analysis["extra"])

@@ -110,6 +110,10 @@ class Settings:
             parsers.choice("text", "json", "github"), "FORMAT", "text (the default), json, or github for annotations"
         ),
     ] = "text"
+    brief: Annotated[bool, Option(parsers.switch, "", "print JSON of at most 10 KB: totals and the worst items")] = (
+        False
+    )
+    quiet: Annotated[bool, Option(parsers.switch, "", "leave out progress and notes")] = False
 
     # The rest is found out, not set.
     built_in: bool  # the checkout is the example that is generated in the cache

@@ -35,6 +35,8 @@ def resolve(given: Mapping[str, Any], folder: Path, default_cache: Path | None =
     if typed.keys() & {"snapshot", "dumps"}:
         values.pop("snapshot", None)
         values.pop("dumps", None)
+    if typed.get("brief"):  # in the settings file, it only shortens the JSON that is asked for
+        typed.setdefault("format", "json")
     values |= typed
 
     cache = values.setdefault("cache", default_cache or root / CACHE)

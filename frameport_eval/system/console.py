@@ -26,6 +26,8 @@ def without_workflow_commands(text: str) -> str:
     """
     return _WORKFLOW_COMMAND.sub(r"\g<0>\\", text)
 
+quiet = False  # the setting: no progress, and no notes
+
 
 def plain(text: str) -> str:
     """One line that a terminal can only display: white space becomes a space, and other controls are escaped."""
@@ -75,6 +77,12 @@ def say(line: str) -> None:
     _write(sys.stderr, without_workflow_commands(plain(line)) + "\n")
 
 
+def status(line: str) -> None:
+    """Say how the run is going, unless it is to be quiet."""
+    if not quiet:
+        say(line)
+
+
 def _write(stream: TextIO, text: str) -> OSError | None:
     try:
         stream.write(text)
@@ -91,7 +99,7 @@ def progress(title: str, total: int) -> Iterator[Callable[[], None]]:
 
     A total of 0 shows nothing.
     """
-    if total and sys.stderr.isatty():
+    if total and not quiet and sys.stderr.isatty():
         from rich import progress as bars
         from rich.console import Console
 
@@ -106,6 +114,6 @@ def progress(title: str, total: int) -> Iterator[Callable[[], None]]:
         nonlocal done
         done += 1
         if total and 4 * done // total > 4 * (done - 1) // total:
-            say(f"{title}: {done}/{total}")
+            status(f"{title}: {done}/{total}")
 
     yield advance

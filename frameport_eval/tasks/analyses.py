@@ -56,7 +56,9 @@ def task_freeze() -> TaskDict:
         source.append(settings.snapshot)
     return {
         "actions": [action(freeze)],
-        **uses(*source, "snapshot", "dumps", targets=[a.FROZEN, a.GAMES, a.FROM_APP], despite_errors=True),
+        **uses(
+            *source, "snapshot", "dumps", targets=[a.FROZEN, a.GAMES, a.FROM_APP, a.PLAYER_BUILDS], despite_errors=True
+        ),
     }
 
 
@@ -133,6 +135,7 @@ def freeze(job: Job) -> None:
     job.save(a.FROZEN, frozen(found.rows))
     job.save(a.GAMES, snapshot.games(found.rows))
     job.save(a.FROM_APP, found.from_app)
+    job.save(a.PLAYER_BUILDS, json.dumps(found.players).encode())
 
 
 def analysed(job: Job) -> snapshot.Snapshot:

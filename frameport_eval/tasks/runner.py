@@ -13,8 +13,10 @@ from ..freshness.checker import ContentChecker
 from ..freshness.lock import unlock
 from ..render.output import Printout, compose, request
 from ..schema.errors import EvalError, Problem, has_errors
-from ..system import children
 from ..system.files import has_working_folder, working_folder_gone
+from ..settings.options import Settings
+from ..settings.parsers import SWITCHES
+from ..system import children, console
 from ..system.git import forget_other_repository
 from . import own_reports
 from .session import Session
@@ -30,10 +32,23 @@ class Reporter(ZeroReporter):  # type: ignore[misc]
         Session.current.when_done()
 
 
+def guess_output(given: Mapping[str, object]) -> None:
+    """Choose the form of the output from the command line alone, in case that or the settings file is in error."""
+    request.brief = SWITCHES.get(str(given.get("brief")).lower(), False)
+    request.format = str(given.get("format", "json" if request.brief else "text")).lower()
+    console.quiet = SWITCHES.get(str(given.get("quiet")).lower(), False)
+
+
+def set_output(settings: Settings) -> None:
+    request.format = settings.format
+    request.brief = settings.brief
+    console.quiet = settings.quiet
+
+
 def doit_config(session: Session) -> dict[str, Any]:
     """The `DOIT_CONFIG` for a session."""
     settings = session.settings
-    request.format = settings.format
+    set_output(settings)
     request.example = settings.example
     request.built_in = settings.built_in
     forget_other_repository()

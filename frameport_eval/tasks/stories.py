@@ -1,20 +1,27 @@
 """Asking the engine why. `explain` and the page tell a game's story with this same code."""
 
-from collections.abc import Collection, Mapping
+import re
+from collections.abc import Collection, Iterable, Mapping
+from pathlib import Path
 
+from ..inputs.catalog import names_by_package
+from ..schema.records import Analysis, Reading
 from ..schema.results import ScoredGame
-from ..schema.stories import GameStory
+from ..schema.stories import GameStory, RecipeDetails
+from ..settings.project import SOURCE
 from . import artifacts as a
 from .analyses import ANALYSES, frozen_analyses
 from .builds import catalog_for_engine
-from .checkout import ENGINE
+from .checkout import CHECKOUT, ENGINE, SOURCE_FILES
 from .declare import TaskDict, action, uses
 from .job import Job
 from .needs import needs
-from .recipes import RECIPE_TEXTS
+from .recipes import RECIPE_TEXTS, recipe_texts
 from .scores import SCORE_INPUTS, SCORED_GAMES, score_inputs, scored_games
 
-GAME_STORIES = needs(SCORE_INPUTS, ANALYSES, a.REASONS, RECIPE_TEXTS, ENGINE)  # of `game_stories`
+DETAILS = needs(RECIPE_TEXTS, a.RECIPE_FILES)  # of `details_of`
+TYPOS = needs(SOURCE_FILES, CHECKOUT)  # of `typos`
+GAME_STORIES = needs(SCORE_INPUTS, ANALYSES, a.REASONS, DETAILS, TYPOS, ENGINE)  # of `game_stories`
 
 
 def task__stories() -> TaskDict:
@@ -39,12 +46,13 @@ def explain_every_game(job: Job) -> None:
 def game_stories(job: Job, packages: Collection[str], scored: Mapping[str, ScoredGame]) -> list[GameStory]:
     from ..engine import builds, rules
     from ..scoring.explain import Answers, game_story
+    from ..scoring.sketch import sketch
 
     job.require(GAME_STORIES)
     given = score_inputs(job)
     reasons = job.load(a.REASONS)
     every = frozen_analyses(job)
-    analyses = {package: every[package] for package in packages if package in every}
+    analyses = {package: every.get(package) or sketch(given.recipes[package]) for package in packages}
     registry = given.rules["registry"].keys()
     patches = {p: {verdict["patch"] for verdict in scored[p]["verdicts"]} & registry for p in packages if p in scored}
     with job.engine() as worker:
@@ -52,12 +60,44 @@ def game_stories(job: Job, packages: Collection[str], scored: Mapping[str, Score
     with job.engine("builds") as worker:
         built = builds.all_builds(worker, analyses, catalog_for_engine(job))
         why = builds.reasons(worker, {p: analyses[p] for p, build in built["games"].items() if not build["crash"]})
-    return [
-        game_story(
-            package,
-            given,
-            scored.get(package),
-            Answers(reasons[package]["picks"] if package in reasons else {}, readings.get(package, {}), built, why),
+    details = details_of(job, packages)
+    misspelt = typos(job, (reading for game in readings.values() for reading in game.values()), every)
+    stories = []
+    for package in packages:
+        answers = Answers(
+            picks=reasons[package]["picks"] if package in reasons else {},
+            readings=readings.get(package, {}),
+            builds=built,
+            build_reasons=why,
+            analysis=analyses[package],
+            details=details.get(package),
+            typos=misspelt,
         )
-        for package in packages
-    ]
+        stories.append(game_story(package, given, scored.get(package), answers))
+    return stories
+
+
+def details_of(job: Job, packages: Iterable[str]) -> dict[str, RecipeDetails]:
+    """For those of the packages that have a recipe."""
+    from ..inputs.recipe_details import recipe_details
+
+    job.require(DETAILS)
+    names = names_by_package(job.load(a.RECIPE_FILES))
+    texts = recipe_texts(job)
+    return {p: recipe_details(texts[names[p]].encode("latin-1")) for p in packages if p in names}
+
+
+def typos(job: Job, readings: Iterable[Reading], analyses: Mapping[str, Analysis]) -> dict[str, str]:
+    """Misspelt fact -> the nearest one. A fact that the analyser's source names is no typo, only new."""
+    from ..scoring.explain_facts import known_facts, likely_typos
+
+    job.require(TYPOS)
+    lacking = {fact for reading in readings for fact in reading["lacking"]}
+    suspects = likely_typos(lacking, known_facts(analyses.values()))
+    if not suspects:
+        return {}
+    folder = job.settings.checkout / SOURCE / "analysis"
+    files = (job.read_file(path, 64) for path in job.paths(SOURCE_FILES) if Path(path).is_relative_to(folder))
+    source = b"\n".join(data for data in files if isinstance(data, bytes)).decode("utf-8", "replace")
+    words = set(re.findall(r"\w+", source))
+    return {fact: name for fact, name in suspects.items() if fact.removeprefix("extra.") not in words}

@@ -111,8 +111,8 @@ def run(order: WatchRequest) -> None:
                     standby.close()
                     return
                 if changed_input:
-                    console.say(f"{changed_input} changed. {what_moved(last, reply.printout)}".strip())
-                console.say("watching for changes; Ctrl-C stops")
+                    console.status(f"{changed_input} changed. {what_moved(last, reply.printout)}".strip())
+                console.status("watching for changes; Ctrl-C stops")
                 if reply.printout.code != 2:
                     last = reply.printout
             deaths = 0 if reply else deaths + 1

@@ -76,6 +76,12 @@ def recipe_keys(_: None) -> list[str] | None:
     return recipe_class and [field.name for field in dataclasses.fields(recipe_class)]
 
 
+def keys_for(patch: str) -> list[str]:
+    """The recipe keys that switch a patch on without naming it."""
+    by_key = getattr(frameport("recommend.catalog"), "FIELD_PATCHES", {})
+    return [key for key, switched_on in by_key.items() if switched_on == patch]
+
+
 def suggest(stored: Json) -> tuple[Json, Json]:
     """One game's suggestion, and the reasons for it."""
     analysis = analysis_of(stored)

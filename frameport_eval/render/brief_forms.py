@@ -1,0 +1,84 @@
+"""What comes first in a brief result, for the commands whose full result is not already worst first."""
+
+from collections.abc import Mapping
+
+from ..schema.changes import History, NamedHistory
+from ..schema.records import Value
+from ..schema.results import FitGame, FitReport, ReportedGame
+from ..schema.stories import GameStory, PatchStory
+from ..scoring.verdicts import FAULTS
+from .brief import Brief
+
+_EVAL_DETAILS = (
+    "*.per_patch",
+    "*.fields",
+    "*.gaps",
+    "*.inherited_gaps",
+    "*.set_aside",
+    "*.gap",
+    "result.*.runtime",
+    "result.*.unsupported",
+    "result.*.platform",
+    "result.by_engine.*_interval",
+    "result.by_engine.*.headline",
+    "result.games[].want",
+    "result.games[].got",
+    "result.games[].score.headline",
+    "result.split_assignments",
+    "result.intro_dates",
+)
+
+
+def evaluation(data: Mapping[str, Value], report: str) -> Brief:
+    """Only the games with a real disagreement. Unsupported ones come last, as they are scored apart."""
+    games = [game for game in data["games"] if not game["score"]["headline_dated"]["exact"]]
+    games.sort(key=lambda game: (game["status"] == "unsupported", -_disagreements(game)))
+    return Brief(report, {"games": games}, _EVAL_DETAILS)
+
+
+def _disagreements(game: ReportedGame) -> int:
+    score = game["score"]["headline_dated"]
+    return len(score["missing"].keys() | score["extra"].keys())
+
+
+def fit(data: FitReport, report: str) -> Brief:
+    games = [game for game in data["games"] if game["candidates"]]
+    games.sort(key=lambda game: -_to_add(game))
+    replace = {
+        "games": [{**game, "candidates": sorted(game["candidates"], key=lambda c: c["inherited"])} for game in games],
+        "totals_by_patch": dict(sorted(data["totals_by_patch"].items(), key=lambda item: -item[1])),
+    }
+    return Brief(report, replace, ["result.metadata_only"])
+
+
+def _to_add(game: FitGame) -> int:
+    return sum(not candidate["inherited"] for candidate in game["candidates"])
+
+
+def history(data: History, report: str) -> Brief:
+    """The falls before the rises, and the newest samples first."""
+    replace = {"steps": sorted(data["steps"], key=lambda step: step["change"]), "points": data["points"][::-1]}
+    return Brief(report, replace, ["result.order"])
+
+
+def named_history(data: NamedHistory) -> Brief:
+    """The newest change first."""
+    return Brief(replace={"changes": data["changes"][::-1]})
+
+
+def game(story: GameStory) -> Brief:
+    decisions = sorted(story["decisions"], key=lambda one: (one["outcome"] not in FAULTS, one["outcome"] == "right"))
+    return Brief(replace={"decisions": decisions})
+
+
+def patch(story: PatchStory) -> Brief:
+    """The games that need no look are only counted."""
+    groups = []
+    unlisted = 0
+    for group in sorted(story["groups"], key=lambda group: group["outcome"] not in FAULTS):
+        if group["outcome"] == "right" or not group["cases"][0]["decision"]:
+            unlisted += group["games"]
+            groups.append({**group, "cases": []})
+        else:
+            groups.append({**group})
+    return Brief(replace={"groups": groups}, left_out={"result.groups[].cases": unlisted})

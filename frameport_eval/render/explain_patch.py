@@ -1,0 +1,134 @@
+"""The screen of `explain PATCH`."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from ..schema.errors import count
+from ..schema.stories import Case, Group, Lacking, PatchStory
+from ..scoring.explain_patch import NEITHER
+from .blocks import OUTCOME_STYLES, BlankLine, Block, Heading, Line, Styled, clip, distinct_titles, join_limited
+from .explain import CLASSES, fact_text
+
+ROWS = 12
+_OUTCOMES = {**CLASSES, NEITHER: "left out by both the recipe and the rules"}
+
+
+def patch(story: PatchStory, verbose: bool) -> Iterator[Block]:
+    yield Heading(story["patch"], 1)
+    rule = story["rule"]
+    if not rule:
+        yield Line("The checkout has no such patch, though recipes list it.")
+    elif story["has_rule"]:
+        yield Line(f"Rule: {rule['file']}:{rule['line']}", wrap=False)
+    named = story["named_at"]
+    if not named and not story["has_rule"]:
+        named = rule
+    if named:
+        yield Line(f"Named at: {named['file']}:{named['line']}", wrap=False)
+    yield Line(f"Introduced: {story['introduced']}.")
+    if not story["analyses"]:
+        yield Line("There are no analyses, so no rule was run. To see what it does, set snapshot or dumps.")
+    else:
+        if rule:
+            yield _firing(story)
+        yield from map(_lacking, story["lacking"])
+        yield from _games(story, verbose)
+    yield from _unanalysed(story, verbose)
+
+
+def _lacking(lacking: Lacking) -> Line:
+    fact = lacking["fact"]
+    games = lacking["games"]
+    if lacking["nearest"]:
+        return Line(Styled(f"It reads {fact}, which no analysis has: did you mean {lacking['nearest']}?", "warn"))
+    if lacking["everywhere"]:
+        advice = "analyse the games again before you judge the rule"
+        return Line(Styled(f"It reads {fact}, which no analysis has ({games} here lack it): {advice}.", "warn"))
+    return Line(f"It reads {fact}, which {count(games, 'analysis lacks', 'analyses lack')}; that reads as no.")
+
+
+def _games(story: PatchStory, verbose: bool) -> Iterator[Block]:
+    titles = distinct_titles(case for group in story["groups"] for case in group["cases"])
+    right: Counter[str] = Counter()
+    for group in story["groups"]:
+        if group["outcome"] == "right":
+            right[group["apart"]] += group["games"]
+    for group in story["groups"]:
+        if verbose or group["outcome"] != "right":
+            yield from _group(group, story["patch"], titles, verbose)
+        elif group["apart"] in right:  # once, whatever the reasons
+            yield _heading(group, right.pop(group["apart"]))
+    yield BlankLine()
+    fits = [titles.get(game["package"], game["title"]) for game in story["fits"]]
+    limit = len(fits) if verbose else ROWS
+    names = f": {join_limited(fits, limit)}" if fits else ""
+    needless = " They inherit it, so none needs it added." if fits and story["inherited"] else ""
+    yield Line(f"It would fit {count(len(fits), 'recipe')}{names}.{needless}")
+
+
+def _unanalysed(story: PatchStory, verbose: bool) -> Iterator[Block]:
+    yield Line(f"{count(story['unanalysed'], 'recipe lists it but has', 'recipes list it but have')} no analysis.")
+    if not story["unanalysed"]:
+        return
+    yield Line("Of the recipes with no analysis, by the engine that they declare:")
+    titles = distinct_titles(game for engine in story["unanalysed_by_engine"] for game in engine["listed_by"])
+    for engine in story["unanalysed_by_engine"]:
+        share = f"  {engine['engine'] or 'None declared'}: {engine['listing']} of {engine['recipes']}"
+        names = [titles[game["package"]] for game in engine["listed_by"]]
+        yield Line(f"{share}: {join_limited(names, len(names) if verbose else ROWS)}" if names else share)
+
+
+def _firing(story: PatchStory) -> Line:
+    games = count(story["games"], f"{story['split']} game" if story["split"] != "all" else "game")
+    if story["fires"]:
+        return Line(f"It fires on {story['fires']} of {games}.")
+    if not story["has_rule"]:
+        source = (
+            "the engine adds it, as when another patch requires it"
+            if story["picked"]
+            else "it can only come from recipes"
+        )
+        return Line(
+            f"It has no rule: for every analysed game, its detect() reads nothing and says nothing. So {source}."
+        )
+    elsewhere = "The engine does pick it, for another game or in another way"
+    nowhere = "The rules pick it for no analysed game, so it comes only from recipes"
+    return Line(Styled(f"It never fires on the {games}. {elsewhere if story['picked'] else nowhere}.", "warn"))
+
+
+def _heading(group: Group, games: int) -> Heading:
+    outcome = _OUTCOMES.get(group["outcome"], group["outcome"])
+    apart = f" ({group['apart']}, so scored apart)" if group["apart"] else ""
+    return Heading(f"{outcome.capitalize()}{apart}: {count(games, 'game')}")
+
+
+def _group(group: Group, name: str, titles: dict[str, str], verbose: bool) -> Iterator[Block]:
+    outcome = group["outcome"]
+    cases = group["cases"]
+    yield _heading(group, len(cases))
+    if group["reason"]:
+        yield Line(Styled(group["reason"], OUTCOME_STYLES.get(outcome, "")))
+    if not (verbose or cases[0]["decision"]):
+        return
+    alike: dict[str, list[Case]] = {}
+    for case in cases:
+        alike.setdefault(_facts(case, verbose=True), []).append(case)
+    largest_first = sorted(alike.values(), key=lambda same: -len(same))
+    shown = largest_first if verbose else largest_first[:ROWS]
+    for same in shown:
+        names = [
+            titles[c["package"]] + (f" ({c['decision']})" if c["decision"] not in (None, name) else "") for c in same
+        ]
+        yield Line(f"  {join_limited(names, len(names) if verbose else ROWS)}")
+        yield Line(Styled(f"      facts read: {_facts(same[0], verbose)}", "dim"))
+    rest = sum(map(len, largest_first[len(shown) :]))
+    if rest:
+        yield Line(Styled(f"  {rest} more: see verbose=1.", "dim"))
+
+
+def _facts(case: Case, verbose: bool) -> str:
+    facts = [f"{fact} is missing" for fact in case["lacking"]]
+    for fact, value in (case["facts"] or {}).items():
+        text = fact_text(value)
+        facts.append(f"{fact} = {text if verbose else clip(text, 60)}")
+    return join_limited(facts, len(facts) if verbose else 8) or "none"
