@@ -111,7 +111,8 @@ def test_the_commands_put_the_worst_first_and_name_their_reports(project):
     assert faults == sorted(faults, reverse=True) and faults[-1] > 0
     assert not fit["result"]["games"][0]["candidates"][0]["inherited"]
     [right] = (group for group in patch["result"]["groups"] if group["outcome"] == "right" and not group["apart"])
-    assert right["games"] and not right["cases"] and patch["result"]["groups"][0]["cases"]
+    assert right["games"] == patch["result"]["outcomes"]["right"] > 0
+    assert not right["cases"] and patch["result"]["groups"][0]["cases"]
     assert patch["brief"]["report"] is None and "without brief" in patch["brief"]["rest"]
     documented = (CLONE / "docs" / "json.md").read_text(encoding="utf-8")
     assert [key for key in ("brief", *scores["brief"]) if f"`{key}`" not in documented] == []

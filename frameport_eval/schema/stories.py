@@ -130,6 +130,7 @@ class PatchStory(TypedDict):
     fires: int
     picked: bool  # the engine makes the decision for some game
     lacking: list[Lacking]
+    outcomes: dict[str, int]  # the games of the groups, apart from those that are scored apart
     groups: list[Group]
     fits: list[dict[str, str]]  # package and title
     inherited: bool  # by all that it fits

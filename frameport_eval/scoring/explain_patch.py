@@ -43,6 +43,10 @@ def patch_story(patch: str, split: str, games: Sequence[ScoredGame], inputs: Inp
     registry = inputs.rules["registry"]
     fits = [game for game in games if game["package"] in proposed and patch in proposed[game["package"]]["additions"]]
     choices = [suggestion["got"] for suggestion in inputs.rules["suggestions"].values()]
+    outcomes: Counter[str] = Counter()
+    for apart, outcome, why in order:
+        if not apart:
+            outcomes[outcome] += len(groups[apart, outcome, why])
     known = known_facts(evidence.analyses.values())
     by_engine = _unanalysed_by_engine(patch, inputs, evidence.by_key)
     return {
@@ -65,6 +69,7 @@ def patch_story(patch: str, split: str, games: Sequence[ScoredGame], inputs: Inp
             }
             for fact, n in sorted(lacking.items())
         ],
+        "outcomes": dict(outcomes),
         "groups": [
             {"apart": key[0], "outcome": key[1], "reason": key[2], "games": len(groups[key]), "cases": groups[key]}
             for key in order
