@@ -5,7 +5,7 @@
     recipes -> catalog -----------> score <- intro-dates <- git history
                   |                   |
                   |                   +--> eval:dev, eval:holdout, eval:all --> eval
-                  |                   +--> fit candidates -> their warnings --> fit-report
+                  |                   +--> fit candidates -> their warnings, with builds --> fit-report
                   +--> builds --------+--> comparison with a revision or the baseline --> diff, check, accept
                                       +--> past commits' rules --> history, report
 

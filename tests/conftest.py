@@ -103,6 +103,23 @@ def standin(make_checkout, tmp_path):
     return make_checkout(tmp_path)
 
 
+@pytest.fixture(scope="session")
+def reported(template, tmp_path_factory):
+    """The example with its page written. Tests share it, so none may edit it."""
+    project = Project(shutil.copytree(template, tmp_path_factory.mktemp("reported") / "project"))
+    project.run("report", "--points", "5")
+    return project
+
+
+@pytest.fixture(scope="session")
+def reported_standin(make_checkout, tmp_path_factory):
+    """The same for three copies of the reference data, in which one game has a made-up title."""
+    project = make_checkout(tmp_path_factory.mktemp("reported-standin"), "--scale", "3")
+    project.set_recipe("com.resolutiongames.demeo", title="Made-up Pok\u00e9mon: Bj\u00f8rn\u2019s Half-Day\u2122")
+    project.run("report", "--points", "0")
+    return project
+
+
 @pytest.fixture(scope="module")
 def browser():
     program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
@@ -122,10 +139,13 @@ def open_page(browser):
         page.on(event, lambda what: noise.append(what))
     page.on("request", lambda request: request.is_navigation_request() or noise.append(request.url))
 
-    def open_it(project, *arguments, width=1280):
+    def open_it(project, *arguments, width=1280, view=""):
+        """With `arguments`, the page is written first. `view` is the part of the address after #."""
         page.set_viewport_size({"width": width, "height": 800})
-        project.run("report", *arguments)
-        page.goto((project.cache / "reports" / "index.html").as_uri())
+        if arguments:
+            project.run("report", *arguments)
+        page.goto("about:blank")
+        page.goto((project.cache / "reports" / "index.html").as_uri() + (f"#{view}" if view else ""))
         return page
 
     yield open_it

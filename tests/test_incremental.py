@@ -69,4 +69,5 @@ def test_a_new_date_for_a_recipe_asks_the_engine_for_no_warning(warm):
     warm.run("fit-report")
     warm.calls()
     warm.set_recipe(DEV, verified={"date": "2026-09-01"})
-    assert "_fit-report" in warm.run("fit-report").ran and not warm.calls()
+    ran = warm.run("fit-report").ran
+    assert {"_builds", "_fit-report"} <= ran.keys() and not {"suggest", "_fit-warnings"} & ran.keys()

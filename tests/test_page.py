@@ -21,6 +21,7 @@ def test_the_numbers_equal_the_reports(project, open_page):
     dated = project.report()["headline_dated"]
     assert page.locator("#grid tbody tr").count() == dated["games"]
     assert page.locator("#grid .wrong").count() == dated["patches"]["fp"]
+    assert page.locator("#grid .right").count() == dated["patches"]["tp"]
     assert page.locator("#grid .inherited").count() == sum(dated["inherited_gaps"].values())
     assert page.locator("#grid .inherited, #grid .newer").count() == sum(dated["gaps"].values())
     assert page.locator(".candidate").count() == project.report("fit-report")["candidate_count"]
@@ -31,13 +32,13 @@ def test_the_numbers_equal_the_reports(project, open_page):
     ]
 
 
-def test_filtering_candidates_and_opening_a_game(project, open_page):
-    page = open_page(project, "--points", "0")
+def test_filtering_candidates_and_opening_a_game(reported, open_page):
+    page = open_page(reported)
     expect(page.locator("#fit")).to_contain_text("prompts everyone who installed the game to rebuild it")
     page.get_by_label("Filter candidates").fill("CLOCKWORK")
     expect(page.locator(".candidate:visible")).to_have_count(3)
     expect(page.locator("#candidates")).to_contain_text(
-        "- frame.stable_android_idto a new list frame: in org.example.clockwork"
+        "frame: - frame.stable_android_idCopyas a new list, at the end of org.example.clockwork"
     )
     expect(page.locator("#candidates")).to_contain_text("Inherited: needs no line")
     page.get_by_label("Filter candidates").fill("frame.unity_text_input")
@@ -50,18 +51,18 @@ def test_filtering_candidates_and_opening_a_game(project, open_page):
     expect(page.locator("dialog .chosen")).to_contain_text("2026-10-22Drawing both eyes at once")
 
 
-def test_the_grid_works_by_keyboard_and_not_by_colour_alone(project, open_page):
-    page = open_page(project, "--points", "0")
+def test_the_grid_works_by_keyboard_and_not_by_colour_alone(reported, open_page):
+    page = open_page(reported)
     page.get_by_label("Show holdout games").focus()
     for key in ("Tab", "ArrowDown", "ArrowRight", "Enter"):
         page.keyboard.press(key)
     expect(page.get_by_role("dialog")).to_contain_text("Kitchen Table Giants")
     page.keyboard.press("Escape")
-    expect(page.get_by_label("Kitchen Table Giants, device.text_input_window: wrong")).to_be_focused()
+    expect(page.get_by_label("Kitchen Table Giants, frame.unity_text_input: wrong")).to_be_focused()
     signs = page.locator(".legend .mark").evaluate_all(
         "marks => marks.map(m => getComputedStyle(m, '::before').content)"
     )
-    assert len(set(signs)) == 5
+    assert len(set(signs)) == len(signs) == 6
     backgrounds = set()
     for scheme in ("light", "dark"):
         page.emulate_media(color_scheme=scheme)
@@ -69,9 +70,9 @@ def test_the_grid_works_by_keyboard_and_not_by_colour_alone(project, open_page):
     assert len(backgrounds) == 2
 
 
-def test_holdout_games_stay_hidden_until_asked_for(project, open_page):
-    page = open_page(project, "--points", "1")
-    titles = [game["title"] for game in project.report("eval-holdout")["games"]]
+def test_holdout_games_stay_hidden_until_asked_for(reported, open_page):
+    page = open_page(reported)
+    titles = [game["title"] for game in reported.report("eval-holdout")["games"]]
     assert not [title for title in titles if title in page.locator("main").text_content()]
     page.get_by_label("Show holdout games").check()
     assert all(title in page.locator("#grid").text_content() for title in titles)
@@ -97,7 +98,7 @@ def test_two_thousand_games_are_drawn_a_page_at_a_time(make_checkout, tmp_path, 
     page = open_page(make_checkout(tmp_path, "--scale", "30"), "--points", "0")
     assert page.locator("*").count() < 12_000
     page.get_by_role("button", name="Show more games").click()
-    expect(page.locator("#game-count")).to_contain_text("120 of 1,890 scored games")
+    expect(page.locator("#game-count")).to_have_text("1,512 scored games; 120 shown; 378 more in the holdout hidden")
     page.get_by_label("Filter games").fill("com.example.undated")
     page.locator(".game").first.click()
     expect(page.get_by_role("dialog")).to_contain_text("Recipe verified: unknown")

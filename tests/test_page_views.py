@@ -14,8 +14,8 @@ def words(text):
     return sorted(text.split())
 
 
-def test_a_games_view_says_what_explain_says(project, open_page):
-    page = open_page(project, "--points", "0", "--split", "all")
+def test_a_games_view_says_what_explain_says(reported, open_page):
+    page = open_page(reported)
     address = page.url
     for name in (
         "iron_meadow",
@@ -25,22 +25,24 @@ def test_a_games_view_says_what_explain_says(project, open_page):
         "crossword_volcano",
         "rust_belt_wizards",
     ):
-        page.goto(f"{address}#game=org.example.{name}")
+        page.goto(f"{address}#game=org.example.{name}&holdout=1")
         expect(page.locator("#detail-title")).to_contain_text(name)
-        explained = project.run("explain", f"org.example.{name}", "--split", "all", env={"COLUMNS": "500"}).stdout
-        assert words(page.get_by_role("dialog").inner_text().replace("Close", "")) == words(explained)
+        explained = reported.run("explain", f"org.example.{name}", "--split", "all", env={"COLUMNS": "500"}).stdout
+        page.locator("dialog .remark").evaluate_all("remarks => remarks.forEach(remark => remark.remove())")
+        shown = page.locator("#detail-title, #detail-body").all_inner_texts()
+        assert words(" ".join(shown)) == words(explained)
 
 
-def test_myst_has_its_runtime_decision_and_every_pick_a_reason(standin, open_page):
-    page = open_page(standin, "--points", "0")
+def test_myst_has_its_runtime_decision_and_every_pick_a_reason(reported_standin, open_page):
+    page = open_page(reported_standin)
     assert "The engine gives no reason" not in page.content()
-    page.goto(f"{page.url}#game=com.CyanWorlds.Myst")
+    page.goto(f"{page.url}#game=com.CyanWorlds.Myst&holdout=1")
     expect(page.get_by_role("dialog")).to_contain_text("missed, runtime")
 
 
 @WIDTHS
-def test_the_filter_finds_every_recipe_and_says_why_it_is_not_in_the_grid(project, open_page, width):
-    page = open_page(project, "--points", "0", width=width)
+def test_the_filter_finds_every_recipe_and_says_why_it_is_not_in_the_grid(reported, open_page, width):
+    page = open_page(reported, width=width)
     for typed, said in (
         ("crossword", "it has no analysis"),
         ("lemon", "it has no recipe"),
@@ -59,8 +61,8 @@ def test_the_filter_finds_every_recipe_and_says_why_it_is_not_in_the_grid(projec
 
 
 @WIDTHS
-def test_the_address_keeps_the_view(project, open_page, width):
-    page = open_page(project, "--points", "0", width=width)
+def test_the_address_keeps_the_view(reported, open_page, width):
+    page = open_page(reported, width=width)
     page.get_by_label("Filter games").fill("orchard")
     page.get_by_label("Newer only").check()
     page.get_by_role("link", name="Candidates").click()
@@ -78,9 +80,9 @@ def test_the_address_keeps_the_view(project, open_page, width):
     assert set(page.locator(".candidate td:nth-child(3)").all_text_contents()) == {"yes"}
 
 
-def test_patches_are_ranked_and_counted_as_in_the_terminal(make_checkout, tmp_path, open_page):
-    standin = make_checkout(tmp_path, "--scale", "3")
-    page, ranked = open_page(standin, "--points", "0"), standin.json("eval")["disagreements"]
+def test_patches_are_ranked_and_counted_as_in_the_terminal(reported_standin, open_page):
+    page = open_page(reported_standin)
+    ranked = reported_standin.json("eval")["disagreements"]
     expected = [f"{one['decision']}{one['missed'] + one['wrong']}{'*' * one['never_picked']}" for one in ranked]
     assert page.locator(".column").all_text_contents()[: len(ranked)] == expected
     page.get_by_role("button", name=re.compile("^frame.unity_text_input: ")).click()
@@ -90,12 +92,12 @@ def test_patches_are_ranked_and_counted_as_in_the_terminal(make_checkout, tmp_pa
     assert "com.StressLevelZero.BONELAB" in " ".join(page.locator(".which").all_text_contents())
 
 
-def test_two_candidates_lines_can_go_into_one_recipe(project, open_page):
-    page = open_page(project, "--points", "0", "--split", "all")
+def test_two_candidates_lines_can_go_into_one_recipe(reported, open_page):
+    page = open_page(reported, view="holdout=1")
     page.get_by_label("Filter candidates").fill("velvet")
-    rows = page.locator(".candidate", has_text="to the list frame: in org.example.velvet_avalanche.yaml")
+    rows = page.locator(".edit", has_text="to the list frame:, below line 8 of org.example.velvet_avalanche.yaml")
     lines = "".join(f"{line}\n" for line in rows.locator(".line").all_text_contents())
-    edited = project.read(recipe("org.example.velvet_avalanche")).replace("frame:\n", f"frame:\n{lines}")
+    edited = reported.read(recipe("org.example.velvet_avalanche")).replace("frame:\n", f"frame:\n{lines}")
     assert set(yaml.safe_load(edited)["frame"]) == {
         "frame.unity_multipass",
         "frame.unity_no_msaa",
@@ -105,10 +107,10 @@ def test_two_candidates_lines_can_go_into_one_recipe(project, open_page):
     expect(page.locator(".candidate").first).to_contain_text("unsupported")
 
 
-def test_nothing_is_off_screen_on_a_phone(project, open_page):
-    page = open_page(project, "--points", "4", width=390)
+def test_nothing_is_off_screen_on_a_phone(reported, open_page):
+    page = open_page(reported, width=360)
     page.evaluate("document.querySelectorAll('details').forEach(one => one.open = true)")
-    outside = """all => all.filter(e => e.getBoundingClientRect().right > 390 || e.getBoundingClientRect().left < 0)
+    outside = """all => all.filter(e => e.getBoundingClientRect().right > 360 || e.getBoundingClientRect().left < 0)
         .map(e => e.outerHTML)"""
     assert (
         page.locator("#scores td, svg *, .legend li, #history td, #candidates td, #candidates code").evaluate_all(
@@ -125,11 +127,9 @@ def test_nothing_is_off_screen_on_a_phone(project, open_page):
 
 
 @WIDTHS
-def test_the_focus_stays_in_view(project, open_page, width):
-    for number in range(60):
-        project.add_game(f"org.example.more{number}")
-    page = open_page(project, "--points", "0", width=width)
-    page.get_by_role("button", name="Show more games").click()
+def test_the_focus_stays_in_view(reported_standin, open_page, width):
+    page = open_page(reported_standin, width=width)
+    page.locator("#more-games").click()
     expect(page.locator(".game").nth(60)).to_be_focused()
     on_top = """() => { const box = document.activeElement.getBoundingClientRect();
         return document.activeElement.contains(document.elementFromPoint(box.left + 3, box.top + 3)) }"""
@@ -142,7 +142,10 @@ def test_the_page_names_its_commit_explains_its_words_and_marks_the_steps(projec
     page = open_page(project, "--points", "5")
     expect(page.locator("#state")).to_contain_text(f"{git(project.root, 'rev-parse', 'HEAD')[:8]} of 2026-11-05")
     expect(page.locator("#state")).to_contain_text("with no uncommitted edits")
-    assert page.locator("#words dt").all_text_contents() == ["dev", "holdout", "Exact", "F1"]
+    assert page.locator("#words dt").all_text_contents() == ["dev", "holdout", "Exact", "F1", "F1*", "The small range"]
+    expect(page.locator("#words")).to_contain_text("On dev, those are 7 of the 38 right decisions")
+    advice = page.locator("#advice b").all_text_contents()
+    assert advice == ["Tune by the dated F1 on dev.", "inherited", "newer"]
     steps = project.report("history")["steps"]
     assert page.locator("svg .step").count() == len(steps) > 0
     assert all(step["commit"][:8] in page.locator("#steps").inner_text() for step in steps)

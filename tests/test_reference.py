@@ -37,8 +37,11 @@ def assert_holds(ours, expected, where="", closed=False):
 @pytest.mark.parametrize("snapshot", ["analyses", "analyses-real"])
 def test_every_expected_value_is_given(standin, snapshot):
     before = tree(standin.root)
-    for command in ("eval", "fit-report"):
-        standin.doit(command, f"checkout={standin.root}", f"snapshot=../data/{snapshot}.json")
+    settings = (f"checkout={standin.root}", f"snapshot=../data/{snapshot}.json")
+    standin.doit("eval", *settings)
+    calls = standin.calls()
+    assert "suggest" in calls and "lookup" not in calls and "merge" not in calls
+    standin.doit("fit-report", *settings)
     for name in ("eval-dev", "eval-holdout", "eval-all", "fit-report"):
         assert_holds(
             standin.report(name), json.loads((REFERENCE / "expected" / snapshot / f"{name}.json").read_bytes()), name
@@ -46,8 +49,6 @@ def test_every_expected_value_is_given(standin, snapshot):
     assert json.loads(standin.read("../data/patch-intro-dates.json")) == json.loads(
         (REFERENCE / "intro-dates.json").read_bytes()
     )
-    calls = standin.calls()
-    assert "suggest" in calls and "lookup" not in calls
     assert tree(standin.root) | {"calls.log": None} == before | {"calls.log": None}
 
 
@@ -55,6 +56,9 @@ def test_the_real_games_score_as_published(standin):
     screen = standin.run("eval", "--snapshot", "../data/analyses-real.json", "--split", "all").stdout
     strict, dated = (line.split() for line in screen.splitlines() if line.startswith("> all"))
     assert (strict[2], strict[-2], dated[-2]) == ("19", "55.2%", "73.8%")
+    shared = standin.report()["shared_recipes"]
+    assert shared["included"]["games"] == shared["excluded"]["games"] + shared["only"]["games"] == 19
+    assert "All, with shared recipes 19 0 55.2%" in " ".join(screen.split()) and shared["only"]["games"]
 
 
 def test_the_fit_report_has_the_same_sections_and_rows(standin):

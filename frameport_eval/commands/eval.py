@@ -14,7 +14,7 @@ SCORES = needs(  # of `show_scores`
     *a.EVAL.values(),
     *a.SUMMARY.values(),
     SCORED_GAMES["all"],
-    *(a.DATASET, a.CALENDAR, a.PICKED, a.BASELINE_SPLITS),
+    *(a.DATASET, a.CALENDAR, a.PICKED, a.PULLED_IN, a.BASELINE_SPLITS),
     *("split", "verbose", "format"),
 )
 
@@ -36,6 +36,7 @@ def show_scores(job: Job) -> Result:
         dataset=dataset,
         calendar=job.load(a.CALENDAR),
         picked=job.load(a.PICKED),
+        pulled_in=job.load(a.PULLED_IN),
         moved=moved,
         reports=report_path(job, "eval-{dev,holdout,all}.json"),
         games=scored_games(job, split) if job.settings.verbose else None,

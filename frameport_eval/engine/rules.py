@@ -13,6 +13,11 @@ def registry(worker: Worker) -> Registry:
     return patches
 
 
+def requires(worker: Worker) -> dict[str, list[str]]:
+    required: dict[str, list[str]] = worker.call("rules.requires")
+    return required
+
+
 def facts(worker: Worker) -> EngineFacts:
     # The version only feeds a note, so an analyser that cannot be imported here does not stop the rules.
     [(_, version, _)] = worker.each("dumps.analyser_version", {"the analyser's start-up": None}, timeout_factor=10)

@@ -60,7 +60,7 @@ def _acquire(place: Path, guarded: Path) -> "BaseFileLock":
     try:
         held.acquire(timeout=0)
     except Timeout:
-        console.say(f"waiting for another run that is using {shown(guarded)}")
+        console.status(f"waiting for another run that is using {shown(guarded)}")
         held.acquire()
     return held
 

@@ -19,7 +19,7 @@ class Chart(NamedTuple):
     lines: dict[str, list[Dot]]
     ticks: list[tuple[float, str]]
     rows: list[tuple[Point, str]]  # each commit with its mark
-    steps: list[str]
+    steps: list[tuple[Point, str]]  # the commits of the largest steps, each with its sentence
 
 
 def chart(history: History) -> Chart:
@@ -44,5 +44,5 @@ def chart(history: History) -> Chart:
         lines=lines,
         ticks=[(y(tenth / 10), f"{tenth * 10}%") for tenth in range(low, high + 1)],
         rows=[(point, mark_text(steps)) for point, steps in line],
-        steps=[step_text(point, steps) for point, steps in line if steps],
+        steps=[(point, step_text(point, steps)) for point, steps in line if steps],
     )

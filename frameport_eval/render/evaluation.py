@@ -6,7 +6,17 @@ from typing import Literal, NamedTuple
 
 from ..schema.errors import count
 from ..schema.records import Calendar, Value
-from ..schema.results import CatalogGap, DatasetInfo, Disagreement, Evaluation, ScoredGame, Summary, Total, Totals
+from ..schema.results import (
+    CatalogGap,
+    DatasetInfo,
+    Disagreement,
+    Evaluation,
+    Figures,
+    ScoredGame,
+    Summary,
+    Total,
+    Totals,
+)
 from ..scoring.dated import introduced
 from ..scoring.evaluation import ranked, supported, worst_first
 from ..scoring.verdicts import faults, label, standing
@@ -29,6 +39,9 @@ from .blocks import (
 
 ROWS = 5
 _ADVICE = {"inherited": "never needs adding", "newer": "a candidate for the catalog"}
+SHARED = "A shared recipe came from the app (it has verified.issue), so it may echo the rules' own suggestion."
+MISSED = "A missed decision affects only games with no recipe: the others get it from their recipe."
+GROUP_COLUMNS = ("Games", "Strict exact", "Strict F1", "Dated exact", "Dated F1")
 _SCORE_COLUMNS = ("Games", "Exact", "Exact %", "95% interval", "Precision", "Recall", "F1", "95% interval")
 
 
@@ -38,6 +51,7 @@ class Screen(NamedTuple):
     dataset: DatasetInfo
     calendar: Calendar
     picked: Collection[str]  # the patches that the rules pick for some game
+    pulled_in: Mapping[str, list[str]]  # a patch that is picked only because others require it -> those others
     moved: Sequence[str]
     reports: str
     games: Sequence[ScoredGame] | None  # the chosen split's, for the verbose screen
@@ -52,13 +66,8 @@ def screen(view: Screen) -> Iterator[Block]:
     yield BlankLine()
     yield from _by_split(view, "Strict", "headline")
     yield from _by_split(view, "Dated", "headline_dated")
-    yield Table(
-        (f"By engine, {view.split}", "Games", "Strict exact", "Strict F1", "Dated exact", "Dated F1"),
-        [_engine_row(engine, group) for engine, group in chosen["by_engine"].items()],
-        range(1, 6),
-    )
-    yield BlankLine()
-    yield from _disagreements(ranked(chosen, view.picked), dated, limit)
+    yield from _by_group(chosen, view.split)
+    yield from _disagreements(ranked(chosen, view.picked, view.pulled_in), dated, limit)
     if view.games is None:
         yield from _games_behind(chosen["worst"], dated["games"] - dated["exact"])
     yield from _gaps(chosen["gaps"], view.calendar, limit)
@@ -72,7 +81,7 @@ def as_data(view: Screen, report: Evaluation) -> dict[str, Value]:
     return {
         **report,
         "splits": {split: summary["totals"] for split, summary in view.summaries.items()},
-        "disagreements": ranked(view.summaries[view.split], view.picked),
+        "disagreements": ranked(view.summaries[view.split], view.picked, view.pulled_in),
         "catalog_gaps": view.summaries[view.split]["gaps"],
         "intro_dates": {patch: introduced(patch, view.calendar) for patch in view.calendar["dates"]},
         "moved_to_holdout": view.moved,
@@ -131,13 +140,55 @@ def _score_cells(total: Total) -> list[str]:
     ]
 
 
-def _engine_row(engine: str, totals: Totals) -> list[str]:
-    strict = totals["headline"]
-    dated = totals["headline_dated"]
-    cells = [text for total in (strict, dated) for text in (str(total["exact"]), percent(total["patches"]["f1"]))]
-    if not strict["games"]:
-        cells = ["-"] * len(cells)
-    return [f"  {engine}", str(strict["games"]), *cells]
+def _by_group(summary: Summary, split: str) -> Iterator[Block]:
+    shared = shared_rows(summary)
+    rows = [[f"  {name}", *cells] for name, *cells in (*engine_rows(summary), *shared)]
+    yield Table((f"By engine, {split}", *GROUP_COLUMNS), rows, range(1, 6))
+    if shared:
+        yield Line(Styled(SHARED, "dim"))
+    yield BlankLine()
+
+
+def engine_rows(summary: Summary) -> list[list[str]]:
+    """Under a name and `GROUP_COLUMNS`."""
+    rows = []
+    for engine, totals in summary["by_engine"].items():
+        strict = totals["headline"]
+        dated = totals["headline_dated"]
+        scores = Figures(
+            games=strict["games"],
+            strict_exact=strict["exact"],
+            strict_f1=strict["patches"]["f1"],
+            dated_exact=dated["exact"],
+            dated_f1=dated["patches"]["f1"],
+        )
+        rows.append(_group_row(engine, scores))
+    return rows
+
+
+def shared_rows(summary: Summary) -> list[list[str]]:
+    """Like `engine_rows`. There are none if no recipe is shared."""
+    shared = summary["shared_recipes"]
+    if not shared["only"]["games"]:
+        return []
+    return [
+        _group_row("All, with shared recipes", shared["included"]),
+        _group_row("All, without shared recipes", shared["excluded"]),
+        _group_row("Shared recipes alone", shared["only"]),
+    ]
+
+
+def _group_row(name: str, scores: Figures) -> list[str]:
+    if not scores["games"]:
+        return [name, "0", "-", "-", "-", "-"]
+    return [
+        name,
+        str(scores["games"]),
+        str(scores["strict_exact"]),
+        percent(scores["strict_f1"]),
+        str(scores["dated_exact"]),
+        percent(scores["dated_f1"]),
+    ]
 
 
 def _title_with_count(title: str, shown: int, found: int) -> str:
@@ -145,14 +196,12 @@ def _title_with_count(title: str, shown: int, found: int) -> str:
 
 
 def _disagreements(faulty: Sequence[Disagreement], dated: Total, limit: int | None) -> Iterator[Block]:
-    rows: list[list[Text]] = [
-        [
-            f"  {row['decision']}",
-            *(blank_zero(row["missed"], "bad"), blank_zero(row["wrong"], "bad"), blank_zero(row["right"])),
-            Styled("the rules pick it for no game" if row["never_picked"] else "", "dim"),
-        ]
-        for row in faulty[:limit]
-    ]
+    decisions = {row["decision"] for row in faulty}
+    rows: list[list[Text]] = []
+    for row in faulty[:limit]:
+        indent = "    " if decisions.intersection(row["required_by"]) else "  "
+        numbers = (blank_zero(row["missed"], "bad"), blank_zero(row["wrong"], "bad"), blank_zero(row["right"]))
+        rows.append([indent + row["decision"], *numbers, Styled(_remark(row), "dim")])
     title = _title_with_count("Real disagreements by patch", len(rows), len(faulty))
     if rows:
         yield Table((title, "Missed", "Wrong", "Right", ""), rows, (1, 2, 3))
@@ -160,9 +209,19 @@ def _disagreements(faulty: Sequence[Disagreement], dated: Total, limit: int | No
             yield Line(
                 Styled(f"  Ranked last: {count(never, 'patch', 'patches')} that the rules pick for no game.", "dim")
             )
+        if any(row["missed"] for row in faulty):
+            yield Line(Styled(f"  {MISSED}", "dim"))
     elif dated["exact"] == dated["games"]:
         yield Line(Styled("No real disagreements.", "good"))
     yield BlankLine()
+
+
+def _remark(row: Disagreement) -> str:
+    if row["never_picked"]:
+        return "the rules pick it for no game"
+    if row["required_by"]:
+        return f"pulled in by {', '.join(row['required_by'])}"
+    return ""
 
 
 def _games_behind(worst: Sequence[ScoredGame], found: int) -> Iterator[Block]:
@@ -199,7 +258,6 @@ def _gaps(gaps: Sequence[CatalogGap], calendar: Calendar, limit: int | None) -> 
     ]
     title = _title_with_count("Catalog gaps by patch", len(rows), len(gaps))
     yield Table((title, "Games", "Introduced", "Why"), rows, (1,)) if rows else Line(f"{title}: none.")
-    yield BlankLine()
 
 
 def _verbose_details(totals: Totals, games: Sequence[ScoredGame]) -> Iterator[Block]:
@@ -208,6 +266,7 @@ def _verbose_details(totals: Totals, games: Sequence[ScoredGame]) -> Iterator[Bl
     unsupported = totals["unsupported"]
     apart = {"runtime": runtime, "unsupported": unsupported["headline"], "unsupported, runtime": unsupported["runtime"]}
     rows = [[f"  {name}", *_score_cells(total)] for name, total in apart.items()]
+    yield BlankLine()
     yield Table(("Scored apart", *_SCORE_COLUMNS), rows, range(1, 9))
     for scope, total in (("Strict", strict), ("Runtime", runtime)):
         yield BlankLine()

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ..schema.errors import count
 from ..schema.results import Candidate, FitGame, FitReport
-from .blocks import BlankLine, Block, Heading, Line, Styled, Table, Text, blank_zero
+from .blocks import BlankLine, Block, Heading, Line, Styled, Table, Text, blank_zero, distinct_titles, join_limited
 from .output import EXAMPLE
 
 CAUTION = (
@@ -12,16 +12,28 @@ CAUTION = (
     "recipe prompts everyone who installed the game to rebuild it, so add one only if it fixes something that "
     "the game hits."
 )
+NAMED_GAMES = 5  # for each patch, at the top of the document
+
+Found = list[tuple[FitGame, Candidate]]
 
 
-def by_patch(report: FitReport) -> dict[str, list[tuple[FitGame, Candidate]]]:
+def by_patch(report: FitReport) -> dict[str, Found]:
     """The patch with the most candidates comes first."""
     totals = report["totals_by_patch"]
-    groups: dict[str, list[tuple[FitGame, Candidate]]] = {p: [] for p in sorted(totals, key=lambda p: (-totals[p], p))}
+    groups: dict[str, Found] = {p: [] for p in sorted(totals, key=lambda p: (-totals[p], p))}
     for game in report["games"]:
         for candidate in game["candidates"]:
             groups[candidate["patch"]].append((game, candidate))
     return groups
+
+
+def by_need(report: FitReport, needs_action: bool) -> dict[str, Found]:
+    """Like `by_patch`, for just the candidates that need action, or just the others."""
+    groups = {}
+    for patch, found in by_patch(report).items():
+        if chosen := [(game, candidate) for game, candidate in found if candidate["needs_action"] == needs_action]:
+            groups[patch] = chosen
+    return dict(sorted(groups.items(), key=lambda group: (-len(group[1]), group[0])))
 
 
 def intro_text(candidate: Candidate) -> str:
@@ -30,13 +42,30 @@ def intro_text(candidate: Candidate) -> str:
     return candidate["intro_date"] or "unknown"
 
 
+def unknown_builds_text(report: FitReport) -> str:
+    """What to say if some candidates could not be held against a build, or nothing."""
+    reasons = [game["build_unknown"] for game in report["games"] if game["build_unknown"] and game["candidates"]]
+    if not reasons:
+        return ""
+    why = join_limited(list(dict.fromkeys(reasons)), 2)
+    return (
+        f"The build of {count(len(reasons), 'game')} is unknown ({why}). "
+        "There, only inherited picks are taken to need no action."
+    )
+
+
 def _opening(report: FitReport) -> Iterator[Block]:
     yield Heading("New patch fit", 1)
-    yield Line(
-        f"{count(report['candidate_count'], 'candidate')} for {report['games_with_candidates']:,} of "
+    actions = report["action_count"]
+    text = (
+        f"{count(actions, 'candidate needs', 'candidates need')} action, in {report['games_with_actions']:,} of "
         f"{count(len(report['games']), 'analysed recipe')}. "
-        f"Not analysed: {count(len(report['metadata_only']), 'recipe')}."
     )
+    if anyway := report["candidate_count"] - actions:
+        text += f"Players get {anyway:,} more anyway. "
+    yield Line(f"{text}Not analysed: {len(report['metadata_only']):,}.")
+    if unknown := unknown_builds_text(report):
+        yield Line(Styled(unknown, "warn"))
 
 
 def summary(report: FitReport) -> Iterator[Block]:
@@ -48,22 +77,55 @@ def summary(report: FitReport) -> Iterator[Block]:
             str(len(found)),
             blank_zero(sum(candidate["newer_patch"] for _, candidate in found)),
             intro_text(found[0][1]),
-            Styled("inherited", "dim") if all(candidate["inherited"] for _, candidate in found) else "",
         ]
-        for patch, found in by_patch(report).items()
+        for patch, found in by_need(report, True).items()
     ]
     if rows:
-        yield Table(("Patch", "Recipes", "Newer than recipe", "Introduced", ""), rows, (1, 2))
+        yield Table(("Needs action", "Recipes", "Newer than recipe", "Introduced"), rows, (1, 2))
         yield BlankLine()
+    if anyway := by_need(report, False):
+        yield Table(("Players get it anyway", "Recipes"), [[p, str(len(found))] for p, found in anyway.items()], (1,))
+        yield BlankLine()
+    if report["candidate_count"]:
         yield Line(CAUTION)
+
+
+def _actions(report: FitReport) -> Iterator[Block]:
+    titles = distinct_titles(report["games"])
+    for patch, found in by_need(report, True).items():
+        names = join_limited([titles[game["package"]] for game, _ in found], NAMED_GAMES)
+        yield Line(f"- {patch}, for {count(len(found), 'recipe')}: {names}.")
+
+
+def _verdicts(game: FitGame) -> Iterator[Block]:
+    """Which of a game's candidates need action, and which do not."""
+    actions = []
+    anyway = []
+    for candidate in game["candidates"]:
+        name = candidate["patch"]
+        if not candidate["needs_action"]:
+            anyway.append(name)
+        elif candidate["requires"]:
+            actions.append(f"{name} (requires {', '.join(candidate['requires'])})")
+        else:
+            actions.append(name)
+    if actions:
+        yield Line(f"Needs action: {', '.join(actions)}.")
+    if anyway:
+        label = "Inherited" if game["build_unknown"] else "Players get anyway"
+        yield Line(f"{label}: {', '.join(anyway)}.")
+    if game["build_unknown"] and game["candidates"]:
+        yield Line(f"Its build is unknown, since {game['build_unknown']}.")
 
 
 def document(report: FitReport) -> Iterator[Block]:
     if report["example"]:
         yield Line(f"{EXAMPLE}.")
     yield from _opening(report)
+    yield from _actions(report)
     yield Line(
         "A candidate is an opt-in patch that the rules suggest for a game and that its recipe does not mention. "
+        "It needs action if the build that players get lacks it. The tables below hold every candidate. "
         "Every recipe is covered, whatever its split or status. Warnings are those of the recipe with that one patch "
         "added, so some may have been there before. A patch with an unknown date never counts as newer."
     )
@@ -76,10 +138,9 @@ def document(report: FitReport) -> Iterator[Block]:
             f"{game['engine'] or '?'} / {game['xr'] or '?'}; status: {game['status']}; "
             f"entry date: {game['entry_date'] or 'unknown'}; converted: {game['converted']}."
         )
+        yield from _verdicts(game)
         header = ("Patch", "Category", "Experimental", "Strict", "Reason", "Introduced", "Newer patch", "Warnings")
         yield Table(header, list(map(_row, game["candidates"]))) if game["candidates"] else Line("No candidates.")
-        if inherited := [candidate["patch"] for candidate in game["candidates"] if candidate["inherited"]]:
-            yield Line(f"Inherited already: {', '.join(inherited)}.")
     yield Heading("Catalog entries without analyses (metadata only)")
     rows = [
         [

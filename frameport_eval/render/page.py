@@ -8,17 +8,16 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from ..schema.changes import History
 from ..schema.records import Head, Value
-from ..schema.results import FitReport, Summary
+from ..schema.results import Candidate, FitGame, FitReport, SetAside, Summary
 from ..schema.stories import GameStory
 from ..scoring.evaluation import ranked
-from ..scoring.fit import list_key
 from ..scoring.verdicts import FAULTS
 from . import explain
 from .blocks import Block, Heading, Line, Table, Text, distinct_titles, interval, parts, percent
 from .chart import chart
-from .evaluation import platform_text
+from .evaluation import GROUP_COLUMNS, MISSED, SHARED, engine_rows, platform_text, shared_rows
 from .findings import commit_text
-from .fit import CAUTION, by_patch, intro_text
+from .fit import CAUTION, by_need, intro_text, unknown_builds_text
 from .history import CAVEAT
 from .output import EXAMPLE
 
@@ -29,8 +28,10 @@ class Results(NamedTuple):
     summaries: Mapping[str, Summary]
     has_dates: bool
     stories: Sequence[GameStory]
+    set_aside: Mapping[str, Mapping[str, SetAside]]  # package -> decision -> why the dated score leaves it out
+    patches: Sequence[str]  # all that the checkout has
     picked: Collection[str]
-    files: Mapping[str, tuple[str, Collection[str]]]  # package -> its recipe's file name and keys
+    pulled_in: Mapping[str, list[str]]
     fit: FitReport
     history: History
 
@@ -48,7 +49,13 @@ def render(results: Results) -> str:
         totals=totals,
         platform=platform_text(totals, results.split),
         example=EXAMPLE if results.fit["example"] else "",
+        group_columns=GROUP_COLUMNS,
+        engine_rows=engine_rows(results.summaries[results.split]),
+        shared_rows=shared_rows(results.summaries[results.split]),
+        shared=SHARED,
+        missed=MISSED,
         caution=CAUTION,
+        unknown_builds=unknown_builds_text(results.fit),
         caveat=CAVEAT,
         chart=chart(results.history) if results.history["points"] else None,
         data=_Data(results).whole(),
@@ -70,8 +77,11 @@ class _Data:
         return {
             "holdout": results.split != "dev",
             "games": list(map(self._game, worst_first)),
-            "ranked": {split: ranked(results.summaries[split], results.picked) for split in ("dev", "all")},
-            "fit": self._fit(),
+            "ranked": {
+                split: ranked(results.summaries[split], results.picked, results.pulled_in) for split in ("dev", "all")
+            },
+            "patches": results.patches,
+            "fit": [*self._fit(needs_action=True), *self._fit(needs_action=False)],
             "shared": list(self._shared),
         }
 
@@ -80,12 +90,21 @@ class _Data:
 
     def _game(self, story: GameStory) -> dict[str, Value]:
         blocks = map(self._block, explain.game(story))
+        set_aside = self._results.set_aside.get(story["package"], {})
+        outcomes = _outcomes(story)
         return {
             "package": story["package"],
             "title": self._titles[story["package"]],
             "holdout": story["package"] in self._held_out,
             "unscored": _why_unscored(story),
-            "outcomes": list(map(self._shared_index, _outcomes(story))),
+            "analysed": story["has_analysis"],
+            "hasRecipe": story["has_recipe"],
+            "outcomes": list(map(self._shared_index, outcomes)),
+            "uncounted": [
+                self._shared_index((decision, set_aside[decision]))
+                for decision, outcome in outcomes
+                if outcome == "right" and decision in set_aside
+            ],
             "blocks": [block for block in blocks if block],
         }
 
@@ -100,34 +119,34 @@ class _Data:
     def _text(self, text: Text) -> int:
         return self._shared_index(tuple(parts(text)))
 
-    def _fit(self) -> list[Value]:
-        # Inherited picks come last, since there is nothing to do about them.
-        groups = sorted(by_patch(self._results.fit).items(), key=lambda group: group[1][0][1]["inherited"])
+    def _fit(self, needs_action: bool) -> list[Value]:
         return [
             {
                 "patch": patch,
+                "needsAction": needs_action,
                 "introduced": intro_text(found[0][1]),
                 "experimental": found[0][1]["experimental"],
-                "key": list_key(found[0][1]["category"]),
-                "rows": [
-                    {
-                        "package": game["package"],
-                        "title": self._titles[game["package"]],
-                        "file": self._results.files[game["package"]][0],
-                        "holdout": game["package"] in self._held_out,
-                        "unsupported": game["status"] == "unsupported",
-                        "date": game["entry_date"] or "unknown",
-                        "newer": candidate["newer_patch"],
-                        "inherited": candidate["inherited"],
-                        "hasList": list_key(candidate["category"]) in self._results.files[game["package"]][1],
-                        "reason": self._shared_index(candidate["reason"]),
-                        "warnings": list(map(self._shared_index, candidate["warnings"])),
-                    }
-                    for game, candidate in sorted(found, key=lambda pair: pair[1]["reason"])
-                ],
+                "rows": [self._candidate(*pair) for pair in sorted(found, key=lambda pair: pair[1]["reason"])],
             }
-            for patch, found in groups
+            for patch, found in by_need(self._results.fit, needs_action).items()
         ]
+
+    def _candidate(self, game: FitGame, candidate: Candidate) -> dict[str, Value]:
+        edits = [(edit["key"], edit["action"], edit["line"], edit["text"]) for edit in candidate["edits"]]
+        return {
+            "package": game["package"],
+            "file": game["file"],
+            "unsupported": game["status"] == "unsupported",
+            "date": game["entry_date"] or "unknown",
+            "newer": candidate["newer_patch"],
+            "inherited": candidate["inherited"],
+            "buildUnknown": game["build_unknown"],
+            "requires": candidate["requires"],
+            "edits": list(map(self._shared_index, edits)),
+            "whyNoEdits": candidate["why_no_edits"],
+            "reason": self._shared_index(candidate["reason"]),
+            "warnings": list(map(self._shared_index, candidate["warnings"])),
+        }
 
 
 def _why_unscored(story: GameStory) -> str:

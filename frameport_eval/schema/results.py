@@ -57,6 +57,7 @@ class ReportedGame(TypedDict):
     status: str
     split: str
     converted: bool
+    shared: bool  # its recipe came from the app, and so may echo the rules' own suggestion
     analysis_version: int | None
     want: Signature
     got: Signature
@@ -124,11 +125,28 @@ class DatasetInfo(TypedDict):
     example: bool
 
 
+class Figures(TypedDict):
+    games: int
+    strict_exact: int
+    strict_f1: float
+    dated_exact: int
+    dated_f1: float
+
+
+class SharedRecipes(TypedDict):
+    """The headline scores of all games, of those whose recipe was not shared from the app, and of the rest."""
+
+    included: Figures
+    excluded: Figures
+    only: Figures
+
+
 class Evaluation(Totals, DatasetInfo):
     schema_version: int
     default_policy: str
     split: str
     by_engine: dict[str, Totals]
+    shared_recipes: SharedRecipes
     games: list[ReportedGame]
 
 
@@ -149,6 +167,7 @@ class Disagreement(TypedDict):
     wrong: int
     right: int
     never_picked: bool  # the rules pick its patch for no analysed game
+    required_by: list[str]  # if its patch is only ever picked because others require it: those others
 
 
 class Summary(TypedDict):
@@ -156,9 +175,19 @@ class Summary(TypedDict):
 
     totals: Totals
     by_engine: dict[str, Totals]
+    shared_recipes: SharedRecipes
     worst: list[ScoredGame]
     gaps: list[CatalogGap]
     patches: dict[str, str]  # a decision that is missed for some game -> its patch
+
+
+class RecipeEdit(TypedDict):
+    """Text to put into a recipe's file, for the list `key`: at the file's end, below `line`, or in place of it."""
+
+    key: str
+    action: Literal["append", "insert", "replace"]
+    line: int  # from 1; the file's last line for `append`
+    text: str
 
 
 class Candidate(TypedDict):
@@ -173,6 +202,11 @@ class Candidate(TypedDict):
     inherited: bool
     recipe_line: str
     warnings: list[str]
+    in_build: bool | None  # players get it anyway; None if the game's build is unknown
+    needs_action: bool  # the build lacks it or, where that is unknown, it is not inherited
+    requires: list[str]  # the patches that it requires, and that the recipe does not want yet
+    edits: list[RecipeEdit]  # what adds it and those, if it needs action; to be made in this order
+    why_no_edits: str  # if it needs action and has none
 
 
 class FitRecipe(TypedDict):
@@ -188,6 +222,8 @@ class FitRecipe(TypedDict):
 
 class FitGame(FitRecipe):
     converted: bool
+    file: str  # its recipe's name in the catalog
+    build_unknown: str  # why, if it is
     candidates: list[Candidate]
 
 
@@ -196,13 +232,8 @@ class FitReport(TypedDict):
     candidate_count: int
     games_with_candidates: int
     totals_by_patch: dict[str, int]
+    action_count: int  # this and the next two count only the candidates that need action
+    games_with_actions: int
+    actions_by_patch: dict[str, int]
     games: list[FitGame]
     metadata_only: list[FitRecipe]
-
-
-class Figures(TypedDict):
-    games: int
-    strict_exact: int
-    strict_f1: float
-    dated_exact: int
-    dated_f1: float

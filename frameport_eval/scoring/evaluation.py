@@ -16,6 +16,7 @@ from ..schema.results import (
     Score,
     ScoredGame,
     SetAside,
+    SharedRecipes,
     Signature,
     Summary,
     Total,
@@ -23,7 +24,7 @@ from ..schema.results import (
     Verdict,
 )
 from .dated import why_set_aside
-from .metrics import compare, counts, total
+from .metrics import compare, counts, f1, total
 from .signature import STATUS, Decision, decisions, scopes, signature
 from .split import ENGINE_GROUPS, assign, engine_group
 from .truth import wanted
@@ -82,6 +83,7 @@ def _score_game(package: str, split: str, inputs: Inputs) -> ScoredGame:
         "status": recipe["status"],
         "split": split,
         "converted": game["converted"],
+        "shared": bool(recipe["issue"]),
         "analysis_version": game["analysis_version"],
         "want": want,
         "got": got,
@@ -167,14 +169,22 @@ def totals(games: Sequence[ScoredGame]) -> Totals:
 def figures(games: Iterable[ScoredGame]) -> Figures:
     """The few numbers that comparisons show."""
     scores = [game["score"] for game in supported(games)]
-    strict = total([s["headline"] for s in scores])
-    dated = total([s["headline_dated"] for s in scores])
+    strict = [score["headline"] for score in scores]
+    dated = [score["headline_dated"] for score in scores]
     return {
         "games": len(scores),
-        "strict_exact": strict["exact"],
-        "strict_f1": strict["patches"]["f1"],
-        "dated_exact": dated["exact"],
-        "dated_f1": dated["patches"]["f1"],
+        "strict_exact": sum(score["exact"] for score in strict),
+        "strict_f1": f1(strict),
+        "dated_exact": sum(score["exact"] for score in dated),
+        "dated_f1": f1(dated),
+    }
+
+
+def _shared_recipes(games: Sequence[ScoredGame]) -> SharedRecipes:
+    return {
+        "included": figures(games),
+        "excluded": figures(game for game in games if not game["shared"]),
+        "only": figures(game for game in games if game["shared"]),
     }
 
 
@@ -190,39 +200,66 @@ def dataset_info(inputs: Inputs, scored: Sequence[ScoredGame], example: bool) ->
     }
 
 
-def evaluate(split: str, games: list[ScoredGame], shared: DatasetInfo) -> tuple[Evaluation, Summary]:
+def evaluate(split: str, games: list[ScoredGame], dataset: DatasetInfo) -> tuple[Evaluation, Summary]:
     """`games` are sorted by package."""
     overall = totals(games)
     by_engine = {
         group: totals([game for game in games if engine_group(game["engine"]) == group]) for group in ENGINE_GROUPS
     }
+    shared_recipes = _shared_recipes(games)
     report: Evaluation = {
         "schema_version": 1,
         "default_policy": "per-analysis default detection, then explicit catalog removals",
         "split": split,
         "by_engine": by_engine,
+        "shared_recipes": shared_recipes,
         "games": [cast(ReportedGame, {k: v for k, v in game.items() if k != "verdicts"}) for game in games],
         **overall,
-        **shared,
+        **dataset,
     }
     worst = [game for game in worst_first(supported(games))[:WORST] if faults(game)]
     missed = (
         v for game in supported(games) for v in faults(game) if v["outcome"] == "missed" and v["kind"] in ("add", "alt")
     )
     patches = {verdict["decision"]: verdict["patch"] for verdict in missed}
-    gaps = _gaps(supported(games))
-    return report, {"totals": overall, "by_engine": by_engine, "worst": worst, "gaps": gaps, "patches": patches}
+    summary: Summary = {
+        "totals": overall,
+        "by_engine": by_engine,
+        "shared_recipes": shared_recipes,
+        "worst": worst,
+        "gaps": _gaps(supported(games)),
+        "patches": patches,
+    }
+    return report, summary
 
 
-def ranked(summary: Summary, picked: Collection[str]) -> list[Disagreement]:
-    """The most common first. Last come the patches that are not `picked` for any game: there is no rule to tune."""
+def ranked(summary: Summary, picked: Collection[str], pulled_in: Mapping[str, list[str]]) -> list[Disagreement]:
+    """The most common first. Last come the patches that are not `picked` for any game: there is no rule to tune.
+
+    A patch that is only `pulled_in` follows the patch that requires it, and the two rank as the worse of them does.
+    """
     never = {decision for decision, patch in summary["patches"].items() if patch not in picked}
-    found = [
-        Disagreement(decision=name, missed=n["fn"], wrong=n["fp"], right=n["tp"], never_picked=name in never)
+    rows = [
+        Disagreement(
+            decision=name,
+            missed=n["fn"],
+            wrong=n["fp"],
+            right=n["tp"],
+            never_picked=name in never,
+            required_by=pulled_in.get(name, []),
+        )
         for name, n in summary["totals"]["headline_dated"]["per_patch"].items()
         if n["fn"] or n["fp"]
     ]
-    return sorted(found, key=lambda row: (row["never_picked"], -row["missed"] - row["wrong"], row["decision"]))
+    rows.sort(key=lambda row: (row["never_picked"], -row["missed"] - row["wrong"], row["decision"]))
+    families: dict[str, list[Disagreement]] = {}
+    for row in rows:
+        parents = [other["decision"] for other in rows if other["decision"] in row["required_by"]]
+        if parents:
+            families.setdefault(parents[0], []).append(row)
+        else:
+            families.setdefault(row["decision"], []).insert(0, row)
+    return [row for family in families.values() for row in family]
 
 
 def _gaps(games: Iterable[ScoredGame]) -> list[CatalogGap]:

@@ -42,6 +42,14 @@ def compare(want: Decisions, got: Decisions) -> Score:
     return {"exact": not (missing or extra), "missing": missing, "extra": extra, "per_patch": per_patch}
 
 
+def f1(scores: Sequence[Score]) -> float:
+    """The F1 that `total` gives, without the cost of all else."""
+    right = sum(len(score["per_patch"]) - len(score["missing"] | score["extra"]) for score in scores)
+    wrong = sum(len(score["extra"]) for score in scores)
+    missed = sum(len(score["missing"]) for score in scores)
+    return counts(right, wrong, missed)["f1"]
+
+
 def total(scores: Sequence[Score]) -> Total:
     made = Counter(decision for score in scores for decision in score["per_patch"])
     fn = Counter(decision for score in scores for decision in score["missing"])

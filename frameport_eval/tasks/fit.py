@@ -1,11 +1,16 @@
 """The fit report: which patches would fit which recipes."""
 
+from collections.abc import Mapping, Sequence
+
+from ..inputs.catalog import names_by_package
 from ..schema.records import Rules
+from ..schema.results import RecipeEdit
 from . import artifacts as a
 from .analyses import ANALYSES, frozen_analyses
 from .checkout import ENGINE
 from .declare import TaskDict, action, uses
 from .job import Job
+from .recipes import RECIPE_TEXTS, recipe_texts
 from .scores import SCORE_INPUTS, SOMETHING_TO_SCORE, score_inputs
 
 
@@ -49,6 +54,10 @@ def task_write_fit_report() -> TaskDict:
             a.REASONS,
             a.PROPOSALS,
             a.WARNINGS,
+            a.BUILDS,
+            a.REQUIRES,
+            a.RECIPE_FILES,
+            RECIPE_TEXTS,
             "example",
             targets=[a.FIT, a.FIT_MARKDOWN],
         ),
@@ -71,10 +80,18 @@ def ask_warnings(job: Job) -> None:
 
 
 def write_report(job: Job) -> None:
+    from ..inputs import recipe_edits
     from ..render import fit, markdown
-    from ..scoring.fit import fit_report
+    from ..scoring.fit import Answers, RecipeFiles, fit_report
 
-    proposals, warnings = job.load(a.PROPOSALS), job.load(a.WARNINGS)
-    report = fit_report(score_inputs(job), job.load(a.REASONS), proposals, warnings, job.settings.example)
+    names = names_by_package(job.load(a.RECIPE_FILES))
+    texts = recipe_texts(job)
+
+    def edits_to_add(package: str, additions: Mapping[str, Sequence[str]]) -> list[RecipeEdit]:
+        return recipe_edits.edits_to_add(texts[names[package]].encode("latin-1"), additions)
+
+    answers = Answers(job.load(a.REASONS), job.load(a.WARNINGS), job.load(a.BUILDS), job.load(a.REQUIRES))
+    files = RecipeFiles(names, edits_to_add)
+    report = fit_report(score_inputs(job), job.load(a.PROPOSALS), answers, files, job.settings.example)
     job.save(a.FIT, report)
     job.save(a.FIT_MARKDOWN, markdown.render(fit.document(report)).encode())

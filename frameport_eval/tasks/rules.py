@@ -1,5 +1,6 @@
 """What the working tree's rules are, and what they alone pick for each game."""
 
+from ..scoring.requirements import pulled_in
 from . import artifacts as a
 from .analyses import ANALYSES, frozen_analyses
 from .checkout import ENGINE
@@ -11,7 +12,7 @@ def task__registry() -> TaskDict:
     """ask the engine for its patches"""
     return {
         "actions": [action(list_patches)],
-        **uses(ENGINE, targets=[a.REGISTRY, a.ENGINE_FACTS], despite_errors=True, remembers=["engine"]),
+        **uses(ENGINE, targets=[a.REGISTRY, a.ENGINE_FACTS, a.REQUIRES], despite_errors=True, remembers=["engine"]),
     }
 
 
@@ -20,7 +21,12 @@ def task_suggest() -> TaskDict:
     return {
         "actions": [action(suggest)],
         **uses(
-            ANALYSES, ENGINE, targets=[a.SUGGESTIONS, a.REASONS, a.PICKED], after=["_registry"], despite_errors=True
+            ANALYSES,
+            ENGINE,
+            a.REQUIRES,
+            targets=[a.SUGGESTIONS, a.REASONS, a.PICKED, a.PULLED_IN],
+            after=["_registry"],
+            despite_errors=True,
         ),
     }
 
@@ -30,6 +36,8 @@ def list_patches(job: Job) -> None:
 
     with job.engine() as worker:
         registry, facts = rules.registry(worker), rules.facts(worker)
+        requires = rules.requires(worker)
+    job.save(a.REQUIRES, requires)
     job.save(a.REGISTRY, registry)
     job.save(a.ENGINE_FACTS, facts)
 
@@ -43,3 +51,4 @@ def suggest(job: Job) -> None:
     job.save(a.REASONS, reasons)
     choices = (suggestion["got"] for suggestion in suggestions.values())
     job.save(a.PICKED, sorted({patch for got in choices for patch in (*got["patches"], *got["alt"])}))
+    job.save(a.PULLED_IN, pulled_in(suggestions, reasons, job.load(a.REQUIRES)))

@@ -70,6 +70,11 @@ def registry(_: None) -> Json:
     }
 
 
+def requires(_: None) -> Json:
+    """The patches that each patch requires, for those that require any."""
+    return {name: list(patch.requires) for name, patch in patches().items() if getattr(patch, "requires", None)}
+
+
 def recipe_keys(_: None) -> list[str] | None:
     """The keys that a recipe may have, if the checkout says."""
     recipe_class = getattr(frameport("recommend.catalog"), "CatalogEntry", None)

@@ -1,0 +1,41 @@
+"""Patches that come with other patches, by `requires`."""
+
+from collections.abc import Mapping, Sequence
+
+from ..schema.records import Reasons, Suggestion
+
+Requires = Mapping[str, Sequence[str]]  # patch id -> the patches that it requires
+
+
+def required_by(patch: str, requires: Requires) -> list[str]:
+    """All that the patch requires, directly or through another, nearest first."""
+    found = [patch]
+    for parent in found:  # the list grows as it is walked
+        for needed in requires.get(parent, ()):
+            if needed not in found:
+                found.append(needed)
+    return found[1:]
+
+
+def pulled_in(
+    suggestions: Mapping[str, Suggestion], reasons: Mapping[str, Reasons], requires: Requires
+) -> dict[str, list[str]]:
+    """Each opt-in patch that is only ever picked because others require it, with those others."""
+    closure = {patch: required_by(patch, requires) for patch in requires}
+    ever_required = {needed for required in closure.values() for needed in required}
+    parents: dict[str, set[str]] = {}
+    independent: set[str] = set()
+    for package, suggestion in suggestions.items():
+        got = suggestion["got"]["patches"]
+        picks = reasons[package]["picks"].keys() & ever_required
+        if not picks:
+            continue
+        without_rule = picks - reasons[package]["fits"].keys()
+        causes = (closure.keys() & got.keys()) - without_rule
+        for patch in picks:
+            own_parents = {parent for parent in causes if patch in closure[parent]}
+            if own_parents and patch in without_rule:
+                parents.setdefault(patch, set()).update(own_parents)
+            else:
+                independent.add(patch)
+    return {patch: sorted(parents[patch]) for patch in sorted(parents.keys() - independent)}
