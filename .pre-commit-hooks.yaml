@@ -13,3 +13,11 @@
   language: python
   pass_filenames: false
   always_run: true
+- id: check-push
+  name: frameport-eval check --push
+  description: Fail if a push makes anything worse for players.
+  entry: frameport-eval check --push
+  language: python
+  stages: [pre-push]
+  pass_filenames: false
+  always_run: true

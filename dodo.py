@@ -6,8 +6,10 @@
                   |                   |
                   |                   +--> eval:dev, eval:holdout, eval:all --> eval
                   |                   +--> fit candidates -> their warnings, with builds --> fit-report
-                  +--> builds --------+--> comparison with a revision or the baseline --> diff, check, accept
-                                      +--> past commits' rules --> history, report
+                  |                   +--> past commits' rules --> history, report
+                  +--> builds --------+--> comparison --> diff, check, accept
+                                              ^
+    a commit or the baseline -> earlier side -+-- replay, trailers, the newest release
 
 Settings are `name=value` arguments: see docs/commands.md.
 """
@@ -26,9 +28,14 @@ from frameport_eval.tasks.rules import task__registry, task_suggest
 from frameport_eval.tasks.dates import task__calendar, task_intro_dates
 from frameport_eval.tasks.scores import task_evaluations, task_score
 from frameport_eval.tasks.fit import task_fit_candidates, task_fit_warnings, task_write_fit_report
-from frameport_eval.tasks.builds import task__builds, task_replays
+from frameport_eval.tasks.builds import task__builds
 from frameport_eval.tasks.lint import task__lint
-from frameport_eval.tasks.references import task__baseline, task_sides
+from frameport_eval.tasks.later_side import task_side_catalog
+from frameport_eval.tasks.baseline import task__baseline, task_baseline_side
+from frameport_eval.tasks.commit_sides import task_commit_sides
+from frameport_eval.tasks.replay import task_replays
+from frameport_eval.tasks.intent import task_intents
+from frameport_eval.tasks.newest_release import task_newest_release
 from frameport_eval.tasks.releases import task__releases
 from frameport_eval.tasks.comparison import task__diff, task_checks
 from frameport_eval.tasks.history import task__history, task_named_history

@@ -12,7 +12,7 @@ from ..commands.clean import clean
 from ..commands.common import OUTPUT, Command
 from ..render.output import compose, emit, exit_on_error, request
 from ..schema.errors import Problem, error, nearest
-from ..settings.options import FLAGS, OPTIONS
+from ..settings.options import FLAGS, OPTIONS, Settings
 from ..settings.parsers import SWITCHES
 from ..settings.project import FILE
 from ..settings.resolution import resolve
@@ -25,6 +25,7 @@ from .parser import Parser
 _CLEAN = Command("clean", lambda: None, ("checkout", "dumps", "cache", *OUTPUT))
 _COMMANDS = graph.COMMANDS | {"clean": _CLEAN}
 _PHRASES = (("name",), ("command",))  # positional settings that take all the remaining words as one value
+_HOOK_WORDS = ("remote", "url")  # what git passes to a pre-push hook
 
 
 def main() -> int:
@@ -41,10 +42,22 @@ def main() -> int:
         if command is _CLEAN:
             runner.set_output(session.settings)
             printout = compose({"clean": clean(graph.stages().values())}, notes)
+        elif command.name == "check" and "push" in given and session.settings.push:
+            return _check_push(session.settings, notes)
         else:
             printout = runner.run(session, graph.creators(command.name), [command.name], notes)
         emit(printout)
         return printout.code
+
+
+def _check_push(settings: Settings, notes: list[Problem]) -> int:
+    from ..commands.push import check_push
+
+    code = 0
+    for printout in check_push(settings, notes):
+        emit(printout)
+        code = max(code, printout.code)
+    return code
 
 
 def _flag_values(arguments: list[str]) -> dict[str, str]:
@@ -67,8 +80,11 @@ def _unused_flag_notes(command: Command, given: Iterable[str]) -> list[Problem]:
 def _with_switch_values(arguments: list[str]) -> list[str]:
     """A switch takes the next word only if that is a yes or a no: `--verbose 1`, but `--portable OUT`."""
     switches = {FLAGS[name] for name, option in OPTIONS.items() if not option.metavar}
-    pairs = pairwise([*arguments, ""])
-    return [f"{word}=1" if word in switches and after.lower() not in SWITCHES else word for word, after in pairs]
+    words = []
+    for word, after in pairwise([*arguments, ""]):
+        takes_next = after.lower() in SWITCHES and word != "--push"  # a remote may have any name
+        words.append(f"{word}=1" if word in switches and not takes_next else word)
+    return words
 
 
 def _parse(arguments: list[str]) -> tuple[Command, dict[str, Any]]:
@@ -83,7 +99,9 @@ def _parse(arguments: list[str]) -> tuple[Command, dict[str, Any]]:
         raise error(f"unknown command {first}", hint if first.startswith("-") else nearest(first, _COMMANDS, hint))
     command = _COMMANDS[first]
     parsed, words = _parser_for(command).parse_known_args(arguments[1:])
-    return command, vars(parsed) | _positional(words, command.positional, vars(parsed))
+    flags = vars(parsed)
+    positional = _HOOK_WORDS if first == "check" and "push" in flags else command.positional
+    return command, flags | _positional(words, positional, flags)
 
 
 def _description(command: Command) -> str:
@@ -105,6 +123,8 @@ def _overview() -> Parser:
 
 def _parser_for(command: Command) -> Parser:
     words = ["DUMPS..." if name == "dumps" else OPTIONS[name].metavar for name in command.positional]
+    if "push" in command.options:
+        words.append("[--push [REMOTE [URL]]]")
     parser = Parser(
         prog=f"frameport-eval {command.name}",
         usage=" ".join(["%(prog)s [options]", *words]),

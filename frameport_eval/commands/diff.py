@@ -32,7 +32,7 @@ def show_diff(job: Job) -> Result:
     overall = found["overall"]
     return result._replace(
         brief=Brief(report_path(job, "diff.json")),
-        figures={"worse": found["worse_games"], "fixed": overall["fixed"], "broken": overall["broken"]}
+        figures={"worse": found["worse_games"], "fixed": overall["fixed"], "broken": overall["broken"]},
     )
 
 

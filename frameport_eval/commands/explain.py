@@ -8,8 +8,8 @@ from ..inputs.intro_dates import search_for
 from ..render import brief_forms
 from ..render.output import Result
 from ..schema.errors import error
-from ..scoring.decisions import by_package
 from ..schema.stories import FullGameStory, PatchStory, Place
+from ..scoring.decisions import by_package
 from ..scoring.evaluation import Inputs, score_games
 from ..scoring.split import assign, hidden, within
 from ..system.files import line_at, shown

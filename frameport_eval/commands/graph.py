@@ -5,14 +5,19 @@ from typing import Any
 
 from ..tasks import (
     analyses,
+    baseline,
     builds,
+    commit_sides,
     comparison,
     dates,
     fit,
+    intent,
+    later_side,
+    newest_release,
     page,
     recipes,
-    references,
     releases,
+    replay,
     rules,
     scores,
     stories,
@@ -23,7 +28,8 @@ from ..tasks.declare import TaskDict
 from . import accept, check, diff, eval, example, explain, fit_report, history, lint, report, snapshot, watch
 
 _SCORING = (analyses, recipes, rules, dates, scores, fit)
-_STAGES = (*_SCORING, builds, lint_tasks, references, releases, comparison, history_tasks, stories, page)
+_COMPARING = (later_side, baseline, commit_sides, replay, intent, newest_release, releases, comparison)
+_STAGES = (*_SCORING, builds, lint_tasks, *_COMPARING, history_tasks, stories, page)
 _COMMANDS = (eval, fit_report, lint, diff, accept, check, history, report, explain, watch, snapshot, example)
 
 COMMANDS = {module.COMMAND.name: module.COMMAND for module in _COMMANDS}

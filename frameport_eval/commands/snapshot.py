@@ -12,24 +12,36 @@ from ..render.output import Result
 from ..schema.errors import EvalError, Problem, count, error, has_errors
 from ..settings.options import Settings
 from ..system.files import as_json, keep_copy, shown
-from ..tasks.analyses import DUMPS_ROWS, analysed
+from ..tasks.analyses import DUMPS_ROWS, analyse_scan, analysed
 from ..tasks.checkout import ENGINE
 from ..tasks.declare import TaskDict, action, uses
+from ..tasks.facts import scan_folders
 from ..tasks.job import Job
 from ..tasks.needs import Need
-from ..tasks.session import Session
+from ..tasks.session import Fact, Session
 from .common import OUTPUT, Command, on_screen
 
 _SETTINGS = ("given", "out", "dumps", "snapshot", "add", "portable", "built_in", "example")
+_ADDED_APKS = Fact("the added dumps", lambda session: scan_folders(session, _added_folders(session.settings)))
 
 
 def task_snapshot() -> TaskDict:
     """analyse dumps into a snapshot file, or add to one"""
     settings = Session.current.settings
-    files: list[Need] = [path for path in (_existing(settings), settings.out, *settings.add) if path]
+    files: list[Need] = [path for path in (_existing(settings), settings.out, *_added_files(settings)) if path]
     if _analyses(settings):
         files.append(DUMPS_ROWS)
+    if _added_folders(settings):
+        files.append(_ADDED_APKS)
     return {"actions": [action(write_snapshot)], **uses(*files, ENGINE, *_SETTINGS, always=True)}
+
+
+def _added_folders(settings: Settings) -> list[Path]:
+    return [path for path in settings.add if os.path.isdir(path)]
+
+
+def _added_files(settings: Settings) -> list[Path]:
+    return [path for path in settings.add if not os.path.isdir(path)]
 
 
 def _existing(settings: Settings) -> Path | None:
@@ -54,7 +66,7 @@ def _analyses(settings: Settings) -> bool:
 def write_snapshot(job: Job) -> Result:
     settings = job.settings
     if not settings.out or not (_existing(settings) or _analyses(settings) or settings.add):
-        hint = "run frameport-eval snapshot OUT DUMPS..., or snapshot OUT --add FILE"
+        hint = "run frameport-eval snapshot OUT DUMPS..., or snapshot OUT --add PATH"
         raise error("snapshot needs a file to write and dumps to read", hint)
     lock(settings.steps)
     with locked_file(settings.out):
@@ -75,17 +87,24 @@ def _rewrite(job: Job, out: Path) -> Result:
         rows = _rows_or_raise(job, analysed(job))
     elif source and not empty_start:
         rows = _read(job, source)
-    if settings.built_in and from_dumps and _fields(earlier) - _fields(rows):
+    analysed_now = rows if from_dumps else {}
+    if folders := _added_folders(settings):
+        added = analyse_scan(job, job.fact(_ADDED_APKS), folders[0])
+        analysed_now = _rows_or_raise(job, snapshot.parse(folders[0], as_json(added)))
+        rows = merge(rows, [], analysed_now).rows
+    if settings.built_in and analysed_now and _fields(earlier) - _fields(analysed_now):
         cause = "the example's analyser would replace the analyses of a real one"
         raise error(cause, "name FramePort's checkout with checkout=DIR (--checkout DIR)", out)
-    merged = merge(earlier, [_read(job, p) for p in settings.add], rows) if settings.add else Merged(rows, [], [], [])
+    merged = Merged(rows, [], [], [])
+    if settings.add:
+        merged = merge(earlier, [_read(job, path) for path in _added_files(settings)], rows)
     rows = _made_portable(job, merged.rows) if settings.portable else merged.rows
     dropped = sorted(earlier.keys() - rows.keys())
     changed = _changed(earlier, rows)
 
     origin = f", from {shown(source)}" if source and source != out else ""
     lines = [f"Wrote {count(len(rows), 'game')} to {shown(out)}{origin}."]
-    if settings.example and from_dumps:
+    if settings.example and analysed_now:
         lines.append("The example's analyser read them: set checkout for FramePort's.")
     if settings.add:
         for verb, packages in (("Added", merged.added), ("Replaced", merged.replaced)):
@@ -103,7 +122,7 @@ def _rewrite(job: Job, out: Path) -> Result:
     job.rewrite_file(out, as_json(rows))
     data = {"file": shown(out), "games": len(rows), "dropped": dropped, "backup": backup}
     data |= {"added": merged.added, "replaced": merged.replaced if settings.add else changed, "kept": merged.kept}
-    return on_screen((Line(line, wrap=False) for line in lines), data)._replace(bare=not from_dumps)
+    return on_screen((Line(line, wrap=False) for line in lines), data)._replace(bare=not analysed_now)
 
 
 def _changed(earlier: Rows, rows: Rows) -> list[str]:

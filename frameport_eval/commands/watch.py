@@ -31,5 +31,5 @@ def watch(job: Job) -> Result:
     return Result("", None, bare=True)
 
 
-_OF_OTHERS = ("out", "portable", "dir", "add")
+_OF_OTHERS = ("out", "portable", "dir", "add", "push", "remote", "url")
 COMMAND = Command("watch", task_watch, tuple(name for name in OPTIONS if name not in _OF_OTHERS), ("command",))

@@ -35,14 +35,16 @@ def all_builds(
     contradictions = {
         package: found for package, found in worker.ask("sketches.contradictions", questions).items() if found
     }
-    found: Builds = {
-        "unknown": "",
-        "games": games,
-        "sketches": sketches,
-        "contradictions": contradictions,
-        **worker.call("builds.declarations"),
-    }
-    return found
+    declared = worker.call("builds.declarations")
+    return Builds(
+        unknown="",
+        games=games,
+        sketches=sketches,
+        titles=declared["titles"],
+        field_patches=declared["field_patches"],
+        has_settings=declared["has_settings"],
+        contradictions=contradictions,
+    )
 
 
 def sketch_question(recipe: Recipe) -> dict[str, object]:

@@ -82,9 +82,10 @@ def _play(worker: Worker, files: Mapping[str, tuple[str, str]], analyses: Mappin
             package: _Played(**answer) for package, answer in worker.ask("releases.players_build", analyses).items()
         }
     if len(analyses) == 1:  # the app cannot load its catalog at all
-        crashed: Build = {**worker.call("builds.blank_build"), "crash": crash}
+        crashed: Build = worker.call("builds.blank_build")
+        crashed["crash"] = crash
         return dict.fromkeys(analyses, _Played(crashed, taken=bool(files)))
-    found = {}
+    found: dict[str, _Played] = {}
     for package, analysis in analyses.items():  # one by one, to find the file at fault
         own = {package: files[package]} if package in files else {}
         found |= _play(worker, own, {package: analysis})

@@ -194,7 +194,7 @@ def without_patches(text: str, patches: Collection[str]) -> str:
 
 
 def vocabulary(text: str) -> str:
-    """All that a release's acceptance of a recipe depends on: its keys, its ids and its `min_app`, but no other value."""
+    """All that a release's acceptance of a recipe depends on: its keys, its ids and `min_app`, but no other value."""
     import yaml
 
     from .yaml_tree import CONSTRUCTOR_ERRORS

@@ -2,13 +2,13 @@
 
 An export is a temporary folder that mirrors the whole machine, with the commit in the work tree's place. So every
 relative path stays inside it. It starts empty, and `supply` fills in what is about to be looked at: the commit's files
-import threading
 from git, and copies of ignored files and neighbours, without which a clean tree could differ from its own HEAD.
 """
 
 import os
 import shutil
 import stat
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -24,13 +24,11 @@ _MOST_LINKS = 40  # in one path, before it counts as a loop
 
 class Export:
     def __init__(self, tree: Tree, root: Path, private: Path, probe: Callable[[str, str], str]) -> None:
-        """`root` is an empty folder. Nothing is copied from the `private` one. `probe` gives what a kind of look at a path sees."""
+        """`root` is an empty folder. Nothing is copied from the `private` one. `probe` is the worker's."""
         self.tree = tree
         self.root = root
         self.inside: set[tuple[str, bool]] = set()  # the commit's paths that were reached, and whether as folders
-        self.outside: dict[
-            str, dict[str, str]
-        ] = {}  # the user's files that were copied, as each kind of probe saw them
+        self.outside: dict[str, dict[str, str]] = {}  # the user's files that were copied, as each probe saw them
         self._probe = probe
         self._lock = threading.Lock()
         self._top = Path(tree.state.top)
@@ -149,7 +147,7 @@ class Export:
         )
 
     def _place(self, real: Path) -> None:
-        """Give a path its entry in the export. A file of the user's gets its size now, and its bytes when it is read."""
+        """Give a path its entry in the export. A file of the user's gets its size now, and its bytes once read."""
         if (folder := self.tree.path_of(real.parent)) is not None:
             self._enter(folder)
         if real in self._placed or real.name == ".git" or not self._is_the_users(real):

@@ -1,4 +1,4 @@
-"""What the commits between two sides say is meant: their trailers, their reverts, and the days of their recipe edits."""
+"""What the commits between two sides say is meant: their trailers and reverts, and the days of their recipe edits."""
 
 import os
 import re

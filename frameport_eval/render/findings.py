@@ -62,7 +62,7 @@ def _statement(finding: Finding, baseline: bool) -> str:
         "changed": f"{item} changes {detail}".strip() + f" for {games}{cause}",
         "removed": f"{item} is now removed for {games}{cause}",
         "unremoved": f"{item} is no longer removed for {games}{cause}",
-        "missed": f"{count(number, 'game misses', 'games miss')} the change to {item}, as the bundled recipe has a later date",
+        "missed": f"{count(number, 'game misses', 'games miss')} the change to {item}, as the bundled recipe is newer",
         "right": f"{games} lost the right decision {item}{by_analyser}",
         "disagreement": f"{games} gained the real disagreement {detail} {item}{by_analyser}",
         "doubt": f"{item} ({detail}), through a recipe edit",

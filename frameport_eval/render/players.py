@@ -132,7 +132,7 @@ def _recipes(diff: Diff) -> Table:
 
 
 def _edit_text(recipe: EditedRecipe) -> str:
-    text = "replaced by a share" if recipe["share"] else recipe["change"]
+    text: str = "replaced by a share" if recipe["share"] else recipe["change"]
     if not recipe["analysed"]:
         text += ", no analysis"
     if recipe["lists"]:

@@ -1,4 +1,4 @@
-"""The one definition of worse, for `diff`, `check` and `accept`. Each function is a row of the table in docs/gate.md."""
+"""The one definition of worse, for `diff`, `check` and `accept`. Each function is a row of docs/gate.md's table."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping

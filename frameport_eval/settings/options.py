@@ -99,8 +99,8 @@ class Settings:
         tuple[Path, ...],
         Option(
             parsers.paths,
-            "FILE",
-            "merge in the analyses of a snapshot, a library.json or a diagnostics zip",
+            "PATH",
+            "merge in a folder of dumps, a snapshot, a library.json or a diagnostics zip",
             repeatable=True,
         ),
     ] = ()

@@ -26,6 +26,7 @@ def without_workflow_commands(text: str) -> str:
     """
     return _WORKFLOW_COMMAND.sub(r"\g<0>\\", text)
 
+
 quiet = False  # the setting: no progress, and no notes
 
 

@@ -21,6 +21,7 @@ from .session import Session
 
 if TYPE_CHECKING:
     from ..engine.dumps import Analyser
+    from ..engine.scanner import Scan
 
 ANALYSES = needs(a.FROZEN)  # of `frozen_analyses`
 DUMPS_ROWS = needs(a.ANALYSED)  # of `analysed`
@@ -86,16 +87,22 @@ def write_example(job: Job) -> None:
 
 
 def analyse(job: Job) -> None:
+    job.save(a.ANALYSED, as_json(analyse_scan(job, job.fact(APKS), job.settings.dumps[0])))
+
+
+def analyse_scan(job: Job, scan: "Scan", place: Path) -> snapshot.Rows:
+    """By the working tree's analyser. `place` is what an error names."""
     from ..engine import dumps
 
-    settings = job.settings
-    folder = settings.checkout / ANALYSER_FOLDER
+    job.require(ENGINE)
+    folder = job.settings.checkout / ANALYSER_FOLDER
     source = {path: job.digest(path) for path in job.paths(SOURCE_FILES) if Path(path).is_relative_to(folder)}
-    rows, job.problems, job.transient = dumps.analyse(job.fact(APKS), dumps_analyser(job, source))
+    rows, problems, job.transient = dumps.analyse(scan, dumps_analyser(job, source))
     if not rows:
         cause = "no readable APK was found, so there is nothing to score"
-        raise EvalError(Problem("error", cause, "check the setting dumps", str(settings.dumps[0])))
-    job.save(a.ANALYSED, as_json(rows))
+        raise EvalError(Problem("error", cause, "check the folder of dumps", str(place)))
+    job.problems += problems
+    return rows
 
 
 def dumps_analyser(job: Job, source: Mapping[str, str]) -> "Analyser":

@@ -15,8 +15,9 @@ from ..system.files import as_json, keep_copy, read_sealed, write_sealed
 from . import artifacts as a
 from .checkout import CHECKOUT, SOURCE_FILES
 from .declare import TaskDict, action, uses
-from .facts import GIT_STATE
+from .facts import GIT_STATE, REPOSITORY
 from .job import Job
+from .needs import needs
 from .session import Fact, Session
 
 
@@ -37,6 +38,7 @@ def dates_file(settings: Settings) -> Path | None:
 
 
 _FILE = Fact("the place of the intro dates", lambda session: dates_file(session.settings))
+COMMIT_CALENDAR = needs(CHECKOUT, REPOSITORY, _FILE)  # of `commit_calendar`
 
 
 def task_intro_dates() -> TaskDict:
@@ -74,9 +76,11 @@ def task__calendar() -> TaskDict:
 
 
 def look_up_dates(job: Job) -> None:
-    checkout, state, file = job.settings.checkout, job.fact(GIT_STATE), job.fact(_FILE)
-    patches, place = list(job.load(a.REGISTRY)), job.settings.steps / "dates" / "memory"
-    memory: Memory = json.loads(read_sealed(place, "1") or '{"history": [], "found": {}, "ours": {}}')
+    checkout = job.settings.checkout
+    state = job.fact(GIT_STATE)
+    file = job.fact(_FILE)
+    patches = list(job.load(a.REGISTRY))
+    memory = _recall(job, "memory")
     data = job.read_file(file, intro_dates.MEGABYTES) if file and os.path.exists(file) else None
     stored = intro_dates.stored_dates(data or b"")
     found = {} if state.unavailable else _found(checkout, state, patches, memory)
@@ -98,9 +102,35 @@ def look_up_dates(job: Job) -> None:
     if file and dates != stored and _store(job, file, data, dates):
         in_file = dates
     ours = memory["ours"] | {patch: day for patch, day in found.items() if in_file.get(patch) == day}
-    write_sealed(place, "1", json.dumps(Memory(history=_identity(state), found=found, ours=ours)).encode())
+    _remember(job, "memory", Memory(history=_identity(state), found=found, ours=ours))
     absent = [patch for patch in undated if found.get(patch) == intro_dates.ABSENT]
     job.save(a.INTRO_DATES, a.IntroDates(dates=dict(sorted(dates.items())), absent=sorted(absent)))
+
+
+def commit_calendar(job: Job, commit: str, patches: Collection[str]) -> Calendar:
+    """The dates that a clean working tree at this commit would have. Nothing is stored outside the cache."""
+    job.require(COMMIT_CALENDAR)
+    if not patches:
+        return Calendar(dates={}, uncommitted=[])
+    state = job.fact(REPOSITORY)._replace(head=commit)
+    file = job.fact(_FILE)
+    stored = intro_dates.stored_dates(job.read_found(file, intro_dates.MEGABYTES)) if file else None
+    found = _found(job.settings.checkout, state, patches, _recall(job, "judged"))
+    _remember(job, "judged", Memory(history=_identity(state), found=found, ours={}))
+    wanted = {patch: found[patch] for patch in patches}
+    ours = _recall(job, "memory")["ours"]
+    dates, _ = intro_dates.reconcile(intro_dates.trusted(stored), wanted, ours, state.is_whole)
+    return Calendar(dates={patch: dates[patch] for patch in sorted(patches)}, uncommitted=[])
+
+
+def _recall(job: Job, name: str) -> Memory:
+    stored = read_sealed(job.settings.steps / "dates" / name, "1")
+    memory: Memory = json.loads(stored) if stored else Memory(history=[], found={}, ours={})
+    return memory
+
+
+def _remember(job: Job, name: str, memory: Memory) -> None:
+    write_sealed(job.settings.steps / "dates" / name, "1", json.dumps(memory).encode())
 
 
 def _identity(state: repository.State) -> list[object]:
@@ -109,7 +139,9 @@ def _identity(state: repository.State) -> list[object]:
 
 def _found(checkout: Path, state: repository.State, patches: Collection[str], memory: Memory) -> dict[str, str]:
     """What the history says of each patch. New commits on top of a known history move no date that it gave."""
-    found, then, now = dict(memory["found"]), memory["history"], _identity(state)
+    found = dict(memory["found"])
+    then = memory["history"]
+    now = _identity(state)
     if then != now:
         appended = then[1:] == now[1:] and repository.only_appended(checkout, str(then[0]), state.head)
         found = {patch: day for patch, day in found.items() if appended and is_iso(day)}
@@ -143,7 +175,8 @@ def _is_writable(file: Path) -> bool:
 
 
 def make_calendar(job: Job) -> None:
-    known, checkout = job.load(a.INTRO_DATES), job.settings.checkout
+    known = job.load(a.INTRO_DATES)
+    checkout = job.settings.checkout
     uncommitted = set()
     for patch in known["absent"]:
         folder, name = intro_dates.search_for(patch)

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -33,12 +33,12 @@ def _dumps(settings: Settings) -> Iterator[tuple[str, str]]:
             yield from (("stamp", path) for path in files if os.path.basename(path) != DATES_FILE)
 
 
-def _scan(session: Session) -> "Scan":
+def scan_folders(session: Session, folders: Sequence[Path]) -> "Scan":
     from ..engine.scanner import scan
 
     settings = session.settings
     source.require_checkout(settings.checkout, settings.python)
-    return scan(session.launch(settings.checkout, settings.steps / "home"), settings.dumps)
+    return scan(session.launch(settings.checkout, settings.steps / "home"), folders)
 
 
 def _ignore_files(settings: Settings) -> Iterator[tuple[str, str]]:
@@ -108,6 +108,6 @@ HEAD = Fact("the state of the working tree", _head)
 RELEASE_TAGS = Fact("the list of releases", _releases)
 PAST = Fact("the list of past commits", _past)
 UNVERSIONED = Fact("the list of files that git ignores", _unversioned, _ignore_files)
-APKS = Fact("the dumps", _scan, _dumps)
+APKS = Fact("the dumps", lambda session: scan_folders(session, session.settings.dumps), _dumps)
 GIT_PROGRAM = Fact("git", lambda session: bool(shutil.which("git")))
 TODAY = Fact("the date", lambda session: date.today().isoformat())

@@ -1,4 +1,4 @@
-"""The side that is judged: the working tree, put together from its stages, or the commit that the setting head names."""
+"""The side that is judged: the working tree, made from its stages, or the commit that the setting head names."""
 
 import json
 from collections.abc import Iterator, Mapping

@@ -13,10 +13,10 @@ from ..freshness.checker import ContentChecker
 from ..freshness.lock import unlock
 from ..render.output import Printout, compose, request
 from ..schema.errors import EvalError, Problem, has_errors
-from ..system.files import has_working_folder, working_folder_gone
 from ..settings.options import Settings
 from ..settings.parsers import SWITCHES
 from ..system import children, console
+from ..system.files import has_working_folder, working_folder_gone
 from ..system.git import forget_other_repository
 from . import own_reports
 from .session import Session

@@ -118,7 +118,7 @@ def _warnings(package: str, *names: str) -> list[str]:
 
 @contextmanager
 def _rules_asked_once(facts: str) -> Iterator[None]:
-    """Sketches with the same `facts` differ only in their names, and it is the recipe that is on trial, not 200 rules."""
+    """Sketches with the same `facts` differ only in their names, and the recipe is on trial, not 200 rules."""
     for attributes, rules in _remembering_rules(facts):
         attributes.update(rules)
     try:

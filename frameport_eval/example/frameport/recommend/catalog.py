@@ -1,13 +1,18 @@
 """What a recipe may say, and how the recipes are loaded."""
 
+import json
+import os
+import re
 from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from typing import Any
 
 from .. import __version__
+from ..core.cache import cache_dir
 from ..core.paths import catalog_dir
 from ..patches.base import all_patches
 
+PACKAGE_RE = re.compile(r"\w+(\.\w+)+$")  # the files that an app downloads, less their extension
 TOGGLED_DEVICE = ("device.text_input_window",)  # a catalog game gets these only if its recipe lists them
 
 # A key that holds a patch's parameters -> that patch. The ids are put together, or this file would date them.
@@ -61,13 +66,35 @@ def load(refresh: bool = False) -> dict[str, CatalogEntry]:
     if refresh or not _loaded:
         import yaml
 
-        _loaded[:] = [{}]
+        entries = {}
         for file in sorted(catalog_dir().glob("games/*.yaml")):
             with suppress(Exception):
-                written = yaml.safe_load(file.read_text("utf-8"))
-                entry = CatalogEntry(origin="bundled", **{key: written[key] for key in _KEYS & written.keys()})
-                _loaded[0][entry.package] = entry
+                entry = _entry(yaml.safe_load(file.read_text("utf-8")), "bundled")
+                entries[entry.package] = entry
+        for text in _downloads():
+            with suppress(Exception):
+                written = yaml.safe_load(text)
+                entry = _entry(written, "remote")
+                if not unusable_reason(written) and _day(entry) >= _day(entries.get(entry.package, entry)):
+                    entries[entry.package] = entry
+        _loaded[:] = [entries]
     return _loaded[0]
+
+
+def _entry(written: dict[str, Any], origin: str) -> CatalogEntry:
+    return CatalogEntry(origin=origin, **{key: written[key] for key in _KEYS & written.keys()})
+
+
+def _day(entry: CatalogEntry) -> str:
+    return max(str(entry.updated or ""), str((entry.verified or {}).get("date") or ""))
+
+
+def _downloads() -> list[str]:
+    """The recipes that the app has fetched since its release."""
+    if os.environ.get("FRAMEPORT_NO_CATALOG_UPDATE") or not (cache_dir() / "catalog-github.json").exists():
+        return []
+    index = json.loads((cache_dir() / "catalog-github.json").read_bytes())
+    return [(cache_dir() / f"catalog-gh-{key}.yaml").read_text("utf-8") for key in index["files"].values()]
 
 
 def lookup(package: str) -> CatalogEntry | None:
