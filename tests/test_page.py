@@ -95,10 +95,13 @@ def test_hostile_text_stays_text(project, open_page):
 
 
 def test_two_thousand_games_are_drawn_a_page_at_a_time(make_checkout, tmp_path, open_page):
-    page = open_page(make_checkout(tmp_path, "--scale", "30"), "--points", "0")
+    standin = make_checkout(tmp_path, "--scale", "30")
+    page = open_page(standin, "--points", "0")
     assert page.locator("*").count() < 12_000
     page.get_by_role("button", name="Show more games").click()
-    expect(page.locator("#game-count")).to_have_text("1,512 scored games; 120 shown; 378 more in the holdout hidden")
+    hidden = standin.report("eval-holdout")["headline"]["games"]
+    counted = f"{1890 - hidden:,} scored games; 120 shown; {hidden} more in the holdout hidden"
+    expect(page.locator("#game-count")).to_have_text(counted)
     page.get_by_label("Filter games").fill("com.example.undated")
     page.locator(".game").first.click()
     expect(page.get_by_role("dialog")).to_contain_text("Recipe verified: unknown")

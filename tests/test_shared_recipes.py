@@ -4,7 +4,7 @@ import pytest
 from made_up import inputs, recipe, suggestion
 
 from frameport_eval.inputs.recipe import parse_recipe
-from frameport_eval.render.evaluation import shared_rows
+from frameport_eval.render.groups import shared_rows
 from frameport_eval.scoring.evaluation import evaluate, score_games
 
 

@@ -11,7 +11,6 @@ from ..schema.results import (
     DatasetInfo,
     Disagreement,
     Evaluation,
-    Figures,
     ScoredGame,
     Summary,
     Total,
@@ -36,12 +35,11 @@ from .blocks import (
     moved_line,
     percent,
 )
+from .groups import by_group
 
 ROWS = 5
 _ADVICE = {"inherited": "never needs adding", "newer": "a candidate for the catalog"}
-SHARED = "A shared recipe came from the app (it has verified.issue), so it may echo the rules' own suggestion."
 MISSED = "A missed decision affects only games with no recipe: the others get it from their recipe."
-GROUP_COLUMNS = ("Games", "Strict exact", "Strict F1", "Dated exact", "Dated F1")
 _SCORE_COLUMNS = ("Games", "Exact", "Exact %", "95% interval", "Precision", "Recall", "F1", "95% interval")
 
 
@@ -66,7 +64,7 @@ def screen(view: Screen) -> Iterator[Block]:
     yield BlankLine()
     yield from _by_split(view, "Strict", "headline")
     yield from _by_split(view, "Dated", "headline_dated")
-    yield from _by_group(chosen, view.split)
+    yield from by_group(chosen, view.split)
     yield from _disagreements(ranked(chosen, view.picked, view.pulled_in), dated, limit)
     if view.games is None:
         yield from _games_behind(chosen["worst"], dated["games"] - dated["exact"])
@@ -137,57 +135,6 @@ def _score_cells(total: Total) -> list[str]:
         interval(total["exact_ratio_interval"]),
         *map(percent, (patches["precision"], patches["recall"], patches["f1"])),
         interval(total["f1_interval"]),
-    ]
-
-
-def _by_group(summary: Summary, split: str) -> Iterator[Block]:
-    shared = shared_rows(summary)
-    rows = [[f"  {name}", *cells] for name, *cells in (*engine_rows(summary), *shared)]
-    yield Table((f"By engine, {split}", *GROUP_COLUMNS), rows, range(1, 6))
-    if shared:
-        yield Line(Styled(SHARED, "dim"))
-    yield BlankLine()
-
-
-def engine_rows(summary: Summary) -> list[list[str]]:
-    """Under a name and `GROUP_COLUMNS`."""
-    rows = []
-    for engine, totals in summary["by_engine"].items():
-        strict = totals["headline"]
-        dated = totals["headline_dated"]
-        scores = Figures(
-            games=strict["games"],
-            strict_exact=strict["exact"],
-            strict_f1=strict["patches"]["f1"],
-            dated_exact=dated["exact"],
-            dated_f1=dated["patches"]["f1"],
-        )
-        rows.append(_group_row(engine, scores))
-    return rows
-
-
-def shared_rows(summary: Summary) -> list[list[str]]:
-    """Like `engine_rows`. There are none if no recipe is shared."""
-    shared = summary["shared_recipes"]
-    if not shared["only"]["games"]:
-        return []
-    return [
-        _group_row("All, with shared recipes", shared["included"]),
-        _group_row("All, without shared recipes", shared["excluded"]),
-        _group_row("Shared recipes alone", shared["only"]),
-    ]
-
-
-def _group_row(name: str, scores: Figures) -> list[str]:
-    if not scores["games"]:
-        return [name, "0", "-", "-", "-", "-"]
-    return [
-        name,
-        str(scores["games"]),
-        str(scores["strict_exact"]),
-        percent(scores["strict_f1"]),
-        str(scores["dated_exact"]),
-        percent(scores["dated_f1"]),
     ]
 
 

@@ -15,9 +15,10 @@ from ..scoring.verdicts import FAULTS
 from . import explain
 from .blocks import Block, Heading, Line, Table, Text, distinct_titles, interval, parts, percent
 from .chart import chart
-from .evaluation import GROUP_COLUMNS, MISSED, SHARED, engine_rows, platform_text, shared_rows
+from .evaluation import MISSED, platform_text
 from .findings import commit_text
 from .fit import CAUTION, by_need, intro_text, unknown_builds_text
+from .groups import GROUP_COLUMNS, SHARED, engine_rows, shared_rows
 from .history import CAVEAT
 from .output import EXAMPLE
 
