@@ -6,7 +6,7 @@ import subprocess
 import sys
 import time
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -37,11 +37,11 @@ class Case(NamedTuple):
     run: Callable[[], float]  # gives seconds
 
 
-def seconds(command: list[str], folder: Path, must_say: str = "") -> float:
+def seconds(command: list[str], folder: Path, must_say: str = "", stdin: str = "") -> float:
     start = time.perf_counter()
-    done = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8")
+    done = subprocess.run(command, cwd=folder, input=stdin, capture_output=True, encoding="utf-8")
     elapsed = time.perf_counter() - start
-    if done.returncode not in (0, 1) or must_say not in done.stderr:
+    if done.returncode not in (0, 1) or must_say not in done.stderr + done.stdout:
         sys.exit(f"{' '.join(command)} did not do the work that is to be timed:\n{done.stderr}")
     return elapsed
 
@@ -50,19 +50,53 @@ class Edit:
     """Each call swaps a file between two meanings, with a new comment so that no cache has seen its text."""
 
     def __init__(self, file: Path, edited: str) -> None:
-        self._file, self._original, self._edited, self._serial = file, file.read_text("utf-8"), edited, count()
+        self._file = file
+        self._original = file.read_text("utf-8")
+        self._edited = edited
+        self._serial = count()
 
     def __call__(self) -> None:
         number = next(self._serial)
-        self._file.write_text(f"{self._original if number % 2 else self._edited}\n# edit {number}\n", encoding="utf-8")
+        self._file.write_text(f"{self._text(number)}\n# edit {number}\n", encoding="utf-8")
+
+    def _text(self, number: int) -> str:
+        return self._original if number % 2 else self._edited
 
     def undo(self) -> None:
         self._file.write_text(self._original, encoding="utf-8")
 
 
+class NewValue(Edit):
+    """Each call gives a recipe's `scale` a value that it has not had."""
+
+    def _text(self, number: int) -> str:
+        recipe = yaml.safe_load(self._original)
+        recipe["adapter"]["scale"] = round(0.6 + number / 1000, 3)
+        return yaml.safe_dump(recipe)
+
+
+class NewPatch(Edit):
+    """Each call adds another patch to a recipe, so that no release has been asked about the result."""
+
+    def __init__(self, file: Path, patches: Sequence[str]) -> None:
+        super().__init__(file, "")
+        self._patches = patches
+
+    def _text(self, number: int) -> str:
+        recipe = yaml.safe_load(self._original)
+        listed = recipe.get("frame") or []
+        others = [patch for patch in self._patches if patch not in listed]
+        rounds, index = divmod(number, len(others))
+        recipe["frame"] = [*listed, *dict.fromkeys([others[index], others[index - rounds]])]
+        return yaml.safe_dump(recipe)
+
+
 class Bench:
     def __init__(self, folder: Path, checkout: Path, snapshot: Path, python: str, runs: int) -> None:
-        self.folder, self.checkout, self.snapshot, self.runs = folder, checkout, snapshot, runs
+        self.folder = folder
+        self.checkout = checkout
+        self.snapshot = snapshot
+        self.runs = runs
         self.cache = folder / "cache"
         self.settings = [f"checkout={checkout}", f"cache={self.cache}", f"python={python}"]
         self.settings += [f"baseline={folder / 'baseline.yaml'}"]
@@ -82,6 +116,14 @@ class Bench:
             "a recipe edit": Edit(file, yaml.safe_dump(recipe)),
             "a rule edit": Edit(engine, engine.read_text("utf-8") + _DROP_A_PICK.format(patch=patch)),
         }
+        scaled = next(game["package"] for game in report["games"] if "scale" in game["want"]["adapter"])
+        file = file.with_stem(scaled)
+        registry = json.loads((self.cache / "_steps" / "registry.json").read_bytes())
+        self.comparison_edits = {
+            "a changed value": NewValue(file, ""),
+            "a patch added": NewPatch(file, [patch for patch in registry if patch.startswith("frame.")]),
+            "a rule edit": self.edits["a rule edit"],
+        }
 
     def command(self, *words: str) -> list[str]:
         return [*DOIT, *words, *self.settings, f"snapshot={self.snapshot}"]
@@ -95,7 +137,8 @@ class Bench:
 
     def measure(self, cases: Mapping[str, Case], pause: float = 0) -> None:
         """Prints each case's median. Runs of the unit come in between, so that a busy moment weighs on both."""
-        units, times = [], {name: list[float]() for name in cases}
+        units = []
+        times = {name: list[float]() for name in cases}
         for _ in range(self.runs):
             for name, case in cases.items():
                 time.sleep(pause)
@@ -103,13 +146,16 @@ class Bench:
                 case.edit()
                 times[name].append(case.run())
         for name, taken in times.items():
-            print(f"{name:44}{median(taken) / median(units):6.1f} units{median(taken):7.2f} s", flush=True)
+            print(f"{name:48}{median(taken) / median(units):6.1f} units{median(taken):7.2f} s", flush=True)
 
-    def peak_memory(self, name: str, *words: str) -> None:
-        peak, quiet = 0, subprocess.DEVNULL
-        with psutil.Popen(self.command(*words), cwd=PACKAGE.parent, stdout=quiet, stderr=quiet) as run:
+    def peak_memory(self, name: str, command: list[str], stdin: str = "") -> None:
+        peak = 0
+        quiet = subprocess.DEVNULL
+        with psutil.Popen(command, cwd=PACKAGE.parent, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet) as run:
+            run.stdin.write(stdin.encode())
+            run.stdin.close()
             while run.poll() is None:
                 with suppress(psutil.Error):
                     peak = max(peak, sum(each.memory_info().rss for each in (run, *run.children(recursive=True))))
                 time.sleep(0.002)
-        print(f"{name + ', peak memory':44}{peak / 1e6:6.0f} MB", flush=True)
+        print(f"{name + ', peak memory':48}{peak / 1e6:6.0f} MB", flush=True)

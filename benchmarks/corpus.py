@@ -6,10 +6,13 @@ import subprocess
 import sys
 from pathlib import Path
 
+COMMITTER = ("-c", "user.name=Example", "-c", "user.email=example@example.invalid", "-c", "commit.gpgsign=false")
+
 
 def scaled_example(folder: Path, scale: int, commits: int) -> tuple[Path, Path]:
     """The checkout and its snapshot, with `scale` copies of each game and `commits` edits of code that no rule uses."""
-    checkout, snapshot = folder / "frameport", folder / "analyses.json"
+    checkout = folder / "frameport"
+    snapshot = folder / "analyses.json"
     subprocess.run([sys.executable, "-m", "frameport_eval", "example", str(checkout)], check=True, capture_output=True)
     stream = bytearray()
     for number in range(commits):
@@ -29,8 +32,7 @@ def scaled_example(folder: Path, scale: int, commits: int) -> tuple[Path, Path]:
         copies |= {p + suffix: row | {"analysis": row["analysis"] | {"package": p + suffix}} for p, row in rows.items()}
         for file, text in recipes.items():
             file.with_stem(file.stem + suffix).write_text(text.replace(file.stem, file.stem + suffix), encoding="utf-8")
-    who = ["-c", "user.name=Example", "-c", "user.email=example@example.invalid", "-c", "commit.gpgsign=false"]
-    for words in (["add", "catalog"], [*who, "commit", "--quiet", "--allow-empty", "--message=Add the copies"]):
+    for words in (["add", "catalog"], [*COMMITTER, "commit", "--quiet", "--allow-empty", "--message=Add the copies"]):
         subprocess.run(["git", *words], cwd=checkout, check=True)
     snapshot.write_text(json.dumps(rows | copies, indent=1), encoding="utf-8")
     return checkout, snapshot

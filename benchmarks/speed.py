@@ -10,12 +10,13 @@ from pathlib import Path
 
 import watching
 from bench import DOIT, Bench, Case, seconds
-from corpus import copied, scaled_example
+from corpus import COMMITTER, copied, scaled_example
 
 from frameport_eval.inputs import intro_dates, repository
 from frameport_eval.inputs.dates import is_iso
 from frameport_eval.settings.project import PACKAGE
 from frameport_eval.settings.resolution import resolve
+from frameport_eval.system.git import Git
 
 
 def evaluation(bench: Bench) -> None:
@@ -27,20 +28,35 @@ def evaluation(bench: Bench) -> None:
     for edit in bench.edits.values():
         edit.undo()
     bench.empty_cache()
-    bench.peak_memory("eval, empty cache", "eval")
+    bench.peak_memory("eval, empty cache", bench.command("eval"))
 
 
 def comparisons(bench: Bench) -> None:
     """The base revision and the baseline are cached beforehand."""
     bench.timer("accept")()
     for title, words in (("diff", ["diff"]), ("check", ["check"]), ("check --against", ["check", "against=HEAD"])):
-        for name, edit in bench.edits.items():
+        for name, edit in bench.comparison_edits.items():
             edit()
             bench.timer(*words)()
             bench.measure({f"{title}, {name}": Case(edit, bench.timer(*words, must_say="_builds"))})
             edit()
-            bench.peak_memory(f"{title}, {name}", *words)
+            bench.peak_memory(f"{title}, {name}", bench.command(*words))
             edit.undo()
+
+
+def first_push(bench: Bench) -> None:
+    """The hook, with an empty cache, on a commit that changes a value."""
+    git = Git(bench.checkout)
+    bench.comparison_edits["a changed value"]()
+    git.run(*COMMITTER, "commit", "--quiet", "--all", "--no-verify", "--message=Change a value")
+    line = f"refs/heads/main {git.resolve('HEAD')} refs/heads/main {git.resolve('HEAD^')}\n"
+    flags = [f"--{setting}" for setting in (*bench.settings, f"snapshot={bench.snapshot}")]
+    command = [sys.executable, "-m", "frameport_eval", "check", *flags, "--push"]
+    title = "check --push, empty cache"
+    bench.measure({title: Case(bench.empty_cache, lambda: seconds(command, PACKAGE.parent, " for main.", line))})
+    bench.empty_cache()
+    bench.peak_memory(title, command, line)
+    git.run("reset", "--quiet", "--hard", "HEAD^")
 
 
 def lint(bench: Bench) -> None:
@@ -59,8 +75,9 @@ def dates(bench: Bench) -> None:
         first = subprocess.run(search, cwd=bench.checkout, capture_output=True, text=True, check=True).stdout[:10]
         if first != (walked[patch] if is_iso(walked[patch]) else ""):
             sys.exit(f"the walk and git log -S differ on {patch}")
-    slow, fast = time.perf_counter() - middle, middle - start
-    print(f"{'intro dates, against git log -S':44}{slow / fast:6.1f} times faster ({fast:.2f} s, {slow:.1f} s)")
+    slow = time.perf_counter() - middle
+    fast = middle - start
+    print(f"{'intro dates, against git log -S':48}{slow / fast:6.1f} times faster ({fast:.2f} s, {slow:.1f} s)")
 
 
 def dumps(bench: Bench, folder: Path) -> None:
@@ -69,10 +86,17 @@ def dumps(bench: Bench, folder: Path) -> None:
         bench.empty_cache()
         command = [*DOIT, "_analyse", *bench.settings, f"dumps={folder}", f"jobs={jobs}"]
         taken.append(seconds(command, PACKAGE.parent, "analysing"))
-    print(f"{'dumps, two jobs against one':44}{taken[1] / taken[0]:6.2f} ({taken[1]:.1f} s, {taken[0]:.1f} s)")
+    print(f"{'dumps, two jobs against one':48}{taken[1] / taken[0]:6.2f} ({taken[1]:.1f} s, {taken[0]:.1f} s)")
 
 
-PARTS = {"eval": evaluation, "compare": comparisons, "lint": lint, "watch": watching.measure, "dates": dates}
+PARTS = {
+    "eval": evaluation,
+    "compare": comparisons,
+    "lint": lint,
+    "watch": watching.measure,
+    "dates": dates,
+    "push": first_push,
+}
 
 
 def main() -> None:

@@ -23,9 +23,9 @@ def measure(bench: Bench) -> None:
     empty, full = (
         min(seconds([sys.executable, "-c", code], bench.folder) for _ in range(3)) for code in ("", LIBRARIES)
     )
-    print(f"{'the libraries that the checkout imports':56}{full - empty:7.2f} s")
-    for command in ("eval", "diff"):
-        for name, edit in bench.edits.items():
+    print(f"{'the libraries that the checkout imports':60}{full - empty:7.2f} s")
+    for command, edits in (("eval", bench.edits), ("diff", bench.comparison_edits)):
+        for name, edit in edits.items():
             words = bench.command("watch", f"command={command}")
             with subprocess.Popen(words, cwd=PACKAGE.parent, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as run:
                 assert run.stdout
@@ -37,11 +37,12 @@ def measure(bench: Bench) -> None:
 
 
 def _next_verdict(screen: IO[bytes]) -> float:
-    start, shown = time.perf_counter(), b""
+    start = time.perf_counter()
+    shown = b""
     while not (line := screen.readline()).startswith(b"watching for changes"):
         shown += line
         if not line:
             sys.exit(f"watch has ended:\n{shown.decode()}")
-    if b"Reports:" not in shown:
+    if b"Reports:" not in shown and b"Covers" not in shown:
         sys.exit(f"watch showed no verdict:\n{shown.decode()}")
     return time.perf_counter() - start
