@@ -12,7 +12,8 @@ from importlib import import_module
 from pathlib import Path
 
 from ..commands import graph
-from ..engine.client import Worker
+from ..engine import builds
+from ..engine.client import Request, Worker
 from ..engine.worker.probes import Reads, probe
 from ..inputs.source import interpreter_digest, tool_digest
 from ..render.output import Printout, compose, request
@@ -31,11 +32,15 @@ from ..settings.project import (
 from ..settings.resolution import resolve
 from ..system import console
 from ..system.files import has_working_folder
+from ..tasks import artifacts as a
 from ..tasks import runner
+from ..tasks.recipes import is_own_catalog
 from ..tasks.session import Role, Session
 from ..watching.loop import Reply, WatchRequest, homes
 
-_NEEDS_BUILDS = ("lint", "diff", "check", "explain")
+_NEEDS_BUILDS = ("lint", "diff", "check", "explain", "fit-report")
+_COMPARING = ("diff", "check")
+_OWN_LIBRARIES: dict[Role, list[str]] = {"rules": [], "builds": ["yaml"]}
 
 
 def main() -> None:
@@ -50,7 +55,8 @@ def _serve() -> None:
     console.prepare()
     replies = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
-    tool, order = tool_digest(), WatchRequest(*json.loads(sys.stdin.readline()))
+    tool = tool_digest()
+    order = WatchRequest(*json.loads(sys.stdin.readline()))
     ready = _Ready(order)
     if not (line := sys.stdin.readline()):
         return
@@ -62,7 +68,8 @@ def _serve() -> None:
     try:
         session = Session(resolve(order.given, folder, Path(order.cache)), console.Screen(*json.loads(line)))
         places |= {str(path): probe("presence", str(path)) for path in _decisive(session.settings)}
-        session.tool, session.workers = tool, ready.workers_for(session.settings)
+        session.tool = tool
+        session.workers = ready.workers_for(session.settings)
         try:
             printout = runner.run(session, graph.creators(order.command), [order.command])
         except SystemExit:  # the cache cannot be used, and that has been said
@@ -101,7 +108,9 @@ class _Ready:
     """All that can be done before the save."""
 
     def __init__(self, order: WatchRequest) -> None:
-        self.libraries, self._workers = order.libraries, dict[Role, Worker]()
+        self.libraries = order.libraries
+        self._workers: dict[Role, Worker] = {}
+        self._guess: list[Request] = []
         self._started_for: object = None
         with suppress(EvalError):  # the run itself says what is wrong
             self._start_workers(order, resolve(order.given, Path(order.folder), Path(order.cache)))
@@ -109,16 +118,25 @@ class _Ready:
             for module in pkgutil.iter_modules([str(PACKAGE / package)]):
                 if module.name != "page" or order.command == "report":
                     import_module(f"..{package}.{module.name}", __package__)
-        for library in ("filelock", "tomllib", "difflib", *(["git"] if order.command != "eval" else [])):
+        libraries = ["filelock", "tomllib", "difflib"]
+        if order.command != "eval":
+            libraries += ["git", "packaging.version"]
+        for library in libraries:
             with suppress(ImportError):
                 import_module(library)
 
     def workers_for(self, settings: Settings) -> dict[Role, Worker]:
-        """The waiting workers, unless the settings have changed since they started."""
-        return self._workers if self._started_for == _identity(settings) else {}
+        """The waiting workers, unless the settings have changed since they started. Call this after the save."""
+        if self._started_for != _identity(settings):
+            return {}
+        if self._guess:
+            self._workers["builds"].begin(self._guess)
+        return self._workers
 
     def _start_workers(self, order: WatchRequest, settings: Settings) -> None:
-        self._started_for, session, home = _identity(settings), Session(settings), homes(order.cache, os.getpid())
+        self._started_for = _identity(settings)
+        session = Session(settings)
+        home = homes(order.cache, os.getpid())
         if self.libraries is None:
             with Worker(session.launch(settings.checkout, home / "scout")) as scout:
                 scout.call("rules.load")
@@ -127,9 +145,21 @@ class _Ready:
         roles: list[Role] = ["rules", "builds"] if order.command in _NEEDS_BUILDS else ["rules"]
         for role in roles:
             self._workers[role] = Worker(session.launch(settings.checkout, home / role))
-            self._workers[role].call("serve.preload", [*self.libraries, *(["yaml"] if role == "builds" else [])])
+            self._workers[role].call("serve.preload", [*self.libraries, *_OWN_LIBRARIES[role]])
+        if order.command in _COMPARING and is_own_catalog(settings) and not settings.head:
+            self._guess = _likely_builds()
+
+
+def _likely_builds() -> list[Request]:
+    """Most saves leave the analyses and the sketches as the last run had them."""
+    try:
+        analyses, recipes = (json.loads(Path(file.path).read_bytes()) for file in (a.FROZEN, a.RECIPES))
+        return builds.first_requests(analyses, recipes)
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):  # the cache is empty or damaged
+        return []
 
 
 def _identity(settings: Settings) -> object:
-    python, checkout = settings.python, settings.checkout
+    python = settings.python
+    checkout = settings.checkout
     return python, checkout, settings.cache, settings.timeout, interpreter_digest(python, checkout)

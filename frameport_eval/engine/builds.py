@@ -7,7 +7,7 @@ from ..schema.records import Analysis, Build, Builds, Recipe, Texts
 from ..scoring.sketch import sketch
 
 if TYPE_CHECKING:
-    from .client import Worker
+    from .client import Request, Worker
 
 
 def why_unknown(worker: "Worker") -> str:
@@ -30,7 +30,7 @@ def all_builds(
         return unknown_builds(unknown)
     unanalysed = {package: recipe for package, recipe in recipes.items() if package not in analyses}
     games = builds(worker, analyses, catalog)
-    sketches = worker.ask("builds.build", {package: sketch(recipe) for package, recipe in unanalysed.items()})
+    sketches = worker.ask("builds.build", _sketches(analyses, recipes))
     questions = {package: sketch_question(recipe) for package, recipe in unanalysed.items()}
     contradictions = {
         package: found for package, found in worker.ask("sketches.contradictions", questions).items() if found
@@ -45,6 +45,22 @@ def all_builds(
         has_settings=declared["has_settings"],
         contradictions=contradictions,
     )
+
+
+def first_requests(analyses: Mapping[str, Analysis], recipes: Mapping[str, Recipe]) -> list["Request"]:
+    """What `all_builds` begins by asking, with FramePort's own catalog."""
+    from .client import LOADING, Request
+
+    return [
+        Request("builds.load", {LOADING: None}),
+        Request("builds.use_catalog", {LOADING: None}),
+        Request("builds.build", analyses),
+        Request("builds.build", _sketches(analyses, recipes)),
+    ]
+
+
+def _sketches(analyses: Mapping[str, Analysis], recipes: Mapping[str, Recipe]) -> dict[str, Analysis]:
+    return {package: sketch(recipe) for package, recipe in recipes.items() if package not in analyses}
 
 
 def sketch_question(recipe: Recipe) -> dict[str, object]:

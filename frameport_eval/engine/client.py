@@ -6,7 +6,8 @@ import queue
 import subprocess
 import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections import deque
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, Self
@@ -27,6 +28,7 @@ _START = (
     "from _worker.serve import main; main()"
 )
 _LOADING_SECONDS = 30  # the least that importing FramePort gets, however short a game's timeout is
+_UNASKED_FACTOR = 10  # timeouts, for an item of a wrong guess
 # How much of what a worker prints is passed on.
 PRINTED_LINES = 200
 PRINTED_WIDTH = 500
@@ -49,6 +51,11 @@ class Launch(NamedTuple):
     export: Export | None = None  # for a past commit
 
 
+class Request(NamedTuple):
+    job: str
+    items: Mapping[str, Any]  # by the name that an error calls each
+
+
 class EngineError(EvalError):
     """The checkout's code failed. If that is `transient`, it may not fail again, so it is never cached."""
 
@@ -67,6 +74,7 @@ class Worker:
     def __init__(self, launch: Launch) -> None:
         self.launch = launch
         self._answered = False
+        self._begun: deque[Request] = deque()  # sent ahead, and their replies not yet taken
         self._lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         environment = {**os.environ, **SEALED, "FRAMEPORT_HOME": str(launch.home)}
         export = launch.export.places() if launch.export else []
@@ -101,12 +109,26 @@ class Worker:
             self._process.stdin.close()
         self._relay.join(1)
 
+    def begin(self, requests: Sequence[Request]) -> None:
+        """Have the worker start on what it will probably be asked next. A wrong guess only costs time."""
+        self._begun.extend(requests)
+        self._send([{"do": job, "items": list(items.values())} for job, items in requests])
+
     def each(
         self, job: str, items: Mapping[str, Any], timeout_factor: float = 1
     ) -> Iterator[tuple[str, Any, Failure | None]]:
         """Yields each item's name with its answer or its failure. An item may take `timeout_factor` timeouts."""
-        self._send({"do": job, "items": list(items.values())})
-        for name in items:
+        request = Request(job, items)
+        while self._begun and self._begun[0] != request:
+            list(self._replies(self._begun.popleft(), _UNASKED_FACTOR))
+        if self._begun:
+            request = self._begun.popleft()
+        else:
+            self._send([{"do": job, "items": list(items.values())}])
+        yield from self._replies(request, timeout_factor)
+
+    def _replies(self, request: Request, timeout_factor: float) -> Iterator[tuple[str, Any, Failure | None]]:
+        for name in request.items:
             seconds = self.launch.timeout * timeout_factor
             if name == LOADING:
                 seconds = max(seconds, _LOADING_SECONDS)

@@ -13,7 +13,8 @@ def task__builds() -> TaskDict:
     """ask the engine what each game's players get"""
     return {
         "actions": [action(build_all)],
-        **uses(ANALYSES, a.RECIPES, RECIPE_TEXTS, ENGINE, targets=[a.BUILDS], after=["_crosscheck"]),
+        # After the scores, since under `watch` the worker builds while they are made.
+        **uses(ANALYSES, a.RECIPES, RECIPE_TEXTS, ENGINE, targets=[a.BUILDS], after=["_crosscheck", "score"]),
     }
 
 

@@ -1,8 +1,8 @@
 """The conversation with the client.
 
-A request is one line of JSON on standard input: {"do": "module.function", "items": [...]}. Each item gets one line
-back, {"ok": answer} or {"error": ...}, so the client knows which game a hang or a crash belongs to. Before that, it
-may send {"need": [kind, path]} for a file of a past commit, and wait for a line that says it is in place.
+Each line on standard input is a JSON list of requests, {"do": "module.function", "items": [...]}. Each item gets one
+line back, {"ok": answer} or {"error": ...}, so the client knows which game a hang or a crash belongs to. Before that,
+it may send {"need": [kind, path]} for a file of a past commit, and wait for a line that says it is in place.
 """
 
 import json
@@ -11,6 +11,7 @@ import signal
 import sys
 from contextlib import suppress
 from importlib import import_module
+from itertools import chain
 
 from .bytecode import compile_by_content
 from .checkout import EXPORT, MEMORY, SOURCE, failure, recorder
@@ -79,7 +80,7 @@ def main() -> None:
         _leave_work_tree(*EXPORT[1:])
     recorder.install()
     compile_by_content(os.path.join(MEMORY, "bytecode"), recorder)
-    for request in map(json.loads, requests):
+    for request in chain.from_iterable(map(json.loads, requests)):
         module, _, function = request["do"].partition(".")
         job = getattr(import_module(f".{module}", __package__), function)
         for item in request["items"]:
