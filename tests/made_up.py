@@ -3,11 +3,13 @@
 import yaml
 
 from frameport_eval.inputs.recipe import parse_recipe
+from frameport_eval.scoring import dating, harms, worse
 from frameport_eval.scoring.comparison import compare
-from frameport_eval.scoring.evaluation import Inputs, score_games
+from frameport_eval.scoring.evaluation import Inputs
 from frameport_eval.settings.options import RUNTIME_ONLY
 
 GAME, TODAY = "org.made.up", "2026-12-01"
+COMMIT = {"commit": "0" * 40, "date": TODAY, "subject": "Made up"}
 PATCHES = ("frame.a", "frame.b", "frame.core", "adapter.x", "adapter.scale", "pcvr.core", "pcvr.a")
 REGISTRY = {
     name: {"category": name.partition(".")[0], "default_on": name.endswith("core"), "needs_vr": True}
@@ -49,19 +51,53 @@ def inputs(recipes, suggestions, dates=None):
     return Inputs(dict.fromkeys(suggestions, game), by_package, rules, calendar, RUNTIME_ONLY)
 
 
-def comparison(old, new, before=None, after=None, middle=None, blank=None):
-    """`old` and `new` are `inputs`. The rest are builds by package."""
+def comparison(old, new, before=None, after=None, middle=None, **replayed):
+    """`old` and `new` are `inputs`. The rest are builds by package; `middle` is today's code on the old inputs."""
+    return compare(side(old, before), side(new, after), replay(old, new, middle, **replayed), RUNTIME_ONLY)
+
+
+def replay(old, new, middle=None, **fields):
     edited = sorted(p for p in {*old.recipes, *new.recipes} if old.recipes.get(p) != new.recipes.get(p))
-    replay = {"edited": edited, "with_old_recipe": middle or {}, "blank": blank or {}}
-    return compare(side(old, before), side(new, after) | {"replay": replay}, RUNTIME_ONLY, score_games(new))
+    found = {"edited": edited, "on_old_inputs": middle or {}, "analyser_changed": False, "analyser_differs": False}
+    return found | {"analyses": {}, "on_old_recipe": {}, "suggestions": {}, "doubts": {}} | fields
 
 
-def side(given, builds):
+def side(given, builds=None):
+    builds = builds or {}
     return {
+        "commit": COMMIT,
         "rules": given.rules,
-        "games": given.games,
         "calendar": given.calendar,
-        "catalog": {"recipes": given.recipes},
-        "builds": {"unknown": "", "games": builds or {}, "titles": {"frame.a": "Patch A"}},
-        "analyser": None,
+        "catalog": {
+            "recipes": given.recipes,
+            "keys": {package: {"status": 1} for package in given.recipes},
+            "unreadable": [],
+            "abridged": False,
+        },
+        "analyses": {"origin": "commit", "games": given.games},
+        "analyser": {"own": {}, "behind": {}},
+        "builds": {
+            "unknown": "",
+            "games": {package: one for package, one in builds.items() if package in given.games},
+            "sketches": {package: one for package, one in builds.items() if package not in given.games},
+            "titles": {"frame.a": "Patch A"},
+            "field_patches": {},
+            "has_settings": True,
+            "contradictions": {},
+        },
+        "allow": [],
+        "passed_over": [],
+        "missing": "",
     }
+
+
+def case(compared):
+    """Every recipe edit was made today."""
+    edits = [{"day": TODAY, "items": [], "prose_only": False}]
+    return worse.Case(compared, lambda old, new, item: dating.is_dated(old, new, item, edits))
+
+
+def failing(compared, allow=()):
+    """The findings that fail `check`."""
+    found = harms.findings(worse.harms(case(compared)), harms.Allowed(allow))
+    return [finding for finding in found if not finding["allowed"]]

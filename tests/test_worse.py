@@ -1,15 +1,15 @@
 """The definition of worse, the gate and the report of `diff`, with no process."""
 
 import pytest
-from made_up import GAME, TODAY, build, comparison, inputs, recipe, suggestion
+from made_up import COMMIT, GAME, TODAY, build, case, comparison, failing, inputs, recipe, suggestion
 
 from frameport_eval.inputs import baseline
-from frameport_eval.scoring import diff, gate, worse
+from frameport_eval.scoring import diff, gate
 from frameport_eval.scoring.builds import build_changes
 from frameport_eval.scoring.evaluation import score_games
+from frameport_eval.scoring.harms import Allowed
 
 A, X = {"frame.a": {}}, {"adapter.x": {"value": 1}}
-COMMIT = {"commit": "0" * 40, "date": TODAY, "subject": "Made up"}
 
 
 def state(*picks, dates=None, **keys):
@@ -17,8 +17,7 @@ def state(*picks, dates=None, **keys):
 
 
 def found(compared, allow=()):
-    findings = worse.findings(worse.harms(compared, TODAY), allow)
-    return [(f["kind"], f["item"], f["cause"]) for f in findings if not f["allowed"]]
+    return [(f["kind"], f["item"], f["cause"]) for f in failing(compared, allow)]
 
 
 def by_rules(before, after, allow=(), **keys):
@@ -30,7 +29,7 @@ def by_recipe(before, after, old=None, **keys):
 
 
 def report(compared):
-    return diff.report(compared, diff.Context("all", COMMIT, COMMIT | {"dirty": True}, False, TODAY))
+    return diff.report(case(compared), diff.Context("all", COMMIT | {"dirty": True}, False))
 
 
 @pytest.mark.parametrize(
@@ -81,7 +80,7 @@ def test_the_rules_may_not_change_a_supported_games_build_in_any_way(after, expe
 
 def test_a_game_with_no_recipe_is_the_rules_to_change_but_not_to_crash():
     none = inputs([], {GAME: suggestion()})
-    assert found(comparison(none, none, {GAME: build(A)}, {GAME: build()})) == []
+    assert found(comparison(none, none, {GAME: build(A, has_recipe=False)}, {GAME: build(has_recipe=False)})) == []
     assert found(comparison(none, none, {GAME: build(A)}, {GAME: build(crash="E")})) == [("crash", "E", None)]
 
 
@@ -179,7 +178,7 @@ def test_only_the_rules_fix_and_break():
 
 def test_a_recipe_with_no_analysis_is_held_to_its_dates_and_may_not_vanish():
     old, new = inputs([recipe(frame=["frame.a"])], {}), inputs([recipe()], {})
-    strict_and_so_skipped = comparison(old, new, middle={GAME: build()}, blank={GAME: build()})
+    strict_and_so_skipped = comparison(old, new, {GAME: build()}, {GAME: build()}, {GAME: build()})
     assert found(strict_and_so_skipped) == [("lost", "frame.a", "recipe")]
     assert found(comparison(old, inputs([], {}))) == [("deleted", "", "recipe")]
 
@@ -202,7 +201,7 @@ def recorded(given, builds=None):
 
 
 def verdict(old, new):
-    return gate.check_baseline(comparison(old, new), (), TODAY, recorded(old), recorded(new))
+    return gate.check_baseline(case(comparison(old, new)), Allowed(), "all", recorded(old), recorded(new))
 
 
 def test_a_score_exactly_at_its_floor_passes():

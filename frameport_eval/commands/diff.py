@@ -2,7 +2,6 @@
 
 import sys
 
-from ..render.brief import Brief
 from ..render.output import Result
 from ..tasks import artifacts as a
 from ..tasks.declare import TaskDict, action, uses
@@ -31,7 +30,7 @@ def show_diff(job: Job) -> Result:
         result = on_screen([*diff.document(found, limit), reports_line(job, "diff.{md,json}")], found)
     overall = found["overall"]
     return result._replace(
-        brief=Brief(report_path(job, "diff.json")),
+        brief=diff.brief(found, report_path(job, "diff.json")),
         figures={"worse": found["worse_games"], "fixed": overall["fixed"], "broken": overall["broken"]},
     )
 

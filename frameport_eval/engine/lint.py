@@ -50,7 +50,7 @@ def trials(
         analysis = sample()
         if not analysis:
             return False
-        worker.call("builds.use_catalog", {"bare.yaml": _bare_recipe(analysis["package"])})
+        worker.call("builds.use_catalog", {"bare.yaml": bare_recipe(analysis["package"])})
         return not worker.call("builds.build", analysis, analysis["package"])["crash"]
 
     found: dict[str, Trial] = {name: trial | _UNEXPLAINED for name, trial in answers.items()}
@@ -62,7 +62,7 @@ def trials(
             trial["why"] = unreadable["cause"]
             trial["line"] = unreadable["line"] or 0
         else:
-            trial["general"] = failure_with(name, _bare_recipe(recipes[name]["package"])) == (
+            trial["general"] = failure_with(name, bare_recipe(recipes[name]["package"])) == (
                 trial["crash"] or "skipped"
             )
         if trial["general"] and trial["crash"]:
@@ -75,7 +75,8 @@ def trials(
     return found, others
 
 
-def _bare_recipe(package: str) -> str:
+def bare_recipe(package: str) -> str:
+    """The text of a recipe that asks for nothing."""
     return f"package: {json.dumps(package)}\ntitle: T\n"
 
 

@@ -26,6 +26,7 @@ from .blocks import (
     percent,
     points,
 )
+from .brief import Brief
 from .output import EXAMPLE
 
 _STYLES = {"broken": "bad", "fixed": "good", "neutral": "dim"}  # in the order of the rows
@@ -38,6 +39,12 @@ def comment(diff: Diff) -> Iterator[Block]:
     if diff["example"]:
         yield Line(f"{EXAMPLE}.")
     yield from document(diff, _COMMENT_ROWS)
+
+
+def brief(diff: Diff, report: str) -> Brief:
+    """The edited recipes that fail come first. The other lists have their worst first already."""
+    failing = {package for finding in diff["worse"] if not finding["allowed"] for package in finding["packages"]}
+    return Brief(report, {"recipes": sorted(diff["recipes"], key=lambda recipe: recipe["package"] not in failing)})
 
 
 def is_clean(diff: Diff) -> bool:

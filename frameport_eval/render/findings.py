@@ -29,6 +29,11 @@ _CAUSES = {
     "rules, analyses and recipe": ", through the rules, a new analysis and a recipe edit",
     "release": ", though today's code keeps it as it was",
 }
+_PLURALS = {
+    "its analysis is gone": "their analyses are gone",
+    "its recipe is gone": "their recipes are gone",
+    "it is now unsupported": "they are now unsupported",
+}
 
 
 def sentence(finding: Finding, limit: int, baseline: bool = False) -> str:
@@ -66,7 +71,7 @@ def _statement(finding: Finding, baseline: bool) -> str:
         "right": f"{games} lost the right decision {item}{by_analyser}",
         "disagreement": f"{games} gained the real disagreement {detail} {item}{by_analyser}",
         "doubt": f"{item} ({detail}), through a recipe edit",
-        "unscored": f"{games} no longer scored, as {item}",
+        "unscored": f"{games} no longer scored, as {item if number == 1 else _PLURALS.get(item, item)}",
         "deleted": f"{count(number, 'recipe was', 'recipes were')} deleted",
     }[finding["kind"]]
 

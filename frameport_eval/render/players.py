@@ -97,8 +97,8 @@ def _change_text(group: BuildChangeGroup) -> Text:
         detail = f"(was {group['value']})" if verb == "lost" else f"({group['value']})"
     if group["removal"] == "dropped":
         verb = "no longer removed"
-    elif verb == "unchanged":
-        verb = "now removed"
+    elif group["removal"] == "added":
+        verb = "now removed" if verb == "unchanged" else f"now removed, so {verb}"
     if group["flagged"]:
         return Styled(f"{verb.upper()} {detail}".strip(), "bad")
     return f"{verb} {detail}".strip()
@@ -121,6 +121,8 @@ def _analyses(diff: Diff, names: int) -> Table:
     for one in diff["analyses"]:
         how = f"differs in {join_limited(one['facts'], 2 * names)}" if one["facts"] else one["change"]
         effect = {"new": "now built on it", "gone": "no longer built on it", "different": "no change"}[one["change"]]
+        if diff["builds"]["unknown"]:
+            effect = "unknown"
         rows.append([one["package"], how, join_limited(one["build"], 2 * names) or effect])
     return Table(("Game", "Its analysis", "What that did to its build"), rows)
 

@@ -89,9 +89,16 @@ def _item_changes(stages: Sequence[Items]) -> list[BuildChange]:
         now = new.get(item)
         if was != now:
             cause = _CAUSES[tuple(one.get(item) != other.get(item) for one, other in pairwise(stages))]
-            value = value_text(now if was is None else was) if None in (was, now) else ""
-            found.append(BuildChange(item, _change(was, now), _detail(was, now), cause, value))
+            found.append(item_change(item, was, now, cause))
     return found
+
+
+def item_change(item: str, was: Value, now: Value, cause: Cause) -> BuildChange:
+    """A side that lacks the item gives None."""
+    value = ""
+    if was is None or now is None:
+        value = value_text(now if was is None else was)
+    return BuildChange(item, _change(was, now), _detail(was, now), cause, value)
 
 
 def value_text(params: Value) -> str:

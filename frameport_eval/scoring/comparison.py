@@ -7,7 +7,7 @@ from ..schema.changes import Change
 from ..schema.records import Build, Recipe
 from ..schema.results import ScoredGame
 from ..schema.sides import Replay, Side
-from .builds import ALT, BuildChange, build_changes
+from .builds import ALT, BuildChange, build_changes, item_change
 from .decisions import Scored, by_package, changes
 from .evaluation import Inputs, score_games
 from .recipe_items import listed
@@ -156,9 +156,9 @@ def _unseen_losses(package: str, seen: Iterable[BuildChange], comparison: Compar
         if item in known or item.removeprefix(ALT) not in comparison.old.rules["registry"]:
             continue
         if item not in now and item not in comparison.after[package]["patches"]:
-            yield BuildChange(item, "lost", "", "recipe")
+            yield item_change(item, was[item], None, "recipe")
         elif item.startswith("adapter.") and item in now and was[item] != now[item]:
-            yield BuildChange(item, "changed", "", "recipe")
+            yield item_change(item, was[item], now[item], "recipe")
 
 
 def _with_removals(package: str, found: list[BuildChange], comparison: Comparison) -> list[BuildChange]:

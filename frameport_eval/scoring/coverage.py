@@ -44,10 +44,28 @@ def _analyser(comparison: Comparison) -> Literal["same", "measured", "not measur
     analyses = comparison.earlier["analyses"]
     if not comparison.earlier["analyser"] or not analyses:
         return "unknown"
+    if replay["analyser_differs"] and _renewed(comparison):  # the change may be older than the earlier side
+        return "measured"
     if not replay["analyser_changed"]:
         return "same"
-    renewed = any(one["change"] == "different" for one in replay["analyses"].values())
-    return "measured" if analyses["origin"] == "dumps" or renewed else "not measured"
+    return "measured" if analyses["origin"] == "dumps" or _renewed(comparison) else "not measured"
+
+
+def _renewed(comparison: Comparison) -> int:
+    return sum(one["change"] == "different" for one in comparison.replay["analyses"].values())
+
+
+def _analyser_limits(comparison: Comparison) -> Iterator[str]:
+    """A row of a snapshot that is as it was may not have been analysed again."""
+    state = _analyser(comparison)
+    analyses = comparison.later["analyses"]
+    renewed = _renewed(comparison)
+    is_partly_renewed = renewed < len(comparison.old.games.keys() & comparison.new.games.keys())
+    if state == "not measured":
+        yield "the analyser's change was not measured"
+    elif state == "measured" and analyses and analyses["origin"] != "dumps" and is_partly_renewed:
+        differing = count(renewed, "analysis that differs", "analyses that differ")
+        yield f"the analyser's change was measured only on the {differing}"
 
 
 def _limits(comparison: Comparison, release: Release | None) -> Iterator[str]:
@@ -65,8 +83,9 @@ def _limits(comparison: Comparison, release: Release | None) -> Iterator[str]:
         yield f"{count(len(earlier['passed_over']), 'later commit')} cannot run, so an ancestor was compared"
     if not comparison.now:
         yield "no game is scored"
-    if _analyser(comparison) == "not measured":
-        yield "the analyser's change was not measured"
+    yield from _analyser_limits(comparison)
+    if raising := sum(bool(build["crash"]) for build in comparison.later["builds"]["sketches"].values()):
+        yield f"the engine raises on {count(raising, 'sketch', 'sketches')}, which leaves no build to compare"
     if not earlier["catalog"]:
         yield "the catalog is not in the repository, so recipe edits were not compared"
     if comparison.builds_unknown:

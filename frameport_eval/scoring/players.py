@@ -91,6 +91,11 @@ def build_counts(comparison: Comparison, harms: Collection[Harm]) -> BuildCounts
     steps = {package: found for package in comparison.after if (found := comparison.steps(package))}
     analysed = [step for package in steps.keys() & comparison.new.games.keys() for step in steps[package]]
     whole = [(was, now) for was, now in analysed if not was["crash"] and not now["crash"]]
+    sketches = [
+        package
+        for package in steps.keys() - comparison.new.games.keys()
+        if not any(build["crash"] for step in steps[package] for build in step)
+    ]
     games = Counter(how for changed in comparison.builds.values() for how in {one.change for one in changed})
     has_fingerprints = bool(analysed) and all(was["fingerprint"] and now["fingerprint"] for was, now in whole)
     mended = [
@@ -101,7 +106,7 @@ def build_counts(comparison: Comparison, harms: Collection[Harm]) -> BuildCounts
     return {
         "unknown": comparison.builds_unknown,
         "games": len(steps.keys() & comparison.new.games.keys()),
-        "sketches": len(steps.keys() - comparison.new.games.keys()),
+        "sketches": len(sketches),
         "lost": games["lost"],
         "changed": games["changed"],
         "gained": games["gained"],
@@ -197,11 +202,27 @@ def changed_analyses(comparison: Comparison) -> list[ChangedAnalysis]:
             package=package,
             change=how["change"],
             facts=how["facts"],
-            build=[f"{one.item} {one.change}" for one in comparison.builds.get(package, ()) if one.is_by("analyses")],
+            build=list(_effects_of_analysis(package, comparison)),
         )
         for package, how in comparison.replay["analyses"].items()
     ]
     return sorted(found, key=lambda row: (row["change"] != "gone", not row["build"], row["package"]))
+
+
+def _effects_of_analysis(package: str, comparison: Comparison) -> Iterator[str]:
+    """Today's code on the earlier recipe, with the earlier analysis and with today's."""
+    yield from (f"{one.item} {one.change}" for one in comparison.builds.get(package, ()) if one.is_by("analyses"))
+    replay = comparison.replay
+    if replay["analyses"][package]["change"] != "different" or package not in replay["on_old_recipe"]:
+        return
+    was = replay["on_old_inputs"][package]
+    now = replay["on_old_recipe"][package]
+    if now["crash"]:
+        yield "the engine still raises" if was["crash"] else "the engine now raises"
+    elif was["crash"]:
+        yield "the engine no longer raises"
+    elif was["warnings"] != now["warnings"]:
+        yield "its warnings change"
 
 
 def contradictions(comparison: Comparison) -> list[Contradiction]:

@@ -49,7 +49,8 @@ def engine_raises(case: Case) -> Iterator[Harm]:
     yield from crashes(comparison.before, comparison.later["builds"]["games"])
     edited = set(comparison.replay["edited"])
     others = (build for package, build in comparison.after.items() if package not in edited)
-    regardless = {build["crash"] for build in (*others, *comparison.replay["on_old_inputs"].values())}
+    replayed = (*comparison.replay["on_old_inputs"].values(), *comparison.replay["on_old_recipe"].values())
+    regardless = {build["crash"] for build in (*others, *replayed)}
     for package in edited & comparison.after.keys() - comparison.new.games.keys():
         crash = comparison.after[package]["crash"]
         if crash and crash not in regardless:

@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..inputs import catalog
-from ..schema.records import Analysis, Doubt, Texts
+from ..schema.records import Analysis, Build, Doubt, Texts
 from ..schema.sides import Catalog, Replay, Side
 from .declare import TaskDict, action, uses
 from .job import Job
@@ -70,6 +70,7 @@ def replay(reference: Reference, job: Job) -> None:
             retired = earlier["rules"]["registry"].keys() - later["rules"]["registry"].keys()
             with code.engine("builds") as worker:
                 _rebuild(worker, packages, then, new, retired, found)
+                found["on_old_inputs"] |= _on_bare_recipes(worker, _new_and_raising(earlier, later), new)
                 if earlier["catalog"] and reference is not BASELINE:
                     found["doubts"] = _new_doubts(worker, found["edited"], earlier["catalog"], source.catalog())
     job.save(reference.replay, found)
@@ -120,6 +121,25 @@ def _rebuild(
         package: on_new[package] for package in packages if package in found["analyses"] or package in other_sketch
     }
     found["on_old_recipe"] = worker.ask("builds.build", renewed)
+
+
+def _new_and_raising(earlier: Side, later: Side) -> list[str]:
+    """The sketches that the engine raises on, and that the earlier side had no build for."""
+    before = earlier["builds"]["games"] | earlier["builds"]["sketches"]
+    return [
+        package for package, build in later["builds"]["sketches"].items() if build["crash"] and package not in before
+    ]
+
+
+def _on_bare_recipes(worker: "Worker", packages: Collection[str], new: _Inputs) -> dict[str, Build]:
+    """A recipe that asks for nothing stands in for the earlier one, to show whether the new one is at fault."""
+    from ..engine import builds
+    from ..engine.lint import bare_recipe
+
+    if not packages:
+        return {}
+    texts = {f"{number}.yaml": bare_recipe(package) for number, package in enumerate(packages)}
+    return builds.builds(worker, {package: new.basis(package) for package in packages}, texts)
 
 
 def _new_doubts(worker: "Worker", edited: Collection[str], old: Catalog, new: Catalog) -> dict[str, list[Doubt]]:
