@@ -3,6 +3,7 @@
   description: Find the recipes that FramePort would skip, misread or crash on.
   entry: frameport-eval lint
   language: python
+  stages: [pre-commit, pre-merge-commit, manual] # a push is judged by its commits, not by the work tree
   pass_filenames: false
   always_run: true # pre-commit does not count a deleted file as a change
 - id: check
@@ -11,6 +12,7 @@
   entry: frameport-eval check
   args: [--against=HEAD]
   language: python
+  stages: [pre-commit, pre-merge-commit, manual]
   pass_filenames: false
   always_run: true
 - id: check-push

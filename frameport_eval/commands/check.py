@@ -1,5 +1,6 @@
 """`check`: the gate."""
 
+import os
 import sys
 from collections.abc import Iterator
 
@@ -26,9 +27,10 @@ def task_check() -> TaskDict:
     reference = _reference()
     baseline = [a.BASELINE] if reference is BASELINE else []
     lint = [] if Session.current.settings.head else ["_lint"]  # a commit's side brings its own
+    settings = ("baseline", "verbose", "given", "head", "push", "pushed")
     return {
         "actions": [action(check)],
-        **uses(reference.verdict, *baseline, "baseline", "verbose", "given", "push", "pushed", after=lint, always=True),
+        **uses(reference.verdict, *baseline, *settings, after=lint, always=True),
     }
 
 
@@ -58,10 +60,19 @@ def check(job: Job) -> Result:
     warnings = len({problem for problem in job.earlier_problems if problem.level == "warning"})
     passed = gate.passes(found) and not warnings
     data = {"passed": passed, "against": judgement["against"], "lint_warnings": warnings, **found}
-    blocks = [*text.checked(found, judgement["against"], warnings, limit, job.settings.pushed), *undated(judgement)]
+    is_commit = bool(job.settings.head)
+    blocks = list(text.checked(found, judgement["against"], warnings, limit, job.settings.pushed, is_commit))
+    if found["trailer"] and not is_commit and _is_commit_hook():
+        blocks.append(text.before_the_message())
+    blocks += undated(judgement)
     figures = {"check": "passed" if passed else "failed", "findings": sum(not f["allowed"] for f in found["worse"])}
     result = on_screen(blocks, data, int(not passed))
     return result._replace(annotations=list(_annotations(judgement, limit)), figures=figures)
+
+
+def _is_commit_hook() -> bool:
+    """git tells the hooks of a commit who its author is."""
+    return "GIT_AUTHOR_DATE" in os.environ
 
 
 def _require_baseline(job: Job) -> None:

@@ -3,28 +3,31 @@
 import os
 import sys
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from ..inputs import pushes
-from ..render.output import Printout, Result, compose
+from ..render.output import Printout, Result, compose, problem_lines
 from ..schema.errors import Problem, error
 from ..settings.options import Settings
-from ..system.git import Git, forget_other_repository
+from ..system.git import Git, GitError, forget_other_repository
 from ..tasks import runner
 from ..tasks.session import Session
 from . import graph
+
+_NOTES_ON_ALLOWING = ("allow names ", "a trailer ")
 
 
 def check_push(settings: Settings, notes: Sequence[Problem]) -> Iterator[Printout]:
     for name in ("against", "head"):
         if name in settings.given:
             raise error(f"--push finds the revisions by itself, so --{name} cannot go with it", f"leave out --{name}")
-    if settings.built_in:
-        raise error("not a FramePort checkout", "run the hook in one, or name it with --checkout DIR", settings.folder)
     forget_other_repository()
-    git = Git(settings.checkout)
-    remote = pushes.Remote(os.environ.get("PRE_COMMIT_REMOTE_NAME") or settings.remote, settings.url)
-    branches = list(pushes.branches(git, remote, _updates()))
+    remote = pushes.Remote(
+        os.environ.get("PRE_COMMIT_REMOTE_NAME") or settings.remote,
+        os.environ.get("PRE_COMMIT_REMOTE_URL") or settings.url,
+    )
+    branches = _branches(settings, remote)
     if not branches:
         runner.set_output(settings)
         data = {"passed": True, "worse": []}
@@ -37,9 +40,37 @@ def check_push(settings: Settings, notes: Sequence[Problem]) -> Iterator[Printou
             given={**settings.given, "against": branch.against},
             pushed=branch.name,
             replaces_tip=branch.replaces_tip,
-            quiet=not settings.verbose,
+            quiet=settings.quiet or (settings.format != "json" and not settings.verbose),
         )
-        yield runner.run(Session(judged), graph.creators("check"), ["check"], notes)
+        printout = runner.run(Session(judged), graph.creators("check"), ["check"], notes)
+        if settings.format != "json":
+            printout = printout._replace(messages=_messages(printout, branch, judged.quiet and not settings.quiet))
+        yield printout
+
+
+def _branches(settings: Settings, remote: pushes.Remote) -> list[pushes.Branch]:
+    """Every worktree has the same hooks, even one that holds only a branch such as gh-pages."""
+    if not settings.built_in:
+        return list(pushes.branches(Git(settings.checkout), remote, _updates()))
+    git = Git(settings.folder)
+    with suppress(GitError):
+        if pushes.is_frameport(git, remote) and not list(pushes.branches(git, remote, _updates())):
+            return []
+    raise error("not a FramePort checkout", "run the hook in one, or name it with --checkout DIR", settings.folder)
+
+
+def _messages(printout: Printout, branch: pushes.Branch, notes_hidden: bool) -> list[str]:
+    """A hook leaves out the notes on the inputs, but not those on what is allowed."""
+    if printout.code == 2:
+        return [
+            *printout.messages,
+            f"Check failed for {branch.name}: its commit {branch.tip[:8]} could not be judged.",
+            "Nothing was pushed. Correct the error above, commit any change, and push again.",
+        ]
+    if not notes_hidden:
+        return printout.messages
+    notes = (note for note in Session.current.problems() if note.cause.startswith(_NOTES_ON_ALLOWING))
+    return [*problem_lines(notes), *printout.messages]
 
 
 def _updates() -> list[pushes.Update]:

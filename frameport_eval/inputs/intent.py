@@ -3,18 +3,22 @@
 import os
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from ..schema.errors import EvalError
 from ..schema.records import RecipeFile
 from ..schema.sides import RecipeEdit
 from ..scoring.gate import TRAILER
 from ..scoring.recipe_items import stance
+from ..settings.resolution import stored_values
 from ..system.git import SUBMODULE, Git
 from . import catalog
 from .recipe import parse_recipe
 
 _REVERTS = re.compile(r"(?m)^This reverts commit ([0-9a-f]{7,64})\b")
+_TRAILER_LINE = re.compile(rf"(?mi)^[ \t]*{TRAILER}:(.*)")
 _NO_CHANGE_TO_A_BUILD = (*catalog.PROSE, "title", "tested_version", "updated", "verified", "min_app")
 _RAW = ("--raw", "-z", "-M", "--no-relative")
 
@@ -29,31 +33,62 @@ class FileChange(NamedTuple):
     new: str
 
 
-def allowances(git: Git, span: Sequence[str], folders: Collection[str]) -> tuple[list[str], list[str]]:
+class Places(NamedTuple):
+    """Paths from the top of the repository."""
+
+    catalogs: Collection[str]
+    settings: str | None  # None if the file is outside it
+
+
+class Allowances(NamedTuple):
+    trailers: list[str]
+    reverts: list[str]
+    misplaced: list[str]  # the commits with a line that looks like a trailer, but that git does not read as one
+
+
+def allowances(git: Git, span: Sequence[str], places: Places) -> Allowances:
     """What the commits of a span allow by their trailers, and what by being reverts."""
-    output = git.log("-z", f"--format=%(trailers:key={TRAILER},valueonly,unfold)%x01%B", *span, "--")
-    trailers: list[str] = []
-    reverts: list[str] = []
-    for record in output.decode("utf-8", "replace").split("\0"):
-        values, _, message = record.partition("\x01")
-        trailers += values.replace(",", " ").split()
+    output = git.log("-z", f"--format=%H%x01%(trailers:key={TRAILER},valueonly,unfold)%x01%B", *span, "--")
+    trailers: set[str] = set()
+    reverts: set[str] = set()
+    stated: dict[str, set[str]] = {}
+    for record in filter(None, output.decode("utf-8", "replace").split("\0")):
+        commit, values, message = record.split("\x01", 2)
+        trailers |= _names(values)
+        stated[commit] = _names(" ".join(_TRAILER_LINE.findall(message)))
         for reverted in _REVERTS.findall(message):
-            reverts += allowed_by_reverting(git, reverted, folders)
-    return sorted(set(trailers)), sorted(set(reverts))
+            reverts.update(allowed_by_reverting(git, reverted, places))
+    misplaced = [commit for commit, names in stated.items() if names - trailers]
+    return Allowances(sorted(trailers), sorted(reverts), misplaced)
 
 
-def allowed_by_reverting(git: Git, revision: str, folders: Collection[str]) -> list[str]:
+def _names(text: str) -> set[str]:
+    return set(text.replace(",", " ").split())
+
+
+def allowed_by_reverting(git: Git, revision: str, places: Places) -> list[str]:
     """What that commit allowed, and the games whose recipes it added or edited."""
     commit = git.resolve(f"{revision}^{{commit}}")
     if not commit:
         return []
     parent = git.resolve(f"{commit}^")
     span = [commit, f"^{parent}"] if parent else [commit]  # for a merge, all that it brought in
-    trailers, reverts = allowances(git, span, folders)
-    changes = [change for change in file_changes(git, span, folders) if change.new and change.path.endswith(".yaml")]
+    own = allowances(git, span, places)
+    added = _allow_setting(git, commit, places) - _allow_setting(git, parent, places)
+    changes = [one for one in file_changes(git, span, places.catalogs) if one.new and one.path.endswith(".yaml")]
     files = (parse_recipe(data) for _, data in git.contents(change.new for change in changes))
     packages = [file["recipe"]["package"] for file in files if file["recipe"]]
-    return [*trailers, *reverts, *packages, *(PurePosixPath(change.path).stem for change in changes)]
+    stems = [PurePosixPath(change.path).stem for change in changes]
+    return [*own.trailers, *own.reverts, *sorted(added), *packages, *stems]
+
+
+def _allow_setting(git: Git, commit: str | None, places: Places) -> set[str]:
+    """Settings that cannot be read allow nothing."""
+    if commit and places.settings:
+        with suppress(EvalError):
+            data = git.run("cat-file", "blob", f"{commit}:{places.settings}")
+            return set(stored_values(data, git.folder / places.settings).get("allow", ()))
+    return set()
 
 
 def file_changes(git: Git, span: Sequence[str], folders: Collection[str]) -> Iterator[FileChange]:

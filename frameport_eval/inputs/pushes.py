@@ -66,6 +66,12 @@ def branches(git: Git, remote: Remote, updates: Iterable[Update]) -> Iterator[Br
             yield Branch(name, update.tip, against, not is_new and name == _default_name(git, remote, name))
 
 
+def is_frameport(git: Git, remote: Remote) -> bool:
+    """Whether the remote's default branch has the source, whatever is checked out here."""
+    tip = _default_tip(git, remote)
+    return bool(git.resolve(f"{tip}^{{commit}}")) and _has_source(git, tip)
+
+
 def _has_source(git: Git, commit: str) -> bool:
     """`src` may be a submodule, which git does not look into."""
     source = git.tree(commit, "src")

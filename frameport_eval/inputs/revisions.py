@@ -16,6 +16,7 @@ from .repository import State
 from .source import is_litter
 
 UNSHALLOW = "run git fetch --unshallow, or in GitHub Actions check out with fetch-depth: 0"
+_MERGED_HEAD = re.compile(r"GITHEAD_([0-9a-fA-F]{40,64})")
 _FIRST_PARENT = re.compile(r"(.+)(?:\^1?|~1?)")
 
 
@@ -76,7 +77,9 @@ def merging(state: State) -> list[str]:
     """The commits that an unfinished merge brings in."""
     with suppress(OSError):
         return Path(state.git_dir, "MERGE_HEAD").read_text(encoding="ascii").split()
-    return []
+    # git runs its pre-merge-commit hook before it writes that file, but names them in the environment.
+    named = sorted(found[1].lower() for found in map(_MERGED_HEAD.fullmatch, os.environ) if found)
+    return [commit for commit in named if Git(Path(state.top)).resolve(f"{commit}^{{commit}}")]
 
 
 def head(checkout: Path, state: State, catalog: Path) -> Head:

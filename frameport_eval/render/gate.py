@@ -24,6 +24,10 @@ def undated() -> Line:
     return Line(Styled(_UNDATED, "warn"))
 
 
+def before_the_message() -> Line:
+    return Line("A commit hook cannot see the message yet, so commit with --no-verify. check --push reads the trailer.")
+
+
 def shortfall(floor: Floor) -> str:
     cause = f", only because of {floor['only'].replace('gaps', 'catalog gaps')}" if floor["only"] else ""
     measure = _MEASURES[floor["measure"]]
@@ -64,7 +68,9 @@ def accepted(
         yield Line(Styled(text, "warn"))
 
 
-def checked(check: Check, against: Commit | None, warnings: int, limit: int, pushed: str = "") -> Iterator[Block]:
+def checked(
+    check: Check, against: Commit | None, warnings: int, limit: int, pushed: str = "", is_commit: bool = False
+) -> Iterator[Block]:
     """`pushed` names the branch, for a hook. A pass is then as short as it can be."""
     passed = passes(check) and not warnings
     verdict = f"Check {'passed' if passed else 'failed'}{f' for {pushed}' if pushed else ''}."
@@ -72,7 +78,8 @@ def checked(check: Check, against: Commit | None, warnings: int, limit: int, pus
     if not (passed and pushed):
         yield from _failures(check, limit)
     if warnings:
-        listing = "they are listed above" if pushed else f"run lint to list {'it' if warnings == 1 else 'them'}"
+        them = "it" if warnings == 1 else "them"
+        listing = f"see {them} above" if is_commit else f"run lint to list {them}"  # lint reads the work tree
         yield Line(f"- lint has {count(warnings, 'warning')}: {listing}")
     yield findings.coverage_line(check["coverage"])
     if passed and pushed:

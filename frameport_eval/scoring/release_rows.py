@@ -6,7 +6,7 @@ from ..schema.changes import FindingKind
 from ..schema.records import Value
 from ..schema.sides import Download, Release
 from . import harms as types
-from .builds import build_changes, items, received
+from .builds import BuildChange, build_changes, items, received
 from .comparison import Comparison
 from .harms import Harm
 
@@ -26,13 +26,16 @@ def engine_raises(package: str, download: Download, _: Comparison) -> Iterator[H
 
 def keeps_bundled_recipe(package: str, download: Download, _: Comparison) -> Iterator[Harm]:
     """The edit's date is older, and players so miss a change to the build."""
+    for change in _missed_changes(download):
+        yield Harm(types.RELEASE_MISSES, package, "missed", change.item, patches=(change.patch,))
+
+
+def _missed_changes(download: Download) -> list[BuildChange]:
     kept = download["after"]
     missed = download["missed"]
     if not (kept and missed):
-        return
-    for change in build_changes(kept, missed):
-        if not change.implied:
-            yield Harm(types.RELEASE_MISSES, package, "missed", change.item, patches=(change.patch,))
+        return []
+    return [change for change in build_changes(kept, missed) if not change.implied]
 
 
 def players_lose(package: str, download: Download, comparison: Comparison) -> Iterator[Harm]:
@@ -44,19 +47,32 @@ def players_lose(package: str, download: Download, comparison: Comparison) -> It
         return
     had, has, kept = (received(build) | items(build) for build in (before, after, today))
     was_removed = comparison.old.recipes[package]["remove"] if package in comparison.old.recipes else []
+    missed = {change.item for change in _missed_changes(download)}  # a new date is the remedy for these
     for change in build_changes(before, after):
         item = change.item
-        if change.implied or had.get(item) == has.get(item):  # the game receives the same all the same
+        if change.implied or item in missed or had.get(item) == has.get(item):
             continue
-        if _is_kept_today(change.change, had.get(item), kept.get(item), item in was_removed):
-            kind: FindingKind = "lost" if change.change == "lost" else "changed"
-            if change.change == "gained":
-                kind = "unremoved"
+        kind: FindingKind
+        if change.change == "gained":  # a patch that stays out of the build is a fix too
+            kind = "unremoved"
+            is_harm = item in was_removed and item not in kept
+        else:
+            kind = "lost" if change.change == "lost" else "changed"
+            is_harm = _loses_kept_part(had.get(item), has.get(item), kept.get(item))
+        if is_harm:
             yield Harm(types.RELEASE_LOSES, package, kind, item, change.detail, patches=(change.patch,))
 
 
-def _is_kept_today(change: str, had: Value, today: Value, was_removed: bool) -> bool:
-    """A patch that stays out of the build is a fix too, if the recipe used to remove it."""
-    if change == "gained":
-        return was_removed and today is None
-    return bool(today == had)
+def _loses_kept_part(had: Value, has: Value, today: Value, name: str = "") -> bool:
+    """Whether today's build holds any part of what the players had and no longer have, such as one variable."""
+    if had is None or today is None:
+        return False
+    if had == {}:
+        return has is None
+    if isinstance(had, dict) and isinstance(today, dict):
+        left = has if isinstance(has, dict) else {}
+        return any(_loses_kept_part(part, left.get(key), today.get(key), key) for key, part in had.items())
+    if name == "env" and isinstance(had, str) and isinstance(today, str):  # variables, one a line
+        lost = set(had.splitlines()) - set(str(has or "").splitlines())
+        return not lost.isdisjoint(today.splitlines())
+    return bool(had == today and had != has)

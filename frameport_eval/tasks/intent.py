@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path, PurePosixPath
 
+from ..schema.errors import Problem
 from ..schema.sides import Catalog, Intent
 from ..system.git import Git
 from .checkout import CHECKOUT
@@ -30,6 +31,7 @@ def task_intents() -> Iterator[TaskDict]:
                 REPOSITORY,
                 TIPS,
                 REVERTING,
+                "file",
                 *today,
                 targets=[revision.intent],
             ),
@@ -49,6 +51,10 @@ def read_intent(revision: Revision, job: Job) -> None:
     new = source.catalog()
     old = earlier["catalog"] or new
     folders = {folder for folder in (old["folder"], new["folder"]) if folder}
+    file = job.settings.file
+    places = intent.Places(
+        folders, file.relative_to(git.folder).as_posix() if file.is_relative_to(git.folder) else None
+    )
     changed = [
         package for package in edited_packages(earlier, new) if package in old["texts"] and package in new["texts"]
     ]
@@ -57,10 +63,15 @@ def read_intent(revision: Revision, job: Job) -> None:
     has_commits = tips != [earlier["commit"]["commit"]]
     if has_commits:
         span = [*tips, f"^{earlier['commit']['commit']}"]
-        found["trailers"], found["reverts"] = intent.allowances(git, span, folders)
+        allowed = intent.allowances(git, span, places)
+        found["trailers"] = allowed.trailers
+        found["reverts"] = allowed.reverts
+        for commit in allowed.misplaced:
+            hint = "put it in the message's last paragraph, with no blank line between it and other trailers"
+            job.problems.append(Problem("note", f"a trailer of {commit[:8]} is not where git reads trailers", hint))
         found["edits"] = intent.committed_edits(git, span, folders, names) if names else {}
     if reverted := job.fact(REVERTING):
-        found["reverts"] += intent.allowed_by_reverting(git, reverted, folders)
+        found["reverts"] += intent.allowed_by_reverting(git, reverted, places)
     if changed and isinstance(source, WorkTree) and (source.head()["dirty"] or not has_commits):
         committed = _committed_texts(git, tips, folders, names) if has_commits else {}
         for package in changed:

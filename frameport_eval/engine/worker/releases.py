@@ -37,6 +37,9 @@ def has_download_route(_: None) -> bool:
     if builds.load(None) or not hasattr(optional_module("core.cache"), "cache_dir"):
         return False
     try:
+        home = Path(os.environ["FRAMEPORT_HOME"]).resolve()
+        if not _cache_dir().resolve().is_relative_to(home):  # those would be the user's own downloads
+            return False
         _download({f"{_PROBE}.yaml": f"package: {_PROBE}\ntitle: Probe\n"}, bundled={})
     except Exception:
         return False
@@ -61,8 +64,12 @@ def _is_downloaded(package: str) -> bool:
     return getattr(frameport("recommend.catalog").lookup(package), "origin", "") == "remote"
 
 
+def _cache_dir() -> Path:
+    return Path(frameport("core.cache").cache_dir())
+
+
 def _download(files: dict[str, str], bundled: dict[str, str] | None) -> None:
-    folder = Path(frameport("core.cache").cache_dir())
+    folder = _cache_dir()
     for earlier in folder.glob("catalog-*"):  # the app would fall back on the last text that it could use
         earlier.unlink()
     index = {name: f"{number:040x}" for number, name in enumerate(files)}

@@ -1,0 +1,61 @@
+"""What the tests of commits and pushes share."""
+
+import os
+import shlex
+from pathlib import Path
+
+from helpers import SETTINGS_RULES, call, git, recipe, script
+
+# Recipes of the example. Its newest release, v0.3.0, bundles each as it is.
+SCALED = "org.example.iron_meadow"  # sets adapter.scale to 0.8, and was verified on 2026-10-20
+TYPING = "org.example.paper_lantern_harbor"  # lists frame.unity_text_input, and was verified on 2026-10-10
+DAY = "2026-12-01"
+
+
+def commit(project, *paragraphs, day=DAY):
+    git(project.root, "add", "-A")
+    messages = [word for paragraph in paragraphs or ["Edit"] for word in ("-m", paragraph)]
+    git(project.root, "commit", "-q", "--allow-empty", *messages, day=day)
+    return git(project.root, "rev-parse", "HEAD")
+
+
+def rescale(project, scale=0.9, **keys):
+    """Changes a value in a recipe, which is a harm unless it is dated."""
+    project.set_recipe(SCALED, adapter={"scale": scale}, **keys)
+
+
+def drop_haptic_fix(project):
+    """Harms many games through a rule."""
+    project.replace(SETTINGS_RULES, '"libOVRPlugin.so" in a.libs', "False")
+
+
+def delete(project, package=TYPING):
+    (project.root / recipe(package)).unlink()
+
+
+def failing(result):
+    return {(finding["type"], finding["item"]) for finding in result["worse"] if not finding["allowed"]}
+
+
+def install_hook(project, name, arguments):
+    hook = project.root / ".git" / "hooks" / name
+    command = shlex.quote(Path(script("frameport-eval")).as_posix())
+    project.write(hook, f"#!/bin/sh\nexec {command} {arguments}\n")
+    hook.chmod(0o755)
+
+
+def add_remote(project, *pushed):
+    """A bare repository beside the project, named origin."""
+    remote = project.root.with_name("remote.git")
+    git(remote.parent, "init", "-q", "--bare", "--initial-branch=main", remote)
+    git(project.root, "remote", "add", "origin", remote)
+    if pushed:
+        git(project.root, "push", "-q", "--set-upstream", "origin", *pushed)
+    return remote
+
+
+def run_git(folder, *arguments, code=0, env=None):
+    """With all that a hook said as `said`, free of wrapping."""
+    done = call(["git", *arguments], folder, code, env)
+    done.said = " ".join(f"{done.stdout}{os.linesep}{done.stderr}".split())
+    return done
