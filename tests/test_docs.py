@@ -1,30 +1,73 @@
 """The docs stay true: the guides are run as they are written, and every command and setting is listed."""
 
+import os
 import re
 import shlex
 import sys
+import sysconfig
 
 import pytest
-from helpers import CLONE, Project, call
+import yaml
+from helpers import CLONE, DEV, SETTINGS_RULES, Project, call, git, recipe
 
 from frameport_eval.commands.graph import COMMANDS
+from frameport_eval.scoring.harms import TYPES, UNSCORED
 from frameport_eval.settings.options import OPTIONS
+
+needs_bash = pytest.mark.skipif(os.name == "nt", reason="the steps are for a POSIX shell")
+NO_COMMIT = "0" * 40
 
 
 def page(name):
     return (CLONE / "docs" / name).read_text(encoding="utf-8")
 
 
+def block(name, kind, part):
+    """The first code block of this kind that has this part."""
+    blocks = re.findall(rf"(?ms)^```{kind}\n(.*?)^```", page(name))
+    return next(text for text in blocks if part in text)
+
+
+def shell(folder, script, code=0, **env):
+    """Runs it as GitHub runs a step, with the commands installed."""
+    path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
+    return call(["bash", "-ec", script], folder, code, {"PATH": path, **env})
+
+
+def add_remote(project):
+    remote = project.root.with_name("remote.git")
+    git(project.root, "clone", "-q", "--bare", ".", remote)
+    git(project.root, "remote", "add", "origin", remote)
+    git(project.root, "fetch", "-q")
+    git(project.root, "branch", "-q", "--set-upstream-to", "origin/main")
+    return remote
+
+
+def run_steps(steps, folder, event=None, **env):
+    """The result of a job's last shell step, and its summary. Installing is left out; the other steps must pass."""
+    variables = folder.with_name("variables")
+    summary = folder.with_name("summary")
+    for file in (variables, summary):
+        file.write_text("")
+    env |= {"GITHUB_ENV": str(variables), "GITHUB_STEP_SUMMARY": str(summary)}
+    scripts = [step for step in steps if "run" in step and not step["run"].startswith("pip ")]
+    for step in scripts:
+        own = {name: event[re.search(r"github\.event\.(\S+)", text)[1]] for name, text in step.get("env", {}).items()}
+        earlier = dict(line.split("=", 1) for line in variables.read_text().splitlines())
+        done = shell(folder, step["run"], None if step is scripts[-1] else 0, **env, **earlier, **own)
+    return done, summary.read_text(encoding="utf-8")
+
+
 @pytest.mark.parametrize("guide", ["tuning.md", "reviewing.md"])
 def test_a_guide_works_as_written(tmp_path, guide):
     project, commands = Project(tmp_path), []
-    for kind, block in re.findall(r"(?ms)^```(console|diff)\n(.*?)^```", page(guide)):
+    for kind, text in re.findall(r"(?ms)^```(console|diff)\n(.*?)^```", page(guide)):
         if kind == "diff":
-            file, *lines = block.splitlines(keepends=True)
+            file, *lines = text.splitlines(keepends=True)
             old, new = ("".join(line[1:] for line in lines if line[0] in f" {sign}") for sign in "-+")
             project.replace(file.removeprefix("--- ").strip(), old, new)
             continue
-        for step in re.split(r"(?m)^\$ ", block)[1:]:
+        for step in re.split(r"(?m)^\$ ", text)[1:]:
             command, *shown = step.splitlines()
             program, *arguments = shlex.split(command)
             if program == "cd":
@@ -40,16 +83,92 @@ def test_a_guide_works_as_written(tmp_path, guide):
     assert {"example", "explain", "diff", "check"} <= set(commands)
 
 
+@needs_bash
+def test_the_hook_and_the_trailer_work_as_written(project):
+    add_remote(project)
+    shell(project.root, block("gate.md", "sh", "pre-push"))
+    assert project.read(".git/hooks/pre-push") == block("../README.md", "sh", "--push")
+    project.replace(SETTINGS_RULES, '"scale": 1.0', '"scale": 0.8')
+    project.commit()
+    printed = shell(project.root, "git push", code=1).stdout.splitlines()
+    shown = block("gate.md", "text", "Check failed").splitlines()
+    assert [line for line in shown if line != "..." and line not in printed] == []
+    shell(project.root, block("gate.md", "sh", "--trailer"))
+    assert "Check passed for main." in shell(project.root, "git push").stdout
+
+
+@needs_bash
+@pytest.mark.slow
+def test_the_workflow_judges_each_kind_of_event_with_no_snapshot(project, tmp_path):
+    steps = yaml.safe_load(block("gate.md", "yaml", "jobs:"))["jobs"]["gate"]["steps"]
+    git(project.root, "rm", "-q", "analyses.json", "frameport-eval.toml")
+    project.commit()
+    start = git(project.root, "rev-parse", "HEAD")
+    remote = add_remote(project)
+
+    def job(name, branch, before, forced="false", merges=None):
+        """In a new clone, which lacks what a forced push has dropped."""
+        clone = tmp_path / f"clone-{len(list(tmp_path.glob('clone-*')))}"
+        git(tmp_path, "clone", "-q", "--no-local", "--branch", branch, remote, clone)
+        if merges:
+            git(clone, "merge", "-q", "--no-ff", "--no-edit", merges)
+        event = {"before": before, "forced": forced, "repository.default_branch": "main"}
+        done, summary = run_steps(steps, clone, event, GITHUB_EVENT_NAME=name, GITHUB_REF_NAME=branch)
+        assert "0 on an analysis" in summary
+        return done.returncode, [line for line in done.stdout.splitlines() if line.startswith("::error")]
+
+    assert job("push", "main", NO_COMMIT) == (0, [])
+    project.set_recipe("org.example.newcomer", status="works")
+    project.commit()
+    added = git(project.root, "rev-parse", "HEAD")
+    git(project.root, "push", "-q")
+    assert job("push", "main", start) == (0, [])
+
+    git(project.root, "checkout", "-q", "-b", "topic", start)  # behind main, which is not its fault
+    (project.root / recipe(DEV)).unlink()
+    project.commit()
+    project.commit()
+    git(project.root, "push", "-q", "origin", "topic")
+    for code, [error] in (job("push", "topic", NO_COMMIT), job("pull_request", "main", "", "", "origin/topic")):
+        assert code == 1 and f"1 recipe was deleted: {DEV}" in error
+
+    git(project.root, "push", "-q", "--force", "origin", f"{start}:main")
+    code, [error] = job("push", "main", added, forced="true")
+    assert code == 1 and "1 recipe was deleted: org.example.newcomer" in error
+
+
+@needs_bash
+@pytest.mark.slow
+def test_a_workflow_stops_its_own_harmful_share(project):
+    steps = yaml.safe_load(block("gate.md", "yaml", "GITHUB_SHA"))
+    start = git(project.root, "rev-parse", "HEAD")
+    project.set_recipe("org.example.tin_comet_rally", frame=[], verified={"date": "2026-11-20", "issue": 7})
+    done, summary = run_steps(steps, project.root, GITHUB_SHA=start)
+    assert done.returncode == 1 and "1 game loses frame.unity_no_msaa" in done.text
+    assert "replaced by a share" in summary
+
+
+def test_the_verdict_table_has_every_type_of_harm():
+    rows = [line for line in page("gate.md").splitlines() if line.startswith("| ")]
+    for harm in TYPES.values():
+        if harm is not UNSCORED:  # only a baseline of version 1 gives it
+            excuses = {row.split(" | ")[-2] for row in rows if f"`{harm.name}`" in row.split(" | ")[-1]}
+            assert excuses == {{"nothing": "nothing", "allow": "trailer", "date": "date, trailer"}[harm.excuse]}, harm
+
+
 def test_every_command_and_setting_is_documented():
     text = page("commands.md")
     assert [name for name in (*OPTIONS, *COMMANDS) if f"| `{name}" not in text] == []
 
 
 def test_links_lead_somewhere():
-    for file in (CLONE / "README.md", *CLONE.glob("docs/*.md")):
-        for link, section in re.findall(r"\]\((?!https)([^)#]+)#?([^)]*)", file.read_text(encoding="utf-8")):
-            assert (file.parent / link).exists(), (file.name, link)
-            assert not section or f"# {section.replace('-', ' ')}\n" in page(link).lower(), (file.name, section)
+    for file in (CLONE / "README.md", CLONE / "cache" / "README.md", *CLONE.glob("docs/*.md")):
+        for link, section in re.findall(r"\]\((?!https)([^)#]*)#?([^)]*)", file.read_text(encoding="utf-8")):
+            target = file.parent / link if link else file
+            assert target.exists(), (file.name, link)
+            if section:
+                heading = f"# {section.replace('-', ' ')}\n"
+                assert heading in target.read_text(encoding="utf-8").lower(), (file.name, section)
 
 
 @pytest.mark.slow

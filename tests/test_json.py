@@ -1,9 +1,12 @@
 """`--format json` and `--format github`, each held against the screen."""
 
 import json
+from typing import Literal, get_args, get_origin, get_type_hints, is_typeddict
 
 import pytest
 from helpers import CLONE, DEV, SETTINGS_RULES, UNITY_RULES, recipe
+
+from frameport_eval.schema import changes
 
 RALLY = "org.example.tin_comet_rally"
 
@@ -97,6 +100,26 @@ def test_the_json_holds_what_the_screen_shows_and_is_documented(project, case):
     ] == []
     documented = (CLONE / "docs" / "json.md").read_text(encoding="utf-8")
     assert [key for key in (*whole, *whole["result"]) if f"`{key}`" not in documented] == []
+
+
+def words_of(kind):
+    """The keys and the fixed values of a type of `changes`, at any depth."""
+    if get_origin(kind) is Literal:
+        yield from get_args(kind)
+    elif is_typeddict(kind) and kind.__module__ == changes.__name__:
+        for key, held in get_type_hints(kind).items():
+            yield key
+            yield from words_of(held)
+    else:
+        for held in get_args(kind):
+            yield from words_of(held)
+
+
+def test_the_nested_keys_of_check_and_diff_are_documented():
+    words = {*words_of(changes.Check), *words_of(changes.Diff)}
+    assert {"on_sketch", "shut_out", "unremoved"} <= words
+    documented = (CLONE / "docs" / "json.md").read_text(encoding="utf-8")
+    assert sorted(word for word in words if f"`{word}`" not in documented) == []
 
 
 def test_the_commands_that_need_no_project_speak_json_too(project):
