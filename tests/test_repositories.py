@@ -1,0 +1,102 @@
+"""Repositories as people really have them: other line ends, sparse, filtered or shallow."""
+
+import re
+import sys
+
+import pytest
+from helpers import DEV, UNITY_RULES, Project, git, recipe
+
+from frameport_eval.inputs import repository
+
+ROOT = "__import__('pathlib').Path(__file__).parents[4]"
+
+
+def clone(project, *options):
+    git(project.root.parent, "clone", "-q", *options, project.root.as_uri(), "clone")
+    return Project(project.root.with_name("clone"))
+
+
+def test_other_line_ends_are_no_change(project):
+    project.write("limit.txt", "4\n")
+    project.write("src/frameport/analysis/names.txt", "one\ntwo\n")
+    project.replace(UNITY_RULES, ">= 4", f">= 2 * len(({ROOT} / 'limit.txt').read_bytes())")
+    project.commit("2026-12-01")
+    project.commit("2026-12-02")
+    windows = clone(project, "-c", "core.autocrlf=true")
+    assert b"\r\n" in (windows.root / recipe(DEV)).read_bytes()
+    for command in (["diff"], ["check", "--against", "HEAD"], ["check", "--head", "HEAD"]):
+        assert windows.json(*command) == project.json(*command), command
+    windows.write(recipe(DEV), (windows.root / recipe(DEV)).read_bytes().replace(b"Quiet", b"Loud"))
+    project.replace(recipe(DEV), "Quiet", "Loud")
+    assert windows.json("check", "--against", "HEAD") == project.json("check", "--against", "HEAD")
+
+
+@pytest.mark.parametrize("left_out", [recipe(DEV), "src/frameport/patches/frame/media.py"])
+def test_a_sparse_checkout_is_named_and_its_commits_can_be_judged(project, left_out):
+    git(project.root, "sparse-checkout", "set", "--no-cone", "/*", f"!/{left_out}")
+    for command in (["diff"], ["check", "--against", "HEAD"]):
+        done = project.run(*command, code=2)
+        [problem] = done.problems
+        assert "sparse" in problem and left_out in problem and not done.stdout
+    project.run("check", "--head", "HEAD", "--against", "HEAD")
+
+
+def test_a_sparse_checkout_with_all_that_is_compared_works(project):
+    expected = project.json("diff")
+    git(project.root, "sparse-checkout", "set", "src", "catalog")
+    assert not (project.root / "dumps").exists() or not git(project.root, "ls-files", "dumps")
+    assert project.json("diff") == expected
+
+
+def test_a_filter_runs_only_for_a_file_that_a_rule_reads(project, tmp_path):
+    """The made-up filter fails, as Git LFS does for an object that it cannot download."""
+    log = tmp_path / "downloads"
+    project.write("../smudge.py", f"open({str(log)!r}, 'a').close()\nraise SystemExit(1)\n")
+    project.write(".gitattributes", "*.bin filter=large\n")
+    names = ("artifacts/a.bin", "src/frameport/b.bin", "src/frameport/analysis/c.bin", "catalog/games/d.bin")
+    for name in names:
+        project.write(name, "a pointer")
+    project.commit("2026-12-01")
+    project.add_rule(f"({ROOT} / 'artifacts/a.bin').read_bytes()")
+    project.commit("2026-12-02")
+    for name in names:
+        project.write(name, "another pointer")
+    project.commit("2026-12-03")
+    git(project.root, "config", "filter.large.smudge", f"'{sys.executable}' '{tmp_path / 'smudge.py'}'")
+    git(project.root, "config", "filter.large.clean", "cat")
+    git(project.root, "config", "filter.large.required", "true")
+    done = project.run("diff", "--base", "HEAD~2")
+    assert "0 games fixed, 0 broken" in done.text and not done.problems and not log.exists()
+
+    done = project.run("check", "--against", "HEAD~1", code=None)
+    said = done.text + done.stderr
+    print(done.returncode, said)
+    assert "git cannot check out artifacts/a.bin" in said and "frameport-eval-export" not in said
+
+
+def test_a_shallow_clone_is_told_how_to_get_more(project):
+    shallow = clone(project, "--depth", "1")
+    for command in (["check", "--against", "HEAD^1"], ["diff", "--base", "HEAD~2"], ["check", "--head", "HEAD"]):
+        [problem] = shallow.run(*command, code=2).problems
+        assert "git fetch --unshallow" in problem and "fetch-depth: 0" in problem
+
+
+def test_an_unloadable_earlier_recipe_that_is_edited_as_a_patch_retires(project):
+    text = re.sub(r"(?m)^notes:.*\n", "", project.read(recipe(DEV)))
+    project.add_rule("return None", "retired")
+    project.write(recipe(DEV), text + "notes: !!bool x\n")
+    project.commit()
+    project.write(recipe(DEV), text + "notes: Mended.\n")
+    (project.root / "src/frameport/patches/frame/retired.py").unlink()
+    for command in (["diff"], ["check", "--against", "HEAD"]):
+        done = project.run(*command)
+        print(done.stdout, done.stderr)
+        assert not done.problems
+
+
+def test_every_file_that_says_what_is_ignored_is_known(project):
+    project.write("build/deep/.gitignore", "*\n")
+    project.write("build/deep/file", "")
+    known = set(repository.ignore_files(project.root))
+    for name in (".gitignore", "catalog/games/.gitignore", "build/deep/.gitignore", ".git/info/exclude"):
+        assert str(project.root / name) in known
