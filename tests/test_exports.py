@@ -60,6 +60,8 @@ def wreck(folder):
             attempt("write", overwrite, path)
         attempt("rename", os.rename, path, path + ".moved")
         attempt("delete", os.remove, path + ".moved")
+        if SPARED:  # a folder is still there
+            attempt("restore", os.rename, path + ".moved", path)
 
 done = set()
 checkout = os.path.join(os.path.dirname(__file__), "..", "..")
@@ -226,7 +228,7 @@ def test_a_cache_inside_an_ignored_folder_hides_none_of_its_other_files(project)
     for limit in ("4", "8"):
         project.write("build/limit.txt", limit)
         done = project.run("diff", "--cache", "build/eval", "--split", "all")
-        assert "0 games fixed, 0 broken" in done.text and "cannot run" not in done.text + done.stderr
+        assert done.text.startswith("Players: the same builds") and "cannot run" not in done.text + done.stderr
 
 
 @cold
@@ -244,5 +246,6 @@ def test_clean_removes_all_that_comparisons_left(project, tmp_path, through):
     assert {"side-against.json", "side-head.json", "side-base.json"} <= set(os.listdir(project.cache / "_steps"))
     getattr(project, through)("clean", env={"TMPDIR": str(tmp_path)})
     left = {Path(name).parts[:2] for name in tree(project.cache)}
-    assert left <= {(".gitignore",), ("_steps", "state"), ("_steps", "lock")}, left
+    kept = (".gitignore", "state", "lock", "dates")  # the last tells the user's dates from ours
+    assert left <= {(".gitignore",), *(("_steps", name) for name in kept)}, left
     assert not abandoned.exists()

@@ -130,7 +130,7 @@ def test_a_revisions_one_off_failure_is_not_remembered(project, tmp_path):
     # A write makes a file no input, so only the failure's kind can tell that the revision deserves another try.
     project.add_rule(
         f"with open({str(once)!r}, 'a') as tally:\n"
-        "    if '_steps' in __file__ and not tally.tell() and tally.write('x'):\n        raise MemoryError"
+        "    if '-export-' in __file__ and not tally.tell() and tally.write('x'):\n        raise MemoryError"
     )
     project.commit()
     for skipped in (1, 0):

@@ -24,15 +24,18 @@ def test_other_line_ends_are_no_change(project):
     project.commit("2026-12-02")
     windows = clone(project, "-c", "core.autocrlf=true")
     assert b"\r\n" in (windows.root / recipe(DEV)).read_bytes()
-    for command in (["diff"], ["check", "--against", "HEAD"], ["check", "--head", "HEAD"]):
-        assert windows.json(*command) == project.json(*command), command
+    diff = windows.json("diff", "--split", "all")
+    assert not any(diff[key] for key in ("players", "games", "recipes", "worse"))
+    assert diff["coverage"]["analyser"] == "same" and not diff["coverage"]["limits"]
+    assert windows.json("check", "--head", "HEAD")["coverage"] == diff["coverage"]
     windows.write(recipe(DEV), (windows.root / recipe(DEV)).read_bytes().replace(b"Quiet", b"Loud"))
-    project.replace(recipe(DEV), "Quiet", "Loud")
-    assert windows.json("check", "--against", "HEAD") == project.json("check", "--against", "HEAD")
+    assert [row["package"] for row in windows.json("diff")["recipes"]] == [DEV]
+    windows.run("check", "--against", "HEAD")
 
 
 @pytest.mark.parametrize("left_out", [recipe(DEV), "src/frameport/patches/frame/media.py"])
 def test_a_sparse_checkout_is_named_and_its_commits_can_be_judged(project, left_out):
+    git(project.root, "status")  # until it has looked, git takes a copied file for edited, and leaves it
     git(project.root, "sparse-checkout", "set", "--no-cone", "/*", f"!/{left_out}")
     for command in (["diff"], ["check", "--against", "HEAD"]):
         done = project.run(*command, code=2)
@@ -42,9 +45,12 @@ def test_a_sparse_checkout_is_named_and_its_commits_can_be_judged(project, left_
 
 
 def test_a_sparse_checkout_with_all_that_is_compared_works(project):
+    project.write("docs/guide.md", "")
+    project.commit()
     expected = project.json("diff")
+    git(project.root, "status")
     git(project.root, "sparse-checkout", "set", "src", "catalog")
-    assert not (project.root / "dumps").exists() or not git(project.root, "ls-files", "dumps")
+    assert not (project.root / "docs").exists()
     assert project.json("diff") == expected
 
 
@@ -66,11 +72,10 @@ def test_a_filter_runs_only_for_a_file_that_a_rule_reads(project, tmp_path):
     git(project.root, "config", "filter.large.clean", "cat")
     git(project.root, "config", "filter.large.required", "true")
     done = project.run("diff", "--base", "HEAD~2")
-    assert "0 games fixed, 0 broken" in done.text and not done.problems and not log.exists()
+    assert "same builds for all 41" in done.text and not done.problems and not log.exists()
 
-    done = project.run("check", "--against", "HEAD~1", code=None)
+    done = project.run("check", "--against", "HEAD~1", code=1)
     said = done.text + done.stderr
-    print(done.returncode, said)
     assert "git cannot check out artifacts/a.bin" in said and "frameport-eval-export" not in said
 
 

@@ -16,7 +16,7 @@ from pathlib import Path
 from ..schema.errors import Problem
 from ..system.files import writing
 from ..system.git import EXECUTABLE, FOLDER, LINK, SUBMODULE, Git, GitError
-from .tree import UNVERSIONED, Tree, UnavailableError
+from .tree import REPOSITORY, UNVERSIONED, Tree, UnavailableError
 
 LISTINGS = ("listing", "visible", "modules", "packages")  # the kinds of probe that look at the names in a folder
 _MOST_LINKS = 40  # in one path, before it counts as a loop
@@ -71,6 +71,7 @@ class Export:
         real = self.real(path)
         if kind == "child":  # what it will look at cannot be known
             self._write_commit()
+            self.inside.add((REPOSITORY, False))
             kind = "content"
         if real is None:
             return {}
@@ -85,6 +86,14 @@ class Export:
         """A file or folder, made ready for us to read."""
         with self._lock:
             self._reach("content", real, _MOST_LINKS)
+        return self.mirrored(real)
+
+    def read_unfiltered(self, real: Path) -> Path:
+        """Like `read`, but it downloads nothing: a file that would need its filter run stays as git stores it."""
+        with self._lock:
+            self._reach("content" if self._is_the_users(real) else "presence", real, _MOST_LINKS)
+        if self.mirrored(real).is_symlink():
+            return self.read(real)
         return self.mirrored(real)
 
     def files_below(self, folder: Path) -> Iterator[Path]:
@@ -103,6 +112,8 @@ class Export:
             if step.name == ".git" or step == self._private:  # git must never find the user's repository from here
                 if step == self._top / ".git":
                     self._write_repository()
+                    if step != real:
+                        self.inside.add((REPOSITORY, False))
                 return
             self._place(step)
             if self.mirrored(step).is_symlink():
@@ -142,15 +153,14 @@ class Export:
         return path is not None and self.tree.mode(self.tree.opaque_parent(path) or path) == SUBMODULE
 
     def _is_final(self, path: str) -> bool:
-        return self.tree.mode(path) not in (FOLDER, SUBMODULE, LINK, UNVERSIONED) and not self.tree.may_be_converted(
-            path
-        )
+        is_plain_file = self.tree.mode(path) not in (FOLDER, SUBMODULE, LINK, UNVERSIONED)
+        return is_plain_file and not self.tree.may_be_converted(path)
 
     def _place(self, real: Path) -> None:
         """Give a path its entry in the export. A file of the user's gets its size now, and its bytes once read."""
         if (folder := self.tree.path_of(real.parent)) is not None:
             self._enter(folder)
-        if real in self._placed or real.name == ".git" or not self._is_the_users(real):
+        if real in self._placed or real == self.root or real.name == ".git" or not self._is_the_users(real):
             return
         self._placed.add(real)
         copy = self.mirrored(real)

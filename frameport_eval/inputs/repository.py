@@ -98,13 +98,18 @@ def ignore_files(checkout: Path) -> Iterator[str]:
     git = Git(checkout)
     try:
         top, exclude = os.fsdecode(git.run("rev-parse", "--show-toplevel", "--git-path", "info/exclude")).splitlines()
-        files = os.fsdecode(Git(Path(top)).run("ls-files", "-z", "--cached", "--others", "--exclude-standard"))
+        tracked = os.fsdecode(Git(Path(top)).run("ls-files", "-z"))
+        # With what is ignored, since a .gitignore may hide itself.
+        status = os.fsdecode(
+            Git(Path(top)).run("status", "--porcelain", "-z", "--no-renames", "-uall", "--ignored=matching")
+        )
         personal = git.query("config", "--path", "core.excludesFile")
     except GitError:  # there is no repository, so nothing is ignored
         return
     yield str(checkout / exclude)
     yield personal or os.path.join(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "git", "ignore")
-    for folder in {parent for file in files.split("\0") for parent in Path(file).parents}:
+    files = [*tracked.split("\0"), *(line[3:] for line in status.split("\0"))]
+    for folder in {parent for file in files for parent in Path(file).parents}:
         yield str(top / folder / ".gitignore")
 
 

@@ -11,6 +11,7 @@ from ..system.git import FOLDER, LINK, SUBMODULE, Entry, Git, GitError
 from .repository import State, unversioned
 
 UNVERSIONED = "unversioned"  # the mode of a file or folder that only the work tree has
+REPOSITORY = ".git"  # as a path that was looked at, it stands for all that git can tell of the commit
 _CONVERSIONS = ("filter", "ident", "working-tree-encoding")  # the attributes that change more than line ends
 
 
@@ -59,6 +60,8 @@ class Tree:
 
     def see(self, path: str, as_folder: bool) -> str:
         """Equal for two commits only if a look at that file, or at the names in that folder, would be."""
+        if path == REPOSITORY:
+            return self.commit
         if deciding := self.opaque_parent(path) or (path if path in self._opaque else None):
             return " ".join((deciding, *self._opaque[deciding]))
         mode, blob = self.entries.get(path, ("", ""))

@@ -113,7 +113,9 @@ def _analysed(job: Job, past: PastCommit) -> Rows:
     with past.engine() as worker:
         facts = worker.ask("dumps.data_facts", {apk.path: apk.data_folder for apk in scan.apks})
     scan = scan._replace(apks=[apk._replace(facts=facts[apk.path]) for apk in scan.apks])
-    files = {str(file): probe("content", str(past.export.read(file))) for file in _analyser_folder(job, past)}
+    files = {
+        str(file): probe("content", str(past.export.read_unfiltered(file))) for file in _analyser_folder(job, past)
+    }
     own = dumps_analyser(job, files)._replace(
         launch=past.launch(),
         reads_unchanged=past.reads_unchanged,

@@ -47,8 +47,8 @@ class PastCommit:
         self.outside: Reads = {}  # all that was read for it outside the commit
 
     def read(self, path: str) -> bytes | None:
-        """A file's bytes, by its path from the checkout's root."""
-        data = read_limited(self.export.read(self._job.settings.checkout / path), SOURCE_MEGABYTES)
+        """A file's bytes, by its path from the checkout's root. They serve to compare it, so no filter is run."""
+        data = read_limited(self.export.read_unfiltered(self._job.settings.checkout / path), SOURCE_MEGABYTES)
         return data if isinstance(data, bytes) else None
 
     def reads_unchanged(self, reads: Reads) -> bool:

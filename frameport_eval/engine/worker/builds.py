@@ -58,7 +58,8 @@ def use_catalog(recipes: dict[str, str] | None) -> None:
         for earlier in games.iterdir():
             earlier.unlink()
         for name, data in recipes.items():
-            (games / name).write_bytes(data.encode("latin-1"))
+            file = games / os.fsdecode(name.encode("utf-8", "surrogateescape"))  # as git names it, in any locale
+            file.write_bytes(data.encode("latin-1"))
         catalog.catalog_dir = lambda: games.parent
     reload_catalog()
 

@@ -17,6 +17,7 @@ from . import probes
 from .mirror import Mirror
 
 _SPAWNING = ("subprocess.Popen", "os.system", "os.exec", "os.spawn", "os.posix_spawn")
+_CHANGING = ("os.mkdir", "os.rmdir", "os.remove", "os.chmod", "os.utime", "os.truncate")
 _PATH_TESTS = ("exists", "lexists", "isfile", "isdir")  # written in C on Windows, and so not seen through os.stat
 
 
@@ -116,6 +117,8 @@ class Recorder:
             "sqlite3.connect": self._connecting,
             "ctypes.dlopen": lambda library: self.note("content", library),
             "os.rename": self._renaming,
+            "os.chdir": lambda folder: self.note("presence", folder),
+            **dict.fromkeys(_CHANGING, self._changing),
             **dict.fromkeys(_SPAWNING, self._spawning),
         }
 
@@ -147,6 +150,9 @@ class Recorder:
     def _renaming(self, source: object, target: object, *_: object) -> None:
         self.note_write(source)
         self.note_write(target)
+
+    def _changing(self, path: Any, *_: object) -> None:
+        self.prepare("write", os.path.abspath(os.fsdecode(path)))
 
     def _spawning(self, *arguments: object) -> None:
         """A child's own reads cannot be seen, but the paths on its command line can."""
