@@ -113,8 +113,9 @@ def test_a_second_run_waits_and_says_so(project, tmp_path):
 
 @posix
 @pytest.mark.cold
-def test_a_full_disk_gives_a_clear_error_and_keeps_every_report(project, clean_reports):
-    project.results()
+def test_a_full_disk_gives_a_clear_error_and_keeps_every_report(project):
+    project.set_recipe(DEV, title="Long" * 50_000)  # so that the reports are the largest files
+    clean_reports = project.results()
     project.set_recipe(DEV, frame=["frame.unity_multipass"])
     size = len(clean_reports["eval-all.json"]) - 1000  # eval-dev.json still fits
     limit = f"import resource; resource.setrlimit(resource.RLIMIT_FSIZE, ({size}, {size}))"

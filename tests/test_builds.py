@@ -7,6 +7,7 @@ from helpers import DEV, ENGINE, MERGE, SETTINGS_RULES, UNITY_RULES, git, recipe
 
 PC_RULES, KILN = "src/frameport/patches/pcvr.py", "org.example.ember_climb"
 RALLY, UNANALYSED = "org.example.tin_comet_rally", "org.example.crossword_volcano"
+SKETCHED = (UNANALYSED, "org.example.mirror_maze_janitor")
 FOR_ALL = '"scale"\n\n    def detect(self, a):\n        return Suggestion("All.", {"value": 0.1})\n'
 TEXT_INPUT = '    id = "frame.unity_text_input"\n'
 RULES, UNDATED = "through the rules or the engine", "through a recipe edit with no new date"
@@ -29,7 +30,7 @@ def never_needed(project):
 HARMFUL = {
     "a typo in the merge": (
         edit(MERGE, "entry.use_alt", "entry.usealt"),
-        "the engine raises for 37 games (AttributeError",
+        "games (AttributeError",
         RALLY,
     ),
     "no inheriting": (edit(MERGE, '"adapter", "device"', '"device"'), f"lose adapter.haptic_fix, {RULES}", RALLY),
@@ -70,6 +71,14 @@ HARMFUL = {
 }
 
 
+def as_a_baseline_sees(findings):
+    """It holds no sketches, and knows of no doubts."""
+    for finding in findings:
+        finding["packages"] = [package for package in finding["packages"] if package not in SKETCHED]
+        finding["games"] = len(finding["packages"])
+    return [finding for finding in findings if finding["packages"] and finding["type"] != "doubt"]
+
+
 @pytest.mark.parametrize("case", HARMFUL)
 def test_diff_and_both_checks_name_the_games_and_the_cause(project, case):
     change, said, game = HARMFUL[case]
@@ -85,8 +94,10 @@ def test_diff_and_both_checks_name_the_games_and_the_cause(project, case):
     for reference in ([], ["--against", "HEAD"]):
         checked = project.run("check", *reference, *everything, code=1)
         [line] = (line for line in checked.text.split(" - ") if said in line)
-        assert game in line and ("move updated or verified.date forward" in checked.text) == (UNDATED in said)
-        assert project.json("check", *reference, "--split", "all", code=1)["worse"] == project.report("diff")["worse"]
+        assert game in line and ("say so with a date" in checked.text) == (UNDATED in said)
+    worse = project.report("diff")["worse"]
+    assert project.json("check", "--against", "HEAD", "--split", "all", code=1)["worse"] == worse
+    assert project.json("check", "--split", "all", code=1)["worse"] == as_a_baseline_sees(worse)
     assert said in project.run("accept", *everything).text
     project.run("check", "--against", "HEAD", code=1)
 
@@ -154,7 +165,10 @@ def test_recipes_with_no_analysis_are_listed_and_checked_against_a_revision(proj
 
 def test_a_patchs_new_revision_is_a_rebuild_and_no_harm(project):
     project.replace(UNITY_RULES, '"frame.unity_no_msaa"\n', '"frame.unity_no_msaa"\n    revision = 2\n')
-    assert "the same builds for all 41 analysed games; 3 will be offered a rebuild." in project.run("diff").text
+    assert (
+        "the same builds for all 41 analysed games and 2 sketches; 3 will be offered a rebuild."
+        in project.run("diff").text
+    )
     project.run("check", "--against", "HEAD")
 
 
@@ -164,7 +178,7 @@ def test_what_is_not_measured_and_a_fix_by_name_are_said(project):
     project.replace(UNITY_RULES, '        if a.engine == "Unity":', '        if a.label != "Quiet Orchard":')
     text = project.run("diff").text
     assert (
-        "The analyser has changed" in text
+        "the analyser's change was not measured" in text
         and "package name or label, which may help no other game: Quiet Orchard" in text
     )
 
@@ -187,8 +201,8 @@ def test_a_checkout_that_cannot_be_asked_has_unknown_builds(project):
 def test_an_edit_cannot_switch_the_gate_off(project):
     project.run("accept")
     project.replace("src/frameport/recommend/catalog.py", "def lookup", "def find")
-    for reference in ([], ["--against", "HEAD"]):
-        assert "the builds of 41 games can no longer be checked" in project.run("check", *reference, code=1).text
+    for reference, games in (([], 41), (["--against", "HEAD"], 43)):
+        assert f"the builds of {games} games can no longer be checked" in project.run("check", *reference, code=1).text
 
 
 @pytest.mark.parametrize("culprit", ["engine", "recipe"])

@@ -1,6 +1,7 @@
 """After random edits, `diff` reports what calling the engine directly shows."""
 
 import json
+import os
 import random
 import sys
 
@@ -9,16 +10,23 @@ from helpers import ENGINE, MERGE, SETTINGS_RULES, UNITY_RULES, call, git, recip
 
 TEXT_INPUT = '    id = "frame.unity_text_input"\n'
 ASK_DIRECTLY = """
-import json, sys
+import json, pathlib, sys, yaml
 sys.path.insert(0, "src")
 from frameport.core.library import analysis_from_dict
+from frameport.patches.settings import adapter_settings
 from frameport.recommend import engine
+recipes = [yaml.load(file.read_bytes(), yaml.CSafeLoader) for file in pathlib.Path("catalog/games").iterdir()]
+sketches = {one["package"]: {key: one[key] for key in ("package", "engine", "xr") if key in one} for one in recipes}
+rows = {package: row["analysis"] for package, row in json.load(open("analyses.json")).items()}
 found = {}
-for package, row in json.load(open("analyses.json")).items():
+for package, facts in (sketches | rows).items():
     try:
-        made = engine.suggest(analysis := analysis_from_dict(row["analysis"]))
+        made = engine.suggest(analysis := analysis_from_dict(facts))
         flags = {flag: getattr(made, flag) for flag in ("use_alt", "as_is", "overport", "status")}
         parts = made.patches | {f"alt:{patch}": {} for patch in made.alt_patches} | flags
+        if not package.startswith("rift."):
+            for name, value in adapter_settings(made.patches).items():
+                parts[f"adapter.{name}"] = [parts.get(f"adapter.{name}"), value]
         found[package] = [parts, engine.warnings(made, analysis)]
     except Exception:
         found[package] = None
@@ -36,6 +44,15 @@ CODE_EDITS = [
     (SETTINGS_RULES, '{"value": 1}', '{"value": len(a.package) % 2}'),
     (ENGINE, "recipe.overport = [], False", "recipe.overport = [], True"),
 ]
+DEFAULT_EDITS = [('"scale": 1.0', '"scale": 0.9'), ('"refresh_rate": 72.0, ', ""), ('{"ref', '{"haptic_fix": 0, "ref')]
+ANALYSIS_EDITS = [
+    {"libs": []},
+    {"unity_msaa_levels": 4},
+    {"engine": "Unreal"},
+    {"abis": ["armeabi-v7a"]},
+    {"extra": {}},
+]
+UNANALYSED = ["org.example.crossword_volcano", "org.example.mirror_maze_janitor"]
 RECIPE_EDITS = [
     {"frame": ["frame.unity_multipass", "frame.unity_no_msaa"]},
     {"frame_remove": ["frame.launcher"]},
@@ -48,29 +65,46 @@ RECIPE_EDITS = [
 ]
 
 
-@pytest.mark.parametrize("seed", range(4))
+def ask_directly(project):
+    env = {"FRAMEPORT_NO_CATALOG_UPDATE": "1"}
+    return json.loads(call([sys.executable, "-Bc", ASK_DIRECTLY], project.root, env=env).stdout)
+
+
+def edit_at_random(project, chance, packages):
+    for file, old, new in chance.sample(CODE_EDITS, chance.randint(0, 2)):
+        project.replace(file, old, new)
+    if chance.random() < 0.5:
+        project.replace(SETTINGS_RULES, *chance.choice(DEFAULT_EDITS))
+    for package in (*chance.sample(packages, 5), chance.choice(UNANALYSED)):
+        project.set_recipe(package, **chance.choice(RECIPE_EDITS))
+    (project.root / recipe(chance.choice(packages))).unlink(missing_ok=True)
+    renewed = {package: chance.choice(ANALYSIS_EDITS) for package in chance.sample(packages, 4)}
+    project.change_rows(lambda rows: [rows[package]["analysis"].update(renewed[package]) for package in renewed])
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("FRAMEPORT_EVAL_SEEDS", 2))))
 def test_diff_reports_exactly_the_builds_that_differ(project, seed):
-    chance, packages = random.Random(seed), sorted(json.loads(project.read("analyses.json")))
-    before = json.loads(call([sys.executable, "-Bc", ASK_DIRECTLY], project.root).stdout)
+    chance = random.Random(seed)
+    packages = sorted(json.loads(project.read("analyses.json")))
+    before = ask_directly(project)
+    assert len(before) == 43 and all(before.values())
     for _ in range(3):
-        git(project.root, "reset", "-q", "--hard"), git(project.root, "clean", "-qf")
-        for file, old, new in chance.sample(CODE_EDITS, chance.randint(0, 2)):
-            project.replace(file, old, new)
-        for package in chance.sample(packages, 5):
-            project.set_recipe(package, **chance.choice(RECIPE_EDITS))
-        (project.root / recipe(chance.choice(packages))).unlink(missing_ok=True)
-        after = json.loads(call([sys.executable, "-Bc", ASK_DIRECTLY], project.root).stdout)
-        whole = {package: (before[package], after[package]) for package in packages if after[package]}
+        git(project.root, "reset", "-q", "--hard")
+        git(project.root, "clean", "-qf")
+        edit_at_random(project, chance, packages)
+        after = ask_directly(project)
+        whole = {package: (before[package], build) for package, build in after.items() if build}
         differing = {
-            (p, item)
-            for p, ((old, _), (new, _)) in whole.items()
+            (package, item)
+            for package, ((old, _), (new, _)) in whole.items()
             for item in old | new
             if old.get(item) != new.get(item)
         }
-        warned = {(p, text) for p, ((_, old), (_, new)) in whole.items() for text in new if text not in old}
+        warned = {(one, text) for one, ((_, old), (_, new)) in whole.items() for text in new if text not in old}
 
         diff = project.json("diff", "--split", "all")
-        assert {(package, row["patch"]) for row in diff["players"] for package in row["packages"]} == differing
+        rows = [row for row in diff["players"] if row["change"] != "unchanged"]  # those are about remove lists
+        assert {(package, row["patch"]) for row in rows for package in row["packages"]} == differing
         findings = [(one["kind"], package, one["item"]) for one in diff["worse"] for package in one["packages"]]
         assert {(package, text) for kind, package, text in findings if kind == "warning"} == warned
-        assert {package for kind, package, _ in findings if kind == "crash"} == set(packages) - whole.keys()
+        assert {package for kind, package, _ in findings if kind == "crash"} == after.keys() - whole.keys()

@@ -87,7 +87,7 @@ def test_a_fix_cannot_hide_a_break(project):
 
 
 def test_a_holdout_game_fails_the_check_but_is_named_only_on_request(project):
-    project.set_recipe(HELD, frame=[])
+    project.replace(UNITY_RULES, WEAK_RULE, WEAK_RULE.replace(":", ' and "snail" not in a.package:'))
     assert "1 in the holdout" in (text := project.run("check", code=1).text) and HELD not in text
     assert HELD in project.run("check", "--split", "all", code=1).text
 

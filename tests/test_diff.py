@@ -34,11 +34,11 @@ def test_one_line_says_whether_a_rule_change_helped(project):
 
 def test_no_change_is_called_that(project):
     done = project.run("diff")
-    assert done.stdout.splitlines()[:2] == [
-        "Players: the same builds for all 41 analysed games.",
-        "dev: 0 games fixed, 0 broken; strict F1 no change, dated F1 no change",
+    assert done.stdout.splitlines() == [
+        "Players: the same builds for all 41 analysed games and 2 sketches, and the same dev scores, "
+        f"as at {git(project.root, 'rev-parse', 'HEAD')[:8]}.",
+        "Covers 41 recipes: 39 on an analysis, 2 on a sketch; 2 games with no recipe.",
     ]
-    assert "did not touch the holdout" in done.stdout and "uncommitted" not in done.stdout
 
 
 def test_deleting_the_worst_rule_raises_f1_and_is_flagged(standin):
@@ -146,7 +146,7 @@ def test_a_base_that_is_a_branch_is_followed_when_it_moves(project):
         )
 
 
-def test_an_older_api_runs_and_the_oldest_is_refused_by_name(project):
+def test_an_older_api_runs_and_the_oldest_is_passed_over_by_name(project):
     today = {
         name: project.read(name)
         for name in (ENGINE, MERGE, "src/frameport/patches/base.py", "src/frameport/recommend/catalog.py")
@@ -165,8 +165,8 @@ def test_an_older_api_runs_and_the_oldest_is_refused_by_name(project):
     for name, text in today.items():
         project.write(name, text)
     assert not project.run("diff").problems
-    [line] = project.run("diff", "--base", "HEAD~1", code=2).stderr.splitlines()
-    assert "HEAD~1" in line and "use_catalog" in line
+    done = project.run("diff", "--base", "HEAD~1")
+    assert "1 later commit cannot run, so an ancestor was compared" in done.text and "use_catalog" in done.stderr
     assert (
         f"Skipped {git(project.root, 'rev-parse', 'HEAD~1')[:8]} of 2026-12-01"
         in project.run("history", "--points", "16").stdout
@@ -198,7 +198,7 @@ def test_without_git_only_the_page_does_without_history(project, tmp_path):
 
 
 def test_the_built_in_example_compares_only_rules(tmp_path):
-    assert "only the rules are compared" in Project(tmp_path).run("diff", "--base", "HEAD~2").text
+    assert "so recipe edits were not compared" in Project(tmp_path).run("diff", "--base", "HEAD~2").text
 
 
 def test_a_break_in_the_holdout_alone_is_in_the_verdict(project):
@@ -222,9 +222,9 @@ def test_the_implied_bridge_is_a_pick_that_can_be_lost(project):
     assert "frame.a32_bridge LOST rules" in project.run("diff").text
 
 
-def test_a_holdout_recipe_that_was_broken_at_the_base_is_not_named(project):
+def test_a_holdout_recipe_that_was_broken_at_the_base_is_named_as_any_edited_one(project):
     text = project.read(recipe(HELD))
     project.write(recipe(HELD), "\t")
     project.commit()
     project.write(recipe(HELD), text)
-    assert "1 in the holdout" in (shown := project.run("diff").text) and HELD not in shown
+    assert f"counted as added: {HELD}.yaml" in project.run("diff").text

@@ -64,11 +64,11 @@ def wreck(folder):
             attempt("restore", os.rename, path + ".moved", path)
 
 done = set()
-checkout = os.path.join(os.path.dirname(__file__), "..", "..")
+checkout = os.path.normpath(os.path.join(os.path.dirname(__file__), "..", ".."))
 for place in (checkout, os.path.join(checkout, "..", "beside"), "."):
     run_git(place)
-wreck(os.path.join(checkout, ".."))
-wreck(os.path.join("..", "..", "..", ".."))
+for place in (os.path.dirname(checkout), os.path.abspath(os.path.join("..", "..", "..", ".."))):
+    wreck(place)
 with open(LOG, "a") as log:
     print(json.dumps(sorted(done)), file=log)
 """
@@ -138,7 +138,8 @@ def test_past_code_that_wrecks_all_it_can_reach_harms_nothing(project, tmp_path,
         log.write_text("")
         shutil.rmtree(project.cache / "_steps/revisions", ignore_errors=True)
         (project.cache / "reports/history.json").unlink(missing_ok=True)
-        project.run(*command, env=env, code=0 if spared else code_if_broken)
+        said = project.run(*command, env=env, code=0 if spared else code_if_broken).stderr
+        assert not (spared and "cannot run" in said), said
         assert users_files() == before, command
         done = set(json.loads(log.read_text().splitlines()[0]))
         for name in ("a.tmp", "notes", "by-commit", "by-user"):

@@ -11,6 +11,7 @@ import sysconfig
 import pytest
 import yaml
 from helpers import DEV, MENDED_RULE, MERGE, UNITY_RULES, WEAK_RULE, Project, git, recipe
+from reading import FILE, READERS, limit_read_by, set_limit
 
 PATCHES = ["frame.unity_text_input", "frame.unity_no_msaa", "frame.unreal_audio", "frame.probe0", "frame.typo"]
 RULE_EDITS = [(WEAK_RULE, MENDED_RULE), (">= 4", ">= 2"), ("flickers", "shimmers"), ("multiview", "equirect_")]
@@ -26,8 +27,9 @@ return Suggestion("x") if (len(a.package) + n + bool(importlib.util.find_spec("i
 class Maintainer:
     """Each public method is one step. The model of what is right is simply the same run with no cache."""
 
-    def __init__(self, project, seed):
+    def __init__(self, project, seed, monkeypatch):
         self.project, self.chance = project, random.Random(seed)
+        self.monkeypatch, self.limit = monkeypatch, 0
         self.settings, self.undo, self.day = {}, [], 0
         subprocess.run([sys.executable, "-m", "venv", "--without-pip", project.root / ".venv"], check=True)
         self.site = sysconfig.get_path("purelib", "venv", {"base": project.root / ".venv"})
@@ -37,6 +39,9 @@ class Maintainer:
             project.write(name, "N = 1\n")
         project.write(".gitignore", project.read(".gitignore") + ".venv/\nbuilt/\n")
         project.add_rule(CURIOUS_RULE, "curious")
+        self.edit_the_limit()
+        self.read_the_limit_another_way()
+        self.undo.clear()
         project.commit("2026-11-20")
 
     def _change(self, name):
@@ -90,6 +95,17 @@ class Maintainer:
 
     def edit_a_module_outside_src(self):
         self._swap(self.chance.choice(["scripts/mine.py", "../editable/theirs.py"]), "= 1", "= 2")
+
+    def read_the_limit_another_way(self):
+        self._change("src/frameport/patches/frame/limited.py")
+        limit = limit_read_by(self.chance.choice(list(READERS)))
+        self.project.add_rule(f"return Suggestion('x') if (len(a.package) + {limit}) % 3 else None", "limited")
+
+    def edit_the_limit(self):
+        self._change(FILE)
+        self.limit += 1
+        for name, value in set_limit(self.project, self.limit).items():
+            self.monkeypatch.setenv(name, value)
 
     def install_a_package(self):
         path = self._change(name := f"{self.site}/installed.py")
@@ -151,8 +167,8 @@ STEPS = [name for name in vars(Maintainer) if not name.startswith("_")]
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("FRAMEPORT_EVAL_SEEDS", 2))))
 @pytest.mark.slow
-def test_cached_equals_clean(project, seed):
-    maintainer = Maintainer(project, seed)
+def test_cached_equals_clean(project, seed, monkeypatch):
+    maintainer = Maintainer(project, seed, monkeypatch)
     steps = [*STEPS, "damage_cache", "revert"]
     maintainer.chance.shuffle(steps)
     project.results("diff", "report", "points=2")

@@ -9,6 +9,7 @@ import sysconfig
 
 import pytest
 from helpers import DEV, Project, git, links, recipe
+from reading import READERS, limit_read_by, set_limit
 
 ROOT = "__import__('pathlib').Path(__file__).parents[4]"
 DATES = "patch-intro-dates.json"
@@ -49,6 +50,14 @@ def test_a_file_that_a_rule_looks_for(project, test, file):
     assert_clean(project)
     (project.root / file).unlink()
     assert not fires(project)
+
+
+@pytest.mark.parametrize("way", READERS)
+def test_a_limit_that_a_rule_reads_in_any_way(project, way):
+    project.add_rule(f"return Suggestion('x') if {limit_read_by(way)} == 2 else None")
+    for limit in (2, 1):
+        env = set_limit(project, limit)
+        assert fires(project, env=env) == (limit == 2)
 
 
 def test_a_module_from_scripts_and_a_variable(project):

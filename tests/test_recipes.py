@@ -1,5 +1,6 @@
 """Recipes as people really save them. Each case is one file's bytes, run through the command line."""
 
+import json
 import re
 
 import pytest
@@ -27,13 +28,49 @@ def edited(old, new):
     return CLEAN.replace(old, new)
 
 
+def without_advice(value):
+    """The fit report's advice follows a file's own layout, and what FramePort itself makes of a slip."""
+    advice = ("edits", "why_no_edits", "in_build", "needs_action", "build_unknown")
+    if isinstance(value, dict):
+        return {key: without_advice(held) for key, held in value.items() if key not in advice and "action" not in key}
+    return list(map(without_advice, value)) if isinstance(value, list) else value
+
+
+def results(project):
+    problems = project.doit("eval", "fit-report").problems
+    reports = {name: content for name, content in project.reports().items() if name.startswith("eval")}
+    return problems, reports | {"fit": without_advice(project.report("fit-report"))}
+
+
 def results_of(project, content):
     project.write(FILE, content)
-    return project.doit("eval", "fit-report").problems, project.reports()
+    return results(project)
 
 
-def assert_form(problem, line, level, words):
-    assert re.match(rf"catalog.games.{DEV}\.yaml:{line}: {level}: .+: .+", problem) and words in problem, problem
+def games_for(project, cases):
+    """An analysed game for each case, so that one run tries them all."""
+    analysed = sorted(json.loads(project.read("analyses.json")))
+    packages = [one for one in analysed if one.startswith("org.") and (project.root / recipe(one)).exists()]
+    return dict(zip(cases, packages[: len(cases)], strict=True))
+
+
+def write_as(project, package, content):
+    if isinstance(content, str):
+        content = content.encode()
+    for encoding in ("utf-8", "utf-16-le"):
+        content = content.replace(DEV.encode(encoding), package.encode(encoding))
+    project.write(recipe(package), content)
+
+
+def assert_form(problem, line, level, words, package=DEV):
+    assert re.match(rf"catalog.games.{package}\.yaml:{line}: {level}: .+: .+", problem) and words in problem, problem
+
+
+def assert_one_each(lines, cases, games, level):
+    assert len(lines) == len(cases), lines
+    for case, (_, line, words) in cases.items():
+        [problem] = (one for one in lines if f"{games[case]}.yaml:" in one)
+        assert_form(problem, line, level, words, games[case])
 
 
 SAME = {
@@ -55,16 +92,22 @@ SAME = {
 
 
 def test_these_give_the_clean_result(project):
-    clean = results_of(project, CLEAN)
+    games = games_for(project, SAME)
+    for package in games.values():
+        write_as(project, package, CLEAN)
+    clean = results(project)
     assert clean[0] == []
     for case, content in SAME.items():
-        assert results_of(project, content) == clean, case
+        write_as(project, games[case], content)
+    assert results(project) == clean
 
 
-@pytest.mark.parametrize("title", ["星の庭 Ωμέγα Привет 🎮", "1.10", "No", "2026-10-05"])
-def test_a_title_stays_as_typed(project, title):
-    results_of(project, edited("'1942'", title))
-    assert project.game(DEV)["title"] == title
+def test_a_title_stays_as_typed(project):
+    games = games_for(project, ["星の庭 Ωμέγα Привет 🎮", "1.10", "No", "2026-10-05"])
+    for title, package in games.items():
+        write_as(project, package, edited("'1942'", title))
+    results(project)
+    assert [project.game(package)["title"] for package in games.values()] == list(games)
 
 
 MEANT = {
@@ -96,16 +139,18 @@ MEANT = {
 }
 
 
-@pytest.mark.parametrize("case", MEANT)
-def test_a_slip_gives_what_was_meant_and_a_warning_on_every_run(project, case):
-    content, line, words = MEANT[case]
-    clean = results_of(project, CLEAN)[1]
-    [problem], reports = results_of(project, content)
-    assert_form(problem, line, "warning", words)
+def test_a_slip_gives_what_was_meant_and_a_warning_on_every_run(project):
+    games = games_for(project, MEANT)
+    for package in games.values():
+        write_as(project, package, CLEAN)
+    clean = results(project)[1]
+    for case, (content, _, _) in MEANT.items():
+        write_as(project, games[case], content)
+    problems, reports = results(project)
+    assert_one_each(problems, MEANT, games, "warning")
     assert reports == clean
-    assert project.run("eval").problems == [problem]
-    [linted, _] = project.run("lint", code=1).stdout.splitlines()
-    assert_form(linted, line, "warning", words)
+    assert project.run("eval").problems == problems
+    assert_one_each(project.run("lint", code=1).stdout.splitlines()[:-1], MEANT, games, "warning")
 
 
 def test_empty_sections_are_as_good_as_absent(project):
@@ -115,10 +160,13 @@ def test_empty_sections_are_as_good_as_absent(project):
     assert reports == clean and len(problems) == 3
 
 
-@pytest.mark.parametrize("day", ["2026-10-3", "2026/10/03", "3 Oct 2026", "October 3rd, 2026"])
-def test_a_day_early_in_the_month_is_not_swapped(project, day):
-    results_of(project, edited("'2026-09-28'", day))
-    assert {game["package"]: game for game in project.report("fit-report")["games"]}[DEV]["entry_date"] == "2026-10-03"
+def test_a_day_early_in_the_month_is_not_swapped(project):
+    games = games_for(project, ["2026-10-3", "2026/10/03", "3 Oct 2026", "October 3rd, 2026"])
+    for day, package in games.items():
+        write_as(project, package, edited("'2026-09-28'", day))
+    results(project)
+    days = {game["package"]: game["entry_date"] for game in project.report("fit-report")["games"]}
+    assert [days[package] for package in games.values()] == ["2026-10-03"] * 4
 
 
 def test_a_capitalised_unsupported_is_left_out_of_the_score(project):
@@ -202,15 +250,14 @@ REFUSED = {
 }
 
 
-@pytest.mark.parametrize("case", REFUSED)
-def test_a_broken_file_stops_the_run_and_loses_nothing(project, case):
-    content, line, words = REFUSED[case]
+def test_a_broken_file_stops_the_run_and_loses_nothing(project):
     project.run("eval")
     earlier = project.reports()
-    project.write(FILE, content)
+    games = games_for(project, REFUSED)
+    for case, (content, _, _) in REFUSED.items():
+        write_as(project, games[case], content)
     done = project.run("eval", code=2)
-    [problem] = done.stderr.splitlines()
-    assert_form(problem, line, "error", words)
+    assert_one_each(done.stderr.splitlines(), REFUSED, games, "error")
     assert not done.stdout and project.reports() == earlier
 
 

@@ -33,7 +33,7 @@ def test_the_oldest_release_and_those_that_an_edit_shuts_out(project):
     assert needs["org.example.versioned"] == "it needs version 0.2.0" and not needs["org.example.plain"]
     project.set_recipe("org.example.plain", origin="user")
     text = project.run("diff").text
-    assert "its loader skips it" in text and "waits for the next release" in text
+    assert "the newest's loader skips it" in text and "waits for the next release" in text
     assert "v0.3.0 (before it: frame.unity_multipass is unknown); SHUTS OUT v0.1.0, v0.2.0, which could use" in text
 
 
@@ -145,7 +145,7 @@ def test_a_fix_that_moves_into_a_rule_fails_though_it_is_dated(project):
     assert f"- on v0.3.0, 1 game loses adapter.scale, though today's code keeps it as it was: {SCALED}" in done.text
     assert "leave the fix in the recipe" in done.text and done.text.endswith("Eval-Allow: adapter.scale")
 
-    project.set_recipe(SCALED, frame=["frame.stable_android_id"])  # so its players keep the earlier text
+    project.set_recipe(SCALED, min_app="0.4.0")  # so its players keep the earlier text
     result = project.json("check", "--against", "HEAD")
     assert not failing(result) and result["coverage"]["waiting"] == [SCALED]
 

@@ -39,7 +39,7 @@ def test_a_sparse_checkout_is_named_and_its_commits_can_be_judged(project, left_
     git(project.root, "sparse-checkout", "set", "--no-cone", "/*", f"!/{left_out}")
     for command in (["diff"], ["check", "--against", "HEAD"]):
         done = project.run(*command, code=2)
-        [problem] = done.problems
+        [problem] = (problem for problem in done.problems if "error: " in problem)
         assert "sparse" in problem and left_out in problem and not done.stdout
     project.run("check", "--head", "HEAD", "--against", "HEAD")
 
@@ -94,9 +94,7 @@ def test_an_unloadable_earlier_recipe_that_is_edited_as_a_patch_retires(project)
     project.write(recipe(DEV), text + "notes: Mended.\n")
     (project.root / "src/frameport/patches/frame/retired.py").unlink()
     for command in (["diff"], ["check", "--against", "HEAD"]):
-        done = project.run(*command)
-        print(done.stdout, done.stderr)
-        assert not done.problems
+        assert not project.run(*command).problems
 
 
 def test_every_file_that_says_what_is_ignored_is_known(project):

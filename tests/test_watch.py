@@ -88,6 +88,14 @@ def test_a_checkout_that_comes_back_and_a_new_interpreter_are_noticed(project, t
         shows(screens, "No module named 'yaml'")
 
 
+def test_an_edit_of_what_git_ignores_is_answered(project, tmp_path):
+    project.set_recipe("org.example.draft", use_alt=True)
+    with watching(project, tmp_path / "log", "diff") as screens:
+        shows(screens, "org.example.draft")
+        project.write(".gitignore", project.read(".gitignore") + "*.draft.yaml\n")
+        shows(screens, "the same builds for all 41 analysed games and 3 sketches, and the same dev scores")
+
+
 @posix
 def test_linked_files_and_whatever_a_rule_reads_are_followed(project, tmp_path):
     for name, target in ((recipe(DEV), "recipe.yaml"), (UNITY_RULES, "rule.py")):

@@ -60,7 +60,9 @@ def is_clean(diff: Diff) -> bool:
 
 def clean_screen(diff: Diff) -> Iterator[Block]:
     assert diff["base"]
-    scores = f", and the same {diff['split']} scores" if diff["scored"] else ""
+    scores = ""
+    if diff["scored"]:
+        scores = ", and the same scores" if diff["split"] == "all" else f", and the same {diff['split']} scores"
     text = f"{players.verdict(diff).text.removesuffix('.')}{scores}, as at {diff['base']['commit'][:8]}."
     yield Line(Styled(text, "bold"), wrap=False)
     yield findings.coverage_line(diff["coverage"])

@@ -212,7 +212,8 @@ def undated_edit(case: Case) -> Iterator[Harm]:
     """The build loses something or changes a value, or a remove list gains or loses an entry."""
     comparison = case.comparison
     for package, changed in comparison.builds.items():
-        if not (recipes := _both_recipes(package, comparison)):
+        recipes = _both_recipes(package, comparison)
+        if not recipes or _was_skipped(package, comparison):
             continue
         for change in changed:
             # A setting that only follows from another patch comes and goes with that patch, which is judged itself.
@@ -243,6 +244,12 @@ def _both_recipes(package: str, comparison: Comparison) -> tuple[Recipe, Recipe]
     old = comparison.old.recipes.get(package)
     new = comparison.new.recipes.get(package)
     return (old, new) if old and new else None
+
+
+def _was_skipped(package: str, comparison: Comparison) -> bool:
+    """FramePort's loader passed over the earlier recipe, so to players the mended one is new."""
+    before = comparison.before[package]
+    return not before["has_recipe"] and not before["crash"] and comparison.after[package]["has_recipe"]
 
 
 def _was_scored(package: str, comparison: Comparison) -> bool:

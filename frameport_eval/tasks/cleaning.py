@@ -10,6 +10,7 @@ from ..render.output import exit_on_error
 from ..system import console
 from ..system.files import remove_tree, shown, writing
 from .own_reports import is_ours, receipt
+from .past_code import EXPORT_NOTES, remove_abandoned_exports
 from .session import Session
 
 
@@ -27,6 +28,8 @@ def remove(targets: Iterable[str], folders: Iterable[str], dry_run: bool = False
                     receipt(steps, path).unlink(missing_ok=True)
     if not dry_run:
         for folder in folders:
+            if folder == EXPORT_NOTES:
+                remove_abandoned_exports(steps / folder)
             remove_tree(steps / folder)
     return removed
 

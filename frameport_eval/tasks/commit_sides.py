@@ -19,13 +19,13 @@ from .facts import APKS, JUDGED, REPOSITORY, TYPED
 from .job import Job
 from .lint import LintInputs, lint_problems
 from .needs import Needs, needs
-from .past_code import PAST_CODE, CannotRunError, PastCode
+from .past_code import EXPORT_NOTES, PAST_CODE, CannotRunError, PastCode
 from .past_rules import PastRules
 from .references import HEAD_SIDE, REVISIONS, Revision, SideFiles
 from .session import Session
 
 ANCESTORS = 20  # that are tried in place of an earlier side that cannot run
-_REMEMBERED = ("revisions", "exports")
+_REMEMBERED = ("revisions", EXPORT_NOTES)
 
 
 def _filling() -> Needs:

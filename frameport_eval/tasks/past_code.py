@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from ..inputs.tree import Tree
 
 PAST_CODE = needs(LAUNCH, REPOSITORY, UNVERSIONED)
+EXPORT_NOTES = "exports"  # the folder below `_steps` that names the exports in use
 _PREFIX = "frameport-eval-export-"
 _homes = count()
 
@@ -125,8 +126,8 @@ class PastCode:
     def __init__(self, job: Job) -> None:
         job.require(PAST_CODE)
         self._job = job
-        self._notes = job.settings.steps / "exports"
-        _remove_abandoned(self._notes)
+        self._notes = job.settings.steps / EXPORT_NOTES
+        remove_abandoned_exports(self._notes)
 
     def tree(self, commit: str) -> "Tree":
         from ..inputs.tree import Tree
@@ -153,7 +154,7 @@ class PastCode:
         return test
 
 
-def _remove_abandoned(notes: Path) -> None:
+def remove_abandoned_exports(notes: Path) -> None:
     """A note that is left from an earlier run names an export that it was killed too soon to remove."""
     for note in notes.glob(f"{_PREFIX}*"):
         remove_tree(Path(tempfile.gettempdir(), note.name))
