@@ -125,7 +125,7 @@ def test_a_commit_is_noticed_in_any_kind_of_repository(project, tmp_path, layout
     with watching(there, tmp_path / "log", "diff") as screens:
         shows(screens, "8 games fixed")
         there.commit()
-        shows(screens, "dev: 0 games fixed")
+        shows(screens, "and the same dev scores")
 
 
 @posix
