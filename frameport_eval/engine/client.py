@@ -25,7 +25,7 @@ WORKER = Path(__file__).with_name("worker")
 _START = (
     "import gc; gc.set_threshold(50_000); "  # Python's default has it search for garbage many times in each import
     "import sys; sys.modules['_worker'] = package = type(sys)('_worker'); package.__path__ = [sys.argv.pop(1)]; "
-    "from _worker.serve import main; main()"
+    "sys.dont_write_bytecode = False; from _worker.serve import main; sys.dont_write_bytecode = True; main()"
 )
 _LOADING_SECONDS = 30  # the least that importing FramePort gets, however short a game's timeout is
 _UNASKED_FACTOR = 10  # timeouts, for an item of a wrong guess

@@ -32,6 +32,7 @@ class Export:
         self._probe = probe
         self._lock = threading.Lock()
         self._top = Path(tree.state.top)
+        self._above_top = frozenset(self._top.parents)
         self._private = private
         self._entered: set[str] = set()
         self._placed: set[Path] = set()
@@ -107,7 +108,7 @@ class Export:
     def _reach(self, kind: str, real: Path, links_left: int) -> None:
         """Follow a path as the system will, putting each step in place first."""
         for step in (*reversed(real.parents), real):
-            if step == self._top or step in self._top.parents:
+            if step == self._top or step in self._above_top:
                 continue
             if step.name == ".git" or step == self._private:  # git must never find the user's repository from here
                 if step == self._top / ".git":
@@ -132,7 +133,7 @@ class Export:
 
     def _note(self, kind: str, real: Path) -> None:
         path = self.tree.path_of(real)
-        if kind == "write" or (real in self._top.parents and kind not in LISTINGS):
+        if kind == "write" or (real in self._above_top and kind not in LISTINGS):
             return
         if path is not None:
             self.inside.add((path, kind in LISTINGS))

@@ -28,6 +28,7 @@ class Tree:
         self.entries: dict[str, Entry] = {".": Entry(FOLDER, "")}
         self._names: dict[str, list[str]] = {}
         self._submodules: dict[str, tuple[Git, str]] = {}  # those that have been opened, each with its commit
+        self._paths: dict[Path, str | None] = {}  # the answers of `path_of`, which an export asks for often
         self._git = Git(Path(state.top))
         self._add("", self._git.tree(commit), ignored)
         opaque = (LINK, SUBMODULE, UNVERSIONED)
@@ -42,7 +43,10 @@ class Tree:
 
     def path_of(self, real: Path) -> str | None:
         """A path of this machine as one of the repository, unless it is outside."""
-        return real.relative_to(self.state.top).as_posix() if real.is_relative_to(self.state.top) else None
+        if real not in self._paths:
+            is_inside = real.is_relative_to(self.state.top)
+            self._paths[real] = real.relative_to(self.state.top).as_posix() if is_inside else None
+        return self._paths[real]
 
     def holds(self, real: Path) -> bool:
         """Whether the commit itself has this path, or a link or submodule that leads to it."""

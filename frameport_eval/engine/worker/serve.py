@@ -12,6 +12,7 @@ import sys
 from contextlib import suppress
 from importlib import import_module
 from itertools import chain
+from types import ModuleType
 
 from .bytecode import compile_by_content
 from .checkout import EXPORT, MEMORY, SOURCE, failure, recorder
@@ -40,8 +41,17 @@ def preload(names: list[str]) -> None:
             with suppress(Exception):
                 import_module(name)
     for name in ("rules", "builds", "lint", "dumps", "releases", "sketches"):
-        import_module(f".{name}", __package__)
+        _own_module(name)
     sys.path.insert(0, SOURCE)
+
+
+def _own_module(name: str) -> ModuleType:
+    """Python may keep the bytecode of these alone. Not every installer compiles them, and each worker needs them."""
+    sys.dont_write_bytecode = False
+    try:
+        return import_module(f".{name}", __package__)
+    finally:
+        sys.dont_write_bytecode = True
 
 
 def _leave_work_tree(*places: str) -> None:
@@ -82,7 +92,7 @@ def main() -> None:
     compile_by_content(os.path.join(MEMORY, "bytecode"), recorder)
     for request in chain.from_iterable(map(json.loads, requests)):
         module, _, function = request["do"].partition(".")
-        job = getattr(import_module(f".{module}", __package__), function)
+        job = getattr(_own_module(module), function)
         for item in request["items"]:
             try:
                 reply = json.dumps({"ok": job(item)}, allow_nan=request["do"] in _MAY_HOLD_NAN)
