@@ -1,8 +1,11 @@
 """Starts the tests' commands by forking a process that has its imports done, which is most of a short run.
 
-As a script, this is that process: it reads one request a line, and answers each with the exit code.
+As a script, this is that process: it reads one request a line, and answers each with the exit code. The workers of
+those commands are forked too, by `worker_launcher.py`.
 """
 
+import gc
+import inspect
 import json
 import os
 import pkgutil
@@ -11,9 +14,13 @@ import signal
 import subprocess
 import sys
 import tempfile
+import time
 from contextlib import contextmanager, suppress
-from importlib import import_module
+from functools import cache
+from importlib import import_module, metadata
 from pathlib import Path
+
+import worker_launcher
 
 TIMEOUT = 300
 LIBRARIES = ("doit.__main__", "filelock", "git", "tomllib", "difflib", "dateutil.parser", "packaging.version")
@@ -55,6 +62,7 @@ def _become(command, folder, env, outputs):
     os.chdir(folder)
     os.environ.clear()
     os.environ.update(env)
+    time.tzset()
     sys.argv = command
     code = 0
     try:
@@ -67,7 +75,7 @@ def _become(command, folder, env, outputs):
     os._exit(code)  # tearing down the shared modules would copy every page
 
 
-def _serve():
+def _import_everything():
     import frameport_eval
 
     for module in pkgutil.walk_packages(frameport_eval.__path__, "frameport_eval."):
@@ -77,11 +85,31 @@ def _serve():
             import_module(module.name)
     for library in LIBRARIES:
         import_module(library)
-    for line in sys.stdin:
-        child = os.fork()
-        if not child:
-            _become(*json.loads(line))
-        print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), flush=True)
+
+
+def _do_doits_searches():
+    """In every run, doit lists the installed plugins, and reads the source of each task creator for its order."""
+    metadata.entry_points = cache(metadata.entry_points)
+    for group in ("COMMAND", "LOADER", "BACKEND", "REPORTER"):
+        metadata.entry_points(group=f"doit.{group}")
+    inspect.getsourcelines = cache(inspect.getsourcelines)
+    graph = import_module("frameport_eval.commands.graph")
+    for creator in graph.creators(*graph.COMMANDS).values():
+        inspect.getsourcelines(creator)
+
+
+def _serve():
+    from frameport_eval.engine.worker.probes import SEALED
+
+    _do_doits_searches()
+    _import_everything()
+    gc.freeze()
+    with worker_launcher.running({name: value for name, value in SEALED.items() if value is not None}):
+        for line in sys.stdin:
+            child = os.fork()
+            if not child:
+                _become(*json.loads(line))
+            print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), flush=True)
 
 
 if __name__ == "__main__":
