@@ -109,7 +109,7 @@ def test_the_commands_put_the_worst_first_and_name_their_reports(project):
     dated = [game["score"]["headline_dated"] for game in scores["result"]["games"] if game["status"] != "unsupported"]
     faults = [len(score["missing"] | score["extra"]) for score in dated]
     assert faults == sorted(faults, reverse=True) and faults[-1] > 0
-    assert not fit["result"]["games"][0]["candidates"][0]["inherited"]
+    assert fit["result"]["games"][0]["candidates"][0]["needs_action"]
     [right] = (group for group in patch["result"]["groups"] if group["outcome"] == "right" and not group["apart"])
     assert right["games"] == patch["result"]["outcomes"]["right"] > 0
     assert not right["cases"] and patch["result"]["groups"][0]["cases"]

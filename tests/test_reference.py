@@ -4,7 +4,7 @@ import json
 import zipfile
 
 import pytest
-from helpers import REFERENCE, git, tree
+from helpers import REFERENCE, git, recipe, tree
 
 # Mappings keyed by decision, field or package, which may gain no key.
 CLOSED = {
@@ -72,9 +72,10 @@ def test_the_fit_report_has_the_same_sections_and_rows(standin):
 
 
 def test_lint_finds_nothing_in_the_real_catalog(standin):
-    assert standin.run("lint").stdout == "No problems in 74 recipes.\n"
+    git(standin.root, "rm", "-q", recipe("com.example.runtime_only"))  # made up, and it has a doubt
+    assert standin.run("lint").stdout == "No problems in 73 recipes.\n"
     git(standin.root, "rm", "-q", "frameport-eval.toml")
-    assert standin.run("lint").stdout == "No problems in 74 recipes.\n"
+    assert standin.run("lint").stdout == "No problems in 73 recipes.\n"
 
 
 def test_dumps_score_as_their_snapshot_does_and_are_analysed_once(make_checkout, tmp_path):

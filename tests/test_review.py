@@ -25,7 +25,8 @@ def test_a_doubt_is_a_note_and_fails_only_the_edit_that_brings_it_in(project):
     for package, keys in SOUND.items():
         project.set_recipe(package, **keys)
     done = project.run("lint")
-    lines = (done.stdout + done.stderr).splitlines()
+    assert done.stdout == "No errors or warnings in 49 recipes, but a note on 5 files.\n"
+    lines = [line for line in done.stderr.splitlines() if not line.startswith("ran ")]
     for package, (_, words) in DOUBTFUL.items():
         [note] = (line for line in lines if f"{package}.yaml" in line)
         assert ": note: " in note and words in note
@@ -40,12 +41,11 @@ def test_a_doubt_is_a_note_and_fails_only_the_edit_that_brings_it_in(project):
     assert kind == "doubt" and "scale" in item
 
 
-def test_no_reference_recipe_has_a_doubt(standin):
+def test_no_sound_reference_recipe_has_a_doubt(standin):
     standin.set_recipe("com.resolutiongames.demeo", adapter={"scale": 50})
-    done = standin.run("lint", code=None)
-    words = ("does not offer", "no alternate build", "no app downloads", "does not apply to a game whose")
-    [doubt] = (line for line in done.stderr.splitlines() if any(one in line for one in words))
-    assert "demeo.yaml" in doubt and "note: adapter.scale is 50" in doubt
+    real, made_up = sorted((line for line in standin.run("lint").stderr.splitlines() if ".yaml:" in line), reverse=True)
+    assert "demeo.yaml" in real and "note: adapter.scale is 50" in real
+    assert "com.example.runtime_only.yaml" in made_up and "no alternate build" in made_up
 
 
 def test_diff_shows_the_values(project):

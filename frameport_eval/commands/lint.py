@@ -18,10 +18,17 @@ def task_lint() -> TaskDict:
 
 def show_problems(job: Job) -> Result:
     found = {problem for problem in job.earlier_problems if problem.level != "note"}
-    errors, recipes = sum(problem.level == "error" for problem in found), len(job.load(a.RECIPE_FILES))
+    errors = sum(problem.level == "error" for problem in found)
+    recipes = len(job.load(a.RECIPE_FILES))
     figures = {"errors": errors, "warnings": len(found) - errors}
-    total = f"{count(errors, 'error')} and {count(figures['warnings'], 'warning')}" if found else "No problems"
-    text = "\n".join([*problem_lines(found), f"{total} in {count(recipes, 'recipe')}.\n"])
+    noted = {problem.file for problem in job.earlier_problems if problem.file.endswith(".yaml")}
+    if found:
+        total = f"{count(errors, 'error')} and {count(figures['warnings'], 'warning')} in {count(recipes, 'recipe')}."
+    elif noted:
+        total = f"No errors or warnings in {count(recipes, 'recipe')}, but a note on {count(len(noted), 'file')}."
+    else:
+        total = f"No problems in {count(recipes, 'recipe')}."
+    text = "\n".join([*problem_lines(found), f"{total}\n"])
     code = 2 if errors else 1 if found else 0
     return Result(text, {"recipes": recipes, **figures}, code, lists_problems=True, figures=figures)
 

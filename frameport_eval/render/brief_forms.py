@@ -42,17 +42,20 @@ def _disagreements(game: ReportedGame) -> int:
 
 
 def fit(data: FitReport, report: str) -> Brief:
-    games = [game for game in data["games"] if game["candidates"]]
-    games.sort(key=lambda game: -_to_add(game))
+    """The candidates that need action come first, and so do the games that have the most of them."""
+    games = []
+    for game in sorted(data["games"], key=lambda game: -_actions(game)):
+        if game["candidates"]:
+            games.append({**game, "candidates": sorted(game["candidates"], key=lambda one: not one["needs_action"])})
     replace = {
-        "games": [{**game, "candidates": sorted(game["candidates"], key=lambda c: c["inherited"])} for game in games],
+        "games": games,
         "totals_by_patch": dict(sorted(data["totals_by_patch"].items(), key=lambda item: -item[1])),
     }
     return Brief(report, replace, ["result.metadata_only"])
 
 
-def _to_add(game: FitGame) -> int:
-    return sum(not candidate["inherited"] for candidate in game["candidates"])
+def _actions(game: FitGame) -> int:
+    return sum(candidate["needs_action"] for candidate in game["candidates"])
 
 
 def history(data: History, report: str) -> Brief:

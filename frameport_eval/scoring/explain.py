@@ -27,13 +27,17 @@ class Answers(NamedTuple):
     typos: Mapping[str, str]
 
 
-def lists(recipe: Recipe) -> set[str]:
+def named_patches(recipe: Recipe) -> set[str]:
+    """The ids of the patches that a recipe adds or sets, in either of its builds."""
     return {*recipe["add"], *recipe["settings"], *recipe["alt"]}
 
 
 def find(name: str, inputs: Inputs, unnamed: Collection[str]) -> tuple[str, str]:
     """("patch", id) or ("game", package). A whole name beats a part of one."""
-    patches = {*inputs.rules["registry"], *(patch for recipe in inputs.recipes.values() for patch in lists(recipe))}
+    patches = {
+        *inputs.rules["registry"],
+        *(patch for recipe in inputs.recipes.values() for patch in named_patches(recipe)),
+    }
     titles = {p: game["label"] for p, game in inputs.games.items()} | {p: e["title"] for p, e in inputs.recipes.items()}
     names: dict[tuple[str, str], tuple[str, ...]] = {
         ("patch", patch): (patch, patch.partition(".")[2] or patch) for patch in sorted(patches)
@@ -110,7 +114,7 @@ def game_story(package: str, inputs: Inputs, scored: ScoredGame | None, answers:
         "standing": standing(scored) if scored else None,
         "converted": bool(game and game["converted"]),
         "verified": (recipe["verified"] if recipe else None) or None,
-        "listed": sorted(lists(recipe)) if recipe else [],
+        "listed": sorted(named_patches(recipe)) if recipe else [],
         "decisions": decisions,
         "picks": [
             {"patch": p, "introduced": introduced(p, calendar), "reason": why}

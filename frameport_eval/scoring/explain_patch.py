@@ -9,7 +9,7 @@ from ..schema.results import ScoredGame
 from ..schema.stories import Case, EngineEvidence, PatchStory, Place
 from .dated import introduced, is_inherited
 from .evaluation import Inputs, supported
-from .explain import lists, reason
+from .explain import named_patches, reason
 from .explain_facts import known_facts
 from .fit import proposals
 
@@ -91,7 +91,7 @@ def _unanalysed_by_engine(patch: str, inputs: Inputs, by_key: Collection[str]) -
         name = recipe["engine"].strip()
         engine = found.setdefault(name.casefold(), EngineEvidence(engine=name, recipes=0, listing=0, listed_by=[]))
         engine["recipes"] += 1
-        if patch in lists(recipe) or package in by_key:
+        if patch in named_patches(recipe) or package in by_key:
             engine["listing"] += 1
             engine["listed_by"].append({"package": package, "title": recipe["title"]})
     return sorted(found.values(), key=lambda engine: (-engine["listing"], -engine["recipes"], engine["engine"]))

@@ -97,6 +97,7 @@ class Job:
 
     def read_found(self, path: Path, megabytes: int, again: bool = False) -> bytes | str:
         """Like `read_file`, for a file that only the action can name. It becomes an input."""
+        self.files_read.add(str(path))
         if again:
             self._files.forget(str(path))
         data = self._files.read(str(path), megabytes)
