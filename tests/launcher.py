@@ -63,6 +63,7 @@ def _become(command, folder, env, outputs):
     os.environ.clear()
     os.environ.update(env)
     time.tzset()
+    tempfile.tempdir = None  # it is chosen anew, by this environment
     sys.argv = command
     code = 0
     try:

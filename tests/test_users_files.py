@@ -87,7 +87,7 @@ def test_watching_diff_writes_nothing(project, tmp_path):
 
     before = work_tree(project)
     with watching(project, tmp_path / "log", "diff") as screens:
-        shows(screens, "0 games fixed")
+        shows(screens, "the same builds")
     assert work_tree(project) == before
 
 
