@@ -12,7 +12,6 @@ from importlib import import_module
 from pathlib import Path
 
 from ..commands import graph
-from ..engine import builds
 from ..engine.client import Request, Worker
 from ..engine.worker.probes import Reads, probe
 from ..inputs.source import interpreter_digest, tool_digest
@@ -32,15 +31,18 @@ from ..settings.project import (
 from ..settings.resolution import resolve
 from ..system import console
 from ..system.files import has_working_folder
-from ..tasks import artifacts as a
-from ..tasks import runner
-from ..tasks.recipes import is_own_catalog
+from ..tasks import head_start, runner
 from ..tasks.session import Role, Session
 from ..watching.loop import Reply, WatchRequest, homes
 
-_NEEDS_BUILDS = ("lint", "diff", "check", "explain", "fit-report")
-_COMPARING = ("diff", "check")
-_OWN_LIBRARIES: dict[Role, list[str]] = {"rules": [], "builds": ["yaml"]}
+_MORE_ROLES: dict[str, list[Role]] = {  # the workers that a command needs beside the rules'
+    "lint": ["lint"],
+    "check": ["builds", "lint"],
+    "diff": ["builds"],
+    "explain": ["builds"],
+    "fit-report": ["builds"],
+}
+_OWN_LIBRARIES: dict[Role, list[str]] = {"rules": [], "builds": ["yaml"], "lint": ["yaml"]}
 
 
 def main() -> None:
@@ -142,21 +144,12 @@ class _Ready:
                 scout.call("rules.load")
                 list(scout.each("dumps.analyser_version", {"the analyser": None}, timeout_factor=10))
                 self.libraries = scout.call("serve.libraries")
-        roles: list[Role] = ["rules", "builds"] if order.command in _NEEDS_BUILDS else ["rules"]
+        roles: list[Role] = ["rules", *_MORE_ROLES.get(order.command, ())]
         for role in roles:
             self._workers[role] = Worker(session.launch(settings.checkout, home / role))
             self._workers[role].call("serve.preload", [*self.libraries, *_OWN_LIBRARIES[role]])
-        if order.command in _COMPARING and is_own_catalog(settings) and not settings.head:
-            self._guess = _likely_builds()
-
-
-def _likely_builds() -> list[Request]:
-    """Most saves leave the analyses and the sketches as the last run had them."""
-    try:
-        analyses, recipes = (json.loads(Path(file.path).read_bytes()) for file in (a.FROZEN, a.RECIPES))
-        return builds.first_requests(analyses, recipes)
-    except (OSError, ValueError, LookupError, TypeError, AttributeError):  # the cache is empty or damaged
-        return []
+        if order.command in head_start.COMPARING:
+            self._guess = head_start.likely_requests(settings)
 
 
 def _identity(settings: Settings) -> object:

@@ -8,6 +8,7 @@ from typing import Annotated, Any, NamedTuple, get_args, get_origin
 
 from ..schema.records import SPLITS, Split
 from . import parsers
+from .project import GAMES
 
 RUNTIME_ONLY = (
     "use_alt",
@@ -127,6 +128,11 @@ class Settings:
     @property
     def steps(self) -> Path:
         return self.cache / "_steps"
+
+
+def is_own_catalog(settings: Settings) -> bool:
+    """Whether FramePort's loader finds the catalog by itself."""
+    return settings.catalog == settings.checkout / GAMES
 
 
 OPTIONS: dict[str, Option] = {

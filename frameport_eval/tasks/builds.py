@@ -1,19 +1,20 @@
 """What players get from the working tree."""
 
 from ..schema.records import Texts
+from ..settings.options import is_own_catalog
 from . import artifacts as a
 from .analyses import ANALYSES, frozen_analyses
 from .checkout import ENGINE
 from .declare import TaskDict, action, uses
 from .job import Job
-from .recipes import RECIPE_TEXTS, is_own_catalog, recipe_texts
+from .recipes import RECIPE_TEXTS, recipe_texts
 
 
 def task__builds() -> TaskDict:
     """ask the engine what each game's players get"""
     return {
         "actions": [action(build_all)],
-        # After the scores, since under `watch` the worker builds while they are made.
+        # After the scores, since a worker with a head start builds while they are made.
         **uses(ANALYSES, a.RECIPES, RECIPE_TEXTS, ENGINE, targets=[a.BUILDS], after=["_crosscheck", "score"]),
     }
 

@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, NamedTuple
 from ..inputs import crosscheck
 from ..schema.errors import Problem, has_errors
 from ..schema.records import Analysis, EngineFacts, RecipeFile, Registry, Texts
+from ..settings.options import is_own_catalog
 from . import artifacts as a
 from .analyses import ANALYSES, frozen_analyses
 from .checkout import ENGINE
 from .declare import TaskDict, action, uses
 from .job import Job
-from .recipes import RECIPE_PATHS, RECIPE_TEXTS, STRAYS, is_own_catalog, recipe_texts
+from .recipes import RECIPE_PATHS, RECIPE_TEXTS, STRAYS, recipe_texts
 
 if TYPE_CHECKING:
     from ..engine.client import Worker
@@ -49,7 +50,7 @@ def try_recipes(job: Job) -> None:
         registry=job.load(a.REGISTRY),
         engine=job.load(a.ENGINE_FACTS),
     )
-    with job.engine("builds") as worker:
+    with job.engine("lint") as worker:
         job.problems += lint_problems(worker, given, lambda: frozen_analyses(job))
 
 

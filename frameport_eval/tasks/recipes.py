@@ -4,13 +4,15 @@ from pathlib import Path
 
 from ..inputs import catalog, crosscheck, revisions
 from ..inputs.source import require_checkout
+from ..schema.errors import has_errors
 from ..schema.records import Texts
 from ..settings.options import Settings
-from ..settings.project import GAMES, RECIPE_MEGABYTES
+from ..settings.project import RECIPE_MEGABYTES
 from . import artifacts as a
 from .checkout import CHECKOUT
 from .declare import TaskDict, action, uses
 from .facts import GIT_STATE, TODAY
+from .head_start import begin_builds
 from .job import Job
 from .needs import Files, Need, needs
 from .session import Fact, Session
@@ -29,11 +31,6 @@ def _recipe_paths(session: Session) -> list[str]:
 
 RECIPE_PATHS = Files("the recipe files", _recipe_paths)
 RECIPE_TEXTS = needs(RECIPE_PATHS, "catalog")  # of `recipe_texts`
-
-
-def is_own_catalog(settings: Settings) -> bool:
-    """Whether FramePort's loader finds the catalog by itself."""
-    return settings.catalog == settings.checkout / GAMES
 
 
 def _analyses_path(settings: Settings) -> Path | None:
@@ -92,6 +89,8 @@ def load_catalog(job: Job, in_checkout: bool) -> None:
     job.problems += job.fact(STRAYS)
     job.save(a.RECIPES, recipes)
     job.save(a.RECIPE_FILES, files)
+    if not has_errors(job.problems):  # a file that we refuse could hang FramePort's loader
+        begin_builds()
 
 
 def check_together(job: Job) -> None:

@@ -5,6 +5,7 @@ from . import artifacts as a
 from .analyses import ANALYSES, frozen_analyses
 from .checkout import ENGINE
 from .declare import TaskDict, action, uses
+from .head_start import begin_builds
 from .job import Job
 
 
@@ -34,6 +35,7 @@ def task_suggest() -> TaskDict:
 def list_patches(job: Job) -> None:
     from ..engine import rules
 
+    begin_builds()
     with job.engine() as worker:
         registry, facts = rules.registry(worker), rules.facts(worker)
         requires = rules.requires(worker)

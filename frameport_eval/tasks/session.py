@@ -20,7 +20,8 @@ from ..system.files import keep_newest
 if TYPE_CHECKING:
     from ..engine.client import Launch, Worker
 
-Role = Literal["rules", "builds"]  # the rules' worker is cut off from the catalog, so builds need one of their own
+# The rules' worker is cut off from the catalog, and lint's works beside the one that builds.
+Role = Literal["rules", "builds", "lint"]
 REMEMBERED = 10_000  # compiled modules, and parsed recipes
 _READ_ONLY = {"check", "diff", "lint"}  # hooks run these, and a hook must leave the work tree as it is
 
