@@ -99,11 +99,20 @@ def _do_doits_searches():
         inspect.getsourcelines(creator)
 
 
+def _hash_the_tool():
+    """Every run would hash all of our source, which no launched command changes."""
+    from frameport_eval.inputs import source
+
+    source.tool_digest = cache(source.tool_digest)
+    source.tool_digest()
+
+
 def _serve():
     from frameport_eval.engine.worker.probes import SEALED
 
     _do_doits_searches()
     _import_everything()
+    _hash_the_tool()
     gc.freeze()
     with worker_launcher.running({name: value for name, value in SEALED.items() if value is not None}):
         for line in sys.stdin:

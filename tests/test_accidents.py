@@ -49,6 +49,7 @@ def test_killed_after_a_step_and_then_reverted(project, clean_reports, step):
     ],
 )
 @pytest.mark.cold
+@pytest.mark.slow
 def test_an_input_edited_during_a_run(project, clean_reports, step, name, old, new):
     edit = f"import pathlib; p = pathlib.Path({name!r}); p.write_text(p.read_text().replace({old!r}, {new!r}))"
     project.spy("eval", after=step, then=edit)
@@ -113,6 +114,7 @@ def test_a_second_run_waits_and_says_so(project, tmp_path):
 
 @posix
 @pytest.mark.cold
+@pytest.mark.slow
 def test_a_full_disk_gives_a_clear_error_and_keeps_every_report(project):
     project.set_recipe(DEV, title="Long" * 50_000)  # so that the reports are the largest files
     clean_reports = project.results()
@@ -149,6 +151,7 @@ def test_an_upgrade_of_the_tool_rebuilds(project, tmp_path):
 @pytest.mark.parametrize(
     "misuse", [[["-s", "eval"]], [["-a", "eval"]], [["ignore", "catalog"], ["eval"]], [["reset-dep"], ["eval"]]]
 )
+@pytest.mark.slow
 def test_skipping_doits_checks_shows_no_stale_score(project, misuse):
     before = project.doit("eval").stdout
     project.set_recipe(DEV, status="unsupported")

@@ -62,6 +62,7 @@ def test_a_bug_report_takes_one_command_with_or_without_a_recipe(project, packag
     assert not [path for path in project.cache.rglob("*") if path.is_file() and b"private" in path.read_bytes()]
 
 
+@pytest.mark.slow
 def test_a_zip_that_is_empty_damaged_or_too_large_is_a_clear_error(project):
     assert "no usable analysis, in 0 games" in project.run("eval", "--snapshot", write_zip(project), code=2).stderr
     report = write_zip(project, entry(project, DEV) | {"padding": " " * 101 * 2**20})

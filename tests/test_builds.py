@@ -80,6 +80,7 @@ def as_a_baseline_sees(findings):
 
 
 @pytest.mark.parametrize("case", HARMFUL)
+@pytest.mark.slow
 def test_diff_and_both_checks_name_the_games_and_the_cause(project, case):
     change, said, game = HARMFUL[case]
     never_needed(project)
@@ -114,6 +115,7 @@ HONEST = {
 
 
 @pytest.mark.parametrize("case", HONEST)
+@pytest.mark.slow
 def test_an_honest_edit_passes(project, case):
     project.run("accept")
     HONEST[case](project)

@@ -83,6 +83,7 @@ def edit_at_random(project, chance, packages):
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("FRAMEPORT_EVAL_SEEDS", 2))))
+@pytest.mark.slow
 def test_diff_reports_exactly_the_builds_that_differ(project, seed):
     chance = random.Random(seed)
     packages = sorted(json.loads(project.read("analyses.json")))

@@ -41,6 +41,7 @@ def test_no_change_is_called_that(project):
     ]
 
 
+@pytest.mark.slow
 def test_deleting_the_worst_rule_raises_f1_and_is_flagged(standin):
     standin.run("accept", *REAL)
     standin.replace(TUNING, "NEVER = []", "NEVER = ['adapter.haptic_fix']")
@@ -49,6 +50,7 @@ def test_deleting_the_worst_rule_raises_f1_and_is_flagged(standin):
     assert "15 games lose adapter.haptic_fix, through the rules" in standin.run("check", *REAL, code=1).text
 
 
+@pytest.mark.slow
 def test_switching_off_a_default_changes_no_score_and_is_flagged(standin):
     standin.run("accept", *REAL)
     standin.replace(TUNING, "NEVER = []", "NEVER = ['frame.adapter']")
@@ -146,6 +148,7 @@ def test_a_base_that_is_a_branch_is_followed_when_it_moves(project):
         )
 
 
+@pytest.mark.slow
 def test_an_older_api_runs_and_the_oldest_is_passed_over_by_name(project):
     today = {
         name: project.read(name)

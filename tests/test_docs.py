@@ -59,6 +59,7 @@ def run_steps(steps, folder, event=None, **env):
 
 
 @pytest.mark.parametrize("guide", ["tuning.md", "reviewing.md"])
+@pytest.mark.slow
 def test_a_guide_works_as_written(tmp_path, guide):
     project, commands = Project(tmp_path), []
     for kind, text in re.findall(r"(?ms)^```(console|diff)\n(.*?)^```", page(guide)):
@@ -84,6 +85,7 @@ def test_a_guide_works_as_written(tmp_path, guide):
 
 
 @needs_bash
+@pytest.mark.slow
 def test_the_hook_and_the_trailer_work_as_written(project):
     add_remote(project)
     shell(project.root, block("gate.md", "sh", "pre-push"))

@@ -61,6 +61,7 @@ def test_a_snapshot_has_the_old_row_format_and_scores_as_its_dumps_do(project):
     assert project.results("snapshot=new/out.json") == project.results("dumps=dumps")
 
 
+@pytest.mark.slow
 def test_an_apk_is_analysed_again_only_when_it_its_data_or_the_analyser_changes(project):
     first = analysed(project)
     assert len(first) == 39 and len({pid for _, pid in first}) >= 39 / 8  # workers are recycled

@@ -91,7 +91,8 @@ def export_of(project, root):
 
 
 @links
-@pytest.mark.parametrize("spared", [("src", "catalog", "analyses.json"), pytest.param((), marks=slow)])
+@pytest.mark.parametrize("spared", [("src", "catalog", "analyses.json"), ()])
+@slow
 def test_past_code_that_wrecks_all_it_can_reach_harms_nothing(project, tmp_path, tmp_path_factory, spared):
     """The commit still runs if it spares its own source. Otherwise it pulls its export from under us."""
     exports = tmp_path_factory.mktemp("exports").resolve()

@@ -64,7 +64,9 @@ def test_one_bad_commit_among_200_is_named_after_few_runs(project, tmp_path):
     assert "A change that is undone between two samples can be missed" in text
     for name in ("tin comet", "frame.unity_no_msaa"):
         text = project.run("history", name).text
-        assert '"The bad one" frame.unity_no_msaa: broken: right to missed' in text and "Edit " not in text
+        assert (
+            '"The bad one" frame.unity_no_msaa: broken: the rules no longer suggest it' in text and "Edit " not in text
+        )
     assert len(log.read_text().split()) <= 60 - 14  # the example's own 14 commits do not log
 
 

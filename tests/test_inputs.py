@@ -60,6 +60,7 @@ def test_old_and_unlisted_analyses_get_a_note_each_and_fail_nothing(project):
         ('{"a": {"analysis": {"package": "a", "libs": [], "abis": [], "engine": "Other"}}}', "no game has both"),
     ],
 )
+@pytest.mark.slow
 def test_a_broken_snapshot_stops_the_run_and_loses_nothing(project, clean_reports, content, said):
     project.results()
     project.write("analyses.json", content)
@@ -68,6 +69,7 @@ def test_a_broken_snapshot_stops_the_run_and_loses_nothing(project, clean_report
     assert said in line and not done.stdout and project.reports() == clean_reports
 
 
+@pytest.mark.slow
 def test_a_snapshot_over_512_mb_is_not_read(project):
     os.truncate(project.root / "analyses.json", 513 * 2**20)
     assert "larger than 512 MB" in project.run("eval", code=2).stderr
@@ -158,6 +160,7 @@ def test_a_missing_dependency_or_checkout_names_the_interpreter(project):
     assert "cannot start the engine" in project.run("eval", "--python", "absent/python", code=2).stderr
 
 
+@pytest.mark.slow
 def test_odd_paths_and_an_ascii_locale_change_nothing(project, tmp_path):
     project.set_recipe(DEV, title="星の庭")
     project.add_game("org.example.星")

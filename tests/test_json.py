@@ -85,6 +85,7 @@ CASES = {
 
 
 @pytest.mark.parametrize("case", CASES)
+@pytest.mark.slow
 def test_the_json_holds_what_the_screen_shows_and_is_documented(project, case):
     project.run("accept")
     baseline = project.read("eval-baseline.yaml")

@@ -1,6 +1,8 @@
 """The report page, in a real browser."""
 
-from helpers import DEV, HOSTILE, git
+import json
+
+from helpers import DEV, HOSTILE, git, recipe
 from playwright.sync_api import expect
 
 
@@ -94,14 +96,20 @@ def test_hostile_text_stays_text(project, open_page):
     assert page.locator("img").count() == 0 and page.locator("script").count() == 2
 
 
-def test_two_thousand_games_are_drawn_a_page_at_a_time(make_checkout, tmp_path, open_page):
-    standin = make_checkout(tmp_path, "--scale", "30")
-    page = open_page(standin, "--points", "0")
+def test_two_thousand_games_are_drawn_a_page_at_a_time(project, open_page):
+    rows = json.loads(project.read("analyses.json"))
+    analysis = rows[DEV]["analysis"]
+    for package in (*(f"org.example.copy{number}" for number in range(2000)), "org.example.undated"):
+        project.write(recipe(package), f"package: {package}\ntitle: {package}\nstatus: works\n")
+        rows[package] = {"analysis": analysis | {"package": package}}
+    project.write("analyses.json", json.dumps(rows))
+    page = open_page(project, "--points", "0")
     assert page.locator("*").count() < 12_000
     page.get_by_role("button", name="Show more games").click()
-    hidden = standin.report("eval-holdout")["headline"]["games"]
-    counted = f"{1890 - hidden:,} scored games; 120 shown; {hidden} more in the holdout hidden"
+    shown, hidden = (project.report(f"eval-{split}")["headline"]["games"] for split in ("dev", "holdout"))
+    assert shown + hidden > 2000
+    counted = f"{shown:,} scored games; 120 shown; {hidden} more in the holdout hidden"
     expect(page.locator("#game-count")).to_have_text(counted)
-    page.get_by_label("Filter games").fill("com.example.undated")
+    page.get_by_label("Filter games").fill("org.example.undated")
     page.locator(".game").first.click()
     expect(page.get_by_role("dialog")).to_contain_text("Recipe verified: unknown")

@@ -40,6 +40,7 @@ def assert_clean(project):
     ],
     ids=["exists", "isfile", "listdir", "glob", "module", "beside"],
 )
+@pytest.mark.slow
 def test_a_file_that_a_rule_looks_for(project, test, file):
     project.write("artifacts/other", ""), project.write("scripts/other.py", ""), project.write("../beside/other", "")
     project.add_rule(f"return Suggestion('x') if {test} else None")
@@ -72,6 +73,7 @@ def test_a_module_from_scripts_and_a_variable(project):
 
 
 @pytest.mark.parametrize("place", ["site", "editable", "user"])
+@pytest.mark.slow
 def test_a_package_that_is_installed_or_edited(project, tmp_path, place):
     options = ["--system-site-packages"] if place == "user" else []
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", *options, project.root / ".venv"], check=True)
@@ -112,6 +114,7 @@ def test_a_clean_tree_never_differs_from_head(project):
 
 @links
 @pytest.mark.parametrize("ignored", ["built/libx.so", "built/arm64/libx.so"])
+@pytest.mark.slow
 def test_an_ignored_folder_that_appears_later_reaches_past_revisions(project, ignored):
     project.write(".gitignore", project.read(".gitignore") + "built/\n")
     project.add_rule(f"return Suggestion('x') if ({ROOT} / '{ignored}').exists() else None")
