@@ -12,7 +12,7 @@ from importlib import import_module
 from pathlib import Path
 
 from ..commands import graph
-from ..engine.client import Request, Worker
+from ..engine.client import LOADING, Request, Worker
 from ..engine.worker.probes import Reads, probe
 from ..inputs.source import interpreter_digest, tool_digest
 from ..render.output import Printout, compose, request
@@ -147,7 +147,8 @@ class _Ready:
         roles: list[Role] = ["rules", *_MORE_ROLES.get(order.command, ())]
         for role in roles:
             self._workers[role] = Worker(session.launch(settings.checkout, home / role))
-            self._workers[role].call("serve.preload", [*self.libraries, *_OWN_LIBRARIES[role]])
+            libraries = [*self.libraries, *_OWN_LIBRARIES[role]]
+            self._workers[role].begin([Request("serve.preload", {LOADING: libraries})])  # all import at once
         if order.command in head_start.COMPARING:
             self._guess = head_start.likely_requests(settings)
 
