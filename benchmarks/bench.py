@@ -8,7 +8,6 @@ import time
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from itertools import count
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -53,10 +52,11 @@ class Edit:
         self._file = file
         self._original = file.read_text("utf-8")
         self._edited = edited
-        self._serial = count()
+        self._calls = 0
 
     def __call__(self) -> None:
-        number = next(self._serial)
+        number = self._calls
+        self._calls += 1
         self._file.write_text(f"{self._text(number)}\n# edit {number}\n", encoding="utf-8")
 
     def _text(self, number: int) -> str:
@@ -64,6 +64,7 @@ class Edit:
 
     def undo(self) -> None:
         self._file.write_text(self._original, encoding="utf-8")
+        self._calls += self._calls % 2  # so that the next call changes the meaning again
 
 
 class NewValue(Edit):
