@@ -168,10 +168,8 @@ STEPS = [name for name in vars(Maintainer) if not name.startswith("_")]
 @pytest.mark.parametrize("seed", range(int(os.environ.get("FRAMEPORT_EVAL_SEEDS", 2))))
 @pytest.mark.slow
 def test_cached_equals_clean(project, seed, monkeypatch):
-    """Each pair of seeds takes every step once between them."""
     maintainer = Maintainer(project, seed, monkeypatch)
-    pair, half = divmod(seed, 2)
-    steps = [*random.Random(pair).sample(STEPS, len(STEPS))[half::2], "damage_cache", "revert"]
+    steps = [*STEPS, "damage_cache", "revert"]
     maintainer.chance.shuffle(steps)
     project.results("diff", "report", "points=2")
     for done, step in enumerate(steps, 1):
