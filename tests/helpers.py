@@ -26,6 +26,7 @@ links = pytest.mark.skipif(os.name == "nt", reason="links are a privilege there"
 # Games and rules of the example that tests lean on.
 DEV = "org.example.quiet_orchard"
 HELD = "org.example.snail_mail_express"
+RALLY = "org.example.tin_comet_rally"
 UNITY_RULES = "src/frameport/patches/frame/unity.py"
 ENGINE = "src/frameport/recommend/engine.py"
 MERGE = "src/frameport/recommend/merge.py"

@@ -3,10 +3,10 @@
 from datetime import date
 
 import pytest
-from helpers import DEV, ENGINE, MERGE, SETTINGS_RULES, UNITY_RULES, git, recipe
+from helpers import DEV, ENGINE, MERGE, RALLY, SETTINGS_RULES, UNITY_RULES, git, recipe
 
 PC_RULES, KILN = "src/frameport/patches/pcvr.py", "org.example.ember_climb"
-RALLY, UNANALYSED = "org.example.tin_comet_rally", "org.example.crossword_volcano"
+UNANALYSED = "org.example.crossword_volcano"
 SKETCHED = (UNANALYSED, "org.example.mirror_maze_janitor")
 FOR_ALL = '"scale"\n\n    def detect(self, a):\n        return Suggestion("All.", {"value": 0.1})\n'
 TEXT_INPUT = '    id = "frame.unity_text_input"\n'

@@ -4,13 +4,11 @@ import json
 import sys
 
 import pytest
-from helpers import DEV, HELD, UNITY_RULES
+from helpers import DEV, HELD, RALLY, UNITY_RULES
 
 from frameport_eval.engine import builds
 from frameport_eval.engine.client import Launch, Worker
 from frameport_eval.system import children
-
-RALLY = "org.example.tin_comet_rally"
 
 
 @pytest.mark.parametrize(("guessed", "built"), [(DEV, 1), (HELD, 2)])

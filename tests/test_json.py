@@ -4,11 +4,9 @@ import json
 from typing import Literal, get_args, get_origin, get_type_hints, is_typeddict
 
 import pytest
-from helpers import CLONE, DEV, SETTINGS_RULES, UNITY_RULES, recipe
+from helpers import CLONE, DEV, RALLY, SETTINGS_RULES, UNITY_RULES, recipe
 
 from frameport_eval.schema import changes
-
-RALLY = "org.example.tin_comet_rally"
 
 
 def percent(ratio):
