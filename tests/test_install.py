@@ -1,5 +1,6 @@
-"""Installed outside the clone, the commands run the example in an empty folder."""
+"""An installed copy runs the example in an empty folder, and doit in a clone reads that clone's catalog."""
 
+import os
 import shutil
 import sys
 
@@ -33,3 +34,24 @@ def test_an_installed_copy_runs_the_example(tmp_path, source, clean_reports):
     call([program, "report"], empty)
     call([program, "example", "copy"], empty)
     assert len(list(empty.glob("copy/catalog/games/*.yaml"))) == len(list(CLONE.glob("catalog/games/*.yaml")))
+
+
+def test_doit_reads_its_own_clones_catalog_under_an_installed_copy(tmp_path):
+    clone, environment = copy_clone(tmp_path / "clone"), tmp_path / "environment"
+    call([script("uv"), "venv", "--python", sys.executable, environment], tmp_path)
+    call([script("uv"), "pip", "install", "--python", environment, clone], tmp_path)
+    doit = shutil.which("doit", path=environment / ("Scripts" if os.name == "nt" else "bin"))
+    project = Project(clone)
+    project.cache = clone / "cache"
+
+    assert "installed copy" not in call([doit, "eval"], clone).stderr
+    recipes = project.report()["catalog_packages"]
+    for file in sorted(clone.glob("catalog/games/*.yaml"))[:9]:
+        file.unlink()
+    call([doit, "eval"], clone)
+    assert project.report()["catalog_packages"] == recipes - 9
+    call([doit, "example", "dir=../copy"], clone)
+    assert len(list(tmp_path.glob("copy/catalog/games/*.yaml"))) == recipes - 9
+
+    project.write("frameport_eval/__init__.py", project.read("frameport_eval/__init__.py") + "# edited\n")
+    assert "this installed copy of frameport-eval runs, and its code differs" in call([doit, "eval"], clone).stderr

@@ -13,10 +13,11 @@ from doit.cmdparse import CmdOption, CmdParse, CmdParseError
 from doit.doit_cmd import DoitMain
 
 from ..system import console
-from ..system.files import has_working_folder, working_folder
+from ..system.files import file_digest, has_working_folder, working_folder
 from ..commands import graph
-from ..schema.errors import error
+from ..schema.errors import Problem, error
 from ..render.output import emit, exit_on_error, request
+from ..settings.project import PACKAGE
 from ..settings.resolution import resolve
 from ..tasks import runner
 from ..tasks.session import Session
@@ -41,8 +42,8 @@ def configure(dodo_file: str) -> dict[str, Any]:
         clone = Path(dodo_file).resolve().parent
         if os.path.samefile(os.curdir, clone):  # by identity: Windows has several names for one folder
             os.chdir(get_initial_workdir())
-        session = Session(resolve(given, working_folder(), clone / "cache"))
-        session.when_done = lambda: _finish(session, selected)
+        session = Session(resolve(given, working_folder(), clone / "cache", clone))
+        session.when_done = lambda: _finish(session, selected, _other_code_notes(clone))
         config = runner.doit_config(session)
         if subcommand in ("clean", "forget"):
             return config | {"default_tasks": list(graph.stages())}
@@ -67,15 +68,32 @@ def _read_command_line(words: list[str]) -> tuple[str, list[str]]:
     return "", []
 
 
-def _finish(session: Session, selected: list[str]) -> None:
+def _other_code_notes(clone: Path) -> list[Problem]:
+    """Return a note if an installed copy of this tool runs, and its code differs from the clone's.
+
+    doit imports the installed backend plugin before it reads dodo.py, so that copy wins over the clone's.
+    """
+
+    def digests(package: Path) -> dict[Path, str | None]:
+        files = (file for pattern in ("*.py", "*.js", "*.css", "*.html") for file in package.rglob(pattern))
+        return {file.relative_to(package): file_digest(file) for file in files}
+
+    own = clone / PACKAGE.name
+    if own == PACKAGE.resolve() or digests(own) == digests(PACKAGE):
+        return []
+    cause = "this installed copy of frameport-eval runs, and its code differs from the clone's"
+    return [Problem("note", cause, "run pip install -e . in the clone", str(PACKAGE))]
+
+
+def _finish(session: Session, selected: list[str], notes: list[Problem]) -> None:
     """Print the outcome, after running again if an input changed during the run."""
     session.when_done = lambda: None
     with exit_on_error():
         failed_as_doit_saw = bool(session.failures)
         if session.changed_input and has_working_folder():
-            printout = runner.run(runner.restarted(session), graph.creators(*graph.COMMANDS), selected)
+            printout = runner.run(runner.restarted(session), graph.creators(*graph.COMMANDS), selected, notes)
         else:
-            printout = runner.conclude(session)
+            printout = runner.conclude(session, notes)
         emit(printout)
     doit_has_wrong_code = session.changed_input or (printout.code == 2 and not failed_as_doit_saw)
     if doit_has_wrong_code:

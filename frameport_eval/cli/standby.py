@@ -68,7 +68,7 @@ def _serve() -> None:
     request.commands = [order.command]
     inputs: Reads = {}
     try:
-        session = Session(resolve(order.given, folder, Path(order.cache)), console.Screen(*json.loads(line)))
+        session = Session(_settings(order), console.Screen(*json.loads(line)))
         places |= {str(path): probe("presence", str(path)) for path in _decisive(session.settings)}
         session.tool = tool
         session.workers = ready.workers_for(session.settings)
@@ -84,6 +84,10 @@ def _serve() -> None:
     inputs["presence"] = inputs.get("presence", {}) | places
     print(json.dumps(Reply(printout, inputs, ready.libraries)), file=replies, flush=True)
     sys.stdin.readline()  # the parent ends this process, once it has shown the verdict
+
+
+def _settings(order: WatchRequest) -> Settings:
+    return resolve(order.given, Path(order.folder), Path(order.cache), Path(order.clone) if order.clone else None)
 
 
 def _decisive(settings: Settings) -> list[Path]:
@@ -115,7 +119,7 @@ class _Ready:
         self._guess: list[Request] = []
         self._started_for: object = None
         with suppress(EvalError):  # the run itself says what is wrong
-            self._start_workers(order, resolve(order.given, Path(order.folder), Path(order.cache)))
+            self._start_workers(order, _settings(order))
         for package in ("engine", "inputs", "render", "scoring", "tasks"):
             for module in pkgutil.iter_modules([str(PACKAGE / package)]):
                 if module.name != "page" or order.command == "report":

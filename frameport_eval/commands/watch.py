@@ -12,7 +12,7 @@ WATCHABLE = ("eval", "fit-report", "lint", "diff", "explain", "check", "history"
 
 def task_watch() -> TaskDict:
     """rerun eval, or another command, on each save"""
-    return {"actions": [action(watch)], "pos_arg": "words", **uses("command", "given", "folder", always=True)}
+    return {"actions": [action(watch)], "pos_arg": "words", **uses("command", "given", "folder", "clone", always=True)}
 
 
 def watch(job: Job) -> Result:
@@ -27,7 +27,7 @@ def watch(job: Job) -> Result:
     given = {key: value for key, value in settings.given.items() if key != "command"}
     if name:
         given["name"] = name[0]
-    loop.run(loop.WatchRequest(command, given, str(settings.folder), str(settings.cache)))
+    loop.run(loop.WatchRequest(command, given, str(settings.folder), str(settings.cache), str(settings.clone or "")))
     return Result("", None, bare=True)
 
 

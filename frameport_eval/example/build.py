@@ -11,7 +11,7 @@ from datetime import datetime
 from pathlib import Path
 
 from ..schema.records import Value
-from ..settings.project import EXAMPLE_MARK, FILE, GAMES, SOURCE, example_catalog
+from ..settings.project import EXAMPLE_MARK, FILE, GAMES, SOURCE
 from ..system.files import write
 from ..system.git import Git
 from .timeline import RELEASES, TIMELINE
@@ -55,9 +55,9 @@ def write_checkout(root: Path, more: Files | None = None) -> None:
         git.run("read-tree", "HEAD")
 
 
-def write_copy(root: Path, snapshot: bytes) -> None:
+def write_copy(root: Path, snapshot: bytes, catalog: Path) -> None:
     """A checkout to work in, with its own catalog, snapshot and settings, and tiny APKs to try `dumps` on."""
-    more = {f"{GAMES}/{file.name}": file.read_bytes() for file in sorted(example_catalog().glob("*.yaml"))}
+    more = {f"{GAMES}/{file.name}": file.read_bytes() for file in sorted(catalog.glob("*.yaml"))}
     more |= {
         "analyses.json": snapshot,
         FILE: b"# Settings for a copy of the example. Its games and rules are made up.\nsnapshot = 'analyses.json'\n",

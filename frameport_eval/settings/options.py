@@ -122,6 +122,7 @@ class Settings:
     given: Mapping[str, Any]  # what the command line said, as it said it
     folder: Path  # where the command was typed
     file: Path  # the settings file, which need not exist
+    clone: Path | None  # the clone of this tool whose dodo.py runs
     pushed: str = ""  # the branch whose push is being judged
     replaces_tip: bool = False  # `against` is what players have now, so it is compared even if it is no ancestor
 

@@ -54,7 +54,9 @@ def environments(checkout: Path) -> list[Path]:
     return [checkout / ".venv"]
 
 
-def example_catalog() -> Path:
-    """A wheel carries the example's recipes inside the package; a clone has them at its top."""
-    installed = PACKAGE / "example" / "games"
-    return installed if installed.is_dir() else PACKAGE.parent / GAMES
+def example_catalog(clone: Path | None) -> Path:
+    """Return the folder of the example's recipes: that of the clone whose dodo.py runs, else the installed one."""
+    if clone:
+        return clone / GAMES
+    in_wheel = PACKAGE / "example" / "games"
+    return in_wheel if in_wheel.is_dir() else PACKAGE.parent / GAMES

@@ -20,7 +20,9 @@ _KEY_PART = r"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
 _LONG_KEY = rf"(?:\.{_KEY_PART}){{{MAX_KEY_PARTS}}}"
 
 
-def resolve(given: Mapping[str, Any], folder: Path, default_cache: Path | None = None) -> Settings:
+def resolve(
+    given: Mapping[str, Any], folder: Path, default_cache: Path | None = None, clone: Path | None = None
+) -> Settings:
     """A relative path counts from `folder` if it was typed, and from the settings file if it stands there."""
     problems: list[Problem] = []
     file, enclosing = find_project(folder)
@@ -43,7 +45,7 @@ def resolve(given: Mapping[str, Any], folder: Path, default_cache: Path | None =
     built_in = "checkout" not in values and not enclosing
     if built_in:
         values["checkout"] = cache / "_steps" / "example" / "frameport"
-        values.setdefault("catalog", example_catalog())
+        values.setdefault("catalog", example_catalog(clone))
         if "dumps" not in values:
             values.setdefault("snapshot", values["checkout"].parent / "analyses.json")
     checkout = values.setdefault("checkout", enclosing)
@@ -55,7 +57,9 @@ def resolve(given: Mapping[str, Any], folder: Path, default_cache: Path | None =
     if cache.is_relative_to(checkout / "src") or cache.is_relative_to(checkout / "catalog"):
         raise error("the cache would be among the files that it keeps track of", "choose another cache", cache)
     example = built_in or os.path.exists(checkout / EXAMPLE_MARK)
-    return Settings(built_in=built_in, example=example, given=given, folder=folder, file=root / FILE, **values)
+    return Settings(
+        built_in=built_in, example=example, given=given, folder=folder, file=root / FILE, clone=clone, **values
+    )
 
 
 def stored_values(data: bytes, file: Path) -> dict[str, Any]:

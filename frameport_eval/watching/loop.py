@@ -27,6 +27,7 @@ class WatchRequest(NamedTuple):
     given: dict[str, Any]
     folder: str
     cache: str
+    clone: str  # empty unless doit runs the watch
     libraries: list[str] | None = None  # the modules that FramePort imports, once they are known
 
 
