@@ -154,7 +154,9 @@ def test_mutated_input(name):
     [("Fine.", "!%ed%a0%80 x", 17, "invalid % escape"), ("'2026-10-01'", "9" * 29 + "h", 14, "is not a date")],
 )
 def test_a_recipes_fault_has_its_line(old, new, line, said):
-    [[_, cause, _, at]] = [p for p in parse_recipe(RECIPE.replace(old, new).encode())["problems"] if p[0] == "error"]
+    [[_, _, cause, _, _, at, _]] = [
+        p for p in parse_recipe(RECIPE.replace(old, new).encode())["problems"] if p[0] == "error"
+    ]
     assert at == line and said in cause
 
 

@@ -40,8 +40,8 @@ def test_a_large_result_keeps_its_totals_and_its_first_items_and_counts_the_rest
         "recipes": ["one", "two"],
         "overall": {"fixed": 1, "broken": 2},
     }
-    problems = [Problem("warning", f"fault {number}", "mend it") for number in range(2000)]
-    whole = printed(data, [*problems, Problem("error", "the worst", "mend it")], report="diff.json")
+    problems = [Problem("warning", "made-up", f"fault {number}", "mend it") for number in range(2000)]
+    whole = printed(data, [*problems, Problem("error", "made-up", "the worst", "mend it")], report="diff.json")
     result = whole["result"]
     about = whole["brief"]
     assert result["overall"] == data["overall"] and result["recipes"] == data["recipes"]
@@ -67,7 +67,9 @@ def test_what_a_command_leaves_out_is_counted_too(printed):
 @pytest.mark.parametrize("letter", ["x", "\x1b", "\U0001f600"])
 def test_a_long_text_is_cut_and_its_neighbours_stay(printed, letter):
     long = letter * 100_000
-    whole = printed({"title": long, "by_name": {long: 1}, "games": 7}, [Problem("note", long, long, long)], report=long)
+    whole = printed(
+        {"title": long, "by_name": {long: 1}, "games": 7}, [Problem("note", "made-up", long, long, long)], report=long
+    )
     kept = whole["result"]["title"].removesuffix("...")
     assert long.startswith(kept) and whole["brief"]["left_out"]["result.title"] == len(long) - len(kept)
     assert whole["result"]["games"] == 7 and whole["brief"]["left_out"]["result.by_name"] == 1

@@ -36,9 +36,11 @@ def test_neither_a_title_nor_what_a_rule_prints_is_a_command(project):
 
 def test_one_finding_on_many_recipes_pushes_no_other_out_of_the_first_ten(monkeypatch):
     monkeypatch.setattr(output, "request", output.Request(format="github"))
-    on_recipes = [Problem("error", "z: gravest", "fix it", f"{number}.yaml") for number in range(14)]
-    result = output.Result("", None, 1, annotations=[*on_recipes, Problem("error", "a regression", "fix it")])
-    lines = output.compose({"check": result}, [Problem("warning", "a slip", "mend it")]).text.splitlines()
+    on_recipes = [Problem("error", "made-up", "z: gravest", "fix it", f"{number}.yaml") for number in range(14)]
+    result = output.Result(
+        "", None, 1, annotations=[*on_recipes, Problem("error", "made-up", "a regression", "fix it")]
+    )
+    lines = output.compose({"check": result}, [Problem("warning", "made-up", "a slip", "mend it")]).text.splitlines()
     assert lines == [
         "::error file=0.yaml::z: gravest: fix it",
         "::error::a regression: fix it",
@@ -48,7 +50,7 @@ def test_one_finding_on_many_recipes_pushes_no_other_out_of_the_first_ten(monkey
 
 
 def test_the_tenth_annotation_lists_the_reasons_that_have_no_place():
-    reasons = [Problem("warning", f"reason {letter}", "fix it", "a.yaml") for letter in "ABCDEFGHIJKL"]
+    reasons = [Problem("warning", "made-up", f"reason {letter}", "fix it", "a.yaml") for letter in "ABCDEFGHIJKL"]
     assert "more reasons" not in annotations.render(reasons[:10])
     lines = annotations.render(reasons).splitlines()
     assert lines[9] == "::warning::3 more reasons:%0Aa.yaml: reason J%0Aa.yaml: reason K%0Aa.yaml: reason L"

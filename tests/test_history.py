@@ -6,6 +6,7 @@ import subprocess
 import pytest
 from helpers import DEV, UNITY_RULES, Project, f1s, git, recipe
 
+from frameport_eval.schema.records import Skip
 from frameport_eval.scoring import history
 
 
@@ -95,5 +96,5 @@ def test_several_small_steps_are_not_taken_for_the_largest():
 
 
 def test_a_long_broken_stretch_is_not_run_whole():
-    line = line_of([1, *["broken"] * 50, 0])
+    line = line_of([1, *[Skip("broken")] * 50, 0])
     assert line.changes() == [(0, 51)] and len(line.skipped) < 10

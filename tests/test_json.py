@@ -1,6 +1,7 @@
 """`--format json` and `--format github`, each held against the screen."""
 
 import json
+import re
 from typing import Literal, get_args, get_origin, get_type_hints, is_typeddict
 
 import pytest
@@ -156,3 +157,10 @@ def test_github_gets_annotations_on_the_files_at_fault(project):
     printed = project.run("check", "--against", "HEAD", "--format", "github", code=1).stdout
     assert f"::error file={recipe(RALLY)}::1 game loses frame.unity_no_msaa" in printed
     assert "::error::1 game lost the right decision frame.unity_no_msaa" in printed
+
+
+def test_every_problem_code_is_documented():
+    source = "".join(file.read_text(encoding="utf-8") for file in (CLONE / "frameport_eval").rglob("*.py"))
+    used = set(re.findall(r'(?:\berror\(|\bProblem\(\s*(?:"\w+"|level),)\s*"([a-z-]+)",', source))
+    table = (CLONE / "docs/json.md").read_text(encoding="utf-8").partition("## Problem codes")[2].partition("|---|")[2]
+    assert used == set(re.findall(r"`([a-z-]+)`", table.partition("\n\n")[0]))

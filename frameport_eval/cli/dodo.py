@@ -63,7 +63,9 @@ def _read_command_line(words: list[str]) -> tuple[str, list[str]]:
             return subcommand, []
         after, words = parser.parse_only(words)
         if (before | after).get("num_process"):
-            raise error("doit -n is not supported, since the tasks share one engine and one lock", "use jobs=N")
+            raise error(
+                "usage", "doit -n is not supported, since the tasks share one engine and one lock", "use jobs=N"
+            )
         return subcommand, words or ["eval"]
     return "", []
 
@@ -82,7 +84,7 @@ def _other_code_notes(clone: Path) -> list[Problem]:
     if own == PACKAGE.resolve() or digests(own) == digests(PACKAGE):
         return []
     cause = "this installed copy of frameport-eval runs, and its code differs from the clone's"
-    return [Problem("note", cause, "run pip install -e . in the clone", str(PACKAGE))]
+    return [Problem("note", "other-code", cause, "run pip install -e . in the clone", str(PACKAGE))]
 
 
 def _finish(session: Session, selected: list[str], notes: list[Problem]) -> None:

@@ -33,7 +33,12 @@ def main() -> int:
             given["dumps"] = [arguments.dumps]
         settings = resolve(given, working_folder())
         if settings.built_in:
-            raise error("not a FramePort checkout", "run this in one, or name it with --checkout DIR", Path.cwd().name)
+            raise error(
+                "no-checkout",
+                "not a FramePort checkout",
+                "run this in one, or name it with --checkout DIR",
+                Path.cwd().name,
+            )
 
         def task_heuristics() -> TaskDict:
             show = _report_fit if arguments.fit_report else _evaluate

@@ -38,7 +38,7 @@ def main() -> int:
         session = Session(resolve(given, working_folder()))
         notes = _unused_flag_notes(command, given)
         if "brief" in given and session.settings.brief and session.settings.format != "json":
-            notes.append(Problem("note", "--brief shortens only JSON", "leave out --format"))
+            notes.append(Problem("note", "unused-flag", "--brief shortens only JSON", "leave out --format"))
         if command is _CLEAN:
             runner.set_output(session.settings)
             printout = compose({"clean": clean(graph.stages().values())}, notes)
@@ -74,7 +74,7 @@ def _unused_flag_notes(command: Command, given: Iterable[str]) -> list[Problem]:
     """Every command accepts every flag, as it always has, but none ignores one in silence."""
     hint = f"see frameport-eval {command.name} --help"
     unused = (name for name in given if name not in command.options)
-    return [Problem("note", f"{command.name} has no use for {FLAGS[name]}", hint) for name in unused]
+    return [Problem("note", "unused-flag", f"{command.name} has no use for {FLAGS[name]}", hint) for name in unused]
 
 
 def _with_switch_values(arguments: list[str]) -> list[str]:
@@ -96,7 +96,9 @@ def _parse(arguments: list[str]) -> tuple[Command, dict[str, Any]]:
     first = arguments[0]
     if first not in _COMMANDS:
         hint = "put the command first; see frameport-eval --help"
-        raise error(f"unknown command {first}", hint if first.startswith("-") else nearest(first, _COMMANDS, hint))
+        raise error(
+            "usage", f"unknown command {first}", hint if first.startswith("-") else nearest(first, _COMMANDS, hint)
+        )
     command = _COMMANDS[first]
     parsed, words = _parser_for(command).parse_known_args(arguments[1:])
     flags = vars(parsed)
@@ -149,7 +151,9 @@ def _positional(words: list[str], names: tuple[str, ...], given: dict[str, Any])
         key = word.lstrip("-").partition("=")[0].replace("-", "_")
         if word.startswith("--") or ("=" in word and (not names or key in OPTIONS)):
             flag = nearest(f"--{key}", FLAGS.values(), "see --help")
-            raise error(f"unknown option {word}" if word.startswith("-") else f"{word} is doit's way to write it", flag)
+            raise error(
+                "usage", f"unknown option {word}" if word.startswith("-") else f"{word} is doit's way to write it", flag
+            )
     if not words:
         return {}
     if names in _PHRASES:
@@ -160,5 +164,5 @@ def _positional(words: list[str], names: tuple[str, ...], given: dict[str, Any])
             found["dumps"] = [*words, *given.get("dumps", [])]
         return found
     if len(words) > len(names):
-        raise error(f"unexpected argument {words[len(names)]}", "see --help")
+        raise error("usage", f"unexpected argument {words[len(names)]}", "see --help")
     return dict(zip(names, words, strict=False))

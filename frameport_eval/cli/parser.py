@@ -8,4 +8,4 @@ from ..schema.errors import error
 
 class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        raise error(message, f"see {self.prog} --help")
+        raise error("usage", message, f"see {self.prog} --help")

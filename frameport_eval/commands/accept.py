@@ -5,9 +5,9 @@ import os
 from ..render.blocks import Line
 from ..render.output import Result
 from ..schema.errors import error
-from ..settings.project import BASELINE_MEGABYTES
 from ..system.files import keep_copy, shown
 from ..tasks import artifacts as a
+from ..tasks.baseline import read_bytes
 from ..tasks.comparison import RECORD, record_today
 from ..tasks.declare import TaskDict, action, uses
 from ..tasks.job import Job
@@ -33,9 +33,14 @@ def accept(job: Job) -> Result:
 
     path = job.settings.baseline
     stored = job.load(a.BASELINE)["baseline"]
-    there = job.read_file(path, BASELINE_MEGABYTES) if os.path.lexists(path) else b""
-    if isinstance(there, str) or not (stored or baseline.may_replace(there)):
-        raise error("this is no baseline that this release can replace", "choose another baseline, or upgrade", path)
+    there = read_bytes(job) if os.path.lexists(path) else b""
+    if not (stored or baseline.may_replace(there)):
+        raise error(
+            "bad-baseline",
+            "this is no baseline that this release can replace",
+            "choose another baseline, or upgrade",
+            path,
+        )
     accepted = record_today(job)
     judgement = job.load(BASELINE.verdict)
     found = judgement["check"]

@@ -50,7 +50,7 @@ def check(job: Job) -> Result:
     from ..scoring import gate
 
     if "push" in job.settings.given and not job.settings.pushed and job.settings.push:
-        raise error("push is only for a hook", "run frameport-eval check --push, not under doit or watch")
+        raise error("usage", "push is only for a hook", "run frameport-eval check --push, not under doit or watch")
     reference = _reference()
     if reference is BASELINE:
         _require_baseline(job)
@@ -79,10 +79,10 @@ def _require_baseline(job: Job) -> None:
     stored = job.load(a.BASELINE)
     path = job.settings.baseline
     if stored["problems"]:
-        raise EvalError(*(Problem("error", cause, hint, str(path), line) for cause, hint, line in stored["problems"]))
+        raise EvalError(*(Problem(*fields) for fields in stored["problems"]))
     if not stored["baseline"]:
         hint = "run accept and commit the file, or check against a revision with against=REV (--against REV)"
-        raise error("there is no baseline to check against", hint, path)
+        raise error("no-baseline", "there is no baseline to check against", hint, path)
 
 
 def _annotations(judgement: Judgement, limit: int) -> Iterator[Problem]:
@@ -103,8 +103,12 @@ def _annotations(judgement: Judgement, limit: int) -> Iterator[Problem]:
         if finding["cause"] in ("recipe", "release"):
             files = [judgement["files"][package] for package in finding["packages"] if package in judgement["files"]]
         for file in files or [""]:
-            yield Problem("error", findings.sentence(finding, limit, is_baseline), hint, file)
-    yield from (Problem("error", gate.shortfall(floor), otherwise) for floor in found["floors"] if not floor["passed"])
+            yield Problem("error", "finding", findings.sentence(finding, limit, is_baseline), hint, file)
+    yield from (
+        Problem("error", "below-floor", gate.shortfall(floor), otherwise)
+        for floor in found["floors"]
+        if not floor["passed"]
+    )
 
 
 _OPTIONS = (*SCORING, "baseline", "against", "head", "push", "remote", "url", "allow", "split", "verbose")

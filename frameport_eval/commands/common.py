@@ -40,10 +40,11 @@ def on_screen(blocks: Iterable[Block], data: Any, code: int = 0) -> Result:
 
 
 def require_games(job: Job) -> None:
-    job.require(SPLIT_GAMES)
     if not any(within(job.settings.split, split) for split in job.load(a.DATASET)["split_assignments"].values()):
         cause = f"the {job.settings.split} split has no games, so there is nothing to score"
-        raise error(cause, "an engine group needs three games to have a holdout; choose another split")
+        raise error(
+            "nothing-to-score", cause, "an engine group needs three games to have a holdout; choose another split"
+        )
 
 
 def report_path(job: Job, name: str) -> str:
@@ -56,8 +57,7 @@ def reports_line(job: Job, name: str) -> Line:
 
 def _input_files(session: Session) -> list[Path | None]:
     settings = session.settings
-    recipes = [] if isinstance(session.recipe_files, str) else session.recipe_files
-    sources = map(Path, (*recipes, *session.source_files))
+    sources = map(Path, (*session.recipe_files, *session.source_files))
     return [settings.snapshot, dates_file(settings), settings.baseline, settings.file, *sources]
 
 
@@ -67,7 +67,6 @@ COPY_OUT = needs(_INPUT_FILES)
 
 def copy_out(job: Job, data: bytes, path: Path) -> None:
     """Write a report where the user asked for it."""
-    job.require(COPY_OUT)
     if Path(os.path.realpath(path)) in job.fact(_INPUT_FILES):
-        raise error("this output would replace an input", "choose another file", path)
+        raise error("cannot-write", "this output would replace an input", "choose another file", path)
     write(path, data)

@@ -25,7 +25,6 @@ def task_eval() -> TaskDict:
 
 
 def show_scores(job: Job) -> Result:
-    job.require(SCORES)
     require_games(job)
     split, dataset = job.settings.split, job.load(a.DATASET)
     summaries = {str(name): job.load(artifact) for name, artifact in a.SUMMARY.items()}

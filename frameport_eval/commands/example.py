@@ -21,9 +21,11 @@ def write_copy(job: Job) -> Result:
     from ..example import build
 
     if not (folder := job.settings.dir):
-        raise error("example needs a folder to write", "run frameport-eval example DIR, or doit example dir=DIR")
+        raise error(
+            "usage", "example needs a folder to write", "run frameport-eval example DIR, or doit example dir=DIR"
+        )
     if os.path.lexists(folder) and (not folder.is_dir() or any(folder.iterdir())):
-        raise error("this exists and is not an empty folder", "choose a new one", folder)
+        raise error("cannot-write", "this exists and is not an empty folder", "choose a new one", folder)
     build.write_copy(folder, as_json(build.snapshot_rows()), example_catalog(job.settings.clone))
     lines = (
         f"Wrote the example, with made-up games and rules, to {shown(folder)}.",

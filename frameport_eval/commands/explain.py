@@ -12,6 +12,7 @@ from ..schema.stories import FullGameStory, PatchStory, Place
 from ..scoring.decisions import by_package
 from ..scoring.evaluation import Inputs, score_games
 from ..scoring.split import assign, hidden, within
+from ..settings.project import SOURCE_MEGABYTES
 from ..system.files import line_at, shown
 from ..tasks import artifacts as a
 from ..tasks import stories
@@ -60,7 +61,7 @@ def _only_game(given: Inputs, unnamed: set[str]) -> str:
     hint = "run frameport-eval explain NAME, or doit explain name=NAME"
     if 0 < len(given.games) <= _OFFERED:
         hint += f"; the snapshot has {', '.join(package for package in given.games if package not in unnamed)}"
-    raise error("explain needs a game or a patch", hint)
+    raise error("usage", "explain needs a game or a patch", hint)
 
 
 def _game_story(job: Job, package: str, given: Inputs) -> FullGameStory:
@@ -110,8 +111,9 @@ def _named_elsewhere(job: Job, patch: str, rule_file: str) -> Place | None:
     folder, name = search_for(patch)
     python_files = (file for file in job.paths(SOURCE_FILES) if file.endswith(".py"))
     files = [file for file in python_files if Path(file).is_relative_to(job.settings.checkout / folder)]
-    for file in sorted(files, key=lambda file: (file != rule_file, "patches" not in Path(file).parts)):
-        if isinstance(data := job.read_file(file, 64), bytes) and (at := data.find(b'"%s"' % name)) >= 0:
+    files.sort(key=lambda file: (file != rule_file, "patches" not in Path(file).parts))
+    for file, data in job.read_all(files, SOURCE_MEGABYTES):
+        if (at := data.find(b'"%s"' % name)) >= 0:
             return None if file == rule_file else Place(file=shown(file), line=line_at(data, at))
     return None
 

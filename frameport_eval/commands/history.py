@@ -43,8 +43,11 @@ def _require_points(job: Job, points: int, skipped: list[Skipped]) -> None:
     require_games(job)
     require_history(job.settings.checkout, job.fact(GIT_STATE))
     if not points:
-        why = (Problem("warning", f"skipped {one['commit'][:8]}", one["reason"]) for one in skipped)
-        raise EvalError(*why, Problem("error", "there is no commit to score", "check the settings since and points"))
+        why = (Problem("warning", "cannot-run", f"skipped {one['commit'][:8]}", one["reason"]) for one in skipped)
+        raise EvalError(
+            *why,
+            Problem("error", "nothing-to-score", "there is no commit to score", "check the settings since and points"),
+        )
 
 
 COMMAND = Command("history", task_history, (*SCORING, "name", "since", "points", "split"), positional=("name",))

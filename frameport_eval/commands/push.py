@@ -15,13 +15,15 @@ from ..tasks import runner
 from ..tasks.session import Session
 from . import graph
 
-_NOTES_ON_ALLOWING = ("allow names ", "a trailer ")
+_NOTES_ON_ALLOWING = ("unknown-allow", "unused-allow", "misplaced-trailer")
 
 
 def check_push(settings: Settings, notes: Sequence[Problem]) -> Iterator[Printout]:
     for name in ("against", "head"):
         if name in settings.given:
-            raise error(f"--push finds the revisions by itself, so --{name} cannot go with it", f"leave out --{name}")
+            raise error(
+                "usage", f"--push finds the revisions by itself, so --{name} cannot go with it", f"leave out --{name}"
+            )
     forget_other_repository()
     remote = pushes.Remote(
         os.environ.get("PRE_COMMIT_REMOTE_NAME") or settings.remote,
@@ -56,7 +58,12 @@ def _branches(settings: Settings, remote: pushes.Remote) -> list[pushes.Branch]:
     with suppress(GitError):
         if pushes.is_frameport(git, remote) and not list(pushes.branches(git, remote, _updates())):
             return []
-    raise error("not a FramePort checkout", "run the hook in one, or name it with --checkout DIR", settings.folder)
+    raise error(
+        "no-checkout",
+        "not a FramePort checkout",
+        "run the hook in one, or name it with --checkout DIR",
+        settings.folder,
+    )
 
 
 def _messages(printout: Printout, branch: pushes.Branch, notes_hidden: bool) -> list[str]:
@@ -69,7 +76,7 @@ def _messages(printout: Printout, branch: pushes.Branch, notes_hidden: bool) -> 
         ]
     if not notes_hidden:
         return printout.messages
-    notes = (note for note in Session.current.problems() if note.cause.startswith(_NOTES_ON_ALLOWING))
+    notes = (note for note in Session.current.problems() if note.code in _NOTES_ON_ALLOWING)
     return [*problem_lines(notes), *printout.messages]
 
 
@@ -81,6 +88,8 @@ def _updates() -> list[pushes.Update]:
         return [pushes.Update(tip, ref, os.environ.get("PRE_COMMIT_FROM_REF") or pushes.NO_COMMIT)]
     if sys.stdin is None or sys.stdin.isatty():
         raise error(
-            "--push reads git's lines from standard input", "to try it by hand, use --head HEAD --against @{upstream}"
+            "usage",
+            "--push reads git's lines from standard input",
+            "to try it by hand, use --head HEAD --against @{upstream}",
         )
     return pushes.parse(os.fsdecode(sys.stdin.buffer.read()))

@@ -11,7 +11,7 @@ from ..render.blocks import Line
 from ..render.output import Result
 from ..schema.errors import EvalError, Problem, count, error, has_errors
 from ..settings.options import Settings
-from ..system.files import as_json, keep_copy, shown
+from ..system.files import UnreadableError, as_json, keep_copy, shown
 from ..tasks.analyses import DUMPS_ROWS, analyse_scan, analysed
 from ..tasks.checkout import ENGINE
 from ..tasks.declare import TaskDict, action, uses
@@ -67,7 +67,7 @@ def write_snapshot(job: Job) -> Result:
     settings = job.settings
     if not settings.out or not (_existing(settings) or _analyses(settings) or settings.add):
         hint = "run frameport-eval snapshot OUT DUMPS..., or snapshot OUT --add PATH"
-        raise error("snapshot needs a file to write and dumps to read", hint)
+        raise error("usage", "snapshot needs a file to write and dumps to read", hint)
     lock(settings.steps)
     with locked_file(settings.out):
         return _rewrite(job, settings.out)
@@ -79,7 +79,10 @@ def _rewrite(job: Job, out: Path) -> Result:
     settings = job.settings
     source = _existing(settings)
     from_dumps = _analyses(settings)
-    there = job.read_file(out, snapshot.MEGABYTES, again=True) if os.path.lexists(out) else b""
+    try:
+        there = job.read_file(out, snapshot.MEGABYTES, again=True) if os.path.lexists(out) else b""
+    except UnreadableError:
+        raise _not_a_snapshot(out) from None
     earlier, whole = _rows_in(out, there)
     empty_start = source == out and settings.add and whole and not earlier
     rows: Rows = {}
@@ -94,7 +97,7 @@ def _rewrite(job: Job, out: Path) -> Result:
         rows = merge(rows, [], analysed_now).rows
     if settings.built_in and analysed_now and _fields(earlier) - _fields(analysed_now):
         cause = "the example's analyser would replace the analyses of a real one"
-        raise error(cause, "name FramePort's checkout with checkout=DIR (--checkout DIR)", out)
+        raise error("cannot-write", cause, "name FramePort's checkout with checkout=DIR (--checkout DIR)", out)
     merged = Merged(rows, [], [], [])
     if settings.add:
         merged = merge(earlier, [_read(job, path) for path in _added_files(settings)], rows)
@@ -116,7 +119,7 @@ def _rewrite(job: Job, out: Path) -> Result:
     if dropped:
         lines.append(f"No longer in it: {', '.join(dropped)}.")
     backup = None
-    if isinstance(there, bytes) and there.strip() and (dropped or changed or not whole):
+    if there.strip() and (dropped or changed or not whole):
         backup = shown(keep_copy(settings.cache, out, there))
         lines.append(f"The earlier snapshot is kept as {backup}.")
     job.rewrite_file(out, as_json(rows))
@@ -148,21 +151,27 @@ def _fields(rows: Rows) -> set[str]:
     return {field for row in rows.values() for field in row["analysis"]}
 
 
-def _rows_in(out: Path, data: bytes | str) -> tuple[Rows, bool]:
+def _rows_in(out: Path, data: bytes) -> tuple[Rows, bool]:
     """Its sound rows, and whether they are all that it holds. Refuses other files: OUT is easily taken for an input."""
     try:
         found = snapshot.parse(out, data)
         if found.rows and not found.from_app:
             return found.rows, not has_errors(found.problems)
     except snapshot.IncompleteError:  # as the old writer leaves it when it is killed
-        if isinstance(data, bytes) and data.lstrip()[:1] in (b"", b"{"):
+        if data.lstrip()[:1] in (b"", b"{"):
             return {}, not data.strip()
     except TooLargeError:
         raise
     except EvalError:
-        if isinstance(data, bytes) and data.strip() == b"{}":
+        if data.strip() == b"{}":
             return {}, True
-    raise error("this exists and is not a snapshot", "name the file to write first, then the dumps", out)
+    raise _not_a_snapshot(out)
+
+
+def _not_a_snapshot(out: Path) -> EvalError:
+    return error(
+        "cannot-write", "this exists and is not a snapshot", "name the file to write first, then the dumps", out
+    )
 
 
 def _made_portable(job: Job, local: Rows) -> Rows:
@@ -173,14 +182,14 @@ def _made_portable(job: Job, local: Rows) -> Rows:
     changed = [package for package in rows if repr(rows[package]["analysis"]) != repr(local[package]["analysis"])]
     if changed and job.settings.built_in:
         cause = f"paths were cut in {count(len(changed), 'analysis', 'analyses')}"
-        job.problems.append(Problem("note", cause, "set checkout to test that no rule depends on them"))
+        job.problems.append(Problem("note", "local-paths", cause, "set checkout to test that no rule depends on them"))
     elif changed:
         with job.engine() as worker:
             sides = (snapshot.analyses({package: side[package] for package in changed}) for side in (local, rows))
             before, after = (rules.suggest(worker, analyses)[0] for analyses in sides)
         if differing := [package for package in changed if before[package] != after[package]]:
             cause = f"a rule's answer for {differing[0]} depends on a local path"
-            raise error(cause, "fix the rule, or keep the paths")
+            raise error("local-paths", cause, "fix the rule, or keep the paths")
     return rows
 
 

@@ -91,7 +91,9 @@ class Worker:
                 env={name: value for name, value in environment.items() if value is not None},
             )
         except OSError as failure:
-            raise error(f"cannot start the engine with {launch.python}: {strerror(failure)}", CHOOSE_PYTHON) from None
+            raise error(
+                "engine-failed", f"cannot start the engine with {launch.python}: {strerror(failure)}", CHOOSE_PYTHON
+            ) from None
         threading.Thread(target=self._queue_replies, daemon=True).start()
         self._relay = threading.Thread(target=self._relay_stderr, daemon=True)
         self._relay.start()
@@ -171,7 +173,7 @@ class Worker:
         elif not failure["file"] and names == [LOADING]:
             cause = f"this FramePort cannot be evaluated with {self.launch.python} ({failure['message']})"
             hint = f"check the setting checkout, or {CHOOSE_PYTHON}"
-        return Problem("error", cause, hint, failure["file"], failure["line"])
+        return Problem("error", "engine-failed", cause, hint, failure["file"], failure["line"])
 
     def _send(self, message: object) -> None:
         with suppress(OSError, ValueError):  # `_reply` reports a dead worker, with the item that it died on
@@ -222,7 +224,9 @@ class Worker:
                 self.close()
                 cause = f"the engine died on {name} (exit code {self._process.returncode}, run by {self.launch.python})"
                 hint = "look for a crash in the code that handles it" if self._answered else CHOOSE_PYTHON
-                raise WorkerLostError(Problem("error", cause, hint))
+                raise WorkerLostError(Problem("error", "engine-lost", cause, hint))
         self.close()
         cause = f"the engine gave no answer for {name} in {seconds:g} s"
-        raise WorkerLostError(Problem("error", cause, "look for a rule that hangs, or raise the setting timeout"))
+        raise WorkerLostError(
+            Problem("error", "engine-lost", cause, "look for a rule that hangs, or raise the setting timeout")
+        )

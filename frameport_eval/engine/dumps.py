@@ -76,7 +76,8 @@ def analyse(scan: Scan, analyser: Analyser) -> Rows:
             }
     hint = "copy it again, fix the analyser, or move it to a folder _skip"
     problems = [
-        Problem("warning", f"skipped, since it cannot be analysed ({why})", hint, p) for p, why in skipped.items()
+        Problem("warning", "bad-apk", f"skipped, since it cannot be analysed ({why})", hint, p)
+        for p, why in skipped.items()
     ]
     return Rows(rows, problems, any(result["transient"] for result in results.values()))
 

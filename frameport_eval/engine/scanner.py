@@ -32,7 +32,9 @@ class Scan(NamedTuple):
 
 def scan(launch: Launch, roots: Sequence[Path]) -> Scan:
     if missing := [root for root in roots if not os.path.isdir(root)]:
-        raise EvalError(*(Problem("error", "no such dumps folder", "check the path", str(root)) for root in missing))
+        raise EvalError(
+            *(Problem("error", "cannot-read", "no such dumps folder", "check the path", str(root)) for root in missing)
+        )
     apks: dict[str, Apk] = {}
     skipped: dict[str, str] = {}
     _remove_half_unpacked(launch.home)  # what a killed run left behind

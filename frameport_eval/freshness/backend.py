@@ -49,7 +49,7 @@ class LockedBackend:
             from ..render.output import compose, emit
             from ..schema.errors import Problem
 
-            emit(compose({}, [Problem("note", f"{task} is not ignored", "that could show a stale result")]))
+            emit(compose({}, [Problem("note", "usage", f"{task} is not ignored", "that could show a stale result")]))
             return
         self._changes.setdefault(task, {})[key] = sorted(value) if key == "deps:" else value
 

@@ -1,6 +1,6 @@
 """One run's view of the files. Each has one digest for the whole run, so what is recorded is what was used."""
 
-from ..system.files import digest, file_digest, read_limited, shown
+from ..system.files import UnreadableError, digest, file_digest, read_limited, shown
 
 ABSENT = "absent"  # the digest of a file that is missing or cannot be read
 
@@ -19,13 +19,19 @@ class FileView:
             self.digests[path] = file_digest(path) or ABSENT
         return self.digests[path]
 
-    def read(self, path: str, megabytes: int) -> bytes | str:
-        """The bytes that have that digest, or why they cannot be had. Raises if the file has changed since."""
-        data = read_limited(path, megabytes)
-        now = digest(data) if isinstance(data, bytes) else file_digest(path) or ABSENT
+    def read(self, path: str, megabytes: int) -> bytes:
+        """Read the bytes that have that digest. Raises `InputChangedError` if the file has changed since."""
+        try:
+            data = read_limited(path, megabytes)
+        except UnreadableError:
+            self._require_digest(path, file_digest(path) or ABSENT)
+            raise
+        self._require_digest(path, digest(data))
+        return data
+
+    def _require_digest(self, path: str, now: str) -> None:
         if self.digests.setdefault(path, now) != now:
             raise InputChangedError(shown(path))
-        return data
 
     def update(self, path: str, data: bytes) -> None:
         """Note that this run has itself given the file these bytes."""

@@ -37,7 +37,7 @@ def entries_in_zip(path: Path, data: bytes) -> list[Value]:
             _require_small(path, sum(member.file_size for member in members))
             entries = [_unpack(archive, member) for member in members]
     except damage as failure:
-        raise error(f"the zip cannot be read ({failure})", "download it again", path) from None
+        raise error("bad-snapshot", f"the zip cannot be read ({failure})", "download it again", path) from None
     json_limits.require_bounded(path, entries)
     return [_json_or_none(entry) for entry in entries]
 
@@ -45,7 +45,7 @@ def entries_in_zip(path: Path, data: bytes) -> list[Value]:
 def _require_small(path: Path, size: int) -> None:
     if size > ZIP_MEGABYTES * 2**20:
         cause = f"the zip, or the entries in it, are larger than {ZIP_MEGABYTES} MB"
-        raise error(cause, "take out the entry.json that you need", path)
+        raise error("too-large", cause, "take out the entry.json that you need", path)
 
 
 def _unpack(archive: "ZipFile", member: "ZipInfo") -> bytes:

@@ -92,12 +92,14 @@ def parse(data: bytes) -> Baseline:
     version = reader.text("version", top.get("version"))
     if version and version not in _OWN_KEYS and ({"floors", "games"} <= top.keys() or _looks_like_ours(data)):
         cause = f"unknown baseline version {version}"
-        raise NewerFormatError(Problem("error", cause, "upgrade frameport-eval", line=1))
+        raise NewerFormatError(Problem("error", "bad-baseline", cause, "upgrade frameport-eval", line=1))
     required = {"floors", "games"}
     if version == "2":
         required.add("patches")
     if not version or not required <= top.keys():
-        raise error("this is not a whole baseline", "check the setting baseline, or run accept again", line=1)
+        raise error(
+            "bad-baseline", "this is not a whole baseline", "check the setting baseline, or run accept again", line=1
+        )
     floors = section("floors", top["floors"])
     patches = {}
     with _reporting_bad_shape("patches", top.get("patches", root), reader):
@@ -145,7 +147,7 @@ def _reporting_bad_shape(name: str, node: Node, reader: Reader) -> Iterator[None
     except yaml_tree.CONSTRUCTOR_ERRORS as failure:
         mark = getattr(failure, "problem_mark", None) or node.start_mark
         cause = f"{name} is not as accept writes it"
-        reader.problems.append(Problem("error", cause, _ACCEPT_AGAIN, line=mark.line + 1))
+        reader.problems.append(Problem("error", "bad-baseline", cause, _ACCEPT_AGAIN, line=mark.line + 1))
 
 
 class NewerFormatError(EvalError):

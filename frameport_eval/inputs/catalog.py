@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -10,11 +10,9 @@ from typing import NamedTuple
 from ..schema import sides
 from ..schema.errors import Problem, reading
 from ..schema.records import Recipe, RecipeFile, Texts
-from ..settings.project import RECIPE_MEGABYTES
-from ..system.files import read_limited, readable, strerror
+from ..system.files import UnreadableError, readable, strerror
 from .source import walk
 
-Contents = Mapping[str, RecipeFile | bytes | str]  # path -> the file if it is known, its bytes, or why there are none
 _ALIAS = re.compile(r"[\s\[{,]\*\w")
 PROSE = ("notes", "details", "source_hint")
 
@@ -30,13 +28,22 @@ def is_recipe_name(name: str) -> bool:
     return name.lower().endswith((".yaml", ".yml", ".yaml.txt")) and not name.startswith(".")
 
 
-def recipe_paths(folder: Path) -> list[str] | str:
-    """Their paths, or why the folder cannot be listed."""
+def recipe_paths(folder: Path) -> list[str]:
+    """List the recipes in a folder. One that cannot be listed has none."""
     prefix = os.path.join(folder, "")
-    try:
+    with suppress(OSError):
         return [prefix + name for name in sorted(os.listdir(folder)) if is_recipe_name(name)]
+    return []
+
+
+def listing_problem(folder: Path) -> Problem | None:
+    """Return the error for a catalog folder that cannot be listed."""
+    try:
+        os.scandir(folder).close()
     except OSError as failure:
-        return strerror(failure)
+        cause = f"cannot read the catalog ({strerror(failure)}), so there is nothing to score"
+        return Problem("error", "cannot-read", cause, "point the setting catalog at a folder of recipes", str(folder))
+    return None
 
 
 def subfolders(folder: Path) -> list[tuple[str, list[str]]]:
@@ -62,44 +69,46 @@ def strays(folder: Path) -> list[Problem]:
     """The recipes that FramePort's loader does not reach, and the hidden pipes or devices that would hang it."""
     entries = _entries(folder)
     nested = (path for _, paths in _walk_subfolders(entries) for path in paths if path.endswith(".yaml"))
-    found = [Problem("note", "in a subfolder, so not read, here or by FramePort", "move it up", p, 1) for p in nested]
+    found = [
+        Problem("note", "file-name", "in a subfolder, so not read, here or by FramePort", "move it up", p, 1)
+        for p in nested
+    ]
     with suppress(OSError):
         names = sorted(entry.name for entry in entries)
         hidden = (folder / name for name in names if name.startswith(".") and name.endswith(".yaml"))
         for path in (path for path in hidden if path.exists() and not path.is_file() and not path.is_dir()):
             found.append(
-                Problem("error", "FramePort would read this, and it is not a regular file", "delete it", str(path), 1)
+                Problem(
+                    "error",
+                    "cannot-read",
+                    "FramePort would read this, and it is not a regular file",
+                    "delete it",
+                    str(path),
+                    1,
+                )
             )
     return found
 
 
-def read_folder(folder: Path) -> dict[str, bytes | str]:
-    paths = recipe_paths(folder)
-    return {} if isinstance(paths, str) else {path: read_limited(path, RECIPE_MEGABYTES) for path in paths}
-
-
-def load(folder: Path, contents: Contents | str) -> Catalog:
-    """`contents` may be why the folder cannot be listed."""
-    if isinstance(contents, str):
-        cause = f"cannot read the catalog ({contents}), so there is nothing to score"
-        hint = "point the setting catalog at a folder of recipes"
-        return Catalog({}, {}, [Problem("error", cause, hint, str(folder))])
+def load(folder: Path, paths: Sequence[str], read: Callable[[str], RecipeFile | bytes]) -> Catalog:
+    """Parse the catalog folder. `read` gives a file's bytes, or the file itself if it has been parsed before."""
     catalog = Catalog({}, {}, [])
     owners: dict[str, str] = {}
-    for path, data in contents.items():
+    for path in paths:
         name = readable(os.path.basename(path))
         if not name.endswith(".yaml"):
             catalog.problems.append(
-                Problem("warning", "not read, here or by FramePort", "end its name in .yaml", path, 1)
+                Problem("warning", "file-name", "not read, here or by FramePort", "end its name in .yaml", path, 1)
             )
             continue
-        if isinstance(data, str):
-            catalog.problems.append(Problem("error", f"cannot read the recipe ({data})", "fix or delete it", path, 1))
+        try:
+            data = read(path)
+        except UnreadableError as why:
+            cause = f"cannot read the recipe ({why})"
+            catalog.problems.append(Problem("error", "cannot-read", cause, "fix or delete it", path, 1))
             continue
         file = catalog.files[name] = _parse(path, data) if isinstance(data, bytes) else data
-        catalog.problems.extend(
-            Problem(level, cause, hint, path, line) for level, cause, hint, line in file["problems"]
-        )
+        catalog.problems.extend(file_problems(file, path))
         recipe = file["recipe"]
         if not recipe:
             continue
@@ -107,15 +116,24 @@ def load(folder: Path, contents: Contents | str) -> Catalog:
         line = file["keys"]["package"]
         if owners.setdefault(package, name) != name:
             cause = f"{owners[package]} is a recipe for {package} too"
-            catalog.problems.append(Problem("error", cause, "keep one file for a package", path, line))
+            catalog.problems.append(
+                Problem("error", "repeated-package", cause, "keep one file for a package", path, line)
+            )
         if name != f"{package}.yaml":
             cause = f"the file's name differs from its package {package}"
-            catalog.problems.append(Problem("warning", cause, f"name it {package}.yaml", path, line))
+            catalog.problems.append(Problem("warning", "file-name", cause, f"name it {package}.yaml", path, line))
         catalog.recipes.setdefault(package, recipe)
-    if not any(path.endswith(".yaml") for path in contents):
+    if not any(path.endswith(".yaml") for path in paths):
         cause = "the catalog has no recipes, so there is nothing to score"
-        catalog.problems.append(Problem("error", cause, "add a .yaml file, or check the setting catalog", str(folder)))
+        catalog.problems.append(
+            Problem("error", "nothing-to-score", cause, "add a .yaml file, or check the setting catalog", str(folder))
+        )
     return catalog._replace(recipes=dict(sorted(catalog.recipes.items())))
+
+
+def file_problems(file: RecipeFile, path: str) -> list[Problem]:
+    """Return the problems that parsing found in the recipe at this path."""
+    return [Problem(*fields)._replace(file=path) for fields in file["problems"]]
 
 
 def _parse(path: str, data: bytes) -> RecipeFile:
@@ -125,10 +143,9 @@ def _parse(path: str, data: bytes) -> RecipeFile:
         return parse_recipe(data)
 
 
-def as_texts(contents: Mapping[str, bytes | str]) -> Texts:
-    """By file name."""
-    files = ((path, data) for path, data in contents.items() if path.endswith(".yaml") and isinstance(data, bytes))
-    return {readable(os.path.basename(path)): data.decode("latin-1") for path, data in files}
+def as_texts(files: Iterable[tuple[str, bytes]]) -> Texts:
+    """Map the names of recipe files to their text, given their paths and bytes."""
+    return {readable(os.path.basename(path)): data.decode("latin-1") for path, data in files if path.endswith(".yaml")}
 
 
 def names_by_package(files: Mapping[str, RecipeFile]) -> dict[str, str]:

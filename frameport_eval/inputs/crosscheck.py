@@ -27,14 +27,16 @@ def check_recipes(
         path = os.path.join(folder, name)
         for key, line in file["keys"].items():
             if valid_keys and key not in valid_keys:
-                yield Problem("warning", f"unknown key {key}", nearest(key, valid_keys, "delete it"), path, line)
+                yield Problem(
+                    "warning", "unknown-key", f"unknown key {key}", nearest(key, valid_keys, "delete it"), path, line
+                )
         for patch, line in file["ids"].items():
             if patch not in registry:
                 what = f"setting {patch.removeprefix('adapter.')}" if patch.startswith("adapter.") else f"patch {patch}"
-                yield Problem("warning", f"unknown {what}", hint_for_unknown(patch), path, line)
-        for patch, takes_text, level, cause, hint, line in file["by_kind"]:
+                yield Problem("warning", "unknown-patch", f"unknown {what}", hint_for_unknown(patch), path, line)
+        for patch, takes_text, *fields in file["by_kind"]:
             if takes_text == (patch in registry and registry[patch]["takes_text"]):
-                yield Problem(level, cause, hint, path, line)
+                yield Problem(*fields)._replace(file=path)
         recipe = file["recipe"]
         if not recipe:
             continue
@@ -47,20 +49,24 @@ def check_recipes(
                 and (registry[patch]["category"] == "pcvr") != recipe["pc"]
             ):
                 cause = f"{patch} has no effect on a {'PC VR' if recipe['pc'] else 'Quest'} game"
-                yield Problem("warning", cause, "delete it", path, file["ids"][patch])
+                yield Problem("warning", "wrong-platform", cause, "delete it", path, file["ids"][patch])
         package = recipe["package"]
         if package in games and recipe["pc"] != games[package]["pc"]:
             cause = (
                 f"the analysis is of a {'Quest' if recipe['pc'] else 'PC VR'} game, so FramePort ignores these patches"
             )
-            yield Problem("warning", cause, "correct kind, or the package", path, file["keys"].get("kind", 1))
+            yield Problem(
+                "warning", "unlike-analysis", cause, "correct kind, or the package", path, file["keys"].get("kind", 1)
+            )
         if package in games:
             for key, own, found in _differences_from_analysis(recipe, games[package]):
                 cause = f"{key} is {own} here, but {found} in the analysis"
-                yield Problem("note", cause, "check that both are of the same build", path, file["keys"][key])
+                yield Problem(
+                    "note", "unlike-analysis", cause, "check that both are of the same build", path, file["keys"][key]
+                )
         elif analysed := by_lower.get(package.lower()):
             cause = f"{package} differs from its analysis in letter case, so it is not scored"
-            yield Problem("warning", cause, f"write {analysed}", path, file["keys"]["package"])
+            yield Problem("warning", "unlike-analysis", cause, f"write {analysed}", path, file["keys"]["package"])
 
 
 def _differences_from_analysis(recipe: Recipe, game: Game) -> Iterator[tuple[str, str, str]]:
@@ -82,7 +88,9 @@ def check_dates(folder: Path, files: Mapping[str, RecipeFile], last_commit: str,
         days = {"updated": file["recipe"]["updated"], "verified": file["recipe"]["verified"]} if file["recipe"] else {}
         for key in (key for key, day in days.items() if day > limit):
             cause = f"{days[key]} is over a year after the newest commit, so FramePort would take no update before then"
-            yield Problem("warning", cause, "correct the year", os.path.join(folder, name), file["keys"][key])
+            yield Problem(
+                "warning", "future-date", cause, "correct the year", os.path.join(folder, name), file["keys"][key]
+            )
 
 
 def check_snapshot(
@@ -95,14 +103,14 @@ def check_snapshot(
         old = sum(game["analysed_by"] is not None and game["analysed_by"] < current for game in games.values())
         if old:
             cause = f"{count(old, 'analysis is', 'analyses are')} older than the analyser (version {current})"
-            yield Problem("note", cause, "analyse again, or rules miss the newer facts", str(source))
+            yield Problem("note", "old-analyses", cause, "analyse again, or rules miss the newer facts", str(source))
     if unlisted := len(games.keys() - packages):
         cause = f"{count(unlisted, 'analysis has', 'analyses have')} no recipe"
-        yield Problem("note", cause, "add a recipe to have a game scored", str(source))
+        yield Problem("note", "no-recipe", cause, "add a recipe to have a game scored", str(source))
 
 
 def check_overlap(source: Path, games: Mapping[str, Game], recipes: Mapping[str, Recipe]) -> Iterator[Problem]:
     if games and recipes and games.keys().isdisjoint(recipes):
         cause = "no game has both an analysis and a recipe, so there is nothing to score"
         hint = "check that they belong together, and that checkout is set: without it the example is used"
-        yield Problem("error", cause, hint, str(source))
+        yield Problem("error", "nothing-to-score", cause, hint, str(source))

@@ -264,7 +264,7 @@ class Export:
                 cause = (
                     f"git cannot check out {path}, which the code of {self.tree.commit[:8]} reads ({failure.reason})"
                 )
-                raise UnavailableError(Problem("error", cause, "mend its filter, or fetch its object")) from None
+                raise UnavailableError(Problem("error", "git", cause, "mend its filter, or fetch its object")) from None
         else:
             return
         self._filled.add(real)

@@ -28,10 +28,10 @@ def search_for(patch: str) -> tuple[str, bytes]:
     return (SOURCE, patch.encode()) if setting == patch else (SETTINGS, setting.encode())
 
 
-def stored_dates(data: bytes | str) -> dict[str, str | None] | None:
+def stored_dates(data: bytes) -> dict[str, str | None] | None:
     """The file's content, or None if it is damaged or absent."""
     with suppress(ValueError, RecursionError):
-        stored = json.loads(data) if isinstance(data, bytes) else None
+        stored = json.loads(data)
         if isinstance(stored, dict):
             return stored
     return None

@@ -20,7 +20,9 @@ class TooLargeError(EvalError):
 def require_within(path: Path, number: int, limit: int, what: str) -> None:
     if number > limit:
         cause = f"it holds more than {limit:,} {what}"
-        raise TooLargeError(Problem("error", cause, "check that this is the right file, or split it", str(path)))
+        raise TooLargeError(
+            Problem("error", "too-large", cause, "check that this is the right file, or split it", str(path))
+        )
 
 
 def require_bounded(path: Path, documents: Sequence[bytes]) -> None:

@@ -39,7 +39,7 @@ def parse(text: str) -> list[Update]:
     for line in filter(None, map(str.strip, text.splitlines())):
         words = line.rsplit(" ", 3)  # the local ref is as it was typed, and may hold spaces
         if len(words) != 4:
-            raise error(f"this is no line of git's pre-push hook: {line[:80]}", "let git run check --push")
+            raise error("usage", f"this is no line of git's pre-push hook: {line[:80]}", "let git run check --push")
         found.append(Update(*words[1:]))
     return found
 
@@ -60,7 +60,9 @@ def branches(git: Git, remote: Remote, updates: Iterable[Update]) -> Iterator[Br
             )
         else:
             raise error(
-                f"the remote has the commit {against[:8]}, which this clone lacks", "run git fetch, and push again"
+                "git",
+                f"the remote has the commit {against[:8]}, which this clone lacks",
+                "run git fetch, and push again",
             )
         if is_related or _has_source(git, update.tip):
             yield Branch(name, update.tip, against, not is_new and name == _default_name(git, remote, name))

@@ -28,11 +28,13 @@ def parse_recipe(data: bytes) -> RecipeFile:
     except EvalError as failure:
         reader.problems += failure.problems
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        reader.problems.append(Problem("warning", "saved as UTF-16, which FramePort skips", "save it as UTF-8", line=1))
+        reader.problems.append(
+            Problem("warning", "bad-yaml", "saved as UTF-16, which FramePort skips", "save it as UTF-8", line=1)
+        )
     return {
         "digest": digest(data),
         "recipe": None if has_errors(reader.problems) else recipe,
-        "problems": [[problem.level, problem.cause, problem.hint, problem.line] for problem in reader.problems],
+        "problems": [list(problem) for problem in reader.problems],
         "by_kind": reader.by_kind,
         "keys": reader.keys,
         "ids": reader.ids,
@@ -96,7 +98,7 @@ class _RecipeReader(Reader):
             self.check_as_typed(*self.at(name), is_data=name == "config_sync")
         for patch in [patch for patch in recipe["remove"] if patch in add or patch in recipe["settings"]]:
             cause = f"{patch} is both added and removed"
-            self.problems.append(Problem("note", cause, "keep one of the two", line=self.ids[patch]))
+            self.problems.append(Problem("note", "bad-value", cause, "keep one of the two", line=self.ids[patch]))
         return recipe
 
     def check_platform(self, pc: bool) -> None:
@@ -106,7 +108,9 @@ class _RecipeReader(Reader):
             node = self.nodes.get(key)
             if isinstance(node, CollectionNode) and node.value:
                 cause = f"FramePort ignores {key} for a {'PC VR' if pc else 'Quest'} game"
-                self.problems.append(Problem("warning", cause, "delete it, or check the package", line=self.keys[key]))
+                self.problems.append(
+                    Problem("warning", "wrong-platform", cause, "delete it, or check the package", line=self.keys[key])
+                )
 
     def check_as_typed(self, name: str, node: Node | None, is_data: bool) -> None:
         """A mapping's names and values must reach FramePort as they were typed. In data, true and false are meant."""
@@ -177,7 +181,7 @@ class _RecipeReader(Reader):
             if kind_of(node) == "str" and value != node.value:
                 self.as_text[patch] = node.value
             for takes_text, reader in ((False, number), (True, text)):
-                self.by_kind += [[patch, takes_text, p.level, p.cause, p.hint, p.line] for p in reader.problems]
+                self.by_kind += [[patch, takes_text, *problem] for problem in reader.problems]
         else:
             self.problems += number.problems
         return value

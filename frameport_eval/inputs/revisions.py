@@ -29,7 +29,7 @@ class Past(NamedTuple):
 
 def require_history(checkout: Path, state: State) -> None:
     if state.unavailable:
-        raise error(f"the checkout has no history to compare with ({state.unavailable})", state.hint, checkout)
+        raise error("git", f"the checkout has no history to compare with ({state.unavailable})", state.hint, checkout)
 
 
 def find_commit(checkout: Path, revision: str) -> Commit:
@@ -39,7 +39,7 @@ def find_commit(checkout: Path, revision: str) -> Commit:
         hint = "check the name, or fetch it"
         if git.query("rev-parse", "--is-shallow-repository") == "true":
             hint = f"check the name; the clone is shallow, so {UNSHALLOW}"
-        raise error(f"git knows no revision {revision}", hint, checkout)
+        raise error("unknown-revision", f"git knows no revision {revision}", hint, checkout)
     return git.commits("-1", commit, "--")[0]
 
 
@@ -61,7 +61,7 @@ def earlier_commit(checkout: Path, state: State, revision: str, tips: Sequence[s
         return named
     base = git.query("merge-base", named["commit"], *tips)
     if not base and state.boundary:
-        raise error(f"the clone is too shallow to hold where this left {revision}", UNSHALLOW, checkout)
+        raise error("git", f"the clone is too shallow to hold where this left {revision}", UNSHALLOW, checkout)
     return find_commit(checkout, base) if base and base != named["commit"] else named
 
 
@@ -114,7 +114,9 @@ def past(checkout: Path, head: str, since: str) -> Past:
     if not since or is_iso(since):
         return Past(line(head), [commit for commit in line(head, SOURCE) if commit["date"] >= since])
     if not Git(checkout).resolve(f"{since}^{{commit}}"):
-        raise error(f"since cannot be {since}", "give a date as YYYY-MM-DD, or a revision that git knows")
+        raise error(
+            "unknown-revision", f"since cannot be {since}", "give a date as YYYY-MM-DD, or a revision that git knows"
+        )
     first = find_commit(checkout, since)
     span = f"{first['commit']}..{head}"
     return Past([first, *line(span)], [first, *line(span, SOURCE)])

@@ -12,7 +12,7 @@ from unicodedata import normalize
 from ..schema.errors import EvalError, Level, Problem, count, error, reading
 from ..schema.records import Analysis, Game, PlayerBuild, Value
 from ..settings.parsers import SWITCHES
-from ..system.files import line_at
+from ..system.files import UnreadableError, line_at
 from . import app_files, json_limits
 from .player_builds import player_builds
 
@@ -43,22 +43,28 @@ class IncompleteError(EvalError):
     """The bytes are not JSON. They may be once their writer has finished."""
 
 
-def parse_when_complete(path: Path, read: Callable[[], bytes | str]) -> Snapshot:
+def parse_when_complete(path: Path, read: Callable[[], bytes]) -> Snapshot:
     """Parse what `read` gives, and read again for a few seconds while that is incomplete."""
     deadline = time.monotonic() + RETRY_SECONDS
     while True:
         try:
-            return parse(path, read())
+            return load(path, read)
         except EvalError as failure:
             if not isinstance(failure, IncompleteError) or time.monotonic() > deadline:
                 return Snapshot({}, list(failure.problems))
         time.sleep(0.1)
 
 
-def parse(path: Path, data: bytes | str) -> Snapshot:
-    """The rows of a snapshot, or of one of the app's own files."""
-    if isinstance(data, str):
-        raise error(f"cannot read the snapshot ({data})", "check the setting snapshot", path)
+def load(path: Path, read: Callable[[], bytes]) -> Snapshot:
+    """Parse what `read` gives, which may raise `UnreadableError`."""
+    try:
+        return parse(path, read())
+    except UnreadableError as why:
+        raise error("cannot-read", f"cannot read the snapshot ({why})", "check the setting snapshot", path) from None
+
+
+def parse(path: Path, data: bytes) -> Snapshot:
+    """Parse the rows of a snapshot, or of one of the app's own files."""
     with reading(path):
         if app_files.is_zip(data):
             return _from_report(path, app_files.entries_in_zip(path, data))
@@ -79,18 +85,26 @@ def _parse_json(path: Path, data: bytes) -> Snapshot:
         rows = json.loads(data, object_pairs_hook=unique)
     except json.JSONDecodeError as failure:
         cause = f"the snapshot is cut short or is not JSON ({failure.msg.removesuffix(' at')})"
-        raise IncompleteError(Problem("error", cause, "write it again", str(path), failure.lineno)) from None
+        raise IncompleteError(
+            Problem("error", "bad-snapshot", cause, "write it again", str(path), failure.lineno)
+        ) from None
     except UnicodeDecodeError as failure:
         cause = "the snapshot is cut short or is not UTF-8 text"
         line = line_at(data, failure.start)
-        raise IncompleteError(Problem("error", cause, "write it again, as UTF-8", str(path), line)) from None
+        raise IncompleteError(
+            Problem("error", "bad-snapshot", cause, "write it again, as UTF-8", str(path), line)
+        ) from None
     except (RecursionError, ValueError):
-        raise error("the snapshot is nested too deep, or holds a huge number", "write it again", path, 1) from None
+        raise error(
+            "bad-snapshot", "the snapshot is nested too deep, or holds a huge number", "write it again", path, 1
+        ) from None
     if not isinstance(rows, dict):
         kind = "a list" if isinstance(rows, list) else "a single value"
-        raise error(f"the snapshot is {kind}", "it must be an object, package -> row", path, 1)
+        raise error("bad-snapshot", f"the snapshot is {kind}", "it must be an object, package -> row", path, 1)
     if not rows:
-        raise error("the snapshot has no games, so there is nothing to score", "write it again", path, 1)
+        raise error(
+            "bad-snapshot", "the snapshot has no games, so there is nothing to score", "write it again", path, 1
+        )
     entries = app_files.entries_in_json(rows)
     json_limits.require_within(path, len(entries or rows), json_limits.MAX_GAMES, "games")
     if entries == [rows]:
@@ -102,7 +116,14 @@ def _parse_json(path: Path, data: bytes) -> Snapshot:
     faults += [(key, "error", "is repeated", "keep one of them") for key in repeated]
     lines = _key_lines(data) if faults else {}
     problems = [
-        Problem(level, f"{'the row' if key in rows else 'the key'} {key} {cause}", hint, str(path), lines.get(key, 1))
+        Problem(
+            level,
+            "bad-snapshot",
+            f"{'the row' if key in rows else 'the key'} {key} {cause}",
+            hint,
+            str(path),
+            lines.get(key, 1),
+        )
         for key, level, cause, hint in faults
     ]
     broken = {key for key, level, _, _ in faults if level == "error"}
@@ -123,9 +144,14 @@ def _from_app(path: Path, entries: Sequence[Value]) -> Snapshot:
         if not any(level == "error" for level, _, _ in list(_faults(package, row))):
             rows[package] = row
     if not rows:
-        raise error(f"the app's file has no usable analysis, in {count(len(entries), 'game')}", _ANALYSE_IN_APP, path)
+        raise error(
+            "bad-snapshot",
+            f"the app's file has no usable analysis, in {count(len(entries), 'game')}",
+            _ANALYSE_IN_APP,
+            path,
+        )
     cause = f"{count(len(entries) - len(rows), 'game has', 'games have')} no usable analysis, and so no part in this"
-    notes = [Problem("note", cause, _ANALYSE_IN_APP, str(path))] if len(rows) < len(entries) else []
+    notes = [Problem("note", "bad-snapshot", cause, _ANALYSE_IN_APP, str(path))] if len(rows) < len(entries) else []
     return Snapshot(dict(sorted(rows.items())), notes, from_app=True)
 
 

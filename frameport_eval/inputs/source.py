@@ -45,7 +45,7 @@ def require_checkout(checkout: Path, python: str) -> None:
     if not os.path.isdir(checkout / SOURCE):
         cause = f"not a FramePort checkout, since it has no {SOURCE} for the interpreter {python} to run"
         hint = "name one with checkout=DIR (--checkout DIR), and another interpreter with python=PATH"
-        raise error(cause, hint, checkout)
+        raise error("no-checkout", cause, hint, checkout)
 
 
 def interpreter_digest(python: str, checkout: Path) -> str:

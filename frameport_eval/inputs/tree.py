@@ -93,7 +93,7 @@ class Tree:
             self._add(f"{path}/", git.tree(commit), unversioned(folder))
         except GitError:
             cause = f"the submodule {path} lacks the commit {commit[:8]}, which {self.commit[:8]} records"
-            raise UnavailableError(Problem("error", cause, f"run git fetch in {path}")) from None
+            raise UnavailableError(Problem("error", "git", cause, f"run git fetch in {path}")) from None
         self._submodules[path] = git, commit
         return True
 

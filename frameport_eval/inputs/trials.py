@@ -32,13 +32,13 @@ def problems(
             effect = f"FramePort raises when it merges the recipe ({trial['crash']})"
         if key and key in explained:
             problem = explained[key]
-            yield problem._replace(cause=f"{problem.cause}; {effect}")
+            yield problem._replace(consequence=effect)
         elif key or trial["line"]:
             cause = f"because of {key}, {effect}" if key else effect
             hint = _hint(key, trial)
-            yield Problem("warning", cause, hint, path, trial["line"] or keys[key])
+            yield Problem("warning", "refused-recipe", cause, hint, path, trial["line"] or keys[key])
         elif not known:
-            yield Problem("warning", effect, "compare it with a recipe that works", path, 1)
+            yield Problem("warning", "refused-recipe", effect, "compare it with a recipe that works", path, 1)
         return
 
     found = [
@@ -50,7 +50,7 @@ def problems(
     warned = {problem.line for problem in known}
     faulty = warned | {problem.line for problem in found if problem.level == "warning"}
     doubtful = (doubt for doubt in doubts(os.path.basename(path), file, trial, declared) if doubt["line"] not in faulty)
-    found += [Problem("note", doubt["cause"], doubt["hint"], line=doubt["line"]) for doubt in doubtful]
+    found += [Problem("note", "doubt", doubt["cause"], doubt["hint"], line=doubt["line"]) for doubt in doubtful]
     yield from (
         problem._replace(file=path) for problem in found if problem.level == "note" or problem.line not in warned
     )
@@ -62,14 +62,18 @@ def general_problems(folder: str, trials: Mapping[str, Trial], others: Sequence[
     for (crash, only_on_sketch), number in failures.items():
         if only_on_sketch:
             cause = f"FramePort raises ({crash}) on the sketch of {count(number, 'recipe')}, whatever the recipe says"
-            yield Problem("note", cause, "let the code cope with an analysis that lacks the fact", folder)
+            yield Problem(
+                "note", "sketch-crash", cause, "let the code cope with an analysis that lacks the fact", folder
+            )
             continue
         effect = f"raises ({crash}) for" if crash else "skips"
         cause = f"FramePort {effect} {count(number, 'recipe')}, even with only a package and a title"
-        yield Problem("warning", cause, "fix its loader or its merge", folder)
+        yield Problem("warning", "refused-recipe", cause, "fix its loader or its merge", folder)
     for package in others:
         cause = f"FramePort loads a recipe for {package} from a hidden file, which is not scored"
-        yield Problem("warning", cause, "delete the file whose name starts with a dot, or rename it", folder)
+        yield Problem(
+            "warning", "file-name", cause, "delete the file whose name starts with a dot, or rename it", folder
+        )
 
 
 def _hint(key: str, trial: Trial) -> str:
@@ -85,7 +89,11 @@ def _mistyped_keys(trial: Trial, keys: Mapping[str, int]) -> Iterator[Problem]:
         if key in keys and key not in _FREE_TEXT:
             cause = f"FramePort reads {key} as {held} but takes it for {wanted}, so it can raise later"
             yield Problem(
-                "warning", cause, "put it in quotes" if wanted == "text" else f"make it {wanted}", line=keys[key]
+                "warning",
+                "bad-value",
+                cause,
+                "put it in quotes" if wanted == "text" else f"make it {wanted}",
+                line=keys[key],
             )
 
 
@@ -97,13 +105,13 @@ def _keys_that_enable_patches(
             continue
         if patch not in registry:
             cause = f"{key} switches on the unknown patch {patch}, and FramePort raises when it adds that"
-            yield Problem("warning", cause, "delete the key, or add the patch", line=keys[key])
+            yield Problem("warning", "unknown-patch", cause, "delete the key, or add the patch", line=keys[key])
         elif (registry[patch]["category"] == "pcvr") != recipe["pc"]:
             cause = f"FramePort ignores {key} for a {'PC VR' if recipe['pc'] else 'Quest'} game"
-            yield Problem("warning", cause, "delete it", line=keys[key])
+            yield Problem("warning", "wrong-platform", cause, "delete it", line=keys[key])
         elif patch not in recipe["settings"]:
             cause = f"{key} switches on {patch}, which is not scored"
-            yield Problem("note", cause, "diff and check still compare it", line=keys[key])
+            yield Problem("note", "not-scored", cause, "diff and check still compare it", line=keys[key])
 
 
 def _bad_values(trial: Trial, file: RecipeFile, declared: Declarations) -> Iterator[Problem]:
@@ -116,12 +124,14 @@ def _bad_values(trial: Trial, file: RecipeFile, declared: Declarations) -> Itera
                 continue
             if fault := _number_fault(params[key], kind, minimum, maximum):
                 effect, hint = fault
-                yield Problem("warning", f"{name} is {str(params[key])[:40]}, {effect}", hint, line=line)
+                yield Problem("warning", "bad-value", f"{name} is {str(params[key])[:40]}, {effect}", hint, line=line)
         choice = params.get(_CLOSED_CHOICES.get(patch, ""))
         choices = [one for one in declared["choices"].get(patch, ()) if one]
         if choice and choices and choice not in choices:
             hint = nearest(str(choice), choices, f"use one of {', '.join(choices)}")
-            yield Problem("warning", f"{patch} has no mode {str(choice)[:40]}, so it has no effect", hint, line=line)
+            yield Problem(
+                "warning", "bad-value", f"{patch} has no mode {str(choice)[:40]}, so it has no effect", hint, line=line
+            )
 
 
 def _number_fault(value: Value, kind: str, minimum: float | None, maximum: float | None) -> tuple[str, str] | None:
@@ -149,4 +159,6 @@ def _conflicts(trial: Trial, file: RecipeFile) -> Iterator[Problem]:
     for one, other, warning in trial["conflicts"]:
         pair = f"{described(one)} and {described(other)}".removesuffix(",")
         cause = f'FramePort reports a conflict between {pair} ("{warning}")'
-        yield Problem("warning", cause, "keep one of them", line=file["ids"].get(required_by.get(other, other), 1))
+        yield Problem(
+            "warning", "conflict", cause, "keep one of them", line=file["ids"].get(required_by.get(other, other), 1)
+        )

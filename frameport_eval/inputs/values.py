@@ -39,7 +39,7 @@ class Reader:
         self.problems: list[Problem] = []
 
     def report(self, level: Level, node: Node, cause: str, hint: str) -> None:
-        self.problems.append(Problem(level, cause, hint, line=line_of(node)))
+        self.problems.append(Problem(level, "bad-value", cause, hint, line=line_of(node)))
 
     def text(self, name: str, node: Node | None) -> str:
         if node is None or kind_of(node) == "null":

@@ -37,7 +37,7 @@ def parse(data: bytes, megabytes: int, repeats: list[Problem]) -> MappingNode:
     """
     if conflict := _CONFLICT.search(data):
         line = line_at(data, conflict.start())
-        raise error("merge-conflict markers", "finish the merge and delete the markers", line=line)
+        raise error("bad-yaml", "merge-conflict markers", "finish the merge and delete the markers", line=line)
     try:
         if len(data) > MAX_VALUES:
             _count_values(data)
@@ -45,23 +45,28 @@ def parse(data: bytes, megabytes: int, repeats: list[Problem]) -> MappingNode:
     except yaml.reader.ReaderError as failure:
         line = line_at(data, failure.position)
         if "control" in failure.reason or "special" in failure.reason:
-            raise error("a control character", "delete it, and save the file as UTF-8", line=line) from None
-        raise error("not UTF-8 text (Windows-1252?)", "save the file as UTF-8", line=line) from None
+            raise error("bad-yaml", "a control character", "delete it, and save the file as UTF-8", line=line) from None
+        raise error("bad-yaml", "not UTF-8 text (Windows-1252?)", "save the file as UTF-8", line=line) from None
     except yaml.MarkedYAMLError as failure:
         raise _syntax_error(failure, data) from None
     except UnicodeDecodeError:
-        raise error("a tag with an invalid % escape", "put the value in quotes", line=_bad_tag_line(data)) from None
+        raise error(
+            "bad-yaml", "a tag with an invalid % escape", "put the value in quotes", line=_bad_tag_line(data)
+        ) from None
     except RecursionError:
         raise _too_deep(1) from None
     if root is None or kind_of(root) == "null":
-        raise error("the file is empty", "fill it in or delete it", line=1)
+        raise error("bad-yaml", "the file is empty", "fill it in or delete it", line=1)
     if not isinstance(root, MappingNode):
         raise error(
-            "the file is not a list of `key: value` lines", "put each key on a line of its own", line=line_of(root)
+            "bad-yaml",
+            "the file is not a list of `key: value` lines",
+            "put each key on a line of its own",
+            line=line_of(root),
         )
     size = _measure(root, 1, {}, repeats)
     if size.characters > megabytes * 2**20:
-        raise error(f"its aliases expand to more than {megabytes} MB", "write the values out", line=1)
+        raise error("too-large", f"its aliases expand to more than {megabytes} MB", "write the values out", line=1)
     if size.values > MAX_VALUES:
         raise _too_many_values()
     return root
@@ -78,7 +83,9 @@ def items(node: MappingNode) -> dict[str, tuple[Node, Node]]:
         sources = value.value if isinstance(value, SequenceNode) else [value]
         for source in reversed(sources):
             if not isinstance(source, MappingNode):
-                raise error("`<<` merges something that has no keys", "point it at a mapping", line=line_of(key))
+                raise error(
+                    "bad-yaml", "`<<` merges something that has no keys", "point it at a mapping", line=line_of(key)
+                )
             merged |= items(source)
     return merged | own
 
@@ -138,11 +145,14 @@ def _find_repeats(node: MappingNode, repeats: list[Problem]) -> None:
     for key, _ in node.value:
         if not isinstance(key, ScalarNode):
             raise error(
-                "a key that is not text", "put quotes round any value that starts with { or [", line=line_of(key)
+                "bad-yaml",
+                "a key that is not text",
+                "put quotes round any value that starts with { or [",
+                line=line_of(key),
             )
         if key.value in first:
             cause = f"the key {key.value} is repeated (first on line {first[key.value]})"
-            repeats.append(Problem("error", cause, "keep one of them", line=line_of(key)))
+            repeats.append(Problem("error", "bad-yaml", cause, "keep one of them", line=line_of(key)))
         first.setdefault(key.value, line_of(key))
 
 
@@ -157,11 +167,11 @@ def _bad_tag_line(data: bytes) -> int:
 
 
 def _too_many_values() -> EvalError:
-    return error(f"it holds more than {MAX_VALUES:,} values", "check that this is the right file", line=1)
+    return error("too-large", f"it holds more than {MAX_VALUES:,} values", "check that this is the right file", line=1)
 
 
 def _too_deep(line: int) -> EvalError:
-    return error(f"nested more than {MAX_DEPTH} deep", "flatten it", line=line)
+    return error("too-large", f"nested more than {MAX_DEPTH} deep", "flatten it", line=line)
 
 
 def _syntax_error(failure: yaml.MarkedYAMLError, data: bytes) -> EvalError:
@@ -174,14 +184,18 @@ def _syntax_error(failure: yaml.MarkedYAMLError, data: bytes) -> EvalError:
         return _too_deep(line)
     with suppress(IndexError):
         if re.match(rb" *\t", data.splitlines()[line - 1]):
-            return error("a tab in the indentation", "indent with spaces", line=line)
+            return error("bad-yaml", "a tab in the indentation", "indent with spaces", line=line)
         if data.splitlines()[line - 1].startswith(b"```"):
-            return error("a Markdown code fence", "delete the lines of backticks", line=line)
+            return error("bad-yaml", "a Markdown code fence", "delete the lines of backticks", line=line)
     if spaced := re.search(rb"(?m)(^ *-?|^[ \w]+:)\xc2\xa0", data):
         line = line_at(data, spaced.end())
-        return error("a no-break space, as in text copied from a web page", "type an ordinary space", line=line)
+        return error(
+            "bad-yaml", "a no-break space, as in text copied from a web page", "type an ordinary space", line=line
+        )
     if "mapping values are not allowed" in problem:
-        return error("a colon inside a value", "put the value in quotes, or check the indentation", line=line)
+        return error(
+            "bad-yaml", "a colon inside a value", "put the value in quotes, or check the indentation", line=line
+        )
     if "another document" in problem:
-        return error("a second `---` starts another document", "keep one document in a file", line=line)
-    return error(f"not valid YAML ({problem})", "check the quotes and the indentation", line=line)
+        return error("bad-yaml", "a second `---` starts another document", "keep one document in a file", line=line)
+    return error("bad-yaml", f"not valid YAML ({problem})", "check the quotes and the indentation", line=line)

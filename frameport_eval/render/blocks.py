@@ -49,6 +49,11 @@ class Fold(NamedTuple):
 Block = Heading | Line | Table | BlankLine | Fold
 
 
+def figures_table(header: Sequence[str], rows: Sequence[Sequence[Text]]) -> Table:
+    """Return a table whose first column names each row, and whose other columns hold numbers."""
+    return Table(header, rows, range(1, len(header)))
+
+
 def parts(text: Text) -> Styled:
     return text if isinstance(text, Styled) else Styled(text, "")
 

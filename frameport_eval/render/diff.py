@@ -20,6 +20,7 @@ from .blocks import (
     Text,
     blank_zero,
     distinct_titles,
+    figures_table,
     join_limited,
     limited,
     moved_line,
@@ -181,7 +182,7 @@ def _effects(diff: Diff) -> Iterator[Block]:
         f1 = [f"{percent(old)} to {percent(new)}" if old != new else percent(new) for old, new in pairs]
         games = str(after["games"]) if before["games"] == after["games"] else f"{before['games']} to {after['games']}"
         rows.append([name, games, blank_zero(effect["fixed"], "good"), blank_zero(effect["broken"], "bad"), *f1])
-    yield Table(("Effect on", "Games", "Fixed", "Broken", "Strict F1", "Dated F1"), rows, range(1, 6))
+    yield figures_table(("Effect on", "Games", "Fixed", "Broken", "Strict F1", "Dated F1"), rows)
     yield BlankLine()
     yield Line("The change touched the holdout." if holdout["touched"] else "The change did not touch the holdout.")
 

@@ -31,6 +31,7 @@ from .blocks import (
     blank_zero,
     clip,
     distinct_titles,
+    figures_table,
     interval,
     moved_line,
     percent,
@@ -106,10 +107,10 @@ def _by_split(view: Screen, title: str, scope: Literal["headline", "headline_dat
             cells.append(percent(one["platform"]["f1_without"]) if one[scope]["games"] else "-")
         rows.append([Styled(cell, "" if split == view.split else "dim") for cell in cells])
     if platform:
-        yield Table((title, *_SCORE_COLUMNS, "F1*"), rows, range(1, 10))
+        yield figures_table((title, *_SCORE_COLUMNS, "F1*"), rows)
         yield Line(Styled(f"* {platform}", "dim"))
     else:
-        yield Table((title, *_SCORE_COLUMNS), rows, range(1, 10))
+        yield figures_table((title, *_SCORE_COLUMNS), rows)
     yield BlankLine()
 
 
@@ -214,7 +215,7 @@ def _verbose_details(totals: Totals, games: Sequence[ScoredGame]) -> Iterator[Bl
     apart = {"runtime": runtime, "unsupported": unsupported["headline"], "unsupported, runtime": unsupported["runtime"]}
     rows = [[f"  {name}", *_score_cells(total)] for name, total in apart.items()]
     yield BlankLine()
-    yield Table(("Scored apart", *_SCORE_COLUMNS), rows, range(1, 9))
+    yield figures_table(("Scored apart", *_SCORE_COLUMNS), rows)
     for scope, total in (("Strict", strict), ("Runtime", runtime)):
         yield BlankLine()
         rows = [[f"  {field}", f"{n['matched']}/{n['total']}"] for field, n in sorted(total["fields"].items())]
@@ -230,7 +231,7 @@ def _verbose_details(totals: Totals, games: Sequence[ScoredGame]) -> Iterator[Bl
             ]
             for name, n in total["per_patch"].items()
         ]
-        yield Table((f"{scope} patches", "TP", "FP", "FN", "Precision", "Recall", "F1"), rows, range(1, 7))
+        yield figures_table((f"{scope} patches", "TP", "FP", "FN", "Precision", "Recall", "F1"), rows)
     left_out = [game for game in games if game["status"] == "unsupported"]
     for title, group in (("Games", supported(games)), ("Unsupported games", left_out)):
         if group:

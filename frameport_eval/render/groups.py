@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ..schema.results import Figures, Summary
-from .blocks import BlankLine, Block, Line, Styled, Table, percent
+from .blocks import BlankLine, Block, Line, Styled, figures_table, percent
 
 SHARED = "A shared recipe came from the app (it has verified.issue), so it may echo the rules' own suggestion."
 GROUP_COLUMNS = ("Games", "Strict exact", "Strict F1", "Dated exact", "Dated F1")
@@ -12,7 +12,7 @@ GROUP_COLUMNS = ("Games", "Strict exact", "Strict F1", "Dated exact", "Dated F1"
 def by_group(summary: Summary, split: str) -> Iterator[Block]:
     shared = shared_rows(summary)
     rows = [[f"  {name}", *cells] for name, *cells in (*engine_rows(summary), *shared)]
-    yield Table((f"By engine, {split}", *GROUP_COLUMNS), rows, range(1, 6))
+    yield figures_table((f"By engine, {split}", *GROUP_COLUMNS), rows)
     if shared:
         yield Line(Styled(SHARED, "dim"))
     yield BlankLine()

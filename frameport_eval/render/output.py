@@ -129,7 +129,7 @@ def as_problems(failure: Exception, file: str = "") -> Sequence[Problem]:
         return out_of_memory(failure.file if isinstance(failure, OutOfMemoryError) else file).problems
     for line in "".join(traceback.format_exception(failure)).splitlines():
         console.say(line)
-    return [Problem("error", "a fault in frameport-eval", "please report the traceback above")]
+    return [Problem("error", "bug", "a fault in frameport-eval", "please report the traceback above")]
 
 
 @contextmanager
@@ -150,12 +150,15 @@ def _json_line(command: str, result: Result | None, problems: Sequence[Problem],
         "command": command or None,
         "exit_code": code,
         "example": request.example,
-        "problems": [
-            {**p._asdict(), "file": shown(p.file) if p.file else None, "line": p.line or None} for p in problems
-        ],
+        "problems": [_problem_json(problem) for problem in problems],
         "result": result.data if result else None,
     }
     if request.brief:
         whole = shorten(whole, result.brief if result else Brief())
     # An analysis may hold NaN, which JSON cannot.
     return json.dumps(json.loads(json.dumps(whole), parse_constant=lambda _: None)) + "\n"
+
+
+def _problem_json(problem: Problem) -> dict[str, object]:
+    words = {"level": problem.level, "code": problem.code, "cause": problem.cause, "hint": problem.hint}
+    return words | {"file": shown(problem.file) if problem.file else None, "line": problem.line or None}

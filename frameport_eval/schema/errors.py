@@ -12,10 +12,16 @@ class Problem(NamedTuple):
     """An error stops the run. A warning fails only `lint` and `check`. A note fails nothing."""
 
     level: Level
+    code: str  # its kind, which stays the same when the wording changes; docs/json.md lists them
     cause: str
     hint: str
     file: str = ""
     line: int = 0
+    consequence: str = ""  # what FramePort does with the fault; it is shown after the cause
+
+    def with_consequence(self) -> "Problem":
+        """Return the problem with its consequence written into its cause."""
+        return self._replace(cause=f"{self.cause}; {self.consequence}", consequence="") if self.consequence else self
 
 
 class EvalError(Exception):
@@ -45,11 +51,11 @@ def reading(file: object) -> Iterator[None]:
 
 def out_of_memory(file: object = "") -> EvalError:
     cause = "there is not enough memory to read this" if file else "there is not enough memory for this run"
-    return error(cause, "free some memory, or use a smaller input", file)
+    return error("no-memory", cause, "free some memory, or use a smaller input", file)
 
 
-def error(cause: str, hint: str, file: object = "", line: int = 0) -> EvalError:
-    return EvalError(Problem("error", cause, hint, str(file), line))
+def error(code: str, cause: str, hint: str, file: object = "", line: int = 0) -> EvalError:
+    return EvalError(Problem("error", code, cause, hint, str(file), line))
 
 
 def has_errors(problems: Iterable[Problem]) -> bool:

@@ -1,6 +1,6 @@
 """Checked inputs and the engine's answers. They are plain dicts at run time, so the cache stores them as they are."""
 
-from typing import Any, Literal, NotRequired, TypedDict
+from typing import Any, Literal, NamedTuple, NotRequired, TypedDict
 
 Value = Any  # any JSON value: recipes and rules choose their own parameters
 Params = dict[str, Value]
@@ -50,7 +50,7 @@ class RecipeFile(TypedDict):
 
     digest: str
     recipe: Recipe | None
-    problems: list[list[Value]]  # level, cause, hint, line
+    problems: list[list[Value]]  # the fields of each `Problem`, with no file
     by_kind: list[list[Value]]  # a setting, whether it must take text for this to hold, and then a problem as above
     keys: dict[str, int]
     ids: dict[str, int]
@@ -148,6 +148,12 @@ class Commit(TypedDict):
     commit: str
     date: str
     subject: str
+
+
+class Skip(NamedTuple):
+    """Stands in for the result of a commit that cannot run, in a batch that goes on without it."""
+
+    reason: str
 
 
 class Head(Commit):

@@ -24,7 +24,7 @@ from ..schema.results import (
     Verdict,
 )
 from .dated import why_set_aside
-from .metrics import compare, counts, f1, total
+from .metrics import compare, counts, summed, total
 from .signature import STATUS, Decision, decisions, scopes, signature
 from .split import ENGINE_GROUPS, assign, engine_group
 from .truth import wanted
@@ -174,9 +174,9 @@ def figures(games: Iterable[ScoredGame]) -> Figures:
     return {
         "games": len(scores),
         "strict_exact": sum(score["exact"] for score in strict),
-        "strict_f1": f1(strict),
+        "strict_f1": summed(strict)["f1"],
         "dated_exact": sum(score["exact"] for score in dated),
-        "dated_f1": f1(dated),
+        "dated_f1": summed(dated)["f1"],
     }
 
 

@@ -61,13 +61,23 @@ def find(name: str, inputs: Inputs, unnamed: Collection[str]) -> tuple[str, str]
         return open_to_view[0]
     if open_to_view:
         more = f", and {len(open_to_view) - 8} more" if len(open_to_view) > 8 else ""
-        raise error(f"{name} matches several", f"choose from {', '.join(key[1] for key in open_to_view[:8])}{more}")
+        raise error(
+            "unknown-name",
+            f"{name} matches several",
+            f"choose from {', '.join(key[1] for key in open_to_view[:8])}{more}",
+        )
     if found:
-        raise error(f"{name} is in the holdout, which is not for tuning", "to look anyway, add split=all (--split all)")
+        raise error(
+            "unknown-name",
+            f"{name} is in the holdout, which is not for tuning",
+            "to look anyway, add split=all (--split all)",
+        )
     spellings = {text: key[1] for key, texts in folded.items() if key[1] not in unnamed for text in texts}
     near = dict.fromkeys(spellings[text] for text in get_close_matches(sought, spellings, n=4))
     raise error(
-        f"no game or patch is called {name}", f"did you mean {' or '.join(near)}?" if near else "try a shorter part"
+        "unknown-name",
+        f"no game or patch is called {name}",
+        f"did you mean {' or '.join(near)}?" if near else "try a shorter part",
     )
 
 

@@ -1,6 +1,6 @@
 """The baseline that `accept` records, and the verdict of `check`."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from ..schema.changes import Check, Floor
 from ..schema.records import Baseline, BaselineGame, Build
@@ -11,7 +11,7 @@ from .coverage import coverage
 from .decisions import by_package, has_effect
 from .evaluation import Inputs, score_games, supported
 from .harms import Allowed, findings, names_to_allow
-from .metrics import ratio
+from .metrics import f1_fraction, ratio, summed
 from .split import assign, baseline_splits, hidden, moved_to_holdout
 from .verdicts import FAULTS, GAPS, headline, verdict_label
 from .worse import Case
@@ -137,18 +137,19 @@ def floors(baseline: Baseline, games: Sequence[ScoredGame], other_causes: bool) 
     return found
 
 
-def _measures(games: Iterable[ScoredGame], excused: Mapping[str, set[str]] = {}) -> dict[str, tuple[int, int]]:
-    """The strict figures as exact fractions, as if each game's `excused` differences were not there."""
-    exact = total = tp = faults = 0
+def _measures(games: Sequence[ScoredGame], excused: Mapping[str, set[str]] = {}) -> dict[str, tuple[int, int]]:
+    """Return the strict figures as exact fractions, as if each game's `excused` differences were not there."""
+    counts = summed(game["score"]["headline"] for game in games)
+    faults = counts["fp"] + counts["fn"]
+    exact = 0
     for game in games:
         score = game["score"]["headline"]
         skip = excused.get(game["package"], set())
-        wrong = len(score["missing"].keys() - skip) + len(score["extra"].keys() - skip)
-        exact += score["exact"] or (bool(skip) and not wrong and game["score"]["headline_dated"]["exact"])
-        total += 1
-        faults += wrong
-        tp += sum(counts["tp"] for counts in score["per_patch"].values())
-    return {"exact_ratio": (exact, total), "f1": (2 * tp, 2 * tp + faults)}
+        differences = [*score["missing"], *score["extra"]]
+        faults -= sum(decision in skip for decision in differences)
+        all_excused = bool(skip) and skip.issuperset(differences) and game["score"]["headline_dated"]["exact"]
+        exact += score["exact"] or all_excused
+    return {"exact_ratio": (exact, len(games)), "f1": f1_fraction(counts["tp"], faults)}
 
 
 def _only_cause(measure: str, games: Sequence[ScoredGame], baseline: Baseline) -> str:

@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import Generic, Literal, TypeVar
 
 from ..schema.changes import Point, Step
-from ..schema.records import SPLITS, Commit
+from ..schema.records import SPLITS, Commit, Skip
 from .evaluation import Inputs, figures, score_games
 from .split import within
 
@@ -32,7 +32,7 @@ def point(commit: Commit, inputs: Inputs) -> Point:
 class Bisection(Generic[T]):
     """Results along a line of commits, by index. `run` gives each commit's result, or why it cannot run."""
 
-    def __init__(self, commits: Sequence[Commit], run: Callable[[list[Commit]], Iterable[tuple[Commit, T | str]]]):
+    def __init__(self, commits: Sequence[Commit], run: Callable[[list[Commit]], Iterable[tuple[Commit, T | Skip]]]):
         self.commits = commits
         self._run = run
         self.results: dict[int, T] = {}
@@ -43,8 +43,8 @@ class Bisection(Generic[T]):
         """Returns their indexes."""
         wanted = list(commits)
         for commit, result in self._run(wanted):
-            if isinstance(result, str):
-                self.skipped[self._index[commit["commit"]]] = result
+            if isinstance(result, Skip):
+                self.skipped[self._index[commit["commit"]]] = result.reason
             else:
                 self.results[self._index[commit["commit"]]] = result
         return [self._index[commit["commit"]] for commit in wanted]

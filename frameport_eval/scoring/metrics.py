@@ -1,8 +1,9 @@
 """Counting agreement: for one game, and micro-averaged over many."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
+from operator import itemgetter
 
 from ..schema.results import Counts, Decisions, Score, Total
 from .intervals import f1_interval, wilson
@@ -10,6 +11,11 @@ from .intervals import f1_interval, wilson
 
 def ratio(part: int, whole: int) -> float:
     return part / whole if whole else 0.0
+
+
+def f1_fraction(right: int, faults: int) -> tuple[int, int]:
+    """Return F1 as a numerator and a denominator."""
+    return 2 * right, 2 * right + faults
 
 
 @cache
@@ -20,7 +26,7 @@ def counts(tp: int, fp: int, fn: int) -> Counts:
         "fn": fn,
         "precision": ratio(tp, tp + fp),
         "recall": ratio(tp, tp + fn),
-        "f1": ratio(2 * tp, 2 * tp + fp + fn),
+        "f1": ratio(*f1_fraction(tp, fp + fn)),
     }
 
 
@@ -42,12 +48,10 @@ def compare(want: Decisions, got: Decisions) -> Score:
     return {"exact": not (missing or extra), "missing": missing, "extra": extra, "per_patch": per_patch}
 
 
-def f1(scores: Sequence[Score]) -> float:
-    """The F1 that `total` gives, without the cost of all else."""
-    right = sum(len(score["per_patch"]) - len(score["missing"] | score["extra"]) for score in scores)
-    wrong = sum(len(score["extra"]) for score in scores)
-    missed = sum(len(score["missing"]) for score in scores)
-    return counts(right, wrong, missed)["f1"]
+def summed(scores: Iterable[Score]) -> Counts:
+    """Add up the counts of every decision of these scores."""
+    decisions = [one for score in scores for one in score["per_patch"].values()]
+    return counts(*(sum(map(itemgetter(count), decisions)) for count in ("tp", "fp", "fn")))
 
 
 def total(scores: Sequence[Score]) -> Total:
@@ -67,6 +71,6 @@ def total(scores: Sequence[Score]) -> Total:
         "exact_ratio": ratio(exact, len(scores)),
         "exact_ratio_interval": [round(end, 4) for end in wilson(ratio(exact, len(scores)), len(scores))],
         "f1_interval": [round(end, 4) for end in f1_interval(per_game)],
-        "patches": counts(tp.total(), fp.total(), fn.total()),
+        "patches": summed(scores),
         "per_patch": {decision: counts(tp[decision], fp[decision], fn[decision]) for decision in sorted(made)},
     }

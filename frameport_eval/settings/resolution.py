@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ..schema.errors import EvalError, Problem, error, nearest, out_of_memory
-from ..system.files import read_limited
+from ..system.files import UnreadableError, read_limited
 from .options import OPTIONS, Settings
 from .project import CACHE, EXAMPLE_MARK, FILE, GAMES, environments, example_catalog, find_project, interpreters
 
@@ -55,7 +55,9 @@ def resolve(
     if os.path.isdir(values["catalog"] / "games"):
         values["catalog"] /= "games"
     if cache.is_relative_to(checkout / "src") or cache.is_relative_to(checkout / "catalog"):
-        raise error("the cache would be among the files that it keeps track of", "choose another cache", cache)
+        raise error(
+            "bad-setting", "the cache would be among the files that it keeps track of", "choose another cache", cache
+        )
     example = built_in or os.path.exists(checkout / EXAMPLE_MARK)
     return Settings(
         built_in=built_in, example=example, given=given, folder=folder, file=root / FILE, clone=clone, **values
@@ -73,14 +75,14 @@ def stored_values(data: bytes, file: Path) -> dict[str, Any]:
 
 
 def _read_file(file: Path) -> tuple[str, dict[str, Any]]:
-    data = read_limited(file, MEGABYTES)
-    if isinstance(data, str):
-        raise _unreadable(data, file)
-    return _decode(data, file)
+    try:
+        return _decode(read_limited(file, MEGABYTES), file)
+    except UnreadableError as why:
+        raise _unreadable(str(why), file) from None
 
 
 def _unreadable(why: str, file: Path) -> EvalError:
-    return error(f"cannot read the settings: {why}", "check the file and its permissions", file)
+    return error("cannot-read", f"cannot read the settings: {why}", "check the file and its permissions", file)
 
 
 def _decode(data: bytes, file: Path) -> tuple[str, dict[str, Any]]:
@@ -93,20 +95,24 @@ def _decode(data: bytes, file: Path) -> tuple[str, dict[str, Any]]:
         text = data.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
         if long_key := re.search(_LONG_KEY, text):
             cause = f"a name has more than {MAX_KEY_PARTS} dotted parts"
-            raise error(cause, "write key = 'value'", file, text.count("\n", 0, long_key.start()) + 1)
+            raise error("bad-setting", cause, "write key = 'value'", file, text.count("\n", 0, long_key.start()) + 1)
         stored = tomllib.loads(text)
     except MemoryError:
         raise out_of_memory(file) from None
     except UnicodeDecodeError:
-        raise error("the settings are not UTF-8 text", "save the file as UTF-8", file, 1) from None
+        raise error("bad-setting", "the settings are not UTF-8 text", "save the file as UTF-8", file, 1) from None
     except tomllib.TOMLDecodeError as failure:
         line = re.search(r"at line (\d+)", str(failure))
         hint = "write key = 'value'; a path with backslashes needs single quotes"
-        raise error(f"not valid TOML ({failure})", hint, file, int(line[1]) if line else 1) from None
+        raise error("bad-setting", f"not valid TOML ({failure})", hint, file, int(line[1]) if line else 1) from None
     except (RecursionError, ValueError):
-        raise error("the settings are nested too deep, or hold a huge number", "write plain values", file, 1) from None
+        raise error(
+            "bad-setting", "the settings are nested too deep, or hold a huge number", "write plain values", file, 1
+        ) from None
     if len(stored) > MAX_KEYS:
-        raise error(f"the settings have more than {MAX_KEYS} keys", "check that this is the right file", file, 1)
+        raise error(
+            "bad-setting", f"the settings have more than {MAX_KEYS} keys", "check that this is the right file", file, 1
+        )
     return text, stored
 
 
@@ -116,7 +122,7 @@ def _parse(
     def complain(key: str, cause: str, hint: str) -> None:
         found = re.search(rf"(?m)^[ \t\[\"']*{re.escape(key)}\b", text)
         line = text.count("\n", 0, found.start()) + 1 if found else 0
-        problems.append(Problem("error", cause, hint, file, line))
+        problems.append(Problem("error", "bad-setting", cause, hint, file, line))
 
     values: dict[str, Any] = {}
     for key, value in raw.items():

@@ -69,7 +69,7 @@ def out(text: str) -> bool:
     """Write to standard output. False if its reader has left, as `| head` does."""
     failure = _write(sys.stdout, text)
     if failure and failure.errno not in (errno.EPIPE, errno.EINVAL):  # Windows says EINVAL
-        raise error(f"cannot write the output ({strerror(failure)})", "check where it is sent")
+        raise error("cannot-write", f"cannot write the output ({strerror(failure)})", "check where it is sent")
     return not failure
 
 

@@ -32,18 +32,29 @@ def file_digest(path: str | Path) -> str | None:
         return None
 
 
-def read_limited(path: str | Path, megabytes: int) -> bytes | str:
-    """The file's bytes, or why they cannot be had. A pipe or a device is never opened, since it may have no end."""
+class UnreadableError(Exception):
+    """A file cannot be read. The exception's text says why."""
+
+
+def read_limited(path: str | Path, megabytes: int) -> bytes:
+    """Read a file, or raise `UnreadableError`. A pipe or a device is never opened, since it may have no end."""
     try:
         facts = os.stat(path)
         if not stat.S_ISREG(facts.st_mode):
-            return "it is a folder" if stat.S_ISDIR(facts.st_mode) else "it is not a regular file"
+            raise UnreadableError("it is a folder" if stat.S_ISDIR(facts.st_mode) else "it is not a regular file")
         if facts.st_size > megabytes * 2**20:
-            return f"it is larger than {megabytes} MB"
+            raise UnreadableError(f"it is larger than {megabytes} MB")
         with reading(path), open(path, "rb", buffering=0) as file:
             return file.read()
     except OSError as failure:
-        return strerror(failure)
+        raise UnreadableError(strerror(failure)) from None
+
+
+def read_optional(path: str | Path, megabytes: int) -> bytes | None:
+    """Read a file, or return None if it cannot be read."""
+    with suppress(UnreadableError):
+        return read_limited(path, megabytes)
+    return None
 
 
 def line_at(data: bytes, offset: int) -> int:
@@ -68,7 +79,7 @@ def writing(path: Path) -> Iterator[None]:
         hint = "check the path, its permissions and the free space"
         if getattr(failure, "winerror", None) in _HELD_OPEN and os.path.isfile(path):
             hint = "close the program that has it open, or make it writable"
-        raise error(f"cannot write this: {strerror(failure)}", hint, path) from None
+        raise error("cannot-write", f"cannot write this: {strerror(failure)}", hint, path) from None
 
 
 def stage(path: Path, data: bytes, folder: Path | None = None) -> Path:
@@ -169,7 +180,7 @@ def has_working_folder() -> bool:
 
 
 def working_folder_gone() -> EvalError:
-    return error("the working folder no longer exists", "change to one that does, and run this again")
+    return error("no-folder", "the working folder no longer exists", "change to one that does, and run this again")
 
 
 def shown(path: str | Path) -> str:

@@ -56,7 +56,7 @@ class GitError(EvalError):
         self.status = status
         self.said = said
         self.reason = said.strip().partition("\n")[0].removeprefix("fatal: ")
-        super().__init__(Problem("error", f"git failed ({self.reason})", "check the repository", str(folder)))
+        super().__init__(Problem("error", "git", f"git failed ({self.reason})", "check the repository", str(folder)))
 
 
 def forget_other_repository() -> None:

@@ -12,7 +12,7 @@ from ..schema.records import Analysis
 from ..settings.project import ANALYSER_FOLDER
 from ..system.files import as_json, digest, remove_tree
 from . import artifacts as a
-from .checkout import ENGINE, LAUNCH, SOURCE_FILES
+from .checkout import ENGINE, SOURCE_FILES
 from .declare import TaskDict, action, uses
 from .facts import APKS, GIT_PROGRAM, INTERPRETER
 from .job import Job
@@ -74,7 +74,11 @@ def task__has_analyses() -> TaskDict:
 
 def require_analyses(job: Job) -> None:
     if not (job.settings.snapshot or job.settings.dumps):
-        raise error("there are no analyses to score", "set snapshot=FILE (--snapshot FILE) or dumps=DIR (--dumps DIR)")
+        raise error(
+            "nothing-to-score",
+            "there are no analyses to score",
+            "set snapshot=FILE (--snapshot FILE) or dumps=DIR (--dumps DIR)",
+        )
 
 
 def write_example(job: Job) -> None:
@@ -94,13 +98,12 @@ def analyse_scan(job: Job, scan: "Scan", place: Path) -> snapshot.Rows:
     """By the working tree's analyser. `place` is what an error names."""
     from ..engine import dumps
 
-    job.require(ENGINE)
     folder = job.settings.checkout / ANALYSER_FOLDER
     source = {path: job.digest(path) for path in job.paths(SOURCE_FILES) if Path(path).is_relative_to(folder)}
     rows, problems, job.transient = dumps.analyse(scan, dumps_analyser(job, source))
     if not rows:
         cause = "no readable APK was found, so there is nothing to score"
-        raise EvalError(Problem("error", cause, "check the folder of dumps", str(place)))
+        raise EvalError(Problem("error", "nothing-to-score", cause, "check the folder of dumps", str(place)))
     job.problems += problems
     return rows
 
@@ -112,7 +115,6 @@ def dumps_analyser(job: Job, source: Mapping[str, str]) -> "Analyser":
     """
     from ..engine.dumps import Analyser
 
-    job.require(LAUNCH)
     settings = job.settings
     files = sorted((os.path.relpath(path, settings.checkout), content) for path, content in source.items())
     return Analyser(
@@ -147,11 +149,9 @@ def freeze(job: Job) -> None:
 
 def analysed(job: Job) -> snapshot.Snapshot:
     """The rows of the dumps."""
-    job.require(DUMPS_ROWS)
     return snapshot.parse(Path(a.ANALYSED.path), job.read(a.ANALYSED))
 
 
 def frozen_analyses(job: Job) -> dict[str, Analysis]:
-    job.require(ANALYSES)
     analyses: dict[str, Analysis] = json.loads(job.read(a.FROZEN))
     return analyses

@@ -8,6 +8,7 @@ from ..schema.records import Baseline
 from ..schema.sides import Side
 from ..scoring.split import baseline_splits
 from ..settings.project import BASELINE_MEGABYTES
+from ..system.files import UnreadableError
 from . import artifacts as a
 from .declare import TaskDict, action, uses
 from .job import Job
@@ -36,21 +37,27 @@ def task_baseline_side() -> TaskDict:
 
 def read_baseline(job: Job) -> None:
     path = job.settings.baseline
-    data = job.read_file(path, BASELINE_MEGABYTES) if os.path.lexists(path) else None
     stored: a.StoredBaseline = {"baseline": None, "problems": []}
     try:
-        if isinstance(data, str):
-            raise error(f"cannot read the baseline ({data})", "check the setting baseline")
-        if data is not None:
+        if os.path.lexists(path):
             from ..inputs.baseline import parse
 
-            stored["baseline"] = parse(data)
+            stored["baseline"] = parse(read_bytes(job))
     except EvalError as failure:  # an error for `check`, but no reason to withhold the scores
         problems = [problem._replace(file=str(path)) for problem in failure.problems]
-        stored["problems"] = [[problem.cause, problem.hint, problem.line] for problem in problems]
+        stored["problems"] = [list(problem) for problem in problems]
         job.problems.append(problems[0]._replace(level="note", cause=f"the baseline is not used ({problems[0].cause})"))
     job.save(a.BASELINE, stored)
     job.save(a.BASELINE_SPLITS, baseline_splits(stored["baseline"]) if stored["baseline"] else {})
+
+
+def read_bytes(job: Job) -> bytes:
+    """Read the baseline's file."""
+    path = job.settings.baseline
+    try:
+        return job.read_file(path, BASELINE_MEGABYTES)
+    except UnreadableError as why:
+        raise error("cannot-read", f"cannot read the baseline ({why})", "check the setting baseline", path) from None
 
 
 def unpack_baseline(job: Job) -> None:

@@ -20,7 +20,6 @@ def task__builds() -> TaskDict:
 
 
 def catalog_for_engine(job: Job) -> Texts | None:
-    job.require(RECIPE_TEXTS)
     return None if is_own_catalog(job.settings) else recipe_texts(job)
 
 

@@ -1,6 +1,8 @@
 """A commit's recipes and analyses, found as its own settings say."""
 
 import os
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,7 +14,7 @@ from ..schema.records import Texts
 from ..schema.sides import Origin
 from ..settings.project import ANALYSER_FOLDER, GAMES, RECIPE_MEGABYTES, SOURCE
 from ..settings.resolution import stored_values
-from ..system.files import read_limited
+from ..system.files import UnreadableError, read_limited, read_optional
 from ..system.git import SUBMODULE, Git
 from .analyses import dumps_analyser
 from .facts import APKS, TYPED
@@ -35,9 +37,9 @@ class Rows(NamedTuple):
 
 def own_settings(job: Job, past: PastCommit) -> dict[str, Any]:
     """What the commit's settings file says, less what the command line overrules."""
-    data = read_limited(past.export.read(job.settings.file), 1)
+    data = read_optional(past.export.read(job.settings.file), 1)
     try:
-        values = stored_values(data, job.settings.file) if isinstance(data, bytes) else {}
+        values = stored_values(data, job.settings.file) if data else {}
     except EvalError as failure:
         raise past.cannot_run(failure, transient=False) from None
     typed = set(job.fact(TYPED))
@@ -53,11 +55,21 @@ def require_submodules(past: PastCommit, path: Path) -> None:
         name = tree.path_of(folder)
         if name and tree.mode(name) == SUBMODULE and not tree.open_submodule(name):
             cause = f"the submodule {name}, which {tree.commit[:8]} records, is not cloned"
-            raise UnavailableError(Problem("error", cause, "run git submodule update --init"))
+            raise UnavailableError(Problem("error", "git", cause, "run git submodule update --init"))
 
 
 def recipes(job: Job, past: PastCommit, own: dict[str, Any]) -> Recipes:
     """From the first folder that has any: so a catalog that was moved is followed."""
+
+    @cache
+    def read(path: str) -> bytes:
+        return read_limited(past.export.read(Path(path)), RECIPE_MEGABYTES)
+
+    def is_readable(path: str) -> bool:
+        with suppress(UnreadableError):
+            return read(path) is not None
+        return False
+
     settings = job.settings
     folders = [own.get("catalog", settings.checkout / GAMES), settings.catalog]
     if "catalog" in job.fact(TYPED):
@@ -66,11 +78,11 @@ def recipes(job: Job, past: PastCommit, own: dict[str, Any]) -> Recipes:
         require_submodules(past, named / "games")
         folder = named / "games" if past.export.read(named / "games").is_dir() else named
         listed = catalog.recipe_paths(past.export.read(folder))
-        if listed and not isinstance(listed, str):
-            files = (folder / os.path.basename(path) for path in listed)
-            contents = {str(file): read_limited(past.export.read(file), RECIPE_MEGABYTES) for file in files}
-            return Recipes(folder, catalog.load(folder, contents), catalog.as_texts(contents))
-    return Recipes(folders[0], catalog.load(folders[0], {}), {})
+        if listed:
+            paths = [str(folder / os.path.basename(path)) for path in listed]
+            texts = catalog.as_texts((path, read(path)) for path in paths if is_readable(path))
+            return Recipes(folder, catalog.load(folder, paths, read), texts)
+    return Recipes(folders[0], catalog.load(folders[0], [], read), {})
 
 
 def analyses(job: Job, past: PastCommit, own: dict[str, Any]) -> Rows:
@@ -94,7 +106,7 @@ def analyses(job: Job, past: PastCommit, own: dict[str, Any]) -> Rows:
 
 def _committed(past: PastCommit, file: Path) -> Rows:
     try:
-        found = snapshot.parse(file, read_limited(past.export.read(file), snapshot.MEGABYTES))
+        found = snapshot.load(file, lambda: read_limited(past.export.read(file), snapshot.MEGABYTES))
         if has_errors(found.problems):
             raise EvalError(*(problem for problem in found.problems if problem.level == "error"))
     except UnavailableError:
@@ -128,7 +140,7 @@ def _analysed(job: Job, past: PastCommit) -> Rows:
         raise past.cannot_run(failure, failure.transient) from None
     job.transient |= transient
     if not rows:
-        raise past.cannot_run(error("its analyser can read no APK", "fix the analyser"), transient)
+        raise past.cannot_run(error("cannot-run", "its analyser can read no APK", "fix the analyser"), transient)
     return Rows("dumps", rows, problems)
 
 
@@ -159,4 +171,6 @@ def require_source(job: Job, past: PastCommit) -> None:
     folder = job.settings.checkout / SOURCE
     require_submodules(past, folder)
     if not past.export.read(folder).is_dir():
-        raise past.cannot_run(error(f"the commit has no {SOURCE}", "choose another revision"), transient=False)
+        raise past.cannot_run(
+            error("cannot-run", f"the commit has no {SOURCE}", "choose another revision"), transient=False
+        )

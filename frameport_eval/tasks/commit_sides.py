@@ -62,7 +62,7 @@ def run_judged(job: Job) -> None:
 
     commit = job.fact(JUDGED)
     if not commit:
-        raise error("there is no revision to judge", "set head=REV (--head REV)")
+        raise error("usage", "there is no revision to judge", "set head=REV (--head REV)")
     try:
         _save(job, HEAD_SIDE, *_fill(job, PastCode(job), commit, is_judged=True))
     except UnavailableError as failure:
@@ -88,9 +88,13 @@ def run_earlier(revision: Revision, job: Job) -> None:
             continue
         return _save(job, revision, {**side, "passed_over": passed_over}, analyses)
     if len(line) > ANCESTORS:
-        raise error(f"the revision {passed_over[0]}", f"nor can the {ANCESTORS} before it; choose another revision")
+        raise error(
+            "cannot-run",
+            f"the revision {passed_over[0]}",
+            f"nor can the {ANCESTORS} before it; choose another revision",
+        )
     if line and line[-1] in job.fact(REPOSITORY).boundary:
-        raise error(f"the revision {passed_over[0]}", f"to try the commits before it, {UNSHALLOW}")
+        raise error("cannot-run", f"the revision {passed_over[0]}", f"to try the commits before it, {UNSHALLOW}")
     return _save(job, revision, {**_empty_side(), "passed_over": passed_over}, b"{}")
 
 
@@ -132,7 +136,6 @@ def _fill(job: Job, code: PastCode, commit: Commit, is_judged: bool) -> tuple[Si
     """The side, and its frozen analyses. A judged commit's problems become the task's own."""
     from . import commit_inputs
 
-    job.require(_filling())
     tree = code.tree(commit["commit"])
     with code.exported(tree) as past:
         commit_inputs.require_source(job, past)

@@ -75,7 +75,6 @@ def _case(job: Job, reference: Reference) -> tuple["Case", "Allowed"]:
     from ..scoring.harms import Allowed
     from ..scoring.worse import Case
 
-    job.require(_comparing(reference))
     comparison = _compare(job, reference)
     intent = Intent(trailers=[], reverts=[], edits={})
     if isinstance(reference, Revision):
@@ -89,7 +88,9 @@ def _case(job: Job, reference: Reference) -> tuple["Case", "Allowed"]:
         case = Case(comparison, lambda old, new, _: dating.is_dated_for_baseline(old, new, job.fact(TODAY)))
     job.problems += _allow_notes(job, case, intent)
     for reason in comparison.earlier["passed_over"][:1]:
-        job.problems.append(Problem("note", reason, "its nearest ancestor that runs, if any, is compared instead"))
+        job.problems.append(
+            Problem("note", "cannot-run", reason, "its nearest ancestor that runs, if any, is compared instead")
+        )
     return case, Allowed({*comparison.later["allow"], *intent["trailers"]}, set(intent["reverts"]))
 
 
@@ -129,13 +130,19 @@ def _allow_notes(job: Job, case: "Case", intent: Intent) -> Iterator[Problem]:
     for where, names in (("allow", allow), ("a trailer", intent["trailers"])):
         for name in (name for name in names if name not in known):
             hint = nearest(name, known, "take it out, or give a whole patch id or package")
-            yield Problem("note", f"{where} names {name}, which is no patch and no game", hint)
+            yield Problem("note", "unknown-allow", f"{where} names {name}, which is no patch and no game", hint)
     if allow and "allow" not in job.fact(TYPED):
         harms = worse.harms(case)
         for name in allow:
             if name in known and not any(map(Allowed([name]).excuses, harms)):
                 hint = "take it out, or it will excuse a later change"
-                yield Problem("note", f"allow names {name}, which excuses nothing here", hint, str(job.settings.file))
+                yield Problem(
+                    "note",
+                    "unused-allow",
+                    f"allow names {name}, which excuses nothing here",
+                    hint,
+                    str(job.settings.file),
+                )
 
 
 def write_diff(job: Job) -> None:
@@ -175,7 +182,6 @@ def record_today(job: Job) -> Baseline:
     """What `accept` writes."""
     from ..scoring import gate
 
-    job.require(RECORD)
     abridged = catalog.abridged_texts(job.load(a.CATALOG))
     texts = {package: text.encode("latin-1").decode() for package, text in abridged.items()}
     return gate.record(scored_games(job), score_inputs(job), job.load(a.BUILDS)["games"], texts)

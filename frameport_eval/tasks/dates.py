@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path
 from typing import TypedDict
 
@@ -11,7 +12,8 @@ from ..inputs.dates import is_iso
 from ..schema.errors import Problem, count
 from ..schema.records import Calendar
 from ..settings.options import Settings
-from ..system.files import as_json, keep_copy, read_sealed, write_sealed
+from ..settings.project import SOURCE_MEGABYTES
+from ..system.files import UnreadableError, as_json, keep_copy, read_sealed, write_sealed
 from . import artifacts as a
 from .checkout import CHECKOUT, SOURCE_FILES
 from .declare import TaskDict, action, uses
@@ -81,7 +83,14 @@ def look_up_dates(job: Job) -> None:
     file = job.fact(_FILE)
     patches = list(job.load(a.REGISTRY))
     memory = _recall(job, "memory")
-    data = job.read_file(file, intro_dates.MEGABYTES) if file and os.path.exists(file) else None
+    data = None
+    try:
+        if file and os.path.exists(file):
+            data = job.read_file(file, intro_dates.MEGABYTES)
+    except UnreadableError as why:
+        cause = f"cannot read the intro dates ({why})"
+        job.problems.append(Problem("note", "intro-dates", cause, "fix or delete it", str(file)))
+        file = None  # it must not be replaced
     stored = intro_dates.stored_dates(data or b"")
     found = {} if state.unavailable else _found(checkout, state, patches, memory)
     dates, contradicted = intro_dates.reconcile(
@@ -89,14 +98,16 @@ def look_up_dates(job: Job) -> None:
     )
     for patch in contradicted:
         cause = f"{patch} is dated {dates[patch]} here, but {found[patch]} by the git history"
-        job.problems.append(Problem("note", cause, "delete its line to use the history's date", str(file)))
+        job.problems.append(
+            Problem("note", "intro-dates", cause, "delete its line to use the history's date", str(file))
+        )
     undated = [patch for patch in patches if not dates[patch]]
     if state.unavailable and undated:
         cause = f"{count(len(undated), 'intro date is', 'intro dates are')} unknown, since {state.unavailable}"
-        job.problems.append(Problem("note", cause, state.hint, str(checkout)))
+        job.problems.append(Problem("note", "intro-dates", cause, state.hint, str(checkout)))
     if cut_off := sum(found.get(patch) == intro_dates.CUT_OFF for patch in undated):
         cause = f"{count(cut_off, 'intro date is', 'intro dates are')} unknown, since the clone is shallow"
-        job.problems.append(Problem("note", cause, "run git fetch --unshallow", str(checkout)))
+        job.problems.append(Problem("note", "intro-dates", cause, "run git fetch --unshallow", str(checkout)))
 
     in_file = stored or {}
     if file and dates != stored and _store(job, file, data, dates):
@@ -109,12 +120,13 @@ def look_up_dates(job: Job) -> None:
 
 def commit_calendar(job: Job, commit: str, patches: Collection[str]) -> Calendar:
     """The dates that a clean working tree at this commit would have. Nothing is stored outside the cache."""
-    job.require(COMMIT_CALENDAR)
     if not patches:
         return Calendar(dates={}, uncommitted=[])
     state = job.fact(REPOSITORY)._replace(head=commit)
     file = job.fact(_FILE)
-    stored = intro_dates.stored_dates(job.read_found(file, intro_dates.MEGABYTES)) if file else None
+    stored = None
+    with suppress(UnreadableError):
+        stored = intro_dates.stored_dates(job.read_found(file, intro_dates.MEGABYTES)) if file else None
     found = _found(job.settings.checkout, state, patches, _recall(job, "judged"))
     _remember(job, "judged", Memory(history=_identity(state), found=found, ours={}))
     wanted = {patch: found[patch] for patch in patches}
@@ -150,11 +162,8 @@ def _found(checkout: Path, state: repository.State, patches: Collection[str], me
     return found
 
 
-def _store(job: Job, file: Path, earlier: bytes | str | None, dates: dict[str, str | None]) -> bool:
+def _store(job: Job, file: Path, earlier: bytes | None, dates: dict[str, str | None]) -> bool:
     """Write the dates where that is allowed, and say whether it was. A damaged file is kept, with a note."""
-    if isinstance(earlier, str):
-        job.problems.append(Problem("note", f"cannot read the intro dates ({earlier})", "fix or delete it", str(file)))
-        return False
     allowed = not job.load(a.FROM_APP) and _is_writable(file) and job.may_write()
     if earlier is not None and (damage := intro_dates.damage(earlier)):
         cause, line = damage
@@ -162,7 +171,7 @@ def _store(job: Job, file: Path, earlier: bytes | str | None, dates: dict[str, s
         if allowed:
             cause += ", so the file was rebuilt"
             hint = f"the earlier one is kept as {keep_copy(job.settings.cache, file, earlier)}"
-        job.problems.append(Problem("note", cause, hint, str(file), line))
+        job.problems.append(Problem("note", "intro-dates", cause, hint, str(file), line))
     if allowed:
         job.rewrite_file(file, as_json(dates))
     return allowed
@@ -181,8 +190,7 @@ def make_calendar(job: Job) -> None:
     for patch in known["absent"]:
         folder, name = intro_dates.search_for(patch)
         searched = (path for path in job.paths(SOURCE_FILES) if Path(path).is_relative_to(checkout / folder))
-        sources = (job.read_file(path, 64) for path in searched)
-        if any(isinstance(data, bytes) and b'"%s"' % name in data for data in sources):
+        if any(b'"%s"' % name in data for _, data in job.read_all(searched, SOURCE_MEGABYTES)):
             uncommitted.add(patch)
     dates = {patch: known["dates"][patch] for patch in sorted(job.load(a.REGISTRY))}
     job.save(a.CALENDAR, Calendar(dates=dates, uncommitted=sorted(uncommitted)))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, TypeVar
 
 from ..schema.changes import GameChanges, History, NamedHistory, Skipped
-from ..schema.records import Commit
+from ..schema.records import Commit, Skip
 from ..schema.results import Verdict
 from ..scoring.evaluation import Inputs
 from . import artifacts as a
@@ -55,16 +55,15 @@ def _sampled(job: Job, measure: Callable[[Commit, Inputs], T]) -> tuple["Bisecti
     """The line of commits with its samples measured, and the samples' indexes."""
     from ..scoring import history
 
-    job.require(_SAMPLING)
     games = job.load(a.GAMES)
     recipes = job.load(a.RECIPES)
     past = job.fact(PAST)
     past_rules = PastRules(job, PastCode(job), job.read(a.FROZEN))
     calendars = PastCalendars(job, job.load(a.INTRO_DATES)["dates"])
 
-    def run(commits: list[Commit]) -> Iterator[tuple[Commit, T | str]]:
+    def run(commits: list[Commit]) -> Iterator[tuple[Commit, T | Skip]]:
         for commit, rules in past_rules.each(commits):
-            if isinstance(rules, str):
+            if isinstance(rules, Skip):
                 yield commit, rules
             else:
                 calendar = calendars.of(rules["registry"])
@@ -109,7 +108,9 @@ def trace_name(job: Job) -> None:
     kind, name = find(job.settings.name, today, hidden(split, splits))
     if kind == "game" and name not in splits:
         lacks = "a recipe" if name in today.games else "an analysis"
-        raise error(f"{name} is not scored, as it lacks {lacks}", "so it has no history; see explain")
+        raise error(
+            "nothing-to-score", f"{name} is not scored, as it lacks {lacks}", "so it has no history; see explain"
+        )
     packages = [name] if kind == "game" else [package for package in splits if within(split, splits[package])]
     chosen = {package: today.games[package] for package in packages}
 

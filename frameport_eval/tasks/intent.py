@@ -68,7 +68,9 @@ def read_intent(revision: Revision, job: Job) -> None:
         found["reverts"] = allowed.reverts
         for commit in allowed.misplaced:
             hint = "put it in the message's last paragraph, with no blank line between it and other trailers"
-            job.problems.append(Problem("note", f"a trailer of {commit[:8]} is not where git reads trailers", hint))
+            job.problems.append(
+                Problem("note", "misplaced-trailer", f"a trailer of {commit[:8]} is not where git reads trailers", hint)
+            )
         found["edits"] = intent.committed_edits(git, span, folders, names) if names else {}
     if reverted := job.fact(REVERTING):
         found["reverts"] += intent.allowed_by_reverting(git, reverted, places)

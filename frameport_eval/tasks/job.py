@@ -2,8 +2,8 @@
 
 import os
 import threading
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
@@ -16,7 +16,7 @@ from ..engine.worker.probes import Reads
 from ..freshness.view import InputChangedError
 from ..schema.errors import EvalError, Problem, error
 from ..settings.options import Settings
-from ..system.files import digest, publish, stage, write
+from ..system.files import UnreadableError, digest, publish, stage, write
 from .artifacts import Artifact, T
 from .checkout import ENGINE, LAUNCH
 from .needs import Files, Needs
@@ -70,11 +70,6 @@ class Job:
         """What the tasks before this one found in the inputs."""
         return self._session.problems()
 
-    def require(self, needed: Needs) -> None:
-        """A helper's first step: raise unless the task has declared all that the helper needs."""
-        lacking = self._declared.lacks(needed)
-        self._require(not lacking, lacking)
-
     def paths(self, files: Files) -> list[str]:
         self._require(files in self._declared.files, files.name)
         return sorted(files.paths(self._session))
@@ -87,22 +82,29 @@ class Job:
         self._require(str(path) in self._task.file_dep, path)
         return self._files.digest(str(path))
 
-    def read_file(self, path: str | Path, megabytes: int, again: bool = False) -> bytes | str:
-        """An input's bytes, or why they cannot be had. With `again`, a change since the last look is expected."""
+    def read_file(self, path: str | Path, megabytes: int, again: bool = False) -> bytes:
+        """Read an input, or raise `UnreadableError`. With `again`, a change since the last look is expected."""
         self._require(str(path) in self._task.file_dep, path)
         self.files_read.add(str(path))
         if again:
             self._files.forget(str(path))
         return self._files.read(str(path), megabytes)
 
-    def read_found(self, path: Path, megabytes: int, again: bool = False) -> bytes | str:
+    def read_found(self, path: Path, megabytes: int, again: bool = False) -> bytes:
         """Like `read_file`, for a file that only the action can name. It becomes an input."""
         self.files_read.add(str(path))
         if again:
             self._files.forget(str(path))
-        data = self._files.read(str(path), megabytes)
-        self.reads.setdefault("content", {})[str(path)] = self._files.digest(str(path))
-        return data
+        try:
+            return self._files.read(str(path), megabytes)
+        finally:
+            self.reads.setdefault("content", {})[str(path)] = self._files.digest(str(path))
+
+    def read_all(self, paths: Iterable[str], megabytes: int) -> Iterator[tuple[str, bytes]]:
+        """Yield each of these inputs that can be read, with its bytes."""
+        for path in paths:
+            with suppress(UnreadableError):
+                yield path, self.read_file(path, megabytes)
 
     def may_write(self) -> bool:
         """Whether this run may write outside the cache. If not, the task runs again in the next run that may."""
@@ -140,7 +142,7 @@ class Job:
             data = value if isinstance(value, bytes) else orjson.dumps(value, option=layout)
         except orjson.JSONEncodeError as failure:
             cause = f"an input holds a value that JSON cannot ({failure})"
-            raise error(cause, "look for it in the last edit", path) from None
+            raise error("bad-value", cause, "look for it in the last edit", path) from None
         if digest(data) != self._files.digest(artifact.path):
             if artifact.is_report:
                 self._session.run.reports.hold(path, data)
@@ -180,7 +182,7 @@ class Job:
 
     def launch(self, checkout: Path, home: Path) -> "Launch":
         """How to start a worker of the action's own. Pass what it reads to `depend_on`."""
-        self.require(LAUNCH)
+        self._require_all(LAUNCH)
         return self._session.launch(checkout, home)
 
     @contextmanager
@@ -188,7 +190,7 @@ class Job:
         """The working tree's code. Whatever it turns out to read becomes an input."""
         from ..engine.client import WorkerLostError
 
-        self.require(ENGINE)
+        self._require_all(ENGINE)
         worker = self._session.worker(role)
         try:
             yield worker
@@ -208,6 +210,10 @@ class Job:
         if digest(data) != self._files.digest(artifact.path):
             raise InputChangedError(artifact.name)
         return data
+
+    def _require_all(self, needed: Needs) -> None:
+        lacking = self._declared.lacks(needed)
+        self._require(not lacking, lacking)
 
     def _require(self, declared: bool, what: object) -> None:
         if not declared:

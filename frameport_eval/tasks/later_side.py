@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
@@ -12,6 +12,7 @@ from ..schema.records import Analysis, Head
 from ..schema.results import ScoredGame
 from ..schema.sides import Catalog, Origin, Side
 from ..settings.project import SOURCE_MEGABYTES
+from ..system.files import UnreadableError
 from . import artifacts as a
 from .analyses import frozen_analyses
 from .checkout import ENGINE
@@ -52,7 +53,7 @@ def gather_catalog(job: Job) -> None:
         cause = (
             f"the checkout is sparse, and leaves out {count(len(left_out), 'file')} to compare, such as {left_out[0]}"
         )
-        raise error(cause, "run git sparse-checkout add with its folder, or judge a commit with --head")
+        raise error("git", cause, "run git sparse-checkout add with its folder, or judge a commit with --head")
     folder = job.settings.catalog
     top = job.fact(REPOSITORY).top
     place = folder.relative_to(top).as_posix() if top and folder.is_relative_to(top) else None
@@ -81,7 +82,6 @@ class WorkTree:
 
     def side(self) -> Side:
         job = self._job
-        job.require(self.SIDE)
         origin: Origin = "none"
         if job.settings.snapshot or job.settings.dumps:
             origin = "dumps" if job.settings.dumps else "file"
@@ -117,8 +117,9 @@ class WorkTree:
         return self._job.engine(role)
 
     def read(self, path: str) -> bytes | None:
-        data = self._job.read_found(Path(self._job.settings.checkout, path), SOURCE_MEGABYTES)
-        return data if isinstance(data, bytes) else None
+        with suppress(UnreadableError):
+            return self._job.read_found(Path(self._job.settings.checkout, path), SOURCE_MEGABYTES)
+        return None
 
 
 class JudgedCommit:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..inputs import crosscheck
+from ..inputs import catalog, crosscheck
 from ..schema.errors import Problem, has_errors
 from ..schema.records import Analysis, EngineFacts, RecipeFile, Registry, Texts
 from ..settings.options import is_own_catalog
@@ -63,7 +63,7 @@ def lint_problems(
 
     if unknown := builds.why_unknown(worker):
         cause = f"builds are unknown, since {unknown}, so no recipe was tried on FramePort's loader"
-        yield Problem("note", cause, "only our own checks were made", str(given.folder))
+        yield Problem("note", "no-builds", cause, "only our own checks were made", str(given.folder))
         return
     declared = lint.declarations(worker)
     tried, others = lint.trials(
@@ -73,7 +73,7 @@ def lint_problems(
     crosschecked = list(crosscheck.check_recipes(given.folder, given.files, given.registry, given.engine, {}))
     for name, trial in tried.items():
         path = os.path.join(given.folder, name)
-        own = [Problem(level, cause, hint, path, line) for level, cause, hint, line in given.files[name]["problems"]]
+        own = catalog.file_problems(given.files[name], path)
         known = [problem for problem in (*own, *crosschecked) if problem.file == path and problem.level == "warning"]
         if not trial["general"]:
             yield from trials.problems(path, given.files[name], trial, declared, given.registry, known)

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ..schema.errors import Problem, error
-from ..system.files import digest, file_digest, keep_copy, read_limited, shown, write
+from ..system.files import UnreadableError, digest, file_digest, keep_copy, read_limited, read_optional, shown, write
 from .session import Session
 
 _MEGABYTES = 512
@@ -33,12 +33,12 @@ def write_receipt(steps: Path, report: Path, written: str) -> None:
 
 def is_ours(steps: Path, report: Path) -> bool:
     """False also for a report of ours that has been edited since."""
-    recorded = read_limited(receipt(steps, report), 1)
-    if isinstance(recorded, bytes) and len(recorded) == len(digest(b"")):
+    recorded = read_optional(receipt(steps, report), 1)
+    if recorded and len(recorded) == len(digest(b"")):
         return recorded == str(file_digest(report)).encode()
-    data = read_limited(report, _MEGABYTES)
+    data = read_optional(report, _MEGABYTES)
     marks = _MARKS.get(report.name)
-    return isinstance(data, bytes) and marks is not None and all(mark in data for mark in marks)
+    return data is not None and marks is not None and all(mark in data for mark in marks)
 
 
 def publish(session: Session) -> list[Problem]:
@@ -48,12 +48,20 @@ def publish(session: Session) -> list[Problem]:
     notes = []
     for report in reports:
         if report.is_file() and not is_ours(settings.steps, report):
-            data = read_limited(report, _MEGABYTES)
-            if isinstance(data, str):
-                raise error(f"a report belongs here, and this file cannot be kept ({data})", "move it away", report)
+            try:
+                data = read_limited(report, _MEGABYTES)
+            except UnreadableError as why:
+                cause = f"a report belongs here, and this file cannot be kept ({why})"
+                raise error("cannot-write", cause, "move it away", report) from None
             hint = f"it is kept as {shown(keep_copy(settings.cache, report, data))}"
             notes.append(
-                Problem("note", "a report replaced a file that frameport-eval did not write", hint, str(report))
+                Problem(
+                    "note",
+                    "replaced-file",
+                    "a report replaced a file that frameport-eval did not write",
+                    hint,
+                    str(report),
+                )
             )
     session.run.reports.publish()
     for report in reports:

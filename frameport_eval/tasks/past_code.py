@@ -13,7 +13,7 @@ from ..engine.worker.probes import ENVIRONMENT, Reads, probe
 from ..schema.errors import EvalError, Problem
 from ..settings.project import SOURCE_MEGABYTES
 from ..system import interrupts
-from ..system.files import read_limited, remove_tree, write, writing
+from ..system.files import read_optional, remove_tree, write, writing
 from .checkout import LAUNCH
 from .facts import REPOSITORY, UNVERSIONED
 from .job import Job
@@ -49,8 +49,7 @@ class PastCommit:
 
     def read(self, path: str) -> bytes | None:
         """A file's bytes, by its path from the checkout's root. They serve to compare it, so no filter is run."""
-        data = read_limited(self.export.read_unfiltered(self._job.settings.checkout / path), SOURCE_MEGABYTES)
-        return data if isinstance(data, bytes) else None
+        return read_optional(self.export.read_unfiltered(self._job.settings.checkout / path), SOURCE_MEGABYTES)
 
     def reads_unchanged(self, reads: Reads) -> bool:
         """Like `Job.reads_unchanged`, for a record that has paths of the export."""
@@ -124,7 +123,6 @@ class PastCode:
     """A task makes one, which several threads may share."""
 
     def __init__(self, job: Job) -> None:
-        job.require(PAST_CODE)
         self._job = job
         self._notes = job.settings.steps / EXPORT_NOTES
         remove_abandoned_exports(self._notes)

@@ -8,7 +8,7 @@ import orjson
 
 from ..inputs import intro_dates
 from ..inputs.dates import is_iso
-from ..schema.records import Calendar, Commit, Registry, Rules
+from ..schema.records import Calendar, Commit, Registry, Rules, Skip
 from ..system import console
 from ..system.files import digest
 from ..system.store import ItemStore
@@ -16,7 +16,7 @@ from .checkout import CHECKOUT
 from .facts import GIT_STATE, INTERPRETER
 from .job import Job
 from .needs import needs
-from .past_code import PAST_CODE, CannotRunError, PastCode
+from .past_code import CannotRunError, PastCode
 
 if TYPE_CHECKING:
     from ..inputs.tree import Tree
@@ -33,7 +33,6 @@ class PastRules:
     """
 
     def __init__(self, job: Job, code: PastCode, frozen: bytes) -> None:
-        job.require(PAST_CODE)
         self._job = job
         self._code = code
         self._frozen = frozen
@@ -46,7 +45,7 @@ class PastRules:
         self._store.prune(KEPT)
         return found
 
-    def each(self, commits: Sequence[Commit]) -> Iterator[tuple[Commit, Rules | str]]:
+    def each(self, commits: Sequence[Commit]) -> Iterator[tuple[Commit, Rules | Skip]]:
         """In any order, and one at a time, since each is large. A revision that cannot run gives the reason."""
         from ..engine.pool import in_parallel
 
@@ -58,7 +57,7 @@ class PastRules:
                 stale.append(commit)
         with console.progress("running past revisions", len(stale) if len(stale) > 4 else 0) as advance:
             for commit, found in in_parallel(self._run, stale, self._job.settings.jobs):
-                yield commit, found if isinstance(found, str) else orjson.loads(found)
+                yield commit, found if isinstance(found, Skip) else orjson.loads(found)
                 advance()
         self._store.prune(max(KEPT, 2 * len(commits)))
 
@@ -69,7 +68,7 @@ class PastRules:
         self._job.depend_on(outside)
         return found
 
-    def _run(self, commit: Commit) -> tuple[Commit, bytes | str]:
+    def _run(self, commit: Commit) -> tuple[Commit, bytes | Skip]:
         from ..inputs.tree import UnavailableError
 
         tree = self._code.tree(commit["commit"])
@@ -78,10 +77,10 @@ class PastRules:
         try:
             return commit, self._ask(tree)
         except CannotRunError as failure:
-            return commit, failure.reason
+            return commit, Skip(failure.reason)
         except UnavailableError as failure:
             self._job.transient = True
-            return commit, failure.problems[0].cause
+            return commit, Skip(failure.problems[0].cause)
 
     def _ask(self, tree: "Tree") -> bytes:
         from ..engine import rules
@@ -99,7 +98,6 @@ class PastCalendars:
     """Today's dates, so that only the rules vary, with those of any patch that has since been deleted."""
 
     def __init__(self, job: Job, dates: Mapping[str, str | None]) -> None:
-        job.require(PAST_CALENDARS)
         self._job = job
         self._dates = dates
 

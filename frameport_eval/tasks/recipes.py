@@ -17,7 +17,7 @@ from .job import Job
 from .needs import Files, Need, needs
 from .session import Fact, Session
 
-_LISTING = Fact("the catalog folder", lambda s: s.recipe_files if isinstance(s.recipe_files, str) else "")
+_LISTING = Fact("the catalog folder", lambda session: catalog.listing_problem(session.settings.catalog))
 STRAYS = Fact(
     "the catalog's other files",
     lambda session: catalog.strays(session.settings.catalog),
@@ -25,11 +25,7 @@ STRAYS = Fact(
 )
 
 
-def _recipe_paths(session: Session) -> list[str]:
-    return [] if isinstance(session.recipe_files, str) else session.recipe_files
-
-
-RECIPE_PATHS = Files("the recipe files", _recipe_paths)
+RECIPE_PATHS = Files("the recipe files", lambda session: session.recipe_files)
 RECIPE_TEXTS = needs(RECIPE_PATHS, "catalog")  # of `recipe_texts`
 
 
@@ -82,10 +78,13 @@ def load_catalog(job: Job, in_checkout: bool) -> None:
     if in_checkout:
         require_checkout(job.settings.checkout, job.settings.python)
     known = {file["digest"]: file for file in (job.previous(a.RECIPE_FILES) or {}).values()}
-    contents = {
-        path: known.get(job.digest(path)) or job.read_file(path, RECIPE_MEGABYTES) for path in job.paths(RECIPE_PATHS)
-    }
-    recipes, files, job.problems = catalog.load(job.settings.catalog, job.fact(_LISTING) or contents)
+    recipes, files, job.problems = catalog.load(
+        job.settings.catalog,
+        job.paths(RECIPE_PATHS),
+        lambda path: known.get(job.digest(path)) or job.read_file(path, RECIPE_MEGABYTES),
+    )
+    if unlistable := job.fact(_LISTING):
+        job.problems = [unlistable]
     job.problems += job.fact(STRAYS)
     job.save(a.RECIPES, recipes)
     job.save(a.RECIPE_FILES, files)
@@ -117,5 +116,4 @@ def check_overlap(job: Job) -> None:
 
 def recipe_texts(job: Job) -> Texts:
     """By file name."""
-    job.require(RECIPE_TEXTS)
-    return catalog.as_texts({path: job.read_file(path, RECIPE_MEGABYTES) for path in job.paths(RECIPE_PATHS)})
+    return catalog.as_texts(job.read_all(job.paths(RECIPE_PATHS), RECIPE_MEGABYTES))

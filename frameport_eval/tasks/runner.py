@@ -71,7 +71,7 @@ def run(
     for attempt in range(1, ATTEMPTS + 1):
         loader = ModuleTaskLoader({**creators, "DOIT_CONFIG": doit_config(session)})
         if DoitMain(loader, config_filenames=(), extra_config=_PLUGINS).run(["run", *selected]) == 3:
-            session.failures.append(Problem("error", "doit could not run the graph", "see the message above"))
+            session.failures.append(Problem("error", "bug", "doit could not run the graph", "see the message above"))
         if not session.changed_input or attempt == ATTEMPTS or not has_working_folder():
             break
         session = restarted(session)
@@ -93,7 +93,12 @@ def conclude(session: Session, notes: Sequence[Problem] = ()) -> Printout:
         session.failures += problems
     elif session.changed_input:
         problems = [
-            Problem("error", f"{session.changed_input} kept changing during the run", "run again once it is saved")
+            Problem(
+                "error",
+                "input-changing",
+                f"{session.changed_input} kept changing during the run",
+                "run again once it is saved",
+            )
         ]
     elif not has_errors(problems):
         try:

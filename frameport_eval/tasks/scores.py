@@ -52,7 +52,7 @@ def score(job: Job) -> None:
     for name in given.runtime_only:
         if name not in known:
             hint = nearest(name, known, "list fields, such as use_alt, and settings, such as adapter.scale")
-            raise error(f"runtime_only cannot hold {name}", hint)
+            raise error("bad-setting", f"runtime_only cannot hold {name}", hint)
     scored = evaluation.score_games(given)
     job.save(a.DATASET, evaluation.dataset_info(given, scored, job.settings.example))
     for split, artifact in a.SCORED.items():
@@ -66,7 +66,6 @@ def evaluate(split: Split, job: Job) -> None:
 
 
 def score_inputs(job: Job) -> Inputs:
-    job.require(SCORE_INPUTS)
     return Inputs(
         job.load(a.GAMES),
         job.load(a.RECIPES),
@@ -77,6 +76,5 @@ def score_inputs(job: Job) -> Inputs:
 
 
 def scored_games(job: Job, chosen: Split = "all") -> list[ScoredGame]:
-    job.require(SCORED_GAMES[chosen])
     games = [game for split, artifact in a.SCORED.items() if within(chosen, split) for game in job.load(artifact)]
     return sorted(games, key=lambda game: game["package"])

@@ -70,8 +70,8 @@ class Session:
         return [path for _, paths in found for path in paths]
 
     @cached_property
-    def recipe_files(self) -> list[str] | str:
-        """Their paths, or why the catalog cannot be listed."""
+    def recipe_files(self) -> list[str]:
+        """The paths of the catalog's recipes."""
         if self.watched:
             self.observer.see("visible", str(self.settings.catalog))
         return catalog.recipe_paths(self.settings.catalog)
@@ -96,8 +96,8 @@ class Session:
         A problem that a later task has extended with what FramePort does is given only in its longer form.
         """
         found = [Problem(*problem) for values in self.run.done.values() for problem in values.get("problems", ())]
-        shorter = {p._replace(cause=p.cause.rpartition("; FramePort ")[0]) for p in found if "; FramePort " in p.cause}
-        return [problem for problem in found if problem not in shorter]
+        extended = {problem._replace(consequence="") for problem in found if problem.consequence}
+        return [problem.with_consequence() for problem in found if problem not in extended]
 
     def scratch(self, name: str) -> Path:
         """A place in the cache that lasts for this run."""

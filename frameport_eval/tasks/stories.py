@@ -8,7 +8,7 @@ from ..inputs.catalog import names_by_package
 from ..schema.records import Analysis, Reading
 from ..schema.results import ScoredGame
 from ..schema.stories import GameStory, RecipeDetails
-from ..settings.project import SOURCE
+from ..settings.project import SOURCE, SOURCE_MEGABYTES
 from . import artifacts as a
 from .analyses import ANALYSES, frozen_analyses
 from .builds import catalog_for_engine
@@ -48,7 +48,6 @@ def game_stories(job: Job, packages: Collection[str], scored: Mapping[str, Score
     from ..scoring.explain import Answers, game_story
     from ..scoring.sketch import sketch
 
-    job.require(GAME_STORIES)
     given = score_inputs(job)
     reasons = job.load(a.REASONS)
     every = frozen_analyses(job)
@@ -81,7 +80,6 @@ def details_of(job: Job, packages: Iterable[str]) -> dict[str, RecipeDetails]:
     """For those of the packages that have a recipe."""
     from ..inputs.recipe_details import recipe_details
 
-    job.require(DETAILS)
     names = names_by_package(job.load(a.RECIPE_FILES))
     texts = recipe_texts(job)
     return {p: recipe_details(texts[names[p]].encode("latin-1")) for p in packages if p in names}
@@ -91,13 +89,12 @@ def typos(job: Job, readings: Iterable[Reading], analyses: Mapping[str, Analysis
     """Misspelt fact -> the nearest one. A fact that the analyser's source names is no typo, only new."""
     from ..scoring.explain_facts import known_facts, likely_typos
 
-    job.require(TYPOS)
     lacking = {fact for reading in readings for fact in reading["lacking"]}
     suspects = likely_typos(lacking, known_facts(analyses.values()))
     if not suspects:
         return {}
     folder = job.settings.checkout / SOURCE / "analysis"
-    files = (job.read_file(path, 64) for path in job.paths(SOURCE_FILES) if Path(path).is_relative_to(folder))
-    source = b"\n".join(data for data in files if isinstance(data, bytes)).decode("utf-8", "replace")
+    files = (path for path in job.paths(SOURCE_FILES) if Path(path).is_relative_to(folder))
+    source = b"\n".join(data for _, data in job.read_all(files, SOURCE_MEGABYTES)).decode("utf-8", "replace")
     words = set(re.findall(r"\w+", source))
     return {fact: name for fact, name in suspects.items() if fact.removeprefix("extra.") not in words}

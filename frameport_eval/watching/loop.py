@@ -118,7 +118,7 @@ def run(order: WatchRequest) -> None:
                     last = reply.printout
             deaths = 0 if reply else deaths + 1
             if deaths == _ATTEMPTS:
-                raise error("the runs of watch keep dying", "run the command by itself to see why")
+                raise error("engine-lost", "the runs of watch keep dying", "run the command by itself to see why")
             if reply:
                 order = order._replace(libraries=reply.libraries)
             standby.close()
