@@ -22,25 +22,25 @@ sys.dont_write_bytecode = False
 from frameport_eval.cli.dodo import configure
 
 # The stages, in the order of the chain. doit decides which of them are stale.
-from frameport_eval.tasks.analyses import task__analyse, task__example, task__has_analyses, task_freeze
-from frameport_eval.tasks.recipes import task__crosscheck, task__overlap, task_catalog
-from frameport_eval.tasks.rules import task__registry, task_suggest
-from frameport_eval.tasks.dates import task__calendar, task_intro_dates
+from frameport_eval.tasks.analyses import task_analyse, task_example_checkout, task_has_analyses, task_freeze
+from frameport_eval.tasks.recipes import task_crosscheck, task_overlap, task_catalog
+from frameport_eval.tasks.rules import task_registry, task_suggest
+from frameport_eval.tasks.dates import task_calendar, task_intro_dates
 from frameport_eval.tasks.scores import task_evaluations, task_score
 from frameport_eval.tasks.fit import task_fit_candidates, task_fit_warnings, task_write_fit_report
-from frameport_eval.tasks.builds import task__builds
-from frameport_eval.tasks.lint import task__lint
+from frameport_eval.tasks.builds import task_builds
+from frameport_eval.tasks.lint import task_try_recipes
 from frameport_eval.tasks.later_side import task_side_catalog
-from frameport_eval.tasks.baseline import task__baseline, task_baseline_side
+from frameport_eval.tasks.baseline import task_baseline, task_baseline_side
 from frameport_eval.tasks.commit_sides import task_commit_sides
 from frameport_eval.tasks.replay import task_replays
 from frameport_eval.tasks.intent import task_intents
 from frameport_eval.tasks.newest_release import task_newest_release
-from frameport_eval.tasks.releases import task__releases
-from frameport_eval.tasks.comparison import task__diff, task_checks
-from frameport_eval.tasks.history import task__history, task_named_history
-from frameport_eval.tasks.stories import task__stories
-from frameport_eval.tasks.page import task__page
+from frameport_eval.tasks.releases import task_oldest_releases
+from frameport_eval.tasks.comparison import task_write_diff, task_checks
+from frameport_eval.tasks.history import task_score_history, task_named_history
+from frameport_eval.tasks.stories import task_stories
+from frameport_eval.tasks.page import task_page
 
 # The commands. They run every time, and show what the stages have made.
 from frameport_eval.commands.eval import task_eval

@@ -1,41 +1,43 @@
-"""Every `task_*` function and every command, for the console scripts. dodo.py imports the same functions by name."""
+"""The commands, and the tasks behind them, for the console scripts.
 
-from collections.abc import Callable
+dodo.py is the one list of tasks. It is not installed, so here they are found by the names of their files.
+"""
+
+from collections.abc import Callable, Iterator
+from importlib import import_module
 from typing import Any
 
-from ..tasks import (
-    analyses,
-    baseline,
-    builds,
-    commit_sides,
-    comparison,
-    dates,
-    fit,
-    intent,
-    later_side,
-    newest_release,
-    page,
-    recipes,
-    releases,
-    replay,
-    rules,
-    scores,
-    stories,
-)
-from ..tasks import history as history_tasks
-from ..tasks import lint as lint_tasks
+from ..settings.project import PACKAGE
 from ..tasks.declare import TaskDict
-from . import accept, check, diff, eval, example, explain, fit_report, history, lint, report, snapshot, watch
+from .accept import COMMAND as ACCEPT
+from .check import COMMAND as CHECK
+from .diff import COMMAND as DIFF
+from .eval import COMMAND as EVAL
+from .example import COMMAND as EXAMPLE
+from .explain import COMMAND as EXPLAIN
+from .fit_report import COMMAND as FIT_REPORT
+from .history import COMMAND as HISTORY
+from .lint import COMMAND as LINT
+from .report import COMMAND as REPORT
+from .snapshot import COMMAND as SNAPSHOT
+from .watch import COMMAND as WATCH
 
-_SCORING = (analyses, recipes, rules, dates, scores, fit)
-_COMPARING = (later_side, baseline, commit_sides, replay, intent, newest_release, releases, comparison)
-_STAGES = (*_SCORING, builds, lint_tasks, *_COMPARING, history_tasks, stories, page)
-_COMMANDS = (eval, fit_report, lint, diff, accept, check, history, report, explain, watch, snapshot, example)
+_IN_HELP_ORDER = (EVAL, FIT_REPORT, LINT, DIFF, ACCEPT, CHECK, HISTORY, REPORT, EXPLAIN, WATCH, SNAPSHOT, EXAMPLE)
+COMMANDS = {command.name: command for command in _IN_HELP_ORDER}
 
-COMMANDS = {module.COMMAND.name: module.COMMAND for module in _COMMANDS}
-STAGES: dict[str, Callable[[], Any]] = {
-    name: creator for module in _STAGES for name, creator in vars(module).items() if name.startswith("task_")
-}
+
+def _stage_creators() -> Iterator[tuple[str, Callable[[], Any]]]:
+    """Yield each `task_*` function that is no command, from the files named `*tasks.py` or `command.py`."""
+    commands = [command.task for command in COMMANDS.values()]
+    for file in sorted(PACKAGE.rglob("*.py")):
+        if file.name.endswith("tasks.py") or file.name == "command.py" or file.parent.name == "tasks":
+            module = import_module(".".join(file.relative_to(PACKAGE.parent).with_suffix("").parts))
+            for name, creator in vars(module).items():
+                if name.startswith("task_") and creator not in commands:
+                    yield name, creator
+
+
+STAGES = dict(_stage_creators())
 
 
 def creators(*commands: str) -> dict[str, Callable[[], Any]]:

@@ -27,21 +27,23 @@ ANALYSES = needs(a.FROZEN)  # of `frozen_analyses`
 DUMPS_ROWS = needs(a.ANALYSED)  # of `analysed`
 
 
-def task__example() -> TaskDict | None:
+def task_example_checkout() -> TaskDict | None:
     """generate the example's checkout and snapshot"""
     if not Session.current.settings.built_in:
         return None
     return {
+        "basename": "_example",
         "actions": [action(write_example)],
         **uses("checkout", GIT_PROGRAM, targets=[a.EXAMPLE_SNAPSHOT], despite_errors=True, remembers=["example"]),
     }
 
 
-def task__analyse() -> TaskDict | None:
+def task_analyse() -> TaskDict | None:
     """analyse the APKs of the dumps"""
     if not Session.current.settings.dumps:
         return None
     return {
+        "basename": "_analyse",
         "actions": [action(analyse)],
         **uses(ENGINE, "dumps", APKS, targets=[a.ANALYSED], despite_errors=True, remembers=["apks", "home"]),
     }
@@ -63,7 +65,7 @@ def task_freeze() -> TaskDict:
     }
 
 
-def task__has_analyses() -> TaskDict:
+def task_has_analyses() -> TaskDict:
     """check that a snapshot or dumps are set"""
     return {
         "basename": "_has-analyses",

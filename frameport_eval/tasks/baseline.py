@@ -16,9 +16,10 @@ from .references import BASELINE
 from .session import Session
 
 
-def task__baseline() -> TaskDict:
+def task_baseline() -> TaskDict:
     """read the accepted results"""
     return {
+        "basename": "_baseline",
         "actions": [action(read_baseline)],
         **uses(
             Session.current.settings.baseline, "baseline", targets=[a.BASELINE, a.BASELINE_SPLITS], despite_errors=True

@@ -10,9 +10,10 @@ from .job import Job
 from .recipes import RECIPE_TEXTS, recipe_texts
 
 
-def task__builds() -> TaskDict:
+def task_builds() -> TaskDict:
     """ask the engine what each game's players get"""
     return {
+        "basename": "_builds",
         "actions": [action(build_all)],
         # After the scores, since a worker with a head start builds while they are made.
         **uses(ANALYSES, a.RECIPES, RECIPE_TEXTS, ENGINE, targets=[a.BUILDS], after=["_crosscheck", "score"]),

@@ -34,10 +34,11 @@ def _comparing(reference: Reference) -> Needs:
     return needs(sides, own, PAST_CALENDARS, TYPED, "runtime_only", "file")
 
 
-def task__diff() -> TaskDict:
+def task_write_diff() -> TaskDict:
     """write reports/diff.md and .json"""
     later = later_side(BASE)
     return {
+        "basename": "_diff",
         "actions": [action(write_diff)],
         **uses(
             _comparing(BASE),

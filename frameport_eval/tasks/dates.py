@@ -63,9 +63,10 @@ def task_intro_dates() -> TaskDict:
     }
 
 
-def task__calendar() -> TaskDict:
+def task_calendar() -> TaskDict:
     """find the patches that are in no commit yet"""
     return {
+        "basename": "_calendar",
         "actions": [action(make_calendar)],
         **uses(
             a.REGISTRY,

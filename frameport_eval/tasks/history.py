@@ -26,9 +26,10 @@ _SAMPLING = needs(
 )  # of `_sampled`
 
 
-def task__history() -> TaskDict:
+def task_score_history() -> TaskDict:
     """write reports/history.json"""
     return {
+        "basename": "_history",
         "actions": [action(score_history)],
         **uses(_SAMPLING, "example", "split", targets=[a.HISTORY], after=SOMETHING_TO_SCORE, remembers=["revisions"]),
     }

@@ -29,9 +29,10 @@ class LintInputs(NamedTuple):
     engine: EngineFacts
 
 
-def task__lint() -> TaskDict:
+def task_try_recipes() -> TaskDict:
     """try each recipe on FramePort's own loader and merge"""
     return {
+        "basename": "_lint",
         "actions": [action(try_recipes)],
         **uses(a.RECIPE_FILES, a.REGISTRY, a.ENGINE_FACTS, ANALYSES, RECIPE_TEXTS, ENGINE, STRAYS, despite_errors=True),
     }

@@ -8,10 +8,11 @@ from .needs import needs
 from .scores import SCORED_GAMES, scored_games
 
 
-def task__page() -> TaskDict:
+def task_page() -> TaskDict:
     """write reports/index.html"""
     results = needs(a.STORIES, a.REGISTRY, a.PICKED, a.PULLED_IN, a.DATASET, a.FIT, a.HISTORY)
     return {
+        "basename": "_page",
         "actions": [action(draw_page)],
         **uses(
             results,

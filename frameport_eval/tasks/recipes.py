@@ -44,10 +44,11 @@ def task_catalog() -> TaskDict:
     }
 
 
-def task__crosscheck() -> TaskDict:
+def task_crosscheck() -> TaskDict:
     """check the recipes against the patches and the analyses"""
     games = [a.GAMES] if _analyses_path(Session.current.settings) else []
     return {
+        "basename": "_crosscheck",
         "actions": [action(check_together)],
         **uses(
             *games,
@@ -65,10 +66,11 @@ def task__crosscheck() -> TaskDict:
     }
 
 
-def task__overlap() -> TaskDict:
+def task_overlap() -> TaskDict:
     """check that there is something to score"""
     both: list[Need] = [a.GAMES, a.RECIPES] if _analyses_path(Session.current.settings) else []
     return {
+        "basename": "_overlap",
         "actions": [action(check_overlap)],
         **uses(*both, "snapshot", "dumps", despite_errors=True),
     }

@@ -17,9 +17,10 @@ from .references import BASE
 _REMEMBERED = 5000
 
 
-def task__releases() -> TaskDict:
+def task_oldest_releases() -> TaskDict:
     """find the oldest release that accepts each edited recipe"""
     return {
+        "basename": "_releases",
         "actions": [action(ask_releases)],
         **uses(
             BASE.side,

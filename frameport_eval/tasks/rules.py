@@ -9,9 +9,10 @@ from .head_start import begin_builds
 from .job import Job
 
 
-def task__registry() -> TaskDict:
+def task_registry() -> TaskDict:
     """ask the engine for its patches"""
     return {
+        "basename": "_registry",
         "actions": [action(list_patches)],
         **uses(ENGINE, targets=[a.REGISTRY, a.ENGINE_FACTS, a.REQUIRES], despite_errors=True, remembers=["engine"]),
     }

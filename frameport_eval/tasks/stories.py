@@ -24,9 +24,10 @@ TYPOS = needs(SOURCE_FILES, CHECKOUT)  # of `typos`
 GAME_STORIES = needs(SCORE_INPUTS, ANALYSES, a.REASONS, DETAILS, TYPOS, ENGINE)  # of `game_stories`
 
 
-def task__stories() -> TaskDict:
+def task_stories() -> TaskDict:
     """explain every game, for the page"""
     return {
+        "basename": "_stories",
         "actions": [action(explain_every_game)],
         **uses(
             GAME_STORIES,

@@ -15,7 +15,7 @@ import psutil
 import pytest
 import yaml
 
-CLONE = Path(__file__).resolve().parents[1]
+CLONE = Path(__file__).resolve().parents[2]
 REFERENCE = Path(os.environ.get("FRAMEPORT_EVAL_REFERENCE", CLONE.parent / "shared" / "reference"))
 BANNER = "Example: made-up games and rules.\n"
 SPY = Path(__file__).with_name("spy.py")
