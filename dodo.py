@@ -40,7 +40,7 @@ from frameport_eval.tasks.releases import task_oldest_releases
 from frameport_eval.tasks.comparison import task_write_diff, task_checks
 from frameport_eval.tasks.history import task_score_history, task_named_history
 from frameport_eval.tasks.stories import task_stories
-from frameport_eval.tasks.page import task_page
+from frameport_eval.page.command import task_page
 
 # The commands. They run every time, and show what the stages have made.
 from frameport_eval.commands.eval import task_eval
@@ -51,7 +51,7 @@ from frameport_eval.commands.check import task_check
 from frameport_eval.commands.accept import task_accept
 from frameport_eval.commands.explain import task_explain
 from frameport_eval.commands.history import task_history
-from frameport_eval.commands.report import task_report
+from frameport_eval.page.command import task_report
 from frameport_eval.commands.watch import task_watch
 from frameport_eval.commands.snapshot import task_snapshot
 from frameport_eval.commands.example import task_example

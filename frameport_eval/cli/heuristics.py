@@ -3,21 +3,22 @@
 import argparse
 from pathlib import Path
 
-from .. import __version__
-from ..commands import eval as scores
-from ..commands import graph
-from ..commands.common import COPY_OUT, copy_out
-from ..render.output import Result, emit, exit_on_error
-from ..schema.errors import error
-from ..settings.options import OPTIONS
-from ..settings.resolution import resolve
-from ..system import console
-from ..system.files import working_folder
-from ..tasks import artifacts as a
-from ..tasks import runner
-from ..tasks.declare import TaskDict, action, uses
-from ..tasks.job import Job
-from ..tasks.session import Session
+from frameport_eval import __version__
+from frameport_eval.commands import eval as scores
+from frameport_eval.commands import graph
+from frameport_eval.commands.common import COPY_OUT, copy_out
+from frameport_eval.render.output import Result, emit, exit_on_error
+from frameport_eval.schema.errors import error
+from frameport_eval.settings.options import OPTIONS
+from frameport_eval.settings.resolution import resolve
+from frameport_eval.system import console
+from frameport_eval.system.files import working_folder
+from frameport_eval.tasks import artifacts as a
+from frameport_eval.tasks import runner
+from frameport_eval.tasks.declare import TaskDict, action, uses
+from frameport_eval.tasks.job import Job
+from frameport_eval.tasks.session import Session
+
 from .parser import Parser
 
 _SETTINGS = ("snapshot", "split", "checkout", "cache", "python")

@@ -2,18 +2,19 @@
 
 import os
 
-from ..render.blocks import Line
-from ..render.output import Result
-from ..schema.errors import error
-from ..system.files import keep_copy, shown
-from ..tasks import artifacts as a
-from ..tasks.baseline import read_bytes
-from ..tasks.comparison import RECORD, record_today
-from ..tasks.declare import TaskDict, action, uses
-from ..tasks.job import Job
-from ..tasks.needs import needs
-from ..tasks.references import BASELINE
-from ..tasks.session import Session
+from frameport_eval.render.blocks import Line
+from frameport_eval.render.output import Result
+from frameport_eval.schema.errors import error
+from frameport_eval.system.files import keep_copy, shown
+from frameport_eval.tasks import artifacts as a
+from frameport_eval.tasks.baseline import read_bytes
+from frameport_eval.tasks.comparison import RECORD, record_today
+from frameport_eval.tasks.declare import TaskDict, action, uses
+from frameport_eval.tasks.job import Job
+from frameport_eval.tasks.needs import needs
+from frameport_eval.tasks.references import BASELINE
+from frameport_eval.tasks.session import Session
+
 from .check import named_limit, undated
 from .common import SCORING, Command, on_screen
 
@@ -28,8 +29,8 @@ def task_accept() -> TaskDict:
 
 
 def accept(job: Job) -> Result:
-    from ..inputs import baseline
-    from ..render import gate as text
+    from frameport_eval.inputs import baseline
+    from frameport_eval.render import gate as text
 
     path = job.settings.baseline
     stored = job.load(a.BASELINE)["baseline"]

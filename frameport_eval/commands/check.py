@@ -4,14 +4,15 @@ import os
 import sys
 from collections.abc import Iterator
 
-from ..render.blocks import Block
-from ..render.output import Result
-from ..schema.errors import EvalError, Problem, error
-from ..tasks import artifacts as a
-from ..tasks.declare import TaskDict, action, uses
-from ..tasks.job import Job
-from ..tasks.references import AGAINST, BASELINE, Judgement, Reference
-from ..tasks.session import Session
+from frameport_eval.render.blocks import Block
+from frameport_eval.render.output import Result
+from frameport_eval.schema.errors import EvalError, Problem, error
+from frameport_eval.tasks import artifacts as a
+from frameport_eval.tasks.declare import TaskDict, action, uses
+from frameport_eval.tasks.job import Job
+from frameport_eval.tasks.references import AGAINST, BASELINE, Judgement, Reference
+from frameport_eval.tasks.session import Session
+
 from .common import SCORING, Command, on_screen
 
 NAMED = 10  # games for each finding, unless verbose
@@ -36,7 +37,7 @@ def task_check() -> TaskDict:
 
 def undated(judgement: Judgement) -> list[Block]:
     """In CI's usual shallow clone the dated score is harsher, and that must not read as the rules' fault."""
-    from ..render import gate
+    from frameport_eval.render import gate
 
     return [gate.undated()] if judgement["dates_missing"] else []
 
@@ -46,8 +47,8 @@ def named_limit(job: Job) -> int:
 
 
 def check(job: Job) -> Result:
-    from ..render import gate as text
-    from ..scoring import gate
+    from frameport_eval.render import gate as text
+    from frameport_eval.scoring import gate
 
     if "push" in job.settings.given and not job.settings.pushed and job.settings.push:
         raise error("usage", "push is only for a hook", "run frameport-eval check --push, not under doit or watch")
@@ -87,8 +88,8 @@ def _require_baseline(job: Job) -> None:
 
 def _annotations(judgement: Judgement, limit: int) -> Iterator[Problem]:
     """What a recipe edit did is shown on that recipe."""
-    from ..render import findings, gate
-    from ..scoring.harms import type_of
+    from frameport_eval.render import findings, gate
+    from frameport_eval.scoring.harms import type_of
 
     found = judgement["check"]
     is_baseline = bool(found["baseline_version"])

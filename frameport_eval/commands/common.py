@@ -5,18 +5,18 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..render import terminal
-from ..render.blocks import Block, Line, Styled
-from ..render.output import Result
-from ..schema.errors import error
-from ..scoring.split import within
-from ..system import console
-from ..system.files import shown, write
-from ..tasks import artifacts as a
-from ..tasks.dates import dates_file
-from ..tasks.job import Job
-from ..tasks.needs import needs
-from ..tasks.session import Fact, Session
+from frameport_eval.render import terminal
+from frameport_eval.render.blocks import Block, Line, Styled
+from frameport_eval.render.output import Result
+from frameport_eval.schema.errors import error
+from frameport_eval.scoring.split import within
+from frameport_eval.system import console
+from frameport_eval.system.files import shown, write
+from frameport_eval.tasks import artifacts as a
+from frameport_eval.tasks.dates import dates_file
+from frameport_eval.tasks.job import Job
+from frameport_eval.tasks.needs import needs
+from frameport_eval.tasks.session import Fact, Session
 
 OUTPUT = ("format", "brief", "quiet")  # the flags of every command
 # The flags of every command that runs the graph.

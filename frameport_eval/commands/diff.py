@@ -2,10 +2,11 @@
 
 import sys
 
-from ..render.output import Result
-from ..tasks import artifacts as a
-from ..tasks.declare import TaskDict, action, uses
-from ..tasks.job import Job
+from frameport_eval.render.output import Result
+from frameport_eval.tasks import artifacts as a
+from frameport_eval.tasks.declare import TaskDict, action, uses
+from frameport_eval.tasks.job import Job
+
 from .common import SCORING, Command, on_screen, report_path, reports_line
 
 ROWS = 20
@@ -20,7 +21,7 @@ def task_diff() -> TaskDict:
 
 
 def show_diff(job: Job) -> Result:
-    from ..render import diff
+    from frameport_eval.render import diff
 
     found = job.load(a.DIFF)
     if diff.is_clean(found) and not job.settings.verbose:

@@ -1,13 +1,14 @@
 """`eval`: the scores."""
 
-from ..render import brief_forms, evaluation
-from ..render.output import Result
-from ..scoring.split import moved_to_holdout
-from ..tasks import artifacts as a
-from ..tasks.declare import TaskDict, action, uses
-from ..tasks.job import Job
-from ..tasks.needs import needs
-from ..tasks.scores import SCORED_GAMES, scored_games
+from frameport_eval.render import brief_forms, evaluation
+from frameport_eval.render.output import Result
+from frameport_eval.scoring.split import moved_to_holdout
+from frameport_eval.tasks import artifacts as a
+from frameport_eval.tasks.declare import TaskDict, action, uses
+from frameport_eval.tasks.job import Job
+from frameport_eval.tasks.needs import needs
+from frameport_eval.tasks.scores import SCORED_GAMES, scored_games
+
 from .common import SCORING, Command, on_screen, report_path, require_games
 
 SCORES = needs(  # of `show_scores`

@@ -3,24 +3,25 @@
 import json
 from pathlib import Path
 
-from ..inputs.catalog import names_by_package
-from ..inputs.intro_dates import search_for
-from ..render import brief_forms
-from ..render.output import Result
-from ..schema.errors import error
-from ..schema.stories import FullGameStory, PatchStory, Place
-from ..scoring.decisions import by_package
-from ..scoring.evaluation import Inputs, score_games
-from ..scoring.split import assign, hidden, within
-from ..settings.project import SOURCE_MEGABYTES
-from ..system.files import line_at, shown
-from ..tasks import artifacts as a
-from ..tasks import stories
-from ..tasks.analyses import frozen_analyses
-from ..tasks.checkout import SOURCE_FILES
-from ..tasks.declare import TaskDict, action, uses
-from ..tasks.job import Job
-from ..tasks.scores import score_inputs
+from frameport_eval.inputs.catalog import names_by_package
+from frameport_eval.inputs.intro_dates import search_for
+from frameport_eval.render import brief_forms
+from frameport_eval.render.output import Result
+from frameport_eval.schema.errors import error
+from frameport_eval.schema.stories import FullGameStory, PatchStory, Place
+from frameport_eval.scoring.decisions import by_package
+from frameport_eval.scoring.evaluation import Inputs, score_games
+from frameport_eval.scoring.split import assign, hidden, within
+from frameport_eval.settings.project import SOURCE_MEGABYTES
+from frameport_eval.system.files import line_at, shown
+from frameport_eval.tasks import artifacts as a
+from frameport_eval.tasks import stories
+from frameport_eval.tasks.analyses import frozen_analyses
+from frameport_eval.tasks.checkout import SOURCE_FILES
+from frameport_eval.tasks.declare import TaskDict, action, uses
+from frameport_eval.tasks.job import Job
+from frameport_eval.tasks.scores import score_inputs
+
 from .common import SCORING, Command, on_screen
 
 _OFFERED = 8  # games of a small snapshot, when none is named
@@ -36,9 +37,9 @@ def task_explain() -> TaskDict:
 
 
 def explain(job: Job) -> Result:
-    from ..render import explain as game_text
-    from ..render import explain_patch as patch_text
-    from ..scoring.explain import find
+    from frameport_eval.render import explain as game_text
+    from frameport_eval.render import explain_patch as patch_text
+    from frameport_eval.scoring.explain import find
 
     given = score_inputs(job)
     unnamed = hidden(job.settings.split, assign(given.games, given.recipes))
@@ -65,7 +66,7 @@ def _only_game(given: Inputs, unnamed: set[str]) -> str:
 
 
 def _game_story(job: Job, package: str, given: Inputs) -> FullGameStory:
-    from ..scoring.explain_player import player_story
+    from frameport_eval.scoring.explain_player import player_story
 
     [story] = stories.game_stories(job, [package], by_package(score_games(given)))
     players = json.loads(job.read(a.PLAYER_BUILDS))
@@ -74,8 +75,8 @@ def _game_story(job: Job, package: str, given: Inputs) -> FullGameStory:
 
 
 def _patch_story(job: Job, patch: str, given: Inputs) -> PatchStory:
-    from ..engine import rules
-    from ..scoring.explain_patch import Evidence, patch_story
+    from frameport_eval.engine import rules
+    from frameport_eval.scoring.explain_patch import Evidence, patch_story
 
     analyses, split = frozen_analyses(job), job.settings.split
     evidence = Evidence(None, None, {}, job.load(a.REASONS), analyses)

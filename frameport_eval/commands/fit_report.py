@@ -1,11 +1,12 @@
 """`fit-report`: which patches would fit which recipes."""
 
-from ..render.blocks import Line
-from ..render.output import Result
-from ..system.files import shown
-from ..tasks import artifacts as a
-from ..tasks.declare import TaskDict, action, uses
-from ..tasks.job import Job
+from frameport_eval.render.blocks import Line
+from frameport_eval.render.output import Result
+from frameport_eval.system.files import shown
+from frameport_eval.tasks import artifacts as a
+from frameport_eval.tasks.declare import TaskDict, action, uses
+from frameport_eval.tasks.job import Job
+
 from .common import COPY_OUT, SCORING, Command, copy_out, on_screen, report_path, reports_line
 
 
@@ -19,7 +20,7 @@ def task_fit_report() -> TaskDict:
 
 
 def show_fit(job: Job) -> Result:
-    from ..render import brief_forms, fit
+    from frameport_eval.render import brief_forms, fit
 
     report = job.load(a.FIT)
     blocks = [*fit.summary(report), reports_line(job, "fit-report.{md,json}")]

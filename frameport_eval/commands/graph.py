@@ -7,8 +7,10 @@ from collections.abc import Callable, Iterator
 from importlib import import_module
 from typing import Any
 
-from ..settings.project import PACKAGE
-from ..tasks.declare import TaskDict
+from frameport_eval.page.command import COMMAND as REPORT
+from frameport_eval.settings.project import PACKAGE
+from frameport_eval.tasks.declare import TaskDict
+
 from .accept import COMMAND as ACCEPT
 from .check import COMMAND as CHECK
 from .diff import COMMAND as DIFF
@@ -18,7 +20,6 @@ from .explain import COMMAND as EXPLAIN
 from .fit_report import COMMAND as FIT_REPORT
 from .history import COMMAND as HISTORY
 from .lint import COMMAND as LINT
-from .report import COMMAND as REPORT
 from .snapshot import COMMAND as SNAPSHOT
 from .watch import COMMAND as WATCH
 

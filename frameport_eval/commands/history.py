@@ -1,15 +1,16 @@
 """`history`: how the rules got here."""
 
-from ..inputs.revisions import require_history
-from ..render.output import Result
-from ..schema.changes import Skipped
-from ..schema.errors import EvalError, Problem
-from ..tasks import artifacts as a
-from ..tasks.checkout import CHECKOUT
-from ..tasks.declare import TaskDict, action, uses
-from ..tasks.facts import GIT_STATE
-from ..tasks.job import Job
-from ..tasks.session import Session
+from frameport_eval.inputs.revisions import require_history
+from frameport_eval.render.output import Result
+from frameport_eval.schema.changes import Skipped
+from frameport_eval.schema.errors import EvalError, Problem
+from frameport_eval.tasks import artifacts as a
+from frameport_eval.tasks.checkout import CHECKOUT
+from frameport_eval.tasks.declare import TaskDict, action, uses
+from frameport_eval.tasks.facts import GIT_STATE
+from frameport_eval.tasks.job import Job
+from frameport_eval.tasks.session import Session
+
 from .common import SCORING, SPLIT_GAMES, Command, on_screen, report_path, reports_line, require_games
 
 
@@ -23,7 +24,7 @@ def task_history() -> TaskDict:
 
 
 def show_history(job: Job) -> Result:
-    from ..render import brief_forms, history
+    from frameport_eval.render import brief_forms, history
 
     found = job.load(a.HISTORY)
     _require_points(job, len(found["points"]), found["skipped"])
@@ -32,7 +33,7 @@ def show_history(job: Job) -> Result:
 
 
 def show_named(job: Job) -> Result:
-    from ..render import brief_forms, history
+    from frameport_eval.render import brief_forms, history
 
     found = job.load(a.NAMED_HISTORY)
     _require_points(job, found["points"], found["skipped"])

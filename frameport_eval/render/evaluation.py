@@ -6,16 +6,7 @@ from typing import Literal, NamedTuple
 
 from ..schema.errors import count
 from ..schema.records import Calendar, Value
-from ..schema.results import (
-    CatalogGap,
-    DatasetInfo,
-    Disagreement,
-    Evaluation,
-    ScoredGame,
-    Summary,
-    Total,
-    Totals,
-)
+from ..schema.results import CatalogGap, DatasetInfo, Disagreement, Evaluation, ScoredGame, Summary, Total, Totals
 from ..scoring.dated import introduced
 from ..scoring.evaluation import ranked, supported, worst_first
 from ..scoring.verdicts import faults, label, standing

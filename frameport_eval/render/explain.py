@@ -7,17 +7,7 @@ from ..schema.stories import FullGameStory, GameStory, Player, SketchBuild
 from ..scoring.builds import ALT
 from ..scoring.explain_facts import flat_facts
 from ..scoring.verdicts import format_value
-from .blocks import (
-    OUTCOME_STYLES,
-    BlankLine,
-    Block,
-    Heading,
-    Line,
-    Styled,
-    Table,
-    Text,
-    clip,
-)
+from .blocks import OUTCOME_STYLES, BlankLine, Block, Heading, Line, Styled, Table, Text, clip
 
 _LONGEST_VALUE = 200
 _LONGEST_NOTE = 2000

@@ -6,11 +6,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..inputs import snapshot
-from ..schema.errors import EvalError, Problem, error
-from ..schema.records import Analysis
-from ..settings.project import ANALYSER_FOLDER
-from ..system.files import as_json, digest, remove_tree
+from frameport_eval.inputs import snapshot
+from frameport_eval.schema.errors import EvalError, Problem, error
+from frameport_eval.schema.records import Analysis
+from frameport_eval.settings.project import ANALYSER_FOLDER
+from frameport_eval.system.files import as_json, digest, remove_tree
+
 from . import artifacts as a
 from .checkout import ENGINE, SOURCE_FILES
 from .declare import TaskDict, action, uses
@@ -20,8 +21,9 @@ from .needs import Need, needs
 from .session import Session
 
 if TYPE_CHECKING:
-    from ..engine.dumps import Analyser
-    from ..engine.scanner import Scan
+    from frameport_eval.engine.dumps import Analyser
+    from frameport_eval.engine.scanner import Scan
+
 
 ANALYSES = needs(a.FROZEN)  # of `frozen_analyses`
 DUMPS_ROWS = needs(a.ANALYSED)  # of `analysed`
@@ -84,7 +86,7 @@ def require_analyses(job: Job) -> None:
 
 
 def write_example(job: Job) -> None:
-    from ..example import build
+    from frameport_eval.example import build
 
     remove_tree(job.settings.checkout)
     build.write_checkout(job.settings.checkout)
@@ -98,7 +100,7 @@ def analyse(job: Job) -> None:
 
 def analyse_scan(job: Job, scan: "Scan", place: Path) -> snapshot.Rows:
     """By the working tree's analyser. `place` is what an error names."""
-    from ..engine import dumps
+    from frameport_eval.engine import dumps
 
     folder = job.settings.checkout / ANALYSER_FOLDER
     source = {path: job.digest(path) for path in job.paths(SOURCE_FILES) if Path(path).is_relative_to(folder)}
@@ -115,7 +117,7 @@ def dumps_analyser(job: Job, source: Mapping[str, str]) -> "Analyser":
 
     Facts are sometimes added without a new ANALYSIS_VERSION, so all of those count, read or not.
     """
-    from ..engine.dumps import Analyser
+    from frameport_eval.engine.dumps import Analyser
 
     settings = job.settings
     files = sorted((os.path.relpath(path, settings.checkout), content) for path, content in source.items())

@@ -3,8 +3,8 @@
 import os
 from typing import Generic, TypedDict, TypeVar
 
-from ..schema.changes import Diff, History, NamedHistory, Releases
-from ..schema.records import (
+from frameport_eval.schema.changes import Diff, History, NamedHistory, Releases
+from frameport_eval.schema.records import (
     SPLITS,
     Baseline,
     Builds,
@@ -19,9 +19,10 @@ from ..schema.records import (
     Suggestion,
     Value,
 )
-from ..schema.results import DatasetInfo, Evaluation, FitReport, ScoredGame, Summary
-from ..schema.sides import Catalog
-from ..schema.stories import GameStory
+from frameport_eval.schema.results import DatasetInfo, Evaluation, FitReport, ScoredGame, Summary
+from frameport_eval.schema.sides import Catalog
+from frameport_eval.schema.stories import GameStory
+
 from .session import Session
 
 T = TypeVar("T")
@@ -86,4 +87,3 @@ FIT_MARKDOWN = Artifact[bytes]("reports/fit-report.md")
 DIFF = Artifact[Diff]("reports/diff.json")
 DIFF_MARKDOWN = Artifact[bytes]("reports/diff.md")
 HISTORY = Artifact[History]("reports/history.json")
-PAGE = Artifact[bytes]("reports/index.html")

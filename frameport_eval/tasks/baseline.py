@@ -2,13 +2,14 @@
 
 import os
 
-from ..engine.builds import unknown_builds
-from ..schema.errors import EvalError, error
-from ..schema.records import Baseline
-from ..schema.sides import Side
-from ..scoring.split import baseline_splits
-from ..settings.project import BASELINE_MEGABYTES
-from ..system.files import UnreadableError
+from frameport_eval.engine.builds import unknown_builds
+from frameport_eval.schema.errors import EvalError, error
+from frameport_eval.schema.records import Baseline
+from frameport_eval.schema.sides import Side
+from frameport_eval.scoring.split import baseline_splits
+from frameport_eval.settings.project import BASELINE_MEGABYTES
+from frameport_eval.system.files import UnreadableError
+
 from . import artifacts as a
 from .declare import TaskDict, action, uses
 from .job import Job
@@ -41,7 +42,7 @@ def read_baseline(job: Job) -> None:
     stored: a.StoredBaseline = {"baseline": None, "problems": []}
     try:
         if os.path.lexists(path):
-            from ..inputs.baseline import parse
+            from frameport_eval.inputs.baseline import parse
 
             stored["baseline"] = parse(read_bytes(job))
     except EvalError as failure:  # an error for `check`, but no reason to withhold the scores
@@ -67,7 +68,7 @@ def unpack_baseline(job: Job) -> None:
 
 def as_side(baseline: Baseline | None) -> Side:
     """Empty unless the baseline is of version 2."""
-    from ..inputs.recipe import parse_recipe
+    from frameport_eval.inputs.recipe import parse_recipe
 
     stored = baseline["games"] if baseline else {}
     games = {package: game for package, game in stored.items() if "suggestion" in game}

@@ -1,7 +1,8 @@
 """What players get from the working tree."""
 
-from ..schema.records import Texts
-from ..settings.options import is_own_catalog
+from frameport_eval.schema.records import Texts
+from frameport_eval.settings.options import is_own_catalog
+
 from . import artifacts as a
 from .analyses import ANALYSES, frozen_analyses
 from .checkout import ENGINE
@@ -25,7 +26,7 @@ def catalog_for_engine(job: Job) -> Texts | None:
 
 
 def build_all(job: Job) -> None:
-    from ..engine import builds
+    from frameport_eval.engine import builds
 
     with job.engine("builds") as worker:
         found = builds.all_builds(worker, frozen_analyses(job), catalog_for_engine(job), job.load(a.RECIPES))

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
-from ..inputs import catalog
-from ..schema.errors import Problem, nearest
-from ..schema.records import Baseline, Calendar, Recipe
-from ..schema.sides import Intent
+from frameport_eval.inputs import catalog
+from frameport_eval.schema.errors import Problem, nearest
+from frameport_eval.schema.records import Baseline, Calendar, Recipe
+from frameport_eval.schema.sides import Intent
+
 from . import artifacts as a
 from .declare import TaskDict, action, uses
 from .facts import GIT_STATE, REPOSITORY, TODAY, TYPED
@@ -20,9 +21,10 @@ from .references import AGAINST, BASE, BASELINE, Judgement, Reference, Revision
 from .scores import SOMETHING_TO_SCORE, score_inputs, scored_games
 
 if TYPE_CHECKING:
-    from ..scoring.comparison import Comparison
-    from ..scoring.harms import Allowed
-    from ..scoring.worse import Case
+    from frameport_eval.scoring.comparison import Comparison
+    from frameport_eval.scoring.harms import Allowed
+    from frameport_eval.scoring.worse import Case
+
 
 RECORD = WorkTree.SIDE  # of `record_today`
 
@@ -72,9 +74,9 @@ def task_checks() -> Iterator[TaskDict]:
 
 
 def _case(job: Job, reference: Reference) -> tuple["Case", "Allowed"]:
-    from ..scoring import dating
-    from ..scoring.harms import Allowed
-    from ..scoring.worse import Case
+    from frameport_eval.scoring import dating
+    from frameport_eval.scoring.harms import Allowed
+    from frameport_eval.scoring.worse import Case
 
     comparison = _compare(job, reference)
     intent = Intent(trailers=[], reverts=[], edits={})
@@ -96,7 +98,7 @@ def _case(job: Job, reference: Reference) -> tuple["Case", "Allowed"]:
 
 
 def _compare(job: Job, reference: Reference) -> "Comparison":
-    from ..scoring.comparison import compare
+    from frameport_eval.scoring.comparison import compare
 
     source = later_side(reference)(job)
     earlier = job.load(reference.side).copy()
@@ -115,9 +117,9 @@ def _compare(job: Job, reference: Reference) -> "Comparison":
 
 def _allow_notes(job: Job, case: "Case", intent: Intent) -> Iterator[Problem]:
     """For a name that stands for nothing, and for one that was left in the settings file."""
-    from ..scoring import worse
-    from ..scoring.builds import FLAGS, received
-    from ..scoring.harms import Allowed
+    from frameport_eval.scoring import worse
+    from frameport_eval.scoring.builds import FLAGS, received
+    from frameport_eval.scoring.harms import Allowed
 
     comparison = case.comparison
     allow = comparison.later["allow"]
@@ -147,9 +149,9 @@ def _allow_notes(job: Job, case: "Case", intent: Intent) -> Iterator[Problem]:
 
 
 def write_diff(job: Job) -> None:
-    from ..render import diff as text
-    from ..render import markdown
-    from ..scoring import diff
+    from frameport_eval.render import diff as text
+    from frameport_eval.render import markdown
+    from frameport_eval.scoring import diff
 
     case, allowed = _case(job, BASE)
     context = diff.Context(
@@ -166,7 +168,7 @@ def write_diff(job: Job) -> None:
 
 
 def _fixed_by_name(job: Job, comparison: "Comparison") -> dict[str, list[str]]:
-    from ..engine import rules
+    from frameport_eval.engine import rules
 
     fixed = {
         package: {change["patch"] for change in changes if change["effect"] == "fixed"}
@@ -181,7 +183,7 @@ def _fixed_by_name(job: Job, comparison: "Comparison") -> dict[str, list[str]]:
 
 def record_today(job: Job) -> Baseline:
     """What `accept` writes."""
-    from ..scoring import gate
+    from frameport_eval.scoring import gate
 
     abridged = catalog.abridged_texts(job.load(a.CATALOG))
     texts = {package: text.encode("latin-1").decode() for package, text in abridged.items()}
@@ -189,7 +191,7 @@ def record_today(job: Job) -> Baseline:
 
 
 def check(reference: Reference, job: Job) -> None:
-    from ..scoring import gate, gate_v1
+    from frameport_eval.scoring import gate, gate_v1
 
     case, allowed = _case(job, reference)
     comparison = case.comparison

@@ -7,13 +7,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypedDict
 
-from ..inputs import intro_dates, repository
-from ..inputs.dates import is_iso
-from ..schema.errors import Problem, count
-from ..schema.records import Calendar
-from ..settings.options import Settings
-from ..settings.project import SOURCE_MEGABYTES
-from ..system.files import UnreadableError, as_json, keep_copy, read_sealed, write_sealed
+from frameport_eval.inputs import intro_dates, repository
+from frameport_eval.inputs.dates import is_iso
+from frameport_eval.schema.errors import Problem, count
+from frameport_eval.schema.records import Calendar
+from frameport_eval.settings.options import Settings
+from frameport_eval.settings.project import SOURCE_MEGABYTES
+from frameport_eval.system.files import UnreadableError, as_json, keep_copy, read_sealed, write_sealed
+
 from . import artifacts as a
 from .checkout import CHECKOUT, SOURCE_FILES
 from .declare import TaskDict, action, uses

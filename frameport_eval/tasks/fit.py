@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
-from ..inputs.catalog import names_by_package
-from ..schema.records import Rules
-from ..schema.results import RecipeEdit
+from frameport_eval.inputs.catalog import names_by_package
+from frameport_eval.schema.records import Rules
+from frameport_eval.schema.results import RecipeEdit
+
 from . import artifacts as a
 from .analyses import ANALYSES, frozen_analyses
 from .checkout import ENGINE
@@ -65,14 +66,14 @@ def task_write_fit_report() -> TaskDict:
 
 
 def propose(job: Job) -> None:
-    from ..scoring.fit import proposals
+    from frameport_eval.scoring.fit import proposals
 
     rules = Rules(registry=job.load(a.REGISTRY), suggestions=job.load(a.SUGGESTIONS))
     job.save(a.PROPOSALS, proposals(job.load(a.RECIPES), rules, job.load(a.REASONS)))
 
 
 def ask_warnings(job: Job) -> None:
-    from ..engine import rules
+    from frameport_eval.engine import rules
 
     with job.engine() as worker:
         warnings = rules.warnings(worker, job.load(a.PROPOSALS), frozen_analyses(job))
@@ -80,9 +81,9 @@ def ask_warnings(job: Job) -> None:
 
 
 def write_report(job: Job) -> None:
-    from ..inputs import recipe_edits
-    from ..render import fit, markdown
-    from ..scoring.fit import Answers, RecipeFiles, fit_report
+    from frameport_eval.inputs import recipe_edits
+    from frameport_eval.render import fit, markdown
+    from frameport_eval.scoring.fit import Answers, RecipeFiles, fit_report
 
     names = names_by_package(job.load(a.RECIPE_FILES))
     texts = recipe_texts(job)

@@ -8,21 +8,23 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..render.output import request
-from ..schema.errors import EvalError
-from ..settings.options import Settings, is_own_catalog
+from frameport_eval.render.output import request
+from frameport_eval.schema.errors import EvalError
+from frameport_eval.settings.options import Settings, is_own_catalog
+
 from . import artifacts as a
 from .session import Session
 
 if TYPE_CHECKING:
-    from ..engine.client import Request
+    from frameport_eval.engine.client import Request
+
 
 COMPARING = {"diff", "check"}
 
 
 def likely_requests(settings: Settings) -> list["Request"]:
     """Most edits leave the analyses and the sketches as the cache has them."""
-    from ..engine import builds
+    from frameport_eval.engine import builds
 
     if settings.head or not is_own_catalog(settings):
         return []

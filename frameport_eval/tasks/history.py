@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, TypeVar
 
-from ..schema.changes import GameChanges, History, NamedHistory, Skipped
-from ..schema.records import Commit, Skip
-from ..schema.results import Verdict
-from ..scoring.evaluation import Inputs
+from frameport_eval.schema.changes import GameChanges, History, NamedHistory, Skipped
+from frameport_eval.schema.records import Commit, Skip
+from frameport_eval.schema.results import Verdict
+from frameport_eval.scoring.evaluation import Inputs
+
 from . import artifacts as a
 from .analyses import ANALYSES
 from .declare import TaskDict, action, uses
@@ -18,7 +19,8 @@ from .past_rules import PAST_CALENDARS, PastCalendars, PastRules
 from .scores import SCORE_INPUTS, SOMETHING_TO_SCORE, score_inputs
 
 if TYPE_CHECKING:
-    from ..scoring.history import Bisection
+    from frameport_eval.scoring.history import Bisection
+
 
 T = TypeVar("T")
 _SAMPLING = needs(
@@ -54,7 +56,7 @@ def task_named_history() -> TaskDict:
 
 def _sampled(job: Job, measure: Callable[[Commit, Inputs], T]) -> tuple["Bisection[T]", list[int]]:
     """The line of commits with its samples measured, and the samples' indexes."""
-    from ..scoring import history
+    from frameport_eval.scoring import history
 
     games = job.load(a.GAMES)
     recipes = job.load(a.RECIPES)
@@ -79,7 +81,7 @@ def _skipped(line: "Bisection[T]") -> list[Skipped]:
 
 
 def score_history(job: Job) -> None:
-    from ..scoring import history
+    from frameport_eval.scoring import history
 
     line, samples = _sampled(job, history.point)
     steps = history.steps(line, job.settings.split)
@@ -97,11 +99,11 @@ def score_history(job: Job) -> None:
 
 
 def trace_name(job: Job) -> None:
-    from ..schema.errors import error
-    from ..scoring.decisions import verdict_changes
-    from ..scoring.evaluation import score_games
-    from ..scoring.explain import find
-    from ..scoring.split import assign, hidden, within
+    from frameport_eval.schema.errors import error
+    from frameport_eval.scoring.decisions import verdict_changes
+    from frameport_eval.scoring.evaluation import score_games
+    from frameport_eval.scoring.explain import find
+    from frameport_eval.scoring.split import assign, hidden, within
 
     today = score_inputs(job)
     split = job.settings.split

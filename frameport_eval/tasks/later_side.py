@@ -6,13 +6,14 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
-from ..inputs import catalog
-from ..schema.errors import count, error
-from ..schema.records import Analysis, Head
-from ..schema.results import ScoredGame
-from ..schema.sides import Catalog, Origin, Side
-from ..settings.project import SOURCE_MEGABYTES
-from ..system.files import UnreadableError
+from frameport_eval.inputs import catalog
+from frameport_eval.schema.errors import count, error
+from frameport_eval.schema.records import Analysis, Head
+from frameport_eval.schema.results import ScoredGame
+from frameport_eval.schema.sides import Catalog, Origin, Side
+from frameport_eval.settings.project import SOURCE_MEGABYTES
+from frameport_eval.system.files import UnreadableError
+
 from . import artifacts as a
 from .analyses import frozen_analyses
 from .checkout import ENGINE
@@ -27,7 +28,8 @@ from .scores import SCORE_INPUTS, SCORED_GAMES, scored_games
 from .session import Role, Session
 
 if TYPE_CHECKING:
-    from ..engine.client import Worker
+    from frameport_eval.engine.client import Worker
+
 
 _NO_CATALOG = Catalog(recipes={}, texts={}, names={}, keys={}, unreadable=[], folder=None, abridged=False)
 

@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..inputs import catalog, crosscheck
-from ..schema.errors import Problem, has_errors
-from ..schema.records import Analysis, EngineFacts, RecipeFile, Registry, Texts
-from ..settings.options import is_own_catalog
+from frameport_eval.inputs import catalog, crosscheck
+from frameport_eval.schema.errors import Problem, has_errors
+from frameport_eval.schema.records import Analysis, EngineFacts, RecipeFile, Registry, Texts
+from frameport_eval.settings.options import is_own_catalog
+
 from . import artifacts as a
 from .analyses import ANALYSES, frozen_analyses
 from .checkout import ENGINE
@@ -17,7 +18,7 @@ from .job import Job
 from .recipes import RECIPE_PATHS, RECIPE_TEXTS, STRAYS, recipe_texts
 
 if TYPE_CHECKING:
-    from ..engine.client import Worker
+    from frameport_eval.engine.client import Worker
 
 
 class LintInputs(NamedTuple):
@@ -59,8 +60,8 @@ def lint_problems(
     worker: "Worker", given: LintInputs, analyses: Callable[[], Mapping[str, Analysis]]
 ) -> Iterator[Problem]:
     """`analyses` are asked for only if the engine raises whatever a recipe says."""
-    from ..engine import builds, lint
-    from ..inputs import trials
+    from frameport_eval.engine import builds, lint
+    from frameport_eval.inputs import trials
 
     if unknown := builds.why_unknown(worker):
         cause = f"builds are unknown, since {unknown}, so no recipe was tried on FramePort's loader"

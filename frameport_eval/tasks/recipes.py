@@ -2,12 +2,13 @@
 
 from pathlib import Path
 
-from ..inputs import catalog, crosscheck, revisions
-from ..inputs.source import require_checkout
-from ..schema.errors import has_errors
-from ..schema.records import Texts
-from ..settings.options import Settings
-from ..settings.project import RECIPE_MEGABYTES
+from frameport_eval.inputs import catalog, crosscheck, revisions
+from frameport_eval.inputs.source import require_checkout
+from frameport_eval.schema.errors import has_errors
+from frameport_eval.schema.records import Texts
+from frameport_eval.settings.options import Settings
+from frameport_eval.settings.project import RECIPE_MEGABYTES
+
 from . import artifacts as a
 from .checkout import CHECKOUT
 from .declare import TaskDict, action, uses

@@ -4,8 +4,9 @@ import json
 from collections.abc import Mapping
 from functools import partial
 
-from ..schema.changes import Releases
-from ..system.store import ItemStore
+from frameport_eval.schema.changes import Releases
+from frameport_eval.system.store import ItemStore
+
 from . import artifacts as a
 from .declare import TaskDict, action, uses
 from .facts import INTERPRETER, RELEASE_TAGS, UNVERSIONED
@@ -35,7 +36,7 @@ def task_oldest_releases() -> TaskDict:
 
 
 def ask_releases(job: Job) -> None:
-    from ..scoring.releases import oldest_accepting, shut_out
+    from frameport_eval.scoring.releases import oldest_accepting, shut_out
 
     earlier = job.load(BASE.side)
     new = later_side(BASE)(job).catalog()
@@ -69,7 +70,7 @@ class _Answers:
     """Asks releases whether they accept recipes, and remembers each answer by what it depends on."""
 
     def __init__(self, job: Job, texts: list[str]) -> None:
-        from ..inputs.catalog import vocabulary
+        from frameport_eval.inputs.catalog import vocabulary
 
         self._job = job
         self._code = PastCode(job)
@@ -95,8 +96,8 @@ class _Answers:
 
     def _ask(self, tag: str) -> None:
         """About every recipe at once, since starting the release is what takes the time."""
-        from ..engine import releases
-        from ..inputs.tree import UnavailableError
+        from frameport_eval.engine import releases
+        from frameport_eval.inputs.tree import UnavailableError
 
         texts = {question: text for text, question in self.questions.items() if not self._recall(tag, question)}
         said: Mapping[str, str | None] = dict.fromkeys(texts)

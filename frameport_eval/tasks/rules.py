@@ -1,6 +1,7 @@
 """What the working tree's rules are, and what they alone pick for each game."""
 
-from ..scoring.requirements import pulled_in
+from frameport_eval.scoring.requirements import pulled_in
+
 from . import artifacts as a
 from .analyses import ANALYSES, frozen_analyses
 from .checkout import ENGINE
@@ -34,7 +35,7 @@ def task_suggest() -> TaskDict:
 
 
 def list_patches(job: Job) -> None:
-    from ..engine import rules
+    from frameport_eval.engine import rules
 
     begin_builds()
     with job.engine() as worker:
@@ -46,7 +47,7 @@ def list_patches(job: Job) -> None:
 
 
 def suggest(job: Job) -> None:
-    from ..engine import rules
+    from frameport_eval.engine import rules
 
     with job.engine() as worker:
         suggestions, reasons = rules.suggest(worker, frozen_analyses(job))

@@ -3,14 +3,15 @@
 from collections.abc import Iterator
 from functools import partial
 
-from ..schema.errors import error, nearest
-from ..schema.records import SPLITS, Split
-from ..schema.results import ScoredGame
-from ..scoring import evaluation
-from ..scoring.evaluation import Inputs
-from ..scoring.signature import FIELDS
-from ..scoring.split import within
-from ..settings.options import RUNTIME_ONLY
+from frameport_eval.schema.errors import error, nearest
+from frameport_eval.schema.records import SPLITS, Split
+from frameport_eval.schema.results import ScoredGame
+from frameport_eval.scoring import evaluation
+from frameport_eval.scoring.evaluation import Inputs
+from frameport_eval.scoring.signature import FIELDS
+from frameport_eval.scoring.split import within
+from frameport_eval.settings.options import RUNTIME_ONLY
+
 from . import artifacts as a
 from .declare import TaskDict, action, uses
 from .job import Job

@@ -4,11 +4,12 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
-from ..inputs.catalog import names_by_package
-from ..schema.records import Analysis, Reading
-from ..schema.results import ScoredGame
-from ..schema.stories import GameStory, RecipeDetails
-from ..settings.project import SOURCE, SOURCE_MEGABYTES
+from frameport_eval.inputs.catalog import names_by_package
+from frameport_eval.schema.records import Analysis, Reading
+from frameport_eval.schema.results import ScoredGame
+from frameport_eval.schema.stories import GameStory, RecipeDetails
+from frameport_eval.settings.project import SOURCE, SOURCE_MEGABYTES
+
 from . import artifacts as a
 from .analyses import ANALYSES, frozen_analyses
 from .builds import catalog_for_engine
@@ -38,16 +39,16 @@ def task_stories() -> TaskDict:
 
 
 def explain_every_game(job: Job) -> None:
-    from ..scoring.decisions import by_package
+    from frameport_eval.scoring.decisions import by_package
 
     packages = sorted({*job.load(a.GAMES), *job.load(a.RECIPES)})
     job.save(a.STORIES, game_stories(job, packages, by_package(scored_games(job))))
 
 
 def game_stories(job: Job, packages: Collection[str], scored: Mapping[str, ScoredGame]) -> list[GameStory]:
-    from ..engine import builds, rules
-    from ..scoring.explain import Answers, game_story
-    from ..scoring.sketch import sketch
+    from frameport_eval.engine import builds, rules
+    from frameport_eval.scoring.explain import Answers, game_story
+    from frameport_eval.scoring.sketch import sketch
 
     given = score_inputs(job)
     reasons = job.load(a.REASONS)
@@ -79,7 +80,7 @@ def game_stories(job: Job, packages: Collection[str], scored: Mapping[str, Score
 
 def details_of(job: Job, packages: Iterable[str]) -> dict[str, RecipeDetails]:
     """For those of the packages that have a recipe."""
-    from ..inputs.recipe_details import recipe_details
+    from frameport_eval.inputs.recipe_details import recipe_details
 
     names = names_by_package(job.load(a.RECIPE_FILES))
     texts = recipe_texts(job)
@@ -88,7 +89,7 @@ def details_of(job: Job, packages: Iterable[str]) -> dict[str, RecipeDetails]:
 
 def typos(job: Job, readings: Iterable[Reading], analyses: Mapping[str, Analysis]) -> dict[str, str]:
     """Misspelt fact -> the nearest one. A fact that the analyser's source names is no typo, only new."""
-    from ..scoring.explain_facts import known_facts, likely_typos
+    from frameport_eval.scoring.explain_facts import known_facts, likely_typos
 
     lacking = {fact for reading in readings for fact in reading["lacking"]}
     suspects = likely_typos(lacking, known_facts(analyses.values()))

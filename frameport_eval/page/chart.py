@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from ..schema.changes import History, Point
-from ..scoring.history import MEASURES
-from .history import mark_text, step_text, timeline
+from frameport_eval.render.history import mark_text, step_text, timeline
+from frameport_eval.schema.changes import History, Point
+from frameport_eval.scoring.history import MEASURES
 
 
 class Dot(NamedTuple):

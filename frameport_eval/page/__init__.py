@@ -1,0 +1,1 @@
+"""`report`: one web page with all the results."""

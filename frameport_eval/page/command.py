@@ -1,0 +1,64 @@
+"""`report`: write the page, and say where it is."""
+
+from frameport_eval.commands.common import SCORING, SPLIT_GAMES, Command, on_screen, report_path, require_games
+from frameport_eval.render.blocks import Line
+from frameport_eval.render.output import Result
+from frameport_eval.tasks import artifacts as a
+from frameport_eval.tasks.artifacts import Artifact
+from frameport_eval.tasks.declare import TaskDict, action, uses
+from frameport_eval.tasks.facts import HEAD
+from frameport_eval.tasks.job import Job
+from frameport_eval.tasks.needs import needs
+from frameport_eval.tasks.scores import SCORED_GAMES, scored_games
+
+PAGE = Artifact[bytes]("reports/index.html")
+
+
+def task_report() -> TaskDict:
+    """write one web page with all the results"""
+    return {"actions": [action(show_path)], **uses(PAGE, SPLIT_GAMES, always=True)}
+
+
+def show_path(job: Job) -> Result:
+    require_games(job)
+    page = report_path(job, "index.html")
+    return on_screen([Line(f"Open {page} in a browser.", wrap=False)], {"file": page})
+
+
+def task_page() -> TaskDict:
+    """write reports/index.html"""
+    results = needs(a.STORIES, a.REGISTRY, a.PICKED, a.PULLED_IN, a.DATASET, a.FIT, a.HISTORY)
+    return {
+        "basename": "_page",
+        "actions": [action(draw_page)],
+        **uses(
+            results,
+            SCORED_GAMES["all"],
+            *a.SUMMARY.values(),
+            "split",
+            HEAD,
+            targets=[PAGE],
+        ),
+    }
+
+
+def draw_page(job: Job) -> None:
+    from . import html
+
+    results = html.Results(
+        split=job.settings.split,
+        head=job.fact(HEAD),
+        summaries={split: job.load(artifact) for split, artifact in a.SUMMARY.items()},
+        has_dates=job.load(a.DATASET)["has_intro_dates"],
+        stories=job.load(a.STORIES),
+        set_aside={game["package"]: game["score"]["headline_dated"]["set_aside"] for game in scored_games(job)},
+        patches=list(job.load(a.REGISTRY)),
+        picked=job.load(a.PICKED),
+        pulled_in=job.load(a.PULLED_IN),
+        fit=job.load(a.FIT),
+        history=job.load(a.HISTORY),
+    )
+    job.save(PAGE, html.render(results).encode())
+
+
+COMMAND = Command("report", task_report, (*SCORING, "since", "points", "split"))
