@@ -10,8 +10,8 @@ from scipy.stats import binomtest
 from sklearn.metrics import precision_recall_fscore_support
 from sklearn.preprocessing import MultiLabelBinarizer
 
+from frameport_eval.history import bisection
 from frameport_eval.inputs.recipe import parse_recipe
-from frameport_eval.scoring import history
 from frameport_eval.scoring.evaluation import Inputs, score_games
 from frameport_eval.scoring.intervals import f1_interval, wilson
 from frameport_eval.scoring.metrics import compare, total
@@ -162,4 +162,4 @@ def test_a_flat_app_keeps_the_launcher_only_with_an_info_category(info):
     [(3, 20, [0, 1, 2]), (9, 3, [0, 4, 8]), (9, 2, [0, 8]), (9, 1, [8]), (9, 0, []), (0, 5, [])],
 )
 def test_a_history_is_sampled_evenly(commits, points, expected):
-    assert history.sample(range(commits), points) == expected
+    assert bisection.sample(range(commits), points) == expected

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from importlib import import_module
 from typing import Any
 
+from frameport_eval.history.command import COMMAND as HISTORY
 from frameport_eval.page.command import COMMAND as REPORT
 from frameport_eval.settings.project import PACKAGE
 from frameport_eval.tasks.declare import TaskDict
@@ -18,7 +19,6 @@ from .eval import COMMAND as EVAL
 from .example import COMMAND as EXAMPLE
 from .explain import COMMAND as EXPLAIN
 from .fit_report import COMMAND as FIT_REPORT
-from .history import COMMAND as HISTORY
 from .lint import COMMAND as LINT
 from .snapshot import COMMAND as SNAPSHOT
 from .watch import COMMAND as WATCH

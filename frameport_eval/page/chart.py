@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from frameport_eval.render.history import mark_text, step_text, timeline
-from frameport_eval.schema.changes import History, Point
-from frameport_eval.scoring.history import MEASURES
+from frameport_eval.history.bisection import MEASURES
+from frameport_eval.history.model import History, Point
+from frameport_eval.history.screen import mark_text, step_text, timeline
 
 
 class Dot(NamedTuple):

@@ -1,6 +1,7 @@
 """`report`: write the page, and say where it is."""
 
 from frameport_eval.commands.common import SCORING, SPLIT_GAMES, Command, on_screen, report_path, require_games
+from frameport_eval.history.tasks import HISTORY
 from frameport_eval.render.blocks import Line
 from frameport_eval.render.output import Result
 from frameport_eval.tasks import artifacts as a
@@ -27,7 +28,7 @@ def show_path(job: Job) -> Result:
 
 def task_page() -> TaskDict:
     """write reports/index.html"""
-    results = needs(a.STORIES, a.REGISTRY, a.PICKED, a.PULLED_IN, a.DATASET, a.FIT, a.HISTORY)
+    results = needs(a.STORIES, a.REGISTRY, a.PICKED, a.PULLED_IN, a.DATASET, a.FIT, HISTORY)
     return {
         "basename": "_page",
         "actions": [action(draw_page)],
@@ -56,7 +57,7 @@ def draw_page(job: Job) -> None:
         picked=job.load(a.PICKED),
         pulled_in=job.load(a.PULLED_IN),
         fit=job.load(a.FIT),
-        history=job.load(a.HISTORY),
+        history=job.load(HISTORY),
     )
     job.save(PAGE, html.render(results).encode())
 

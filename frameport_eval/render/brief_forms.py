@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 
-from ..schema.changes import History, NamedHistory
-from ..schema.records import Value
-from ..schema.results import FitGame, FitReport, ReportedGame
-from ..schema.stories import GameStory, PatchStory
-from ..scoring.verdicts import FAULTS
+from frameport_eval.schema.records import Value
+from frameport_eval.schema.results import FitGame, FitReport, ReportedGame
+from frameport_eval.schema.stories import GameStory, PatchStory
+from frameport_eval.scoring.verdicts import FAULTS
+
 from .brief import Brief
 
 _EVAL_DETAILS = (
@@ -56,17 +56,6 @@ def fit(data: FitReport, report: str) -> Brief:
 
 def _actions(game: FitGame) -> int:
     return sum(candidate["needs_action"] for candidate in game["candidates"])
-
-
-def history(data: History, report: str) -> Brief:
-    """The falls before the rises, and the newest samples first."""
-    replace = {"steps": sorted(data["steps"], key=lambda step: step["change"]), "points": data["points"][::-1]}
-    return Brief(report, replace, ["result.order"])
-
-
-def named_history(data: NamedHistory) -> Brief:
-    """The newest change first."""
-    return Brief(replace={"changes": data["changes"][::-1]})
 
 
 def game(story: GameStory) -> Brief:

@@ -3,7 +3,7 @@
 import os
 from typing import Generic, TypedDict, TypeVar
 
-from frameport_eval.schema.changes import Diff, History, NamedHistory, Releases
+from frameport_eval.schema.changes import Diff, Releases
 from frameport_eval.schema.records import (
     SPLITS,
     Baseline,
@@ -78,7 +78,6 @@ BASELINE_SPLITS = Artifact[dict[str, str]]("baseline-splits.json")
 CATALOG = Artifact[Catalog]("catalog.json")
 BUILDS = Artifact[Builds]("builds.json")
 STORIES = Artifact[list[GameStory]]("stories.json")
-NAMED_HISTORY = Artifact[NamedHistory]("named-history.json")
 RELEASES = Artifact[dict[str, Releases]]("releases.json")
 
 EVAL = {split: Artifact[Evaluation](f"reports/eval-{split}.json") for split in SPLITS}
@@ -86,4 +85,3 @@ FIT = Artifact[FitReport]("reports/fit-report.json")
 FIT_MARKDOWN = Artifact[bytes]("reports/fit-report.md")
 DIFF = Artifact[Diff]("reports/diff.json")
 DIFF_MARKDOWN = Artifact[bytes]("reports/diff.md")
-HISTORY = Artifact[History]("reports/history.json")

@@ -7,15 +7,16 @@ from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..inputs import repository, revisions, source
-from ..inputs.intro_dates import FILE as DATES_FILE
-from ..schema.records import Commit, Head
-from ..settings.options import Settings
-from ..settings.project import GAMES
+from frameport_eval.inputs import repository, revisions, source
+from frameport_eval.inputs.intro_dates import FILE as DATES_FILE
+from frameport_eval.schema.records import Commit, Head
+from frameport_eval.settings.options import Settings
+from frameport_eval.settings.project import GAMES
+
 from .session import Fact, Session
 
 if TYPE_CHECKING:
-    from ..engine.scanner import Scan
+    from frameport_eval.engine.scanner import Scan
 
 
 def _refs(settings: Settings) -> Iterator[tuple[str, str]]:
@@ -34,7 +35,7 @@ def _dumps(settings: Settings) -> Iterator[tuple[str, str]]:
 
 
 def scan_folders(session: Session, folders: Sequence[Path]) -> "Scan":
-    from ..engine.scanner import scan
+    from frameport_eval.engine.scanner import scan
 
     settings = session.settings
     source.require_checkout(settings.checkout, settings.python)
@@ -52,15 +53,6 @@ def _judged(session: Session) -> Commit | None:
         return None
     revisions.require_history(settings.checkout, session.fact(GIT_STATE))
     return revisions.find_commit(settings.checkout, settings.head)
-
-
-def _past(session: Session) -> revisions.Past:
-    """Looked up on every run, as `since` may name a branch."""
-    state = session.fact(GIT_STATE)
-    settings = session.settings
-    if state.unavailable or not settings.points:
-        return revisions.Past([], [])
-    return revisions.past(settings.checkout, state.head, settings.since)
 
 
 def _head(session: Session) -> Head | None:
@@ -106,7 +98,6 @@ TYPED = Fact(
 )
 HEAD = Fact("the state of the working tree", _head)
 RELEASE_TAGS = Fact("the list of releases", _releases)
-PAST = Fact("the list of past commits", _past)
 UNVERSIONED = Fact("the list of files that git ignores", _unversioned, _ignore_files)
 APKS = Fact("the dumps", lambda session: scan_folders(session, session.settings.dumps), _dumps)
 GIT_PROGRAM = Fact("git", lambda session: bool(shutil.which("git")))

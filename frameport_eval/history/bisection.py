@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Generic, Literal, TypeVar
 
-from ..schema.changes import Point, Step
-from ..schema.records import SPLITS, Commit, Skip
-from .evaluation import Inputs, figures, score_games
-from .split import within
+from frameport_eval.schema.records import SPLITS, Commit, Skip
+from frameport_eval.scoring.evaluation import Inputs, figures, score_games
+from frameport_eval.scoring.split import within
+
+from .model import Point, Step
 
 MEASURES: dict[str, Literal["strict_f1", "dated_f1"]] = {"strict": "strict_f1", "dated": "dated_f1"}
 DIRECTIONS = {"fall": -1, "rise": 1}

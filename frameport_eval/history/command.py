@@ -1,17 +1,25 @@
 """`history`: how the rules got here."""
 
+from frameport_eval.commands.common import (
+    SCORING,
+    SPLIT_GAMES,
+    Command,
+    on_screen,
+    report_path,
+    reports_line,
+    require_games,
+)
 from frameport_eval.inputs.revisions import require_history
 from frameport_eval.render.output import Result
-from frameport_eval.schema.changes import Skipped
 from frameport_eval.schema.errors import EvalError, Problem
-from frameport_eval.tasks import artifacts as a
 from frameport_eval.tasks.checkout import CHECKOUT
 from frameport_eval.tasks.declare import TaskDict, action, uses
 from frameport_eval.tasks.facts import GIT_STATE
 from frameport_eval.tasks.job import Job
 from frameport_eval.tasks.session import Session
 
-from .common import SCORING, SPLIT_GAMES, Command, on_screen, report_path, reports_line, require_games
+from .model import Skipped
+from .tasks import HISTORY, NAMED_HISTORY
 
 
 def task_history() -> TaskDict:
@@ -19,25 +27,27 @@ def task_history() -> TaskDict:
     named = "name" in Session.current.settings.given  # in the settings file, `name` is for explain
     return {
         "actions": [action(show_named if named else show_history)],
-        **uses(a.NAMED_HISTORY if named else a.HISTORY, SPLIT_GAMES, CHECKOUT, GIT_STATE, always=True),
+        **uses(NAMED_HISTORY if named else HISTORY, SPLIT_GAMES, CHECKOUT, GIT_STATE, always=True),
     }
 
 
 def show_history(job: Job) -> Result:
-    from frameport_eval.render import brief_forms, history
+    from . import screen
+    from .screen import brief
 
-    found = job.load(a.HISTORY)
+    found = job.load(HISTORY)
     _require_points(job, len(found["points"]), found["skipped"])
-    result = on_screen([*history.table(found), reports_line(job, "history.json")], found)
-    return result._replace(brief=brief_forms.history(found, report_path(job, "history.json")))
+    result = on_screen([*screen.table(found), reports_line(job, "history.json")], found)
+    return result._replace(brief=brief(found, report_path(job, "history.json")))
 
 
 def show_named(job: Job) -> Result:
-    from frameport_eval.render import brief_forms, history
+    from . import screen
+    from .screen import named_brief
 
-    found = job.load(a.NAMED_HISTORY)
+    found = job.load(NAMED_HISTORY)
     _require_points(job, found["points"], found["skipped"])
-    return on_screen(history.named(found), found)._replace(brief=brief_forms.named_history(found))
+    return on_screen(screen.named(found), found)._replace(brief=named_brief(found))
 
 
 def _require_points(job: Job, points: int, skipped: list[Skipped]) -> None:

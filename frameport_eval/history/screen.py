@@ -2,9 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from ..schema.changes import History, NamedHistory, Point, Skipped, Step
-from ..schema.errors import count
-from .blocks import (
+from frameport_eval.render.blocks import (
     BlankLine,
     Block,
     Heading,
@@ -18,8 +16,12 @@ from .blocks import (
     percent,
     points,
 )
-from .diff import change_text
-from .findings import commit_text
+from frameport_eval.render.brief import Brief
+from frameport_eval.render.diff import change_text
+from frameport_eval.render.findings import commit_text
+from frameport_eval.schema.errors import count
+
+from .model import History, NamedHistory, Point, Skipped, Step
 
 CAVEAT = (
     "A change that is undone between two samples can be missed, and so can a fall that a rise between them hides. "
@@ -107,3 +109,14 @@ def _sampling(samples: int, commits: int, what: str) -> Line:
 def _footer(skipped: Iterable[Skipped]) -> Iterator[Line]:
     yield from (Line(Styled(f"Skipped {s['commit'][:8]} of {s['date']}: {s['reason']}", "warn")) for s in skipped)
     yield Line(Styled(CAVEAT, "dim"))
+
+
+def brief(data: History, report: str) -> Brief:
+    """The falls before the rises, and the newest samples first."""
+    replace = {"steps": sorted(data["steps"], key=lambda step: step["change"]), "points": data["points"][::-1]}
+    return Brief(report, replace, ["result.order"])
+
+
+def named_brief(data: NamedHistory) -> Brief:
+    """The newest change first."""
+    return Brief(replace={"changes": data["changes"][::-1]})

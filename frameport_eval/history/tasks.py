@@ -3,23 +3,42 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, TypeVar
 
-from frameport_eval.schema.changes import GameChanges, History, NamedHistory, Skipped
+from frameport_eval.inputs import revisions
+from frameport_eval.schema.changes import GameChanges
 from frameport_eval.schema.records import Commit, Skip
 from frameport_eval.schema.results import Verdict
 from frameport_eval.scoring.evaluation import Inputs
+from frameport_eval.tasks import artifacts as a
+from frameport_eval.tasks.analyses import ANALYSES
+from frameport_eval.tasks.artifacts import Artifact
+from frameport_eval.tasks.declare import TaskDict, action, uses
+from frameport_eval.tasks.facts import GIT_STATE
+from frameport_eval.tasks.job import Job
+from frameport_eval.tasks.needs import needs
+from frameport_eval.tasks.past_code import PAST_CODE, PastCode
+from frameport_eval.tasks.past_rules import PAST_CALENDARS, PastCalendars, PastRules
+from frameport_eval.tasks.scores import SCORE_INPUTS, SOMETHING_TO_SCORE, score_inputs
+from frameport_eval.tasks.session import Fact, Session
 
-from . import artifacts as a
-from .analyses import ANALYSES
-from .declare import TaskDict, action, uses
-from .facts import PAST
-from .job import Job
-from .needs import needs
-from .past_code import PAST_CODE, PastCode
-from .past_rules import PAST_CALENDARS, PastCalendars, PastRules
-from .scores import SCORE_INPUTS, SOMETHING_TO_SCORE, score_inputs
+from .model import History, NamedHistory, Skipped
 
 if TYPE_CHECKING:
-    from frameport_eval.scoring.history import Bisection
+    from .bisection import Bisection
+
+NAMED_HISTORY = Artifact[NamedHistory]("named-history.json")
+HISTORY = Artifact[History]("reports/history.json")
+
+
+def _past(session: Session) -> revisions.Past:
+    """Looked up on every run, as `since` may name a branch."""
+    state = session.fact(GIT_STATE)
+    settings = session.settings
+    if state.unavailable or not settings.points:
+        return revisions.Past([], [])
+    return revisions.past(settings.checkout, state.head, settings.since)
+
+
+PAST = Fact("the list of past commits", _past)
 
 
 T = TypeVar("T")
@@ -33,7 +52,7 @@ def task_score_history() -> TaskDict:
     return {
         "basename": "_history",
         "actions": [action(score_history)],
-        **uses(_SAMPLING, "example", "split", targets=[a.HISTORY], after=SOMETHING_TO_SCORE, remembers=["revisions"]),
+        **uses(_SAMPLING, "example", "split", targets=[HISTORY], after=SOMETHING_TO_SCORE, remembers=["revisions"]),
     }
 
 
@@ -47,7 +66,7 @@ def task_named_history() -> TaskDict:
             _SAMPLING,
             "split",
             "name",
-            targets=[a.NAMED_HISTORY],
+            targets=[NAMED_HISTORY],
             after=SOMETHING_TO_SCORE,
             remembers=["revisions"],
         ),
@@ -56,7 +75,7 @@ def task_named_history() -> TaskDict:
 
 def _sampled(job: Job, measure: Callable[[Commit, Inputs], T]) -> tuple["Bisection[T]", list[int]]:
     """The line of commits with its samples measured, and the samples' indexes."""
-    from frameport_eval.scoring import history
+    from . import bisection
 
     games = job.load(a.GAMES)
     recipes = job.load(a.RECIPES)
@@ -72,8 +91,8 @@ def _sampled(job: Job, measure: Callable[[Commit, Inputs], T]) -> tuple["Bisecti
                 calendar = calendars.of(rules["registry"])
                 yield commit, measure(commit, Inputs(games, recipes, rules, calendar, job.settings.runtime_only))
 
-    line = history.Bisection[T](past.commits, run)
-    return line, line.run(history.sample(past.changed_source, job.settings.points))
+    line = bisection.Bisection[T](past.commits, run)
+    return line, line.run(bisection.sample(past.changed_source, job.settings.points))
 
 
 def _skipped(line: "Bisection[T]") -> list[Skipped]:
@@ -81,10 +100,10 @@ def _skipped(line: "Bisection[T]") -> list[Skipped]:
 
 
 def score_history(job: Job) -> None:
-    from frameport_eval.scoring import history
+    from . import bisection
 
-    line, samples = _sampled(job, history.point)
-    steps = history.steps(line, job.settings.split)
+    line, samples = _sampled(job, bisection.point)
+    steps = bisection.steps(line, job.settings.split)
     stepped = {step["commit"] for step in steps}
     found: History = {
         "example": job.settings.example,
@@ -95,7 +114,7 @@ def score_history(job: Job) -> None:
         "steps": steps,
         "order": [c["commit"] for i, c in enumerate(line.commits) if i in samples or c["commit"] in stepped],
     }
-    job.save(a.HISTORY, found)
+    job.save(HISTORY, found)
 
 
 def trace_name(job: Job) -> None:
@@ -140,4 +159,4 @@ def trace_name(job: Job) -> None:
         ]
         found["changes"].append({**line.commits[end], "suspects": end - start, "games": games})
     found["skipped"] = _skipped(line)
-    job.save(a.NAMED_HISTORY, found)
+    job.save(NAMED_HISTORY, found)

@@ -6,8 +6,8 @@ import subprocess
 import pytest
 from helpers import DEV, UNITY_RULES, Project, f1s, git, recipe
 
+from frameport_eval.history import bisection
 from frameport_eval.schema.records import Skip
-from frameport_eval.scoring import history
 
 
 @pytest.mark.cold
@@ -78,8 +78,8 @@ def test_a_name_that_has_no_history_is_an_error(project):
 
 def line_of(values):
     commits = [{"commit": str(index)} for index in range(len(values))]
-    line = history.Bisection(commits, lambda asked: [(commit, values[int(commit["commit"])]) for commit in asked])
-    line.run(history.sample(commits, 3))
+    line = bisection.Bisection(commits, lambda asked: [(commit, values[int(commit["commit"])]) for commit in asked])
+    line.run(bisection.sample(commits, 3))
     return line
 
 

@@ -1,0 +1,49 @@
+"""The JSON of `history`. Its keys are a public promise: add, never rename."""
+
+from typing import TypedDict
+
+from frameport_eval.schema.changes import GameChanges
+from frameport_eval.schema.records import Commit
+from frameport_eval.schema.results import Figures
+
+
+class Point(Commit):
+    splits: dict[str, Figures]
+
+
+class Skipped(Commit):
+    reason: str
+
+
+class Step(Point):
+    """The commit of a largest rise or fall."""
+
+    direction: str
+    measure: str
+    change: float
+    suspects: int  # 1, unless commits just before it could not be scored
+
+
+class History(TypedDict):
+    example: bool
+    commits: int
+    points: list[Point]  # the samples
+    skipped: list[Skipped]
+    split: str  # of the steps
+    steps: list[Step]
+    order: list[str]  # the commits of the samples and the steps, oldest first
+
+
+class ChangingCommit(Commit):
+    suspects: int
+    games: list[GameChanges]
+
+
+class NamedHistory(TypedDict):
+    kind: str  # game or patch
+    name: str
+    split: str
+    commits: int
+    points: int  # how many samples were scored
+    changes: list[ChangingCommit]
+    skipped: list[Skipped]
