@@ -39,7 +39,7 @@ from frameport_eval.tasks.newest_release import task_newest_release
 from frameport_eval.tasks.releases import task_oldest_releases
 from frameport_eval.tasks.comparison import task_write_diff, task_checks
 from frameport_eval.history.tasks import task_score_history, task_named_history
-from frameport_eval.tasks.stories import task_stories
+from frameport_eval.explain.tasks import task_stories
 from frameport_eval.page.command import task_page
 
 # The commands. They run every time, and show what the stages have made.
@@ -49,7 +49,7 @@ from frameport_eval.commands.lint import task_lint
 from frameport_eval.commands.diff import task_diff
 from frameport_eval.commands.check import task_check
 from frameport_eval.commands.accept import task_accept
-from frameport_eval.commands.explain import task_explain
+from frameport_eval.explain.command import task_explain
 from frameport_eval.history.command import task_history
 from frameport_eval.page.command import task_report
 from frameport_eval.commands.watch import task_watch

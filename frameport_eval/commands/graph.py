@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from importlib import import_module
 from typing import Any
 
+from frameport_eval.explain.command import COMMAND as EXPLAIN
 from frameport_eval.history.command import COMMAND as HISTORY
 from frameport_eval.page.command import COMMAND as REPORT
 from frameport_eval.settings.project import PACKAGE
@@ -17,7 +18,6 @@ from .check import COMMAND as CHECK
 from .diff import COMMAND as DIFF
 from .eval import COMMAND as EVAL
 from .example import COMMAND as EXAMPLE
-from .explain import COMMAND as EXPLAIN
 from .fit_report import COMMAND as FIT_REPORT
 from .lint import COMMAND as LINT
 from .snapshot import COMMAND as SNAPSHOT

@@ -3,7 +3,8 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from ..schema.records import Analysis, EngineFacts, Proposal, Reading, Reasons, Registry, Suggestion
+from frameport_eval.schema.records import Analysis, EngineFacts, Proposal, Reasons, Registry, Suggestion
+
 from .client import Worker
 
 
@@ -28,7 +29,7 @@ def facts(worker: Worker) -> EngineFacts:
 
 
 def suggest(worker: Worker, analyses: Mapping[str, Analysis]) -> tuple[dict[str, Suggestion], dict[str, Reasons]]:
-    found = _ask(worker, "rules.suggest", analyses)
+    found = ask(worker, "rules.suggest", analyses)
     return {name: pair[0] for name, pair in found.items()}, {name: pair[1] for name, pair in found.items()}
 
 
@@ -37,42 +38,23 @@ def warnings(
 ) -> dict[str, dict[str, list[str]]]:
     """Package -> candidate -> the engine's warnings for the recipe with that patch added."""
     items = {package: {**proposal, "analysis": analyses[package]} for package, proposal in proposals.items()}
-    return _ask(worker, "rules.warnings", items)
-
-
-def readings(
-    worker: Worker, patches: Mapping[str, Collection[str]], analyses: Mapping[str, Analysis]
-) -> dict[str, dict[str, Reading]]:
-    """For each package, what the rules of its `patches` say and which facts they read."""
-    return _ask(worker, "rules.trace", _with_patches(patches, analyses))
+    return ask(worker, "rules.warnings", items)
 
 
 def name_dependent(
     worker: Worker, patches: Mapping[str, Collection[str]], analyses: Mapping[str, Analysis]
 ) -> dict[str, list[str]]:
     """For each package, those of its `patches` that are decided by its package name or label."""
-    items = _with_patches(patches, analyses)
+    items = with_patches(patches, analyses)
     worker.call("rules.load")
     # Rules may well fail on a masked name, and then nothing is known.
     return {package: found for package, found, _ in worker.each("rules.depends_on_name", items) if found}
 
 
-def locate(worker: Worker, patch: str) -> tuple[str, int]:
-    """The file and line of a patch's detect()."""
-    place = _ask(worker, "rules.locate", {patch: patch})[patch]
-    return place["file"], place["line"]
-
-
-def keys_for(worker: Worker, patch: str) -> list[str]:
-    """The recipe keys that switch a patch on without naming it, such as `shared_folder`."""
-    keys: list[str] = _ask(worker, "rules.keys_for", {patch: patch})[patch]
-    return keys
-
-
-def _with_patches(patches: Mapping[str, Collection[str]], analyses: Mapping[str, Analysis]) -> dict[str, Any]:
+def with_patches(patches: Mapping[str, Collection[str]], analyses: Mapping[str, Analysis]) -> dict[str, Any]:
     return {package: {"patches": sorted(names), "analysis": analyses[package]} for package, names in patches.items()}
 
 
-def _ask(worker: Worker, job: str, items: Mapping[str, Any]) -> dict[str, Any]:
+def ask(worker: Worker, job: str, items: Mapping[str, Any]) -> dict[str, Any]:
     worker.call("rules.load")
     return worker.ask(job, items)

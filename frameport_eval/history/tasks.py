@@ -25,6 +25,7 @@ from .model import History, NamedHistory, Skipped
 if TYPE_CHECKING:
     from .bisection import Bisection
 
+
 NAMED_HISTORY = Artifact[NamedHistory]("named-history.json")
 HISTORY = Artifact[History]("reports/history.json")
 
@@ -121,7 +122,7 @@ def trace_name(job: Job) -> None:
     from frameport_eval.schema.errors import error
     from frameport_eval.scoring.decisions import verdict_changes
     from frameport_eval.scoring.evaluation import score_games
-    from frameport_eval.scoring.explain import find
+    from frameport_eval.scoring.names import find
     from frameport_eval.scoring.split import assign, hidden, within
 
     today = score_inputs(job)

@@ -1,6 +1,7 @@
 """`report`: write the page, and say where it is."""
 
 from frameport_eval.commands.common import SCORING, SPLIT_GAMES, Command, on_screen, report_path, require_games
+from frameport_eval.explain.tasks import STORIES
 from frameport_eval.history.tasks import HISTORY
 from frameport_eval.render.blocks import Line
 from frameport_eval.render.output import Result
@@ -28,7 +29,7 @@ def show_path(job: Job) -> Result:
 
 def task_page() -> TaskDict:
     """write reports/index.html"""
-    results = needs(a.STORIES, a.REGISTRY, a.PICKED, a.PULLED_IN, a.DATASET, a.FIT, HISTORY)
+    results = needs(STORIES, a.REGISTRY, a.PICKED, a.PULLED_IN, a.DATASET, a.FIT, HISTORY)
     return {
         "basename": "_page",
         "actions": [action(draw_page)],
@@ -51,7 +52,7 @@ def draw_page(job: Job) -> None:
         head=job.fact(HEAD),
         summaries={split: job.load(artifact) for split, artifact in a.SUMMARY.items()},
         has_dates=job.load(a.DATASET)["has_intro_dates"],
-        stories=job.load(a.STORIES),
+        stories=job.load(STORIES),
         set_aside={game["package"]: game["score"]["headline_dated"]["set_aside"] for game in scored_games(job)},
         patches=list(job.load(a.REGISTRY)),
         picked=job.load(a.PICKED),

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from frameport_eval.explain import game_screen
+from frameport_eval.explain.model import GameStory
 from frameport_eval.history.model import History
 from frameport_eval.history.screen import CAVEAT
-from frameport_eval.render import explain
 from frameport_eval.render.blocks import Block, Heading, Line, Table, Text, distinct_titles, interval, parts, percent
 from frameport_eval.render.evaluation import MISSED, platform_text
 from frameport_eval.render.findings import commit_text
@@ -17,7 +18,6 @@ from frameport_eval.render.groups import GROUP_COLUMNS, SHARED, engine_rows, sha
 from frameport_eval.render.output import EXAMPLE
 from frameport_eval.schema.records import Head, Value
 from frameport_eval.schema.results import Candidate, FitGame, FitReport, SetAside, Summary
-from frameport_eval.schema.stories import GameStory
 from frameport_eval.scoring.evaluation import ranked
 from frameport_eval.scoring.verdicts import FAULTS
 
@@ -91,7 +91,7 @@ class _Data:
         return self._shared.setdefault(value, len(self._shared))
 
     def _game(self, story: GameStory) -> dict[str, Value]:
-        blocks = map(self._block, explain.game(story))
+        blocks = map(self._block, game_screen.game(story))
         set_aside = self._results.set_aside.get(story["package"], {})
         outcomes = _outcomes(story)
         return {

@@ -4,8 +4,6 @@ from collections.abc import Mapping
 
 from frameport_eval.schema.records import Value
 from frameport_eval.schema.results import FitGame, FitReport, ReportedGame
-from frameport_eval.schema.stories import GameStory, PatchStory
-from frameport_eval.scoring.verdicts import FAULTS
 
 from .brief import Brief
 
@@ -56,21 +54,3 @@ def fit(data: FitReport, report: str) -> Brief:
 
 def _actions(game: FitGame) -> int:
     return sum(candidate["needs_action"] for candidate in game["candidates"])
-
-
-def game(story: GameStory) -> Brief:
-    decisions = sorted(story["decisions"], key=lambda one: (one["outcome"] not in FAULTS, one["outcome"] == "right"))
-    return Brief(replace={"decisions": decisions})
-
-
-def patch(story: PatchStory) -> Brief:
-    """The games that need no look are only counted."""
-    groups = []
-    unlisted = 0
-    for group in sorted(story["groups"], key=lambda group: group["outcome"] not in FAULTS):
-        if group["outcome"] == "right" or not group["cases"][0]["decision"]:
-            unlisted += group["games"]
-            groups.append({**group, "cases": []})
-        else:
-            groups.append({**group})
-    return Brief(replace={"groups": groups}, left_out={"result.groups[].cases": unlisted})

@@ -128,17 +128,6 @@ class Rules(TypedDict):
     suggestions: dict[str, Suggestion]
 
 
-class Reading(TypedDict):
-    """One rule, run on one game while its reads are traced."""
-
-    fires: bool
-    idle: bool | None  # detect() read nothing and said nothing; None if the patch is for the other platform
-    applies: bool
-    reason: str
-    facts: dict[str, Value]
-    lacking: list[str]
-
-
 class Calendar(TypedDict):
     dates: dict[str, str | None]  # patch id -> intro date
     uncommitted: list[str]

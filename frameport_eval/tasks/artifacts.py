@@ -21,7 +21,6 @@ from frameport_eval.schema.records import (
 )
 from frameport_eval.schema.results import DatasetInfo, Evaluation, FitReport, ScoredGame, Summary
 from frameport_eval.schema.sides import Catalog
-from frameport_eval.schema.stories import GameStory
 
 from .session import Session
 
@@ -77,7 +76,6 @@ BASELINE = Artifact[StoredBaseline]("baseline.json")
 BASELINE_SPLITS = Artifact[dict[str, str]]("baseline-splits.json")
 CATALOG = Artifact[Catalog]("catalog.json")
 BUILDS = Artifact[Builds]("builds.json")
-STORIES = Artifact[list[GameStory]]("stories.json")
 RELEASES = Artifact[dict[str, Releases]]("releases.json")
 
 EVAL = {split: Artifact[Evaluation](f"reports/eval-{split}.json") for split in SPLITS}

@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING
 
 import orjson
 
-from ..inputs import intro_dates
-from ..inputs.dates import is_iso
-from ..schema.records import Calendar, Commit, Registry, Rules, Skip
-from ..system import console
-from ..system.files import digest
-from ..system.store import ItemStore
+from frameport_eval.inputs import intro_dates
+from frameport_eval.inputs.dates import is_iso
+from frameport_eval.schema.records import Calendar, Commit, Registry, Rules, Skip
+from frameport_eval.system import console
+from frameport_eval.system.files import digest
+from frameport_eval.system.store import ItemStore
+
 from .checkout import CHECKOUT
 from .facts import GIT_STATE, INTERPRETER
 from .job import Job
@@ -19,7 +20,8 @@ from .needs import needs
 from .past_code import CannotRunError, PastCode
 
 if TYPE_CHECKING:
-    from ..inputs.tree import Tree
+    from frameport_eval.inputs.tree import Tree
+
 
 KEPT = 128  # revisions, the most recently used
 PAST_CALENDARS = needs(CHECKOUT, GIT_STATE)
@@ -47,7 +49,7 @@ class PastRules:
 
     def each(self, commits: Sequence[Commit]) -> Iterator[tuple[Commit, Rules | Skip]]:
         """In any order, and one at a time, since each is large. A revision that cannot run gives the reason."""
-        from ..engine.pool import in_parallel
+        from frameport_eval.engine.pool import in_parallel
 
         stale = []
         for commit in commits:
@@ -69,7 +71,7 @@ class PastRules:
         return found
 
     def _run(self, commit: Commit) -> tuple[Commit, bytes | Skip]:
-        from ..inputs.tree import UnavailableError
+        from frameport_eval.inputs.tree import UnavailableError
 
         tree = self._code.tree(commit["commit"])
         if stored := self._recall(tree):  # an earlier commit of this batch may have given it
@@ -83,7 +85,7 @@ class PastRules:
             return commit, Skip(failure.problems[0].cause)
 
     def _ask(self, tree: "Tree") -> bytes:
-        from ..engine import rules
+        from frameport_eval.engine import rules
 
         with self._code.exported(tree) as past, past.engine() as worker:
             found = Rules(

@@ -5,16 +5,18 @@ from collections.abc import Collection, Iterator, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..inputs import catalog
-from ..schema.records import Analysis, Build, Doubt, Texts
-from ..schema.sides import Catalog, Replay, Side
+from frameport_eval.inputs import catalog
+from frameport_eval.schema.records import Analysis, Build, Doubt, Texts
+from frameport_eval.schema.sides import Catalog, Replay, Side
+
 from .declare import TaskDict, action, uses
 from .job import Job
 from .later_side import edited_packages, later_side
 from .references import BASELINE, REVISIONS, Reference
 
 if TYPE_CHECKING:
-    from ..engine.client import Worker
+    from frameport_eval.engine.client import Worker
+
 
 Analyses = Mapping[str, Analysis]
 
@@ -32,9 +34,9 @@ def task_replays() -> Iterator[TaskDict]:
 
 
 def replay(reference: Reference, job: Job) -> None:
-    from ..engine import rules
-    from ..inputs import analyser
-    from ..scoring.analyses import analysis_changes
+    from frameport_eval.engine import rules
+    from frameport_eval.inputs import analyser
+    from frameport_eval.scoring.analyses import analysis_changes
 
     source = later_side(reference)(job)
     earlier = job.load(reference.side)
@@ -96,7 +98,7 @@ class _Inputs(NamedTuple):
     analyses: Analyses
 
     def basis(self, package: str) -> Analysis:
-        from ..scoring.sketch import sketch
+        from frameport_eval.scoring.sketch import sketch
 
         return self.analyses.get(package) or sketch(self.catalog["recipes"][package])
 
@@ -104,7 +106,7 @@ class _Inputs(NamedTuple):
 def _rebuild(
     worker: "Worker", packages: Collection[str], old: _Inputs, new: _Inputs, retired: Collection[str], found: Replay
 ) -> None:
-    from ..engine import builds
+    from frameport_eval.engine import builds
 
     then = old.catalog
     on_old = {package: old.basis(package) for package in packages}
@@ -133,8 +135,8 @@ def _new_and_raising(earlier: Side, later: Side) -> list[str]:
 
 def _on_bare_recipes(worker: "Worker", packages: Collection[str], new: _Inputs) -> dict[str, Build]:
     """A recipe that asks for nothing stands in for the earlier one, to show whether the new one is at fault."""
-    from ..engine import builds
-    from ..engine.lint import bare_recipe
+    from frameport_eval.engine import builds
+    from frameport_eval.engine.lint import bare_recipe
 
     if not packages:
         return {}
@@ -155,9 +157,9 @@ def _new_doubts(worker: "Worker", edited: Collection[str], old: Catalog, new: Ca
 
 def _doubts(worker: "Worker", packages: Collection[str], side: Catalog) -> dict[str, list[Doubt]]:
     """Only for the packages that have any."""
-    from ..engine import lint
-    from ..inputs.doubts import doubts
-    from ..inputs.recipe import parse_recipe
+    from frameport_eval.engine import lint
+    from frameport_eval.inputs.doubts import doubts
+    from frameport_eval.inputs.recipe import parse_recipe
 
     if not packages:
         return {}

@@ -3,11 +3,24 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from ..schema.errors import count
-from ..schema.stories import Case, Group, Lacking, PatchStory
-from ..scoring.explain_patch import NEITHER
-from .blocks import OUTCOME_STYLES, BlankLine, Block, Heading, Line, Styled, clip, distinct_titles, join_limited
-from .explain import CLASSES, fact_text
+from frameport_eval.render.blocks import (
+    OUTCOME_STYLES,
+    BlankLine,
+    Block,
+    Heading,
+    Line,
+    Styled,
+    clip,
+    distinct_titles,
+    join_limited,
+)
+from frameport_eval.render.brief import Brief
+from frameport_eval.schema.errors import count
+from frameport_eval.scoring.verdicts import FAULTS
+
+from .game_screen import CLASSES, fact_text
+from .model import Group, Lacking, PatchCase, PatchStory
+from .patch import NEITHER
 
 ROWS = 12
 _OUTCOMES = {**CLASSES, NEITHER: "left out by both the recipe and the rules"}
@@ -110,7 +123,7 @@ def _group(group: Group, name: str, titles: dict[str, str], verbose: bool) -> It
         yield Line(Styled(group["reason"], OUTCOME_STYLES.get(outcome, "")))
     if not (verbose or cases[0]["decision"]):
         return
-    alike: dict[str, list[Case]] = {}
+    alike: dict[str, list[PatchCase]] = {}
     for case in cases:
         alike.setdefault(_facts(case, verbose=True), []).append(case)
     largest_first = sorted(alike.values(), key=lambda same: -len(same))
@@ -126,9 +139,22 @@ def _group(group: Group, name: str, titles: dict[str, str], verbose: bool) -> It
         yield Line(Styled(f"  {rest} more: see verbose=1.", "dim"))
 
 
-def _facts(case: Case, verbose: bool) -> str:
+def _facts(case: PatchCase, verbose: bool) -> str:
     facts = [f"{fact} is missing" for fact in case["lacking"]]
     for fact, value in (case["facts"] or {}).items():
         text = fact_text(value)
         facts.append(f"{fact} = {text if verbose else clip(text, 60)}")
     return join_limited(facts, len(facts) if verbose else 8) or "none"
+
+
+def patch_brief(story: PatchStory) -> Brief:
+    """The games that need no look are only counted."""
+    groups = []
+    unlisted = 0
+    for group in sorted(story["groups"], key=lambda group: group["outcome"] not in FAULTS):
+        if group["outcome"] == "right" or not group["cases"][0]["decision"]:
+            unlisted += group["games"]
+            groups.append({**group, "cases": []})
+        else:
+            groups.append({**group})
+    return Brief(replace={"groups": groups}, left_out={"result.groups[].cases": unlisted})

@@ -2,8 +2,19 @@
 
 from typing import TypedDict
 
-from .records import Analysis, Build, PlayerBuild, Value
-from .results import Verdict
+from frameport_eval.schema.records import Analysis, Build, PlayerBuild, Value
+from frameport_eval.schema.results import Verdict
+
+
+class Reading(TypedDict):
+    """One rule, run on one game while its reads are traced."""
+
+    fires: bool
+    idle: bool | None  # detect() read nothing and said nothing; None if the patch is for the other platform
+    applies: bool
+    reason: str
+    facts: dict[str, Value]
+    lacking: list[str]
 
 
 class ExplainedDecision(Verdict):
@@ -79,7 +90,7 @@ class FullGameStory(GameStory):
     player: Player | None  # None unless the snapshot is a bug report
 
 
-class Case(TypedDict):
+class PatchCase(TypedDict):
     package: str
     title: str
     decision: str | None
@@ -94,7 +105,7 @@ class Group(TypedDict):
     outcome: str
     reason: str
     games: int
-    cases: list[Case]
+    cases: list[PatchCase]
 
 
 class Lacking(TypedDict):

@@ -4,14 +4,16 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from ..schema.records import Analysis, Reading, Reasons
-from ..schema.results import ScoredGame
-from ..schema.stories import Case, EngineEvidence, PatchStory, Place
-from .dated import introduced, is_inherited
-from .evaluation import Inputs, supported
-from .explain import named_patches, reason
-from .explain_facts import known_facts
-from .fit import proposals
+from frameport_eval.schema.records import Analysis, Reasons
+from frameport_eval.schema.results import ScoredGame
+from frameport_eval.scoring.dated import introduced, is_inherited
+from frameport_eval.scoring.evaluation import Inputs, supported
+from frameport_eval.scoring.fit import proposals
+from frameport_eval.scoring.names import named_patches
+
+from .facts import known_facts
+from .game import reason
+from .model import EngineEvidence, PatchCase, PatchStory, Place, Reading
 
 BY_DEFAULT = "on by default"
 NEITHER = "neither wanted nor got"
@@ -31,7 +33,7 @@ class Evidence(NamedTuple):
 
 
 def patch_story(patch: str, split: str, games: Sequence[ScoredGame], inputs: Inputs, evidence: Evidence) -> PatchStory:
-    groups: dict[tuple[str, str, str], list[Case]] = {}
+    groups: dict[tuple[str, str, str], list[PatchCase]] = {}
     for game in games:
         for key, case in _cases(patch, game, inputs, evidence):
             groups.setdefault(key, []).append(case)
@@ -99,13 +101,13 @@ def _unanalysed_by_engine(patch: str, inputs: Inputs, by_key: Collection[str]) -
 
 def _cases(
     patch: str, game: ScoredGame, inputs: Inputs, evidence: Evidence
-) -> Iterator[tuple[tuple[str, str, str], Case]]:
+) -> Iterator[tuple[tuple[str, str, str], PatchCase]]:
     """The game's cases, each with its group: why it is scored apart, its outcome, and the reason."""
     package = game["package"]
     unsupported = game["status"] == "unsupported"
     reading = evidence.readings.get(package)
     facts, lacking = (reading["facts"], reading["lacking"]) if reading else (None, [])
-    case: Case = {"package": package, "title": game["title"], "decision": None, "facts": facts, "lacking": lacking}
+    case: PatchCase = {"package": package, "title": game["title"], "decision": None, "facts": facts, "lacking": lacking}
     verdicts = [verdict for verdict in game["verdicts"] if verdict["patch"] == patch]
     for verdict in verdicts:
         if unsupported:

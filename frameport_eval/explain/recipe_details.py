@@ -1,9 +1,10 @@
 """What a recipe's file says, for people to read. Scoring keeps less of it, so that rewording a note reruns nothing."""
 
-from ..schema.stories import RecipeDetails
-from ..settings.project import RECIPE_MEGABYTES
-from . import yaml_tree
-from .values import Reader
+from frameport_eval.inputs import yaml_tree
+from frameport_eval.inputs.values import Reader
+from frameport_eval.settings.project import RECIPE_MEGABYTES
+
+from .model import RecipeDetails
 
 _PROSE = ("notes", "details", "tested_version", "source_hint")
 _HEADER = ("package", "title", "status", "engine", "xr", "verified", "updated")

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator, Mapping
 
-from ..schema.records import Build, Params, PlayerBuild, Value
-from ..schema.stories import FullGameStory, GameStory, Player, SketchBuild
-from ..scoring.builds import ALT
-from ..scoring.explain_facts import flat_facts
-from ..scoring.verdicts import format_value
-from .blocks import OUTCOME_STYLES, BlankLine, Block, Heading, Line, Styled, Table, Text, clip
+from frameport_eval.render.blocks import OUTCOME_STYLES, BlankLine, Block, Heading, Line, Styled, Table, Text, clip
+from frameport_eval.render.brief import Brief
+from frameport_eval.schema.records import Build, Params, PlayerBuild, Value
+from frameport_eval.scoring.builds import ALT
+from frameport_eval.scoring.verdicts import FAULTS, format_value
+
+from .facts import flat_facts
+from .model import FullGameStory, GameStory, Player, SketchBuild
 
 _LONGEST_VALUE = 200
 _LONGEST_NOTE = 2000
@@ -222,3 +224,8 @@ def _parameters(params: Params) -> str:
         return "-"
     value = params["value"] if list(params) == ["value"] else params
     return clip(format_value(value), _LONGEST_VALUE)
+
+
+def game_brief(story: GameStory) -> Brief:
+    decisions = sorted(story["decisions"], key=lambda one: (one["outcome"] not in FAULTS, one["outcome"] == "right"))
+    return Brief(replace={"decisions": decisions})

@@ -1,21 +1,21 @@
-"""Finding what a name stands for, and gathering what is known of it."""
+"""Gathering what is known of one game."""
 
-import re
-from collections.abc import Collection, Mapping
-from difflib import get_close_matches
+from collections.abc import Mapping
 from typing import NamedTuple
 
-from ..schema.errors import error
-from ..schema.records import Analysis, Builds, Reading, Recipe
-from ..schema.results import ScoredGame, Verdict
-from ..schema.stories import ExplainedDecision, GameStory, RecipeDetails, SketchBuild
-from .dated import introduced
-from .evaluation import Inputs
-from .signature import STATUS
-from .verdicts import standing
+from frameport_eval.schema.records import Analysis, Build, Builds, PlayerBuild, Value
+from frameport_eval.schema.results import ScoredGame, Verdict
+from frameport_eval.scoring.builds import ALT, FLAGS
+from frameport_eval.scoring.dated import introduced
+from frameport_eval.scoring.evaluation import Inputs
+from frameport_eval.scoring.names import named_patches
+from frameport_eval.scoring.signature import STATUS
+from frameport_eval.scoring.verdicts import standing
+
+from .model import Difference, ExplainedDecision, GameStory, Player, Reading, RecipeDetails, SketchBuild
 
 
-class Answers(NamedTuple):
+class GameAnswers(NamedTuple):
     """What the engine and the files have said of one game, and of the builds."""
 
     picks: Mapping[str, str]
@@ -25,60 +25,6 @@ class Answers(NamedTuple):
     analysis: Analysis  # what it was built from: its own, or else a sketch
     details: RecipeDetails | None
     typos: Mapping[str, str]
-
-
-def named_patches(recipe: Recipe) -> set[str]:
-    """The ids of the patches that a recipe adds or sets, in either of its builds."""
-    return {*recipe["add"], *recipe["settings"], *recipe["alt"]}
-
-
-def find(name: str, inputs: Inputs, unnamed: Collection[str]) -> tuple[str, str]:
-    """("patch", id) or ("game", package). A whole name beats a part of one."""
-    patches = {
-        *inputs.rules["registry"],
-        *(patch for recipe in inputs.recipes.values() for patch in named_patches(recipe)),
-    }
-    titles = {p: game["label"] for p, game in inputs.games.items()} | {p: e["title"] for p, e in inputs.recipes.items()}
-    names: dict[tuple[str, str], tuple[str, ...]] = {
-        ("patch", patch): (patch, patch.partition(".")[2] or patch) for patch in sorted(patches)
-    }
-    names |= {
-        ("game", package): (package, title, package.rpartition(".")[2]) for package, title in sorted(titles.items())
-    }
-    folded = {key: [text.casefold() for text in texts] for key, texts in names.items()}
-    sought = name.strip().casefold()
-    decision = re.fullmatch(
-        r"(?:remove:|alt:)(.+)|(device\.(?:files|lepton_env|config_sync))[:.].+|.+ \((\S+\.\S+)\)", name
-    )
-    name = next(filter(None, decision.groups())) if decision else name  # as the screens print them
-    found = (
-        [key for key in names if key[1] == name]
-        or [key for key, texts in folded.items() if sought in texts]
-        or [key for key, texts in folded.items() if any(sought in text for text in texts)]
-    )
-    open_to_view = [key for key in found if key[1] not in unnamed]
-    if len(open_to_view) == 1:
-        return open_to_view[0]
-    if open_to_view:
-        more = f", and {len(open_to_view) - 8} more" if len(open_to_view) > 8 else ""
-        raise error(
-            "unknown-name",
-            f"{name} matches several",
-            f"choose from {', '.join(key[1] for key in open_to_view[:8])}{more}",
-        )
-    if found:
-        raise error(
-            "unknown-name",
-            f"{name} is in the holdout, which is not for tuning",
-            "to look anyway, add split=all (--split all)",
-        )
-    spellings = {text: key[1] for key, texts in folded.items() if key[1] not in unnamed for text in texts}
-    near = dict.fromkeys(spellings[text] for text in get_close_matches(sought, spellings, n=4))
-    raise error(
-        "unknown-name",
-        f"no game or patch is called {name}",
-        f"did you mean {' or '.join(near)}?" if near else "try a shorter part",
-    )
 
 
 def reason(verdict: Verdict, picks: Mapping[str, str], reading: Reading | None) -> str:
@@ -99,7 +45,7 @@ def reason(verdict: Verdict, picks: Mapping[str, str], reading: Reading | None) 
     return "No rule looks for it." if reading["idle"] else f"The rule does not fire. {reading['reason']}".strip()
 
 
-def game_story(package: str, inputs: Inputs, scored: ScoredGame | None, answers: Answers) -> GameStory:
+def game_story(package: str, inputs: Inputs, scored: ScoredGame | None, answers: GameAnswers) -> GameStory:
     recipe, game, calendar = inputs.recipes.get(package), inputs.games.get(package), inputs.calendar
     decisions: list[ExplainedDecision] = []
     for verdict in scored["verdicts"] if scored else ():
@@ -139,3 +85,21 @@ def game_story(package: str, inputs: Inputs, scored: ScoredGame | None, answers:
         "sketch": None if game else SketchBuild(analysis=answers.analysis, build=build, reasons=build_reasons),
         "misspelt": {fact: answers.typos[fact] for fact in lacking if fact in answers.typos},
     }
+
+
+def player_story(theirs: PlayerBuild | None, today: Build | None) -> Player:
+    if not theirs or not today or today["crash"]:
+        return {"build": theirs, "differences": None}
+    player = _items(theirs)
+    now = _items(today)
+    differences = [
+        Difference(item=item, player=player.get(item), today=now.get(item))
+        for item in sorted(player.keys() | now.keys())
+        if player.get(item) != now.get(item)
+    ]
+    # The player's own values are the likeliest cause of a report, so what they only lack comes last.
+    return {"build": theirs, "differences": sorted(differences, key=lambda one: one["player"] is None)}
+
+
+def _items(build: Mapping[str, Value]) -> dict[str, Value]:
+    return {**build["patches"], **{ALT + patch: {} for patch in build["alt"]}, **{flag: build[flag] for flag in FLAGS}}

@@ -5,20 +5,23 @@ from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
 from frameport_eval.inputs.catalog import names_by_package
-from frameport_eval.schema.records import Analysis, Reading
+from frameport_eval.schema.records import Analysis
 from frameport_eval.schema.results import ScoredGame
-from frameport_eval.schema.stories import GameStory, RecipeDetails
 from frameport_eval.settings.project import SOURCE, SOURCE_MEGABYTES
+from frameport_eval.tasks import artifacts as a
+from frameport_eval.tasks.analyses import ANALYSES, frozen_analyses
+from frameport_eval.tasks.artifacts import Artifact
+from frameport_eval.tasks.builds import catalog_for_engine
+from frameport_eval.tasks.checkout import CHECKOUT, ENGINE, SOURCE_FILES
+from frameport_eval.tasks.declare import TaskDict, action, uses
+from frameport_eval.tasks.job import Job
+from frameport_eval.tasks.needs import needs
+from frameport_eval.tasks.recipes import RECIPE_TEXTS, recipe_texts
+from frameport_eval.tasks.scores import SCORE_INPUTS, SCORED_GAMES, score_inputs, scored_games
 
-from . import artifacts as a
-from .analyses import ANALYSES, frozen_analyses
-from .builds import catalog_for_engine
-from .checkout import CHECKOUT, ENGINE, SOURCE_FILES
-from .declare import TaskDict, action, uses
-from .job import Job
-from .needs import needs
-from .recipes import RECIPE_TEXTS, recipe_texts
-from .scores import SCORE_INPUTS, SCORED_GAMES, score_inputs, scored_games
+from .model import GameStory, Reading, RecipeDetails
+
+STORIES = Artifact[list[GameStory]]("stories.json")
 
 DETAILS = needs(RECIPE_TEXTS, a.RECIPE_FILES)  # of `details_of`
 TYPOS = needs(SOURCE_FILES, CHECKOUT)  # of `typos`
@@ -33,7 +36,7 @@ def task_stories() -> TaskDict:
         **uses(
             GAME_STORIES,
             SCORED_GAMES["all"],
-            targets=[a.STORIES],
+            targets=[STORIES],
         ),
     }
 
@@ -42,13 +45,15 @@ def explain_every_game(job: Job) -> None:
     from frameport_eval.scoring.decisions import by_package
 
     packages = sorted({*job.load(a.GAMES), *job.load(a.RECIPES)})
-    job.save(a.STORIES, game_stories(job, packages, by_package(scored_games(job))))
+    job.save(STORIES, game_stories(job, packages, by_package(scored_games(job))))
 
 
 def game_stories(job: Job, packages: Collection[str], scored: Mapping[str, ScoredGame]) -> list[GameStory]:
-    from frameport_eval.engine import builds, rules
-    from frameport_eval.scoring.explain import Answers, game_story
+    from frameport_eval.engine import builds
     from frameport_eval.scoring.sketch import sketch
+
+    from .game import GameAnswers, game_story
+    from .questions import trace_rules
 
     given = score_inputs(job)
     reasons = job.load(a.REASONS)
@@ -57,7 +62,7 @@ def game_stories(job: Job, packages: Collection[str], scored: Mapping[str, Score
     registry = given.rules["registry"].keys()
     patches = {p: {verdict["patch"] for verdict in scored[p]["verdicts"]} & registry for p in packages if p in scored}
     with job.engine() as worker:
-        readings = rules.readings(worker, patches, analyses)
+        readings = trace_rules(worker, patches, analyses)
     with job.engine("builds") as worker:
         built = builds.all_builds(worker, analyses, catalog_for_engine(job))
         why = builds.reasons(worker, {p: analyses[p] for p, build in built["games"].items() if not build["crash"]})
@@ -65,7 +70,7 @@ def game_stories(job: Job, packages: Collection[str], scored: Mapping[str, Score
     misspelt = typos(job, (reading for game in readings.values() for reading in game.values()), every)
     stories = []
     for package in packages:
-        answers = Answers(
+        answers = GameAnswers(
             picks=reasons[package]["picks"] if package in reasons else {},
             readings=readings.get(package, {}),
             builds=built,
@@ -80,7 +85,7 @@ def game_stories(job: Job, packages: Collection[str], scored: Mapping[str, Score
 
 def details_of(job: Job, packages: Iterable[str]) -> dict[str, RecipeDetails]:
     """For those of the packages that have a recipe."""
-    from frameport_eval.inputs.recipe_details import recipe_details
+    from .recipe_details import recipe_details
 
     names = names_by_package(job.load(a.RECIPE_FILES))
     texts = recipe_texts(job)
@@ -89,7 +94,7 @@ def details_of(job: Job, packages: Iterable[str]) -> dict[str, RecipeDetails]:
 
 def typos(job: Job, readings: Iterable[Reading], analyses: Mapping[str, Analysis]) -> dict[str, str]:
     """Misspelt fact -> the nearest one. A fact that the analyser's source names is no typo, only new."""
-    from frameport_eval.scoring.explain_facts import known_facts, likely_typos
+    from .facts import known_facts, likely_typos
 
     lacking = {fact for reading in readings for fact in reading["lacking"]}
     suspects = likely_typos(lacking, known_facts(analyses.values()))

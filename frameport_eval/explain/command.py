@@ -3,26 +3,27 @@
 import json
 from pathlib import Path
 
+from frameport_eval.commands.common import SCORING, Command, on_screen
 from frameport_eval.inputs.catalog import names_by_package
 from frameport_eval.inputs.intro_dates import search_for
-from frameport_eval.render import brief_forms
 from frameport_eval.render.output import Result
 from frameport_eval.schema.errors import error
-from frameport_eval.schema.stories import FullGameStory, PatchStory, Place
 from frameport_eval.scoring.decisions import by_package
 from frameport_eval.scoring.evaluation import Inputs, score_games
 from frameport_eval.scoring.split import assign, hidden, within
 from frameport_eval.settings.project import SOURCE_MEGABYTES
 from frameport_eval.system.files import line_at, shown
 from frameport_eval.tasks import artifacts as a
-from frameport_eval.tasks import stories
 from frameport_eval.tasks.analyses import frozen_analyses
 from frameport_eval.tasks.checkout import SOURCE_FILES
 from frameport_eval.tasks.declare import TaskDict, action, uses
 from frameport_eval.tasks.job import Job
 from frameport_eval.tasks.scores import score_inputs
 
-from .common import SCORING, Command, on_screen
+from . import tasks as stories
+from .game_screen import game_brief
+from .model import FullGameStory, PatchStory, Place
+from .patch_screen import patch_brief
 
 _OFFERED = 8  # games of a small snapshot, when none is named
 
@@ -37,9 +38,9 @@ def task_explain() -> TaskDict:
 
 
 def explain(job: Job) -> Result:
-    from frameport_eval.render import explain as game_text
-    from frameport_eval.render import explain_patch as patch_text
-    from frameport_eval.scoring.explain import find
+    from frameport_eval.scoring.names import find
+
+    from . import game_screen, patch_screen
 
     given = score_inputs(job)
     unnamed = hidden(job.settings.split, assign(given.games, given.recipes))
@@ -50,9 +51,9 @@ def explain(job: Job) -> Result:
         name = _only_game(given, unnamed)
     if kind == "game":
         game = _game_story(job, name, given)
-        return on_screen(game_text.full_game(game, job.settings.verbose), game)._replace(brief=brief_forms.game(game))
+        return on_screen(game_screen.full_game(game, job.settings.verbose), game)._replace(brief=game_brief(game))
     patch = _patch_story(job, name, given)
-    return on_screen(patch_text.patch(patch, job.settings.verbose), patch)._replace(brief=brief_forms.patch(patch))
+    return on_screen(patch_screen.patch(patch, job.settings.verbose), patch)._replace(brief=patch_brief(patch))
 
 
 def _only_game(given: Inputs, unnamed: set[str]) -> str:
@@ -66,7 +67,7 @@ def _only_game(given: Inputs, unnamed: set[str]) -> str:
 
 
 def _game_story(job: Job, package: str, given: Inputs) -> FullGameStory:
-    from frameport_eval.scoring.explain_player import player_story
+    from .game import player_story
 
     [story] = stories.game_stories(job, [package], by_package(score_games(given)))
     players = json.loads(job.read(a.PLAYER_BUILDS))
@@ -75,16 +76,16 @@ def _game_story(job: Job, package: str, given: Inputs) -> FullGameStory:
 
 
 def _patch_story(job: Job, patch: str, given: Inputs) -> PatchStory:
-    from frameport_eval.engine import rules
-    from frameport_eval.scoring.explain_patch import Evidence, patch_story
+    from .patch import Evidence, patch_story
+    from .questions import keys_for, locate, trace_rules
 
     analyses, split = frozen_analyses(job), job.settings.split
     evidence = Evidence(None, None, {}, job.load(a.REASONS), analyses)
     if patch in given.rules["registry"]:
         with job.engine() as worker:
-            file, line = rules.locate(worker, patch)
-            found = rules.readings(worker, dict.fromkeys(analyses, (patch,)), analyses)
-            keys = rules.keys_for(worker, patch)
+            file, line = locate(worker, patch)
+            found = trace_rules(worker, dict.fromkeys(analyses, (patch,)), analyses)
+            keys = keys_for(worker, patch)
         readings = {package: one[patch] for package, one in found.items()}
         evidence = evidence._replace(
             rule=Place(file=shown(file), line=line),

@@ -1,0 +1,1 @@
+"""`explain`: why a game or a patch scores as it does."""

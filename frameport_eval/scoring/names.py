@@ -1,0 +1,64 @@
+"""Finding the game or the patch that a typed name stands for."""
+
+import re
+from collections.abc import Collection
+from difflib import get_close_matches
+
+from frameport_eval.schema.errors import error
+from frameport_eval.schema.records import Recipe
+
+from .evaluation import Inputs
+
+
+def named_patches(recipe: Recipe) -> set[str]:
+    """The ids of the patches that a recipe adds or sets, in either of its builds."""
+    return {*recipe["add"], *recipe["settings"], *recipe["alt"]}
+
+
+def find(name: str, inputs: Inputs, unnamed: Collection[str]) -> tuple[str, str]:
+    """("patch", id) or ("game", package). A whole name beats a part of one."""
+    patches = {
+        *inputs.rules["registry"],
+        *(patch for recipe in inputs.recipes.values() for patch in named_patches(recipe)),
+    }
+    titles = {p: game["label"] for p, game in inputs.games.items()} | {p: e["title"] for p, e in inputs.recipes.items()}
+    names: dict[tuple[str, str], tuple[str, ...]] = {
+        ("patch", patch): (patch, patch.partition(".")[2] or patch) for patch in sorted(patches)
+    }
+    names |= {
+        ("game", package): (package, title, package.rpartition(".")[2]) for package, title in sorted(titles.items())
+    }
+    folded = {key: [text.casefold() for text in texts] for key, texts in names.items()}
+    sought = name.strip().casefold()
+    decision = re.fullmatch(
+        r"(?:remove:|alt:)(.+)|(device\.(?:files|lepton_env|config_sync))[:.].+|.+ \((\S+\.\S+)\)", name
+    )
+    name = next(filter(None, decision.groups())) if decision else name  # as the screens print them
+    found = (
+        [key for key in names if key[1] == name]
+        or [key for key, texts in folded.items() if sought in texts]
+        or [key for key, texts in folded.items() if any(sought in text for text in texts)]
+    )
+    open_to_view = [key for key in found if key[1] not in unnamed]
+    if len(open_to_view) == 1:
+        return open_to_view[0]
+    if open_to_view:
+        more = f", and {len(open_to_view) - 8} more" if len(open_to_view) > 8 else ""
+        raise error(
+            "unknown-name",
+            f"{name} matches several",
+            f"choose from {', '.join(key[1] for key in open_to_view[:8])}{more}",
+        )
+    if found:
+        raise error(
+            "unknown-name",
+            f"{name} is in the holdout, which is not for tuning",
+            "to look anyway, add split=all (--split all)",
+        )
+    spellings = {text: key[1] for key, texts in folded.items() if key[1] not in unnamed for text in texts}
+    near = dict.fromkeys(spellings[text] for text in get_close_matches(sought, spellings, n=4))
+    raise error(
+        "unknown-name",
+        f"no game or patch is called {name}",
+        f"did you mean {' or '.join(near)}?" if near else "try a shorter part",
+    )
