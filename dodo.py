@@ -27,7 +27,7 @@ from frameport_eval.tasks.recipes import task_crosscheck, task_overlap, task_cat
 from frameport_eval.tasks.rules import task_registry, task_suggest
 from frameport_eval.tasks.dates import task_calendar, task_intro_dates
 from frameport_eval.tasks.scores import task_evaluations, task_score
-from frameport_eval.tasks.fit import task_fit_candidates, task_fit_warnings, task_write_fit_report
+from frameport_eval.fit.tasks import task_fit_candidates, task_fit_warnings, task_write_fit_report
 from frameport_eval.tasks.builds import task_builds
 from frameport_eval.tasks.lint import task_try_recipes
 from frameport_eval.tasks.later_side import task_side_catalog
@@ -44,7 +44,7 @@ from frameport_eval.page.command import task_page
 
 # The commands. They run every time, and show what the stages have made.
 from frameport_eval.commands.eval import task_eval
-from frameport_eval.commands.fit_report import task_fit_report
+from frameport_eval.fit.command import task_fit_report
 from frameport_eval.commands.lint import task_lint
 from frameport_eval.commands.diff import task_diff
 from frameport_eval.commands.check import task_check

@@ -7,6 +7,7 @@ from frameport_eval import __version__
 from frameport_eval.commands import eval as scores
 from frameport_eval.commands import graph
 from frameport_eval.commands.common import COPY_OUT, copy_out
+from frameport_eval.fit.tasks import FIT, FIT_MARKDOWN
 from frameport_eval.render.output import Result, emit, exit_on_error
 from frameport_eval.schema.errors import error
 from frameport_eval.settings.options import OPTIONS
@@ -43,7 +44,7 @@ def main() -> int:
 
         def task_heuristics() -> TaskDict:
             show = _report_fit if arguments.fit_report else _evaluate
-            reads = [a.FIT, a.FIT_MARKDOWN] if arguments.fit_report else [scores.SCORES]
+            reads = [FIT, FIT_MARKDOWN] if arguments.fit_report else [scores.SCORES]
             return {
                 "actions": [action(lambda job: show(job, arguments))],
                 **uses(*reads, COPY_OUT, always=True),
@@ -65,10 +66,10 @@ def _evaluate(job: Job, arguments: argparse.Namespace) -> Result:
 
 
 def _report_fit(job: Job, arguments: argparse.Namespace) -> Result:
-    for report, path in ((job.read(a.FIT), arguments.json), (job.read(a.FIT_MARKDOWN), arguments.out)):
+    for report, path in ((job.read(FIT), arguments.json), (job.read(FIT_MARKDOWN), arguments.out)):
         if path:
             copy_out(job, report, path)
-    return Result("" if arguments.out else job.read(a.FIT_MARKDOWN).decode(), None, bare=True)
+    return Result("" if arguments.out else job.read(FIT_MARKDOWN).decode(), None, bare=True)
 
 
 def _parse() -> argparse.Namespace:

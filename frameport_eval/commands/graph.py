@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import Any
 
 from frameport_eval.explain.command import COMMAND as EXPLAIN
+from frameport_eval.fit.command import COMMAND as FIT_REPORT
 from frameport_eval.history.command import COMMAND as HISTORY
 from frameport_eval.page.command import COMMAND as REPORT
 from frameport_eval.settings.project import PACKAGE
@@ -18,7 +19,6 @@ from .check import COMMAND as CHECK
 from .diff import COMMAND as DIFF
 from .eval import COMMAND as EVAL
 from .example import COMMAND as EXAMPLE
-from .fit_report import COMMAND as FIT_REPORT
 from .lint import COMMAND as LINT
 from .snapshot import COMMAND as SNAPSHOT
 from .watch import COMMAND as WATCH

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from frameport_eval.schema.records import Analysis, EngineFacts, Proposal, Reasons, Registry, Suggestion
+from frameport_eval.schema.records import Analysis, EngineFacts, Reasons, Registry, Suggestion
 
 from .client import Worker
 
@@ -31,14 +31,6 @@ def facts(worker: Worker) -> EngineFacts:
 def suggest(worker: Worker, analyses: Mapping[str, Analysis]) -> tuple[dict[str, Suggestion], dict[str, Reasons]]:
     found = ask(worker, "rules.suggest", analyses)
     return {name: pair[0] for name, pair in found.items()}, {name: pair[1] for name, pair in found.items()}
-
-
-def warnings(
-    worker: Worker, proposals: Mapping[str, Proposal], analyses: Mapping[str, Analysis]
-) -> dict[str, dict[str, list[str]]]:
-    """Package -> candidate -> the engine's warnings for the recipe with that patch added."""
-    items = {package: {**proposal, "analysis": analyses[package]} for package, proposal in proposals.items()}
-    return ask(worker, "rules.warnings", items)
 
 
 def name_dependent(

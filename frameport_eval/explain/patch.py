@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from frameport_eval.fit.candidates import proposals
 from frameport_eval.schema.records import Analysis, Reasons
 from frameport_eval.schema.results import ScoredGame
 from frameport_eval.scoring.dated import introduced, is_inherited
 from frameport_eval.scoring.evaluation import Inputs, supported
-from frameport_eval.scoring.fit import proposals
 from frameport_eval.scoring.names import named_patches
 
 from .facts import known_facts

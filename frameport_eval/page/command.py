@@ -2,6 +2,7 @@
 
 from frameport_eval.commands.common import SCORING, SPLIT_GAMES, Command, on_screen, report_path, require_games
 from frameport_eval.explain.tasks import STORIES
+from frameport_eval.fit.tasks import FIT
 from frameport_eval.history.tasks import HISTORY
 from frameport_eval.render.blocks import Line
 from frameport_eval.render.output import Result
@@ -29,7 +30,7 @@ def show_path(job: Job) -> Result:
 
 def task_page() -> TaskDict:
     """write reports/index.html"""
-    results = needs(STORIES, a.REGISTRY, a.PICKED, a.PULLED_IN, a.DATASET, a.FIT, HISTORY)
+    results = needs(STORIES, a.REGISTRY, a.PICKED, a.PULLED_IN, a.DATASET, FIT, HISTORY)
     return {
         "basename": "_page",
         "actions": [action(draw_page)],
@@ -57,7 +58,7 @@ def draw_page(job: Job) -> None:
         patches=list(job.load(a.REGISTRY)),
         picked=job.load(a.PICKED),
         pulled_in=job.load(a.PULLED_IN),
-        fit=job.load(a.FIT),
+        fit=job.load(FIT),
         history=job.load(HISTORY),
     )
     job.save(PAGE, html.render(results).encode())

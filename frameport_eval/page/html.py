@@ -8,16 +8,17 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from frameport_eval.explain import game_screen
 from frameport_eval.explain.model import GameStory
+from frameport_eval.fit.model import Candidate, FitGame, FitReport
+from frameport_eval.fit.screen import CAUTION, by_need, intro_text, unknown_builds_text
 from frameport_eval.history.model import History
 from frameport_eval.history.screen import CAVEAT
 from frameport_eval.render.blocks import Block, Heading, Line, Table, Text, distinct_titles, interval, parts, percent
 from frameport_eval.render.evaluation import MISSED, platform_text
 from frameport_eval.render.findings import commit_text
-from frameport_eval.render.fit import CAUTION, by_need, intro_text, unknown_builds_text
 from frameport_eval.render.groups import GROUP_COLUMNS, SHARED, engine_rows, shared_rows
 from frameport_eval.render.output import EXAMPLE
 from frameport_eval.schema.records import Head, Value
-from frameport_eval.schema.results import Candidate, FitGame, FitReport, SetAside, Summary
+from frameport_eval.schema.results import SetAside, Summary
 from frameport_eval.scoring.evaluation import ranked
 from frameport_eval.scoring.verdicts import FAULTS
 

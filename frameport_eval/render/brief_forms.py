@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from frameport_eval.schema.records import Value
-from frameport_eval.schema.results import FitGame, FitReport, ReportedGame
+from frameport_eval.schema.results import ReportedGame
 
 from .brief import Brief
 
@@ -37,20 +37,3 @@ def evaluation(data: Mapping[str, Value], report: str) -> Brief:
 def _disagreements(game: ReportedGame) -> int:
     score = game["score"]["headline_dated"]
     return len(score["missing"].keys() | score["extra"].keys())
-
-
-def fit(data: FitReport, report: str) -> Brief:
-    """The candidates that need action come first, and so do the games that have the most of them."""
-    games = []
-    for game in sorted(data["games"], key=lambda game: -_actions(game)):
-        if game["candidates"]:
-            games.append({**game, "candidates": sorted(game["candidates"], key=lambda one: not one["needs_action"])})
-    replace = {
-        "games": games,
-        "totals_by_patch": dict(sorted(data["totals_by_patch"].items(), key=lambda item: -item[1])),
-    }
-    return Brief(report, replace, ["result.metadata_only"])
-
-
-def _actions(game: FitGame) -> int:
-    return sum(candidate["needs_action"] for candidate in game["candidates"])

@@ -102,15 +102,6 @@ class Reasons(TypedDict):
     fits: dict[str, str]  # those picks that apply and that their own rule recommends -> its reason
 
 
-class Proposal(TypedDict):
-    """What a recipe wants and the patches to try on it, one at a time: all that the engine's warnings() depend on."""
-
-    want: Choices
-    status: str
-    as_is: bool
-    additions: Patches
-
-
 class Failure(TypedDict):
     """An exception in the checkout's code."""
 

@@ -11,7 +11,6 @@ from frameport_eval.schema.records import (
     Calendar,
     EngineFacts,
     Game,
-    Proposal,
     Reasons,
     Recipe,
     RecipeFile,
@@ -19,7 +18,7 @@ from frameport_eval.schema.records import (
     Suggestion,
     Value,
 )
-from frameport_eval.schema.results import DatasetInfo, Evaluation, FitReport, ScoredGame, Summary
+from frameport_eval.schema.results import DatasetInfo, Evaluation, ScoredGame, Summary
 from frameport_eval.schema.sides import Catalog
 
 from .session import Session
@@ -70,8 +69,6 @@ CALENDAR = Artifact[Calendar]("calendar.json")
 DATASET = Artifact[DatasetInfo]("dataset.json")
 SCORED = {split: Artifact[list[ScoredGame]](f"scored-{split}.json") for split in ("dev", "holdout")}
 SUMMARY = {split: Artifact[Summary](f"summary-{split}.json") for split in SPLITS}
-PROPOSALS = Artifact[dict[str, Proposal]]("proposals.json")
-WARNINGS = Artifact[dict[str, dict[str, list[str]]]]("warnings.json")
 BASELINE = Artifact[StoredBaseline]("baseline.json")
 BASELINE_SPLITS = Artifact[dict[str, str]]("baseline-splits.json")
 CATALOG = Artifact[Catalog]("catalog.json")
@@ -79,7 +76,5 @@ BUILDS = Artifact[Builds]("builds.json")
 RELEASES = Artifact[dict[str, Releases]]("releases.json")
 
 EVAL = {split: Artifact[Evaluation](f"reports/eval-{split}.json") for split in SPLITS}
-FIT = Artifact[FitReport]("reports/fit-report.json")
-FIT_MARKDOWN = Artifact[bytes]("reports/fit-report.md")
 DIFF = Artifact[Diff]("reports/diff.json")
 DIFF_MARKDOWN = Artifact[bytes]("reports/diff.md")

@@ -7,7 +7,7 @@ from typing import Any, cast
 import yaml
 from yaml import MappingNode, Node, SequenceNode
 
-from ..schema.results import RecipeEdit
+from .model import RecipeEdit
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 

@@ -1,13 +1,13 @@
 """`fit-report`: which patches would fit which recipes."""
 
+from frameport_eval.commands.common import COPY_OUT, SCORING, Command, copy_out, on_screen, report_path, reports_line
 from frameport_eval.render.blocks import Line
 from frameport_eval.render.output import Result
 from frameport_eval.system.files import shown
-from frameport_eval.tasks import artifacts as a
 from frameport_eval.tasks.declare import TaskDict, action, uses
 from frameport_eval.tasks.job import Job
 
-from .common import COPY_OUT, SCORING, Command, copy_out, on_screen, report_path, reports_line
+from .tasks import FIT, FIT_MARKDOWN
 
 
 def task_fit_report() -> TaskDict:
@@ -15,19 +15,20 @@ def task_fit_report() -> TaskDict:
     return {
         "basename": "fit-report",
         "actions": [action(show_fit)],
-        **uses(a.FIT, a.FIT_MARKDOWN, "out", "given", COPY_OUT, always=True),
+        **uses(FIT, FIT_MARKDOWN, "out", "given", COPY_OUT, always=True),
     }
 
 
 def show_fit(job: Job) -> Result:
-    from frameport_eval.render import brief_forms, fit
+    from . import screen
+    from .screen import fit_brief
 
-    report = job.load(a.FIT)
-    blocks = [*fit.summary(report), reports_line(job, "fit-report.{md,json}")]
+    report = job.load(FIT)
+    blocks = [*screen.summary(report), reports_line(job, "fit-report.{md,json}")]
     if job.settings.out and "out" in job.settings.given:  # in the settings file, `out` names a snapshot
-        copy_out(job, job.read(a.FIT_MARKDOWN), job.settings.out)
+        copy_out(job, job.read(FIT_MARKDOWN), job.settings.out)
         blocks.append(Line(f"Wrote {shown(job.settings.out)}.", wrap=False))
-    brief = brief_forms.fit(report, report_path(job, "fit-report.json"))
+    brief = fit_brief(report, report_path(job, "fit-report.json"))
     return on_screen(blocks, report)._replace(brief=brief, figures={"candidates": report["candidate_count"]})
 
 

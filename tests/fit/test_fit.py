@@ -7,9 +7,10 @@ import yaml
 from helpers import recipe as recipe_path
 from made_up import GAME, build, inputs, recipe, suggestion
 
-from frameport_eval.inputs.recipe_edits import edits_to_add
-from frameport_eval.render import fit, markdown
-from frameport_eval.scoring.fit import Answers, RecipeFiles, fit_report, proposals
+from frameport_eval.fit import screen
+from frameport_eval.fit.candidates import FitAnswers, RecipeFiles, fit_report, proposals
+from frameport_eval.fit.edits import edits_to_add
+from frameport_eval.render import markdown
 
 HEAD = "package: a.b\ntitle: Caf\u00e9\n"
 
@@ -80,7 +81,7 @@ def report_on(patch, built, requires=None, unknown="", **keys):
     given = inputs([recipe(**keys)], {GAME: suggestion(patch, "frame.core", defaults=["frame.core"])})
     reasons = {GAME: {"picks": {patch: "Why."}, "fits": {patch: "Why."}}}
     builds = {"unknown": unknown, "games": {} if unknown else {GAME: built}, "titles": {}}
-    answers = Answers(reasons, {GAME: {patch: []}}, builds, requires or {})
+    answers = FitAnswers(reasons, {GAME: {patch: []}}, builds, requires or {})
     files = RecipeFiles({GAME: "a.yaml"}, lambda _, additions: edits_to_add(HEAD.encode(), additions))
     return fit_report(given, proposals(given.recipes, given.rules, reasons), answers, files, example=False)
 
@@ -102,7 +103,7 @@ def test_the_build_decides_whether_a_candidate_needs_action(patch, built, unknow
     assert (candidate["in_build"], candidate["needs_action"]) == (in_build, needs_action)
     assert (report["candidate_count"], report["action_count"]) == (1, int(needs_action))
     assert bool(candidate["edits"] or candidate["why_no_edits"]) == needs_action
-    assert said in markdown.render(fit.document(report))
+    assert said in markdown.render(screen.document(report))
 
 
 def test_the_edits_add_all_that_the_patch_requires_and_the_recipe_lacks():

@@ -2,10 +2,23 @@
 
 from collections.abc import Iterator
 
-from ..schema.errors import count
-from ..schema.results import Candidate, FitGame, FitReport
-from .blocks import BlankLine, Block, Heading, Line, Styled, Table, Text, blank_zero, distinct_titles, join_limited
-from .output import EXAMPLE
+from frameport_eval.render.blocks import (
+    BlankLine,
+    Block,
+    Heading,
+    Line,
+    Styled,
+    Table,
+    Text,
+    blank_zero,
+    distinct_titles,
+    join_limited,
+)
+from frameport_eval.render.brief import Brief
+from frameport_eval.render.output import EXAMPLE
+from frameport_eval.schema.errors import count
+
+from .model import Candidate, FitGame, FitReport
 
 CAUTION = (
     "Inherited picks never need adding: FramePort gives them to catalog games anyway. Adding a patch to a working "
@@ -163,3 +176,20 @@ def _row(candidate: Candidate) -> list[str]:
         str(candidate["newer_patch"]),
         "; ".join(candidate["warnings"]) or "none",
     ]
+
+
+def fit_brief(data: FitReport, report: str) -> Brief:
+    """The candidates that need action come first, and so do the games that have the most of them."""
+    games = []
+    for game in sorted(data["games"], key=lambda game: -_brief_actions(game)):
+        if game["candidates"]:
+            games.append({**game, "candidates": sorted(game["candidates"], key=lambda one: not one["needs_action"])})
+    replace = {
+        "games": games,
+        "totals_by_patch": dict(sorted(data["totals_by_patch"].items(), key=lambda item: -item[1])),
+    }
+    return Brief(report, replace, ["result.metadata_only"])
+
+
+def _brief_actions(game: FitGame) -> int:
+    return sum(candidate["needs_action"] for candidate in game["candidates"])

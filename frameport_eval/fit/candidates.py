@@ -4,17 +4,18 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from ..schema.records import Builds, Choices, Patches, Proposal, Reasons, Recipe, Registry, Rules, Suggestion
-from ..schema.results import Candidate, FitGame, FitRecipe, FitReport, RecipeEdit
-from .dated import is_inherited, is_newer
-from .evaluation import Inputs
-from .requirements import Requires, required_by
-from .truth import wanted
+from frameport_eval.schema.records import Builds, Choices, Patches, Reasons, Recipe, Registry, Rules, Suggestion
+from frameport_eval.scoring.dated import is_inherited, is_newer
+from frameport_eval.scoring.evaluation import Inputs
+from frameport_eval.scoring.requirements import Requires, required_by
+from frameport_eval.scoring.truth import wanted
+
+from .model import Candidate, FitGame, FitRecipe, FitReport, Proposal, RecipeEdit
 
 _ADD_LISTS = {"overport": "overport_extra"}
 
 
-class Answers(NamedTuple):
+class FitAnswers(NamedTuple):
     """What the engine has said. The first two are by package."""
 
     reasons: Mapping[str, Reasons]
@@ -67,7 +68,7 @@ def recipe_line(recipe: Recipe, patch: str, category: str) -> str:
 
 
 def fit_report(
-    inputs: Inputs, proposed: Mapping[str, Proposal], answers: Answers, files: RecipeFiles, example: bool
+    inputs: Inputs, proposed: Mapping[str, Proposal], answers: FitAnswers, files: RecipeFiles, example: bool
 ) -> FitReport:
     recipes = inputs.recipes
     analysed: list[FitGame] = []
@@ -100,7 +101,7 @@ def fit_report(
 
 
 def _candidate(
-    package: str, patch: str, proposal: Proposal, inputs: Inputs, answers: Answers, files: RecipeFiles
+    package: str, patch: str, proposal: Proposal, inputs: Inputs, answers: FitAnswers, files: RecipeFiles
 ) -> Candidate:
     recipe = inputs.recipes[package]
     registry = inputs.rules["registry"]

@@ -1,0 +1,1 @@
+"""`fit-report`: which patches would fit which recipes."""

@@ -1,0 +1,72 @@
+"""The fit report's JSON. Its keys are a public promise: add, never rename."""
+
+from typing import Literal, TypedDict
+
+from frameport_eval.schema.records import Choices, Patches
+
+
+class Proposal(TypedDict):
+    """What a recipe wants and the patches to try on it, one at a time: all that the engine's warnings() depend on."""
+
+    want: Choices
+    status: str
+    as_is: bool
+    additions: Patches
+
+
+class RecipeEdit(TypedDict):
+    """Text to put into a recipe's file, for the list `key`: at the file's end, below `line`, or in place of it."""
+
+    key: str
+    action: Literal["append", "insert", "replace"]
+    line: int  # from 1; the file's last line for `append`
+    text: str
+
+
+class Candidate(TypedDict):
+    patch: str
+    category: str
+    reason: str
+    experimental: bool
+    strict: bool
+    intro_date: str | None
+    uncommitted: bool
+    newer_patch: bool
+    inherited: bool
+    recipe_line: str
+    warnings: list[str]
+    in_build: bool | None  # players get it anyway; None if the game's build is unknown
+    needs_action: bool  # the build lacks it or, where that is unknown, it is not inherited
+    requires: list[str]  # the patches that it requires, and that the recipe does not want yet
+    edits: list[RecipeEdit]  # what adds it and those, if it needs action; to be made in this order
+    why_no_edits: str  # if it needs action and has none
+
+
+class FitRecipe(TypedDict):
+    package: str
+    title: str
+    engine: str
+    xr: str
+    status: str
+    verified_date: str
+    updated: str
+    entry_date: str
+
+
+class FitGame(FitRecipe):
+    converted: bool
+    file: str  # its recipe's name in the catalog
+    build_unknown: str  # why, if it is
+    candidates: list[Candidate]
+
+
+class FitReport(TypedDict):
+    example: bool
+    candidate_count: int
+    games_with_candidates: int
+    totals_by_patch: dict[str, int]
+    action_count: int  # this and the next two count only the candidates that need action
+    games_with_actions: int
+    actions_by_patch: dict[str, int]
+    games: list[FitGame]
+    metadata_only: list[FitRecipe]
