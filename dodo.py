@@ -30,14 +30,15 @@ from frameport_eval.tasks.scores import task_evaluations, task_score
 from frameport_eval.fit.tasks import task_fit_candidates, task_fit_warnings, task_write_fit_report
 from frameport_eval.tasks.builds import task_builds
 from frameport_eval.tasks.lint import task_try_recipes
-from frameport_eval.tasks.later_side import task_side_catalog
-from frameport_eval.tasks.baseline import task_baseline, task_baseline_side
-from frameport_eval.tasks.commit_sides import task_commit_sides
-from frameport_eval.tasks.replay import task_replays
-from frameport_eval.tasks.intent import task_intents
-from frameport_eval.tasks.newest_release import task_newest_release
-from frameport_eval.tasks.releases import task_oldest_releases
-from frameport_eval.tasks.comparison import task_write_diff, task_checks
+from frameport_eval.gate.sides.later_tasks import task_side_catalog
+from frameport_eval.gate.baseline.tasks import task_baseline, task_baseline_side
+from frameport_eval.gate.sides.commit_tasks import task_commit_sides
+from frameport_eval.gate.sides.replay_tasks import task_replays
+from frameport_eval.gate.intent.tasks import task_intents
+from frameport_eval.gate.releases.newest_tasks import task_newest_release
+from frameport_eval.gate.releases.oldest_tasks import task_oldest_releases
+from frameport_eval.gate.diff.command import task_write_diff
+from frameport_eval.gate.command import task_checks
 from frameport_eval.history.tasks import task_score_history, task_named_history
 from frameport_eval.explain.tasks import task_stories
 from frameport_eval.page.command import task_page
@@ -46,9 +47,9 @@ from frameport_eval.page.command import task_page
 from frameport_eval.commands.eval import task_eval
 from frameport_eval.fit.command import task_fit_report
 from frameport_eval.commands.lint import task_lint
-from frameport_eval.commands.diff import task_diff
-from frameport_eval.commands.check import task_check
-from frameport_eval.commands.accept import task_accept
+from frameport_eval.gate.diff.command import task_diff
+from frameport_eval.gate.command import task_check
+from frameport_eval.gate.baseline.command import task_accept
 from frameport_eval.explain.command import task_explain
 from frameport_eval.history.command import task_history
 from frameport_eval.page.command import task_report

@@ -12,7 +12,10 @@ import yaml
 from helpers import CLONE, DEV, recipe
 from test_limits import ENTRY, METHODS, refusal, zipped
 
-from frameport_eval.inputs import baseline, catalog, intro_dates, snapshot
+from frameport_eval.gate.baseline import file as baseline
+from frameport_eval.gate.releases.oldest import release_cache_key
+from frameport_eval.gate.sides.recipes import without_patches
+from frameport_eval.inputs import intro_dates, snapshot
 from frameport_eval.inputs.recipe import parse_recipe
 from frameport_eval.schema.errors import EvalError
 from frameport_eval.settings.resolution import stored_values
@@ -101,8 +104,8 @@ def mutated(data, chance):
 
 
 def read_recipe(data):
-    catalog.without_patches(data.decode("latin-1"), {"frame.a", "adapter.scale"}).encode("latin-1")
-    catalog.vocabulary(data.decode("latin-1"))
+    without_patches(data.decode("latin-1"), {"frame.a", "adapter.scale"}).encode("latin-1")
+    release_cache_key(data.decode("latin-1"))
     return parse_recipe(data)
 
 
@@ -172,9 +175,9 @@ def test_damaged_lzma_data_is_an_error():
 
 
 def test_a_patch_is_taken_only_out_of_a_recipe_that_loads():
-    assert yaml.safe_load(catalog.without_patches(RECIPE, {"frame.a"}))["frame"] == ["frame.b"]
+    assert yaml.safe_load(without_patches(RECIPE, {"frame.a"}))["frame"] == ["frame.b"]
     unloadable = RECIPE.replace("Fine.", "!!bool x")
-    assert catalog.without_patches(unloadable, {"frame.a"}) == unloadable
+    assert without_patches(unloadable, {"frame.a"}) == unloadable
 
 
 def test_an_edit_of_a_recipe_that_did_not_load_is_compared_though_a_patch_is_retired(project):

@@ -7,7 +7,8 @@ from typing import Literal, get_args, get_origin, get_type_hints, is_typeddict
 import pytest
 from helpers import CLONE, DEV, RALLY, SETTINGS_RULES, UNITY_RULES, recipe
 
-from frameport_eval.schema import changes
+from frameport_eval.gate import model as changes
+from frameport_eval.gate.diff.model import Diff
 
 
 def percent(ratio):
@@ -116,7 +117,7 @@ def words_of(kind):
 
 
 def test_the_nested_keys_of_check_and_diff_are_documented():
-    words = {*words_of(changes.Check), *words_of(changes.Diff)}
+    words = {*words_of(changes.Check), *words_of(Diff)}
     assert {"on_sketch", "shut_out", "unremoved"} <= words
     documented = (CLONE / "docs" / "json.md").read_text(encoding="utf-8")
     assert sorted(word for word in words if f"`{word}`" not in documented) == []

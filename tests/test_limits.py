@@ -12,7 +12,8 @@ from pathlib import Path
 import pytest
 from helpers import DEV, call, recipe, script, slow
 
-from frameport_eval.inputs import app_files, baseline, json_limits, snapshot, yaml_tree
+from frameport_eval.gate.baseline import file as baseline
+from frameport_eval.inputs import app_files, json_limits, snapshot, yaml_tree
 from frameport_eval.schema.errors import EvalError
 from frameport_eval.settings import resolution
 

@@ -9,7 +9,8 @@ import pytest
 from helpers import DEV, git, slow, tree, wait_for
 
 from frameport_eval.freshness.lock import locked_file
-from frameport_eval.inputs import baseline, intro_dates
+from frameport_eval.gate.baseline import file as baseline
+from frameport_eval.inputs import intro_dates
 from frameport_eval.tasks import artifacts, own_reports
 
 DATES = "patch-intro-dates.json"

@@ -6,20 +6,21 @@ from collections.abc import Iterable
 from itertools import pairwise
 from typing import Any
 
-from .. import __version__
-from ..commands import graph
-from ..commands.clean import clean
-from ..commands.common import OUTPUT, Command
-from ..render.output import compose, emit, exit_on_error, request
-from ..schema.errors import Problem, error, nearest
-from ..settings.options import FLAGS, OPTIONS, Settings
-from ..settings.parsers import SWITCHES
-from ..settings.project import FILE
-from ..settings.resolution import resolve
-from ..system import console
-from ..system.files import working_folder
-from ..tasks import runner
-from ..tasks.session import Session
+from frameport_eval import __version__
+from frameport_eval.commands import graph
+from frameport_eval.commands.clean import clean
+from frameport_eval.commands.common import OUTPUT, Command
+from frameport_eval.render.output import compose, emit, exit_on_error, request
+from frameport_eval.schema.errors import Problem, error, nearest
+from frameport_eval.settings.options import FLAGS, OPTIONS, Settings
+from frameport_eval.settings.parsers import SWITCHES
+from frameport_eval.settings.project import FILE
+from frameport_eval.settings.resolution import resolve
+from frameport_eval.system import console
+from frameport_eval.system.files import working_folder
+from frameport_eval.tasks import runner
+from frameport_eval.tasks.session import Session
+
 from .parser import Parser
 
 _CLEAN = Command("clean", lambda: None, ("checkout", "dumps", "cache", *OUTPUT))
@@ -51,10 +52,10 @@ def main() -> int:
 
 
 def _check_push(settings: Settings, notes: list[Problem]) -> int:
-    from ..commands.push import check_push
+    from frameport_eval.gate.push.hook import check_push
 
     code = 0
-    for printout in check_push(settings, notes):
+    for printout in check_push(settings, graph.creators("check"), notes):
         emit(printout)
         code = max(code, printout.code)
     return code

@@ -9,14 +9,14 @@ from typing import Any
 
 from frameport_eval.explain.command import COMMAND as EXPLAIN
 from frameport_eval.fit.command import COMMAND as FIT_REPORT
+from frameport_eval.gate.baseline.command import COMMAND as ACCEPT
+from frameport_eval.gate.command import COMMAND as CHECK
+from frameport_eval.gate.diff.command import COMMAND as DIFF
 from frameport_eval.history.command import COMMAND as HISTORY
 from frameport_eval.page.command import COMMAND as REPORT
 from frameport_eval.settings.project import PACKAGE
 from frameport_eval.tasks.declare import TaskDict
 
-from .accept import COMMAND as ACCEPT
-from .check import COMMAND as CHECK
-from .diff import COMMAND as DIFF
 from .eval import COMMAND as EVAL
 from .example import COMMAND as EXAMPLE
 from .lint import COMMAND as LINT

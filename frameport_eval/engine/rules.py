@@ -33,16 +33,6 @@ def suggest(worker: Worker, analyses: Mapping[str, Analysis]) -> tuple[dict[str,
     return {name: pair[0] for name, pair in found.items()}, {name: pair[1] for name, pair in found.items()}
 
 
-def name_dependent(
-    worker: Worker, patches: Mapping[str, Collection[str]], analyses: Mapping[str, Analysis]
-) -> dict[str, list[str]]:
-    """For each package, those of its `patches` that are decided by its package name or label."""
-    items = with_patches(patches, analyses)
-    worker.call("rules.load")
-    # Rules may well fail on a masked name, and then nothing is known.
-    return {package: found for package, found, _ in worker.each("rules.depends_on_name", items) if found}
-
-
 def with_patches(patches: Mapping[str, Collection[str]], analyses: Mapping[str, Analysis]) -> dict[str, Any]:
     return {package: {"patches": sorted(names), "analysis": analyses[package]} for package, names in patches.items()}
 

@@ -2,9 +2,9 @@
 
 from typing import TypedDict
 
-from frameport_eval.schema.changes import GameChanges
 from frameport_eval.schema.records import Commit
 from frameport_eval.schema.results import Figures
+from frameport_eval.scoring.decisions import GameChanges
 
 
 class Point(Commit):

@@ -11,14 +11,14 @@ from frameport_eval.render.blocks import (
     Table,
     Text,
     clip,
+    commit_text,
     distinct_titles,
     join_limited,
     percent,
     points,
 )
 from frameport_eval.render.brief import Brief
-from frameport_eval.render.diff import change_text
-from frameport_eval.render.findings import commit_text
+from frameport_eval.render.change_text import change_text
 from frameport_eval.schema.errors import count
 
 from .model import History, NamedHistory, Point, Skipped, Step

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, TypeVar
 
 from frameport_eval.inputs import revisions
-from frameport_eval.schema.changes import GameChanges
 from frameport_eval.schema.records import Commit, Skip
 from frameport_eval.schema.results import Verdict
+from frameport_eval.scoring.decisions import GameChanges
 from frameport_eval.scoring.evaluation import Inputs
 from frameport_eval.tasks import artifacts as a
 from frameport_eval.tasks.analyses import ANALYSES

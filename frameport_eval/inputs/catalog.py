@@ -1,20 +1,16 @@
 """A folder of recipes to recipes. A file is parsed only if its bytes are new."""
 
 import os
-import re
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from ..schema import sides
-from ..schema.errors import Problem, reading
-from ..schema.records import Recipe, RecipeFile, Texts
-from ..system.files import UnreadableError, readable, strerror
-from .source import walk
+from frameport_eval.schema.errors import Problem, reading
+from frameport_eval.schema.records import Recipe, RecipeFile, Texts
+from frameport_eval.system.files import UnreadableError, readable, strerror
 
-_ALIAS = re.compile(r"[\s\[{,]\*\w")
-PROSE = ("notes", "details", "source_hint")
+from .source import walk
 
 
 class Catalog(NamedTuple):
@@ -150,84 +146,3 @@ def as_texts(files: Iterable[tuple[str, bytes]]) -> Texts:
 
 def names_by_package(files: Mapping[str, RecipeFile]) -> dict[str, str]:
     return {file["recipe"]["package"]: name for name, file in files.items() if file["recipe"]}
-
-
-def as_side(found: Catalog, texts: Texts, folder: str | None) -> sides.Catalog:
-    """`texts` are by file name, and `folder` counts from the top of the repository."""
-    names = names_by_package(found.files)
-    keys = {package: found.files[name]["keys"] for package, name in names.items()}
-    by_package = {package: texts[name].replace("\r\n", "\n") for package, name in names.items()}
-    broken = (problem.file for problem in found.problems if problem.level == "error" and problem.line)
-    return {
-        "recipes": found.recipes,
-        "texts": by_package,
-        "names": names,
-        "keys": keys,
-        "unreadable": sorted({readable(os.path.basename(path)) for path in broken}),
-        "folder": folder,
-        "abridged": False,
-    }
-
-
-def abridged_texts(found: sides.Catalog) -> Texts:
-    """By package, as a baseline keeps them."""
-    return {package: without_prose(text, found["keys"][package]) for package, text in found["texts"].items()}
-
-
-def without_prose(text: str, keys: Mapping[str, int], prose: Collection[str] = PROSE) -> str:
-    """A recipe's text less its comments and notes, which change no build. `keys` gives each key's line."""
-    lines = text.encode("latin-1").decode("utf-8-sig", "replace").replace("\r\n", "\n").splitlines(keepends=True)
-    if _ALIAS.search(text):  # its anchor may stand in the prose
-        keys = {}
-    starts = {line: key for key, line in keys.items()}
-    kept = []
-    in_prose = False
-    for number, line in enumerate(lines, 1):
-        if number in starts:
-            in_prose = starts[number] in prose and line.startswith(starts[number])
-        if not in_prose and not line.startswith("#"):
-            kept.append(line)
-    return "".join(kept).encode().decode("latin-1")
-
-
-def without_patches(text: str, patches: Collection[str]) -> str:
-    """A recipe's text with these ids taken out of its lists and its adapter settings.
-
-    One that PyYAML cannot load stays as it is, for FramePort's loader to judge.
-    """
-    import yaml
-
-    from .yaml_tree import CONSTRUCTOR_ERRORS
-
-    with suppress(RecursionError, *CONSTRUCTOR_ERRORS):
-        recipe = yaml.safe_load(text.encode("latin-1"))
-        for key, held in recipe.items():
-            if isinstance(held, list):
-                recipe[key] = [item for item in held if not (isinstance(item, str) and item in patches)]
-            elif key == "adapter" and isinstance(held, dict):
-                recipe[key] = {name: value for name, value in held.items() if f"adapter.{name}" not in patches}
-        return yaml.safe_dump(recipe, sort_keys=False)
-    return text
-
-
-def vocabulary(text: str) -> str:
-    """All that a release's acceptance of a recipe depends on: its keys, its ids and `min_app`, but no other value."""
-    import yaml
-
-    from .yaml_tree import CONSTRUCTOR_ERRORS
-
-    with suppress(RecursionError, *CONSTRUCTOR_ERRORS):
-        return _words(yaml.load(text.encode("latin-1"), getattr(yaml, "CSafeLoader", yaml.SafeLoader)))
-    return text
-
-
-def _words(recipe: Mapping[object, object]) -> str:
-    words = []
-    for key, held in recipe.items():
-        if isinstance(held, list) or (key == "adapter" and isinstance(held, dict)):
-            words.append([str(key), *sorted(map(str, held))])
-        elif key == "min_app":
-            words.append(["min_app", str(held)])
-        else:
-            words.append([str(key), "filled" if held else "empty"])  # a filled key may switch a patch on
-    return ascii(sorted(words))

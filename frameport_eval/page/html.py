@@ -12,9 +12,19 @@ from frameport_eval.fit.model import Candidate, FitGame, FitReport
 from frameport_eval.fit.screen import CAUTION, by_need, intro_text, unknown_builds_text
 from frameport_eval.history.model import History
 from frameport_eval.history.screen import CAVEAT
-from frameport_eval.render.blocks import Block, Heading, Line, Table, Text, distinct_titles, interval, parts, percent
+from frameport_eval.render.blocks import (
+    Block,
+    Heading,
+    Line,
+    Table,
+    Text,
+    commit_text,
+    distinct_titles,
+    interval,
+    parts,
+    percent,
+)
 from frameport_eval.render.evaluation import MISSED, platform_text
-from frameport_eval.render.findings import commit_text
 from frameport_eval.render.groups import GROUP_COLUMNS, SHARED, engine_rows, shared_rows
 from frameport_eval.render.output import EXAMPLE
 from frameport_eval.schema.records import Head, Value

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ..schema.errors import count
+from frameport_eval.schema.errors import count
+from frameport_eval.schema.records import Commit
 
 
 class Styled(NamedTuple):
@@ -114,3 +115,7 @@ def moved_line(packages: Sequence[str]) -> list[Line]:
 
 
 OUTCOME_STYLES = {"right": "good", "missed": "bad", "wrong": "bad", "inherited": "dim", "newer": "warn"}
+
+
+def commit_text(commit: Commit) -> str:
+    return f'{commit["commit"][:8]} of {commit["date"]}, "{commit["subject"]}"'

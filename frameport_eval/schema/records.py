@@ -223,22 +223,3 @@ class Doubt(TypedDict):
     cause: str
     hint: str
     line: int
-
-
-class BaselineGame(TypedDict):
-    split: str  # empty for a game with no recipe
-    right: list[str]
-    disagreements: list[str]
-    gaps: list[str]
-    given: NotRequired[list[str]]  # version 1 only; the rest is in version 2 only
-    recipe: NotRequired[str]
-    suggestion: NotRequired[Suggestion]
-    build: NotRequired[Build]
-
-
-class Baseline(TypedDict):
-    version: int
-    floors: dict[str, float]
-    patches: Registry
-    unanalysed: list[str]  # the recipes that had no analysis
-    games: dict[str, BaselineGame]

@@ -4,9 +4,21 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from ..schema.changes import Cause
-from ..schema.records import Build, Value
+from frameport_eval.schema.records import Build, Value
+
 from .verdicts import format_value
+
+# "rules" takes in the engine.
+Cause = Literal[
+    "rules",
+    "recipe",
+    "rules and recipe",
+    "analyses",
+    "rules and analyses",
+    "analyses and recipe",
+    "rules, analyses and recipe",
+    "release",
+]
 
 ALT = "alt:"
 FLAGS: dict[str, Value] = {"use_alt": False, "as_is": False, "overport": True, "status": "unknown"}  # as they start

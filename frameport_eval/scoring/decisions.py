@@ -1,11 +1,26 @@
 """How a game's decisions differ between two scorings."""
 
 from collections.abc import Iterable
-from typing import Literal
+from typing import Literal, TypedDict
 
-from ..schema.changes import Change
-from ..schema.results import ScoredGame, Verdict
+from frameport_eval.schema.results import ScoredGame, Verdict
+
 from .verdicts import FAULTS
+
+
+class Change(TypedDict):
+    decision: str
+    patch: str
+    before: Verdict | None
+    after: Verdict | None
+    effect: Literal["fixed", "broken", "neutral"]  # of the rules alone
+
+
+class GameChanges(TypedDict):
+    package: str
+    title: str
+    changes: list[Change]
+
 
 Scored = dict[str, ScoredGame]
 

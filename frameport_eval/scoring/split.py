@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from hashlib import sha256
 
-from ..schema.records import Baseline, Game, Recipe
+from frameport_eval.schema.records import Game, Recipe
 
 ENGINE_GROUPS = ("Unity", "Unreal", "Other")
 
@@ -33,7 +33,3 @@ def hidden(chosen: str, splits: Mapping[str, str]) -> set[str]:
 
 def moved_to_holdout(before: Mapping[str, str], after: Mapping[str, str]) -> list[str]:
     return sorted(package for package, split in before.items() if split == "dev" and after.get(package) == "holdout")
-
-
-def baseline_splits(baseline: Baseline) -> dict[str, str]:
-    return {package: game["split"] for package, game in baseline["games"].items() if game["split"]}

@@ -3,10 +3,8 @@
 import os
 from typing import Generic, TypedDict, TypeVar
 
-from frameport_eval.schema.changes import Diff, Releases
 from frameport_eval.schema.records import (
     SPLITS,
-    Baseline,
     Builds,
     Calendar,
     EngineFacts,
@@ -16,10 +14,8 @@ from frameport_eval.schema.records import (
     RecipeFile,
     Registry,
     Suggestion,
-    Value,
 )
 from frameport_eval.schema.results import DatasetInfo, Evaluation, ScoredGame, Summary
-from frameport_eval.schema.sides import Catalog
 
 from .session import Session
 
@@ -44,11 +40,6 @@ class IntroDates(TypedDict):
     absent: list[str]  # the patches that no commit names
 
 
-class StoredBaseline(TypedDict):
-    baseline: Baseline | None
-    problems: list[list[Value]]
-
-
 EXAMPLE_SNAPSHOT = Artifact[bytes]("example/analyses.json")
 ANALYSED = Artifact[bytes]("analysed.json")
 FROZEN = Artifact[bytes]("frozen.json")
@@ -69,12 +60,7 @@ CALENDAR = Artifact[Calendar]("calendar.json")
 DATASET = Artifact[DatasetInfo]("dataset.json")
 SCORED = {split: Artifact[list[ScoredGame]](f"scored-{split}.json") for split in ("dev", "holdout")}
 SUMMARY = {split: Artifact[Summary](f"summary-{split}.json") for split in SPLITS}
-BASELINE = Artifact[StoredBaseline]("baseline.json")
 BASELINE_SPLITS = Artifact[dict[str, str]]("baseline-splits.json")
-CATALOG = Artifact[Catalog]("catalog.json")
 BUILDS = Artifact[Builds]("builds.json")
-RELEASES = Artifact[dict[str, Releases]]("releases.json")
 
 EVAL = {split: Artifact[Evaluation](f"reports/eval-{split}.json") for split in SPLITS}
-DIFF = Artifact[Diff]("reports/diff.json")
-DIFF_MARKDOWN = Artifact[bytes]("reports/diff.md")

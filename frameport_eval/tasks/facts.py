@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from frameport_eval.inputs import repository, revisions, source
 from frameport_eval.inputs.intro_dates import FILE as DATES_FILE
-from frameport_eval.schema.records import Commit, Head
+from frameport_eval.schema.records import Head
 from frameport_eval.settings.options import Settings
 from frameport_eval.settings.project import GAMES
 
@@ -47,22 +47,10 @@ def _ignore_files(settings: Settings) -> Iterator[tuple[str, str]]:
         yield from (("content", path) for path in repository.ignore_files(settings.checkout))
 
 
-def _judged(session: Session) -> Commit | None:
-    settings = session.settings
-    if not settings.head:
-        return None
-    revisions.require_history(settings.checkout, session.fact(GIT_STATE))
-    return revisions.find_commit(settings.checkout, settings.head)
-
-
 def _head(session: Session) -> Head | None:
     state = session.fact(GIT_STATE)
     settings = session.settings
     return None if state.unavailable else revisions.head(settings.checkout, state, settings.catalog)
-
-
-def _releases(session: Session) -> dict[str, str]:
-    return {} if session.fact(GIT_STATE).unavailable else revisions.releases(session.settings.checkout)
 
 
 def _unversioned(session: Session) -> list[str]:
@@ -82,22 +70,10 @@ def _unversioned(session: Session) -> list[str]:
     return found
 
 
-def _left_out(session: Session) -> list[str]:
-    settings = session.settings
-    return repository.left_out(session.fact(GIT_STATE), (settings.checkout / "src", settings.catalog))
-
-
 INTERPRETER = Fact("the interpreter", lambda s: source.interpreter_digest(s.settings.python, s.settings.checkout))
 GIT_STATE = Fact("the git history", lambda session: repository.state(session.settings.checkout), _refs)
 REPOSITORY = Fact("the repository", lambda session: session.fact(GIT_STATE)._replace(head=""))
-JUDGED = Fact("the revision to judge", _judged)
-LEFT_OUT = Fact("the sparse checkout", _left_out)
-TYPED = Fact(
-    "which settings were typed",
-    lambda session: sorted(session.settings.given.keys() & {"allow", "catalog", "dumps", "snapshot"}),
-)
 HEAD = Fact("the state of the working tree", _head)
-RELEASE_TAGS = Fact("the list of releases", _releases)
 UNVERSIONED = Fact("the list of files that git ignores", _unversioned, _ignore_files)
 APKS = Fact("the dumps", lambda session: scan_folders(session, session.settings.dumps), _dumps)
 GIT_PROGRAM = Fact("git", lambda session: bool(shutil.which("git")))

@@ -21,6 +21,7 @@ from ..system.git import forget_other_repository
 from . import own_reports
 from .session import Session
 
+Creators = Mapping[str, Callable[[], Any]]  # `task_*` functions, by name
 ATTEMPTS = 3
 _PLUGINS = {"BACKEND": {backend.NAME: f"{backend.__name__}:{backend.LockedBackend.__name__}"}}
 
@@ -64,9 +65,7 @@ def doit_config(session: Session) -> dict[str, Any]:
     }
 
 
-def run(
-    session: Session, creators: Mapping[str, Callable[[], Any]], selected: Sequence[str], notes: Sequence[Problem] = ()
-) -> Printout:
+def run(session: Session, creators: Creators, selected: Sequence[str], notes: Sequence[Problem] = ()) -> Printout:
     """Run these tasks with doit, starting over if an input changes meanwhile. Prints nothing of the result."""
     for attempt in range(1, ATTEMPTS + 1):
         loader = ModuleTaskLoader({**creators, "DOIT_CONFIG": doit_config(session)})

@@ -7,18 +7,19 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
 
 from doit.task import Task
 
-from ..engine.reads import Observer
-from ..freshness.lock import SCRATCH, lock
-from ..freshness.run import Run
-from ..inputs import catalog, source
-from ..render.output import Result, request
-from ..schema.errors import EvalError, Problem
-from ..settings.options import Settings
-from ..system.console import Screen
-from ..system.files import keep_newest
+from frameport_eval.engine.reads import Observer
+from frameport_eval.freshness.lock import SCRATCH, lock
+from frameport_eval.freshness.run import Run
+from frameport_eval.inputs import catalog, source
+from frameport_eval.render.output import Result, request
+from frameport_eval.schema.errors import EvalError, Problem
+from frameport_eval.settings.options import Settings
+from frameport_eval.system.console import Screen
+from frameport_eval.system.files import keep_newest
 
 if TYPE_CHECKING:
-    from ..engine.client import Launch, Worker
+    from frameport_eval.engine.client import Launch, Worker
+
 
 # The rules' worker is cut off from the catalog, and lint's works beside the one that builds.
 Role = Literal["rules", "builds", "lint"]
@@ -105,13 +106,13 @@ class Session:
         return self.settings.steps / SCRATCH / name
 
     def launch(self, checkout: Path, home: Path) -> "Launch":
-        from ..engine.client import Launch
+        from frameport_eval.engine.client import Launch
 
         return Launch(self.settings.python, checkout, home, self.settings.steps / "engine", self.settings.timeout)
 
     def worker(self, role: Role) -> "Worker":
         """The working tree's code. One process in each role serves the whole run."""
-        from ..engine.client import Worker
+        from frameport_eval.engine.client import Worker
 
         if role not in self.workers:
             source.require_checkout(self.settings.checkout, self.settings.python)

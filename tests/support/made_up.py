@@ -2,9 +2,9 @@
 
 import yaml
 
+from frameport_eval.gate.comparison import compare
+from frameport_eval.gate.rules import dating, harms, worse
 from frameport_eval.inputs.recipe import parse_recipe
-from frameport_eval.scoring import dating, harms, worse
-from frameport_eval.scoring.comparison import compare
 from frameport_eval.scoring.evaluation import Inputs
 from frameport_eval.settings.options import RUNTIME_ONLY
 

@@ -1,0 +1,1 @@
+"""`diff`, `check` and `accept`: two sides, what differs between them, and whether that is worse."""

@@ -1,0 +1,1 @@
+"""The baseline: accepted results in a file, as an earlier side."""

@@ -1,0 +1,121 @@
+"""The baseline, read and made into a side."""
+
+import os
+
+from frameport_eval.engine.builds import unknown_builds
+from frameport_eval.gate.sides.later_tasks import WORK_CATALOG, WorkTree
+from frameport_eval.gate.sides.model import Side
+from frameport_eval.gate.sides.recipes import abridged_texts
+from frameport_eval.gate.sides.references import BASELINE
+from frameport_eval.schema.errors import EvalError, error
+from frameport_eval.settings.project import BASELINE_MEGABYTES
+from frameport_eval.system.files import UnreadableError
+from frameport_eval.tasks import artifacts as a
+from frameport_eval.tasks.artifacts import Artifact
+from frameport_eval.tasks.declare import TaskDict, action, uses
+from frameport_eval.tasks.job import Job
+from frameport_eval.tasks.scores import score_inputs, scored_games
+from frameport_eval.tasks.session import Session
+
+from .model import Baseline, StoredBaseline, baseline_splits
+
+STORED_BASELINE = Artifact[StoredBaseline]("baseline.json")
+
+
+RECORD = WorkTree.SIDE  # of `record_today`
+
+
+def task_baseline() -> TaskDict:
+    """read the accepted results"""
+    return {
+        "basename": "_baseline",
+        "actions": [action(read_baseline)],
+        **uses(
+            Session.current.settings.baseline,
+            "baseline",
+            targets=[STORED_BASELINE, a.BASELINE_SPLITS],
+            despite_errors=True,
+        ),
+    }
+
+
+def task_baseline_side() -> TaskDict:
+    """unpack the baseline"""
+    return {
+        "basename": "_side:baseline",
+        "actions": [action(unpack_baseline)],
+        **uses(STORED_BASELINE, targets=[BASELINE.side]),
+    }
+
+
+def read_baseline(job: Job) -> None:
+    path = job.settings.baseline
+    stored: StoredBaseline = {"baseline": None, "problems": []}
+    try:
+        if os.path.lexists(path):
+            from .file import parse
+
+            stored["baseline"] = parse(read_bytes(job))
+    except EvalError as failure:  # an error for `check`, but no reason to withhold the scores
+        problems = [problem._replace(file=str(path)) for problem in failure.problems]
+        stored["problems"] = [list(problem) for problem in problems]
+        job.problems.append(problems[0]._replace(level="note", cause=f"the baseline is not used ({problems[0].cause})"))
+    job.save(STORED_BASELINE, stored)
+    job.save(a.BASELINE_SPLITS, baseline_splits(stored["baseline"]) if stored["baseline"] else {})
+
+
+def read_bytes(job: Job) -> bytes:
+    """Read the baseline's file."""
+    path = job.settings.baseline
+    try:
+        return job.read_file(path, BASELINE_MEGABYTES)
+    except UnreadableError as why:
+        raise error("cannot-read", f"cannot read the baseline ({why})", "check the setting baseline", path) from None
+
+
+def unpack_baseline(job: Job) -> None:
+    job.save(BASELINE.side, as_side(job.load(STORED_BASELINE)["baseline"]))
+
+
+def as_side(baseline: Baseline | None) -> Side:
+    """Empty unless the baseline is of version 2."""
+    from frameport_eval.inputs.recipe import parse_recipe
+
+    stored = baseline["games"] if baseline else {}
+    games = {package: game for package, game in stored.items() if "suggestion" in game}
+    texts = {package: game["recipe"].encode() for package, game in games.items() if "recipe" in game}
+    parsed = {package: parse_recipe(text)["recipe"] for package, text in texts.items()}
+    builds = {package: game["build"] for package, game in games.items() if "build" in game}
+    skipped = {package for package, build in builds.items() if not build["has_recipe"]}
+    return {
+        "commit": None,
+        "rules": {
+            "registry": baseline["patches"] if baseline else {},
+            "suggestions": {package: game["suggestion"] for package, game in games.items()},
+        },
+        "calendar": None,
+        "catalog": {
+            "recipes": {package: recipe for package, recipe in parsed.items() if recipe},
+            "texts": {package: "" if package in skipped else text.decode("latin-1") for package, text in texts.items()},
+            "names": {},
+            "keys": {},
+            "unreadable": [],
+            "folder": None,
+            "abridged": True,
+        },
+        "analyses": None,
+        "analyser": None,
+        "builds": {**unknown_builds("" if builds else "the baseline holds none"), "games": builds},
+        "allow": [],
+        "passed_over": [],
+        "missing": "",
+    }
+
+
+def record_today(job: Job) -> Baseline:
+    """What `accept` writes."""
+    from .verdict import record
+
+    abridged = abridged_texts(job.load(WORK_CATALOG))
+    texts = {package: text.encode("latin-1").decode() for package, text in abridged.items()}
+    return record(scored_games(job), score_inputs(job), job.load(a.BUILDS)["games"], texts)

@@ -1,0 +1,135 @@
+"""The baseline that `accept` records, and the verdict of `check` against it."""
+
+from collections.abc import Mapping, Sequence
+
+from frameport_eval.gate.model import Check, Floor
+from frameport_eval.gate.rules.harms import Allowed
+from frameport_eval.gate.rules.worse import Case
+from frameport_eval.gate.verdict import check
+from frameport_eval.schema.records import Build
+from frameport_eval.schema.results import ScoredGame
+from frameport_eval.scoring.decisions import by_package
+from frameport_eval.scoring.evaluation import Inputs, score_games, supported
+from frameport_eval.scoring.metrics import f1_fraction, ratio, summed
+from frameport_eval.scoring.split import moved_to_holdout
+from frameport_eval.scoring.verdicts import FAULTS, GAPS, headline, verdict_label
+
+from .model import Baseline, BaselineGame, baseline_splits
+
+VERSION = 2
+RECIPE_EDITS = "recipe edits"
+
+
+def record(
+    scored: Sequence[ScoredGame], inputs: Inputs, builds: Mapping[str, Build], texts: Mapping[str, str]
+) -> Baseline:
+    """Today's state. `texts` are the recipes without their prose, by package."""
+    by_name = by_package(scored)
+    games: dict[str, BaselineGame] = {}
+    for package, suggestion in sorted(inputs.rules["suggestions"].items()):
+        game = games[package] = decisions(by_name.get(package))
+        game["suggestion"] = {**suggestion, "got": {**suggestion["got"], "alt": sorted(set(suggestion["got"]["alt"]))}}
+        if package in texts:
+            game["recipe"] = texts[package]
+        if package in builds:
+            game["build"] = _as_recorded(builds[package])
+    measures = _measures(supported(scored))
+    return {
+        "version": VERSION,
+        "floors": {name: (100 * part // whole) / 100 if whole else 0.0 for name, (part, whole) in measures.items()},
+        "patches": inputs.rules["registry"],
+        "unanalysed": sorted(inputs.recipes.keys() - inputs.games.keys()),
+        "games": games,
+    }
+
+
+def _as_recorded(build: Build) -> Build:
+    """A patch's new revision changes only the fingerprint, and is nothing to accept."""
+    recorded = build.copy()
+    recorded["fingerprint"] = ""
+    recorded.pop("settings", None)
+    recorded.pop("revisions", None)
+    recorded.pop("crashed_in", None)
+    return recorded
+
+
+def decisions(game: ScoredGame | None) -> BaselineGame:
+    """A game's verdicts as the baseline lists them."""
+    found: BaselineGame = {"split": game["split"] if game else "", "right": [], "disagreements": [], "gaps": []}
+    if not game or game["status"] == "unsupported":
+        return found
+    for verdict in game["verdicts"]:
+        if verdict["outcome"] == "right":
+            found["right"].append(verdict_label(verdict))
+        elif verdict["outcome"] not in FAULTS:
+            found["gaps"].append(verdict["decision"])
+        elif not verdict["runtime"]:
+            found["disagreements"].append(f"{verdict['outcome']} {verdict_label(verdict)}")
+    return found
+
+
+def check_baseline(case: Case, allowed: Allowed, split: str, baseline: Baseline, now: Baseline) -> Check:
+    """`now` is what `accept` would record."""
+    comparison = case.comparison
+    found = check(case, allowed, split)
+    new = comparison.new
+    games = supported(comparison.now.values())
+    others = any(finding["kind"] in ("right", "disagreement", "unscored") for finding in found["worse"])
+    found["floors"] = floors(baseline, games, others)
+    if missed := [floor for floor in found["floors"] if not floor["passed"]]:
+        unedited = {p: new.recipes[p] for p in baseline["unanalysed"] if p in new.recipes} | {**comparison.old.recipes}
+        without_edits = _measures(supported(score_games(new._replace(recipes=unedited))))
+        for floor in missed:
+            if unedited != new.recipes and ratio(*without_edits[floor["measure"]]) >= floor["floor"]:
+                floor.update({"passed": True, "only": RECIPE_EDITS})
+    return {
+        **found,
+        "baseline_version": baseline["version"],
+        "moved_to_holdout": moved_to_holdout(baseline_splits(baseline), baseline_splits(now)),
+        "differs": now["games"] != baseline["games"],
+    }
+
+
+def floors(baseline: Baseline, games: Sequence[ScoredGame], other_causes: bool) -> list[Floor]:
+    """With `other_causes`, a game is worse, so gaps and new games are not the only cause of a fall."""
+    found: list[Floor] = []
+    for measure, pair in _measures(games).items():
+        value = ratio(*pair)
+        floor = baseline["floors"][measure]
+        missed = value < floor
+        only = _only_cause(measure, games, baseline) if missed and not other_causes else ""
+        found.append({"measure": measure, "value": value, "floor": floor, "passed": not missed, "only": only})
+    return found
+
+
+def _measures(games: Sequence[ScoredGame], excused: Mapping[str, set[str]] = {}) -> dict[str, tuple[int, int]]:
+    """Return the strict figures as exact fractions, as if each game's `excused` differences were not there."""
+    counts = summed(game["score"]["headline"] for game in games)
+    faults = counts["fp"] + counts["fn"]
+    exact = 0
+    for game in games:
+        score = game["score"]["headline"]
+        skip = excused.get(game["package"], set())
+        differences = [*score["missing"], *score["extra"]]
+        faults -= sum(decision in skip for decision in differences)
+        all_excused = bool(skip) and skip.issuperset(differences) and game["score"]["headline_dated"]["exact"]
+        exact += score["exact"] or all_excused
+    return {"exact_ratio": (exact, len(games)), "f1": f1_fraction(counts["tp"], faults)}
+
+
+def _only_cause(measure: str, games: Sequence[ScoredGame], baseline: Baseline) -> str:
+    then = baseline_splits(baseline)
+    known = [game for game in games if game["package"] in then]
+    new_gaps = {
+        game["package"]: {v["decision"] for v in headline(game) if v["outcome"] in GAPS and v["want"] is None}
+        - set(baseline["games"][game["package"]]["gaps"])
+        for game in known
+    }
+    for cause, group, excused in (
+        ("gaps", games, new_gaps),
+        ("new games", known, {}),
+        ("gaps and new games", known, new_gaps),
+    ):
+        if ratio(*_measures(group, excused)[measure]) >= baseline["floors"][measure]:
+            return cause
+    return ""

@@ -1,0 +1,89 @@
+"""`check` against a baseline of version 1, which holds decisions and picks as text, but no builds or recipes."""
+
+import re
+from collections.abc import Iterator
+
+from frameport_eval.gate.comparison import Comparison
+from frameport_eval.gate.coverage import coverage
+from frameport_eval.gate.model import Check
+from frameport_eval.gate.rules import harms, worse
+from frameport_eval.gate.rules import harms as types
+from frameport_eval.gate.rules.harms import Allowed, Harm, findings
+from frameport_eval.schema.records import Params
+from frameport_eval.scoring.decisions import by_package
+from frameport_eval.scoring.evaluation import Inputs, supported
+from frameport_eval.scoring.split import hidden, moved_to_holdout
+from frameport_eval.scoring.truth import mentions
+from frameport_eval.scoring.verdicts import label
+
+from .model import Baseline, BaselineGame, baseline_splits
+from .verdict import decisions, floors
+
+_LIMIT = "a baseline of version 1 holds no builds, recipes or analyses, so only decisions and picks were compared"
+
+
+def check(baseline: Baseline, comparison: Comparison, allowed: Allowed, split: str) -> Check:
+    inputs = comparison.new
+    builds = comparison.later["builds"]
+    games = by_package(supported(comparison.now.values()))
+    harms = list(worse.crashes({}, builds["games"]))
+    improved = 0
+    for package, was in baseline["games"].items():
+        if package not in games:
+            harms.append(_unscored(package, inputs))
+            continue
+        now = decisions(games[package])
+        harms += _harms(package, was, now, inputs)
+        improved += bool(set(was["disagreements"]) - set(now["disagreements"]) or set(now["right"]) - set(was["right"]))
+    new_games = len(games.keys() - baseline["games"].keys())
+    other_causes = any(harm.type is not types.SUGGESTION for harm in harms)
+    splits = {package: game["split"] for package, game in comparison.now.items()}
+    moved = moved_to_holdout(baseline_splits(baseline), splits)
+    return {
+        "baseline_version": 1,
+        "builds_unknown": builds["unknown"],
+        "analyser_changed": False,
+        "worse": findings(harms, allowed, hidden(split, splits) - set(moved)),
+        "floors": floors(baseline, list(games.values()), other_causes),
+        "improved": improved,
+        "new_games": new_games,
+        "moved_to_holdout": moved,
+        "differs": bool(improved or new_games),
+        "coverage": coverage(comparison, None, [_LIMIT]),
+        "trailer": "",
+    }
+
+
+def _unscored(package: str, inputs: Inputs) -> Harm:
+    if package not in inputs.recipes:
+        return Harm(harms.RECIPE_DELETED, package, "unscored", "its recipe is gone")
+    if package in inputs.games:
+        return Harm(harms.UNSCORED, package, "unscored", "it is now unsupported")
+    return Harm(harms.ANALYSIS_LOST, package, "unscored", "its analysis is gone")
+
+
+def _harms(package: str, was: BaselineGame, now: BaselineGame, inputs: Inputs) -> Iterator[Harm]:
+    recipe = inputs.recipes[package]
+    picks = inputs.rules["suggestions"][package]["got"]["patches"]
+    unlisted = {
+        text for patch, params in picks.items() if not mentions(recipe, patch) for text in _labels(patch, params)
+    }
+    inherited = {text for text in unlisted if text.startswith(("adapter.", "device."))}
+    for text in set(was["right"]) - set(now["right"]) - inherited:
+        yield Harm(harms.DECISION, package, "right", text, patches=(_patch(text),))
+    for outcome, _, text in (line.partition(" ") for line in set(now["disagreements"]) - set(was["disagreements"])):
+        yield Harm(harms.DECISION, package, "disagreement", text, outcome, patches=(_patch(text),))
+    for text in set(was["given"]) - unlisted:
+        if _patch(text) not in (*recipe["add"], *recipe["settings"]):
+            yield Harm(harms.SUGGESTION, package, "unsuggested", text, patches=(_patch(text),))
+
+
+def _labels(patch: str, params: Params) -> list[str]:
+    """A pick as version 1 wrote it."""
+    if patch == "device.files":
+        return [label(patch, name).strip() for name in params.get("files") or [True]]
+    return [label(patch, params.get("value", params) if params else True).strip()]
+
+
+def _patch(text: str) -> str:
+    return re.split("[:=]", text.removeprefix("remove:").removeprefix("alt:"))[0]

@@ -1,0 +1,181 @@
+"""One side beside an earlier one: every decision and build that differs. `diff` and `check` both start here."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+from frameport_eval.gate.sides.model import Replay, Side
+from frameport_eval.gate.sides.recipes import listed
+from frameport_eval.schema.records import Build, Recipe
+from frameport_eval.schema.results import ScoredGame
+from frameport_eval.scoring.builds import ALT, BuildChange, build_changes, item_change
+from frameport_eval.scoring.decisions import Change, Scored, by_package, changes
+from frameport_eval.scoring.evaluation import Inputs, score_games
+
+Step = tuple[Build, Build]
+
+
+class Comparison(NamedTuple):
+    earlier: Side
+    later: Side
+    replay: Replay
+    old: Inputs
+    new: Inputs
+    # The later side's games and recipes, scored three times.
+    with_old_rules: Scored  # and the old analyses
+    with_old_analyses: Scored  # and the new rules
+    now: Scored
+    decisions: dict[str, list[Change]]  # what the code changed, for supported games
+    before: Mapping[str, Build]  # sketches' too, as is `after`
+    after: Mapping[str, Build]
+    builds: dict[str, list[BuildChange]]
+
+    @property
+    def builds_unknown(self) -> str:
+        return self.later["builds"]["unknown"] or self.earlier["builds"]["unknown"]
+
+    @property
+    def is_against_baseline(self) -> bool:
+        return _is_abridged(self.earlier)
+
+    def is_by_code(self, change: BuildChange) -> bool:
+        """An analysis that differs counts as the code's doing if the analyser differs too."""
+        return change.is_by("rules") or (change.is_by("analyses") and self.replay["analyser_differs"])
+
+    def steps(self, package: str) -> list[Step]:
+        """The pairs of a game's builds that can be compared.
+
+        That is its first and its last, unless it has gained or lost an analysis or has another sketch. Those change
+        nothing for its players, so what came before and after that is compared apart.
+        """
+        if package not in self.before or package not in self.after:
+            return []
+        if not _has_other_basis(package, self.replay):
+            return [(self.before[package], self.after[package])]
+        on_old_inputs = self.replay["on_old_inputs"][package]
+        return [(self.before[package], on_old_inputs), (self.replay["on_old_recipe"][package], self.after[package])]
+
+
+def compare(
+    earlier: Side,
+    later: Side,
+    replay: Replay,
+    runtime_only: Collection[str],
+    scored: Iterable[ScoredGame] | None = None,
+) -> Comparison:
+    """A part that the earlier side lacks is taken from the later one. `scored` spares scoring that one again."""
+    assert later["analyses"] and later["catalog"] and later["calendar"]
+    new = Inputs(
+        later["analyses"]["games"], later["catalog"]["recipes"], later["rules"], later["calendar"], runtime_only
+    )
+    suggested = {package: game for package, game in new.games.items() if package in earlier["rules"]["suggestions"]}
+    old = Inputs(
+        games=earlier["analyses"]["games"] if earlier["analyses"] else suggested,
+        recipes=earlier["catalog"]["recipes"] if earlier["catalog"] else new.recipes,
+        rules=earlier["rules"],
+        calendar=earlier["calendar"] or new.calendar,
+        runtime_only=runtime_only,
+    )
+    now = by_package(score_games(new) if scored is None else scored)
+    with_old_rules = now
+    if (old.rules, old.calendar) != (new.rules, new.calendar):
+        with_old_rules = _rescored(old._replace(games=suggested, recipes=new.recipes), now)
+    replayed = {package: new.games[package] for package in replay["suggestions"]}
+    with_old_analyses = _rescored(
+        new._replace(games=replayed, rules={**new.rules, "suggestions": replay["suggestions"]}), now
+    )
+    by_code = now if replay["analyser_differs"] else with_old_analyses
+    decisions = {
+        package: changes(game, by_code[package])
+        for package, game in with_old_rules.items()
+        if game["status"] != "unsupported"
+    }
+    sketches = {} if _is_abridged(earlier) else later["builds"]["sketches"]
+    comparison = Comparison(
+        earlier=earlier,
+        later=later,
+        replay=replay,
+        old=old,
+        new=new,
+        with_old_rules=with_old_rules,
+        with_old_analyses=with_old_analyses,
+        now=now,
+        decisions={package: found for package, found in decisions.items() if found},
+        before=earlier["builds"]["games"] | earlier["builds"]["sketches"],
+        after=later["builds"]["games"] | sketches,
+        builds={},
+    )
+    edited = set(replay["edited"]) & old.recipes.keys() & new.recipes.keys()
+    for package in sorted(comparison.before.keys() & comparison.after.keys()):
+        found = _build_changes(package, comparison)
+        if package in edited:
+            found += list(_unseen_losses(package, found, comparison))
+            found = _with_removals(package, found, comparison)
+        if found:
+            comparison.builds[package] = found
+    return comparison
+
+
+def _is_abridged(side: Side) -> bool:
+    return side["catalog"] is not None and side["catalog"]["abridged"]
+
+
+def _rescored(inputs: Inputs, now: Scored) -> Scored:
+    """`now`, with the games of `inputs` scored by those. Each keeps its split."""
+    return now | {game["package"]: {**game, "split": now[game["package"]]["split"]} for game in score_games(inputs)}
+
+
+def _has_other_basis(package: str, replay: Replay) -> bool:
+    is_renewed = package in replay["analyses"] and replay["analyses"][package]["change"] == "different"
+    return package in replay["on_old_recipe"] and not is_renewed
+
+
+def _build_changes(package: str, comparison: Comparison) -> list[BuildChange]:
+    before = comparison.before[package]
+    after = comparison.after[package]
+    on_old_inputs = comparison.replay["on_old_inputs"].get(package)
+    on_old_recipe = comparison.replay["on_old_recipe"].get(package)
+    if on_old_inputs and on_old_recipe and _has_other_basis(package, comparison.replay):
+        return build_changes(before, on_old_inputs) + build_changes(on_old_recipe, after, on_old_recipe)
+    return build_changes(before, after, on_old_inputs, on_old_recipe)
+
+
+def _unseen_losses(package: str, seen: Iterable[BuildChange], comparison: Comparison) -> Iterator[BuildChange]:
+    """What a recipe has stopped listing or setting, where no earlier build can show it.
+
+    A sketch suits few patches, and a recipe that crashed has no build. An id that was unknown is no loss.
+    """
+    replayed = comparison.replay["on_old_inputs"].get(package)
+    had_no_build = comparison.before[package]["crash"] and replayed and replayed["crash"]
+    if package in comparison.new.games and not had_no_build:
+        return
+    was = listed(comparison.old.recipes[package])
+    now = listed(comparison.new.recipes[package])
+    known = {change.item for change in seen}
+    for item in was:
+        if item in known or item.removeprefix(ALT) not in comparison.old.rules["registry"]:
+            continue
+        if item not in now and item not in comparison.after[package]["patches"]:
+            yield item_change(item, was[item], None, "recipe")
+        elif item.startswith("adapter.") and item in now and was[item] != now[item]:
+            yield item_change(item, was[item], now[item], "recipe")
+
+
+def _with_removals(package: str, found: list[BuildChange], comparison: Comparison) -> list[BuildChange]:
+    """Adds the entries that the remove lists have gained or lost, whether or not the build shows it."""
+    if comparison.is_against_baseline:
+        return found
+    patches = comparison.old.rules["registry"].keys() & comparison.new.rules["registry"].keys()
+
+    def removed(recipe: Recipe) -> set[str]:
+        return patches & set(recipe["remove"])
+
+    was = removed(comparison.old.recipes[package])
+    now = removed(comparison.new.recipes[package])
+    marked = list(found)
+    for patch in sorted(was ^ now):
+        shown = next((one for one in marked if one.item == patch and one.is_by("recipe")), None)
+        if shown:
+            marked.remove(shown)
+        change = shown or BuildChange(patch, "unchanged", "", "recipe")
+        marked.append(change._replace(removal="added" if patch in now else "dropped"))
+    return marked

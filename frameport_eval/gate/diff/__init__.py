@@ -1,0 +1,1 @@
+"""`diff`: all that an edit did."""

@@ -1,0 +1,116 @@
+"""`diff`: what an edit did."""
+
+import sys
+from collections.abc import Collection, Mapping
+from typing import TYPE_CHECKING
+
+from frameport_eval.commands.common import SCORING, Command, on_screen, report_path, reports_line
+from frameport_eval.engine.client import Worker
+from frameport_eval.engine.rules import with_patches
+from frameport_eval.gate.releases.oldest_tasks import RELEASES
+from frameport_eval.gate.sides.later_tasks import later_side
+from frameport_eval.gate.sides.references import BASE
+from frameport_eval.gate.tasks import comparing, make_case
+from frameport_eval.render.output import Result
+from frameport_eval.schema.records import Analysis
+from frameport_eval.tasks.artifacts import Artifact
+from frameport_eval.tasks.declare import TaskDict, action, uses
+from frameport_eval.tasks.job import Job
+
+from .model import Diff
+
+if TYPE_CHECKING:
+    from frameport_eval.gate.comparison import Comparison
+
+DIFF = Artifact[Diff]("reports/diff.json")
+DIFF_MARKDOWN = Artifact[bytes]("reports/diff.md")
+
+ROWS = 20
+
+
+def task_diff() -> TaskDict:
+    """compare the working tree, or a commit, with a git revision"""
+    return {
+        "actions": [action(show_diff)],
+        **uses(DIFF, DIFF_MARKDOWN, "verbose", always=True),
+    }
+
+
+def show_diff(job: Job) -> Result:
+    from . import screen
+
+    found = job.load(DIFF)
+    if screen.is_clean(found) and not job.settings.verbose:
+        result = on_screen(screen.clean_screen(found), found)
+    else:
+        limit = sys.maxsize if job.settings.verbose else ROWS
+        result = on_screen([*screen.document(found, limit), reports_line(job, "diff.{md,json}")], found)
+    overall = found["overall"]
+    return result._replace(
+        brief=screen.brief(found, report_path(job, "diff.json")),
+        figures={"worse": found["worse_games"], "fixed": overall["fixed"], "broken": overall["broken"]},
+    )
+
+
+def task_write_diff() -> TaskDict:
+    """write reports/diff.md and .json"""
+    later = later_side(BASE)
+    return {
+        "basename": "_diff",
+        "actions": [action(write_diff)],
+        **uses(
+            comparing(BASE),
+            RELEASES,
+            later.ANALYSES,
+            later.CODE,
+            later.HEAD,
+            "example",
+            "split",
+            targets=[DIFF, DIFF_MARKDOWN],
+        ),
+    }
+
+
+def write_diff(job: Job) -> None:
+    from frameport_eval.render import markdown
+
+    from . import report as diff
+    from . import screen
+
+    case, allowed = make_case(job, BASE)
+    context = diff.Context(
+        split=job.settings.split,
+        head=later_side(BASE)(job).head(),
+        example=job.settings.example,
+        allowed=allowed,
+        by_name=_fixed_by_name(job, case.comparison),
+        releases=job.load(RELEASES),
+    )
+    found = diff.report(case, context)
+    job.save(DIFF, found)
+    job.save(DIFF_MARKDOWN, markdown.render(screen.comment(found)).encode())
+
+
+def _fixed_by_name(job: Job, comparison: "Comparison") -> dict[str, list[str]]:
+    fixed = {
+        package: {change["patch"] for change in changes if change["effect"] == "fixed"}
+        for package, changes in comparison.decisions.items()
+    }
+    if not any(fixed.values()):
+        return {}
+    source = later_side(BASE)(job)
+    with source.code() as code, code.engine("rules") as worker:
+        return _name_dependent(worker, {p: patches for p, patches in fixed.items() if patches}, source.analyses())
+
+
+def _name_dependent(
+    worker: Worker, patches: Mapping[str, Collection[str]], analyses: Mapping[str, Analysis]
+) -> dict[str, list[str]]:
+    """For each package, those of its `patches` that are decided by its package name or label."""
+    items = with_patches(patches, analyses)
+    worker.call("rules.load")
+    # Rules may well fail on a masked name, and then nothing is known.
+    return {package: found for package, found, _ in worker.each("rules.depends_on_name", items) if found}
+
+
+COMMAND = Command("diff", task_diff, (*SCORING, "base", "head", "allow", "split", "verbose"))

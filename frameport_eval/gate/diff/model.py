@@ -1,0 +1,131 @@
+"""The JSON of `diff`. Its keys are a public promise: add, never rename."""
+
+from typing import Literal, TypedDict
+
+from frameport_eval.gate.model import Coverage, Finding, Releases
+from frameport_eval.schema.records import Commit, Head
+from frameport_eval.schema.results import Figures
+from frameport_eval.scoring.builds import Cause
+from frameport_eval.scoring.decisions import GameChanges
+
+
+class Effect(TypedDict):
+    before: Figures
+    after: Figures
+    fixed: int
+    broken: int
+    changed: int
+
+
+class ChangedGame(GameChanges):
+    cause: str
+    by_name: list[str]  # the patches that fixed it only because of its package name or label
+
+
+class PatchChange(TypedDict):
+    patch: str
+    fixed: int
+    broken: int
+    neutral: int
+
+
+class BuildChangeGroup(TypedDict):
+    """One part of a build that players of some games gain, lose or get with other parameters."""
+
+    patch: str
+    change: str
+    kind: str
+    games: int
+    packages: list[str]  # leaves out the holdout, unless the split asks for it
+    flagged: bool  # it is a finding
+    cause: Cause
+    value: str  # of what is gained or lost
+    removal: str  # "added" or "dropped", if an entry of a remove list is; the change may then be "unchanged"
+
+
+class BuildCounts(TypedDict):
+    """How many games' builds were compared, and how many differ in each way."""
+
+    unknown: str  # why none was compared
+    games: int  # analysed ones
+    sketches: int
+    lost: int
+    changed: int
+    gained: int
+    crashes: int
+    new_warnings: int
+    mended: int  # a crash or a warning has ended
+    rebuilds: int | None  # None if the checkout cannot say
+
+
+class EditedRecipe(TypedDict):
+    package: str
+    change: Literal["added", "changed", "deleted"]
+    analysed: bool
+    releases: Releases | None  # None if it is deleted, or no release can say
+    newest: str | None  # what the newest release does with it
+    lists: list[str]  # what an added recipe lists, sets and removes, with the values
+    share: bool  # a player's share has replaced the file
+    vanished: list[str]  # the keys that it no longer has
+
+
+class ChangedAnalysis(TypedDict):
+    package: str
+    change: Literal["new", "gone", "different"]
+    facts: list[str]
+    build: list[str]  # what that did to its build
+
+
+class RebuildCause(TypedDict):
+    cause: str
+    games: int
+    packages: list[str]
+
+
+class Contradiction(TypedDict):
+    """Recipes with no analysis that a rule now certainly disagrees with."""
+
+    patch: str
+    how: str  # "does not apply", though they list it, or "fires", though they remove it
+    packages: list[str]
+
+
+class Members(TypedDict):
+    games: int
+    packages: list[str]  # as above
+
+
+class HoldoutEffect(Effect):
+    touched: bool
+
+
+class Diff(TypedDict):
+    example: bool
+    base: Commit | None  # None if there is no earlier commit
+    head: Head
+    split: str
+    catalog_compared: bool
+    overall: Effect
+    rules: Effect
+    catalog: Effect
+    own_games: Effect
+    holdout: HoldoutEffect
+    by_patch: list[PatchChange]
+    games: list[ChangedGame]
+    players: list[BuildChangeGroup]
+    added: Members
+    removed: Members
+    moved_to_holdout: list[str]
+    unreadable_at_base: list[str]
+    builds: BuildCounts
+    worse: list[Finding]
+    worse_games: int
+    recipes: list[EditedRecipe]
+    holdout_shut_out: int  # always 0, since every edited recipe is named
+    analyser_changed: bool
+    analyses: list[ChangedAnalysis]
+    analyses_effect: Effect
+    rebuild_causes: list[RebuildCause]
+    contradictions: list[Contradiction]
+    coverage: Coverage
+    scored: bool  # some game has both an analysis and a recipe

@@ -1,0 +1,234 @@
+"""The parts of `diff`'s report that say what players get."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping
+
+from frameport_eval.gate.comparison import Comparison
+from frameport_eval.gate.model import Releases
+from frameport_eval.gate.rules import harms
+from frameport_eval.gate.rules import harms as types
+from frameport_eval.gate.rules.dating import is_share
+from frameport_eval.gate.rules.harms import Harm
+from frameport_eval.gate.sides.model import Release
+from frameport_eval.gate.sides.recipes import listed
+from frameport_eval.schema.records import Recipe
+from frameport_eval.scoring.builds import FLAGS, BuildChange, Cause, build_changes, value_text
+from frameport_eval.scoring.truth import mentions
+
+from .model import BuildChangeGroup, BuildCounts, ChangedAnalysis, Contradiction, EditedRecipe, RebuildCause
+
+NO_RECIPE = "no recipe"
+UNSUPPORTED = "unsupported"
+NO_ANALYSIS = "no analysis"
+
+
+def change_groups(comparison: Comparison, failing: Iterable[Harm], unnamed: Collection[str]) -> list[BuildChangeGroup]:
+    flagged = {(harm.package, harm.item) for harm in failing if harm.type in (harms.BUILD_BY_CODE, harms.UNDATED)}
+    groups: dict[tuple[str, str, str, bool, Cause, str, str], list[str]] = {}
+    for package, changed in comparison.builds.items():
+        for one in changed:
+            change = f"changed {one.detail}".strip() if one.change == "changed" else one.change
+            kind = _kind(package, one, comparison)
+            key = (
+                one.item,
+                change,
+                kind,
+                (package, one.item) in flagged,
+                one.cause,
+                one.value or _added_part(one),
+                one.removal,
+            )
+            groups.setdefault(key, []).append(package)
+    found = [
+        BuildChangeGroup(
+            patch=item,
+            change=change,
+            kind=kind,
+            flagged=is_flagged,
+            cause=cause,
+            value=value,
+            removal=removal,
+            games=len(games),
+            packages=[package for package in games if cause != "rules" or package not in unnamed],
+        )
+        for (item, change, kind, is_flagged, cause, value, removal), games in groups.items()
+    ]
+    return sorted(found, key=lambda row: (not row["flagged"], -row["games"], row["patch"], row["change"], row["kind"]))
+
+
+def _added_part(change: BuildChange) -> str:
+    """Where a patch that the game had has gained a parameter."""
+    return change.detail if change.change == "gained" else ""
+
+
+def _kind(package: str, change: BuildChange, comparison: Comparison) -> str:
+    """What sort of game it is or, for a supported one, what sort of pick."""
+    new = comparison.new
+    old = comparison.old
+    if package not in new.games:
+        return NO_ANALYSIS
+    if package not in new.recipes:
+        return NO_RECIPE
+    if new.recipes[package]["status"] == "unsupported":
+        return UNSUPPORTED
+    patch = new.rules["registry"].get(change.item) or old.rules["registry"].get(change.item)
+    if change.implied:
+        return "default"
+    if not patch or any(mentions(side.recipes[package], change.item) for side in (old, new) if package in side.recipes):
+        return "listed"
+    if patch["default_on"]:
+        return "default"
+    return "PC VR" if patch["category"] == "pcvr" else "inherited"
+
+
+def build_counts(comparison: Comparison, harms: Collection[Harm]) -> BuildCounts:
+    steps = {package: found for package in comparison.after if (found := comparison.steps(package))}
+    analysed = [step for package in steps.keys() & comparison.new.games.keys() for step in steps[package]]
+    whole = [(was, now) for was, now in analysed if not was["crash"] and not now["crash"]]
+    sketches = [
+        package
+        for package in steps.keys() - comparison.new.games.keys()
+        if not any(build["crash"] for step in steps[package] for build in step)
+    ]
+    games = Counter(how for changed in comparison.builds.values() for how in {one.change for one in changed})
+    has_fingerprints = bool(analysed) and all(was["fingerprint"] and now["fingerprint"] for was, now in whole)
+    mended = [
+        package
+        for package, found in steps.items()
+        if any(not now["crash"] and (was["crash"] or set(was["warnings"]) - set(now["warnings"])) for was, now in found)
+    ]
+    return {
+        "unknown": comparison.builds_unknown,
+        "games": len(steps.keys() & comparison.new.games.keys()),
+        "sketches": len(sketches),
+        "lost": games["lost"],
+        "changed": games["changed"],
+        "gained": games["gained"],
+        "crashes": sum(harm.type in (types.CRASH, types.SKETCH_CRASH) for harm in harms),
+        "new_warnings": len({harm.package for harm in harms if harm.type is types.NEW_WARNING}),
+        "mended": len(mended),
+        "rebuilds": sum(bool(_rebuild_causes(package, comparison)) for package in steps) if has_fingerprints else None,
+    }
+
+
+def rebuild_causes(comparison: Comparison, unnamed: Collection[str]) -> list[RebuildCause]:
+    """Why FramePort's fingerprint changes for analysed games, the commonest cause first."""
+    groups: dict[str, list[str]] = {}
+    for package in sorted(comparison.after):
+        for cause in _rebuild_causes(package, comparison):
+            groups.setdefault(cause, []).append(package)
+    return [
+        RebuildCause(cause=cause, games=len(games), packages=[package for package in games if package not in unnamed])
+        for cause, games in sorted(groups.items(), key=lambda group: (-len(group[1]), group[0]))
+    ]
+
+
+def _rebuild_causes(package: str, comparison: Comparison) -> set[str]:
+    found: set[str] = set()
+    if package not in comparison.new.games:
+        return found
+    for was, now in comparison.steps(package):
+        if not (was["fingerprint"] and now["fingerprint"]) or was["fingerprint"] == now["fingerprint"]:
+            continue
+        causes = {
+            f"{one.item}: {one.change}" for one in build_changes(was, now) if not one.implied and one.item != "status"
+        }
+        for patch in was["patches"].keys() & now["patches"].keys():
+            old, new = (build.get("revisions", {}).get(patch, 1) for build in (was, now))
+            if old != new:
+                causes.add(f"{patch}: revision {old} to {new}")
+        found |= causes or {"FramePort's fingerprint differs for the same patches"}
+    return found
+
+
+def edited_recipes(
+    comparison: Comparison, releases: Mapping[str, Releases], newest: Release | None
+) -> list[EditedRecipe]:
+    old = comparison.old.recipes
+    new = comparison.new.recipes
+    downloads = newest["downloads"] if newest else {}
+    then, today = (
+        side["catalog"]["keys"] if side["catalog"] else {} for side in (comparison.earlier, comparison.later)
+    )
+    found = []
+    for package in comparison.replay["edited"]:
+        row = EditedRecipe(
+            package=package,
+            change="changed",
+            analysed=package in comparison.new.games,
+            releases=releases.get(package),
+            newest=downloads[package]["outcome"] if package in downloads else None,
+            lists=[],
+            share=False,
+            vanished=[],
+        )
+        if package not in old:
+            row["change"] = "added"
+            row["lists"] = list(_contents(new[package], comparison))
+        elif package not in new:
+            row["change"] = "deleted"
+        else:
+            row["share"] = is_share(old[package], new[package]) and bool(new[package]["issue"])
+            row["vanished"] = [key for key in then[package] if key not in today[package]]
+        found.append(row)
+    return found
+
+
+def _contents(recipe: Recipe, comparison: Comparison) -> Iterator[str]:
+    """What a recipe lists, sets and removes. For a key that we do not score, its build has the value."""
+    assert comparison.later["catalog"]
+    package = recipe["package"]
+    built = comparison.after[package]["patches"] if package in comparison.after else {}
+    keys = comparison.later["catalog"]["keys"][package]
+    by_key = (patch for key, patch in comparison.later["builds"]["field_patches"].items() if key in keys)
+    yield f"status {recipe['status']}"
+    for item, params in ({patch: built[patch] for patch in by_key if patch in built} | listed(recipe)).items():
+        yield f"{item} = {value_text(params)}" if params else item
+    flags: Mapping[str, object] = recipe
+    yield from (flag for flag in FLAGS if flags.get(flag) is True)
+    yield from (f"removes {patch}" for patch in recipe["remove"])
+
+
+def changed_analyses(comparison: Comparison) -> list[ChangedAnalysis]:
+    """Those that changed a build come first."""
+    found = [
+        ChangedAnalysis(
+            package=package,
+            change=how["change"],
+            facts=how["facts"],
+            build=list(_effects_of_analysis(package, comparison)),
+        )
+        for package, how in comparison.replay["analyses"].items()
+    ]
+    return sorted(found, key=lambda row: (row["change"] != "gone", not row["build"], row["package"]))
+
+
+def _effects_of_analysis(package: str, comparison: Comparison) -> Iterator[str]:
+    """Today's code on the earlier recipe, with the earlier analysis and with today's."""
+    yield from (f"{one.item} {one.change}" for one in comparison.builds.get(package, ()) if one.is_by("analyses"))
+    replay = comparison.replay
+    if replay["analyses"][package]["change"] != "different" or package not in replay["on_old_recipe"]:
+        return
+    was = replay["on_old_inputs"][package]
+    now = replay["on_old_recipe"][package]
+    if now["crash"]:
+        yield "the engine still raises" if was["crash"] else "the engine now raises"
+    elif was["crash"]:
+        yield "the engine no longer raises"
+    elif was["warnings"] != now["warnings"]:
+        yield "its warnings change"
+
+
+def contradictions(comparison: Comparison) -> list[Contradiction]:
+    """Only where the recipe said the same on both sides, and its sketch is the same: then a rule has changed."""
+    then = comparison.earlier["builds"]
+    groups: dict[tuple[str, str], list[str]] = {}
+    for package, found in comparison.later["builds"]["contradictions"].items():
+        if package not in then["sketches"] or package in comparison.replay["on_old_recipe"]:
+            continue
+        recipe = comparison.old.recipes[package]
+        for patch, how in found.items():
+            said_so = patch in (recipe["remove"] if how == "fires" else listed(recipe))
+            if said_so and then["contradictions"].get(package, {}).get(patch) != how:
+                groups.setdefault((patch, how), []).append(package)
+    return [Contradiction(patch=patch, how=how, packages=games) for (patch, how), games in sorted(groups.items())]

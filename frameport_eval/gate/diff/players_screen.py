@@ -1,0 +1,174 @@
+"""The part of a diff that says what players get."""
+
+from collections.abc import Iterator, Sequence
+
+from frameport_eval.gate import findings
+from frameport_eval.render.blocks import BlankLine, Block, Heading, Line, Styled, Table, Text, join_limited, limited
+from frameport_eval.schema.errors import count
+
+from .model import BuildChangeGroup, Diff, EditedRecipe
+from .players import NO_ANALYSIS, NO_RECIPE, UNSUPPORTED
+
+_GAMES = {UNSUPPORTED: "marked unsupported", NO_RECIPE: "without a recipe", NO_ANALYSIS: "on a sketch"}
+_IN_TABLES = ("lost", "changed", "gained", "removed", "unremoved", "right", "disagreement")
+_NEWEST = {
+    "older": "the newest KEEPS ITS BUNDLED RECIPE, whose date is later",
+    "skipped": "the newest's loader skips it",
+    "not downloaded": "no app downloads a file of this name",
+}
+
+
+def verdict(diff: Diff) -> Styled:
+    builds = diff["builds"]
+    parts = [
+        count(number, *words)
+        for number, words in (
+            (builds["crashes"], ("game crashes", "games crash")),
+            (builds["lost"], ("game loses something", "games lose something")),
+            (builds["changed"], ("game gets another value", "games get another value")),
+            (builds["gained"], ("game gains something", "games gain something")),
+            (builds["new_warnings"], ("game gets a new warning", "games get a new warning")),
+            (builds["mended"], ("game is rid of a crash or a warning", "games are rid of a crash or a warning")),
+        )
+        if number
+    ]
+    text = ", ".join(parts) or _unchanged(diff)
+    if builds["rebuilds"] or (parts and builds["rebuilds"] == 0):
+        text += f"; {builds['rebuilds']} will be offered a rebuild"
+        if any(row["kind"] == NO_ANALYSIS for row in diff["players"]):
+            text += ", not counting games with no analysis"
+    elif parts and builds["games"]:
+        text += "; the checkout cannot say who will be offered a rebuild"
+    worse = f" Overall: WORSE for {count(diff['worse_games'], 'game')}." if diff["worse_games"] else ""
+    return Styled(f"Players: {text}.{worse}", "bad" if worse else "bold")
+
+
+def _unchanged(diff: Diff) -> str:
+    builds = diff["builds"]
+    compared = []
+    if builds["games"]:
+        compared.append(count(builds["games"], "analysed game"))
+    if builds["sketches"]:
+        compared.append(count(builds["sketches"], "sketch", "sketches"))
+    if compared:
+        return f"the same builds for all {' and '.join(compared)}"
+    return "builds are unknown" if builds["unknown"] else "no build was compared"
+
+
+def section(diff: Diff, limit: int) -> Iterator[Block]:
+    """No table has more than `limit` rows."""
+    names = max(3, limit // 10)
+    rows = _change_rows(diff["players"], names)
+    others = [finding for finding in diff["worse"] if finding["kind"] not in _IN_TABLES or finding["release"]]
+    if rows or others or diff["builds"]["unknown"]:
+        yield Heading("What players get", 3)
+    if diff["builds"]["unknown"]:
+        yield findings.builds_unknown(diff["builds"]["unknown"])
+    yield from findings.lines(others[:limit], names)
+    if len(others) > limit:
+        yield Line(Styled(f"{len(others) - limit} more: see verbose=1 or diff.json.", "dim"))
+    if rows:
+        yield from limited(Table(("Part of the build", "Change", "Caused by", "Games"), rows), limit)
+    if any(row["flagged"] for row in diff["players"]):
+        yield Line(Styled("A change in capitals counts as worse.", "dim"))
+    yield from findings.advice_lines(diff["worse"])
+    for table in (_rebuilds(diff, names), _analyses(diff, names), _recipes(diff)):
+        if table.rows:
+            yield BlankLine()
+            yield from limited(table, limit)
+    yield from _contradictions(diff, limit)
+
+
+def _change_rows(groups: Sequence[BuildChangeGroup], names: int) -> list[list[Text]]:
+    merged: dict[tuple[str, Text, str, str], list[BuildChangeGroup]] = {}
+    for group in groups:
+        key = group["patch"], _change_text(group), group["cause"], _GAMES.get(group["kind"], "with a recipe")
+        merged.setdefault(key, []).append(group)
+    rows: list[list[Text]] = []
+    for (item, change, cause, which), alike in merged.items():
+        games = sum(group["games"] for group in alike)
+        packages = sorted(package for group in alike for package in group["packages"])
+        rows.append([item, change, cause, f"{games} {which}: {join_limited(packages, names, games - len(packages))}"])
+    return rows
+
+
+def _change_text(group: BuildChangeGroup) -> Text:
+    verb, _, detail = group["change"].partition(" ")
+    if group["value"]:
+        detail = f"(was {group['value']})" if verb == "lost" else f"({group['value']})"
+    if group["removal"] == "dropped":
+        verb = "no longer removed"
+    elif group["removal"] == "added":
+        verb = "now removed" if verb == "unchanged" else f"now removed, so {verb}"
+    if group["flagged"]:
+        return Styled(f"{verb.upper()} {detail}".strip(), "bad")
+    return f"{verb} {detail}".strip()
+
+
+def _rebuilds(diff: Diff, names: int) -> Table:
+    """Left out where the table above has every cause."""
+    causes = diff["rebuild_causes"]
+    changed = {f"{row['patch']}: {row['change'].partition(' ')[0]}" for row in diff["players"]}
+    rows: list[list[Text]] = []
+    if any(one["cause"] not in changed for one in causes):
+        for one in causes:
+            named = join_limited(one["packages"], names, one["games"] - len(one["packages"]))
+            rows.append([one["cause"], f"{one['games']}: {named}"])
+    return Table(("Why a rebuild is offered", "Games"), rows)
+
+
+def _analyses(diff: Diff, names: int) -> Table:
+    rows: list[list[Text]] = []
+    for one in diff["analyses"]:
+        how = f"differs in {join_limited(one['facts'], 2 * names)}" if one["facts"] else one["change"]
+        effect = {"new": "now built on it", "gone": "no longer built on it", "different": "no change"}[one["change"]]
+        if diff["builds"]["unknown"]:
+            effect = "unknown"
+        rows.append([one["package"], how, join_limited(one["build"], 2 * names) or effect])
+    return Table(("Game", "Its analysis", "What that did to its build"), rows)
+
+
+def _recipes(diff: Diff) -> Table:
+    recipes = sorted(diff["recipes"], key=lambda r: (not (r["releases"] and r["releases"]["shut_out"]), r["analysed"]))
+    rows: list[list[Text]] = [[recipe["package"], _edit_text(recipe), _releases(recipe)] for recipe in recipes]
+    return Table(("Recipe", "Edit", "Oldest release that accepts it"), rows)
+
+
+def _edit_text(recipe: EditedRecipe) -> str:
+    text: str = "replaced by a share" if recipe["share"] else recipe["change"]
+    if not recipe["analysed"]:
+        text += ", no analysis"
+    if recipe["lists"]:
+        text += f": {', '.join(recipe['lists'])}"
+    if recipe["vanished"]:
+        text += f"; no longer has {', '.join(recipe['vanished'])}"
+    return text
+
+
+def _releases(recipe: EditedRecipe) -> Text:
+    releases = recipe["releases"]
+    if recipe["change"] == "deleted":
+        return "-"
+    text = "no release can say"
+    if releases and releases["oldest"]:
+        text = releases["oldest"] + (f" (before it: {releases['needs']})" if releases["needs"] else "")
+    elif releases:
+        text = f"waits for the next release (the newest says: {releases['refusal']})"
+    problems = []
+    if recipe["newest"] in _NEWEST:
+        problems.append(_NEWEST[recipe["newest"]])
+    if releases and releases["shut_out"]:
+        problems.append(f"SHUTS OUT {join_limited(releases['shut_out'], 5)}, which could use it before")
+    return Styled("; ".join([text, *problems]), "bad") if problems else text
+
+
+def _contradictions(diff: Diff, limit: int) -> Iterator[Block]:
+    if diff["contradictions"]:
+        yield Heading("Recipes with no analysis that a rule now contradicts (not scored)", 3)
+    for one in diff["contradictions"]:
+        number = len(one["packages"])
+        if one["how"] == "fires":
+            text = f"now fires for {count(number, 'game whose recipe removes', 'games whose recipes remove')} it"
+        else:
+            text = f"no longer applies to {count(number, 'game whose recipe lists', 'games whose recipes list')} it"
+        yield Line(f"- {one['patch']} {text}: {join_limited(one['packages'], limit)}")

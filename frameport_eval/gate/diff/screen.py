@@ -1,0 +1,166 @@
+"""A diff, for the terminal and for a pull request comment."""
+
+from collections.abc import Iterator
+
+from frameport_eval.gate import findings
+from frameport_eval.render.blocks import (
+    BlankLine,
+    Block,
+    Fold,
+    Heading,
+    Line,
+    Styled,
+    Table,
+    Text,
+    blank_zero,
+    commit_text,
+    distinct_titles,
+    figures_table,
+    join_limited,
+    limited,
+    moved_line,
+    percent,
+    points,
+)
+from frameport_eval.render.brief import Brief
+from frameport_eval.render.change_text import _STYLES, change_text
+from frameport_eval.render.output import EXAMPLE
+from frameport_eval.schema.errors import count
+from frameport_eval.scoring.decisions import has_effect
+
+from . import players_screen
+from .model import Diff, Effect, Members
+
+_COMMENT_ROWS = 100
+
+
+def comment(diff: Diff) -> Iterator[Block]:
+    """For a pull request."""
+    if diff["example"]:
+        yield Line(f"{EXAMPLE}.")
+    yield from document(diff, _COMMENT_ROWS)
+
+
+def brief(diff: Diff, report: str) -> Brief:
+    """The edited recipes that fail come first. The other lists have their worst first already."""
+    failing = {package for finding in diff["worse"] if not finding["allowed"] for package in finding["packages"]}
+    return Brief(report, {"recipes": sorted(diff["recipes"], key=lambda recipe: recipe["package"] not in failing)})
+
+
+def is_clean(diff: Diff) -> bool:
+    """Whether something was compared, and nothing of it differs."""
+    builds = diff["builds"]
+    changes = (
+        *(diff["players"], diff["worse"], diff["recipes"], diff["analyses"], diff["contradictions"], diff["games"]),
+        *(builds["mended"], builds["rebuilds"], builds["unknown"], diff["holdout"]["touched"]),
+        *(diff["added"]["games"], diff["removed"]["games"], diff["own_games"] != diff["overall"]),
+    )
+    return diff["base"] is not None and not any(changes)
+
+
+def clean_screen(diff: Diff) -> Iterator[Block]:
+    assert diff["base"]
+    scores = ""
+    if diff["scored"]:
+        scores = ", and the same scores" if diff["split"] == "all" else f", and the same {diff['split']} scores"
+    text = f"{players_screen.verdict(diff).text.removesuffix('.')}{scores}, as at {diff['base']['commit'][:8]}."
+    yield Line(Styled(text, "bold"), wrap=False)
+    yield findings.coverage_line(diff["coverage"])
+
+
+def document(diff: Diff, limit: int) -> Iterator[Block]:
+    """No table has more than `limit` rows."""
+    yield Line(players_screen.verdict(diff))
+    if diff["scored"]:
+        yield Line(verdict(diff), wrap=False)
+    titles = distinct_titles(diff["games"])
+    if broken := [titles[game["package"]] for game in diff["games"] if has_effect(game["changes"], "broken")]:
+        yield Line(Styled(f"Broken: {join_limited(broken, limit)}.", "bad"))
+    yield findings.coverage_line(diff["coverage"])
+    if diff["base"]:
+        yield Line(Styled(f"From {commit_text(diff['base'])}.", "dim"))
+    yield Line(Styled(f"To {findings.head_text(diff['head'])}.", "dim"))
+    yield from players_screen.section(diff, limit)
+    if diff["scored"] and diff["base"]:
+        yield Heading("How the rules score", 3)
+        yield from _decisions(diff, limit)
+        yield from _effects(diff)
+        yield from _members("Added", diff["added"], limit)
+        yield from _members("Removed or now unsupported", diff["removed"], limit)
+        yield from moved_line(diff["moved_to_holdout"])
+    if diff["unreadable_at_base"]:
+        names = join_limited(diff["unreadable_at_base"], limit)
+        yield Line(f"Unreadable at the base, and so counted as added: {names}.")
+
+
+def verdict(diff: Diff) -> Styled:
+    effect = diff["overall"]
+    strict, dated = _f1_changes(effect)
+    text = f"{diff['split']}: {count(effect['fixed'], 'game')} fixed, {effect['broken']} broken"
+    text += f"; strict F1 {strict}, dated F1 {dated}"
+    held = diff["holdout"]["broken"] if diff["split"] == "dev" else 0
+    if held:
+        text += f"; holdout: {diff['holdout']['fixed']} fixed, {held} broken"
+    if diff["added"]["games"] or diff["removed"]["games"]:
+        text += f"; {diff['added']['games']} added, {diff['removed']['games']} removed"
+    return Styled(text, "bad" if held or effect["broken"] else "bold")
+
+
+def _decisions(diff: Diff, limit: int) -> Iterator[Block]:
+    if not diff["by_patch"]:
+        return
+    cells: list[list[Text]] = [
+        [row["patch"], blank_zero(row["fixed"], "good"), blank_zero(row["broken"], "bad"), blank_zero(row["neutral"])]
+        for row in diff["by_patch"]
+    ]
+    yield from limited(Table(("Patch", "Fixed", "Broken", "Changed, no better or worse"), cells, (1, 2, 3)), limit)
+    titles = distinct_titles(diff["games"])
+    changed = [(game, change) for game in diff["games"] for change in game["changes"]]
+    changed.sort(key=lambda pair: list(_STYLES).index(pair[1]["effect"]))
+    rows: list[list[Text]] = [
+        [titles[game["package"]], change["decision"], change_text(change), game["cause"]] for game, change in changed
+    ]
+    table = Table(("Game", "Decision", "Change", "Caused by"), rows)
+    yield Fold(count(len(diff["games"]), "game") + " changed", list(limited(table, limit)))
+    named = [f"{titles[game['package']]} ({', '.join(game['by_name'])})" for game in diff["games"] if game["by_name"]]
+    if named:
+        text = "Fixed by a rule that reads the game's package name or label, which may help no other game"
+        yield Line(Styled(f"{text}: {join_limited(named, limit)}.", "warn"))
+    yield BlankLine()
+
+
+def _f1_changes(effect: Effect) -> tuple[str, str]:
+    before = effect["before"]
+    after = effect["after"]
+    return points(after["strict_f1"] - before["strict_f1"]), points(after["dated_f1"] - before["dated_f1"])
+
+
+def _effects(diff: Diff) -> Iterator[Block]:
+    split = diff["split"]
+    holdout = diff["holdout"]
+    effects = {f"{split}: catalog edits": diff["catalog"], f"{split}: rule edits": diff["rules"]}
+    if diff["analyses_effect"]["changed"]:
+        effects[f"{split}: changed analyses"] = diff["analyses_effect"]
+    if sum(bool(effect["changed"]) for effect in effects.values()) > 1:
+        effects[f"{split}: together"] = diff["overall"]
+    if diff["own_games"] != diff["overall"]:
+        effects[f"{split}: with added, removed and moved games"] = diff["own_games"]
+    if split != "holdout":
+        effects["holdout"] = holdout
+    rows: list[list[Text]] = []
+    for name, effect in effects.items():
+        before = effect["before"]
+        after = effect["after"]
+        pairs = ((before["strict_f1"], after["strict_f1"]), (before["dated_f1"], after["dated_f1"]))
+        f1 = [f"{percent(old)} to {percent(new)}" if old != new else percent(new) for old, new in pairs]
+        games = str(after["games"]) if before["games"] == after["games"] else f"{before['games']} to {after['games']}"
+        rows.append([name, games, blank_zero(effect["fixed"], "good"), blank_zero(effect["broken"], "bad"), *f1])
+    yield figures_table(("Effect on", "Games", "Fixed", "Broken", "Strict F1", "Dated F1"), rows)
+    yield BlankLine()
+    yield Line("The change touched the holdout." if holdout["touched"] else "The change did not touch the holdout.")
+
+
+def _members(title: str, members: Members, limit: int) -> Iterator[Block]:
+    if members["games"]:
+        names = join_limited(members["packages"], limit, members["games"] - len(members["packages"]))
+        yield Line(f"{title} ({members['games']}): {names}.")

@@ -1,0 +1,1 @@
+"""What the compared commits say is meant."""

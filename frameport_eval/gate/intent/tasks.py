@@ -1,0 +1,104 @@
+"""What the commits that are compared say is meant."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import partial
+from pathlib import Path, PurePosixPath
+
+from frameport_eval.gate.sides.later_tasks import WorkTree, edited_packages, later_side
+from frameport_eval.gate.sides.model import Intent, SideCatalog
+from frameport_eval.gate.sides.references import REVERTING, REVISIONS, TIPS, Revision
+from frameport_eval.schema.errors import Problem
+from frameport_eval.system.git import Git
+from frameport_eval.tasks.checkout import CHECKOUT
+from frameport_eval.tasks.declare import TaskDict, action, uses
+from frameport_eval.tasks.facts import REPOSITORY, TODAY
+from frameport_eval.tasks.job import Job
+
+
+def task_intents() -> Iterator[TaskDict]:
+    for revision in REVISIONS:
+        later = later_side(revision)
+        today = [TODAY] if later is WorkTree else []
+        yield {
+            "basename": f"_intent:{revision.name}",
+            "doc": "read the commits' trailers, and the days of their recipe edits",
+            "actions": [action(partial(read_intent, revision))],
+            **uses(
+                revision.side,
+                later.CATALOG,
+                later.HEAD,
+                CHECKOUT,
+                REPOSITORY,
+                TIPS,
+                REVERTING,
+                "file",
+                *today,
+                targets=[revision.intent],
+            ),
+        }
+
+
+def read_intent(revision: Revision, job: Job) -> None:
+    from . import commits
+
+    source = later_side(revision)(job)
+    earlier = job.load(revision.side)
+    found = Intent(trailers=[], reverts=[], edits={})
+    if not earlier["commit"]:
+        job.save(revision.intent, found)
+        return
+    git = Git(Path(job.fact(REPOSITORY).top))
+    new = source.catalog()
+    old = earlier["catalog"] or new
+    folders = {folder for folder in (old["folder"], new["folder"]) if folder}
+    file = job.settings.file
+    places = commits.Places(
+        folders, file.relative_to(git.folder).as_posix() if file.is_relative_to(git.folder) else None
+    )
+    changed = [
+        package for package in edited_packages(earlier, new) if package in old["texts"] and package in new["texts"]
+    ]
+    names = {side["names"][package]: package for package in changed for side in (old, new)}
+    tips = job.fact(TIPS)
+    has_commits = tips != [earlier["commit"]["commit"]]
+    if has_commits:
+        span = [*tips, f"^{earlier['commit']['commit']}"]
+        allowed = commits.allowances(git, span, places)
+        found["trailers"] = allowed.trailers
+        found["reverts"] = allowed.reverts
+        for commit in allowed.misplaced:
+            hint = "put it in the message's last paragraph, with no blank line between it and other trailers"
+            job.problems.append(
+                Problem("note", "misplaced-trailer", f"a trailer of {commit[:8]} is not where git reads trailers", hint)
+            )
+        found["edits"] = commits.committed_edits(git, span, folders, names) if names else {}
+    if reverted := job.fact(REVERTING):
+        found["reverts"] += commits.allowed_by_reverting(git, reverted, places)
+    if changed and isinstance(source, WorkTree) and (source.head()["dirty"] or not has_commits):
+        committed = _committed_texts(git, tips, folders, names) if has_commits else {}
+        for package in changed:
+            parents = committed.get(package) or [_bytes(old, package)]
+            if _bytes(new, package) not in parents:
+                found["edits"].setdefault(package, []).append(
+                    commits.edit(job.fact(TODAY), parents, _bytes(new, package))
+                )
+    job.save(revision.intent, found)
+
+
+def _bytes(catalog: SideCatalog, package: str) -> bytes:
+    return catalog["texts"][package].encode("latin-1")
+
+
+def _committed_texts(
+    git: Git, commits: Sequence[str], folders: Collection[str], names: Mapping[str, str]
+) -> dict[str, list[bytes]]:
+    """Each package's recipe in each of these commits. `names` gives the package of a file."""
+    entries = (item for commit in commits for item in git.tree(commit, *folders).items())
+    blobs = [
+        (names[PurePosixPath(path).name], entry.id) for path, entry in entries if PurePosixPath(path).name in names
+    ]
+    contents = dict(git.contents(blob for _, blob in blobs))
+    found: dict[str, list[bytes]] = {}
+    for package, blob in blobs:
+        found.setdefault(package, []).append(contents[blob].replace(b"\r\n", b"\n"))
+    return found

@@ -1,0 +1,96 @@
+"""The JSON of `check`. Its keys are a public promise: add, never rename."""
+
+from typing import Literal, TypedDict
+
+from frameport_eval.schema.records import Commit
+from frameport_eval.scoring.builds import Cause
+
+
+class Coverage(TypedDict):
+    """What a verdict covers."""
+
+    recipes: int
+    on_analysis: int
+    on_sketch: int
+    without_recipe: int  # analysed games
+    analyser: Literal["same", "measured", "not measured", "unknown"]
+    release: str | None  # the tag that was asked about the edited recipes
+    waiting: list[str]  # the edited recipes that wait for the next release
+    limits: list[str]  # what was not compared
+    text: str  # all this in one line
+
+
+FindingKind = Literal[  # the gravest first
+    "crash",
+    "unknown",
+    "warning",
+    "lost",
+    "changed",
+    "gained",
+    "removed",
+    "unremoved",
+    "missed",
+    "unsuggested",
+    "right",
+    "disagreement",
+    "doubt",
+    "unscored",
+    "deleted",
+]
+
+
+class Finding(TypedDict):
+    """One way in which some games are worse off."""
+
+    type: str  # the name of the verdict that it falls under
+    kind: FindingKind
+    item: str  # the part of the build, the decision, or the engine's own words
+    detail: str
+    cause: Cause | None
+    release: str | None  # the tag, if it is about a release's players
+    allowed: bool
+    games: int
+    packages: list[str]  # a report leaves out the holdout's games where only the rules are the cause
+
+
+class Floor(TypedDict):
+    measure: str
+    value: float
+    floor: float
+    passed: bool
+    only: str  # what alone explains a value below the floor: recipe edits, gaps, new games, or gaps and new games
+
+
+class Check(TypedDict):
+    baseline_version: int | None
+    builds_unknown: str  # why, if they are
+    analyser_changed: bool
+    worse: list[Finding]
+    floors: list[Floor]
+    improved: int
+    new_games: int
+    moved_to_holdout: list[str]
+    differs: bool  # from the baseline
+    coverage: Coverage
+    trailer: str  # the line of a commit message that would excuse all that can be excused
+
+
+class Judgement(TypedDict):
+    """The verdict, with what its screen needs beside it."""
+
+    check: Check
+    against: Commit | None
+    files: dict[str, str]  # package -> its recipe's path, for the edited ones
+    dates_missing: bool
+
+
+TRAILER = "Eval-Allow"
+
+
+class Releases(TypedDict):
+    """Which released apps would use a recipe that they downloaded."""
+
+    oldest: str | None
+    refusal: str  # the newest release's reason, if it passes the recipe over
+    shut_out: list[str]  # the releases that could use it before the edit
+    needs: str  # why the release before `oldest` passes it over

@@ -1,0 +1,96 @@
+"""`check --push`: git's pre-push hook. It runs `check` once for each branch that is pushed."""
+
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from frameport_eval.render.output import Printout, Result, compose, problem_lines
+from frameport_eval.schema.errors import Problem, error
+from frameport_eval.settings.options import Settings
+from frameport_eval.system.git import Git, GitError, forget_other_repository
+from frameport_eval.tasks import runner
+from frameport_eval.tasks.session import Session
+
+from . import branches
+from . import branches as pushes
+
+_NOTES_ON_ALLOWING = ("unknown-allow", "unused-allow", "misplaced-trailer")
+
+
+def check_push(settings: Settings, creators: runner.Creators, notes: Sequence[Problem]) -> Iterator[Printout]:
+    for name in ("against", "head"):
+        if name in settings.given:
+            raise error(
+                "usage", f"--push finds the revisions by itself, so --{name} cannot go with it", f"leave out --{name}"
+            )
+    forget_other_repository()
+    remote = pushes.Remote(
+        os.environ.get("PRE_COMMIT_REMOTE_NAME") or settings.remote,
+        os.environ.get("PRE_COMMIT_REMOTE_URL") or settings.url,
+    )
+    branches = _branches(settings, remote)
+    if not branches:
+        runner.set_output(settings)
+        data = {"passed": True, "worse": []}
+        yield compose({"check": Result("Check passed. No branch with FramePort's source is pushed.\n", data)}, notes)
+    for branch in branches:
+        judged = replace(
+            settings,
+            head=branch.tip,
+            against=branch.against,
+            given={**settings.given, "against": branch.against},
+            pushed=branch.name,
+            replaces_tip=branch.replaces_tip,
+            quiet=settings.quiet or (settings.format != "json" and not settings.verbose),
+        )
+        printout = runner.run(Session(judged), creators, ["check"], notes)
+        if settings.format != "json":
+            printout = printout._replace(messages=_messages(printout, branch, judged.quiet and not settings.quiet))
+        yield printout
+
+
+def _branches(settings: Settings, remote: branches.Remote) -> list[branches.Branch]:
+    """Every worktree has the same hooks, even one that holds only a branch such as gh-pages."""
+    if not settings.built_in:
+        return list(branches.branches(Git(settings.checkout), remote, _updates()))
+    git = Git(settings.folder)
+    with suppress(GitError):
+        if branches.is_frameport(git, remote) and not list(branches.branches(git, remote, _updates())):
+            return []
+    raise error(
+        "no-checkout",
+        "not a FramePort checkout",
+        "run the hook in one, or name it with --checkout DIR",
+        settings.folder,
+    )
+
+
+def _messages(printout: Printout, branch: branches.Branch, notes_hidden: bool) -> list[str]:
+    """A hook leaves out the notes on the inputs, but not those on what is allowed."""
+    if printout.code == 2:
+        return [
+            *printout.messages,
+            f"Check failed for {branch.name}: its commit {branch.tip[:8]} could not be judged.",
+            "Nothing was pushed. Correct the error above, commit any change, and push again.",
+        ]
+    if not notes_hidden:
+        return printout.messages
+    notes = (note for note in Session.current.problems() if note.code in _NOTES_ON_ALLOWING)
+    return [*problem_lines(notes), *printout.messages]
+
+
+def _updates() -> list[branches.Update]:
+    """pre-commit reads git's lines itself, and passes the first one on in the environment."""
+    tip = os.environ.get("PRE_COMMIT_TO_REF") or os.environ.get("PRE_COMMIT_LOCAL_BRANCH")
+    if tip:
+        ref = os.environ.get("PRE_COMMIT_REMOTE_BRANCH") or f"{branches.BRANCHES}{tip}"
+        return [branches.Update(tip, ref, os.environ.get("PRE_COMMIT_FROM_REF") or branches.NO_COMMIT)]
+    if sys.stdin is None or sys.stdin.isatty():
+        raise error(
+            "usage",
+            "--push reads git's lines from standard input",
+            "to try it by hand, use --head HEAD --against @{upstream}",
+        )
+    return branches.parse(os.fsdecode(sys.stdin.buffer.read()))

@@ -1,0 +1,1 @@
+"""What released apps do with an edited recipe."""

@@ -1,0 +1,97 @@
+"""Handing edited recipes to a release's own code, as its app would download them."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from frameport_eval.engine import builds
+from frameport_eval.engine.client import Worker
+from frameport_eval.gate.sides.model import Download
+from frameport_eval.schema.records import Analysis, Build
+
+NO_ROUTE = "has no way to take a download, so it was only asked whether it accepts them"
+CANNOT_SAY = "has no way to take a download, and cannot say whether it accepts them"
+
+
+class Edit(NamedTuple):
+    """A recipe's file before and after, as a name and a text, and what is known of its game."""
+
+    old: tuple[str, str] | None
+    new: tuple[str, str]
+    analysis: Analysis
+
+
+class _PlayersBuild(NamedTuple):
+    build: Build
+    taken: bool
+
+
+def refusals(worker: Worker, texts: Mapping[str, str]) -> dict[str, str | None]:
+    """Why the release would pass each text over: nothing if it would not, and None if it cannot say."""
+    return worker.ask("releases.unusable_reason", texts, timeout_factor=2)
+
+
+def downloads(worker: Worker, edits: Mapping[str, Edit]) -> tuple[dict[str, Download], str]:
+    """What becomes of each package's edit, and why the release could not be handed them, if it could not."""
+    has_route = worker.call("releases.has_download_route")
+    refused = refusals(worker, {package: edit.new[1] for package, edit in edits.items()})
+    found = {
+        package: Download(
+            outcome="refused" if refusal else "unknown",
+            refusal=refusal,
+            before=None,
+            after=None,
+            missed=None,
+            crashes_anyway=False,
+        )
+        for package, refusal in refused.items()
+    }
+    if not has_route:
+        return found, CANNOT_SAY if None in refused.values() else NO_ROUTE
+
+    names = {file[0] for edit in edits.values() for file in (edit.old, edit.new) if file}
+    fetched = {
+        name for name, fits in worker.ask("releases.is_downloadable", {name: name for name in names}).items() if fits
+    }
+    analyses = {package: edit.analysis for package, edit in edits.items()}
+    before = _build_after_download(
+        worker, {p: e.old for p, e in edits.items() if e.old and e.old[0] in fetched}, analyses
+    )
+    after = _build_after_download(worker, {p: e.new for p, e in edits.items() if e.new[0] in fetched}, analyses)
+    for package, download in found.items():
+        edit = edits[package]
+        download["before"] = before[package].build
+        download["after"] = after[package].build
+        if edit.new[0] not in fetched:
+            download["outcome"] = "not downloaded"
+        elif after[package].taken:
+            download["outcome"] = "taken"
+            if after[package].build["crash"]:
+                download["crashes_anyway"] = worker.call("builds.crashes_without_recipe", edit.analysis, package)
+        elif download["refusal"]:
+            download["after"] = before[package].build  # the app keeps the last text that it could use
+        else:
+            [alone] = builds.builds(worker, {package: edit.analysis}, dict([edit.new])).values()
+            download["outcome"] = "older" if alone["has_recipe"] else "skipped"
+            download["missed"] = alone if alone["has_recipe"] else None
+    return found, ""
+
+
+def _build_after_download(
+    worker: Worker, files: Mapping[str, tuple[str, str]], analyses: Mapping[str, Analysis]
+) -> dict[str, _PlayersBuild]:
+    """Each game's build, once the app has downloaded these files, which are given by package."""
+    crash = worker.call("releases.download", dict(files.values()), timeout_factor=10)
+    if not crash:
+        return {
+            package: _PlayersBuild(**answer)
+            for package, answer in worker.ask("releases.players_build", analyses).items()
+        }
+    if len(analyses) == 1:  # the app cannot load its catalog at all
+        crashed: Build = worker.call("builds.blank_build")
+        crashed["crash"] = crash
+        return dict.fromkeys(analyses, _PlayersBuild(crashed, taken=bool(files)))
+    found: dict[str, _PlayersBuild] = {}
+    for package, analysis in analyses.items():  # one by one, to find the file at fault
+        own = {package: files[package]} if package in files else {}
+        found |= _build_after_download(worker, own, {package: analysis})
+    return found

@@ -1,0 +1,69 @@
+"""What the newest release does with each edited recipe. Its players get that within hours, on its older code."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from frameport_eval.gate.sides.later_tasks import edited_packages, later_side
+from frameport_eval.gate.sides.model import Release
+from frameport_eval.gate.sides.references import REVISIONS, Revision
+from frameport_eval.inputs import revisions
+from frameport_eval.tasks.declare import TaskDict, action, uses
+from frameport_eval.tasks.facts import GIT_STATE
+from frameport_eval.tasks.job import Job
+from frameport_eval.tasks.past_code import PAST_CODE, CannotRunError, PastCode
+from frameport_eval.tasks.session import Fact, Session
+
+
+def _releases(session: Session) -> dict[str, str]:
+    return {} if session.fact(GIT_STATE).unavailable else revisions.releases(session.settings.checkout)
+
+
+RELEASE_TAGS = Fact("the list of releases", _releases)
+
+
+def task_newest_release() -> Iterator[TaskDict]:
+    for revision in REVISIONS:
+        later = later_side(revision)
+        yield {
+            "basename": f"_release:{revision.name}",
+            "doc": "hand the edited recipes to the newest release",
+            "actions": [action(partial(ask_newest, revision))],
+            **uses(revision.side, later.CATALOG, later.ANALYSES, PAST_CODE, RELEASE_TAGS, targets=[revision.release]),
+        }
+
+
+def ask_newest(revision: Revision, job: Job) -> None:
+    source = later_side(revision)(job)
+    earlier = job.load(revision.side)
+    new = source.catalog()
+    edited = [package for package in edited_packages(earlier, new) if package in new["texts"]]
+    tags = job.fact(RELEASE_TAGS)
+    found = Release(tag=next(reversed(tags), ""), limit="", downloads={})
+    if edited and not tags:
+        found["limit"] = "there is no release tag, so no released app was asked"
+    elif edited:
+        from frameport_eval.inputs.tree import UnavailableError
+        from frameport_eval.scoring.sketch import sketch
+
+        from . import downloads
+
+        old = earlier["catalog"] or new
+        analyses = source.analyses()
+        edits = {
+            package: downloads.Edit(
+                old=(old["names"][package], old["texts"][package]) if package in old["texts"] else None,
+                new=(new["names"][package], new["texts"][package]),
+                analysis=analyses.get(package) or sketch(new["recipes"][package]),
+            )
+            for package in edited
+        }
+        code = PastCode(job)
+        try:
+            with code.exported(code.tree(tags[found["tag"]])) as past, past.engine() as worker:
+                found["downloads"], found["limit"] = downloads.downloads(worker, edits)
+        except CannotRunError as failure:
+            found["limit"] = f"cannot run, so it was not asked ({failure.reason})"
+        except UnavailableError as failure:
+            job.transient = True
+            found["limit"] = f"was not asked, as {failure.problems[0].cause}"
+    job.save(revision.release, found)

@@ -1,0 +1,69 @@
+"""Which releases accept a recipe, from as few questions as can be."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+Refusal = Callable[
+    [str], str | None
+]  # a tag -> why it refuses the recipe: nothing if it does not, None if it cannot say
+
+
+class Oldest(NamedTuple):
+    tag: str | None  # None if the newest release that can say refuses it
+    refusal: str  # of the release before that, or of the newest
+
+
+def oldest_accepting(tags: Sequence[str], refusal: Refusal, guess: str | None = None) -> Oldest | None:
+    """By bisection: a release is taken to accept whatever the one before it did. None if no release can say.
+
+    `tags` are oldest first. Most edits leave the answer as it was, so a `guess` is tried first.
+    """
+    untried = list(tags)
+    oldest = None
+    why = None
+    first = [guess, tags[tags.index(guess) - 1]] if guess in tags[1:] else [guess]
+    preferred = [tags[-1], *first, tags[0]]
+    while untried:
+        tag = next((one for one in preferred if one in untried), untried[len(untried) // 2])
+        index = untried.index(tag)
+        said = refusal(tag)
+        if said is None:
+            del untried[index]
+        elif said:
+            why = said
+            untried = untried[index + 1 :]
+        else:
+            oldest = tag
+            untried = untried[:index]
+    return None if oldest is None and why is None else Oldest(oldest, why or "")
+
+
+def shut_out(tags: Sequence[str], before: Oldest | None, after: Oldest) -> list[str]:
+    """The releases that could use a recipe before an edit, and no longer can."""
+    if not before or not before.tag:
+        return []
+    return list(tags[tags.index(before.tag) : tags.index(after.tag) if after.tag else None])
+
+
+def release_cache_key(text: str) -> str:
+    """All that a release's acceptance of a recipe depends on: its keys, its ids and `min_app`, but no other value."""
+    import yaml
+
+    from frameport_eval.inputs.yaml_tree import CONSTRUCTOR_ERRORS
+
+    with suppress(RecursionError, *CONSTRUCTOR_ERRORS):
+        return _words(yaml.load(text.encode("latin-1"), getattr(yaml, "CSafeLoader", yaml.SafeLoader)))
+    return text
+
+
+def _words(recipe: Mapping[object, object]) -> str:
+    words = []
+    for key, held in recipe.items():
+        if isinstance(held, list) or (key == "adapter" and isinstance(held, dict)):
+            words.append([str(key), *sorted(map(str, held))])
+        elif key == "min_app":
+            words.append(["min_app", str(held)])
+        else:
+            words.append([str(key), "filled" if held else "empty"])  # a filled key may switch a patch on
+    return ascii(sorted(words))

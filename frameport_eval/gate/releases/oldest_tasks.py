@@ -1,0 +1,121 @@
+"""Which older releases accept an edited recipe. Only `diff` asks, since a push to the catalog reaches them all."""
+
+import json
+from collections.abc import Mapping
+from functools import partial
+
+from frameport_eval.gate.model import Releases
+from frameport_eval.gate.sides.later_tasks import edited_packages, later_side
+from frameport_eval.gate.sides.references import BASE
+from frameport_eval.system.store import ItemStore
+from frameport_eval.tasks.artifacts import Artifact
+from frameport_eval.tasks.declare import TaskDict, action, uses
+from frameport_eval.tasks.facts import INTERPRETER, UNVERSIONED
+from frameport_eval.tasks.job import Job
+from frameport_eval.tasks.past_code import PAST_CODE, CannotRunError, PastCode
+
+from .newest_tasks import RELEASE_TAGS
+
+RELEASES = Artifact[dict[str, Releases]]("releases.json")
+
+_REMEMBERED = 5000
+
+
+def task_oldest_releases() -> TaskDict:
+    """find the oldest release that accepts each edited recipe"""
+    return {
+        "basename": "_releases",
+        "actions": [action(ask_releases)],
+        **uses(
+            BASE.side,
+            BASE.release,
+            later_side(BASE).CATALOG,
+            PAST_CODE,
+            RELEASE_TAGS,
+            targets=[RELEASES],
+            remembers=["releases"],
+        ),
+    }
+
+
+def ask_releases(job: Job) -> None:
+    from .oldest import oldest_accepting, shut_out
+
+    earlier = job.load(BASE.side)
+    new = later_side(BASE)(job).catalog()
+    old = earlier["catalog"]["texts"] if earlier["catalog"] else {}
+    edited = [package for package in edited_packages(earlier, new) if package in new["texts"]]
+    tags = list(job.fact(RELEASE_TAGS))
+    found: dict[str, Releases] = {}
+    if edited and tags:
+        answers = _Answers(
+            job, [texts[package] for package in edited for texts in (old, new["texts"]) if package in texts]
+        )
+        for package, download in job.load(BASE.release)["downloads"].items():
+            answers.known[tags[-1], answers.questions[new["texts"][package]]] = download["refusal"]
+        for package in edited:
+            before = oldest_accepting(tags, partial(answers.refusal, old[package])) if package in old else None
+            after = oldest_accepting(
+                tags, partial(answers.refusal, new["texts"][package]), before.tag if before else None
+            )
+            if after:
+                found[package] = {
+                    "oldest": after.tag,
+                    "refusal": "" if after.tag else after.refusal,
+                    "needs": after.refusal if after.tag else "",
+                    "shut_out": shut_out(tags, before, after),
+                }
+        answers.store.prune(_REMEMBERED)
+    job.save(RELEASES, found)
+
+
+class _Answers:
+    """Asks releases whether they accept recipes, and remembers each answer by what it depends on."""
+
+    def __init__(self, job: Job, texts: list[str]) -> None:
+        from .oldest import release_cache_key
+
+        self._job = job
+        self._code = PastCode(job)
+        self._commits = job.fact(RELEASE_TAGS)
+        self.questions = {text: release_cache_key(text) for text in texts}
+        self.known: dict[tuple[str, str], str | None] = {}  # by tag and question
+        context = f"{job.tool} {job.fact(INTERPRETER)} {job.fact(UNVERSIONED)!a}"
+        self.store = ItemStore(job.settings.steps / "releases", context)
+
+    def refusal(self, text: str, tag: str) -> str | None:
+        question = self.questions[text]
+        if not self._recall(tag, question):
+            self._ask(tag)
+        return self.known[tag, question]
+
+    def _recall(self, tag: str, question: str) -> bool:
+        if (tag, question) not in self.known:
+            stored = self.store.recall(f"{self._commits[tag]} {question}", self._job.reads_unchanged)
+            if stored:
+                self._job.depend_on(stored[0])
+                self.known[tag, question] = json.loads(stored[1])
+        return (tag, question) in self.known
+
+    def _ask(self, tag: str) -> None:
+        """About every recipe at once, since starting the release is what takes the time."""
+        from frameport_eval.inputs.tree import UnavailableError
+
+        from . import downloads
+
+        texts = {question: text for text, question in self.questions.items() if not self._recall(tag, question)}
+        said: Mapping[str, str | None] = dict.fromkeys(texts)
+        lasting = True
+        with self._code.exported(self._code.tree(self._commits[tag])) as past:
+            try:
+                with past.engine() as worker:
+                    said = downloads.refusals(worker, texts)
+            except CannotRunError as failure:
+                lasting = not failure.transient
+            except UnavailableError:
+                self._job.transient = True
+                lasting = False
+        for question, reason in said.items():
+            self.known[tag, question] = reason
+            if lasting:
+                self.store.keep(f"{self._commits[tag]} {question}", past.outside, json.dumps(reason).encode())

@@ -1,0 +1,1 @@
+"""The verdict rules: which differences are harms, and what may excuse each."""

@@ -1,0 +1,97 @@
+"""A side of a comparison: the code, recipes and analyses of the working tree, of a commit or of the baseline."""
+
+from typing import Literal, TypedDict
+
+from frameport_eval.schema.records import Build, Builds, Calendar, Commit, Doubt, Game, Recipe, Rules, Suggestion, Texts
+
+Origin = Literal["commit", "dumps", "file", "none"]  # a snapshot that git keeps, dumps, any other file, or nothing
+
+
+class SideCatalog(TypedDict):
+    recipes: dict[str, Recipe]
+    texts: Texts  # by package, with Unix line ends
+    names: dict[str, str]  # package -> its file's name
+    keys: dict[str, dict[str, int]]  # package -> each key of its file, with its line
+    unreadable: list[str]  # the names of files
+    folder: str | None  # from the top of the repository
+    abridged: bool  # it has only the analysed games' recipes, without their prose
+
+
+class AnalyserFiles(TypedDict):
+    """The files of `analysis.detect` and of what it imports, each with its digest."""
+
+    own: dict[str, str]  # in the side's code
+    behind: dict[str, str]  # in the code that made its analyses
+
+
+class Analyses(TypedDict):
+    origin: Origin
+    games: dict[str, Game]
+
+
+class Side(TypedDict):
+    """A part that a side does not have is None."""
+
+    commit: Commit | None
+    rules: Rules
+    calendar: Calendar | None
+    catalog: SideCatalog | None
+    analyses: Analyses | None
+    analyser: AnalyserFiles | None
+    builds: Builds
+    allow: list[str]  # from its settings file
+    passed_over: list[str]  # why each later commit cannot run, if this one stands in for them
+    missing: str  # why nothing of it could be had
+
+
+class AnalysisChange(TypedDict):
+    change: Literal["new", "gone", "different"]
+    facts: list[str]  # those that differ
+
+
+class Replay(TypedDict):
+    """What the later side's code makes of the earlier side's inputs, where those differ. It tells the causes apart."""
+
+    edited: list[str]  # the packages whose recipe is added, changed or deleted
+    analyses: dict[str, AnalysisChange]
+    on_old_inputs: dict[str, Build]  # the earlier recipe, on the earlier analysis or sketch
+    on_old_recipe: dict[str, Build]  # the earlier recipe on the later analysis or sketch, where that differs
+    suggestions: dict[str, Suggestion]  # on the earlier analysis, where that differs
+    doubts: dict[str, list[Doubt]]  # those that an edit brings in
+    analyser_changed: bool  # between the two sides' code
+    analyser_differs: bool  # between the code behind the earlier analyses and the later code
+
+
+class DatedEdit(TypedDict):
+    """One commit's, or the working tree's, edit of a recipe."""
+
+    day: str  # the author's date
+    items: list[str]  # the parts of a build whose lines it changed
+    prose_only: bool  # it changed nothing but prose, dates or `min_app`
+
+
+class Intent(TypedDict):
+    """What the commits between two sides say is meant."""
+
+    trailers: list[str]
+    reverts: list[str]  # what `git revert` commits allow
+    edits: dict[str, list[DatedEdit]]  # by package, oldest first
+
+
+class Download(TypedDict):
+    """What a released app does with an edited recipe."""
+
+    outcome: Literal["taken", "refused", "older", "skipped", "not downloaded", "unknown"]
+    refusal: str | None  # why it cannot use the text, or nothing; None if it cannot say
+    before: Build | None  # its players' build with the earlier text
+    after: Build | None  # and with the new one
+    missed: Build | None  # what the new text would give, where it is older than the bundled one
+    crashes_anyway: bool  # its engine raises for this game with no recipe too
+
+
+class Release(TypedDict):
+    """The newest release's answers."""
+
+    tag: str
+    limit: str  # why it could not be handed the recipes, if it could not
+    downloads: dict[str, Download]

@@ -1,0 +1,93 @@
+"""What a recipe says, in the forms that a comparison needs."""
+
+import os
+import re
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+
+from frameport_eval.inputs.catalog import Catalog, names_by_package
+from frameport_eval.schema.records import Patches, Recipe, Texts, Value
+from frameport_eval.scoring.builds import ALT
+from frameport_eval.system.files import readable
+
+from . import model as sides
+
+_ALIAS = re.compile(r"[\s\[{,]\*\w")
+PROSE = ("notes", "details", "source_hint")
+
+REMOVED = "removed"
+
+
+def listed(recipe: Recipe) -> Patches:
+    """What it adds or sets, with the parameters that it gives."""
+    added: Patches = {item: {} for item in (*recipe["add"], *(ALT + patch for patch in recipe["alt"]))}
+    return added | recipe["settings"]
+
+
+def stance(recipe: Recipe) -> dict[str, Value]:
+    """Every part of a build that it has a say in, with what it says."""
+    flags = {"as_is": recipe["as_is"], "use_alt": recipe["use_alt"], "status": recipe["status"]}
+    return {**listed(recipe), **dict.fromkeys(recipe["remove"], REMOVED), **flags}
+
+
+def recipe_date(recipe: Recipe) -> str:
+    """As FramePort dates a recipe. Empty if it has no date."""
+    return max(recipe["updated"], recipe["verified"])
+
+
+def side_catalog(found: Catalog, texts: Texts, folder: str | None) -> sides.SideCatalog:
+    """`texts` are by file name, and `folder` counts from the top of the repository."""
+    names = names_by_package(found.files)
+    keys = {package: found.files[name]["keys"] for package, name in names.items()}
+    by_package = {package: texts[name].replace("\r\n", "\n") for package, name in names.items()}
+    broken = (problem.file for problem in found.problems if problem.level == "error" and problem.line)
+    return {
+        "recipes": found.recipes,
+        "texts": by_package,
+        "names": names,
+        "keys": keys,
+        "unreadable": sorted({readable(os.path.basename(path)) for path in broken}),
+        "folder": folder,
+        "abridged": False,
+    }
+
+
+def abridged_texts(found: sides.SideCatalog) -> Texts:
+    """By package, as a baseline keeps them."""
+    return {package: without_prose(text, found["keys"][package]) for package, text in found["texts"].items()}
+
+
+def without_prose(text: str, keys: Mapping[str, int], prose: Collection[str] = PROSE) -> str:
+    """A recipe's text less its comments and notes, which change no build. `keys` gives each key's line."""
+    lines = text.encode("latin-1").decode("utf-8-sig", "replace").replace("\r\n", "\n").splitlines(keepends=True)
+    if _ALIAS.search(text):  # its anchor may stand in the prose
+        keys = {}
+    starts = {line: key for key, line in keys.items()}
+    kept = []
+    in_prose = False
+    for number, line in enumerate(lines, 1):
+        if number in starts:
+            in_prose = starts[number] in prose and line.startswith(starts[number])
+        if not in_prose and not line.startswith("#"):
+            kept.append(line)
+    return "".join(kept).encode().decode("latin-1")
+
+
+def without_patches(text: str, patches: Collection[str]) -> str:
+    """A recipe's text with these ids taken out of its lists and its adapter settings.
+
+    One that PyYAML cannot load stays as it is, for FramePort's loader to judge.
+    """
+    import yaml
+
+    from frameport_eval.inputs.yaml_tree import CONSTRUCTOR_ERRORS
+
+    with suppress(RecursionError, *CONSTRUCTOR_ERRORS):
+        recipe = yaml.safe_load(text.encode("latin-1"))
+        for key, held in recipe.items():
+            if isinstance(held, list):
+                recipe[key] = [item for item in held if not (isinstance(item, str) and item in patches)]
+            elif key == "adapter" and isinstance(held, dict):
+                recipe[key] = {name: value for name, value in held.items() if f"adapter.{name}" not in patches}
+        return yaml.safe_dump(recipe, sort_keys=False)
+    return text

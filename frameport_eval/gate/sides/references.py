@@ -1,0 +1,103 @@
+"""What a side is compared with: where it left a git revision, or the baseline."""
+
+from frameport_eval.gate.model import Judgement
+from frameport_eval.inputs import repository, revisions
+from frameport_eval.inputs.repository import NO_COMMITS
+from frameport_eval.schema.records import Commit
+from frameport_eval.system.git import Git
+from frameport_eval.tasks.artifacts import Artifact
+from frameport_eval.tasks.facts import GIT_STATE
+from frameport_eval.tasks.session import Fact, Session
+
+from .model import Intent, Release, Replay, Side
+
+
+def _judged(session: Session) -> Commit | None:
+    settings = session.settings
+    if not settings.head:
+        return None
+    revisions.require_history(settings.checkout, session.fact(GIT_STATE))
+    return revisions.find_commit(settings.checkout, settings.head)
+
+
+JUDGED = Fact("the revision to judge", _judged)
+
+
+def _left_out(session: Session) -> list[str]:
+    settings = session.settings
+    return repository.left_out(session.fact(GIT_STATE), (settings.checkout / "src", settings.catalog))
+
+
+LEFT_OUT = Fact("the sparse checkout", _left_out)
+TYPED = Fact(
+    "which settings were typed",
+    lambda session: sorted(session.settings.given.keys() & {"allow", "catalog", "dumps", "snapshot"}),
+)
+
+
+class SideFiles:
+    """Where a side that is no working tree is kept."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.side = Artifact[Side](f"side-{name}.json")
+        self.frozen = Artifact[bytes](f"frozen-{name}.json")
+
+
+class Reference(SideFiles):
+    """An earlier side, named after its setting, and the files of the comparison with it."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.replay = Artifact[Replay](f"replay-{name}.json")
+        self.verdict = Artifact[Judgement](f"check-{name}.json")
+
+
+class Revision(Reference):
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.intent = Artifact[Intent](f"intent-{name}.json")
+        self.release = Artifact[Release](f"release-{name}.json")
+        self.start = Fact(f"the revision that {name} leads to", self._start)
+
+    def _start(self, session: Session) -> Commit | None:
+        """The merge base of the revision and the later side. None if no commit comes before that."""
+        settings = session.settings
+        state = session.fact(GIT_STATE)
+        if state.unavailable == NO_COMMITS:
+            return None
+        revisions.require_history(settings.checkout, state)
+        tips = session.fact(TIPS)
+        revision = getattr(settings, self.name) or "HEAD"
+        if settings.replaces_tip:
+            return revisions.find_commit(settings.checkout, revision)
+        found = revisions.earlier_commit(settings.checkout, state, revision, tips)
+        is_default = revision == "HEAD" and self.name not in settings.given
+        if settings.head and is_default and found and found["commit"] in tips:  # it would be compared with itself
+            return revisions.earlier_commit(settings.checkout, state, f"{found['commit']}^", tips)
+        return found
+
+
+def _tips(session: Session) -> list[str]:
+    """The later side's commit, or the parents that the working tree would have."""
+    if judged := session.fact(JUDGED):
+        return [judged["commit"]]
+    state = session.fact(GIT_STATE)
+    return [] if state.unavailable else [state.head, *revisions.merging(state)]
+
+
+def _reverting(session: Session) -> str | None:
+    settings = session.settings
+    return (
+        None if settings.head or session.fact(GIT_STATE).unavailable else Git(settings.checkout).resolve("REVERT_HEAD")
+    )
+
+
+TIPS = Fact("the commits that are judged", _tips)
+REVERTING = Fact("the unfinished revert", _reverting)
+
+BASE = Revision("base")
+AGAINST = Revision("against")
+REVISIONS = (BASE, AGAINST)
+BASELINE = Reference("baseline")
+HEAD_SIDE = SideFiles("head")

@@ -1,0 +1,175 @@
+"""The later side's code on the earlier side's recipes and analyses, where those differ. That tells the causes apart."""
+
+import json
+from collections.abc import Collection, Iterator, Mapping
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
+
+from frameport_eval.schema.records import Analysis, Build, Doubt, Texts
+from frameport_eval.tasks.declare import TaskDict, action, uses
+from frameport_eval.tasks.job import Job
+
+from .later_tasks import edited_packages, later_side
+from .model import Replay, Side, SideCatalog
+from .recipes import without_patches
+from .references import BASELINE, REVISIONS, Reference
+
+if TYPE_CHECKING:
+    from frameport_eval.engine.client import Worker
+
+
+Analyses = Mapping[str, Analysis]
+
+
+def task_replays() -> Iterator[TaskDict]:
+    for reference in (*REVISIONS, BASELINE):
+        later = later_side(reference)
+        analyses = [] if reference is BASELINE else [reference.frozen]
+        yield {
+            "basename": f"_replay:{reference.name}",
+            "doc": "give the later code the earlier form of each recipe and analysis that differs",
+            "actions": [action(partial(replay, reference))],
+            **uses(reference.side, *analyses, later.SIDE, later.ANALYSES, later.CODE, targets=[reference.replay]),
+        }
+
+
+def replay(reference: Reference, job: Job) -> None:
+    from frameport_eval.engine import rules
+
+    from . import analyser
+    from .analyses import analysis_changes
+
+    source = later_side(reference)(job)
+    earlier = job.load(reference.side)
+    later = source.side()
+    found = Replay(
+        edited=edited_packages(earlier, source.catalog()),
+        analyses={},
+        on_old_inputs={},
+        on_old_recipe={},
+        suggestions={},
+        doubts={},
+        analyser_changed=False,
+        analyser_differs=False,
+    )
+    if later["missing"]:
+        job.save(reference.replay, found)
+        return
+    old: Analyses | None = None  # unless they differ from the later side's
+    if earlier["analyses"] and job.digest(reference.frozen.path) != job.digest(source.FROZEN.path):
+        old = json.loads(job.read(reference.frozen))
+        found["analyses"] = analysis_changes(old or {}, source.analyses())
+    with source.code() as code:
+        if files := earlier["analyser"]:
+            found["analyser_changed"] = analyser.digests(code.read, files["own"]) != files["own"]
+            found["analyser_differs"] = analyser.digests(code.read, files["behind"]) != files["behind"]
+        if old and (renewed := [p for p, how in found["analyses"].items() if how["change"] == "different"]):
+            with code.engine("rules") as worker:
+                found["suggestions"] = rules.suggest(worker, {package: old[package] for package in renewed})[0]
+        packages = _to_rebuild(earlier, later, found)
+        if not later["builds"]["unknown"] and (packages or found["edited"]):
+            new = _Inputs(source.catalog(), source.analyses())
+            then = _Inputs(earlier["catalog"] or new.catalog, new.analyses if old is None else old)
+            retired = earlier["rules"]["registry"].keys() - later["rules"]["registry"].keys()
+            with code.engine("builds") as worker:
+                _rebuild(worker, packages, then, new, retired, found)
+                found["on_old_inputs"] |= _on_bare_recipes(worker, _new_and_raising(earlier, later), new)
+                if earlier["catalog"] and reference is not BASELINE:
+                    found["doubts"] = _new_doubts(worker, found["edited"], earlier["catalog"], source.catalog())
+    job.save(reference.replay, found)
+
+
+def _to_rebuild(earlier: Side, later: Side, found: Replay) -> list[str]:
+    """The games that both sides have built, but not from the same inputs."""
+    before, after = (side["builds"]["games"] | side["builds"]["sketches"] for side in (earlier, later))
+    if not earlier["analyses"]:  # a baseline has no sketches
+        after = later["builds"]["games"]
+    differing = {*found["edited"], *found["analyses"]}
+    return [
+        package
+        for package, build in after.items()
+        if package in before and (package in differing or build["has_recipe"] != before[package]["has_recipe"])
+    ]
+
+
+class _Inputs(NamedTuple):
+    """What a side's games are built from."""
+
+    catalog: SideCatalog
+    analyses: Analyses
+
+    def basis(self, package: str) -> Analysis:
+        from frameport_eval.scoring.sketch import sketch
+
+        return self.analyses.get(package) or sketch(self.catalog["recipes"][package])
+
+
+def _rebuild(
+    worker: "Worker", packages: Collection[str], old: _Inputs, new: _Inputs, retired: Collection[str], found: Replay
+) -> None:
+    from frameport_eval.engine import builds
+
+    then = old.catalog
+    on_old = {package: old.basis(package) for package in packages}
+    on_new = {package: new.basis(package) for package in packages}
+    texts = [then["texts"][package] for package in on_old if package in then["texts"]]
+    # The later engine would raise on a patch that has been retired, and so hide what else the edit did.
+    if retired:
+        texts = [without_patches(text, retired) for text in texts if text]
+    as_catalog: Texts = {f"{number}.yaml": text for number, text in enumerate(texts)}
+    builds.why_unknown(worker)
+    found["on_old_inputs"] = builds.builds(worker, on_old, as_catalog)
+    other_sketch = {p for p in packages if p not in new.analyses and on_new[p] != on_old[p]}
+    renewed = {
+        package: on_new[package] for package in packages if package in found["analyses"] or package in other_sketch
+    }
+    found["on_old_recipe"] = worker.ask("builds.build", renewed)
+
+
+def _new_and_raising(earlier: Side, later: Side) -> list[str]:
+    """The sketches that the engine raises on, and that the earlier side had no build for."""
+    before = earlier["builds"]["games"] | earlier["builds"]["sketches"]
+    return [
+        package for package, build in later["builds"]["sketches"].items() if build["crash"] and package not in before
+    ]
+
+
+def _on_bare_recipes(worker: "Worker", packages: Collection[str], new: _Inputs) -> dict[str, Build]:
+    """A recipe that asks for nothing stands in for the earlier one, to show whether the new one is at fault."""
+    from frameport_eval.engine import builds
+    from frameport_eval.engine.lint import bare_recipe
+
+    if not packages:
+        return {}
+    texts = {f"{number}.yaml": bare_recipe(package) for number, package in enumerate(packages)}
+    return builds.builds(worker, {package: new.basis(package) for package in packages}, texts)
+
+
+def _new_doubts(
+    worker: "Worker", edited: Collection[str], old: SideCatalog, new: SideCatalog
+) -> dict[str, list[Doubt]]:
+    """The same code judges both texts, so a doubt that only new code raises fails no recipe."""
+    now = _doubts(worker, [package for package in edited if package in new["texts"]], new)
+    then = _doubts(worker, [package for package in now if package in old["texts"]], old)
+    found = {}
+    for package, doubts in now.items():
+        known = {doubt["cause"] for doubt in then.get(package, ())}
+        found[package] = [doubt for doubt in doubts if doubt["cause"] not in known]
+    return found
+
+
+def _doubts(worker: "Worker", packages: Collection[str], side: SideCatalog) -> dict[str, list[Doubt]]:
+    """Only for the packages that have any."""
+    from frameport_eval.engine import lint
+    from frameport_eval.inputs.doubts import doubts
+    from frameport_eval.inputs.recipe import parse_recipe
+
+    if not packages:
+        return {}
+    names = {side["names"][package]: package for package in packages}
+    texts = {name: side["texts"][package] for name, package in names.items()}
+    files = {name: parse_recipe(text.encode("latin-1")) for name, text in texts.items()}
+    declared = lint.declarations(worker)
+    tried, _ = lint.trials(worker, files, texts, own_catalog=False)
+    found = {names[name]: list(doubts(name, files[name], trial, declared)) for name, trial in tried.items()}
+    return {package: listed for package, listed in found.items() if listed}

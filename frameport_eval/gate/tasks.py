@@ -1,0 +1,122 @@
+"""Setting a side beside an earlier one, for `diff` and for `check`."""
+
+import sys
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from frameport_eval.gate.sides.later_tasks import later_side
+from frameport_eval.gate.sides.model import Intent
+from frameport_eval.gate.sides.references import TYPED, Reference, Revision
+from frameport_eval.render.blocks import Block
+from frameport_eval.schema.errors import Problem, nearest
+from frameport_eval.schema.records import Calendar, Recipe
+from frameport_eval.tasks.facts import TODAY
+from frameport_eval.tasks.job import Job
+from frameport_eval.tasks.needs import Needs, needs
+from frameport_eval.tasks.past_rules import PAST_CALENDARS, PastCalendars
+
+from .model import Judgement
+
+if TYPE_CHECKING:
+    from frameport_eval.gate.rules.harms import Allowed
+    from frameport_eval.gate.rules.worse import Case
+
+    from .comparison import Comparison
+
+
+NAMED = 10  # games for each finding, unless verbose
+
+
+def comparing(reference: Reference) -> Needs:
+    """What `_case` needs."""
+    own = needs(reference.intent, reference.release) if isinstance(reference, Revision) else needs(TODAY)
+    sides = needs(later_side(reference).SIDE, reference.side, reference.replay)
+    return needs(sides, own, PAST_CALENDARS, TYPED, "runtime_only", "file")
+
+
+def make_case(job: Job, reference: Reference) -> tuple["Case", "Allowed"]:
+    from frameport_eval.gate.rules.harms import Allowed
+    from frameport_eval.gate.rules.worse import Case
+
+    from .rules import dating
+
+    comparison = _compare(job, reference)
+    intent = Intent(trailers=[], reverts=[], edits={})
+    if isinstance(reference, Revision):
+        intent = job.load(reference.intent)
+
+        def is_dated(old: Recipe, new: Recipe, item: str) -> bool:
+            return dating.is_dated(old, new, item, intent["edits"].get(new["package"], ()))
+
+        case = Case(comparison, is_dated, job.load(reference.release))
+    else:
+        case = Case(comparison, lambda old, new, _: dating.is_dated_for_baseline(old, new, job.fact(TODAY)))
+    job.problems += _allow_notes(job, case, intent)
+    for reason in comparison.earlier["passed_over"][:1]:
+        job.problems.append(
+            Problem("note", "cannot-run", reason, "its nearest ancestor that runs, if any, is compared instead")
+        )
+    return case, Allowed({*comparison.later["allow"], *intent["trailers"]}, set(intent["reverts"]))
+
+
+def _compare(job: Job, reference: Reference) -> "Comparison":
+    from .comparison import compare
+
+    source = later_side(reference)(job)
+    earlier = job.load(reference.side).copy()
+    later = source.side()
+    assert later["calendar"]
+    if later["missing"]:
+        earlier = {**later, "commit": earlier["commit"]}
+    registry = earlier["rules"]["registry"] if earlier["rules"]["suggestions"] else {}
+    earlier["calendar"] = later["calendar"]
+    if registry.keys() != later["rules"]["registry"].keys():
+        uncommitted = [patch for patch in later["calendar"]["uncommitted"] if patch in registry]
+        dates = PastCalendars(job, source.dates()).of(registry)["dates"]
+        earlier["calendar"] = Calendar(dates=dates, uncommitted=uncommitted)
+    return compare(earlier, later, job.load(reference.replay), job.settings.runtime_only, source.scored())
+
+
+def _allow_notes(job: Job, case: "Case", intent: Intent) -> Iterator[Problem]:
+    """For a name that stands for nothing, and for one that was left in the settings file."""
+    from frameport_eval.gate.rules.harms import Allowed
+    from frameport_eval.scoring.builds import FLAGS, received
+
+    from .rules import worse
+
+    comparison = case.comparison
+    allow = comparison.later["allow"]
+    if not (allow or intent["trailers"]):
+        return
+    known = set(FLAGS)
+    for side in (comparison.old, comparison.new):
+        known.update(side.rules["registry"], side.games, side.recipes)
+    for build in (*comparison.before.values(), *comparison.after.values()):
+        known.update(received(build))
+    for where, names in (("allow", allow), ("a trailer", intent["trailers"])):
+        for name in (name for name in names if name not in known):
+            hint = nearest(name, known, "take it out, or give a whole patch id or package")
+            yield Problem("note", "unknown-allow", f"{where} names {name}, which is no patch and no game", hint)
+    if allow and "allow" not in job.fact(TYPED):
+        harms = worse.harms(case)
+        for name in allow:
+            if name in known and not any(map(Allowed([name]).excuses, harms)):
+                hint = "take it out, or it will excuse a later change"
+                yield Problem(
+                    "note",
+                    "unused-allow",
+                    f"allow names {name}, which excuses nothing here",
+                    hint,
+                    str(job.settings.file),
+                )
+
+
+def undated(judgement: Judgement) -> list[Block]:
+    """In CI's usual shallow clone the dated score is harsher, and that must not read as the rules' fault."""
+    from . import screen
+
+    return [screen.undated_line()] if judgement["dates_missing"] else []
+
+
+def named_limit(job: Job) -> int:
+    return sys.maxsize if job.settings.verbose else NAMED
