@@ -29,7 +29,7 @@ from frameport_eval.tasks.dates import task_calendar, task_intro_dates
 from frameport_eval.tasks.scores import task_evaluations, task_score
 from frameport_eval.fit.tasks import task_fit_candidates, task_fit_warnings, task_write_fit_report
 from frameport_eval.tasks.builds import task_builds
-from frameport_eval.tasks.lint import task_try_recipes
+from frameport_eval.lint.tasks import task_try_recipes
 from frameport_eval.gate.sides.later_tasks import task_side_catalog
 from frameport_eval.gate.baseline.tasks import task_baseline, task_baseline_side
 from frameport_eval.gate.sides.commit_tasks import task_commit_sides
@@ -46,7 +46,7 @@ from frameport_eval.page.command import task_page
 # The commands. They run every time, and show what the stages have made.
 from frameport_eval.commands.eval import task_eval
 from frameport_eval.fit.command import task_fit_report
-from frameport_eval.commands.lint import task_lint
+from frameport_eval.lint.command import task_lint
 from frameport_eval.gate.diff.command import task_diff
 from frameport_eval.gate.command import task_check
 from frameport_eval.gate.baseline.command import task_accept

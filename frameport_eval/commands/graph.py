@@ -13,13 +13,13 @@ from frameport_eval.gate.baseline.command import COMMAND as ACCEPT
 from frameport_eval.gate.command import COMMAND as CHECK
 from frameport_eval.gate.diff.command import COMMAND as DIFF
 from frameport_eval.history.command import COMMAND as HISTORY
+from frameport_eval.lint.command import COMMAND as LINT
 from frameport_eval.page.command import COMMAND as REPORT
 from frameport_eval.settings.project import PACKAGE
 from frameport_eval.tasks.declare import TaskDict
 
 from .eval import COMMAND as EVAL
 from .example import COMMAND as EXAMPLE
-from .lint import COMMAND as LINT
 from .snapshot import COMMAND as SNAPSHOT
 from .watch import COMMAND as WATCH
 

@@ -7,6 +7,7 @@ from functools import partial
 from frameport_eval.engine import builds
 from frameport_eval.inputs import crosscheck, snapshot
 from frameport_eval.inputs.revisions import UNSHALLOW
+from frameport_eval.lint.tasks import LintInputs, lint_problems
 from frameport_eval.schema.errors import EvalError, Problem, error, has_errors
 from frameport_eval.schema.records import Commit, EngineFacts, Game
 from frameport_eval.settings.project import GAMES
@@ -16,7 +17,6 @@ from frameport_eval.tasks.dates import COMMIT_CALENDAR, commit_calendar
 from frameport_eval.tasks.declare import TaskDict, action, uses
 from frameport_eval.tasks.facts import APKS, REPOSITORY
 from frameport_eval.tasks.job import Job
-from frameport_eval.tasks.lint import LintInputs, lint_problems
 from frameport_eval.tasks.needs import Needs, needs
 from frameport_eval.tasks.past_code import EXPORT_NOTES, PAST_CODE, CannotRunError, PastCode
 from frameport_eval.tasks.past_rules import PastRules

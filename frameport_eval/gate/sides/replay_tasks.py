@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterator, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from frameport_eval.schema.records import Analysis, Build, Doubt, Texts
+from frameport_eval.lint.model import Doubt
+from frameport_eval.schema.records import Analysis, Build, Texts
 from frameport_eval.tasks.declare import TaskDict, action, uses
 from frameport_eval.tasks.job import Job
 
@@ -137,7 +138,7 @@ def _new_and_raising(earlier: Side, later: Side) -> list[str]:
 def _on_bare_recipes(worker: "Worker", packages: Collection[str], new: _Inputs) -> dict[str, Build]:
     """A recipe that asks for nothing stands in for the earlier one, to show whether the new one is at fault."""
     from frameport_eval.engine import builds
-    from frameport_eval.engine.lint import bare_recipe
+    from frameport_eval.lint.trials import bare_recipe
 
     if not packages:
         return {}
@@ -160,16 +161,16 @@ def _new_doubts(
 
 def _doubts(worker: "Worker", packages: Collection[str], side: SideCatalog) -> dict[str, list[Doubt]]:
     """Only for the packages that have any."""
-    from frameport_eval.engine import lint
-    from frameport_eval.inputs.doubts import doubts
     from frameport_eval.inputs.recipe import parse_recipe
+    from frameport_eval.lint import trials
+    from frameport_eval.lint.doubts import doubts
 
     if not packages:
         return {}
     names = {side["names"][package]: package for package in packages}
     texts = {name: side["texts"][package] for name, package in names.items()}
     files = {name: parse_recipe(text.encode("latin-1")) for name, text in texts.items()}
-    declared = lint.declarations(worker)
-    tried, _ = lint.trials(worker, files, texts, own_catalog=False)
+    declared = trials.declarations(worker)
+    tried, _ = trials.trials(worker, files, texts, own_catalog=False)
     found = {names[name]: list(doubts(name, files[name], trial, declared)) for name, trial in tried.items()}
     return {package: listed for package, listed in found.items() if listed}

@@ -4,9 +4,11 @@ import json
 from collections.abc import Callable, Mapping
 from functools import cache
 
-from ..schema.records import Analysis, Declarations, RecipeFile, Texts, Trial
-from .builds import sketch_question
-from .client import Worker
+from frameport_eval.engine.builds import sketch_question
+from frameport_eval.engine.client import Worker
+from frameport_eval.schema.records import Analysis, RecipeFile, Texts
+
+from .model import Declarations, Trial
 
 _UNEXPLAINED = {"key": "", "line": 0, "why": "", "general": False, "only_on_sketch": False}
 

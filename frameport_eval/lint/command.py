@@ -1,12 +1,11 @@
 """`lint`: what is wrong with the catalog or the snapshot."""
 
+from frameport_eval.commands.common import PROJECT, Command
 from frameport_eval.render.output import Result, problem_lines
 from frameport_eval.schema.errors import count
 from frameport_eval.tasks import artifacts as a
 from frameport_eval.tasks.declare import TaskDict, action, uses
 from frameport_eval.tasks.job import Job
-
-from .common import PROJECT, Command
 
 
 def task_lint() -> TaskDict:

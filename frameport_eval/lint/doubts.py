@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 
-from ..schema.records import Declarations, Doubt, RecipeFile, Trial, Value
-from ..scoring.verdicts import format_value
+from frameport_eval.schema.records import RecipeFile, Value
+from frameport_eval.scoring.verdicts import format_value
+
+from .model import Declarations, Doubt, Trial
 
 
 def doubts(name: str, file: RecipeFile, trial: Trial, declared: Declarations) -> Iterator[Doubt]:

@@ -4,9 +4,11 @@ import os
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
-from ..schema.errors import Problem, count, nearest
-from ..schema.records import Declarations, Recipe, RecipeFile, Registry, Trial, Value
+from frameport_eval.schema.errors import Problem, count, nearest
+from frameport_eval.schema.records import Recipe, RecipeFile, Registry, Value
+
 from .doubts import doubts
+from .model import Declarations, Trial
 
 _FREE_TEXT = ("tested_version",)  # shown as it is, whatever YAML makes of it
 _CLOSED_CHOICES = {"device.foveation": "mode"}  # other patches' CHOICES are only examples

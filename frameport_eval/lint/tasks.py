@@ -9,13 +9,12 @@ from frameport_eval.inputs import catalog, crosscheck
 from frameport_eval.schema.errors import Problem, has_errors
 from frameport_eval.schema.records import Analysis, EngineFacts, RecipeFile, Registry, Texts
 from frameport_eval.settings.options import is_own_catalog
-
-from . import artifacts as a
-from .analyses import ANALYSES, frozen_analyses
-from .checkout import ENGINE
-from .declare import TaskDict, action, uses
-from .job import Job
-from .recipes import RECIPE_PATHS, RECIPE_TEXTS, STRAYS, recipe_texts
+from frameport_eval.tasks import artifacts as a
+from frameport_eval.tasks.analyses import ANALYSES, frozen_analyses
+from frameport_eval.tasks.checkout import ENGINE
+from frameport_eval.tasks.declare import TaskDict, action, uses
+from frameport_eval.tasks.job import Job
+from frameport_eval.tasks.recipes import RECIPE_PATHS, RECIPE_TEXTS, STRAYS, recipe_texts
 
 if TYPE_CHECKING:
     from frameport_eval.engine.client import Worker
@@ -60,22 +59,23 @@ def lint_problems(
     worker: "Worker", given: LintInputs, analyses: Callable[[], Mapping[str, Analysis]]
 ) -> Iterator[Problem]:
     """`analyses` are asked for only if the engine raises whatever a recipe says."""
-    from frameport_eval.engine import builds, lint
-    from frameport_eval.inputs import trials
+    from frameport_eval.engine import builds
+
+    from . import problems, trials
 
     if unknown := builds.why_unknown(worker):
         cause = f"builds are unknown, since {unknown}, so no recipe was tried on FramePort's loader"
         yield Problem("note", "no-builds", cause, "only our own checks were made", str(given.folder))
         return
-    declared = lint.declarations(worker)
-    tried, others = lint.trials(
+    declared = trials.declarations(worker)
+    tried, others = trials.trials(
         worker, given.files, given.texts, given.own_catalog, lambda: next(iter(analyses().values()), None)
     )
-    yield from trials.general_problems(str(given.folder), tried, others)
+    yield from problems.general_problems(str(given.folder), tried, others)
     crosschecked = list(crosscheck.check_recipes(given.folder, given.files, given.registry, given.engine, {}))
     for name, trial in tried.items():
         path = os.path.join(given.folder, name)
         own = catalog.file_problems(given.files[name], path)
         known = [problem for problem in (*own, *crosschecked) if problem.file == path and problem.level == "warning"]
         if not trial["general"]:
-            yield from trials.problems(path, given.files[name], trial, declared, given.registry, known)
+            yield from problems.problems(path, given.files[name], trial, declared, given.registry, known)

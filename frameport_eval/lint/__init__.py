@@ -1,0 +1,1 @@
+"""`lint`: what is wrong with the catalog or the snapshot."""
