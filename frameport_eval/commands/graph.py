@@ -16,11 +16,11 @@ from frameport_eval.history.command import COMMAND as HISTORY
 from frameport_eval.lint.command import COMMAND as LINT
 from frameport_eval.page.command import COMMAND as REPORT
 from frameport_eval.settings.project import PACKAGE
+from frameport_eval.snapshot.command import COMMAND as SNAPSHOT
 from frameport_eval.tasks.declare import TaskDict
 
 from .eval import COMMAND as EVAL
 from .example import COMMAND as EXAMPLE
-from .snapshot import COMMAND as SNAPSHOT
 from .watch import COMMAND as WATCH
 
 _IN_HELP_ORDER = (EVAL, FIT_REPORT, LINT, DIFF, ACCEPT, CHECK, HISTORY, REPORT, EXPLAIN, WATCH, SNAPSHOT, EXAMPLE)

@@ -2,10 +2,9 @@
 
 import os
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from frameport_eval.inputs import repository, revisions, source
 from frameport_eval.inputs.intro_dates import FILE as DATES_FILE
@@ -15,31 +14,12 @@ from frameport_eval.settings.project import GAMES
 
 from .session import Fact, Session
 
-if TYPE_CHECKING:
-    from frameport_eval.engine.scanner import Scan
-
 
 def _refs(settings: Settings) -> Iterator[tuple[str, str]]:
     if settings.built_in:
         return
     for path in repository.ref_files(settings.checkout):
         yield "visible" if os.path.isdir(path) else "content", path
-
-
-def _dumps(settings: Settings) -> Iterator[tuple[str, str]]:
-    for root in settings.dumps:
-        yield "presence", str(root)
-        for folder, files in source.walk(root):
-            yield "visible", folder
-            yield from (("stamp", path) for path in files if os.path.basename(path) != DATES_FILE)
-
-
-def scan_folders(session: Session, folders: Sequence[Path]) -> "Scan":
-    from frameport_eval.engine.scanner import scan
-
-    settings = session.settings
-    source.require_checkout(settings.checkout, settings.python)
-    return scan(session.launch(settings.checkout, settings.steps / "home"), folders)
 
 
 def _ignore_files(settings: Settings) -> Iterator[tuple[str, str]]:
@@ -75,6 +55,5 @@ GIT_STATE = Fact("the git history", lambda session: repository.state(session.set
 REPOSITORY = Fact("the repository", lambda session: session.fact(GIT_STATE)._replace(head=""))
 HEAD = Fact("the state of the working tree", _head)
 UNVERSIONED = Fact("the list of files that git ignores", _unversioned, _ignore_files)
-APKS = Fact("the dumps", lambda session: scan_folders(session, session.settings.dumps), _dumps)
 GIT_PROGRAM = Fact("git", lambda session: bool(shutil.which("git")))
 TODAY = Fact("the date", lambda session: date.today().isoformat())

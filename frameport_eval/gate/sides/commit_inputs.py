@@ -13,10 +13,9 @@ from frameport_eval.schema.errors import EvalError, Problem, error, has_errors
 from frameport_eval.schema.records import Texts
 from frameport_eval.settings.project import ANALYSER_FOLDER, GAMES, RECIPE_MEGABYTES, SOURCE
 from frameport_eval.settings.resolution import stored_values
+from frameport_eval.snapshot.tasks import APKS, dumps_analyser
 from frameport_eval.system.files import UnreadableError, read_limited, read_optional
 from frameport_eval.system.git import SUBMODULE, Git
-from frameport_eval.tasks.analyses import dumps_analyser
-from frameport_eval.tasks.facts import APKS
 from frameport_eval.tasks.job import Job
 from frameport_eval.tasks.past_code import PastCode, PastCommit
 
@@ -121,8 +120,8 @@ def _committed(past: PastCommit, file: Path) -> FoundRows:
 
 def _analysed(job: Job, past: PastCommit) -> FoundRows:
     """Today's scanner finds the APKs, and the commit's own analyser reads them."""
-    from frameport_eval.engine import dumps
     from frameport_eval.engine.client import EngineError
+    from frameport_eval.snapshot import dumps
 
     scan = job.fact(APKS)
     with past.engine() as worker:

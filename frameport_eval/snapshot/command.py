@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from frameport_eval.commands.common import OUTPUT, Command, on_screen
 from frameport_eval.freshness.lock import lock, locked_file
 from frameport_eval.inputs import snapshot
 from frameport_eval.inputs.json_limits import TooLargeError
@@ -12,15 +13,14 @@ from frameport_eval.render.output import Result
 from frameport_eval.schema.errors import EvalError, Problem, count, error, has_errors
 from frameport_eval.settings.options import Settings
 from frameport_eval.system.files import UnreadableError, as_json, keep_copy, shown
-from frameport_eval.tasks.analyses import DUMPS_ROWS, analyse_scan, analysed
+from frameport_eval.tasks.analyses import DUMPS_ROWS, analysed
 from frameport_eval.tasks.checkout import ENGINE
 from frameport_eval.tasks.declare import TaskDict, action, uses
-from frameport_eval.tasks.facts import scan_folders
 from frameport_eval.tasks.job import Job
 from frameport_eval.tasks.needs import Need
 from frameport_eval.tasks.session import Fact, Session
 
-from .common import OUTPUT, Command, on_screen
+from .tasks import analyse_scan, scan_folders
 
 _SETTINGS = ("given", "out", "dumps", "snapshot", "add", "portable", "built_in", "example")
 _ADDED_APKS = Fact("the added dumps", lambda session: scan_folders(session, _added_folders(session.settings)))
@@ -75,7 +75,7 @@ def write_snapshot(job: Job) -> Result:
 
 
 def _rewrite(job: Job, out: Path) -> Result:
-    from frameport_eval.inputs.merging import Merged, merge
+    from .merging import Merged, merge
 
     settings = job.settings
     source = _existing(settings)
@@ -177,7 +177,8 @@ def _not_a_snapshot(out: Path) -> EvalError:
 
 def _made_portable(job: Job, local: Rows) -> Rows:
     from frameport_eval.engine import rules
-    from frameport_eval.inputs.portable import portable
+
+    from .portable import portable
 
     rows = portable(local)
     changed = [package for package in rows if repr(rows[package]["analysis"]) != repr(local[package]["analysis"])]

@@ -8,16 +8,17 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple, TypedDict
 
-from ..schema.errors import EvalError, Problem
-from ..schema.records import Analysis, Value
-from ..system import console
-from ..system.files import file_digest, readable, strerror
-from ..system.store import ItemStore
-from .client import WORKER, Launch, Worker, WorkerLostError
-from .pool import in_parallel
-from .reads import remap_paths
+from frameport_eval.engine.client import WORKER, Launch, Worker, WorkerLostError
+from frameport_eval.engine.pool import in_parallel
+from frameport_eval.engine.reads import remap_paths
+from frameport_eval.engine.worker.probes import Reads
+from frameport_eval.schema.errors import EvalError, Problem
+from frameport_eval.schema.records import Analysis, Value
+from frameport_eval.system import console
+from frameport_eval.system.files import file_digest, readable, strerror
+from frameport_eval.system.store import ItemStore
+
 from .scanner import TIMEOUT_FACTOR, Apk, Scan, stamp_of
-from .worker.probes import Reads
 
 APKS_PER_WORKER = 8  # the analyser caches whole libraries, so only a new process gives the memory back
 
@@ -46,13 +47,13 @@ class Analyser(NamedTuple):
     real_path: Callable[[str], str] = str  # the user's path that one of the worker's stands for
 
 
-class Rows(NamedTuple):
+class AnalysedRows(NamedTuple):
     rows: dict[str, dict[str, Value]]
     problems: list[Problem]
     transient: bool  # an APK failed for a reason that may pass
 
 
-def analyse(scan: Scan, analyser: Analyser) -> Rows:
+def analyse(scan: Scan, analyser: Analyser) -> AnalysedRows:
     """For one package an original beats a converted APK, and otherwise the first wins."""
     results = _results(scan.apks, analyser)
     rows: dict[str, dict[str, Value]] = {}
@@ -79,7 +80,7 @@ def analyse(scan: Scan, analyser: Analyser) -> Rows:
         Problem("warning", "bad-apk", f"skipped, since it cannot be analysed ({why})", hint, p)
         for p, why in skipped.items()
     ]
-    return Rows(rows, problems, any(result["transient"] for result in results.values()))
+    return AnalysedRows(rows, problems, any(result["transient"] for result in results.values()))
 
 
 class _Memory:

@@ -1,0 +1,1 @@
+"""Analysing folders of APKs, and `snapshot`, which writes analyses to a file."""

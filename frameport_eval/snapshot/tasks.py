@@ -1,0 +1,92 @@
+"""Analysing the dumps, where they stand in for a snapshot."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from frameport_eval.inputs import snapshot, source
+from frameport_eval.inputs.intro_dates import FILE as DATES_FILE
+from frameport_eval.schema.errors import EvalError, Problem
+from frameport_eval.settings.options import Settings
+from frameport_eval.settings.project import ANALYSER_FOLDER
+from frameport_eval.system.files import as_json, digest
+from frameport_eval.tasks import artifacts as a
+from frameport_eval.tasks.checkout import ENGINE, SOURCE_FILES
+from frameport_eval.tasks.declare import TaskDict, action, uses
+from frameport_eval.tasks.facts import INTERPRETER
+from frameport_eval.tasks.job import Job
+from frameport_eval.tasks.session import Fact, Session
+
+if TYPE_CHECKING:
+    from .dumps import Analyser
+    from .scanner import Scan
+
+
+def _dumps(settings: Settings) -> Iterator[tuple[str, str]]:
+    for root in settings.dumps:
+        yield "presence", str(root)
+        for folder, files in source.walk(root):
+            yield "visible", folder
+            yield from (("stamp", path) for path in files if os.path.basename(path) != DATES_FILE)
+
+
+APKS = Fact("the dumps", lambda session: scan_folders(session, session.settings.dumps), _dumps)
+
+
+def task_analyse() -> TaskDict | None:
+    """analyse the APKs of the dumps"""
+    if not Session.current.settings.dumps:
+        return None
+    return {
+        "basename": "_analyse",
+        "actions": [action(analyse)],
+        **uses(ENGINE, "dumps", APKS, targets=[a.ANALYSED], despite_errors=True, remembers=["apks", "home"]),
+    }
+
+
+def analyse(job: Job) -> None:
+    job.save(a.ANALYSED, as_json(analyse_scan(job, job.fact(APKS), job.settings.dumps[0])))
+
+
+def analyse_scan(job: Job, scan: "Scan", place: Path) -> snapshot.Rows:
+    """By the working tree's analyser. `place` is what an error names."""
+    from . import dumps
+
+    folder = job.settings.checkout / ANALYSER_FOLDER
+    source = {path: job.digest(path) for path in job.paths(SOURCE_FILES) if Path(path).is_relative_to(folder)}
+    rows, problems, job.transient = dumps.analyse(scan, dumps_analyser(job, source))
+    if not rows:
+        cause = "no readable APK was found, so there is nothing to score"
+        raise EvalError(Problem("error", "nothing-to-score", cause, "check the folder of dumps", str(place)))
+    job.problems += problems
+    return rows
+
+
+def dumps_analyser(job: Job, source: Mapping[str, str]) -> "Analyser":
+    """The working tree's analyser. `source` has the digest of each file in its folder.
+
+    Facts are sometimes added without a new ANALYSIS_VERSION, so all of those count, read or not.
+    """
+    from .dumps import Analyser
+
+    settings = job.settings
+    files = sorted((os.path.relpath(path, settings.checkout), content) for path, content in source.items())
+    return Analyser(
+        launch=job.launch(settings.checkout, settings.steps / "home"),
+        key=digest(ascii([files, job.fact(INTERPRETER)]).encode()),
+        folder=settings.steps / "apks",
+        jobs=settings.jobs,
+        reads_unchanged=job.reads_unchanged,
+        depend_on=job.depend_on,
+        checkout=settings.checkout,
+        unpacked=settings.steps / "home",
+    )
+
+
+def scan_folders(session: Session, folders: Sequence[Path]) -> "Scan":
+    from .scanner import scan
+
+    settings = session.settings
+    source.require_checkout(settings.checkout, settings.python)
+    return scan(session.launch(settings.checkout, settings.steps / "home"), folders)
