@@ -23,7 +23,8 @@ from frameport_eval.cli.dodo import configure
 
 # The stages, in the order of the chain. doit decides which of them are stale.
 from frameport_eval.snapshot.tasks import task_analyse
-from frameport_eval.tasks.analyses import task_example_checkout, task_has_analyses, task_freeze
+from frameport_eval.example.command import task_example_checkout
+from frameport_eval.tasks.analyses import task_has_analyses, task_freeze
 from frameport_eval.tasks.recipes import task_crosscheck, task_overlap, task_catalog
 from frameport_eval.tasks.rules import task_registry, task_suggest
 from frameport_eval.tasks.dates import task_calendar, task_intro_dates
@@ -54,8 +55,8 @@ from frameport_eval.gate.baseline.command import task_accept
 from frameport_eval.explain.command import task_explain
 from frameport_eval.history.command import task_history
 from frameport_eval.page.command import task_report
-from frameport_eval.commands.watch import task_watch
+from frameport_eval.watch.command import task_watch
 from frameport_eval.snapshot.command import task_snapshot
-from frameport_eval.commands.example import task_example
+from frameport_eval.example.command import task_example
 
 DOIT_CONFIG = configure(__file__)

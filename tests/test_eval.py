@@ -9,7 +9,7 @@ import pytest
 from helpers import CLONE, DEV, HELD, Project, call, git, recipe, script, tree
 
 from frameport_eval import __version__
-from frameport_eval.example.timeline import TIMELINE
+from frameport_eval.example.build import TIMELINE
 
 
 def test_a_fresh_clone_scores_the_example_on_one_screen(tmp_path):

@@ -11,14 +11,14 @@ from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
-from ..commands import graph
-from ..engine.client import LOADING, Request, Worker
-from ..engine.worker.probes import Reads, probe
-from ..inputs.source import interpreter_digest, tool_digest
-from ..render.output import Printout, compose, request
-from ..schema.errors import EvalError
-from ..settings.options import Settings
-from ..settings.project import (
+from frameport_eval.commands import graph
+from frameport_eval.engine.client import LOADING, Request, Worker
+from frameport_eval.engine.worker.probes import Reads, probe
+from frameport_eval.inputs.source import interpreter_digest, tool_digest
+from frameport_eval.render.output import Printout, compose, request
+from frameport_eval.schema.errors import EvalError
+from frameport_eval.settings.options import Settings
+from frameport_eval.settings.project import (
     EXAMPLE_MARK,
     FILE,
     PACKAGE,
@@ -28,12 +28,12 @@ from ..settings.project import (
     interpreters,
     project_markers,
 )
-from ..settings.resolution import resolve
-from ..system import console
-from ..system.files import has_working_folder
-from ..tasks import head_start, runner
-from ..tasks.session import Role, Session
-from ..watching.loop import Reply, WatchRequest, homes
+from frameport_eval.settings.resolution import resolve
+from frameport_eval.system import console
+from frameport_eval.system.files import has_working_folder
+from frameport_eval.tasks import head_start, runner
+from frameport_eval.tasks.session import Role, Session
+from frameport_eval.watch.loop import Reply, WatchRequest, homes
 
 _MORE_ROLES: dict[str, list[Role]] = {  # the workers that a command needs beside the rules'
     "lint": ["lint"],

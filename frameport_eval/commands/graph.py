@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from importlib import import_module
 from typing import Any
 
+from frameport_eval.example.command import COMMAND as EXAMPLE
 from frameport_eval.explain.command import COMMAND as EXPLAIN
 from frameport_eval.fit.command import COMMAND as FIT_REPORT
 from frameport_eval.gate.baseline.command import COMMAND as ACCEPT
@@ -18,10 +19,9 @@ from frameport_eval.page.command import COMMAND as REPORT
 from frameport_eval.settings.project import PACKAGE
 from frameport_eval.snapshot.command import COMMAND as SNAPSHOT
 from frameport_eval.tasks.declare import TaskDict
+from frameport_eval.watch.command import COMMAND as WATCH
 
 from .eval import COMMAND as EVAL
-from .example import COMMAND as EXAMPLE
-from .watch import COMMAND as WATCH
 
 _IN_HELP_ORDER = (EVAL, FIT_REPORT, LINT, DIFF, ACCEPT, CHECK, HISTORY, REPORT, EXPLAIN, WATCH, SNAPSHOT, EXAMPLE)
 COMMANDS = {command.name: command for command in _IN_HELP_ORDER}

@@ -6,28 +6,15 @@ from pathlib import Path
 from frameport_eval.inputs import snapshot
 from frameport_eval.schema.errors import error
 from frameport_eval.schema.records import Analysis
-from frameport_eval.system.files import as_json, remove_tree
 
 from . import artifacts as a
 from .declare import TaskDict, action, uses
-from .facts import GIT_PROGRAM
 from .job import Job
 from .needs import Need, needs
 from .session import Session
 
 ANALYSES = needs(a.FROZEN)  # of `frozen_analyses`
 DUMPS_ROWS = needs(a.ANALYSED)  # of `analysed`
-
-
-def task_example_checkout() -> TaskDict | None:
-    """generate the example's checkout and snapshot"""
-    if not Session.current.settings.built_in:
-        return None
-    return {
-        "basename": "_example",
-        "actions": [action(write_example)],
-        **uses("checkout", GIT_PROGRAM, targets=[a.EXAMPLE_SNAPSHOT], despite_errors=True, remembers=["example"]),
-    }
 
 
 def task_freeze() -> TaskDict:
@@ -62,15 +49,6 @@ def require_analyses(job: Job) -> None:
             "there are no analyses to score",
             "set snapshot=FILE (--snapshot FILE) or dumps=DIR (--dumps DIR)",
         )
-
-
-def write_example(job: Job) -> None:
-    from frameport_eval.example import build
-
-    remove_tree(job.settings.checkout)
-    build.write_checkout(job.settings.checkout)
-    job.track_output_folder(job.settings.checkout)
-    job.save(a.EXAMPLE_SNAPSHOT, as_json(build.snapshot_rows()))
 
 
 def frozen(rows: snapshot.Rows) -> bytes:

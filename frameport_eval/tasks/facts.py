@@ -1,7 +1,6 @@
 """The inputs that are not a file's content."""
 
 import os
-import shutil
 from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
@@ -55,5 +54,4 @@ GIT_STATE = Fact("the git history", lambda session: repository.state(session.set
 REPOSITORY = Fact("the repository", lambda session: session.fact(GIT_STATE)._replace(head=""))
 HEAD = Fact("the state of the working tree", _head)
 UNVERSIONED = Fact("the list of files that git ignores", _unversioned, _ignore_files)
-GIT_PROGRAM = Fact("git", lambda session: bool(shutil.which("git")))
 TODAY = Fact("the date", lambda session: date.today().isoformat())

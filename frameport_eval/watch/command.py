@@ -1,11 +1,11 @@
 """`watch`: rerun a command on each save."""
 
-from ..render.output import Result
-from ..schema.errors import error, nearest
-from ..settings.options import OPTIONS
-from ..tasks.declare import TaskDict, action, uses
-from ..tasks.job import Job
-from .common import Command
+from frameport_eval.commands.common import Command
+from frameport_eval.render.output import Result
+from frameport_eval.schema.errors import error, nearest
+from frameport_eval.settings.options import OPTIONS
+from frameport_eval.tasks.declare import TaskDict, action, uses
+from frameport_eval.tasks.job import Job
 
 WATCHABLE = ("eval", "fit-report", "lint", "diff", "explain", "check", "history", "report")
 
@@ -16,7 +16,7 @@ def task_watch() -> TaskDict:
 
 
 def watch(job: Job) -> Result:
-    from ..watching import loop
+    from . import loop
 
     settings = job.settings
     command, *name = settings.command.split(maxsplit=1)

@@ -1,0 +1,62 @@
+"""The tasks that write the example: into the cache, or as a copy to edit."""
+
+import os
+import shutil
+
+from frameport_eval.commands.common import OUTPUT, Command, on_screen
+from frameport_eval.render.blocks import Line
+from frameport_eval.render.output import Result
+from frameport_eval.schema.errors import error
+from frameport_eval.settings.project import example_catalog
+from frameport_eval.system.files import as_json, remove_tree, shown
+from frameport_eval.tasks import artifacts as a
+from frameport_eval.tasks.declare import TaskDict, action, uses
+from frameport_eval.tasks.job import Job
+from frameport_eval.tasks.session import Fact, Session
+
+GIT_PROGRAM = Fact("git", lambda session: bool(shutil.which("git")))
+
+
+def task_example() -> TaskDict:
+    """write a copy of the example to edit"""
+    return {"actions": [action(write_copy)], **uses("dir", "clone", always=True)}
+
+
+def write_copy(job: Job) -> Result:
+    from . import build
+
+    if not (folder := job.settings.dir):
+        raise error(
+            "usage", "example needs a folder to write", "run frameport-eval example DIR, or doit example dir=DIR"
+        )
+    if os.path.lexists(folder) and (not folder.is_dir() or any(folder.iterdir())):
+        raise error("cannot-write", "this exists and is not an empty folder", "choose a new one", folder)
+    build.write_copy(folder, as_json(build.snapshot_rows()), example_catalog(job.settings.clone))
+    lines = (
+        f"Wrote the example, with made-up games and rules, to {shown(folder)}.",
+        "In that folder, run frameport-eval eval, edit a rule in src/frameport/patches, then run frameport-eval diff.",
+    )
+    return on_screen((Line(line, wrap=False) for line in lines), {"folder": shown(folder)})._replace(bare=True)
+
+
+def task_example_checkout() -> TaskDict | None:
+    """generate the example's checkout and snapshot"""
+    if not Session.current.settings.built_in:
+        return None
+    return {
+        "basename": "_example",
+        "actions": [action(write_example)],
+        **uses("checkout", GIT_PROGRAM, targets=[a.EXAMPLE_SNAPSHOT], despite_errors=True, remembers=["example"]),
+    }
+
+
+def write_example(job: Job) -> None:
+    from . import build
+
+    remove_tree(job.settings.checkout)
+    build.write_checkout(job.settings.checkout)
+    job.track_output_folder(job.settings.checkout)
+    job.save(a.EXAMPLE_SNAPSHOT, as_json(build.snapshot_rows()))
+
+
+COMMAND = Command("example", task_example, ("dir", *OUTPUT), positional=("dir",))

@@ -1,1 +1,0 @@
-"""The waiting side of `watch`. The runs themselves are in `cli/standby.py`."""
