@@ -30,7 +30,7 @@ from frameport_eval.tasks.rules import task_registry, task_suggest
 from frameport_eval.tasks.dates import task_calendar, task_intro_dates
 from frameport_eval.tasks.scores import task_evaluations, task_score
 from frameport_eval.fit.tasks import task_fit_candidates, task_fit_warnings, task_write_fit_report
-from frameport_eval.tasks.builds import task_builds
+from frameport_eval.builds.tasks import task_builds
 from frameport_eval.lint.tasks import task_try_recipes
 from frameport_eval.gate.sides.later_tasks import task_side_catalog
 from frameport_eval.gate.baseline.tasks import task_baseline, task_baseline_side

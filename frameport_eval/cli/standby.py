@@ -11,6 +11,7 @@ from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
+from frameport_eval.builds import head_start
 from frameport_eval.commands import graph
 from frameport_eval.engine.client import LOADING, Request, Worker
 from frameport_eval.engine.worker.probes import Reads, probe
@@ -31,7 +32,7 @@ from frameport_eval.settings.project import (
 from frameport_eval.settings.resolution import resolve
 from frameport_eval.system import console
 from frameport_eval.system.files import has_working_folder
-from frameport_eval.tasks import head_start, runner
+from frameport_eval.tasks import runner
 from frameport_eval.tasks.session import Role, Session
 from frameport_eval.watch.loop import Reply, WatchRequest, homes
 

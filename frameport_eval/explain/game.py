@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from frameport_eval.schema.records import Analysis, Build, Builds, PlayerBuild, Value
+from frameport_eval.builds.changes import ALT, FLAGS
+from frameport_eval.builds.model import Build, Builds
+from frameport_eval.schema.records import Analysis, PlayerBuild, Value
 from frameport_eval.schema.results import ScoredGame, Verdict
-from frameport_eval.scoring.builds import ALT, FLAGS
 from frameport_eval.scoring.dated import introduced
 from frameport_eval.scoring.evaluation import Inputs
 from frameport_eval.scoring.names import named_patches

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Mapping
 
+from frameport_eval.builds.changes import ALT
+from frameport_eval.builds.model import Build
 from frameport_eval.render.blocks import OUTCOME_STYLES, BlankLine, Block, Heading, Line, Styled, Table, Text, clip
 from frameport_eval.render.brief import Brief
-from frameport_eval.schema.records import Build, Params, PlayerBuild, Value
-from frameport_eval.scoring.builds import ALT
+from frameport_eval.schema.records import Params, PlayerBuild, Value
 from frameport_eval.scoring.verdicts import FAULTS, format_value
 
 from .facts import flat_facts

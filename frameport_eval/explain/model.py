@@ -2,7 +2,8 @@
 
 from typing import TypedDict
 
-from frameport_eval.schema.records import Analysis, Build, PlayerBuild, Value
+from frameport_eval.builds.model import Build
+from frameport_eval.schema.records import Analysis, PlayerBuild, Value
 from frameport_eval.schema.results import Verdict
 
 

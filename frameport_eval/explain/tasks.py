@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
+from frameport_eval.builds.tasks import catalog_for_engine
 from frameport_eval.inputs.catalog import names_by_package
 from frameport_eval.schema.records import Analysis
 from frameport_eval.schema.results import ScoredGame
@@ -11,7 +12,6 @@ from frameport_eval.settings.project import SOURCE, SOURCE_MEGABYTES
 from frameport_eval.tasks import artifacts as a
 from frameport_eval.tasks.analyses import ANALYSES, frozen_analyses
 from frameport_eval.tasks.artifacts import Artifact
-from frameport_eval.tasks.builds import catalog_for_engine
 from frameport_eval.tasks.checkout import CHECKOUT, ENGINE, SOURCE_FILES
 from frameport_eval.tasks.declare import TaskDict, action, uses
 from frameport_eval.tasks.job import Job
@@ -49,8 +49,8 @@ def explain_every_game(job: Job) -> None:
 
 
 def game_stories(job: Job, packages: Collection[str], scored: Mapping[str, ScoredGame]) -> list[GameStory]:
-    from frameport_eval.engine import builds
-    from frameport_eval.scoring.sketch import sketch
+    from frameport_eval.builds import questions
+    from frameport_eval.builds.model import sketch
 
     from .game import GameAnswers, game_story
     from .questions import trace_rules
@@ -64,8 +64,8 @@ def game_stories(job: Job, packages: Collection[str], scored: Mapping[str, Score
     with job.engine() as worker:
         readings = trace_rules(worker, patches, analyses)
     with job.engine("builds") as worker:
-        built = builds.all_builds(worker, analyses, catalog_for_engine(job))
-        why = builds.reasons(worker, {p: analyses[p] for p, build in built["games"].items() if not build["crash"]})
+        built = questions.all_builds(worker, analyses, catalog_for_engine(job))
+        why = questions.reasons(worker, {p: analyses[p] for p, build in built["games"].items() if not build["crash"]})
     details = details_of(job, packages)
     misspelt = typos(job, (reading for game in readings.values() for reading in game.values()), every)
     stories = []

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from frameport_eval.schema.records import Builds, Choices, Patches, Reasons, Recipe, Registry, Rules, Suggestion
+from frameport_eval.builds.model import Builds
+from frameport_eval.schema.records import Choices, Patches, Reasons, Recipe, Registry, Rules, Suggestion
 from frameport_eval.scoring.dated import is_inherited, is_newer
 from frameport_eval.scoring.evaluation import Inputs
 from frameport_eval.scoring.requirements import Requires, required_by

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from frameport_eval.builds.tasks import BUILDS
 from frameport_eval.engine.client import Worker
 from frameport_eval.engine.rules import ask
 from frameport_eval.inputs.catalog import names_by_package
@@ -63,7 +64,7 @@ def task_write_fit_report() -> TaskDict:
             a.REASONS,
             PROPOSALS,
             WARNINGS,
-            a.BUILDS,
+            BUILDS,
             a.REQUIRES,
             a.RECIPE_FILES,
             RECIPE_TEXTS,
@@ -98,7 +99,7 @@ def write_report(job: Job) -> None:
     def edits_to_add(package: str, additions: Mapping[str, Sequence[str]]) -> list[RecipeEdit]:
         return edits.edits_to_add(texts[names[package]].encode("latin-1"), additions)
 
-    answers = FitAnswers(job.load(a.REASONS), job.load(WARNINGS), job.load(a.BUILDS), job.load(a.REQUIRES))
+    answers = FitAnswers(job.load(a.REASONS), job.load(WARNINGS), job.load(BUILDS), job.load(a.REQUIRES))
     files = RecipeFiles(names, edits_to_add)
     report = fit_report(score_inputs(job), job.load(PROPOSALS), answers, files, job.settings.example)
     job.save(FIT, report)

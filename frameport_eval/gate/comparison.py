@@ -3,11 +3,12 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
+from frameport_eval.builds.changes import ALT, BuildChange, build_changes, item_change
+from frameport_eval.builds.model import Build
 from frameport_eval.gate.sides.model import Replay, Side
 from frameport_eval.gate.sides.recipes import listed
-from frameport_eval.schema.records import Build, Recipe
+from frameport_eval.schema.records import Recipe
 from frameport_eval.schema.results import ScoredGame
-from frameport_eval.scoring.builds import ALT, BuildChange, build_changes, item_change
 from frameport_eval.scoring.decisions import Change, Scored, by_package, changes
 from frameport_eval.scoring.evaluation import Inputs, score_games
 

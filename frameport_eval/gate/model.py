@@ -2,8 +2,8 @@
 
 from typing import Literal, TypedDict
 
+from frameport_eval.builds.changes import Cause
 from frameport_eval.schema.records import Commit
-from frameport_eval.scoring.builds import Cause
 
 
 class Coverage(TypedDict):

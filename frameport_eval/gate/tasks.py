@@ -35,10 +35,9 @@ def comparing(reference: Reference) -> Needs:
 
 
 def make_case(job: Job, reference: Reference) -> tuple["Case", "Allowed"]:
+    from frameport_eval.gate.rules import dating
     from frameport_eval.gate.rules.harms import Allowed
     from frameport_eval.gate.rules.worse import Case
-
-    from .rules import dating
 
     comparison = _compare(job, reference)
     intent = Intent(trailers=[], reverts=[], edits={})
@@ -79,10 +78,9 @@ def _compare(job: Job, reference: Reference) -> "Comparison":
 
 def _allow_notes(job: Job, case: "Case", intent: Intent) -> Iterator[Problem]:
     """For a name that stands for nothing, and for one that was left in the settings file."""
+    from frameport_eval.builds.changes import FLAGS, received
+    from frameport_eval.gate.rules import worse
     from frameport_eval.gate.rules.harms import Allowed
-    from frameport_eval.scoring.builds import FLAGS, received
-
-    from .rules import worse
 
     comparison = case.comparison
     allow = comparison.later["allow"]

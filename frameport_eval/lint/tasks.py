@@ -59,11 +59,11 @@ def lint_problems(
     worker: "Worker", given: LintInputs, analyses: Callable[[], Mapping[str, Analysis]]
 ) -> Iterator[Problem]:
     """`analyses` are asked for only if the engine raises whatever a recipe says."""
-    from frameport_eval.engine import builds
+    from frameport_eval.builds import questions
 
     from . import problems, trials
 
-    if unknown := builds.why_unknown(worker):
+    if unknown := questions.why_unknown(worker):
         cause = f"builds are unknown, since {unknown}, so no recipe was tried on FramePort's loader"
         yield Problem("note", "no-builds", cause, "only our own checks were made", str(given.folder))
         return

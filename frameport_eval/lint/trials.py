@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Mapping
 from functools import cache
 
-from frameport_eval.engine.builds import sketch_question
+from frameport_eval.builds.questions import sketch_question
 from frameport_eval.engine.client import Worker
 from frameport_eval.schema.records import Analysis, RecipeFile, Texts
 

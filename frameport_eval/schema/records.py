@@ -1,6 +1,6 @@
 """Checked inputs and the engine's answers. They are plain dicts at run time, so the cache stores them as they are."""
 
-from typing import Any, Literal, NamedTuple, NotRequired, TypedDict
+from typing import Any, Literal, NamedTuple, TypedDict
 
 Value = Any  # any JSON value: recipes and rules choose their own parameters
 Params = dict[str, Value]
@@ -142,25 +142,6 @@ class Head(Commit):
     dirty: bool  # the source or the catalog has uncommitted edits
 
 
-class Build(TypedDict):
-    """What FramePort gives a player. After a `crash`, the rest says nothing."""
-
-    patches: Patches
-    alt: list[str]
-    use_alt: bool
-    as_is: bool
-    overport: bool
-    status: str
-    warnings: list[str]
-    fingerprint: str  # empty if the checkout has none
-    crash: str
-    has_recipe: bool  # FramePort's loader found one
-    # A baseline holds none of the rest.
-    settings: NotRequired[dict[str, Value]]  # the adapter's, as the game receives them; absent if that is not known
-    revisions: NotRequired[dict[str, int]]  # of the patches whose revision is not 1
-    crashed_in: NotRequired[str]  # the patch whose rule raised
-
-
 class PlayerBuild(TypedDict):
     """The build that a bug report's app had for a game. The player may have edited it."""
 
@@ -171,16 +152,6 @@ class PlayerBuild(TypedDict):
     overport: bool
     status: str
     source: str  # the app's word for where it came from
-
-
-class Builds(TypedDict):
-    unknown: str  # why the checkout cannot be asked
-    games: dict[str, Build]  # of the analysed games
-    sketches: dict[str, Build]  # of the other recipes
-    titles: dict[str, str]  # patch id -> what the engine's warnings call it
-    field_patches: dict[str, str]  # a recipe key -> the patch that it switches on
-    has_settings: bool  # the checkout can say which adapter settings a game receives
-    contradictions: dict[str, dict[str, str]]  # package -> patch -> how its rule, on the sketch, defies the recipe
 
 
 Texts = dict[str, str]  # the bytes of recipe files, spelled as Latin-1 so that JSON can hold them

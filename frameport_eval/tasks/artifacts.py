@@ -5,7 +5,6 @@ from typing import Generic, TypedDict, TypeVar
 
 from frameport_eval.schema.records import (
     SPLITS,
-    Builds,
     Calendar,
     EngineFacts,
     Game,
@@ -61,6 +60,5 @@ DATASET = Artifact[DatasetInfo]("dataset.json")
 SCORED = {split: Artifact[list[ScoredGame]](f"scored-{split}.json") for split in ("dev", "holdout")}
 SUMMARY = {split: Artifact[Summary](f"summary-{split}.json") for split in SPLITS}
 BASELINE_SPLITS = Artifact[dict[str, str]]("baseline-splits.json")
-BUILDS = Artifact[Builds]("builds.json")
 
 EVAL = {split: Artifact[Evaluation](f"reports/eval-{split}.json") for split in SPLITS}

@@ -13,7 +13,6 @@ from . import artifacts as a
 from .checkout import CHECKOUT
 from .declare import TaskDict, action, uses
 from .facts import GIT_STATE, TODAY
-from .head_start import begin_builds
 from .job import Job
 from .needs import Files, Need, needs
 from .session import Fact, Session
@@ -92,7 +91,7 @@ def load_catalog(job: Job, in_checkout: bool) -> None:
     job.save(a.RECIPES, recipes)
     job.save(a.RECIPE_FILES, files)
     if not has_errors(job.problems):  # a file that we refuse could hang FramePort's loader
-        begin_builds()
+        Session.current.on_edit()
 
 
 def check_together(job: Job) -> None:

@@ -6,8 +6,8 @@ from . import artifacts as a
 from .analyses import ANALYSES, frozen_analyses
 from .checkout import ENGINE
 from .declare import TaskDict, action, uses
-from .head_start import begin_builds
 from .job import Job
+from .session import Session
 
 
 def task_registry() -> TaskDict:
@@ -37,7 +37,7 @@ def task_suggest() -> TaskDict:
 def list_patches(job: Job) -> None:
     from frameport_eval.engine import rules
 
-    begin_builds()
+    Session.current.on_edit()
     with job.engine() as worker:
         registry, facts = rules.registry(worker), rules.facts(worker)
         requires = rules.requires(worker)

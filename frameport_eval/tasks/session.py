@@ -54,6 +54,7 @@ class Session:
         self.failures: list[Problem] = []
         self.changed_input = ""  # the name of one that changed during the run
         self.when_done: Callable[[], None] = lambda: None
+        self.on_edit: Callable[[], None] = lambda: None  # called once an edit of a recipe or of the code is seen
         self._facts: dict[Fact, Any] = {}
         Session.current = self
 

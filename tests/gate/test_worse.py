@@ -3,12 +3,12 @@
 import pytest
 from made_up import COMMIT, GAME, TODAY, build, case, comparison, failing, inputs, recipe, suggestion
 
+from frameport_eval.builds.changes import build_changes
 from frameport_eval.gate import verdict as gate
 from frameport_eval.gate.baseline import file as baseline
 from frameport_eval.gate.baseline.verdict import check_baseline, record
 from frameport_eval.gate.diff import report as diff
 from frameport_eval.gate.rules.harms import Allowed
-from frameport_eval.scoring.builds import build_changes
 from frameport_eval.scoring.evaluation import score_games
 
 A, X = {"frame.a": {}}, {"adapter.x": {"value": 1}}

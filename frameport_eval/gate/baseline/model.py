@@ -2,7 +2,8 @@
 
 from typing import NotRequired, TypedDict
 
-from frameport_eval.schema.records import Build, Registry, Suggestion, Value
+from frameport_eval.builds.model import Build
+from frameport_eval.schema.records import Registry, Suggestion, Value
 
 
 class BaselineGame(TypedDict):

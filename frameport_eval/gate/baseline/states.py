@@ -9,8 +9,8 @@ from typing import Any, cast
 
 import orjson
 
+from frameport_eval.builds.changes import ALT, FLAGS, Items, items
 from frameport_eval.schema.records import Patch, Patches, Registry
-from frameport_eval.scoring.builds import ALT, FLAGS, Items, items
 
 from .model import BaselineGame
 

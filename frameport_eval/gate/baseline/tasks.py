@@ -2,7 +2,8 @@
 
 import os
 
-from frameport_eval.engine.builds import unknown_builds
+from frameport_eval.builds.questions import unknown_builds
+from frameport_eval.builds.tasks import BUILDS
 from frameport_eval.gate.sides.later_tasks import WORK_CATALOG, WorkTree
 from frameport_eval.gate.sides.model import Side
 from frameport_eval.gate.sides.recipes import abridged_texts
@@ -118,4 +119,4 @@ def record_today(job: Job) -> Baseline:
 
     abridged = abridged_texts(job.load(WORK_CATALOG))
     texts = {package: text.encode("latin-1").decode() for package, text in abridged.items()}
-    return record(scored_games(job), score_inputs(job), job.load(a.BUILDS)["games"], texts)
+    return record(scored_games(job), score_inputs(job), job.load(BUILDS)["games"], texts)

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
+from frameport_eval.builds.model import Build
 from frameport_eval.gate.model import Check, Floor
 from frameport_eval.gate.rules.harms import Allowed
 from frameport_eval.gate.rules.worse import Case
 from frameport_eval.gate.verdict import check
-from frameport_eval.schema.records import Build
 from frameport_eval.schema.results import ScoredGame
 from frameport_eval.scoring.decisions import by_package
 from frameport_eval.scoring.evaluation import Inputs, score_games, supported

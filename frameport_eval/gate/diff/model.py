@@ -2,10 +2,10 @@
 
 from typing import Literal, TypedDict
 
+from frameport_eval.builds.changes import Cause
 from frameport_eval.gate.model import Coverage, Finding, Releases
 from frameport_eval.schema.records import Commit, Head
 from frameport_eval.schema.results import Figures
-from frameport_eval.scoring.builds import Cause
 from frameport_eval.scoring.decisions import GameChanges
 
 

@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from frameport_eval.engine import builds
+from frameport_eval.builds import questions
+from frameport_eval.builds.model import Build
 from frameport_eval.engine.client import Worker
 from frameport_eval.gate.sides.model import Download
-from frameport_eval.schema.records import Analysis, Build
+from frameport_eval.schema.records import Analysis
 
 NO_ROUTE = "has no way to take a download, so it was only asked whether it accepts them"
 CANNOT_SAY = "has no way to take a download, and cannot say whether it accepts them"
@@ -70,7 +71,7 @@ def downloads(worker: Worker, edits: Mapping[str, Edit]) -> tuple[dict[str, Down
         elif download["refusal"]:
             download["after"] = before[package].build  # the app keeps the last text that it could use
         else:
-            [alone] = builds.builds(worker, {package: edit.analysis}, dict([edit.new])).values()
+            [alone] = questions.builds(worker, {package: edit.analysis}, dict([edit.new])).values()
             download["outcome"] = "older" if alone["has_recipe"] else "skipped"
             download["missed"] = alone if alone["has_recipe"] else None
     return found, ""

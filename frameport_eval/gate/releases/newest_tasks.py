@@ -42,8 +42,8 @@ def ask_newest(revision: Revision, job: Job) -> None:
     if edited and not tags:
         found["limit"] = "there is no release tag, so no released app was asked"
     elif edited:
+        from frameport_eval.builds.model import sketch
         from frameport_eval.inputs.tree import UnavailableError
-        from frameport_eval.scoring.sketch import sketch
 
         from . import downloads
 

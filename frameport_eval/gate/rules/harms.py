@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterable
 from typing import Literal, NamedTuple, get_args
 
+from frameport_eval.builds.changes import FLAGS, Cause
 from frameport_eval.gate.model import Finding, FindingKind
-from frameport_eval.scoring.builds import FLAGS, Cause
 
 
 class HarmType(NamedTuple):

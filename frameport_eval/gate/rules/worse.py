@@ -4,12 +4,13 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
+from frameport_eval.builds.changes import BuildChange, Cause
+from frameport_eval.builds.model import Build
 from frameport_eval.gate.comparison import Comparison
 from frameport_eval.gate.model import FindingKind
 from frameport_eval.gate.sides.model import Release
 from frameport_eval.gate.sides.recipes import listed
-from frameport_eval.schema.records import Build, Recipe
-from frameport_eval.scoring.builds import BuildChange, Cause
+from frameport_eval.schema.records import Recipe
 from frameport_eval.scoring.dated import is_inherited
 from frameport_eval.scoring.decisions import changes
 from frameport_eval.scoring.verdicts import verdict_label

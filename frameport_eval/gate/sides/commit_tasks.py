@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Mapping
 from functools import partial
 
-from frameport_eval.engine import builds
+from frameport_eval.builds import questions
 from frameport_eval.inputs import crosscheck, snapshot
 from frameport_eval.inputs.revisions import UNSHALLOW
 from frameport_eval.lint.tasks import LintInputs, lint_problems
@@ -124,7 +124,7 @@ def _empty_side() -> Side:
         catalog=None,
         analyses=None,
         analyser=None,
-        builds=builds.unknown_builds(""),
+        builds=questions.unknown_builds(""),
         allow=[],
         passed_over=[],
         missing="",
@@ -155,7 +155,7 @@ def _fill(job: Job, code: PastCode, commit: Commit, is_judged: bool) -> tuple[Si
         rules = PastRules(job, code, frozen_analyses).of(tree)
         is_own_catalog = recipes.folder == job.settings.checkout / GAMES
         with past.engine() as worker:
-            built = builds.all_builds(
+            built = questions.all_builds(
                 worker, analyses, None if is_own_catalog else recipes.texts, recipes.loaded.recipes
             )
             if is_judged:

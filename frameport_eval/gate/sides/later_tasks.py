@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
+from frameport_eval.builds.tasks import BUILDS
 from frameport_eval.inputs import catalog
 from frameport_eval.schema.errors import count, error
 from frameport_eval.schema.records import Analysis, Head
@@ -31,6 +32,7 @@ from .references import BASELINE, HEAD_SIDE, JUDGED, LEFT_OUT, TYPED, Reference
 
 if TYPE_CHECKING:
     from frameport_eval.engine.client import Worker
+
 
 WORK_CATALOG = Artifact[SideCatalog]("catalog.json")
 
@@ -75,7 +77,7 @@ class WorkTree:
     CATALOG = needs(WORK_CATALOG)
     FROZEN = a.FROZEN
     ANALYSES = needs(FROZEN)
-    SIDE = needs(CATALOG, SCORE_INPUTS, SCORED_GAMES["all"], a.BUILDS, a.INTRO_DATES, "snapshot", "dumps", "allow")
+    SIDE = needs(CATALOG, SCORE_INPUTS, SCORED_GAMES["all"], BUILDS, a.INTRO_DATES, "snapshot", "dumps", "allow")
     CODE = ENGINE
     HEAD = needs(HEAD)
 
@@ -100,7 +102,7 @@ class WorkTree:
             catalog=self.catalog(),
             analyses={"origin": origin, "games": job.load(a.GAMES)},
             analyser=None,
-            builds=job.load(a.BUILDS),
+            builds=job.load(BUILDS),
             allow=list(job.settings.allow),
             passed_over=[],
             missing="",

@@ -5,9 +5,9 @@ import re
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 
+from frameport_eval.builds.changes import ALT
 from frameport_eval.inputs.catalog import Catalog, names_by_package
 from frameport_eval.schema.records import Patches, Recipe, Texts, Value
-from frameport_eval.scoring.builds import ALT
 from frameport_eval.system.files import readable
 
 from . import model as sides

@@ -5,8 +5,9 @@ from collections.abc import Collection, Iterator, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
+from frameport_eval.builds.model import Build
 from frameport_eval.lint.model import Doubt
-from frameport_eval.schema.records import Analysis, Build, Texts
+from frameport_eval.schema.records import Analysis, Texts
 from frameport_eval.tasks.declare import TaskDict, action, uses
 from frameport_eval.tasks.job import Job
 
@@ -100,7 +101,7 @@ class _Inputs(NamedTuple):
     analyses: Analyses
 
     def basis(self, package: str) -> Analysis:
-        from frameport_eval.scoring.sketch import sketch
+        from frameport_eval.builds.model import sketch
 
         return self.analyses.get(package) or sketch(self.catalog["recipes"][package])
 
@@ -108,7 +109,7 @@ class _Inputs(NamedTuple):
 def _rebuild(
     worker: "Worker", packages: Collection[str], old: _Inputs, new: _Inputs, retired: Collection[str], found: Replay
 ) -> None:
-    from frameport_eval.engine import builds
+    from frameport_eval.builds import questions
 
     then = old.catalog
     on_old = {package: old.basis(package) for package in packages}
@@ -118,8 +119,8 @@ def _rebuild(
     if retired:
         texts = [without_patches(text, retired) for text in texts if text]
     as_catalog: Texts = {f"{number}.yaml": text for number, text in enumerate(texts)}
-    builds.why_unknown(worker)
-    found["on_old_inputs"] = builds.builds(worker, on_old, as_catalog)
+    questions.why_unknown(worker)
+    found["on_old_inputs"] = questions.builds(worker, on_old, as_catalog)
     other_sketch = {p for p in packages if p not in new.analyses and on_new[p] != on_old[p]}
     renewed = {
         package: on_new[package] for package in packages if package in found["analyses"] or package in other_sketch
@@ -137,13 +138,13 @@ def _new_and_raising(earlier: Side, later: Side) -> list[str]:
 
 def _on_bare_recipes(worker: "Worker", packages: Collection[str], new: _Inputs) -> dict[str, Build]:
     """A recipe that asks for nothing stands in for the earlier one, to show whether the new one is at fault."""
-    from frameport_eval.engine import builds
+    from frameport_eval.builds import questions
     from frameport_eval.lint.trials import bare_recipe
 
     if not packages:
         return {}
     texts = {f"{number}.yaml": bare_recipe(package) for number, package in enumerate(packages)}
-    return builds.builds(worker, {package: new.basis(package) for package in packages}, texts)
+    return questions.builds(worker, {package: new.basis(package) for package in packages}, texts)
 
 
 def _new_doubts(

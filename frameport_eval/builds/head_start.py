@@ -11,9 +11,8 @@ from typing import TYPE_CHECKING
 from frameport_eval.render.output import request
 from frameport_eval.schema.errors import EvalError
 from frameport_eval.settings.options import Settings, is_own_catalog
-
-from . import artifacts as a
-from .session import Session
+from frameport_eval.tasks import artifacts as a
+from frameport_eval.tasks.session import Session
 
 if TYPE_CHECKING:
     from frameport_eval.engine.client import Request
@@ -24,13 +23,13 @@ COMPARING = {"diff", "check"}
 
 def likely_requests(settings: Settings) -> list["Request"]:
     """Most edits leave the analyses and the sketches as the cache has them."""
-    from frameport_eval.engine import builds
+    from . import questions
 
     if settings.head or not is_own_catalog(settings):
         return []
     try:
         analyses, recipes = (json.loads(Path(file.path).read_bytes()) for file in (a.FROZEN, a.RECIPES))
-        return builds.first_requests(analyses, recipes)
+        return questions.first_requests(analyses, recipes)
     except (OSError, ValueError, LookupError, TypeError, AttributeError):  # the cache is empty or damaged
         return []
 

@@ -6,7 +6,7 @@ import sys
 import pytest
 from helpers import DEV, HELD, RALLY, UNITY_RULES
 
-from frameport_eval.engine import builds
+from frameport_eval.builds import questions
 from frameport_eval.engine.client import Launch, Worker
 from frameport_eval.system import children
 
@@ -18,11 +18,11 @@ def test_a_right_guess_is_not_built_again_and_a_wrong_one_is_passed_over(project
     launch = Launch(sys.executable, project.root, tmp_path / "home", tmp_path / "memory", timeout=30)
     try:
         with Worker(launch) as worker:
-            expected = builds.all_builds(worker, {DEV: analyses[DEV]}, None)
+            expected = questions.all_builds(worker, {DEV: analyses[DEV]}, None)
         project.calls()
         with Worker(launch) as worker:
-            worker.begin(builds.first_requests({guessed: analyses[guessed]}, {}))
-            assert builds.all_builds(worker, {DEV: analyses[DEV]}, None) == expected
+            worker.begin(questions.first_requests({guessed: analyses[guessed]}, {}))
+            assert questions.all_builds(worker, {DEV: analyses[DEV]}, None) == expected
     finally:
         children.stop_all()
     assert project.calls().count("suggest") == built

@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from frameport_eval.schema.records import Build, Value
+from frameport_eval.schema.records import Value
+from frameport_eval.scoring.verdicts import format_value
 
-from .verdicts import format_value
+from .model import Build
 
 # "rules" takes in the engine.
 Cause = Literal[

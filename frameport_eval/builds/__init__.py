@@ -1,0 +1,1 @@
+"""What FramePort gives each game's players."""

@@ -1,0 +1,40 @@
+"""What players get from the working tree."""
+
+from frameport_eval.schema.records import Texts
+from frameport_eval.settings.options import is_own_catalog
+from frameport_eval.tasks import artifacts as a
+from frameport_eval.tasks.analyses import ANALYSES, frozen_analyses
+from frameport_eval.tasks.artifacts import Artifact
+from frameport_eval.tasks.checkout import ENGINE
+from frameport_eval.tasks.declare import TaskDict, action, uses
+from frameport_eval.tasks.job import Job
+from frameport_eval.tasks.recipes import RECIPE_TEXTS, recipe_texts
+from frameport_eval.tasks.session import Session
+
+from .head_start import begin_builds
+from .model import Builds
+
+BUILDS = Artifact[Builds]("builds.json")
+
+
+def task_builds() -> TaskDict:
+    """ask the engine what each game's players get"""
+    Session.current.on_edit = begin_builds
+    return {
+        "basename": "_builds",
+        "actions": [action(build_all)],
+        # After the scores, since a worker with a head start builds while they are made.
+        **uses(ANALYSES, a.RECIPES, RECIPE_TEXTS, ENGINE, targets=[BUILDS], after=["_crosscheck", "score"]),
+    }
+
+
+def catalog_for_engine(job: Job) -> Texts | None:
+    return None if is_own_catalog(job.settings) else recipe_texts(job)
+
+
+def build_all(job: Job) -> None:
+    from . import questions
+
+    with job.engine("builds") as worker:
+        found = questions.all_builds(worker, frozen_analyses(job), catalog_for_engine(job), job.load(a.RECIPES))
+    job.save(BUILDS, found)
