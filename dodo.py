@@ -25,10 +25,9 @@ from frameport_eval.cli.dodo import configure
 from frameport_eval.snapshot.tasks import task_analyse
 from frameport_eval.example.command import task_example_checkout
 from frameport_eval.tasks.analyses import task_has_analyses, task_freeze
-from frameport_eval.tasks.recipes import task_crosscheck, task_overlap, task_catalog
-from frameport_eval.tasks.rules import task_registry, task_suggest
-from frameport_eval.tasks.dates import task_calendar, task_intro_dates
-from frameport_eval.tasks.scores import task_evaluations, task_score
+from frameport_eval.tasks.recipes import task_crosscheck, task_overlap, task_catalog, task_registry
+from frameport_eval.score.tasks import task_suggest, task_evaluations, task_score
+from frameport_eval.score.dates.tasks import task_calendar, task_intro_dates
 from frameport_eval.fit.tasks import task_fit_candidates, task_fit_warnings, task_write_fit_report
 from frameport_eval.builds.tasks import task_builds
 from frameport_eval.lint.tasks import task_try_recipes
@@ -46,7 +45,7 @@ from frameport_eval.explain.tasks import task_stories
 from frameport_eval.page.command import task_page
 
 # The commands. They run every time, and show what the stages have made.
-from frameport_eval.commands.eval import task_eval
+from frameport_eval.score.command import task_eval
 from frameport_eval.fit.command import task_fit_report
 from frameport_eval.lint.command import task_lint
 from frameport_eval.gate.diff.command import task_diff

@@ -15,8 +15,7 @@ from typing import NamedTuple
 import psutil
 import yaml
 
-from frameport_eval.inputs import intro_dates
-from frameport_eval.settings.project import PACKAGE
+from frameport_eval.settings.project import DATES_FILE, PACKAGE
 
 DOIT = [sys.executable, "-m", "doit"]
 _DROP_A_PICK = """
@@ -134,7 +133,7 @@ class Bench:
 
     def empty_cache(self) -> None:
         shutil.rmtree(self.cache, ignore_errors=True)
-        self.snapshot.with_name(intro_dates.FILE).unlink(missing_ok=True)
+        self.snapshot.with_name(DATES_FILE).unlink(missing_ok=True)
 
     def measure(self, cases: Mapping[str, Case], pause: float = 0) -> None:
         """Prints each case's median. Runs of the unit come in between, so that a busy moment weighs on both."""

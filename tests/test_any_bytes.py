@@ -15,9 +15,10 @@ from test_limits import ENTRY, METHODS, refusal, zipped
 from frameport_eval.gate.baseline import file as baseline
 from frameport_eval.gate.releases.oldest import release_cache_key
 from frameport_eval.gate.sides.recipes import without_patches
-from frameport_eval.inputs import intro_dates, snapshot
+from frameport_eval.inputs import snapshot
 from frameport_eval.inputs.recipe import parse_recipe
 from frameport_eval.schema.errors import EvalError
+from frameport_eval.score.dates import intro_dates
 from frameport_eval.settings.resolution import stored_values
 
 ROUNDS = int(os.environ.get("FRAMEPORT_EVAL_MUTATIONS", 500))

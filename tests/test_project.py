@@ -6,6 +6,7 @@ import pytest
 from doit.task import Task
 from helpers import CLONE, DEV, MENDED_RULE, UNITY_RULES, WEAK_RULE, Project, call, git, script
 
+from frameport_eval.score.tasks import scored_games
 from frameport_eval.settings.resolution import resolve
 from frameport_eval.system.files import remove_tree
 from frameport_eval.tasks import artifacts as a
@@ -14,7 +15,6 @@ from frameport_eval.tasks.facts import GIT_STATE
 from frameport_eval.tasks.job import Job, UndeclaredError
 from frameport_eval.tasks.needs import needs
 from frameport_eval.tasks.recipes import RECIPE_PATHS, recipe_texts
-from frameport_eval.tasks.scores import scored_games
 from frameport_eval.tasks.session import Session
 
 

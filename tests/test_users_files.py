@@ -10,7 +10,8 @@ from helpers import DEV, git, slow, tree, wait_for
 
 from frameport_eval.freshness.lock import locked_file
 from frameport_eval.gate.baseline import file as baseline
-from frameport_eval.inputs import intro_dates
+from frameport_eval.score.dates import intro_dates
+from frameport_eval.score.tasks import EVAL
 from frameport_eval.tasks import artifacts, own_reports
 
 DATES = "patch-intro-dates.json"
@@ -161,5 +162,5 @@ def test_a_file_in_a_reports_place_is_kept_and_our_own_reports_are_not(project):
 
 
 def reports():
-    every = (*vars(artifacts).values(), *artifacts.EVAL.values())
+    every = (*vars(artifacts).values(), *EVAL.values())
     return [one for one in every if isinstance(one, artifacts.Artifact) and one.is_report]

@@ -4,17 +4,17 @@ import argparse
 from pathlib import Path
 
 from frameport_eval import __version__
-from frameport_eval.commands import eval as scores
 from frameport_eval.commands import graph
 from frameport_eval.commands.common import COPY_OUT, copy_out
 from frameport_eval.fit.tasks import FIT, FIT_MARKDOWN
 from frameport_eval.render.output import Result, emit, exit_on_error
 from frameport_eval.schema.errors import error
+from frameport_eval.score import command as scores
+from frameport_eval.score.tasks import EVAL, SUMMARY
 from frameport_eval.settings.options import OPTIONS
 from frameport_eval.settings.resolution import resolve
 from frameport_eval.system import console
 from frameport_eval.system.files import working_folder
-from frameport_eval.tasks import artifacts as a
 from frameport_eval.tasks import runner
 from frameport_eval.tasks.declare import TaskDict, action, uses
 from frameport_eval.tasks.job import Job
@@ -59,9 +59,9 @@ def main() -> int:
 
 def _evaluate(job: Job, arguments: argparse.Namespace) -> Result:
     screen = scores.show_scores(job)
-    strict = job.load(a.SUMMARY[job.settings.split])["totals"]["headline"]
+    strict = job.load(SUMMARY[job.settings.split])["totals"]["headline"]
     if arguments.json:
-        copy_out(job, job.read(a.EVAL[job.settings.split]), arguments.json)
+        copy_out(job, job.read(EVAL[job.settings.split]), arguments.json)
     return screen._replace(code=int(strict["exact"] < strict["games"]))
 
 

@@ -9,11 +9,9 @@ from frameport_eval.render import terminal
 from frameport_eval.render.blocks import Block, Line, Styled
 from frameport_eval.render.output import Result
 from frameport_eval.schema.errors import error
-from frameport_eval.scoring.split import within
+from frameport_eval.settings.options import dates_file
 from frameport_eval.system import console
 from frameport_eval.system.files import shown, write
-from frameport_eval.tasks import artifacts as a
-from frameport_eval.tasks.dates import dates_file
 from frameport_eval.tasks.job import Job
 from frameport_eval.tasks.needs import needs
 from frameport_eval.tasks.session import Fact, Session
@@ -22,8 +20,6 @@ OUTPUT = ("format", "brief", "quiet")  # the flags of every command
 # The flags of every command that runs the graph.
 PROJECT = ("checkout", "snapshot", "dumps", "catalog", "python", "cache", "timeout", "jobs", *OUTPUT)
 SCORING = (*PROJECT, "runtime_only")
-
-SPLIT_GAMES = needs(a.DATASET, "split")  # of `require_games`
 
 
 class Command(NamedTuple):
@@ -37,14 +33,6 @@ def on_screen(blocks: Iterable[Block], data: Any, code: int = 0) -> Result:
     """A result laid out for standard output, with the same as `data` for programs."""
     screen = Session.current.screen or console.screen()
     return Result(terminal.render(blocks, screen.width, screen.colour), data, code)
-
-
-def require_games(job: Job) -> None:
-    if not any(within(job.settings.split, split) for split in job.load(a.DATASET)["split_assignments"].values()):
-        cause = f"the {job.settings.split} split has no games, so there is nothing to score"
-        raise error(
-            "nothing-to-score", cause, "an engine group needs three games to have a holdout; choose another split"
-        )
 
 
 def report_path(job: Job, name: str) -> str:

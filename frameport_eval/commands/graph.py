@@ -16,12 +16,11 @@ from frameport_eval.gate.diff.command import COMMAND as DIFF
 from frameport_eval.history.command import COMMAND as HISTORY
 from frameport_eval.lint.command import COMMAND as LINT
 from frameport_eval.page.command import COMMAND as REPORT
+from frameport_eval.score.command import COMMAND as EVAL
 from frameport_eval.settings.project import PACKAGE
 from frameport_eval.snapshot.command import COMMAND as SNAPSHOT
 from frameport_eval.tasks.declare import TaskDict
 from frameport_eval.watch.command import COMMAND as WATCH
-
-from .eval import COMMAND as EVAL
 
 _IN_HELP_ORDER = (EVAL, FIT_REPORT, LINT, DIFF, ACCEPT, CHECK, HISTORY, REPORT, EXPLAIN, WATCH, SNAPSHOT, EXAMPLE)
 COMMANDS = {command.name: command for command in _IN_HELP_ORDER}

@@ -5,12 +5,13 @@ from pathlib import Path
 
 from frameport_eval.commands.common import SCORING, Command, on_screen
 from frameport_eval.inputs.catalog import names_by_package
-from frameport_eval.inputs.intro_dates import search_for
 from frameport_eval.render.output import Result
 from frameport_eval.schema.errors import error
-from frameport_eval.scoring.decisions import by_package
-from frameport_eval.scoring.evaluation import Inputs, score_games
-from frameport_eval.scoring.split import assign, hidden, within
+from frameport_eval.score.dates.intro_dates import search_for
+from frameport_eval.score.decisions import by_package
+from frameport_eval.score.evaluation import Inputs, score_games
+from frameport_eval.score.split import assign, hidden, within
+from frameport_eval.score.tasks import REASONS, score_inputs
 from frameport_eval.settings.project import SOURCE_MEGABYTES
 from frameport_eval.system.files import line_at, shown
 from frameport_eval.tasks import artifacts as a
@@ -18,7 +19,6 @@ from frameport_eval.tasks.analyses import frozen_analyses
 from frameport_eval.tasks.checkout import SOURCE_FILES
 from frameport_eval.tasks.declare import TaskDict, action, uses
 from frameport_eval.tasks.job import Job
-from frameport_eval.tasks.scores import score_inputs
 
 from . import tasks as stories
 from .game_screen import game_brief
@@ -38,7 +38,7 @@ def task_explain() -> TaskDict:
 
 
 def explain(job: Job) -> Result:
-    from frameport_eval.scoring.names import find
+    from frameport_eval.score.names import find
 
     from . import game_screen, patch_screen
 
@@ -80,7 +80,7 @@ def _patch_story(job: Job, patch: str, given: Inputs) -> PatchStory:
     from .questions import keys_for, locate, trace_rules
 
     analyses, split = frozen_analyses(job), job.settings.split
-    evidence = Evidence(None, None, {}, job.load(a.REASONS), analyses)
+    evidence = Evidence(None, None, {}, job.load(REASONS), analyses)
     if patch in given.rules["registry"]:
         with job.engine() as worker:
             file, line = locate(worker, patch)

@@ -6,12 +6,12 @@ from typing import NamedTuple
 from frameport_eval.builds.changes import ALT, FLAGS
 from frameport_eval.builds.model import Build, Builds
 from frameport_eval.schema.records import Analysis, PlayerBuild, Value
-from frameport_eval.schema.results import ScoredGame, Verdict
-from frameport_eval.scoring.dated import introduced
-from frameport_eval.scoring.evaluation import Inputs
-from frameport_eval.scoring.names import named_patches
-from frameport_eval.scoring.signature import STATUS
-from frameport_eval.scoring.verdicts import standing
+from frameport_eval.score.evaluation import Inputs
+from frameport_eval.score.model import ScoredGame, Verdict
+from frameport_eval.score.names import named_patches
+from frameport_eval.score.signature import STATUS
+from frameport_eval.score.truth import introduced
+from frameport_eval.score.verdicts import standing
 
 from .model import Difference, ExplainedDecision, GameStory, Player, Reading, RecipeDetails, SketchBuild
 

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from frameport_eval.fit.candidates import proposals
 from frameport_eval.schema.records import Analysis, Reasons
-from frameport_eval.schema.results import ScoredGame
-from frameport_eval.scoring.dated import introduced, is_inherited
-from frameport_eval.scoring.evaluation import Inputs, supported
-from frameport_eval.scoring.names import named_patches
+from frameport_eval.score.evaluation import Inputs, supported
+from frameport_eval.score.model import ScoredGame
+from frameport_eval.score.names import named_patches
+from frameport_eval.score.truth import introduced, is_inherited
 
 from .facts import known_facts
 from .game import reason

@@ -16,7 +16,7 @@ from frameport_eval.render.blocks import (
 )
 from frameport_eval.render.brief import Brief
 from frameport_eval.schema.errors import count
-from frameport_eval.scoring.verdicts import FAULTS
+from frameport_eval.score.verdicts import FAULTS
 
 from .game_screen import CLASSES, fact_text
 from .model import Group, Lacking, PatchCase, PatchStory

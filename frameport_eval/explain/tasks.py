@@ -7,7 +7,8 @@ from pathlib import Path
 from frameport_eval.builds.tasks import catalog_for_engine
 from frameport_eval.inputs.catalog import names_by_package
 from frameport_eval.schema.records import Analysis
-from frameport_eval.schema.results import ScoredGame
+from frameport_eval.score.model import ScoredGame
+from frameport_eval.score.tasks import REASONS, SCORE_INPUTS, SCORED_GAMES, score_inputs, scored_games
 from frameport_eval.settings.project import SOURCE, SOURCE_MEGABYTES
 from frameport_eval.tasks import artifacts as a
 from frameport_eval.tasks.analyses import ANALYSES, frozen_analyses
@@ -17,7 +18,6 @@ from frameport_eval.tasks.declare import TaskDict, action, uses
 from frameport_eval.tasks.job import Job
 from frameport_eval.tasks.needs import needs
 from frameport_eval.tasks.recipes import RECIPE_TEXTS, recipe_texts
-from frameport_eval.tasks.scores import SCORE_INPUTS, SCORED_GAMES, score_inputs, scored_games
 
 from .model import GameStory, Reading, RecipeDetails
 
@@ -25,7 +25,7 @@ STORIES = Artifact[list[GameStory]]("stories.json")
 
 DETAILS = needs(RECIPE_TEXTS, a.RECIPE_FILES)  # of `details_of`
 TYPOS = needs(SOURCE_FILES, CHECKOUT)  # of `typos`
-GAME_STORIES = needs(SCORE_INPUTS, ANALYSES, a.REASONS, DETAILS, TYPOS, ENGINE)  # of `game_stories`
+GAME_STORIES = needs(SCORE_INPUTS, ANALYSES, REASONS, DETAILS, TYPOS, ENGINE)  # of `game_stories`
 
 
 def task_stories() -> TaskDict:
@@ -42,7 +42,7 @@ def task_stories() -> TaskDict:
 
 
 def explain_every_game(job: Job) -> None:
-    from frameport_eval.scoring.decisions import by_package
+    from frameport_eval.score.decisions import by_package
 
     packages = sorted({*job.load(a.GAMES), *job.load(a.RECIPES)})
     job.save(STORIES, game_stories(job, packages, by_package(scored_games(job))))
@@ -56,7 +56,7 @@ def game_stories(job: Job, packages: Collection[str], scored: Mapping[str, Score
     from .questions import trace_rules
 
     given = score_inputs(job)
-    reasons = job.load(a.REASONS)
+    reasons = job.load(REASONS)
     every = frozen_analyses(job)
     analyses = {package: every.get(package) or sketch(given.recipes[package]) for package in packages}
     registry = given.rules["registry"].keys()

@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 from frameport_eval.builds.model import Builds
 from frameport_eval.schema.records import Choices, Patches, Reasons, Recipe, Registry, Rules, Suggestion
-from frameport_eval.scoring.dated import is_inherited, is_newer
-from frameport_eval.scoring.evaluation import Inputs
-from frameport_eval.scoring.requirements import Requires, required_by
-from frameport_eval.scoring.truth import wanted
+from frameport_eval.score.evaluation import Inputs
+from frameport_eval.score.requirements import Requires, required_by
+from frameport_eval.score.truth import is_inherited, is_newer, wanted
 
 from .model import Candidate, FitGame, FitRecipe, FitReport, Proposal, RecipeEdit
 

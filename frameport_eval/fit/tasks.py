@@ -7,6 +7,7 @@ from frameport_eval.engine.client import Worker
 from frameport_eval.engine.rules import ask
 from frameport_eval.inputs.catalog import names_by_package
 from frameport_eval.schema.records import Analysis, Rules
+from frameport_eval.score.tasks import REASONS, SCORE_INPUTS, SOMETHING_TO_SCORE, SUGGESTIONS, score_inputs
 from frameport_eval.tasks import artifacts as a
 from frameport_eval.tasks.analyses import ANALYSES, frozen_analyses
 from frameport_eval.tasks.artifacts import Artifact
@@ -14,7 +15,6 @@ from frameport_eval.tasks.checkout import ENGINE
 from frameport_eval.tasks.declare import TaskDict, action, uses
 from frameport_eval.tasks.job import Job
 from frameport_eval.tasks.recipes import RECIPE_TEXTS, recipe_texts
-from frameport_eval.tasks.scores import SCORE_INPUTS, SOMETHING_TO_SCORE, score_inputs
 
 from .model import FitReport, Proposal, RecipeEdit
 
@@ -32,8 +32,8 @@ def task_fit_candidates() -> TaskDict:
         **uses(
             a.RECIPES,
             a.REGISTRY,
-            a.SUGGESTIONS,
-            a.REASONS,
+            SUGGESTIONS,
+            REASONS,
             targets=[PROPOSALS],
             after=["_crosscheck", *SOMETHING_TO_SCORE],
         ),
@@ -61,7 +61,7 @@ def task_write_fit_report() -> TaskDict:
         "actions": [action(write_report)],
         **uses(
             SCORE_INPUTS,
-            a.REASONS,
+            REASONS,
             PROPOSALS,
             WARNINGS,
             BUILDS,
@@ -77,8 +77,8 @@ def task_write_fit_report() -> TaskDict:
 def propose(job: Job) -> None:
     from .candidates import proposals
 
-    rules = Rules(registry=job.load(a.REGISTRY), suggestions=job.load(a.SUGGESTIONS))
-    job.save(PROPOSALS, proposals(job.load(a.RECIPES), rules, job.load(a.REASONS)))
+    rules = Rules(registry=job.load(a.REGISTRY), suggestions=job.load(SUGGESTIONS))
+    job.save(PROPOSALS, proposals(job.load(a.RECIPES), rules, job.load(REASONS)))
 
 
 def ask_warnings(job: Job) -> None:
@@ -99,7 +99,7 @@ def write_report(job: Job) -> None:
     def edits_to_add(package: str, additions: Mapping[str, Sequence[str]]) -> list[RecipeEdit]:
         return edits.edits_to_add(texts[names[package]].encode("latin-1"), additions)
 
-    answers = FitAnswers(job.load(a.REASONS), job.load(WARNINGS), job.load(BUILDS), job.load(a.REQUIRES))
+    answers = FitAnswers(job.load(REASONS), job.load(WARNINGS), job.load(BUILDS), job.load(a.REQUIRES))
     files = RecipeFiles(names, edits_to_add)
     report = fit_report(score_inputs(job), job.load(PROPOSALS), answers, files, job.settings.example)
     job.save(FIT, report)

@@ -10,11 +10,11 @@ from frameport_eval.gate.sides.later_tasks import later_side
 from frameport_eval.gate.sides.references import AGAINST, BASELINE, Reference
 from frameport_eval.render.output import Result
 from frameport_eval.schema.errors import EvalError, Problem, error
+from frameport_eval.score.tasks import SOMETHING_TO_SCORE
 from frameport_eval.tasks.declare import TaskDict, action, uses
 from frameport_eval.tasks.facts import GIT_STATE, REPOSITORY
 from frameport_eval.tasks.job import Job
 from frameport_eval.tasks.needs import needs
-from frameport_eval.tasks.scores import SOMETHING_TO_SCORE
 from frameport_eval.tasks.session import Session
 
 from .model import Judgement
@@ -126,10 +126,10 @@ def task_checks() -> Iterator[TaskDict]:
 
 
 def judge(reference: Reference, job: Job) -> None:
+    from frameport_eval.gate.baseline import version_1
     from frameport_eval.gate.baseline.verdict import check_baseline
 
     from . import verdict
-    from .baseline import version_1
 
     case, allowed = make_case(job, reference)
     comparison = case.comparison

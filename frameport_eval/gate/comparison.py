@@ -8,9 +8,9 @@ from frameport_eval.builds.model import Build
 from frameport_eval.gate.sides.model import Replay, Side
 from frameport_eval.gate.sides.recipes import listed
 from frameport_eval.schema.records import Recipe
-from frameport_eval.schema.results import ScoredGame
-from frameport_eval.scoring.decisions import Change, Scored, by_package, changes
-from frameport_eval.scoring.evaluation import Inputs, score_games
+from frameport_eval.score.decisions import Change, Scored, by_package, changes
+from frameport_eval.score.evaluation import Inputs, score_games
+from frameport_eval.score.model import ScoredGame
 
 Step = tuple[Build, Build]
 

@@ -9,11 +9,12 @@ from frameport_eval.gate.sides.model import Intent
 from frameport_eval.gate.sides.references import TYPED, Reference, Revision
 from frameport_eval.render.blocks import Block
 from frameport_eval.schema.errors import Problem, nearest
-from frameport_eval.schema.records import Calendar, Recipe
+from frameport_eval.schema.records import Recipe
+from frameport_eval.score.model import Calendar
+from frameport_eval.score.past import PAST_CALENDARS, PastCalendars
 from frameport_eval.tasks.facts import TODAY
 from frameport_eval.tasks.job import Job
 from frameport_eval.tasks.needs import Needs, needs
-from frameport_eval.tasks.past_rules import PAST_CALENDARS, PastCalendars
 
 from .model import Judgement
 

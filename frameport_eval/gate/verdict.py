@@ -1,15 +1,15 @@
 """The verdict of `check`."""
 
+from frameport_eval.gate.rules import worse
 from frameport_eval.gate.rules.harms import Allowed, findings, names_to_allow
 from frameport_eval.gate.rules.worse import Case
-from frameport_eval.scoring.decisions import has_effect
-from frameport_eval.scoring.evaluation import supported
-from frameport_eval.scoring.split import assign, hidden, moved_to_holdout
+from frameport_eval.score.decisions import has_effect
+from frameport_eval.score.evaluation import supported
+from frameport_eval.score.split import assign, hidden, moved_to_holdout
 
 from .comparison import Comparison
 from .coverage import coverage
 from .model import TRAILER, Check
-from .rules import worse
 
 
 def check(case: Case, allowed: Allowed, split: str) -> Check:

@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Generic, Literal, TypeVar
 
-from frameport_eval.schema.records import SPLITS, Commit, Skip
-from frameport_eval.scoring.evaluation import Inputs, figures, score_games
-from frameport_eval.scoring.split import within
+from frameport_eval.schema.records import SPLITS, Commit
+from frameport_eval.score.evaluation import Inputs, figures, score_games
+from frameport_eval.score.model import Skip
+from frameport_eval.score.split import within
 
 from .model import Point, Step
 

@@ -1,17 +1,10 @@
 """`history`: how the rules got here."""
 
-from frameport_eval.commands.common import (
-    SCORING,
-    SPLIT_GAMES,
-    Command,
-    on_screen,
-    report_path,
-    reports_line,
-    require_games,
-)
+from frameport_eval.commands.common import SCORING, Command, on_screen, report_path, reports_line
 from frameport_eval.inputs.revisions import require_history
 from frameport_eval.render.output import Result
 from frameport_eval.schema.errors import EvalError, Problem
+from frameport_eval.score.tasks import SPLIT_GAMES, require_games
 from frameport_eval.tasks.checkout import CHECKOUT
 from frameport_eval.tasks.declare import TaskDict, action, uses
 from frameport_eval.tasks.facts import GIT_STATE

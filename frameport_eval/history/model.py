@@ -3,8 +3,8 @@
 from typing import TypedDict
 
 from frameport_eval.schema.records import Commit
-from frameport_eval.schema.results import Figures
-from frameport_eval.scoring.decisions import GameChanges
+from frameport_eval.score.decisions import GameChanges
+from frameport_eval.score.model import Figures
 
 
 class Point(Commit):

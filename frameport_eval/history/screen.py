@@ -18,8 +18,8 @@ from frameport_eval.render.blocks import (
     points,
 )
 from frameport_eval.render.brief import Brief
-from frameport_eval.render.change_text import change_text
 from frameport_eval.schema.errors import count
+from frameport_eval.score.screens.changes import change_text
 
 from .model import History, NamedHistory, Point, Skipped, Step
 

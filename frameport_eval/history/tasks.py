@@ -4,10 +4,13 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, TypeVar
 
 from frameport_eval.inputs import revisions
-from frameport_eval.schema.records import Commit, Skip
-from frameport_eval.schema.results import Verdict
-from frameport_eval.scoring.decisions import GameChanges
-from frameport_eval.scoring.evaluation import Inputs
+from frameport_eval.schema.records import Commit
+from frameport_eval.score.dates.tasks import INTRO_DATES
+from frameport_eval.score.decisions import GameChanges
+from frameport_eval.score.evaluation import Inputs
+from frameport_eval.score.model import Skip, Verdict
+from frameport_eval.score.past import PAST_CALENDARS, PastCalendars, PastRules
+from frameport_eval.score.tasks import SCORE_INPUTS, SOMETHING_TO_SCORE, score_inputs
 from frameport_eval.tasks import artifacts as a
 from frameport_eval.tasks.analyses import ANALYSES
 from frameport_eval.tasks.artifacts import Artifact
@@ -16,8 +19,6 @@ from frameport_eval.tasks.facts import GIT_STATE
 from frameport_eval.tasks.job import Job
 from frameport_eval.tasks.needs import needs
 from frameport_eval.tasks.past_code import PAST_CODE, PastCode
-from frameport_eval.tasks.past_rules import PAST_CALENDARS, PastCalendars, PastRules
-from frameport_eval.tasks.scores import SCORE_INPUTS, SOMETHING_TO_SCORE, score_inputs
 from frameport_eval.tasks.session import Fact, Session
 
 from .model import History, NamedHistory, Skipped
@@ -44,7 +45,7 @@ PAST = Fact("the list of past commits", _past)
 
 T = TypeVar("T")
 _SAMPLING = needs(
-    PAST_CODE, ANALYSES, PAST_CALENDARS, a.INTRO_DATES, a.GAMES, a.RECIPES, "runtime_only", "points", PAST
+    PAST_CODE, ANALYSES, PAST_CALENDARS, INTRO_DATES, a.GAMES, a.RECIPES, "runtime_only", "points", PAST
 )  # of `_sampled`
 
 
@@ -82,7 +83,7 @@ def _sampled(job: Job, measure: Callable[[Commit, Inputs], T]) -> tuple["Bisecti
     recipes = job.load(a.RECIPES)
     past = job.fact(PAST)
     past_rules = PastRules(job, PastCode(job), job.read(a.FROZEN))
-    calendars = PastCalendars(job, job.load(a.INTRO_DATES)["dates"])
+    calendars = PastCalendars(job, job.load(INTRO_DATES)["dates"])
 
     def run(commits: list[Commit]) -> Iterator[tuple[Commit, T | Skip]]:
         for commit, rules in past_rules.each(commits):
@@ -120,10 +121,10 @@ def score_history(job: Job) -> None:
 
 def trace_name(job: Job) -> None:
     from frameport_eval.schema.errors import error
-    from frameport_eval.scoring.decisions import verdict_changes
-    from frameport_eval.scoring.evaluation import score_games
-    from frameport_eval.scoring.names import find
-    from frameport_eval.scoring.split import assign, hidden, within
+    from frameport_eval.score.decisions import verdict_changes
+    from frameport_eval.score.evaluation import score_games
+    from frameport_eval.score.names import find
+    from frameport_eval.score.split import assign, hidden, within
 
     today = score_inputs(job)
     split = job.settings.split

@@ -5,9 +5,8 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
 
-from ..schema.errors import Problem, count, nearest
-from ..schema.records import EngineFacts, Game, Recipe, RecipeFile, Registry
-from ..scoring.split import engine_group
+from frameport_eval.schema.errors import Problem, count, nearest
+from frameport_eval.schema.records import EngineFacts, Game, Recipe, RecipeFile, Registry, engine_group
 
 
 def check_recipes(

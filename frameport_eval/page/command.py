@@ -1,18 +1,27 @@
 """`report`: write the page, and say where it is."""
 
-from frameport_eval.commands.common import SCORING, SPLIT_GAMES, Command, on_screen, report_path, require_games
+from frameport_eval.commands.common import SCORING, Command, on_screen, report_path
 from frameport_eval.explain.tasks import STORIES
 from frameport_eval.fit.tasks import FIT
 from frameport_eval.history.tasks import HISTORY
 from frameport_eval.render.blocks import Line
 from frameport_eval.render.output import Result
+from frameport_eval.score.tasks import (
+    DATASET,
+    PICKED,
+    PULLED_IN,
+    SCORED_GAMES,
+    SPLIT_GAMES,
+    SUMMARY,
+    require_games,
+    scored_games,
+)
 from frameport_eval.tasks import artifacts as a
 from frameport_eval.tasks.artifacts import Artifact
 from frameport_eval.tasks.declare import TaskDict, action, uses
 from frameport_eval.tasks.facts import HEAD
 from frameport_eval.tasks.job import Job
 from frameport_eval.tasks.needs import needs
-from frameport_eval.tasks.scores import SCORED_GAMES, scored_games
 
 PAGE = Artifact[bytes]("reports/index.html")
 
@@ -30,14 +39,14 @@ def show_path(job: Job) -> Result:
 
 def task_page() -> TaskDict:
     """write reports/index.html"""
-    results = needs(STORIES, a.REGISTRY, a.PICKED, a.PULLED_IN, a.DATASET, FIT, HISTORY)
+    results = needs(STORIES, a.REGISTRY, PICKED, PULLED_IN, DATASET, FIT, HISTORY)
     return {
         "basename": "_page",
         "actions": [action(draw_page)],
         **uses(
             results,
             SCORED_GAMES["all"],
-            *a.SUMMARY.values(),
+            *SUMMARY.values(),
             "split",
             HEAD,
             targets=[PAGE],
@@ -51,13 +60,13 @@ def draw_page(job: Job) -> None:
     results = html.Results(
         split=job.settings.split,
         head=job.fact(HEAD),
-        summaries={split: job.load(artifact) for split, artifact in a.SUMMARY.items()},
-        has_dates=job.load(a.DATASET)["has_intro_dates"],
+        summaries={split: job.load(artifact) for split, artifact in SUMMARY.items()},
+        has_dates=job.load(DATASET)["has_intro_dates"],
         stories=job.load(STORIES),
         set_aside={game["package"]: game["score"]["headline_dated"]["set_aside"] for game in scored_games(job)},
         patches=list(job.load(a.REGISTRY)),
-        picked=job.load(a.PICKED),
-        pulled_in=job.load(a.PULLED_IN),
+        picked=job.load(PICKED),
+        pulled_in=job.load(PULLED_IN),
         fit=job.load(FIT),
         history=job.load(HISTORY),
     )

@@ -24,13 +24,13 @@ from frameport_eval.render.blocks import (
     parts,
     percent,
 )
-from frameport_eval.render.evaluation import MISSED, platform_text
-from frameport_eval.render.groups import GROUP_COLUMNS, SHARED, engine_rows, shared_rows
 from frameport_eval.render.output import EXAMPLE
 from frameport_eval.schema.records import Head, Value
-from frameport_eval.schema.results import SetAside, Summary
-from frameport_eval.scoring.evaluation import ranked
-from frameport_eval.scoring.verdicts import FAULTS
+from frameport_eval.score.evaluation import ranked
+from frameport_eval.score.model import SetAside, Summary
+from frameport_eval.score.screens.evaluation import MISSED, platform_text
+from frameport_eval.score.screens.groups import GROUP_COLUMNS, SHARED, engine_rows, shared_rows
+from frameport_eval.score.verdicts import FAULTS
 
 from .chart import chart
 

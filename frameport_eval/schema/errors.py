@@ -1,9 +1,12 @@
 """What can be wrong with an input, as data, and the one exception that carries it."""
 
+import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from math import inf
 from typing import Literal, NamedTuple
+
+from .records import Value
 
 Level = Literal["error", "warning", "note"]
 
@@ -92,3 +95,10 @@ def count(number: int, noun: str, plural: str = "") -> str:
     if number != 1:
         noun = plural or f"{noun}s"
     return f"{number:,} {noun}"
+
+
+def format_value(value: Value) -> str:
+    """A value as text. Equal values read alike: 72.0 as 72."""
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return value if isinstance(value, str) else json.dumps(value, sort_keys=True, ensure_ascii=False)

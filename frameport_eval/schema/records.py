@@ -1,6 +1,8 @@
 """Checked inputs and the engine's answers. They are plain dicts at run time, so the cache stores them as they are."""
 
-from typing import Any, Literal, NamedTuple, TypedDict
+from typing import Any, Literal, TypedDict
+
+ENGINE_GROUPS = ("Unity", "Unreal", "Other")
 
 Value = Any  # any JSON value: recipes and rules choose their own parameters
 Params = dict[str, Value]
@@ -119,21 +121,10 @@ class Rules(TypedDict):
     suggestions: dict[str, Suggestion]
 
 
-class Calendar(TypedDict):
-    dates: dict[str, str | None]  # patch id -> intro date
-    uncommitted: list[str]
-
-
 class Commit(TypedDict):
     commit: str
     date: str
     subject: str
-
-
-class Skip(NamedTuple):
-    """Stands in for the result of a commit that cannot run, in a batch that goes on without it."""
-
-    reason: str
 
 
 class Head(Commit):
@@ -155,3 +146,7 @@ class PlayerBuild(TypedDict):
 
 
 Texts = dict[str, str]  # the bytes of recipe files, spelled as Latin-1 so that JSON can hold them
+
+
+def engine_group(engine: str) -> str:
+    return engine if engine in ENGINE_GROUPS else "Other"

@@ -6,9 +6,10 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, get_args, get_origin
 
-from ..schema.records import SPLITS, Split
+from frameport_eval.schema.records import SPLITS, Split
+
 from . import parsers
-from .project import GAMES
+from .project import DATES_FILE, GAMES
 
 RUNTIME_ONLY = (
     "use_alt",
@@ -140,3 +141,11 @@ OPTIONS: dict[str, Option] = {
     one.name: get_args(one.type)[1] for one in fields(Settings) if get_origin(one.type) is Annotated
 }
 FLAGS = {name: f"--{name.replace('_', '-')}" for name in OPTIONS}
+
+
+def dates_file(settings: Settings) -> Path | None:
+    """The example's dates are made up, so it neither reads nor writes a file outside its own checkout."""
+    folder = settings.dumps[0] if settings.dumps else settings.snapshot and settings.snapshot.parent
+    if not folder or settings.built_in or (settings.example and not folder.is_relative_to(settings.checkout)):
+        return None
+    return folder / DATES_FILE

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+DATES_FILE = "patch-intro-dates.json"
+
 FILE = "frameport-eval.toml"
 CACHE = ".eval-results"
 SOURCE = "src/frameport"

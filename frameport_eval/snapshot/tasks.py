@@ -6,10 +6,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from frameport_eval.inputs import snapshot, source
-from frameport_eval.inputs.intro_dates import FILE as DATES_FILE
 from frameport_eval.schema.errors import EvalError, Problem
 from frameport_eval.settings.options import Settings
-from frameport_eval.settings.project import ANALYSER_FOLDER
+from frameport_eval.settings.project import ANALYSER_FOLDER, DATES_FILE
 from frameport_eval.system.files import as_json, digest
 from frameport_eval.tasks import artifacts as a
 from frameport_eval.tasks.checkout import ENGINE, SOURCE_FILES

@@ -6,10 +6,9 @@ from datetime import date
 from pathlib import Path
 
 from frameport_eval.inputs import repository, revisions, source
-from frameport_eval.inputs.intro_dates import FILE as DATES_FILE
 from frameport_eval.schema.records import Head
 from frameport_eval.settings.options import Settings
-from frameport_eval.settings.project import GAMES
+from frameport_eval.settings.project import DATES_FILE, GAMES
 
 from .session import Fact, Session
 

@@ -10,7 +10,7 @@ from frameport_eval.settings.options import Settings
 from frameport_eval.settings.project import RECIPE_MEGABYTES
 
 from . import artifacts as a
-from .checkout import CHECKOUT
+from .checkout import CHECKOUT, ENGINE
 from .declare import TaskDict, action, uses
 from .facts import GIT_STATE, TODAY
 from .job import Job
@@ -119,3 +119,24 @@ def check_overlap(job: Job) -> None:
 def recipe_texts(job: Job) -> Texts:
     """By file name."""
     return catalog.as_texts(job.read_all(job.paths(RECIPE_PATHS), RECIPE_MEGABYTES))
+
+
+def task_registry() -> TaskDict:
+    """ask the engine for its patches"""
+    return {
+        "basename": "_registry",
+        "actions": [action(list_patches)],
+        **uses(ENGINE, targets=[a.REGISTRY, a.ENGINE_FACTS, a.REQUIRES], despite_errors=True, remembers=["engine"]),
+    }
+
+
+def list_patches(job: Job) -> None:
+    from frameport_eval.engine import rules
+
+    Session.current.on_edit()
+    with job.engine() as worker:
+        registry, facts = rules.registry(worker), rules.facts(worker)
+        requires = rules.requires(worker)
+    job.save(a.REQUIRES, requires)
+    job.save(a.REGISTRY, registry)
+    job.save(a.ENGINE_FACTS, facts)

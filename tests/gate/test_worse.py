@@ -9,7 +9,7 @@ from frameport_eval.gate.baseline import file as baseline
 from frameport_eval.gate.baseline.verdict import check_baseline, record
 from frameport_eval.gate.diff import report as diff
 from frameport_eval.gate.rules.harms import Allowed
-from frameport_eval.scoring.evaluation import score_games
+from frameport_eval.score.evaluation import score_games
 
 A, X = {"frame.a": {}}, {"adapter.x": {"value": 1}}
 

@@ -7,7 +7,7 @@ import pytest
 from helpers import DEV, UNITY_RULES, Project, f1s, git, recipe
 
 from frameport_eval.history import bisection
-from frameport_eval.schema.records import Skip
+from frameport_eval.score.model import Skip
 
 
 @pytest.mark.cold

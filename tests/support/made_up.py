@@ -5,7 +5,7 @@ import yaml
 from frameport_eval.gate.comparison import compare
 from frameport_eval.gate.rules import dating, harms, worse
 from frameport_eval.inputs.recipe import parse_recipe
-from frameport_eval.scoring.evaluation import Inputs
+from frameport_eval.score.evaluation import Inputs
 from frameport_eval.settings.options import RUNTIME_ONLY
 
 GAME, TODAY = "org.made.up", "2026-12-01"

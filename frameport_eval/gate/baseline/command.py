@@ -13,8 +13,8 @@ from frameport_eval.gate.verdict import passes
 from frameport_eval.render.blocks import Block, Line, Styled
 from frameport_eval.render.output import Result
 from frameport_eval.schema.errors import count, error
+from frameport_eval.score.dates.tasks import CALENDAR
 from frameport_eval.system.files import keep_copy, shown
-from frameport_eval.tasks import artifacts as a
 from frameport_eval.tasks.declare import TaskDict, action, uses
 from frameport_eval.tasks.job import Job
 from frameport_eval.tasks.needs import needs
@@ -55,7 +55,7 @@ def accept(job: Job) -> Result:
         backup = shown(keep_copy(job.settings.cache, path, there))
     if written := accepted != stored:
         job.rewrite_file(path, baseline.encode(accepted, there))
-    blocks = _accepted_lines(found, accepted, shown(path), written, job.load(a.CALENDAR)["uncommitted"], limit)
+    blocks = _accepted_lines(found, accepted, shown(path), written, job.load(CALENDAR)["uncommitted"], limit)
     data = {"file": shown(path), "written": written, "games": len(accepted["games"]), "floors": accepted["floors"]}
     screen = [*undated(judgement), *blocks]
     if backup:

@@ -9,13 +9,12 @@ from frameport_eval.gate.sides.model import Side
 from frameport_eval.gate.sides.recipes import abridged_texts
 from frameport_eval.gate.sides.references import BASELINE
 from frameport_eval.schema.errors import EvalError, error
+from frameport_eval.score.tasks import ACCEPTED_SPLITS, score_inputs, scored_games
 from frameport_eval.settings.project import BASELINE_MEGABYTES
 from frameport_eval.system.files import UnreadableError
-from frameport_eval.tasks import artifacts as a
 from frameport_eval.tasks.artifacts import Artifact
 from frameport_eval.tasks.declare import TaskDict, action, uses
 from frameport_eval.tasks.job import Job
-from frameport_eval.tasks.scores import score_inputs, scored_games
 from frameport_eval.tasks.session import Session
 
 from .model import Baseline, StoredBaseline, baseline_splits
@@ -34,7 +33,7 @@ def task_baseline() -> TaskDict:
         **uses(
             Session.current.settings.baseline,
             "baseline",
-            targets=[STORED_BASELINE, a.BASELINE_SPLITS],
+            targets=[STORED_BASELINE, ACCEPTED_SPLITS],
             despite_errors=True,
         ),
     }
@@ -62,7 +61,7 @@ def read_baseline(job: Job) -> None:
         stored["problems"] = [list(problem) for problem in problems]
         job.problems.append(problems[0]._replace(level="note", cause=f"the baseline is not used ({problems[0].cause})"))
     job.save(STORED_BASELINE, stored)
-    job.save(a.BASELINE_SPLITS, baseline_splits(stored["baseline"]) if stored["baseline"] else {})
+    job.save(ACCEPTED_SPLITS, baseline_splits(stored["baseline"]) if stored["baseline"] else {})
 
 
 def read_bytes(job: Job) -> bytes:

@@ -7,12 +7,12 @@ from frameport_eval.gate.model import Check, Floor
 from frameport_eval.gate.rules.harms import Allowed
 from frameport_eval.gate.rules.worse import Case
 from frameport_eval.gate.verdict import check
-from frameport_eval.schema.results import ScoredGame
-from frameport_eval.scoring.decisions import by_package
-from frameport_eval.scoring.evaluation import Inputs, score_games, supported
-from frameport_eval.scoring.metrics import f1_fraction, ratio, summed
-from frameport_eval.scoring.split import moved_to_holdout
-from frameport_eval.scoring.verdicts import FAULTS, GAPS, headline, verdict_label
+from frameport_eval.score.decisions import by_package
+from frameport_eval.score.evaluation import Inputs, score_games, supported
+from frameport_eval.score.metrics import f1_fraction, ratio, summed
+from frameport_eval.score.model import ScoredGame
+from frameport_eval.score.split import moved_to_holdout
+from frameport_eval.score.verdicts import FAULTS, GAPS, headline, verdict_label
 
 from .model import Baseline, BaselineGame, baseline_splits
 

@@ -10,11 +10,11 @@ from frameport_eval.gate.rules import harms, worse
 from frameport_eval.gate.rules import harms as types
 from frameport_eval.gate.rules.harms import Allowed, Harm, findings
 from frameport_eval.schema.records import Params
-from frameport_eval.scoring.decisions import by_package
-from frameport_eval.scoring.evaluation import Inputs, supported
-from frameport_eval.scoring.split import hidden, moved_to_holdout
-from frameport_eval.scoring.truth import mentions
-from frameport_eval.scoring.verdicts import label
+from frameport_eval.score.decisions import by_package
+from frameport_eval.score.evaluation import Inputs, supported
+from frameport_eval.score.split import hidden, moved_to_holdout
+from frameport_eval.score.truth import mentions
+from frameport_eval.score.verdicts import label
 
 from .model import Baseline, BaselineGame, baseline_splits
 from .verdict import decisions, floors

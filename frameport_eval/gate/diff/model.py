@@ -5,8 +5,8 @@ from typing import Literal, TypedDict
 from frameport_eval.builds.changes import Cause
 from frameport_eval.gate.model import Coverage, Finding, Releases
 from frameport_eval.schema.records import Commit, Head
-from frameport_eval.schema.results import Figures
-from frameport_eval.scoring.decisions import GameChanges
+from frameport_eval.score.decisions import GameChanges
+from frameport_eval.score.model import Figures
 
 
 class Effect(TypedDict):

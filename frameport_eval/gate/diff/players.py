@@ -13,7 +13,7 @@ from frameport_eval.gate.rules.harms import Harm
 from frameport_eval.gate.sides.model import Release
 from frameport_eval.gate.sides.recipes import listed
 from frameport_eval.schema.records import Recipe
-from frameport_eval.scoring.truth import mentions
+from frameport_eval.score.truth import mentions
 
 from .model import BuildChangeGroup, BuildCounts, ChangedAnalysis, Contradiction, EditedRecipe, RebuildCause
 

@@ -10,9 +10,9 @@ from frameport_eval.gate.rules import worse
 from frameport_eval.gate.rules.harms import Allowed, findings
 from frameport_eval.gate.verdict import unnamed_games
 from frameport_eval.schema.records import Head
-from frameport_eval.scoring.decisions import Change, Scored, by_package, changes, has_effect
-from frameport_eval.scoring.evaluation import figures, score_games, supported
-from frameport_eval.scoring.split import moved_to_holdout, within
+from frameport_eval.score.decisions import Change, Scored, by_package, changes, has_effect
+from frameport_eval.score.evaluation import figures, score_games, supported
+from frameport_eval.score.split import moved_to_holdout, within
 
 from . import players
 from .model import ChangedGame, Diff, Effect, Members, PatchChange

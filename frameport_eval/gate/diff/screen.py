@@ -23,10 +23,10 @@ from frameport_eval.render.blocks import (
     points,
 )
 from frameport_eval.render.brief import Brief
-from frameport_eval.render.change_text import _STYLES, change_text
 from frameport_eval.render.output import EXAMPLE
 from frameport_eval.schema.errors import count
-from frameport_eval.scoring.decisions import has_effect
+from frameport_eval.score.decisions import has_effect
+from frameport_eval.score.screens.changes import _STYLES, change_text
 
 from . import players_screen
 from .model import Diff, Effect, Members

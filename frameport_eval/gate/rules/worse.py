@@ -11,9 +11,9 @@ from frameport_eval.gate.model import FindingKind
 from frameport_eval.gate.sides.model import Release
 from frameport_eval.gate.sides.recipes import listed
 from frameport_eval.schema.records import Recipe
-from frameport_eval.scoring.dated import is_inherited
-from frameport_eval.scoring.decisions import changes
-from frameport_eval.scoring.verdicts import verdict_label
+from frameport_eval.score.decisions import changes
+from frameport_eval.score.truth import is_inherited
+from frameport_eval.score.verdicts import verdict_label
 
 from . import harms as types
 from . import release_rows

@@ -10,17 +10,17 @@ from frameport_eval.inputs.revisions import UNSHALLOW
 from frameport_eval.lint.tasks import LintInputs, lint_problems
 from frameport_eval.schema.errors import EvalError, Problem, error, has_errors
 from frameport_eval.schema.records import Commit, EngineFacts, Game
+from frameport_eval.score.dates.tasks import COMMIT_CALENDAR, commit_calendar
+from frameport_eval.score.past import PastRules
 from frameport_eval.settings.project import GAMES
 from frameport_eval.snapshot.tasks import APKS
 from frameport_eval.system.git import Git
 from frameport_eval.tasks.analyses import frozen
-from frameport_eval.tasks.dates import COMMIT_CALENDAR, commit_calendar
 from frameport_eval.tasks.declare import TaskDict, action, uses
 from frameport_eval.tasks.facts import REPOSITORY
 from frameport_eval.tasks.job import Job
 from frameport_eval.tasks.needs import Needs, needs
 from frameport_eval.tasks.past_code import EXPORT_NOTES, PAST_CODE, CannotRunError, PastCode
-from frameport_eval.tasks.past_rules import PastRules
 from frameport_eval.tasks.session import Session
 
 from .model import Side

@@ -10,7 +10,9 @@ from frameport_eval.builds.tasks import BUILDS
 from frameport_eval.inputs import catalog
 from frameport_eval.schema.errors import count, error
 from frameport_eval.schema.records import Analysis, Head
-from frameport_eval.schema.results import ScoredGame
+from frameport_eval.score.dates.tasks import CALENDAR, INTRO_DATES
+from frameport_eval.score.model import ScoredGame
+from frameport_eval.score.tasks import SCORE_INPUTS, SCORED_GAMES, SUGGESTIONS, scored_games
 from frameport_eval.settings.project import SOURCE_MEGABYTES
 from frameport_eval.system.files import UnreadableError
 from frameport_eval.tasks import artifacts as a
@@ -23,7 +25,6 @@ from frameport_eval.tasks.job import Job
 from frameport_eval.tasks.needs import needs
 from frameport_eval.tasks.past_code import PAST_CODE, PastCode
 from frameport_eval.tasks.recipes import RECIPE_TEXTS, recipe_texts
-from frameport_eval.tasks.scores import SCORE_INPUTS, SCORED_GAMES, scored_games
 from frameport_eval.tasks.session import Role, Session
 
 from .model import Origin, Side, SideCatalog
@@ -77,7 +78,7 @@ class WorkTree:
     CATALOG = needs(WORK_CATALOG)
     FROZEN = a.FROZEN
     ANALYSES = needs(FROZEN)
-    SIDE = needs(CATALOG, SCORE_INPUTS, SCORED_GAMES["all"], BUILDS, a.INTRO_DATES, "snapshot", "dumps", "allow")
+    SIDE = needs(CATALOG, SCORE_INPUTS, SCORED_GAMES["all"], BUILDS, INTRO_DATES, "snapshot", "dumps", "allow")
     CODE = ENGINE
     HEAD = needs(HEAD)
 
@@ -97,8 +98,8 @@ class WorkTree:
             origin = "dumps" if job.settings.dumps else "file"
         return Side(
             commit=None,
-            rules={"registry": job.load(a.REGISTRY), "suggestions": job.load(a.SUGGESTIONS)},
-            calendar=job.load(a.CALENDAR),
+            rules={"registry": job.load(a.REGISTRY), "suggestions": job.load(SUGGESTIONS)},
+            calendar=job.load(CALENDAR),
             catalog=self.catalog(),
             analyses={"origin": origin, "games": job.load(a.GAMES)},
             analyser=None,
@@ -114,7 +115,7 @@ class WorkTree:
 
     def dates(self) -> Mapping[str, str | None]:
         """Part of the side: the intro dates, with any that are stored for patches which are gone."""
-        return self._job.load(a.INTRO_DATES)["dates"]
+        return self._job.load(INTRO_DATES)["dates"]
 
     def head(self) -> Head:
         return self._job.fact(HEAD) or Head(commit="", date="", subject="", dirty=True)

@@ -3,13 +3,7 @@
 from collections.abc import Mapping
 from hashlib import sha256
 
-from frameport_eval.schema.records import Game, Recipe
-
-ENGINE_GROUPS = ("Unity", "Unreal", "Other")
-
-
-def engine_group(engine: str) -> str:
-    return engine if engine in ENGINE_GROUPS else "Other"
+from frameport_eval.schema.records import ENGINE_GROUPS, Game, Recipe, engine_group
 
 
 def assign(games: Mapping[str, Game], recipes: Mapping[str, Recipe]) -> dict[str, str]:

@@ -1,16 +1,10 @@
-"""The screen of `eval`."""
+"""The screen of `eval`, and its brief JSON."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Literal, NamedTuple
 
-from ..schema.errors import count
-from ..schema.records import Calendar, Value
-from ..schema.results import CatalogGap, DatasetInfo, Disagreement, Evaluation, ScoredGame, Summary, Total, Totals
-from ..scoring.dated import introduced
-from ..scoring.evaluation import ranked, supported, worst_first
-from ..scoring.verdicts import faults, label, standing
-from .blocks import (
+from frameport_eval.render.blocks import (
     OUTCOME_STYLES,
     BlankLine,
     Block,
@@ -27,7 +21,45 @@ from .blocks import (
     moved_line,
     percent,
 )
+from frameport_eval.render.brief import Brief
+from frameport_eval.schema.errors import count
+from frameport_eval.schema.records import Value
+from frameport_eval.score.evaluation import ranked, supported, worst_first
+from frameport_eval.score.model import (
+    Calendar,
+    CatalogGap,
+    DatasetInfo,
+    Disagreement,
+    Evaluation,
+    ReportedGame,
+    ScoredGame,
+    Summary,
+    Total,
+    Totals,
+)
+from frameport_eval.score.truth import introduced
+from frameport_eval.score.verdicts import faults, label, standing
+
 from .groups import by_group
+
+_EVAL_DETAILS = (
+    "*.per_patch",
+    "*.fields",
+    "*.gaps",
+    "*.inherited_gaps",
+    "*.set_aside",
+    "*.gap",
+    "result.*.runtime",
+    "result.*.unsupported",
+    "result.*.platform",
+    "result.by_engine.*_interval",
+    "result.by_engine.*.headline",
+    "result.games[].want",
+    "result.games[].got",
+    "result.games[].score.headline",
+    "result.split_assignments",
+    "result.intro_dates",
+)
 
 ROWS = 5
 _ADVICE = {"inherited": "never needs adding", "newer": "a candidate for the catalog"}
@@ -35,7 +67,7 @@ MISSED = "A missed decision affects only games with no recipe: the others get it
 _SCORE_COLUMNS = ("Games", "Exact", "Exact %", "95% interval", "Precision", "Recall", "F1", "95% interval")
 
 
-class Screen(NamedTuple):
+class EvalScreen(NamedTuple):
     split: str
     summaries: Mapping[str, Summary]
     dataset: DatasetInfo
@@ -47,7 +79,7 @@ class Screen(NamedTuple):
     games: Sequence[ScoredGame] | None  # the chosen split's, for the verbose screen
 
 
-def screen(view: Screen) -> Iterator[Block]:
+def screen(view: EvalScreen) -> Iterator[Block]:
     chosen = view.summaries[view.split]
     totals = chosen["totals"]
     dated = chosen["totals"]["headline_dated"]
@@ -66,7 +98,7 @@ def screen(view: Screen) -> Iterator[Block]:
     yield from _footer(view, totals)
 
 
-def as_data(view: Screen, report: Evaluation) -> dict[str, Value]:
+def as_data(view: EvalScreen, report: Evaluation) -> dict[str, Value]:
     """All that the screen shows: the chosen split's report, and the totals of every split."""
     return {
         **report,
@@ -78,7 +110,7 @@ def as_data(view: Screen, report: Evaluation) -> dict[str, Value]:
     }
 
 
-def figures(view: Screen) -> dict[str, object]:
+def figures(view: EvalScreen) -> dict[str, object]:
     """The numbers whose change `watch` points out."""
     found: dict[str, object] = {}
     for split in dict.fromkeys((view.split, "holdout")):
@@ -88,7 +120,7 @@ def figures(view: Screen) -> dict[str, object]:
     return found
 
 
-def _by_split(view: Screen, title: str, scope: Literal["headline", "headline_dated"]) -> Iterator[Block]:
+def _by_split(view: EvalScreen, title: str, scope: Literal["headline", "headline_dated"]) -> Iterator[Block]:
     totals = {split: summary["totals"] for split, summary in view.summaries.items()}
     rows = []
     platform = platform_text(totals, view.split) if scope == "headline" else ""
@@ -244,7 +276,7 @@ def _game(game: ScoredGame) -> Iterator[Block]:
             yield Line(Styled(f"      {scope}{outcome}: {sides}", OUTCOME_STYLES[outcome]), wrap=False)
 
 
-def _footer(view: Screen, totals: Totals) -> Iterator[Block]:
+def _footer(view: EvalScreen, totals: Totals) -> Iterator[Block]:
     dataset = view.dataset
     yield from moved_line(view.moved)
     if not dataset["has_intro_dates"]:
@@ -258,3 +290,15 @@ def _footer(view: Screen, totals: Totals) -> Iterator[Block]:
     )
     yield Line(Styled(f"Left out: {', '.join(count(*part) for part in left_out if part[0]) or 'nothing'}.", "dim"))
     yield Line(Styled(f"Reports: {view.reports}", "dim"), wrap=False)
+
+
+def brief(data: Mapping[str, Value], report: str) -> Brief:
+    """Only the games with a real disagreement. Unsupported ones come last, as they are scored apart."""
+    games = [game for game in data["games"] if not game["score"]["headline_dated"]["exact"]]
+    games.sort(key=lambda game: (game["status"] == "unsupported", -_brief_disagreements(game)))
+    return Brief(report, {"games": games}, _EVAL_DETAILS)
+
+
+def _brief_disagreements(game: ReportedGame) -> int:
+    score = game["score"]["headline_dated"]
+    return len(score["missing"].keys() | score["extra"].keys())

@@ -8,8 +8,9 @@ import shutil
 import pytest
 from helpers import DEV, UNITY_RULES, Project, git, tree
 
-from frameport_eval.inputs import intro_dates, repository
+from frameport_eval.inputs import repository
 from frameport_eval.inputs.dates import is_iso
+from frameport_eval.score.dates import intro_dates
 
 FILE = "patch-intro-dates.json"
 FILLER = "".join(f"line {number}\n" for number in range(40))

@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal, TypedDict
 
-from frameport_eval.schema.results import ScoredGame, Verdict
-
+from .model import ScoredGame, Verdict
 from .verdicts import FAULTS
 
 

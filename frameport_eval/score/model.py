@@ -1,8 +1,20 @@
-"""The shape of the JSON reports on one state. Keys here are a public promise: add, never rename."""
+"""The JSON of `eval`. Its keys are a public promise: add, never rename."""
 
-from typing import Literal, NotRequired, TypedDict
+from typing import Literal, NamedTuple, NotRequired, TypedDict
 
-from .records import Value
+from frameport_eval.schema.records import Value
+
+
+class Calendar(TypedDict):
+    dates: dict[str, str | None]  # patch id -> intro date
+    uncommitted: list[str]
+
+
+class Skip(NamedTuple):
+    """Stands in for the result of a commit that cannot run, in a batch that goes on without it."""
+
+    reason: str
+
 
 Signature = dict[str, Value]  # field -> what the recipe holds there
 Decisions = dict[str, Value]

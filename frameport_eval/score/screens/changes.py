@@ -1,11 +1,10 @@
 """The words for how a decision changed, which `diff` and `history` share."""
 
+from frameport_eval.render.blocks import Styled
+from frameport_eval.schema.errors import format_value
 from frameport_eval.schema.records import Value
-from frameport_eval.schema.results import Verdict
-from frameport_eval.scoring.decisions import Change
-from frameport_eval.scoring.verdicts import format_value
-
-from .blocks import Styled
+from frameport_eval.score.decisions import Change
+from frameport_eval.score.model import Verdict
 
 _STYLES = {"broken": "bad", "fixed": "good", "neutral": "dim"}  # in the order of the rows
 _SET_ASIDE = {"newer": "the patch is newer than the recipe", "inherited": "players get it anyway"}

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from ..schema.results import Figures, Summary
-from .blocks import BlankLine, Block, Line, Styled, figures_table, percent
+from frameport_eval.render.blocks import BlankLine, Block, Line, Styled, figures_table, percent
+from frameport_eval.score.model import Figures, Summary
 
 SHARED = "A shared recipe came from the app (it has verified.issue), so it may echo the rules' own suggestion."
 GROUP_COLUMNS = ("Games", "Strict exact", "Strict F1", "Dated exact", "Dated F1")

@@ -6,13 +6,12 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from ..settings.project import SOURCE
-from ..system.files import line_at
-from ..system.git import FOLDER, SUBMODULE, Git
-from .dates import is_iso
-from .repository import State
+from frameport_eval.inputs.dates import is_iso
+from frameport_eval.inputs.repository import State
+from frameport_eval.settings.project import SOURCE
+from frameport_eval.system.files import line_at
+from frameport_eval.system.git import FOLDER, SUBMODULE, Git
 
-FILE = "patch-intro-dates.json"
 MEGABYTES = 4
 SETTINGS = f"{SOURCE}/patches/settings.py"
 

@@ -12,10 +12,9 @@ from sklearn.preprocessing import MultiLabelBinarizer
 
 from frameport_eval.history import bisection
 from frameport_eval.inputs.recipe import parse_recipe
-from frameport_eval.scoring.evaluation import Inputs, score_games
-from frameport_eval.scoring.intervals import f1_interval, wilson
-from frameport_eval.scoring.metrics import compare, total
-from frameport_eval.scoring.split import assign
+from frameport_eval.score.evaluation import Inputs, score_games
+from frameport_eval.score.metrics import compare, f1_interval, total, wilson
+from frameport_eval.score.split import assign
 from frameport_eval.settings.options import RUNTIME_ONLY
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=60)

@@ -2,8 +2,8 @@
 
 from made_up import inputs, recipe, suggestion
 
-from frameport_eval.scoring.evaluation import evaluate, ranked, score_games
-from frameport_eval.scoring.requirements import pulled_in
+from frameport_eval.score.evaluation import evaluate, ranked, score_games
+from frameport_eval.score.requirements import pulled_in
 
 REQUIRES = {"frame.a": ["frame.b"], "frame.b": ["adapter.x"]}
 

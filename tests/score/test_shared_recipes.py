@@ -4,8 +4,8 @@ import pytest
 from made_up import inputs, recipe, suggestion
 
 from frameport_eval.inputs.recipe import parse_recipe
-from frameport_eval.render.groups import shared_rows
-from frameport_eval.scoring.evaluation import evaluate, score_games
+from frameport_eval.score.evaluation import evaluate, score_games
+from frameport_eval.score.screens.groups import shared_rows
 
 
 @pytest.mark.parametrize(

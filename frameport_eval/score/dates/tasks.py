@@ -7,21 +7,32 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypedDict
 
-from frameport_eval.inputs import intro_dates, repository
+from frameport_eval.inputs import repository
 from frameport_eval.inputs.dates import is_iso
 from frameport_eval.schema.errors import Problem, count
-from frameport_eval.schema.records import Calendar
-from frameport_eval.settings.options import Settings
+from frameport_eval.score.model import Calendar
+from frameport_eval.settings.options import dates_file
 from frameport_eval.settings.project import SOURCE_MEGABYTES
 from frameport_eval.system.files import UnreadableError, as_json, keep_copy, read_sealed, write_sealed
+from frameport_eval.tasks import artifacts as a
+from frameport_eval.tasks.artifacts import Artifact
+from frameport_eval.tasks.checkout import CHECKOUT, SOURCE_FILES
+from frameport_eval.tasks.declare import TaskDict, action, uses
+from frameport_eval.tasks.facts import GIT_STATE, REPOSITORY
+from frameport_eval.tasks.job import Job
+from frameport_eval.tasks.needs import needs
+from frameport_eval.tasks.session import Fact, Session
 
-from . import artifacts as a
-from .checkout import CHECKOUT, SOURCE_FILES
-from .declare import TaskDict, action, uses
-from .facts import GIT_STATE, REPOSITORY
-from .job import Job
-from .needs import needs
-from .session import Fact, Session
+from . import intro_dates
+
+
+class IntroDates(TypedDict):
+    dates: dict[str, str | None]
+    absent: list[str]  # the patches that no commit names
+
+
+INTRO_DATES = Artifact[IntroDates]("intro-dates.json")
+CALENDAR = Artifact[Calendar]("calendar.json")
 
 
 class Memory(TypedDict):
@@ -30,14 +41,6 @@ class Memory(TypedDict):
     history: list[object]  # the one that `found` is true of
     found: dict[str, str]
     ours: dict[str, str]  # the dates that a history has given us, and so may correct
-
-
-def dates_file(settings: Settings) -> Path | None:
-    """The example's dates are made up, so it neither reads nor writes a file outside its own checkout."""
-    folder = settings.dumps[0] if settings.dumps else settings.snapshot and settings.snapshot.parent
-    if not folder or settings.built_in or (settings.example and not folder.is_relative_to(settings.checkout)):
-        return None
-    return folder / intro_dates.FILE
 
 
 _FILE = Fact("the place of the intro dates", lambda session: dates_file(session.settings))
@@ -58,7 +61,7 @@ def task_intro_dates() -> TaskDict:
             CHECKOUT,
             GIT_STATE,
             _FILE,
-            targets=[a.INTRO_DATES],
+            targets=[INTRO_DATES],
             after=["_crosscheck", "suggest"],
         ),
     }
@@ -71,10 +74,10 @@ def task_calendar() -> TaskDict:
         "actions": [action(make_calendar)],
         **uses(
             a.REGISTRY,
-            a.INTRO_DATES,
+            INTRO_DATES,
             SOURCE_FILES,
             CHECKOUT,
-            targets=[a.CALENDAR],
+            targets=[CALENDAR],
         ),
     }
 
@@ -117,7 +120,7 @@ def look_up_dates(job: Job) -> None:
     ours = memory["ours"] | {patch: day for patch, day in found.items() if in_file.get(patch) == day}
     _remember(job, "memory", Memory(history=_identity(state), found=found, ours=ours))
     absent = [patch for patch in undated if found.get(patch) == intro_dates.ABSENT]
-    job.save(a.INTRO_DATES, a.IntroDates(dates=dict(sorted(dates.items())), absent=sorted(absent)))
+    job.save(INTRO_DATES, IntroDates(dates=dict(sorted(dates.items())), absent=sorted(absent)))
 
 
 def commit_calendar(job: Job, commit: str, patches: Collection[str]) -> Calendar:
@@ -186,7 +189,7 @@ def _is_writable(file: Path) -> bool:
 
 
 def make_calendar(job: Job) -> None:
-    known = job.load(a.INTRO_DATES)
+    known = job.load(INTRO_DATES)
     checkout = job.settings.checkout
     uncommitted = set()
     for patch in known["absent"]:
@@ -195,4 +198,4 @@ def make_calendar(job: Job) -> None:
         if any(b'"%s"' % name in data for _, data in job.read_all(searched, SOURCE_MEGABYTES)):
             uncommitted.add(patch)
     dates = {patch: known["dates"][patch] for patch in sorted(job.load(a.REGISTRY))}
-    job.save(a.CALENDAR, Calendar(dates=dates, uncommitted=sorted(uncommitted)))
+    job.save(CALENDAR, Calendar(dates=dates, uncommitted=sorted(uncommitted)))

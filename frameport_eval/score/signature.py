@@ -3,8 +3,9 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from ..schema.records import Choices, Patches, Recipe, Registry, Value
-from ..schema.results import Kind, Signature
+from frameport_eval.schema.records import Choices, Patches, Recipe, Registry, Value
+
+from .model import Kind, Signature
 
 CATEGORIES = ("overport", "frame", "pcvr")
 STATUS = "status_unsupported"

@@ -6,18 +6,19 @@ from typing import TYPE_CHECKING
 
 import orjson
 
-from frameport_eval.inputs import intro_dates
 from frameport_eval.inputs.dates import is_iso
-from frameport_eval.schema.records import Calendar, Commit, Registry, Rules, Skip
+from frameport_eval.schema.records import Commit, Registry, Rules
 from frameport_eval.system import console
 from frameport_eval.system.files import digest
 from frameport_eval.system.store import ItemStore
+from frameport_eval.tasks.checkout import CHECKOUT
+from frameport_eval.tasks.facts import GIT_STATE, INTERPRETER
+from frameport_eval.tasks.job import Job
+from frameport_eval.tasks.needs import needs
+from frameport_eval.tasks.past_code import CannotRunError, PastCode
 
-from .checkout import CHECKOUT
-from .facts import GIT_STATE, INTERPRETER
-from .job import Job
-from .needs import needs
-from .past_code import CannotRunError, PastCode
+from .dates import intro_dates
+from .model import Calendar, Skip
 
 if TYPE_CHECKING:
     from frameport_eval.inputs.tree import Tree

@@ -1,10 +1,11 @@
 """How each decision of a game came out. Every screen and comparison reads these verdicts."""
 
-import json
 from collections.abc import Mapping
 
-from ..schema.records import Value
-from ..schema.results import Outcome, ScoredGame, SetAside, Verdict
+from frameport_eval.schema.errors import format_value
+from frameport_eval.schema.records import Value
+
+from .model import Outcome, ScoredGame, SetAside, Verdict
 from .signature import Decision
 
 FAULTS = ("missed", "wrong")  # the real disagreements
@@ -58,13 +59,6 @@ def standing(game: ScoredGame) -> str:
     if score["headline_dated"]["exact"]:
         return "dated-exact"
     return "disagrees"
-
-
-def format_value(value: Value) -> str:
-    """A value as text. Equal values read alike: 72.0 as 72."""
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
-    return value if isinstance(value, str) else json.dumps(value, sort_keys=True, ensure_ascii=False)
 
 
 def label(decision: str, value: Value) -> str:

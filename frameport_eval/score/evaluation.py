@@ -4,8 +4,11 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple, cast
 
-from ..schema.records import Calendar, Game, Recipe, Rules
-from ..schema.results import (
+from frameport_eval.schema.records import ENGINE_GROUPS, Game, Recipe, Rules, engine_group
+
+from .metrics import compare, counts, summed, total
+from .model import (
+    Calendar,
     CatalogGap,
     DatasetInfo,
     Decisions,
@@ -23,11 +26,9 @@ from ..schema.results import (
     Totals,
     Verdict,
 )
-from .dated import why_set_aside
-from .metrics import compare, counts, summed, total
 from .signature import STATUS, Decision, decisions, scopes, signature
-from .split import ENGINE_GROUPS, assign, engine_group
-from .truth import wanted
+from .split import assign
+from .truth import wanted, why_set_aside
 from .verdicts import faults, judge
 
 WORST = 5  # how many games a summary keeps

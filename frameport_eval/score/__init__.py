@@ -1,0 +1,1 @@
+"""`eval`: the scores of the rules against the catalog."""

@@ -1,0 +1,134 @@
+"""Scoring the work tree: what the rules suggest, a verdict for each decision, then each split's report."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from frameport_eval.schema.errors import error, nearest
+from frameport_eval.schema.records import SPLITS, Reasons, Split, Suggestion
+from frameport_eval.score.dates.tasks import CALENDAR
+from frameport_eval.settings.options import RUNTIME_ONLY
+from frameport_eval.tasks import artifacts as a
+from frameport_eval.tasks.analyses import ANALYSES, frozen_analyses
+from frameport_eval.tasks.artifacts import Artifact
+from frameport_eval.tasks.checkout import ENGINE
+from frameport_eval.tasks.declare import TaskDict, action, uses
+from frameport_eval.tasks.job import Job
+from frameport_eval.tasks.needs import needs
+
+from . import evaluation
+from .evaluation import Inputs
+from .model import DatasetInfo, Evaluation, ScoredGame, Summary
+from .requirements import pulled_in
+from .signature import FIELDS
+from .split import within
+
+SUGGESTIONS = Artifact[dict[str, Suggestion]]("suggestions.json")
+REASONS = Artifact[dict[str, Reasons]]("reasons.json")
+PICKED = Artifact[list[str]]("picked.json")
+PULLED_IN = Artifact[dict[str, list[str]]]("pulled-in.json")
+DATASET = Artifact[DatasetInfo]("dataset.json")
+SCORED = {split: Artifact[list[ScoredGame]](f"scored-{split}.json") for split in ("dev", "holdout")}
+SUMMARY = {split: Artifact[Summary](f"summary-{split}.json") for split in SPLITS}
+ACCEPTED_SPLITS = Artifact[dict[str, str]]("baseline-splits.json")
+
+EVAL = {split: Artifact[Evaluation](f"reports/eval-{split}.json") for split in SPLITS}
+
+SPLIT_GAMES = needs(DATASET, "split")  # of `require_games`
+
+SOMETHING_TO_SCORE = ("_has-analyses", "_overlap")  # for the `after` of a task that means nothing without scores
+SCORE_INPUTS = needs(a.GAMES, a.RECIPES, a.REGISTRY, SUGGESTIONS, CALENDAR, "runtime_only")  # of `score_inputs`
+SCORED_GAMES = {  # of `scored_games`, by split
+    split: needs(*(games for part, games in SCORED.items() if within(split, part))) for split in SPLITS
+}
+
+
+def task_score() -> TaskDict:
+    """give each game a split, and each of its decisions a verdict"""
+    return {
+        "actions": [action(score)],
+        **uses(SCORE_INPUTS, "example", targets=[DATASET, *SCORED.values()], after=["_crosscheck"]),
+    }
+
+
+def task_evaluations() -> Iterator[TaskDict]:
+    for split in SPLITS:
+        yield {
+            "basename": f"eval:{split}",
+            "doc": f"write reports/eval-{split}.json",
+            "actions": [action(partial(evaluate, split))],
+            **uses(
+                DATASET,
+                SCORED_GAMES[split],
+                targets=[EVAL[split], SUMMARY[split]],
+                after=SOMETHING_TO_SCORE,
+            ),
+        }
+
+
+def score(job: Job) -> None:
+    given = score_inputs(job)
+    known = [*FIELDS, *RUNTIME_ONLY, *(patch for patch in given.rules["registry"] if patch.startswith("adapter."))]
+    for name in given.runtime_only:
+        if name not in known:
+            hint = nearest(name, known, "list fields, such as use_alt, and settings, such as adapter.scale")
+            raise error("bad-setting", f"runtime_only cannot hold {name}", hint)
+    scored = evaluation.score_games(given)
+    job.save(DATASET, evaluation.dataset_info(given, scored, job.settings.example))
+    for split, artifact in SCORED.items():
+        job.save(artifact, [game for game in scored if game["split"] == split])
+
+
+def evaluate(split: Split, job: Job) -> None:
+    report, summary = evaluation.evaluate(split, scored_games(job, split), job.load(DATASET))
+    job.save(EVAL[split], report)
+    job.save(SUMMARY[split], summary)
+
+
+def score_inputs(job: Job) -> Inputs:
+    return Inputs(
+        job.load(a.GAMES),
+        job.load(a.RECIPES),
+        {"registry": job.load(a.REGISTRY), "suggestions": job.load(SUGGESTIONS)},
+        job.load(CALENDAR),
+        job.settings.runtime_only,
+    )
+
+
+def scored_games(job: Job, chosen: Split = "all") -> list[ScoredGame]:
+    games = [game for split, artifact in SCORED.items() if within(chosen, split) for game in job.load(artifact)]
+    return sorted(games, key=lambda game: game["package"])
+
+
+def task_suggest() -> TaskDict:
+    """ask the rules what they pick for each game"""
+    return {
+        "actions": [action(suggest)],
+        **uses(
+            ANALYSES,
+            ENGINE,
+            a.REQUIRES,
+            targets=[SUGGESTIONS, REASONS, PICKED, PULLED_IN],
+            after=["_registry"],
+            despite_errors=True,
+        ),
+    }
+
+
+def suggest(job: Job) -> None:
+    from frameport_eval.engine import rules
+
+    with job.engine() as worker:
+        suggestions, reasons = rules.suggest(worker, frozen_analyses(job))
+    job.save(SUGGESTIONS, suggestions)
+    job.save(REASONS, reasons)
+    choices = (suggestion["got"] for suggestion in suggestions.values())
+    job.save(PICKED, sorted({patch for got in choices for patch in (*got["patches"], *got["alt"])}))
+    job.save(PULLED_IN, pulled_in(suggestions, reasons, job.load(a.REQUIRES)))
+
+
+def require_games(job: Job) -> None:
+    if not any(within(job.settings.split, split) for split in job.load(DATASET)["split_assignments"].values()):
+        cause = f"the {job.settings.split} split has no games, so there is nothing to score"
+        raise error(
+            "nothing-to-score", cause, "an engine group needs three games to have a holdout; choose another split"
+        )
