@@ -24,8 +24,8 @@ from frameport_eval.cli.dodo import configure
 # The stages, in the order of the chain. doit decides which of them are stale.
 from frameport_eval.snapshot.tasks import task_analyse
 from frameport_eval.example.command import task_example_checkout
-from frameport_eval.tasks.analyses import task_has_analyses, task_freeze
-from frameport_eval.tasks.recipes import task_crosscheck, task_overlap, task_catalog, task_registry
+from frameport_eval.core.stages.analysis_tasks import task_has_analyses, task_freeze
+from frameport_eval.core.stages.catalog_tasks import task_crosscheck, task_overlap, task_catalog, task_registry
 from frameport_eval.score.tasks import task_suggest, task_evaluations, task_score
 from frameport_eval.score.dates.tasks import task_calendar, task_intro_dates
 from frameport_eval.fit.tasks import task_fit_candidates, task_fit_warnings, task_write_fit_report

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import psutil
 import yaml
 
-from frameport_eval.settings.project import DATES_FILE, PACKAGE
+from frameport_eval.core.settings.project import DATES_FILE, PACKAGE
 
 DOIT = [sys.executable, "-m", "doit"]
 _DROP_A_PICK = """

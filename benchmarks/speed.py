@@ -12,12 +12,12 @@ import watching
 from bench import DOIT, Bench, Case, seconds
 from corpus import COMMITTER, copied, scaled_example
 
-from frameport_eval.inputs import repository
-from frameport_eval.inputs.dates import is_iso
+from frameport_eval.core.git import repository
+from frameport_eval.core.git.client import Git
+from frameport_eval.core.inputs.dates import is_iso
+from frameport_eval.core.settings.project import PACKAGE
+from frameport_eval.core.settings.resolution import resolve
 from frameport_eval.score.dates import intro_dates
-from frameport_eval.settings.project import PACKAGE
-from frameport_eval.settings.resolution import resolve
-from frameport_eval.system.git import Git
 
 
 def evaluation(bench: Bench) -> None:

@@ -9,7 +9,7 @@ from typing import IO
 
 from bench import Bench, Case, seconds
 
-from frameport_eval.settings.project import PACKAGE
+from frameport_eval.core.settings.project import PACKAGE
 
 # Like FramePort's own, these take about 0.2 s. The benchmark prints how long.
 LIBRARIES = "import yaml, jinja2, git, rich.table, rich.progress, dateutil.parser, asyncio, http.client"

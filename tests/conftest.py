@@ -7,7 +7,7 @@ import launcher
 import pytest
 from helpers import REFERENCE, Project, git
 
-from frameport_eval.system.files import remove_tree
+from frameport_eval.core.system.files import remove_tree
 
 
 @pytest.hookimpl(tryfirst=True)

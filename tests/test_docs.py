@@ -10,9 +10,9 @@ import pytest
 import yaml
 from helpers import CLONE, DEV, SETTINGS_RULES, Project, call, git, recipe
 
-from frameport_eval.commands.graph import COMMANDS
+from frameport_eval.cli.graph import COMMANDS
+from frameport_eval.core.settings.options import OPTIONS
 from frameport_eval.gate.rules.harms import TYPES, UNSCORED
-from frameport_eval.settings.options import OPTIONS
 
 needs_bash = pytest.mark.skipif(os.name == "nt", reason="the steps are for a POSIX shell")
 NO_COMMIT = "0" * 40

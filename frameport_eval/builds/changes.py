@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from frameport_eval.schema.errors import format_value
-from frameport_eval.schema.records import Value
+from frameport_eval.core.records import Value
+from frameport_eval.core.wording import format_value
 
 from .model import Build
 

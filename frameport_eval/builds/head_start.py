@@ -8,14 +8,15 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from frameport_eval.render.output import request
-from frameport_eval.schema.errors import EvalError
-from frameport_eval.settings.options import Settings, is_own_catalog
-from frameport_eval.tasks import artifacts as a
-from frameport_eval.tasks.session import Session
+from frameport_eval.core.errors import EvalError
+from frameport_eval.core.graph.session import Session
+from frameport_eval.core.output.printing import request
+from frameport_eval.core.settings.options import Settings, is_own_catalog
+from frameport_eval.core.stages.analysis_tasks import FROZEN
+from frameport_eval.core.stages.catalog_tasks import RECIPES
 
 if TYPE_CHECKING:
-    from frameport_eval.engine.client import Request
+    from frameport_eval.core.engine.client import Request
 
 
 COMPARING = {"diff", "check"}
@@ -28,7 +29,7 @@ def likely_requests(settings: Settings) -> list["Request"]:
     if settings.head or not is_own_catalog(settings):
         return []
     try:
-        analyses, recipes = (json.loads(Path(file.path).read_bytes()) for file in (a.FROZEN, a.RECIPES))
+        analyses, recipes = (json.loads(Path(file.path).read_bytes()) for file in (FROZEN, RECIPES))
         return questions.first_requests(analyses, recipes)
     except (OSError, ValueError, LookupError, TypeError, AttributeError):  # the cache is empty or damaged
         return []

@@ -2,7 +2,7 @@
 
 from typing import NotRequired, TypedDict
 
-from frameport_eval.schema.records import Analysis, Patches, Recipe, Value
+from frameport_eval.core.records import Analysis, Patches, Recipe, Value
 
 
 class Build(TypedDict):

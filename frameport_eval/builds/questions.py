@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from frameport_eval.schema.records import Analysis, Recipe, Texts
+from frameport_eval.core.records import Analysis, Recipe, Texts
 
 from .model import Build, Builds, sketch
 
 if TYPE_CHECKING:
-    from frameport_eval.engine.client import Request, Worker
+    from frameport_eval.core.engine.client import Request, Worker
 
 
 def why_unknown(worker: "Worker") -> str:
@@ -50,7 +50,7 @@ def all_builds(
 
 def first_requests(analyses: Mapping[str, Analysis], recipes: Mapping[str, Recipe]) -> list["Request"]:
     """What `all_builds` begins by asking, with FramePort's own catalog."""
-    from frameport_eval.engine.client import LOADING, Request
+    from frameport_eval.core.engine.client import LOADING, Request
 
     return [
         Request("builds.load", {LOADING: None}),

@@ -1,15 +1,14 @@
 """What players get from the working tree."""
 
-from frameport_eval.schema.records import Texts
-from frameport_eval.settings.options import is_own_catalog
-from frameport_eval.tasks import artifacts as a
-from frameport_eval.tasks.analyses import ANALYSES, frozen_analyses
-from frameport_eval.tasks.artifacts import Artifact
-from frameport_eval.tasks.checkout import ENGINE
-from frameport_eval.tasks.declare import TaskDict, action, uses
-from frameport_eval.tasks.job import Job
-from frameport_eval.tasks.recipes import RECIPE_TEXTS, recipe_texts
-from frameport_eval.tasks.session import Session
+from frameport_eval.core.graph.artifacts import Artifact
+from frameport_eval.core.graph.declare import TaskDict, action, uses
+from frameport_eval.core.graph.facts import ENGINE
+from frameport_eval.core.graph.job import Job
+from frameport_eval.core.graph.session import Session
+from frameport_eval.core.records import Texts
+from frameport_eval.core.settings.options import is_own_catalog
+from frameport_eval.core.stages.analysis_tasks import ANALYSES, frozen_analyses
+from frameport_eval.core.stages.catalog_tasks import RECIPE_TEXTS, RECIPES, recipe_texts
 
 from .head_start import begin_builds
 from .model import Builds
@@ -24,7 +23,7 @@ def task_builds() -> TaskDict:
         "basename": "_builds",
         "actions": [action(build_all)],
         # After the scores, since a worker with a head start builds while they are made.
-        **uses(ANALYSES, a.RECIPES, RECIPE_TEXTS, ENGINE, targets=[BUILDS], after=["_crosscheck", "score"]),
+        **uses(ANALYSES, RECIPES, RECIPE_TEXTS, ENGINE, targets=[BUILDS], after=["_crosscheck", "score"]),
     }
 
 
@@ -36,5 +35,5 @@ def build_all(job: Job) -> None:
     from . import questions
 
     with job.engine("builds") as worker:
-        found = questions.all_builds(worker, frozen_analyses(job), catalog_for_engine(job), job.load(a.RECIPES))
+        found = questions.all_builds(worker, frozen_analyses(job), catalog_for_engine(job), job.load(RECIPES))
     job.save(BUILDS, found)

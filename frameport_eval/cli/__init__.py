@@ -6,7 +6,7 @@ Importing this package takes care of Ctrl-C, before any slow import can be inter
 try:
     import gc
 
-    from ..system import interrupts
+    from frameport_eval.core.system import interrupts
 
     interrupts.install()
 except KeyboardInterrupt:  # before the handler was in place

@@ -5,22 +5,26 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
-
 from doit import get_initial_workdir
 from doit.cmd_base import DodoTaskLoader
 from doit.cmd_run import Run
 from doit.cmdparse import CmdOption, CmdParse, CmdParseError
 from doit.doit_cmd import DoitMain
+from . import graph
+from frameport_eval.core.errors import Problem
+from frameport_eval.core.errors import error
+from frameport_eval.core.graph import runner
+from frameport_eval.core.graph.session import Session
+from frameport_eval.core.output.printing import emit
+from frameport_eval.core.output.printing import exit_on_error
+from frameport_eval.core.output.printing import request
+from frameport_eval.core.settings.project import PACKAGE
+from frameport_eval.core.settings.resolution import resolve
+from frameport_eval.core.system import console
+from frameport_eval.core.system.files import file_digest
+from frameport_eval.core.system.files import has_working_folder
+from frameport_eval.core.system.files import working_folder
 
-from ..system import console
-from ..system.files import file_digest, has_working_folder, working_folder
-from ..commands import graph
-from ..schema.errors import Problem, error
-from ..render.output import emit, exit_on_error, request
-from ..settings.project import PACKAGE
-from ..settings.resolution import resolve
-from ..tasks import runner
-from ..tasks.session import Session
 
 _TAKES_WORDS = {"explain": "name", "watch": "command"}
 

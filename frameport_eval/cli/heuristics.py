@@ -4,23 +4,23 @@ import argparse
 from pathlib import Path
 
 from frameport_eval import __version__
-from frameport_eval.commands import graph
-from frameport_eval.commands.common import COPY_OUT, copy_out
+from frameport_eval.core.errors import error
+from frameport_eval.core.graph import runner
+from frameport_eval.core.graph.commands import COPY_OUT, copy_out
+from frameport_eval.core.graph.declare import TaskDict, action, uses
+from frameport_eval.core.graph.job import Job
+from frameport_eval.core.graph.session import Session
+from frameport_eval.core.output.printing import Result, emit, exit_on_error
+from frameport_eval.core.settings.options import OPTIONS
+from frameport_eval.core.settings.resolution import resolve
+from frameport_eval.core.system import console
+from frameport_eval.core.system.files import working_folder
 from frameport_eval.fit.tasks import FIT, FIT_MARKDOWN
-from frameport_eval.render.output import Result, emit, exit_on_error
-from frameport_eval.schema.errors import error
 from frameport_eval.score import command as scores
 from frameport_eval.score.tasks import EVAL, SUMMARY
-from frameport_eval.settings.options import OPTIONS
-from frameport_eval.settings.resolution import resolve
-from frameport_eval.system import console
-from frameport_eval.system.files import working_folder
-from frameport_eval.tasks import runner
-from frameport_eval.tasks.declare import TaskDict, action, uses
-from frameport_eval.tasks.job import Job
-from frameport_eval.tasks.session import Session
 
-from .parser import Parser
+from . import graph
+from .main import Parser
 
 _SETTINGS = ("snapshot", "split", "checkout", "cache", "python")
 

@@ -4,24 +4,31 @@ import argparse
 import sys
 from collections.abc import Iterable
 from itertools import pairwise
-from typing import Any
+from typing import Any, NoReturn
 
 from frameport_eval import __version__
-from frameport_eval.commands import graph
-from frameport_eval.commands.clean import clean
-from frameport_eval.commands.common import OUTPUT, Command
-from frameport_eval.render.output import compose, emit, exit_on_error, request
-from frameport_eval.schema.errors import Problem, error, nearest
-from frameport_eval.settings.options import FLAGS, OPTIONS, Settings
-from frameport_eval.settings.parsers import SWITCHES
-from frameport_eval.settings.project import FILE
-from frameport_eval.settings.resolution import resolve
-from frameport_eval.system import console
-from frameport_eval.system.files import working_folder
-from frameport_eval.tasks import runner
-from frameport_eval.tasks.session import Session
+from frameport_eval.core.errors import Problem, error
+from frameport_eval.core.graph import runner
+from frameport_eval.core.graph.cleaning import remove
+from frameport_eval.core.graph.commands import OUTPUT, Command
+from frameport_eval.core.graph.declare import TaskDict
+from frameport_eval.core.graph.session import Session
+from frameport_eval.core.output.printing import Result, compose, emit, exit_on_error, request
+from frameport_eval.core.settings.options import FLAGS, OPTIONS, Settings
+from frameport_eval.core.settings.parsers import SWITCHES
+from frameport_eval.core.settings.project import FILE
+from frameport_eval.core.settings.resolution import resolve
+from frameport_eval.core.system import console
+from frameport_eval.core.system.files import working_folder
+from frameport_eval.core.wording import count, nearest
 
-from .parser import Parser
+from . import graph
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise error("usage", message, f"see {self.prog} --help")
+
 
 _CLEAN = Command("clean", lambda: None, ("checkout", "dumps", "cache", *OUTPUT))
 _COMMANDS = graph.COMMANDS | {"clean": _CLEAN}
@@ -167,3 +174,12 @@ def _positional(words: list[str], names: tuple[str, ...], given: dict[str, Any])
     if len(words) > len(names):
         raise error("usage", f"unexpected argument {words[len(names)]}", "see --help")
     return dict(zip(names, words, strict=False))
+
+
+def clean(tasks: Iterable[TaskDict]) -> Result:
+    """delete the generated results and reports"""
+    cleanable = [task for task in tasks if task["clean"]]
+    targets = [path for task in cleanable for path in task.get("targets", ())]
+    removed = remove(targets, [folder for task in cleanable for folder in task["clean"][0].folders])
+    lines = [*(f"removing {path}" for path in removed), f"Removed {count(len(removed), 'file')}.\n"]
+    return Result("\n".join(lines), {"removed": removed}, bare=True)

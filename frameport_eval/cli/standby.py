@@ -12,14 +12,15 @@ from importlib import import_module
 from pathlib import Path
 
 from frameport_eval.builds import head_start
-from frameport_eval.commands import graph
-from frameport_eval.engine.client import LOADING, Request, Worker
-from frameport_eval.engine.worker.probes import Reads, probe
-from frameport_eval.inputs.source import interpreter_digest, tool_digest
-from frameport_eval.render.output import Printout, compose, request
-from frameport_eval.schema.errors import EvalError
-from frameport_eval.settings.options import Settings
-from frameport_eval.settings.project import (
+from frameport_eval.core.engine.client import LOADING, Request, Worker
+from frameport_eval.core.engine.worker.probes import Reads, probe
+from frameport_eval.core.errors import EvalError
+from frameport_eval.core.graph import runner
+from frameport_eval.core.graph.session import Role, Session
+from frameport_eval.core.inputs.source import interpreter_digest, tool_digest
+from frameport_eval.core.output.printing import Printout, compose, request
+from frameport_eval.core.settings.options import Settings
+from frameport_eval.core.settings.project import (
     EXAMPLE_MARK,
     FILE,
     PACKAGE,
@@ -29,12 +30,12 @@ from frameport_eval.settings.project import (
     interpreters,
     project_markers,
 )
-from frameport_eval.settings.resolution import resolve
-from frameport_eval.system import console
-from frameport_eval.system.files import has_working_folder
-from frameport_eval.tasks import runner
-from frameport_eval.tasks.session import Role, Session
+from frameport_eval.core.settings.resolution import resolve
+from frameport_eval.core.system import console
+from frameport_eval.core.system.files import has_working_folder
 from frameport_eval.watch.loop import Reply, WatchRequest, homes
+
+from . import graph
 
 _MORE_ROLES: dict[str, list[Role]] = {  # the workers that a command needs beside the rules'
     "lint": ["lint"],

@@ -10,10 +10,10 @@ from collections.abc import Collection, Iterator, Mapping
 from datetime import datetime
 from pathlib import Path
 
-from frameport_eval.schema.records import Value
-from frameport_eval.settings.project import EXAMPLE_MARK, FILE, GAMES, SOURCE
-from frameport_eval.system.files import write
-from frameport_eval.system.git import Git
+from frameport_eval.core.git.client import Git
+from frameport_eval.core.records import Value
+from frameport_eval.core.settings.project import CATALOG_FOLDER, EXAMPLE_MARK, FILE, SOURCE
+from frameport_eval.core.system.files import write
 
 TIMELINE = (
     (
@@ -81,7 +81,7 @@ def write_checkout(root: Path, more: Files | None = None) -> None:
 
 def write_copy(root: Path, snapshot: bytes, catalog: Path) -> None:
     """A checkout to work in, with its own catalog, snapshot and settings, and tiny APKs to try `dumps` on."""
-    more = {f"{GAMES}/{file.name}": file.read_bytes() for file in sorted(catalog.glob("*.yaml"))}
+    more = {f"{CATALOG_FOLDER}/{file.name}": file.read_bytes() for file in sorted(catalog.glob("*.yaml"))}
     more |= {
         "analyses.json": snapshot,
         FILE: b"# Settings for a copy of the example. Its games and rules are made up.\nsnapshot = 'analyses.json'\n",

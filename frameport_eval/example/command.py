@@ -3,16 +3,16 @@
 import os
 import shutil
 
-from frameport_eval.commands.common import OUTPUT, Command, on_screen
-from frameport_eval.render.blocks import Line
-from frameport_eval.render.output import Result
-from frameport_eval.schema.errors import error
-from frameport_eval.settings.project import example_catalog
-from frameport_eval.system.files import as_json, remove_tree, shown
-from frameport_eval.tasks import artifacts as a
-from frameport_eval.tasks.declare import TaskDict, action, uses
-from frameport_eval.tasks.job import Job
-from frameport_eval.tasks.session import Fact, Session
+from frameport_eval.core.errors import error
+from frameport_eval.core.graph.commands import OUTPUT, Command, on_screen
+from frameport_eval.core.graph.declare import TaskDict, action, uses
+from frameport_eval.core.graph.facts import EXAMPLE_SNAPSHOT
+from frameport_eval.core.graph.job import Job
+from frameport_eval.core.graph.session import Fact, Session
+from frameport_eval.core.output.blocks import Line
+from frameport_eval.core.output.printing import Result
+from frameport_eval.core.settings.project import example_catalog
+from frameport_eval.core.system.files import as_json, remove_tree, shown
 
 GIT_PROGRAM = Fact("git", lambda session: bool(shutil.which("git")))
 
@@ -46,7 +46,7 @@ def task_example_checkout() -> TaskDict | None:
     return {
         "basename": "_example",
         "actions": [action(write_example)],
-        **uses("checkout", GIT_PROGRAM, targets=[a.EXAMPLE_SNAPSHOT], despite_errors=True, remembers=["example"]),
+        **uses("checkout", GIT_PROGRAM, targets=[EXAMPLE_SNAPSHOT], despite_errors=True, remembers=["example"]),
     }
 
 
@@ -56,7 +56,7 @@ def write_example(job: Job) -> None:
     remove_tree(job.settings.checkout)
     build.write_checkout(job.settings.checkout)
     job.track_output_folder(job.settings.checkout)
-    job.save(a.EXAMPLE_SNAPSHOT, as_json(build.snapshot_rows()))
+    job.save(EXAMPLE_SNAPSHOT, as_json(build.snapshot_rows()))
 
 
 COMMAND = Command("example", task_example, ("dir", *OUTPUT), positional=("dir",))

@@ -3,22 +3,22 @@
 import json
 from pathlib import Path
 
-from frameport_eval.commands.common import SCORING, Command, on_screen
-from frameport_eval.inputs.catalog import names_by_package
-from frameport_eval.render.output import Result
-from frameport_eval.schema.errors import error
+from frameport_eval.core.errors import error
+from frameport_eval.core.graph.commands import SCORING, Command, on_screen
+from frameport_eval.core.graph.declare import TaskDict, action, uses
+from frameport_eval.core.graph.facts import SOURCE_FILES
+from frameport_eval.core.graph.job import Job
+from frameport_eval.core.inputs.catalog import names_by_package
+from frameport_eval.core.output.printing import Result
+from frameport_eval.core.settings.project import SOURCE_MEGABYTES
+from frameport_eval.core.stages.analysis_tasks import PLAYER_BUILDS, frozen_analyses
+from frameport_eval.core.stages.catalog_tasks import RECIPE_FILES
+from frameport_eval.core.system.files import line_at, shown
 from frameport_eval.score.dates.intro_dates import search_for
 from frameport_eval.score.decisions import by_package
 from frameport_eval.score.evaluation import Inputs, score_games
 from frameport_eval.score.split import assign, hidden, within
 from frameport_eval.score.tasks import REASONS, score_inputs
-from frameport_eval.settings.project import SOURCE_MEGABYTES
-from frameport_eval.system.files import line_at, shown
-from frameport_eval.tasks import artifacts as a
-from frameport_eval.tasks.analyses import frozen_analyses
-from frameport_eval.tasks.checkout import SOURCE_FILES
-from frameport_eval.tasks.declare import TaskDict, action, uses
-from frameport_eval.tasks.job import Job
 
 from . import tasks as stories
 from .game_screen import game_brief
@@ -33,7 +33,7 @@ def task_explain() -> TaskDict:
     return {
         "actions": [action(explain)],
         "pos_arg": "words",
-        **uses(stories.GAME_STORIES, a.PLAYER_BUILDS, "name", "split", "verbose", always=True),
+        **uses(stories.GAME_STORIES, PLAYER_BUILDS, "name", "split", "verbose", always=True),
     }
 
 
@@ -70,7 +70,7 @@ def _game_story(job: Job, package: str, given: Inputs) -> FullGameStory:
     from .game import player_story
 
     [story] = stories.game_stories(job, [package], by_package(score_games(given)))
-    players = json.loads(job.read(a.PLAYER_BUILDS))
+    players = json.loads(job.read(PLAYER_BUILDS))
     player = player_story(players[package], story["build"]) if package in players else None
     return {**story, "player": player, "facts": frozen_analyses(job).get(package)}
 
@@ -100,7 +100,7 @@ def _patch_story(job: Job, patch: str, given: Inputs) -> PatchStory:
 
 def _recipes_setting(job: Job, keys: list[str]) -> set[str]:
     """The packages whose recipes give one of these keys a value."""
-    files = job.load(a.RECIPE_FILES)
+    files = job.load(RECIPE_FILES)
     with_key = [package for package, name in names_by_package(files).items() if files[name]["keys"].keys() & keys]
     if not with_key:
         return set()

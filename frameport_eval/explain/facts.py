@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from frameport_eval.schema.errors import nearest_name
-from frameport_eval.schema.records import Analysis, Value
+from frameport_eval.core.records import Analysis, Value
+from frameport_eval.core.wording import nearest_name
 
 
 def flat_facts(analysis: Analysis) -> dict[str, Value]:

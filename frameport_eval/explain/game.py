@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from frameport_eval.builds.changes import ALT, FLAGS
 from frameport_eval.builds.model import Build, Builds
-from frameport_eval.schema.records import Analysis, PlayerBuild, Value
+from frameport_eval.core.records import Analysis, PlayerBuild, Value
 from frameport_eval.score.evaluation import Inputs
 from frameport_eval.score.model import ScoredGame, Verdict
 from frameport_eval.score.names import named_patches

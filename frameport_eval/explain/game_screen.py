@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping
 
 from frameport_eval.builds.changes import ALT
 from frameport_eval.builds.model import Build
-from frameport_eval.render.blocks import OUTCOME_STYLES, BlankLine, Block, Heading, Line, Styled, Table, Text, clip
-from frameport_eval.render.brief import Brief
-from frameport_eval.schema.errors import format_value
-from frameport_eval.schema.records import Params, PlayerBuild, Value
+from frameport_eval.core.output.blocks import OUTCOME_STYLES, BlankLine, Block, Heading, Line, Styled, Table, Text, clip
+from frameport_eval.core.output.brief import Brief
+from frameport_eval.core.records import Params, PlayerBuild, Value
+from frameport_eval.core.wording import format_value
 from frameport_eval.score.verdicts import FAULTS
 
 from .facts import flat_facts

@@ -3,7 +3,7 @@
 from typing import TypedDict
 
 from frameport_eval.builds.model import Build
-from frameport_eval.schema.records import Analysis, PlayerBuild, Value
+from frameport_eval.core.records import Analysis, PlayerBuild, Value
 from frameport_eval.score.model import Verdict
 
 

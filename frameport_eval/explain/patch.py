@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from frameport_eval.core.records import Analysis, Reasons
 from frameport_eval.fit.candidates import proposals
-from frameport_eval.schema.records import Analysis, Reasons
 from frameport_eval.score.evaluation import Inputs, supported
 from frameport_eval.score.model import ScoredGame
 from frameport_eval.score.names import named_patches

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from frameport_eval.render.blocks import (
+from frameport_eval.core.output.blocks import (
     OUTCOME_STYLES,
     BlankLine,
     Block,
@@ -14,8 +14,8 @@ from frameport_eval.render.blocks import (
     distinct_titles,
     join_limited,
 )
-from frameport_eval.render.brief import Brief
-from frameport_eval.schema.errors import count
+from frameport_eval.core.output.brief import Brief
+from frameport_eval.core.wording import count
 from frameport_eval.score.verdicts import FAULTS
 
 from .game_screen import CLASSES, fact_text

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Mapping
 
-from frameport_eval.engine.client import Worker
-from frameport_eval.engine.rules import ask, with_patches
-from frameport_eval.schema.records import Analysis
+from frameport_eval.core.engine.client import Worker
+from frameport_eval.core.engine.rules import ask, with_patches
+from frameport_eval.core.records import Analysis
 
 from .model import Reading
 

@@ -1,8 +1,8 @@
 """What a recipe's file says, for people to read. Scoring keeps less of it, so that rewording a note reruns nothing."""
 
-from frameport_eval.inputs import yaml_tree
-from frameport_eval.inputs.values import Reader
-from frameport_eval.settings.project import RECIPE_MEGABYTES
+from frameport_eval.core.inputs import yaml_tree
+from frameport_eval.core.inputs.values import Reader
+from frameport_eval.core.settings.project import RECIPE_MEGABYTES
 
 from .model import RecipeDetails
 

@@ -5,25 +5,24 @@ from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
 from frameport_eval.builds.tasks import catalog_for_engine
-from frameport_eval.inputs.catalog import names_by_package
-from frameport_eval.schema.records import Analysis
+from frameport_eval.core.graph.artifacts import Artifact
+from frameport_eval.core.graph.declare import TaskDict, action, uses
+from frameport_eval.core.graph.facts import CHECKOUT, ENGINE, SOURCE_FILES
+from frameport_eval.core.graph.job import Job
+from frameport_eval.core.graph.needs import needs
+from frameport_eval.core.inputs.catalog import names_by_package
+from frameport_eval.core.records import Analysis
+from frameport_eval.core.settings.project import SOURCE, SOURCE_MEGABYTES
+from frameport_eval.core.stages.analysis_tasks import ANALYSES, GAMES, frozen_analyses
+from frameport_eval.core.stages.catalog_tasks import RECIPE_FILES, RECIPE_TEXTS, RECIPES, recipe_texts
 from frameport_eval.score.model import ScoredGame
 from frameport_eval.score.tasks import REASONS, SCORE_INPUTS, SCORED_GAMES, score_inputs, scored_games
-from frameport_eval.settings.project import SOURCE, SOURCE_MEGABYTES
-from frameport_eval.tasks import artifacts as a
-from frameport_eval.tasks.analyses import ANALYSES, frozen_analyses
-from frameport_eval.tasks.artifacts import Artifact
-from frameport_eval.tasks.checkout import CHECKOUT, ENGINE, SOURCE_FILES
-from frameport_eval.tasks.declare import TaskDict, action, uses
-from frameport_eval.tasks.job import Job
-from frameport_eval.tasks.needs import needs
-from frameport_eval.tasks.recipes import RECIPE_TEXTS, recipe_texts
 
 from .model import GameStory, Reading, RecipeDetails
 
 STORIES = Artifact[list[GameStory]]("stories.json")
 
-DETAILS = needs(RECIPE_TEXTS, a.RECIPE_FILES)  # of `details_of`
+DETAILS = needs(RECIPE_TEXTS, RECIPE_FILES)  # of `details_of`
 TYPOS = needs(SOURCE_FILES, CHECKOUT)  # of `typos`
 GAME_STORIES = needs(SCORE_INPUTS, ANALYSES, REASONS, DETAILS, TYPOS, ENGINE)  # of `game_stories`
 
@@ -44,7 +43,7 @@ def task_stories() -> TaskDict:
 def explain_every_game(job: Job) -> None:
     from frameport_eval.score.decisions import by_package
 
-    packages = sorted({*job.load(a.GAMES), *job.load(a.RECIPES)})
+    packages = sorted({*job.load(GAMES), *job.load(RECIPES)})
     job.save(STORIES, game_stories(job, packages, by_package(scored_games(job))))
 
 
@@ -87,7 +86,7 @@ def details_of(job: Job, packages: Iterable[str]) -> dict[str, RecipeDetails]:
     """For those of the packages that have a recipe."""
     from .recipe_details import recipe_details
 
-    names = names_by_package(job.load(a.RECIPE_FILES))
+    names = names_by_package(job.load(RECIPE_FILES))
     texts = recipe_texts(job)
     return {p: recipe_details(texts[names[p]].encode("latin-1")) for p in packages if p in names}
 

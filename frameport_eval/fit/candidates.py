@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from frameport_eval.builds.model import Builds
-from frameport_eval.schema.records import Choices, Patches, Reasons, Recipe, Registry, Rules, Suggestion
+from frameport_eval.core.records import Choices, Patches, Reasons, Recipe, Registry, Rules, Suggestion
 from frameport_eval.score.evaluation import Inputs
 from frameport_eval.score.requirements import Requires, required_by
 from frameport_eval.score.truth import is_inherited, is_newer, wanted

@@ -1,11 +1,19 @@
 """`fit-report`: which patches would fit which recipes."""
 
-from frameport_eval.commands.common import COPY_OUT, SCORING, Command, copy_out, on_screen, report_path, reports_line
-from frameport_eval.render.blocks import Line
-from frameport_eval.render.output import Result
-from frameport_eval.system.files import shown
-from frameport_eval.tasks.declare import TaskDict, action, uses
-from frameport_eval.tasks.job import Job
+from frameport_eval.core.graph.commands import (
+    COPY_OUT,
+    SCORING,
+    Command,
+    copy_out,
+    on_screen,
+    report_path,
+    reports_line,
+)
+from frameport_eval.core.graph.declare import TaskDict, action, uses
+from frameport_eval.core.graph.job import Job
+from frameport_eval.core.output.blocks import Line
+from frameport_eval.core.output.printing import Result
+from frameport_eval.core.system.files import shown
 
 from .tasks import FIT, FIT_MARKDOWN
 

@@ -2,7 +2,7 @@
 
 from typing import Literal, TypedDict
 
-from frameport_eval.schema.records import Choices, Patches
+from frameport_eval.core.records import Choices, Patches
 
 
 class Proposal(TypedDict):

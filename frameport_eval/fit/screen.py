@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from frameport_eval.render.blocks import (
+from frameport_eval.core.output.blocks import (
     BlankLine,
     Block,
     Heading,
@@ -14,9 +14,9 @@ from frameport_eval.render.blocks import (
     distinct_titles,
     join_limited,
 )
-from frameport_eval.render.brief import Brief
-from frameport_eval.render.output import EXAMPLE
-from frameport_eval.schema.errors import count
+from frameport_eval.core.output.brief import Brief
+from frameport_eval.core.output.printing import EXAMPLE
+from frameport_eval.core.wording import count
 
 from .model import Candidate, FitGame, FitReport
 

@@ -3,18 +3,24 @@
 from collections.abc import Mapping, Sequence
 
 from frameport_eval.builds.tasks import BUILDS
-from frameport_eval.engine.client import Worker
-from frameport_eval.engine.rules import ask
-from frameport_eval.inputs.catalog import names_by_package
-from frameport_eval.schema.records import Analysis, Rules
+from frameport_eval.core.engine.client import Worker
+from frameport_eval.core.engine.rules import ask
+from frameport_eval.core.graph.artifacts import Artifact
+from frameport_eval.core.graph.declare import TaskDict, action, uses
+from frameport_eval.core.graph.facts import ENGINE
+from frameport_eval.core.graph.job import Job
+from frameport_eval.core.inputs.catalog import names_by_package
+from frameport_eval.core.records import Analysis, Rules
+from frameport_eval.core.stages.analysis_tasks import ANALYSES, frozen_analyses
+from frameport_eval.core.stages.catalog_tasks import (
+    RECIPE_FILES,
+    RECIPE_TEXTS,
+    RECIPES,
+    REGISTRY,
+    REQUIRES,
+    recipe_texts,
+)
 from frameport_eval.score.tasks import REASONS, SCORE_INPUTS, SOMETHING_TO_SCORE, SUGGESTIONS, score_inputs
-from frameport_eval.tasks import artifacts as a
-from frameport_eval.tasks.analyses import ANALYSES, frozen_analyses
-from frameport_eval.tasks.artifacts import Artifact
-from frameport_eval.tasks.checkout import ENGINE
-from frameport_eval.tasks.declare import TaskDict, action, uses
-from frameport_eval.tasks.job import Job
-from frameport_eval.tasks.recipes import RECIPE_TEXTS, recipe_texts
 
 from .model import FitReport, Proposal, RecipeEdit
 
@@ -30,8 +36,8 @@ def task_fit_candidates() -> TaskDict:
         "basename": "_fit-candidates",
         "actions": [action(propose)],
         **uses(
-            a.RECIPES,
-            a.REGISTRY,
+            RECIPES,
+            REGISTRY,
             SUGGESTIONS,
             REASONS,
             targets=[PROPOSALS],
@@ -65,8 +71,8 @@ def task_write_fit_report() -> TaskDict:
             PROPOSALS,
             WARNINGS,
             BUILDS,
-            a.REQUIRES,
-            a.RECIPE_FILES,
+            REQUIRES,
+            RECIPE_FILES,
             RECIPE_TEXTS,
             "example",
             targets=[FIT, FIT_MARKDOWN],
@@ -77,8 +83,8 @@ def task_write_fit_report() -> TaskDict:
 def propose(job: Job) -> None:
     from .candidates import proposals
 
-    rules = Rules(registry=job.load(a.REGISTRY), suggestions=job.load(SUGGESTIONS))
-    job.save(PROPOSALS, proposals(job.load(a.RECIPES), rules, job.load(REASONS)))
+    rules = Rules(registry=job.load(REGISTRY), suggestions=job.load(SUGGESTIONS))
+    job.save(PROPOSALS, proposals(job.load(RECIPES), rules, job.load(REASONS)))
 
 
 def ask_warnings(job: Job) -> None:
@@ -88,18 +94,18 @@ def ask_warnings(job: Job) -> None:
 
 
 def write_report(job: Job) -> None:
-    from frameport_eval.render import markdown
+    from frameport_eval.core.output import markdown
 
     from . import edits, screen
     from .candidates import FitAnswers, RecipeFiles, fit_report
 
-    names = names_by_package(job.load(a.RECIPE_FILES))
+    names = names_by_package(job.load(RECIPE_FILES))
     texts = recipe_texts(job)
 
     def edits_to_add(package: str, additions: Mapping[str, Sequence[str]]) -> list[RecipeEdit]:
         return edits.edits_to_add(texts[names[package]].encode("latin-1"), additions)
 
-    answers = FitAnswers(job.load(REASONS), job.load(WARNINGS), job.load(BUILDS), job.load(a.REQUIRES))
+    answers = FitAnswers(job.load(REASONS), job.load(WARNINGS), job.load(BUILDS), job.load(REQUIRES))
     files = RecipeFiles(names, edits_to_add)
     report = fit_report(score_inputs(job), job.load(PROPOSALS), answers, files, job.settings.example)
     job.save(FIT, report)

@@ -4,18 +4,18 @@ import os
 from collections.abc import Iterator
 from functools import partial
 
-from frameport_eval.commands.common import SCORING, Command, on_screen
+from frameport_eval.core.errors import EvalError, Problem, error
+from frameport_eval.core.graph.commands import SCORING, Command, on_screen
+from frameport_eval.core.graph.declare import TaskDict, action, uses
+from frameport_eval.core.graph.facts import GIT_STATE, REPOSITORY
+from frameport_eval.core.graph.job import Job
+from frameport_eval.core.graph.needs import needs
+from frameport_eval.core.graph.session import Session
+from frameport_eval.core.output.printing import Result
 from frameport_eval.gate.baseline.tasks import STORED_BASELINE, record_today
 from frameport_eval.gate.sides.later_tasks import later_side
 from frameport_eval.gate.sides.references import AGAINST, BASELINE, Reference
-from frameport_eval.render.output import Result
-from frameport_eval.schema.errors import EvalError, Problem, error
 from frameport_eval.score.tasks import SOMETHING_TO_SCORE
-from frameport_eval.tasks.declare import TaskDict, action, uses
-from frameport_eval.tasks.facts import GIT_STATE, REPOSITORY
-from frameport_eval.tasks.job import Job
-from frameport_eval.tasks.needs import needs
-from frameport_eval.tasks.session import Session
 
 from .model import Judgement
 from .tasks import comparing, make_case, named_limit, undated

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 
-from frameport_eval.render.blocks import Line, Styled, commit_text, join_limited
-from frameport_eval.schema.errors import count
-from frameport_eval.schema.records import Head
+from frameport_eval.core.output.blocks import Line, Styled, commit_text, join_limited
+from frameport_eval.core.records import Head
+from frameport_eval.core.wording import count
+from frameport_eval.gate.rules import harms
 
 from .model import Coverage, Finding
-from .rules import harms
 
 DATE_IT = "If a recipe edit is meant, say so with a date: set updated to today."
 DATE_IT_FOR_BASELINE = (

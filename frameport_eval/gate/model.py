@@ -3,7 +3,7 @@
 from typing import Literal, TypedDict
 
 from frameport_eval.builds.changes import Cause
-from frameport_eval.schema.records import Commit
+from frameport_eval.core.records import Commit
 
 
 class Coverage(TypedDict):

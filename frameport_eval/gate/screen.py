@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from frameport_eval.core.output.blocks import Block, Line, Styled, commit_text, moved_line, percent
+from frameport_eval.core.records import Commit
+from frameport_eval.core.wording import count
 from frameport_eval.gate.rules.harms import type_of
-from frameport_eval.render.blocks import Block, Line, Styled, commit_text, moved_line, percent
-from frameport_eval.schema.errors import count
-from frameport_eval.schema.records import Commit
 
 from . import findings
 from .model import Check, Floor

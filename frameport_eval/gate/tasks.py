@@ -4,17 +4,18 @@ import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from frameport_eval.core.errors import Problem
+from frameport_eval.core.graph.facts import TODAY
+from frameport_eval.core.graph.job import Job
+from frameport_eval.core.graph.needs import Needs, needs
+from frameport_eval.core.output.blocks import Block
+from frameport_eval.core.records import Recipe
+from frameport_eval.core.wording import nearest
 from frameport_eval.gate.sides.later_tasks import later_side
 from frameport_eval.gate.sides.model import Intent
 from frameport_eval.gate.sides.references import TYPED, Reference, Revision
-from frameport_eval.render.blocks import Block
-from frameport_eval.schema.errors import Problem, nearest
-from frameport_eval.schema.records import Recipe
 from frameport_eval.score.model import Calendar
 from frameport_eval.score.past import PAST_CALENDARS, PastCalendars
-from frameport_eval.tasks.facts import TODAY
-from frameport_eval.tasks.job import Job
-from frameport_eval.tasks.needs import Needs, needs
 
 from .model import Judgement
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Generic, Literal, TypeVar
 
-from frameport_eval.schema.records import SPLITS, Commit
+from frameport_eval.core.records import SPLITS, Commit
 from frameport_eval.score.evaluation import Inputs, figures, score_games
 from frameport_eval.score.model import Skip
 from frameport_eval.score.split import within

@@ -1,15 +1,14 @@
 """`history`: how the rules got here."""
 
-from frameport_eval.commands.common import SCORING, Command, on_screen, report_path, reports_line
-from frameport_eval.inputs.revisions import require_history
-from frameport_eval.render.output import Result
-from frameport_eval.schema.errors import EvalError, Problem
+from frameport_eval.core.errors import EvalError, Problem
+from frameport_eval.core.git.revisions import require_history
+from frameport_eval.core.graph.commands import SCORING, Command, on_screen, report_path, reports_line
+from frameport_eval.core.graph.declare import TaskDict, action, uses
+from frameport_eval.core.graph.facts import CHECKOUT, GIT_STATE
+from frameport_eval.core.graph.job import Job
+from frameport_eval.core.graph.session import Session
+from frameport_eval.core.output.printing import Result
 from frameport_eval.score.tasks import SPLIT_GAMES, require_games
-from frameport_eval.tasks.checkout import CHECKOUT
-from frameport_eval.tasks.declare import TaskDict, action, uses
-from frameport_eval.tasks.facts import GIT_STATE
-from frameport_eval.tasks.job import Job
-from frameport_eval.tasks.session import Session
 
 from .model import Skipped
 from .tasks import HISTORY, NAMED_HISTORY

@@ -2,7 +2,7 @@
 
 from typing import TypedDict
 
-from frameport_eval.schema.records import Commit
+from frameport_eval.core.records import Commit
 from frameport_eval.score.decisions import GameChanges
 from frameport_eval.score.model import Figures
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from frameport_eval.render.blocks import (
+from frameport_eval.core.output.blocks import (
     BlankLine,
     Block,
     Heading,
@@ -17,8 +17,8 @@ from frameport_eval.render.blocks import (
     percent,
     points,
 )
-from frameport_eval.render.brief import Brief
-from frameport_eval.schema.errors import count
+from frameport_eval.core.output.brief import Brief
+from frameport_eval.core.wording import count
 from frameport_eval.score.screens.changes import change_text
 
 from .model import History, NamedHistory, Point, Skipped, Step

@@ -3,23 +3,23 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, TypeVar
 
-from frameport_eval.inputs import revisions
-from frameport_eval.schema.records import Commit
+from frameport_eval.core.git import revisions
+from frameport_eval.core.graph.artifacts import Artifact
+from frameport_eval.core.graph.declare import TaskDict, action, uses
+from frameport_eval.core.graph.facts import GIT_STATE
+from frameport_eval.core.graph.job import Job
+from frameport_eval.core.graph.needs import needs
+from frameport_eval.core.graph.past_code import PAST_CODE, PastCode
+from frameport_eval.core.graph.session import Fact, Session
+from frameport_eval.core.records import Commit
+from frameport_eval.core.stages.analysis_tasks import ANALYSES, FROZEN, GAMES
+from frameport_eval.core.stages.catalog_tasks import RECIPES
 from frameport_eval.score.dates.tasks import INTRO_DATES
 from frameport_eval.score.decisions import GameChanges
 from frameport_eval.score.evaluation import Inputs
 from frameport_eval.score.model import Skip, Verdict
 from frameport_eval.score.past import PAST_CALENDARS, PastCalendars, PastRules
 from frameport_eval.score.tasks import SCORE_INPUTS, SOMETHING_TO_SCORE, score_inputs
-from frameport_eval.tasks import artifacts as a
-from frameport_eval.tasks.analyses import ANALYSES
-from frameport_eval.tasks.artifacts import Artifact
-from frameport_eval.tasks.declare import TaskDict, action, uses
-from frameport_eval.tasks.facts import GIT_STATE
-from frameport_eval.tasks.job import Job
-from frameport_eval.tasks.needs import needs
-from frameport_eval.tasks.past_code import PAST_CODE, PastCode
-from frameport_eval.tasks.session import Fact, Session
 
 from .model import History, NamedHistory, Skipped
 
@@ -45,7 +45,7 @@ PAST = Fact("the list of past commits", _past)
 
 T = TypeVar("T")
 _SAMPLING = needs(
-    PAST_CODE, ANALYSES, PAST_CALENDARS, INTRO_DATES, a.GAMES, a.RECIPES, "runtime_only", "points", PAST
+    PAST_CODE, ANALYSES, PAST_CALENDARS, INTRO_DATES, GAMES, RECIPES, "runtime_only", "points", PAST
 )  # of `_sampled`
 
 
@@ -79,10 +79,10 @@ def _sampled(job: Job, measure: Callable[[Commit, Inputs], T]) -> tuple["Bisecti
     """The line of commits with its samples measured, and the samples' indexes."""
     from . import bisection
 
-    games = job.load(a.GAMES)
-    recipes = job.load(a.RECIPES)
+    games = job.load(GAMES)
+    recipes = job.load(RECIPES)
     past = job.fact(PAST)
-    past_rules = PastRules(job, PastCode(job), job.read(a.FROZEN))
+    past_rules = PastRules(job, PastCode(job), job.read(FROZEN))
     calendars = PastCalendars(job, job.load(INTRO_DATES)["dates"])
 
     def run(commits: list[Commit]) -> Iterator[tuple[Commit, T | Skip]]:
@@ -120,7 +120,7 @@ def score_history(job: Job) -> None:
 
 
 def trace_name(job: Job) -> None:
-    from frameport_eval.schema.errors import error
+    from frameport_eval.core.errors import error
     from frameport_eval.score.decisions import verdict_changes
     from frameport_eval.score.evaluation import score_games
     from frameport_eval.score.names import find

@@ -1,25 +1,25 @@
 """`lint`: what is wrong with the catalog or the snapshot."""
 
-from frameport_eval.commands.common import PROJECT, Command
-from frameport_eval.render.output import Result, problem_lines
-from frameport_eval.schema.errors import count
-from frameport_eval.tasks import artifacts as a
-from frameport_eval.tasks.declare import TaskDict, action, uses
-from frameport_eval.tasks.job import Job
+from frameport_eval.core.graph.commands import PROJECT, Command
+from frameport_eval.core.graph.declare import TaskDict, action, uses
+from frameport_eval.core.graph.job import Job
+from frameport_eval.core.output.printing import Result, problem_lines
+from frameport_eval.core.stages.catalog_tasks import RECIPE_FILES
+from frameport_eval.core.wording import count
 
 
 def task_lint() -> TaskDict:
     """list every problem of the catalog and the snapshot"""
     return {
         "actions": [action(show_problems)],
-        **uses(a.RECIPE_FILES, after=["_crosscheck", "_overlap", "_lint"], despite_errors=True, always=True),
+        **uses(RECIPE_FILES, after=["_crosscheck", "_overlap", "_lint"], despite_errors=True, always=True),
     }
 
 
 def show_problems(job: Job) -> Result:
     found = {problem for problem in job.earlier_problems if problem.level != "note"}
     errors = sum(problem.level == "error" for problem in found)
-    recipes = len(job.load(a.RECIPE_FILES))
+    recipes = len(job.load(RECIPE_FILES))
     figures = {"errors": errors, "warnings": len(found) - errors}
     noted = {problem.file for problem in job.earlier_problems if problem.file.endswith(".yaml")}
     if found:

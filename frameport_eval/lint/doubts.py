@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from frameport_eval.schema.errors import format_value
-from frameport_eval.schema.records import RecipeFile, Value
+from frameport_eval.core.records import RecipeFile, Value
+from frameport_eval.core.wording import format_value
 
 from .model import Declarations, Doubt, Trial
 

@@ -2,7 +2,7 @@
 
 from typing import TypedDict
 
-from frameport_eval.schema.records import Patches, Value
+from frameport_eval.core.records import Patches, Value
 
 
 class Declarations(TypedDict):

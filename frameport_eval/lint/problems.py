@@ -4,8 +4,9 @@ import os
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
-from frameport_eval.schema.errors import Problem, count, nearest
-from frameport_eval.schema.records import Recipe, RecipeFile, Registry, Value
+from frameport_eval.core.errors import Problem
+from frameport_eval.core.records import Recipe, RecipeFile, Registry, Value
+from frameport_eval.core.wording import count, nearest
 
 from .doubts import doubts
 from .model import Declarations, Trial

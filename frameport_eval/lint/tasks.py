@@ -5,19 +5,26 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from frameport_eval.inputs import catalog, crosscheck
-from frameport_eval.schema.errors import Problem, has_errors
-from frameport_eval.schema.records import Analysis, EngineFacts, RecipeFile, Registry, Texts
-from frameport_eval.settings.options import is_own_catalog
-from frameport_eval.tasks import artifacts as a
-from frameport_eval.tasks.analyses import ANALYSES, frozen_analyses
-from frameport_eval.tasks.checkout import ENGINE
-from frameport_eval.tasks.declare import TaskDict, action, uses
-from frameport_eval.tasks.job import Job
-from frameport_eval.tasks.recipes import RECIPE_PATHS, RECIPE_TEXTS, STRAYS, recipe_texts
+from frameport_eval.core.errors import Problem, has_errors
+from frameport_eval.core.graph.declare import TaskDict, action, uses
+from frameport_eval.core.graph.facts import ENGINE
+from frameport_eval.core.graph.job import Job
+from frameport_eval.core.inputs import catalog, crosscheck
+from frameport_eval.core.records import Analysis, EngineFacts, RecipeFile, Registry, Texts
+from frameport_eval.core.settings.options import is_own_catalog
+from frameport_eval.core.stages.analysis_tasks import ANALYSES, frozen_analyses
+from frameport_eval.core.stages.catalog_tasks import (
+    ENGINE_FACTS,
+    RECIPE_FILES,
+    RECIPE_PATHS,
+    RECIPE_TEXTS,
+    REGISTRY,
+    STRAYS,
+    recipe_texts,
+)
 
 if TYPE_CHECKING:
-    from frameport_eval.engine.client import Worker
+    from frameport_eval.core.engine.client import Worker
 
 
 class LintInputs(NamedTuple):
@@ -34,12 +41,12 @@ def task_try_recipes() -> TaskDict:
     return {
         "basename": "_lint",
         "actions": [action(try_recipes)],
-        **uses(a.RECIPE_FILES, a.REGISTRY, a.ENGINE_FACTS, ANALYSES, RECIPE_TEXTS, ENGINE, STRAYS, despite_errors=True),
+        **uses(RECIPE_FILES, REGISTRY, ENGINE_FACTS, ANALYSES, RECIPE_TEXTS, ENGINE, STRAYS, despite_errors=True),
     }
 
 
 def try_recipes(job: Job) -> None:
-    files = job.load(a.RECIPE_FILES)
+    files = job.load(RECIPE_FILES)
     listed = sum(path.endswith(".yaml") for path in job.paths(RECIPE_PATHS))
     # A file that we refuse, such as a pipe or a huge one, could hang FramePort's loader.
     all_read = listed == sum(bool(file["recipe"]) for file in files.values()) and not has_errors(job.fact(STRAYS))
@@ -48,8 +55,8 @@ def try_recipes(job: Job) -> None:
         files=files,
         texts=recipe_texts(job),
         own_catalog=is_own_catalog(job.settings) and all_read,
-        registry=job.load(a.REGISTRY),
-        engine=job.load(a.ENGINE_FACTS),
+        registry=job.load(REGISTRY),
+        engine=job.load(ENGINE_FACTS),
     )
     with job.engine("lint") as worker:
         job.problems += lint_problems(worker, given, lambda: frozen_analyses(job))

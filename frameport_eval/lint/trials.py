@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping
 from functools import cache
 
 from frameport_eval.builds.questions import sketch_question
-from frameport_eval.engine.client import Worker
-from frameport_eval.schema.records import Analysis, RecipeFile, Texts
+from frameport_eval.core.engine.client import Worker
+from frameport_eval.core.records import Analysis, RecipeFile, Texts
 
 from .model import Declarations, Trial
 

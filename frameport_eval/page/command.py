@@ -1,11 +1,17 @@
 """`report`: write the page, and say where it is."""
 
-from frameport_eval.commands.common import SCORING, Command, on_screen, report_path
+from frameport_eval.core.graph.artifacts import Artifact
+from frameport_eval.core.graph.commands import SCORING, Command, on_screen, report_path
+from frameport_eval.core.graph.declare import TaskDict, action, uses
+from frameport_eval.core.graph.facts import HEAD
+from frameport_eval.core.graph.job import Job
+from frameport_eval.core.graph.needs import needs
+from frameport_eval.core.output.blocks import Line
+from frameport_eval.core.output.printing import Result
+from frameport_eval.core.stages.catalog_tasks import REGISTRY
 from frameport_eval.explain.tasks import STORIES
 from frameport_eval.fit.tasks import FIT
 from frameport_eval.history.tasks import HISTORY
-from frameport_eval.render.blocks import Line
-from frameport_eval.render.output import Result
 from frameport_eval.score.tasks import (
     DATASET,
     PICKED,
@@ -16,12 +22,6 @@ from frameport_eval.score.tasks import (
     require_games,
     scored_games,
 )
-from frameport_eval.tasks import artifacts as a
-from frameport_eval.tasks.artifacts import Artifact
-from frameport_eval.tasks.declare import TaskDict, action, uses
-from frameport_eval.tasks.facts import HEAD
-from frameport_eval.tasks.job import Job
-from frameport_eval.tasks.needs import needs
 
 PAGE = Artifact[bytes]("reports/index.html")
 
@@ -39,7 +39,7 @@ def show_path(job: Job) -> Result:
 
 def task_page() -> TaskDict:
     """write reports/index.html"""
-    results = needs(STORIES, a.REGISTRY, PICKED, PULLED_IN, DATASET, FIT, HISTORY)
+    results = needs(STORIES, REGISTRY, PICKED, PULLED_IN, DATASET, FIT, HISTORY)
     return {
         "basename": "_page",
         "actions": [action(draw_page)],
@@ -64,7 +64,7 @@ def draw_page(job: Job) -> None:
         has_dates=job.load(DATASET)["has_intro_dates"],
         stories=job.load(STORIES),
         set_aside={game["package"]: game["score"]["headline_dated"]["set_aside"] for game in scored_games(job)},
-        patches=list(job.load(a.REGISTRY)),
+        patches=list(job.load(REGISTRY)),
         picked=job.load(PICKED),
         pulled_in=job.load(PULLED_IN),
         fit=job.load(FIT),

@@ -6,13 +6,7 @@ from typing import NamedTuple
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from frameport_eval.explain import game_screen
-from frameport_eval.explain.model import GameStory
-from frameport_eval.fit.model import Candidate, FitGame, FitReport
-from frameport_eval.fit.screen import CAUTION, by_need, intro_text, unknown_builds_text
-from frameport_eval.history.model import History
-from frameport_eval.history.screen import CAVEAT
-from frameport_eval.render.blocks import (
+from frameport_eval.core.output.blocks import (
     Block,
     Heading,
     Line,
@@ -24,8 +18,14 @@ from frameport_eval.render.blocks import (
     parts,
     percent,
 )
-from frameport_eval.render.output import EXAMPLE
-from frameport_eval.schema.records import Head, Value
+from frameport_eval.core.output.printing import EXAMPLE
+from frameport_eval.core.records import Head, Value
+from frameport_eval.explain import game_screen
+from frameport_eval.explain.model import GameStory
+from frameport_eval.fit.model import Candidate, FitGame, FitReport
+from frameport_eval.fit.screen import CAUTION, by_need, intro_text, unknown_builds_text
+from frameport_eval.history.model import History
+from frameport_eval.history.screen import CAVEAT
 from frameport_eval.score.evaluation import ranked
 from frameport_eval.score.model import SetAside, Summary
 from frameport_eval.score.screens.evaluation import MISSED, platform_text

@@ -1,13 +1,13 @@
 """`eval`: the scores."""
 
-from frameport_eval.commands.common import SCORING, Command, on_screen, report_path
-from frameport_eval.render.output import Result
+from frameport_eval.core.graph.commands import SCORING, Command, on_screen, report_path
+from frameport_eval.core.graph.declare import TaskDict, action, uses
+from frameport_eval.core.graph.job import Job
+from frameport_eval.core.graph.needs import needs
+from frameport_eval.core.output.printing import Result
 from frameport_eval.score.dates.tasks import CALENDAR
-from frameport_eval.tasks.declare import TaskDict, action, uses
-from frameport_eval.tasks.job import Job
-from frameport_eval.tasks.needs import needs
+from frameport_eval.score.screens import evaluation
 
-from .screens import evaluation
 from .split import moved_to_holdout
 from .tasks import ACCEPTED_SPLITS, DATASET, EVAL, PICKED, PULLED_IN, SCORED_GAMES, SUMMARY, require_games, scored_games
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple, cast
 
-from frameport_eval.schema.records import ENGINE_GROUPS, Game, Recipe, Rules, engine_group
+from frameport_eval.core.records import ENGINE_GROUPS, Game, Recipe, Rules, engine_group
 
 from .metrics import compare, counts, summed, total
 from .model import (

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple, NotRequired, TypedDict
 
-from frameport_eval.schema.records import Value
+from frameport_eval.core.records import Value
 
 
 class Calendar(TypedDict):

@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection
 from difflib import get_close_matches
 
-from frameport_eval.schema.errors import error
-from frameport_eval.schema.records import Recipe
+from frameport_eval.core.errors import error
+from frameport_eval.core.records import Recipe
 
 from .evaluation import Inputs
 

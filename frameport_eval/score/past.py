@@ -6,22 +6,21 @@ from typing import TYPE_CHECKING
 
 import orjson
 
-from frameport_eval.inputs.dates import is_iso
-from frameport_eval.schema.records import Commit, Registry, Rules
-from frameport_eval.system import console
-from frameport_eval.system.files import digest
-from frameport_eval.system.store import ItemStore
-from frameport_eval.tasks.checkout import CHECKOUT
-from frameport_eval.tasks.facts import GIT_STATE, INTERPRETER
-from frameport_eval.tasks.job import Job
-from frameport_eval.tasks.needs import needs
-from frameport_eval.tasks.past_code import CannotRunError, PastCode
+from frameport_eval.core.graph.facts import CHECKOUT, GIT_STATE, INTERPRETER
+from frameport_eval.core.graph.job import Job
+from frameport_eval.core.graph.needs import needs
+from frameport_eval.core.graph.past_code import CannotRunError, PastCode
+from frameport_eval.core.inputs.dates import is_iso
+from frameport_eval.core.records import Commit, Registry, Rules
+from frameport_eval.core.system import console
+from frameport_eval.core.system.files import digest
+from frameport_eval.core.system.store import ItemStore
+from frameport_eval.score.dates import intro_dates
 
-from .dates import intro_dates
 from .model import Calendar, Skip
 
 if TYPE_CHECKING:
-    from frameport_eval.inputs.tree import Tree
+    from frameport_eval.core.git.tree import Tree
 
 
 KEPT = 128  # revisions, the most recently used
@@ -50,7 +49,7 @@ class PastRules:
 
     def each(self, commits: Sequence[Commit]) -> Iterator[tuple[Commit, Rules | Skip]]:
         """In any order, and one at a time, since each is large. A revision that cannot run gives the reason."""
-        from frameport_eval.engine.pool import in_parallel
+        from frameport_eval.core.engine.client import in_parallel
 
         stale = []
         for commit in commits:
@@ -72,7 +71,7 @@ class PastRules:
         return found
 
     def _run(self, commit: Commit) -> tuple[Commit, bytes | Skip]:
-        from frameport_eval.inputs.tree import UnavailableError
+        from frameport_eval.core.git.tree import UnavailableError
 
         tree = self._code.tree(commit["commit"])
         if stored := self._recall(tree):  # an earlier commit of this batch may have given it
@@ -86,7 +85,7 @@ class PastRules:
             return commit, Skip(failure.problems[0].cause)
 
     def _ask(self, tree: "Tree") -> bytes:
-        from frameport_eval.engine import rules
+        from frameport_eval.core.engine import rules
 
         with self._code.exported(tree) as past, past.engine() as worker:
             found = Rules(

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from frameport_eval.schema.records import Reasons, Suggestion
+from frameport_eval.core.records import Reasons, Suggestion
 
 Requires = Mapping[str, Sequence[str]]  # patch id -> the patches that it requires
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from frameport_eval.schema.records import Choices, Patches, Recipe, Registry, Value
+from frameport_eval.core.records import Choices, Patches, Recipe, Registry, Value
 
 from .model import Kind, Signature
 

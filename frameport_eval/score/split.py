@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from hashlib import sha256
 
-from frameport_eval.schema.records import ENGINE_GROUPS, Game, Recipe, engine_group
+from frameport_eval.core.records import ENGINE_GROUPS, Game, Recipe, engine_group
 
 
 def assign(games: Mapping[str, Game], recipes: Mapping[str, Recipe]) -> dict[str, str]:

@@ -3,17 +3,18 @@
 from collections.abc import Iterator
 from functools import partial
 
-from frameport_eval.schema.errors import error, nearest
-from frameport_eval.schema.records import SPLITS, Reasons, Split, Suggestion
+from frameport_eval.core.errors import error
+from frameport_eval.core.graph.artifacts import Artifact
+from frameport_eval.core.graph.declare import TaskDict, action, uses
+from frameport_eval.core.graph.facts import ENGINE
+from frameport_eval.core.graph.job import Job
+from frameport_eval.core.graph.needs import needs
+from frameport_eval.core.records import SPLITS, Reasons, Split, Suggestion
+from frameport_eval.core.settings.options import RUNTIME_ONLY
+from frameport_eval.core.stages.analysis_tasks import ANALYSES, GAMES, frozen_analyses
+from frameport_eval.core.stages.catalog_tasks import RECIPES, REGISTRY, REQUIRES
+from frameport_eval.core.wording import nearest
 from frameport_eval.score.dates.tasks import CALENDAR
-from frameport_eval.settings.options import RUNTIME_ONLY
-from frameport_eval.tasks import artifacts as a
-from frameport_eval.tasks.analyses import ANALYSES, frozen_analyses
-from frameport_eval.tasks.artifacts import Artifact
-from frameport_eval.tasks.checkout import ENGINE
-from frameport_eval.tasks.declare import TaskDict, action, uses
-from frameport_eval.tasks.job import Job
-from frameport_eval.tasks.needs import needs
 
 from . import evaluation
 from .evaluation import Inputs
@@ -36,7 +37,7 @@ EVAL = {split: Artifact[Evaluation](f"reports/eval-{split}.json") for split in S
 SPLIT_GAMES = needs(DATASET, "split")  # of `require_games`
 
 SOMETHING_TO_SCORE = ("_has-analyses", "_overlap")  # for the `after` of a task that means nothing without scores
-SCORE_INPUTS = needs(a.GAMES, a.RECIPES, a.REGISTRY, SUGGESTIONS, CALENDAR, "runtime_only")  # of `score_inputs`
+SCORE_INPUTS = needs(GAMES, RECIPES, REGISTRY, SUGGESTIONS, CALENDAR, "runtime_only")  # of `score_inputs`
 SCORED_GAMES = {  # of `scored_games`, by split
     split: needs(*(games for part, games in SCORED.items() if within(split, part))) for split in SPLITS
 }
@@ -86,9 +87,9 @@ def evaluate(split: Split, job: Job) -> None:
 
 def score_inputs(job: Job) -> Inputs:
     return Inputs(
-        job.load(a.GAMES),
-        job.load(a.RECIPES),
-        {"registry": job.load(a.REGISTRY), "suggestions": job.load(SUGGESTIONS)},
+        job.load(GAMES),
+        job.load(RECIPES),
+        {"registry": job.load(REGISTRY), "suggestions": job.load(SUGGESTIONS)},
         job.load(CALENDAR),
         job.settings.runtime_only,
     )
@@ -106,7 +107,7 @@ def task_suggest() -> TaskDict:
         **uses(
             ANALYSES,
             ENGINE,
-            a.REQUIRES,
+            REQUIRES,
             targets=[SUGGESTIONS, REASONS, PICKED, PULLED_IN],
             after=["_registry"],
             despite_errors=True,
@@ -115,7 +116,7 @@ def task_suggest() -> TaskDict:
 
 
 def suggest(job: Job) -> None:
-    from frameport_eval.engine import rules
+    from frameport_eval.core.engine import rules
 
     with job.engine() as worker:
         suggestions, reasons = rules.suggest(worker, frozen_analyses(job))
@@ -123,7 +124,7 @@ def suggest(job: Job) -> None:
     job.save(REASONS, reasons)
     choices = (suggestion["got"] for suggestion in suggestions.values())
     job.save(PICKED, sorted({patch for got in choices for patch in (*got["patches"], *got["alt"])}))
-    job.save(PULLED_IN, pulled_in(suggestions, reasons, job.load(a.REQUIRES)))
+    job.save(PULLED_IN, pulled_in(suggestions, reasons, job.load(REQUIRES)))
 
 
 def require_games(job: Job) -> None:

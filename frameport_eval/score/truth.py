@@ -1,6 +1,6 @@
 """What a recipe wants for its game, and which decisions it could not, or need not, have made."""
 
-from frameport_eval.schema.records import Choices, Recipe, Registry, Suggestion
+from frameport_eval.core.records import Choices, Recipe, Registry, Suggestion
 
 from .model import Calendar, SetAside
 from .signature import Decision

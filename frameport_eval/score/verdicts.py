@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from frameport_eval.schema.errors import format_value
-from frameport_eval.schema.records import Value
+from frameport_eval.core.records import Value
+from frameport_eval.core.wording import format_value
 
 from .model import Outcome, ScoredGame, SetAside, Verdict
 from .signature import Decision

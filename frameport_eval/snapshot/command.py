@@ -3,22 +3,23 @@
 import os
 from pathlib import Path
 
-from frameport_eval.commands.common import OUTPUT, Command, on_screen
-from frameport_eval.freshness.lock import lock, locked_file
-from frameport_eval.inputs import snapshot
-from frameport_eval.inputs.json_limits import TooLargeError
-from frameport_eval.inputs.snapshot import Rows
-from frameport_eval.render.blocks import Line
-from frameport_eval.render.output import Result
-from frameport_eval.schema.errors import EvalError, Problem, count, error, has_errors
-from frameport_eval.settings.options import Settings
-from frameport_eval.system.files import UnreadableError, as_json, keep_copy, shown
-from frameport_eval.tasks.analyses import DUMPS_ROWS, analysed
-from frameport_eval.tasks.checkout import ENGINE
-from frameport_eval.tasks.declare import TaskDict, action, uses
-from frameport_eval.tasks.job import Job
-from frameport_eval.tasks.needs import Need
-from frameport_eval.tasks.session import Fact, Session
+from frameport_eval.core.errors import EvalError, Problem, error, has_errors
+from frameport_eval.core.graph.commands import OUTPUT, Command, on_screen
+from frameport_eval.core.graph.declare import TaskDict, action, uses
+from frameport_eval.core.graph.facts import ENGINE
+from frameport_eval.core.graph.freshness.lock import lock, locked_file
+from frameport_eval.core.graph.job import Job
+from frameport_eval.core.graph.needs import Need
+from frameport_eval.core.graph.session import Fact, Session
+from frameport_eval.core.inputs import snapshot
+from frameport_eval.core.inputs.json_limits import TooLargeError
+from frameport_eval.core.inputs.snapshot import Rows
+from frameport_eval.core.output.blocks import Line
+from frameport_eval.core.output.printing import Result
+from frameport_eval.core.settings.options import Settings
+from frameport_eval.core.stages.analysis_tasks import DUMPS_ROWS, analysed
+from frameport_eval.core.system.files import UnreadableError, as_json, keep_copy, shown
+from frameport_eval.core.wording import count
 
 from .tasks import analyse_scan, scan_folders
 
@@ -176,7 +177,7 @@ def _not_a_snapshot(out: Path) -> EvalError:
 
 
 def _made_portable(job: Job, local: Rows) -> Rows:
-    from frameport_eval.engine import rules
+    from frameport_eval.core.engine import rules
 
     from .portable import portable
 

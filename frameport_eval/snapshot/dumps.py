@@ -8,15 +8,14 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple, TypedDict
 
-from frameport_eval.engine.client import WORKER, Launch, Worker, WorkerLostError
-from frameport_eval.engine.pool import in_parallel
-from frameport_eval.engine.reads import remap_paths
-from frameport_eval.engine.worker.probes import Reads
-from frameport_eval.schema.errors import EvalError, Problem
-from frameport_eval.schema.records import Analysis, Value
-from frameport_eval.system import console
-from frameport_eval.system.files import file_digest, readable, strerror
-from frameport_eval.system.store import ItemStore
+from frameport_eval.core.engine.client import WORKER, Launch, Worker, WorkerLostError, in_parallel
+from frameport_eval.core.engine.reads import remap_paths
+from frameport_eval.core.engine.worker.probes import Reads
+from frameport_eval.core.errors import EvalError, Problem
+from frameport_eval.core.records import Analysis, Value
+from frameport_eval.core.system import console
+from frameport_eval.core.system.files import file_digest, readable, strerror
+from frameport_eval.core.system.store import ItemStore
 
 from .scanner import TIMEOUT_FACTOR, Apk, Scan, stamp_of
 

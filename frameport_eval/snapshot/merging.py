@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from frameport_eval.inputs.snapshot import Rows, games
+from frameport_eval.core.inputs.snapshot import Rows, games
 
 _COPIED = ("analysis", "title", "converted", "analysis_version")  # the last two say what kind of analysis it is
 

@@ -3,8 +3,8 @@
 import re
 from pathlib import PureWindowsPath
 
-from frameport_eval.inputs.snapshot import Rows
-from frameport_eval.schema.records import Value
+from frameport_eval.core.inputs.snapshot import Rows
+from frameport_eval.core.records import Value
 
 _ABSOLUTE = re.compile(r"/|~[/\\]|[A-Za-z]:[/\\]|\\\\")
 # In an analysis, a path such as /sdcard/x or /Game/Maps/Main is a fact that rules can read. These begin a local one.

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from frameport_eval.engine.client import Launch, Worker
-from frameport_eval.engine.worker.probes import probe
-from frameport_eval.schema.errors import EvalError, Problem
-from frameport_eval.schema.records import Value
-from frameport_eval.system import interrupts
-from frameport_eval.system.files import remove_tree
+from frameport_eval.core.engine.client import Launch, Worker
+from frameport_eval.core.engine.worker.probes import probe
+from frameport_eval.core.errors import EvalError, Problem
+from frameport_eval.core.records import Value
+from frameport_eval.core.system import interrupts
+from frameport_eval.core.system.files import remove_tree
 
 TIMEOUT_FACTOR = 20  # one APK, or one folder's scan, may take this many of a game's timeouts
 

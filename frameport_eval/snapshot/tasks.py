@@ -5,17 +5,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from frameport_eval.inputs import snapshot, source
-from frameport_eval.schema.errors import EvalError, Problem
-from frameport_eval.settings.options import Settings
-from frameport_eval.settings.project import ANALYSER_FOLDER, DATES_FILE
-from frameport_eval.system.files import as_json, digest
-from frameport_eval.tasks import artifacts as a
-from frameport_eval.tasks.checkout import ENGINE, SOURCE_FILES
-from frameport_eval.tasks.declare import TaskDict, action, uses
-from frameport_eval.tasks.facts import INTERPRETER
-from frameport_eval.tasks.job import Job
-from frameport_eval.tasks.session import Fact, Session
+from frameport_eval.core.errors import EvalError, Problem
+from frameport_eval.core.graph.declare import TaskDict, action, uses
+from frameport_eval.core.graph.facts import ENGINE, INTERPRETER, SOURCE_FILES
+from frameport_eval.core.graph.job import Job
+from frameport_eval.core.graph.session import Fact, Session
+from frameport_eval.core.inputs import snapshot, source
+from frameport_eval.core.settings.options import Settings
+from frameport_eval.core.settings.project import ANALYSER_FOLDER, DATES_FILE
+from frameport_eval.core.stages.analysis_tasks import ANALYSED
+from frameport_eval.core.system.files import as_json, digest
 
 if TYPE_CHECKING:
     from .dumps import Analyser
@@ -40,12 +39,12 @@ def task_analyse() -> TaskDict | None:
     return {
         "basename": "_analyse",
         "actions": [action(analyse)],
-        **uses(ENGINE, "dumps", APKS, targets=[a.ANALYSED], despite_errors=True, remembers=["apks", "home"]),
+        **uses(ENGINE, "dumps", APKS, targets=[ANALYSED], despite_errors=True, remembers=["apks", "home"]),
     }
 
 
 def analyse(job: Job) -> None:
-    job.save(a.ANALYSED, as_json(analyse_scan(job, job.fact(APKS), job.settings.dumps[0])))
+    job.save(ANALYSED, as_json(analyse_scan(job, job.fact(APKS), job.settings.dumps[0])))
 
 
 def analyse_scan(job: Job, scan: "Scan", place: Path) -> snapshot.Rows:

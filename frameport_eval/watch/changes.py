@@ -7,8 +7,8 @@ from contextlib import closing, suppress
 
 import watchfiles
 
-from frameport_eval.engine.reads import Observer
-from frameport_eval.engine.worker.probes import Reads, probe
+from frameport_eval.core.engine.reads import Observer
+from frameport_eval.core.engine.worker.probes import Reads, probe
 
 POLL_MILLISECONDS = 250
 _COARSEST_CLOCK = 3  # seconds: within that, a second save may leave a file's times as they were

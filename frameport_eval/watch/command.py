@@ -1,11 +1,12 @@
 """`watch`: rerun a command on each save."""
 
-from frameport_eval.commands.common import Command
-from frameport_eval.render.output import Result
-from frameport_eval.schema.errors import error, nearest
-from frameport_eval.settings.options import OPTIONS
-from frameport_eval.tasks.declare import TaskDict, action, uses
-from frameport_eval.tasks.job import Job
+from frameport_eval.core.errors import error
+from frameport_eval.core.graph.commands import Command
+from frameport_eval.core.graph.declare import TaskDict, action, uses
+from frameport_eval.core.graph.job import Job
+from frameport_eval.core.output.printing import Result
+from frameport_eval.core.settings.options import OPTIONS
+from frameport_eval.core.wording import nearest
 
 WATCHABLE = ("eval", "fit-report", "lint", "diff", "explain", "check", "history", "report")
 

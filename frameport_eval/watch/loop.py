@@ -10,11 +10,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from frameport_eval.engine.worker.probes import Reads
-from frameport_eval.render.output import Printout, emit
-from frameport_eval.schema.errors import error
-from frameport_eval.system import children, console, interrupts
-from frameport_eval.system.files import remove_tree, working_folder, working_folder_gone
+from frameport_eval.core.engine.worker.probes import Reads
+from frameport_eval.core.errors import error
+from frameport_eval.core.output.printing import Printout, emit
+from frameport_eval.core.system import children, console, interrupts
+from frameport_eval.core.system.files import remove_tree, working_folder, working_folder_gone
 
 _CLEAR = "\x1b[H\x1b[2J"
 _ATTEMPTS = 3

@@ -7,8 +7,8 @@ import pytest
 from helpers import DEV, HELD, RALLY, UNITY_RULES
 
 from frameport_eval.builds import questions
-from frameport_eval.engine.client import Launch, Worker
-from frameport_eval.system import children
+from frameport_eval.core.engine.client import Launch, Worker
+from frameport_eval.core.system import children
 
 
 @pytest.mark.parametrize(("guessed", "built"), [(DEV, 1), (HELD, 2)])

@@ -7,8 +7,8 @@ from helpers import DEV
 from made_up import build
 from test_app_files import NO_RECIPE, entry, write_library, write_zip
 
+from frameport_eval.core.inputs.app_files import player_builds
 from frameport_eval.explain.game import player_story
-from frameport_eval.inputs.player_builds import player_builds
 
 MEADOW = "org.example.iron_meadow"
 THEIRS = {"patches": {"frame.adapter": {}, "adapter.scale": {"value": 1.7}}, "source": "user", "notes": "private"}

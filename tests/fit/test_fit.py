@@ -7,10 +7,10 @@ import yaml
 from helpers import recipe as recipe_path
 from made_up import GAME, build, inputs, recipe, suggestion
 
+from frameport_eval.core.output import markdown
 from frameport_eval.fit import screen
 from frameport_eval.fit.candidates import FitAnswers, RecipeFiles, fit_report, proposals
 from frameport_eval.fit.edits import edits_to_add
-from frameport_eval.render import markdown
 
 HEAD = "package: a.b\ntitle: Caf\u00e9\n"
 

@@ -8,9 +8,9 @@ import pytest
 from gating import SCALED, TYPING, commit, delete, drop_haptic_fix, failing, rescale
 from helpers import DEV, call, git, recipe, script, slow
 
+from frameport_eval.core.git.client import Git
 from frameport_eval.gate.intent import commits
 from frameport_eval.gate.rules.dating import is_dated
-from frameport_eval.system.git import Git
 
 ITEM = "adapter.scale"
 

@@ -6,7 +6,7 @@ import sys
 import pytest
 from helpers import DEV, UNITY_RULES, Project, git, recipe
 
-from frameport_eval.inputs import repository
+from frameport_eval.core.git import repository
 
 ROOT = "__import__('pathlib').Path(__file__).parents[4]"
 

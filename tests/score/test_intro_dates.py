@@ -8,8 +8,8 @@ import shutil
 import pytest
 from helpers import DEV, UNITY_RULES, Project, git, tree
 
-from frameport_eval.inputs import repository
-from frameport_eval.inputs.dates import is_iso
+from frameport_eval.core.git import repository
+from frameport_eval.core.inputs.dates import is_iso
 from frameport_eval.score.dates import intro_dates
 
 FILE = "patch-intro-dates.json"

@@ -10,12 +10,12 @@ from scipy.stats import binomtest
 from sklearn.metrics import precision_recall_fscore_support
 from sklearn.preprocessing import MultiLabelBinarizer
 
+from frameport_eval.core.inputs.recipe import parse_recipe
+from frameport_eval.core.settings.options import RUNTIME_ONLY
 from frameport_eval.history import bisection
-from frameport_eval.inputs.recipe import parse_recipe
 from frameport_eval.score.evaluation import Inputs, score_games
 from frameport_eval.score.metrics import compare, f1_interval, total, wilson
 from frameport_eval.score.split import assign
-from frameport_eval.settings.options import RUNTIME_ONLY
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=60)
 decisions = st.dictionaries(st.sampled_from("abcde"), st.sampled_from([1, 2]))

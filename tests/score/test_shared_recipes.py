@@ -3,7 +3,7 @@
 import pytest
 from made_up import inputs, recipe, suggestion
 
-from frameport_eval.inputs.recipe import parse_recipe
+from frameport_eval.core.inputs.recipe import parse_recipe
 from frameport_eval.score.evaluation import evaluate, score_games
 from frameport_eval.score.screens.groups import shared_rows
 

@@ -101,14 +101,14 @@ def _do_doits_searches():
 
 def _hash_the_tool():
     """Every run would hash all of our source, which no launched command changes."""
-    from frameport_eval.inputs import source
+    from frameport_eval.core.inputs import source
 
     source.tool_digest = cache(source.tool_digest)
     source.tool_digest()
 
 
 def _serve():
-    from frameport_eval.engine.worker.probes import SEALED
+    from frameport_eval.core.engine.worker.probes import SEALED
 
     _do_doits_searches()
     _import_everything()

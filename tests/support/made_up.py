@@ -2,11 +2,11 @@
 
 import yaml
 
+from frameport_eval.core.inputs.recipe import parse_recipe
+from frameport_eval.core.settings.options import RUNTIME_ONLY
 from frameport_eval.gate.comparison import compare
 from frameport_eval.gate.rules import dating, harms, worse
-from frameport_eval.inputs.recipe import parse_recipe
 from frameport_eval.score.evaluation import Inputs
-from frameport_eval.settings.options import RUNTIME_ONLY
 
 GAME, TODAY = "org.made.up", "2026-12-01"
 COMMIT = {"commit": "0" * 40, "date": TODAY, "subject": "Made up"}

@@ -3,8 +3,8 @@
 import sys
 
 from frameport_eval.cli.main import main
-from frameport_eval.freshness.backend import LockedBackend
-from frameport_eval.inputs import yaml_tree
+from frameport_eval.core.graph.freshness.backend import LockedBackend
+from frameport_eval.core.inputs import yaml_tree
 from frameport_eval.score.dates import intro_dates
 
 step, code = sys.argv.pop(1), sys.argv.pop(1)

@@ -3,22 +3,23 @@
 import os
 from collections.abc import Collection, Iterator
 
-from frameport_eval.commands.common import SCORING, Command, on_screen
+from frameport_eval.core.errors import error
+from frameport_eval.core.graph.commands import SCORING, Command, on_screen
+from frameport_eval.core.graph.declare import TaskDict, action, uses
+from frameport_eval.core.graph.job import Job
+from frameport_eval.core.graph.needs import needs
+from frameport_eval.core.graph.session import Session
+from frameport_eval.core.output.blocks import Block, Line, Styled
+from frameport_eval.core.output.printing import Result
+from frameport_eval.core.system.files import keep_copy, shown
+from frameport_eval.core.wording import count
 from frameport_eval.gate import findings
 from frameport_eval.gate.model import Check
 from frameport_eval.gate.screen import MEASURES, failures
 from frameport_eval.gate.sides.references import BASELINE
 from frameport_eval.gate.tasks import named_limit, undated
 from frameport_eval.gate.verdict import passes
-from frameport_eval.render.blocks import Block, Line, Styled
-from frameport_eval.render.output import Result
-from frameport_eval.schema.errors import count, error
 from frameport_eval.score.dates.tasks import CALENDAR
-from frameport_eval.system.files import keep_copy, shown
-from frameport_eval.tasks.declare import TaskDict, action, uses
-from frameport_eval.tasks.job import Job
-from frameport_eval.tasks.needs import needs
-from frameport_eval.tasks.session import Session
 
 from .model import Baseline
 from .tasks import RECORD, STORED_BASELINE, read_bytes, record_today

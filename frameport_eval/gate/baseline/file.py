@@ -12,10 +12,10 @@ import yaml
 from yaml import Node, ScalarNode
 from yaml.constructor import ConstructorError, SafeConstructor
 
-from frameport_eval.inputs import yaml_tree
-from frameport_eval.inputs.values import LONGEST_NUMBER, Reader
-from frameport_eval.schema.errors import EvalError, Problem, error, has_errors
-from frameport_eval.settings.project import BASELINE_MEGABYTES
+from frameport_eval.core.errors import EvalError, Problem, error, has_errors
+from frameport_eval.core.inputs import yaml_tree
+from frameport_eval.core.inputs.values import LONGEST_NUMBER, Reader
+from frameport_eval.core.settings.project import BASELINE_MEGABYTES
 
 from . import states
 from .model import Baseline, BaselineGame

@@ -3,7 +3,7 @@
 from typing import NotRequired, TypedDict
 
 from frameport_eval.builds.model import Build
-from frameport_eval.schema.records import Registry, Suggestion, Value
+from frameport_eval.core.records import Registry, Suggestion, Value
 
 
 class BaselineGame(TypedDict):

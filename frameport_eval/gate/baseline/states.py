@@ -10,7 +10,7 @@ from typing import Any, cast
 import orjson
 
 from frameport_eval.builds.changes import ALT, FLAGS, Items, items
-from frameport_eval.schema.records import Patch, Patches, Registry
+from frameport_eval.core.records import Patch, Patches, Registry
 
 from .model import BaselineGame
 

@@ -4,18 +4,18 @@ import os
 
 from frameport_eval.builds.questions import unknown_builds
 from frameport_eval.builds.tasks import BUILDS
+from frameport_eval.core.errors import EvalError, error
+from frameport_eval.core.graph.artifacts import Artifact
+from frameport_eval.core.graph.declare import TaskDict, action, uses
+from frameport_eval.core.graph.job import Job
+from frameport_eval.core.graph.session import Session
+from frameport_eval.core.settings.project import BASELINE_MEGABYTES
+from frameport_eval.core.system.files import UnreadableError
 from frameport_eval.gate.sides.later_tasks import WORK_CATALOG, WorkTree
 from frameport_eval.gate.sides.model import Side
 from frameport_eval.gate.sides.recipes import abridged_texts
 from frameport_eval.gate.sides.references import BASELINE
-from frameport_eval.schema.errors import EvalError, error
 from frameport_eval.score.tasks import ACCEPTED_SPLITS, score_inputs, scored_games
-from frameport_eval.settings.project import BASELINE_MEGABYTES
-from frameport_eval.system.files import UnreadableError
-from frameport_eval.tasks.artifacts import Artifact
-from frameport_eval.tasks.declare import TaskDict, action, uses
-from frameport_eval.tasks.job import Job
-from frameport_eval.tasks.session import Session
 
 from .model import Baseline, StoredBaseline, baseline_splits
 
@@ -79,7 +79,7 @@ def unpack_baseline(job: Job) -> None:
 
 def as_side(baseline: Baseline | None) -> Side:
     """Empty unless the baseline is of version 2."""
-    from frameport_eval.inputs.recipe import parse_recipe
+    from frameport_eval.core.inputs.recipe import parse_recipe
 
     stored = baseline["games"] if baseline else {}
     games = {package: game for package, game in stored.items() if "suggestion" in game}

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
+from frameport_eval.core.records import Params
 from frameport_eval.gate.comparison import Comparison
 from frameport_eval.gate.coverage import coverage
 from frameport_eval.gate.model import Check
 from frameport_eval.gate.rules import harms, worse
 from frameport_eval.gate.rules import harms as types
 from frameport_eval.gate.rules.harms import Allowed, Harm, findings
-from frameport_eval.schema.records import Params
 from frameport_eval.score.decisions import by_package
 from frameport_eval.score.evaluation import Inputs, supported
 from frameport_eval.score.split import hidden, moved_to_holdout

@@ -4,23 +4,24 @@ import sys
 from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING
 
-from frameport_eval.commands.common import SCORING, Command, on_screen, report_path, reports_line
-from frameport_eval.engine.client import Worker
-from frameport_eval.engine.rules import with_patches
+from frameport_eval.core.engine.client import Worker
+from frameport_eval.core.engine.rules import with_patches
+from frameport_eval.core.graph.artifacts import Artifact
+from frameport_eval.core.graph.commands import SCORING, Command, on_screen, report_path, reports_line
+from frameport_eval.core.graph.declare import TaskDict, action, uses
+from frameport_eval.core.graph.job import Job
+from frameport_eval.core.output.printing import Result
+from frameport_eval.core.records import Analysis
 from frameport_eval.gate.releases.oldest_tasks import RELEASES
 from frameport_eval.gate.sides.later_tasks import later_side
 from frameport_eval.gate.sides.references import BASE
 from frameport_eval.gate.tasks import comparing, make_case
-from frameport_eval.render.output import Result
-from frameport_eval.schema.records import Analysis
-from frameport_eval.tasks.artifacts import Artifact
-from frameport_eval.tasks.declare import TaskDict, action, uses
-from frameport_eval.tasks.job import Job
 
 from .model import Diff
 
 if TYPE_CHECKING:
     from frameport_eval.gate.comparison import Comparison
+
 
 DIFF = Artifact[Diff]("reports/diff.json")
 DIFF_MARKDOWN = Artifact[bytes]("reports/diff.md")
@@ -72,7 +73,7 @@ def task_write_diff() -> TaskDict:
 
 
 def write_diff(job: Job) -> None:
-    from frameport_eval.render import markdown
+    from frameport_eval.core.output import markdown
 
     from . import report as diff
     from . import screen

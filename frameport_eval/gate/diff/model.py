@@ -3,8 +3,8 @@
 from typing import Literal, TypedDict
 
 from frameport_eval.builds.changes import Cause
+from frameport_eval.core.records import Commit, Head
 from frameport_eval.gate.model import Coverage, Finding, Releases
-from frameport_eval.schema.records import Commit, Head
 from frameport_eval.score.decisions import GameChanges
 from frameport_eval.score.model import Figures
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from frameport_eval.builds.changes import FLAGS, BuildChange, Cause, build_changes, value_text
+from frameport_eval.core.records import Recipe
 from frameport_eval.gate.comparison import Comparison
 from frameport_eval.gate.model import Releases
 from frameport_eval.gate.rules import harms
@@ -12,7 +13,6 @@ from frameport_eval.gate.rules.dating import is_share
 from frameport_eval.gate.rules.harms import Harm
 from frameport_eval.gate.sides.model import Release
 from frameport_eval.gate.sides.recipes import listed
-from frameport_eval.schema.records import Recipe
 from frameport_eval.score.truth import mentions
 
 from .model import BuildChangeGroup, BuildCounts, ChangedAnalysis, Contradiction, EditedRecipe, RebuildCause

@@ -2,9 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 
+from frameport_eval.core.output.blocks import (
+    BlankLine,
+    Block,
+    Heading,
+    Line,
+    Styled,
+    Table,
+    Text,
+    join_limited,
+    limited,
+)
+from frameport_eval.core.wording import count
 from frameport_eval.gate import findings
-from frameport_eval.render.blocks import BlankLine, Block, Heading, Line, Styled, Table, Text, join_limited, limited
-from frameport_eval.schema.errors import count
 
 from .model import BuildChangeGroup, Diff, EditedRecipe
 from .players import NO_ANALYSIS, NO_RECIPE, UNSUPPORTED

@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
+from frameport_eval.core.records import Head
 from frameport_eval.gate.coverage import coverage
 from frameport_eval.gate.model import Releases
 from frameport_eval.gate.rules import worse
 from frameport_eval.gate.rules.harms import Allowed, findings
 from frameport_eval.gate.verdict import unnamed_games
-from frameport_eval.schema.records import Head
 from frameport_eval.score.decisions import Change, Scored, by_package, changes, has_effect
 from frameport_eval.score.evaluation import figures, score_games, supported
 from frameport_eval.score.split import moved_to_holdout, within

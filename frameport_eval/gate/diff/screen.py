@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from frameport_eval.gate import findings
-from frameport_eval.render.blocks import (
+from frameport_eval.core.output.blocks import (
     BlankLine,
     Block,
     Fold,
@@ -22,9 +21,10 @@ from frameport_eval.render.blocks import (
     percent,
     points,
 )
-from frameport_eval.render.brief import Brief
-from frameport_eval.render.output import EXAMPLE
-from frameport_eval.schema.errors import count
+from frameport_eval.core.output.brief import Brief
+from frameport_eval.core.output.printing import EXAMPLE
+from frameport_eval.core.wording import count
+from frameport_eval.gate import findings
 from frameport_eval.score.decisions import has_effect
 from frameport_eval.score.screens.changes import _STYLES, change_text
 

@@ -7,14 +7,14 @@ from contextlib import suppress
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from frameport_eval.core.errors import EvalError
+from frameport_eval.core.git.client import SUBMODULE, Git
+from frameport_eval.core.inputs.recipe import parse_recipe
+from frameport_eval.core.records import RecipeFile
+from frameport_eval.core.settings.resolution import stored_values
 from frameport_eval.gate.model import TRAILER
 from frameport_eval.gate.sides.model import DatedEdit
 from frameport_eval.gate.sides.recipes import PROSE, stance, without_prose
-from frameport_eval.inputs.recipe import parse_recipe
-from frameport_eval.schema.errors import EvalError
-from frameport_eval.schema.records import RecipeFile
-from frameport_eval.settings.resolution import stored_values
-from frameport_eval.system.git import SUBMODULE, Git
 
 _REVERTS = re.compile(r"(?m)^This reverts commit ([0-9a-f]{7,64})\b")
 _TRAILER_LINE = re.compile(rf"(?mi)^[ \t]*{TRAILER}:(.*)")

@@ -4,15 +4,14 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path, PurePosixPath
 
+from frameport_eval.core.errors import Problem
+from frameport_eval.core.git.client import Git
+from frameport_eval.core.graph.declare import TaskDict, action, uses
+from frameport_eval.core.graph.facts import CHECKOUT, REPOSITORY, TODAY
+from frameport_eval.core.graph.job import Job
 from frameport_eval.gate.sides.later_tasks import WorkTree, edited_packages, later_side
 from frameport_eval.gate.sides.model import Intent, SideCatalog
 from frameport_eval.gate.sides.references import REVERTING, REVISIONS, TIPS, Revision
-from frameport_eval.schema.errors import Problem
-from frameport_eval.system.git import Git
-from frameport_eval.tasks.checkout import CHECKOUT
-from frameport_eval.tasks.declare import TaskDict, action, uses
-from frameport_eval.tasks.facts import REPOSITORY, TODAY
-from frameport_eval.tasks.job import Job
 
 
 def task_intents() -> Iterator[TaskDict]:

@@ -4,10 +4,10 @@ import os
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from frameport_eval.inputs.revisions import is_null
-from frameport_eval.schema.errors import error
-from frameport_eval.settings.project import SOURCE
-from frameport_eval.system.git import SUBMODULE, Git
+from frameport_eval.core.errors import error
+from frameport_eval.core.git.client import SUBMODULE, Git
+from frameport_eval.core.git.revisions import is_null
+from frameport_eval.core.settings.project import SOURCE
 
 BRANCHES = "refs/heads/"
 NO_COMMIT = "0" * 40

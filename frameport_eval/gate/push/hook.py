@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from frameport_eval.render.output import Printout, Result, compose, problem_lines
-from frameport_eval.schema.errors import Problem, error
-from frameport_eval.settings.options import Settings
-from frameport_eval.system.git import Git, GitError, forget_other_repository
-from frameport_eval.tasks import runner
-from frameport_eval.tasks.session import Session
+from frameport_eval.core.errors import Problem, error
+from frameport_eval.core.git.client import Git, GitError, forget_other_repository
+from frameport_eval.core.graph import runner
+from frameport_eval.core.graph.session import Session
+from frameport_eval.core.output.printing import Printout, Result, compose, problem_lines
+from frameport_eval.core.settings.options import Settings
 
 from . import branches
 from . import branches as pushes

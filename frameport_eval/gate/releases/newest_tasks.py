@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from functools import partial
 
+from frameport_eval.core.git import revisions
+from frameport_eval.core.graph.declare import TaskDict, action, uses
+from frameport_eval.core.graph.facts import GIT_STATE
+from frameport_eval.core.graph.job import Job
+from frameport_eval.core.graph.past_code import PAST_CODE, CannotRunError, PastCode
+from frameport_eval.core.graph.session import Fact, Session
 from frameport_eval.gate.sides.later_tasks import edited_packages, later_side
 from frameport_eval.gate.sides.model import Release
 from frameport_eval.gate.sides.references import REVISIONS, Revision
-from frameport_eval.inputs import revisions
-from frameport_eval.tasks.declare import TaskDict, action, uses
-from frameport_eval.tasks.facts import GIT_STATE
-from frameport_eval.tasks.job import Job
-from frameport_eval.tasks.past_code import PAST_CODE, CannotRunError, PastCode
-from frameport_eval.tasks.session import Fact, Session
 
 
 def _releases(session: Session) -> dict[str, str]:
@@ -43,7 +43,7 @@ def ask_newest(revision: Revision, job: Job) -> None:
         found["limit"] = "there is no release tag, so no released app was asked"
     elif edited:
         from frameport_eval.builds.model import sketch
-        from frameport_eval.inputs.tree import UnavailableError
+        from frameport_eval.core.git.tree import UnavailableError
 
         from . import downloads
 

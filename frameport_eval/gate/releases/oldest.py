@@ -50,7 +50,7 @@ def release_cache_key(text: str) -> str:
     """All that a release's acceptance of a recipe depends on: its keys, its ids and `min_app`, but no other value."""
     import yaml
 
-    from frameport_eval.inputs.yaml_tree import CONSTRUCTOR_ERRORS
+    from frameport_eval.core.inputs.yaml_tree import CONSTRUCTOR_ERRORS
 
     with suppress(RecursionError, *CONSTRUCTOR_ERRORS):
         return _words(yaml.load(text.encode("latin-1"), getattr(yaml, "CSafeLoader", yaml.SafeLoader)))

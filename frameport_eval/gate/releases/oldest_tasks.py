@@ -4,15 +4,15 @@ import json
 from collections.abc import Mapping
 from functools import partial
 
+from frameport_eval.core.graph.artifacts import Artifact
+from frameport_eval.core.graph.declare import TaskDict, action, uses
+from frameport_eval.core.graph.facts import INTERPRETER, UNVERSIONED
+from frameport_eval.core.graph.job import Job
+from frameport_eval.core.graph.past_code import PAST_CODE, CannotRunError, PastCode
+from frameport_eval.core.system.store import ItemStore
 from frameport_eval.gate.model import Releases
 from frameport_eval.gate.sides.later_tasks import edited_packages, later_side
 from frameport_eval.gate.sides.references import BASE
-from frameport_eval.system.store import ItemStore
-from frameport_eval.tasks.artifacts import Artifact
-from frameport_eval.tasks.declare import TaskDict, action, uses
-from frameport_eval.tasks.facts import INTERPRETER, UNVERSIONED
-from frameport_eval.tasks.job import Job
-from frameport_eval.tasks.past_code import PAST_CODE, CannotRunError, PastCode
 
 from .newest_tasks import RELEASE_TAGS
 
@@ -99,7 +99,7 @@ class _Answers:
 
     def _ask(self, tag: str) -> None:
         """About every recipe at once, since starting the release is what takes the time."""
-        from frameport_eval.inputs.tree import UnavailableError
+        from frameport_eval.core.git.tree import UnavailableError
 
         from . import downloads
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from datetime import date
 
+from frameport_eval.core.records import Recipe
 from frameport_eval.gate.sides.model import DatedEdit
 from frameport_eval.gate.sides.recipes import recipe_date
-from frameport_eval.schema.records import Recipe
 
 
 def is_share(old: Recipe, new: Recipe) -> bool:

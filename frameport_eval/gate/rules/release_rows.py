@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from frameport_eval.builds.changes import BuildChange, build_changes, items, received
+from frameport_eval.core.records import Value
 from frameport_eval.gate.comparison import Comparison
 from frameport_eval.gate.model import FindingKind
 from frameport_eval.gate.sides.model import Download, Release
-from frameport_eval.schema.records import Value
 
 from . import harms as types
 from .harms import Harm

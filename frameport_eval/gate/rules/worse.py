@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from frameport_eval.builds.changes import BuildChange, Cause
 from frameport_eval.builds.model import Build
+from frameport_eval.core.records import Recipe
 from frameport_eval.gate.comparison import Comparison
 from frameport_eval.gate.model import FindingKind
 from frameport_eval.gate.sides.model import Release
 from frameport_eval.gate.sides.recipes import listed
-from frameport_eval.schema.records import Recipe
 from frameport_eval.score.decisions import changes
 from frameport_eval.score.truth import is_inherited
 from frameport_eval.score.verdicts import verdict_label

@@ -6,7 +6,7 @@ The imports are read from the source, not run: FramePort makes many of them insi
 import ast
 from collections.abc import Callable, Iterable, Iterator
 
-from frameport_eval.system.files import digest
+from frameport_eval.core.system.files import digest
 
 Read = Callable[[str], bytes | None]  # a path from the checkout's root -> its bytes, if it is a file
 _ROOTS = ("frameport.analysis.detect", "frameport.analysis.langpacks")  # the app adds the second one's facts

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping
 
-from frameport_eval.schema.records import Analysis
+from frameport_eval.core.records import Analysis
 
 from .model import AnalysisChange
 

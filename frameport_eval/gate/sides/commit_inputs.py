@@ -6,18 +6,18 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from frameport_eval.engine.worker.probes import probe
-from frameport_eval.inputs import catalog, snapshot, source
-from frameport_eval.inputs.tree import UnavailableError
-from frameport_eval.schema.errors import EvalError, Problem, error, has_errors
-from frameport_eval.schema.records import Texts
-from frameport_eval.settings.project import ANALYSER_FOLDER, GAMES, RECIPE_MEGABYTES, SOURCE
-from frameport_eval.settings.resolution import stored_values
+from frameport_eval.core.engine.worker.probes import probe
+from frameport_eval.core.errors import EvalError, Problem, error, has_errors
+from frameport_eval.core.git.client import SUBMODULE, Git
+from frameport_eval.core.git.tree import UnavailableError
+from frameport_eval.core.graph.job import Job
+from frameport_eval.core.graph.past_code import PastCode, PastCommit
+from frameport_eval.core.inputs import catalog, snapshot, source
+from frameport_eval.core.records import Texts
+from frameport_eval.core.settings.project import ANALYSER_FOLDER, CATALOG_FOLDER, RECIPE_MEGABYTES, SOURCE
+from frameport_eval.core.settings.resolution import stored_values
+from frameport_eval.core.system.files import UnreadableError, read_limited, read_optional
 from frameport_eval.snapshot.tasks import APKS, dumps_analyser
-from frameport_eval.system.files import UnreadableError, read_limited, read_optional
-from frameport_eval.system.git import SUBMODULE, Git
-from frameport_eval.tasks.job import Job
-from frameport_eval.tasks.past_code import PastCode, PastCommit
 
 from . import analyser
 from .model import Origin
@@ -73,7 +73,7 @@ def recipes(job: Job, past: PastCommit, own: dict[str, Any]) -> Recipes:
         return False
 
     settings = job.settings
-    folders = [own.get("catalog", settings.checkout / GAMES), settings.catalog]
+    folders = [own.get("catalog", settings.checkout / CATALOG_FOLDER), settings.catalog]
     if "catalog" in job.fact(TYPED):
         folders.reverse()
     for named in folders:
@@ -120,7 +120,7 @@ def _committed(past: PastCommit, file: Path) -> FoundRows:
 
 def _analysed(job: Job, past: PastCommit) -> FoundRows:
     """Today's scanner finds the APKs, and the commit's own analyser reads them."""
-    from frameport_eval.engine.client import EngineError
+    from frameport_eval.core.engine.client import EngineError
     from frameport_eval.snapshot import dumps
 
     scan = job.fact(APKS)

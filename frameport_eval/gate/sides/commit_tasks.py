@@ -5,23 +5,23 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 
 from frameport_eval.builds import questions
-from frameport_eval.inputs import crosscheck, snapshot
-from frameport_eval.inputs.revisions import UNSHALLOW
+from frameport_eval.core.errors import EvalError, Problem, error, has_errors
+from frameport_eval.core.git.client import Git
+from frameport_eval.core.git.revisions import UNSHALLOW
+from frameport_eval.core.graph.declare import TaskDict, action, uses
+from frameport_eval.core.graph.facts import REPOSITORY
+from frameport_eval.core.graph.job import Job
+from frameport_eval.core.graph.needs import Needs, needs
+from frameport_eval.core.graph.past_code import EXPORT_NOTES, PAST_CODE, CannotRunError, PastCode
+from frameport_eval.core.graph.session import Session
+from frameport_eval.core.inputs import crosscheck, snapshot
+from frameport_eval.core.records import Commit, EngineFacts, Game
+from frameport_eval.core.settings.project import CATALOG_FOLDER
+from frameport_eval.core.stages.analysis_tasks import frozen
 from frameport_eval.lint.tasks import LintInputs, lint_problems
-from frameport_eval.schema.errors import EvalError, Problem, error, has_errors
-from frameport_eval.schema.records import Commit, EngineFacts, Game
 from frameport_eval.score.dates.tasks import COMMIT_CALENDAR, commit_calendar
 from frameport_eval.score.past import PastRules
-from frameport_eval.settings.project import GAMES
 from frameport_eval.snapshot.tasks import APKS
-from frameport_eval.system.git import Git
-from frameport_eval.tasks.analyses import frozen
-from frameport_eval.tasks.declare import TaskDict, action, uses
-from frameport_eval.tasks.facts import REPOSITORY
-from frameport_eval.tasks.job import Job
-from frameport_eval.tasks.needs import Needs, needs
-from frameport_eval.tasks.past_code import EXPORT_NOTES, PAST_CODE, CannotRunError, PastCode
-from frameport_eval.tasks.session import Session
 
 from .model import Side
 from .recipes import side_catalog
@@ -63,7 +63,7 @@ def task_commit_sides() -> Iterator[TaskDict]:
 
 
 def run_judged(job: Job) -> None:
-    from frameport_eval.inputs.tree import UnavailableError
+    from frameport_eval.core.git.tree import UnavailableError
 
     commit = job.fact(JUDGED)
     if not commit:
@@ -76,7 +76,7 @@ def run_judged(job: Job) -> None:
 
 def run_earlier(revision: Revision, job: Job) -> None:
     """If it cannot run, its nearest ancestor that can stands in: so its fix passes, and a harm beside that fails."""
-    from frameport_eval.inputs.tree import UnavailableError
+    from frameport_eval.core.git.tree import UnavailableError
 
     start = job.fact(revision.start)
     code = PastCode(job)
@@ -153,7 +153,7 @@ def _fill(job: Job, code: PastCode, commit: Commit, is_judged: bool) -> tuple[Si
         analyses = json.loads(frozen_analyses)
         games = snapshot.games(found.rows)
         rules = PastRules(job, code, frozen_analyses).of(tree)
-        is_own_catalog = recipes.folder == job.settings.checkout / GAMES
+        is_own_catalog = recipes.folder == job.settings.checkout / CATALOG_FOLDER
         with past.engine() as worker:
             built = questions.all_builds(
                 worker, analyses, None if is_own_catalog else recipes.texts, recipes.loaded.recipes

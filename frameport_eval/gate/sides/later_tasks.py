@@ -7,32 +7,31 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 from frameport_eval.builds.tasks import BUILDS
-from frameport_eval.inputs import catalog
-from frameport_eval.schema.errors import count, error
-from frameport_eval.schema.records import Analysis, Head
+from frameport_eval.core.errors import error
+from frameport_eval.core.graph.artifacts import Artifact
+from frameport_eval.core.graph.declare import TaskDict, action, uses
+from frameport_eval.core.graph.facts import ENGINE, HEAD, REPOSITORY
+from frameport_eval.core.graph.job import Job
+from frameport_eval.core.graph.needs import needs
+from frameport_eval.core.graph.past_code import PAST_CODE, PastCode
+from frameport_eval.core.graph.session import Role, Session
+from frameport_eval.core.inputs import catalog
+from frameport_eval.core.records import Analysis, Head
+from frameport_eval.core.settings.project import SOURCE_MEGABYTES
+from frameport_eval.core.stages.analysis_tasks import FROZEN, GAMES, frozen_analyses
+from frameport_eval.core.stages.catalog_tasks import RECIPE_FILES, RECIPE_TEXTS, RECIPES, REGISTRY, recipe_texts
+from frameport_eval.core.system.files import UnreadableError
+from frameport_eval.core.wording import count
 from frameport_eval.score.dates.tasks import CALENDAR, INTRO_DATES
 from frameport_eval.score.model import ScoredGame
 from frameport_eval.score.tasks import SCORE_INPUTS, SCORED_GAMES, SUGGESTIONS, scored_games
-from frameport_eval.settings.project import SOURCE_MEGABYTES
-from frameport_eval.system.files import UnreadableError
-from frameport_eval.tasks import artifacts as a
-from frameport_eval.tasks.analyses import frozen_analyses
-from frameport_eval.tasks.artifacts import Artifact
-from frameport_eval.tasks.checkout import ENGINE
-from frameport_eval.tasks.declare import TaskDict, action, uses
-from frameport_eval.tasks.facts import HEAD, REPOSITORY
-from frameport_eval.tasks.job import Job
-from frameport_eval.tasks.needs import needs
-from frameport_eval.tasks.past_code import PAST_CODE, PastCode
-from frameport_eval.tasks.recipes import RECIPE_TEXTS, recipe_texts
-from frameport_eval.tasks.session import Role, Session
 
 from .model import Origin, Side, SideCatalog
 from .recipes import abridged_texts, side_catalog
 from .references import BASELINE, HEAD_SIDE, JUDGED, LEFT_OUT, TYPED, Reference
 
 if TYPE_CHECKING:
-    from frameport_eval.engine.client import Worker
+    from frameport_eval.core.engine.client import Worker
 
 
 WORK_CATALOG = Artifact[SideCatalog]("catalog.json")
@@ -53,9 +52,7 @@ def task_side_catalog() -> TaskDict:
     return {
         "basename": "_side-catalog",
         "actions": [action(gather_catalog)],
-        **uses(
-            LEFT_OUT, REPOSITORY, RECIPE_TEXTS, a.RECIPES, a.RECIPE_FILES, targets=[WORK_CATALOG], despite_errors=True
-        ),
+        **uses(LEFT_OUT, REPOSITORY, RECIPE_TEXTS, RECIPES, RECIPE_FILES, targets=[WORK_CATALOG], despite_errors=True),
     }
 
 
@@ -68,7 +65,7 @@ def gather_catalog(job: Job) -> None:
     folder = job.settings.catalog
     top = job.fact(REPOSITORY).top
     place = folder.relative_to(top).as_posix() if top and folder.is_relative_to(top) else None
-    loaded = catalog.Catalog(job.load(a.RECIPES), job.load(a.RECIPE_FILES), [])
+    loaded = catalog.Catalog(job.load(RECIPES), job.load(RECIPE_FILES), [])
     job.save(WORK_CATALOG, side_catalog(loaded, recipe_texts(job), place))
 
 
@@ -76,7 +73,7 @@ class WorkTree:
     """Each method needs what the constant of its name holds."""
 
     CATALOG = needs(WORK_CATALOG)
-    FROZEN = a.FROZEN
+    FROZEN = FROZEN
     ANALYSES = needs(FROZEN)
     SIDE = needs(CATALOG, SCORE_INPUTS, SCORED_GAMES["all"], BUILDS, INTRO_DATES, "snapshot", "dumps", "allow")
     CODE = ENGINE
@@ -98,10 +95,10 @@ class WorkTree:
             origin = "dumps" if job.settings.dumps else "file"
         return Side(
             commit=None,
-            rules={"registry": job.load(a.REGISTRY), "suggestions": job.load(SUGGESTIONS)},
+            rules={"registry": job.load(REGISTRY), "suggestions": job.load(SUGGESTIONS)},
             calendar=job.load(CALENDAR),
             catalog=self.catalog(),
-            analyses={"origin": origin, "games": job.load(a.GAMES)},
+            analyses={"origin": origin, "games": job.load(GAMES)},
             analyser=None,
             builds=job.load(BUILDS),
             allow=list(job.settings.allow),

@@ -3,8 +3,8 @@
 from typing import Literal, TypedDict
 
 from frameport_eval.builds.model import Build, Builds
+from frameport_eval.core.records import Commit, Game, Recipe, Rules, Suggestion, Texts
 from frameport_eval.lint.model import Doubt
-from frameport_eval.schema.records import Commit, Game, Recipe, Rules, Suggestion, Texts
 from frameport_eval.score.model import Calendar
 
 Origin = Literal["commit", "dumps", "file", "none"]  # a snapshot that git keeps, dumps, any other file, or nothing

@@ -6,9 +6,9 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 
 from frameport_eval.builds.changes import ALT
-from frameport_eval.inputs.catalog import Catalog, names_by_package
-from frameport_eval.schema.records import Patches, Recipe, Texts, Value
-from frameport_eval.system.files import readable
+from frameport_eval.core.inputs.catalog import Catalog, names_by_package
+from frameport_eval.core.records import Patches, Recipe, Texts, Value
+from frameport_eval.core.system.files import readable
 
 from . import model as sides
 
@@ -80,7 +80,7 @@ def without_patches(text: str, patches: Collection[str]) -> str:
     """
     import yaml
 
-    from frameport_eval.inputs.yaml_tree import CONSTRUCTOR_ERRORS
+    from frameport_eval.core.inputs.yaml_tree import CONSTRUCTOR_ERRORS
 
     with suppress(RecursionError, *CONSTRUCTOR_ERRORS):
         recipe = yaml.safe_load(text.encode("latin-1"))

@@ -1,13 +1,13 @@
 """What a side is compared with: where it left a git revision, or the baseline."""
 
+from frameport_eval.core.git import repository, revisions
+from frameport_eval.core.git.client import Git
+from frameport_eval.core.git.repository import NO_COMMITS
+from frameport_eval.core.graph.artifacts import Artifact
+from frameport_eval.core.graph.facts import GIT_STATE
+from frameport_eval.core.graph.session import Fact, Session
+from frameport_eval.core.records import Commit
 from frameport_eval.gate.model import Judgement
-from frameport_eval.inputs import repository, revisions
-from frameport_eval.inputs.repository import NO_COMMITS
-from frameport_eval.schema.records import Commit
-from frameport_eval.system.git import Git
-from frameport_eval.tasks.artifacts import Artifact
-from frameport_eval.tasks.facts import GIT_STATE
-from frameport_eval.tasks.session import Fact, Session
 
 from .model import Intent, Release, Replay, Side
 

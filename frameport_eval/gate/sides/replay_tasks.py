@@ -6,10 +6,10 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from frameport_eval.builds.model import Build
+from frameport_eval.core.graph.declare import TaskDict, action, uses
+from frameport_eval.core.graph.job import Job
+from frameport_eval.core.records import Analysis, Texts
 from frameport_eval.lint.model import Doubt
-from frameport_eval.schema.records import Analysis, Texts
-from frameport_eval.tasks.declare import TaskDict, action, uses
-from frameport_eval.tasks.job import Job
 
 from .later_tasks import edited_packages, later_side
 from .model import Replay, Side, SideCatalog
@@ -17,7 +17,7 @@ from .recipes import without_patches
 from .references import BASELINE, REVISIONS, Reference
 
 if TYPE_CHECKING:
-    from frameport_eval.engine.client import Worker
+    from frameport_eval.core.engine.client import Worker
 
 
 Analyses = Mapping[str, Analysis]
@@ -36,7 +36,7 @@ def task_replays() -> Iterator[TaskDict]:
 
 
 def replay(reference: Reference, job: Job) -> None:
-    from frameport_eval.engine import rules
+    from frameport_eval.core.engine import rules
 
     from . import analyser
     from .analyses import analysis_changes
@@ -162,7 +162,7 @@ def _new_doubts(
 
 def _doubts(worker: "Worker", packages: Collection[str], side: SideCatalog) -> dict[str, list[Doubt]]:
     """Only for the packages that have any."""
-    from frameport_eval.inputs.recipe import parse_recipe
+    from frameport_eval.core.inputs.recipe import parse_recipe
     from frameport_eval.lint import trials
     from frameport_eval.lint.doubts import doubts
 

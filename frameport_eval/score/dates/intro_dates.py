@@ -6,11 +6,11 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from frameport_eval.inputs.dates import is_iso
-from frameport_eval.inputs.repository import State
-from frameport_eval.settings.project import SOURCE
-from frameport_eval.system.files import line_at
-from frameport_eval.system.git import FOLDER, SUBMODULE, Git
+from frameport_eval.core.git.client import FOLDER, SUBMODULE, Git
+from frameport_eval.core.git.repository import State
+from frameport_eval.core.inputs.dates import is_iso
+from frameport_eval.core.settings.project import SOURCE
+from frameport_eval.core.system.files import line_at
 
 MEGABYTES = 4
 SETTINGS = f"{SOURCE}/patches/settings.py"

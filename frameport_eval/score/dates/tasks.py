@@ -7,21 +7,22 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypedDict
 
-from frameport_eval.inputs import repository
-from frameport_eval.inputs.dates import is_iso
-from frameport_eval.schema.errors import Problem, count
+from frameport_eval.core.errors import Problem
+from frameport_eval.core.git import repository
+from frameport_eval.core.graph.artifacts import Artifact
+from frameport_eval.core.graph.declare import TaskDict, action, uses
+from frameport_eval.core.graph.facts import CHECKOUT, GIT_STATE, REPOSITORY, SOURCE_FILES
+from frameport_eval.core.graph.job import Job
+from frameport_eval.core.graph.needs import needs
+from frameport_eval.core.graph.session import Fact, Session
+from frameport_eval.core.inputs.dates import is_iso
+from frameport_eval.core.settings.options import dates_file
+from frameport_eval.core.settings.project import SOURCE_MEGABYTES
+from frameport_eval.core.stages.analysis_tasks import FROM_APP
+from frameport_eval.core.stages.catalog_tasks import REGISTRY
+from frameport_eval.core.system.files import UnreadableError, as_json, keep_copy, read_sealed, write_sealed
+from frameport_eval.core.wording import count
 from frameport_eval.score.model import Calendar
-from frameport_eval.settings.options import dates_file
-from frameport_eval.settings.project import SOURCE_MEGABYTES
-from frameport_eval.system.files import UnreadableError, as_json, keep_copy, read_sealed, write_sealed
-from frameport_eval.tasks import artifacts as a
-from frameport_eval.tasks.artifacts import Artifact
-from frameport_eval.tasks.checkout import CHECKOUT, SOURCE_FILES
-from frameport_eval.tasks.declare import TaskDict, action, uses
-from frameport_eval.tasks.facts import GIT_STATE, REPOSITORY
-from frameport_eval.tasks.job import Job
-from frameport_eval.tasks.needs import needs
-from frameport_eval.tasks.session import Fact, Session
 
 from . import intro_dates
 
@@ -55,8 +56,8 @@ def task_intro_dates() -> TaskDict:
         "basename": "intro-dates",
         "actions": [action(look_up_dates)],
         **uses(
-            a.REGISTRY,
-            a.FROM_APP,
+            REGISTRY,
+            FROM_APP,
             *stored,
             CHECKOUT,
             GIT_STATE,
@@ -73,7 +74,7 @@ def task_calendar() -> TaskDict:
         "basename": "_calendar",
         "actions": [action(make_calendar)],
         **uses(
-            a.REGISTRY,
+            REGISTRY,
             INTRO_DATES,
             SOURCE_FILES,
             CHECKOUT,
@@ -86,7 +87,7 @@ def look_up_dates(job: Job) -> None:
     checkout = job.settings.checkout
     state = job.fact(GIT_STATE)
     file = job.fact(_FILE)
-    patches = list(job.load(a.REGISTRY))
+    patches = list(job.load(REGISTRY))
     memory = _recall(job, "memory")
     data = None
     try:
@@ -169,7 +170,7 @@ def _found(checkout: Path, state: repository.State, patches: Collection[str], me
 
 def _store(job: Job, file: Path, earlier: bytes | None, dates: dict[str, str | None]) -> bool:
     """Write the dates where that is allowed, and say whether it was. A damaged file is kept, with a note."""
-    allowed = not job.load(a.FROM_APP) and _is_writable(file) and job.may_write()
+    allowed = not job.load(FROM_APP) and _is_writable(file) and job.may_write()
     if earlier is not None and (damage := intro_dates.damage(earlier)):
         cause, line = damage
         hint = "mend or delete it"
@@ -197,5 +198,5 @@ def make_calendar(job: Job) -> None:
         searched = (path for path in job.paths(SOURCE_FILES) if Path(path).is_relative_to(checkout / folder))
         if any(b'"%s"' % name in data for _, data in job.read_all(searched, SOURCE_MEGABYTES)):
             uncommitted.add(patch)
-    dates = {patch: known["dates"][patch] for patch in sorted(job.load(a.REGISTRY))}
+    dates = {patch: known["dates"][patch] for patch in sorted(job.load(REGISTRY))}
     job.save(CALENDAR, Calendar(dates=dates, uncommitted=sorted(uncommitted)))

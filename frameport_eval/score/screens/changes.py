@@ -1,8 +1,8 @@
 """The words for how a decision changed, which `diff` and `history` share."""
 
-from frameport_eval.render.blocks import Styled
-from frameport_eval.schema.errors import format_value
-from frameport_eval.schema.records import Value
+from frameport_eval.core.output.blocks import Styled
+from frameport_eval.core.records import Value
+from frameport_eval.core.wording import format_value
 from frameport_eval.score.decisions import Change
 from frameport_eval.score.model import Verdict
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Literal, NamedTuple
 
-from frameport_eval.render.blocks import (
+from frameport_eval.core.output.blocks import (
     OUTCOME_STYLES,
     BlankLine,
     Block,
@@ -21,9 +21,9 @@ from frameport_eval.render.blocks import (
     moved_line,
     percent,
 )
-from frameport_eval.render.brief import Brief
-from frameport_eval.schema.errors import count
-from frameport_eval.schema.records import Value
+from frameport_eval.core.output.brief import Brief
+from frameport_eval.core.records import Value
+from frameport_eval.core.wording import count
 from frameport_eval.score.evaluation import ranked, supported, worst_first
 from frameport_eval.score.model import (
     Calendar,

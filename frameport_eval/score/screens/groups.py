@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from frameport_eval.render.blocks import BlankLine, Block, Line, Styled, figures_table, percent
+from frameport_eval.core.output.blocks import BlankLine, Block, Line, Styled, figures_table, percent
 from frameport_eval.score.model import Figures, Summary
 
 SHARED = "A shared recipe came from the app (it has verified.issue), so it may echo the rules' own suggestion."

@@ -3,10 +3,10 @@
 from gating import SCALED, TYPING, commit, delete, drop_haptic_fix, failing, rescale
 from helpers import DEV, git, slow
 
+from frameport_eval.core.git.client import Git
 from frameport_eval.gate.intent import commits
 from frameport_eval.gate.rules import harms
 from frameport_eval.gate.rules.harms import Allowed, Harm, names_to_allow
-from frameport_eval.system.git import Git
 
 SETTINGS = "frameport-eval.toml"
 

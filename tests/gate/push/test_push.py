@@ -11,10 +11,10 @@ import pytest
 from gating import TYPING, add_remote, commit, delete, drop_haptic_fix, install_hook, rescale, run_git
 from helpers import DEV, ENGINE, Project, git, recipe, slow, tree
 
+from frameport_eval.core.errors import EvalError
+from frameport_eval.core.git.client import Git
+from frameport_eval.core.settings.project import environments
 from frameport_eval.gate.push import branches
-from frameport_eval.schema.errors import EvalError
-from frameport_eval.settings.project import environments
-from frameport_eval.system.git import Git
 
 HOOK = 'check --push "$@"'
 NONE = branches.NO_COMMIT

@@ -6,9 +6,9 @@ import pytest
 from gating import SCALED, commit, delete, drop_haptic_fix, failing, install_hook, rescale, run_git
 from helpers import DEV, ENGINE, git, recipe, slow
 
-from frameport_eval.inputs import repository, revisions
-from frameport_eval.schema.errors import EvalError
-from frameport_eval.system.files import remove_tree
+from frameport_eval.core.errors import EvalError
+from frameport_eval.core.git import repository, revisions
+from frameport_eval.core.system.files import remove_tree
 
 RESCALED = {("undated edit", "adapter.scale")}
 SETTINGS = "frameport-eval.toml"

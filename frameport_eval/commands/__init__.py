@@ -1,1 +1,0 @@
-"""One module for each command, with its task and its flags. doit and the console script share them."""

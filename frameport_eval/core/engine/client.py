@@ -1,0 +1,249 @@
+"""Several workers at once, each driven by a thread."""
+
+import json
+import os
+import queue
+import subprocess
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol, Self, TypeVar
+
+from frameport_eval.core.engine.worker.probes import ENVIRONMENT, SEALED, Reads, probe
+from frameport_eval.core.errors import EvalError, Problem, error
+from frameport_eval.core.records import Failure
+from frameport_eval.core.system import children, console
+from frameport_eval.core.system.files import strerror
+from frameport_eval.core.wording import count
+
+Item = TypeVar("Item")
+Answer = TypeVar("Answer")
+
+CHOOSE_PYTHON = "choose an interpreter that has FramePort's dependencies with python=PATH (--python PATH)"
+LOADING = "FramePort's start-up"
+WORKER = Path(__file__).with_name("worker")
+# Loads that folder as a package without adding to the path, where our own libraries could shadow FramePort's.
+_START = (
+    "import gc; gc.set_threshold(50_000); "  # Python's default has it search for garbage many times in each import
+    "import sys; sys.modules['_worker'] = package = type(sys)('_worker'); package.__path__ = [sys.argv.pop(1)]; "
+    "sys.dont_write_bytecode = False; from _worker.serve import main; sys.dont_write_bytecode = True; main()"
+)
+_LOADING_SECONDS = 30  # the least that importing FramePort gets, however short a game's timeout is
+_UNASKED_FACTOR = 10  # timeouts, for an item of a wrong guess
+# How much of what a worker prints is passed on.
+PRINTED_LINES = 200
+PRINTED_WIDTH = 500
+
+
+class Export(Protocol):
+    """A folder whose files are put in place as the worker needs them."""
+
+    def places(self) -> list[str]: ...
+
+    def supply(self, kind: str, path: str) -> dict[str, list[str]]: ...
+
+
+class Launch(NamedTuple):
+    python: str
+    checkout: Path
+    home: Path  # FRAMEPORT_HOME
+    memory: Path  # for bytecode and parsed YAML
+    timeout: float
+    export: Export | None = None  # for a past commit
+
+
+class Request(NamedTuple):
+    job: str
+    items: Mapping[str, Any]  # by the name that an error calls each
+
+
+class EngineError(EvalError):
+    """The checkout's code failed. If that is `transient`, it may not fail again, so it is never cached."""
+
+    transient = False
+
+
+class WorkerLostError(EngineError):
+    """The worker hung or died."""
+
+    transient = True
+
+
+class Worker:
+    """One process that runs a checkout's code. A job is a `module.function` of the `worker` package."""
+
+    def __init__(self, launch: Launch) -> None:
+        self.launch = launch
+        self._answered = False
+        self._begun: deque[Request] = deque()  # sent ahead, and their replies not yet taken
+        self._lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        environment = {**os.environ, **SEALED, "FRAMEPORT_HOME": str(launch.home)}
+        export = launch.export.places() if launch.export else []
+        if export:  # nothing may lead past code, or a git that it runs, back to the user's folder
+            environment |= {"GIT_CEILING_DIRECTORIES": export[0], "PWD": str(launch.home), "OLDPWD": None}
+        try:
+            launch.home.mkdir(parents=True, exist_ok=True)
+            self._process = children.start(
+                [launch.python, "-c", _START, str(WORKER), str(launch.checkout / "src"), str(launch.memory), *export],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                cwd=launch.home,
+                env={name: value for name, value in environment.items() if value is not None},
+            )
+        except OSError as failure:
+            raise error(
+                "engine-failed", f"cannot start the engine with {launch.python}: {strerror(failure)}", CHOOSE_PYTHON
+            ) from None
+        threading.Thread(target=self._queue_replies, daemon=True).start()
+        self._relay = threading.Thread(target=self._relay_stderr, daemon=True)
+        self._relay.start()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        children.stop(self._process)
+        with suppress(OSError, ValueError):
+            assert self._process.stdin
+            self._process.stdin.close()
+        self._relay.join(1)
+
+    def begin(self, requests: Sequence[Request]) -> None:
+        """Have the worker start on what it will probably be asked next. A wrong guess only costs time."""
+        self._begun.extend(requests)
+        self._send([{"do": job, "items": list(items.values())} for job, items in requests])
+
+    def each(
+        self, job: str, items: Mapping[str, Any], timeout_factor: float = 1
+    ) -> Iterator[tuple[str, Any, Failure | None]]:
+        """Yields each item's name with its answer or its failure. An item may take `timeout_factor` timeouts."""
+        request = Request(job, items)
+        while self._begun and self._begun[0] != request:
+            list(self._replies(self._begun.popleft(), _UNASKED_FACTOR))
+        if self._begun:
+            request = self._begun.popleft()
+        else:
+            self._send([{"do": job, "items": list(items.values())}])
+        yield from self._replies(request, timeout_factor)
+
+    def _replies(self, request: Request, timeout_factor: float) -> Iterator[tuple[str, Any, Failure | None]]:
+        for name in request.items:
+            seconds = self.launch.timeout * timeout_factor
+            if name == LOADING:
+                seconds = max(seconds, _LOADING_SECONDS)
+            reply = self._reply(name, seconds)
+            yield name, reply.get("ok"), reply.get("error")
+
+    def ask(self, job: str, items: Mapping[str, Any], timeout_factor: float = 1) -> dict[str, Any]:
+        """Every item's answer, or an error with one line for each place that raised."""
+        answers: dict[str, Any] = {}
+        failed: dict[tuple[str, int], tuple[Failure, list[str]]] = {}
+        for name, answer, failure in self.each(job, items, timeout_factor):
+            if failure:
+                failed.setdefault((failure["file"], failure["line"]), (failure, []))[1].append(name)
+            answers[name] = answer
+        if failed:
+            raised = EngineError(*(self.problem(failure, names) for failure, names in failed.values()))
+            raised.transient = any(failure["transient"] for failure, _ in failed.values())
+            raise raised
+        return answers
+
+    def call(self, job: str, item: Any = None, name: str = LOADING, timeout_factor: float = 1) -> Any:
+        """One item's answer. `name` is what an error calls the item."""
+        return self.ask(job, {name: item}, timeout_factor)[name]
+
+    def reads(self) -> Reads:
+        """All that the checkout's code has looked at in this process, as it was then."""
+        seen: Reads = self.call("serve.reads")
+        for kind in ENVIRONMENT:
+            names = seen[kind].keys() - {*SEALED, "FRAMEPORT_HOME"}
+            seen[kind] = {name: probe(kind, name) for name in sorted(names)}
+        return seen
+
+    def problem(self, failure: Failure, names: list[str]) -> Problem:
+        others = f" and {count(len(names) - 1, 'more game')}" if len(names) > 1 else ""
+        cause = f"the engine failed on {names[0]}{others} ({failure['message']})"
+        hint = "fix the code"
+        if failure["dependency"]:
+            cause = f"FramePort cannot run with {self.launch.python} ({failure['message']})"
+            hint = CHOOSE_PYTHON
+        elif not failure["file"] and names == [LOADING]:
+            cause = f"this FramePort cannot be evaluated with {self.launch.python} ({failure['message']})"
+            hint = f"check the setting checkout, or {CHOOSE_PYTHON}"
+        return Problem("error", "engine-failed", cause, hint, failure["file"], failure["line"])
+
+    def _send(self, message: object) -> None:
+        with suppress(OSError, ValueError):  # `_reply` reports a dead worker, with the item that it died on
+            assert self._process.stdin
+            self._process.stdin.write(json.dumps(message).encode() + b"\n")
+            self._process.stdin.flush()
+
+    def _queue_replies(self) -> None:
+        assert self._process.stdout
+        with self._process.stdout as replies:
+            for line in replies:
+                self._lines.put(line)
+        self._lines.put(b"")
+
+    def _relay_stderr(self) -> None:
+        assert self._process.stderr
+        with self._process.stderr as printed:
+            for _ in range(PRINTED_LINES):
+                line = printed.readline(PRINTED_WIDTH)
+                if not line:
+                    return
+                console.say(line.decode("utf-8", "replace").rstrip("\r\n"))
+            if printed.read(1):
+                console.say(f"the engine printed more than {PRINTED_LINES} lines; the rest is left out")
+            while printed.read(2**16):
+                pass
+
+    def _reply(self, name: str, seconds: float) -> dict[str, Any]:
+        deadline = time.monotonic() + seconds
+        while time.monotonic() < deadline:
+            try:
+                line = self._lines.get(timeout=0.1)  # in slices: on Windows, Ctrl-C cannot end the wait
+            except queue.Empty:
+                if self._process.poll() is None or not self._lines.empty():
+                    continue
+                line = b""
+            if line.startswith(b'{"need"') and line.endswith(b"\n") and self.launch.export:
+                start = time.monotonic()
+                self._send(self.launch.export.supply(*json.loads(line)["need"]))
+                deadline += time.monotonic() - start  # our own time is not charged to the rules
+            elif line.startswith((b'{"ok"', b'{"error"')) and line.endswith(b"\n"):
+                self._answered = True
+                reply: dict[str, Any] = json.loads(line)
+                return reply
+            if not line:
+                with suppress(subprocess.TimeoutExpired):
+                    self._process.wait(1)
+                self.close()
+                cause = f"the engine died on {name} (exit code {self._process.returncode}, run by {self.launch.python})"
+                hint = "look for a crash in the code that handles it" if self._answered else CHOOSE_PYTHON
+                raise WorkerLostError(Problem("error", "engine-lost", cause, hint))
+        self.close()
+        cause = f"the engine gave no answer for {name} in {seconds:g} s"
+        raise WorkerLostError(
+            Problem("error", "engine-lost", cause, "look for a rule that hangs, or raise the setting timeout")
+        )
+
+
+def in_parallel(work: Callable[[Item], Answer], items: Iterable[Item], jobs: int) -> Iterator[Answer]:
+    """Yields answers as they come. After an exception, no further item is begun."""
+    with ThreadPoolExecutor(jobs) as threads:
+        waiting = {threads.submit(work, item) for item in items}
+        try:
+            while waiting:
+                done, waiting = wait(waiting, 0.1, FIRST_COMPLETED)  # in slices: on Windows, Ctrl-C cannot end a wait
+                yield from (future.result() for future in done)
+        finally:
+            threads.shutdown(cancel_futures=True)

@@ -1,0 +1,61 @@
+"""What can be wrong with an input, as data, and the one exception that carries it."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Literal, NamedTuple
+
+Level = Literal["error", "warning", "note"]
+
+
+class Problem(NamedTuple):
+    """An error stops the run. A warning fails only `lint` and `check`. A note fails nothing."""
+
+    level: Level
+    code: str  # its kind, which stays the same when the wording changes; docs/json.md lists them
+    cause: str
+    hint: str
+    file: str = ""
+    line: int = 0
+    consequence: str = ""  # what FramePort does with the fault; it is shown after the cause
+
+    def with_consequence(self) -> "Problem":
+        """Return the problem with its consequence written into its cause."""
+        return self._replace(cause=f"{self.cause}; {self.consequence}", consequence="") if self.consequence else self
+
+
+class EvalError(Exception):
+    """Bad usage, bad input or an engine failure: printed a problem a line, with exit code 2."""
+
+    def __init__(self, *problems: Problem) -> None:
+        super().__init__(*problems)
+        self.problems = problems
+
+
+class OutOfMemoryError(MemoryError):
+    """Memory ran out over a file. It is no `EvalError`, which may be cached: the next run may have more memory."""
+
+    def __init__(self, file: object) -> None:
+        super().__init__(file)
+        self.file = str(file)
+
+
+@contextmanager
+def reading(file: object) -> Iterator[None]:
+    """Name this file if memory runs out."""
+    try:
+        yield
+    except MemoryError:
+        raise OutOfMemoryError(file) from None
+
+
+def out_of_memory(file: object = "") -> EvalError:
+    cause = "there is not enough memory to read this" if file else "there is not enough memory for this run"
+    return error("no-memory", cause, "free some memory, or use a smaller input", file)
+
+
+def error(code: str, cause: str, hint: str, file: object = "", line: int = 0) -> EvalError:
+    return EvalError(Problem("error", code, cause, hint, str(file), line))
+
+
+def has_errors(problems: Iterable[Problem]) -> bool:
+    return any(problem.level == "error" for problem in problems)

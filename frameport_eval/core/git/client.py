@@ -1,0 +1,140 @@
+"""The one interface to git. No caller has it change the user's work tree, index or refs."""
+
+import os
+import subprocess
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from frameport_eval.core.errors import EvalError, Problem
+from frameport_eval.core.records import Commit
+
+# git's modes, beside that of a plain file.
+EXECUTABLE = "100755"
+LINK = "120000"
+SUBMODULE = "160000"
+FOLDER = "040000"
+
+NOT_INSTALLED = "git is not installed"
+
+# A git hook sets these for its own repository, and they would override -C.
+_OTHER_REPOSITORY = (
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_COMMON_DIR",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_PREFIX",
+    "GIT_IMPLICIT_WORK_TREE",
+    "GIT_LITERAL_PATHSPECS",
+)
+# Each of these overrides a user's configuration that would change the output.
+_LOG = (
+    "log",
+    "--root",
+    "--no-follow",
+    "--no-show-signature",
+    "--no-color",
+    "--no-abbrev",
+    "--encoding=UTF-8",
+    "--date=short",
+)
+
+
+class Entry(NamedTuple):
+    """One file, folder or submodule of a commit."""
+
+    mode: str
+    id: str
+
+
+class GitError(EvalError):
+    """git failed, or could not be started. `said` is all that it printed."""
+
+    def __init__(self, folder: Path, status: int, said: str) -> None:
+        self.status = status
+        self.said = said
+        self.reason = said.strip().partition("\n")[0].removeprefix("fatal: ")
+        super().__init__(Problem("error", "git", f"git failed ({self.reason})", "check the repository", str(folder)))
+
+
+def forget_other_repository() -> None:
+    for name in _OTHER_REPOSITORY:
+        os.environ.pop(name, None)
+
+
+class Git:
+    """git, run in one folder. Every method raises `GitError` if git fails.
+
+    Single commands go through `subprocess`, since importing GitPython takes longer than a run with nothing to do.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def run(self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
+        environment = {**os.environ, "LC_ALL": "C", **(env or {})}
+        try:
+            done = subprocess.run(self._command(*arguments), input=stdin, capture_output=True, env=environment)
+        except OSError:
+            raise GitError(self.folder, 127, NOT_INSTALLED) from None
+        if done.returncode:
+            raise GitError(self.folder, done.returncode, done.stderr.decode("utf-8", "replace"))
+        return done.stdout
+
+    def query(self, *arguments: str) -> str | None:
+        """The output of a command whose exit status 1 means "there is none", which gives None."""
+        try:
+            return os.fsdecode(self.run(*arguments)).strip()
+        except GitError as failure:
+            if failure.status == 1:
+                return None
+            raise
+
+    def resolve(self, name: str) -> str | None:
+        """The id of the object with this name, if there is one."""
+        return self.query("rev-parse", "--verify", "--quiet", "--end-of-options", name)
+
+    def log(self, *arguments: str) -> bytes:
+        return self.run(*_LOG, *arguments)
+
+    def commits(self, *arguments: str) -> list[Commit]:
+        """Those that `git log` lists for these arguments."""
+        output = self.log("-z", "--format=%H %ad %s", *arguments).decode("utf-8", "replace")
+        parts = (line.split(" ", 2) for line in output.split("\0") if line)
+        return [{"commit": commit, "date": day, "subject": subject} for commit, day, subject in parts]
+
+    def tree(self, commit: str, *paths: str) -> dict[str, Entry]:
+        """All that a commit holds at or below these paths, or below this folder."""
+        entries = {}
+        for record in self.run("ls-tree", "-r", "-t", "-z", commit, "--", *paths).split(b"\0")[:-1]:
+            facts, _, path = os.fsdecode(record).partition("\t")
+            mode, _, object_id = facts.split()
+            entries[path] = Entry(mode, object_id)
+        return entries
+
+    def contents(self, blobs: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+        """Each distinct blob with its bytes, in order, from one process that works ahead of the reader."""
+        # GitPython's commands, not its object model, which fails on reftable and SHA-256 repositories.
+        import git
+
+        wanted = list(dict.fromkeys(blobs))
+        with tempfile.TemporaryFile() as request:
+            request.write("".join(f"{blob}\n" for blob in wanted).encode())
+            request.seek(0)
+            command = self._command("cat-file", "--batch", "--buffer")
+            running = git.Git().execute(command, istream=request, as_process=True)  # Git(folder) would expand $NAME
+            assert running.proc and running.proc.stdout
+            with running.proc, running.proc.stdout as output:
+                for blob in wanted:
+                    header = output.readline().split()
+                    if len(header) != 3:
+                        raise GitError(self.folder, 128, f"it cannot read the object {blob}")
+                    data = output.read(int(header[2]) + 1)
+                    if len(data) <= int(header[2]):
+                        raise GitError(self.folder, 128, f"the object {blob} is cut short")
+                    yield blob, data[:-1]
+
+    def _command(self, *arguments: str) -> list[str]:
+        return ["git", "--no-optional-locks", "-C", str(self.folder), *arguments]

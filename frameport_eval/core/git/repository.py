@@ -1,0 +1,124 @@
+"""Which history a checkout has."""
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from frameport_eval.core.settings.project import SOURCE
+
+from .client import NOT_INSTALLED, Git, GitError
+
+NO_COMMITS = "it has no commits"
+_NO_REPOSITORY = "it is not a git repository"
+_REF_FILES = ("HEAD", "MERGE_HEAD", "REVERT_HEAD", "packed-refs", "shallow", "reftable/tables.list")
+_REASONS = {NOT_INSTALLED: NOT_INSTALLED, "not a git repo": _NO_REPOSITORY, "bad revision": NO_COMMITS}
+
+
+class State(NamedTuple):
+    """HEAD alone does not say which history there is: unshallowing a clone leaves it as it was."""
+
+    head: str = ""
+    boundary: tuple[str, ...] = ()  # where a shallow clone is cut off
+    replaced: tuple[str, ...] = ()
+    top: str = ""  # of the repository's work tree
+    prefix: str = ""  # the checkout's path from there
+    git_dir: str = ""
+    unavailable: str = ""  # why there is no history
+    hint: str = "use a full git clone"
+
+    @property
+    def is_whole(self) -> bool:
+        return not (self.unavailable or self.boundary)
+
+
+def state(checkout: Path) -> State:
+    git = Git(checkout)
+    query = ("--show-toplevel", "--show-prefix", "--absolute-git-dir", "--git-path", "shallow", "--glob=refs/replace")
+    try:
+        output = os.fsdecode(git.run("rev-parse", *query, "HEAD", "--"))
+    except GitError as failure:
+        return _without_history(failure)
+    top, prefix, git_dir, shallow, *replaced, head = output.removesuffix("--\n").splitlines()
+    if prefix and not git.resolve(f"{head}:{prefix}{SOURCE}"):
+        return State(unavailable=_NO_REPOSITORY)  # the repository round it does not keep this checkout
+    boundary = []
+    if (checkout / shallow).is_file():
+        boundary = (checkout / shallow).read_text(encoding="ascii").split()
+    return State(head, tuple(sorted(boundary)), tuple(replaced), os.path.realpath(top), prefix, git_dir)
+
+
+def _without_history(failure: GitError) -> State:
+    if "safe.directory" in failure.said:
+        hint = "if you trust it, run git config --global --add safe.directory with its path"
+        return State(unavailable="git refuses a repository that another user owns", hint=hint)
+    for theirs, ours in _REASONS.items():
+        if theirs in failure.reason:
+            return State(unavailable=ours)
+    return State(unavailable=f"git says: {failure.reason}")
+
+
+def ref_files(checkout: Path) -> Iterator[str]:
+    """The files and folders in which git keeps HEAD, branches and tags, whatever the repository's layout."""
+    try:
+        output = os.fsdecode(Git(checkout).run("rev-parse", "--absolute-git-dir", "--git-common-dir"))
+    except GitError:  # there is no repository, and one would appear here
+        yield str(checkout / ".git" / "HEAD")
+        return
+    for folder in {os.path.realpath(checkout / line) for line in output.splitlines()}:
+        yield from (os.path.join(folder, name) for name in _REF_FILES)
+        for parent, _, names in os.walk(os.path.join(folder, "refs")):
+            yield from (parent, *(os.path.join(parent, name) for name in names if not name.endswith(".lock")))
+
+
+def only_appended(checkout: Path, old: str, new: str) -> bool:
+    """Whether `new` is `old` with a plain line of commits on top."""
+    try:
+        lines = Git(checkout).run("rev-list", "--left-right", "--parents", f"{old}...{new}", "--").splitlines()
+    except GitError:  # `old` is gone, or was another repository's
+        return False
+    return all(line.startswith(b">") and line.count(b" ") == 1 for line in lines)
+
+
+def unversioned(top: Path) -> list[str]:
+    """What is in a work tree, yet neither in git nor shown by `git status`: ignored files, and empty folders."""
+
+    def others(*options: str) -> set[str]:
+        listed = Git(top).run("ls-files", "-z", "--others", "--directory", *options)
+        return {path.rstrip("/") for path in os.fsdecode(listed).split("\0") if path}
+
+    def is_litter(name: str) -> bool:
+        return name == "__pycache__" or name.startswith(("#", ".#")) or name.endswith(("~", ".swp", ".swx"))
+
+    hidden = others() - others("--exclude-standard", "--no-empty-directory")
+    return sorted(path for path in hidden if not is_litter(path.rpartition("/")[2]))
+
+
+def ignore_files(checkout: Path) -> Iterator[str]:
+    """The files that say what git ignores, whether they exist or not."""
+    git = Git(checkout)
+    try:
+        top, exclude = os.fsdecode(git.run("rev-parse", "--show-toplevel", "--git-path", "info/exclude")).splitlines()
+        tracked = os.fsdecode(Git(Path(top)).run("ls-files", "-z"))
+        # With what is ignored, since a .gitignore may hide itself.
+        status = os.fsdecode(
+            Git(Path(top)).run("status", "--porcelain", "-z", "--no-renames", "-uall", "--ignored=matching")
+        )
+        personal = git.query("config", "--path", "core.excludesFile")
+    except GitError:  # there is no repository, so nothing is ignored
+        return
+    yield str(checkout / exclude)
+    yield personal or os.path.join(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "git", "ignore")
+    files = [*tracked.split("\0"), *(line[3:] for line in status.split("\0"))]
+    for folder in {parent for file in files for parent in Path(file).parents}:
+        yield str(top / folder / ".gitignore")
+
+
+def left_out(state: State, folders: Iterable[Path]) -> list[str]:
+    """The files below these folders that git keeps, but that a sparse checkout has not written."""
+    if state.unavailable or not os.path.exists(os.path.join(state.git_dir, "info", "sparse-checkout")):
+        return []
+    inside = [str(folder) for folder in folders if folder.is_relative_to(state.top)]
+    listed = Git(Path(state.top)).run("--literal-pathspecs", "ls-files", "-z", "-t", "--", *inside)
+    skipped = (line[2:] for line in os.fsdecode(listed).split("\0") if line.startswith("S "))
+    return [path for path in skipped if not os.path.lexists(os.path.join(state.top, path))]

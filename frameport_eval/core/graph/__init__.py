@@ -1,0 +1,1 @@
+"""Declaring doit tasks, and running them."""

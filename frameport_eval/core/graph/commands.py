@@ -1,0 +1,61 @@
+"""What the commands have in common."""
+
+import os
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from frameport_eval.core.errors import error
+from frameport_eval.core.output import terminal
+from frameport_eval.core.output.blocks import Block, Line, Styled
+from frameport_eval.core.output.printing import Result
+from frameport_eval.core.settings.options import dates_file
+from frameport_eval.core.system import console
+from frameport_eval.core.system.files import shown, write
+
+from .job import Job
+from .needs import needs
+from .session import Fact, Session
+
+OUTPUT = ("format", "brief", "quiet")  # the flags of every command
+# The flags of every command that runs the graph.
+PROJECT = ("checkout", "snapshot", "dumps", "catalog", "python", "cache", "timeout", "jobs", *OUTPUT)
+SCORING = (*PROJECT, "runtime_only")
+
+
+class Command(NamedTuple):
+    name: str
+    task: Callable[[], Any]  # its docstring is the command's help
+    options: tuple[str, ...]  # the settings that it has a use for
+    positional: tuple[str, ...] = ()  # those that the console script takes without their flag
+
+
+def on_screen(blocks: Iterable[Block], data: Any, code: int = 0) -> Result:
+    """A result laid out for standard output, with the same as `data` for programs."""
+    screen = Session.current.screen or console.screen()
+    return Result(terminal.render(blocks, screen.width, screen.colour), data, code)
+
+
+def report_path(job: Job, name: str) -> str:
+    return os.path.join(shown(job.settings.cache / "reports"), name)
+
+
+def reports_line(job: Job, name: str) -> Line:
+    return Line(Styled(f"Reports: {report_path(job, name)}", "dim"), wrap=False)
+
+
+def _input_files(session: Session) -> list[Path | None]:
+    settings = session.settings
+    sources = map(Path, (*session.recipe_files, *session.source_files))
+    return [settings.snapshot, dates_file(settings), settings.baseline, settings.file, *sources]
+
+
+_INPUT_FILES = Fact("the list of input files", _input_files)
+COPY_OUT = needs(_INPUT_FILES)
+
+
+def copy_out(job: Job, data: bytes, path: Path) -> None:
+    """Write a report where the user asked for it."""
+    if Path(os.path.realpath(path)) in job.fact(_INPUT_FILES):
+        raise error("cannot-write", "this output would replace an input", "choose another file", path)
+    write(path, data)

@@ -1,0 +1,165 @@
+"""What every `task_*` function is written with: `uses` declares its inputs, and `action` holds it to them."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from doit.exceptions import BaseFail, TaskError, TaskFailed
+from doit.task import Task
+
+from frameport_eval.core.errors import has_errors
+from frameport_eval.core.graph.freshness.run import InputChangedError
+from frameport_eval.core.graph.freshness.uptodate import TRANSIENT, Unchanged
+from frameport_eval.core.output.printing import Result, as_problems
+from frameport_eval.core.system.files import digest, working_folder
+
+from .artifacts import Artifact
+from .cleaning import Clean
+from .job import TOOL, Job
+from .needs import Need, Needs, needs
+from .session import Session
+
+TaskDict = dict[str, Any]
+_POSTPONED = "postponed"
+
+
+def uses(
+    *parts: Need,
+    targets: Sequence[Artifact[Any]] = (),
+    after: Sequence[str] = (),
+    despite_errors: bool = False,
+    remembers: Sequence[str] = (),
+    always: bool = False,
+) -> TaskDict:
+    """The rest of a task's dict, given the files, settings and facts that it needs, and the files that it makes.
+
+    `after` names tasks that must come first, though this one reads no file of theirs. A task that runs
+    `despite_errors` in the inputs lets one run list them all. It `remembers` work item by item in these folders of
+    `_steps`. A command runs `always`.
+    """
+    session = Session.current
+    declared = _Declared(needs(*parts), targets, after, despite_errors, always)
+    task: TaskDict = {
+        "file_dep": declared.file_dep,
+        "targets": declared.targets,
+        "uptodate": [declared],
+        "meta": {"uses": declared},
+        "clean": [],
+        "teardown": [lambda: session.when_done()],  # whichever reporter is chosen
+        "io": {"capture": False},
+    }
+    if not always:
+        task["uptodate"].append(Unchanged(session.run, declared.fingerprints, declared.recheck))
+        task["clean"].append(Clean(remembers))
+    return task
+
+
+def action(work: Callable[[Job], Result | None]) -> Callable[..., Any]:
+    """A doit action that gives `work` a `Job`. A command returns its result, which is shown if the run succeeds."""
+
+    def run(task: Task, words: object = None) -> dict[str, Any] | BaseFail:
+        session = Session.current
+        declared = task.meta["uses"]
+        session.run.done.pop(task.name, None)
+        # doit goes on after a failure in `setup`, which is all that `-s` leaves of a task's dependencies.
+        if session.changed_input or not all(maker in session.run.done for maker in task.setup_tasks):
+            return TaskError("an input is not up to date")
+        if not declared.despite_errors and has_errors(session.problems()):
+            return TaskError("the inputs have errors")
+        job = Job(session, task, declared.needs)
+        try:
+            working_folder()  # raises once it has been removed
+            declared.fingerprints()  # look at every input before the action can act on what it was
+            for path in task.file_dep:
+                job.digest(path)
+            result = work(job)
+        except InputChangedError as changed:
+            session.changed_input = str(changed)
+            return TaskError(f"{changed} changed during the run")
+        except Exception as failure:
+            if isinstance(failure, MemoryError):
+                _release_frames(failure)
+            only_file = job.files_read.pop() if len(job.files_read) == 1 else ""
+            session.failures += (*job.problems, *as_problems(failure, only_file))
+            return TaskError("see the messages")
+        if result is None:
+            session.ran.append(task.name)
+            problems = [list(problem) for problem in job.problems]
+            return {"problems": problems, "reads": job.reads, TRANSIENT: job.transient, _POSTPONED: job.postponed}
+        session.results[task.name] = result
+        session.run.done[task.name] = {"problems": job.problems}
+        if result.code == 1:
+            return TaskFailed("a gate failed")
+        return TaskError("bad input") if result.code else {}
+
+    return run
+
+
+def _release_frames(failure: MemoryError) -> None:
+    """An exception keeps alive all that was being built, and saying what happened takes memory too."""
+    failure.__traceback__ = None
+    failure.__context__ = None
+
+
+class _Declared:
+    """A task's `uptodate` object for what `uses` was told. `doit info` prints it."""
+
+    def __init__(
+        self,
+        declared: Needs,
+        targets: Sequence[Artifact[Any]],
+        after: Sequence[str],
+        despite_errors: bool,
+        always: bool,
+    ) -> None:
+        self._session = Session.current
+        self.needs = declared
+        self.file_dep = declared.file_dep(self._session)
+        self.targets = [artifact.path for artifact in targets]
+        self.despite_errors = despite_errors
+        self._after = after
+        self._always = always
+        self._makers: dict[str, int] = {}  # a task that makes an input -> that input's place in `file_dep`
+
+    def __repr__(self) -> str:
+        names = [f"the setting {name}" for name in self.needs.settings] + [fact.name for fact in self.needs.facts]
+        return ", ".join([*names, TOOL]) + ("; it is a command, so it always runs" if self._always else "")
+
+    def __call__(self) -> bool | None:
+        return False if self._always else None
+
+    def configure_task(self, task: Task) -> None:
+        """doit's hook, as it loads each task. A file's maker may be loaded before its reader, or after it."""
+        self._task = task
+        self._order()
+        for earlier in self._session.tasks:
+            other = earlier.meta["uses"]
+            self._follow(earlier.name, other.targets)
+            other._follow(task.name, self.targets)
+        self._session.tasks.append(task)
+
+    def _follow(self, maker: str, targets: Sequence[str]) -> None:
+        """Come after another task, if one of its targets is an input of this one."""
+        if made := self._task.file_dep.intersection(targets):
+            self._makers[maker] = min(map(self.file_dep.index, made))
+            self._order()
+
+    def _order(self) -> None:
+        """The tasks that come first go into `setup` too, since `doit -s` empties `task_dep`."""
+        first = list(dict.fromkeys([*self._after, *sorted(self._makers, key=self._makers.__getitem__)]))
+        self._task.setup_tasks = first
+        self._task.task_dep = list(first)
+
+    def fingerprints(self) -> dict[str, str]:
+        session = self._session
+        values = {f"the setting {name}": getattr(session.settings, name) for name in self.needs.settings}
+        values |= {fact.name: session.fact(fact) for fact in self.needs.facts}
+        return {TOOL: session.tool} | {name: digest(ascii(value).encode()) for name, value in values.items()}
+
+    def recheck(self, values: Mapping[str, Any]) -> str | None:
+        if values.get(_POSTPONED) and not self._session.read_only:
+            return "check, diff or lint left a file to write"
+        reads = values.get("reads", {})
+        if more := sorted({subject for seen in reads.values() for subject in seen} - self._task.file_dep):
+            self._task.meta["also read"] = more  # for `doit info`
+        changed = self._session.observer.first_change(reads)
+        return changed and f"{changed} changed"

@@ -1,0 +1,96 @@
+"""doit's state, behind a lock and a checksum. It is registered as a plugin, under `NAME`.
+
+doit imports this module for every project that it runs, so the rest is imported on first use.
+"""
+
+import os
+import sys
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+NAME = "frameport-eval"
+
+
+class LockedBackend:
+    """A doit backend that waits for other runs, takes damage for an empty file, and is replaced in one step.
+
+    Only reading opens it, so a task that never asks what is stale creates no cache.
+    """
+
+    desc = "a locked JSON file"
+
+    def __init__(self, name: str, codec: Any, *, module_name: str | None = None) -> None:
+        self.name = name
+        self._codec = codec
+        self._changes: dict[str, dict[str, Any]] = {}
+        self._removed: set[str] = set()
+
+    @cached_property
+    def _stored(self) -> dict[str, dict[str, Any]]:
+        from frameport_eval.core.output.printing import exit_on_error
+        from frameport_eval.core.system.files import read_sealed
+
+        from .lock import lock
+
+        with exit_on_error():
+            lock(Path(self.name).parent)
+        stored: dict[str, dict[str, Any]] = self._codec.decode((read_sealed(Path(self.name), NAME) or b"{}").decode())
+        return stored
+
+    def get(self, task: str, key: str) -> Any:
+        if key == "ignore:":
+            return None
+        if key in self._changes.get(task, ()):
+            return self._changes[task][key]
+        return None if task in self._removed else self._stored.get(task, {}).get(key)
+
+    def set(self, task: str, key: str, value: Any) -> None:
+        if key == "ignore:":  # an ignored task would silence all that follows it, with exit code 0
+            from frameport_eval.core.errors import Problem
+            from frameport_eval.core.output.printing import compose, emit
+
+            emit(compose({}, [Problem("note", "usage", f"{task} is not ignored", "that could show a stale result")]))
+            return
+        self._changes.setdefault(task, {})[key] = sorted(value) if key == "deps:" else value
+
+    def in_(self, task: str) -> bool:
+        return task in self._changes or (task not in self._removed and task in self._stored)
+
+    def remove(self, task: str) -> None:
+        self._changes.pop(task, None)
+        self._removed.add(task)
+
+    def remove_all(self) -> None:
+        self._changes.clear()
+        self._removed.update(self._stored)
+
+    def dump(self) -> None:
+        from frameport_eval.core.output.printing import exit_on_error
+        from frameport_eval.core.system.files import has_working_folder, write_sealed
+
+        if "_stored" not in vars(self) and not (self._removed and os.path.exists(self.name)):
+            return
+        tasks = {task: state for task, state in self._stored.items() if task not in self._removed}
+        tasks |= {task: tasks.get(task, {}) | changes for task, changes in self._changes.items()}
+        if tasks != self._stored and has_working_folder():
+            with exit_on_error():
+                write_sealed(Path(self.name), NAME, self._codec.encode(tasks).encode())
+
+
+def _exit_without_working_folder() -> None:
+    """doit fails with a traceback before it reaches any dodo file. This plugin is all of ours that it loads earlier."""
+    try:
+        os.getcwd()
+    except OSError:
+        from frameport_eval.core.output.printing import exit_on_error, request
+        from frameport_eval.core.system.files import working_folder_gone
+
+        if "format=json" in sys.argv:
+            request.format = "json"
+        with exit_on_error():
+            raise working_folder_gone() from None
+
+
+if "frameport_eval.cli" not in sys.modules:  # the console scripts check for themselves
+    _exit_without_working_folder()

@@ -1,0 +1,88 @@
+"""One run at a time in a cache, and one writer at a time for a file of the user's."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from frameport_eval.core.system import console, interrupts
+from frameport_eval.core.system.files import remove_tree, shown, writing
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
+
+SCRATCH = "scratch"  # below the locked folder: files that last for one run
+_held: dict[Path, "BaseFileLock"] = {}
+
+
+def lock(folder: Path) -> None:
+    """Wait until no other run uses `folder`, which is directly inside the cache. Taking it twice is harmless."""
+    if folder in _held:
+        return
+    with writing(folder):
+        _ignore_in_git(folder)
+        _held[folder] = _acquire(folder / "lock", folder.parent)
+    _remove_temporary_files(folder)
+
+
+def unlock(folder: Path) -> None:
+    if held := _held.pop(folder, None):
+        _remove_temporary_files(folder)
+        held.release()
+
+
+@contextmanager
+def locked_file(path: Path) -> Iterator[None]:
+    """Keep other runs from writing `path`, whatever their cache. The lock is beside it, for only this long.
+
+    Lock the cache first, so that no two runs wait for each other.
+    """
+    place = path.parent / f".{path.name}.lock"
+    with writing(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        held = _acquire(place, path)
+
+    def release() -> None:
+        # Deleted while it is held: filelock gives up a lock on a deleted file, and tries again.
+        with suppress(OSError):  # Windows refuses, and there filelock deletes it
+            place.unlink()
+        held.release()
+
+    with interrupts.cleaning_up(release):
+        yield
+
+
+def _acquire(place: Path, guarded: Path) -> "BaseFileLock":
+    from filelock import FileLock, Timeout
+
+    held = FileLock(place, thread_local=False)
+    try:
+        held.acquire(timeout=0)
+    except Timeout:
+        console.status(f"waiting for another run that is using {shown(guarded)}")
+        held.acquire()
+    return held
+
+
+def _ignore_in_git(folder: Path) -> None:
+    """A cache that also holds the user's own files is not hidden from git as a whole."""
+    folder.mkdir(parents=True, exist_ok=True)
+    names = os.listdir(folder.parent)
+    only_our_files = all(name in (folder.name, "reports") or name.startswith("replaced-") for name in names)
+    places = [folder]
+    if only_our_files:
+        places.append(folder.parent)
+    for place in places:
+        if not os.path.lexists(place / ".gitignore"):
+            (place / ".gitignore").write_bytes(b"# Created by frameport-eval.\n*\n")
+
+
+def _remove_temporary_files(folder: Path) -> None:
+    """Remove temporary files, this run's or a killed one's."""
+    remove_tree(folder / SCRATCH)
+    with suppress(OSError):
+        for name in os.listdir(folder):
+            if name.endswith(".tmp"):
+                os.unlink(folder / name)

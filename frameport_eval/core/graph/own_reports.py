@@ -1,0 +1,79 @@
+"""Telling our reports from a user's files: the folder that they chose as cache may have its own reports/."""
+
+from pathlib import Path
+
+from frameport_eval.core.errors import Problem, error
+from frameport_eval.core.system.files import (
+    UnreadableError,
+    digest,
+    file_digest,
+    keep_copy,
+    read_limited,
+    read_optional,
+    shown,
+    write,
+)
+
+from .session import Session
+
+_MEGABYTES = 512
+# For a report without a receipt: what every release has written in it.
+_EVAL_MARKS = (b'"headline_dated":', b'"split_assignments":')
+_MARKS = {
+    "eval-dev.json": _EVAL_MARKS,
+    "eval-holdout.json": _EVAL_MARKS,
+    "eval-all.json": _EVAL_MARKS,
+    "fit-report.json": (b'"candidate_count":', b'"totals_by_patch":'),
+    "fit-report.md": (b"# New patch fit\n", b"## Totals by patch\n"),
+    "diff.json": (b'"catalog_compared":', b'"unreadable_at_base":'),
+    "diff.md": (b" broken; strict F1 ", b", dated F1 "),
+    "history.json": (b'"commits":', b'"example":', b'"points":', b'"skipped":'),
+    "index.html": (b"<title>Rules against the catalog",),
+}
+
+
+def receipt(steps: Path, report: Path) -> Path:
+    """Holds the digest of what we last wrote to that report. Earlier releases left it empty."""
+    return steps / "written" / report.name
+
+
+def write_receipt(steps: Path, report: Path, written: str) -> None:
+    write(receipt(steps, report), written.encode())
+
+
+def is_ours(steps: Path, report: Path) -> bool:
+    """False also for a report of ours that has been edited since."""
+    recorded = read_optional(receipt(steps, report), 1)
+    if recorded and len(recorded) == len(digest(b"")):
+        return recorded == str(file_digest(report)).encode()
+    data = read_optional(report, _MEGABYTES)
+    marks = _MARKS.get(report.name)
+    return data is not None and marks is not None and all(mark in data for mark in marks)
+
+
+def publish(session: Session) -> list[Problem]:
+    """Put the run's reports in place. Returns a note for each file of the user's that was kept to make way."""
+    settings = session.settings
+    reports = session.run.reports.paths()
+    notes = []
+    for report in reports:
+        if report.is_file() and not is_ours(settings.steps, report):
+            try:
+                data = read_limited(report, _MEGABYTES)
+            except UnreadableError as why:
+                cause = f"a report belongs here, and this file cannot be kept ({why})"
+                raise error("cannot-write", cause, "move it away", report) from None
+            hint = f"it is kept as {shown(keep_copy(settings.cache, report, data))}"
+            notes.append(
+                Problem(
+                    "note",
+                    "replaced-file",
+                    "a report replaced a file that frameport-eval did not write",
+                    hint,
+                    str(report),
+                )
+            )
+    session.run.reports.publish()
+    for report in reports:
+        write_receipt(settings.steps, report, session.run.files.digest(str(report)))
+    return notes

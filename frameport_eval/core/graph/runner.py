@@ -1,0 +1,125 @@
+"""How doit is set up to run the graph, and how a run ends."""
+
+import gc
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from doit.cmd_base import ModuleTaskLoader
+from doit.doit_cmd import DoitMain
+from doit.reporter import ZeroReporter
+
+from frameport_eval.core.errors import EvalError, Problem, has_errors
+from frameport_eval.core.git.client import forget_other_repository
+from frameport_eval.core.graph.freshness.lock import unlock
+from frameport_eval.core.graph.freshness.run import ContentChecker
+from frameport_eval.core.output.printing import Printout, compose, request
+from frameport_eval.core.settings.options import Settings
+from frameport_eval.core.settings.parsers import SWITCHES
+from frameport_eval.core.system import children, console
+from frameport_eval.core.system.files import has_working_folder, working_folder_gone
+
+from . import own_reports
+from .freshness import backend
+from .session import Session
+
+Creators = Mapping[str, Callable[[], Any]]  # `task_*` functions, by name
+ATTEMPTS = 3
+_PLUGINS = {"BACKEND": {backend.NAME: f"{backend.__name__}:{backend.LockedBackend.__name__}"}}
+
+
+class Reporter(ZeroReporter):  # type: ignore[misc]
+    """Says nothing while tasks run: a run that fails must show no part of a result."""
+
+    def complete_run(self) -> None:
+        Session.current.when_done()
+
+
+def guess_output(given: Mapping[str, object]) -> None:
+    """Choose the form of the output from the command line alone, in case that or the settings file is in error."""
+    request.brief = SWITCHES.get(str(given.get("brief")).lower(), False)
+    request.format = str(given.get("format", "json" if request.brief else "text")).lower()
+    console.quiet = SWITCHES.get(str(given.get("quiet")).lower(), False)
+
+
+def set_output(settings: Settings) -> None:
+    request.format = settings.format
+    request.brief = settings.brief
+    console.quiet = settings.quiet
+
+
+def doit_config(session: Session) -> dict[str, Any]:
+    """The `DOIT_CONFIG` for a session."""
+    settings = session.settings
+    set_output(settings)
+    request.example = settings.example
+    request.built_in = settings.built_in
+    forget_other_repository()
+    return {
+        "backend": backend.NAME,
+        "dep_file": str(settings.steps / "state"),
+        "check_file_uptodate": ContentChecker,
+        "reporter": Reporter,
+        "continue": True,  # so that one run lists every problem
+        "num_process": 0,
+        "verbosity": 2,
+        "default_tasks": ["eval"],
+    }
+
+
+def run(session: Session, creators: Creators, selected: Sequence[str], notes: Sequence[Problem] = ()) -> Printout:
+    """Run these tasks with doit, starting over if an input changes meanwhile. Prints nothing of the result."""
+    for attempt in range(1, ATTEMPTS + 1):
+        loader = ModuleTaskLoader({**creators, "DOIT_CONFIG": doit_config(session)})
+        if DoitMain(loader, config_filenames=(), extra_config=_PLUGINS).run(["run", *selected]) == 3:
+            session.failures.append(Problem("error", "bug", "doit could not run the graph", "see the message above"))
+        if not session.changed_input or attempt == ATTEMPTS or not has_working_folder():
+            break
+        session = restarted(session)
+    return conclude(session, notes)
+
+
+def restarted(session: Session) -> Session:
+    """A session that has seen nothing yet. Tasks whose inputs prove the same do not run again."""
+    session.close_workers()
+    return Session(session.settings, session.screen)
+
+
+def conclude(session: Session, notes: Sequence[Problem] = ()) -> Printout:
+    """Publish the reports if all went well, release the cache, and say what there is to print."""
+    session.close_workers()
+    problems = [*session.problems(), *session.failures, *notes]
+    if (session.changed_input or has_errors(problems)) and not has_working_folder():
+        problems = list(working_folder_gone().problems)  # the rest only follows from this
+        session.failures += problems
+    elif session.changed_input:
+        problems = [
+            Problem(
+                "error",
+                "input-changing",
+                f"{session.changed_input} kept changing during the run",
+                "run again once it is saved",
+            )
+        ]
+    elif not has_errors(problems):
+        try:
+            problems += own_reports.publish(session)
+        except EvalError as failure:
+            session.failures += failure.problems
+            problems += failure.problems
+    unlock(session.settings.steps)
+    if not session.watched:
+        children.stop_all()
+        gc.freeze()  # or Python would search everything for garbage once more as it exits
+    if not has_errors(problems):
+        return compose(session.results, problems, _progress(session))
+    if session.failures or session.changed_input:
+        return compose({}, problems)
+    listings = {name: result for name, result in session.results.items() if result.lists_problems}
+    return compose(listings, problems)  # lint's result is the errors themselves
+
+
+def _progress(session: Session) -> list[str]:
+    by_reason: dict[str, list[str]] = {}
+    for name in session.ran:
+        by_reason.setdefault(session.run.reasons.get(name, "asked to"), []).append(name)
+    return [f"ran {', '.join(names)}: {reason}" for reason, names in by_reason.items()]

@@ -1,0 +1,128 @@
+"""One run of the graph: its settings, its workers, and what its tasks have found."""
+
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
+
+from doit.task import Task
+
+from frameport_eval.core.engine.reads import Observer
+from frameport_eval.core.errors import EvalError, Problem
+from frameport_eval.core.graph.freshness.lock import SCRATCH, lock
+from frameport_eval.core.graph.freshness.run import Run
+from frameport_eval.core.inputs import catalog, source
+from frameport_eval.core.output.printing import Result, request
+from frameport_eval.core.settings.options import Settings
+from frameport_eval.core.system.console import Screen
+from frameport_eval.core.system.files import keep_newest
+
+if TYPE_CHECKING:
+    from frameport_eval.core.engine.client import Launch, Worker
+
+
+# The rules' worker is cut off from the catalog, and lint's works beside the one that builds.
+Role = Literal["rules", "builds", "lint"]
+REMEMBERED = 10_000  # compiled modules, and parsed recipes
+_READ_ONLY = {"check", "diff", "lint"}  # hooks run these, and a hook must leave the work tree as it is
+
+
+class Fact(NamedTuple):
+    """An input that is not a file's content, such as the git history."""
+
+    name: str  # fits "... changed"
+    value: Callable[["Session"], Any]
+    probes: Callable[[Settings], Iterable[tuple[str, str]]] = lambda settings: ()  # where `watch` can see it change
+
+
+class Session:
+    current: ClassVar["Session"]  # doit calls the `task_*` functions with no arguments
+
+    def __init__(self, settings: Settings, screen: Screen | None = None) -> None:
+        """Only a run for `watch` is given a `screen`, since another process shows its result."""
+        self.settings = settings
+        self.screen = screen
+        self.watched = screen is not None
+        self.read_only = bool(request.commands) and _READ_ONLY.issuperset(request.commands)
+        self.tasks: list[Task] = []  # as doit loads them
+        self.run = Run(settings.steps)
+        self.observer = Observer(self.run.files.digest)
+        self.workers: dict[Role, Worker] = {}
+        self.loaded: dict[str, Any] = {}  # artifacts, shared between tasks, which must not change them
+        self.ran: list[str] = []
+        self.results: dict[str, Result] = {}
+        self.failures: list[Problem] = []
+        self.changed_input = ""  # the name of one that changed during the run
+        self.when_done: Callable[[], None] = lambda: None
+        self.on_edit: Callable[[], None] = lambda: None  # called once an edit of a recipe or of the code is seen
+        self._facts: dict[Fact, Any] = {}
+        Session.current = self
+
+    @cached_property
+    def tool(self) -> str:
+        return source.tool_digest()
+
+    @cached_property
+    def source_files(self) -> list[str]:
+        """The checkout's `src`. The built-in example's is not there yet, and is known by what the engine reads."""
+        found = [] if self.settings.built_in else list(source.walk(self.settings.checkout / "src"))
+        if self.watched:
+            for folder, _ in found:
+                self.observer.see("visible", folder)
+        return [path for _, paths in found for path in paths]
+
+    @cached_property
+    def recipe_files(self) -> list[str]:
+        """The paths of the catalog's recipes."""
+        if self.watched:
+            self.observer.see("visible", str(self.settings.catalog))
+        return catalog.recipe_paths(self.settings.catalog)
+
+    def fact(self, fact: Fact) -> Any:
+        """Each is found out once in a run, even if that fails."""
+        if fact not in self._facts:
+            if self.watched:
+                for kind, subject in fact.probes(self.settings):
+                    self.observer.see(kind, subject)
+            try:
+                self._facts[fact] = fact.value(self)
+            except EvalError as failure:
+                self._facts[fact] = failure
+        if isinstance(self._facts[fact], EvalError):
+            raise self._facts[fact]
+        return self._facts[fact]
+
+    def problems(self) -> list[Problem]:
+        """What the current tasks found in the inputs, whether they ran now or earlier.
+
+        A problem that a later task has extended with what FramePort does is given only in its longer form.
+        """
+        found = [Problem(*problem) for values in self.run.done.values() for problem in values.get("problems", ())]
+        extended = {problem._replace(consequence="") for problem in found if problem.consequence}
+        return [problem.with_consequence() for problem in found if problem not in extended]
+
+    def scratch(self, name: str) -> Path:
+        """A place in the cache that lasts for this run."""
+        lock(self.settings.steps)
+        return self.settings.steps / SCRATCH / name
+
+    def launch(self, checkout: Path, home: Path) -> "Launch":
+        from frameport_eval.core.engine.client import Launch
+
+        return Launch(self.settings.python, checkout, home, self.settings.steps / "engine", self.settings.timeout)
+
+    def worker(self, role: Role) -> "Worker":
+        """The working tree's code. One process in each role serves the whole run."""
+        from frameport_eval.core.engine.client import Worker
+
+        if role not in self.workers:
+            source.require_checkout(self.settings.checkout, self.settings.python)
+            self.workers[role] = Worker(self.launch(self.settings.checkout, self.scratch(f"home-{role}")))
+        return self.workers[role]
+
+    def close_workers(self) -> None:
+        if self.workers:
+            for folder in ("bytecode", "yaml"):
+                keep_newest(self.settings.steps / "engine" / folder, REMEMBERED)
+        while self.workers:
+            self.workers.popitem()[1].close()

@@ -1,0 +1,1 @@
+"""Recipes and analyses, turned into checked records."""

@@ -1,0 +1,148 @@
+"""A folder of recipes to recipes. A file is parsed only if its bytes are new."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from frameport_eval.core.errors import Problem, reading
+from frameport_eval.core.records import Recipe, RecipeFile, Texts
+from frameport_eval.core.system.files import UnreadableError, readable, strerror
+
+from .source import walk
+
+
+class Catalog(NamedTuple):
+    recipes: dict[str, Recipe]
+    files: dict[str, RecipeFile]  # by file name
+    problems: list[Problem]
+
+
+def is_recipe_name(name: str) -> bool:
+    """Includes the near misses, which earn a warning. Hidden files are editors' and macOS's, not recipes."""
+    return name.lower().endswith((".yaml", ".yml", ".yaml.txt")) and not name.startswith(".")
+
+
+def recipe_paths(folder: Path) -> list[str]:
+    """List the recipes in a folder. One that cannot be listed has none."""
+    prefix = os.path.join(folder, "")
+    with suppress(OSError):
+        return [prefix + name for name in sorted(os.listdir(folder)) if is_recipe_name(name)]
+    return []
+
+
+def listing_problem(folder: Path) -> Problem | None:
+    """Return the error for a catalog folder that cannot be listed."""
+    try:
+        os.scandir(folder).close()
+    except OSError as failure:
+        cause = f"cannot read the catalog ({strerror(failure)}), so there is nothing to score"
+        return Problem("error", "cannot-read", cause, "point the setting catalog at a folder of recipes", str(folder))
+    return None
+
+
+def subfolders(folder: Path) -> list[tuple[str, list[str]]]:
+    """Each folder below the catalog, with its files."""
+    return _walk_subfolders(_entries(folder))
+
+
+def _entries(folder: Path) -> list[os.DirEntry[str]]:
+    """Empty if the folder cannot be listed, which `load` reports."""
+    with suppress(OSError), os.scandir(folder) as entries:
+        return list(entries)
+    return []
+
+
+def _walk_subfolders(entries: list[os.DirEntry[str]]) -> list[tuple[str, list[str]]]:
+    with suppress(OSError):
+        below = sorted(Path(entry.path) for entry in entries if not entry.name.endswith(".yaml") and entry.is_dir())
+        return [found for one in below for found in walk(one)]
+    return []
+
+
+def strays(folder: Path) -> list[Problem]:
+    """The recipes that FramePort's loader does not reach, and the hidden pipes or devices that would hang it."""
+    entries = _entries(folder)
+    nested = (path for _, paths in _walk_subfolders(entries) for path in paths if path.endswith(".yaml"))
+    found = [
+        Problem("note", "file-name", "in a subfolder, so not read, here or by FramePort", "move it up", p, 1)
+        for p in nested
+    ]
+    with suppress(OSError):
+        names = sorted(entry.name for entry in entries)
+        hidden = (folder / name for name in names if name.startswith(".") and name.endswith(".yaml"))
+        for path in (path for path in hidden if path.exists() and not path.is_file() and not path.is_dir()):
+            found.append(
+                Problem(
+                    "error",
+                    "cannot-read",
+                    "FramePort would read this, and it is not a regular file",
+                    "delete it",
+                    str(path),
+                    1,
+                )
+            )
+    return found
+
+
+def load(folder: Path, paths: Sequence[str], read: Callable[[str], RecipeFile | bytes]) -> Catalog:
+    """Parse the catalog folder. `read` gives a file's bytes, or the file itself if it has been parsed before."""
+    catalog = Catalog({}, {}, [])
+    owners: dict[str, str] = {}
+    for path in paths:
+        name = readable(os.path.basename(path))
+        if not name.endswith(".yaml"):
+            catalog.problems.append(
+                Problem("warning", "file-name", "not read, here or by FramePort", "end its name in .yaml", path, 1)
+            )
+            continue
+        try:
+            data = read(path)
+        except UnreadableError as why:
+            cause = f"cannot read the recipe ({why})"
+            catalog.problems.append(Problem("error", "cannot-read", cause, "fix or delete it", path, 1))
+            continue
+        file = catalog.files[name] = _parse(path, data) if isinstance(data, bytes) else data
+        catalog.problems.extend(file_problems(file, path))
+        recipe = file["recipe"]
+        if not recipe:
+            continue
+        package = recipe["package"]
+        line = file["keys"]["package"]
+        if owners.setdefault(package, name) != name:
+            cause = f"{owners[package]} is a recipe for {package} too"
+            catalog.problems.append(
+                Problem("error", "repeated-package", cause, "keep one file for a package", path, line)
+            )
+        if name != f"{package}.yaml":
+            cause = f"the file's name differs from its package {package}"
+            catalog.problems.append(Problem("warning", "file-name", cause, f"name it {package}.yaml", path, line))
+        catalog.recipes.setdefault(package, recipe)
+    if not any(path.endswith(".yaml") for path in paths):
+        cause = "the catalog has no recipes, so there is nothing to score"
+        catalog.problems.append(
+            Problem("error", "nothing-to-score", cause, "add a .yaml file, or check the setting catalog", str(folder))
+        )
+    return catalog._replace(recipes=dict(sorted(catalog.recipes.items())))
+
+
+def file_problems(file: RecipeFile, path: str) -> list[Problem]:
+    """Return the problems that parsing found in the recipe at this path."""
+    return [Problem(*fields)._replace(file=path) for fields in file["problems"]]
+
+
+def _parse(path: str, data: bytes) -> RecipeFile:
+    from .recipe import parse_recipe  # only now is PyYAML worth loading
+
+    with reading(path):
+        return parse_recipe(data)
+
+
+def as_texts(files: Iterable[tuple[str, bytes]]) -> Texts:
+    """Map the names of recipe files to their text, given their paths and bytes."""
+    return {readable(os.path.basename(path)): data.decode("latin-1") for path, data in files if path.endswith(".yaml")}
+
+
+def names_by_package(files: Mapping[str, RecipeFile]) -> dict[str, str]:
+    return {file["recipe"]["package"]: name for name, file in files.items() if file["recipe"]}

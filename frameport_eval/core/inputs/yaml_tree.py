@@ -1,0 +1,201 @@
+"""YAML as a tree of nodes. Nodes keep the line of each value, and the text as it was typed: `1.10`, `off`."""
+
+import re
+from contextlib import suppress
+from typing import NamedTuple
+
+import yaml
+from yaml import MappingNode, Node, ScalarNode, SequenceNode
+
+from frameport_eval.core.errors import EvalError, Problem, error
+from frameport_eval.core.system.files import line_at
+
+MAX_DEPTH = 50
+MAX_VALUES = 1_500_000  # a node takes about 400 bytes; a baseline has about 40 for a game
+# PyYAML builds a value without checking its text: `!!bool x` is a KeyError, and `!!int ""` an IndexError.
+CONSTRUCTOR_ERRORS = (yaml.YAMLError, ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
+TAG = "tag:yaml.org,2002:"
+_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_CONFLICT = re.compile(rb"(?m)^(?:<{7}|>{7})(?: |\r?$)")
+
+
+def line_of(node: Node) -> int:
+    return int(node.start_mark.line) + 1
+
+
+def kind_of(node: Node) -> str:
+    """What YAML takes the node for: str, int, float, bool, null, timestamp, seq or map."""
+    if isinstance(node, ScalarNode):
+        return str(node.tag).removeprefix(TAG)
+    return "map" if isinstance(node, MappingNode) else "seq"  # whatever its tag: `!!str [a]` is no text
+
+
+def parse(data: bytes, megabytes: int, repeats: list[Problem]) -> MappingNode:
+    """The document's top mapping. `megabytes` bounds what its aliases may expand to.
+
+    Repeated keys are added to `repeats`, not raised, since the rest of the file can still be judged.
+    """
+    if conflict := _CONFLICT.search(data):
+        line = line_at(data, conflict.start())
+        raise error("bad-yaml", "merge-conflict markers", "finish the merge and delete the markers", line=line)
+    try:
+        if len(data) > MAX_VALUES:
+            _count_values(data)
+        root = yaml.compose(data, _LOADER)
+    except yaml.reader.ReaderError as failure:
+        line = line_at(data, failure.position)
+        if "control" in failure.reason or "special" in failure.reason:
+            raise error("bad-yaml", "a control character", "delete it, and save the file as UTF-8", line=line) from None
+        raise error("bad-yaml", "not UTF-8 text (Windows-1252?)", "save the file as UTF-8", line=line) from None
+    except yaml.MarkedYAMLError as failure:
+        raise _syntax_error(failure, data) from None
+    except UnicodeDecodeError:
+        raise error(
+            "bad-yaml", "a tag with an invalid % escape", "put the value in quotes", line=_bad_tag_line(data)
+        ) from None
+    except RecursionError:
+        raise _too_deep(1) from None
+    if root is None or kind_of(root) == "null":
+        raise error("bad-yaml", "the file is empty", "fill it in or delete it", line=1)
+    if not isinstance(root, MappingNode):
+        raise error(
+            "bad-yaml",
+            "the file is not a list of `key: value` lines",
+            "put each key on a line of its own",
+            line=line_of(root),
+        )
+    size = _measure(root, 1, {}, repeats)
+    if size.characters > megabytes * 2**20:
+        raise error("too-large", f"its aliases expand to more than {megabytes} MB", "write the values out", line=1)
+    if size.values > MAX_VALUES:
+        raise _too_many_values()
+    return root
+
+
+def items(node: MappingNode) -> dict[str, tuple[Node, Node]]:
+    """Key text -> key and value, with `<<` merges applied."""
+    merged: dict[str, tuple[Node, Node]] = {}
+    own: dict[str, tuple[Node, Node]] = {}
+    for key, value in node.value:
+        if kind_of(key) != "merge":
+            own[key.value] = key, value
+            continue
+        sources = value.value if isinstance(value, SequenceNode) else [value]
+        for source in reversed(sources):
+            if not isinstance(source, MappingNode):
+                raise error(
+                    "bad-yaml", "`<<` merges something that has no keys", "point it at a mapping", line=line_of(key)
+                )
+            merged |= items(source)
+    return merged | own
+
+
+def _count_values(data: bytes) -> None:
+    """Refuse a document with too many, before any memory is spent on them."""
+    values = 0
+    depth = 0
+    for event in yaml.parse(data, _LOADER):
+        if isinstance(event, yaml.CollectionEndEvent):
+            depth -= 1
+        elif isinstance(event, yaml.NodeEvent):
+            values += 1
+            if values > MAX_VALUES:
+                raise _too_many_values()
+            if isinstance(event, yaml.CollectionStartEvent):
+                depth += 1
+                if depth > MAX_DEPTH:
+                    raise _too_deep(event.start_mark.line + 1 if event.start_mark else 1)
+
+
+class _Size(NamedTuple):
+    """Of a node, with its aliases expanded."""
+
+    characters: int
+    values: int
+    height: int
+
+
+def _measure(node: Node, depth: int, seen: dict[int, _Size], repeats: list[Problem]) -> _Size:
+    """The size of a list or a mapping, visiting an aliased one only once. Collects repeated keys."""
+    if id(node) not in seen:
+        if depth > MAX_DEPTH:
+            raise _too_deep(line_of(node))
+        children = node.value
+        if isinstance(node, MappingNode):
+            _find_repeats(node, repeats)
+            children = [part for pair in node.value for part in pair]
+        characters = values = height = 1
+        for child in children:
+            if isinstance(child, ScalarNode):
+                characters += len(child.value) + 1
+                values += 1
+            else:
+                size = _measure(child, depth + 1, seen, repeats)
+                characters += size.characters
+                values += size.values
+                height = max(height, size.height + 1)
+        seen[id(node)] = _Size(characters, values, height)
+    if depth + seen[id(node)].height - 1 > MAX_DEPTH:
+        raise _too_deep(line_of(node))
+    return seen[id(node)]
+
+
+def _find_repeats(node: MappingNode, repeats: list[Problem]) -> None:
+    first: dict[str, int] = {}
+    for key, _ in node.value:
+        if not isinstance(key, ScalarNode):
+            raise error(
+                "bad-yaml",
+                "a key that is not text",
+                "put quotes round any value that starts with { or [",
+                line=line_of(key),
+            )
+        if key.value in first:
+            cause = f"the key {key.value} is repeated (first on line {first[key.value]})"
+            repeats.append(Problem("error", "bad-yaml", cause, "keep one of them", line=line_of(key)))
+        first.setdefault(key.value, line_of(key))
+
+
+def _bad_tag_line(data: bytes) -> int:
+    """libyaml lets these escapes pass, and PyYAML then fails to decode them without saying where."""
+    for escapes in re.finditer(rb"(?:%[0-9a-fA-F]{2})+", data):
+        try:
+            bytes.fromhex(escapes[0].replace(b"%", b"").decode()).decode()
+        except UnicodeDecodeError:
+            return line_at(data, escapes.start())
+    return 1
+
+
+def _too_many_values() -> EvalError:
+    return error("too-large", f"it holds more than {MAX_VALUES:,} values", "check that this is the right file", line=1)
+
+
+def _too_deep(line: int) -> EvalError:
+    return error("too-large", f"nested more than {MAX_DEPTH} deep", "flatten it", line=line)
+
+
+def _syntax_error(failure: yaml.MarkedYAMLError, data: bytes) -> EvalError:
+    problem = failure.problem or ""
+    # For an unclosed quote or a key without a colon, the mistake is where the value began.
+    began = "quoted scalar" in (failure.context or "") or "expected ':'" in problem
+    mark = failure.context_mark if began else failure.problem_mark
+    line = mark.line + 1 if mark else 1
+    if "nesting depth" in problem:
+        return _too_deep(line)
+    with suppress(IndexError):
+        if re.match(rb" *\t", data.splitlines()[line - 1]):
+            return error("bad-yaml", "a tab in the indentation", "indent with spaces", line=line)
+        if data.splitlines()[line - 1].startswith(b"```"):
+            return error("bad-yaml", "a Markdown code fence", "delete the lines of backticks", line=line)
+    if spaced := re.search(rb"(?m)(^ *-?|^[ \w]+:)\xc2\xa0", data):
+        line = line_at(data, spaced.end())
+        return error(
+            "bad-yaml", "a no-break space, as in text copied from a web page", "type an ordinary space", line=line
+        )
+    if "mapping values are not allowed" in problem:
+        return error(
+            "bad-yaml", "a colon inside a value", "put the value in quotes, or check the indentation", line=line
+        )
+    if "another document" in problem:
+        return error("bad-yaml", "a second `---` starts another document", "keep one document in a file", line=line)
+    return error("bad-yaml", f"not valid YAML ({problem})", "check the quotes and the indentation", line=line)

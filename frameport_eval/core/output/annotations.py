@@ -1,0 +1,60 @@
+"""Problems as GitHub annotations."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from frameport_eval.core.errors import Problem
+from frameport_eval.core.system.console import plain
+from frameport_eval.core.system.files import shown
+
+SHOWN = 10  # GitHub shows only so many annotations of a level
+_LEVELS = {"error": "error", "warning": "warning", "note": "notice"}
+
+
+def render(problems: Sequence[Problem]) -> str:
+    """A line for each. `problems` of one level come gravest first."""
+    lines = []
+    for level in _LEVELS:
+        lines += _reasons_first(problem for problem in problems if problem.level == level)
+    return "".join(lines)
+
+
+def _reasons_first(problems: Iterable[Problem]) -> list[str]:
+    """Each reason on its first file, then on its other files. The last place that is shown sums up any overflow."""
+    firsts: dict[tuple[str, str], Problem] = {}
+    repeats = []
+    for problem in dict.fromkeys(problems):
+        if firsts.setdefault((problem.cause, problem.hint), problem) != problem:
+            repeats.append(problem)
+    reasons = list(firsts.values())
+    lines = [_annotation(problem) for problem in (*reasons, *repeats)]
+    if len(reasons) > SHOWN:
+        lines.insert(SHOWN - 1, _summary(reasons[SHOWN - 1 :]))
+    return lines
+
+
+def _annotation(problem: Problem) -> str:
+    place = ""
+    if problem.file:
+        place = f" file={_escaped(_from_repository(problem.file), ':,')}"
+        if problem.line:
+            place += f",line={problem.line}"
+    return f"::{_LEVELS[problem.level]}{place}::{_escaped(f'{problem.cause}: {problem.hint}')}\n"
+
+
+def _summary(reasons: Sequence[Problem]) -> str:
+    lines = [f"{len(reasons)} more reasons:"]
+    for reason in reasons:
+        where = f"{_from_repository(reason.file)}: " if reason.file else ""
+        lines.append(_escaped(where + reason.cause))
+    return f"::{_LEVELS[reasons[0].level]}::{'%0A'.join(lines)}\n"
+
+
+def _escaped(text: str, also: str = "") -> str:
+    return "".join(f"%{ord(c):02X}" if c in f"%{also}" else c for c in plain(text))
+
+
+def _from_repository(file: str) -> str:
+    """GitHub places an annotation by its path from the top of the repository."""
+    top = next((folder for folder in Path(file).parents if (folder / ".git").exists()), None)
+    return Path(file).relative_to(top).as_posix() if top else shown(file)

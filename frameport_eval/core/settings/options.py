@@ -1,0 +1,151 @@
+"""Every setting, declared once: its type, its default, how its value is read and what `--help` says of it."""
+
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple, get_args, get_origin
+
+from frameport_eval.core.records import SPLITS, Split
+
+from . import parsers
+from .project import CATALOG_FOLDER, DATES_FILE
+
+RUNTIME_ONLY = (
+    "use_alt",
+    "adapter.vk_shader_fix",
+    "adapter.focus_hold",
+    "adapter.focus_hold_ms",
+    "adapter.sync_guard",
+    "adapter.scale",
+    "adapter.layer_debug",
+    "adapter.refresh_rate",
+    "adapter.pose_consistency",
+    "lepton_env",
+    "config_sync",
+)
+
+
+class Option(NamedTuple):
+    """A setting as a user gives it."""
+
+    parse: Callable[[object], object]
+    metavar: str  # empty for a switch
+    help: str
+    repeatable: bool = False  # its flag may be given several times
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Settings:
+    """A field with an `Option` can be set by users. If it has no default here, `resolve` works one out."""
+
+    checkout: Annotated[
+        Path,
+        Option(parsers.path, "DIR", "FramePort's git checkout (default: the one that you are in, else the example)"),
+    ]
+    snapshot: Annotated[
+        Path | None,
+        Option(parsers.path, "FILE", "the stored analyses: a snapshot, the app's library.json or a diagnostics zip"),
+    ] = None
+    dumps: Annotated[
+        tuple[Path, ...],
+        Option(parsers.paths, "DIR", "a folder of APKs to analyse, in place of a snapshot", repeatable=True),
+    ] = ()
+    catalog: Annotated[
+        Path, Option(parsers.path, "DIR", "the folder of recipes (default: the checkout's catalog/games)")
+    ]
+    python: Annotated[
+        str,
+        Option(
+            parsers.path, "FILE", "the interpreter that runs the rules (default: the checkout's .venv, else this one)"
+        ),
+    ]
+    cache: Annotated[Path, Option(parsers.path, "DIR", "where results and reports go (default: .eval-results)")]
+    split: Annotated[Split, Option(parsers.choice(*SPLITS), "SPLIT", "dev (the default), holdout or all")] = "dev"
+    verbose: Annotated[bool, Option(parsers.switch, "", "show every field, patch and game")] = False
+    runtime_only: Annotated[
+        tuple[str, ...], Option(parsers.names, "LIST", "fields and adapter settings to score apart from the headline")
+    ] = RUNTIME_ONLY
+    timeout: Annotated[
+        float, Option(parsers.seconds, "SECONDS", "how long the rules may take for one game (default: 30)")
+    ] = 30
+    jobs: Annotated[
+        int, Option(parsers.whole(1), "N", "processes that analyse APKs or run old revisions (default: up to 4)")
+    ] = min(4, os.cpu_count() or 1)
+    baseline: Annotated[Path, Option(parsers.path, "FILE", "the accepted results (default: eval-baseline.yaml)")]
+    base: Annotated[str, Option(parsers.text, "REV", "the git revision to compare with (default: HEAD)")] = "HEAD"
+    since: Annotated[
+        str, Option(parsers.text, "WHEN", "the date (YYYY-MM-DD) or revision at which the history starts")
+    ] = ""
+    points: Annotated[int, Option(parsers.whole(0), "N", "how many commits of the history to score (default: 20)")] = 20
+    name: Annotated[str, Option(parsers.text, "NAME", "a game or a patch; a unique part is enough")] = ""
+    out: Annotated[Path | None, Option(parsers.path, "OUT", "the file to write")] = None
+    portable: Annotated[bool, Option(parsers.switch, "", "leave out local paths")] = False
+    dir: Annotated[Path | None, Option(parsers.path, "DIR", "a new or empty folder")] = None
+    command: Annotated[str, Option(parsers.text, "COMMAND", "the command to rerun (default: eval)")] = "eval"
+    against: Annotated[
+        str, Option(parsers.text, "REV", "check against this git revision, with no baseline and no floors")
+    ] = ""
+    head: Annotated[str, Option(parsers.text, "REV", "judge this git revision, and ignore the working tree")] = ""
+    push: Annotated[
+        bool, Option(parsers.switch, "", "act as git's pre-push hook: judge each branch that is pushed")
+    ] = False
+    remote: Annotated[str, Option(parsers.text, "REMOTE", "with --push: the remote's name (default: origin)")] = (
+        "origin"
+    )
+    url: Annotated[str, Option(parsers.text, "URL", "with --push: the remote's address")] = ""
+    allow: Annotated[
+        tuple[str, ...], Option(parsers.names, "LIST", "patch ids or packages whose changes are meant", repeatable=True)
+    ] = ()
+    add: Annotated[
+        tuple[Path, ...],
+        Option(
+            parsers.paths,
+            "PATH",
+            "merge in a folder of dumps, a snapshot, a library.json or a diagnostics zip",
+            repeatable=True,
+        ),
+    ] = ()
+    format: Annotated[
+        str,
+        Option(
+            parsers.choice("text", "json", "github"), "FORMAT", "text (the default), json, or github for annotations"
+        ),
+    ] = "text"
+    brief: Annotated[bool, Option(parsers.switch, "", "print JSON of at most 10 KB: totals and the worst items")] = (
+        False
+    )
+    quiet: Annotated[bool, Option(parsers.switch, "", "leave out progress and notes")] = False
+
+    # The rest is found out, not set.
+    built_in: bool  # the checkout is the example that is generated in the cache
+    example: bool  # it is that, or a copy of it
+    given: Mapping[str, Any]  # what the command line said, as it said it
+    folder: Path  # where the command was typed
+    file: Path  # the settings file, which need not exist
+    clone: Path | None  # the clone of this tool whose dodo.py runs
+    pushed: str = ""  # the branch whose push is being judged
+    replaces_tip: bool = False  # `against` is what players have now, so it is compared even if it is no ancestor
+
+    @property
+    def steps(self) -> Path:
+        return self.cache / "_steps"
+
+
+def is_own_catalog(settings: Settings) -> bool:
+    """Whether FramePort's loader finds the catalog by itself."""
+    return settings.catalog == settings.checkout / CATALOG_FOLDER
+
+
+OPTIONS: dict[str, Option] = {
+    one.name: get_args(one.type)[1] for one in fields(Settings) if get_origin(one.type) is Annotated
+}
+FLAGS = {name: f"--{name.replace('_', '-')}" for name in OPTIONS}
+
+
+def dates_file(settings: Settings) -> Path | None:
+    """The example's dates are made up, so it neither reads nor writes a file outside its own checkout."""
+    folder = settings.dumps[0] if settings.dumps else settings.snapshot and settings.snapshot.parent
+    if not folder or settings.built_in or (settings.example and not folder.is_relative_to(settings.checkout)):
+        return None
+    return folder / DATES_FILE

@@ -1,0 +1,64 @@
+"""Where things are in the user's project, and how it is found from any subfolder."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+DATES_FILE = "patch-intro-dates.json"
+
+FILE = "frameport-eval.toml"
+CACHE = ".eval-results"
+SOURCE = "src/frameport"
+ANALYSER_FOLDER = f"{SOURCE}/analysis"
+CATALOG_FOLDER = "catalog/games"
+EXAMPLE_MARK = ".frameport-eval-example"  # in the root of a checkout that is the example or a copy of it
+PACKAGE = Path(__file__).parents[2]
+BASELINE_MEGABYTES = 64
+RECIPE_MEGABYTES = 1
+SOURCE_MEGABYTES = 64
+
+
+def _searched_folders(start: Path) -> Iterator[Path]:
+    """From `start` up to the top of its git repository."""
+    for folder in (start, *start.parents):
+        yield folder
+        if os.path.lexists(folder / ".git"):
+            return
+
+
+def find_project(start: Path) -> tuple[Path | None, Path | None]:
+    """The nearest settings file and the nearest checkout."""
+    folders = list(_searched_folders(start))
+    files = (folder / FILE for folder in folders if os.path.lexists(folder / FILE))
+    checkouts = (folder for folder in folders if os.path.isdir(folder / SOURCE))
+    return next(files, None), next(checkouts, None)
+
+
+def project_markers(start: Path) -> Iterator[Path]:
+    """Every path whose presence `find_project` depends on."""
+    for folder in _searched_folders(start):
+        yield from (folder / FILE, folder / SOURCE, folder / ".git")
+
+
+def interpreters(environment: Path) -> tuple[Path, Path]:
+    """Where a virtual environment may keep its Python."""
+    return environment / "bin" / "python", environment / "Scripts" / "python.exe"
+
+
+def environments(checkout: Path) -> list[Path]:
+    """Where the checkout's virtual environment may be: its own, or for a linked worktree the main worktree's."""
+    *_, top = _searched_folders(checkout)
+    with suppress(OSError, ValueError):
+        git_dir = top / (top / ".git").read_text(encoding="utf-8").strip().removeprefix("gitdir: ")
+        main = (git_dir / (git_dir / "commondir").read_text(encoding="utf-8").strip()).resolve().parent
+        return [checkout / ".venv", main / checkout.relative_to(top) / ".venv"]
+    return [checkout / ".venv"]
+
+
+def example_catalog(clone: Path | None) -> Path:
+    """Return the folder of the example's recipes: that of the clone whose dodo.py runs, else the installed one."""
+    if clone:
+        return clone / CATALOG_FOLDER
+    in_wheel = PACKAGE / "example" / "games"
+    return in_wheel if in_wheel.is_dir() else PACKAGE.parent / CATALOG_FOLDER

@@ -1,0 +1,1 @@
+"""The first tasks of the graph, which every feature builds on."""

@@ -1,0 +1,82 @@
+"""Where the analyses come from: the example, dumps or a snapshot. Later tasks read only the frozen copy."""
+
+import json
+from pathlib import Path
+
+from frameport_eval.core.errors import error
+from frameport_eval.core.graph.artifacts import Artifact
+from frameport_eval.core.graph.declare import TaskDict, action, uses
+from frameport_eval.core.graph.job import Job
+from frameport_eval.core.graph.needs import Need, needs
+from frameport_eval.core.graph.session import Session
+from frameport_eval.core.inputs import snapshot
+from frameport_eval.core.records import Analysis, Game
+
+ANALYSED = Artifact[bytes]("analysed.json")
+FROZEN = Artifact[bytes]("frozen.json")
+GAMES = Artifact[dict[str, Game]]("games.json")
+FROM_APP = Artifact[bool]("from-app.json")
+PLAYER_BUILDS = Artifact[bytes]("player-builds.json")
+
+ANALYSES = needs(FROZEN)  # of `frozen_analyses`
+DUMPS_ROWS = needs(ANALYSED)  # of `analysed`
+
+
+def task_freeze() -> TaskDict:
+    """take one valid copy of the analyses, if there are any"""
+    settings = Session.current.settings
+    source: list[Need] = []
+    if settings.dumps:
+        source.append(DUMPS_ROWS)
+    elif settings.snapshot:
+        source.append(settings.snapshot)
+    return {
+        "actions": [action(freeze)],
+        **uses(*source, "snapshot", "dumps", targets=[FROZEN, GAMES, FROM_APP, PLAYER_BUILDS], despite_errors=True),
+    }
+
+
+def task_has_analyses() -> TaskDict:
+    """check that a snapshot or dumps are set"""
+    return {
+        "basename": "_has-analyses",
+        "actions": [action(require_analyses)],
+        **uses("snapshot", "dumps", despite_errors=True),
+    }
+
+
+def require_analyses(job: Job) -> None:
+    if not (job.settings.snapshot or job.settings.dumps):
+        raise error(
+            "nothing-to-score",
+            "there are no analyses to score",
+            "set snapshot=FILE (--snapshot FILE) or dumps=DIR (--dumps DIR)",
+        )
+
+
+def frozen(rows: snapshot.Rows) -> bytes:
+    return json.dumps(snapshot.analyses(rows), sort_keys=True, separators=(",", ":")).encode()
+
+
+def freeze(job: Job) -> None:
+    if job.settings.dumps:
+        found = analysed(job)
+    elif path := job.settings.snapshot:
+        found = snapshot.parse_when_complete(path, lambda: job.read_file(path, snapshot.MEGABYTES, again=True))
+    else:
+        found = snapshot.Snapshot({}, [])
+    job.problems = found.problems
+    job.save(FROZEN, frozen(found.rows))
+    job.save(GAMES, snapshot.games(found.rows))
+    job.save(FROM_APP, found.from_app)
+    job.save(PLAYER_BUILDS, json.dumps(found.players).encode())
+
+
+def analysed(job: Job) -> snapshot.Snapshot:
+    """The rows of the dumps."""
+    return snapshot.parse(Path(ANALYSED.path), job.read(ANALYSED))
+
+
+def frozen_analyses(job: Job) -> dict[str, Analysis]:
+    analyses: dict[str, Analysis] = json.loads(job.read(FROZEN))
+    return analyses

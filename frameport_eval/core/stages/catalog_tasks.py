@@ -1,0 +1,149 @@
+"""The catalog: each recipe read and checked, then set beside the engine and the analyses."""
+
+from pathlib import Path
+
+from frameport_eval.core.errors import has_errors
+from frameport_eval.core.git import revisions
+from frameport_eval.core.graph.artifacts import Artifact
+from frameport_eval.core.graph.declare import TaskDict, action, uses
+from frameport_eval.core.graph.facts import CHECKOUT, ENGINE, GIT_STATE, TODAY
+from frameport_eval.core.graph.job import Job
+from frameport_eval.core.graph.needs import Files, Need, needs
+from frameport_eval.core.graph.session import Fact, Session
+from frameport_eval.core.inputs import catalog, crosscheck
+from frameport_eval.core.inputs.source import require_checkout
+from frameport_eval.core.records import EngineFacts, Recipe, RecipeFile, Registry, Texts
+from frameport_eval.core.settings.options import Settings
+from frameport_eval.core.settings.project import RECIPE_MEGABYTES
+
+from .analysis_tasks import GAMES
+
+RECIPE_FILES = Artifact[dict[str, RecipeFile]]("recipe-files.json")
+RECIPES = Artifact[dict[str, Recipe]]("recipes.json")
+REGISTRY = Artifact[Registry]("registry.json")
+ENGINE_FACTS = Artifact[EngineFacts]("engine.json")
+REQUIRES = Artifact[dict[str, list[str]]]("requires.json")
+
+_LISTING = Fact("the catalog folder", lambda session: catalog.listing_problem(session.settings.catalog))
+STRAYS = Fact(
+    "the catalog's other files",
+    lambda session: catalog.strays(session.settings.catalog),
+    lambda settings: (("visible", folder) for folder, _ in catalog.subfolders(settings.catalog)),
+)
+
+
+RECIPE_PATHS = Files("the recipe files", lambda session: session.recipe_files)
+RECIPE_TEXTS = needs(RECIPE_PATHS, "catalog")  # of `recipe_texts`
+
+
+def _analyses_path(settings: Settings) -> Path | None:
+    """The snapshot or the first folder of dumps. `lint` does without either."""
+    return settings.dumps[0] if settings.dumps else settings.snapshot
+
+
+def task_catalog() -> TaskDict:
+    """parse and check the recipes"""
+    settings = Session.current.settings
+    in_checkout = (CHECKOUT, "python") if settings.catalog.is_relative_to(settings.checkout) else ()
+    return {
+        "actions": [action(lambda job: load_catalog(job, bool(in_checkout)))],
+        **uses(RECIPE_TEXTS, _LISTING, STRAYS, *in_checkout, targets=[RECIPES, RECIPE_FILES], despite_errors=True),
+    }
+
+
+def task_crosscheck() -> TaskDict:
+    """check the recipes against the patches and the analyses"""
+    games = [GAMES] if _analyses_path(Session.current.settings) else []
+    return {
+        "basename": "_crosscheck",
+        "actions": [action(check_together)],
+        **uses(
+            *games,
+            RECIPE_FILES,
+            REGISTRY,
+            ENGINE_FACTS,
+            CHECKOUT,
+            "catalog",
+            "snapshot",
+            "dumps",
+            GIT_STATE,
+            TODAY,
+            despite_errors=True,
+        ),
+    }
+
+
+def task_overlap() -> TaskDict:
+    """check that there is something to score"""
+    both: list[Need] = [GAMES, RECIPES] if _analyses_path(Session.current.settings) else []
+    return {
+        "basename": "_overlap",
+        "actions": [action(check_overlap)],
+        **uses(*both, "snapshot", "dumps", despite_errors=True),
+    }
+
+
+def load_catalog(job: Job, in_checkout: bool) -> None:
+    if in_checkout:
+        require_checkout(job.settings.checkout, job.settings.python)
+    known = {file["digest"]: file for file in (job.previous(RECIPE_FILES) or {}).values()}
+    recipes, files, job.problems = catalog.load(
+        job.settings.catalog,
+        job.paths(RECIPE_PATHS),
+        lambda path: known.get(job.digest(path)) or job.read_file(path, RECIPE_MEGABYTES),
+    )
+    if unlistable := job.fact(_LISTING):
+        job.problems = [unlistable]
+    job.problems += job.fact(STRAYS)
+    job.save(RECIPES, recipes)
+    job.save(RECIPE_FILES, files)
+    if not has_errors(job.problems):  # a file that we refuse could hang FramePort's loader
+        Session.current.on_edit()
+
+
+def check_together(job: Job) -> None:
+    settings = job.settings
+    files = job.load(RECIPE_FILES)
+    engine = job.load(ENGINE_FACTS)
+    source = _analyses_path(settings)
+    games = job.load(GAMES) if source else {}
+    job.problems += crosscheck.check_recipes(settings.catalog, files, job.load(REGISTRY), engine, games)
+    if source:
+        job.problems += crosscheck.check_snapshot(source, games, files, engine)
+    today = job.fact(TODAY)
+    state = job.fact(GIT_STATE)
+    recipes = (file["recipe"] for file in files.values() if file["recipe"])
+    if any(max(recipe["updated"], recipe["verified"]) > today for recipe in recipes):
+        last_commit = today if state.unavailable else revisions.find_commit(settings.checkout, state.head)["date"]
+        job.problems += crosscheck.check_dates(settings.catalog, files, last_commit, today)
+
+
+def check_overlap(job: Job) -> None:
+    if source := _analyses_path(job.settings):
+        job.problems += crosscheck.check_overlap(source, job.load(GAMES), job.load(RECIPES))
+
+
+def recipe_texts(job: Job) -> Texts:
+    """By file name."""
+    return catalog.as_texts(job.read_all(job.paths(RECIPE_PATHS), RECIPE_MEGABYTES))
+
+
+def task_registry() -> TaskDict:
+    """ask the engine for its patches"""
+    return {
+        "basename": "_registry",
+        "actions": [action(list_patches)],
+        **uses(ENGINE, targets=[REGISTRY, ENGINE_FACTS, REQUIRES], despite_errors=True, remembers=["engine"]),
+    }
+
+
+def list_patches(job: Job) -> None:
+    from frameport_eval.core.engine import rules
+
+    Session.current.on_edit()
+    with job.engine() as worker:
+        registry, facts = rules.registry(worker), rules.facts(worker)
+        requires = rules.requires(worker)
+    job.save(REQUIRES, requires)
+    job.save(REGISTRY, registry)
+    job.save(ENGINE_FACTS, facts)

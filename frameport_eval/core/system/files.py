@@ -1,0 +1,191 @@
+"""Reading, digesting and safely replacing files."""
+
+import hashlib
+import json
+import os
+import shutil
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from frameport_eval.core.errors import EvalError, error, reading
+
+_HELD_OPEN = (5, 32)  # what Windows says when another program has a file open
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:32]
+
+
+def file_digest(path: str | Path) -> str | None:
+    """None for a file that is absent or unreadable."""
+    if not os.path.isfile(path):
+        return None
+    try:
+        found = hashlib.sha256()
+        with open(path, "rb", buffering=0) as file:
+            while chunk := file.read(2**16):  # hashlib.file_digest clears a larger buffer for each small file
+                found.update(chunk)
+        return found.hexdigest()[:32]
+    except OSError:
+        return None
+
+
+class UnreadableError(Exception):
+    """A file cannot be read. The exception's text says why."""
+
+
+def read_limited(path: str | Path, megabytes: int) -> bytes:
+    """Read a file, or raise `UnreadableError`. A pipe or a device is never opened, since it may have no end."""
+    try:
+        facts = os.stat(path)
+        if not stat.S_ISREG(facts.st_mode):
+            raise UnreadableError("it is a folder" if stat.S_ISDIR(facts.st_mode) else "it is not a regular file")
+        if facts.st_size > megabytes * 2**20:
+            raise UnreadableError(f"it is larger than {megabytes} MB")
+        with reading(path), open(path, "rb", buffering=0) as file:
+            return file.read()
+    except OSError as failure:
+        raise UnreadableError(strerror(failure)) from None
+
+
+def read_optional(path: str | Path, megabytes: int) -> bytes | None:
+    """Read a file, or return None if it cannot be read."""
+    with suppress(UnreadableError):
+        return read_limited(path, megabytes)
+    return None
+
+
+def line_at(data: bytes, offset: int) -> int:
+    return data.count(b"\n", 0, offset) + 1
+
+
+def as_json(value: object) -> bytes:
+    """For users' own files. Unlike orjson, the standard library keeps an analysis's NaN and large integers."""
+    return json.dumps(value, indent=1, sort_keys=True).encode() + b"\n"
+
+
+def strerror(failure: OSError) -> str:
+    return (failure.strerror or str(failure)).lower()
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Turn a failed write into an error that names the file."""
+    try:
+        yield
+    except OSError as failure:
+        hint = "check the path, its permissions and the free space"
+        if getattr(failure, "winerror", None) in _HELD_OPEN and os.path.isfile(path):
+            hint = "close the program that has it open, or make it writable"
+        raise error("cannot-write", f"cannot write this: {strerror(failure)}", hint, path) from None
+
+
+def stage(path: Path, data: bytes, folder: Path | None = None) -> Path:
+    """Write `data` to a temporary file, beside `path` or in `folder`, ready to take its place."""
+    temporary = (folder or path.parent) / f".{path.name}.{os.getpid()}.tmp"
+    with writing(path):
+        if not has_working_folder():  # this would bring back a project that has just been deleted
+            raise working_folder_gone()
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            temporary.write_bytes(data)
+        except BaseException:
+            temporary.unlink(missing_ok=True)
+            raise
+    return temporary
+
+
+def publish(temporary: Path, path: Path) -> None:
+    with writing(path):
+        try:
+            os.replace(temporary, path)
+        finally:
+            temporary.unlink(missing_ok=True)
+
+
+def write(path: Path, data: bytes) -> None:
+    """Replace a file in one step, so that no reader sees half of it. It keeps its mode; equal bytes leave it alone."""
+    if os.path.exists(path) and not os.path.isfile(path):  # such as --json /dev/stdout
+        with writing(path):
+            path.write_bytes(data)
+    elif file_digest(path) != digest(data):
+        real = Path(os.path.realpath(path))
+        temporary = stage(real, data)
+        with suppress(OSError):
+            shutil.copymode(real, temporary)
+        publish(temporary, real)
+
+
+def keep_copy(cache: Path, path: Path, data: bytes) -> Path:
+    """Keep the bytes of a user's file that is about to be replaced. Returns where. `clean` leaves it there."""
+    copy = cache / f"replaced-{digest(data)[:8]}{path.suffix}"
+    write(copy, data)
+    return copy
+
+
+def remove_tree(folder: Path) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+    for parent, _, names in os.walk(folder):  # Windows keeps read-only files, and git's objects are that
+        for name in names:
+            with suppress(OSError):
+                file = os.path.join(parent, name)
+                if not os.path.islink(file):
+                    os.chmod(file, stat.S_IWRITE)
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+def write_sealed(path: Path, key: str, data: bytes) -> None:
+    """Store `data` with a checksum that also covers `key`, which stands for what it was computed from."""
+    write(path, digest(key.encode() + data).encode() + b"\n" + data)
+
+
+def read_sealed(path: Path, key: str) -> bytes | None:
+    """None unless the file is whole and was stored under the same key."""
+    with suppress(OSError):
+        seal, _, data = path.read_bytes().partition(b"\n")
+        if seal == digest(key.encode() + data).encode():
+            return data
+    return None
+
+
+def keep_newest(folder: Path, limit: int) -> None:
+    """Delete a folder's oldest files, once it has more than `limit`."""
+    with suppress(OSError):
+        names = os.listdir(folder)
+        if len(names) > limit:
+            for old in sorted((folder / name for name in names), key=os.path.getmtime)[: -limit * 3 // 4]:
+                old.unlink()
+
+
+def readable(name: str | Path) -> str:
+    """A file name or argument as valid text, whatever the locale made of its bytes."""
+    return str(name).encode("utf-8", "surrogateescape").decode("utf-8", "replace")
+
+
+def working_folder() -> Path:
+    try:
+        return Path.cwd().resolve()
+    except OSError:
+        raise working_folder_gone() from None
+
+
+def has_working_folder() -> bool:
+    try:
+        os.getcwd()
+    except OSError:
+        return False
+    return True
+
+
+def working_folder_gone() -> EvalError:
+    return error("no-folder", "the working folder no longer exists", "change to one that does, and run this again")
+
+
+def shown(path: str | Path) -> str:
+    """A path as the user would type it: relative if it is below the working folder."""
+    path = Path(path)
+    with suppress(ValueError, OSError):
+        path = path.relative_to(Path.cwd())
+    return readable(path)

@@ -1,1 +1,0 @@
-"""Files and git history, turned into checked records."""

@@ -1,1 +1,0 @@
-"""git, child processes, signals, the terminal and safe writes. Import nothing here: Ctrl-C is handled first."""
