@@ -6,8 +6,8 @@ This only guesses the questions. `_builds` still asks its own, and takes an earl
 import json
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from frameport_eval.core.engine.client import Request
 from frameport_eval.core.errors import EvalError
 from frameport_eval.core.graph.session import Session
 from frameport_eval.core.output.printing import request
@@ -15,17 +15,13 @@ from frameport_eval.core.settings.options import Settings, is_own_catalog
 from frameport_eval.core.stages.analysis_tasks import FROZEN
 from frameport_eval.core.stages.catalog_tasks import RECIPES
 
-if TYPE_CHECKING:
-    from frameport_eval.core.engine.client import Request
-
+from . import questions
 
 COMPARING = {"diff", "check"}
 
 
-def likely_requests(settings: Settings) -> list["Request"]:
+def likely_requests(settings: Settings) -> list[Request]:
     """Most edits leave the analyses and the sketches as the cache has them."""
-    from . import questions
-
     if settings.head or not is_own_catalog(settings):
         return []
     try:

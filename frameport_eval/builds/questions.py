@@ -1,17 +1,14 @@
 """The questions that need the checkout's catalog: what players get. Ask them of a worker of their own."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
+from frameport_eval.core.engine.client import LOADING, Request, Worker
 from frameport_eval.core.records import Analysis, Recipe, Texts
 
 from .model import Build, Builds, sketch
 
-if TYPE_CHECKING:
-    from frameport_eval.core.engine.client import Request, Worker
 
-
-def why_unknown(worker: "Worker") -> str:
+def why_unknown(worker: Worker) -> str:
     """Why this checkout cannot be asked, or nothing."""
     reason: str = worker.call("builds.load")
     return reason
@@ -24,7 +21,7 @@ def unknown_builds(why: str) -> Builds:
 
 
 def all_builds(
-    worker: "Worker", analyses: Mapping[str, Analysis], catalog: Texts | None, recipes: Mapping[str, Recipe] = {}
+    worker: Worker, analyses: Mapping[str, Analysis], catalog: Texts | None, recipes: Mapping[str, Recipe] = {}
 ) -> Builds:
     """With FramePort's own catalog, or else with one of just these files. `recipes` with no analysis get a sketch."""
     if unknown := why_unknown(worker):
@@ -48,10 +45,8 @@ def all_builds(
     )
 
 
-def first_requests(analyses: Mapping[str, Analysis], recipes: Mapping[str, Recipe]) -> list["Request"]:
+def first_requests(analyses: Mapping[str, Analysis], recipes: Mapping[str, Recipe]) -> list[Request]:
     """What `all_builds` begins by asking, with FramePort's own catalog."""
-    from frameport_eval.core.engine.client import LOADING, Request
-
     return [
         Request("builds.load", {LOADING: None}),
         Request("builds.use_catalog", {LOADING: None}),
@@ -70,11 +65,11 @@ def sketch_question(recipe: Recipe) -> dict[str, object]:
     return {"sketch": sketch(recipe), "listed": listed, "removed": recipe["remove"]}
 
 
-def builds(worker: "Worker", analyses: Mapping[str, Analysis], catalog: Texts | None) -> dict[str, Build]:
+def builds(worker: Worker, analyses: Mapping[str, Analysis], catalog: Texts | None) -> dict[str, Build]:
     worker.call("builds.use_catalog", catalog, timeout_factor=10)
     return worker.ask("builds.build", analyses)
 
 
-def reasons(worker: "Worker", analyses: Mapping[str, Analysis]) -> dict[str, dict[str, str]]:
+def reasons(worker: Worker, analyses: Mapping[str, Analysis]) -> dict[str, dict[str, str]]:
     """The engine's reason for each patch, for games that `builds` has just built without a crash."""
     return worker.ask("builds.reasons", analyses)

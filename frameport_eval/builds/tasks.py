@@ -10,6 +10,7 @@ from frameport_eval.core.settings.options import is_own_catalog
 from frameport_eval.core.stages.analysis_tasks import ANALYSES, frozen_analyses
 from frameport_eval.core.stages.catalog_tasks import RECIPE_TEXTS, RECIPES, recipe_texts
 
+from . import questions
 from .head_start import begin_builds
 from .model import Builds
 
@@ -32,8 +33,6 @@ def catalog_for_engine(job: Job) -> Texts | None:
 
 
 def build_all(job: Job) -> None:
-    from . import questions
-
     with job.engine("builds") as worker:
         found = questions.all_builds(worker, frozen_analyses(job), catalog_for_engine(job), job.load(RECIPES))
     job.save(BUILDS, found)

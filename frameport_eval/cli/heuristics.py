@@ -45,10 +45,7 @@ def main() -> int:
         def task_heuristics() -> TaskDict:
             show = _report_fit if arguments.fit_report else _evaluate
             reads = [FIT, FIT_MARKDOWN] if arguments.fit_report else [scores.SCORES]
-            return {
-                "actions": [action(lambda job: show(job, arguments))],
-                **uses(*reads, COPY_OUT, always=True),
-            }
+            return {"actions": [action(lambda job: show(job, arguments))], **uses(*reads, COPY_OUT, always=True)}
 
         printout = runner.run(
             Session(settings), graph.creators() | {"task_heuristics": task_heuristics}, ["heuristics"]

@@ -21,6 +21,7 @@ from frameport_eval.core.settings.resolution import resolve
 from frameport_eval.core.system import console
 from frameport_eval.core.system.files import working_folder
 from frameport_eval.core.wording import count, nearest
+from frameport_eval.gate.push.hook import check_push
 
 from . import graph
 
@@ -59,8 +60,6 @@ def main() -> int:
 
 
 def _check_push(settings: Settings, notes: list[Problem]) -> int:
-    from frameport_eval.gate.push.hook import check_push
-
     code = 0
     for printout in check_push(settings, graph.creators("check"), notes):
         emit(printout)

@@ -5,7 +5,6 @@ None of the checkout's code is loaded before that, so the run is as fresh as one
 
 import json
 import os
-import pkgutil
 import sys
 from contextlib import suppress
 from importlib import import_module
@@ -23,7 +22,6 @@ from frameport_eval.core.settings.options import Settings
 from frameport_eval.core.settings.project import (
     EXAMPLE_MARK,
     FILE,
-    PACKAGE,
     SOURCE,
     environments,
     find_project,
@@ -44,6 +42,7 @@ _MORE_ROLES: dict[str, list[Role]] = {  # the workers that a command needs besid
     "explain": ["builds"],
     "fit-report": ["builds"],
 }
+_LATE_MODULES = ("core.inputs.recipe", "gate.intent.commits", "gate.baseline.file")  # a run imports these on first use
 _OWN_LIBRARIES: dict[Role, list[str]] = {"rules": [], "builds": ["yaml"], "lint": ["yaml"]}
 
 
@@ -122,10 +121,8 @@ class _Ready:
         self._started_for: object = None
         with suppress(EvalError):  # the run itself says what is wrong
             self._start_workers(order, _settings(order))
-        for package in ("engine", "inputs", "render", "scoring", "tasks"):
-            for module in pkgutil.iter_modules([str(PACKAGE / package)]):
-                if module.name != "page" or order.command == "report":
-                    import_module(f"..{package}.{module.name}", __package__)
+        for module in (*_LATE_MODULES, *(["page.html"] if order.command == "report" else [])):
+            import_module(f"frameport_eval.{module}")
         libraries = ["filelock", "tomllib", "difflib"]
         if order.command != "eval":
             libraries += ["git", "packaging.version"]

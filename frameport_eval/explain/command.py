@@ -17,13 +17,18 @@ from frameport_eval.core.system.files import line_at, shown
 from frameport_eval.score.dates.intro_dates import search_for
 from frameport_eval.score.decisions import by_package
 from frameport_eval.score.evaluation import Inputs, score_games
+from frameport_eval.score.names import find
 from frameport_eval.score.split import assign, hidden, within
 from frameport_eval.score.tasks import REASONS, score_inputs
 
+from . import game_screen, patch_screen
 from . import tasks as stories
+from .game import player_story
 from .game_screen import game_brief
 from .model import FullGameStory, PatchStory, Place
+from .patch import Evidence, patch_story
 from .patch_screen import patch_brief
+from .questions import keys_for, locate, trace_rules
 
 _OFFERED = 8  # games of a small snapshot, when none is named
 
@@ -38,10 +43,6 @@ def task_explain() -> TaskDict:
 
 
 def explain(job: Job) -> Result:
-    from frameport_eval.score.names import find
-
-    from . import game_screen, patch_screen
-
     given = score_inputs(job)
     unnamed = hidden(job.settings.split, assign(given.games, given.recipes))
     if job.settings.name:
@@ -67,8 +68,6 @@ def _only_game(given: Inputs, unnamed: set[str]) -> str:
 
 
 def _game_story(job: Job, package: str, given: Inputs) -> FullGameStory:
-    from .game import player_story
-
     [story] = stories.game_stories(job, [package], by_package(score_games(given)))
     players = json.loads(job.read(PLAYER_BUILDS))
     player = player_story(players[package], story["build"]) if package in players else None
@@ -76,9 +75,6 @@ def _game_story(job: Job, package: str, given: Inputs) -> FullGameStory:
 
 
 def _patch_story(job: Job, patch: str, given: Inputs) -> PatchStory:
-    from .patch import Evidence, patch_story
-    from .questions import keys_for, locate, trace_rules
-
     analyses, split = frozen_analyses(job), job.settings.split
     evidence = Evidence(None, None, {}, job.load(REASONS), analyses)
     if patch in given.rules["registry"]:

@@ -63,12 +63,7 @@ def patch_story(patch: str, split: str, games: Sequence[ScoredGame], inputs: Inp
         "fires": sum(reading["fires"] for reading in readings),
         "picked": any(patch in got["patches"] or patch in got["alt"] for got in choices),
         "lacking": [
-            {
-                "fact": fact,
-                "games": n,
-                "everywhere": fact not in known,
-                "nearest": evidence.typos.get(fact),
-            }
+            {"fact": fact, "games": n, "everywhere": fact not in known, "nearest": evidence.typos.get(fact)}
             for fact, n in sorted(lacking.items())
         ],
         "outcomes": dict(outcomes),

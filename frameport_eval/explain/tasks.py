@@ -4,6 +4,8 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
+from frameport_eval.builds import questions
+from frameport_eval.builds.model import sketch
 from frameport_eval.builds.tasks import catalog_for_engine
 from frameport_eval.core.graph.artifacts import Artifact
 from frameport_eval.core.graph.declare import TaskDict, action, uses
@@ -15,10 +17,14 @@ from frameport_eval.core.records import Analysis
 from frameport_eval.core.settings.project import SOURCE, SOURCE_MEGABYTES
 from frameport_eval.core.stages.analysis_tasks import ANALYSES, GAMES, frozen_analyses
 from frameport_eval.core.stages.catalog_tasks import RECIPE_FILES, RECIPE_TEXTS, RECIPES, recipe_texts
+from frameport_eval.score.decisions import by_package
 from frameport_eval.score.model import ScoredGame
 from frameport_eval.score.tasks import REASONS, SCORE_INPUTS, SCORED_GAMES, score_inputs, scored_games
 
+from .facts import known_facts, likely_typos
+from .game import GameAnswers, game_story
 from .model import GameStory, Reading, RecipeDetails
+from .questions import trace_rules
 
 STORIES = Artifact[list[GameStory]]("stories.json")
 
@@ -32,28 +38,16 @@ def task_stories() -> TaskDict:
     return {
         "basename": "_stories",
         "actions": [action(explain_every_game)],
-        **uses(
-            GAME_STORIES,
-            SCORED_GAMES["all"],
-            targets=[STORIES],
-        ),
+        **uses(GAME_STORIES, SCORED_GAMES["all"], targets=[STORIES]),
     }
 
 
 def explain_every_game(job: Job) -> None:
-    from frameport_eval.score.decisions import by_package
-
     packages = sorted({*job.load(GAMES), *job.load(RECIPES)})
     job.save(STORIES, game_stories(job, packages, by_package(scored_games(job))))
 
 
 def game_stories(job: Job, packages: Collection[str], scored: Mapping[str, ScoredGame]) -> list[GameStory]:
-    from frameport_eval.builds import questions
-    from frameport_eval.builds.model import sketch
-
-    from .game import GameAnswers, game_story
-    from .questions import trace_rules
-
     given = score_inputs(job)
     reasons = job.load(REASONS)
     every = frozen_analyses(job)
@@ -93,8 +87,6 @@ def details_of(job: Job, packages: Iterable[str]) -> dict[str, RecipeDetails]:
 
 def typos(job: Job, readings: Iterable[Reading], analyses: Mapping[str, Analysis]) -> dict[str, str]:
     """Misspelt fact -> the nearest one. A fact that the analyser's source names is no typo, only new."""
-    from .facts import known_facts, likely_typos
-
     lacking = {fact for reading in readings for fact in reading["lacking"]}
     suspects = likely_typos(lacking, known_facts(analyses.values()))
     if not suspects:

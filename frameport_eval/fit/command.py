@@ -15,6 +15,8 @@ from frameport_eval.core.output.blocks import Line
 from frameport_eval.core.output.printing import Result
 from frameport_eval.core.system.files import shown
 
+from . import screen
+from .screen import fit_brief
 from .tasks import FIT, FIT_MARKDOWN
 
 
@@ -28,9 +30,6 @@ def task_fit_report() -> TaskDict:
 
 
 def show_fit(job: Job) -> Result:
-    from . import screen
-    from .screen import fit_brief
-
     report = job.load(FIT)
     blocks = [*screen.summary(report), reports_line(job, "fit-report.{md,json}")]
     if job.settings.out and "out" in job.settings.given:  # in the settings file, `out` names a snapshot

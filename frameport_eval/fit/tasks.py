@@ -10,6 +10,7 @@ from frameport_eval.core.graph.declare import TaskDict, action, uses
 from frameport_eval.core.graph.facts import ENGINE
 from frameport_eval.core.graph.job import Job
 from frameport_eval.core.inputs.catalog import names_by_package
+from frameport_eval.core.output import markdown
 from frameport_eval.core.records import Analysis, Rules
 from frameport_eval.core.stages.analysis_tasks import ANALYSES, frozen_analyses
 from frameport_eval.core.stages.catalog_tasks import (
@@ -22,6 +23,8 @@ from frameport_eval.core.stages.catalog_tasks import (
 )
 from frameport_eval.score.tasks import REASONS, SCORE_INPUTS, SOMETHING_TO_SCORE, SUGGESTIONS, score_inputs
 
+from . import screen
+from .candidates import FitAnswers, RecipeFiles, fit_report, proposals
 from .model import FitReport, Proposal, RecipeEdit
 
 PROPOSALS = Artifact[dict[str, Proposal]]("proposals.json")
@@ -36,12 +39,7 @@ def task_fit_candidates() -> TaskDict:
         "basename": "_fit-candidates",
         "actions": [action(propose)],
         **uses(
-            RECIPES,
-            REGISTRY,
-            SUGGESTIONS,
-            REASONS,
-            targets=[PROPOSALS],
-            after=["_crosscheck", *SOMETHING_TO_SCORE],
+            RECIPES, REGISTRY, SUGGESTIONS, REASONS, targets=[PROPOSALS], after=["_crosscheck", *SOMETHING_TO_SCORE]
         ),
     }
 
@@ -51,12 +49,7 @@ def task_fit_warnings() -> TaskDict:
     return {
         "basename": "_fit-warnings",
         "actions": [action(ask_warnings)],
-        **uses(
-            PROPOSALS,
-            ANALYSES,
-            ENGINE,
-            targets=[WARNINGS],
-        ),
+        **uses(PROPOSALS, ANALYSES, ENGINE, targets=[WARNINGS]),
     }
 
 
@@ -81,8 +74,6 @@ def task_write_fit_report() -> TaskDict:
 
 
 def propose(job: Job) -> None:
-    from .candidates import proposals
-
     rules = Rules(registry=job.load(REGISTRY), suggestions=job.load(SUGGESTIONS))
     job.save(PROPOSALS, proposals(job.load(RECIPES), rules, job.load(REASONS)))
 
@@ -94,10 +85,8 @@ def ask_warnings(job: Job) -> None:
 
 
 def write_report(job: Job) -> None:
-    from frameport_eval.core.output import markdown
 
-    from . import edits, screen
-    from .candidates import FitAnswers, RecipeFiles, fit_report
+    from . import edits
 
     names = names_by_package(job.load(RECIPE_FILES))
     texts = recipe_texts(job)

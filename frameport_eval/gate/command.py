@@ -12,11 +12,15 @@ from frameport_eval.core.graph.job import Job
 from frameport_eval.core.graph.needs import needs
 from frameport_eval.core.graph.session import Session
 from frameport_eval.core.output.printing import Result
+from frameport_eval.gate.baseline import version_1
 from frameport_eval.gate.baseline.tasks import STORED_BASELINE, record_today
+from frameport_eval.gate.baseline.verdict import check_baseline
+from frameport_eval.gate.rules.harms import type_of
 from frameport_eval.gate.sides.later_tasks import later_side
 from frameport_eval.gate.sides.references import AGAINST, BASELINE, Reference
 from frameport_eval.score.tasks import SOMETHING_TO_SCORE
 
+from . import findings, screen, verdict
 from .model import Judgement
 from .tasks import comparing, make_case, named_limit, undated
 
@@ -32,15 +36,10 @@ def task_check() -> TaskDict:
     baseline = [STORED_BASELINE] if reference is BASELINE else []
     lint = [] if Session.current.settings.head else ["_lint"]  # a commit's side brings its own
     settings = ("baseline", "verbose", "given", "head", "push", "pushed")
-    return {
-        "actions": [action(check)],
-        **uses(reference.verdict, *baseline, *settings, after=lint, always=True),
-    }
+    return {"actions": [action(check)], **uses(reference.verdict, *baseline, *settings, after=lint, always=True)}
 
 
 def check(job: Job) -> Result:
-    from . import screen, verdict
-
     if "push" in job.settings.given and not job.settings.pushed and job.settings.push:
         raise error("usage", "push is only for a hook", "run frameport-eval check --push, not under doit or watch")
     reference = _reference()
@@ -79,10 +78,6 @@ def _require_baseline(job: Job) -> None:
 
 def _annotations(judgement: Judgement, limit: int) -> Iterator[Problem]:
     """What a recipe edit did is shown on that recipe."""
-    from frameport_eval.gate.rules.harms import type_of
-
-    from . import findings, screen
-
     found = judgement["check"]
     is_baseline = bool(found["baseline_version"])
     otherwise = "if that is meant, " + (
@@ -126,11 +121,6 @@ def task_checks() -> Iterator[TaskDict]:
 
 
 def judge(reference: Reference, job: Job) -> None:
-    from frameport_eval.gate.baseline import version_1
-    from frameport_eval.gate.baseline.verdict import check_baseline
-
-    from . import verdict
-
     case, allowed = make_case(job, reference)
     comparison = case.comparison
     split = job.settings.split

@@ -7,7 +7,7 @@ from frameport_eval.builds.changes import ALT, BuildChange, build_changes, item_
 from frameport_eval.builds.model import Build
 from frameport_eval.core.records import Recipe
 from frameport_eval.gate.sides.model import Replay, Side
-from frameport_eval.gate.sides.recipes import listed
+from frameport_eval.gate.sides.recipe_items import listed
 from frameport_eval.score.decisions import Change, Scored, by_package, changes
 from frameport_eval.score.evaluation import Inputs, score_games
 from frameport_eval.score.model import ScoredGame

@@ -2,8 +2,8 @@
 
 import sys
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
+from frameport_eval.builds.changes import FLAGS, received
 from frameport_eval.core.errors import Problem
 from frameport_eval.core.graph.facts import TODAY
 from frameport_eval.core.graph.job import Job
@@ -11,20 +11,18 @@ from frameport_eval.core.graph.needs import Needs, needs
 from frameport_eval.core.output.blocks import Block
 from frameport_eval.core.records import Recipe
 from frameport_eval.core.wording import nearest
+from frameport_eval.gate.rules import dating, worse
+from frameport_eval.gate.rules.harms import Allowed
+from frameport_eval.gate.rules.worse import Case
 from frameport_eval.gate.sides.later_tasks import later_side
 from frameport_eval.gate.sides.model import Intent
 from frameport_eval.gate.sides.references import TYPED, Reference, Revision
 from frameport_eval.score.model import Calendar
 from frameport_eval.score.past import PAST_CALENDARS, PastCalendars
 
+from . import screen
+from .comparison import Comparison, compare
 from .model import Judgement
-
-if TYPE_CHECKING:
-    from frameport_eval.gate.rules.harms import Allowed
-    from frameport_eval.gate.rules.worse import Case
-
-    from .comparison import Comparison
-
 
 NAMED = 10  # games for each finding, unless verbose
 
@@ -36,11 +34,7 @@ def comparing(reference: Reference) -> Needs:
     return needs(sides, own, PAST_CALENDARS, TYPED, "runtime_only", "file")
 
 
-def make_case(job: Job, reference: Reference) -> tuple["Case", "Allowed"]:
-    from frameport_eval.gate.rules import dating
-    from frameport_eval.gate.rules.harms import Allowed
-    from frameport_eval.gate.rules.worse import Case
-
+def make_case(job: Job, reference: Reference) -> tuple[Case, Allowed]:
     comparison = _compare(job, reference)
     intent = Intent(trailers=[], reverts=[], edits={})
     if isinstance(reference, Revision):
@@ -60,9 +54,7 @@ def make_case(job: Job, reference: Reference) -> tuple["Case", "Allowed"]:
     return case, Allowed({*comparison.later["allow"], *intent["trailers"]}, set(intent["reverts"]))
 
 
-def _compare(job: Job, reference: Reference) -> "Comparison":
-    from .comparison import compare
-
+def _compare(job: Job, reference: Reference) -> Comparison:
     source = later_side(reference)(job)
     earlier = job.load(reference.side).copy()
     later = source.side()
@@ -78,12 +70,8 @@ def _compare(job: Job, reference: Reference) -> "Comparison":
     return compare(earlier, later, job.load(reference.replay), job.settings.runtime_only, source.scored())
 
 
-def _allow_notes(job: Job, case: "Case", intent: Intent) -> Iterator[Problem]:
+def _allow_notes(job: Job, case: Case, intent: Intent) -> Iterator[Problem]:
     """For a name that stands for nothing, and for one that was left in the settings file."""
-    from frameport_eval.builds.changes import FLAGS, received
-    from frameport_eval.gate.rules import worse
-    from frameport_eval.gate.rules.harms import Allowed
-
     comparison = case.comparison
     allow = comparison.later["allow"]
     if not (allow or intent["trailers"]):
@@ -113,8 +101,6 @@ def _allow_notes(job: Job, case: "Case", intent: Intent) -> Iterator[Problem]:
 
 def undated(judgement: Judgement) -> list[Block]:
     """In CI's usual shallow clone the dated score is harsher, and that must not read as the rules' fault."""
-    from . import screen
-
     return [screen.undated_line()] if judgement["dates_missing"] else []
 
 

@@ -10,7 +10,9 @@ from frameport_eval.core.graph.session import Session
 from frameport_eval.core.output.printing import Result
 from frameport_eval.score.tasks import SPLIT_GAMES, require_games
 
+from . import screen
 from .model import Skipped
+from .screen import brief, named_brief
 from .tasks import HISTORY, NAMED_HISTORY
 
 
@@ -24,9 +26,6 @@ def task_history() -> TaskDict:
 
 
 def show_history(job: Job) -> Result:
-    from . import screen
-    from .screen import brief
-
     found = job.load(HISTORY)
     _require_points(job, len(found["points"]), found["skipped"])
     result = on_screen([*screen.table(found), reports_line(job, "history.json")], found)
@@ -34,9 +33,6 @@ def show_history(job: Job) -> Result:
 
 
 def show_named(job: Job) -> Result:
-    from . import screen
-    from .screen import named_brief
-
     found = job.load(NAMED_HISTORY)
     _require_points(job, found["points"], found["skipped"])
     return on_screen(screen.named(found), found)._replace(brief=named_brief(found))

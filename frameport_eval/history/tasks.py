@@ -1,8 +1,9 @@
 """The rules of past commits, scored on today's catalog and analyses."""
 
 from collections.abc import Callable, Iterator, Mapping
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
+from frameport_eval.core.errors import error
 from frameport_eval.core.git import revisions
 from frameport_eval.core.graph.artifacts import Artifact
 from frameport_eval.core.graph.declare import TaskDict, action, uses
@@ -15,17 +16,17 @@ from frameport_eval.core.records import Commit
 from frameport_eval.core.stages.analysis_tasks import ANALYSES, FROZEN, GAMES
 from frameport_eval.core.stages.catalog_tasks import RECIPES
 from frameport_eval.score.dates.tasks import INTRO_DATES
-from frameport_eval.score.decisions import GameChanges
-from frameport_eval.score.evaluation import Inputs
+from frameport_eval.score.decisions import GameChanges, verdict_changes
+from frameport_eval.score.evaluation import Inputs, score_games
 from frameport_eval.score.model import Skip, Verdict
+from frameport_eval.score.names import find
 from frameport_eval.score.past import PAST_CALENDARS, PastCalendars, PastRules
+from frameport_eval.score.split import assign, hidden, within
 from frameport_eval.score.tasks import SCORE_INPUTS, SOMETHING_TO_SCORE, score_inputs
 
+from . import bisection
+from .bisection import Bisection
 from .model import History, NamedHistory, Skipped
-
-if TYPE_CHECKING:
-    from .bisection import Bisection
-
 
 NAMED_HISTORY = Artifact[NamedHistory]("named-history.json")
 HISTORY = Artifact[History]("reports/history.json")
@@ -77,8 +78,6 @@ def task_named_history() -> TaskDict:
 
 def _sampled(job: Job, measure: Callable[[Commit, Inputs], T]) -> tuple["Bisection[T]", list[int]]:
     """The line of commits with its samples measured, and the samples' indexes."""
-    from . import bisection
-
     games = job.load(GAMES)
     recipes = job.load(RECIPES)
     past = job.fact(PAST)
@@ -102,8 +101,6 @@ def _skipped(line: "Bisection[T]") -> list[Skipped]:
 
 
 def score_history(job: Job) -> None:
-    from . import bisection
-
     line, samples = _sampled(job, bisection.point)
     steps = bisection.steps(line, job.settings.split)
     stepped = {step["commit"] for step in steps}
@@ -120,12 +117,6 @@ def score_history(job: Job) -> None:
 
 
 def trace_name(job: Job) -> None:
-    from frameport_eval.core.errors import error
-    from frameport_eval.score.decisions import verdict_changes
-    from frameport_eval.score.evaluation import score_games
-    from frameport_eval.score.names import find
-    from frameport_eval.score.split import assign, hidden, within
-
     today = score_inputs(job)
     split = job.settings.split
     splits = assign(today.games, today.recipes)

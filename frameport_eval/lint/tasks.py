@@ -3,8 +3,10 @@
 import os
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from frameport_eval.builds import questions
+from frameport_eval.core.engine.client import Worker
 from frameport_eval.core.errors import Problem, has_errors
 from frameport_eval.core.graph.declare import TaskDict, action, uses
 from frameport_eval.core.graph.facts import ENGINE
@@ -23,8 +25,7 @@ from frameport_eval.core.stages.catalog_tasks import (
     recipe_texts,
 )
 
-if TYPE_CHECKING:
-    from frameport_eval.core.engine.client import Worker
+from . import problems, trials
 
 
 class LintInputs(NamedTuple):
@@ -63,13 +64,9 @@ def try_recipes(job: Job) -> None:
 
 
 def lint_problems(
-    worker: "Worker", given: LintInputs, analyses: Callable[[], Mapping[str, Analysis]]
+    worker: Worker, given: LintInputs, analyses: Callable[[], Mapping[str, Analysis]]
 ) -> Iterator[Problem]:
     """`analyses` are asked for only if the engine raises whatever a recipe says."""
-    from frameport_eval.builds import questions
-
-    from . import problems, trials
-
     if unknown := questions.why_unknown(worker):
         cause = f"builds are unknown, since {unknown}, so no recipe was tried on FramePort's loader"
         yield Problem("note", "no-builds", cause, "only our own checks were made", str(given.folder))

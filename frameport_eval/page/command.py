@@ -43,14 +43,7 @@ def task_page() -> TaskDict:
     return {
         "basename": "_page",
         "actions": [action(draw_page)],
-        **uses(
-            results,
-            SCORED_GAMES["all"],
-            *SUMMARY.values(),
-            "split",
-            HEAD,
-            targets=[PAGE],
-        ),
+        **uses(results, SCORED_GAMES["all"], *SUMMARY.values(), "split", HEAD, targets=[PAGE]),
     }
 
 

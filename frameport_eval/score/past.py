@@ -2,10 +2,12 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING
 
 import orjson
 
+from frameport_eval.core.engine import rules
+from frameport_eval.core.engine.client import in_parallel
+from frameport_eval.core.git.tree import Tree, UnavailableError
 from frameport_eval.core.graph.facts import CHECKOUT, GIT_STATE, INTERPRETER
 from frameport_eval.core.graph.job import Job
 from frameport_eval.core.graph.needs import needs
@@ -18,10 +20,6 @@ from frameport_eval.core.system.store import ItemStore
 from frameport_eval.score.dates import intro_dates
 
 from .model import Calendar, Skip
-
-if TYPE_CHECKING:
-    from frameport_eval.core.git.tree import Tree
-
 
 KEPT = 128  # revisions, the most recently used
 PAST_CALENDARS = needs(CHECKOUT, GIT_STATE)
@@ -41,7 +39,7 @@ class PastRules:
         self._key = digest(frozen)
         self._store = ItemStore(job.settings.steps / "revisions", f"{job.tool} {job.fact(INTERPRETER)}")
 
-    def of(self, tree: "Tree") -> Rules:
+    def of(self, tree: Tree) -> Rules:
         """Raises `CannotRunError` if the commit's rules fail."""
         found: Rules = orjson.loads(self._recall(tree) or self._ask(tree))
         self._store.prune(KEPT)
@@ -49,8 +47,6 @@ class PastRules:
 
     def each(self, commits: Sequence[Commit]) -> Iterator[tuple[Commit, Rules | Skip]]:
         """In any order, and one at a time, since each is large. A revision that cannot run gives the reason."""
-        from frameport_eval.core.engine.client import in_parallel
-
         stale = []
         for commit in commits:
             if stored := self._recall(self._code.tree(commit["commit"])):
@@ -63,7 +59,7 @@ class PastRules:
                 advance()
         self._store.prune(max(KEPT, 2 * len(commits)))
 
-    def _recall(self, tree: "Tree") -> bytes | None:
+    def _recall(self, tree: Tree) -> bytes | None:
         if not (stored := self._store.recall(self._key, self._code.holds(tree))):
             return None
         (_, outside), found = stored
@@ -71,8 +67,6 @@ class PastRules:
         return found
 
     def _run(self, commit: Commit) -> tuple[Commit, bytes | Skip]:
-        from frameport_eval.core.git.tree import UnavailableError
-
         tree = self._code.tree(commit["commit"])
         if stored := self._recall(tree):  # an earlier commit of this batch may have given it
             return commit, stored
@@ -84,9 +78,7 @@ class PastRules:
             self._job.transient = True
             return commit, Skip(failure.problems[0].cause)
 
-    def _ask(self, tree: "Tree") -> bytes:
-        from frameport_eval.core.engine import rules
-
+    def _ask(self, tree: Tree) -> bytes:
         with self._code.exported(tree) as past, past.engine() as worker:
             found = Rules(
                 registry=rules.registry(worker), suggestions=rules.suggest(worker, json.loads(self._frozen))[0]

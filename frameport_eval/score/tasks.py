@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
+from frameport_eval.core.engine import rules
 from frameport_eval.core.errors import error
 from frameport_eval.core.graph.artifacts import Artifact
 from frameport_eval.core.graph.declare import TaskDict, action, uses
@@ -57,12 +58,7 @@ def task_evaluations() -> Iterator[TaskDict]:
             "basename": f"eval:{split}",
             "doc": f"write reports/eval-{split}.json",
             "actions": [action(partial(evaluate, split))],
-            **uses(
-                DATASET,
-                SCORED_GAMES[split],
-                targets=[EVAL[split], SUMMARY[split]],
-                after=SOMETHING_TO_SCORE,
-            ),
+            **uses(DATASET, SCORED_GAMES[split], targets=[EVAL[split], SUMMARY[split]], after=SOMETHING_TO_SCORE),
         }
 
 
@@ -116,8 +112,6 @@ def task_suggest() -> TaskDict:
 
 
 def suggest(job: Job) -> None:
-    from frameport_eval.core.engine import rules
-
     with job.engine() as worker:
         suggestions, reasons = rules.suggest(worker, frozen_analyses(job))
     job.save(SUGGESTIONS, suggestions)

@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from frameport_eval.core.engine import rules
 from frameport_eval.core.errors import EvalError, Problem, error, has_errors
 from frameport_eval.core.graph.commands import OUTPUT, Command, on_screen
 from frameport_eval.core.graph.declare import TaskDict, action, uses
@@ -21,6 +22,8 @@ from frameport_eval.core.stages.analysis_tasks import DUMPS_ROWS, analysed
 from frameport_eval.core.system.files import UnreadableError, as_json, keep_copy, shown
 from frameport_eval.core.wording import count
 
+from .merging import Merged, merge
+from .portable import portable
 from .tasks import analyse_scan, scan_folders
 
 _SETTINGS = ("given", "out", "dumps", "snapshot", "add", "portable", "built_in", "example")
@@ -76,8 +79,6 @@ def write_snapshot(job: Job) -> Result:
 
 
 def _rewrite(job: Job, out: Path) -> Result:
-    from .merging import Merged, merge
-
     settings = job.settings
     source = _existing(settings)
     from_dumps = _analyses(settings)
@@ -177,10 +178,6 @@ def _not_a_snapshot(out: Path) -> EvalError:
 
 
 def _made_portable(job: Job, local: Rows) -> Rows:
-    from frameport_eval.core.engine import rules
-
-    from .portable import portable
-
     rows = portable(local)
     changed = [package for package in rows if repr(rows[package]["analysis"]) != repr(local[package]["analysis"])]
     if changed and job.settings.built_in:

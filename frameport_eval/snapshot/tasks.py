@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from frameport_eval.core.errors import EvalError, Problem
 from frameport_eval.core.graph.declare import TaskDict, action, uses
@@ -16,9 +15,9 @@ from frameport_eval.core.settings.project import ANALYSER_FOLDER, DATES_FILE
 from frameport_eval.core.stages.analysis_tasks import ANALYSED
 from frameport_eval.core.system.files import as_json, digest
 
-if TYPE_CHECKING:
-    from .dumps import Analyser
-    from .scanner import Scan
+from . import dumps
+from .dumps import Analyser
+from .scanner import Scan, scan
 
 
 def _dumps(settings: Settings) -> Iterator[tuple[str, str]]:
@@ -47,10 +46,8 @@ def analyse(job: Job) -> None:
     job.save(ANALYSED, as_json(analyse_scan(job, job.fact(APKS), job.settings.dumps[0])))
 
 
-def analyse_scan(job: Job, scan: "Scan", place: Path) -> snapshot.Rows:
+def analyse_scan(job: Job, scan: Scan, place: Path) -> snapshot.Rows:
     """By the working tree's analyser. `place` is what an error names."""
-    from . import dumps
-
     folder = job.settings.checkout / ANALYSER_FOLDER
     source = {path: job.digest(path) for path in job.paths(SOURCE_FILES) if Path(path).is_relative_to(folder)}
     rows, problems, job.transient = dumps.analyse(scan, dumps_analyser(job, source))
@@ -61,13 +58,11 @@ def analyse_scan(job: Job, scan: "Scan", place: Path) -> snapshot.Rows:
     return rows
 
 
-def dumps_analyser(job: Job, source: Mapping[str, str]) -> "Analyser":
+def dumps_analyser(job: Job, source: Mapping[str, str]) -> Analyser:
     """The working tree's analyser. `source` has the digest of each file in its folder.
 
     Facts are sometimes added without a new ANALYSIS_VERSION, so all of those count, read or not.
     """
-    from .dumps import Analyser
-
     settings = job.settings
     files = sorted((os.path.relpath(path, settings.checkout), content) for path, content in source.items())
     return Analyser(
@@ -82,9 +77,7 @@ def dumps_analyser(job: Job, source: Mapping[str, str]) -> "Analyser":
     )
 
 
-def scan_folders(session: Session, folders: Sequence[Path]) -> "Scan":
-    from .scanner import scan
-
+def scan_folders(session: Session, folders: Sequence[Path]) -> Scan:
     settings = session.settings
     source.require_checkout(settings.checkout, settings.python)
     return scan(session.launch(settings.checkout, settings.steps / "home"), folders)

@@ -106,7 +106,7 @@ class Later(datetime.date):
     def today(cls):
         return super().today() + datetime.timedelta(days=DAYS)
 
-import frameport_eval.tasks.facts as facts
+import frameport_eval.core.graph.facts as facts
 facts.date = Later
 from frameport_eval.cli.main import main
 sys.exit(main())

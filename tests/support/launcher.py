@@ -81,7 +81,7 @@ def _import_everything():
 
     for module in pkgutil.walk_packages(frameport_eval.__path__, "frameport_eval."):
         if not module.name.startswith(
-            ("frameport_eval.engine.worker.", "frameport_eval.example.", "frameport_eval.__")
+            ("frameport_eval.core.engine.worker.", "frameport_eval.example.frameport", "frameport_eval.__")
         ):
             import_module(module.name)
     for library in LIBRARIES:
@@ -94,7 +94,7 @@ def _do_doits_searches():
     for group in ("COMMAND", "LOADER", "BACKEND", "REPORTER"):
         metadata.entry_points(group=f"doit.{group}")
     inspect.getsourcelines = cache(inspect.getsourcelines)
-    graph = import_module("frameport_eval.commands.graph")
+    graph = import_module("frameport_eval.cli.graph")
     for creator in graph.creators(*graph.COMMANDS).values():
         inspect.getsourcelines(creator)
 

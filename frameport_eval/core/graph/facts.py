@@ -15,6 +15,7 @@ from .artifacts import Artifact
 from .needs import Files, needs
 from .session import Fact, Session
 
+EXAMPLE_SNAPSHOT = Artifact[bytes]("example/analyses.json")
 # The built-in example is a checkout only once `_example` has written it, and that task's target stands for all of it.
 _EXAMPLE = Files("the example", lambda session: [EXAMPLE_SNAPSHOT.path] if session.settings.built_in else [])
 SOURCE_FILES = Files("the checkout's source", lambda session: session.source_files)
@@ -25,9 +26,6 @@ CHECKOUT = needs("checkout", _EXAMPLE)
 INTERPRETER = Fact("the interpreter", lambda s: source.interpreter_digest(s.settings.python, s.settings.checkout))
 LAUNCH = needs(CHECKOUT, INTERPRETER)  # to start a worker
 ENGINE = needs(LAUNCH, SOURCE_FILES)  # to run the working tree's code
-
-
-EXAMPLE_SNAPSHOT = Artifact[bytes]("example/analyses.json")
 
 
 def _refs(settings: Settings) -> Iterator[tuple[str, str]]:

@@ -5,12 +5,13 @@ import threading
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 import orjson
 from doit import Globals
 from doit.task import Task
 
+from frameport_eval.core.engine.client import Launch, Worker, WorkerLostError
 from frameport_eval.core.engine.reads import merge
 from frameport_eval.core.engine.worker.probes import Reads
 from frameport_eval.core.errors import EvalError, Problem, error
@@ -23,10 +24,6 @@ from .facts import ENGINE, LAUNCH
 from .needs import Files, Needs
 from .own_reports import write_receipt
 from .session import Fact, Role, Session
-
-if TYPE_CHECKING:
-    from frameport_eval.core.engine.client import Launch, Worker
-
 
 TOOL = "frameport-eval or its libraries"  # a fact of every task
 _REPORT = orjson.OPT_INDENT_2 | orjson.OPT_SORT_KEYS | orjson.OPT_APPEND_NEWLINE
@@ -182,16 +179,14 @@ class Job:
     def scratch(self, name: str) -> Path:
         return self._session.scratch(name)
 
-    def launch(self, checkout: Path, home: Path) -> "Launch":
+    def launch(self, checkout: Path, home: Path) -> Launch:
         """How to start a worker of the action's own. Pass what it reads to `depend_on`."""
         self._require_all(LAUNCH)
         return self._session.launch(checkout, home)
 
     @contextmanager
-    def engine(self, role: Role = "rules") -> Iterator["Worker"]:
+    def engine(self, role: Role = "rules") -> Iterator[Worker]:
         """The working tree's code. Whatever it turns out to read becomes an input."""
-        from frameport_eval.core.engine.client import WorkerLostError
-
         self._require_all(ENGINE)
         worker = self._session.worker(role)
         try:

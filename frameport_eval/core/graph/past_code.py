@@ -6,11 +6,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from frameport_eval.core.engine.client import EngineError, Launch, Worker, WorkerLostError
 from frameport_eval.core.engine.reads import merge, remap_paths
 from frameport_eval.core.engine.worker.probes import ENVIRONMENT, Reads, probe
 from frameport_eval.core.errors import EvalError, Problem
+from frameport_eval.core.git.export import LISTINGS, Export
+from frameport_eval.core.git.tree import Tree
 from frameport_eval.core.settings.project import SOURCE_MEGABYTES
 from frameport_eval.core.system import interrupts
 from frameport_eval.core.system.files import read_optional, remove_tree, write, writing
@@ -18,12 +21,6 @@ from frameport_eval.core.system.files import read_optional, remove_tree, write, 
 from .facts import LAUNCH, REPOSITORY, UNVERSIONED
 from .job import Job
 from .needs import needs
-
-if TYPE_CHECKING:
-    from frameport_eval.core.engine.client import Launch, Worker
-    from frameport_eval.core.git.export import Export
-    from frameport_eval.core.git.tree import Tree
-
 
 PAST_CODE = needs(LAUNCH, REPOSITORY, UNVERSIONED)
 EXPORT_NOTES = "exports"  # the folder below `_steps` that names the exports in use
@@ -43,7 +40,7 @@ class CannotRunError(EvalError):
 class PastCommit:
     """A commit's files and code. Whatever is read for it outside the commit becomes an input of the task."""
 
-    def __init__(self, job: Job, export: "Export") -> None:
+    def __init__(self, job: Job, export: Export) -> None:
         self._job = job
         self.export = export
         self.outside: Reads = {}  # all that was read for it outside the commit
@@ -67,16 +64,14 @@ class PastCommit:
     def _outside_part(self, reads: Reads) -> Reads:
         return remap_paths(reads, lambda path: None if path.startswith(str(self.export.root)) else path)
 
-    def launch(self) -> "Launch":
+    def launch(self) -> Launch:
         """How to start a worker of the caller's own. Pass what it reads to `depend_on`."""
         home = self.export.mirrored(self._job.settings.steps / f"home-{next(_homes)}")
         return self._job.launch(self.export.checkout, home)._replace(export=self.export)
 
     @contextmanager
-    def engine(self, _role: str = "rules") -> Iterator["Worker"]:
+    def engine(self, _role: str = "rules") -> Iterator[Worker]:
         """A new worker, like `Job.engine`. Raises `CannotRunError` if the code fails."""
-        from frameport_eval.core.engine.client import EngineError, Worker, WorkerLostError
-
         with Worker(self.launch()) as worker:
             try:
                 yield worker
@@ -88,8 +83,6 @@ class PastCommit:
 
     def depend_on(self, reads: Reads) -> None:
         """Take in what a worker, or the task itself, has read of the export."""
-        from frameport_eval.core.git.export import LISTINGS
-
         export = self.export
         prefix = os.path.join(export.mirrored(Path(export.tree.state.top)), "")
         for kind, seen in reads.items():
@@ -128,21 +121,17 @@ class PastCode:
         self._notes = job.settings.steps / EXPORT_NOTES
         remove_abandoned_exports(self._notes)
 
-    def tree(self, commit: str) -> "Tree":
-        from frameport_eval.core.git.tree import Tree
-
+    def tree(self, commit: str) -> Tree:
         return Tree(self._job.fact(REPOSITORY), commit, self._job.fact(UNVERSIONED))
 
     @contextmanager
-    def exported(self, tree: "Tree") -> Iterator[PastCommit]:
-        from frameport_eval.core.git.export import Export
-
+    def exported(self, tree: Tree) -> Iterator[PastCommit]:
         with _temporary_root(self._notes) as root:
             past = PastCommit(self._job, Export(tree, root, self._job.settings.steps, probe))
             yield past
             past.depend_on({})
 
-    def holds(self, tree: "Tree") -> Callable[[Any], bool]:
+    def holds(self, tree: Tree) -> Callable[[Any], bool]:
         """The test of whether an answer's condition is true of this commit, today."""
 
         def test(condition: Any) -> bool:

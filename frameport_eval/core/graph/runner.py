@@ -10,6 +10,7 @@ from doit.reporter import ZeroReporter
 
 from frameport_eval.core.errors import EvalError, Problem, has_errors
 from frameport_eval.core.git.client import forget_other_repository
+from frameport_eval.core.graph.freshness import backend
 from frameport_eval.core.graph.freshness.lock import unlock
 from frameport_eval.core.graph.freshness.run import ContentChecker
 from frameport_eval.core.output.printing import Printout, compose, request
@@ -19,7 +20,6 @@ from frameport_eval.core.system import children, console
 from frameport_eval.core.system.files import has_working_folder, working_folder_gone
 
 from . import own_reports
-from .freshness import backend
 from .session import Session
 
 Creators = Mapping[str, Callable[[], Any]]  # `task_*` functions, by name

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple
 
 from doit.task import Task
 
+from frameport_eval.core.engine.client import Launch, Worker
 from frameport_eval.core.engine.reads import Observer
 from frameport_eval.core.errors import EvalError, Problem
 from frameport_eval.core.graph.freshness.lock import SCRATCH, lock
@@ -16,10 +17,6 @@ from frameport_eval.core.output.printing import Result, request
 from frameport_eval.core.settings.options import Settings
 from frameport_eval.core.system.console import Screen
 from frameport_eval.core.system.files import keep_newest
-
-if TYPE_CHECKING:
-    from frameport_eval.core.engine.client import Launch, Worker
-
 
 # The rules' worker is cut off from the catalog, and lint's works beside the one that builds.
 Role = Literal["rules", "builds", "lint"]
@@ -106,15 +103,11 @@ class Session:
         lock(self.settings.steps)
         return self.settings.steps / SCRATCH / name
 
-    def launch(self, checkout: Path, home: Path) -> "Launch":
-        from frameport_eval.core.engine.client import Launch
-
+    def launch(self, checkout: Path, home: Path) -> Launch:
         return Launch(self.settings.python, checkout, home, self.settings.steps / "engine", self.settings.timeout)
 
-    def worker(self, role: Role) -> "Worker":
+    def worker(self, role: Role) -> Worker:
         """The working tree's code. One process in each role serves the whole run."""
-        from frameport_eval.core.engine.client import Worker
-
         if role not in self.workers:
             source.require_checkout(self.settings.checkout, self.settings.python)
             self.workers[role] = Worker(self.launch(self.settings.checkout, self.scratch(f"home-{role}")))

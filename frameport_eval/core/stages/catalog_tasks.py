@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from frameport_eval.core.engine import rules
 from frameport_eval.core.errors import has_errors
 from frameport_eval.core.git import revisions
 from frameport_eval.core.graph.artifacts import Artifact
@@ -138,8 +139,6 @@ def task_registry() -> TaskDict:
 
 
 def list_patches(job: Job) -> None:
-    from frameport_eval.core.engine import rules
-
     Session.current.on_edit()
     with job.engine() as worker:
         registry, facts = rules.registry(worker), rules.facts(worker)

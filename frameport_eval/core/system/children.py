@@ -26,8 +26,8 @@ for child in alive:
     except OSError:
         pass
 """
-_running: set["subprocess.Popen[bytes]"] = set()
-_guards: list["subprocess.Popen[bytes]"] = []
+_running: set[subprocess.Popen[bytes]] = set()
+_guards: list[subprocess.Popen[bytes]] = []
 _lock = threading.RLock()
 
 
@@ -38,7 +38,7 @@ def own_process_group() -> dict[str, Any]:
     return {"start_new_session": True}
 
 
-def start(command: Sequence[str], **options: Any) -> "subprocess.Popen[bytes]":
+def start(command: Sequence[str], **options: Any) -> subprocess.Popen[bytes]:
     """Like `Popen`. End the child with `stop`."""
     with _lock:
         child = subprocess.Popen(command, **options, **own_process_group())
@@ -50,7 +50,7 @@ def start(command: Sequence[str], **options: Any) -> "subprocess.Popen[bytes]":
     return child
 
 
-def stop(child: "subprocess.Popen[bytes]") -> None:
+def stop(child: subprocess.Popen[bytes]) -> None:
     """Kill a child and, where the system has process groups, whatever it started."""
     with _lock:
         if child not in _running:
@@ -77,7 +77,7 @@ def stop_all() -> None:
             guard.communicate()
 
 
-def _tell_guard(child: "subprocess.Popen[bytes]") -> None:
+def _tell_guard(child: subprocess.Popen[bytes]) -> None:
     """The first mention of a child tells the guard that it has started, and the second that it has ended."""
     with suppress(OSError, IndexError):
         assert _guards[0].stdin

@@ -28,10 +28,7 @@ from .tasks import RECORD, STORED_BASELINE, read_bytes, record_today
 def task_accept() -> TaskDict:
     """list what is getting worse, and write today's results to the baseline"""
     baseline = needs(STORED_BASELINE, "baseline", Session.current.settings.baseline)
-    return {
-        "actions": [action(accept)],
-        **uses(BASELINE.verdict, baseline, RECORD, "verbose", always=True),
-    }
+    return {"actions": [action(accept)], **uses(BASELINE.verdict, baseline, RECORD, "verbose", always=True)}
 
 
 def accept(job: Job) -> Result:

@@ -13,11 +13,12 @@ from frameport_eval.core.settings.project import BASELINE_MEGABYTES
 from frameport_eval.core.system.files import UnreadableError
 from frameport_eval.gate.sides.later_tasks import WORK_CATALOG, WorkTree
 from frameport_eval.gate.sides.model import Side
-from frameport_eval.gate.sides.recipes import abridged_texts
+from frameport_eval.gate.sides.recipe_texts import abridged_texts
 from frameport_eval.gate.sides.references import BASELINE
 from frameport_eval.score.tasks import ACCEPTED_SPLITS, score_inputs, scored_games
 
 from .model import Baseline, StoredBaseline, baseline_splits
+from .verdict import record
 
 STORED_BASELINE = Artifact[StoredBaseline]("baseline.json")
 
@@ -114,8 +115,6 @@ def as_side(baseline: Baseline | None) -> Side:
 
 def record_today(job: Job) -> Baseline:
     """What `accept` writes."""
-    from .verdict import record
-
     abridged = abridged_texts(job.load(WORK_CATALOG))
     texts = {package: text.encode("latin-1").decode() for package, text in abridged.items()}
     return record(scored_games(job), score_inputs(job), job.load(BUILDS)["games"], texts)

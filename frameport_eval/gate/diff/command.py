@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Collection, Mapping
-from typing import TYPE_CHECKING
 
 from frameport_eval.core.engine.client import Worker
 from frameport_eval.core.engine.rules import with_patches
@@ -10,18 +9,18 @@ from frameport_eval.core.graph.artifacts import Artifact
 from frameport_eval.core.graph.commands import SCORING, Command, on_screen, report_path, reports_line
 from frameport_eval.core.graph.declare import TaskDict, action, uses
 from frameport_eval.core.graph.job import Job
+from frameport_eval.core.output import markdown
 from frameport_eval.core.output.printing import Result
 from frameport_eval.core.records import Analysis
+from frameport_eval.gate.comparison import Comparison
 from frameport_eval.gate.releases.oldest_tasks import RELEASES
 from frameport_eval.gate.sides.later_tasks import later_side
 from frameport_eval.gate.sides.references import BASE
 from frameport_eval.gate.tasks import comparing, make_case
 
+from . import report as diff
+from . import screen
 from .model import Diff
-
-if TYPE_CHECKING:
-    from frameport_eval.gate.comparison import Comparison
-
 
 DIFF = Artifact[Diff]("reports/diff.json")
 DIFF_MARKDOWN = Artifact[bytes]("reports/diff.md")
@@ -31,15 +30,10 @@ ROWS = 20
 
 def task_diff() -> TaskDict:
     """compare the working tree, or a commit, with a git revision"""
-    return {
-        "actions": [action(show_diff)],
-        **uses(DIFF, DIFF_MARKDOWN, "verbose", always=True),
-    }
+    return {"actions": [action(show_diff)], **uses(DIFF, DIFF_MARKDOWN, "verbose", always=True)}
 
 
 def show_diff(job: Job) -> Result:
-    from . import screen
-
     found = job.load(DIFF)
     if screen.is_clean(found) and not job.settings.verbose:
         result = on_screen(screen.clean_screen(found), found)
@@ -73,11 +67,6 @@ def task_write_diff() -> TaskDict:
 
 
 def write_diff(job: Job) -> None:
-    from frameport_eval.core.output import markdown
-
-    from . import report as diff
-    from . import screen
-
     case, allowed = make_case(job, BASE)
     context = diff.Context(
         split=job.settings.split,
@@ -92,7 +81,7 @@ def write_diff(job: Job) -> None:
     job.save(DIFF_MARKDOWN, markdown.render(screen.comment(found)).encode())
 
 
-def _fixed_by_name(job: Job, comparison: "Comparison") -> dict[str, list[str]]:
+def _fixed_by_name(job: Job, comparison: Comparison) -> dict[str, list[str]]:
     fixed = {
         package: {change["patch"] for change in changes if change["effect"] == "fixed"}
         for package, changes in comparison.decisions.items()

@@ -14,7 +14,8 @@ from frameport_eval.core.records import RecipeFile
 from frameport_eval.core.settings.resolution import stored_values
 from frameport_eval.gate.model import TRAILER
 from frameport_eval.gate.sides.model import DatedEdit
-from frameport_eval.gate.sides.recipes import PROSE, stance, without_prose
+from frameport_eval.gate.sides.recipe_items import stance
+from frameport_eval.gate.sides.recipe_texts import PROSE, without_prose
 
 _REVERTS = re.compile(r"(?m)^This reverts commit ([0-9a-f]{7,64})\b")
 _TRAILER_LINE = re.compile(rf"(?mi)^[ \t]*{TRAILER}:(.*)")

@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from functools import partial
 
+from frameport_eval.builds.model import sketch
 from frameport_eval.core.git import revisions
+from frameport_eval.core.git.tree import UnavailableError
 from frameport_eval.core.graph.declare import TaskDict, action, uses
 from frameport_eval.core.graph.facts import GIT_STATE
 from frameport_eval.core.graph.job import Job
@@ -12,6 +14,8 @@ from frameport_eval.core.graph.session import Fact, Session
 from frameport_eval.gate.sides.later_tasks import edited_packages, later_side
 from frameport_eval.gate.sides.model import Release
 from frameport_eval.gate.sides.references import REVISIONS, Revision
+
+from . import downloads
 
 
 def _releases(session: Session) -> dict[str, str]:
@@ -42,11 +46,6 @@ def ask_newest(revision: Revision, job: Job) -> None:
     if edited and not tags:
         found["limit"] = "there is no release tag, so no released app was asked"
     elif edited:
-        from frameport_eval.builds.model import sketch
-        from frameport_eval.core.git.tree import UnavailableError
-
-        from . import downloads
-
         old = earlier["catalog"] or new
         analyses = source.analyses()
         edits = {

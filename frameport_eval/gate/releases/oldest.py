@@ -1,7 +1,6 @@
 """Which releases accept a recipe, from as few questions as can be."""
 
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 Refusal = Callable[
@@ -44,26 +43,3 @@ def shut_out(tags: Sequence[str], before: Oldest | None, after: Oldest) -> list[
     if not before or not before.tag:
         return []
     return list(tags[tags.index(before.tag) : tags.index(after.tag) if after.tag else None])
-
-
-def release_cache_key(text: str) -> str:
-    """All that a release's acceptance of a recipe depends on: its keys, its ids and `min_app`, but no other value."""
-    import yaml
-
-    from frameport_eval.core.inputs.yaml_tree import CONSTRUCTOR_ERRORS
-
-    with suppress(RecursionError, *CONSTRUCTOR_ERRORS):
-        return _words(yaml.load(text.encode("latin-1"), getattr(yaml, "CSafeLoader", yaml.SafeLoader)))
-    return text
-
-
-def _words(recipe: Mapping[object, object]) -> str:
-    words = []
-    for key, held in recipe.items():
-        if isinstance(held, list) or (key == "adapter" and isinstance(held, dict)):
-            words.append([str(key), *sorted(map(str, held))])
-        elif key == "min_app":
-            words.append(["min_app", str(held)])
-        else:
-            words.append([str(key), "filled" if held else "empty"])  # a filled key may switch a patch on
-    return ascii(sorted(words))

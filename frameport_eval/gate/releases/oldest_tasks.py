@@ -2,8 +2,10 @@
 
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import partial
 
+from frameport_eval.core.git.tree import UnavailableError
 from frameport_eval.core.graph.artifacts import Artifact
 from frameport_eval.core.graph.declare import TaskDict, action, uses
 from frameport_eval.core.graph.facts import INTERPRETER, UNVERSIONED
@@ -14,7 +16,9 @@ from frameport_eval.gate.model import Releases
 from frameport_eval.gate.sides.later_tasks import edited_packages, later_side
 from frameport_eval.gate.sides.references import BASE
 
+from . import downloads
 from .newest_tasks import RELEASE_TAGS
+from .oldest import oldest_accepting, shut_out
 
 RELEASES = Artifact[dict[str, Releases]]("releases.json")
 
@@ -39,8 +43,6 @@ def task_oldest_releases() -> TaskDict:
 
 
 def ask_releases(job: Job) -> None:
-    from .oldest import oldest_accepting, shut_out
-
     earlier = job.load(BASE.side)
     new = later_side(BASE)(job).catalog()
     old = earlier["catalog"]["texts"] if earlier["catalog"] else {}
@@ -73,8 +75,6 @@ class _Answers:
     """Asks releases whether they accept recipes, and remembers each answer by what it depends on."""
 
     def __init__(self, job: Job, texts: list[str]) -> None:
-        from .oldest import release_cache_key
-
         self._job = job
         self._code = PastCode(job)
         self._commits = job.fact(RELEASE_TAGS)
@@ -99,10 +99,6 @@ class _Answers:
 
     def _ask(self, tag: str) -> None:
         """About every recipe at once, since starting the release is what takes the time."""
-        from frameport_eval.core.git.tree import UnavailableError
-
-        from . import downloads
-
         texts = {question: text for text, question in self.questions.items() if not self._recall(tag, question)}
         said: Mapping[str, str | None] = dict.fromkeys(texts)
         lasting = True
@@ -119,3 +115,26 @@ class _Answers:
             self.known[tag, question] = reason
             if lasting:
                 self.store.keep(f"{self._commits[tag]} {question}", past.outside, json.dumps(reason).encode())
+
+
+def release_cache_key(text: str) -> str:
+    """All that a release's acceptance of a recipe depends on: its keys, its ids and `min_app`, but no other value."""
+    import yaml
+
+    from frameport_eval.core.inputs.yaml_tree import CONSTRUCTOR_ERRORS
+
+    with suppress(RecursionError, *CONSTRUCTOR_ERRORS):
+        return _words(yaml.load(text.encode("latin-1"), getattr(yaml, "CSafeLoader", yaml.SafeLoader)))
+    return text
+
+
+def _words(recipe: Mapping[object, object]) -> str:
+    words = []
+    for key, held in recipe.items():
+        if isinstance(held, list) or (key == "adapter" and isinstance(held, dict)):
+            words.append([str(key), *sorted(map(str, held))])
+        elif key == "min_app":
+            words.append(["min_app", str(held)])
+        else:
+            words.append([str(key), "filled" if held else "empty"])  # a filled key may switch a patch on
+    return ascii(sorted(words))

@@ -5,7 +5,7 @@ from datetime import date
 
 from frameport_eval.core.records import Recipe
 from frameport_eval.gate.sides.model import DatedEdit
-from frameport_eval.gate.sides.recipes import recipe_date
+from frameport_eval.gate.sides.recipe_items import recipe_date
 
 
 def is_share(old: Recipe, new: Recipe) -> bool:

@@ -10,7 +10,7 @@ from frameport_eval.core.records import Recipe
 from frameport_eval.gate.comparison import Comparison
 from frameport_eval.gate.model import FindingKind
 from frameport_eval.gate.sides.model import Release
-from frameport_eval.gate.sides.recipes import listed
+from frameport_eval.gate.sides.recipe_items import listed
 from frameport_eval.score.decisions import changes
 from frameport_eval.score.truth import is_inherited
 from frameport_eval.score.verdicts import verdict_label

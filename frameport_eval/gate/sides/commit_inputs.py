@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from frameport_eval.core.engine.client import EngineError
 from frameport_eval.core.engine.worker.probes import probe
 from frameport_eval.core.errors import EvalError, Problem, error, has_errors
 from frameport_eval.core.git.client import SUBMODULE, Git
@@ -17,6 +18,7 @@ from frameport_eval.core.records import Texts
 from frameport_eval.core.settings.project import ANALYSER_FOLDER, CATALOG_FOLDER, RECIPE_MEGABYTES, SOURCE
 from frameport_eval.core.settings.resolution import stored_values
 from frameport_eval.core.system.files import UnreadableError, read_limited, read_optional
+from frameport_eval.snapshot import dumps
 from frameport_eval.snapshot.tasks import APKS, dumps_analyser
 
 from . import analyser
@@ -120,9 +122,6 @@ def _committed(past: PastCommit, file: Path) -> FoundRows:
 
 def _analysed(job: Job, past: PastCommit) -> FoundRows:
     """Today's scanner finds the APKs, and the commit's own analyser reads them."""
-    from frameport_eval.core.engine.client import EngineError
-    from frameport_eval.snapshot import dumps
-
     scan = job.fact(APKS)
     with past.engine() as worker:
         facts = worker.ask("dumps.data_facts", {apk.path: apk.data_folder for apk in scan.apks})

@@ -8,6 +8,7 @@ from frameport_eval.builds import questions
 from frameport_eval.core.errors import EvalError, Problem, error, has_errors
 from frameport_eval.core.git.client import Git
 from frameport_eval.core.git.revisions import UNSHALLOW
+from frameport_eval.core.git.tree import UnavailableError
 from frameport_eval.core.graph.declare import TaskDict, action, uses
 from frameport_eval.core.graph.facts import REPOSITORY
 from frameport_eval.core.graph.job import Job
@@ -23,8 +24,9 @@ from frameport_eval.score.dates.tasks import COMMIT_CALENDAR, commit_calendar
 from frameport_eval.score.past import PastRules
 from frameport_eval.snapshot.tasks import APKS
 
+from . import commit_inputs
 from .model import Side
-from .recipes import side_catalog
+from .recipe_texts import side_catalog
 from .references import HEAD_SIDE, JUDGED, REVISIONS, TYPED, Revision, SideFiles
 
 ANCESTORS = 20  # that are tried in place of an earlier side that cannot run
@@ -63,8 +65,6 @@ def task_commit_sides() -> Iterator[TaskDict]:
 
 
 def run_judged(job: Job) -> None:
-    from frameport_eval.core.git.tree import UnavailableError
-
     commit = job.fact(JUDGED)
     if not commit:
         raise error("usage", "there is no revision to judge", "set head=REV (--head REV)")
@@ -76,8 +76,6 @@ def run_judged(job: Job) -> None:
 
 def run_earlier(revision: Revision, job: Job) -> None:
     """If it cannot run, its nearest ancestor that can stands in: so its fix passes, and a harm beside that fails."""
-    from frameport_eval.core.git.tree import UnavailableError
-
     start = job.fact(revision.start)
     code = PastCode(job)
     passed_over: list[str] = []
@@ -139,8 +137,6 @@ def _missing(job: Job, commit: Commit, failure: EvalError) -> Side:
 
 def _fill(job: Job, code: PastCode, commit: Commit, is_judged: bool) -> tuple[Side, bytes]:
     """The side, and its frozen analyses. A judged commit's problems become the task's own."""
-    from . import commit_inputs
-
     tree = code.tree(commit["commit"])
     with code.exported(tree) as past:
         commit_inputs.require_source(job, past)

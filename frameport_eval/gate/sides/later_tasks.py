@@ -4,9 +4,10 @@ import json
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
 from frameport_eval.builds.tasks import BUILDS
+from frameport_eval.core.engine.client import Worker
 from frameport_eval.core.errors import error
 from frameport_eval.core.graph.artifacts import Artifact
 from frameport_eval.core.graph.declare import TaskDict, action, uses
@@ -27,12 +28,8 @@ from frameport_eval.score.model import ScoredGame
 from frameport_eval.score.tasks import SCORE_INPUTS, SCORED_GAMES, SUGGESTIONS, scored_games
 
 from .model import Origin, Side, SideCatalog
-from .recipes import abridged_texts, side_catalog
+from .recipe_texts import abridged_texts, side_catalog
 from .references import BASELINE, HEAD_SIDE, JUDGED, LEFT_OUT, TYPED, Reference
-
-if TYPE_CHECKING:
-    from frameport_eval.core.engine.client import Worker
-
 
 WORK_CATALOG = Artifact[SideCatalog]("catalog.json")
 
@@ -41,7 +38,7 @@ _NO_CATALOG = SideCatalog(recipes={}, texts={}, names={}, keys={}, unreadable=[]
 
 
 class Code(Protocol):
-    def engine(self, role: Role, /) -> AbstractContextManager["Worker"]: ...
+    def engine(self, role: Role, /) -> AbstractContextManager[Worker]: ...
 
     def read(self, path: str) -> bytes | None:
         """A file's bytes, by its path from the checkout's root."""
@@ -121,7 +118,7 @@ class WorkTree:
     def code(self) -> Iterator[Code]:
         yield self
 
-    def engine(self, role: Role) -> AbstractContextManager["Worker"]:
+    def engine(self, role: Role) -> AbstractContextManager[Worker]:
         return self._job.engine(role)
 
     def read(self, path: str) -> bytes | None:

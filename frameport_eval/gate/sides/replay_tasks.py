@@ -3,22 +3,26 @@
 import json
 from collections.abc import Collection, Iterator, Mapping
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from frameport_eval.builds.model import Build
+from frameport_eval.builds import questions
+from frameport_eval.builds.model import Build, sketch
+from frameport_eval.core.engine import rules
+from frameport_eval.core.engine.client import Worker
 from frameport_eval.core.graph.declare import TaskDict, action, uses
 from frameport_eval.core.graph.job import Job
 from frameport_eval.core.records import Analysis, Texts
+from frameport_eval.lint import trials
+from frameport_eval.lint.doubts import doubts
 from frameport_eval.lint.model import Doubt
+from frameport_eval.lint.trials import bare_recipe
 
+from . import analyser
+from .analyses import analysis_changes
 from .later_tasks import edited_packages, later_side
 from .model import Replay, Side, SideCatalog
-from .recipes import without_patches
+from .recipe_texts import without_patches
 from .references import BASELINE, REVISIONS, Reference
-
-if TYPE_CHECKING:
-    from frameport_eval.core.engine.client import Worker
-
 
 Analyses = Mapping[str, Analysis]
 
@@ -36,11 +40,6 @@ def task_replays() -> Iterator[TaskDict]:
 
 
 def replay(reference: Reference, job: Job) -> None:
-    from frameport_eval.core.engine import rules
-
-    from . import analyser
-    from .analyses import analysis_changes
-
     source = later_side(reference)(job)
     earlier = job.load(reference.side)
     later = source.side()
@@ -101,16 +100,12 @@ class _Inputs(NamedTuple):
     analyses: Analyses
 
     def basis(self, package: str) -> Analysis:
-        from frameport_eval.builds.model import sketch
-
         return self.analyses.get(package) or sketch(self.catalog["recipes"][package])
 
 
 def _rebuild(
-    worker: "Worker", packages: Collection[str], old: _Inputs, new: _Inputs, retired: Collection[str], found: Replay
+    worker: Worker, packages: Collection[str], old: _Inputs, new: _Inputs, retired: Collection[str], found: Replay
 ) -> None:
-    from frameport_eval.builds import questions
-
     then = old.catalog
     on_old = {package: old.basis(package) for package in packages}
     on_new = {package: new.basis(package) for package in packages}
@@ -136,35 +131,28 @@ def _new_and_raising(earlier: Side, later: Side) -> list[str]:
     ]
 
 
-def _on_bare_recipes(worker: "Worker", packages: Collection[str], new: _Inputs) -> dict[str, Build]:
+def _on_bare_recipes(worker: Worker, packages: Collection[str], new: _Inputs) -> dict[str, Build]:
     """A recipe that asks for nothing stands in for the earlier one, to show whether the new one is at fault."""
-    from frameport_eval.builds import questions
-    from frameport_eval.lint.trials import bare_recipe
-
     if not packages:
         return {}
     texts = {f"{number}.yaml": bare_recipe(package) for number, package in enumerate(packages)}
     return questions.builds(worker, {package: new.basis(package) for package in packages}, texts)
 
 
-def _new_doubts(
-    worker: "Worker", edited: Collection[str], old: SideCatalog, new: SideCatalog
-) -> dict[str, list[Doubt]]:
+def _new_doubts(worker: Worker, edited: Collection[str], old: SideCatalog, new: SideCatalog) -> dict[str, list[Doubt]]:
     """The same code judges both texts, so a doubt that only new code raises fails no recipe."""
     now = _doubts(worker, [package for package in edited if package in new["texts"]], new)
     then = _doubts(worker, [package for package in now if package in old["texts"]], old)
     found = {}
-    for package, doubts in now.items():
+    for package, listed in now.items():
         known = {doubt["cause"] for doubt in then.get(package, ())}
-        found[package] = [doubt for doubt in doubts if doubt["cause"] not in known]
+        found[package] = [doubt for doubt in listed if doubt["cause"] not in known]
     return found
 
 
-def _doubts(worker: "Worker", packages: Collection[str], side: SideCatalog) -> dict[str, list[Doubt]]:
+def _doubts(worker: Worker, packages: Collection[str], side: SideCatalog) -> dict[str, list[Doubt]]:
     """Only for the packages that have any."""
     from frameport_eval.core.inputs.recipe import parse_recipe
-    from frameport_eval.lint import trials
-    from frameport_eval.lint.doubts import doubts
 
     if not packages:
         return {}

@@ -73,13 +73,7 @@ def task_calendar() -> TaskDict:
     return {
         "basename": "_calendar",
         "actions": [action(make_calendar)],
-        **uses(
-            REGISTRY,
-            INTRO_DATES,
-            SOURCE_FILES,
-            CHECKOUT,
-            targets=[CALENDAR],
-        ),
+        **uses(REGISTRY, INTRO_DATES, SOURCE_FILES, CHECKOUT, targets=[CALENDAR]),
     }
 
 

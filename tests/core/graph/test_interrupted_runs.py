@@ -143,7 +143,7 @@ def test_an_upgrade_of_the_tool_rebuilds(project, tmp_path):
     command, tool = [sys.executable, "-m", "frameport_eval", "eval"], {"PYTHONPATH": str(tmp_path / "tool")}
     call(command, project.root, env=tool)
     assert not call(command, project.root, env=tool).ran
-    project.replace("../tool/frameport_eval/scoring/evaluation.py", '"schema_version": 1', '"schema_version": 100')
+    project.replace("../tool/frameport_eval/score/evaluation.py", '"schema_version": 1', '"schema_version": 100')
     assert set(call(command, project.root, env=tool).ran.values()) == {"frameport-eval or its libraries changed"}
     assert project.report()["schema_version"] == 100
 

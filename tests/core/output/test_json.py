@@ -7,7 +7,7 @@ from typing import Literal, get_args, get_origin, get_type_hints, is_typeddict
 import pytest
 from helpers import CLONE, DEV, RALLY, SETTINGS_RULES, UNITY_RULES, recipe
 
-from frameport_eval.gate import model as changes
+from frameport_eval.gate.model import Check
 from frameport_eval.gate.diff.model import Diff
 
 
@@ -104,10 +104,10 @@ def test_the_json_holds_what_the_screen_shows_and_is_documented(project, case):
 
 
 def words_of(kind):
-    """The keys and the fixed values of a type of `changes`, at any depth."""
+    """The keys and the fixed values of one of the gate's types, at any depth."""
     if get_origin(kind) is Literal:
         yield from get_args(kind)
-    elif is_typeddict(kind) and kind.__module__ == changes.__name__:
+    elif is_typeddict(kind) and kind.__module__.startswith(("frameport_eval.gate.", "frameport_eval.score.decisions")):
         for key, held in get_type_hints(kind).items():
             yield key
             yield from words_of(held)
@@ -117,7 +117,7 @@ def words_of(kind):
 
 
 def test_the_nested_keys_of_check_and_diff_are_documented():
-    words = {*words_of(changes.Check), *words_of(Diff)}
+    words = {*words_of(Check), *words_of(Diff)}
     assert {"on_sketch", "shut_out", "unremoved"} <= words
     documented = (CLONE / "docs" / "json.md").read_text(encoding="utf-8")
     assert sorted(word for word in words if f"`{word}`" not in documented) == []

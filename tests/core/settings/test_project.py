@@ -89,7 +89,7 @@ def test_doit_info_lists_a_tasks_true_inputs(project):
 
 def test_dodo_and_the_console_script_have_the_same_tasks(tmp_path):
     listing = (
-        f"import runpy; from frameport_eval.commands import graph; found = runpy.run_path({str(CLONE / 'dodo.py')!r})\n"
+        f"import runpy; from frameport_eval.cli import graph; found = runpy.run_path({str(CLONE / 'dodo.py')!r})\n"
         "print(sorted({n for n in found if n.startswith('task_')} ^ set(graph.creators(*graph.COMMANDS))))"
     )
     assert call([sys.executable, "-c", listing], tmp_path).stdout == "[]\n"

@@ -25,7 +25,9 @@ def with_imitation(project, setup, *arguments, code):
     return call([sys.executable, "-c", program, *arguments], project.root, code)
 
 
-@pytest.mark.parametrize("module", ["orjson", "doit", "filelock", "yaml", "frameport_eval.settings.options", "git"])
+@pytest.mark.parametrize(
+    "module", ["orjson", "doit", "filelock", "yaml", "frameport_eval.core.settings.options", "git"]
+)
 @pytest.mark.cold
 def test_ctrl_c_during_any_import_exits_130(project, module):
     press = (

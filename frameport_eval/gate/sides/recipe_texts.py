@@ -1,38 +1,18 @@
-"""What a recipe says, in the forms that a comparison needs."""
+"""The texts of a side's recipes, whole or with parts taken out."""
 
 import os
 import re
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 
-from frameport_eval.builds.changes import ALT
 from frameport_eval.core.inputs.catalog import Catalog, names_by_package
-from frameport_eval.core.records import Patches, Recipe, Texts, Value
+from frameport_eval.core.records import Texts
 from frameport_eval.core.system.files import readable
 
 from . import model as sides
 
 _ALIAS = re.compile(r"[\s\[{,]\*\w")
 PROSE = ("notes", "details", "source_hint")
-
-REMOVED = "removed"
-
-
-def listed(recipe: Recipe) -> Patches:
-    """What it adds or sets, with the parameters that it gives."""
-    added: Patches = {item: {} for item in (*recipe["add"], *(ALT + patch for patch in recipe["alt"]))}
-    return added | recipe["settings"]
-
-
-def stance(recipe: Recipe) -> dict[str, Value]:
-    """Every part of a build that it has a say in, with what it says."""
-    flags = {"as_is": recipe["as_is"], "use_alt": recipe["use_alt"], "status": recipe["status"]}
-    return {**listed(recipe), **dict.fromkeys(recipe["remove"], REMOVED), **flags}
-
-
-def recipe_date(recipe: Recipe) -> str:
-    """As FramePort dates a recipe. Empty if it has no date."""
-    return max(recipe["updated"], recipe["verified"])
 
 
 def side_catalog(found: Catalog, texts: Texts, folder: str | None) -> sides.SideCatalog:
