@@ -151,7 +151,7 @@ def test_a_workflow_stops_its_own_harmful_share(project):
 
 
 def test_the_verdict_table_has_every_type_of_harm():
-    rows = [line for line in page("gate.md").splitlines() if line.startswith("| ")]
+    rows = [line for line in page("verdicts.md").splitlines() if line.startswith("| ")]
     for harm in TYPES.values():
         if harm is not UNSCORED:  # only a baseline of version 1 gives it
             excuses = {row.split(" | ")[-2] for row in rows if f"`{harm.name}`" in row.split(" | ")[-1]}

@@ -42,3 +42,9 @@ def sketch(recipe: Recipe) -> Analysis:
     if recipe["xr"]:
         found["xr"] = recipe["xr"]
     return found
+
+
+def unknown_builds(why: str) -> Builds:
+    return Builds(
+        unknown=why, games={}, sketches={}, titles={}, field_patches={}, has_settings=False, contradictions={}
+    )

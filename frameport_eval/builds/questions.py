@@ -1,23 +1,18 @@
 """The questions that need the checkout's catalog: what players get. Ask them of a worker of their own."""
 
 from collections.abc import Mapping
+from typing import cast
 
 from frameport_eval.core.engine.client import LOADING, Request, Worker
 from frameport_eval.core.records import Analysis, Recipe, Texts
 
-from .model import Build, Builds, sketch
+from .model import Build, Builds, sketch, unknown_builds
 
 
 def why_unknown(worker: Worker) -> str:
     """Why this checkout cannot be asked, or nothing."""
     reason: str = worker.call("builds.load")
     return reason
-
-
-def unknown_builds(why: str) -> Builds:
-    return Builds(
-        unknown=why, games={}, sketches={}, titles={}, field_patches={}, has_settings=False, contradictions={}
-    )
 
 
 def all_builds(
@@ -34,14 +29,8 @@ def all_builds(
         package: found for package, found in worker.ask("sketches.contradictions", questions).items() if found
     }
     declared = worker.call("builds.declarations")
-    return Builds(
-        unknown="",
-        games=games,
-        sketches=sketches,
-        titles=declared["titles"],
-        field_patches=declared["field_patches"],
-        has_settings=declared["has_settings"],
-        contradictions=contradictions,
+    return cast(
+        Builds, {"unknown": "", "games": games, "sketches": sketches, "contradictions": contradictions, **declared}
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Literal
 
 from frameport_eval.core.wording import count
-from frameport_eval.gate.sides.model import Release
+from frameport_eval.gate.releases.model import Release
 
 from .comparison import Comparison
 from .model import Coverage

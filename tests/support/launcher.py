@@ -15,6 +15,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import traceback
 from contextlib import contextmanager, suppress
 from functools import cache
 from importlib import import_module, metadata
@@ -70,6 +71,9 @@ def _become(command, folder, env, outputs):
         runpy.run_path(command[0], run_name="__main__")
     except SystemExit as ended:
         code = ended.code or 0
+    except BaseException:  # it must not unwind the server's own frames, which would end the workers' server
+        traceback.print_exc()
+        code = 1
     for stream in (sys.stdout, sys.stderr):
         with suppress(OSError):
             stream.flush()

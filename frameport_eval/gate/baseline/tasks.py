@@ -2,7 +2,7 @@
 
 import os
 
-from frameport_eval.builds.questions import unknown_builds
+from frameport_eval.builds.model import unknown_builds
 from frameport_eval.builds.tasks import BUILDS
 from frameport_eval.core.errors import EvalError, error
 from frameport_eval.core.graph.artifacts import Artifact

@@ -7,11 +7,11 @@ from frameport_eval.builds.changes import FLAGS, BuildChange, Cause, build_chang
 from frameport_eval.core.records import Recipe
 from frameport_eval.gate.comparison import Comparison
 from frameport_eval.gate.model import Releases
+from frameport_eval.gate.releases.model import Release
 from frameport_eval.gate.rules import harms
 from frameport_eval.gate.rules import harms as types
 from frameport_eval.gate.rules.dating import is_share
 from frameport_eval.gate.rules.harms import Harm
-from frameport_eval.gate.sides.model import Release
 from frameport_eval.gate.sides.recipe_items import listed
 from frameport_eval.score.truth import mentions
 

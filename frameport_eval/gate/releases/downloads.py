@@ -7,7 +7,8 @@ from frameport_eval.builds import questions
 from frameport_eval.builds.model import Build
 from frameport_eval.core.engine.client import Worker
 from frameport_eval.core.records import Analysis
-from frameport_eval.gate.sides.model import Download
+
+from .model import Download
 
 NO_ROUTE = "has no way to take a download, so it was only asked whether it accepts them"
 CANNOT_SAY = "has no way to take a download, and cannot say whether it accepts them"

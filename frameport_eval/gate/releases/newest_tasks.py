@@ -12,10 +12,10 @@ from frameport_eval.core.graph.job import Job
 from frameport_eval.core.graph.past_code import PAST_CODE, CannotRunError, PastCode
 from frameport_eval.core.graph.session import Fact, Session
 from frameport_eval.gate.sides.later_tasks import edited_packages, later_side
-from frameport_eval.gate.sides.model import Release
 from frameport_eval.gate.sides.references import REVISIONS, Revision
 
 from . import downloads
+from .model import Release
 
 
 def _releases(session: Session) -> dict[str, str]:

@@ -6,7 +6,7 @@ from frameport_eval.builds.changes import BuildChange, build_changes, items, rec
 from frameport_eval.core.records import Value
 from frameport_eval.gate.comparison import Comparison
 from frameport_eval.gate.model import FindingKind
-from frameport_eval.gate.sides.model import Download, Release
+from frameport_eval.gate.releases.model import Download, Release
 
 from . import harms as types
 from .harms import Harm

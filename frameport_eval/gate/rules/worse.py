@@ -1,4 +1,4 @@
-"""The one definition of worse, for `diff`, `check` and `accept`. Each function is a row of docs/gate.md's table."""
+"""The one definition of worse, for `diff`, `check` and `accept`. Each function is a row of docs/verdicts.md."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -9,7 +9,7 @@ from frameport_eval.builds.model import Build
 from frameport_eval.core.records import Recipe
 from frameport_eval.gate.comparison import Comparison
 from frameport_eval.gate.model import FindingKind
-from frameport_eval.gate.sides.model import Release
+from frameport_eval.gate.releases.model import Release
 from frameport_eval.gate.sides.recipe_items import listed
 from frameport_eval.score.decisions import changes
 from frameport_eval.score.truth import is_inherited

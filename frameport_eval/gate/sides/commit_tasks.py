@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 
 from frameport_eval.builds import questions
+from frameport_eval.builds.model import unknown_builds
 from frameport_eval.core.errors import EvalError, Problem, error, has_errors
 from frameport_eval.core.git.client import Git
 from frameport_eval.core.git.revisions import UNSHALLOW
@@ -122,7 +123,7 @@ def _empty_side() -> Side:
         catalog=None,
         analyses=None,
         analyser=None,
-        builds=questions.unknown_builds(""),
+        builds=unknown_builds(""),
         allow=[],
         passed_over=[],
         missing="",

@@ -8,8 +8,9 @@ from frameport_eval.core.graph.facts import GIT_STATE
 from frameport_eval.core.graph.session import Fact, Session
 from frameport_eval.core.records import Commit
 from frameport_eval.gate.model import Judgement
+from frameport_eval.gate.releases.model import Release
 
-from .model import Intent, Release, Replay, Side
+from .model import Intent, Replay, Side
 
 
 def _judged(session: Session) -> Commit | None:

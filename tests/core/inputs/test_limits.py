@@ -125,7 +125,8 @@ def test_running_out_of_memory_names_the_file_and_is_not_remembered(project, nam
     starved = project.root.with_name("starved.py")
     starved.write_text(
         "import sys\nfrom frameport_eval.cli.main import main\n"
-        f"from frameport_eval.inputs import {module}\n"
+        "from frameport_eval.core.inputs import recipe, snapshot\n"
+        "from frameport_eval.gate.baseline import file as baseline\n"
         f"{module}.{function} = lambda *_: bytearray(sys.maxsize // 2)\nsys.exit(main())\n"
     )
     [problem] = call([starved, "eval"], project.root, code=2, forked=True).problems

@@ -7,8 +7,8 @@ from typing import Literal, get_args, get_origin, get_type_hints, is_typeddict
 import pytest
 from helpers import CLONE, DEV, RALLY, SETTINGS_RULES, UNITY_RULES, recipe
 
-from frameport_eval.gate.model import Check
 from frameport_eval.gate.diff.model import Diff
+from frameport_eval.gate.model import Check
 
 
 def percent(ratio):
