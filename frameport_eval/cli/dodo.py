@@ -5,26 +5,23 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
+
 from doit import get_initial_workdir
 from doit.cmd_base import DodoTaskLoader
 from doit.cmd_run import Run
 from doit.cmdparse import CmdOption, CmdParse, CmdParseError
 from doit.doit_cmd import DoitMain
-from . import graph
-from frameport_eval.core.errors import Problem
-from frameport_eval.core.errors import error
+
+from frameport_eval.core.errors import Problem, error
 from frameport_eval.core.graph import runner
 from frameport_eval.core.graph.session import Session
-from frameport_eval.core.output.printing import emit
-from frameport_eval.core.output.printing import exit_on_error
-from frameport_eval.core.output.printing import request
+from frameport_eval.core.output.printing import emit, exit_on_error, request
 from frameport_eval.core.settings.project import PACKAGE
 from frameport_eval.core.settings.resolution import resolve
 from frameport_eval.core.system import console
-from frameport_eval.core.system.files import file_digest
-from frameport_eval.core.system.files import has_working_folder
-from frameport_eval.core.system.files import working_folder
+from frameport_eval.core.system.files import file_digest, has_working_folder, working_folder
 
+from . import graph
 
 _TAKES_WORDS = {"explain": "name", "watch": "command"}
 
@@ -55,11 +52,10 @@ def configure(dodo_file: str) -> dict[str, Any]:
 
 
 def _read_command_line(words: list[str]) -> tuple[str, list[str]]:
-    """doit's subcommand and the tasks to run, by doit's own parser."""
+    """Return doit's subcommand and the tasks to run, by doit's own parser."""
     subcommands = [command.get_name() for command in DoitMain.DOIT_CMDS]
-    parser = CmdParse(
-        [CmdOption(option) for option in (*Run.base_options, *Run.cmd_options, *DodoTaskLoader.cmd_options)]
-    )
+    options = (*Run.base_options, *Run.cmd_options, *DodoTaskLoader.cmd_options)
+    parser = CmdParse(list(map(CmdOption, options)))
     with suppress(CmdParseError):  # doit says what is wrong
         before, words = parser.parse_only(words)
         subcommand = words.pop(0) if words and words[0] in subcommands else "run"
@@ -67,9 +63,8 @@ def _read_command_line(words: list[str]) -> tuple[str, list[str]]:
             return subcommand, []
         after, words = parser.parse_only(words)
         if (before | after).get("num_process"):
-            raise error(
-                "usage", "doit -n is not supported, since the tasks share one engine and one lock", "use jobs=N"
-            )
+            cause = "doit -n is not supported, since the tasks share one engine and one lock"
+            raise error("usage", cause, "use jobs=N")
         return subcommand, words or ["eval"]
     return "", []
 

@@ -7,23 +7,14 @@ from collections.abc import Callable, Iterator
 from importlib import import_module
 from typing import Any
 
+from frameport_eval.core.graph.commands import Command
 from frameport_eval.core.graph.declare import TaskDict
 from frameport_eval.core.settings.project import PACKAGE
-from frameport_eval.example.command import COMMAND as EXAMPLE
-from frameport_eval.explain.command import COMMAND as EXPLAIN
-from frameport_eval.fit.command import COMMAND as FIT_REPORT
-from frameport_eval.gate.baseline.command import COMMAND as ACCEPT
-from frameport_eval.gate.command import COMMAND as CHECK
-from frameport_eval.gate.diff.command import COMMAND as DIFF
-from frameport_eval.history.command import COMMAND as HISTORY
-from frameport_eval.lint.command import COMMAND as LINT
-from frameport_eval.page.command import COMMAND as REPORT
-from frameport_eval.score.command import COMMAND as EVAL
-from frameport_eval.snapshot.command import COMMAND as SNAPSHOT
-from frameport_eval.watch.command import COMMAND as WATCH
 
-_IN_HELP_ORDER = (EVAL, FIT_REPORT, LINT, DIFF, ACCEPT, CHECK, HISTORY, REPORT, EXPLAIN, WATCH, SNAPSHOT, EXAMPLE)
-COMMANDS = {command.name: command for command in _IN_HELP_ORDER}
+# The folders whose command.py has a `COMMAND`, in the order of --help.
+_FEATURES = "score fit lint gate.diff gate.baseline gate history page explain watch snapshot example"
+_MODULES = [import_module(f"frameport_eval.{feature}.command") for feature in _FEATURES.split()]
+COMMANDS: dict[str, Command] = {module.COMMAND.name: module.COMMAND for module in _MODULES}
 
 
 def _stage_creators() -> Iterator[tuple[str, Callable[[], Any]]]:
@@ -41,12 +32,12 @@ STAGES = dict(_stage_creators())
 
 
 def creators(*commands: str) -> dict[str, Callable[[], Any]]:
-    """What a dodo file with just these commands would hold."""
+    """Return the `task_*` functions of every stage, and of these commands."""
     return STAGES | {COMMANDS[name].task.__name__: COMMANDS[name].task for name in commands}
 
 
 def stages() -> dict[str, TaskDict]:
-    """The current session's cached tasks, by name."""
+    """Return the current session's cached tasks, by name."""
     found = {}
     for function, creator in STAGES.items():
         made = creator() or []

@@ -16,7 +16,7 @@ from frameport_eval.core.settings.resolution import resolve
 from frameport_eval.core.system import console
 from frameport_eval.core.system.files import working_folder
 from frameport_eval.fit.tasks import FIT, FIT_MARKDOWN
-from frameport_eval.score import command as scores
+from frameport_eval.score.command import SCORES, show_scores
 from frameport_eval.score.tasks import EVAL, SUMMARY
 
 from . import graph
@@ -35,27 +35,22 @@ def main() -> int:
             given["dumps"] = [arguments.dumps]
         settings = resolve(given, working_folder())
         if settings.built_in:
-            raise error(
-                "no-checkout",
-                "not a FramePort checkout",
-                "run this in one, or name it with --checkout DIR",
-                Path.cwd().name,
-            )
+            hint = "run this in one, or name it with --checkout DIR"
+            raise error("no-checkout", "not a FramePort checkout", hint, Path.cwd().name)
 
         def task_heuristics() -> TaskDict:
             show = _report_fit if arguments.fit_report else _evaluate
-            reads = [FIT, FIT_MARKDOWN] if arguments.fit_report else [scores.SCORES]
+            reads = [FIT, FIT_MARKDOWN] if arguments.fit_report else [SCORES]
             return {"actions": [action(lambda job: show(job, arguments))], **uses(*reads, COPY_OUT, always=True)}
 
-        printout = runner.run(
-            Session(settings), graph.creators() | {"task_heuristics": task_heuristics}, ["heuristics"]
-        )
+        creators = graph.creators() | {"task_heuristics": task_heuristics}
+        printout = runner.run(Session(settings), creators, ["heuristics"])
         emit(printout)
         return printout.code
 
 
 def _evaluate(job: Job, arguments: argparse.Namespace) -> Result:
-    screen = scores.show_scores(job)
+    screen = show_scores(job)
     strict = job.load(SUMMARY[job.settings.split])["totals"]["headline"]
     if arguments.json:
         copy_out(job, job.read(EVAL[job.settings.split]), arguments.json)

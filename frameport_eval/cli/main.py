@@ -11,10 +11,9 @@ from frameport_eval.core.errors import Problem, error
 from frameport_eval.core.graph import runner
 from frameport_eval.core.graph.cleaning import remove
 from frameport_eval.core.graph.commands import OUTPUT, Command
-from frameport_eval.core.graph.declare import TaskDict
 from frameport_eval.core.graph.session import Session
-from frameport_eval.core.output.printing import Result, compose, emit, exit_on_error, request
-from frameport_eval.core.settings.options import FLAGS, OPTIONS, Settings
+from frameport_eval.core.output.printing import Printout, Result, compose, emit, exit_on_error, request
+from frameport_eval.core.settings.options import FLAGS, OPTIONS
 from frameport_eval.core.settings.parsers import SWITCHES
 from frameport_eval.core.settings.project import FILE
 from frameport_eval.core.settings.resolution import resolve
@@ -31,7 +30,16 @@ class Parser(argparse.ArgumentParser):
         raise error("usage", message, f"see {self.prog} --help")
 
 
-_CLEAN = Command("clean", lambda: None, ("checkout", "dumps", "cache", *OUTPUT))
+def clean() -> Result:
+    """delete the generated results and reports"""
+    cleanable = [task for task in graph.stages().values() if task["clean"]]
+    targets = [path for task in cleanable for path in task.get("targets", ())]
+    removed = remove(targets, [folder for task in cleanable for folder in task["clean"][0].folders])
+    lines = [*(f"removing {path}" for path in removed), f"Removed {count(len(removed), 'file')}.\n"]
+    return Result("\n".join(lines), {"removed": removed}, bare=True)
+
+
+_CLEAN = Command("clean", clean, ("checkout", "dumps", "cache", *OUTPUT))
 _COMMANDS = graph.COMMANDS | {"clean": _CLEAN}
 _PHRASES = (("name",), ("command",))  # positional settings that take all the remaining words as one value
 _HOOK_WORDS = ("remote", "url")  # what git passes to a pre-push hook
@@ -48,27 +56,23 @@ def main() -> int:
         notes = _unused_flag_notes(command, given)
         if "brief" in given and session.settings.brief and session.settings.format != "json":
             notes.append(Problem("note", "unused-flag", "--brief shortens only JSON", "leave out --format"))
+        printouts: Iterable[Printout]
         if command is _CLEAN:
             runner.set_output(session.settings)
-            printout = compose({"clean": clean(graph.stages().values())}, notes)
+            printouts = [compose({"clean": clean()}, notes)]
         elif command.name == "check" and "push" in given and session.settings.push:
-            return _check_push(session.settings, notes)
+            printouts = check_push(session.settings, graph.creators("check"), notes)
         else:
-            printout = runner.run(session, graph.creators(command.name), [command.name], notes)
-        emit(printout)
-        return printout.code
-
-
-def _check_push(settings: Settings, notes: list[Problem]) -> int:
-    code = 0
-    for printout in check_push(settings, graph.creators("check"), notes):
-        emit(printout)
-        code = max(code, printout.code)
-    return code
+            printouts = [runner.run(session, graph.creators(command.name), [command.name], notes)]
+        code = 0
+        for printout in printouts:
+            emit(printout)
+            code = max(code, printout.code)
+        return code
 
 
 def _flag_values(arguments: list[str]) -> dict[str, str]:
-    """A rough reading of the flags, so that even a bad command line is answered in the form that it asks for."""
+    """Read the flags roughly, so that even a bad command line is answered in the form that it asks for."""
     values = {}
     for word, after in pairwise([*arguments, ""]):
         if word.startswith("--"):
@@ -78,14 +82,14 @@ def _flag_values(arguments: list[str]) -> dict[str, str]:
 
 
 def _unused_flag_notes(command: Command, given: Iterable[str]) -> list[Problem]:
-    """Every command accepts every flag, as it always has, but none ignores one in silence."""
+    """Return a note for each flag that the command accepts but has no use for."""
     hint = f"see frameport-eval {command.name} --help"
     unused = (name for name in given if name not in command.options)
     return [Problem("note", "unused-flag", f"{command.name} has no use for {FLAGS[name]}", hint) for name in unused]
 
 
 def _with_switch_values(arguments: list[str]) -> list[str]:
-    """A switch takes the next word only if that is a yes or a no: `--verbose 1`, but `--portable OUT`."""
+    """Add `=1` to each switch that no yes or no follows, as in `--portable OUT`."""
     switches = {FLAGS[name] for name, option in OPTIONS.items() if not option.metavar}
     words = []
     for word, after in pairwise([*arguments, ""]):
@@ -103,18 +107,13 @@ def _parse(arguments: list[str]) -> tuple[Command, dict[str, Any]]:
     first = arguments[0]
     if first not in _COMMANDS:
         hint = "put the command first; see frameport-eval --help"
-        raise error(
-            "usage", f"unknown command {first}", hint if first.startswith("-") else nearest(first, _COMMANDS, hint)
-        )
+        hint = hint if first.startswith("-") else nearest(first, _COMMANDS, hint)
+        raise error("usage", f"unknown command {first}", hint)
     command = _COMMANDS[first]
     parsed, words = _parser_for(command).parse_known_args(arguments[1:])
     flags = vars(parsed)
     positional = _HOOK_WORDS if first == "check" and "push" in flags else command.positional
     return command, flags | _positional(words, positional, flags)
-
-
-def _description(command: Command) -> str:
-    return (clean if command is _CLEAN else command.task).__doc__ or ""
 
 
 def _overview() -> Parser:
@@ -126,7 +125,7 @@ def _overview() -> Parser:
     parser.add_argument("--version", action="version", version=f"frameport-eval {__version__}")
     choices = parser.add_subparsers(metavar="COMMAND", title="commands")
     for command in _COMMANDS.values():
-        choices.add_parser(command.name, help=_description(command))
+        choices.add_parser(command.name, help=command.task.__doc__)
     return parser
 
 
@@ -137,7 +136,7 @@ def _parser_for(command: Command) -> Parser:
     parser = Parser(
         prog=f"frameport-eval {command.name}",
         usage=" ".join(["%(prog)s [options]", *words]),
-        description=f"{_description(command).capitalize()}.",
+        description=f"{command.task.__doc__}.".capitalize(),
         allow_abbrev=False,
     )
     for name, option in OPTIONS.items():
@@ -153,14 +152,12 @@ def _parser_for(command: Command) -> Parser:
 
 
 def _positional(words: list[str], names: tuple[str, ...], given: dict[str, Any]) -> dict[str, Any]:
-    """The settings given by the words that argparse left over. `names` are the command's positional settings."""
+    """Return the settings given by the words that argparse left over. `names` are the command's positional settings."""
     for word in words:
         key = word.lstrip("-").partition("=")[0].replace("-", "_")
         if word.startswith("--") or ("=" in word and (not names or key in OPTIONS)):
-            flag = nearest(f"--{key}", FLAGS.values(), "see --help")
-            raise error(
-                "usage", f"unknown option {word}" if word.startswith("-") else f"{word} is doit's way to write it", flag
-            )
+            cause = f"unknown option {word}" if word.startswith("-") else f"{word} is doit's way to write it"
+            raise error("usage", cause, nearest(f"--{key}", FLAGS.values(), "see --help"))
     if not words:
         return {}
     if names in _PHRASES:
@@ -173,12 +170,3 @@ def _positional(words: list[str], names: tuple[str, ...], given: dict[str, Any])
     if len(words) > len(names):
         raise error("usage", f"unexpected argument {words[len(names)]}", "see --help")
     return dict(zip(names, words, strict=False))
-
-
-def clean(tasks: Iterable[TaskDict]) -> Result:
-    """delete the generated results and reports"""
-    cleanable = [task for task in tasks if task["clean"]]
-    targets = [path for task in cleanable for path in task.get("targets", ())]
-    removed = remove(targets, [folder for task in cleanable for folder in task["clean"][0].folders])
-    lines = [*(f"removing {path}" for path in removed), f"Removed {count(len(removed), 'file')}.\n"]
-    return Result("\n".join(lines), {"removed": removed}, bare=True)

@@ -18,20 +18,12 @@ from frameport_eval.core.graph import runner
 from frameport_eval.core.graph.session import Role, Session
 from frameport_eval.core.inputs.source import interpreter_digest, tool_digest
 from frameport_eval.core.output.printing import Printout, compose, request
+from frameport_eval.core.settings import project
 from frameport_eval.core.settings.options import Settings
-from frameport_eval.core.settings.project import (
-    EXAMPLE_MARK,
-    FILE,
-    SOURCE,
-    environments,
-    find_project,
-    interpreters,
-    project_markers,
-)
 from frameport_eval.core.settings.resolution import resolve
 from frameport_eval.core.system import console
 from frameport_eval.core.system.files import has_working_folder
-from frameport_eval.watch.loop import Reply, WatchRequest, homes
+from frameport_eval.watch.loop import Reply, WatchRequest, worker_homes
 
 from . import graph
 
@@ -64,13 +56,14 @@ def _serve() -> None:
     if not (line := sys.stdin.readline()):
         return
     folder = Path(order.folder)
-    files = {str(path): probe("content", str(path)) for path in (folder / FILE, find_project(folder)[0]) if path}
-    places = {str(path): probe("presence", str(path)) for path in (folder, *project_markers(folder))}
+    settings_files = filter(None, (folder / project.FILE, project.find_project(folder)[0]))
+    files = {str(path): probe("content", str(path)) for path in settings_files}
+    places = {str(path): probe("presence", str(path)) for path in (folder, *project.project_markers(folder))}
     request.commands = [order.command]
     inputs: Reads = {}
     try:
         session = Session(_settings(order), console.Screen(*json.loads(line)))
-        places |= {str(path): probe("presence", str(path)) for path in _decisive(session.settings)}
+        places |= {str(path): probe("presence", str(path)) for path in _interpreter_paths(session.settings)}
         session.tool = tool
         session.workers = ready.workers_for(session.settings)
         try:
@@ -91,18 +84,18 @@ def _settings(order: WatchRequest) -> Settings:
     return resolve(order.given, Path(order.folder), Path(order.cache), Path(order.clone) if order.clone else None)
 
 
-def _decisive(settings: Settings) -> list[Path]:
-    """The paths that decide which interpreter runs, and whether there is a checkout for it to run."""
+def _interpreter_paths(settings: Settings) -> list[Path]:
+    """Return the paths that decide which interpreter runs, and whether there is a checkout for it to run."""
     python = Path(settings.python)
-    found = [python, *interpreters(python)]
+    found = [python, *project.interpreters(python)]
     if not settings.built_in:
-        found += [settings.checkout / SOURCE, settings.checkout / EXAMPLE_MARK]
-        found += (python for place in environments(settings.checkout) for python in interpreters(place))
+        found += [settings.checkout / project.SOURCE, settings.checkout / project.EXAMPLE_MARK]
+        found += (python for place in project.environments(settings.checkout) for python in project.interpreters(place))
     return found
 
 
 def _inputs(session: Session) -> Reads:
-    """What the run has looked at, apart from its own files."""
+    """Return what the run has looked at, apart from its own files."""
     cache = session.settings.cache
     own = tuple(os.path.join(cache, name, "") for name in ("_steps", "reports"))
     seen = session.observer.seen | {"content": session.run.files.digests}
@@ -112,7 +105,7 @@ def _inputs(session: Session) -> Reads:
 
 
 class _Ready:
-    """All that can be done before the save."""
+    """Starts the workers and imports the libraries, which can be done before the save."""
 
     def __init__(self, order: WatchRequest) -> None:
         self.libraries = order.libraries
@@ -131,7 +124,7 @@ class _Ready:
                 import_module(library)
 
     def workers_for(self, settings: Settings) -> dict[Role, Worker]:
-        """The waiting workers, unless the settings have changed since they started. Call this after the save."""
+        """Return the waiting workers, unless the settings have changed since they started. Call this after the save."""
         if self._started_for != _identity(settings):
             return {}
         if self._guess:
@@ -141,7 +134,7 @@ class _Ready:
     def _start_workers(self, order: WatchRequest, settings: Settings) -> None:
         self._started_for = _identity(settings)
         session = Session(settings)
-        home = homes(order.cache, os.getpid())
+        home = worker_homes(order.cache, os.getpid())
         if self.libraries is None:
             with Worker(session.launch(settings.checkout, home / "scout")) as scout:
                 scout.call("rules.load")
@@ -157,6 +150,6 @@ class _Ready:
 
 
 def _identity(settings: Settings) -> object:
-    python = settings.python
-    checkout = settings.checkout
-    return python, checkout, settings.cache, settings.timeout, interpreter_digest(python, checkout)
+    """Return what a waiting worker depends on."""
+    interpreter = interpreter_digest(settings.python, settings.checkout)
+    return settings.python, settings.checkout, settings.cache, settings.timeout, interpreter

@@ -8,7 +8,7 @@ Level = Literal["error", "warning", "note"]
 
 
 class Problem(NamedTuple):
-    """An error stops the run. A warning fails only `lint` and `check`. A note fails nothing."""
+    """Something wrong. An error stops the run. A warning fails only `lint` and `check`. A note fails nothing."""
 
     level: Level
     code: str  # its kind, which stays the same when the wording changes; docs/json.md lists them

@@ -8,7 +8,7 @@ from .records import Value
 
 
 def nearest(word: str, known: Iterable[str], otherwise: str) -> str:
-    """The hint for an unknown word: the known one that it is a likely typo of, if there is one."""
+    """Return a hint that names the known word that this one is a likely typo of, or else `otherwise`."""
     name = nearest_name(word, known)
     return f"did you mean {name}?" if name else otherwise
 
@@ -19,7 +19,7 @@ def nearest_name(word: str, known: Iterable[str]) -> str | None:
 
 
 def _typo_distance(typed: str, name: str) -> float:
-    """How many letters are wrong. A wrong or missing prefix, such as `frame.`, counts as one."""
+    """Count the wrong letters. A wrong or missing prefix, such as `frame.`, counts as one."""
     from difflib import SequenceMatcher
 
     prefix, _, one = typed.lower().replace("-", "_").rpartition(".")
@@ -40,7 +40,7 @@ def count(number: int, noun: str, plural: str = "") -> str:
 
 
 def format_value(value: Value) -> str:
-    """A value as text. Equal values read alike: 72.0 as 72."""
+    """Return a value as text. Equal values read alike: 72.0 as 72."""
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     return value if isinstance(value, str) else json.dumps(value, sort_keys=True, ensure_ascii=False)

@@ -22,8 +22,7 @@ from frameport_eval.core.stages.analysis_tasks import DUMPS_ROWS, analysed
 from frameport_eval.core.system.files import UnreadableError, as_json, keep_copy, shown
 from frameport_eval.core.wording import count
 
-from .merging import Merged, merge
-from .portable import portable
+from .rows import Merged, merge, portable
 from .tasks import analyse_scan, scan_folders
 
 _SETTINGS = ("given", "out", "dumps", "snapshot", "add", "portable", "built_in", "example")
@@ -33,8 +32,8 @@ _ADDED_APKS = Fact("the added dumps", lambda session: scan_folders(session, _add
 def task_snapshot() -> TaskDict:
     """analyse dumps into a snapshot file, or add to one"""
     settings = Session.current.settings
-    files: list[Need] = [path for path in (_existing(settings), settings.out, *_added_files(settings)) if path]
-    if _analyses(settings):
+    files: list[Need] = [path for path in (_file_to_copy(settings), settings.out, *_added_files(settings)) if path]
+    if _reads_dumps(settings):
         files.append(DUMPS_ROWS)
     if _added_folders(settings):
         files.append(_ADDED_APKS)
@@ -49,8 +48,8 @@ def _added_files(settings: Settings) -> list[Path]:
     return [path for path in settings.add if not os.path.isdir(path)]
 
 
-def _existing(settings: Settings) -> Path | None:
-    """The file to copy, if there is one. Typed inputs come first, then OUT itself."""
+def _file_to_copy(settings: Settings) -> Path | None:
+    """Return the file to copy, if old_bytes is one. Typed inputs come first, then OUT itself."""
     if "dumps" in settings.given:
         return settings.dumps[0] if len(settings.dumps) == 1 and settings.dumps[0].is_file() else None
     if "snapshot" in settings.given:
@@ -63,14 +62,14 @@ def _existing(settings: Settings) -> Path | None:
     return None if settings.built_in or not settings.portable else settings.snapshot
 
 
-def _analyses(settings: Settings) -> bool:
+def _reads_dumps(settings: Settings) -> bool:
     """Whether dumps are read. With `add`, those of the settings file are not: OUT's own rows are the start."""
-    return bool(settings.dumps) and not _existing(settings) and ("dumps" in settings.given or not settings.add)
+    return bool(settings.dumps) and not _file_to_copy(settings) and ("dumps" in settings.given or not settings.add)
 
 
 def write_snapshot(job: Job) -> Result:
     settings = job.settings
-    if not settings.out or not (_existing(settings) or _analyses(settings) or settings.add):
+    if not settings.out or not (_file_to_copy(settings) or _reads_dumps(settings) or settings.add):
         hint = "run frameport-eval snapshot OUT DUMPS..., or snapshot OUT --add PATH"
         raise error("usage", "snapshot needs a file to write and dumps to read", hint)
     lock(settings.steps)
@@ -80,13 +79,13 @@ def write_snapshot(job: Job) -> Result:
 
 def _rewrite(job: Job, out: Path) -> Result:
     settings = job.settings
-    source = _existing(settings)
-    from_dumps = _analyses(settings)
+    source = _file_to_copy(settings)
+    from_dumps = _reads_dumps(settings)
     try:
-        there = job.read_file(out, snapshot.MEGABYTES, again=True) if os.path.lexists(out) else b""
+        old_bytes = job.read_file(out, snapshot.MEGABYTES, again=True) if os.path.lexists(out) else b""
     except UnreadableError:
         raise _not_a_snapshot(out) from None
-    earlier, whole = _rows_in(out, there)
+    earlier, whole = _rows_in(out, old_bytes)
     empty_start = source == out and settings.add and whole and not earlier
     rows: Rows = {}
     if from_dumps:
@@ -122,8 +121,8 @@ def _rewrite(job: Job, out: Path) -> Result:
     if dropped:
         lines.append(f"No longer in it: {', '.join(dropped)}.")
     backup = None
-    if there.strip() and (dropped or changed or not whole):
-        backup = shown(keep_copy(settings.cache, out, there))
+    if old_bytes.strip() and (dropped or changed or not whole):
+        backup = shown(keep_copy(settings.cache, out, old_bytes))
         lines.append(f"The earlier snapshot is kept as {backup}.")
     job.rewrite_file(out, as_json(rows))
     data = {"file": shown(out), "games": len(rows), "dropped": dropped, "backup": backup}
@@ -132,15 +131,14 @@ def _rewrite(job: Job, out: Path) -> Result:
 
 
 def _changed(earlier: Rows, rows: Rows) -> list[str]:
-    """The packages whose row is now another. NaN differs from itself, so unequal rows are compared as text too."""
+    """Return the packages whose row changed. NaN differs from itself, so unequal rows are compared as text too."""
     unequal = (package for package in earlier.keys() & rows.keys() if earlier[package] != rows[package])
     return sorted(package for package in unequal if as_json(earlier[package]) != as_json(rows[package]))
 
 
 def _read(job: Job, path: Path) -> Rows:
-    return _rows_or_raise(
-        job, snapshot.parse_when_complete(path, lambda: job.read_file(path, snapshot.MEGABYTES, again=True))
-    )
+    found = snapshot.parse_when_complete(path, lambda: job.read_file(path, snapshot.MEGABYTES, again=True))
+    return _rows_or_raise(job, found)
 
 
 def _rows_or_raise(job: Job, found: snapshot.Snapshot) -> Rows:
@@ -155,7 +153,7 @@ def _fields(rows: Rows) -> set[str]:
 
 
 def _rows_in(out: Path, data: bytes) -> tuple[Rows, bool]:
-    """Its sound rows, and whether they are all that it holds. Refuses other files: OUT is easily taken for an input."""
+    """Return OUT's sound rows, and whether they are all. Refuse other files: OUT is easily taken for an input."""
     try:
         found = snapshot.parse(out, data)
         if found.rows and not found.from_app:
@@ -172,9 +170,8 @@ def _rows_in(out: Path, data: bytes) -> tuple[Rows, bool]:
 
 
 def _not_a_snapshot(out: Path) -> EvalError:
-    return error(
-        "cannot-write", "this exists and is not a snapshot", "name the file to write first, then the dumps", out
-    )
+    hint = "name the file to write first, then the dumps"
+    return error("cannot-write", "this exists and is not a snapshot", hint, out)
 
 
 def _made_portable(job: Job, local: Rows) -> Rows:

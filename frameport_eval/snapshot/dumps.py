@@ -10,14 +10,14 @@ from typing import NamedTuple, TypedDict
 
 from frameport_eval.core.engine.client import WORKER, Launch, Worker, WorkerLostError, in_parallel
 from frameport_eval.core.engine.reads import remap_paths
-from frameport_eval.core.engine.worker.probes import Reads
+from frameport_eval.core.engine.worker.probes import Reads, probe
 from frameport_eval.core.errors import EvalError, Problem
 from frameport_eval.core.records import Analysis, Value
 from frameport_eval.core.system import console
 from frameport_eval.core.system.files import file_digest, readable, strerror
 from frameport_eval.core.system.store import ItemStore
 
-from .scanner import TIMEOUT_FACTOR, Apk, Scan, stamp_of
+from .scanner import TIMEOUT_FACTOR, Apk, Scan
 
 APKS_PER_WORKER = 8  # the analyser caches whole libraries, so only a new process gives the memory back
 
@@ -53,7 +53,7 @@ class AnalysedRows(NamedTuple):
 
 
 def analyse(scan: Scan, analyser: Analyser) -> AnalysedRows:
-    """For one package an original beats a converted APK, and otherwise the first wins."""
+    """Analyse the APKs into rows. For one package an original beats a converted APK, and otherwise the first wins."""
     results = _results(scan.apks, analyser)
     rows: dict[str, dict[str, Value]] = {}
     skipped = dict(scan.skipped)
@@ -75,24 +75,22 @@ def analyse(scan: Scan, analyser: Analyser) -> AnalysedRows:
                 "root": readable(apk.root),
             }
     hint = "copy it again, fix the analyser, or move it to a folder _skip"
-    problems = [
-        Problem("warning", "bad-apk", f"skipped, since it cannot be analysed ({why})", hint, p)
-        for p, why in skipped.items()
-    ]
+    causes = {path: f"skipped, since it cannot be analysed ({why})" for path, why in skipped.items()}
+    problems = [Problem("warning", "bad-apk", cause, hint, path) for path, cause in causes.items()]
     return AnalysedRows(rows, problems, any(result["transient"] for result in results.values()))
 
 
-class _Memory:
-    """One file for each APK, written as soon as it is analysed, so that an interrupted run resumes."""
+class _ApkStore:
+    """Keeps one file for each APK, written as soon as it is analysed, so that an interrupted run resumes."""
 
     def __init__(self, analyser: Analyser) -> None:
         self._analyser = analyser
         self._checkout = analyser.checkout
         own_code = (Path(__file__), WORKER / "dumps.py", WORKER / "probes.py")
-        self.store = ItemStore(analyser.folder, json.dumps([analyser.key, *map(file_digest, own_code)]))
+        self.items = ItemStore(analyser.folder, json.dumps([analyser.key, *map(file_digest, own_code)]))
 
     def _key(self, apk: Apk) -> str:
-        """Where the checkout, the cache or the dumps are is no part of it."""
+        """Return a key that does not depend on where the checkout, the cache or the dumps are."""
         path = Path(apk.path)
         bases = (self._analyser.unpacked, Path(apk.root), Path(path.anchor))
         base = next(base for base in bases if path.is_relative_to(base))
@@ -112,10 +110,10 @@ class _Memory:
         self._analyser.depend_on(reads)
         if not result["transient"]:
             # With paths in the checkout relative to it, so that the checkout can be renamed.
-            self.store.keep(self._key(apk), remap_paths(reads, self._relative), json.dumps(result).encode())
+            self.items.keep(self._key(apk), remap_paths(reads, self._relative), json.dumps(result).encode())
 
     def recall(self, apk: Apk) -> Analysed | None:
-        stored = self.store.recall(self._key(apk), lambda reads: self._analyser.reads_unchanged(self._absolute(reads)))
+        stored = self.items.recall(self._key(apk), lambda reads: self._analyser.reads_unchanged(self._absolute(reads)))
         if not stored:
             return None
         reads = self._absolute(stored[0])
@@ -130,21 +128,19 @@ class _Memory:
 
 
 def _results(apks: Sequence[Apk], analyser: Analyser) -> dict[str, Analysed]:
-    memory = _Memory(analyser)
-    results = {apk.path: result for apk in apks if (result := memory.recall(apk))}
+    store = _ApkStore(analyser)
+    results = {apk.path: result for apk in apks if (result := store.recall(apk))}
     waiting = deque(apk for apk in apks if apk.path not in results)
     lock = threading.Lock()
-
-    def take() -> Apk | None:
-        with lock:
-            return waiting.popleft() if waiting else None
 
     def use(worker: Worker) -> None:
         worker.call("dumps.analyser_version", None, "the analyser's start-up", TIMEOUT_FACTOR)
         for _ in range(APKS_PER_WORKER):
-            if not (apk := take()):
+            try:
+                apk = waiting.popleft()
+            except IndexError:
                 return
-            results[apk.path] = result = _analyse_one(apk, worker, memory)
+            results[apk.path] = result = _analyse_one(apk, worker, store)
             with lock:
                 advance()
             if result["transient"]:
@@ -160,11 +156,11 @@ def _results(apks: Sequence[Apk], analyser: Analyser) -> dict[str, Analysed]:
 
     with console.progress("analysing APKs", len(waiting)) as advance:
         list(in_parallel(lane, range(min(analyser.jobs, len(waiting))), analyser.jobs))
-    memory.store.prune(max(1000, 8 * len(apks)))  # room for several analysers' results
+    store.items.prune(max(1000, 8 * len(apks)))  # room for several analysers' results
     return results
 
 
-def _analyse_one(apk: Apk, worker: Worker, memory: _Memory) -> Analysed:
+def _analyse_one(apk: Apk, worker: Worker, store: _ApkStore) -> Analysed:
     result: Analysed = {
         "stamp": apk.stamp,
         "content": file_digest(apk.path),
@@ -197,6 +193,6 @@ def _analyse_one(apk: Apk, worker: Worker, memory: _Memory) -> Analysed:
         result["failure"] = "the analyser found no package name"
     else:
         result["analysis"], result["analysis_version"] = answer["analysis"], answer["analysis_version"]
-    result["transient"] = bool(failure and failure["transient"]) or stamp_of(apk.path) != apk.stamp
-    memory.keep(apk, result, reads)
+    result["transient"] = bool(failure and failure["transient"]) or probe("stamp", apk.path) != apk.stamp
+    store.keep(apk, result, reads)
     return result

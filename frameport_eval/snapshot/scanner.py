@@ -21,7 +21,7 @@ class Apk(NamedTuple):
     root: str
     data_bytes: int | str  # or why they cannot be counted
     facts: dict[str, Value]  # what the app adds to the analysis from the game's data folder
-    stamp: str
+    stamp: str  # differs after any write, even one that restores the mtime (but for an in-place one on Windows)
     data_folder: str | None  # that `facts` were read from
 
 
@@ -32,9 +32,8 @@ class Scan(NamedTuple):
 
 def scan(launch: Launch, roots: Sequence[Path]) -> Scan:
     if missing := [root for root in roots if not os.path.isdir(root)]:
-        raise EvalError(
-            *(Problem("error", "cannot-read", "no such dumps folder", "check the path", str(root)) for root in missing)
-        )
+        problem = Problem("error", "cannot-read", "no such dumps folder", "check the path")
+        raise EvalError(*(problem._replace(file=str(root)) for root in missing))
     apks: dict[str, Apk] = {}
     skipped: dict[str, str] = {}
     _remove_half_unpacked(launch.home)  # what a killed run left behind
@@ -44,18 +43,10 @@ def scan(launch: Launch, roots: Sequence[Path]) -> Scan:
             skipped |= found["skipped"]
             for game in found["games"]:
                 path = game["apk"]
-                apks.setdefault(
-                    path,
-                    Apk(
-                        path, game["name"], root, game["data_bytes"], game["facts"], stamp_of(path), game["data_folder"]
-                    ),
-                )
+                stamp = probe("stamp", path)
+                apk = Apk(path, game["name"], root, game["data_bytes"], game["facts"], stamp, game["data_folder"])
+                apks.setdefault(path, apk)
     return Scan(list(apks.values()), skipped)
-
-
-def stamp_of(path: str) -> str:
-    """Differs after any write or replacement, even one that restores the mtime (but for an in-place one on Windows)."""
-    return probe("stamp", path)
 
 
 def _remove_half_unpacked(home: Path) -> None:

@@ -20,7 +20,7 @@ from .dumps import Analyser
 from .scanner import Scan, scan
 
 
-def _dumps(settings: Settings) -> Iterator[tuple[str, str]]:
+def _dump_probes(settings: Settings) -> Iterator[tuple[str, str]]:
     for root in settings.dumps:
         yield "presence", str(root)
         for folder, files in source.walk(root):
@@ -28,7 +28,7 @@ def _dumps(settings: Settings) -> Iterator[tuple[str, str]]:
             yield from (("stamp", path) for path in files if os.path.basename(path) != DATES_FILE)
 
 
-APKS = Fact("the dumps", lambda session: scan_folders(session, session.settings.dumps), _dumps)
+APKS = Fact("the dumps", lambda session: scan_folders(session, session.settings.dumps), _dump_probes)
 
 
 def task_analyse() -> TaskDict | None:
@@ -47,7 +47,7 @@ def analyse(job: Job) -> None:
 
 
 def analyse_scan(job: Job, scan: Scan, place: Path) -> snapshot.Rows:
-    """By the working tree's analyser. `place` is what an error names."""
+    """Analyse the APKs with the working tree's analyser. `place` is what an error names."""
     folder = job.settings.checkout / ANALYSER_FOLDER
     source = {path: job.digest(path) for path in job.paths(SOURCE_FILES) if Path(path).is_relative_to(folder)}
     rows, problems, job.transient = dumps.analyse(scan, dumps_analyser(job, source))
@@ -59,7 +59,7 @@ def analyse_scan(job: Job, scan: Scan, place: Path) -> snapshot.Rows:
 
 
 def dumps_analyser(job: Job, source: Mapping[str, str]) -> Analyser:
-    """The working tree's analyser. `source` has the digest of each file in its folder.
+    """Describe the working tree's analyser. `source` has the digest of each file in its folder.
 
     Facts are sometimes added without a new ANALYSIS_VERSION, so all of those count, read or not.
     """

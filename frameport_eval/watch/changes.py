@@ -15,13 +15,13 @@ _COARSEST_CLOCK = 3  # seconds: within that, a second save may leave a file's ti
 
 
 class Changes:
-    """Decides by content. File events only wake it sooner, since polling, as on WSL 2, misses some."""
+    """Finds changed inputs by their content. File events only wake it sooner, since some are missed on WSL 2."""
 
     def __init__(self) -> None:
         self._known: dict[str, tuple[str, str]] = {}  # path -> its stamp and its digest
 
     def first(self, inputs: Reads) -> str | None:
-        """The name of an input that has changed, if any has."""
+        """Return the name of an input that has changed, if any has."""
         return Observer(self._digest).first_change(inputs)
 
     def wait(self, inputs: Reads) -> str:

@@ -22,9 +22,8 @@ def watch(job: Job) -> Result:
     settings = job.settings
     command, *name = settings.command.split(maxsplit=1)
     if command not in WATCHABLE:
-        raise error(
-            "usage", f"cannot watch {command}", nearest(command, WATCHABLE, f"choose from {', '.join(WATCHABLE)}")
-        )
+        hint = nearest(command, WATCHABLE, f"choose from {', '.join(WATCHABLE)}")
+        raise error("usage", f"cannot watch {command}", hint)
     if name and command not in ("explain", "history"):
         raise error("usage", f"unexpected argument {name[0]}", "see --help")
     given = {key: value for key, value in settings.given.items() if key != "command"}

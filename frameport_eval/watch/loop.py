@@ -4,7 +4,6 @@ import gc
 import json
 import subprocess
 import sys
-from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from pathlib import Path
@@ -13,6 +12,7 @@ from typing import Any, NamedTuple
 from frameport_eval.core.engine.worker.probes import Reads
 from frameport_eval.core.errors import error
 from frameport_eval.core.output.printing import Printout, emit
+from frameport_eval.core.settings.project import PACKAGE
 from frameport_eval.core.system import children, console, interrupts
 from frameport_eval.core.system.files import remove_tree, working_folder, working_folder_gone
 
@@ -37,22 +37,23 @@ class Reply(NamedTuple):
     libraries: list[str] | None
 
 
-def homes(cache: str, process: int) -> Path:
-    """Where a standby process's workers have their FRAMEPORT_HOME, from before it has the lock."""
+def worker_homes(cache: str, process: int) -> Path:
+    """Return where a standby process's workers have their FRAMEPORT_HOME, from before it has the lock."""
     return Path(cache, "_steps", "standby", str(process))
 
 
 class _Standby:
     def __init__(self, order: WatchRequest) -> None:
-        start = f"import sys; sys.path.insert(0, {str(Path(__file__).parents[2])!r}); " if _is_clone() else ""
+        root = PACKAGE.parent  # a clone that is not installed is importable only from there
+        start = f"import sys; sys.path.insert(0, {str(root)!r}); " if (root / "dodo.py").exists() else ""
         command = [sys.executable, "-Pc", f"{start}from frameport_eval.cli.standby import main; main()"]
         _require_folder(order)
         self._process = children.start(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-        self.homes = homes(order.cache, self._process.pid)
+        self.homes = worker_homes(order.cache, self._process.pid)
         self._send(order)
 
     def run(self) -> Reply | None:
-        """None if the process has died."""
+        """Run the command and return the reply, or None if the process has died."""
         assert self._process.stdout
         self._send(console.screen())
         with ThreadPoolExecutor(1) as reader:
@@ -84,13 +85,8 @@ def _require_folder(order: WatchRequest) -> None:
         raise working_folder_gone()
 
 
-def _is_clone() -> bool:
-    """A clone that is not installed is importable only from its own folder."""
-    return (Path(__file__).parents[2] / "dodo.py").exists()
-
-
 def run(order: WatchRequest) -> None:
-    """Until Ctrl-C, or until nobody reads the output."""
+    """Rerun the command on each change until Ctrl-C, or until nobody reads the output."""
     gc.enable()  # unlike a run, this lasts
     from .changes import Changes
 
@@ -128,13 +124,11 @@ def run(order: WatchRequest) -> None:
 
 
 def what_moved(last: Printout | None, now: Printout) -> str:
-    """One sentence on how a verdict differs from the one before."""
+    """Say in one sentence how a verdict differs from the one before."""
     if not last or now.code == 2:
         return ""
-    before: Mapping[str, object] = last.figures
-    moved = [
-        f"{name} {before[name]} -> {value}" for name, value in now.figures.items() if before.get(name, value) != value
-    ]
+    before = last.figures
+    moved = [f"{name} {before[name]} -> {new}" for name, new in now.figures.items() if before.get(name, new) != new]
     if moved:
         return f"Since the last verdict: {', '.join(moved)}."
     if last.text == now.text:

@@ -8,7 +8,7 @@ import zipfile
 import pytest
 from helpers import DEV, Project, is_gone, wait_for
 
-from frameport_eval.snapshot.portable import portable
+from frameport_eval.snapshot.rows import portable
 
 ANALYSER = "src/frameport/analysis/detect.py"
 APK = f"dumps/Quiet Orchard/{DEV}.apk"

@@ -12,15 +12,12 @@ _LEVELS = {"error": "error", "warning": "warning", "note": "notice"}
 
 
 def render(problems: Sequence[Problem]) -> str:
-    """A line for each. `problems` of one level come gravest first."""
-    lines = []
-    for level in _LEVELS:
-        lines += _reasons_first(problem for problem in problems if problem.level == level)
-    return "".join(lines)
+    """Return a line for each problem. Those of one level must come gravest first."""
+    return "".join(line for level in _LEVELS for line in _reasons_first(p for p in problems if p.level == level))
 
 
 def _reasons_first(problems: Iterable[Problem]) -> list[str]:
-    """Each reason on its first file, then on its other files. The last place that is shown sums up any overflow."""
+    """Annotate each reason's first file, then its others. The last place that is shown sums up any overflow."""
     firsts: dict[tuple[str, str], Problem] = {}
     repeats = []
     for problem in dict.fromkeys(problems):
@@ -34,11 +31,9 @@ def _reasons_first(problems: Iterable[Problem]) -> list[str]:
 
 
 def _annotation(problem: Problem) -> str:
-    place = ""
-    if problem.file:
-        place = f" file={_escaped(_from_repository(problem.file), ':,')}"
-        if problem.line:
-            place += f",line={problem.line}"
+    place = f" file={_escaped(_from_repository(problem.file), ':,')}" if problem.file else ""
+    if place and problem.line:
+        place += f",line={problem.line}"
     return f"::{_LEVELS[problem.level]}{place}::{_escaped(f'{problem.cause}: {problem.hint}')}\n"
 
 
@@ -55,6 +50,6 @@ def _escaped(text: str, also: str = "") -> str:
 
 
 def _from_repository(file: str) -> str:
-    """GitHub places an annotation by its path from the top of the repository."""
+    """Return the path from the top of the repository, by which GitHub places an annotation."""
     top = next((folder for folder in Path(file).parents if (folder / ".git").exists()), None)
     return Path(file).relative_to(top).as_posix() if top else shown(file)

@@ -28,7 +28,7 @@ class Line(NamedTuple):
 
 
 class Table(NamedTuple):
-    """In a terminal its header is its title. Columns named in `numbers` are aligned right."""
+    """A table, whose header is also its title. Columns named in `numbers` are aligned right."""
 
     header: Sequence[str]
     rows: Sequence[Sequence[Text]]
@@ -68,7 +68,7 @@ def interval(ends: Sequence[float]) -> str:
 
 
 def points(change: float) -> str:
-    """A change of a ratio, in percentage points. A real one never reads as 0.0."""
+    """Format a change of a ratio, in percentage points. A real one never reads as 0.0."""
     if not change:
         return "no change"
     decimals = 1 if abs(change) >= 0.0005 else 3
@@ -80,7 +80,7 @@ def blank_zero(number: int, style: str = "") -> Text:
 
 
 def join_limited(names: Sequence[str], limit: int, unnamed: int = 0) -> str:
-    """The first few names, then how many are left out and how many the holdout keeps."""
+    """Join the first few names, and say how many are left out and how many the holdout keeps."""
     listed = list(names[:limit])
     if len(names) > limit:
         listed.append(f"{len(names) - limit} more")
@@ -94,14 +94,14 @@ def clip(text: str, limit: int) -> str:
 
 
 def limited(table: Table, limit: int) -> Iterator[Table | Line]:
-    """For a table of `diff`."""
+    """Yield the first rows of a table of `diff`, and a line that counts the rest."""
     yield table._replace(rows=table.rows[:limit])
     if len(table.rows) > limit:
         yield Line(Styled(f"{count(len(table.rows) - limit, 'more row')}: see verbose=1 or diff.json.", "dim"))
 
 
 def distinct_titles(games: Iterable[Mapping[str, Any]]) -> dict[str, str]:
-    """Package -> title. Games that share a title get their package too."""
+    """Map packages to titles. Games that share a title get their package too."""
     titles = {game["package"]: game["title"] for game in games}
     shared = Counter(title.casefold() for title in titles.values())
     return {p: f"{title} ({p})" if shared[title.casefold()] > 1 else title for p, title in titles.items()}

@@ -26,7 +26,7 @@ class Brief(NamedTuple):
 
 
 def shorten(whole: dict[str, Any], form: Brief) -> dict[str, Any]:
-    """The object for one command, within `LIMIT`, with the key `brief` to say what is missing and where it is."""
+    """Cut one command's object down to `LIMIT`. The key `brief` says what is missing, and where it is."""
     dropped = Counter(form.left_out)
     result = whole["result"]
     for key, items in form.replace.items():
@@ -72,7 +72,7 @@ class _Cut:
         self.left_out: Counter[str] = Counter()
 
     def copy(self, value: Any, path: str, depth: int, owner: str = "") -> Any:
-        """`owner` is the innermost list around the value."""
+        """Return a shortened copy of the value. `owner` is the innermost list around it."""
         if isinstance(value, str):
             short = _clip(value)
             self._room[owner] += _size(short)
@@ -96,7 +96,7 @@ class _Cut:
         return {key: self.copy(value[key], f"{path}[]", depth + 1, path) for key in keys}
 
     def tighter_limits(self) -> dict[str, int]:
-        """For the largest of the lists that have an item to spare."""
+        """Return lower limits for the largest of the lists that have an item to spare."""
         room = {path: self._room[path] for path, longest in self._longest.items() if longest > 1}
         largest = max(room.values(), default=0)
         return {path: self._longest[path] * 4 // 5 for path in room if room[path] >= largest * 0.8}
@@ -121,7 +121,7 @@ class _Cut:
 
 
 def _is_record(mapping: dict[str, Any]) -> bool:
-    """A record keeps all its keys. A mapping by patch or by package is cut as a list is."""
+    """Whether this is a record, which keeps all its keys. A mapping by patch or package is cut like a list."""
     return len(mapping) <= _ITEMS and all(str(key).isidentifier() and _size(key) <= _KEY for key in mapping)
 
 

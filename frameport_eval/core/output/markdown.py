@@ -17,14 +17,13 @@ def _escape_html(text: str) -> str:
     return plain(text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 
+def _escape_markup(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", _escape_html(text).replace("`", "\0")).replace("\0", "&#96;")
+
+
 def escape(text: str) -> str:
-    pieces = _LINKED.split(text)
-    return "".join(
-        f"`{piece}`"
-        if index % 2
-        else _MARKUP.sub(r"\\\g<0>", _escape_html(piece).replace("`", "\0")).replace("\0", "&#96;")
-        for index, piece in enumerate(pieces)
-    )
+    pieces = _LINKED.split(text)  # every second piece is one that GitHub would link
+    return "".join(f"`{piece}`" if index % 2 else _escape_markup(piece) for index, piece in enumerate(pieces))
 
 
 def render(blocks: Iterable[Block]) -> str:

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from frameport_eval.core.errors import EvalError, OutOfMemoryError, Problem, out_of_memory
+from frameport_eval.core.errors import EvalError, OutOfMemoryError, Problem, has_errors, out_of_memory
 from frameport_eval.core.system import console
 from frameport_eval.core.system.files import has_working_folder, shown, working_folder_gone
 
@@ -55,40 +55,34 @@ class Printout(NamedTuple):
 
 
 def in_order(problems: Iterable[Problem]) -> list[Problem]:
-    """Each problem once, errors last so that they stay on the screen."""
+    """Return each problem once, errors last so that they stay on the screen."""
     order = {"note": 0, "warning": 1, "error": 2}
     return sorted(set(problems), key=lambda p: (order[p.level], p.file, p.line, p.cause))
 
 
 def problem_lines(problems: Iterable[Problem]) -> list[str]:
-    """`file:line: level: cause: hint`."""
-    lines = []
-    for problem in in_order(problems):
-        if not problem.file:
-            where = ""
-        elif problem.line:
-            where = f"{shown(problem.file)}:{problem.line}: "
-        else:
-            where = f"{shown(problem.file)}: "
-        lines.append(console.plain(f"{where}{problem.level}: {problem.cause}: {problem.hint}"))
-    return lines
+    """Format each problem as `file:line: level: cause: hint`."""
+    return [console.plain(f"{_place(p)}{p.level}: {p.cause}: {p.hint}") for p in in_order(problems)]
+
+
+def _place(problem: Problem) -> str:
+    line = f":{problem.line}" if problem.line else ""
+    return f"{shown(problem.file)}{line}: " if problem.file else ""
 
 
 def compose(results: Mapping[str, Result], problems: Iterable[Problem], progress: Sequence[str] = ()) -> Printout:
-    """The output for these results, by command. A run that has an error and no result says only what is wrong."""
+    """Lay out these results, by command. A run that has an error and no result says only what is wrong."""
     problems = in_order(problems)
-    if console.quiet:
+    failed = has_errors(problems)
+    if console.quiet or (failed and not results and request.format != "json"):
         problems = [problem for problem in problems if problem.level != "note"]
-        progress = ()
-    failed = any(problem.level == "error" for problem in problems)
+    progress = () if console.quiet else progress
     code = 2 if failed else max((result.code for result in results.values()), default=0)
     figures = {name: value for result in results.values() for name, value in result.figures.items()}
     if request.format == "json":
         objects = (_json_line(name, results.get(name), problems, code) for name in results or request.commands or [""])
         return Printout(list(progress), "".join(objects), code, figures)
 
-    if failed and not results:
-        problems = [problem for problem in problems if problem.level != "note"]
     listed = any(result.lists_problems for result in results.values())
     messages = [*progress, *problem_lines(p for p in problems if p.level == "note" or not listed)]
     text = "".join(result.text for result in results.values())
@@ -118,7 +112,7 @@ def emit(printout: Printout) -> bool:
 
 
 def as_problems(failure: Exception, file: str = "") -> Sequence[Problem]:
-    """What to tell the user. Any exception but our own is a bug, whose traceback is worth having.
+    """Turn an exception into problems. Any exception but our own is a bug, whose traceback is worth having.
 
     `file` is the one that the failed work was about, if there is one.
     """
@@ -135,7 +129,7 @@ def as_problems(failure: Exception, file: str = "") -> Sequence[Problem]:
 
 @contextmanager
 def exit_on_error() -> Iterator[None]:
-    """For errors outside any task: print them as a failed run would, and exit 2."""
+    """Print an error from outside any task as a failed run would, and exit 2."""
     try:
         yield
     except EvalError as failure:

@@ -41,7 +41,7 @@ def _lines(blocks: Iterable[Block], width: int, colour: bool) -> Iterator[str]:
 
 
 def _table(table: Table, width: int, colour: bool) -> Iterator[list[str]]:
-    """The lines of each row, the header first."""
+    """Yield the lines of each row, the header first."""
     rows = [[(plain(text), style) for text, style in map(parts, row)] for row in table.rows]
     rows = [[(plain(title), "bold") for title in table.header], *rows]
     columns = [[text for text, _ in column] for column in zip(*rows, strict=True)]
@@ -52,9 +52,7 @@ def _table(table: Table, width: int, colour: bool) -> Iterator[list[str]]:
         return
     if excess > 0:
         # Narrow the widest columns, but never break a word: ids must stay whole, to be copied.
-        least = [
-            max((_display_width(word) for text in column for word in text.split()), default=0) for column in columns
-        ]
+        least = [max(map(_display_width, " ".join(column).split()), default=0) for column in columns]
         for _ in range(excess):
             if roomy := [index for index, size in enumerate(widths) if size > least[index]]:
                 widths[max(roomy, key=widths.__getitem__)] -= 1
@@ -76,10 +74,8 @@ def _with_prose_below(table: Table, width: int, colour: bool) -> Iterator[list[s
     yield header
     for lines, row in zip(rows, table.rows, strict=True):
         prose = plain(parts(row[-1]).text)
-        if prose == "-":
-            yield lines
-        else:
-            yield lines + [_paint(line, "dim", colour) for line in _wrap(f"    {prose}", width)]
+        below = [] if prose == "-" else _wrap(f"    {prose}", width)
+        yield lines + [_paint(line, "dim", colour) for line in below]
 
 
 def _wrap(text: str, width: int) -> list[str]:
@@ -91,7 +87,7 @@ def _wrap(text: str, width: int) -> list[str]:
 
 
 def _display_width(text: str) -> int:
-    """How many columns the text takes: none for a combining mark, and two for a wide character."""
+    """Count the columns that the text takes: none for a combining mark, and two for a wide character."""
     if text.isascii():
         return len(text)
     return sum(2 if east_asian_width(c) in "WF" else 1 for c in text if not combining(c))

@@ -37,7 +37,7 @@ class Option(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Settings:
-    """A field with an `Option` can be set by users. If it has no default here, `resolve` works one out."""
+    """A run's settings. Users can set each field that has an `Option`; `resolve` works out missing defaults."""
 
     checkout: Annotated[
         Path,
@@ -144,7 +144,7 @@ FLAGS = {name: f"--{name.replace('_', '-')}" for name in OPTIONS}
 
 
 def dates_file(settings: Settings) -> Path | None:
-    """The example's dates are made up, so it neither reads nor writes a file outside its own checkout."""
+    """Return the intro-dates file beside the analyses. The example's made-up dates stay in its own checkout."""
     folder = settings.dumps[0] if settings.dumps else settings.snapshot and settings.snapshot.parent
     if not folder or settings.built_in or (settings.example and not folder.is_relative_to(settings.checkout)):
         return None

@@ -20,7 +20,7 @@ SOURCE_MEGABYTES = 64
 
 
 def _searched_folders(start: Path) -> Iterator[Path]:
-    """From `start` up to the top of its git repository."""
+    """Yield the folders from `start` up to the top of its git repository."""
     for folder in (start, *start.parents):
         yield folder
         if os.path.lexists(folder / ".git"):
@@ -28,7 +28,7 @@ def _searched_folders(start: Path) -> Iterator[Path]:
 
 
 def find_project(start: Path) -> tuple[Path | None, Path | None]:
-    """The nearest settings file and the nearest checkout."""
+    """Return the nearest settings file and the nearest checkout."""
     folders = list(_searched_folders(start))
     files = (folder / FILE for folder in folders if os.path.lexists(folder / FILE))
     checkouts = (folder for folder in folders if os.path.isdir(folder / SOURCE))
@@ -36,18 +36,18 @@ def find_project(start: Path) -> tuple[Path | None, Path | None]:
 
 
 def project_markers(start: Path) -> Iterator[Path]:
-    """Every path whose presence `find_project` depends on."""
+    """Yield every path whose presence `find_project` depends on."""
     for folder in _searched_folders(start):
         yield from (folder / FILE, folder / SOURCE, folder / ".git")
 
 
 def interpreters(environment: Path) -> tuple[Path, Path]:
-    """Where a virtual environment may keep its Python."""
+    """Return where a virtual environment may keep its Python."""
     return environment / "bin" / "python", environment / "Scripts" / "python.exe"
 
 
 def environments(checkout: Path) -> list[Path]:
-    """Where the checkout's virtual environment may be: its own, or for a linked worktree the main worktree's."""
+    """Return where the checkout's virtual environment may be: in it, or in the main worktree."""
     *_, top = _searched_folders(checkout)
     with suppress(OSError, ValueError):
         git_dir = top / (top / ".git").read_text(encoding="utf-8").strip().removeprefix("gitdir: ")

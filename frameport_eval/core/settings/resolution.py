@@ -12,17 +12,9 @@ from frameport_eval.core.errors import EvalError, Problem, error, out_of_memory
 from frameport_eval.core.system.files import UnreadableError, read_limited
 from frameport_eval.core.wording import nearest
 
+from . import project
 from .options import OPTIONS, Settings
-from .project import (
-    CACHE,
-    CATALOG_FOLDER,
-    EXAMPLE_MARK,
-    FILE,
-    environments,
-    example_catalog,
-    find_project,
-    interpreters,
-)
+from .project import CATALOG_FOLDER, EXAMPLE_MARK, FILE
 
 MEGABYTES = 1
 MAX_KEYS = 200
@@ -34,13 +26,16 @@ _LONG_KEY = rf"(?:\.{_KEY_PART}){{{MAX_KEY_PARTS}}}"
 def resolve(
     given: Mapping[str, Any], folder: Path, default_cache: Path | None = None, clone: Path | None = None
 ) -> Settings:
-    """A relative path counts from `folder` if it was typed, and from the settings file if it stands there."""
+    """Work out a run's settings. A relative path counts from `folder` if it was typed, else from its file."""
     problems: list[Problem] = []
-    file, enclosing = find_project(folder)
+    file, enclosing = project.find_project(folder)
     root = file.parent if file else enclosing or folder
     values: dict[str, Any] = {}
     if file:
-        text, stored = _read_file(file)
+        try:
+            text, stored = _decode(read_limited(file, MEGABYTES), file)
+        except UnreadableError as why:
+            raise _unreadable(str(why), file) from None
         values = _parse(stored, root, problems, str(file), text)
     typed = _parse(given, folder, problems)
     if problems:
@@ -52,11 +47,11 @@ def resolve(
         typed.setdefault("format", "json")
     values |= typed
 
-    cache = values.setdefault("cache", default_cache or root / CACHE)
+    cache = values.setdefault("cache", default_cache or root / project.CACHE)
     built_in = "checkout" not in values and not enclosing
     if built_in:
         values["checkout"] = cache / "_steps" / "example" / "frameport"
-        values.setdefault("catalog", example_catalog(clone))
+        values.setdefault("catalog", project.example_catalog(clone))
         if "dumps" not in values:
             values.setdefault("snapshot", values["checkout"].parent / "analyses.json")
     checkout = values.setdefault("checkout", enclosing)
@@ -66,9 +61,8 @@ def resolve(
     if os.path.isdir(values["catalog"] / "games"):
         values["catalog"] /= "games"
     if cache.is_relative_to(checkout / "src") or cache.is_relative_to(checkout / "catalog"):
-        raise error(
-            "bad-setting", "the cache would be among the files that it keeps track of", "choose another cache", cache
-        )
+        cause = "the cache would be among the files that it keeps track of"
+        raise error("bad-setting", cause, "choose another cache", cache)
     example = built_in or os.path.exists(checkout / EXAMPLE_MARK)
     return Settings(
         built_in=built_in, example=example, given=given, folder=folder, file=root / FILE, clone=clone, **values
@@ -76,7 +70,7 @@ def resolve(
 
 
 def stored_values(data: bytes, file: Path) -> dict[str, Any]:
-    """The checked values of a settings file that has these bytes. Relative paths count from its folder."""
+    """Return the checked values of a settings file that has these bytes. Relative paths count from its folder."""
     problems: list[Problem] = []
     text, stored = _decode(data, file)
     values = _parse(stored, file.parent, problems, str(file), text)
@@ -85,19 +79,12 @@ def stored_values(data: bytes, file: Path) -> dict[str, Any]:
     return values
 
 
-def _read_file(file: Path) -> tuple[str, dict[str, Any]]:
-    try:
-        return _decode(read_limited(file, MEGABYTES), file)
-    except UnreadableError as why:
-        raise _unreadable(str(why), file) from None
-
-
 def _unreadable(why: str, file: Path) -> EvalError:
     return error("cannot-read", f"cannot read the settings: {why}", "check the file and its permissions", file)
 
 
 def _decode(data: bytes, file: Path) -> tuple[str, dict[str, Any]]:
-    """The file's text, and its keys with their unchecked values."""
+    """Return the file's text, and its keys with their unchecked values."""
     import tomllib
 
     if len(data) > MEGABYTES * 2**20:
@@ -117,19 +104,19 @@ def _decode(data: bytes, file: Path) -> tuple[str, dict[str, Any]]:
         hint = "write key = 'value'; a path with backslashes needs single quotes"
         raise error("bad-setting", f"not valid TOML ({failure})", hint, file, int(line[1]) if line else 1) from None
     except (RecursionError, ValueError):
-        raise error(
-            "bad-setting", "the settings are nested too deep, or hold a huge number", "write plain values", file, 1
-        ) from None
+        cause = "the settings are nested too deep, or hold a huge number"
+        raise error("bad-setting", cause, "write plain values", file, 1) from None
     if len(stored) > MAX_KEYS:
-        raise error(
-            "bad-setting", f"the settings have more than {MAX_KEYS} keys", "check that this is the right file", file, 1
-        )
+        cause = f"the settings have more than {MAX_KEYS} keys"
+        raise error("bad-setting", cause, "check that this is the right file", file, 1)
     return text, stored
 
 
 def _parse(
     raw: Mapping[str, Any], folder: Path, problems: list[Problem], file: str = "", text: str = ""
 ) -> dict[str, Any]:
+    """Return the values that are sound, and add what is wrong with the others to `problems`."""
+
     def complain(key: str, cause: str, hint: str) -> None:
         found = re.search(rf"(?m)^[ \t\[\"']*{re.escape(key)}\b", text)
         line = text.count("\n", 0, found.start()) + 1 if found else 0
@@ -166,8 +153,8 @@ def _parse(
 
 
 def _interpreter(chosen: Path | None, checkout: Path) -> str:
-    places = [chosen] if chosen else environments(checkout)
-    for candidate in (python for place in places for python in interpreters(place)):
+    places = [chosen] if chosen else project.environments(checkout)
+    for candidate in (python for place in places for python in project.interpreters(place)):
         if os.path.lexists(candidate):  # a broken one must fail, since another would analyse APKs more poorly
             return str(candidate)
     return str(chosen or sys.executable)

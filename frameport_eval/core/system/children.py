@@ -32,14 +32,14 @@ _lock = threading.RLock()
 
 
 def own_process_group() -> dict[str, Any]:
-    """The arguments of `Popen` that keep a terminal's Ctrl-C from a child. Windows has its own way."""
+    """Return the arguments of `Popen` that keep a terminal's Ctrl-C from a child. Windows has its own way."""
     if group := getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0):
         return {"creationflags": group}
     return {"start_new_session": True}
 
 
 def start(command: Sequence[str], **options: Any) -> subprocess.Popen[bytes]:
-    """Like `Popen`. End the child with `stop`."""
+    """Start a child, with the options of `Popen`. End it with `stop`."""
     with _lock:
         child = subprocess.Popen(command, **options, **own_process_group())
         _running.add(child)
@@ -78,7 +78,7 @@ def stop_all() -> None:
 
 
 def _tell_guard(child: subprocess.Popen[bytes]) -> None:
-    """The first mention of a child tells the guard that it has started, and the second that it has ended."""
+    """Send the guard a child's id: once when it has started, and again when it has ended."""
     with suppress(OSError, IndexError):
         assert _guards[0].stdin
         os.write(_guards[0].stdin.fileno(), b"%d\n" % child.pid)

@@ -32,7 +32,7 @@ quiet = False  # the setting: no progress, and no notes
 
 
 def plain(text: str) -> str:
-    """One line that a terminal can only display: white space becomes a space, and other controls are escaped."""
+    """Return the text as one harmless line: white space becomes a space, and other controls are escaped."""
     return _UNPRINTABLE.sub(lambda found: " " if found[0].isspace() else ascii(found[0])[1:-1], text)
 
 
@@ -97,7 +97,7 @@ def _write(stream: TextIO, text: str) -> OSError | None:
 
 @contextmanager
 def progress(title: str, total: int) -> Iterator[Callable[[], None]]:
-    """Yields the function to call after each item. A terminal gets a bar, and a log a line for each quarter.
+    """Yield the function to call after each item. A terminal gets a bar, and a log a line for each quarter.
 
     A total of 0 shows nothing.
     """

@@ -19,7 +19,7 @@ def digest(data: bytes) -> str:
 
 
 def file_digest(path: str | Path) -> str | None:
-    """None for a file that is absent or unreadable."""
+    """Return the digest of a file's content, or None if it is absent or unreadable."""
     if not os.path.isfile(path):
         return None
     try:
@@ -62,7 +62,7 @@ def line_at(data: bytes, offset: int) -> int:
 
 
 def as_json(value: object) -> bytes:
-    """For users' own files. Unlike orjson, the standard library keeps an analysis's NaN and large integers."""
+    """Encode JSON for a user's file. Unlike orjson, the standard library keeps NaN and large integers."""
     return json.dumps(value, indent=1, sort_keys=True).encode() + b"\n"
 
 
@@ -142,7 +142,7 @@ def write_sealed(path: Path, key: str, data: bytes) -> None:
 
 
 def read_sealed(path: Path, key: str) -> bytes | None:
-    """None unless the file is whole and was stored under the same key."""
+    """Return what `write_sealed` stored, or None if the file is damaged or has another key."""
     with suppress(OSError):
         seal, _, data = path.read_bytes().partition(b"\n")
         if seal == digest(key.encode() + data).encode():
@@ -160,7 +160,7 @@ def keep_newest(folder: Path, limit: int) -> None:
 
 
 def readable(name: str | Path) -> str:
-    """A file name or argument as valid text, whatever the locale made of its bytes."""
+    """Return a file name or argument as valid text, whatever the locale made of its bytes."""
     return str(name).encode("utf-8", "surrogateescape").decode("utf-8", "replace")
 
 
@@ -184,7 +184,7 @@ def working_folder_gone() -> EvalError:
 
 
 def shown(path: str | Path) -> str:
-    """A path as the user would type it: relative if it is below the working folder."""
+    """Return a path as the user would type it: relative if it is below the working folder."""
     path = Path(path)
     with suppress(ValueError, OSError):
         path = path.relative_to(Path.cwd())

@@ -20,7 +20,7 @@ def register(cleanup: Callable[[], object]) -> None:
 
 @contextmanager
 def cleaning_up(cleanup: Callable[[], object]) -> Iterator[None]:
-    """A `finally` that also runs on Ctrl-C."""
+    """Run `cleanup` at the end of the block, or on Ctrl-C."""
     register(cleanup)
     try:
         yield

@@ -30,7 +30,7 @@ class ItemStore:
                 self._names.setdefault(name.partition("-")[0], []).append(name)
 
     def recall(self, key: str, holds: Callable[[Any], bool]) -> tuple[Any, bytes] | None:
-        """A condition that `holds`, with its result."""
+        """Return a stored condition that `holds`, with its result."""
         for name in list(self._names.get(self._stem(key), ())):
             condition = self._condition(name)
             if condition is None or not holds(condition):
@@ -42,7 +42,7 @@ class ItemStore:
         return None
 
     def keep(self, key: str, condition: object, result: bytes) -> None:
-        """`condition` is any value that JSON can hold."""
+        """Store a result. `condition` is any value that JSON can hold."""
         stem = self._stem(key)
         header = json.dumps(condition).encode()
         name = f"{stem}-{digest(header)}"
@@ -59,7 +59,7 @@ class ItemStore:
         return digest(ascii((self._context, key)).encode())
 
     def _condition(self, name: str) -> Any:
-        """None if the file is damaged. It is read without the result, which may be large."""
+        """Read a file's condition without its result, which may be large. None if the file is damaged."""
         if name not in self._conditions:
             self._conditions[name] = None
             with suppress(OSError, ValueError), open(self._folder / name, "rb") as file:

@@ -45,7 +45,7 @@ def parse(text: str) -> list[Update]:
 
 
 def branches(git: Git, remote: Remote, updates: Iterable[Update]) -> Iterator[Branch]:
-    """Tags and deletions are left out, and so is a branch that has nothing to do with FramePort's source."""
+    """Yield the branches to judge: no tag, no deletion, and none that has nothing to do with FramePort's source."""
     for update in updates:
         if not update.ref.startswith(BRANCHES) or is_null(update.tip):
             continue
@@ -59,11 +59,8 @@ def branches(git: Git, remote: Remote, updates: Iterable[Update]) -> Iterator[Br
                 not is_new or bool(git.query("merge-base", against, update.tip))
             )
         else:
-            raise error(
-                "git",
-                f"the remote has the commit {against[:8]}, which this clone lacks",
-                "run git fetch, and push again",
-            )
+            cause = f"the remote has the commit {against[:8]}, which this clone lacks"
+            raise error("git", cause, "run git fetch, and push again")
         if is_related or _has_source(git, update.tip):
             yield Branch(name, update.tip, against, not is_new and name == _default_name(git, remote, name))
 
@@ -75,13 +72,13 @@ def is_frameport(git: Git, remote: Remote) -> bool:
 
 
 def _has_source(git: Git, commit: str) -> bool:
-    """`src` may be a submodule, which git does not look into."""
+    """Whether the commit has FramePort's source. `src` may be a submodule, which git does not look into."""
     source = git.tree(commit, "src")
     return SOURCE in source or ("src" in source and source["src"].mode == SUBMODULE)
 
 
 def _default_name(git: Git, remote: Remote, otherwise: str) -> str:
-    """As far as this clone knows, with no question to the remote."""
+    """Return the default branch's name, as far as this clone knows it."""
     tracking = f"refs/remotes/{remote.name}/"
     if git.resolve(f"{tracking}HEAD"):
         return (git.query("symbolic-ref", "--quiet", f"{tracking}HEAD") or "").removeprefix(tracking)
@@ -89,7 +86,7 @@ def _default_name(git: Git, remote: Remote, otherwise: str) -> str:
 
 
 def _default_tip(git: Git, remote: Remote) -> str:
-    """The tip of the remote's default branch. The remote is asked only if this clone has never fetched that."""
+    """Return the tip of the remote's default branch. The remote is asked only if this clone has never fetched that."""
     for name in ("HEAD", *_USUAL_DEFAULTS):
         if tip := git.resolve(f"refs/remotes/{remote.name}/{name}"):
             return tip

@@ -14,7 +14,6 @@ from frameport_eval.core.output.printing import Printout, Result, compose, probl
 from frameport_eval.core.settings.options import Settings
 
 from . import branches
-from . import branches as pushes
 
 _NOTES_ON_ALLOWING = ("unknown-allow", "unused-allow", "misplaced-trailer")
 
@@ -22,20 +21,19 @@ _NOTES_ON_ALLOWING = ("unknown-allow", "unused-allow", "misplaced-trailer")
 def check_push(settings: Settings, creators: runner.Creators, notes: Sequence[Problem]) -> Iterator[Printout]:
     for name in ("against", "head"):
         if name in settings.given:
-            raise error(
-                "usage", f"--push finds the revisions by itself, so --{name} cannot go with it", f"leave out --{name}"
-            )
+            cause = f"--push finds the revisions by itself, so --{name} cannot go with it"
+            raise error("usage", cause, f"leave out --{name}")
     forget_other_repository()
-    remote = pushes.Remote(
+    remote = branches.Remote(
         os.environ.get("PRE_COMMIT_REMOTE_NAME") or settings.remote,
         os.environ.get("PRE_COMMIT_REMOTE_URL") or settings.url,
     )
-    branches = _branches(settings, remote)
-    if not branches:
+    pushed = _branches(settings, remote)
+    if not pushed:
         runner.set_output(settings)
         data = {"passed": True, "worse": []}
         yield compose({"check": Result("Check passed. No branch with FramePort's source is pushed.\n", data)}, notes)
-    for branch in branches:
+    for branch in pushed:
         judged = replace(
             settings,
             head=branch.tip,
@@ -52,23 +50,19 @@ def check_push(settings: Settings, creators: runner.Creators, notes: Sequence[Pr
 
 
 def _branches(settings: Settings, remote: branches.Remote) -> list[branches.Branch]:
-    """Every worktree has the same hooks, even one that holds only a branch such as gh-pages."""
+    """Return the branches to judge. The hook also runs in a worktree with no source, such as one of gh-pages."""
     if not settings.built_in:
         return list(branches.branches(Git(settings.checkout), remote, _updates()))
     git = Git(settings.folder)
     with suppress(GitError):
         if branches.is_frameport(git, remote) and not list(branches.branches(git, remote, _updates())):
             return []
-    raise error(
-        "no-checkout",
-        "not a FramePort checkout",
-        "run the hook in one, or name it with --checkout DIR",
-        settings.folder,
-    )
+    hint = "run the hook in one, or name it with --checkout DIR"
+    raise error("no-checkout", "not a FramePort checkout", hint, settings.folder)
 
 
 def _messages(printout: Printout, branch: branches.Branch, notes_hidden: bool) -> list[str]:
-    """A hook leaves out the notes on the inputs, but not those on what is allowed."""
+    """Return the lines for standard error. Of the notes, a hook shows only those on what is allowed."""
     if printout.code == 2:
         return [
             *printout.messages,
@@ -82,15 +76,12 @@ def _messages(printout: Printout, branch: branches.Branch, notes_hidden: bool) -
 
 
 def _updates() -> list[branches.Update]:
-    """pre-commit reads git's lines itself, and passes the first one on in the environment."""
+    """Read git's lines. pre-commit reads them itself, and passes the first one on in the environment."""
     tip = os.environ.get("PRE_COMMIT_TO_REF") or os.environ.get("PRE_COMMIT_LOCAL_BRANCH")
     if tip:
         ref = os.environ.get("PRE_COMMIT_REMOTE_BRANCH") or f"{branches.BRANCHES}{tip}"
         return [branches.Update(tip, ref, os.environ.get("PRE_COMMIT_FROM_REF") or branches.NO_COMMIT)]
     if sys.stdin is None or sys.stdin.isatty():
-        raise error(
-            "usage",
-            "--push reads git's lines from standard input",
-            "to try it by hand, use --head HEAD --against @{upstream}",
-        )
+        hint = "to try it by hand, use --head HEAD --against @{upstream}"
+        raise error("usage", "--push reads git's lines from standard input", hint)
     return branches.parse(os.fsdecode(sys.stdin.buffer.read()))

@@ -9,7 +9,6 @@ from helpers import CLONE, DEV, SETTINGS_RULES
 from frameport_eval.cli.graph import COMMANDS
 from frameport_eval.core.errors import Problem
 from frameport_eval.core.output import printing
-from frameport_eval.core.output import printing as output
 from frameport_eval.core.output.brief import Brief
 from frameport_eval.core.output.printing import Result, compose
 
@@ -17,7 +16,7 @@ from frameport_eval.core.output.printing import Result, compose
 @pytest.fixture
 def printed(monkeypatch):
     """The brief object for some made-up data, once its size has been checked."""
-    monkeypatch.setattr(output, "request", printing.OutputRequest(["diff"], "json", brief=True))
+    monkeypatch.setattr(printing, "request", printing.OutputRequest(["diff"], "json", brief=True))
 
     def print_it(data, problems=(), **form):
         text = compose({"diff": Result("", data, brief=Brief(**form))}, problems).text

@@ -5,7 +5,6 @@ from helpers import DEV
 
 from frameport_eval.core.errors import Problem
 from frameport_eval.core.output import annotations, printing
-from frameport_eval.core.output import printing as output
 from frameport_eval.core.system.console import without_workflow_commands
 
 
@@ -36,7 +35,7 @@ def test_neither_a_title_nor_what_a_rule_prints_is_a_command(project):
 
 
 def test_one_finding_on_many_recipes_pushes_no_other_out_of_the_first_ten(monkeypatch):
-    monkeypatch.setattr(output, "request", printing.OutputRequest(format="github"))
+    monkeypatch.setattr(printing, "request", printing.OutputRequest(format="github"))
     on_recipes = [Problem("error", "made-up", "z: gravest", "fix it", f"{number}.yaml") for number in range(14)]
     result = printing.Result(
         "", None, 1, annotations=[*on_recipes, Problem("error", "made-up", "a regression", "fix it")]
