@@ -90,13 +90,8 @@ def _allow_notes(job: Job, case: Case, intent: Intent) -> Iterator[Problem]:
         for name in allow:
             if name in known and not any(map(Allowed([name]).excuses, harms)):
                 hint = "take it out, or it will excuse a later change"
-                yield Problem(
-                    "note",
-                    "unused-allow",
-                    f"allow names {name}, which excuses nothing here",
-                    hint,
-                    str(job.settings.file),
-                )
+                cause = f"allow names {name}, which excuses nothing here"
+                yield Problem("note", "unused-allow", cause, hint, str(job.settings.file))
 
 
 def undated(judgement: Judgement) -> list[Block]:

@@ -66,7 +66,7 @@ def try_recipes(job: Job) -> None:
 def lint_problems(
     worker: Worker, given: LintInputs, analyses: Callable[[], Mapping[str, Analysis]]
 ) -> Iterator[Problem]:
-    """`analyses` are asked for only if the engine raises whatever a recipe says."""
+    """Try each recipe and yield its problems. `analyses` is called only if the engine raises for any recipe."""
     if unknown := questions.why_unknown(worker):
         cause = f"builds are unknown, since {unknown}, so no recipe was tried on FramePort's loader"
         yield Problem("note", "no-builds", cause, "only our own checks were made", str(given.folder))

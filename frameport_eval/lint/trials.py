@@ -25,7 +25,7 @@ def trials(
     own_catalog: bool,
     sample: Callable[[], Analysis | None] = lambda: None,
 ) -> tuple[dict[str, Trial], list[str]]:
-    """Each file's trial, by name, and the packages that FramePort loads beyond these.
+    """Return each file's trial, by name, and the packages that FramePort loads beyond these.
 
     `sample` gives a real analysis, if there is one, to tell whether a crash is only for want of facts.
     """
@@ -78,7 +78,7 @@ def trials(
 
 
 def bare_recipe(package: str) -> str:
-    """The text of a recipe that asks for nothing."""
+    """Return the text of a recipe that asks for nothing."""
     return f"package: {json.dumps(package)}\ntitle: T\n"
 
 

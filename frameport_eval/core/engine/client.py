@@ -1,4 +1,4 @@
-"""Several workers at once, each driven by a thread."""
+"""Starting a worker, and asking it questions."""
 
 import json
 import os
@@ -38,7 +38,7 @@ PRINTED_LINES = 200
 PRINTED_WIDTH = 500
 
 
-class Export(Protocol):
+class Supplier(Protocol):
     """A folder whose files are put in place as the worker needs them."""
 
     def places(self) -> list[str]: ...
@@ -52,7 +52,7 @@ class Launch(NamedTuple):
     home: Path  # FRAMEPORT_HOME
     memory: Path  # for bytecode and parsed YAML
     timeout: float
-    export: Export | None = None  # for a past commit
+    export: Supplier | None = None  # for a past commit
 
 
 class Request(NamedTuple):
@@ -123,7 +123,7 @@ class Worker:
     def each(
         self, job: str, items: Mapping[str, Any], timeout_factor: float = 1
     ) -> Iterator[tuple[str, Any, Failure | None]]:
-        """Yields each item's name with its answer or its failure. An item may take `timeout_factor` timeouts."""
+        """Yield each item's name with its answer or its failure. An item may take `timeout_factor` timeouts."""
         request = Request(job, items)
         while self._begun and self._begun[0] != request:
             list(self._replies(self._begun.popleft(), _UNASKED_FACTOR))
@@ -142,7 +142,7 @@ class Worker:
             yield name, reply.get("ok"), reply.get("error")
 
     def ask(self, job: str, items: Mapping[str, Any], timeout_factor: float = 1) -> dict[str, Any]:
-        """Every item's answer, or an error with one line for each place that raised."""
+        """Return every item's answer, or raise an error with one line for each place that raised."""
         answers: dict[str, Any] = {}
         failed: dict[tuple[str, int], tuple[Failure, list[str]]] = {}
         for name, answer, failure in self.each(job, items, timeout_factor):
@@ -156,11 +156,11 @@ class Worker:
         return answers
 
     def call(self, job: str, item: Any = None, name: str = LOADING, timeout_factor: float = 1) -> Any:
-        """One item's answer. `name` is what an error calls the item."""
+        """Return one item's answer. `name` is what an error calls the item."""
         return self.ask(job, {name: item}, timeout_factor)[name]
 
     def reads(self) -> Reads:
-        """All that the checkout's code has looked at in this process, as it was then."""
+        """Return all that the checkout's code has looked at in this process, as it was then."""
         seen: Reads = self.call("serve.reads")
         for kind in ENVIRONMENT:
             names = seen[kind].keys() - {*SEALED, "FRAMEPORT_HOME"}
@@ -237,7 +237,7 @@ class Worker:
 
 
 def in_parallel(work: Callable[[Item], Answer], items: Iterable[Item], jobs: int) -> Iterator[Answer]:
-    """Yields answers as they come. After an exception, no further item is begun."""
+    """Run `work` on each item in threads, and yield answers as they come. An exception stops further items."""
     from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 
     with ThreadPoolExecutor(jobs) as threads:

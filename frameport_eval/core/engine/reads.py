@@ -31,7 +31,7 @@ class Observer:
         return known[subject]
 
     def first_change(self, reads: Reads) -> str | None:
-        """The name of something that is no longer as the record has it."""
+        """Return the name of something that is no longer as the record has it, if there is any."""
         for kind, seen in reads.items():
             for subject, then in seen.items():
                 if self.see(kind, subject) != then:
@@ -45,7 +45,7 @@ def merge(into: Reads, more: Reads) -> None:
 
 
 def remap_paths(reads: Reads, place: Callable[[str], str | None]) -> Reads:
-    """The same record with each path replaced, or left out where `place` gives None."""
+    """Return the record with each path replaced, or left out where `place` gives None."""
     remapped: Reads = {}
     for kind, seen in reads.items():
         if kind in ENVIRONMENT:

@@ -60,6 +60,7 @@ class GitError(EvalError):
 
 
 def forget_other_repository() -> None:
+    """Unset the variables by which a git hook would point our git calls at its own repository."""
     for name in _OTHER_REPOSITORY:
         os.environ.pop(name, None)
 
@@ -84,7 +85,7 @@ class Git:
         return done.stdout
 
     def query(self, *arguments: str) -> str | None:
-        """The output of a command whose exit status 1 means "there is none", which gives None."""
+        """Return a command's output, or None for its exit status 1, which means that there is none."""
         try:
             return os.fsdecode(self.run(*arguments)).strip()
         except GitError as failure:
@@ -93,20 +94,20 @@ class Git:
             raise
 
     def resolve(self, name: str) -> str | None:
-        """The id of the object with this name, if there is one."""
+        """Return the id of the object with this name, if there is one."""
         return self.query("rev-parse", "--verify", "--quiet", "--end-of-options", name)
 
     def log(self, *arguments: str) -> bytes:
         return self.run(*_LOG, *arguments)
 
     def commits(self, *arguments: str) -> list[Commit]:
-        """Those that `git log` lists for these arguments."""
+        """Return the commits that `git log` lists for these arguments."""
         output = self.log("-z", "--format=%H %ad %s", *arguments).decode("utf-8", "replace")
         parts = (line.split(" ", 2) for line in output.split("\0") if line)
         return [{"commit": commit, "date": day, "subject": subject} for commit, day, subject in parts]
 
     def tree(self, commit: str, *paths: str) -> dict[str, Entry]:
-        """All that a commit holds at or below these paths, or below this folder."""
+        """Return all that a commit holds at or below these paths, or below this folder."""
         entries = {}
         for record in self.run("ls-tree", "-r", "-t", "-z", commit, "--", *paths).split(b"\0")[:-1]:
             facts, _, path = os.fsdecode(record).partition("\t")
@@ -115,7 +116,7 @@ class Git:
         return entries
 
     def contents(self, blobs: Iterable[str]) -> Iterator[tuple[str, bytes]]:
-        """Each distinct blob with its bytes, in order, from one process that works ahead of the reader."""
+        """Yield each distinct blob with its bytes, in order, from one process that works ahead of the reader."""
         # GitPython's commands, not its object model, which fails on reftable and SHA-256 repositories.
         import git
 

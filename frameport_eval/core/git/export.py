@@ -43,12 +43,12 @@ class Export:
             self.mirrored(self._top).mkdir(parents=True)
 
     def mirrored(self, real: Path) -> Path:
-        """Where the export has a path of this machine."""
+        """Return where the export has a path of this machine."""
         drive = real.drive.encode().hex() or "root"
         return self.root.joinpath(drive, *real.parts[1:])
 
     def real(self, mirrored: str | Path) -> Path | None:
-        """The path of this machine that one of the export stands for."""
+        """Return the path of this machine that one of the export stands for."""
         path = Path(mirrored)
         if self.root not in path.parents:
             return None
@@ -58,7 +58,7 @@ class Export:
         return None
 
     def places(self) -> list[str]:
-        """For a worker: the export's folder, the user's work tree, and where that is in the export."""
+        """List, for a worker, the export's folder, the user's work tree, and where that is in the export."""
         return [str(self.root), str(self._top), str(self.mirrored(self._top))]
 
     def supply(self, kind: str, path: str) -> dict[str, list[str]]:
@@ -85,7 +85,7 @@ class Export:
         return {os.path.dirname(path): [*waiting, ".git"]}
 
     def read(self, real: Path) -> Path:
-        """A file or folder, made ready for us to read."""
+        """Put a file or folder in place for us to read, and return its path in the export."""
         with self._lock:
             self._reach("content", real, _MOST_LINKS)
         return self.mirrored(real)
@@ -99,7 +99,7 @@ class Export:
         return self.mirrored(real)
 
     def files_below(self, folder: Path) -> Iterator[Path]:
-        """The real paths of the files in a folder, and in its subfolders."""
+        """Yield the real paths of the files in a folder, and in its subfolders."""
         for entry in sorted(self.read(folder).glob("*")):
             if entry.is_dir() and not entry.is_symlink():
                 yield from self.files_below(folder / entry.name)
@@ -133,6 +133,7 @@ class Export:
             self._fill(real, wants_content=kind != "presence")
 
     def _note(self, kind: str, real: Path) -> None:
+        """Record a look at a path: as one at the commit, at the user's own file, or at both."""
         path = self.tree.path_of(real)
         if kind == "write" or (real in self._above_top and kind not in LISTINGS):
             return
@@ -145,7 +146,7 @@ class Export:
                 seen[str(real)] = self._probe(kind, str(real))
 
     def _is_the_users(self, real: Path) -> bool:
-        """Whether the work tree's or the machine's own file stands in the export, and not the commit's."""
+        """Return whether the work tree's or the machine's own file stands in the export, and not the commit's."""
         path = self.tree.path_of(real)
         while path and path not in self.tree.entries:
             path = path.rpartition("/")[0] or "."
@@ -155,6 +156,7 @@ class Export:
         return path is not None and self.tree.mode(self.tree.opaque_parent(path) or path) == SUBMODULE
 
     def _is_final(self, path: str) -> bool:
+        """Return whether a file is complete once its folder has been written."""
         is_plain_file = self.tree.mode(path) not in (FOLDER, SUBMODULE, LINK, UNVERSIONED)
         return is_plain_file and not self.tree.may_be_converted(path)
 
@@ -178,7 +180,7 @@ class Export:
                 copy.chmod(facts.st_mode | stat.S_IWUSR)
 
     def _link(self, real: Path, target: str) -> bool:
-        """Every link leads into the export. False where links are a privilege, as on Windows."""
+        """Make a link that leads into the export. Return False where links are a privilege, as on Windows."""
         leads_to = Path(os.path.normpath(real.parent / target))
         try:
             self.mirrored(real).symlink_to(self.mirrored(leads_to), target_is_directory=leads_to.is_dir())
@@ -234,6 +236,7 @@ class Export:
             os.chmod(place, 0o755)
 
     def _fill(self, real: Path, wants_content: bool) -> None:
+        """Give a file that is in place its content, if it does not have it yet."""
         copy = self.mirrored(real)
         path = self.tree.path_of(real)
         if real in self._filled or not copy.is_file():
@@ -277,7 +280,7 @@ class Export:
         self._write_repository()
 
     def _write_repository(self) -> None:
-        """A repository of the export's own, which borrows the user's objects and has the commit and the tags."""
+        """Give the export a repository of its own, which borrows the user's objects, with the commit and the tags."""
         top = self.mirrored(self._top)
         if self._top / ".git" in self._placed or not top.is_dir() or os.path.lexists(top / ".git"):
             return
@@ -298,7 +301,7 @@ class Export:
 
 
 def _blob_id(git: Git, path: str) -> str | None:
-    """The id that the work tree's file would be stored under. None if its filter fails."""
+    """Return the id that the work tree's file would be stored under, or None if its filter fails."""
     try:
         return git.run("hash-object", "--", path).decode().strip()
     except GitError:

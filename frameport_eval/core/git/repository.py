@@ -16,7 +16,7 @@ _REASONS = {NOT_INSTALLED: NOT_INSTALLED, "not a git repo": _NO_REPOSITORY, "bad
 
 
 class State(NamedTuple):
-    """HEAD alone does not say which history there is: unshallowing a clone leaves it as it was."""
+    """Which history a checkout has. HEAD alone does not say: unshallowing a clone leaves it as it was."""
 
     head: str = ""
     boundary: tuple[str, ...] = ()  # where a shallow clone is cut off
@@ -59,7 +59,7 @@ def _without_history(failure: GitError) -> State:
 
 
 def ref_files(checkout: Path) -> Iterator[str]:
-    """The files and folders in which git keeps HEAD, branches and tags, whatever the repository's layout."""
+    """Yield the files and folders in which git keeps HEAD, branches and tags, whatever the repository's layout."""
     try:
         output = os.fsdecode(Git(checkout).run("rev-parse", "--absolute-git-dir", "--git-common-dir"))
     except GitError:  # there is no repository, and one would appear here
@@ -72,7 +72,7 @@ def ref_files(checkout: Path) -> Iterator[str]:
 
 
 def only_appended(checkout: Path, old: str, new: str) -> bool:
-    """Whether `new` is `old` with a plain line of commits on top."""
+    """Return whether `new` is `old` with a plain line of commits on top."""
     try:
         lines = Git(checkout).run("rev-list", "--left-right", "--parents", f"{old}...{new}", "--").splitlines()
     except GitError:  # `old` is gone, or was another repository's
@@ -81,7 +81,7 @@ def only_appended(checkout: Path, old: str, new: str) -> bool:
 
 
 def unversioned(top: Path) -> list[str]:
-    """What is in a work tree, yet neither in git nor shown by `git status`: ignored files, and empty folders."""
+    """List what is in a work tree, yet neither in git nor shown by `git status`: ignored files, and empty folders."""
 
     def others(*options: str) -> set[str]:
         listed = Git(top).run("ls-files", "-z", "--others", "--directory", *options)
@@ -95,7 +95,7 @@ def unversioned(top: Path) -> list[str]:
 
 
 def ignore_files(checkout: Path) -> Iterator[str]:
-    """The files that say what git ignores, whether they exist or not."""
+    """Yield the files that say what git ignores, whether they exist or not."""
     git = Git(checkout)
     try:
         top, exclude = os.fsdecode(git.run("rev-parse", "--show-toplevel", "--git-path", "info/exclude")).splitlines()
@@ -115,7 +115,7 @@ def ignore_files(checkout: Path) -> Iterator[str]:
 
 
 def left_out(state: State, folders: Iterable[Path]) -> list[str]:
-    """The files below these folders that git keeps, but that a sparse checkout has not written."""
+    """List the files below these folders that git keeps, but that a sparse checkout has not written."""
     if state.unavailable or not os.path.exists(os.path.join(state.git_dir, "info", "sparse-checkout")):
         return []
     inside = [str(folder) for folder in folders if folder.is_relative_to(state.top)]

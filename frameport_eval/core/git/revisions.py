@@ -45,12 +45,12 @@ def find_commit(checkout: Path, revision: str) -> Commit:
 
 
 def is_null(revision: str) -> bool:
-    """Whether this is the id that git and GitHub give for a branch that does not exist."""
+    """Return whether this is the id that git and GitHub give for a branch that does not exist."""
     return len(revision) >= 40 and not revision.strip("0")
 
 
 def earlier_commit(checkout: Path, state: State, revision: str, tips: Sequence[str]) -> Commit | None:
-    """Where the later side, which has these commits as its tips, left the history of `revision`.
+    """Find where the later side, which has these commits as its tips, left the history of `revision`.
 
     None if nothing comes before it.
     """
@@ -75,7 +75,7 @@ def _is_before_first_commit(git: Git, revision: str) -> bool:
 
 
 def merging(state: State) -> list[str]:
-    """The commits that an unfinished merge brings in."""
+    """List the commits that an unfinished merge brings in."""
     with suppress(OSError):
         return Path(state.git_dir, "MERGE_HEAD").read_text(encoding="ascii").split()
     # git runs its pre-merge-commit hook before it writes that file, but names them in the environment.
@@ -84,6 +84,7 @@ def merging(state: State) -> list[str]:
 
 
 def head(checkout: Path, state: State, catalog: Path) -> Head:
+    """Return the work tree's commit, and whether the source or the catalog has uncommitted edits."""
     folders = ["src"]
     if catalog.is_relative_to(state.top):
         folders.append(str(catalog))
@@ -93,7 +94,7 @@ def head(checkout: Path, state: State, catalog: Path) -> Head:
 
 
 def releases(checkout: Path) -> dict[str, str]:
-    """Each tag `v<version>` with its commit, oldest version first."""
+    """Map each tag `v<version>` to its commit, oldest version first."""
     from packaging.version import InvalidVersion, Version
 
     listed = Git(checkout).run(
@@ -107,7 +108,7 @@ def releases(checkout: Path) -> dict[str, str]:
 
 
 def past(checkout: Path, head: str, since: str) -> Past:
-    """From a date or a revision on."""
+    """List the main line's commits from a date or a revision on."""
 
     def line(span: str, *paths: str) -> list[Commit]:
         return Git(checkout).commits("--first-parent", "--reverse", span, "--", *paths)

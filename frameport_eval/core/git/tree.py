@@ -21,7 +21,7 @@ class UnavailableError(EvalError):
 
 
 class Tree:
-    """Paths count from the top of the repository, which is `.`."""
+    """The entries of one commit. Paths count from the top of the repository, which is `.`."""
 
     def __init__(self, state: State, commit: str, ignored: Collection[str]) -> None:
         self.state = state
@@ -36,35 +36,35 @@ class Tree:
         self._opaque = {path: entry for path, entry in self.entries.items() if entry.mode in opaque}
 
     def mode(self, path: str) -> str:
-        """Empty if there is nothing at that path."""
+        """Return git's mode for a path, or nothing if there is no such path."""
         return self.entries[path].mode if path in self.entries else ""
 
     def children(self, folder: str) -> list[str]:
         return self._names.get(folder, [])
 
     def path_of(self, real: Path) -> str | None:
-        """A path of this machine as one of the repository, unless it is outside."""
+        """Turn a path of this machine into one of the repository, or None if it is outside."""
         if real not in self._paths:
             is_inside = real.is_relative_to(self.state.top)
             self._paths[real] = real.relative_to(self.state.top).as_posix() if is_inside else None
         return self._paths[real]
 
     def holds(self, real: Path) -> bool:
-        """Whether the commit itself has this path, or a link or submodule that leads to it."""
+        """Return whether the commit itself has this path, or a link or submodule that leads to it."""
         path = self.path_of(real)
         if path is None:
             return False
         return self.mode(self.opaque_parent(path) or path) not in ("", UNVERSIONED)
 
     def opaque_parent(self, path: str) -> str | None:
-        """The link, submodule or ignored folder that `path` is below."""
+        """Return the link, submodule or ignored folder that `path` is below, if there is one."""
         while path := path.rpartition("/")[0]:
             if path in self._opaque:
                 return path
         return None
 
     def see(self, path: str, as_folder: bool) -> str:
-        """Equal for two commits only if a look at that file, or at the names in that folder, would be."""
+        """Return a text that is equal for two commits only if that file, or the names in that folder, are."""
         if path == REPOSITORY:
             return self.commit
         if deciding := self.opaque_parent(path) or (path if path in self._opaque else None):
@@ -75,7 +75,7 @@ class Tree:
         return mode if mode == FOLDER else f"{mode} {blob}"
 
     def owner(self, path: str) -> tuple[Git, str, str]:
-        """The repository that keeps a file, the commit there, and the file's path there."""
+        """Return the repository that keeps a file, the commit there, and the file's path there."""
         for folder in PurePosixPath(path).parents:
             if str(folder) in self._submodules:
                 return *self._submodules[str(folder)], PurePosixPath(path).relative_to(folder).as_posix()
@@ -99,7 +99,7 @@ class Tree:
         return True
 
     def may_be_converted(self, path: str) -> bool:
-        """Whether a checkout of the file could differ from its blob in a way that matters to its reader.
+        """Return whether a checkout of the file could differ from its blob in a way that matters to its reader.
 
         Python and YAML mean the same with any line ends.
         """

@@ -31,7 +31,7 @@ class Command(NamedTuple):
 
 
 def on_screen(blocks: Iterable[Block], data: Any, code: int = 0) -> Result:
-    """A result laid out for standard output, with the same as `data` for programs."""
+    """Lay a result out for standard output. `data` is the same result for programs."""
     screen = Session.current.screen or console.screen()
     return Result(terminal.render(blocks, screen.width, screen.colour), data, code)
 

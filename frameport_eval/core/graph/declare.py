@@ -30,7 +30,7 @@ def uses(
     remembers: Sequence[str] = (),
     always: bool = False,
 ) -> TaskDict:
-    """The rest of a task's dict, given the files, settings and facts that it needs, and the files that it makes.
+    """Return the rest of a task's dict, given the files, settings and facts that it needs, and its targets.
 
     `after` names tasks that must come first, though this one reads no file of theirs. A task that runs
     `despite_errors` in the inputs lets one run list them all. It `remembers` work item by item in these folders of
@@ -54,7 +54,7 @@ def uses(
 
 
 def action(work: Callable[[Job], Result | None]) -> Callable[..., Any]:
-    """A doit action that gives `work` a `Job`. A command returns its result, which is shown if the run succeeds."""
+    """Wrap `work` as a doit action that gives it a `Job`. A command returns its result, shown if the run succeeds."""
 
     def run(task: Task, words: object = None) -> dict[str, Any] | BaseFail:
         session = Session.current
@@ -95,7 +95,7 @@ def action(work: Callable[[Job], Result | None]) -> Callable[..., Any]:
 
 
 def _release_frames(failure: MemoryError) -> None:
-    """An exception keeps alive all that was being built, and saying what happened takes memory too."""
+    """Free all that an exception keeps alive, since saying what happened takes memory too."""
     failure.__traceback__ = None
     failure.__context__ = None
 
@@ -128,7 +128,7 @@ class _Declared:
         return False if self._always else None
 
     def configure_task(self, task: Task) -> None:
-        """doit's hook, as it loads each task. A file's maker may be loaded before its reader, or after it."""
+        """Order this task against those loaded so far. doit calls it; a file's maker may load before or after."""
         self._task = task
         self._order()
         for earlier in self._session.tasks:
@@ -144,18 +144,20 @@ class _Declared:
             self._order()
 
     def _order(self) -> None:
-        """The tasks that come first go into `setup` too, since `doit -s` empties `task_dep`."""
+        """List the tasks that come first. They go into `setup` too, since `doit -s` empties `task_dep`."""
         first = list(dict.fromkeys([*self._after, *sorted(self._makers, key=self._makers.__getitem__)]))
         self._task.setup_tasks = first
         self._task.task_dep = list(first)
 
     def fingerprints(self) -> dict[str, str]:
+        """Return a digest of each declared setting and fact, by name."""
         session = self._session
         values = {f"the setting {name}": getattr(session.settings, name) for name in self.needs.settings}
         values |= {fact.name: session.fact(fact) for fact in self.needs.facts}
         return {TOOL: session.tool} | {name: digest(ascii(value).encode()) for name, value in values.items()}
 
     def recheck(self, values: Mapping[str, Any]) -> str | None:
+        """Return why the task is stale, if something that its action turned out to read has changed."""
         if values.get(_POSTPONED) and not self._session.read_only:
             return "check, diff or lint left a file to write"
         reads = values.get("reads", {})

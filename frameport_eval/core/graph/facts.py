@@ -21,8 +21,6 @@ _EXAMPLE = Files("the example", lambda session: [EXAMPLE_SNAPSHOT.path] if sessi
 SOURCE_FILES = Files("the checkout's source", lambda session: session.source_files)
 
 CHECKOUT = needs("checkout", _EXAMPLE)
-
-
 INTERPRETER = Fact("the interpreter", lambda s: source.interpreter_digest(s.settings.python, s.settings.checkout))
 LAUNCH = needs(CHECKOUT, INTERPRETER)  # to start a worker
 ENGINE = needs(LAUNCH, SOURCE_FILES)  # to run the working tree's code
@@ -47,7 +45,7 @@ def _head(session: Session) -> Head | None:
 
 
 def _unversioned(session: Session) -> list[str]:
-    """Without our own files. A judged commit's catalog is just what it holds, since no other recipe is pushed."""
+    """List the files that git ignores, without our own, and without a judged commit's unpushed recipes."""
     state = session.fact(GIT_STATE)
     if state.unavailable:
         return []

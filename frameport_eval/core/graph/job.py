@@ -47,6 +47,8 @@ class _DeclaredSettings:
 
 
 class Job:
+    """One run of one task's action: its way to its inputs and targets."""
+
     def __init__(self, session: Session, task: Task, declared: Needs) -> None:
         self._session = session
         self._task = task
@@ -66,7 +68,7 @@ class Job:
 
     @property
     def earlier_problems(self) -> list[Problem]:
-        """What the tasks before this one found in the inputs."""
+        """Return the problems that the tasks before this one found in the inputs."""
         return self._session.problems()
 
     def paths(self, files: Files) -> list[str]:
@@ -90,7 +92,7 @@ class Job:
         return self._files.read(str(path), megabytes)
 
     def read_found(self, path: Path, megabytes: int, again: bool = False) -> bytes:
-        """Like `read_file`, for a file that only the action can name. It becomes an input."""
+        """Read a file that only the action can name, and make it an input. See `read_file`."""
         self.files_read.add(str(path))
         if again:
             self._files.forget(str(path))
@@ -106,7 +108,7 @@ class Job:
                 yield path, self.read_file(path, megabytes)
 
     def may_write(self) -> bool:
-        """Whether this run may write outside the cache. If not, the task runs again in the next run that may."""
+        """Return whether this run may write outside the cache. If not, the task runs again in the next that may."""
         self.postponed = self._session.read_only
         return not self.postponed
 
@@ -127,13 +129,13 @@ class Job:
         return cast(T, self._session.loaded[artifact.name])
 
     def previous(self, artifact: Artifact[T]) -> T | None:
-        """What this very code last wrote to one of the task's targets, if that is intact."""
+        """Return what this very code last wrote to one of the task's targets, if that is intact."""
         values = Globals.dep_manager.get_values(self._task.name)
         intact = values.get("targets", {}).get(artifact.path) == self._files.digest(artifact.path)
         return cast(T, orjson.loads(self._read(artifact))) if intact and values["facts"][TOOL] == self.tool else None
 
     def save(self, artifact: Artifact[T], value: T) -> None:
-        """Equal bytes are not written again, which is what stops a rerun from spreading."""
+        """Write a target. Equal bytes are not written again, which is what stops a rerun from spreading."""
         self._require(artifact.path in self._task.targets, artifact.name)
         path = Path(artifact.path)
         layout = _REPORT if artifact.is_report else None
@@ -155,7 +157,7 @@ class Job:
             self._session.loaded[artifact.name] = value
 
     def reads_unchanged(self, reads: Reads) -> bool:
-        """Whether everything in a record of reads is still as it was."""
+        """Return whether everything in a record of reads is still as it was."""
         return not self._session.observer.first_change(reads)
 
     def depend_on(self, reads: Reads) -> None:
@@ -180,13 +182,13 @@ class Job:
         return self._session.scratch(name)
 
     def launch(self, checkout: Path, home: Path) -> Launch:
-        """How to start a worker of the action's own. Pass what it reads to `depend_on`."""
+        """Return how to start a worker of the action's own. Pass what it reads to `depend_on`."""
         self._require_all(LAUNCH)
         return self._session.launch(checkout, home)
 
     @contextmanager
     def engine(self, role: Role = "rules") -> Iterator[Worker]:
-        """The working tree's code. Whatever it turns out to read becomes an input."""
+        """Yield a worker that runs the work tree's code. Whatever it turns out to read becomes an input."""
         self._require_all(ENGINE)
         worker = self._session.worker(role)
         try:

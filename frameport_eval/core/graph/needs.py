@@ -20,6 +20,8 @@ Need = Union[File, Fact, str, "Needs"]  # text is a setting's name
 
 
 class Needs(NamedTuple):
+    """The files, settings and facts that a task declares."""
+
     files: tuple[File, ...] = ()
     settings: tuple[str, ...] = ()
     facts: tuple[Fact, ...] = ()
@@ -34,7 +36,7 @@ class Needs(NamedTuple):
         return found
 
     def lacks(self, other: "Needs") -> str | None:
-        """The name of something that `other` has, and this does not."""
+        """Return the name of something that `other` has and this does not, if there is any."""
         for setting in other.settings:
             if setting not in self.settings:
                 return f"the setting {setting}"
@@ -45,7 +47,7 @@ class Needs(NamedTuple):
 
 
 def needs(*parts: Need) -> Needs:
-    """All of these together, each once."""
+    """Combine files, settings, facts and other needs, each once."""
     flat: dict[Need, None] = {}
     for part in parts:
         members = (*part.files, *part.settings, *part.facts) if isinstance(part, Needs) else (part,)

@@ -3,16 +3,7 @@
 from pathlib import Path
 
 from frameport_eval.core.errors import Problem, error
-from frameport_eval.core.system.files import (
-    UnreadableError,
-    digest,
-    file_digest,
-    keep_copy,
-    read_limited,
-    read_optional,
-    shown,
-    write,
-)
+from frameport_eval.core.system import files
 
 from .session import Session
 
@@ -33,20 +24,20 @@ _MARKS = {
 
 
 def receipt(steps: Path, report: Path) -> Path:
-    """Holds the digest of what we last wrote to that report. Earlier releases left it empty."""
+    """Return the file with the digest of what we last wrote to a report. Earlier releases left it empty."""
     return steps / "written" / report.name
 
 
 def write_receipt(steps: Path, report: Path, written: str) -> None:
-    write(receipt(steps, report), written.encode())
+    files.write(receipt(steps, report), written.encode())
 
 
 def is_ours(steps: Path, report: Path) -> bool:
-    """False also for a report of ours that has been edited since."""
-    recorded = read_optional(receipt(steps, report), 1)
-    if recorded and len(recorded) == len(digest(b"")):
-        return recorded == str(file_digest(report)).encode()
-    data = read_optional(report, _MEGABYTES)
+    """Return whether we wrote this report, and nobody has edited it since."""
+    recorded = files.read_optional(receipt(steps, report), 1)
+    if recorded and len(recorded) == len(files.digest(b"")):
+        return recorded == str(files.file_digest(report)).encode()
+    data = files.read_optional(report, _MEGABYTES)
     marks = _MARKS.get(report.name)
     return data is not None and marks is not None and all(mark in data for mark in marks)
 
@@ -59,20 +50,13 @@ def publish(session: Session) -> list[Problem]:
     for report in reports:
         if report.is_file() and not is_ours(settings.steps, report):
             try:
-                data = read_limited(report, _MEGABYTES)
-            except UnreadableError as why:
+                data = files.read_limited(report, _MEGABYTES)
+            except files.UnreadableError as why:
                 cause = f"a report belongs here, and this file cannot be kept ({why})"
                 raise error("cannot-write", cause, "move it away", report) from None
-            hint = f"it is kept as {shown(keep_copy(settings.cache, report, data))}"
-            notes.append(
-                Problem(
-                    "note",
-                    "replaced-file",
-                    "a report replaced a file that frameport-eval did not write",
-                    hint,
-                    str(report),
-                )
-            )
+            hint = f"it is kept as {files.shown(files.keep_copy(settings.cache, report, data))}"
+            cause = "a report replaced a file that frameport-eval did not write"
+            notes.append(Problem("note", "replaced-file", cause, hint, str(report)))
     session.run.reports.publish()
     for report in reports:
         write_receipt(settings.steps, report, session.run.files.digest(str(report)))

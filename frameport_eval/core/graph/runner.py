@@ -28,7 +28,7 @@ _PLUGINS = {"BACKEND": {backend.NAME: f"{backend.__name__}:{backend.LockedBacken
 
 
 class Reporter(ZeroReporter):  # type: ignore[misc]
-    """Says nothing while tasks run: a run that fails must show no part of a result."""
+    """A doit reporter that says nothing while tasks run: a run that fails must show no part of a result."""
 
     def complete_run(self) -> None:
         Session.current.when_done()
@@ -48,7 +48,7 @@ def set_output(settings: Settings) -> None:
 
 
 def doit_config(session: Session) -> dict[str, Any]:
-    """The `DOIT_CONFIG` for a session."""
+    """Prepare the output for a session, and return its `DOIT_CONFIG`."""
     settings = session.settings
     set_output(settings)
     request.example = settings.example
@@ -79,7 +79,7 @@ def run(session: Session, creators: Creators, selected: Sequence[str], notes: Se
 
 
 def restarted(session: Session) -> Session:
-    """A session that has seen nothing yet. Tasks whose inputs prove the same do not run again."""
+    """Return a new session that has seen nothing yet. Tasks whose inputs prove the same do not run again."""
     session.close_workers()
     return Session(session.settings, session.screen)
 
@@ -92,14 +92,8 @@ def conclude(session: Session, notes: Sequence[Problem] = ()) -> Printout:
         problems = list(working_folder_gone().problems)  # the rest only follows from this
         session.failures += problems
     elif session.changed_input:
-        problems = [
-            Problem(
-                "error",
-                "input-changing",
-                f"{session.changed_input} kept changing during the run",
-                "run again once it is saved",
-            )
-        ]
+        cause = f"{session.changed_input} kept changing during the run"
+        problems = [Problem("error", "input-changing", cause, "run again once it is saved")]
     elif not has_errors(problems):
         try:
             problems += own_reports.publish(session)
@@ -119,6 +113,7 @@ def conclude(session: Session, notes: Sequence[Problem] = ()) -> Printout:
 
 
 def _progress(session: Session) -> list[str]:
+    """Return a line for each reason that made tasks run."""
     by_reason: dict[str, list[str]] = {}
     for name in session.ran:
         by_reason.setdefault(session.run.reasons.get(name, "asked to"), []).append(name)

@@ -33,6 +33,8 @@ class Fact(NamedTuple):
 
 
 class Session:
+    """What one run's tasks share. `Session.current` is the run under way."""
+
     current: ClassVar["Session"]  # doit calls the `task_*` functions with no arguments
 
     def __init__(self, settings: Settings, screen: Screen | None = None) -> None:
@@ -61,7 +63,7 @@ class Session:
 
     @cached_property
     def source_files(self) -> list[str]:
-        """The checkout's `src`. The built-in example's is not there yet, and is known by what the engine reads."""
+        """List the files of the checkout's `src`. The built-in example's are known only by what the engine reads."""
         found = [] if self.settings.built_in else list(source.walk(self.settings.checkout / "src"))
         if self.watched:
             for folder, _ in found:
@@ -70,13 +72,13 @@ class Session:
 
     @cached_property
     def recipe_files(self) -> list[str]:
-        """The paths of the catalog's recipes."""
+        """List the paths of the catalog's recipes."""
         if self.watched:
             self.observer.see("visible", str(self.settings.catalog))
         return catalog.recipe_paths(self.settings.catalog)
 
     def fact(self, fact: Fact) -> Any:
-        """Each is found out once in a run, even if that fails."""
+        """Return a fact's value. Each is found out once in a run, even if that fails."""
         if fact not in self._facts:
             if self.watched:
                 for kind, subject in fact.probes(self.settings):
@@ -90,7 +92,7 @@ class Session:
         return self._facts[fact]
 
     def problems(self) -> list[Problem]:
-        """What the current tasks found in the inputs, whether they ran now or earlier.
+        """Return what the current tasks found in the inputs, whether they ran now or earlier.
 
         A problem that a later task has extended with what FramePort does is given only in its longer form.
         """
@@ -99,7 +101,7 @@ class Session:
         return [problem.with_consequence() for problem in found if problem not in extended]
 
     def scratch(self, name: str) -> Path:
-        """A place in the cache that lasts for this run."""
+        """Return a place in the cache that lasts for this run."""
         lock(self.settings.steps)
         return self.settings.steps / SCRATCH / name
 
@@ -107,7 +109,7 @@ class Session:
         return Launch(self.settings.python, checkout, home, self.settings.steps / "engine", self.settings.timeout)
 
     def worker(self, role: Role) -> Worker:
-        """The working tree's code. One process in each role serves the whole run."""
+        """Return a worker on the work tree's code. One process in each role serves the whole run."""
         if role not in self.workers:
             source.require_checkout(self.settings.checkout, self.settings.python)
             self.workers[role] = Worker(self.launch(self.settings.checkout, self.scratch(f"home-{role}")))

@@ -34,7 +34,7 @@ class FileChange(NamedTuple):
 
 
 class Places(NamedTuple):
-    """Paths from the top of the repository."""
+    """Where the catalogs and the settings file are, as paths from the top of the repository."""
 
     catalogs: Collection[str]
     settings: str | None  # None if the file is outside it
@@ -47,7 +47,7 @@ class Allowances(NamedTuple):
 
 
 def allowances(git: Git, span: Sequence[str], places: Places) -> Allowances:
-    """What the commits of a span allow by their trailers, and what by being reverts."""
+    """Return what the commits of a span allow by their trailers, and what by being reverts."""
     output = git.log("-z", f"--format=%H%x01%(trailers:key={TRAILER},valueonly,unfold)%x01%B", *span, "--")
     trailers: set[str] = set()
     reverts: set[str] = set()
@@ -67,7 +67,7 @@ def _names(text: str) -> set[str]:
 
 
 def allowed_by_reverting(git: Git, revision: str, places: Places) -> list[str]:
-    """What that commit allowed, and the games whose recipes it added or edited."""
+    """Return what a commit allowed, and the games whose recipes it added or edited."""
     commit = git.resolve(f"{revision}^{{commit}}")
     if not commit:
         return []
@@ -83,7 +83,7 @@ def allowed_by_reverting(git: Git, revision: str, places: Places) -> list[str]:
 
 
 def _allow_setting(git: Git, commit: str | None, places: Places) -> set[str]:
-    """Settings that cannot be read allow nothing."""
+    """Return the setting allow at a commit. Settings that cannot be read allow nothing."""
     if commit and places.settings:
         with suppress(EvalError):
             data = git.run("cat-file", "blob", f"{commit}:{places.settings}")
@@ -92,7 +92,7 @@ def _allow_setting(git: Git, commit: str | None, places: Places) -> set[str]:
 
 
 def file_changes(git: Git, span: Sequence[str], folders: Collection[str]) -> Iterator[FileChange]:
-    """Every change below these folders, oldest first. A merge counts for what differs from all its parents."""
+    """Yield every change below these folders, oldest first. A merge counts for what differs from all its parents."""
     if not folders:
         return
     paths = [f":(top,literal){folder}" for folder in folders]
@@ -114,7 +114,7 @@ def file_changes(git: Git, span: Sequence[str], folders: Collection[str]) -> Ite
 def committed_edits(
     git: Git, span: Sequence[str], folders: Collection[str], names: Mapping[str, str]
 ) -> dict[str, list[DatedEdit]]:
-    """The edits of some recipes, by package. `names` gives the package of each of their files."""
+    """Return the edits of some recipes, by package. `names` gives the package of each of their files."""
     changes = [
         change
         for change in file_changes(git, span, folders)
@@ -134,7 +134,7 @@ def committed_edits(
 
 
 def edit(day: str, earlier: Sequence[bytes], data: bytes) -> DatedEdit:
-    """What a file has that none of its `earlier` forms had."""
+    """Describe what a file has that none of its `earlier` forms had."""
     file = parse_recipe(data)
     parents = [(text, parse_recipe(text)) for text in earlier]
     items = set.intersection(*(_changed_items(parent, file) for _, parent in parents))
@@ -149,6 +149,6 @@ def _changed_items(old: RecipeFile, new: RecipeFile) -> set[str]:
 
 
 def _substance(data: bytes, file: RecipeFile) -> list[str]:
-    """The lines that can change a build, in no particular order."""
+    """Return the lines that can change a build, in no particular order."""
     text = without_prose(data.decode("latin-1"), file["keys"], _NO_CHANGE_TO_A_BUILD)
     return sorted(filter(None, map(str.strip, text.splitlines())))

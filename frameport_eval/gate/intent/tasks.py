@@ -9,9 +9,12 @@ from frameport_eval.core.git.client import Git
 from frameport_eval.core.graph.declare import TaskDict, action, uses
 from frameport_eval.core.graph.facts import CHECKOUT, REPOSITORY, TODAY
 from frameport_eval.core.graph.job import Job
+from frameport_eval.core.graph.needs import needs
 from frameport_eval.gate.sides.later_tasks import WorkTree, edited_packages, later_side
 from frameport_eval.gate.sides.model import Intent, SideCatalog
 from frameport_eval.gate.sides.references import REVERTING, REVISIONS, TIPS, Revision
+
+_COMMITS = needs(CHECKOUT, REPOSITORY, TIPS, REVERTING, "file")
 
 
 def task_intents() -> Iterator[TaskDict]:
@@ -22,18 +25,7 @@ def task_intents() -> Iterator[TaskDict]:
             "basename": f"_intent:{revision.name}",
             "doc": "read the commits' trailers, and the days of their recipe edits",
             "actions": [action(partial(read_intent, revision))],
-            **uses(
-                revision.side,
-                later.CATALOG,
-                later.HEAD,
-                CHECKOUT,
-                REPOSITORY,
-                TIPS,
-                REVERTING,
-                "file",
-                *today,
-                targets=[revision.intent],
-            ),
+            **uses(revision.side, later.CATALOG, later.HEAD, _COMMITS, *today, targets=[revision.intent]),
         }
 
 
@@ -91,7 +83,7 @@ def _bytes(catalog: SideCatalog, package: str) -> bytes:
 def _committed_texts(
     git: Git, commits: Sequence[str], folders: Collection[str], names: Mapping[str, str]
 ) -> dict[str, list[bytes]]:
-    """Each package's recipe in each of these commits. `names` gives the package of a file."""
+    """Return each package's recipe in each of these commits. `names` gives the package of a file."""
     entries = (item for commit in commits for item in git.tree(commit, *folders).items())
     blobs = [
         (names[PurePosixPath(path).name], entry.id) for path, entry in entries if PurePosixPath(path).name in names

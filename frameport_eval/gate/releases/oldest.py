@@ -3,9 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-Refusal = Callable[
-    [str], str | None
-]  # a tag -> why it refuses the recipe: nothing if it does not, None if it cannot say
+# A tag -> why it refuses the recipe: nothing if it does not, None if it cannot say.
+Refusal = Callable[[str], str | None]
 
 
 class Oldest(NamedTuple):
@@ -14,9 +13,10 @@ class Oldest(NamedTuple):
 
 
 def oldest_accepting(tags: Sequence[str], refusal: Refusal, guess: str | None = None) -> Oldest | None:
-    """By bisection: a release is taken to accept whatever the one before it did. None if no release can say.
+    """Find the oldest release that accepts a recipe, or return None if no release can say.
 
-    `tags` are oldest first. Most edits leave the answer as it was, so a `guess` is tried first.
+    It bisects `tags`, which are oldest first: a release is taken to accept whatever the one before it did. Most edits
+    leave the answer as it was, so a `guess` is tried first.
     """
     untried = list(tags)
     oldest = None
@@ -39,7 +39,7 @@ def oldest_accepting(tags: Sequence[str], refusal: Refusal, guess: str | None = 
 
 
 def shut_out(tags: Sequence[str], before: Oldest | None, after: Oldest) -> list[str]:
-    """The releases that could use a recipe before an edit, and no longer can."""
+    """List the releases that could use a recipe before an edit, and no longer can."""
     if not before or not before.tag:
         return []
     return list(tags[tags.index(before.tag) : tags.index(after.tag) if after.tag else None])

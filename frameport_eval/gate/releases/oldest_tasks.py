@@ -10,6 +10,7 @@ from frameport_eval.core.graph.artifacts import Artifact
 from frameport_eval.core.graph.declare import TaskDict, action, uses
 from frameport_eval.core.graph.facts import INTERPRETER, UNVERSIONED
 from frameport_eval.core.graph.job import Job
+from frameport_eval.core.graph.needs import needs
 from frameport_eval.core.graph.past_code import PAST_CODE, CannotRunError, PastCode
 from frameport_eval.core.system.store import ItemStore
 from frameport_eval.gate.model import Releases
@@ -27,18 +28,11 @@ _REMEMBERED = 5000
 
 def task_oldest_releases() -> TaskDict:
     """find the oldest release that accepts each edited recipe"""
+    sides = needs(BASE.side, BASE.release, later_side(BASE).CATALOG)
     return {
         "basename": "_releases",
         "actions": [action(ask_releases)],
-        **uses(
-            BASE.side,
-            BASE.release,
-            later_side(BASE).CATALOG,
-            PAST_CODE,
-            RELEASE_TAGS,
-            targets=[RELEASES],
-            remembers=["releases"],
-        ),
+        **uses(sides, PAST_CODE, RELEASE_TAGS, targets=[RELEASES], remembers=["releases"]),
     }
 
 
@@ -98,7 +92,7 @@ class _Answers:
         return (tag, question) in self.known
 
     def _ask(self, tag: str) -> None:
-        """About every recipe at once, since starting the release is what takes the time."""
+        """Ask one release about every recipe at once, since starting it is what takes the time."""
         texts = {question: text for text, question in self.questions.items() if not self._recall(tag, question)}
         said: Mapping[str, str | None] = dict.fromkeys(texts)
         lasting = True
@@ -118,17 +112,17 @@ class _Answers:
 
 
 def release_cache_key(text: str) -> str:
-    """All that a release's acceptance of a recipe depends on: its keys, its ids and `min_app`, but no other value."""
+    """Return what a release's acceptance of a recipe depends on: its keys, ids and `min_app`, and no other value."""
     import yaml
 
     from frameport_eval.core.inputs.yaml_tree import CONSTRUCTOR_ERRORS
 
     with suppress(RecursionError, *CONSTRUCTOR_ERRORS):
-        return _words(yaml.load(text.encode("latin-1"), getattr(yaml, "CSafeLoader", yaml.SafeLoader)))
+        return _keys_and_ids(yaml.load(text.encode("latin-1"), getattr(yaml, "CSafeLoader", yaml.SafeLoader)))
     return text
 
 
-def _words(recipe: Mapping[object, object]) -> str:
+def _keys_and_ids(recipe: Mapping[object, object]) -> str:
     words = []
     for key, held in recipe.items():
         if isinstance(held, list) or (key == "adapter" and isinstance(held, dict)):

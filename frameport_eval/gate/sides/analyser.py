@@ -1,12 +1,17 @@
-"""Which files make up the analyser: `analysis.detect`, and the checkout's modules that it imports.
+"""How two sides' analysers, and the analyses that they made, differ.
 
-The imports are read from the source, not run: FramePort makes many of them inside functions.
+The analyser is `analysis.detect` and the checkout's modules that it imports. The imports are read from the source, not
+run: FramePort makes many of them inside functions.
 """
 
 import ast
-from collections.abc import Callable, Iterable, Iterator
+import json
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
+from frameport_eval.core.records import Analysis
 from frameport_eval.core.system.files import digest
+
+from .model import AnalysisChange
 
 Read = Callable[[str], bytes | None]  # a path from the checkout's root -> its bytes, if it is a file
 _ROOTS = ("frameport.analysis.detect", "frameport.analysis.langpacks")  # the app adds the second one's facts
@@ -14,7 +19,7 @@ _ABSENT = "absent"
 
 
 def files(read: Read, data_files: Iterable[str]) -> dict[str, str]:
-    """Each of the analyser's files with its digest. `data_files` are those in its folder that are no Python."""
+    """Map each of the analyser's files to its digest. `data_files` are those in its folder that are no Python."""
     paths = set(data_files)
     waiting = list(_ROOTS)
     seen = set(waiting)
@@ -34,7 +39,7 @@ def files(read: Read, data_files: Iterable[str]) -> dict[str, str]:
 
 
 def digests(read: Read, paths: Iterable[str]) -> dict[str, str]:
-    """Line ends are no part of a digest, since git may convert them."""
+    """Map each path to its file's digest, whatever its line ends, since git may convert them."""
     contents = ((path, read(path)) for path in paths)
     return {path: _ABSENT if data is None else digest(data.replace(b"\r\n", b"\n")) for path, data in contents}
 
@@ -45,7 +50,7 @@ def _possible_paths(module: str) -> tuple[str, str]:
 
 
 def _imports(source: bytes, package: str, read: Read) -> Iterator[str]:
-    """The modules that a file takes something from.
+    """Yield the modules that a file takes something from.
 
     A package that is only passed through does not count: the top one holds the version, which every release changes.
     """
@@ -62,3 +67,27 @@ def _imports(source: bytes, package: str, read: Read) -> Iterator[str]:
             for alias in node.names:
                 is_module = any(read(path) is not None for path in _possible_paths(f"{base}.{alias.name}"))
                 yield f"{base}.{alias.name}" if is_module else base
+
+
+def analysis_changes(old: Mapping[str, Analysis], new: Mapping[str, Analysis]) -> dict[str, AnalysisChange]:
+    found: dict[str, AnalysisChange] = {}
+    for package in sorted(old.keys() | new.keys()):
+        if package not in old or package not in new:
+            found[package] = {"change": "new" if package in new else "gone", "facts": []}
+        elif old[package] != new[package] and (facts := _differing_facts(old[package], new[package])):
+            found[package] = {"change": "different", "facts": facts}
+    return found
+
+
+def _differing_facts(old: Analysis, new: Analysis) -> list[str]:
+    """List the facts that differ. They are compared as text, since NaN equals nothing."""
+    was, now = (_as_text(analysis) for analysis in (old, new))
+    return sorted(fact for fact in was.keys() | now.keys() if was.get(fact) != now.get(fact))
+
+
+def _as_text(analysis: Analysis) -> dict[str, str]:
+    facts = {name: value for name, value in analysis.items() if name != "extra"}
+    facts |= {f"extra.{name}": value for name, value in analysis["extra"].items()}
+    return {
+        name.encode("utf-8", "replace").decode(): json.dumps(value, sort_keys=True) for name, value in facts.items()
+    }

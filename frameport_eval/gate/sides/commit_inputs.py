@@ -40,7 +40,7 @@ class FoundRows(NamedTuple):
 
 
 def own_settings(job: Job, past: PastCommit) -> dict[str, Any]:
-    """What the commit's settings file says, less what the command line overrules."""
+    """Load the commit's settings file, less what the command line overrules."""
     data = read_optional(past.export.read(job.settings.file), 1)
     try:
         values = stored_values(data, job.settings.file) if data else {}
@@ -63,7 +63,7 @@ def require_submodules(past: PastCommit, path: Path) -> None:
 
 
 def recipes(job: Job, past: PastCommit, own: dict[str, Any]) -> Recipes:
-    """From the first folder that has any: so a catalog that was moved is followed."""
+    """Load the commit's recipes from the first catalog folder that has any, so that a moved one is followed."""
 
     @cache
     def read(path: str) -> bytes:
@@ -90,6 +90,7 @@ def recipes(job: Job, past: PastCommit, own: dict[str, Any]) -> Recipes:
 
 
 def analyses(job: Job, past: PastCommit, own: dict[str, Any]) -> FoundRows:
+    """Load the commit's analyses: from a snapshot that it holds, else from the dumps, else from the shared file."""
     settings = job.settings
     for file in filter(None, (own.get("snapshot"), settings.snapshot)):
         require_submodules(past, file)
@@ -121,7 +122,7 @@ def _committed(past: PastCommit, file: Path) -> FoundRows:
 
 
 def _analysed(job: Job, past: PastCommit) -> FoundRows:
-    """Today's scanner finds the APKs, and the commit's own analyser reads them."""
+    """Analyse the dumps: today's scanner finds the APKs, and the commit's own analyser reads them."""
     scan = job.fact(APKS)
     with past.engine() as worker:
         facts = worker.ask("dumps.data_facts", {apk.path: apk.data_folder for apk in scan.apks})
@@ -157,7 +158,7 @@ def analyser_files(job: Job, past: PastCommit) -> dict[str, str]:
 
 
 def analyser_that_made_snapshot(job: Job, code: PastCode, past: PastCommit, file: Path) -> dict[str, str]:
-    """The analyser of the commit that last changed a snapshot. Moving the file does not count."""
+    """Return the analyser's files at the commit that last changed a snapshot. Moving the file does not count."""
     tree = past.export.tree
     path = tree.path_of(file) or ""
     search = ("-1", "--follow", "-M100%", "--diff-filter=AM", tree.commit, "--", tree.opaque_parent(path) or path)

@@ -7,17 +7,17 @@ REMOVED = "removed"
 
 
 def listed(recipe: Recipe) -> Patches:
-    """What it adds or sets, with the parameters that it gives."""
+    """Return what a recipe adds or sets, with the parameters that it gives."""
     added: Patches = {item: {} for item in (*recipe["add"], *(ALT + patch for patch in recipe["alt"]))}
     return added | recipe["settings"]
 
 
 def stance(recipe: Recipe) -> dict[str, Value]:
-    """Every part of a build that it has a say in, with what it says."""
+    """Map every part of a build that a recipe has a say in to what it says."""
     flags = {"as_is": recipe["as_is"], "use_alt": recipe["use_alt"], "status": recipe["status"]}
     return {**listed(recipe), **dict.fromkeys(recipe["remove"], REMOVED), **flags}
 
 
 def recipe_date(recipe: Recipe) -> str:
-    """As FramePort dates a recipe. Empty if it has no date."""
+    """Return a recipe's date as FramePort reckons it, or nothing if it has none."""
     return max(recipe["updated"], recipe["verified"])

@@ -15,10 +15,8 @@ from frameport_eval.core.records import Analysis, Texts
 from frameport_eval.lint import trials
 from frameport_eval.lint.doubts import doubts
 from frameport_eval.lint.model import Doubt
-from frameport_eval.lint.trials import bare_recipe
 
 from . import analyser
-from .analyses import analysis_changes
 from .later_tasks import edited_packages, later_side
 from .model import Replay, Side, SideCatalog
 from .recipe_texts import without_patches
@@ -59,7 +57,7 @@ def replay(reference: Reference, job: Job) -> None:
     old: Analyses | None = None  # unless they differ from the later side's
     if earlier["analyses"] and job.digest(reference.frozen.path) != job.digest(source.FROZEN.path):
         old = json.loads(job.read(reference.frozen))
-        found["analyses"] = analysis_changes(old or {}, source.analyses())
+        found["analyses"] = analyser.analysis_changes(old or {}, source.analyses())
     with source.code() as code:
         if files := earlier["analyser"]:
             found["analyser_changed"] = analyser.digests(code.read, files["own"]) != files["own"]
@@ -81,7 +79,7 @@ def replay(reference: Reference, job: Job) -> None:
 
 
 def _to_rebuild(earlier: Side, later: Side, found: Replay) -> list[str]:
-    """The games that both sides have built, but not from the same inputs."""
+    """List the games that both sides have built, but not from the same inputs."""
     before, after = (side["builds"]["games"] | side["builds"]["sketches"] for side in (earlier, later))
     if not earlier["analyses"]:  # a baseline has no sketches
         after = later["builds"]["games"]
@@ -124,7 +122,7 @@ def _rebuild(
 
 
 def _new_and_raising(earlier: Side, later: Side) -> list[str]:
-    """The sketches that the engine raises on, and that the earlier side had no build for."""
+    """List the sketches that the engine raises on, and that the earlier side had no build for."""
     before = earlier["builds"]["games"] | earlier["builds"]["sketches"]
     return [
         package for package, build in later["builds"]["sketches"].items() if build["crash"] and package not in before
@@ -132,15 +130,15 @@ def _new_and_raising(earlier: Side, later: Side) -> list[str]:
 
 
 def _on_bare_recipes(worker: Worker, packages: Collection[str], new: _Inputs) -> dict[str, Build]:
-    """A recipe that asks for nothing stands in for the earlier one, to show whether the new one is at fault."""
+    """Build these games on recipes that ask for nothing, to show whether their new recipes are at fault."""
     if not packages:
         return {}
-    texts = {f"{number}.yaml": bare_recipe(package) for number, package in enumerate(packages)}
+    texts = {f"{number}.yaml": trials.bare_recipe(package) for number, package in enumerate(packages)}
     return questions.builds(worker, {package: new.basis(package) for package in packages}, texts)
 
 
 def _new_doubts(worker: Worker, edited: Collection[str], old: SideCatalog, new: SideCatalog) -> dict[str, list[Doubt]]:
-    """The same code judges both texts, so a doubt that only new code raises fails no recipe."""
+    """Return the doubts that each edit brings in. The same code judges both texts, so new code alone brings none."""
     now = _doubts(worker, [package for package in edited if package in new["texts"]], new)
     then = _doubts(worker, [package for package in now if package in old["texts"]], old)
     found = {}
@@ -151,7 +149,7 @@ def _new_doubts(worker: Worker, edited: Collection[str], old: SideCatalog, new: 
 
 
 def _doubts(worker: Worker, packages: Collection[str], side: SideCatalog) -> dict[str, list[Doubt]]:
-    """Only for the packages that have any."""
+    """Map those of these packages that have doubts to them."""
     from frameport_eval.core.inputs.recipe import parse_recipe
 
     if not packages:

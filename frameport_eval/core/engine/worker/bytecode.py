@@ -1,4 +1,4 @@
-"""Python trusts a .pyc whose source has the same size and second. For the checkout's code, trust only equal content."""
+"""Caching the checkout's bytecode by content. Python itself trusts a .pyc whose source has the same size and second."""
 
 import hashlib
 import marshal
@@ -16,7 +16,7 @@ from .recording import Recorder
 
 
 def remembered(folder: str, key: bytes, compute: Callable[[], bytes]) -> bytes:
-    """What `compute` gave before for this key, unless that file is gone or damaged."""
+    """Return what `compute` gave before for this key, or call it if that file is gone or damaged."""
     file = os.path.join(folder, digest(key))
     with suppress(OSError), open(file, "rb") as stored:
         seal = stored.read(32)
@@ -32,7 +32,7 @@ def remembered(folder: str, key: bytes, compute: Callable[[], bytes]) -> bytes:
 
 
 def _relocated(code: CodeType, file: str) -> CodeType:
-    """The same source is compiled once, wherever it stands: in the work tree, or in any export."""
+    """Give compiled code another file name, so that the work tree and every export can share it."""
     constants = tuple(_relocated(one, file) if isinstance(one, CodeType) else one for one in code.co_consts)
     return code.replace(co_filename=file, co_consts=constants)
 

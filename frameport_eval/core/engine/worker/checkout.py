@@ -29,7 +29,7 @@ def inside_checkout(file: str) -> bool:
 
 @cache
 def frameport(name: str) -> Any:
-    """One of FramePort's modules."""
+    """Import one of FramePort's modules."""
     module = import_module(f"frameport.{name}")
     if not inside_checkout(module.__file__ or ""):
         raise RefusedError(f"frameport.{name} came from an installed copy, not from the checkout")
@@ -37,7 +37,7 @@ def frameport(name: str) -> Any:
 
 
 def optional_module(name: str) -> Any:
-    """One of FramePort's modules, or None if this revision has no such module."""
+    """Import one of FramePort's modules, or return None if this revision has no such module."""
     try:
         return frameport(name)
     except ModuleNotFoundError as missing:
@@ -48,7 +48,7 @@ def optional_module(name: str) -> Any:
 
 @cache
 def patches() -> Json:
-    """The registry, by id."""
+    """Return the registry, by id."""
     return {patch.id: patch for patch in frameport("patches.base").all_patches()}
 
 
@@ -58,19 +58,19 @@ def analysis_of(stored: Json) -> Any:
 
 @cache
 def parameters(function: Callable[..., Any]) -> list[str]:
-    """The names that a function takes. Older revisions take fewer."""
+    """List the names that a function takes. Older revisions take fewer."""
     return list(inspect.signature(function).parameters)
 
 
 def warnings_for(recipe: Any, analysis: Any) -> list[str]:
-    """What the engine warns of, for one of its own `Recipe` objects."""
+    """Return the engine's warnings for one of its own `Recipe` objects."""
     ask = frameport("recommend.engine").warnings
     warnings = ask(recipe, analysis) if len(parameters(ask)) > 1 else ask(recipe)
     return [text(warning) for warning in warnings]
 
 
 def text(value: object) -> str:
-    """Valid text of a bounded length, whatever the checkout's code gave."""
+    """Turn whatever the checkout's code gave into valid text of a bounded length."""
     whole = str(value or "")
     if len(whole) > LONGEST_TEXT:
         whole = whole[: LONGEST_TEXT - 3] + "..."
@@ -78,7 +78,7 @@ def text(value: object) -> str:
 
 
 def failure(raised: BaseException) -> Json:
-    """An exception as data, with the last line of the checkout that it passed through."""
+    """Describe an exception as data, with the last line of the checkout that it passed through."""
     file = ""
     line = 0
     step = raised.__traceback__

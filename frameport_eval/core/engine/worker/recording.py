@@ -41,11 +41,11 @@ class Recorder:
         self._shows: Callable[[Any, Any], bool] | None = None
 
     def is_input(self, path: str) -> bool:
-        """False for the interpreter's own files and its libraries', which are recorded as a whole."""
+        """Return False for the interpreter's own files and its libraries', which are recorded as a whole."""
         return path.startswith(self._source) or not (path + os.sep).startswith(self._ignored)
 
     def note(self, kind: str, path: object, seen: str | None = None) -> None:
-        """Only the first look counts: a file that changes later makes the client start over."""
+        """Record a look at a path. Only the first counts: a file that changes later makes the client start over."""
         if getattr(self._thread, "paused", False) or not isinstance(path, str | bytes | os.PathLike):
             return
         path = os.path.abspath(os.fsdecode(path))
@@ -56,7 +56,7 @@ class Recorder:
             self.reads[kind][path] = seen or probes.probe(kind, path)
 
     def note_write(self, path: object) -> None:
-        """A file that the code writes, such as a log, is no input from then on."""
+        """Record that the code writes a file, such as a log, which is no input from then on."""
         if isinstance(path, str | bytes | os.PathLike):
             path = os.path.abspath(os.fsdecode(path))
             self.prepare("write", path)
@@ -80,7 +80,7 @@ class Recorder:
 
     @contextmanager
     def ignoring(self, *paths: str) -> Iterator[None]:
-        """For files that the client keeps track of in another way."""
+        """Record nothing below these paths meanwhile, since the client keeps track of them in another way."""
         usual = self._ignored
         self._ignored = (*usual, *(os.path.join(path, "") for path in paths))
         try:
@@ -90,7 +90,7 @@ class Recorder:
 
     @contextmanager
     def filtering(self, shows: Callable[[Any, Any], bool]) -> Iterator[None]:
-        """Meanwhile, a folder's listing has only the names for which `shows(folder, name)` holds."""
+        """Let listings show only the names for which `shows(folder, name)` holds, meanwhile."""
         self._shows = shows
         try:
             yield
@@ -98,7 +98,7 @@ class Recorder:
             self._shows = None
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> None:
-        """As a finder on `sys.meta_path`, which finds nothing: a new file could change what an import does."""
+        """Record the folders that an import searches. This is a finder on `sys.meta_path` that finds nothing."""
         folders = sys.path if path is None else path
         for folder in folders:
             self.note("modules", folder)
@@ -155,7 +155,7 @@ class Recorder:
         self.prepare("write", os.path.abspath(os.fsdecode(path)))
 
     def _spawning(self, *arguments: object) -> None:
-        """A child's own reads cannot be seen, but the paths on its command line can."""
+        """Put the paths on a child's command line in place. Its own reads cannot be seen."""
         self.prepare("child", self._source)
         for argument in arguments[:3]:
             words = argument if isinstance(argument, list | tuple) else [argument]
@@ -206,7 +206,7 @@ class Recorder:
         _replace(FileFinder, "find_spec", _calling(searching, FileFinder.find_spec))
 
     def _watch_environment(self) -> None:
-        """The client fills in the values, as its own environment is the one that a later run compares."""
+        """Record the variables that the code reads. The client fills in the values, as a later run compares its own."""
         usual = type(os.environ)
 
         def read(environment: Any, name: Any) -> Any:
@@ -225,7 +225,7 @@ class Recorder:
             vars(os)["environb"].__class__ = watched
 
     def _is_called_by_checkout(self) -> bool:
-        """Directly or through the standard library. Other libraries ask for many variables that change no answer."""
+        """Return whether the checkout made this call, directly or through the standard library and no other."""
         frame: Any = sys._getframe(2)
         while frame:
             file = frame.f_code.co_filename

@@ -23,12 +23,12 @@ _MAY_HOLD_NAN = ("dumps.analyse", "rules.trace")  # an analysis may, but no answ
 
 
 def reads(_: None) -> Reads:
-    """All that the checkout's code has looked at so far."""
+    """Return all that the checkout's code has looked at so far."""
     return recorder.reads
 
 
 def libraries(_: None) -> list[str]:
-    """The modules that are loaded and are not the checkout's, in the order of their import."""
+    """List the loaded modules that are not the checkout's, in the order of their import."""
     files = ((name, getattr(module, "__dict__", {}).get("__file__")) for name, module in list(sys.modules.items()))
     return [name for name, file in files if isinstance(file, str) and not recorder.is_input(file)]
 
@@ -46,7 +46,7 @@ def preload(names: list[str]) -> None:
 
 
 def _own_module(name: str) -> ModuleType:
-    """Python may keep the bytecode of these alone. Not every installer compiles them, and each worker needs them."""
+    """Import a module of this package, and let Python keep its bytecode: not every installer compiles it."""
     sys.dont_write_bytecode = False
     try:
         return import_module(f".{name}", __package__)
@@ -55,7 +55,7 @@ def _own_module(name: str) -> ModuleType:
 
 
 def _leave_work_tree(*places: str) -> None:
-    """An editable install puts the user's work tree on the path. Past code gets the export's copy of it instead."""
+    """Replace the user's work tree on the path, where an editable install puts it, with the export's copy."""
     real, exported = (os.path.join(place, "") for place in places)
     for index, folder in enumerate(sys.path):
         if os.path.join(folder, "").startswith(real) and recorder.is_input(folder) and folder != SOURCE:

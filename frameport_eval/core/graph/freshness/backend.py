@@ -79,7 +79,7 @@ class LockedBackend:
 
 
 def _exit_without_working_folder() -> None:
-    """doit fails with a traceback before it reaches any dodo file. This plugin is all of ours that it loads earlier."""
+    """Exit with a clear error if the working folder is gone, before doit fails on that with a traceback."""
     try:
         os.getcwd()
     except OSError:

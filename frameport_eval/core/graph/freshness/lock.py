@@ -67,7 +67,7 @@ def _acquire(place: Path, guarded: Path) -> "BaseFileLock":
 
 
 def _ignore_in_git(folder: Path) -> None:
-    """A cache that also holds the user's own files is not hidden from git as a whole."""
+    """Hide our folder from git, and the whole cache too unless it holds files of the user's."""
     folder.mkdir(parents=True, exist_ok=True)
     names = os.listdir(folder.parent)
     only_our_files = all(name in (folder.name, "reports") or name.startswith("replaced-") for name in names)

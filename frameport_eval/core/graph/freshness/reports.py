@@ -21,11 +21,11 @@ class HeldReports:
         return list(self._held)
 
     def location(self, path: Path) -> Path:
-        """Where this run's version of a file is."""
+        """Return where this run's version of a file is."""
         return self._held.get(path, path)
 
     def publish(self) -> None:
-        """All or none: on Windows, a report that another program holds open cannot be replaced."""
+        """Put all the reports in place, or none: Windows cannot replace one that another program holds open."""
         held = self._held
         self._held = {}
         moves: list[tuple[Path, Path]] = []

@@ -11,7 +11,7 @@ from .reports import HeldReports
 
 
 class ContentChecker(FileChangedChecker):  # type: ignore[misc]
-    """Never trusts a modification time, and records a file as the task saw it, not as it is afterwards.
+    """Compares files by digest, as the task saw them and not as they are afterwards. It trusts no modification time.
 
     A missing file is a state like any other: some inputs are optional, and the task explains the rest.
     """
@@ -41,7 +41,7 @@ class FileView:
         self.digests: dict[str, str] = {}
 
     def digest(self, path: str) -> str:
-        """The digest that the file had when this run first looked."""
+        """Return the digest that the file had when this run first looked."""
         if path not in self.digests:
             self.digests[path] = file_digest(path) or ABSENT
         return self.digests[path]
