@@ -1,6 +1,6 @@
-"""Which commits a history scores, and finding the very commits at which a result moved."""
+"""Choose the commits that a history scores, and find the very commits at which a result moved."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import Generic, Literal, TypeVar
 
@@ -20,13 +20,14 @@ Span = tuple[int, int]  # two neighbours among the commits that have a result
 
 
 def sample(commits: Sequence[Commit], points: int) -> list[Commit]:
-    """Evenly spaced, with the newest and, from two points on, the oldest."""
+    """Pick evenly spaced commits, with the newest and, from two points on, the oldest."""
     if len(commits) <= points or points < 2:
         return list(commits[max(0, len(commits) - points) :])
     return [commits[index * (len(commits) - 1) // (points - 1)] for index in range(points)]
 
 
 def point(commit: Commit, inputs: Inputs) -> Point:
+    """Score a commit's rules on every split."""
     scored = score_games(inputs)
     return {**commit, "splits": {split: figures(g for g in scored if within(split, g["split"])) for split in SPLITS}}
 
@@ -42,7 +43,7 @@ class Bisection(Generic[T]):
         self._index = {commit["commit"]: index for index, commit in enumerate(commits)}
 
     def run(self, commits: Iterable[Commit]) -> list[int]:
-        """Returns their indexes."""
+        """Record the results of these commits, and return their indexes."""
         wanted = list(commits)
         for commit, result in self._run(wanted):
             if isinstance(result, Skip):
@@ -54,24 +55,26 @@ class Bisection(Generic[T]):
     def gaps(self) -> Iterator[Span]:
         return pairwise(sorted(self.results))
 
+    def untried(self, gap: Span) -> list[int]:
+        """Return the indexes left to try in a gap: none, once too many of its commits could not run."""
+        inside = range(gap[0] + 1, gap[1])
+        left = [index for index in inside if index not in self.skipped]
+        return left if len(inside) - len(left) < _MOST_SKIPPED else []
+
     def narrow(self, gaps: Iterable[Span]) -> bool:
-        """Run the middle of each gap. False if none has a commit left to try."""
-        middles = []
-        for start, end in gaps:
-            untried = [index for index in range(start + 1, end) if index not in self.skipped]
-            if untried and end - start - 1 - len(untried) < _MOST_SKIPPED:
-                middles.append(self.commits[untried[len(untried) // 2]])
+        """Run the middle of each gap. Return False if none has a commit left to try."""
+        middles = [self.commits[left[len(left) // 2]] for left in map(self.untried, gaps) if left]
         return bool(middles and self.run(middles))
 
     def changes(self) -> list[Span]:
-        """Every gap whose ends differ, each as narrow as it can be made."""
+        """Return every gap whose ends differ, each as narrow as it can be made."""
         while True:
             differing = [(start, end) for start, end in self.gaps() if self.results[start] != self.results[end]]
             if not self.narrow(differing):
                 return differing
 
     def largest(self, size: Callable[[T, T], float]) -> Span | None:
-        """The gap with the largest positive step, narrowed. Several small steps may hide in what looks like one."""
+        """Narrow and return the gap with the largest positive step. What looks like one step may be several."""
         within_gap = (0, len(self.commits))
         rounds = 0
         while True:
@@ -88,7 +91,7 @@ class Bisection(Generic[T]):
 
 
 def steps(line: Bisection[Point], split: str) -> list[Step]:
-    """The largest fall and rise of each measure, among the commits that the search has run."""
+    """Find the largest fall and the largest rise of each measure."""
     searches = {
         (direction, name): _step_size(sign, split, measure)
         for direction, sign in DIRECTIONS.items()
@@ -96,32 +99,18 @@ def steps(line: Bisection[Point], split: str) -> list[Step]:
     }
     for size in searches.values():
         line.largest(size)
+    gaps = [gap for gap in line.gaps() if not line.untried(gap)]
     found: list[Step] = []
     for (direction, name), size in searches.items():  # a later search may have uncovered a larger step
-        narrowed = {
-            gap: size(*map(line.results.__getitem__, gap)) for gap in line.gaps() if _is_narrowed(gap, line.skipped)
-        }
+        narrowed = {gap: size(line.results[gap[0]], line.results[gap[1]]) for gap in gaps}
         best = max(narrowed, key=narrowed.__getitem__, default=None)
         if best is not None and narrowed[best] > 0:
+            start, end = best
             change = narrowed[best] * DIRECTIONS[direction]
-            suspects = best[1] - best[0]
-            found.append(
-                {
-                    **line.results[best[1]],
-                    "direction": direction,
-                    "measure": name,
-                    "change": change,
-                    "suspects": suspects,
-                }
-            )
+            after = line.results[end]
+            found.append({**after, "direction": direction, "measure": name, "change": change, "suspects": end - start})
     return found
 
 
 def _step_size(sign: int, split: str, measure: Literal["strict_f1", "dated_f1"]) -> Callable[[Point, Point], float]:
     return lambda before, after: sign * (after["splits"][split][measure] - before["splits"][split][measure])
-
-
-def _is_narrowed(gap: Span, skipped: Mapping[int, str]) -> bool:
-    """Whether the search has nothing left to try in the gap."""
-    tried = sum(gap[0] < index < gap[1] for index in skipped)
-    return tried >= min(_MOST_SKIPPED, gap[1] - gap[0] - 1)

@@ -1,4 +1,4 @@
-"""`history`: how the rules got here."""
+"""The `history` command."""
 
 from frameport_eval.core.errors import EvalError, Problem
 from frameport_eval.core.git.revisions import require_history
@@ -12,7 +12,6 @@ from frameport_eval.score.tasks import SPLIT_GAMES, require_games
 
 from . import screen
 from .model import Skipped
-from .screen import brief, named_brief
 from .tasks import HISTORY, NAMED_HISTORY
 
 
@@ -28,14 +27,14 @@ def task_history() -> TaskDict:
 def show_history(job: Job) -> Result:
     found = job.load(HISTORY)
     _require_points(job, len(found["points"]), found["skipped"])
-    result = on_screen([*screen.table(found), reports_line(job, "history.json")], found)
-    return result._replace(brief=brief(found, report_path(job, "history.json")))
+    result = on_screen([*screen.scores_screen(found), reports_line(job, "history.json")], found)
+    return result._replace(brief=screen.brief(found, report_path(job, "history.json")))
 
 
 def show_named(job: Job) -> Result:
     found = job.load(NAMED_HISTORY)
     _require_points(job, found["points"], found["skipped"])
-    return on_screen(screen.named(found), found)._replace(brief=named_brief(found))
+    return on_screen(screen.changes_screen(found), found)._replace(brief=screen.named_brief(found))
 
 
 def _require_points(job: Job, points: int, skipped: list[Skipped]) -> None:
@@ -43,10 +42,8 @@ def _require_points(job: Job, points: int, skipped: list[Skipped]) -> None:
     require_history(job.settings.checkout, job.fact(GIT_STATE))
     if not points:
         why = (Problem("warning", "cannot-run", f"skipped {one['commit'][:8]}", one["reason"]) for one in skipped)
-        raise EvalError(
-            *why,
-            Problem("error", "nothing-to-score", "there is no commit to score", "check the settings since and points"),
-        )
+        hint = "check the settings since and points"
+        raise EvalError(*why, Problem("error", "nothing-to-score", "there is no commit to score", hint))
 
 
 COMMAND = Command("history", task_history, (*SCORING, "name", "since", "points", "split"), positional=("name",))

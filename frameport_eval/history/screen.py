@@ -18,6 +18,7 @@ from frameport_eval.core.output.blocks import (
     points,
 )
 from frameport_eval.core.output.brief import Brief
+from frameport_eval.core.records import Commit
 from frameport_eval.core.wording import count
 from frameport_eval.score.screens.changes import change_text
 
@@ -27,11 +28,11 @@ CAVEAT = (
     "A change that is undone between two samples can be missed, and so can a fall that a rise between them hides. "
     "To look closer, raise the setting points."
 )
-_NAMED = 8
+_MOST_TITLES = 8
 
 
 def timeline(history: History) -> list[tuple[Point, list[Step]]]:
-    """The samples and the commits of the largest steps, oldest first."""
+    """Return the samples and the commits of the largest steps, oldest first."""
     known: dict[str, Point] = {point["commit"]: point for point in (*history["points"], *history["steps"])}
     order = (commit for commit in history["order"] if commit in known)
     return [(known[commit], [step for step in history["steps"] if step["commit"] == commit]) for commit in order]
@@ -45,13 +46,12 @@ def mark_text(steps: Sequence[Step]) -> str:
 
 def step_text(point: Point, steps: Sequence[Step]) -> str:
     sizes = ", ".join(f"{step['measure']} F1 {points(step['change'])}" for step in steps)
-    return (
-        f"{mark_text(steps).capitalize()}, {sizes}: {commit_text(point)}{_other_suspects_text(steps[0]['suspects'])}."
-    )
+    return f"{mark_text(steps).capitalize()}, {sizes}: {_suspects_text(point, steps[0]['suspects'])}."
 
 
-def _other_suspects_text(suspects: int) -> str:
-    return f", or {count(suspects - 1, 'commit')} just before it that could not be scored" if suspects > 1 else ""
+def _suspects_text(commit: Commit, suspects: int) -> str:
+    others = f", or {count(suspects - 1, 'commit')} just before it that could not be scored" if suspects > 1 else ""
+    return commit_text(commit) + others
 
 
 def _style(steps: Iterable[Step]) -> str:
@@ -62,12 +62,12 @@ def _todays_games(split: str) -> str:
     return "today's games" if split == "all" else f"today's {split} games"
 
 
-def table(history: History) -> Iterator[Block]:
+def scores_screen(history: History) -> Iterator[Block]:
     split = history["split"]
     line = timeline(history)
     rows: list[list[Text]] = []
     yield Heading(f"Past rules on {_todays_games(split)}", 1)
-    yield _sampling(len(history["points"]), history["commits"], "the largest steps were")
+    yield _sampling_line(len(history["points"]), history["commits"], "the largest steps were")
     yield BlankLine()
     for point, steps in line:
         scores = percent(point["splits"][split]["strict_f1"]), percent(point["splits"][split]["dated_f1"])
@@ -79,21 +79,21 @@ def table(history: History) -> Iterator[Block]:
     yield from _footer(history["skipped"])
 
 
-def named(history: NamedHistory) -> Iterator[Block]:
+def changes_screen(history: NamedHistory) -> Iterator[Block]:
     of_patch = history["kind"] == "patch"
     split = history["split"]
     games = f" on {_todays_games(split)}" if of_patch else ""
     yield Heading(f"Past rules for {history['name']}{games}", 1)
-    yield _sampling(history["points"], history["commits"], "each change was")
+    yield _sampling_line(history["points"], history["commits"], "each change was")
     for commit in history["changes"]:
-        yield Heading(commit_text(commit) + _other_suspects_text(commit["suspects"]))
+        yield Heading(_suspects_text(commit, commit["suspects"]))
         alike: dict[tuple[str, Styled], list[str]] = {}
         titles = distinct_titles(commit["games"])
         for game in commit["games"]:
             for change in game["changes"]:
                 alike.setdefault((change["decision"], change_text(change)), []).append(titles[game["package"]])
         for (decision, (text, style)), names in alike.items():
-            where = f", for {count(len(names), 'game')}: {join_limited(names, _NAMED)}" if of_patch else ""
+            where = f", for {count(len(names), 'game')}: {join_limited(names, _MOST_TITLES)}" if of_patch else ""
             yield Line(Styled(f"  {decision}: {text}{where}", style))
     yield BlankLine()
     if not history["changes"]:
@@ -101,7 +101,7 @@ def named(history: NamedHistory) -> Iterator[Block]:
     yield from _footer(history["skipped"])
 
 
-def _sampling(samples: int, commits: int, what: str) -> Line:
+def _sampling_line(samples: int, commits: int, what: str) -> Line:
     sampled = f"Sampled {samples} of {count(commits, 'commit')} that changed the engine's source"
     return Line(f"{sampled}; {what} then traced to one commit.")
 
@@ -112,11 +112,11 @@ def _footer(skipped: Iterable[Skipped]) -> Iterator[Line]:
 
 
 def brief(data: History, report: str) -> Brief:
-    """The falls before the rises, and the newest samples first."""
+    """Order the result for `--brief`: the falls before the rises, and the newest samples first."""
     replace = {"steps": sorted(data["steps"], key=lambda step: step["change"]), "points": data["points"][::-1]}
     return Brief(report, replace, ["result.order"])
 
 
 def named_brief(data: NamedHistory) -> Brief:
-    """The newest change first."""
+    """Order the result for `--brief`: the newest change first."""
     return Brief(replace={"changes": data["changes"][::-1]})

@@ -1,4 +1,4 @@
-"""The rules of past commits, scored on today's catalog and analyses."""
+"""The tasks that score the rules of past commits on today's catalog and analyses."""
 
 from collections.abc import Callable, Iterator, Mapping
 from typing import TypeVar
@@ -26,14 +26,14 @@ from frameport_eval.score.tasks import SCORE_INPUTS, SOMETHING_TO_SCORE, score_i
 
 from . import bisection
 from .bisection import Bisection
-from .model import History, NamedHistory, Skipped
+from .model import ChangingCommit, History, NamedHistory, Skipped
 
 NAMED_HISTORY = Artifact[NamedHistory]("named-history.json")
 HISTORY = Artifact[History]("reports/history.json")
 
 
 def _past(session: Session) -> revisions.Past:
-    """Looked up on every run, as `since` may name a branch."""
+    """List the commits of the history. This is done on every run, as `since` may name a branch."""
     state = session.fact(GIT_STATE)
     settings = session.settings
     if state.unavailable or not settings.points:
@@ -42,12 +42,8 @@ def _past(session: Session) -> revisions.Past:
 
 
 PAST = Fact("the list of past commits", _past)
-
-
+_SAMPLING = needs(PAST_CODE, ANALYSES, PAST_CALENDARS, INTRO_DATES, GAMES, RECIPES, "runtime_only", "points", PAST)
 T = TypeVar("T")
-_SAMPLING = needs(
-    PAST_CODE, ANALYSES, PAST_CALENDARS, INTRO_DATES, GAMES, RECIPES, "runtime_only", "points", PAST
-)  # of `_sampled`
 
 
 def task_score_history() -> TaskDict:
@@ -61,23 +57,16 @@ def task_score_history() -> TaskDict:
 
 def task_named_history() -> TaskDict:
     """find the commits that changed one game's or patch's result"""
+    inputs = needs(SCORE_INPUTS, _SAMPLING, "split", "name")
     return {
         "basename": "_named-history",
         "actions": [action(trace_name)],
-        **uses(
-            SCORE_INPUTS,
-            _SAMPLING,
-            "split",
-            "name",
-            targets=[NAMED_HISTORY],
-            after=SOMETHING_TO_SCORE,
-            remembers=["revisions"],
-        ),
+        **uses(inputs, targets=[NAMED_HISTORY], after=SOMETHING_TO_SCORE, remembers=["revisions"]),
     }
 
 
-def _sampled(job: Job, measure: Callable[[Commit, Inputs], T]) -> tuple["Bisection[T]", list[int]]:
-    """The line of commits with its samples measured, and the samples' indexes."""
+def _measure_samples(job: Job, measure: Callable[[Commit, Inputs], T]) -> tuple[Bisection[T], list[int]]:
+    """Measure the sampled commits. Return the line of commits, ready to bisect, and the samples' indexes."""
     games = job.load(GAMES)
     recipes = job.load(RECIPES)
     past = job.fact(PAST)
@@ -92,16 +81,16 @@ def _sampled(job: Job, measure: Callable[[Commit, Inputs], T]) -> tuple["Bisecti
                 calendar = calendars.of(rules["registry"])
                 yield commit, measure(commit, Inputs(games, recipes, rules, calendar, job.settings.runtime_only))
 
-    line = bisection.Bisection[T](past.commits, run)
+    line = Bisection[T](past.commits, run)
     return line, line.run(bisection.sample(past.changed_source, job.settings.points))
 
 
-def _skipped(line: "Bisection[T]") -> list[Skipped]:
+def _skipped(line: Bisection[T]) -> list[Skipped]:
     return [{**line.commits[index], "reason": reason} for index, reason in sorted(line.skipped.items())]
 
 
 def score_history(job: Job) -> None:
-    line, samples = _sampled(job, bisection.point)
+    line, samples = _measure_samples(job, bisection.point)
     steps = bisection.steps(line, job.settings.split)
     stepped = {step["commit"] for step in steps}
     found: History = {
@@ -117,15 +106,15 @@ def score_history(job: Job) -> None:
 
 
 def trace_name(job: Job) -> None:
+    """Find and save each commit that changed the verdicts of the named game or patch."""
     today = score_inputs(job)
     split = job.settings.split
     splits = assign(today.games, today.recipes)
     kind, name = find(job.settings.name, today, hidden(split, splits))
     if kind == "game" and name not in splits:
         lacks = "a recipe" if name in today.games else "an analysis"
-        raise error(
-            "nothing-to-score", f"{name} is not scored, as it lacks {lacks}", "so it has no history; see explain"
-        )
+        cause = f"{name} is not scored, as it lacks {lacks}"
+        raise error("nothing-to-score", cause, "so it has no history; see explain")
     packages = [name] if kind == "game" else [package for package in splits if within(split, splits[package])]
     chosen = {package: today.games[package] for package in packages}
 
@@ -133,23 +122,21 @@ def trace_name(job: Job) -> None:
         games = score_games(then._replace(games=chosen))
         return {g["package"]: [v for v in g["verdicts"] if kind == "game" or v["patch"] == name] for g in games}
 
-    line, samples = _sampled(job, verdicts)
+    line, samples = _measure_samples(job, verdicts)
+    changes: list[ChangingCommit] = []
+    for start, end in line.changes():
+        games: list[GameChanges] = []
+        for package in packages:
+            if changed := verdict_changes(line.results[start][package], line.results[end][package]):
+                games.append({"package": package, "title": today.recipes[package]["title"], "changes": changed})
+        changes.append({**line.commits[end], "suspects": end - start, "games": games})
     found = NamedHistory(
         kind=kind,
         name=name,
         split=split,
         commits=len(job.fact(PAST).changed_source),
-        points=sum(i in line.results for i in samples),
-        changes=[],
-        skipped=[],
+        points=sum(index in line.results for index in samples),
+        changes=changes,
+        skipped=_skipped(line),
     )
-    for start, end in line.changes():
-        before = line.results[start]
-        after = line.results[end]
-        changed = {package: verdict_changes(before[package], after[package]) for package in packages}
-        games = [
-            GameChanges(package=p, title=today.recipes[p]["title"], changes=one) for p, one in changed.items() if one
-        ]
-        found["changes"].append({**line.commits[end], "suspects": end - start, "games": games})
-    found["skipped"] = _skipped(line)
     job.save(NAMED_HISTORY, found)

@@ -1,4 +1,4 @@
-"""The page's history chart. Positions are percentages, so it fits any width and its text keeps its size."""
+"""Lay out the history chart. Positions are percentages, so it fits any width and its text keeps its size."""
 
 from typing import NamedTuple
 
@@ -26,8 +26,7 @@ def chart(history: History) -> Chart:
     line = timeline(history)
     split = history["split"]
     scores = [point["splits"][split][measure] for point, _ in line for measure in MEASURES.values()]
-    # The ends of the axis, in tenths.
-    low = min(9, int(min(scores) * 10))
+    low = min(9, int(min(scores) * 10))  # the ends of the axis, in tenths
     high = min(10, int(max(scores) * 10) + 1)
 
     def y(value: float) -> float:

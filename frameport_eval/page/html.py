@@ -1,4 +1,4 @@
-"""The report page: one file that holds its own data, style and script."""
+"""Render the report page: one file that holds its own data, style and script."""
 
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
@@ -71,20 +71,19 @@ def render(results: Results) -> str:
         unknown_builds=unknown_builds_text(results.fit),
         caveat=CAVEAT,
         chart=chart(results.history) if results.history["points"] else None,
-        data=_Data(results).whole(),
+        data=_ScriptData(results).as_json(),
     )
 
 
-class _Data:
-    """What the script draws. Texts and table rows repeat from game to game, so each is stored once, by number."""
+class _ScriptData:
+    """The data that the script draws. Texts and table rows repeat from game to game, so each is stored once."""
 
     def __init__(self, results: Results) -> None:
         self._results = results
         self._titles = distinct_titles(results.stories)
         self._shared: dict[Value, int] = {}
-        self._held_out = {story["package"] for story in results.stories if story["split"] == "holdout"}
 
-    def whole(self) -> dict[str, Value]:
+    def as_json(self) -> dict[str, Value]:
         results = self._results
         worst_first = sorted(results.stories, key=lambda story: -sum(o in FAULTS for _, o in _outcomes(story)))
         return {
@@ -99,6 +98,7 @@ class _Data:
         }
 
     def _shared_index(self, value: Value) -> int:
+        """Store a value once, and return its place in the list `shared`."""
         return self._shared.setdefault(value, len(self._shared))
 
     def _game(self, story: GameStory) -> dict[str, Value]:
@@ -108,7 +108,7 @@ class _Data:
         return {
             "package": story["package"],
             "title": self._titles[story["package"]],
-            "holdout": story["package"] in self._held_out,
+            "holdout": story["split"] == "holdout",
             "unscored": _why_unscored(story),
             "analysed": story["has_analysis"],
             "hasRecipe": story["has_recipe"],
@@ -173,5 +173,5 @@ def _why_unscored(story: GameStory) -> str:
 
 
 def _outcomes(story: GameStory) -> list[tuple[str, str]]:
-    """Those of the headline, which the grid shows."""
+    """Return each headline decision with its outcome, which the grid shows."""
     return [(one["decision"], one["outcome"]) for one in story["decisions"] if not one["runtime"]]

@@ -1,5 +1,6 @@
-"""The app's own analyses: its `library.json`, a diagnostics zip, or an `entry.json` from one."""
+"""Read the app's own analyses: its `library.json`, a diagnostics zip, or an `entry.json` from one."""
 
+import copy
 import io
 import json
 import re
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 
 # The fields of FramePort's `Recipe` that make a build, as they are when an entry leaves them out.
-_FIELDS: dict[str, Value] = {
+_BUILD_DEFAULTS: dict[str, Value] = {
     "patches": {},
     "alt_patches": [],
     "use_alt": False,
@@ -38,7 +39,7 @@ def is_zip(data: bytes) -> bool:
 
 
 def entries_in_zip(path: Path, data: bytes) -> list[Value]:
-    """Each game's entry. The logs are never read, and nothing is written to disk."""
+    """Return each game's entry. The logs are never read, and nothing is written to disk."""
     import zipfile
     import zlib
 
@@ -63,8 +64,7 @@ def _require_small(path: Path, size: int) -> None:
 
 
 def _unpack(archive: "ZipFile", member: "ZipInfo") -> bytes:
-    """No more than the size that the zip declares. zipfile keeps to that only for the two usual methods."""
-    import copy
+    """Unpack a member, up to the size that the zip declares. zipfile keeps to that only for the two usual methods."""
     import zipfile
     import zlib
 
@@ -89,7 +89,7 @@ def _unpack(archive: "ZipFile", member: "ZipInfo") -> bytes:
 
 
 def _unpack_lzma(packed: bytes, size: int) -> bytes:
-    """A zip has four bytes, five of properties, and the stream. The .lzma format has a size after the properties."""
+    """Unpack a zip's LZMA data: four bytes, five of properties, and the stream. lzma wants a size before that."""
     import lzma
 
     unknown_size = b"\xff" * 8
@@ -101,7 +101,7 @@ def _unpack_lzma(packed: bytes, size: int) -> bytes:
 
 
 def entries_in_json(whole: dict[str, Value]) -> list[Value] | None:
-    """A library's entries, or a lone one. None for a snapshot, whose keys are packages."""
+    """Return a library's entries, or a lone one, or None for a snapshot, whose keys are packages."""
     if isinstance(whole.get("package"), str):
         return [whole]
     games = whole.get("games")
@@ -109,7 +109,7 @@ def entries_in_json(whole: dict[str, Value]) -> list[Value] | None:
 
 
 def row_of(entry: Value) -> dict[str, Value] | None:
-    """Only the analysis and the title: the rest is the user's own. A Linux game has just part of an analysis."""
+    """Return an entry's analysis and title, as the rest is private. A Linux game has no full analysis, so no row."""
     if not isinstance(entry, dict) or not isinstance(entry.get("analysis"), dict) or entry.get("kind") == "linux":
         return None
     row = {"analysis": entry["analysis"]}
@@ -126,19 +126,19 @@ def _json_or_none(data: bytes) -> Value:
 
 
 def player_builds(entries: Iterable[Value]) -> dict[str, PlayerBuild | None]:
-    """By package. None for an entry that has no build, or a damaged one."""
+    """Map each entry's package to the player's build, or to None if that is absent or damaged."""
     found = {}
     for entry in entries:
         if isinstance(entry, dict) and isinstance(entry.get("analysis"), dict):
-            found[str(entry["analysis"].get("package"))] = _build(entry.get("recipe"))
+            found[str(entry["analysis"].get("package"))] = _player_build(entry.get("recipe"))
     return found
 
 
-def _build(recipe: Value) -> PlayerBuild | None:
+def _player_build(recipe: Value) -> PlayerBuild | None:
     if not isinstance(recipe, dict) or not isinstance(recipe.get("patches"), dict):
         return None
-    fields = {name: usual if recipe.get(name) is None else recipe[name] for name, usual in _FIELDS.items()}
-    if not all(isinstance(fields[name], type(usual)) for name, usual in _FIELDS.items()):
+    fields = {name: usual if recipe.get(name) is None else recipe[name] for name, usual in _BUILD_DEFAULTS.items()}
+    if not all(isinstance(fields[name], type(usual)) for name, usual in _BUILD_DEFAULTS.items()):
         return None
     if not all(isinstance(params, dict | None) for params in fields["patches"].values()):
         return None

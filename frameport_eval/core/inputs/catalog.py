@@ -1,4 +1,4 @@
-"""A folder of recipes to recipes. A file is parsed only if its bytes are new."""
+"""List and parse the catalog folder. A file is parsed only if its bytes are new."""
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -20,7 +20,7 @@ class Catalog(NamedTuple):
 
 
 def is_recipe_name(name: str) -> bool:
-    """Includes the near misses, which earn a warning. Hidden files are editors' and macOS's, not recipes."""
+    """Return whether a file is meant as a recipe, even if misnamed. Hidden files are editors' and macOS's."""
     return name.lower().endswith((".yaml", ".yml", ".yaml.txt")) and not name.startswith(".")
 
 
@@ -43,88 +43,63 @@ def listing_problem(folder: Path) -> Problem | None:
 
 
 def subfolders(folder: Path) -> list[tuple[str, list[str]]]:
-    """Each folder below the catalog, with its files."""
-    return _walk_subfolders(_entries(folder))
-
-
-def _entries(folder: Path) -> list[os.DirEntry[str]]:
-    """Empty if the folder cannot be listed, which `load` reports."""
-    with suppress(OSError), os.scandir(folder) as entries:
-        return list(entries)
-    return []
-
-
-def _walk_subfolders(entries: list[os.DirEntry[str]]) -> list[tuple[str, list[str]]]:
-    with suppress(OSError):
+    """Return each folder below the catalog, with the paths of its files."""
+    with suppress(OSError), os.scandir(folder) as entries:  # `listing_problem` reports a failure
         below = sorted(Path(entry.path) for entry in entries if not entry.name.endswith(".yaml") and entry.is_dir())
-        return [found for one in below for found in walk(one)]
+        return [found for subfolder in below for found in walk(subfolder)]
     return []
 
 
 def strays(folder: Path) -> list[Problem]:
-    """The recipes that FramePort's loader does not reach, and the hidden pipes or devices that would hang it."""
-    entries = _entries(folder)
-    nested = (path for _, paths in _walk_subfolders(entries) for path in paths if path.endswith(".yaml"))
-    found = [
-        Problem("note", "file-name", "in a subfolder, so not read, here or by FramePort", "move it up", p, 1)
-        for p in nested
-    ]
+    """Report the recipes that FramePort's loader does not reach, and the hidden pipes or devices that would hang it."""
+    nested = (path for _, paths in subfolders(folder) for path in paths if path.endswith(".yaml"))
+    cause = "in a subfolder, so not read, here or by FramePort"
+    problems = [Problem("note", "file-name", cause, "move it up", path, 1) for path in nested]
     with suppress(OSError):
-        names = sorted(entry.name for entry in entries)
-        hidden = (folder / name for name in names if name.startswith(".") and name.endswith(".yaml"))
-        for path in (path for path in hidden if path.exists() and not path.is_file() and not path.is_dir()):
-            found.append(
-                Problem(
-                    "error",
-                    "cannot-read",
-                    "FramePort would read this, and it is not a regular file",
-                    "delete it",
-                    str(path),
-                    1,
-                )
-            )
-    return found
+        hidden = (folder / name for name in os.listdir(folder) if name.startswith(".") and name.endswith(".yaml"))
+        for path in sorted(hidden, key=str):
+            if path.exists() and not path.is_file() and not path.is_dir():
+                cause = "FramePort would read this, and it is not a regular file"
+                problems.append(Problem("error", "cannot-read", cause, "delete it", str(path), 1))
+    return problems
 
 
 def load(folder: Path, paths: Sequence[str], read: Callable[[str], RecipeFile | bytes]) -> Catalog:
     """Parse the catalog folder. `read` gives a file's bytes, or the file itself if it has been parsed before."""
-    catalog = Catalog({}, {}, [])
+    recipes: dict[str, Recipe] = {}
+    files: dict[str, RecipeFile] = {}
+    problems: list[Problem] = []
     owners: dict[str, str] = {}
     for path in paths:
         name = readable(os.path.basename(path))
         if not name.endswith(".yaml"):
-            catalog.problems.append(
-                Problem("warning", "file-name", "not read, here or by FramePort", "end its name in .yaml", path, 1)
-            )
+            cause = "not read, here or by FramePort"
+            problems.append(Problem("warning", "file-name", cause, "end its name in .yaml", path, 1))
             continue
         try:
             data = read(path)
         except UnreadableError as why:
             cause = f"cannot read the recipe ({why})"
-            catalog.problems.append(Problem("error", "cannot-read", cause, "fix or delete it", path, 1))
+            problems.append(Problem("error", "cannot-read", cause, "fix or delete it", path, 1))
             continue
-        file = catalog.files[name] = _parse(path, data) if isinstance(data, bytes) else data
-        catalog.problems.extend(file_problems(file, path))
-        recipe = file["recipe"]
-        if not recipe:
+        file = files[name] = _parse(path, data) if isinstance(data, bytes) else data
+        problems += file_problems(file, path)
+        if not file["recipe"]:
             continue
-        package = recipe["package"]
+        package = file["recipe"]["package"]
         line = file["keys"]["package"]
         if owners.setdefault(package, name) != name:
             cause = f"{owners[package]} is a recipe for {package} too"
-            catalog.problems.append(
-                Problem("error", "repeated-package", cause, "keep one file for a package", path, line)
-            )
+            problems.append(Problem("error", "repeated-package", cause, "keep one file for a package", path, line))
         if name != f"{package}.yaml":
             cause = f"the file's name differs from its package {package}"
-            catalog.problems.append(Problem("warning", "file-name", cause, f"name it {package}.yaml", path, line))
-        catalog.recipes.setdefault(package, recipe)
+            problems.append(Problem("warning", "file-name", cause, f"name it {package}.yaml", path, line))
+        recipes.setdefault(package, file["recipe"])
     if not any(path.endswith(".yaml") for path in paths):
         cause = "the catalog has no recipes, so there is nothing to score"
-        catalog.problems.append(
-            Problem("error", "nothing-to-score", cause, "add a .yaml file, or check the setting catalog", str(folder))
-        )
-    return catalog._replace(recipes=dict(sorted(catalog.recipes.items())))
+        hint = "add a .yaml file, or check the setting catalog"
+        problems.append(Problem("error", "nothing-to-score", cause, hint, str(folder)))
+    return Catalog(dict(sorted(recipes.items())), files, problems)
 
 
 def file_problems(file: RecipeFile, path: str) -> list[Problem]:

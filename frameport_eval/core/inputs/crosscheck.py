@@ -13,6 +13,7 @@ from frameport_eval.core.wording import count, nearest
 def check_recipes(
     folder: Path, files: Mapping[str, RecipeFile], registry: Registry, engine: EngineFacts, games: Mapping[str, Game]
 ) -> Iterator[Problem]:
+    """Check each recipe against the engine's keys and patches, and against its game's analysis."""
     valid_keys = set(engine["recipe_keys"] or ())
     by_lower = {package.lower(): package for package in games}
 
@@ -27,9 +28,8 @@ def check_recipes(
         path = os.path.join(folder, name)
         for key, line in file["keys"].items():
             if valid_keys and key not in valid_keys:
-                yield Problem(
-                    "warning", "unknown-key", f"unknown key {key}", nearest(key, valid_keys, "delete it"), path, line
-                )
+                hint = nearest(key, valid_keys, "delete it")
+                yield Problem("warning", "unknown-key", f"unknown key {key}", hint, path, line)
         for patch, line in file["ids"].items():
             if patch not in registry:
                 what = f"setting {patch.removeprefix('adapter.')}" if patch.startswith("adapter.") else f"patch {patch}"
@@ -40,39 +40,31 @@ def check_recipes(
         recipe = file["recipe"]
         if not recipe:
             continue
-        # A whole list on the wrong platform has its own warning.
+        pc = recipe["pc"]
         for patch, category in (dict.fromkeys(recipe["alt"], "overport") | recipe["add"]).items():
-            listed_for_its_platform = (category == "pcvr") == recipe["pc"]
-            if (
-                patch in registry
-                and listed_for_its_platform
-                and (registry[patch]["category"] == "pcvr") != recipe["pc"]
-            ):
-                cause = f"{patch} has no effect on a {'PC VR' if recipe['pc'] else 'Quest'} game"
+            listed_for_its_platform = (category == "pcvr") == pc  # a whole list on the wrong one has its own warning
+            if patch in registry and listed_for_its_platform and (registry[patch]["category"] == "pcvr") != pc:
+                cause = f"{patch} has no effect on a {'PC VR' if pc else 'Quest'} game"
                 yield Problem("warning", "wrong-platform", cause, "delete it", path, file["ids"][patch])
         package = recipe["package"]
-        if package in games and recipe["pc"] != games[package]["pc"]:
-            cause = (
-                f"the analysis is of a {'Quest' if recipe['pc'] else 'PC VR'} game, so FramePort ignores these patches"
-            )
-            yield Problem(
-                "warning", "unlike-analysis", cause, "correct kind, or the package", path, file["keys"].get("kind", 1)
-            )
         if package in games:
+            if pc != games[package]["pc"]:
+                cause = f"the analysis is of a {'Quest' if pc else 'PC VR'} game, so FramePort ignores these patches"
+                hint = "correct kind, or the package"
+                yield Problem("warning", "unlike-analysis", cause, hint, path, file["keys"].get("kind", 1))
             for key, own, found in _differences_from_analysis(recipe, games[package]):
                 cause = f"{key} is {own} here, but {found} in the analysis"
-                yield Problem(
-                    "note", "unlike-analysis", cause, "check that both are of the same build", path, file["keys"][key]
-                )
+                hint = "check that both are of the same build"
+                yield Problem("note", "unlike-analysis", cause, hint, path, file["keys"][key])
         elif analysed := by_lower.get(package.lower()):
             cause = f"{package} differs from its analysis in letter case, so it is not scored"
             yield Problem("warning", "unlike-analysis", cause, f"write {analysed}", path, file["keys"]["package"])
 
 
 def _differences_from_analysis(recipe: Recipe, game: Game) -> Iterator[tuple[str, str, str]]:
-    """The analyser calls an engine that it does not know Other, and an API that it does not know `?`."""
+    """Yield the key and both values where the recipe's engine or XR API contradicts the analysis."""
     own = recipe["engine"]
-    found = game["engine"]
+    found = game["engine"]  # the analyser calls an engine that it does not know Other, and such an API `?`
     if own and found and own != found and (engine_group(own) != engine_group(found) or "Other" not in (own, found)):
         yield "engine", own, found
     if recipe["xr"] and recipe["xr"] != game["xr"]:
@@ -82,20 +74,20 @@ def _differences_from_analysis(recipe: Recipe, game: Game) -> Iterator[tuple[str
 
 
 def check_dates(folder: Path, files: Mapping[str, RecipeFile], last_commit: str, today: str) -> Iterator[Problem]:
-    """An app keeps the recipe with the later date, so one that is far in the future shuts out every update."""
+    """Warn of dates far in the future. An app keeps the recipe with the later date, so they shut out every update."""
     limit = max(f"{int(last_commit[:4]) + 1}{last_commit[4:]}", today)
     for name, file in files.items():
         days = {"updated": file["recipe"]["updated"], "verified": file["recipe"]["verified"]} if file["recipe"] else {}
         for key in (key for key, day in days.items() if day > limit):
             cause = f"{days[key]} is over a year after the newest commit, so FramePort would take no update before then"
-            yield Problem(
-                "warning", "future-date", cause, "correct the year", os.path.join(folder, name), file["keys"][key]
-            )
+            path = os.path.join(folder, name)
+            yield Problem("warning", "future-date", cause, "correct the year", path, file["keys"][key])
 
 
 def check_snapshot(
     source: Path, games: Mapping[str, Game], files: Mapping[str, RecipeFile], engine: EngineFacts
 ) -> Iterator[Problem]:
+    """Note how many analyses are older than the analyser, and how many have no recipe."""
     packages = {file["recipe"]["package"] for file in files.values() if file["recipe"]}
     if not games or not packages:
         return  # the reader of whichever is empty has said why
@@ -110,6 +102,7 @@ def check_snapshot(
 
 
 def check_overlap(source: Path, games: Mapping[str, Game], recipes: Mapping[str, Recipe]) -> Iterator[Problem]:
+    """Yield an error if no game has both an analysis and a recipe."""
     if games and recipes and games.keys().isdisjoint(recipes):
         cause = "no game has both an analysis and a recipe, so there is nothing to score"
         hint = "check that they belong together, and that checkout is set: without it the example is used"

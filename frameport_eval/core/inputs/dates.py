@@ -1,4 +1,4 @@
-"""Calendar days, as people write them."""
+"""Read calendar days as people write them."""
 
 import re
 import warnings
@@ -13,7 +13,7 @@ def is_iso(value: object) -> bool:
 
 
 def meanings(text: str) -> list[str]:
-    """Every day that the text could stand for, as YYYY-MM-DD. One that lacks a part stands for none."""
+    """Return every day that the text could stand for, as YYYY-MM-DD. One that lacks a part stands for none."""
     separated = re.match(r"(\d{4})\D{1,2}(\d\d?)\D{1,2}(\d\d?)(?:\D|$)", text)
     year_first = separated or re.fullmatch(r"(20\d\d)(\d\d)(\d\d)", text)
     if year_first:

@@ -1,4 +1,4 @@
-"""Bounds on the JSON that holds analyses. Its size is none: three bytes of `[],` become 64 in memory."""
+"""Limits on the JSON that holds analyses. A limit on bytes is not enough: the three of `[],` take 64 in memory."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -20,13 +20,12 @@ class TooLargeError(EvalError):
 def require_within(path: Path, number: int, limit: int, what: str) -> None:
     if number > limit:
         cause = f"it holds more than {limit:,} {what}"
-        raise TooLargeError(
-            Problem("error", "too-large", cause, "check that this is the right file, or split it", str(path))
-        )
+        hint = "check that this is the right file, or split it"
+        raise TooLargeError(Problem("error", "too-large", cause, hint, str(path)))
 
 
 def require_bounded(path: Path, documents: Sequence[bytes]) -> None:
-    """Counts brackets and commas, those in text too, since nothing may be parsed yet."""
+    """Raise if the documents have too many brackets or commas. Those in text count, as nothing is parsed yet."""
     containers = sum(data.count(b"[") + data.count(b"{") for data in documents)
     require_within(path, containers, MAX_CONTAINERS, "lists and objects")
     require_within(path, sum(data.count(b",") for data in documents), MAX_VALUES, "values")

@@ -1,4 +1,4 @@
-"""One catalog file to one recipe. What needs the engine or another file to be judged is left to `crosscheck`."""
+"""Parse one catalog file. Whatever needs the engine or another file to be judged is left to `crosscheck`."""
 
 import codecs
 from pathlib import PureWindowsPath
@@ -30,9 +30,8 @@ def parse_recipe(data: bytes) -> RecipeFile:
     except EvalError as failure:
         reader.problems += failure.problems
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        reader.problems.append(
-            Problem("warning", "bad-yaml", "saved as UTF-16, which FramePort skips", "save it as UTF-8", line=1)
-        )
+        cause = "saved as UTF-16, which FramePort skips"
+        reader.problems.append(Problem("warning", "bad-yaml", cause, "save it as UTF-8", line=1))
     return {
         "digest": digest(data),
         "recipe": None if has_errors(reader.problems) else recipe,
@@ -57,65 +56,63 @@ class _RecipeReader(Reader):
         self.as_text: dict[str, str] = {}
         self.by_kind: list[list[Value]] = []
 
-    def at(self, key: str) -> tuple[str, Node | None]:
-        """The name and the node of a top-level key, as the reading methods take them."""
+    def entry(self, key: str) -> tuple[str, Node | None]:
+        """Return the name and the node of a top-level key, as the reading methods take them."""
         return key, self.nodes.get(key)
 
     def recipe(self, root: Node) -> Recipe:
         for name, (key, value) in self.fields("the recipe", root).items():
             self.nodes[name] = value
             self.keys[name] = line_of(key)
-        package = self.word(*self.at("package"))
-        title = self.exact_text(*self.at("title"))
+        package = self.word(*self.entry("package"))
+        title = self.exact_text(*self.entry("title"))
         for name, held in (("package", package), ("title", title.strip())):
             if not held and isinstance(self.nodes.get(name), ScalarNode | None):
                 self.report("error", self.nodes.get(name, root), f"the recipe has no {name}", f"add `{name}: ...`")
         add: dict[str, str] = {}
         for name, category in ADD_LISTS.items():
-            for patch in self.patches(name):
+            for patch in self.patch_ids(name):
                 add.setdefault(patch, category)
-        removed = {name: self.patches(name) for name in REMOVE_LISTS}
-        pc = self.word(*self.at("kind"), lower=True) == "rift" or package.startswith("rift.")
+        removed = {name: self.patch_ids(name) for name in REMOVE_LISTS}
+        pc = self.word(*self.entry("kind"), lower=True) == "rift" or package.startswith("rift.")
         recipe: Recipe = {
             "package": package,
             "title": title,
             "status": self.status(),
             "pc": pc,
-            "engine": self.text(*self.at("engine")),
-            "xr": self.text(*self.at("xr")),
-            "as_is": self.flag(*self.at("as_is")),
+            "engine": self.text(*self.entry("engine")),
+            "xr": self.text(*self.entry("xr")),
+            "as_is": self.flag(*self.entry("as_is")),
             "add": add,
             "remove": [patch for patches in removed.values() for patch in patches],
             "no_bridge": "frame.a32_bridge" in removed["frame_remove"],
-            "settings": self.adapter() | self.device() | self.foveation(),
+            "settings": self.adapter_settings() | self.device_patches() | self.foveation_patch(),
             "as_text": self.as_text,
-            "alt": self.patches("alt_overport"),
-            "use_alt": self.flag(*self.at("use_alt")),
-            "verified": self.verified(),
-            "updated": self.day(*self.at("updated")),
+            "alt": self.patch_ids("alt_overport"),
+            "use_alt": self.flag(*self.entry("use_alt")),
+            "verified": self.verified_date(),
+            "updated": self.day(*self.entry("updated")),
             "issue": self.issue(),
         }
         self.check_platform(pc)
         for name in ("lepton_env", "proton_env", "device_files", "config_sync"):
-            self.check_as_typed(*self.at(name), is_data=name == "config_sync")
+            self.check_as_typed(*self.entry(name), is_data=name == "config_sync")
         for patch in [patch for patch in recipe["remove"] if patch in add or patch in recipe["settings"]]:
             cause = f"{patch} is both added and removed"
             self.problems.append(Problem("note", "bad-value", cause, "keep one of the two", line=self.ids[patch]))
         return recipe
 
     def check_platform(self, pc: bool) -> None:
-        """An id on the wrong platform is left to `crosscheck`, since only the registry knows its category."""
-        ignored_keys = _QUEST_KEYS if pc else _PC_KEYS
-        for key in ignored_keys:
+        """Warn of a key of the other platform. Single ids are left to `crosscheck`, which knows their category."""
+        for key in _QUEST_KEYS if pc else _PC_KEYS:
             node = self.nodes.get(key)
             if isinstance(node, CollectionNode) and node.value:
                 cause = f"FramePort ignores {key} for a {'PC VR' if pc else 'Quest'} game"
-                self.problems.append(
-                    Problem("warning", "wrong-platform", cause, "delete it, or check the package", line=self.keys[key])
-                )
+                hint = "delete it, or check the package"
+                self.problems.append(Problem("warning", "wrong-platform", cause, hint, line=self.keys[key]))
 
     def check_as_typed(self, name: str, node: Node | None, is_data: bool) -> None:
-        """A mapping's names and values must reach FramePort as they were typed. In data, true and false are meant."""
+        """Warn of names and values that would not reach FramePort as typed. In data, true and false are meant."""
         if not isinstance(node, MappingNode):
             return
         for typed, (key, value) in yaml_tree.items(node).items():
@@ -129,34 +126,34 @@ class _RecipeReader(Reader):
             else:
                 self.exact_text(f"{name}.{typed}", value)
 
-    def patches(self, name: str) -> list[str]:
-        lines = self.names(*self.at(name))
+    def patch_ids(self, name: str) -> list[str]:
+        lines = self.names(*self.entry(name))
         self.ids |= lines
         return list(lines)
 
     def status(self) -> str:
-        status = self.word(*self.at("status"), lower=True) or "unknown"
+        status = self.word(*self.entry("status"), lower=True) or "unknown"
         if status not in STATUSES:
             hint = nearest(status, STATUSES, f"use one of {', '.join(STATUSES)}")
             self.report("error", self.nodes["status"], f"unknown status {status}", hint)
         return status
 
-    def verified(self) -> str:
+    def verified_date(self) -> str:
         node = self.nodes.get("verified")
         if isinstance(node, ScalarNode) and kind_of(node) != "null" and node.value:
             if day := self.day("verified", node):
                 self.report("warning", node, "verified holds a bare date", f"write verified: {{date: '{day}'}}")
             return day
         fields = self.fields("verified", node)
-        for name, (key, _) in fields.items():  # any key is allowed here, but these two kinds are slips
-            if name in (*ADD_LISTS, *REMOVE_LISTS, "adapter") and not isinstance(fields[name][1], ScalarNode):
+        for name, (key, value) in fields.items():  # any key is allowed here, but these two kinds are slips
+            if name in (*ADD_LISTS, *REMOVE_LISTS, "adapter") and not isinstance(value, ScalarNode):
                 self.report("warning", key, f"{name} is indented under verified, and so not read", "unindent it")
             elif "date" not in fields and len(name) < 6 and nearest(name, ["date"], ""):
                 self.report("warning", key, f"verified has {name}, but no date", "did you mean date?")
         return self.day("verified.date", fields["date"][1]) if "date" in fields else ""
 
     def issue(self) -> str:
-        """FramePort allows any value here, so one that is not a number or text is passed over in silence."""
+        """Return the text of `verified.issue`. FramePort allows any value there, so any other is passed over."""
         node = self.nodes.get("verified")
         if not isinstance(node, MappingNode):
             return ""
@@ -165,16 +162,16 @@ class _RecipeReader(Reader):
                 return str(value.value).strip()
         return ""
 
-    def adapter(self) -> Patches:
+    def adapter_settings(self) -> Patches:
         found: Patches = {}
-        for setting, (key, value) in self.mapping(*self.at("adapter")).items():
+        for setting, (key, value) in self.mapping(*self.entry("adapter")).items():
             patch = f"adapter.{setting}"
             found[patch] = {"value": self.adapter_value(patch, value)}
             self.ids[patch] = line_of(key)
         return found
 
     def adapter_value(self, patch: str, node: Node) -> Value:
-        """Most settings take a number and a few take text. Only the registry knows which, so both readings are kept."""
+        """Read a setting as a number and as text, with the problems of each: only the registry knows which it is."""
         number = Reader()
         text = Reader()
         value = number.setting(patch, node)
@@ -188,14 +185,14 @@ class _RecipeReader(Reader):
             self.problems += number.problems
         return value
 
-    def device(self) -> Patches:
+    def device_patches(self) -> Patches:
         found: Patches = {}
         for name, patch, parameter, read in (
             ("device_files", "device.files", "files", self.text),
             ("lepton_env", "device.lepton_env", "env", self.text),
             ("config_sync", "device.config_sync", "files", self.data),
         ):
-            entries = self.mapping(*self.at(name))
+            entries = self.mapping(*self.entry(name))
             if values := {key: read(f"{name}.{key}", node) for key, (_, node) in entries.items()}:
                 found[patch] = {parameter: values}
             for typed, (key, _) in entries.items():
@@ -204,15 +201,14 @@ class _RecipeReader(Reader):
                     self.report("warning", key, cause, "use a relative path with no ..")
         return found
 
-    def foveation(self) -> Patches:
+    def foveation_patch(self) -> Patches:
         node = self.nodes.get("foveation")
         radius = self.nodes.get("foveation_radius")
         mode = self.word("foveation", node, lower=True)
         if node and kind_of(node) == "bool":
             if mode == "off":
-                self.report(
-                    "warning", node, "YAML reads a bare off as false, and FramePort drops it", "write 'off' in quotes"
-                )
+                cause = "YAML reads a bare off as false, and FramePort drops it"
+                self.report("warning", node, cause, "write 'off' in quotes")
             elif self.flag("foveation", node):
                 self.report("error", node, f"foveation cannot be {mode}", "name a mode, such as fixed")
             else:
@@ -221,7 +217,7 @@ class _RecipeReader(Reader):
         params = {
             "mode": mode,
             "radius": radius and kind_of(radius) != "null" and self.setting("foveation_radius", radius),
-            "test": self.flag(*self.at("foveation_test")),
+            "test": self.flag(*self.entry("foveation_test")),
         }
         if radius and isinstance(params["radius"], str | list | dict) and params["radius"]:
             self.report("error", radius, "foveation_radius is not a number", "write one, such as 0.5")

@@ -1,4 +1,4 @@
-"""A snapshot's bytes to checked rows."""
+"""Parse a snapshot into checked rows, and derive the analyses and games from them."""
 
 import json
 import re
@@ -16,7 +16,6 @@ from frameport_eval.core.system.files import UnreadableError, line_at
 from frameport_eval.core.wording import count
 
 from . import app_files, json_limits
-from .app_files import player_builds
 
 MEGABYTES = 512
 RETRY_SECONDS = 3.0
@@ -42,7 +41,7 @@ class Snapshot(NamedTuple):
 
 
 class IncompleteError(EvalError):
-    """The bytes are not JSON. They may be once their writer has finished."""
+    """The bytes are not JSON, though they may be once their writer has finished."""
 
 
 def parse_when_complete(path: Path, read: Callable[[], bytes]) -> Snapshot:
@@ -87,26 +86,18 @@ def _parse_json(path: Path, data: bytes) -> Snapshot:
         rows = json.loads(data, object_pairs_hook=unique)
     except json.JSONDecodeError as failure:
         cause = f"the snapshot is cut short or is not JSON ({failure.msg.removesuffix(' at')})"
-        raise IncompleteError(
-            Problem("error", "bad-snapshot", cause, "write it again", str(path), failure.lineno)
-        ) from None
+        raise IncompleteError(_unusable(path, cause, line=failure.lineno)) from None
     except UnicodeDecodeError as failure:
         cause = "the snapshot is cut short or is not UTF-8 text"
         line = line_at(data, failure.start)
-        raise IncompleteError(
-            Problem("error", "bad-snapshot", cause, "write it again, as UTF-8", str(path), line)
-        ) from None
+        raise IncompleteError(_unusable(path, cause, "write it again, as UTF-8", line)) from None
     except (RecursionError, ValueError):
-        raise error(
-            "bad-snapshot", "the snapshot is nested too deep, or holds a huge number", "write it again", path, 1
-        ) from None
+        raise EvalError(_unusable(path, "the snapshot is nested too deep, or holds a huge number")) from None
     if not isinstance(rows, dict):
         kind = "a list" if isinstance(rows, list) else "a single value"
-        raise error("bad-snapshot", f"the snapshot is {kind}", "it must be an object, package -> row", path, 1)
+        raise EvalError(_unusable(path, f"the snapshot is {kind}", "it must be an object, package -> row"))
     if not rows:
-        raise error(
-            "bad-snapshot", "the snapshot has no games, so there is nothing to score", "write it again", path, 1
-        )
+        raise EvalError(_unusable(path, "the snapshot has no games, so there is nothing to score"))
     entries = app_files.entries_in_json(rows)
     json_limits.require_within(path, len(entries or rows), json_limits.MAX_GAMES, "games")
     if entries == [rows]:
@@ -117,48 +108,42 @@ def _parse_json(path: Path, data: bytes) -> Snapshot:
     faults = [(key, *fault) for key, row in rows.items() for fault in _faults(key, row)]
     faults += [(key, "error", "is repeated", "keep one of them") for key in repeated]
     lines = _key_lines(data) if faults else {}
-    problems = [
-        Problem(
-            level,
-            "bad-snapshot",
-            f"{'the row' if key in rows else 'the key'} {key} {cause}",
-            hint,
-            str(path),
-            lines.get(key, 1),
-        )
-        for key, level, cause, hint in faults
-    ]
+    problems = []
+    for key, level, fault, hint in faults:
+        cause = f"the {'row' if key in rows else 'key'} {key} {fault}"
+        problems.append(Problem(level, "bad-snapshot", cause, hint, str(path), lines.get(key, 1)))
     broken = {key for key, level, _, _ in faults if level == "error"}
     return Snapshot({key: rows[key] for key in sorted(rows) if key not in broken}, problems)
 
 
+def _unusable(path: Path, cause: str, hint: str = "write it again", line: int = 1) -> Problem:
+    return Problem("error", "bad-snapshot", cause, hint, str(path), line)
+
+
 def _from_report(path: Path, entries: Sequence[Value]) -> Snapshot:
-    """A diagnostics zip, or an entry.json from one."""
+    """Read the entries of a bug report: their analyses, and the builds that the player had."""
     found = _from_app(path, entries)
-    return found._replace(players={p: build for p, build in player_builds(entries).items() if p in found.rows})
+    builds = app_files.player_builds(entries)
+    return found._replace(players={package: build for package, build in builds.items() if package in found.rows})
 
 
 def _from_app(path: Path, entries: Sequence[Value]) -> Snapshot:
-    """The user cannot edit these files, so an entry that is of no use is only counted."""
+    """Read the analyses in the app's entries. The user cannot edit those, so an unusable one is only counted."""
     rows: Rows = {}
     for row in filter(None, map(app_files.row_of, entries)):
         package = str(row["analysis"].get("package"))
         if not any(level == "error" for level, _, _ in list(_faults(package, row))):
             rows[package] = row
     if not rows:
-        raise error(
-            "bad-snapshot",
-            f"the app's file has no usable analysis, in {count(len(entries), 'game')}",
-            _ANALYSE_IN_APP,
-            path,
-        )
+        cause = f"the app's file has no usable analysis, in {count(len(entries), 'game')}"
+        raise error("bad-snapshot", cause, _ANALYSE_IN_APP, path)
     cause = f"{count(len(entries) - len(rows), 'game has', 'games have')} no usable analysis, and so no part in this"
     notes = [Problem("note", "bad-snapshot", cause, _ANALYSE_IN_APP, str(path))] if len(rows) < len(entries) else []
     return Snapshot(dict(sorted(rows.items())), notes, from_app=True)
 
 
 def _faults(package: str, row: Value) -> Iterator[tuple[Level, str, str]]:
-    """A value that has only one meaning is put right in the row, with a warning."""
+    """Yield the level, cause and hint of each fault of a row. A value with only one meaning is corrected in place."""
     analysis = row.get("analysis") if isinstance(row, dict) else None
     if not isinstance(analysis, dict) or not analysis:
         yield "error", "has an empty analysis" if analysis == {} else "has no analysis", _ANALYSE_AGAIN
@@ -221,25 +206,24 @@ def _whole_number(number: Value) -> int | None:
 
 
 def analyses(rows: Rows) -> dict[str, Analysis]:
-    """What the rules get to see. They crash on `extra: null`."""
+    """Return each row's analysis as the rules get it, with `extra: null`, which would crash them, made empty."""
     return {package: row["analysis"] | {"extra": row["analysis"].get("extra") or {}} for package, row in rows.items()}
 
 
 def games(rows: Rows) -> dict[str, Game]:
+    """Return what scoring needs of each row."""
     found: dict[str, Game] = {}
     for package, row in rows.items():
         analysis = row["analysis"]
+        extra = analysis.get("extra") or {}
         version = _whole_number(row.get("analysis_version"))
-        analysed_by = version
-        if analysed_by is None:
-            analysed_by = _whole_number((analysis.get("extra") or {}).get("analysis_version"))
         found[package] = {
             "engine": analysis.get("engine", ""),
             "xr": str(analysis.get("xr") or "").encode("utf-8", "replace").decode(),
-            "pc": package.startswith("rift.") or (analysis.get("extra") or {}).get("kind") == "rift",
+            "pc": package.startswith("rift.") or extra.get("kind") == "rift",
             "label": str(row.get("title") or analysis.get("label") or package).encode("utf-8", "replace").decode(),
             "converted": bool(analysis.get("is_overport_output") if row.get("converted") is None else row["converted"]),
             "analysis_version": version,
-            "analysed_by": analysed_by,
+            "analysed_by": _whole_number(extra.get("analysis_version")) if version is None else version,
         }
     return found

@@ -23,12 +23,12 @@ _PYTHON_VARIABLES = (
 
 
 def is_litter(name: str) -> bool:
-    """What editors and Python leave beside source files."""
+    """Return whether this is something that editors or Python leave beside source files."""
     return name == "__pycache__" or name.startswith((".", "#")) or name.endswith("~")
 
 
 def walk(folder: Path) -> Iterator[tuple[str, list[str]]]:
-    """Each folder from `folder` down, with its files' paths. Links are followed, but no folder is entered twice."""
+    """Yield each folder from `folder` down, with its files' paths. Links are followed, but to no folder twice."""
     entered = set()
     for parent, folders, names in os.walk(folder, followlinks=True):
         with suppress(OSError):
@@ -49,7 +49,7 @@ def require_checkout(checkout: Path, python: str) -> None:
 
 
 def interpreter_digest(python: str, checkout: Path) -> str:
-    """Stands for the interpreter itself. Its packages are part of what a worker records that it has read."""
+    """Return a digest of the interpreter itself. Its packages are among the files that a worker reports reading."""
     facts = [python.removeprefix(str(checkout)), os.path.expanduser("~"), *map(os.environ.get, _PYTHON_VARIABLES)]
     with suppress(OSError):
         facts.append(str(os.stat(python).st_mtime_ns))
@@ -58,7 +58,7 @@ def interpreter_digest(python: str, checkout: Path) -> str:
 
 
 def tool_digest() -> str:
-    """Stands for this tool's code, and the versions of its libraries."""
+    """Return a digest of this tool's code, and of the versions of its libraries."""
     facts = [sys.version, *(file_digest(path) for _, paths in walk(PACKAGE) for path in paths)]
     for folder in (*site.getsitepackages(), *([site.getusersitepackages()] if site.ENABLE_USER_SITE else [])):
         with suppress(OSError):

@@ -1,4 +1,4 @@
-"""Typed values from YAML nodes. A slip with one meaning gives that meaning and a warning; any other gives an error."""
+"""Read typed values from YAML nodes. A slip with one meaning gives that and a warning; any other gives an error."""
 
 import math
 import re
@@ -22,7 +22,7 @@ LONGEST_NUMBER = 100
 
 
 def looks_base_60_or_8(typed: str) -> bool:
-    """Whether the text has the form of 16:9, which YAML reads in base 60, or of 072, which it reads in base 8."""
+    """Return whether the text is like 16:9, which YAML reads in base 60, or 072, which it reads in base 8."""
     return bool(re.search(r":|^[-+]?0\d+$", typed))
 
 
@@ -34,7 +34,7 @@ def _as_yaml_reads(node: Node) -> str:
 
 
 class Reader:
-    """Each method takes the name to use in messages and the node, which is None where the key is absent."""
+    """Reads values and collects their problems. Each method takes a name for messages, and a node or None if absent."""
 
     def __init__(self) -> None:
         self.problems: list[Problem] = []
@@ -51,7 +51,7 @@ class Reader:
         return str(node.value)
 
     def exact_text(self, name: str, node: Node | None) -> str:
-        """Text that FramePort must get as it was typed, though YAML reads a bare on, 010 or 1.10 as something else."""
+        """Read text, and warn if FramePort would get something else, as it does for a bare on, 010 or 1.10."""
         typed = self.text(name, node)
         if node and typed and kind_of(node) in ("bool", "int", "float"):
             read = _as_yaml_reads(node)
@@ -60,6 +60,7 @@ class Reader:
         return typed
 
     def word(self, name: str, node: Node | None, lower: bool = False) -> str:
+        """Read text without the spaces round it, perhaps in lower case, and warn if that changes it."""
         typed = self.text(name, node)
         meant = typed.strip().lower() if lower else typed.strip()
         if node and meant != typed:
@@ -74,9 +75,8 @@ class Reader:
         if meant is None:
             self.report("error", node, f"{name} cannot be {node.value}", "write true or false")
         elif kind_of(node) == "str":
-            self.report(
-                "warning", node, f"{name} is text, read as {str(meant).lower()}", "write true or false, without quotes"
-            )
+            cause = f"{name} is text, read as {str(meant).lower()}"
+            self.report("warning", node, cause, "write true or false, without quotes")
         return bool(meant)
 
     def day(self, name: str, node: Node | None) -> str:
@@ -84,18 +84,17 @@ class Reader:
         if not node or not typed.strip() or dates.is_iso(typed):
             return typed.strip()
         meanings = dates.meanings(typed.strip()) if len(typed) <= LONGEST_NUMBER else []
-        match meanings:
-            case [meant]:
-                self.report("warning", node, f"{name} {typed} is read as {meant}", f"write '{meant}'")
-                return meant
-            case []:
-                self.report("error", node, f"{name} {typed[:40]} is not a date", "write it as YYYY-MM-DD")
-            case several:
-                self.report("error", node, f"{name} {typed} is ambiguous", f"write {' or '.join(several)}")
+        if len(meanings) == 1:
+            self.report("warning", node, f"{name} {typed} is read as {meanings[0]}", f"write '{meanings[0]}'")
+            return meanings[0]
+        if meanings:
+            self.report("error", node, f"{name} {typed} is ambiguous", f"write {' or '.join(meanings)}")
+        else:
+            self.report("error", node, f"{name} {typed[:40]} is not a date", "write it as YYYY-MM-DD")
         return ""
 
     def names(self, name: str, node: Node | None) -> dict[str, int]:
-        """A list of ids, each with its line."""
+        """Read a list of ids, and map each to its line."""
         if node is None or self._warn_if_empty(name, node):
             return {}
         if isinstance(node, ScalarNode):
@@ -106,10 +105,9 @@ class Reader:
             self.report("error", node, f"{name} is not a list", "put each id on a line that starts with '- '")
             return {}
         lines: dict[str, int] = {}
+        item_name = f"an item of {name}"
         for item in node.value:
-            if self._warn_if_empty(f"an item of {name}", item):
-                continue
-            if word := self.word(f"an item of {name}", item):
+            if not self._warn_if_empty(item_name, item) and (word := self.word(item_name, item)):
                 lines.setdefault(word, line_of(item))
         return lines
 
@@ -122,7 +120,7 @@ class Reader:
         return items(node)
 
     def fields(self, name: str, node: Node | None) -> dict[str, tuple[Node, Node]]:
-        """A mapping whose keys are FramePort's own, and so in lower case."""
+        """Read a mapping whose keys are FramePort's own, and so in lower case."""
         found: dict[str, tuple[Node, Node]] = {}
         for typed, (key, value) in self.mapping(name, node).items():
             meant = self.word("the key", key, lower=True)
@@ -132,15 +130,15 @@ class Reader:
         return found
 
     def setting(self, name: str, node: Node) -> Value:
-        """A number or a switch, or else text. True, 1.0 and 1 are the same setting, so all three give 1."""
+        """Read a number or a switch, or else text. True, 1.0 and 1 are the same setting, so all three give 1."""
         if kind_of(node) == "null":
             self.report("error", node, f"{name} has no value", "give it one, or delete the line")
             return None
-        value = self._from_text(name, node) if kind_of(node) == "str" else self.data(name, node)
+        value = self._number_in_text(name, node) if kind_of(node) == "str" else self.data(name, node)
         return int(value) if isinstance(value, bool | float) and value in (0, 1) else value
 
     def data(self, name: str, node: Node) -> Value:
-        """Any value, as JSON can hold it."""
+        """Read any value, as JSON can hold it."""
         if isinstance(node, MappingNode):
             return {key: self.data(name, value) for key, (_, value) in items(node).items()}
         if isinstance(node, SequenceNode):
@@ -156,12 +154,12 @@ class Reader:
             if ":" in node.value:  # 16:9 is meant as text
                 return self.exact_text(name, node)
             if not node.value.endswith("\n"):  # 072 is meant as 72, unless it is a block tagged !!int
-                return self._from_text(name, node)
+                return self._number_in_text(name, node)
         with suppress(*CONSTRUCTOR_ERRORS):
             return self._bounded(name, node, SafeConstructor().construct_object(node))
         return self._bounded(name, node, math.nan)
 
-    def _from_text(self, name: str, node: Node) -> Value:
+    def _number_in_text(self, name: str, node: Node) -> Value:
         typed = node.value.strip().replace("\u2212", "-")
         if len(typed) > LONGEST_NUMBER:  # the patterns below would take minutes over thousands of digits
             return node.value
@@ -176,9 +174,8 @@ class Reader:
             meant = int(SWITCHES[typed.lower()])
         else:
             if _NUMBER_LIKE.fullmatch(typed) and (typed.count(",") == 1 or typed.endswith("%")):
-                self.report(
-                    "error", node, f"{name} {node.value} is ambiguous", "write a plain number, such as 2500 or 0.75"
-                )
+                hint = "write a plain number, such as 2500 or 0.75"
+                self.report("error", node, f"{name} {node.value} is ambiguous", hint)
             elif _DECORATED.fullmatch(typed):
                 self.report("warning", node, f"{name} '{node.value}' is text, not a number", "write the bare number")
             return node.value
@@ -188,9 +185,8 @@ class Reader:
     def _bounded(self, name: str, node: Node, number: float) -> float:
         if abs(number) < 2**63:
             return number
-        self.report(
-            "error", node, f"{name} cannot be {node.value[:30]}", "write an ordinary number, or put it in quotes"
-        )
+        hint = "write an ordinary number, or put it in quotes"
+        self.report("error", node, f"{name} cannot be {node.value[:30]}", hint)
         return 0
 
     def _warn_if_empty(self, name: str, node: Node) -> bool:

@@ -1,4 +1,4 @@
-"""YAML as a tree of nodes. Nodes keep the line of each value, and the text as it was typed: `1.10`, `off`."""
+"""Parse YAML into a tree of nodes, which keep each value's line, and its text as it was typed: `1.10`, `off`."""
 
 import re
 from contextlib import suppress
@@ -24,20 +24,20 @@ def line_of(node: Node) -> int:
 
 
 def kind_of(node: Node) -> str:
-    """What YAML takes the node for: str, int, float, bool, null, timestamp, seq or map."""
+    """Return what YAML takes the node for: str, int, float, bool, null, timestamp, seq or map."""
     if isinstance(node, ScalarNode):
         return str(node.tag).removeprefix(TAG)
     return "map" if isinstance(node, MappingNode) else "seq"  # whatever its tag: `!!str [a]` is no text
 
 
 def parse(data: bytes, megabytes: int, repeats: list[Problem]) -> MappingNode:
-    """The document's top mapping. `megabytes` bounds what its aliases may expand to.
+    """Return the document's top mapping. `megabytes` bounds what its aliases may expand to.
 
     Repeated keys are added to `repeats`, not raised, since the rest of the file can still be judged.
     """
     if conflict := _CONFLICT.search(data):
         line = line_at(data, conflict.start())
-        raise error("bad-yaml", "merge-conflict markers", "finish the merge and delete the markers", line=line)
+        raise _bad_yaml("merge-conflict markers", "finish the merge and delete the markers", line)
     try:
         if len(data) > MAX_VALUES:
             _count_values(data)
@@ -45,25 +45,19 @@ def parse(data: bytes, megabytes: int, repeats: list[Problem]) -> MappingNode:
     except yaml.reader.ReaderError as failure:
         line = line_at(data, failure.position)
         if "control" in failure.reason or "special" in failure.reason:
-            raise error("bad-yaml", "a control character", "delete it, and save the file as UTF-8", line=line) from None
-        raise error("bad-yaml", "not UTF-8 text (Windows-1252?)", "save the file as UTF-8", line=line) from None
+            raise _bad_yaml("a control character", "delete it, and save the file as UTF-8", line) from None
+        raise _bad_yaml("not UTF-8 text (Windows-1252?)", "save the file as UTF-8", line) from None
     except yaml.MarkedYAMLError as failure:
         raise _syntax_error(failure, data) from None
     except UnicodeDecodeError:
-        raise error(
-            "bad-yaml", "a tag with an invalid % escape", "put the value in quotes", line=_bad_tag_line(data)
-        ) from None
+        raise _bad_yaml("a tag with an invalid % escape", "put the value in quotes", _bad_tag_line(data)) from None
     except RecursionError:
         raise _too_deep(1) from None
     if root is None or kind_of(root) == "null":
-        raise error("bad-yaml", "the file is empty", "fill it in or delete it", line=1)
+        raise _bad_yaml("the file is empty", "fill it in or delete it", 1)
     if not isinstance(root, MappingNode):
-        raise error(
-            "bad-yaml",
-            "the file is not a list of `key: value` lines",
-            "put each key on a line of its own",
-            line=line_of(root),
-        )
+        hint = "put each key on a line of its own"
+        raise _bad_yaml("the file is not a list of `key: value` lines", hint, line_of(root))
     size = _measure(root, 1, {}, repeats)
     if size.characters > megabytes * 2**20:
         raise error("too-large", f"its aliases expand to more than {megabytes} MB", "write the values out", line=1)
@@ -73,7 +67,7 @@ def parse(data: bytes, megabytes: int, repeats: list[Problem]) -> MappingNode:
 
 
 def items(node: MappingNode) -> dict[str, tuple[Node, Node]]:
-    """Key text -> key and value, with `<<` merges applied."""
+    """Map each key's text to the nodes of the key and its value, with `<<` merges applied."""
     merged: dict[str, tuple[Node, Node]] = {}
     own: dict[str, tuple[Node, Node]] = {}
     for key, value in node.value:
@@ -83,15 +77,13 @@ def items(node: MappingNode) -> dict[str, tuple[Node, Node]]:
         sources = value.value if isinstance(value, SequenceNode) else [value]
         for source in reversed(sources):
             if not isinstance(source, MappingNode):
-                raise error(
-                    "bad-yaml", "`<<` merges something that has no keys", "point it at a mapping", line=line_of(key)
-                )
+                raise _bad_yaml("`<<` merges something that has no keys", "point it at a mapping", line_of(key))
             merged |= items(source)
     return merged | own
 
 
 def _count_values(data: bytes) -> None:
-    """Refuse a document with too many, before any memory is spent on them."""
+    """Refuse a document with too many values, before any memory is spent on them."""
     values = 0
     depth = 0
     for event in yaml.parse(data, _LOADER):
@@ -108,7 +100,7 @@ def _count_values(data: bytes) -> None:
 
 
 class _Size(NamedTuple):
-    """Of a node, with its aliases expanded."""
+    """The size of a node, with its aliases expanded."""
 
     characters: int
     values: int
@@ -116,7 +108,7 @@ class _Size(NamedTuple):
 
 
 def _measure(node: Node, depth: int, seen: dict[int, _Size], repeats: list[Problem]) -> _Size:
-    """The size of a list or a mapping, visiting an aliased one only once. Collects repeated keys."""
+    """Return the size of a list or a mapping, and collect its repeated keys. An aliased one is visited once."""
     if id(node) not in seen:
         if depth > MAX_DEPTH:
             raise _too_deep(line_of(node))
@@ -144,12 +136,8 @@ def _find_repeats(node: MappingNode, repeats: list[Problem]) -> None:
     first: dict[str, int] = {}
     for key, _ in node.value:
         if not isinstance(key, ScalarNode):
-            raise error(
-                "bad-yaml",
-                "a key that is not text",
-                "put quotes round any value that starts with { or [",
-                line=line_of(key),
-            )
+            hint = "put quotes round any value that starts with { or ["
+            raise _bad_yaml("a key that is not text", hint, line_of(key))
         if key.value in first:
             cause = f"the key {key.value} is repeated (first on line {first[key.value]})"
             repeats.append(Problem("error", "bad-yaml", cause, "keep one of them", line=line_of(key)))
@@ -157,13 +145,17 @@ def _find_repeats(node: MappingNode, repeats: list[Problem]) -> None:
 
 
 def _bad_tag_line(data: bytes) -> int:
-    """libyaml lets these escapes pass, and PyYAML then fails to decode them without saying where."""
+    """Return the line of a % escape that is not UTF-8. PyYAML fails on one without saying where."""
     for escapes in re.finditer(rb"(?:%[0-9a-fA-F]{2})+", data):
         try:
             bytes.fromhex(escapes[0].replace(b"%", b"").decode()).decode()
         except UnicodeDecodeError:
             return line_at(data, escapes.start())
     return 1
+
+
+def _bad_yaml(cause: str, hint: str, line: int) -> EvalError:
+    return error("bad-yaml", cause, hint, line=line)
 
 
 def _too_many_values() -> EvalError:
@@ -175,6 +167,7 @@ def _too_deep(line: int) -> EvalError:
 
 
 def _syntax_error(failure: yaml.MarkedYAMLError, data: bytes) -> EvalError:
+    """Turn PyYAML's failure into an error that names the likely slip and its line."""
     problem = failure.problem or ""
     # For an unclosed quote or a key without a colon, the mistake is where the value began.
     began = "quoted scalar" in (failure.context or "") or "expected ':'" in problem
@@ -184,18 +177,14 @@ def _syntax_error(failure: yaml.MarkedYAMLError, data: bytes) -> EvalError:
         return _too_deep(line)
     with suppress(IndexError):
         if re.match(rb" *\t", data.splitlines()[line - 1]):
-            return error("bad-yaml", "a tab in the indentation", "indent with spaces", line=line)
+            return _bad_yaml("a tab in the indentation", "indent with spaces", line)
         if data.splitlines()[line - 1].startswith(b"```"):
-            return error("bad-yaml", "a Markdown code fence", "delete the lines of backticks", line=line)
+            return _bad_yaml("a Markdown code fence", "delete the lines of backticks", line)
     if spaced := re.search(rb"(?m)(^ *-?|^[ \w]+:)\xc2\xa0", data):
         line = line_at(data, spaced.end())
-        return error(
-            "bad-yaml", "a no-break space, as in text copied from a web page", "type an ordinary space", line=line
-        )
+        return _bad_yaml("a no-break space, as in text copied from a web page", "type an ordinary space", line)
     if "mapping values are not allowed" in problem:
-        return error(
-            "bad-yaml", "a colon inside a value", "put the value in quotes, or check the indentation", line=line
-        )
+        return _bad_yaml("a colon inside a value", "put the value in quotes, or check the indentation", line)
     if "another document" in problem:
-        return error("bad-yaml", "a second `---` starts another document", "keep one document in a file", line=line)
-    return error("bad-yaml", f"not valid YAML ({problem})", "check the quotes and the indentation", line=line)
+        return _bad_yaml("a second `---` starts another document", "keep one document in a file", line)
+    return _bad_yaml(f"not valid YAML ({problem})", "check the quotes and the indentation", line)

@@ -1,4 +1,4 @@
-"""Where the analyses come from: the example, dumps or a snapshot. Later tasks read only the frozen copy."""
+"""The task that freezes the analyses, from dumps or a snapshot. Later tasks read only the frozen copy."""
 
 import json
 from pathlib import Path
@@ -25,14 +25,10 @@ DUMPS_ROWS = needs(ANALYSED)  # of `analysed`
 def task_freeze() -> TaskDict:
     """take one valid copy of the analyses, if there are any"""
     settings = Session.current.settings
-    source: list[Need] = []
-    if settings.dumps:
-        source.append(DUMPS_ROWS)
-    elif settings.snapshot:
-        source.append(settings.snapshot)
+    source: Need = DUMPS_ROWS if settings.dumps else settings.snapshot or needs()
     return {
         "actions": [action(freeze)],
-        **uses(*source, "snapshot", "dumps", targets=[FROZEN, GAMES, FROM_APP, PLAYER_BUILDS], despite_errors=True),
+        **uses(source, "snapshot", "dumps", targets=[FROZEN, GAMES, FROM_APP, PLAYER_BUILDS], despite_errors=True),
     }
 
 
@@ -47,14 +43,12 @@ def task_has_analyses() -> TaskDict:
 
 def require_analyses(job: Job) -> None:
     if not (job.settings.snapshot or job.settings.dumps):
-        raise error(
-            "nothing-to-score",
-            "there are no analyses to score",
-            "set snapshot=FILE (--snapshot FILE) or dumps=DIR (--dumps DIR)",
-        )
+        hint = "set snapshot=FILE (--snapshot FILE) or dumps=DIR (--dumps DIR)"
+        raise error("nothing-to-score", "there are no analyses to score", hint)
 
 
 def frozen(rows: snapshot.Rows) -> bytes:
+    """Return the rows' analyses as JSON, in the same bytes whenever they are equal."""
     return json.dumps(snapshot.analyses(rows), sort_keys=True, separators=(",", ":")).encode()
 
 
@@ -73,7 +67,7 @@ def freeze(job: Job) -> None:
 
 
 def analysed(job: Job) -> snapshot.Snapshot:
-    """The rows of the dumps."""
+    """Load the rows that the analyser made of the dumps."""
     return snapshot.parse(Path(ANALYSED.path), job.read(ANALYSED))
 
 

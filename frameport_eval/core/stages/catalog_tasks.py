@@ -1,4 +1,4 @@
-"""The catalog: each recipe read and checked, then set beside the engine and the analyses."""
+"""The tasks that parse the recipes, list the engine's patches, and check recipes against patches and analyses."""
 
 from pathlib import Path
 
@@ -31,14 +31,12 @@ STRAYS = Fact(
     lambda session: catalog.strays(session.settings.catalog),
     lambda settings: (("visible", folder) for folder, _ in catalog.subfolders(settings.catalog)),
 )
-
-
 RECIPE_PATHS = Files("the recipe files", lambda session: session.recipe_files)
 RECIPE_TEXTS = needs(RECIPE_PATHS, "catalog")  # of `recipe_texts`
 
 
 def _analyses_path(settings: Settings) -> Path | None:
-    """The snapshot or the first folder of dumps. `lint` does without either."""
+    """Return the first folder of dumps, or else the snapshot, if either is set."""
     return settings.dumps[0] if settings.dumps else settings.snapshot
 
 
@@ -55,22 +53,11 @@ def task_catalog() -> TaskDict:
 def task_crosscheck() -> TaskDict:
     """check the recipes against the patches and the analyses"""
     games = [GAMES] if _analyses_path(Session.current.settings) else []
+    inputs = needs(*games, RECIPE_FILES, REGISTRY, ENGINE_FACTS, CHECKOUT, "catalog", "snapshot", "dumps")
     return {
         "basename": "_crosscheck",
         "actions": [action(check_together)],
-        **uses(
-            *games,
-            RECIPE_FILES,
-            REGISTRY,
-            ENGINE_FACTS,
-            CHECKOUT,
-            "catalog",
-            "snapshot",
-            "dumps",
-            GIT_STATE,
-            TODAY,
-            despite_errors=True,
-        ),
+        **uses(inputs, GIT_STATE, TODAY, despite_errors=True),
     }
 
 
@@ -85,6 +72,7 @@ def task_overlap() -> TaskDict:
 
 
 def load_catalog(job: Job, in_checkout: bool) -> None:
+    """Parse the recipes whose bytes are new, and keep the rest from the last run."""
     if in_checkout:
         require_checkout(job.settings.checkout, job.settings.python)
     known = {file["digest"]: file for file in (job.previous(RECIPE_FILES) or {}).values()}
@@ -125,7 +113,7 @@ def check_overlap(job: Job) -> None:
 
 
 def recipe_texts(job: Job) -> Texts:
-    """By file name."""
+    """Map the names of the recipe files to their text."""
     return catalog.as_texts(job.read_all(job.paths(RECIPE_PATHS), RECIPE_MEGABYTES))
 
 

@@ -1,31 +1,8 @@
 """Recipes as people really save them. Each case is one file's bytes, run through the command line."""
 
-import json
-import re
-
 import pytest
-from helpers import DEV, recipe
-
-FILE = recipe(DEV)
-CLEAN = f"""package: {DEV}
-title: '1942'
-status: works
-frame:
-- frame.unity_text_input
-adapter:
-  haptic_fix: 1
-  scale: 0.75
-  refresh_rate: 72
-foveation: 'off'
-use_alt: true
-verified:
-  date: '2026-09-28'
-"""
-
-
-def edited(old, new):
-    assert old in CLEAN
-    return CLEAN.replace(old, new)
+from helpers import DEV
+from recipe_cases import CLEAN, FILE, assert_form, assert_one_each, edited, games_for, write_as
 
 
 def without_advice(value):
@@ -45,32 +22,6 @@ def results(project):
 def results_of(project, content):
     project.write(FILE, content)
     return results(project)
-
-
-def games_for(project, cases):
-    """An analysed game for each case, so that one run tries them all."""
-    analysed = sorted(json.loads(project.read("analyses.json")))
-    packages = [one for one in analysed if one.startswith("org.") and (project.root / recipe(one)).exists()]
-    return dict(zip(cases, packages[: len(cases)], strict=True))
-
-
-def write_as(project, package, content):
-    if isinstance(content, str):
-        content = content.encode()
-    for encoding in ("utf-8", "utf-16-le"):
-        content = content.replace(DEV.encode(encoding), package.encode(encoding))
-    project.write(recipe(package), content)
-
-
-def assert_form(problem, line, level, words, package=DEV):
-    assert re.match(rf"catalog.games.{package}\.yaml:{line}: {level}: .+: .+", problem) and words in problem, problem
-
-
-def assert_one_each(lines, cases, games, level):
-    assert len(lines) == len(cases), lines
-    for case, (_, line, words) in cases.items():
-        [problem] = (one for one in lines if f"{games[case]}.yaml:" in one)
-        assert_form(problem, line, level, words, games[case])
 
 
 SAME = {
@@ -218,66 +169,6 @@ def test_a_misnamed_file_is_warned_of(project, name, package, words, scored):
     assert (DEV in project.report()["split_assignments"]) == scored
 
 
-BOMB = "a0: &a0 [x,x,x,x,x,x,x,x,x]\n" + "".join(
-    f"a{n}: &a{n} [{','.join([f'*a{n - 1}'] * 9)}]\n" for n in range(1, 12)
-)
-REFUSED = {
-    "an ambiguous date": (edited("'2026-09-28'", "03.10.2026"), 13, "write 2026-03-10 or 2026-10-03"),
-    "no such month": (edited("'2026-09-28'", "2026-13-10"), 13, "not a date"),
-    "a date with no day": (edited("'2026-09-28'", "Oct 2026"), 13, "not a date"),
-    "an ambiguous number": (edited(": 72", ": 2,500"), 9, "ambiguous"),
-    "not a number": (edited(": 72", ": .nan"), 9, "cannot be .nan"),
-    "no value": (edited(": 72", ":"), 9, "has no value"),
-    "an unknown status": (edited("works", "broken"), 3, "unknown status broken"),
-    "a repeated key": (CLEAN + "frame: []\n", 14, "repeated (first on line 4)"),
-    "a repeated setting": (edited("  scale", "  haptic_fix"), 8, "repeated"),
-    "no package": (edited(f"package: {DEV}\n", ""), 1, "no package"),
-    "no title": (edited("'1942'", ""), 2, "no title"),
-    "an empty file": ("", 1, "empty"),
-    "a list": ("- a\n", 1, "key: value"),
-    "a mapping for a list": (edited("- frame.unity_text_input", "  frame.unity_text_input: true"), 5, "not a list"),
-    "merge markers": (edited("status: works", "<<<<<<< HEAD\nstatus: works\n=======\n>>>>>>> x"), 3, "merge-conflict"),
-    "a tab": (edited("  scale", "\tscale"), 8, "tab"),
-    "a colon in a title": (edited("'1942'", "A: B"), 2, "quotes"),
-    "a no-break space": (edited("status: ", "status:\u00a0"), 3, "no-break space"),
-    "a code fence": (f"```yaml\n{CLEAN}```\n", 1, "code fence"),
-    "Windows-1252": (edited("'1942'", "Café noir").encode("cp1252"), 2, "UTF-8"),
-    "over 1 MB": (CLEAN + "notes: " + "x" * 2**20, 1, "larger than 1 MB"),
-    "nested 60 deep": (CLEAN + "notes: " + "[" * 60 + "]" * 60, 14, "more than 50 deep"),
-    "nested 500,000 deep": (CLEAN + "notes: " + "[" * 500_000, 14, "more than 50 deep"),
-    "an alias of itself": (CLEAN + "notes: &a [*a]", 14, "more than 50 deep"),
-    "aliases past 1 MB": (CLEAN + BOMB, 1, "expand"),
-}
-
-
-def test_a_broken_file_stops_the_run_and_loses_nothing(project):
-    project.run("eval")
-    earlier = project.reports()
-    games = games_for(project, REFUSED)
-    for case, (content, _, _) in REFUSED.items():
-        write_as(project, games[case], content)
-    done = project.run("eval", code=2)
-    assert_one_each(done.stderr.splitlines(), REFUSED, games, "error")
-    assert not done.stdout and project.reports() == earlier
-
-
-def test_two_files_for_one_package_are_refused(project):
-    project.write("catalog/games/second.yaml", CLEAN)
-    assert f"second.yaml:1: error: {DEV}.yaml is a recipe for {DEV} too" in project.run("eval", code=2).stderr
-
-
-def test_every_problem_is_listed_at_once_however_often_it_is_run(project):
-    project.write(FILE, edited("works", "broken").replace("'2026-09-28'", "03.10.2026") + "frames: []\n")
-    project.write("catalog/games/new.yaml", "")
-    project.change_rows(lambda rows: rows["org.example.lemon_orbit"].pop("analysis"))
-    listed = project.run("lint", code=2).stdout.splitlines()
-    assert listed.pop() == "4 errors and 1 warning in 42 recipes."
-    for command in ("eval", "eval", "fit-report", "diff", "accept"):
-        assert project.run(command, code=2).stderr.splitlines() == listed
-    for task in ("eval:dev", "catalog"):
-        assert "unknown status broken" in project.doit(task, code=2).stderr
-
-
 def test_lint_needs_no_snapshot(project):
     (project.root / "frameport-eval.toml").unlink()
     assert project.run("lint").stdout.startswith("No problems")
@@ -297,8 +188,3 @@ def test_lint_needs_no_snapshot(project):
 def test_a_slip_that_loses_a_value_is_warned_of(project, content, words):
     project.write(FILE, content)
     assert words in project.run("lint", code=1).stdout
-
-
-def test_a_repeated_key_hides_no_other_error(project):
-    project.write(FILE, edited("works", "broken") + "frame: []\n")
-    assert len(project.run("eval", code=2).problems) == 2
