@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+from frameport_eval.core.engine.rules import ask, with_patches
 from frameport_eval.core.errors import error
 from frameport_eval.core.graph.commands import SCORING, Command, on_screen
 from frameport_eval.core.graph.declare import TaskDict, action, uses
@@ -14,21 +15,19 @@ from frameport_eval.core.settings.project import SOURCE_MEGABYTES
 from frameport_eval.core.stages.analysis_tasks import PLAYER_BUILDS, frozen_analyses
 from frameport_eval.core.stages.catalog_tasks import RECIPE_FILES
 from frameport_eval.core.system.files import line_at, shown
+from frameport_eval.fit.tasks import recipe_contents
 from frameport_eval.score.dates.intro_dates import search_for
 from frameport_eval.score.decisions import by_package
 from frameport_eval.score.evaluation import Inputs, score_games
 from frameport_eval.score.names import find
-from frameport_eval.score.split import assign, hidden, within
+from frameport_eval.score.split import assign, hidden
 from frameport_eval.score.tasks import REASONS, score_inputs
 
 from . import game_screen, patch_screen
-from . import tasks as stories
 from .game import player_story
-from .game_screen import game_brief
 from .model import FullGameStory, PatchStory, Place
 from .patch import Evidence, patch_story
-from .patch_screen import patch_brief
-from .questions import keys_for, locate, trace_rules
+from .tasks import GAME_STORIES, game_stories, recipe_details, typos
 
 _OFFERED = 8  # games of a small snapshot, when none is named
 
@@ -38,74 +37,67 @@ def task_explain() -> TaskDict:
     return {
         "actions": [action(explain)],
         "pos_arg": "words",
-        **uses(stories.GAME_STORIES, PLAYER_BUILDS, "name", "split", "verbose", always=True),
+        **uses(GAME_STORIES, PLAYER_BUILDS, "name", "split", "verbose", always=True),
     }
 
 
 def explain(job: Job) -> Result:
-    given = score_inputs(job)
-    unnamed = hidden(job.settings.split, assign(given.games, given.recipes))
-    if job.settings.name:
-        kind, name = find(job.settings.name, given, unnamed)
-    else:
-        kind = "game"
-        name = _only_game(given, unnamed)
+    inputs = score_inputs(job)
+    unnamed = hidden(job.settings.split, assign(inputs.games, inputs.recipes))
+    kind, name = find(job.settings.name, inputs, unnamed) if job.settings.name else _only_game(inputs, unnamed)
+    verbose = job.settings.verbose
     if kind == "game":
-        game = _game_story(job, name, given)
-        return on_screen(game_screen.full_game(game, job.settings.verbose), game)._replace(brief=game_brief(game))
-    patch = _patch_story(job, name, given)
-    return on_screen(patch_screen.patch(patch, job.settings.verbose), patch)._replace(brief=patch_brief(patch))
+        game = _game_story(job, name, inputs)
+        return on_screen(game_screen.full_game(game, verbose), game)._replace(brief=game_screen.brief(game))
+    patch = _patch_story(job, name, inputs)
+    return on_screen(patch_screen.patch(patch, verbose), patch)._replace(brief=patch_screen.brief(patch))
 
 
-def _only_game(given: Inputs, unnamed: set[str]) -> str:
-    """A bug report is mostly about one game, which then needs no name."""
-    if len(given.games) == 1:
-        return next(iter(given.games))
+def _only_game(inputs: Inputs, unnamed: set[str]) -> tuple[str, str]:
+    """Choose the snapshot's game if it has just one, as a bug report mostly does."""
+    if len(inputs.games) == 1:
+        return "game", next(iter(inputs.games))
     hint = "run frameport-eval explain NAME, or doit explain name=NAME"
-    if 0 < len(given.games) <= _OFFERED:
-        hint += f"; the snapshot has {', '.join(package for package in given.games if package not in unnamed)}"
+    if 0 < len(inputs.games) <= _OFFERED:
+        hint += f"; the snapshot has {', '.join(package for package in inputs.games if package not in unnamed)}"
     raise error("usage", "explain needs a game or a patch", hint)
 
 
-def _game_story(job: Job, package: str, given: Inputs) -> FullGameStory:
-    [story] = stories.game_stories(job, [package], by_package(score_games(given)))
+def _game_story(job: Job, package: str, inputs: Inputs) -> FullGameStory:
+    [story] = game_stories(job, [package], by_package(score_games(inputs)))
     players = json.loads(job.read(PLAYER_BUILDS))
     player = player_story(players[package], story["build"]) if package in players else None
     return {**story, "player": player, "facts": frozen_analyses(job).get(package)}
 
 
-def _patch_story(job: Job, patch: str, given: Inputs) -> PatchStory:
-    analyses, split = frozen_analyses(job), job.settings.split
-    evidence = Evidence(None, None, {}, job.load(REASONS), analyses)
-    if patch in given.rules["registry"]:
+def _patch_story(job: Job, patch: str, inputs: Inputs) -> PatchStory:
+    analyses = frozen_analyses(job)
+    evidence = Evidence(job.load(REASONS), analyses)
+    if patch in inputs.rules["registry"]:
         with job.engine() as worker:
-            file, line = locate(worker, patch)
-            found = trace_rules(worker, dict.fromkeys(analyses, (patch,)), analyses)
-            keys = keys_for(worker, patch)
-        readings = {package: one[patch] for package, one in found.items()}
+            rule = ask(worker, "rules.describe", {patch: patch})[patch]
+            traces = ask(worker, "rules.trace", with_patches(dict.fromkeys(analyses, (patch,)), analyses))
+        readings = {package: trace[patch] for package, trace in traces.items()}
         evidence = evidence._replace(
-            rule=Place(file=shown(file), line=line),
-            named_at=_named_elsewhere(job, patch, file),
+            rule=Place(file=shown(rule["file"]), line=rule["line"]),
+            named_at=_named_elsewhere(job, patch, rule["file"]),
             readings=readings,
-            typos=stories.typos(job, readings.values(), analyses),
-            by_key=_recipes_setting(job, keys),
+            typos=typos(job, readings.values(), analyses),
+            by_key=_recipes_setting(job, rule["keys"]),
         )
-    games = [game for game in score_games(given) if within(split, game["split"])]
-    return patch_story(patch, split, games, given, evidence)
+    return patch_story(patch, job.settings.split, inputs, evidence)
 
 
 def _recipes_setting(job: Job, keys: list[str]) -> set[str]:
-    """The packages whose recipes give one of these keys a value."""
+    """Return the packages whose recipes give one of these keys a value."""
     files = job.load(RECIPE_FILES)
     with_key = [package for package, name in names_by_package(files).items() if files[name]["keys"].keys() & keys]
-    if not with_key:
-        return set()
-    details = stories.details_of(job, with_key)
-    return {package for package in with_key if any(map(details[package]["values"].get, keys))}
+    contents = recipe_contents(job) if with_key else {}
+    return {package for package in with_key if any(map(recipe_details(contents[package])["values"].get, keys))}
 
 
 def _named_elsewhere(job: Job, patch: str, rule_file: str) -> Place | None:
-    """Patches can share one detect(), and then its line says little about this one."""
+    """Find the patch's id, if it is not in its rule's file: patches can share one detect()."""
     folder, name = search_for(patch)
     python_files = (file for file in job.paths(SOURCE_FILES) if file.endswith(".py"))
     files = [file for file in python_files if Path(file).is_relative_to(job.settings.checkout / folder)]

@@ -29,7 +29,7 @@ class GameAnswers(NamedTuple):
 
 
 def reason(verdict: Verdict, picks: Mapping[str, str], reading: Reading | None) -> str:
-    """Why the rules made a decision, or did not. `picks` holds the engine's own words for this game."""
+    """Say why the rules made a decision, or did not. `picks` holds the engine's own words for this game."""
     made = verdict["got"] is not None
     if verdict["decision"] == STATUS:
         return "The rules call the game unsupported." if made else "The rules take the game for supported."
@@ -89,6 +89,7 @@ def game_story(package: str, inputs: Inputs, scored: ScoredGame | None, answers:
 
 
 def player_story(theirs: PlayerBuild | None, today: Build | None) -> Player:
+    """Compare the build in a bug report with today's."""
     if not theirs or not today or today["crash"]:
         return {"build": theirs, "differences": None}
     player = _items(theirs)
@@ -103,4 +104,5 @@ def player_story(theirs: PlayerBuild | None, today: Build | None) -> Player:
 
 
 def _items(build: Mapping[str, Value]) -> dict[str, Value]:
+    """Flatten a build: its patches, its alternate build's patches and its flags."""
     return {**build["patches"], **{ALT + patch: {} for patch in build["alt"]}, **{flag: build[flag] for flag in FLAGS}}

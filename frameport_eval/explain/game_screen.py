@@ -10,12 +10,11 @@ from frameport_eval.core.records import Params, PlayerBuild, Value
 from frameport_eval.core.wording import format_value
 from frameport_eval.score.verdicts import FAULTS
 
-from .facts import flat_facts
-from .model import FullGameStory, GameStory, Player, SketchBuild
+from .model import FullGameStory, GameStory, Player, flat_facts
 
 _LONGEST_VALUE = 200
 _LONGEST_NOTE = 2000
-CLASSES = {"newer": "newer than the recipe"}
+OUTCOME_NAMES = {"newer": "newer than the recipe"}
 
 
 def value_text(value: Value) -> str:
@@ -31,18 +30,17 @@ def fact_text(value: Value) -> str:
 
 
 def game(story: GameStory) -> Iterator[Block]:
+    """Draw a game as the page shows it."""
     yield from _opening(story, verbose=False)
     yield from _build(story, "What players get")
 
 
 def full_game(story: FullGameStory, verbose: bool) -> Iterator[Block]:
-    """With a bug report's build, and on request the facts."""
+    """Draw a game as `explain` shows it: with a bug report's build, and on request the facts."""
     yield from _opening(story, verbose)
     if story["player"]:
         yield from _player(story["player"])
-        yield from _build(story, "What players get today")
-    else:
-        yield from _build(story, "What players get")
+    yield from _build(story, "What players get today" if story["player"] else "What players get")
     if verbose and story["facts"]:
         yield Heading("Its analysis")
         yield from (Line(f"  {fact} = {fact_text(value)}") for fact, value in flat_facts(story["facts"]).items())
@@ -102,13 +100,8 @@ def _recipe_values(values: Mapping[str, Value]) -> Iterator[tuple[str, str]]:
 
 
 def _decisions(story: GameStory) -> Iterator[Block]:
-    facts = [
-        story["engine"],
-        f"status {story['status']}",
-        story["split"],
-        "converted" if story["converted"] else "",
-        story["standing"],
-    ]
+    converted = "converted" if story["converted"] else ""
+    facts = [story["engine"], f"status {story['status']}", story["split"], converted, story["standing"]]
     yield Line(f"{', '.join(filter(None, facts))}. Recipe verified: {story['verified'] or 'unknown'}.")
     if story["status"] == "unsupported":
         yield Line("It is unsupported, so it is scored apart from the headline.")
@@ -119,17 +112,10 @@ def _decisions(story: GameStory) -> Iterator[Block]:
     yield BlankLine()
     rows: list[list[Text]] = []
     for one in story["decisions"]:
-        called = CLASSES.get(one["outcome"], one["outcome"]) + (", runtime" if one["runtime"] else "")
+        name = OUTCOME_NAMES.get(one["outcome"], one["outcome"]) + (", runtime" if one["runtime"] else "")
+        outcome = Styled(name, OUTCOME_STYLES[one["outcome"]])
         sides = value_text(one["want"]), value_text(one["got"])
-        rows.append(
-            [
-                one["decision"],
-                *sides,
-                Styled(called, OUTCOME_STYLES[one["outcome"]]),
-                one["introduced"] or "-",
-                one["reason"],
-            ]
-        )
+        rows.append([one["decision"], *sides, outcome, one["introduced"] or "-", one["reason"]])
     header = ("Decision", "Recipe", "Rules", "Class", "Introduced", "Reason")
     yield Table(header, rows, prose=True) if rows else Line("The recipe and the rules both leave it with its defaults.")
 
@@ -139,30 +125,21 @@ def _picks(story: GameStory) -> Iterator[Block]:
     if not story["build"]:  # a build's table would repeat the picks
         rows = [[pick["patch"], pick["introduced"], pick["reason"]] for pick in story["picks"]]
         yield BlankLine()
-        yield (
-            Table(("Pick", "Introduced", "Reason"), rows, prose=True) if rows else Line("The rules pick only defaults.")
-        )
+        header = ("Pick", "Introduced", "Reason")
+        yield Table(header, rows, prose=True) if rows else Line("The rules pick only defaults.")
 
 
 def _build(story: GameStory, title: str) -> Iterator[Block]:
-    if story["sketch"]:
-        yield from _sketch(story, story["sketch"])
+    """Draw what the engine builds for the game, or for its sketch."""
+    if sketch := story["sketch"]:
+        yield Heading("Its build on a sketch")
+        declared = [f"{fact} {sketch['analysis'][fact]}" for fact in ("engine", "xr") if fact in sketch["analysis"]]
+        known = f"only what the recipe declares ({', '.join(declared)})" if declared else "only the package"
+        caution = f"A sketch holds {known}, and the real game may get other patches."
+        yield Line(Styled(f"This is not the real game's build. {caution}", "warn"))
     else:
         yield Heading(title)
-        yield from _engine_build(story, story["build"], story["build_reasons"])
-
-
-def _sketch(story: GameStory, sketch: SketchBuild) -> Iterator[Block]:
-    yield Heading("Its build on a sketch")
-    analysis = sketch["analysis"]
-    declared = [f"{fact} {analysis[fact]}" for fact in ("engine", "xr") if fact in analysis]
-    known = f"only what the recipe declares ({', '.join(declared)})" if declared else "only the package"
-    caution = f"This is not the real game's build. A sketch holds {known}, and the real game may get other patches."
-    yield Line(Styled(caution, "warn"))
-    yield from _engine_build(story, sketch["build"], sketch["reasons"])
-
-
-def _engine_build(story: GameStory, build: Build | None, reasons: Mapping[str, str]) -> Iterator[Block]:
+    build, reasons = (sketch["build"], sketch["reasons"]) if sketch else (story["build"], story["build_reasons"])
     if not build:
         yield Line(Styled(f"Its build is unknown, since {story['builds_unknown']}.", "warn"))
         return
@@ -170,9 +147,8 @@ def _engine_build(story: GameStory, build: Build | None, reasons: Mapping[str, s
         yield Line(Styled(f"Nothing: the engine raises {build['crash']}.", "bad"))
         return
     if story["has_recipe"] and not build["has_recipe"]:
-        yield Line(
-            Styled("FramePort skips its recipe, so this comes from the rules alone. Run lint to see why.", "bad")
-        )
+        skipped = "FramePort skips its recipe, so this comes from the rules alone. Run lint to see why."
+        yield Line(Styled(skipped, "bad"))
     yield _flags(build)
     yield from (Line(Styled(f"Warning: {warning}", "warn")) for warning in build["warnings"])
     yield BlankLine()
@@ -204,7 +180,7 @@ def _player(player: Player) -> Iterator[Block]:
 
 
 def _side(held: Value) -> str:
-    """What one build has for a patch or a flag."""
+    """Say what one build has for a patch or a flag."""
     if held is None:
         return "absent"
     if isinstance(held, dict):
@@ -228,6 +204,7 @@ def _parameters(params: Params) -> str:
     return clip(format_value(value), _LONGEST_VALUE)
 
 
-def game_brief(story: GameStory) -> Brief:
+def brief(story: GameStory) -> Brief:
+    """Put the real disagreements first, and the right decisions last."""
     decisions = sorted(story["decisions"], key=lambda one: (one["outcome"] not in FAULTS, one["outcome"] == "right"))
     return Brief(replace={"decisions": decisions})

@@ -1,5 +1,6 @@
 """What `explain` knows of a game or a patch. These are its JSON too: add keys, never rename them."""
 
+from collections.abc import Iterable
 from typing import TypedDict
 
 from frameport_eval.builds.model import Build
@@ -45,6 +46,8 @@ class SketchBuild(TypedDict):
 
 
 class GameStory(TypedDict):
+    """All that `explain GAME` and the page say of a game."""
+
     kind: str  # "game"
     package: str
     title: str
@@ -131,6 +134,8 @@ class EngineEvidence(TypedDict):
 
 
 class PatchStory(TypedDict):
+    """All that `explain PATCH` says."""
+
     kind: str  # "patch"
     patch: str
     split: str
@@ -149,3 +154,13 @@ class PatchStory(TypedDict):
     unanalysed: int  # recipes that list it
     unanalysed_by_engine: list[EngineEvidence]
     analyses: int  # in the snapshot
+
+
+def flat_facts(analysis: Analysis) -> dict[str, Value]:
+    """Return an analysis's facts by name: its fields, then each key of `extra` as `extra.<key>`."""
+    fields = {name: value for name, value in analysis.items() if name != "extra"}
+    return fields | {f"extra.{key}": value for key, value in analysis["extra"].items()}
+
+
+def known_facts(analyses: Iterable[Analysis]) -> set[str]:
+    return {fact for analysis in analyses for fact in flat_facts(analysis)}

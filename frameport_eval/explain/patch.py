@@ -1,19 +1,19 @@
 """What one patch's rule does across the games."""
 
-from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from frameport_eval.core.records import Analysis, Reasons
 from frameport_eval.fit.candidates import proposals
-from frameport_eval.score.evaluation import Inputs, supported
+from frameport_eval.score.evaluation import Inputs, score_games, supported
 from frameport_eval.score.model import ScoredGame
 from frameport_eval.score.names import named_patches
+from frameport_eval.score.split import within
 from frameport_eval.score.truth import introduced, is_inherited
 
-from .facts import known_facts
 from .game import reason
-from .model import EngineEvidence, PatchCase, PatchStory, Place, Reading
+from .model import EngineEvidence, Group, PatchCase, PatchStory, Place, Reading, known_facts
 
 BY_DEFAULT = "on by default"
 NEITHER = "neither wanted nor got"
@@ -23,21 +23,18 @@ _ORDER = ("wrong", "missed", "right", "newer", "inherited", BY_DEFAULT, NEITHER)
 class Evidence(NamedTuple):
     """What the engine has said. `readings` cover every analysed game."""
 
-    rule: Place | None
-    named_at: Place | None
-    readings: Mapping[str, Reading]
     reasons: Mapping[str, Reasons]
     analyses: Mapping[str, Analysis]
+    rule: Place | None = None  # this and the rest stay empty if the checkout has no such patch
+    named_at: Place | None = None
+    readings: Mapping[str, Reading] = {}
     typos: Mapping[str, str] = {}
     by_key: Collection[str] = ()  # the recipes that switch it on with a key of its own
 
 
-def patch_story(patch: str, split: str, games: Sequence[ScoredGame], inputs: Inputs, evidence: Evidence) -> PatchStory:
-    groups: dict[tuple[str, str, str], list[PatchCase]] = {}
-    for game in games:
-        for key, case in _cases(patch, game, inputs, evidence):
-            groups.setdefault(key, []).append(case)
-    order = sorted(groups, key=lambda key: (key[0], _ORDER.index(key[1]), -len(groups[key]), key[2]))
+def patch_story(patch: str, split: str, inputs: Inputs, evidence: Evidence) -> PatchStory:
+    games = [game for game in score_games(inputs) if within(split, game["split"])]
+    groups = _groups(patch, games, inputs, evidence)
     readings = [evidence.readings[game["package"]] for game in supported(games) if evidence.readings]
     idle = [reading["idle"] for reading in evidence.readings.values() if reading["idle"] is not None]
     lacking = Counter(fact for reading in readings for fact in reading["lacking"])
@@ -45,10 +42,7 @@ def patch_story(patch: str, split: str, games: Sequence[ScoredGame], inputs: Inp
     registry = inputs.rules["registry"]
     fits = [game for game in games if game["package"] in proposed and patch in proposed[game["package"]]["additions"]]
     choices = [suggestion["got"] for suggestion in inputs.rules["suggestions"].values()]
-    outcomes: Counter[str] = Counter()
-    for apart, outcome, why in order:
-        if not apart:
-            outcomes[outcome] += len(groups[apart, outcome, why])
+    outcomes = Counter(group["outcome"] for group in groups if not group["apart"] for _ in group["cases"])
     known = known_facts(evidence.analyses.values())
     by_engine = _unanalysed_by_engine(patch, inputs, evidence.by_key)
     return {
@@ -67,10 +61,7 @@ def patch_story(patch: str, split: str, games: Sequence[ScoredGame], inputs: Inp
             for fact, n in sorted(lacking.items())
         ],
         "outcomes": dict(outcomes),
-        "groups": [
-            {"apart": key[0], "outcome": key[1], "reason": key[2], "games": len(groups[key]), "cases": groups[key]}
-            for key in order
-        ],
+        "groups": groups,
         "fits": [{"package": game["package"], "title": game["title"]} for game in fits],
         "inherited": all(is_inherited(patch, inputs.recipes[game["package"]], registry) for game in fits),
         "unanalysed": sum(engine["listing"] for engine in by_engine),
@@ -80,7 +71,7 @@ def patch_story(patch: str, split: str, games: Sequence[ScoredGame], inputs: Inp
 
 
 def _unanalysed_by_engine(patch: str, inputs: Inputs, by_key: Collection[str]) -> list[EngineEvidence]:
-    """Every engine that such a recipe declares, since none of many is evidence too. The most listings come first."""
+    """Count the unanalysed recipes that list the patch, for every engine that any declares: none is evidence too."""
     found: dict[str, EngineEvidence] = {}
     for package, recipe in inputs.recipes.items():
         if package in inputs.games:
@@ -94,28 +85,28 @@ def _unanalysed_by_engine(patch: str, inputs: Inputs, by_key: Collection[str]) -
     return sorted(found.values(), key=lambda engine: (-engine["listing"], -engine["recipes"], engine["engine"]))
 
 
-def _cases(
-    patch: str, game: ScoredGame, inputs: Inputs, evidence: Evidence
-) -> Iterator[tuple[tuple[str, str, str], PatchCase]]:
-    """The game's cases, each with its group: why it is scored apart, its outcome, and the reason."""
-    package = game["package"]
-    unsupported = game["status"] == "unsupported"
-    reading = evidence.readings.get(package)
-    facts, lacking = (reading["facts"], reading["lacking"]) if reading else (None, [])
-    case: PatchCase = {"package": package, "title": game["title"], "decision": None, "facts": facts, "lacking": lacking}
-    verdicts = [verdict for verdict in game["verdicts"] if verdict["patch"] == patch]
-    for verdict in verdicts:
-        if unsupported:
-            apart = "unsupported"
-        elif verdict["runtime"]:
-            apart = "runtime"
-        else:
-            apart = ""
-        why = reason(verdict, evidence.reasons[package]["picks"], reading)
-        yield (apart, verdict["outcome"], why), {**case, "decision": verdict["decision"]}
-    if not verdicts and not unsupported:
+def _groups(patch: str, games: Sequence[ScoredGame], inputs: Inputs, evidence: Evidence) -> list[Group]:
+    """Group the games by why they are scored apart, by their outcome for the patch, and by the reason for it."""
+    grouped: defaultdict[tuple[str, str, str], list[PatchCase]] = defaultdict(list)
+    for game in games:
+        package = game["package"]
+        unsupported = "unsupported" if game["status"] == "unsupported" else ""
+        reading = evidence.readings.get(package)
+        facts, lacking = (reading["facts"], reading["lacking"]) if reading else (None, [])
+        case = PatchCase(package=package, title=game["title"], decision=None, facts=facts, lacking=lacking)
+        verdicts = [verdict for verdict in game["verdicts"] if verdict["patch"] == patch]
+        for verdict in verdicts:
+            apart = unsupported or ("runtime" if verdict["runtime"] else "")
+            why = reason(verdict, evidence.reasons[package]["picks"], reading)
+            grouped[apart, verdict["outcome"], why].append({**case, "decision": verdict["decision"]})
+        if verdicts or unsupported:
+            continue
         if patch in inputs.rules["suggestions"][package]["got"]["patches"]:
-            why = reading["reason"] if reading else ""
-            yield ("", BY_DEFAULT, why), case
+            grouped["", BY_DEFAULT, reading["reason"] if reading else ""].append(case)
         else:
-            yield ("", NEITHER, ""), case
+            grouped["", NEITHER, ""].append(case)
+    groups = [
+        Group(apart=apart, outcome=outcome, reason=why, games=len(cases), cases=cases)
+        for (apart, outcome, why), cases in grouped.items()
+    ]
+    return sorted(groups, key=lambda one: (one["apart"], _ORDER.index(one["outcome"]), -one["games"], one["reason"]))

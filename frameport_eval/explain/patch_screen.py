@@ -18,12 +18,12 @@ from frameport_eval.core.output.brief import Brief
 from frameport_eval.core.wording import count
 from frameport_eval.score.verdicts import FAULTS
 
-from .game_screen import CLASSES, fact_text
+from .game_screen import OUTCOME_NAMES, fact_text
 from .model import Group, Lacking, PatchCase, PatchStory
 from .patch import NEITHER
 
 ROWS = 12
-_OUTCOMES = {**CLASSES, NEITHER: "left out by both the recipe and the rules"}
+_OUTCOMES = {**OUTCOME_NAMES, NEITHER: "left out by both the recipe and the rules"}
 
 
 def patch(story: PatchStory, verbose: bool) -> Iterator[Block]:
@@ -92,18 +92,15 @@ def _unanalysed(story: PatchStory, verbose: bool) -> Iterator[Block]:
 
 
 def _firing(story: PatchStory) -> Line:
+    """Say how often the rule fires, or why it never does."""
     games = count(story["games"], f"{story['split']} game" if story["split"] != "all" else "game")
     if story["fires"]:
         return Line(f"It fires on {story['fires']} of {games}.")
     if not story["has_rule"]:
-        source = (
-            "the engine adds it, as when another patch requires it"
-            if story["picked"]
-            else "it can only come from recipes"
-        )
-        return Line(
-            f"It has no rule: for every analysed game, its detect() reads nothing and says nothing. So {source}."
-        )
+        no_rule = "It has no rule: for every analysed game, its detect() reads nothing and says nothing."
+        if story["picked"]:
+            return Line(f"{no_rule} So the engine adds it, as when another patch requires it.")
+        return Line(f"{no_rule} So it can only come from recipes.")
     elsewhere = "The engine does pick it, for another game or in another way"
     nowhere = "The rules pick it for no analysed game, so it comes only from recipes"
     return Line(Styled(f"It never fires on the {games}. {elsewhere if story['picked'] else nowhere}.", "warn"))
@@ -116,6 +113,7 @@ def _heading(group: Group, games: int) -> Heading:
 
 
 def _group(group: Group, name: str, titles: dict[str, str], verbose: bool) -> Iterator[Block]:
+    """Draw a group of games. Those of which the rule read the same facts share a row."""
     outcome = group["outcome"]
     cases = group["cases"]
     yield _heading(group, len(cases))
@@ -147,8 +145,8 @@ def _facts(case: PatchCase, verbose: bool) -> str:
     return join_limited(facts, len(facts) if verbose else 8) or "none"
 
 
-def patch_brief(story: PatchStory) -> Brief:
-    """The games that need no look are only counted."""
+def brief(story: PatchStory) -> Brief:
+    """List the games that need a look first, and only count the others."""
     groups = []
     unlisted = 0
     for group in sorted(story["groups"], key=lambda group: group["outcome"] not in FAULTS):

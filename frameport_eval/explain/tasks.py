@@ -7,30 +7,32 @@ from pathlib import Path
 from frameport_eval.builds import questions
 from frameport_eval.builds.model import sketch
 from frameport_eval.builds.tasks import catalog_for_engine
+from frameport_eval.core.engine.rules import ask, with_patches
 from frameport_eval.core.graph.artifacts import Artifact
 from frameport_eval.core.graph.declare import TaskDict, action, uses
 from frameport_eval.core.graph.facts import CHECKOUT, ENGINE, SOURCE_FILES
 from frameport_eval.core.graph.job import Job
 from frameport_eval.core.graph.needs import needs
-from frameport_eval.core.inputs.catalog import names_by_package
 from frameport_eval.core.records import Analysis
-from frameport_eval.core.settings.project import SOURCE, SOURCE_MEGABYTES
+from frameport_eval.core.settings.project import RECIPE_MEGABYTES, SOURCE, SOURCE_MEGABYTES
 from frameport_eval.core.stages.analysis_tasks import ANALYSES, GAMES, frozen_analyses
-from frameport_eval.core.stages.catalog_tasks import RECIPE_FILES, RECIPE_TEXTS, RECIPES, recipe_texts
+from frameport_eval.core.stages.catalog_tasks import RECIPES
+from frameport_eval.core.wording import nearest_name
+from frameport_eval.fit.tasks import RECIPE_CONTENTS, recipe_contents
 from frameport_eval.score.decisions import by_package
 from frameport_eval.score.model import ScoredGame
 from frameport_eval.score.tasks import REASONS, SCORE_INPUTS, SCORED_GAMES, score_inputs, scored_games
 
-from .facts import known_facts, likely_typos
 from .game import GameAnswers, game_story
-from .model import GameStory, Reading, RecipeDetails
-from .questions import trace_rules
+from .model import GameStory, Reading, RecipeDetails, known_facts
 
 STORIES = Artifact[list[GameStory]]("stories.json")
 
-DETAILS = needs(RECIPE_TEXTS, RECIPE_FILES)  # of `details_of`
 TYPOS = needs(SOURCE_FILES, CHECKOUT)  # of `typos`
-GAME_STORIES = needs(SCORE_INPUTS, ANALYSES, REASONS, DETAILS, TYPOS, ENGINE)  # of `game_stories`
+GAME_STORIES = needs(SCORE_INPUTS, ANALYSES, REASONS, RECIPE_CONTENTS, TYPOS, ENGINE)  # of `game_stories`
+
+_PROSE = ("notes", "details", "tested_version", "source_hint")
+_HEADER = ("package", "title", "status", "engine", "xr", "verified", "updated")
 
 
 def task_stories() -> TaskDict:
@@ -48,18 +50,19 @@ def explain_every_game(job: Job) -> None:
 
 
 def game_stories(job: Job, packages: Collection[str], scored: Mapping[str, ScoredGame]) -> list[GameStory]:
-    given = score_inputs(job)
+    """Ask the engine about these games, and return all that is known of each."""
+    inputs = score_inputs(job)
     reasons = job.load(REASONS)
     every = frozen_analyses(job)
-    analyses = {package: every.get(package) or sketch(given.recipes[package]) for package in packages}
-    registry = given.rules["registry"].keys()
+    analyses = {package: every.get(package) or sketch(inputs.recipes[package]) for package in packages}
+    registry = inputs.rules["registry"].keys()
     patches = {p: {verdict["patch"] for verdict in scored[p]["verdicts"]} & registry for p in packages if p in scored}
     with job.engine() as worker:
-        readings = trace_rules(worker, patches, analyses)
+        readings = ask(worker, "rules.trace", with_patches(patches, analyses))
     with job.engine("builds") as worker:
         built = questions.all_builds(worker, analyses, catalog_for_engine(job))
         why = questions.reasons(worker, {p: analyses[p] for p, build in built["games"].items() if not build["crash"]})
-    details = details_of(job, packages)
+    contents = recipe_contents(job)
     misspelt = typos(job, (reading for game in readings.values() for reading in game.values()), every)
     stories = []
     for package in packages:
@@ -69,26 +72,34 @@ def game_stories(job: Job, packages: Collection[str], scored: Mapping[str, Score
             builds=built,
             build_reasons=why,
             analysis=analyses[package],
-            details=details.get(package),
+            details=recipe_details(contents[package]) if package in contents else None,
             typos=misspelt,
         )
-        stories.append(game_story(package, given, scored.get(package), answers))
+        stories.append(game_story(package, inputs, scored.get(package), answers))
     return stories
 
 
-def details_of(job: Job, packages: Iterable[str]) -> dict[str, RecipeDetails]:
-    """For those of the packages that have a recipe."""
-    from .recipe_details import recipe_details
+def recipe_details(data: bytes) -> RecipeDetails:
+    """Read a checked recipe's file for people. Scoring keeps less of it, so that rewording a note reruns nothing."""
+    from frameport_eval.core.inputs import values, yaml_tree  # only now is PyYAML worth loading
 
-    names = names_by_package(job.load(RECIPE_FILES))
-    texts = recipe_texts(job)
-    return {p: recipe_details(texts[names[p]].encode("latin-1")) for p in packages if p in names}
+    reader = values.Reader()
+    nodes = {key: value for key, (_, value) in yaml_tree.items(yaml_tree.parse(data, RECIPE_MEGABYTES, [])).items()}
+    held = {key: reader.data(key, node) for key, node in nodes.items() if key not in (*_PROSE, *_HEADER)}
+    return {
+        "notes": reader.text("notes", nodes.get("notes")).strip(),
+        "details": reader.text("details", nodes.get("details")).strip(),
+        "tested_version": reader.text("tested_version", nodes.get("tested_version")).strip(),
+        "values": {key: value for key, value in held.items() if value not in (None, "", [], {})},
+    }
 
 
 def typos(job: Job, readings: Iterable[Reading], analyses: Mapping[str, Analysis]) -> dict[str, str]:
-    """Misspelt fact -> the nearest one. A fact that the analyser's source names is no typo, only new."""
-    lacking = {fact for reading in readings for fact in reading["lacking"]}
-    suspects = likely_typos(lacking, known_facts(analyses.values()))
+    """Map each misspelt fact to the nearest one. A fact that the analyser's source names is no typo, only new."""
+    known = known_facts(analyses.values())
+    unknown = {fact for reading in readings for fact in reading["lacking"]} - known
+    # Only a key of `extra` can be misspelt in silence.
+    suspects = {fact: name for fact in unknown if fact.startswith("extra.") and (name := nearest_name(fact, known))}
     if not suspects:
         return {}
     folder = job.settings.checkout / SOURCE / "analysis"

@@ -16,7 +16,6 @@ from frameport_eval.core.output.printing import Result
 from frameport_eval.core.system.files import shown
 
 from . import screen
-from .screen import fit_brief
 from .tasks import FIT, FIT_MARKDOWN
 
 
@@ -35,7 +34,7 @@ def show_fit(job: Job) -> Result:
     if job.settings.out and "out" in job.settings.given:  # in the settings file, `out` names a snapshot
         copy_out(job, job.read(FIT_MARKDOWN), job.settings.out)
         blocks.append(Line(f"Wrote {shown(job.settings.out)}.", wrap=False))
-    brief = fit_brief(report, report_path(job, "fit-report.json"))
+    brief = screen.brief(report, report_path(job, "fit-report.json"))
     return on_screen(blocks, report)._replace(brief=brief, figures={"candidates": report["candidate_count"]})
 
 

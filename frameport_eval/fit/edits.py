@@ -2,26 +2,24 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any, cast
-
-import yaml
-from yaml import MappingNode, Node, SequenceNode
+from typing import Any
 
 from .model import RecipeEdit
 
-_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-
 
 def edits_to_add(data: bytes, additions: Mapping[str, Sequence[str]]) -> list[RecipeEdit]:
-    """The edits that add these patches to these lists, from the bottom up, so that none moves the next one's line.
+    """Return the edits that add these patches to these lists, from the bottom up, so that none moves the next.
 
     They are tried first. There are none unless YAML then reads just the additions as changed.
     """
+    import yaml  # only now is it worth loading
+
+    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
     try:
         lines = re.split(r"\r\n|\r|\n", data.decode("utf-8-sig").rstrip("\r\n"))
         text = "\n".join(lines) + "\n"
-        root = cast(MappingNode, yaml.compose(text, _LOADER))
-        expected = yaml.load(text, _LOADER)
+        root = yaml.compose(text, loader)
+        expected = yaml.load(text, loader)
         edits = []
         for key, patches in additions.items():
             if any(name != key and str(name).strip().lower() == key for name in expected):
@@ -29,7 +27,7 @@ def edits_to_add(data: bytes, additions: Mapping[str, Sequence[str]]) -> list[Re
             expected[key] = [*_listed(expected.get(key)), *patches]
             edits.append(_edit(lines, root, key, patches, expected[key]))
         edits.sort(key=lambda edit: (-edit["line"], edit["action"] != "append"))
-        if yaml.load(_edited(lines, edits), _LOADER) == expected:
+        if yaml.load(_edited(lines, edits), loader) == expected:
             return edits
     except (yaml.YAMLError, ValueError, IndexError):
         pass
@@ -37,13 +35,14 @@ def edits_to_add(data: bytes, additions: Mapping[str, Sequence[str]]) -> list[Re
 
 
 def _listed(value: Any) -> list[Any]:
+    """Return the items of a list, which may be written as text."""
     if isinstance(value, list):
         return value
     return str(value or "").replace(",", " ").split()
 
 
-def _edit(lines: Sequence[str], root: MappingNode, key: str, patches: Sequence[str], whole: list[Any]) -> RecipeEdit:
-    """`whole` is the list as it should be afterwards."""
+def _edit(lines: Sequence[str], root: Any, key: str, patches: Sequence[str], whole: list[Any]) -> RecipeEdit:
+    """Return the edit that adds patches to one list. `whole` is the list as it should be afterwards."""
 
     def splice(start: Any, end: Any, text: str) -> RecipeEdit:
         line = lines[start.line]
@@ -54,7 +53,7 @@ def _edit(lines: Sequence[str], root: MappingNode, key: str, patches: Sequence[s
         return "\n".join(f"{' ' * column}- {patch}" for patch in patches)
 
     inline = f"[{', '.join(map(str, whole))}]"
-    own: dict[str, tuple[Node, Node]] = {name.value: (name, value) for name, value in root.value}
+    own = {name.value: (name, value) for name, value in root.value}
     if key not in own:
         first = root.value[0][0].start_mark
         if root.flow_style:
@@ -62,7 +61,7 @@ def _edit(lines: Sequence[str], root: MappingNode, key: str, patches: Sequence[s
         text = f"{' ' * first.column}{key}:\n{items(first.column)}"
         return {"key": key, "action": "append", "line": len(lines), "text": text}
     name, value = own[key]
-    if not isinstance(value, SequenceNode) or not value.value:
+    if value.id != "sequence" or not value.value:
         return splice(name.end_mark, value.end_mark, f": {inline}")
     last = value.value[-1].end_mark
     if value.flow_style:

@@ -33,7 +33,7 @@ class Candidate(TypedDict):
     uncommitted: bool
     newer_patch: bool
     inherited: bool
-    recipe_line: str
+    recipe_line: str  # the recipe's whole list with the patch in it, since a second `frame:` key would break the file
     warnings: list[str]
     in_build: bool | None  # players get it anyway; None if the game's build is unknown
     needs_action: bool  # the build lacks it or, where that is unknown, it is not inherited

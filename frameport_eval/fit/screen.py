@@ -9,7 +9,6 @@ from frameport_eval.core.output.blocks import (
     Line,
     Styled,
     Table,
-    Text,
     blank_zero,
     distinct_titles,
     join_limited,
@@ -30,22 +29,13 @@ NAMED_GAMES = 5  # for each patch, at the top of the document
 Found = list[tuple[FitGame, Candidate]]
 
 
-def by_patch(report: FitReport) -> dict[str, Found]:
-    """The patch with the most candidates comes first."""
-    totals = report["totals_by_patch"]
-    groups: dict[str, Found] = {p: [] for p in sorted(totals, key=lambda p: (-totals[p], p))}
+def by_need(report: FitReport, needs_action: bool) -> dict[str, Found]:
+    """Group the candidates that need action, or else the others, by patch. The largest group comes first."""
+    groups: dict[str, Found] = {}
     for game in report["games"]:
         for candidate in game["candidates"]:
-            groups[candidate["patch"]].append((game, candidate))
-    return groups
-
-
-def by_need(report: FitReport, needs_action: bool) -> dict[str, Found]:
-    """Like `by_patch`, for just the candidates that need action, or just the others."""
-    groups = {}
-    for patch, found in by_patch(report).items():
-        if chosen := [(game, candidate) for game, candidate in found if candidate["needs_action"] == needs_action]:
-            groups[patch] = chosen
+            if candidate["needs_action"] == needs_action:
+                groups.setdefault(candidate["patch"], []).append((game, candidate))
     return dict(sorted(groups.items(), key=lambda group: (-len(group[1]), group[0])))
 
 
@@ -56,7 +46,7 @@ def intro_text(candidate: Candidate) -> str:
 
 
 def unknown_builds_text(report: FitReport) -> str:
-    """What to say if some candidates could not be held against a build, or nothing."""
+    """Return a warning if some candidates could not be held against a build, or an empty text."""
     reasons = [game["build_unknown"] for game in report["games"] if game["build_unknown"] and game["candidates"]]
     if not reasons:
         return ""
@@ -82,17 +72,13 @@ def _opening(report: FitReport) -> Iterator[Block]:
 
 
 def summary(report: FitReport) -> Iterator[Block]:
+    """Draw the counts by patch, for the terminal."""
     yield from _opening(report)
     yield BlankLine()
-    rows: list[list[Text]] = [
-        [
-            patch,
-            str(len(found)),
-            blank_zero(sum(candidate["newer_patch"] for _, candidate in found)),
-            intro_text(found[0][1]),
-        ]
-        for patch, found in by_need(report, True).items()
-    ]
+    rows = []
+    for patch, found in by_need(report, True).items():
+        newer = sum(candidate["newer_patch"] for _, candidate in found)
+        rows.append([patch, str(len(found)), blank_zero(newer), intro_text(found[0][1])])
     if rows:
         yield Table(("Needs action", "Recipes", "Newer than recipe", "Introduced"), rows, (1, 2))
         yield BlankLine()
@@ -103,15 +89,8 @@ def summary(report: FitReport) -> Iterator[Block]:
         yield Line(CAUTION)
 
 
-def _actions(report: FitReport) -> Iterator[Block]:
-    titles = distinct_titles(report["games"])
-    for patch, found in by_need(report, True).items():
-        names = join_limited([titles[game["package"]] for game, _ in found], NAMED_GAMES)
-        yield Line(f"- {patch}, for {count(len(found), 'recipe')}: {names}.")
-
-
-def _verdicts(game: FitGame) -> Iterator[Block]:
-    """Which of a game's candidates need action, and which do not."""
+def _what_needs_action(game: FitGame) -> Iterator[Block]:
+    """Say which of a game's candidates need action, and which do not."""
     actions = []
     anyway = []
     for candidate in game["candidates"]:
@@ -132,10 +111,14 @@ def _verdicts(game: FitGame) -> Iterator[Block]:
 
 
 def document(report: FitReport) -> Iterator[Block]:
+    """Draw the whole report, for Markdown."""
     if report["example"]:
         yield Line(f"{EXAMPLE}.")
     yield from _opening(report)
-    yield from _actions(report)
+    titles = distinct_titles(report["games"])
+    for patch, found in by_need(report, True).items():
+        names = join_limited([titles[game["package"]] for game, _ in found], NAMED_GAMES)
+        yield Line(f"- {patch}, for {count(len(found), 'recipe')}: {names}.")
     yield Line(
         "A candidate is an opt-in patch that the rules suggest for a game and that its recipe does not mention. "
         "It needs action if the build that players get lacks it. The tables below hold every candidate. "
@@ -144,14 +127,14 @@ def document(report: FitReport) -> Iterator[Block]:
     )
     yield Line(CAUTION)
     yield Heading("Totals by patch")
-    yield Table(("Patch", "Games"), [[patch, str(len(found))] for patch, found in by_patch(report).items()], (1,))
+    yield Table(("Patch", "Games"), [[patch, str(games)] for patch, games in _largest_first(report).items()], (1,))
     for game in report["games"]:
         yield Heading(game["title"], code=game["package"])
         yield Line(
             f"{game['engine'] or '?'} / {game['xr'] or '?'}; status: {game['status']}; "
             f"entry date: {game['entry_date'] or 'unknown'}; converted: {game['converted']}."
         )
-        yield from _verdicts(game)
+        yield from _what_needs_action(game)
         header = ("Patch", "Category", "Experimental", "Strict", "Reason", "Introduced", "Newer patch", "Warnings")
         yield Table(header, list(map(_row, game["candidates"]))) if game["candidates"] else Line("No candidates.")
     yield Heading("Catalog entries without analyses (metadata only)")
@@ -178,18 +161,14 @@ def _row(candidate: Candidate) -> list[str]:
     ]
 
 
-def fit_brief(data: FitReport, report: str) -> Brief:
-    """The candidates that need action come first, and so do the games that have the most of them."""
+def _largest_first(report: FitReport) -> dict[str, int]:
+    return dict(sorted(report["totals_by_patch"].items(), key=lambda total: (-total[1], total[0])))
+
+
+def brief(report: FitReport, path: str) -> Brief:
+    """Put the candidates that need action first, and the games that have the most of them."""
     games = []
-    for game in sorted(data["games"], key=lambda game: -_brief_actions(game)):
+    for game in sorted(report["games"], key=lambda game: -sum(one["needs_action"] for one in game["candidates"])):
         if game["candidates"]:
             games.append({**game, "candidates": sorted(game["candidates"], key=lambda one: not one["needs_action"])})
-    replace = {
-        "games": games,
-        "totals_by_patch": dict(sorted(data["totals_by_patch"].items(), key=lambda item: -item[1])),
-    }
-    return Brief(report, replace, ["result.metadata_only"])
-
-
-def _brief_actions(game: FitGame) -> int:
-    return sum(candidate["needs_action"] for candidate in game["candidates"])
+    return Brief(path, {"games": games, "totals_by_patch": _largest_first(report)}, ["result.metadata_only"])

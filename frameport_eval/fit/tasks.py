@@ -1,17 +1,15 @@
 """The fit report: which patches would fit which recipes."""
 
-from collections.abc import Mapping, Sequence
-
 from frameport_eval.builds.tasks import BUILDS
-from frameport_eval.core.engine.client import Worker
 from frameport_eval.core.engine.rules import ask
 from frameport_eval.core.graph.artifacts import Artifact
 from frameport_eval.core.graph.declare import TaskDict, action, uses
 from frameport_eval.core.graph.facts import ENGINE
 from frameport_eval.core.graph.job import Job
+from frameport_eval.core.graph.needs import needs
 from frameport_eval.core.inputs.catalog import names_by_package
 from frameport_eval.core.output import markdown
-from frameport_eval.core.records import Analysis, Rules
+from frameport_eval.core.records import Rules
 from frameport_eval.core.stages.analysis_tasks import ANALYSES, frozen_analyses
 from frameport_eval.core.stages.catalog_tasks import (
     RECIPE_FILES,
@@ -24,13 +22,15 @@ from frameport_eval.core.stages.catalog_tasks import (
 from frameport_eval.score.tasks import REASONS, SCORE_INPUTS, SOMETHING_TO_SCORE, SUGGESTIONS, score_inputs
 
 from . import screen
-from .candidates import FitAnswers, RecipeFiles, fit_report, proposals
-from .model import FitReport, Proposal, RecipeEdit
+from .candidates import FitInputs, fit_report, proposals
+from .model import FitReport, Proposal
 
 PROPOSALS = Artifact[dict[str, Proposal]]("proposals.json")
-WARNINGS = Artifact[dict[str, dict[str, list[str]]]]("warnings.json")
+WARNINGS = Artifact[dict[str, dict[str, list[str]]]]("warnings.json")  # package -> candidate -> warnings with it added
 FIT = Artifact[FitReport]("reports/fit-report.json")
 FIT_MARKDOWN = Artifact[bytes]("reports/fit-report.md")
+
+RECIPE_CONTENTS = needs(RECIPE_FILES, RECIPE_TEXTS)  # of `recipe_contents`
 
 
 def task_fit_candidates() -> TaskDict:
@@ -55,21 +55,11 @@ def task_fit_warnings() -> TaskDict:
 
 def task_write_fit_report() -> TaskDict:
     """write reports/fit-report.md and .json"""
+    answers = needs(REASONS, PROPOSALS, WARNINGS, BUILDS, REQUIRES)
     return {
         "basename": "_fit-report",
         "actions": [action(write_report)],
-        **uses(
-            SCORE_INPUTS,
-            REASONS,
-            PROPOSALS,
-            WARNINGS,
-            BUILDS,
-            REQUIRES,
-            RECIPE_FILES,
-            RECIPE_TEXTS,
-            "example",
-            targets=[FIT, FIT_MARKDOWN],
-        ),
+        **uses(SCORE_INPUTS, answers, RECIPE_CONTENTS, "example", targets=[FIT, FIT_MARKDOWN]),
     }
 
 
@@ -79,31 +69,30 @@ def propose(job: Job) -> None:
 
 
 def ask_warnings(job: Job) -> None:
+    analyses = frozen_analyses(job)
+    items = {package: {**proposal, "analysis": analyses[package]} for package, proposal in job.load(PROPOSALS).items()}
     with job.engine() as worker:
-        warnings = _engine_warnings(worker, job.load(PROPOSALS), frozen_analyses(job))
+        warnings = ask(worker, "rules.warnings", items)
     job.save(WARNINGS, warnings)
 
 
 def write_report(job: Job) -> None:
-
-    from . import edits
-
-    names = names_by_package(job.load(RECIPE_FILES))
-    texts = recipe_texts(job)
-
-    def edits_to_add(package: str, additions: Mapping[str, Sequence[str]]) -> list[RecipeEdit]:
-        return edits.edits_to_add(texts[names[package]].encode("latin-1"), additions)
-
-    answers = FitAnswers(job.load(REASONS), job.load(WARNINGS), job.load(BUILDS), job.load(REQUIRES))
-    files = RecipeFiles(names, edits_to_add)
-    report = fit_report(score_inputs(job), job.load(PROPOSALS), answers, files, job.settings.example)
+    fit = FitInputs(
+        proposals=job.load(PROPOSALS),
+        reasons=job.load(REASONS),
+        warnings=job.load(WARNINGS),
+        builds=job.load(BUILDS),
+        requires=job.load(REQUIRES),
+        file_names=names_by_package(job.load(RECIPE_FILES)),
+        file_contents=recipe_contents(job),
+    )
+    report = fit_report(score_inputs(job), fit, job.settings.example)
     job.save(FIT, report)
     job.save(FIT_MARKDOWN, markdown.render(screen.document(report)).encode())
 
 
-def _engine_warnings(
-    worker: Worker, proposals: Mapping[str, Proposal], analyses: Mapping[str, Analysis]
-) -> dict[str, dict[str, list[str]]]:
-    """Package -> candidate -> the engine's warnings for the recipe with that patch added."""
-    items = {package: {**proposal, "analysis": analyses[package]} for package, proposal in proposals.items()}
-    return ask(worker, "rules.warnings", items)
+def recipe_contents(job: Job) -> dict[str, bytes]:
+    """Map each package to the bytes of its recipe's file."""
+    texts = recipe_texts(job)
+    names = names_by_package(job.load(RECIPE_FILES))
+    return {package: texts[name].encode("latin-1") for package, name in names.items()}

@@ -20,7 +20,7 @@ from frameport_eval.core.output.blocks import (
 from frameport_eval.core.output.brief import Brief
 from frameport_eval.core.records import Commit
 from frameport_eval.core.wording import count
-from frameport_eval.score.screens.changes import change_text
+from frameport_eval.score.decisions import change_text
 
 from .model import History, NamedHistory, Point, Skipped, Step
 

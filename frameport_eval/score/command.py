@@ -4,12 +4,17 @@ from frameport_eval.core.graph.commands import SCORING, Command, on_screen, repo
 from frameport_eval.core.graph.declare import TaskDict, action, uses
 from frameport_eval.core.graph.job import Job
 from frameport_eval.core.graph.needs import needs
+from frameport_eval.core.output.blocks import percent
+from frameport_eval.core.output.brief import Brief
 from frameport_eval.core.output.printing import Result
-from frameport_eval.score.dates.tasks import CALENDAR
-from frameport_eval.score.screens import evaluation
 
+from .dates.tasks import CALENDAR
+from .evaluation import ranked
+from .model import Evaluation, ReportedGame
+from .screens.evaluation import EvalScreen, screen
 from .split import moved_to_holdout
 from .tasks import ACCEPTED_SPLITS, DATASET, EVAL, PICKED, PULLED_IN, SCORED_GAMES, SUMMARY, require_games, scored_games
+from .truth import introduced
 
 SCORES = needs(  # of `show_scores`
     *EVAL.values(),
@@ -17,6 +22,24 @@ SCORES = needs(  # of `show_scores`
     SCORED_GAMES["all"],
     *(DATASET, CALENDAR, PICKED, PULLED_IN, ACCEPTED_SPLITS),
     *("split", "verbose", "format"),
+)
+_NOT_IN_BRIEF = (
+    "*.per_patch",
+    "*.fields",
+    "*.gaps",
+    "*.inherited_gaps",
+    "*.set_aside",
+    "*.gap",
+    "result.*.runtime",
+    "result.*.unsupported",
+    "result.*.platform",
+    "result.by_engine.*_interval",
+    "result.by_engine.*.headline",
+    "result.games[].want",
+    "result.games[].got",
+    "result.games[].score.headline",
+    "result.split_assignments",
+    "result.intro_dates",
 )
 
 
@@ -27,25 +50,57 @@ def task_eval() -> TaskDict:
 
 def show_scores(job: Job) -> Result:
     require_games(job)
-    split, dataset = job.settings.split, job.load(DATASET)
-    summaries = {str(name): job.load(artifact) for name, artifact in SUMMARY.items()}
-    moved = moved_to_holdout(job.load(ACCEPTED_SPLITS), dataset["split_assignments"])
-    screen = evaluation.EvalScreen(
+    split = job.settings.split
+    dataset = job.load(DATASET)
+    view = EvalScreen(
         split=split,
-        summaries=summaries,
+        summaries={str(name): job.load(artifact) for name, artifact in SUMMARY.items()},
         dataset=dataset,
         calendar=job.load(CALENDAR),
         picked=job.load(PICKED),
         pulled_in=job.load(PULLED_IN),
-        moved=moved,
+        moved=moved_to_holdout(job.load(ACCEPTED_SPLITS), dataset["split_assignments"]),
         reports=report_path(job, "eval-{dev,holdout,all}.json"),
         games=scored_games(job, split) if job.settings.verbose else None,
     )
-    data = evaluation.as_data(screen, job.load(EVAL[split])) if job.settings.format == "json" else None
-    result = on_screen(evaluation.screen(screen), data)._replace(figures=evaluation.figures(screen))
-    if data:
-        result = result._replace(brief=evaluation.brief(data, report_path(job, f"eval-{split}.json")))
-    return result
+    result = on_screen(screen(view), None)._replace(figures=_watched_figures(view))
+    if job.settings.format != "json":
+        return result
+    report = job.load(EVAL[split])
+    return result._replace(data=_as_data(view, report), brief=_brief(report, report_path(job, f"eval-{split}.json")))
+
+
+def _as_data(view: EvalScreen, report: Evaluation) -> dict[str, object]:
+    """Return all that the screen shows: the chosen split's report, and the totals of every split."""
+    return {
+        **report,
+        "splits": {split: summary["totals"] for split, summary in view.summaries.items()},
+        "disagreements": ranked(view.summaries[view.split], view.picked, view.pulled_in),
+        "catalog_gaps": view.summaries[view.split]["gaps"],
+        "intro_dates": {patch: introduced(patch, view.calendar) for patch in view.calendar["dates"]},
+        "moved_to_holdout": view.moved,
+    }
+
+
+def _watched_figures(view: EvalScreen) -> dict[str, object]:
+    """Return the numbers whose change `watch` points out."""
+    found: dict[str, object] = {}
+    for split in dict.fromkeys((view.split, "holdout")):
+        totals = view.summaries[split]["totals"]
+        for scope, total in (("strict", totals["headline"]), ("dated", totals["headline_dated"])):
+            found |= {f"{split} {scope} F1": percent(total["patches"]["f1"]), f"{split} {scope} exact": total["exact"]}
+    return found
+
+
+def _brief(report: Evaluation, path: str) -> Brief:
+    """Keep only the games with a real disagreement, the worst first. Unsupported ones come last."""
+
+    def rank(game: ReportedGame) -> tuple[bool, int]:
+        score = game["score"]["headline_dated"]
+        return game["status"] == "unsupported", -len(score["missing"].keys() | score["extra"].keys())
+
+    games = [game for game in report["games"] if not game["score"]["headline_dated"]["exact"]]
+    return Brief(path, {"games": sorted(games, key=rank)}, _NOT_IN_BRIEF)
 
 
 COMMAND = Command("eval", task_eval, (*SCORING, "split", "verbose", "baseline"))

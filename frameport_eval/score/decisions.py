@@ -1,10 +1,18 @@
-"""How a game's decisions differ between two scorings."""
+"""How a game's decisions differ between two scorings, and the words for that in `diff` and `history`."""
 
 from collections.abc import Iterable
 from typing import Literal, TypedDict
 
+from frameport_eval.core.output.blocks import Styled
+from frameport_eval.core.records import Value
+from frameport_eval.core.wording import format_value
+
 from .model import ScoredGame, Verdict
 from .verdicts import FAULTS
+
+Scored = dict[str, ScoredGame]  # by package
+EFFECT_STYLES = {"broken": "bad", "fixed": "good", "neutral": "dim"}  # in the order of a table's rows
+_SET_ASIDE = {"newer": "the patch is newer than the recipe", "inherited": "players get it anyway"}
 
 
 class Change(TypedDict):
@@ -21,9 +29,6 @@ class GameChanges(TypedDict):
     changes: list[Change]
 
 
-Scored = dict[str, ScoredGame]
-
-
 def by_package(games: Iterable[ScoredGame]) -> Scored:
     return {game["package"]: game for game in games}
 
@@ -33,7 +38,7 @@ def changes(before: ScoredGame, after: ScoredGame) -> list[Change]:
 
 
 def verdict_changes(before: list[Verdict], after: list[Verdict]) -> list[Change]:
-    """The decisions whose verdicts differ."""
+    """Return a change for each decision whose verdicts differ."""
     if before == after:
         return []
     old, new = ({verdict["decision"]: verdict for verdict in side} for side in (before, after))
@@ -57,7 +62,7 @@ def _effect(was: Verdict | None, now: Verdict | None) -> Literal["fixed", "broke
 
 
 def _worse(was: Verdict | None, now: Verdict | None) -> bool:
-    """A new real disagreement; or a wanted decision that is no longer made, even if its date would excuse that."""
+    """Whether there is a new real disagreement, or a wanted decision was lost, even if its date excuses that."""
     if not now or now["outcome"] == "right":
         return False
     outcome_was = was and was["outcome"]
@@ -67,3 +72,29 @@ def _worse(was: Verdict | None, now: Verdict | None) -> bool:
 
 def has_effect(found: Iterable[Change], effect: str) -> bool:
     return any(change["effect"] == effect for change in found)
+
+
+def change_text(change: Change) -> Styled:
+    effect = "" if change["effect"] == "neutral" else f"{change['effect']}: "
+    return Styled(effect + _what_changed(change["before"], change["after"]), EFFECT_STYLES[change["effect"]])
+
+
+def _what_changed(was: Verdict | None, now: Verdict | None) -> str:
+    """Say what the rules and the recipe now decide, where either differs from before."""
+    by_rules = _statement("the rules", "suggest", *(verdict["got"] if verdict else None for verdict in (was, now)))
+    by_recipe = _statement("the recipe", "has", *(verdict["want"] if verdict else None for verdict in (was, now)))
+    text = " and ".join(filter(None, (by_rules, by_recipe))) or "only a date, or the patch's being known, changed"
+    if now and now["outcome"] in _SET_ASIDE:
+        return f"{text} ({_SET_ASIDE[now['outcome']]})"
+    if now and now["outcome"] == "wrong" and now["want"] is None and not by_recipe:
+        return f"{text}, but the recipe lacks it"
+    return text
+
+
+def _statement(who: str, verb: str, old: Value, new: Value) -> str:
+    if old == new:
+        return ""
+    if new is None:
+        return f"{who} no longer {verb} it"
+    text = f"{who} now {verb} {'it' if new is True else format_value(new)}"
+    return text if old is None else f"{text}, not {format_value(old)}"

@@ -1,4 +1,4 @@
-"""The one scorer: games to scores, and scores to a split's report."""
+"""Score each game, and add the scores up into a split's report."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -45,7 +45,7 @@ class Inputs(NamedTuple):
 
 
 def score_games(inputs: Inputs) -> list[ScoredGame]:
-    """Every game that has both an analysis and a recipe, sorted by package."""
+    """Score every game that has both an analysis and a recipe, in the order of their packages."""
     return [_score_game(package, split, inputs) for package, split in assign(inputs.games, inputs.recipes).items()]
 
 
@@ -62,7 +62,7 @@ def _score_game(package: str, split: str, inputs: Inputs) -> ScoredGame:
     got_decisions = decisions(got_headline)
     want_runtime_decisions = decisions(want_runtime)
     got_runtime_decisions = decisions(got_runtime)
-    headline = _strict(want_headline, got_headline, want_decisions, got_decisions)
+    headline = _strict_score(want_headline, got_headline, want_decisions, got_decisions)
 
     aside: dict[str, SetAside] = {}
     for name, decision in sorted((want_decisions | got_decisions).items()):
@@ -91,7 +91,7 @@ def _score_game(package: str, split: str, inputs: Inputs) -> ScoredGame:
         "score": {
             "headline": headline,
             "headline_dated": dated,
-            "runtime": _strict(want_runtime, got_runtime, want_runtime_decisions, got_runtime_decisions),
+            "runtime": _strict_score(want_runtime, got_runtime, want_runtime_decisions, got_runtime_decisions),
         },
         "platform_decisions": platform_decisions,
         "verdicts": [
@@ -102,7 +102,7 @@ def _score_game(package: str, split: str, inputs: Inputs) -> ScoredGame:
     }
 
 
-def _strict(
+def _strict_score(
     want: Signature, got: Signature, want_decisions: Mapping[str, Decision], got_decisions: Mapping[str, Decision]
 ) -> Score:
     score = compare(_values(want_decisions), _values(got_decisions))
@@ -116,7 +116,7 @@ def _values(made: Mapping[str, Decision], without: Collection[str] = ()) -> Deci
 
 
 def _status_verdict(want: Signature, got: Signature, runtime: bool) -> list[Verdict]:
-    """Whether a game is unsupported is no decision, but it gets a verdict when the two sides differ."""
+    """Return a verdict on being unsupported, if the two sides differ in that. It is no decision."""
     if want[STATUS] == got[STATUS]:
         return []
     wanted_side, got_side = ({STATUS: Decision(STATUS, "flag", True)} if side[STATUS] else {} for side in (want, got))
@@ -141,6 +141,7 @@ def _strict_total(games: Sequence[ScoredGame], scope: Literal["headline", "runti
 
 
 def totals(games: Sequence[ScoredGame]) -> Totals:
+    """Add up the scores of these games. Unsupported ones get totals of their own."""
     counted = supported(games)
     left_out = [game for game in games if game["status"] == "unsupported"]
     dated_scores = [game["score"]["headline_dated"] for game in counted]
@@ -168,7 +169,7 @@ def totals(games: Sequence[ScoredGame]) -> Totals:
 
 
 def figures(games: Iterable[ScoredGame]) -> Figures:
-    """The few numbers that comparisons show."""
+    """Return the few totals that comparisons show."""
     scores = [game["score"] for game in supported(games)]
     strict = [score["headline"] for score in scores]
     dated = [score["headline_dated"] for score in scores]
@@ -178,14 +179,6 @@ def figures(games: Iterable[ScoredGame]) -> Figures:
         "strict_f1": summed(strict)["f1"],
         "dated_exact": sum(score["exact"] for score in dated),
         "dated_f1": summed(dated)["f1"],
-    }
-
-
-def _shared_recipes(games: Sequence[ScoredGame]) -> SharedRecipes:
-    return {
-        "included": figures(games),
-        "excluded": figures(game for game in games if not game["shared"]),
-        "only": figures(game for game in games if game["shared"]),
     }
 
 
@@ -202,12 +195,16 @@ def dataset_info(inputs: Inputs, scored: Sequence[ScoredGame], example: bool) ->
 
 
 def evaluate(split: str, games: list[ScoredGame], dataset: DatasetInfo) -> tuple[Evaluation, Summary]:
-    """`games` are sorted by package."""
+    """Return a split's report and its summary, from its games in the order of their packages."""
     overall = totals(games)
     by_engine = {
         group: totals([game for game in games if engine_group(game["engine"]) == group]) for group in ENGINE_GROUPS
     }
-    shared_recipes = _shared_recipes(games)
+    shared_recipes = SharedRecipes(
+        included=figures(games),
+        excluded=figures(game for game in games if not game["shared"]),
+        only=figures(game for game in games if game["shared"]),
+    )
     report: Evaluation = {
         "schema_version": 1,
         "default_policy": "per-analysis default detection, then explicit catalog removals",
@@ -219,23 +216,20 @@ def evaluate(split: str, games: list[ScoredGame], dataset: DatasetInfo) -> tuple
         **dataset,
     }
     worst = [game for game in worst_first(supported(games))[:WORST] if faults(game)]
-    missed = (
-        v for game in supported(games) for v in faults(game) if v["outcome"] == "missed" and v["kind"] in ("add", "alt")
-    )
-    patches = {verdict["decision"]: verdict["patch"] for verdict in missed}
+    missed = [verdict for game in supported(games) for verdict in faults(game) if verdict["outcome"] == "missed"]
     summary: Summary = {
         "totals": overall,
         "by_engine": by_engine,
         "shared_recipes": shared_recipes,
         "worst": worst,
         "gaps": _gaps(supported(games)),
-        "patches": patches,
+        "patches": {verdict["decision"]: verdict["patch"] for verdict in missed if verdict["kind"] in ("add", "alt")},
     }
     return report, summary
 
 
 def ranked(summary: Summary, picked: Collection[str], pulled_in: Mapping[str, list[str]]) -> list[Disagreement]:
-    """The most common first. Last come the patches that are not `picked` for any game: there is no rule to tune.
+    """Rank the real disagreements, the most common first. Patches `picked` for no game have no rule, and come last.
 
     A patch that is only `pulled_in` follows the patch that requires it, and the two rank as the worse of them does.
     """
@@ -264,7 +258,7 @@ def ranked(summary: Summary, picked: Collection[str], pulled_in: Mapping[str, li
 
 
 def _gaps(games: Iterable[ScoredGame]) -> list[CatalogGap]:
-    """The most common first."""
+    """Count the catalog gaps of these games, the most common first."""
     tally = Counter(
         (verdict["decision"], verdict["patch"], verdict["outcome"])
         for game in games

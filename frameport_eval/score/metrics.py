@@ -33,20 +33,14 @@ def counts(tp: int, fp: int, fn: int) -> Counts:
 
 
 def compare(want: Decisions, got: Decisions) -> Score:
-    missing: Decisions = {}
-    extra: Decisions = {}
-    per_patch = {}
-    for decision in sorted(want.keys() | got.keys()):
-        wanted = decision in want
-        given = decision in got
-        if wanted and given and want[decision] == got[decision]:
-            per_patch[decision] = counts(1, 0, 0)
-            continue
-        per_patch[decision] = counts(0, int(given), int(wanted))
-        if wanted:
-            missing[decision] = want[decision]
-        if given:
-            extra[decision] = got[decision]
+    """Score one game's decisions. A wrong value is both missing and extra."""
+    right = {decision for decision in want.keys() & got.keys() if want[decision] == got[decision]}
+    missing = {decision: want[decision] for decision in sorted(want.keys() - right)}
+    extra = {decision: got[decision] for decision in sorted(got.keys() - right)}
+    per_patch = {
+        decision: counts(int(decision in right), int(decision in extra), int(decision in missing))
+        for decision in sorted(want.keys() | got.keys())
+    }
     return {"exact": not (missing or extra), "missing": missing, "extra": extra, "per_patch": per_patch}
 
 
@@ -57,6 +51,7 @@ def summed(scores: Iterable[Score]) -> Counts:
 
 
 def total(scores: Sequence[Score]) -> Total:
+    """Add up several games' scores, with the intervals."""
     made = Counter(decision for score in scores for decision in score["per_patch"])
     fn = Counter(decision for score in scores for decision in score["missing"])
     fp = Counter(decision for score in scores for decision in score["extra"])
@@ -79,6 +74,7 @@ def total(scores: Sequence[Score]) -> Total:
 
 
 def wilson(ratio: float, size: float) -> tuple[float, float]:
+    """Return the 95% Wilson interval of a proportion."""
     if not size:
         return 0.0, 1.0
     centre = ratio + Z * Z / (2 * size)
@@ -88,7 +84,7 @@ def wilson(ratio: float, size: float) -> tuple[float, float]:
 
 
 def f1_interval(games: Sequence[tuple[int, int]]) -> tuple[float, float]:
-    """From each game's TP and TP+FP+FN.
+    """Return the 95% interval of F1, from each game's TP and TP+FP+FN.
 
     F1 is 2J/(1+J) for J = TP/(TP+FP+FN), which is a proportion, so Wilson applies. One game's decisions rise and fall
     together, though, so the sample size is shrunk by the design effect that the spread between games shows.

@@ -11,16 +11,13 @@ from .evaluation import Inputs
 
 
 def named_patches(recipe: Recipe) -> set[str]:
-    """The ids of the patches that a recipe adds or sets, in either of its builds."""
+    """Return the ids of the patches that a recipe adds or sets, in either of its builds."""
     return {*recipe["add"], *recipe["settings"], *recipe["alt"]}
 
 
 def find(name: str, inputs: Inputs, unnamed: Collection[str]) -> tuple[str, str]:
-    """("patch", id) or ("game", package). A whole name beats a part of one."""
-    patches = {
-        *inputs.rules["registry"],
-        *(patch for recipe in inputs.recipes.values() for patch in named_patches(recipe)),
-    }
+    """Return ("patch", id) or ("game", package), but no `unnamed` game. A whole name beats a part of one."""
+    patches = set(inputs.rules["registry"]).union(*map(named_patches, inputs.recipes.values()))
     titles = {p: game["label"] for p, game in inputs.games.items()} | {p: e["title"] for p, e in inputs.recipes.items()}
     names: dict[tuple[str, str], tuple[str, ...]] = {
         ("patch", patch): (patch, patch.partition(".")[2] or patch) for patch in sorted(patches)
@@ -39,26 +36,17 @@ def find(name: str, inputs: Inputs, unnamed: Collection[str]) -> tuple[str, str]
         or [key for key, texts in folded.items() if sought in texts]
         or [key for key, texts in folded.items() if any(sought in text for text in texts)]
     )
-    open_to_view = [key for key in found if key[1] not in unnamed]
-    if len(open_to_view) == 1:
-        return open_to_view[0]
-    if open_to_view:
-        more = f", and {len(open_to_view) - 8} more" if len(open_to_view) > 8 else ""
-        raise error(
-            "unknown-name",
-            f"{name} matches several",
-            f"choose from {', '.join(key[1] for key in open_to_view[:8])}{more}",
-        )
+    visible = [key for key in found if key[1] not in unnamed]
+    if len(visible) == 1:
+        return visible[0]
+    if visible:
+        more = f", and {len(visible) - 8} more" if len(visible) > 8 else ""
+        hint = f"choose from {', '.join(key[1] for key in visible[:8])}{more}"
+        raise error("unknown-name", f"{name} matches several", hint)
     if found:
-        raise error(
-            "unknown-name",
-            f"{name} is in the holdout, which is not for tuning",
-            "to look anyway, add split=all (--split all)",
-        )
+        hint = "to look anyway, add split=all (--split all)"
+        raise error("unknown-name", f"{name} is in the holdout, which is not for tuning", hint)
     spellings = {text: key[1] for key, texts in folded.items() if key[1] not in unnamed for text in texts}
     near = dict.fromkeys(spellings[text] for text in get_close_matches(sought, spellings, n=4))
-    raise error(
-        "unknown-name",
-        f"no game or patch is called {name}",
-        f"did you mean {' or '.join(near)}?" if near else "try a shorter part",
-    )
+    hint = f"did you mean {' or '.join(near)}?" if near else "try a shorter part"
+    raise error("unknown-name", f"no game or patch is called {name}", hint)

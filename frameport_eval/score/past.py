@@ -40,13 +40,13 @@ class PastRules:
         self._store = ItemStore(job.settings.steps / "revisions", f"{job.tool} {job.fact(INTERPRETER)}")
 
     def of(self, tree: Tree) -> Rules:
-        """Raises `CannotRunError` if the commit's rules fail."""
+        """Return the tree's registry and suggestions, or raise `CannotRunError` if its rules fail."""
         found: Rules = orjson.loads(self._recall(tree) or self._ask(tree))
         self._store.prune(KEPT)
         return found
 
     def each(self, commits: Sequence[Commit]) -> Iterator[tuple[Commit, Rules | Skip]]:
-        """In any order, and one at a time, since each is large. A revision that cannot run gives the reason."""
+        """Yield each commit with its rules, or with why it cannot run: in any order, and singly, as each is large."""
         stale = []
         for commit in commits:
             if stored := self._recall(self._code.tree(commit["commit"])):
@@ -80,10 +80,9 @@ class PastRules:
 
     def _ask(self, tree: Tree) -> bytes:
         with self._code.exported(tree) as past, past.engine() as worker:
-            found = Rules(
-                registry=rules.registry(worker), suggestions=rules.suggest(worker, json.loads(self._frozen))[0]
-            )
-        stored = orjson.dumps(found)
+            registry = rules.registry(worker)
+            suggestions, _ = rules.suggest(worker, json.loads(self._frozen))
+        stored = orjson.dumps(Rules(registry=registry, suggestions=suggestions))
         self._store.keep(self._key, past.condition(), stored)
         return stored
 

@@ -8,7 +8,7 @@ Requires = Mapping[str, Sequence[str]]  # patch id -> the patches that it requir
 
 
 def required_by(patch: str, requires: Requires) -> list[str]:
-    """All that the patch requires, directly or through another, nearest first."""
+    """Return all that the patch requires, directly or through another, nearest first."""
     found = [patch]
     for parent in found:  # the list grows as it is walked
         for needed in requires.get(parent, ()):
@@ -20,7 +20,7 @@ def required_by(patch: str, requires: Requires) -> list[str]:
 def pulled_in(
     suggestions: Mapping[str, Suggestion], reasons: Mapping[str, Reasons], requires: Requires
 ) -> dict[str, list[str]]:
-    """Each opt-in patch that is only ever picked because others require it, with those others."""
+    """Map each opt-in patch that is only ever picked because others require it to those others."""
     closure = {patch: required_by(patch, requires) for patch in requires}
     ever_required = {needed for required in closure.values() for needed in required}
     parents: dict[str, set[str]] = {}

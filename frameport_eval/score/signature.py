@@ -31,8 +31,8 @@ class Decision(NamedTuple):
 
 
 def signature(choices: Choices, defaults: Patches, recipe: Recipe, registry: Registry) -> Signature:
-    """The fields that two sides are compared by. An enabled default is in none of them."""
-    pc = recipe["package"].startswith("rift.")
+    """Return the fields that two sides are compared by. An enabled default is in none of them."""
+    platform = ("pcvr",) if recipe["package"].startswith("rift.") else ("overport", "frame")  # its categories
     patches = choices["patches"]
     fields: Signature = {field: [] for field in _LISTS}
     fields.update(adapter={}, lepton_env={}, config_sync={}, foveation={})
@@ -52,22 +52,18 @@ def signature(choices: Choices, defaults: Patches, recipe: Recipe, registry: Reg
             fields[recipe["add"].get(patch, "frame")].append(patch)
         elif not known or known["category"] == "adapter":
             fields["adapter"][patch.removeprefix("adapter.")] = params.get("value", True)
-        elif not known["default_on"] and (known["category"] == "device" or _on_platform(known["category"], pc)):
+        elif not known["default_on"] and known["category"] in ("device", *platform):
             fields[known["category"]].append(patch)
     for patch in sorted(defaults.keys() - patches.keys()):
         category = registry[patch]["category"]
-        if _on_platform(category, pc):
+        if category in platform:
             fields[f"{category}_removed"].append(patch)
     fields.update({"alt": sorted(set(choices["alt"])), "use_alt": choices["use_alt"], STATUS: choices["unsupported"]})
     return fields
 
 
-def _on_platform(category: str, pc: bool) -> bool:
-    return category in CATEGORIES and (category == "pcvr") == pc
-
-
 def scopes(fields: Signature, runtime_only: Collection[str]) -> tuple[Signature, Signature]:
-    """The headline and the runtime part of a signature."""
+    """Divide a signature into its headline part and its runtime part."""
     headline = fields.copy()
     runtime = {field: headline.pop(field) for field in runtime_only if field in fields}
     headline["adapter"] = {}
@@ -80,7 +76,7 @@ def scopes(fields: Signature, runtime_only: Collection[str]) -> tuple[Signature,
 
 
 def decisions(fields: Signature) -> dict[str, Decision]:
-    """The signature's single choices, by name."""
+    """Return the signature's single choices, by name."""
     found: dict[str, Decision] = {}
     for field, held in fields.items():
         if not held or field == STATUS:

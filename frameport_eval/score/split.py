@@ -1,4 +1,4 @@
-"""Which games are held out."""
+"""The split into dev and holdout: which game is in which, and which games output may name."""
 
 from collections.abc import Mapping
 from hashlib import sha256
@@ -7,7 +7,7 @@ from frameport_eval.core.records import ENGINE_GROUPS, Game, Recipe, engine_grou
 
 
 def assign(games: Mapping[str, Game], recipes: Mapping[str, Recipe]) -> dict[str, str]:
-    """Package -> split, sorted, for the games that have both an analysis and a recipe."""
+    """Map each package that has both an analysis and a recipe to its split, in sorted order."""
     splits = dict.fromkeys(sorted(games.keys() & recipes.keys()), "dev")
     for group in ENGINE_GROUPS:
         members = [package for package in splits if engine_group(games[package]["engine"]) == group]
@@ -17,11 +17,12 @@ def assign(games: Mapping[str, Game], recipes: Mapping[str, Recipe]) -> dict[str
 
 
 def within(chosen: str, split: str) -> bool:
+    """Whether a game's split is part of the chosen one."""
     return chosen in ("all", split)
 
 
 def hidden(chosen: str, splits: Mapping[str, str]) -> set[str]:
-    """The games that output must not name: the holdout, unless the chosen split asks for it."""
+    """Return the games that output must not name: the holdout, unless the chosen split asks for it."""
     return {package for package, split in splits.items() if split == "holdout"} if chosen == "dev" else set()
 
 

@@ -10,7 +10,7 @@ from frameport_eval.core.graph.declare import TaskDict, action, uses
 from frameport_eval.core.graph.facts import ENGINE
 from frameport_eval.core.graph.job import Job
 from frameport_eval.core.graph.needs import needs
-from frameport_eval.core.records import SPLITS, Reasons, Split, Suggestion
+from frameport_eval.core.records import SPLITS, Reasons, Rules, Split, Suggestion
 from frameport_eval.core.settings.options import RUNTIME_ONLY
 from frameport_eval.core.stages.analysis_tasks import ANALYSES, GAMES, frozen_analyses
 from frameport_eval.core.stages.catalog_tasks import RECIPES, REGISTRY, REQUIRES
@@ -63,14 +63,14 @@ def task_evaluations() -> Iterator[TaskDict]:
 
 
 def score(job: Job) -> None:
-    given = score_inputs(job)
-    known = [*FIELDS, *RUNTIME_ONLY, *(patch for patch in given.rules["registry"] if patch.startswith("adapter."))]
-    for name in given.runtime_only:
+    inputs = score_inputs(job)
+    known = [*FIELDS, *RUNTIME_ONLY, *(patch for patch in inputs.rules["registry"] if patch.startswith("adapter."))]
+    for name in inputs.runtime_only:
         if name not in known:
             hint = nearest(name, known, "list fields, such as use_alt, and settings, such as adapter.scale")
             raise error("bad-setting", f"runtime_only cannot hold {name}", hint)
-    scored = evaluation.score_games(given)
-    job.save(DATASET, evaluation.dataset_info(given, scored, job.settings.example))
+    scored = evaluation.score_games(inputs)
+    job.save(DATASET, evaluation.dataset_info(inputs, scored, job.settings.example))
     for split, artifact in SCORED.items():
         job.save(artifact, [game for game in scored if game["split"] == split])
 
@@ -82,13 +82,8 @@ def evaluate(split: Split, job: Job) -> None:
 
 
 def score_inputs(job: Job) -> Inputs:
-    return Inputs(
-        job.load(GAMES),
-        job.load(RECIPES),
-        {"registry": job.load(REGISTRY), "suggestions": job.load(SUGGESTIONS)},
-        job.load(CALENDAR),
-        job.settings.runtime_only,
-    )
+    answers = Rules(registry=job.load(REGISTRY), suggestions=job.load(SUGGESTIONS))
+    return Inputs(job.load(GAMES), job.load(RECIPES), answers, job.load(CALENDAR), job.settings.runtime_only)
 
 
 def scored_games(job: Job, chosen: Split = "all") -> list[ScoredGame]:
@@ -98,16 +93,10 @@ def scored_games(job: Job, chosen: Split = "all") -> list[ScoredGame]:
 
 def task_suggest() -> TaskDict:
     """ask the rules what they pick for each game"""
+    targets = (SUGGESTIONS, REASONS, PICKED, PULLED_IN)
     return {
         "actions": [action(suggest)],
-        **uses(
-            ANALYSES,
-            ENGINE,
-            REQUIRES,
-            targets=[SUGGESTIONS, REASONS, PICKED, PULLED_IN],
-            after=["_registry"],
-            despite_errors=True,
-        ),
+        **uses(ANALYSES, ENGINE, REQUIRES, targets=targets, after=["_registry"], despite_errors=True),
     }
 
 
@@ -122,8 +111,8 @@ def suggest(job: Job) -> None:
 
 
 def require_games(job: Job) -> None:
+    """Raise an error if the chosen split has no games."""
     if not any(within(job.settings.split, split) for split in job.load(DATASET)["split_assignments"].values()):
         cause = f"the {job.settings.split} split has no games, so there is nothing to score"
-        raise error(
-            "nothing-to-score", cause, "an engine group needs three games to have a holdout; choose another split"
-        )
+        hint = "an engine group needs three games to have a holdout; choose another split"
+        raise error("nothing-to-score", cause, hint)

@@ -10,13 +10,14 @@ LAUNCHER = "frame.launcher"
 
 
 def introduced(patch: str, calendar: Calendar) -> str:
+    """Return the patch's intro date, or "uncommitted" or "unknown"."""
     if patch in calendar["uncommitted"]:
         return "uncommitted"
     return calendar["dates"].get(patch) or "unknown"
 
 
 def is_newer(patch: str, day: str, calendar: Calendar) -> bool:
-    """The same day is not later, and neither is an unknown date on either side."""
+    """Whether the patch came after the day. The same day is not later, nor is an unknown date on either side."""
     return bool(day) and (patch in calendar["uncommitted"] or (calendar["dates"].get(patch) or "") > day)
 
 
@@ -27,7 +28,7 @@ def is_inherited(patch: str, recipe: Recipe, registry: Registry) -> bool:
 
 
 def why_set_aside(decision: Decision, recipe: Recipe, registry: Registry, calendar: Calendar) -> SetAside | None:
-    """Why the dated score leaves the decision out, if it does."""
+    """Return why the dated score leaves the decision out, or None if it counts."""
     if decision.patch not in registry:
         return None
     if decision.kind == "add" and is_inherited(decision.patch, recipe, registry):
@@ -36,6 +37,7 @@ def why_set_aside(decision: Decision, recipe: Recipe, registry: Registry, calend
 
 
 def wanted(recipe: Recipe, suggestion: Suggestion, registry: Registry) -> Choices:
+    """Return the ground truth: the game's expected defaults, as its recipe and its platform change them."""
     patches = {
         patch: params
         for patch, params in suggestion["defaults"].items()

@@ -15,44 +15,36 @@ GAPS = ("inherited", "newer")
 def judge(
     want: Mapping[str, Decision], got: Mapping[str, Decision], aside: Mapping[str, SetAside], runtime: bool
 ) -> list[Verdict]:
-    """A verdict for each decision of either side, by name. A wrong value is one verdict, `wrong`."""
+    """Return a verdict for each decision of either side, sorted by name. A wrong value is one verdict, `wrong`."""
     found: list[Verdict] = []
     for name, (patch, kind, _) in sorted({**want, **got}.items()):
-        wanted = want.get(name)
-        given = got.get(name)
+        wanted = want[name].value if name in want else None
+        given = got[name].value if name in got else None
         outcome: Outcome
-        if wanted == given:
+        if want.get(name) == got.get(name):
             outcome = "right"
         elif name in aside:
             outcome = aside[name]
         else:
-            outcome = "wrong" if given else "missed"
+            outcome = "wrong" if name in got else "missed"
         found.append(
-            {
-                "decision": name,
-                "patch": patch,
-                "kind": kind,
-                "runtime": runtime,
-                "want": wanted.value if wanted else None,
-                "got": given.value if given else None,
-                "outcome": outcome,
-            }
+            Verdict(decision=name, patch=patch, kind=kind, runtime=runtime, want=wanted, got=given, outcome=outcome)
         )
     return found
 
 
 def headline(game: ScoredGame) -> list[Verdict]:
-    """The game's verdicts, without those that are scored apart."""
+    """Return the game's verdicts, without those that are scored apart."""
     return [verdict for verdict in game["verdicts"] if not verdict["runtime"]]
 
 
 def faults(game: ScoredGame) -> list[Verdict]:
-    """The game's real disagreements."""
+    """Return the game's real disagreements."""
     return [verdict for verdict in game["verdicts"] if verdict["outcome"] in FAULTS and not verdict["runtime"]]
 
 
 def standing(game: ScoredGame) -> str:
-    """One word for how the game scores."""
+    """Return one word for how the game scores."""
     score = game["score"]
     if score["headline"]["exact"]:
         return "exact"
@@ -62,12 +54,12 @@ def standing(game: ScoredGame) -> str:
 
 
 def label(decision: str, value: Value) -> str:
-    """A decision with its value, as in `adapter.scale=0.8`."""
+    """Format a decision with its value, as in `adapter.scale=0.8`."""
     if value is True and decision.startswith("adapter."):
         value = 1
     return decision if value is True else f"{decision}={format_value(value)}"
 
 
 def verdict_label(verdict: Verdict) -> str:
-    """The decision with the rules' value, or with the recipe's if the rules give none."""
+    """Format the decision with the rules' value, or with the recipe's if the rules give none."""
     return label(verdict["decision"], verdict["want"] if verdict["got"] is None else verdict["got"]).strip()

@@ -9,7 +9,7 @@ from made_up import GAME, build, inputs, recipe, suggestion
 
 from frameport_eval.core.output import markdown
 from frameport_eval.fit import screen
-from frameport_eval.fit.candidates import FitAnswers, RecipeFiles, fit_report, proposals
+from frameport_eval.fit.candidates import FitInputs, fit_report, proposals
 from frameport_eval.fit.edits import edits_to_add
 
 HEAD = "package: a.b\ntitle: Caf\u00e9\n"
@@ -81,9 +81,10 @@ def report_on(patch, built, requires=None, unknown="", **keys):
     given = inputs([recipe(**keys)], {GAME: suggestion(patch, "frame.core", defaults=["frame.core"])})
     reasons = {GAME: {"picks": {patch: "Why."}, "fits": {patch: "Why."}}}
     builds = {"unknown": unknown, "games": {} if unknown else {GAME: built}, "titles": {}}
-    answers = FitAnswers(reasons, {GAME: {patch: []}}, builds, requires or {})
-    files = RecipeFiles({GAME: "a.yaml"}, lambda _, additions: edits_to_add(HEAD.encode(), additions))
-    return fit_report(given, proposals(given.recipes, given.rules, reasons), answers, files, example=False)
+    proposed = proposals(given.recipes, given.rules, reasons)
+    files = {GAME: "a.yaml"}, {GAME: HEAD.encode()}
+    fit = FitInputs(proposed, reasons, {GAME: {patch: []}}, builds, requires or {}, *files)
+    return fit_report(given, fit, example=False)
 
 
 @pytest.mark.parametrize(

@@ -25,8 +25,7 @@ from frameport_eval.core.output.brief import Brief
 from frameport_eval.core.output.printing import EXAMPLE
 from frameport_eval.core.wording import count
 from frameport_eval.gate import findings
-from frameport_eval.score.decisions import has_effect
-from frameport_eval.score.screens.changes import _STYLES, change_text
+from frameport_eval.score.decisions import EFFECT_STYLES, change_text, has_effect
 
 from . import players_screen
 from .model import Diff, Effect, Members
@@ -116,7 +115,7 @@ def _decisions(diff: Diff, limit: int) -> Iterator[Block]:
     yield from limited(Table(("Patch", "Fixed", "Broken", "Changed, no better or worse"), cells, (1, 2, 3)), limit)
     titles = distinct_titles(diff["games"])
     changed = [(game, change) for game in diff["games"] for change in game["changes"]]
-    changed.sort(key=lambda pair: list(_STYLES).index(pair[1]["effect"]))
+    changed.sort(key=lambda pair: list(EFFECT_STYLES).index(pair[1]["effect"]))
     rows: list[list[Text]] = [
         [titles[game["package"]], change["decision"], change_text(change), game["cause"]] for game, change in changed
     ]

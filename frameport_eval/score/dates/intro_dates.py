@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -22,13 +22,13 @@ ABSENT = "absent"
 
 
 def search_for(patch: str) -> tuple[str, bytes]:
-    """Where an id is looked for, and the text between its quotes."""
+    """Return the path in which an id is looked for, and the text between its quotes."""
     setting = patch.removeprefix("adapter.")
     return (SOURCE, patch.encode()) if setting == patch else (SETTINGS, setting.encode())
 
 
 def stored_dates(data: bytes) -> dict[str, str | None] | None:
-    """The file's content, or None if it is damaged or absent."""
+    """Parse the file of dates. Return None if it is damaged or absent."""
     with suppress(ValueError, RecursionError):
         stored = json.loads(data)
         if isinstance(stored, dict):
@@ -37,13 +37,13 @@ def stored_dates(data: bytes) -> dict[str, str | None] | None:
 
 
 def trusted(stored: Mapping[str, object] | None) -> dict[str, str | None]:
-    """Leaves out whatever is neither a date nor null."""
+    """Return the stored entries that hold a date or null."""
     printable = ((patch, day) for patch, day in (stored or {}).items() if patch.isprintable())
     return {patch: None if day is None else str(day) for patch, day in printable if day is None or is_iso(day)}
 
 
 def damage(data: bytes) -> tuple[str, int] | None:
-    """What is wrong with the file, if anything, and on which line."""
+    """Return what is wrong with the file and on which line, or None."""
     try:
         stored = json.loads(data)
     except json.JSONDecodeError as failure:
@@ -61,21 +61,21 @@ def damage(data: bytes) -> tuple[str, int] | None:
 
 
 def look_up(checkout: Path, state: State, patches: Iterable[str]) -> dict[str, str]:
-    """Patch id -> its date, or why it has none."""
+    """Map each patch id to its date in the git history, or to why it has none."""
     by_path: dict[str, dict[bytes, str]] = {}
     for patch in patches:
         path, name = search_for(patch)
         by_path.setdefault(path, {})[name] = patch
     found: dict[str, str] = {}
     for path, names in by_path.items():  # one walk for each, since git simplifies a history differently for each path
-        found |= {names[name]: day for name, day in _walk(Git(checkout), state, path, names).items()}
+        found |= {names[name]: day for name, day in _walk(Git(checkout), state, path, set(names)).items()}
     return dict(sorted(found.items()))
 
 
 def reconcile(
     stored: Mapping[str, str | None], found: Mapping[str, str], ours: Mapping[str, str], whole: bool
 ) -> tuple[dict[str, str | None], list[str]]:
-    """The dates to use and to store, and the patches whose stored date is kept although the history differs.
+    """Return the dates to use and store, and the patches whose stored date is kept although the history differs.
 
     `found` is what the history says of today's patches. Only a `whole` history can contradict a date, and it
     corrects only those that are `ours`, as after a squash merge.
@@ -91,21 +91,15 @@ def reconcile(
     return dates, contradicted
 
 
-class _QuotedNameCounter:
-    """How often each name stands in quotes in a blob."""
+def _walk(git: Git, state: State, path: str, names: set[bytes]) -> dict[bytes, str]:
+    """Map each name to the date of the first commit that changes how often it stands in quotes below `path`."""
+    # Ids share a few beginnings. Searching for those is far quicker than trying every id at every quote.
+    starts = sorted({re.escape(name[:4]) for name in names})
+    quoted = re.compile(b'"((?:%s)[^"]*)(?=")' % b"|".join(starts))
 
-    def __init__(self, names: Collection[bytes]) -> None:
-        self._names = set(names)
-        # Ids share a few beginnings. Searching for those is far quicker than trying every id at every quote.
-        starts = sorted({re.escape(name[:4]) for name in names})
-        self._quoted = re.compile(b'"((?:%s)[^"]*)(?=")' % b"|".join(starts))
+    def count(data: bytes) -> dict[bytes, int]:
+        return {name: data.count(b'"%s"' % name) for name in names.intersection(quoted.findall(data))}
 
-    def __call__(self, data: bytes) -> dict[bytes, int]:
-        return {name: data.count(b'"%s"' % name) for name in self._names.intersection(self._quoted.findall(data))}
-
-
-def _walk(git: Git, state: State, path: str, names: Collection[bytes]) -> dict[bytes, str]:
-    count = _QuotedNameCounter(names)
     changes = list(_changes(git, state.head, path))
     blobs = git.contents(blob for _, _, old, new in changes for blob in (old, new) if blob)
     counted: dict[str, dict[bytes, int]] = {"": {}}
@@ -125,7 +119,7 @@ def _walk(git: Git, state: State, path: str, names: Collection[bytes]) -> dict[b
 
 
 def _changes(git: Git, head: str, path: str) -> Iterator[tuple[str, str, str, str]]:
-    """Commit, date, old blob and new blob of every change below `path`, in log order from the oldest."""
+    """Yield the commit, date, old blob and new blob of every change below `path`, from the oldest."""
     output = git.log("--reverse", "--raw", "-M", "--no-relative", "--format=%H %ad", head, "--", path)
     commit = day = ""
     for line in output.decode("ascii", "replace").split("\n"):

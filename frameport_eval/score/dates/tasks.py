@@ -1,4 +1,4 @@
-"""When each patch was introduced."""
+"""The tasks that look up the intro dates, store them, and make the calendar of them."""
 
 import json
 import os
@@ -36,8 +36,8 @@ INTRO_DATES = Artifact[IntroDates]("intro-dates.json")
 CALENDAR = Artifact[Calendar]("calendar.json")
 
 
-class Memory(TypedDict):
-    """What outlasts a run, and an upgrade."""
+class LookUpMemory(TypedDict):
+    """The results of earlier look-ups, which outlast a run and an upgrade."""
 
     history: list[object]  # the one that `found` is true of
     found: dict[str, str]
@@ -51,20 +51,11 @@ COMMIT_CALENDAR = needs(CHECKOUT, REPOSITORY, _FILE)  # of `commit_calendar`
 def task_intro_dates() -> TaskDict:
     """look up when each patch was introduced"""
     file = dates_file(Session.current.settings)
-    stored = [file] if file else []
+    inputs = needs(REGISTRY, FROM_APP, *([file] if file else []), CHECKOUT, GIT_STATE, _FILE)
     return {
         "basename": "intro-dates",
         "actions": [action(look_up_dates)],
-        **uses(
-            REGISTRY,
-            FROM_APP,
-            *stored,
-            CHECKOUT,
-            GIT_STATE,
-            _FILE,
-            targets=[INTRO_DATES],
-            after=["_crosscheck", "suggest"],
-        ),
+        **uses(inputs, targets=[INTRO_DATES], after=["_crosscheck", "suggest"]),
     }
 
 
@@ -88,38 +79,35 @@ def look_up_dates(job: Job) -> None:
         if file and os.path.exists(file):
             data = job.read_file(file, intro_dates.MEGABYTES)
     except UnreadableError as why:
-        cause = f"cannot read the intro dates ({why})"
-        job.problems.append(Problem("note", "intro-dates", cause, "fix or delete it", str(file)))
+        _note(job, f"cannot read the intro dates ({why})", "fix or delete it", file)
         file = None  # it must not be replaced
     stored = intro_dates.stored_dates(data or b"")
-    found = {} if state.unavailable else _found(checkout, state, patches, memory)
+    found = {} if state.unavailable else _history_dates(checkout, state, patches, memory)
     dates, contradicted = intro_dates.reconcile(
         intro_dates.trusted(stored), {patch: found.get(patch, "") for patch in patches}, memory["ours"], state.is_whole
     )
     for patch in contradicted:
         cause = f"{patch} is dated {dates[patch]} here, but {found[patch]} by the git history"
-        job.problems.append(
-            Problem("note", "intro-dates", cause, "delete its line to use the history's date", str(file))
-        )
+        _note(job, cause, "delete its line to use the history's date", file)
     undated = [patch for patch in patches if not dates[patch]]
     if state.unavailable and undated:
         cause = f"{count(len(undated), 'intro date is', 'intro dates are')} unknown, since {state.unavailable}"
-        job.problems.append(Problem("note", "intro-dates", cause, state.hint, str(checkout)))
+        _note(job, cause, state.hint, checkout)
     if cut_off := sum(found.get(patch) == intro_dates.CUT_OFF for patch in undated):
         cause = f"{count(cut_off, 'intro date is', 'intro dates are')} unknown, since the clone is shallow"
-        job.problems.append(Problem("note", "intro-dates", cause, "run git fetch --unshallow", str(checkout)))
+        _note(job, cause, "run git fetch --unshallow", checkout)
 
     in_file = stored or {}
     if file and dates != stored and _store(job, file, data, dates):
         in_file = dates
     ours = memory["ours"] | {patch: day for patch, day in found.items() if in_file.get(patch) == day}
-    _remember(job, "memory", Memory(history=_identity(state), found=found, ours=ours))
+    _remember(job, "memory", LookUpMemory(history=_history_key(state), found=found, ours=ours))
     absent = [patch for patch in undated if found.get(patch) == intro_dates.ABSENT]
     job.save(INTRO_DATES, IntroDates(dates=dict(sorted(dates.items())), absent=sorted(absent)))
 
 
 def commit_calendar(job: Job, commit: str, patches: Collection[str]) -> Calendar:
-    """The dates that a clean working tree at this commit would have. Nothing is stored outside the cache."""
+    """Return the dates that a clean work tree at this commit would have. Nothing is stored outside the cache."""
     if not patches:
         return Calendar(dates={}, uncommitted=[])
     state = job.fact(REPOSITORY)._replace(head=commit)
@@ -127,33 +115,39 @@ def commit_calendar(job: Job, commit: str, patches: Collection[str]) -> Calendar
     stored = None
     with suppress(UnreadableError):
         stored = intro_dates.stored_dates(job.read_found(file, intro_dates.MEGABYTES)) if file else None
-    found = _found(job.settings.checkout, state, patches, _recall(job, "judged"))
-    _remember(job, "judged", Memory(history=_identity(state), found=found, ours={}))
+    found = _history_dates(job.settings.checkout, state, patches, _recall(job, "judged"))
+    _remember(job, "judged", LookUpMemory(history=_history_key(state), found=found, ours={}))
     wanted = {patch: found[patch] for patch in patches}
     ours = _recall(job, "memory")["ours"]
     dates, _ = intro_dates.reconcile(intro_dates.trusted(stored), wanted, ours, state.is_whole)
     return Calendar(dates={patch: dates[patch] for patch in sorted(patches)}, uncommitted=[])
 
 
-def _recall(job: Job, name: str) -> Memory:
+def _note(job: Job, cause: str, hint: str, path: Path | None, line: int = 0) -> None:
+    job.problems.append(Problem("note", "intro-dates", cause, hint, str(path), line))
+
+
+def _recall(job: Job, name: str) -> LookUpMemory:
     stored = read_sealed(job.settings.steps / "dates" / name, "1")
-    memory: Memory = json.loads(stored) if stored else Memory(history=[], found={}, ours={})
+    memory: LookUpMemory = json.loads(stored) if stored else LookUpMemory(history=[], found={}, ours={})
     return memory
 
 
-def _remember(job: Job, name: str, memory: Memory) -> None:
+def _remember(job: Job, name: str, memory: LookUpMemory) -> None:
     write_sealed(job.settings.steps / "dates" / name, "1", json.dumps(memory).encode())
 
 
-def _identity(state: repository.State) -> list[object]:
+def _history_key(state: repository.State) -> list[object]:
     return [state.head, state.prefix, *state.boundary, *state.replaced]
 
 
-def _found(checkout: Path, state: repository.State, patches: Collection[str], memory: Memory) -> dict[str, str]:
-    """What the history says of each patch. New commits on top of a known history move no date that it gave."""
+def _history_dates(
+    checkout: Path, state: repository.State, patches: Collection[str], memory: LookUpMemory
+) -> dict[str, str]:
+    """Return what the history says of each patch. New commits on top of a known history move no date that it gave."""
     found = dict(memory["found"])
     then = memory["history"]
-    now = _identity(state)
+    now = _history_key(state)
     if then != now:
         appended = then[1:] == now[1:] and repository.only_appended(checkout, str(then[0]), state.head)
         found = {patch: day for patch, day in found.items() if appended and is_iso(day)}
@@ -171,14 +165,14 @@ def _store(job: Job, file: Path, earlier: bytes | None, dates: dict[str, str | N
         if allowed:
             cause += ", so the file was rebuilt"
             hint = f"the earlier one is kept as {keep_copy(job.settings.cache, file, earlier)}"
-        job.problems.append(Problem("note", "intro-dates", cause, hint, str(file), line))
+        _note(job, cause, hint, file, line)
     if allowed:
         job.rewrite_file(file, as_json(dates))
     return allowed
 
 
 def _is_writable(file: Path) -> bool:
-    """Asks the mode as well, since the system tells root that everything is."""
+    """Whether the file may be replaced. The mode is asked too, since the system tells root that everything may."""
     places = (path for path in (file.parent, file) if os.path.exists(path))
     return all(os.access(path, os.W_OK) and path.stat().st_mode & 0o222 for path in places)
 

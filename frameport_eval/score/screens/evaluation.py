@@ -1,4 +1,4 @@
-"""The screen of `eval`, and its brief JSON."""
+"""The screen of `eval`."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import groupby
@@ -21,17 +21,14 @@ from frameport_eval.core.output.blocks import (
     moved_line,
     percent,
 )
-from frameport_eval.core.output.brief import Brief
-from frameport_eval.core.records import Value
 from frameport_eval.core.wording import count
 from frameport_eval.score.evaluation import ranked, supported, worst_first
 from frameport_eval.score.model import (
     Calendar,
     CatalogGap,
+    Counts,
     DatasetInfo,
     Disagreement,
-    Evaluation,
-    ReportedGame,
     ScoredGame,
     Summary,
     Total,
@@ -42,25 +39,6 @@ from frameport_eval.score.verdicts import faults, label, standing
 
 from .groups import by_group
 
-_EVAL_DETAILS = (
-    "*.per_patch",
-    "*.fields",
-    "*.gaps",
-    "*.inherited_gaps",
-    "*.set_aside",
-    "*.gap",
-    "result.*.runtime",
-    "result.*.unsupported",
-    "result.*.platform",
-    "result.by_engine.*_interval",
-    "result.by_engine.*.headline",
-    "result.games[].want",
-    "result.games[].got",
-    "result.games[].score.headline",
-    "result.split_assignments",
-    "result.intro_dates",
-)
-
 ROWS = 5
 _ADVICE = {"inherited": "never needs adding", "newer": "a candidate for the catalog"}
 MISSED = "A missed decision affects only games with no recipe: the others get it from their recipe."
@@ -68,6 +46,8 @@ _SCORE_COLUMNS = ("Games", "Exact", "Exact %", "95% interval", "Precision", "Rec
 
 
 class EvalScreen(NamedTuple):
+    """All that the screen is drawn from."""
+
     split: str
     summaries: Mapping[str, Summary]
     dataset: DatasetInfo
@@ -82,7 +62,7 @@ class EvalScreen(NamedTuple):
 def screen(view: EvalScreen) -> Iterator[Block]:
     chosen = view.summaries[view.split]
     totals = chosen["totals"]
-    dated = chosen["totals"]["headline_dated"]
+    dated = totals["headline_dated"]
     limit = ROWS if view.games is None else None
     yield Heading("Rules against the catalog", 1)
     yield BlankLine()
@@ -96,28 +76,6 @@ def screen(view: EvalScreen) -> Iterator[Block]:
     if view.games is not None:
         yield from _verbose_details(totals, view.games)
     yield from _footer(view, totals)
-
-
-def as_data(view: EvalScreen, report: Evaluation) -> dict[str, Value]:
-    """All that the screen shows: the chosen split's report, and the totals of every split."""
-    return {
-        **report,
-        "splits": {split: summary["totals"] for split, summary in view.summaries.items()},
-        "disagreements": ranked(view.summaries[view.split], view.picked, view.pulled_in),
-        "catalog_gaps": view.summaries[view.split]["gaps"],
-        "intro_dates": {patch: introduced(patch, view.calendar) for patch in view.calendar["dates"]},
-        "moved_to_holdout": view.moved,
-    }
-
-
-def figures(view: EvalScreen) -> dict[str, object]:
-    """The numbers whose change `watch` points out."""
-    found: dict[str, object] = {}
-    for split in dict.fromkeys((view.split, "holdout")):
-        totals = view.summaries[split]["totals"]
-        for scope, total in (("strict", totals["headline"]), ("dated", totals["headline_dated"])):
-            found |= {f"{split} {scope} F1": percent(total["patches"]["f1"]), f"{split} {scope} exact": total["exact"]}
-    return found
 
 
 def _by_split(view: EvalScreen, title: str, scope: Literal["headline", "headline_dated"]) -> Iterator[Block]:
@@ -138,7 +96,7 @@ def _by_split(view: EvalScreen, title: str, scope: Literal["headline", "headline
 
 
 def platform_text(totals: Mapping[str, Totals], split: str) -> str:
-    """What the second strict F1 leaves out. Empty if there is nothing to leave out."""
+    """Say what the second strict F1 leaves out. The text is empty if there is nothing to leave out."""
     if not totals[split]["platform"]["decisions"]:
         split = "all"
     platform = totals[split]["platform"]
@@ -149,17 +107,15 @@ def platform_text(totals: Mapping[str, Totals], split: str) -> str:
 
 
 def _score_cells(total: Total) -> list[str]:
+    """Return a row's cells under `_SCORE_COLUMNS`."""
     if not total["games"]:
-        return ["0"] + ["-"] * 7
-    patches = total["patches"]
-    return [
-        str(total["games"]),
-        str(total["exact"]),
-        percent(total["exact_ratio"]),
-        interval(total["exact_ratio_interval"]),
-        *map(percent, (patches["precision"], patches["recall"], patches["f1"])),
-        interval(total["f1_interval"]),
-    ]
+        return ["0"] + ["-"] * (len(_SCORE_COLUMNS) - 1)
+    exact = (str(total["exact"]), percent(total["exact_ratio"]), interval(total["exact_ratio_interval"]))
+    return [str(total["games"]), *exact, *_ratio_cells(total["patches"]), interval(total["f1_interval"])]
+
+
+def _ratio_cells(counts: Counts) -> list[str]:
+    return [percent(counts["precision"]), percent(counts["recall"]), percent(counts["f1"])]
 
 
 def _title_with_count(title: str, shown: int, found: int) -> str:
@@ -177,9 +133,8 @@ def _disagreements(faulty: Sequence[Disagreement], dated: Total, limit: int | No
     if rows:
         yield Table((title, "Missed", "Wrong", "Right", ""), rows, (1, 2, 3))
         if never := sum(row["never_picked"] for row in faulty[len(rows) :]):
-            yield Line(
-                Styled(f"  Ranked last: {count(never, 'patch', 'patches')} that the rules pick for no game.", "dim")
-            )
+            patches = count(never, "patch", "patches")
+            yield Line(Styled(f"  Ranked last: {patches} that the rules pick for no game.", "dim"))
         if any(row["missed"] for row in faulty):
             yield Line(Styled(f"  {MISSED}", "dim"))
     elif dated["exact"] == dated["games"]:
@@ -205,7 +160,7 @@ def _games_behind(worst: Sequence[ScoredGame], found: int) -> Iterator[Block]:
 
 
 def _faults_text(game: ScoredGame, room: int) -> str:
-    """As many as fit in `room` columns."""
+    """List as many of the game's real disagreements as fit in `room` columns."""
     found = sorted((verdict["outcome"], verdict["decision"]) for verdict in faults(game))
     for named in range(len(found), 0, -1):
         groups = groupby(found[:named], key=lambda fault: fault[0])
@@ -245,14 +200,8 @@ def _verbose_details(totals: Totals, games: Sequence[ScoredGame]) -> Iterator[Bl
         yield Table((f"{scope} fields", "Games matching"), rows, (1,))
         yield BlankLine()
         rows = [
-            [
-                f"  {name}",
-                str(n["tp"]),
-                str(n["fp"]),
-                str(n["fn"]),
-                *map(percent, (n["precision"], n["recall"], n["f1"])),
-            ]
-            for name, n in total["per_patch"].items()
+            [f"  {name}", str(counts["tp"]), str(counts["fp"]), str(counts["fn"]), *_ratio_cells(counts)]
+            for name, counts in total["per_patch"].items()
         ]
         yield figures_table((f"{scope} patches", "TP", "FP", "FN", "Precision", "Recall", "F1"), rows)
     left_out = [game for game in games if game["status"] == "unsupported"]
@@ -290,15 +239,3 @@ def _footer(view: EvalScreen, totals: Totals) -> Iterator[Block]:
     )
     yield Line(Styled(f"Left out: {', '.join(count(*part) for part in left_out if part[0]) or 'nothing'}.", "dim"))
     yield Line(Styled(f"Reports: {view.reports}", "dim"), wrap=False)
-
-
-def brief(data: Mapping[str, Value], report: str) -> Brief:
-    """Only the games with a real disagreement. Unsupported ones come last, as they are scored apart."""
-    games = [game for game in data["games"] if not game["score"]["headline_dated"]["exact"]]
-    games.sort(key=lambda game: (game["status"] == "unsupported", -_brief_disagreements(game)))
-    return Brief(report, {"games": games}, _EVAL_DETAILS)
-
-
-def _brief_disagreements(game: ReportedGame) -> int:
-    score = game["score"]["headline_dated"]
-    return len(score["missing"].keys() | score["extra"].keys())

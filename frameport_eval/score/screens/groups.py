@@ -19,7 +19,7 @@ def by_group(summary: Summary, split: str) -> Iterator[Block]:
 
 
 def engine_rows(summary: Summary) -> list[list[str]]:
-    """Under a name and `GROUP_COLUMNS`."""
+    """Return a row for each engine group: its name, then the cells under `GROUP_COLUMNS`."""
     rows = []
     for engine, totals in summary["by_engine"].items():
         strict = totals["headline"]
@@ -36,7 +36,7 @@ def engine_rows(summary: Summary) -> list[list[str]]:
 
 
 def shared_rows(summary: Summary) -> list[list[str]]:
-    """Like `engine_rows`. There are none if no recipe is shared."""
+    """Return rows like `engine_rows` for the shared recipes, or none if no recipe is shared."""
     shared = summary["shared_recipes"]
     if not shared["only"]["games"]:
         return []
@@ -50,11 +50,6 @@ def shared_rows(summary: Summary) -> list[list[str]]:
 def _group_row(name: str, scores: Figures) -> list[str]:
     if not scores["games"]:
         return [name, "0", "-", "-", "-", "-"]
-    return [
-        name,
-        str(scores["games"]),
-        str(scores["strict_exact"]),
-        percent(scores["strict_f1"]),
-        str(scores["dated_exact"]),
-        percent(scores["dated_f1"]),
-    ]
+    strict = (str(scores["strict_exact"]), percent(scores["strict_f1"]))
+    dated = (str(scores["dated_exact"]), percent(scores["dated_f1"]))
+    return [name, str(scores["games"]), *strict, *dated]

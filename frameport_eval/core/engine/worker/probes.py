@@ -28,7 +28,7 @@ def digest(data: bytes) -> str:
 
 
 def content(path: str) -> str:
-    """A regular file's digest."""
+    """Return a regular file's digest."""
     if not stat.S_ISREG(facts_of(path).st_mode):
         return ABSENT
     with open(path, "rb") as file:
@@ -36,51 +36,58 @@ def content(path: str) -> str:
 
 
 def presence(path: str) -> str:
-    """What a test such as `exists()` can learn. A modification time is not part of it."""
+    """Return what a test such as `exists()` can learn. A modification time is not part of it."""
     facts = facts_of(path)
     return "folder" if stat.S_ISDIR(facts.st_mode) else f"{facts.st_size} bytes"
 
 
 def listing(path: str) -> str:
-    return _joined(name for name in listdir(path) if name != "__pycache__")
+    return _digest_all(_names(path))
 
 
 def visible(path: str) -> str:
-    """The names in a folder, without what editors and git leave there for a moment."""
-    names = (name for name in listdir(path) if name != "__pycache__")
-    return _joined(name for name in names if not name.startswith((".", "#")) and not name.endswith(("~", ".lock")))
+    """Return a digest of the names in a folder, without what editors and git leave there for a moment."""
+    return _digest_all(
+        name for name in _names(path) if not name.startswith((".", "#")) and not name.endswith(("~", ".lock"))
+    )
 
 
 def stamp(path: str) -> str:
-    """For a file that is too large to read at each look."""
+    """Return the size, times and inode of a file that is too large to read at each look."""
     facts = facts_of(path)
     return f"{facts.st_size} {facts.st_mtime_ns} {facts.st_ctime_ns} {facts.st_ino}"
 
 
 def modules(path: str) -> str:
-    """The names in a folder that an import could find."""
-    names = ((name, *name.partition(".")) for name in listdir(path) if name != "__pycache__")
-    return _joined(n for n, stem, dot, _ in names if stem and (not dot or n.endswith((".py", ".pyc", ".so", ".pyd"))))
+    """Return a digest of the names in a folder that an import could find."""
+    names = ((name, *name.partition(".")) for name in _names(path))
+    return _digest_all(
+        n for n, stem, dot, _ in names if stem and (not dot or n.endswith((".py", ".pyc", ".so", ".pyd")))
+    )
 
 
 def packages(path: str) -> str:
-    """What is installed in a library folder. An installer always writes a `.dist-info`, even for the same version."""
-    names = (name for name in listdir(path) if name != "__pycache__")
+    """Return a digest of what is installed in a folder. Even a reinstall writes a new `.dist-info`."""
+    names = _names(path)
     dated = (".dist-info", ".egg-info", ".egg-link", ".pth", ".py")
-    return _joined(f"{n} {facts_of(os.path.join(path, n)).st_mtime_ns}" if n.endswith(dated) else n for n in names)
+    return _digest_all(f"{n} {facts_of(os.path.join(path, n)).st_mtime_ns}" if n.endswith(dated) else n for n in names)
 
 
 def variable(name: str) -> str:
-    """An environment variable's digest: its value may be a secret."""
+    """Return an environment variable's digest, since its value may be a secret."""
     return digest(os.fsencode(os.environ[name])) if name in os.environ else ABSENT
 
 
 def environment(_: str) -> str:
-    """All the variables together, but for those that a shell changes from one command to the next."""
-    return _joined(f"{name}={value}" for name, value in os.environ.items() if name not in ("_", "OLDPWD"))
+    """Return a digest of all the variables, but for those that a shell changes from one command to the next."""
+    return _digest_all(f"{name}={value}" for name, value in os.environ.items() if name not in ("_", "OLDPWD"))
 
 
-def _joined(names: Iterable[str]) -> str:
+def _names(path: str) -> list[str]:
+    return [name for name in listdir(path) if name != "__pycache__"]
+
+
+def _digest_all(names: Iterable[str]) -> str:
     return digest(os.fsencode("\0".join(sorted(names))))
 
 
@@ -91,6 +98,7 @@ KINDS: dict[str, Callable[[str], str]] = {
 
 
 def probe(kind: str, subject: str) -> str:
+    """Look at a path or a variable in one of the `KINDS` of way. What cannot be seen is `ABSENT`."""
     try:
         return KINDS[kind](subject)
     except (OSError, ValueError):

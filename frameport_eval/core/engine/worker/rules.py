@@ -13,6 +13,7 @@ from .tracing import trace_reads
 @cache
 def _engine() -> Any:
     # suggest(use_catalog=False) still looks a 32-bit Pico game up, which would leak the answer into the score.
+    """Import FramePort's engine, and cut it off from the catalog."""
     catalog = frameport("recommend.catalog")
     engine = frameport("recommend.engine")
     patches()
@@ -37,12 +38,9 @@ def _for_game(patch: Any, analysis: Any) -> bool:
 
 
 def _recommendation(patch: Any, analysis: Any) -> Any:
+    """Return what the patch's detect() says, if it recommends the patch for this game."""
     found = patch.detect(analysis) if _for_game(patch, analysis) else None
     return found if found is not None and found.recommended else None
-
-
-def _is_text(parameter: Any) -> bool:
-    return getattr(parameter, "kind", "") in ("str", "text")
 
 
 def load(_: None) -> None:
@@ -51,7 +49,7 @@ def load(_: None) -> None:
 
 
 def registry(_: None) -> Json:
-    """What scoring needs to know of each patch."""
+    """Return what scoring needs to know of each patch."""
     catalog = frameport("recommend.catalog")
     on_a32 = getattr(frameport("patches.base"), "works_on_a32", None)
     return {
@@ -63,7 +61,9 @@ def registry(_: None) -> Json:
             "needs_vr": bool(getattr(patch, "needs_vr", True)),
             "works_on_a32": not on_a32 or bool(on_a32(patch)),
             "takes_text": patch.category == "adapter"
-            and any(_is_text(p) for p in getattr(patch, "params", None) or ()),
+            and any(
+                getattr(parameter, "kind", "") in ("str", "text") for parameter in getattr(patch, "params", None) or ()
+            ),
             "toggled": patch.id in getattr(catalog, "TOGGLED_DEVICE", ()),
         }
         for patch in patches().values()
@@ -71,24 +71,18 @@ def registry(_: None) -> Json:
 
 
 def requires(_: None) -> Json:
-    """The patches that each patch requires, for those that require any."""
+    """Map each patch that requires others to those."""
     return {name: list(patch.requires) for name, patch in patches().items() if getattr(patch, "requires", None)}
 
 
 def recipe_keys(_: None) -> list[str] | None:
-    """The keys that a recipe may have, if the checkout says."""
+    """Return the keys that a recipe may have, or None if the checkout does not say."""
     recipe_class = getattr(frameport("recommend.catalog"), "CatalogEntry", None)
     return recipe_class and [field.name for field in dataclasses.fields(recipe_class)]
 
 
-def keys_for(patch: str) -> list[str]:
-    """The recipe keys that switch a patch on without naming it."""
-    by_key = getattr(frameport("recommend.catalog"), "FIELD_PATCHES", {})
-    return [key for key, switched_on in by_key.items() if switched_on == patch]
-
-
 def suggest(stored: Json) -> tuple[Json, Json]:
-    """One game's suggestion, and the reasons for it."""
+    """Return one game's suggestion, and the reasons for it."""
     analysis = analysis_of(stored)
     facts = {
         "only_32bit": bool(getattr(analysis, "only_32bit", False)),
@@ -119,7 +113,7 @@ def suggest(stored: Json) -> tuple[Json, Json]:
 
 
 def depends_on_name(item: Json) -> list[str]:
-    """Those of the item's patches that the rules decide otherwise once the game's package and label are masked."""
+    """Return those of the item's patches that the rules decide otherwise once the package and label are masked."""
     stored = item["analysis"]
     mask = {"package": "rift.masked" if stored["package"].startswith("rift.") else "masked.masked", "label": "Masked"}
     real, masked = (_engine().suggest(analysis_of(facts), use_catalog=False) for facts in (stored, stored | mask))
@@ -132,7 +126,7 @@ def depends_on_name(item: Json) -> list[str]:
 
 
 def warnings(item: Json) -> Json:
-    """For each addition, the engine's warnings for what the recipe wants plus that one patch."""
+    """Map each addition to the engine's warnings for what the recipe wants plus that one patch."""
     recipe_class = frameport("core.models").Recipe
     analysis = analysis_of(item["analysis"])
     want = item["want"]
@@ -151,11 +145,12 @@ def warnings(item: Json) -> Json:
     return found
 
 
-def locate(name: str) -> Json:
-    """Where a patch's detect() is."""
-    detect = inspect.unwrap(patches()[name].detect)
-    code = getattr(detect, "__code__", None)
-    return {"file": code.co_filename if code else "", "line": code.co_firstlineno if code else 0}
+def describe(name: str) -> Json:
+    """Return where a patch's detect() is, and the recipe keys that switch the patch on without naming it."""
+    code = getattr(inspect.unwrap(patches()[name].detect), "__code__", None)
+    by_key = getattr(frameport("recommend.catalog"), "FIELD_PATCHES", {})
+    keys = [key for key, switched_on in by_key.items() if switched_on == name]
+    return {"file": code.co_filename if code else "", "line": code.co_firstlineno if code else 0, "keys": keys}
 
 
 def trace(item: Json) -> Json:

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 
-class Reads:
+class FactReads:
+    """The facts that a rule has read so far."""
+
     def __init__(self) -> None:
         self.values: dict[str, Any] = {}
         self.searches: dict[str, dict[str, bool]] = {}  # list -> item -> whether it was there
@@ -14,7 +16,7 @@ class Reads:
         self.whole_extra = False  # `extra` was walked or measured, so any fact that it lacks may matter
 
     def note(self, name: str, value: Any, stored: bool) -> Any:
-        """Returns the value for the rule to go on with."""
+        """Record the read of a fact, and return the value for the rule to go on with."""
         if stored:
             self.values[name] = value
         elif name not in self.lacking:
@@ -22,7 +24,7 @@ class Reads:
         return _TracedList(value, name, self) if stored and type(value) is list else value
 
     def facts(self) -> dict[str, Any]:
-        """A list that was only searched is shown as those searches: `libs` can hold a hundred names."""
+        """Return what was read. A list that was only searched is shown as those searches: `libs` can be long."""
         found = {}
         for name, value in self.values.items():
             if name in self.searches and name not in self.walked:
@@ -33,10 +35,10 @@ class Reads:
 
 
 class _TracedList(list[Any]):
-    def __init__(self, items: Any = (), name: str = "", reads: Reads | None = None) -> None:
+    def __init__(self, items: Any = (), name: str = "", reads: FactReads | None = None) -> None:
         super().__init__(items)
         self._name = name
-        self._reads = reads or Reads()  # dataclasses.asdict() makes copies with the items alone
+        self._reads = reads or FactReads()  # dataclasses.asdict() makes copies with the items alone
 
     def __contains__(self, item: object) -> bool:
         there = super().__contains__(item)
@@ -49,9 +51,9 @@ class _TracedList(list[Any]):
 
 
 class _TracedExtra(dict[str, Any]):
-    def __init__(self, items: Any = (), reads: Reads | None = None) -> None:
+    def __init__(self, items: Any = (), reads: FactReads | None = None) -> None:
         super().__init__(items)
-        self._reads = reads or Reads()
+        self._reads = reads or FactReads()
 
     def __bool__(self) -> bool:
         return True  # rules write `(a.extra or {}).get(...)`, which would swap an empty one for a plain dict
@@ -81,9 +83,9 @@ class _TracedExtra(dict[str, Any]):
         return super().__contains__(key)
 
 
-def trace_reads(analysis: Any, stored: dict[str, Any]) -> Reads:
+def trace_reads(analysis: Any, stored: dict[str, Any]) -> FactReads:
     """From now on, note every read of `analysis`. `stored` tells a fact that is blank from one that is absent."""
-    reads = Reads()
+    reads = FactReads()
     fields = {field.name for field in dataclasses.fields(analysis)} - {"extra"}
 
     def read(self: Any, name: str) -> Any:
