@@ -3,9 +3,9 @@
 import json
 
 import pytest
+from app_writer import NO_RECIPE, entry, write_library, write_zip
 from helpers import DEV
 from made_up import build
-from test_app_files import NO_RECIPE, entry, write_library, write_zip
 
 from frameport_eval.core.inputs.app_files import player_builds
 from frameport_eval.explain.game import player_story
