@@ -25,8 +25,6 @@ ALT = "alt:"
 FLAGS: dict[str, Value] = {"use_alt": False, "as_is": False, "overport": True, "status": "unknown"}  # as they start
 Items = dict[str, Value]  # a patch -> its parameters, `alt:<patch>` -> {}, a flag -> its value
 _LONGEST_VALUE = 40
-
-
 _CAUSES: dict[tuple[bool, ...], Cause] = {  # by whether the code, the analysis and the recipe each had a part
     (True, False, False): "rules",
     (False, True, False): "analyses",
@@ -56,19 +54,20 @@ class BuildChange(NamedTuple):
 
 
 def items(build: Build) -> Items:
+    """Flatten a build into its patches, its alternate build's patches and its flags."""
     flags: Mapping[str, object] = build
     return build["patches"] | {ALT + patch: {} for patch in build["alt"]} | {flag: flags[flag] for flag in FLAGS}
 
 
 def received(build: Build) -> Items:
-    """The adapter settings that the game receives, each as its patch would give it."""
+    """Return the adapter settings that the game receives, each as its patch would give it."""
     return {f"adapter.{setting}": {"value": value} for setting, value in build.get("settings", {}).items()}
 
 
 def build_changes(
     before: Build, after: Build, on_old_inputs: Build | None = None, on_old_recipe: Build | None = None
 ) -> list[BuildChange]:
-    """How two builds differ, and why.
+    """List how two builds differ, and why.
 
     The causes are told apart by two builds of the later code: `on_old_inputs` of the earlier recipe and analysis, and
     `on_old_recipe` of the earlier recipe and the later analysis. Each is left out where that input is unchanged.
@@ -107,22 +106,20 @@ def _item_changes(stages: Sequence[Items]) -> list[BuildChange]:
 
 
 def item_change(item: str, was: Value, now: Value, cause: Cause) -> BuildChange:
-    """A side that lacks the item gives None."""
-    value = ""
-    if was is None or now is None:
-        value = value_text(now if was is None else was)
-    return BuildChange(item, _change(was, now), _detail(was, now), cause, value)
+    """Describe one item's change. Its value is None on a side that lacks it."""
+    value = value_text(now if was is None else was) if was is None or now is None else ""
+    return BuildChange(item, _direction(was, now), _detail(was, now), cause, value)
 
 
 def value_text(params: Value) -> str:
-    """A patch's parameters, short enough for a table. Empty if it has none."""
+    """Format a patch's parameters, short enough for a table. Empty if it has none."""
     if isinstance(params, dict) and len(params) == 1:
         [params] = params.values()
     text = "" if params == {} else format_value(params)
     return text if len(text) <= 2 * _LONGEST_VALUE else text[: 2 * _LONGEST_VALUE - 3] + "..."
 
 
-def _change(was: Value, now: Value) -> Literal["lost", "changed", "gained"]:
+def _direction(was: Value, now: Value) -> Literal["lost", "changed", "gained"]:
     if now is None:
         return "lost"
     return "gained" if was is None or _extends(now, was) else "changed"
@@ -138,16 +135,14 @@ def _extends(now: Value, was: Value, name: str = "") -> bool:
 
 
 def _detail(was: Value, now: Value) -> str:
-    """Where two values differ, down to the one key that does, and how if that is short."""
+    """Say where two values differ, down to the one key that does, and how if that is short."""
     if now is None:
         return ""
     if was is None:
         return f"= {format_value(now['value'])}" if "value" in now else ""
     where = ""
     while isinstance(was, dict) and isinstance(now, dict):
-        keys = sorted(
-            key for key in was.keys() | now.keys() if key not in was.keys() & now.keys() or was[key] != now[key]
-        )
+        keys = sorted((was.keys() ^ now.keys()) | {key for key in was.keys() & now.keys() if was[key] != now[key]})
         where = "" if keys == ["value"] else f"in {', '.join(keys)}"
         if len(keys) > 1 or keys[0] not in was or keys[0] not in now:
             return where

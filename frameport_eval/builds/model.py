@@ -25,6 +25,8 @@ class Build(TypedDict):
 
 
 class Builds(TypedDict):
+    """All the builds of one side."""
+
     unknown: str  # why the checkout cannot be asked
     games: dict[str, Build]  # of the analysed games
     sketches: dict[str, Build]  # of the other recipes
@@ -35,13 +37,9 @@ class Builds(TypedDict):
 
 
 def sketch(recipe: Recipe) -> Analysis:
-    """Enough to run FramePort's merge, though not to show what the rules would add for the real game."""
-    found: Analysis = {"package": recipe["package"], "extra": {"kind": "rift"} if recipe["pc"] else {}}
-    if recipe["engine"]:
-        found["engine"] = recipe["engine"]
-    if recipe["xr"]:
-        found["xr"] = recipe["xr"]
-    return found
+    """Make an analysis of what a recipe declares: enough for FramePort's merge, but not for what the rules add."""
+    declared = {key: held for key, held in (("engine", recipe["engine"]), ("xr", recipe["xr"])) if held}
+    return {"package": recipe["package"], "extra": {"kind": "rift"} if recipe["pc"] else {}, **declared}
 
 
 def unknown_builds(why: str) -> Builds:

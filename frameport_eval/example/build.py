@@ -45,25 +45,20 @@ Files = Mapping[str, bytes]
 
 
 def snapshot_rows() -> dict[str, dict[str, Value]]:
-    """`analyses.json` gives only what sets a game apart. They stand for the work of an older analyser."""
+    """Return the example's snapshot, as an older analyser made it. `analyses.json` has only what sets a game apart."""
     rows = {}
     for package, facts in json.loads((HERE / "analyses.json").read_bytes()).items():
         usual = {"xr": "OpenXR", "abis": ["arm64-v8a"], "has_info_category": False, "is_overport_output": False}
         extra: dict[str, Value] = {"vr_kind": "quest", "text_fields": [], "unreal_version": None}
         extra |= dict.fromkeys(("mr_only", "multiview", "reads_device_id", "equirect"), False)
-        analysis = {
-            "package": package,
-            "unity_msaa_levels": 0,
-            **usual,
-            **facts,
-            "extra": extra | facts.get("extra", {}),
-        }
+        analysis = {"package": package, "unity_msaa_levels": 0, **usual, **facts}
+        analysis["extra"] = extra | facts.get("extra", {})
         rows[package] = {"analysis": analysis, "analysis_version": 1, "converted": analysis["is_overport_output"]}
     return rows
 
 
 def write_checkout(root: Path, more: Files | None = None) -> None:
-    """Without git, the checkout has no history."""
+    """Write the example's source and `more` files, with their history if git is installed."""
     rules = {
         f"{SOURCE}/{file.relative_to(HERE / 'frameport').as_posix()}": file
         for file in (HERE / "frameport").rglob("*.py")
@@ -80,7 +75,7 @@ def write_checkout(root: Path, more: Files | None = None) -> None:
 
 
 def write_copy(root: Path, snapshot: bytes, catalog: Path) -> None:
-    """A checkout to work in, with its own catalog, snapshot and settings, and tiny APKs to try `dumps` on."""
+    """Write a checkout to work in, with its own catalog, snapshot and settings, and tiny APKs to try `dumps` on."""
     more = {f"{CATALOG_FOLDER}/{file.name}": file.read_bytes() for file in sorted(catalog.glob("*.yaml"))}
     more |= {
         "analyses.json": snapshot,
@@ -98,7 +93,7 @@ def write_copy(root: Path, snapshot: bytes, catalog: Path) -> None:
 
 
 def _history(files: Files) -> Iterator[bytes]:
-    """A `git fast-import` stream. Each commit holds today's source without the patches that came later."""
+    """Yield a `git fast-import` stream. Each commit holds today's source without the patches that came later."""
     committed: dict[str, bytes] = {}
     for index, (day, subject, _) in enumerate(TIMELINE):
         later = {patch for _, _, patches in TIMELINE[index + 1 :] for patch in patches.split()}
@@ -117,7 +112,7 @@ def _history(files: Files) -> Iterator[bytes]:
 
 
 def _without_patches(source: bytes, patches: Collection[str]) -> bytes:
-    """The source less the classes that define these patches, each with the two blank lines before it."""
+    """Return the source less the classes that define these patches, each with the two blank lines before it."""
     names = {patch.removeprefix("adapter.") for patch in patches}
     lines = source.splitlines(keepends=True)
     for node in reversed(ast.parse(source).body):

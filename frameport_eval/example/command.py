@@ -26,9 +26,8 @@ def write_copy(job: Job) -> Result:
     from . import build
 
     if not (folder := job.settings.dir):
-        raise error(
-            "usage", "example needs a folder to write", "run frameport-eval example DIR, or doit example dir=DIR"
-        )
+        hint = "run frameport-eval example DIR, or doit example dir=DIR"
+        raise error("usage", "example needs a folder to write", hint)
     if os.path.lexists(folder) and (not folder.is_dir() or any(folder.iterdir())):
         raise error("cannot-write", "this exists and is not an empty folder", "choose a new one", folder)
     build.write_copy(folder, as_json(build.snapshot_rows()), example_catalog(job.settings.clone))

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from frameport_eval.builds.changes import ALT, BuildChange, build_changes, item_change
 from frameport_eval.builds.model import Build
-from frameport_eval.core.records import Recipe
 from frameport_eval.gate.sides.model import Replay, Side
 from frameport_eval.gate.sides.recipe_items import listed
 from frameport_eval.score.decisions import Change, Scored, by_package, changes
@@ -34,16 +33,12 @@ class Comparison(NamedTuple):
     def builds_unknown(self) -> str:
         return self.later["builds"]["unknown"] or self.earlier["builds"]["unknown"]
 
-    @property
-    def is_against_baseline(self) -> bool:
-        return _is_abridged(self.earlier)
-
     def is_by_code(self, change: BuildChange) -> bool:
-        """An analysis that differs counts as the code's doing if the analyser differs too."""
+        """Whether the code caused a change. An analysis that differs counts as code if the analyser differs too."""
         return change.is_by("rules") or (change.is_by("analyses") and self.replay["analyser_differs"])
 
     def steps(self, package: str) -> list[Step]:
-        """The pairs of a game's builds that can be compared.
+        """Return the pairs of a game's builds that can be compared.
 
         That is its first and its last, unless it has gained or lost an analysis or has another sketch. Those change
         nothing for its players, so what came before and after that is compared apart.
@@ -63,7 +58,7 @@ def compare(
     runtime_only: Collection[str],
     scored: Iterable[ScoredGame] | None = None,
 ) -> Comparison:
-    """A part that the earlier side lacks is taken from the later one. `scored` spares scoring that one again."""
+    """Compare two sides. The later one supplies any part that the earlier lacks, and may be `scored` already."""
     assert later["analyses"] and later["catalog"] and later["calendar"]
     new = Inputs(
         later["analyses"]["games"], later["catalog"]["recipes"], later["rules"], later["calendar"], runtime_only
@@ -90,7 +85,6 @@ def compare(
         for package, game in with_old_rules.items()
         if game["status"] != "unsupported"
     }
-    sketches = {} if _is_abridged(earlier) else later["builds"]["sketches"]
     comparison = Comparison(
         earlier=earlier,
         later=later,
@@ -102,7 +96,7 @@ def compare(
         now=now,
         decisions={package: found for package, found in decisions.items() if found},
         before=earlier["builds"]["games"] | earlier["builds"]["sketches"],
-        after=later["builds"]["games"] | sketches,
+        after=later["builds"]["games"] | later["builds"]["sketches"],
         builds={},
     )
     edited = set(replay["edited"]) & old.recipes.keys() & new.recipes.keys()
@@ -116,16 +110,13 @@ def compare(
     return comparison
 
 
-def _is_abridged(side: Side) -> bool:
-    return side["catalog"] is not None and side["catalog"]["abridged"]
-
-
 def _rescored(inputs: Inputs, now: Scored) -> Scored:
-    """`now`, with the games of `inputs` scored by those. Each keeps its split."""
+    """Return `now`, with the games of `inputs` scored by those. Each keeps its split."""
     return now | {game["package"]: {**game, "split": now[game["package"]]["split"]} for game in score_games(inputs)}
 
 
 def _has_other_basis(package: str, replay: Replay) -> bool:
+    """Whether the game has gained or lost its analysis, or has another sketch."""
     is_renewed = package in replay["analyses"] and replay["analyses"][package]["change"] == "different"
     return package in replay["on_old_recipe"] and not is_renewed
 
@@ -141,7 +132,7 @@ def _build_changes(package: str, comparison: Comparison) -> list[BuildChange]:
 
 
 def _unseen_losses(package: str, seen: Iterable[BuildChange], comparison: Comparison) -> Iterator[BuildChange]:
-    """What a recipe has stopped listing or setting, where no earlier build can show it.
+    """Yield what a recipe has stopped listing or setting, where no earlier build can show it.
 
     A sketch suits few patches, and a recipe that crashed has no build. An id that was unknown is no loss.
     """
@@ -162,21 +153,13 @@ def _unseen_losses(package: str, seen: Iterable[BuildChange], comparison: Compar
 
 
 def _with_removals(package: str, found: list[BuildChange], comparison: Comparison) -> list[BuildChange]:
-    """Adds the entries that the remove lists have gained or lost, whether or not the build shows it."""
-    if comparison.is_against_baseline:
-        return found
+    """Add the entries that the remove lists have gained or lost, whether or not the build shows it."""
     patches = comparison.old.rules["registry"].keys() & comparison.new.rules["registry"].keys()
-
-    def removed(recipe: Recipe) -> set[str]:
-        return patches & set(recipe["remove"])
-
-    was = removed(comparison.old.recipes[package])
-    now = removed(comparison.new.recipes[package])
-    marked = list(found)
+    was = patches.intersection(comparison.old.recipes[package]["remove"])
+    now = patches.intersection(comparison.new.recipes[package]["remove"])
     for patch in sorted(was ^ now):
-        shown = next((one for one in marked if one.item == patch and one.is_by("recipe")), None)
-        if shown:
-            marked.remove(shown)
+        shown = next((one for one in found if one.item == patch and one.is_by("recipe")), None)
         change = shown or BuildChange(patch, "unchanged", "", "recipe")
-        marked.append(change._replace(removal="added" if patch in now else "dropped"))
-    return marked
+        found = [one for one in found if one is not shown]
+        found.append(change._replace(removal="added" if patch in now else "dropped"))
+    return found

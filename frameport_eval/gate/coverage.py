@@ -11,7 +11,7 @@ from .model import Coverage
 
 
 def coverage(comparison: Comparison, release: Release | None, limits: list[str] | None = None) -> Coverage:
-    """`limits` replace those that the comparison shows."""
+    """Describe what a comparison covers. Any `limits` given replace those that it shows."""
     new = comparison.new
     analysed = len(new.recipes.keys() & new.games.keys())
     sketches = len(comparison.after.keys() - new.games.keys())
@@ -21,7 +21,7 @@ def coverage(comparison: Comparison, release: Release | None, limits: list[str] 
         on_analysis=analysed,
         on_sketch=sketches,
         without_recipe=len(new.games) - analysed,
-        analyser=_analyser(comparison),
+        analyser=_analyser_state(comparison),
         release=release["tag"] if release and downloads else None,
         waiting=[package for package, download in downloads.items() if download["outcome"] == "refused"],
         limits=limits or list(_limits(comparison, release)),
@@ -40,27 +40,27 @@ def coverage(comparison: Comparison, release: Release | None, limits: list[str] 
     return found
 
 
-def _analyser(comparison: Comparison) -> Literal["same", "measured", "not measured", "unknown"]:
+def _analyser_state(comparison: Comparison) -> Literal["same", "measured", "not measured", "unknown"]:
     replay = comparison.replay
     analyses = comparison.earlier["analyses"]
     if not comparison.earlier["analyser"] or not analyses:
         return "unknown"
-    if replay["analyser_differs"] and _renewed(comparison):  # the change may be older than the earlier side
+    if replay["analyser_differs"] and _differing_analyses(comparison):  # the change may be older than the earlier side
         return "measured"
     if not replay["analyser_changed"]:
         return "same"
-    return "measured" if analyses["origin"] == "dumps" or _renewed(comparison) else "not measured"
+    return "measured" if analyses["origin"] == "dumps" or _differing_analyses(comparison) else "not measured"
 
 
-def _renewed(comparison: Comparison) -> int:
+def _differing_analyses(comparison: Comparison) -> int:
     return sum(one["change"] == "different" for one in comparison.replay["analyses"].values())
 
 
 def _analyser_limits(comparison: Comparison) -> Iterator[str]:
-    """A row of a snapshot that is as it was may not have been analysed again."""
-    state = _analyser(comparison)
+    """Yield what was not measured of the analyser's change. An unchanged row may not have been analysed again."""
+    state = _analyser_state(comparison)
     analyses = comparison.later["analyses"]
-    renewed = _renewed(comparison)
+    renewed = _differing_analyses(comparison)
     is_partly_renewed = renewed < len(comparison.old.games.keys() & comparison.new.games.keys())
     if state == "not measured":
         yield "the analyser's change was not measured"
@@ -70,10 +70,8 @@ def _analyser_limits(comparison: Comparison) -> Iterator[str]:
 
 
 def _limits(comparison: Comparison, release: Release | None) -> Iterator[str]:
+    """Yield a clause for each thing that was not compared."""
     earlier = comparison.earlier
-    if comparison.is_against_baseline:
-        yield "a baseline holds no sketches, adapter settings or analyses, so those were not compared"
-        return
     if earlier["missing"] or comparison.later["missing"]:
         yield "nothing was compared"
         return

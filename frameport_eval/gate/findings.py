@@ -1,25 +1,22 @@
 """What is worse, in the words that `diff`, `check` and `accept` share."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
-from frameport_eval.core.output.blocks import Line, Styled, commit_text, join_limited
-from frameport_eval.core.records import Head
+from frameport_eval.builds.changes import Cause
+from frameport_eval.core.output.blocks import Line, Styled, join_limited
 from frameport_eval.core.wording import count
 from frameport_eval.gate.rules import harms
 
 from .model import Coverage, Finding
 
-DATE_IT = "If a recipe edit is meant, say so with a date: set updated to today."
-DATE_IT_FOR_BASELINE = (
-    "If a recipe edit is meant, say so with a date: move updated or verified.date forward, or set it to today."
-)
-_ADVICE = {
-    harms.UNDATED: DATE_IT,
+ADVICE = {  # what to do, where there is more to say than to fix it or allow it
+    harms.UNDATED: "If a recipe edit is meant, say so with a date: set updated to today.",
     harms.RELEASE_MISSES: "A released app takes a recipe only if its date is not older: set updated to today.",
     harms.RELEASE_LOSES: "Released apps keep their older code: leave the fix in the recipe until the next release.",
     harms.RELEASE_CRASH: "Correct the recipe, or set its min_app to the next release.",
 }
-_CAUSES = {
+Causes = dict[Cause | None, str]
+CAUSES: Causes = {
     None: "",
     "rules": ", through the rules or the engine",
     "analyses": ", through a changed analyser",
@@ -37,9 +34,9 @@ _PLURALS = {
 }
 
 
-def sentence(finding: Finding, limit: int, baseline: bool = False) -> str:
-    """It names at most `limit` games. A `baseline` may be of other analyses than today's."""
-    text = _statement(finding, baseline)
+def sentence(finding: Finding, limit: int, causes: Causes = CAUSES) -> str:
+    """Describe a finding, naming at most `limit` of its games."""
+    text = _statement(finding, causes[finding["cause"]])
     if finding["release"]:
         text = f"on {finding['release']}, {text}"
     if not finding["games"]:
@@ -47,14 +44,11 @@ def sentence(finding: Finding, limit: int, baseline: bool = False) -> str:
     return f"{text}: {join_limited(finding['packages'], limit, finding['games'] - len(finding['packages']))}"
 
 
-def _statement(finding: Finding, baseline: bool) -> str:
+def _statement(finding: Finding, cause: str) -> str:
     number = finding["games"]
     item = finding["item"]
     detail = finding["detail"]
     games = count(number, "game")
-    cause = _CAUSES[finding["cause"]]
-    if baseline and finding["cause"] == "rules":
-        cause += " (or a new analysis)"
     by_analyser = cause if finding["cause"] == "analyses" else ""
     return {
         "crash": f"the engine raises for {games}{f', {detail}' if detail else ''} ({item})",
@@ -77,33 +71,20 @@ def _statement(finding: Finding, baseline: bool) -> str:
     }[finding["kind"]]
 
 
-def lines(findings: Iterable[Finding], limit: int, baseline: bool = False) -> Iterator[Line]:
+def lines(findings: Iterable[Finding], limit: int, causes: Causes = CAUSES) -> Iterator[Line]:
     for finding in findings:
-        text = sentence(finding, limit, baseline)
+        text = sentence(finding, limit, causes)
         yield Line(Styled(f"- allowed: {text}", "dim") if finding["allowed"] else f"- {text}")
 
 
-def advice(finding: Finding, baseline: bool = False) -> str:
-    """What to do about a finding, if there is more to say than to fix it or allow it."""
-    harm_type = harms.type_of(finding)
-    if finding["allowed"]:
-        return ""
-    return DATE_IT_FOR_BASELINE if baseline and harm_type is harms.UNDATED else _ADVICE.get(harm_type, "")
-
-
-def advice_lines(findings: Iterable[Finding], baseline: bool = False) -> list[Line]:
-    return [Line(text) for text in dict.fromkeys(advice(finding, baseline) for finding in findings) if text]
+def advice_lines(findings: Iterable[Finding], advice: Mapping[harms.HarmType, str] = ADVICE) -> list[Line]:
+    failing = dict.fromkeys(harms.type_of(finding) for finding in findings if not finding["allowed"])
+    return [Line(advice[harm_type]) for harm_type in failing if harm_type in advice]
 
 
 def coverage_line(coverage: Coverage) -> Line:
     return Line(Styled(f"Covers {coverage['text']}.", "warn" if coverage["limits"] else "dim"), wrap=False)
 
 
-def builds_unknown(why: str) -> Line:
+def builds_unknown_line(why: str) -> Line:
     return Line(Styled(f"Builds are unknown, since {why}. What players get was not compared.", "warn"))
-
-
-def head_text(head: Head) -> str:
-    if not head["commit"]:
-        return "the working tree, which has no commit yet"
-    return commit_text(head) + (", with uncommitted edits" if head["dirty"] else "")

@@ -1,6 +1,5 @@
 """Setting a side beside an earlier one, for `diff` and for `check`."""
 
-import sys
 from collections.abc import Iterator
 
 from frameport_eval.builds.changes import FLAGS, received
@@ -8,9 +7,10 @@ from frameport_eval.core.errors import Problem
 from frameport_eval.core.graph.facts import TODAY
 from frameport_eval.core.graph.job import Job
 from frameport_eval.core.graph.needs import Needs, needs
-from frameport_eval.core.output.blocks import Block
 from frameport_eval.core.records import Recipe
 from frameport_eval.core.wording import nearest
+from frameport_eval.gate.baseline.verdict import baseline_case
+from frameport_eval.gate.releases.newest_tasks import release_answers
 from frameport_eval.gate.rules import dating, worse
 from frameport_eval.gate.rules.harms import Allowed
 from frameport_eval.gate.rules.worse import Case
@@ -20,16 +20,12 @@ from frameport_eval.gate.sides.references import TYPED, Reference, Revision
 from frameport_eval.score.model import Calendar
 from frameport_eval.score.past import PAST_CALENDARS, PastCalendars
 
-from . import screen
 from .comparison import Comparison, compare
-from .model import Judgement
-
-NAMED = 10  # games for each finding, unless verbose
 
 
 def comparing(reference: Reference) -> Needs:
     """What `_case` needs."""
-    own = needs(reference.intent, reference.release) if isinstance(reference, Revision) else needs(TODAY)
+    own = needs(reference.intent, release_answers(reference)) if isinstance(reference, Revision) else needs(TODAY)
     sides = needs(later_side(reference).SIDE, reference.side, reference.replay)
     return needs(sides, own, PAST_CALENDARS, TYPED, "runtime_only", "file")
 
@@ -43,9 +39,9 @@ def make_case(job: Job, reference: Reference) -> tuple[Case, Allowed]:
         def is_dated(old: Recipe, new: Recipe, item: str) -> bool:
             return dating.is_dated(old, new, item, intent["edits"].get(new["package"], ()))
 
-        case = Case(comparison, is_dated, job.load(reference.release))
+        case = Case(comparison, is_dated, job.load(release_answers(reference)))
     else:
-        case = Case(comparison, lambda old, new, _: dating.is_dated_for_baseline(old, new, job.fact(TODAY)))
+        case = baseline_case(comparison, job.fact(TODAY))
     job.problems += _allow_notes(job, case, intent)
     for reason in comparison.earlier["passed_over"][:1]:
         job.problems.append(
@@ -86,18 +82,9 @@ def _allow_notes(job: Job, case: Case, intent: Intent) -> Iterator[Problem]:
             hint = nearest(name, known, "take it out, or give a whole patch id or package")
             yield Problem("note", "unknown-allow", f"{where} names {name}, which is no patch and no game", hint)
     if allow and "allow" not in job.fact(TYPED):
-        harms = worse.harms(case)
+        harms = worse.find_harms(case)
         for name in allow:
             if name in known and not any(map(Allowed([name]).excuses, harms)):
                 hint = "take it out, or it will excuse a later change"
                 cause = f"allow names {name}, which excuses nothing here"
                 yield Problem("note", "unused-allow", cause, hint, str(job.settings.file))
-
-
-def undated(judgement: Judgement) -> list[Block]:
-    """In CI's usual shallow clone the dated score is harsher, and that must not read as the rules' fault."""
-    return [screen.undated_line()] if judgement["dates_missing"] else []
-
-
-def named_limit(job: Job) -> int:
-    return sys.maxsize if job.settings.verbose else NAMED

@@ -13,11 +13,11 @@ from .model import TRAILER, Check
 
 
 def check(case: Case, allowed: Allowed, split: str) -> Check:
-    """Against a git revision, this is the whole verdict."""
+    """Judge a case by the verdict rules."""
     comparison = case.comparison
     old = comparison.old
     new = comparison.new
-    harms = worse.harms(case)
+    harms = worse.find_harms(case)
     was_scored = {p for p in old.games.keys() & old.recipes.keys() if old.recipes[p]["status"] != "unsupported"}
     moved = moved_to_holdout(assign(old.games, old.recipes), assign(new.games, new.recipes))
     names = names_to_allow(harms, allowed)
@@ -32,12 +32,12 @@ def check(case: Case, allowed: Allowed, split: str) -> Check:
         "moved_to_holdout": moved,
         "differs": False,
         "coverage": coverage(comparison, case.release),
-        "trailer": f"{TRAILER}: {', '.join(names)}" if names and not comparison.is_against_baseline else "",
+        "trailer": f"{TRAILER}: {', '.join(names)}" if names else "",
     }
 
 
 def unnamed_games(comparison: Comparison, split: str) -> set[str]:
-    """The holdout hides only what the rules did, so not a game whose recipe was edited or whose analysis is gone."""
+    """Return the holdout games that must not be named: not one whose recipe was edited or whose analysis is gone."""
     splits = assign(comparison.old.games, comparison.old.recipes) | assign(comparison.new.games, comparison.new.recipes)
     return (hidden(split, splits) & comparison.new.games.keys()) - set(comparison.replay["edited"])
 

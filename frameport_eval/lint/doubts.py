@@ -9,7 +9,7 @@ from .model import Declarations, Doubt, Trial
 
 
 def doubts(name: str, file: RecipeFile, trial: Trial, declared: Declarations) -> Iterator[Doubt]:
-    """For the recipe in the file of this name."""
+    """Yield the doubts about the recipe in the file of this name."""
     for patch, params in trial["patches"].items():
         if "value" in params and (hint := _range_hint(patch, params["value"], declared)):
             cause = f"{patch} is {format_value(params['value'])[:40]}, which the app does not offer"
@@ -26,16 +26,12 @@ def doubts(name: str, file: RecipeFile, trial: Trial, declared: Declarations) ->
         declares = [f"{key} is {facts[key]}" for key in ("engine", "xr") if key in facts]
         if declares:
             cause = f"{patch} does not apply to a game whose {' and '.join(declares)}"
-            yield Doubt(
-                item=patch,
-                cause=cause,
-                hint="delete it, or correct the recipe's engine or xr",
-                line=file["ids"].get(patch, 1),
-            )
+            hint = "delete it, or correct the recipe's engine or xr"
+            yield Doubt(item=patch, cause=cause, hint=hint, line=file["ids"].get(patch, 1))
 
 
 def _range_hint(patch: str, value: Value, declared: Declarations) -> str:
-    """What the app offers for a setting, if this value is not among that."""
+    """Say what the app offers for a setting, if this value is not among that."""
     try:
         number = float(value)
     except (TypeError, ValueError):

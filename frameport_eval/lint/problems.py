@@ -18,7 +18,7 @@ _CLOSED_CHOICES = {"device.foveation": "mode"}  # other patches' CHOICES are onl
 def problems(
     path: str, file: RecipeFile, trial: Trial, declared: Declarations, registry: Registry, known: Sequence[Problem]
 ) -> Iterator[Problem]:
-    """`known` are the file's other warnings. One that is about the same key is extended, and not repeated."""
+    """Yield one recipe's problems. If one of its `known` warnings is about the same key, that one is extended."""
     keys = file["keys"]
     recipe = file["recipe"]
     assert recipe
@@ -34,12 +34,12 @@ def problems(
         else:
             effect = f"FramePort raises when it merges the recipe ({trial['crash']})"
         if key and key in explained:
-            problem = explained[key]
-            yield problem._replace(consequence=effect)
+            yield explained[key]._replace(consequence=effect)
         elif key or trial["line"]:
             cause = f"because of {key}, {effect}" if key else effect
-            hint = _hint(key, trial)
-            yield Problem("warning", "refused-recipe", cause, hint, path, trial["line"] or keys[key])
+            yield Problem(
+                "warning", "refused-recipe", cause, _refusal_hint(key, trial), path, trial["line"] or keys[key]
+            )
         elif not known:
             yield Problem("warning", "refused-recipe", effect, "compare it with a recipe that works", path, 1)
         return
@@ -60,26 +60,24 @@ def problems(
 
 
 def general_problems(folder: str, trials: Mapping[str, Trial], others: Sequence[str]) -> Iterator[Problem]:
-    """What is no one recipe's fault. `others` are the packages that only FramePort finds."""
+    """Yield what is no one recipe's fault. `others` are the packages that only FramePort finds."""
     failures = Counter((trial["crash"], trial["only_on_sketch"]) for trial in trials.values() if trial["general"])
     for (crash, only_on_sketch), number in failures.items():
         if only_on_sketch:
             cause = f"FramePort raises ({crash}) on the sketch of {count(number, 'recipe')}, whatever the recipe says"
-            yield Problem(
-                "note", "sketch-crash", cause, "let the code cope with an analysis that lacks the fact", folder
-            )
+            hint = "let the code cope with an analysis that lacks the fact"
+            yield Problem("note", "sketch-crash", cause, hint, folder)
             continue
         effect = f"raises ({crash}) for" if crash else "skips"
         cause = f"FramePort {effect} {count(number, 'recipe')}, even with only a package and a title"
         yield Problem("warning", "refused-recipe", cause, "fix its loader or its merge", folder)
     for package in others:
         cause = f"FramePort loads a recipe for {package} from a hidden file, which is not scored"
-        yield Problem(
-            "warning", "file-name", cause, "delete the file whose name starts with a dot, or rename it", folder
-        )
+        hint = "delete the file whose name starts with a dot, or rename it"
+        yield Problem("warning", "file-name", cause, hint, folder)
 
 
-def _hint(key: str, trial: Trial) -> str:
+def _refusal_hint(key: str, trial: Trial) -> str:
     if key in trial["mistyped"]:
         return f"make {key} {trial['mistyped'][key][1]}"
     if "\\t" in trial["why"]:
@@ -91,13 +89,8 @@ def _mistyped_keys(trial: Trial, keys: Mapping[str, int]) -> Iterator[Problem]:
     for key, (held, wanted) in trial["mistyped"].items():
         if key in keys and key not in _FREE_TEXT:
             cause = f"FramePort reads {key} as {held} but takes it for {wanted}, so it can raise later"
-            yield Problem(
-                "warning",
-                "bad-value",
-                cause,
-                "put it in quotes" if wanted == "text" else f"make it {wanted}",
-                line=keys[key],
-            )
+            hint = "put it in quotes" if wanted == "text" else f"make it {wanted}"
+            yield Problem("warning", "bad-value", cause, hint, line=keys[key])
 
 
 def _keys_that_enable_patches(
@@ -132,13 +125,12 @@ def _bad_values(trial: Trial, file: RecipeFile, declared: Declarations) -> Itera
         choices = [one for one in declared["choices"].get(patch, ()) if one]
         if choice and choices and choice not in choices:
             hint = nearest(str(choice), choices, f"use one of {', '.join(choices)}")
-            yield Problem(
-                "warning", "bad-value", f"{patch} has no mode {str(choice)[:40]}, so it has no effect", hint, line=line
-            )
+            cause = f"{patch} has no mode {str(choice)[:40]}, so it has no effect"
+            yield Problem("warning", "bad-value", cause, hint, line=line)
 
 
 def _number_fault(value: Value, kind: str, minimum: float | None, maximum: float | None) -> tuple[str, str] | None:
-    """FramePort passes the value through `int` or `float` when it installs the game."""
+    """Return the effect and a hint, if a value is no good number. The install step puts it through `int` or `float`."""
     try:
         number = int(value) if kind == "int" else float(value)
     except (TypeError, ValueError, OverflowError):
@@ -162,6 +154,5 @@ def _conflicts(trial: Trial, file: RecipeFile) -> Iterator[Problem]:
     for one, other, warning in trial["conflicts"]:
         pair = f"{described(one)} and {described(other)}".removesuffix(",")
         cause = f'FramePort reports a conflict between {pair} ("{warning}")'
-        yield Problem(
-            "warning", "conflict", cause, "keep one of them", line=file["ids"].get(required_by.get(other, other), 1)
-        )
+        line = file["ids"].get(required_by.get(other, other), 1)
+        yield Problem("warning", "conflict", cause, "keep one of them", line=line)

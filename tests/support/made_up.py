@@ -99,5 +99,5 @@ def case(compared):
 
 def failing(compared, allow=()):
     """The findings that fail `check`."""
-    found = harms.findings(worse.harms(case(compared)), harms.Allowed(allow))
+    found = harms.findings(worse.find_harms(case(compared)), harms.Allowed(allow))
     return [finding for finding in found if not finding["allowed"]]

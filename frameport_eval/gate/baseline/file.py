@@ -22,6 +22,7 @@ from .model import Baseline, BaselineGame
 
 FLOORS = ("exact_ratio", "f1")
 HEADER = "# Accepted results of frameport-eval. `accept` writes this file, and `check` compares with it.\n"
+_ACCEPT_AGAIN = "run accept again"
 _LISTS = ("right", "disagreements", "gaps")
 _OWN_KEYS = {"1": ("given",), "2": states.KEYS}  # by version: a game's keys beside its split and those lists
 _VERSION_LINE = re.compile(rb"""(?m)^["']?version["']? *: *["']?([^\s"'#]*)""")
@@ -41,7 +42,7 @@ _Dumper.add_representer(str, _Dumper.represent_text)
 
 
 def encode(baseline: Baseline, replacing: bytes = b"") -> bytes:
-    """With the line ends of the file that it is `replacing`."""
+    """Return the baseline as YAML, with the line ends of the file that it is `replacing`."""
     games = {}
     for package, game in sorted(baseline["games"].items()):
         fields = {"split": game["split"], "right": game["right"], "disagreements": game["disagreements"]}
@@ -59,7 +60,7 @@ def encode(baseline: Baseline, replacing: bytes = b"") -> bytes:
 
 
 def parse(data: bytes) -> Baseline:
-    """Any version that has been released."""
+    """Parse a baseline of any version that has been released."""
     reader = Reader()
 
     def section(name: str, node: Node | None) -> dict[str, Node]:
@@ -94,13 +95,10 @@ def parse(data: bytes) -> Baseline:
     if version and version not in _OWN_KEYS and ({"floors", "games"} <= top.keys() or _looks_like_ours(data)):
         cause = f"unknown baseline version {version}"
         raise NewerFormatError(Problem("error", "bad-baseline", cause, "upgrade frameport-eval", line=1))
-    required = {"floors", "games"}
-    if version == "2":
-        required.add("patches")
+    required = {"floors", "games", "patches"} if version == "2" else {"floors", "games"}
     if not version or not required <= top.keys():
-        raise error(
-            "bad-baseline", "this is not a whole baseline", "check the setting baseline, or run accept again", line=1
-        )
+        hint = "check the setting baseline, or run accept again"
+        raise error("bad-baseline", "this is not a whole baseline", hint, line=1)
     floors = section("floors", top["floors"])
     patches = {}
     with _reporting_bad_shape("patches", top.get("patches", root), reader):
@@ -115,9 +113,6 @@ def parse(data: bytes) -> Baseline:
     if has_errors(reader.problems):
         raise EvalError(*(problem for problem in reader.problems if problem.level == "error"))
     return baseline
-
-
-_ACCEPT_AGAIN = "run accept again"
 
 
 class _Constructor(SafeConstructor):
@@ -156,7 +151,7 @@ class NewerFormatError(EvalError):
 
 
 def may_replace(data: bytes) -> bool:
-    """True of a baseline, even one that a merge has left broken. False of a later release's, or any other file."""
+    """Whether `accept` may overwrite this: a baseline, even one that a merge broke, but not a later release's."""
     try:
         parse(data)
     except NewerFormatError:

@@ -10,7 +10,7 @@ from typing import Any, cast
 import orjson
 
 from frameport_eval.builds.changes import ALT, FLAGS, Items, items
-from frameport_eval.core.records import Patch, Patches, Registry
+from frameport_eval.core.records import Patch, Patches, Registry, Suggestion
 
 from .model import BaselineGame
 
@@ -57,31 +57,20 @@ def encode_game(package: str, game: BaselineGame, registry: Registry) -> dict[st
 
 
 def decode_game(package: str, stored: Mapping[str, Any], registry: Registry, game: BaselineGame) -> None:
-    """Completes `game`."""
+    """Add the stored suggestion, recipe and build to `game`."""
     orjson.dumps(stored)  # refuses a set, or a key that is not text
     facts = stored.get("facts", [])
     defaults = _with_difference(_platform_defaults(package, registry), stored.get("defaults", {}))
-    patches, alt, flags = _parts(_with_difference(defaults | FLAGS, stored.get("suggestion", {})))
-    if not _parts(defaults | FLAGS)[0].keys() <= registry.keys():
+    patches, alt, flags = _split_items(_with_difference(defaults | FLAGS, stored.get("suggestion", {})))
+    if not _split_items(defaults | FLAGS)[0].keys() <= registry.keys():
         raise ValueError("a default that is no patch")
-    unsupported = flags["status"] == "unsupported"
-    game["suggestion"] = {
-        "got": {
-            "patches": patches,
-            "alt": alt,
-            "use_alt": flags["use_alt"],
-            "unsupported": unsupported,
-            "overport": flags["overport"],
-        },
-        "defaults": defaults,
-        "only_32bit": "only_32bit" in facts,
-        "flat": "flat" in facts,
-        "has_info_category": "has_info_category" in facts,
-    }
+    got = {"patches": patches, "alt": alt, "use_alt": flags["use_alt"], "overport": flags["overport"]}
+    got["unsupported"] = flags["status"] == "unsupported"
+    game["suggestion"] = cast(Suggestion, {"got": got, "defaults": defaults, **{f: f in facts for f in _FACTS}})
     if "recipe" in stored:
         game["recipe"] = str(stored["recipe"])
     if "build" in stored:
-        patches, alt, flags = _parts(_with_difference(defaults | FLAGS, stored["build"]))
+        patches, alt, flags = _split_items(_with_difference(defaults | FLAGS, stored["build"]))
         game["build"] = {
             "patches": patches,
             "alt": alt,
@@ -109,8 +98,8 @@ def _with_difference(start: Items, difference: Items) -> Items:
     return {item: held for item, held in (start | difference).items() if held != ABSENT}
 
 
-def _parts(held: Items) -> tuple[Patches, list[str], Items]:
-    """The patches, the alternative build's patches, and the flags."""
+def _split_items(held: Items) -> tuple[Patches, list[str], Items]:
+    """Return the patches, the alternate build's patches, and the flags."""
     patches = {
         item: dict(params.items()) for item, params in held.items() if item not in FLAGS and not item.startswith(ALT)
     }

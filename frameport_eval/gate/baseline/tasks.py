@@ -4,39 +4,37 @@ import os
 
 from frameport_eval.builds.model import unknown_builds
 from frameport_eval.builds.tasks import BUILDS
-from frameport_eval.core.errors import EvalError, error
+from frameport_eval.core.errors import EvalError, Problem, error
 from frameport_eval.core.graph.artifacts import Artifact
 from frameport_eval.core.graph.declare import TaskDict, action, uses
 from frameport_eval.core.graph.job import Job
 from frameport_eval.core.graph.session import Session
 from frameport_eval.core.settings.project import BASELINE_MEGABYTES
 from frameport_eval.core.system.files import UnreadableError
+from frameport_eval.gate.model import Check
+from frameport_eval.gate.rules.harms import Allowed
+from frameport_eval.gate.rules.worse import Case
 from frameport_eval.gate.sides.later_tasks import WORK_CATALOG, WorkTree
 from frameport_eval.gate.sides.model import Side
 from frameport_eval.gate.sides.recipe_texts import abridged_texts
 from frameport_eval.gate.sides.references import BASELINE
 from frameport_eval.score.tasks import ACCEPTED_SPLITS, score_inputs, scored_games
 
+from . import version_1
 from .model import Baseline, StoredBaseline, baseline_splits
-from .verdict import record
+from .verdict import check_baseline, check_without_floors, record
 
 STORED_BASELINE = Artifact[StoredBaseline]("baseline.json")
-
-
-RECORD = WorkTree.SIDE  # of `record_today`
+RECORD = WorkTree.SIDE  # what `record_today` needs
 
 
 def task_baseline() -> TaskDict:
     """read the accepted results"""
+    path = Session.current.settings.baseline
     return {
         "basename": "_baseline",
         "actions": [action(read_baseline)],
-        **uses(
-            Session.current.settings.baseline,
-            "baseline",
-            targets=[STORED_BASELINE, ACCEPTED_SPLITS],
-            despite_errors=True,
-        ),
+        **uses(path, "baseline", targets=[STORED_BASELINE, ACCEPTED_SPLITS], despite_errors=True),
     }
 
 
@@ -79,7 +77,7 @@ def unpack_baseline(job: Job) -> None:
 
 
 def as_side(baseline: Baseline | None) -> Side:
-    """Empty unless the baseline is of version 2."""
+    """Return the baseline as a side, which is empty unless the baseline is of version 2."""
     from frameport_eval.core.inputs.recipe import parse_recipe
 
     stored = baseline["games"] if baseline else {}
@@ -114,7 +112,27 @@ def as_side(baseline: Baseline | None) -> Side:
 
 
 def record_today(job: Job) -> Baseline:
-    """What `accept` writes."""
+    """Return the baseline that `accept` would write."""
     abridged = abridged_texts(job.load(WORK_CATALOG))
     texts = {package: text.encode("latin-1").decode() for package, text in abridged.items()}
     return record(scored_games(job), score_inputs(job), job.load(BUILDS)["games"], texts)
+
+
+def require_baseline(job: Job) -> None:
+    """Raise if the baseline is missing or cannot be read."""
+    stored = job.load(STORED_BASELINE)
+    if stored["problems"]:
+        raise EvalError(*(Problem(*fields) for fields in stored["problems"]))
+    if not stored["baseline"]:
+        hint = "run accept and commit the file, or check against a revision with against=REV (--against REV)"
+        raise error("no-baseline", "there is no baseline to check against", hint, job.settings.baseline)
+
+
+def check_stored(job: Job, case: Case, allowed: Allowed) -> Check:
+    """Judge a case against the stored baseline. With none, that leaves the crashes, for `accept` to list."""
+    baseline = job.load(STORED_BASELINE)["baseline"]
+    if not baseline:
+        return check_without_floors(case, allowed, job.settings.split)
+    if baseline["version"] == 1:
+        return version_1.check(baseline, case, allowed, job.settings.split)
+    return check_baseline(case, allowed, job.settings.split, baseline, record_today(job))

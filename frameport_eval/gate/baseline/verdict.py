@@ -1,8 +1,12 @@
 """The baseline that `accept` records, and the verdict of `check` against it."""
 
 from collections.abc import Mapping, Sequence
+from typing import cast
 
 from frameport_eval.builds.model import Build
+from frameport_eval.core.records import Recipe
+from frameport_eval.gate.comparison import Comparison
+from frameport_eval.gate.coverage import coverage
 from frameport_eval.gate.model import Check, Floor
 from frameport_eval.gate.rules.harms import Allowed
 from frameport_eval.gate.rules.worse import Case
@@ -17,13 +21,13 @@ from frameport_eval.score.verdicts import FAULTS, GAPS, headline, verdict_label
 from .model import Baseline, BaselineGame, baseline_splits
 
 VERSION = 2
-RECIPE_EDITS = "recipe edits"
+_LIMIT = "a baseline holds no sketches, adapter settings or analyses, so those were not compared"
 
 
 def record(
     scored: Sequence[ScoredGame], inputs: Inputs, builds: Mapping[str, Build], texts: Mapping[str, str]
 ) -> Baseline:
-    """Today's state. `texts` are the recipes without their prose, by package."""
+    """Return today's state as a baseline. `texts` are the recipes without their prose, by package."""
     by_name = by_package(scored)
     games: dict[str, BaselineGame] = {}
     for package, suggestion in sorted(inputs.rules["suggestions"].items()):
@@ -32,7 +36,8 @@ def record(
         if package in texts:
             game["recipe"] = texts[package]
         if package in builds:
-            game["build"] = _as_recorded(builds[package])
+            kept = {key: held for key, held in builds[package].items() if key in Build.__required_keys__}
+            game["build"] = cast(Build, kept | {"fingerprint": ""})  # a patch's new revision is nothing to accept
     measures = _measures(supported(scored))
     return {
         "version": VERSION,
@@ -43,18 +48,8 @@ def record(
     }
 
 
-def _as_recorded(build: Build) -> Build:
-    """A patch's new revision changes only the fingerprint, and is nothing to accept."""
-    recorded = build.copy()
-    recorded["fingerprint"] = ""
-    recorded.pop("settings", None)
-    recorded.pop("revisions", None)
-    recorded.pop("crashed_in", None)
-    return recorded
-
-
 def decisions(game: ScoredGame | None) -> BaselineGame:
-    """A game's verdicts as the baseline lists them."""
+    """Return a game's verdicts as the baseline lists them."""
     found: BaselineGame = {"split": game["split"] if game else "", "right": [], "disagreements": [], "gaps": []}
     if not game or game["status"] == "unsupported":
         return found
@@ -68,10 +63,40 @@ def decisions(game: ScoredGame | None) -> BaselineGame:
     return found
 
 
+def baseline_case(comparison: Comparison, today: str) -> Case:
+    """Narrow a comparison to what a baseline judges: analysed games with a recipe, without their remove lists."""
+    old = comparison.old
+    built = comparison.later["builds"]["games"]
+    builds = {
+        package: [change._replace(removal="") for change in changes if change.change != "unchanged"]
+        for package, changes in comparison.builds.items()
+        if package in built and package in comparison.new.recipes
+    }
+    unsupported = {package for package, recipe in old.recipes.items() if recipe["status"] == "unsupported"}
+    gone = unsupported - comparison.new.games.keys()  # they had no score to lose with their analysis
+    suggestions = {package: found for package, found in old.rules["suggestions"].items() if package not in gone}
+    old = old._replace(rules={**old.rules, "suggestions": suggestions})
+
+    def is_dated(was: Recipe, now: Recipe, _: str) -> bool:
+        """There are no commits to go by. A newly added date must be later than the recipe's other date."""
+        return (
+            today in (now["updated"], now["verified"])
+            or now["updated"] > (was["updated"] or was["verified"])
+            or now["verified"] > (was["verified"] or was["updated"])
+        )
+
+    return Case(comparison._replace(old=old, after=built, builds=builds), is_dated)
+
+
+def check_without_floors(case: Case, allowed: Allowed, split: str, limit: str = _LIMIT) -> Check:
+    """Judge by the verdict rules alone. No trailer counts, since a baseline has no commits."""
+    return {**check(case, allowed, split), "coverage": coverage(case.comparison, None, [limit]), "trailer": ""}
+
+
 def check_baseline(case: Case, allowed: Allowed, split: str, baseline: Baseline, now: Baseline) -> Check:
-    """`now` is what `accept` would record."""
+    """Judge a case against a baseline and its floors. `now` is what `accept` would record."""
     comparison = case.comparison
-    found = check(case, allowed, split)
+    found = check_without_floors(case, allowed, split)
     new = comparison.new
     games = supported(comparison.now.values())
     others = any(finding["kind"] in ("right", "disagreement", "unscored") for finding in found["worse"])
@@ -81,17 +106,15 @@ def check_baseline(case: Case, allowed: Allowed, split: str, baseline: Baseline,
         without_edits = _measures(supported(score_games(new._replace(recipes=unedited))))
         for floor in missed:
             if unedited != new.recipes and ratio(*without_edits[floor["measure"]]) >= floor["floor"]:
-                floor.update({"passed": True, "only": RECIPE_EDITS})
-    return {
-        **found,
-        "baseline_version": baseline["version"],
-        "moved_to_holdout": moved_to_holdout(baseline_splits(baseline), baseline_splits(now)),
-        "differs": now["games"] != baseline["games"],
-    }
+                floor.update({"passed": True, "only": "recipe edits"})
+    found["baseline_version"] = baseline["version"]
+    found["moved_to_holdout"] = moved_to_holdout(baseline_splits(baseline), baseline_splits(now))
+    found["differs"] = now["games"] != baseline["games"]
+    return found
 
 
 def floors(baseline: Baseline, games: Sequence[ScoredGame], other_causes: bool) -> list[Floor]:
-    """With `other_causes`, a game is worse, so gaps and new games are not the only cause of a fall."""
+    """Hold the games to each floor. With `other_causes`, gaps and new games are not the only cause of a fall."""
     found: list[Floor] = []
     for measure, pair in _measures(games).items():
         value = ratio(*pair)
@@ -118,6 +141,7 @@ def _measures(games: Sequence[ScoredGame], excused: Mapping[str, set[str]] = {})
 
 
 def _only_cause(measure: str, games: Sequence[ScoredGame], baseline: Baseline) -> str:
+    """Return what alone explains a fall below the floor: gaps, new games, both, or nothing."""
     then = baseline_splits(baseline)
     known = [game for game in games if game["package"] in then]
     new_gaps = {

@@ -4,12 +4,9 @@ import re
 from collections.abc import Iterator
 
 from frameport_eval.core.records import Params
-from frameport_eval.gate.comparison import Comparison
-from frameport_eval.gate.coverage import coverage
 from frameport_eval.gate.model import Check
 from frameport_eval.gate.rules import harms, worse
-from frameport_eval.gate.rules import harms as types
-from frameport_eval.gate.rules.harms import Allowed, Harm, findings
+from frameport_eval.gate.rules.harms import Allowed, Harm
 from frameport_eval.score.decisions import by_package
 from frameport_eval.score.evaluation import Inputs, supported
 from frameport_eval.score.split import hidden, moved_to_holdout
@@ -17,40 +14,39 @@ from frameport_eval.score.truth import mentions
 from frameport_eval.score.verdicts import label
 
 from .model import Baseline, BaselineGame, baseline_splits
-from .verdict import decisions, floors
+from .verdict import check_without_floors, decisions, floors
 
 _LIMIT = "a baseline of version 1 holds no builds, recipes or analyses, so only decisions and picks were compared"
 
 
-def check(baseline: Baseline, comparison: Comparison, allowed: Allowed, split: str) -> Check:
+def check(baseline: Baseline, case: worse.Case, allowed: Allowed, split: str) -> Check:
+    comparison = case.comparison
     inputs = comparison.new
     builds = comparison.later["builds"]
     games = by_package(supported(comparison.now.values()))
-    harms = list(worse.crashes({}, builds["games"]))
+    found = list(worse.crashes({}, builds["games"]))
     improved = 0
     for package, was in baseline["games"].items():
         if package not in games:
-            harms.append(_unscored(package, inputs))
+            found.append(_unscored(package, inputs))
             continue
         now = decisions(games[package])
-        harms += _harms(package, was, now, inputs)
+        found += _harms(package, was, now, inputs)
         improved += bool(set(was["disagreements"]) - set(now["disagreements"]) or set(now["right"]) - set(was["right"]))
     new_games = len(games.keys() - baseline["games"].keys())
-    other_causes = any(harm.type is not types.SUGGESTION for harm in harms)
+    other_causes = any(harm.type is not harms.SUGGESTION for harm in found)
     splits = {package: game["split"] for package, game in comparison.now.items()}
     moved = moved_to_holdout(baseline_splits(baseline), splits)
     return {
+        **check_without_floors(case, allowed, split, _LIMIT),
         "baseline_version": 1,
         "builds_unknown": builds["unknown"],
-        "analyser_changed": False,
-        "worse": findings(harms, allowed, hidden(split, splits) - set(moved)),
+        "worse": harms.findings(found, allowed, hidden(split, splits) - set(moved)),
         "floors": floors(baseline, list(games.values()), other_causes),
         "improved": improved,
         "new_games": new_games,
         "moved_to_holdout": moved,
         "differs": bool(improved or new_games),
-        "coverage": coverage(comparison, None, [_LIMIT]),
-        "trailer": "",
     }
 
 
@@ -70,20 +66,20 @@ def _harms(package: str, was: BaselineGame, now: BaselineGame, inputs: Inputs) -
     }
     inherited = {text for text in unlisted if text.startswith(("adapter.", "device."))}
     for text in set(was["right"]) - set(now["right"]) - inherited:
-        yield Harm(harms.DECISION, package, "right", text, patches=(_patch(text),))
+        yield Harm(harms.DECISION, package, "right", text, patches=(_patch_of_label(text),))
     for outcome, _, text in (line.partition(" ") for line in set(now["disagreements"]) - set(was["disagreements"])):
-        yield Harm(harms.DECISION, package, "disagreement", text, outcome, patches=(_patch(text),))
+        yield Harm(harms.DECISION, package, "disagreement", text, outcome, patches=(_patch_of_label(text),))
     for text in set(was["given"]) - unlisted:
-        if _patch(text) not in (*recipe["add"], *recipe["settings"]):
-            yield Harm(harms.SUGGESTION, package, "unsuggested", text, patches=(_patch(text),))
+        if _patch_of_label(text) not in (*recipe["add"], *recipe["settings"]):
+            yield Harm(harms.SUGGESTION, package, "unsuggested", text, patches=(_patch_of_label(text),))
 
 
 def _labels(patch: str, params: Params) -> list[str]:
-    """A pick as version 1 wrote it."""
+    """Return a pick as version 1 wrote it."""
     if patch == "device.files":
         return [label(patch, name).strip() for name in params.get("files") or [True]]
     return [label(patch, params.get("value", params) if params else True).strip()]
 
 
-def _patch(text: str) -> str:
+def _patch_of_label(text: str) -> str:
     return re.split("[:=]", text.removeprefix("remove:").removeprefix("alt:"))[0]

@@ -1,25 +1,22 @@
 """`diff`: what an edit did."""
 
 import sys
-from collections.abc import Collection, Mapping
 
-from frameport_eval.core.engine.client import Worker
 from frameport_eval.core.engine.rules import with_patches
 from frameport_eval.core.graph.artifacts import Artifact
 from frameport_eval.core.graph.commands import SCORING, Command, on_screen, report_path, reports_line
 from frameport_eval.core.graph.declare import TaskDict, action, uses
 from frameport_eval.core.graph.job import Job
+from frameport_eval.core.graph.needs import needs
 from frameport_eval.core.output import markdown
 from frameport_eval.core.output.printing import Result
-from frameport_eval.core.records import Analysis
 from frameport_eval.gate.comparison import Comparison
 from frameport_eval.gate.releases.oldest_tasks import RELEASES
 from frameport_eval.gate.sides.later_tasks import later_side
 from frameport_eval.gate.sides.references import BASE
 from frameport_eval.gate.tasks import comparing, make_case
 
-from . import report as diff
-from . import screen
+from . import report, screen
 from .model import Diff
 
 DIFF = Artifact[Diff]("reports/diff.json")
@@ -50,25 +47,17 @@ def show_diff(job: Job) -> Result:
 def task_write_diff() -> TaskDict:
     """write reports/diff.md and .json"""
     later = later_side(BASE)
+    inputs = needs(later.ANALYSES, later.CODE, later.HEAD)
     return {
         "basename": "_diff",
         "actions": [action(write_diff)],
-        **uses(
-            comparing(BASE),
-            RELEASES,
-            later.ANALYSES,
-            later.CODE,
-            later.HEAD,
-            "example",
-            "split",
-            targets=[DIFF, DIFF_MARKDOWN],
-        ),
+        **uses(comparing(BASE), RELEASES, inputs, "example", "split", targets=[DIFF, DIFF_MARKDOWN]),
     }
 
 
 def write_diff(job: Job) -> None:
     case, allowed = make_case(job, BASE)
-    context = diff.Context(
+    context = report.Context(
         split=job.settings.split,
         head=later_side(BASE)(job).head(),
         example=job.settings.example,
@@ -76,12 +65,13 @@ def write_diff(job: Job) -> None:
         by_name=_fixed_by_name(job, case.comparison),
         releases=job.load(RELEASES),
     )
-    found = diff.report(case, context)
+    found = report.report(case, context)
     job.save(DIFF, found)
     job.save(DIFF_MARKDOWN, markdown.render(screen.comment(found)).encode())
 
 
 def _fixed_by_name(job: Job, comparison: Comparison) -> dict[str, list[str]]:
+    """Map each fixed game to the patches that were fixed only by reading its package name or label."""
     fixed = {
         package: {change["patch"] for change in changes if change["effect"] == "fixed"}
         for package, changes in comparison.decisions.items()
@@ -90,17 +80,10 @@ def _fixed_by_name(job: Job, comparison: Comparison) -> dict[str, list[str]]:
         return {}
     source = later_side(BASE)(job)
     with source.code() as code, code.engine("rules") as worker:
-        return _name_dependent(worker, {p: patches for p, patches in fixed.items() if patches}, source.analyses())
-
-
-def _name_dependent(
-    worker: Worker, patches: Mapping[str, Collection[str]], analyses: Mapping[str, Analysis]
-) -> dict[str, list[str]]:
-    """For each package, those of its `patches` that are decided by its package name or label."""
-    items = with_patches(patches, analyses)
-    worker.call("rules.load")
-    # Rules may well fail on a masked name, and then nothing is known.
-    return {package: found for package, found, _ in worker.each("rules.depends_on_name", items) if found}
+        items = with_patches({package: patches for package, patches in fixed.items() if patches}, source.analyses())
+        worker.call("rules.load")
+        # Rules may well fail on a masked name, and then nothing is known.
+        return {package: found for package, found, _ in worker.each("rules.depends_on_name", items) if found}
 
 
 COMMAND = Command("diff", task_diff, (*SCORING, "base", "head", "allow", "split", "verbose"))

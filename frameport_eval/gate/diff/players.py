@@ -3,13 +3,12 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
-from frameport_eval.builds.changes import FLAGS, BuildChange, Cause, build_changes, value_text
+from frameport_eval.builds.changes import FLAGS, BuildChange, build_changes, value_text
 from frameport_eval.core.records import Recipe
 from frameport_eval.gate.comparison import Comparison
 from frameport_eval.gate.model import Releases
 from frameport_eval.gate.releases.model import Release
 from frameport_eval.gate.rules import harms
-from frameport_eval.gate.rules import harms as types
 from frameport_eval.gate.rules.dating import is_share
 from frameport_eval.gate.rules.harms import Harm
 from frameport_eval.gate.sides.recipe_items import listed
@@ -24,45 +23,29 @@ NO_ANALYSIS = "no analysis"
 
 def change_groups(comparison: Comparison, failing: Iterable[Harm], unnamed: Collection[str]) -> list[BuildChangeGroup]:
     flagged = {(harm.package, harm.item) for harm in failing if harm.type in (harms.BUILD_BY_CODE, harms.UNDATED)}
-    groups: dict[tuple[str, str, str, bool, Cause, str, str], list[str]] = {}
+    groups: dict[str, BuildChangeGroup] = {}
     for package, changed in comparison.builds.items():
         for one in changed:
-            change = f"changed {one.detail}".strip() if one.change == "changed" else one.change
-            kind = _kind(package, one, comparison)
-            key = (
-                one.item,
-                change,
-                kind,
-                (package, one.item) in flagged,
-                one.cause,
-                one.value or _added_part(one),
-                one.removal,
+            group = BuildChangeGroup(
+                patch=one.item,
+                change=f"changed {one.detail}".strip() if one.change == "changed" else one.change,
+                kind=_kind_of_change(package, one, comparison),
+                flagged=(package, one.item) in flagged,
+                cause=one.cause,
+                value=one.value or (one.detail if one.change == "gained" else ""),  # a patch may gain a parameter
+                removal=one.removal,
+                games=0,
+                packages=[],
             )
-            groups.setdefault(key, []).append(package)
-    found = [
-        BuildChangeGroup(
-            patch=item,
-            change=change,
-            kind=kind,
-            flagged=is_flagged,
-            cause=cause,
-            value=value,
-            removal=removal,
-            games=len(games),
-            packages=[package for package in games if cause != "rules" or package not in unnamed],
-        )
-        for (item, change, kind, is_flagged, cause, value, removal), games in groups.items()
-    ]
-    return sorted(found, key=lambda row: (not row["flagged"], -row["games"], row["patch"], row["change"], row["kind"]))
+            group = groups.setdefault(repr(group), group)
+            group["games"] += 1
+            if one.cause != "rules" or package not in unnamed:
+                group["packages"].append(package)
+    return sorted(groups.values(), key=lambda g: (not g["flagged"], -g["games"], g["patch"], g["change"], g["kind"]))
 
 
-def _added_part(change: BuildChange) -> str:
-    """Where a patch that the game had has gained a parameter."""
-    return change.detail if change.change == "gained" else ""
-
-
-def _kind(package: str, change: BuildChange, comparison: Comparison) -> str:
-    """What sort of game it is or, for a supported one, what sort of pick."""
+def _kind_of_change(package: str, change: BuildChange, comparison: Comparison) -> str:
+    """Return what sort of game it is or, for a supported one, what sort of pick."""
     new = comparison.new
     old = comparison.old
     if package not in new.games:
@@ -81,8 +64,8 @@ def _kind(package: str, change: BuildChange, comparison: Comparison) -> str:
     return "PC VR" if patch["category"] == "pcvr" else "inherited"
 
 
-def build_counts(comparison: Comparison, harms: Collection[Harm]) -> BuildCounts:
-    steps = {package: found for package in comparison.after if (found := comparison.steps(package))}
+def build_counts(comparison: Comparison, found: Collection[Harm]) -> BuildCounts:
+    steps = {package: pairs for package in comparison.after if (pairs := comparison.steps(package))}
     analysed = [step for package in steps.keys() & comparison.new.games.keys() for step in steps[package]]
     whole = [(was, now) for was, now in analysed if not was["crash"] and not now["crash"]]
     sketches = [
@@ -94,8 +77,8 @@ def build_counts(comparison: Comparison, harms: Collection[Harm]) -> BuildCounts
     has_fingerprints = bool(analysed) and all(was["fingerprint"] and now["fingerprint"] for was, now in whole)
     mended = [
         package
-        for package, found in steps.items()
-        if any(not now["crash"] and (was["crash"] or set(was["warnings"]) - set(now["warnings"])) for was, now in found)
+        for package, pairs in steps.items()
+        if any(not now["crash"] and (was["crash"] or set(was["warnings"]) - set(now["warnings"])) for was, now in pairs)
     ]
     return {
         "unknown": comparison.builds_unknown,
@@ -104,15 +87,15 @@ def build_counts(comparison: Comparison, harms: Collection[Harm]) -> BuildCounts
         "lost": games["lost"],
         "changed": games["changed"],
         "gained": games["gained"],
-        "crashes": sum(harm.type in (types.CRASH, types.SKETCH_CRASH) for harm in harms),
-        "new_warnings": len({harm.package for harm in harms if harm.type is types.NEW_WARNING}),
+        "crashes": sum(harm.type in (harms.CRASH, harms.SKETCH_CRASH) for harm in found),
+        "new_warnings": len({harm.package for harm in found if harm.type is harms.NEW_WARNING}),
         "mended": len(mended),
         "rebuilds": sum(bool(_rebuild_causes(package, comparison)) for package in steps) if has_fingerprints else None,
     }
 
 
 def rebuild_causes(comparison: Comparison, unnamed: Collection[str]) -> list[RebuildCause]:
-    """Why FramePort's fingerprint changes for analysed games, the commonest cause first."""
+    """Return why FramePort's fingerprint changes for analysed games, the commonest cause first."""
     groups: dict[str, list[str]] = {}
     for package in sorted(comparison.after):
         for cause in _rebuild_causes(package, comparison):
@@ -147,35 +130,27 @@ def edited_recipes(
     old = comparison.old.recipes
     new = comparison.new.recipes
     downloads = newest["downloads"] if newest else {}
-    then, today = (
-        side["catalog"]["keys"] if side["catalog"] else {} for side in (comparison.earlier, comparison.later)
-    )
     found = []
     for package in comparison.replay["edited"]:
+        is_changed = package in old and package in new
+        then, today = (side["catalog"] for side in (comparison.earlier, comparison.later))
+        assert then and today
         row = EditedRecipe(
             package=package,
-            change="changed",
+            change="changed" if is_changed else "deleted" if package in old else "added",
             analysed=package in comparison.new.games,
             releases=releases.get(package),
             newest=downloads[package]["outcome"] if package in downloads else None,
-            lists=[],
-            share=False,
-            vanished=[],
+            lists=[] if package in old else list(_contents(new[package], comparison)),
+            share=is_changed and is_share(old[package], new[package]) and bool(new[package]["issue"]),
+            vanished=[key for key in then["keys"][package] if key not in today["keys"][package]] if is_changed else [],
         )
-        if package not in old:
-            row["change"] = "added"
-            row["lists"] = list(_contents(new[package], comparison))
-        elif package not in new:
-            row["change"] = "deleted"
-        else:
-            row["share"] = is_share(old[package], new[package]) and bool(new[package]["issue"])
-            row["vanished"] = [key for key in then[package] if key not in today[package]]
         found.append(row)
     return found
 
 
 def _contents(recipe: Recipe, comparison: Comparison) -> Iterator[str]:
-    """What a recipe lists, sets and removes. For a key that we do not score, its build has the value."""
+    """Yield what a recipe lists, sets and removes. For a key that we do not score, its build has the value."""
     assert comparison.later["catalog"]
     package = recipe["package"]
     built = comparison.after[package]["patches"] if package in comparison.after else {}
@@ -190,21 +165,16 @@ def _contents(recipe: Recipe, comparison: Comparison) -> Iterator[str]:
 
 
 def changed_analyses(comparison: Comparison) -> list[ChangedAnalysis]:
-    """Those that changed a build come first."""
-    found = [
-        ChangedAnalysis(
-            package=package,
-            change=how["change"],
-            facts=how["facts"],
-            build=list(_effects_of_analysis(package, comparison)),
-        )
+    """List the analyses that differ. Those that are gone come first, and then those that changed a build."""
+    found: list[ChangedAnalysis] = [
+        {"package": package, **how, "build": list(_effects_of_analysis(package, comparison))}
         for package, how in comparison.replay["analyses"].items()
     ]
     return sorted(found, key=lambda row: (row["change"] != "gone", not row["build"], row["package"]))
 
 
 def _effects_of_analysis(package: str, comparison: Comparison) -> Iterator[str]:
-    """Today's code on the earlier recipe, with the earlier analysis and with today's."""
+    """Yield what a changed analysis did to the build that today's code makes of the earlier recipe."""
     yield from (f"{one.item} {one.change}" for one in comparison.builds.get(package, ()) if one.is_by("analyses"))
     replay = comparison.replay
     if replay["analyses"][package]["change"] != "different" or package not in replay["on_old_recipe"]:
@@ -220,7 +190,7 @@ def _effects_of_analysis(package: str, comparison: Comparison) -> Iterator[str]:
 
 
 def contradictions(comparison: Comparison) -> list[Contradiction]:
-    """Only where the recipe said the same on both sides, and its sketch is the same: then a rule has changed."""
+    """List the recipes that a changed rule now defies, though they and their sketches are as they were."""
     then = comparison.earlier["builds"]
     groups: dict[tuple[str, str], list[str]] = {}
     for package, found in comparison.later["builds"]["contradictions"].items():

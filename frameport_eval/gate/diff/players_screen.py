@@ -42,7 +42,7 @@ def verdict(diff: Diff) -> Styled:
         )
         if number
     ]
-    text = ", ".join(parts) or _unchanged(diff)
+    text = ", ".join(parts) or _unchanged_text(diff)
     if builds["rebuilds"] or (parts and builds["rebuilds"] == 0):
         text += f"; {builds['rebuilds']} will be offered a rebuild"
         if any(row["kind"] == NO_ANALYSIS for row in diff["players"]):
@@ -53,7 +53,7 @@ def verdict(diff: Diff) -> Styled:
     return Styled(f"Players: {text}.{worse}", "bad" if worse else "bold")
 
 
-def _unchanged(diff: Diff) -> str:
+def _unchanged_text(diff: Diff) -> str:
     builds = diff["builds"]
     compared = []
     if builds["games"]:
@@ -66,14 +66,14 @@ def _unchanged(diff: Diff) -> str:
 
 
 def section(diff: Diff, limit: int) -> Iterator[Block]:
-    """No table has more than `limit` rows."""
+    """Yield what players get, with at most `limit` rows in a table."""
     names = max(3, limit // 10)
     rows = _change_rows(diff["players"], names)
     others = [finding for finding in diff["worse"] if finding["kind"] not in _IN_TABLES or finding["release"]]
     if rows or others or diff["builds"]["unknown"]:
         yield Heading("What players get", 3)
     if diff["builds"]["unknown"]:
-        yield findings.builds_unknown(diff["builds"]["unknown"])
+        yield findings.builds_unknown_line(diff["builds"]["unknown"])
     yield from findings.lines(others[:limit], names)
     if len(others) > limit:
         yield Line(Styled(f"{len(others) - limit} more: see verbose=1 or diff.json.", "dim"))
@@ -82,7 +82,7 @@ def section(diff: Diff, limit: int) -> Iterator[Block]:
     if any(row["flagged"] for row in diff["players"]):
         yield Line(Styled("A change in capitals counts as worse.", "dim"))
     yield from findings.advice_lines(diff["worse"])
-    for table in (_rebuilds(diff, names), _analyses(diff, names), _recipes(diff)):
+    for table in (_rebuilds_table(diff, names), _analyses_table(diff, names), _recipes_table(diff)):
         if table.rows:
             yield BlankLine()
             yield from limited(table, limit)
@@ -115,8 +115,8 @@ def _change_text(group: BuildChangeGroup) -> Text:
     return f"{verb} {detail}".strip()
 
 
-def _rebuilds(diff: Diff, names: int) -> Table:
-    """Left out where the table above has every cause."""
+def _rebuilds_table(diff: Diff, names: int) -> Table:
+    """Tabulate why rebuilds are offered, unless the table of changes has every cause."""
     causes = diff["rebuild_causes"]
     changed = {f"{row['patch']}: {row['change'].partition(' ')[0]}" for row in diff["players"]}
     rows: list[list[Text]] = []
@@ -127,7 +127,7 @@ def _rebuilds(diff: Diff, names: int) -> Table:
     return Table(("Why a rebuild is offered", "Games"), rows)
 
 
-def _analyses(diff: Diff, names: int) -> Table:
+def _analyses_table(diff: Diff, names: int) -> Table:
     rows: list[list[Text]] = []
     for one in diff["analyses"]:
         how = f"differs in {join_limited(one['facts'], 2 * names)}" if one["facts"] else one["change"]
@@ -138,9 +138,9 @@ def _analyses(diff: Diff, names: int) -> Table:
     return Table(("Game", "Its analysis", "What that did to its build"), rows)
 
 
-def _recipes(diff: Diff) -> Table:
+def _recipes_table(diff: Diff) -> Table:
     recipes = sorted(diff["recipes"], key=lambda r: (not (r["releases"] and r["releases"]["shut_out"]), r["analysed"]))
-    rows: list[list[Text]] = [[recipe["package"], _edit_text(recipe), _releases(recipe)] for recipe in recipes]
+    rows: list[list[Text]] = [[recipe["package"], _edit_text(recipe), _releases_text(recipe)] for recipe in recipes]
     return Table(("Recipe", "Edit", "Oldest release that accepts it"), rows)
 
 
@@ -155,7 +155,7 @@ def _edit_text(recipe: EditedRecipe) -> str:
     return text
 
 
-def _releases(recipe: EditedRecipe) -> Text:
+def _releases_text(recipe: EditedRecipe) -> Text:
     releases = recipe["releases"]
     if recipe["change"] == "deleted":
         return "-"

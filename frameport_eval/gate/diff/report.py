@@ -30,7 +30,7 @@ class Context(NamedTuple):
 
 
 def report(case: worse.Case, context: Context) -> Diff:
-    """Every effect is measured on today's games, so adding a game, or moving the holdout's cutoff, is none."""
+    """Make the report. Effects are measured on today's games, so adding a game or moving the holdout has none."""
     comparison = case.comparison
     old = comparison.old
     new = comparison.new
@@ -57,7 +57,7 @@ def report(case: worse.Case, context: Context) -> Diff:
             "package": package,
             "title": now[package]["title"],
             "cause": " and ".join(cause for cause, changed in by_cause.items() if package in changed),
-            "changes": _together(
+            "changes": _merged_changes(
                 [*by_cause["catalog"].get(package, ()), *by_cause["analyses"].get(package, ())],
                 by_code.get(package, ()),
             ),
@@ -67,7 +67,7 @@ def report(case: worse.Case, context: Context) -> Diff:
         if any(package in changed for changed in by_cause.values())
     ]
     overall = _effect(before, now, shown, by_code)
-    harms = worse.harms(case)
+    harms = worse.find_harms(case)
     failing = [harm for harm in harms if not context.allowed.excuses(harm)]
     touched = {*comparison.builds, *(harm.package for harm in harms if harm.type.is_new)}.union(*by_cause.values())
     splits_then, splits_now = ({p: game["split"] for p, game in games.items()} for games in (all_then, comparison.now))
@@ -113,8 +113,8 @@ def _changed(before: Scored, after: Scored) -> dict[str, list[Change]]:
     return {package: found for package in after if (found := changes(before[package], after[package]))}
 
 
-def _together(by_inputs: Iterable[Change], by_rules: Iterable[Change]) -> list[Change]:
-    """A recipe edit moves the target, and a newer dump the question, so neither fixes or breaks."""
+def _merged_changes(by_inputs: Iterable[Change], by_rules: Iterable[Change]) -> list[Change]:
+    """Merge a game's changes. A recipe edit moves the target, and a newer dump the question: both are neutral."""
     found: dict[str, Change] = {change["decision"]: {**change, "effect": "neutral"} for change in by_inputs}
     found |= {change["decision"]: change for change in by_rules}
     return [found[name] for name in sorted(found)]

@@ -28,20 +28,20 @@ from frameport_eval.gate import findings
 from frameport_eval.score.decisions import EFFECT_STYLES, change_text, has_effect
 
 from . import players_screen
-from .model import Diff, Effect, Members
+from .model import Diff, Members
 
 _COMMENT_ROWS = 100
 
 
 def comment(diff: Diff) -> Iterator[Block]:
-    """For a pull request."""
+    """Yield the diff as a comment for a pull request."""
     if diff["example"]:
         yield Line(f"{EXAMPLE}.")
     yield from document(diff, _COMMENT_ROWS)
 
 
 def brief(diff: Diff, report: str) -> Brief:
-    """The edited recipes that fail come first. The other lists have their worst first already."""
+    """Order the diff for `--brief`: failing recipes come first. The other lists have their worst first already."""
     failing = {package for finding in diff["worse"] if not finding["allowed"] for package in finding["packages"]}
     return Brief(report, {"recipes": sorted(diff["recipes"], key=lambda recipe: recipe["package"] not in failing)})
 
@@ -68,33 +68,36 @@ def clean_screen(diff: Diff) -> Iterator[Block]:
 
 
 def document(diff: Diff, limit: int) -> Iterator[Block]:
-    """No table has more than `limit` rows."""
+    """Yield the whole diff, with at most `limit` rows in a table."""
     yield Line(players_screen.verdict(diff))
     if diff["scored"]:
-        yield Line(verdict(diff), wrap=False)
+        yield Line(_score_verdict(diff), wrap=False)
     titles = distinct_titles(diff["games"])
     if broken := [titles[game["package"]] for game in diff["games"] if has_effect(game["changes"], "broken")]:
         yield Line(Styled(f"Broken: {join_limited(broken, limit)}.", "bad"))
     yield findings.coverage_line(diff["coverage"])
     if diff["base"]:
         yield Line(Styled(f"From {commit_text(diff['base'])}.", "dim"))
-    yield Line(Styled(f"To {findings.head_text(diff['head'])}.", "dim"))
+    head = diff["head"]
+    later = commit_text(head) if head["commit"] else "the working tree, which has no commit yet"
+    yield Line(Styled(f"To {later}{', with uncommitted edits' if head['commit'] and head['dirty'] else ''}.", "dim"))
     yield from players_screen.section(diff, limit)
     if diff["scored"] and diff["base"]:
         yield Heading("How the rules score", 3)
-        yield from _decisions(diff, limit)
-        yield from _effects(diff)
-        yield from _members("Added", diff["added"], limit)
-        yield from _members("Removed or now unsupported", diff["removed"], limit)
+        yield from _decision_tables(diff, limit)
+        yield from _effects_table(diff)
+        yield from _members_line("Added", diff["added"], limit)
+        yield from _members_line("Removed or now unsupported", diff["removed"], limit)
         yield from moved_line(diff["moved_to_holdout"])
     if diff["unreadable_at_base"]:
         names = join_limited(diff["unreadable_at_base"], limit)
         yield Line(f"Unreadable at the base, and so counted as added: {names}.")
 
 
-def verdict(diff: Diff) -> Styled:
+def _score_verdict(diff: Diff) -> Styled:
     effect = diff["overall"]
-    strict, dated = _f1_changes(effect)
+    strict = points(effect["after"]["strict_f1"] - effect["before"]["strict_f1"])
+    dated = points(effect["after"]["dated_f1"] - effect["before"]["dated_f1"])
     text = f"{diff['split']}: {count(effect['fixed'], 'game')} fixed, {effect['broken']} broken"
     text += f"; strict F1 {strict}, dated F1 {dated}"
     held = diff["holdout"]["broken"] if diff["split"] == "dev" else 0
@@ -105,7 +108,7 @@ def verdict(diff: Diff) -> Styled:
     return Styled(text, "bad" if held or effect["broken"] else "bold")
 
 
-def _decisions(diff: Diff, limit: int) -> Iterator[Block]:
+def _decision_tables(diff: Diff, limit: int) -> Iterator[Block]:
     if not diff["by_patch"]:
         return
     cells: list[list[Text]] = [
@@ -128,13 +131,7 @@ def _decisions(diff: Diff, limit: int) -> Iterator[Block]:
     yield BlankLine()
 
 
-def _f1_changes(effect: Effect) -> tuple[str, str]:
-    before = effect["before"]
-    after = effect["after"]
-    return points(after["strict_f1"] - before["strict_f1"]), points(after["dated_f1"] - before["dated_f1"])
-
-
-def _effects(diff: Diff) -> Iterator[Block]:
+def _effects_table(diff: Diff) -> Iterator[Block]:
     split = diff["split"]
     holdout = diff["holdout"]
     effects = {f"{split}: catalog edits": diff["catalog"], f"{split}: rule edits": diff["rules"]}
@@ -159,7 +156,7 @@ def _effects(diff: Diff) -> Iterator[Block]:
     yield Line("The change touched the holdout." if holdout["touched"] else "The change did not touch the holdout.")
 
 
-def _members(title: str, members: Members, limit: int) -> Iterator[Block]:
+def _members_line(title: str, members: Members, limit: int) -> Iterator[Block]:
     if members["games"]:
         names = join_limited(members["packages"], limit, members["games"] - len(members["packages"]))
         yield Line(f"{title} ({members['games']}): {names}.")

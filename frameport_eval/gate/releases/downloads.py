@@ -28,12 +28,12 @@ class _PlayersBuild(NamedTuple):
 
 
 def refusals(worker: Worker, texts: Mapping[str, str]) -> dict[str, str | None]:
-    """Why the release would pass each text over: nothing if it would not, and None if it cannot say."""
+    """Return why the release would pass each text over: nothing if it would not, and None if it cannot say."""
     return worker.ask("releases.unusable_reason", texts, timeout_factor=2)
 
 
 def downloads(worker: Worker, edits: Mapping[str, Edit]) -> tuple[dict[str, Download], str]:
-    """What becomes of each package's edit, and why the release could not be handed them, if it could not."""
+    """Return what becomes of each package's edit, and why the release could not be handed them, if it could not."""
     has_route = worker.call("releases.has_download_route")
     refused = refusals(worker, {package: edit.new[1] for package, edit in edits.items()})
     found = {
@@ -51,19 +51,15 @@ def downloads(worker: Worker, edits: Mapping[str, Edit]) -> tuple[dict[str, Down
         return found, CANNOT_SAY if None in refused.values() else NO_ROUTE
 
     names = {file[0] for edit in edits.values() for file in (edit.old, edit.new) if file}
-    fetched = {
-        name for name, fits in worker.ask("releases.is_downloadable", {name: name for name in names}).items() if fits
-    }
+    fits = worker.ask("releases.is_downloadable", {name: name for name in names})
     analyses = {package: edit.analysis for package, edit in edits.items()}
-    before = _build_after_download(
-        worker, {p: e.old for p, e in edits.items() if e.old and e.old[0] in fetched}, analyses
-    )
-    after = _build_after_download(worker, {p: e.new for p, e in edits.items() if e.new[0] in fetched}, analyses)
+    before = _build_after_download(worker, {p: e.old for p, e in edits.items() if e.old and fits[e.old[0]]}, analyses)
+    after = _build_after_download(worker, {p: e.new for p, e in edits.items() if fits[e.new[0]]}, analyses)
     for package, download in found.items():
         edit = edits[package]
         download["before"] = before[package].build
         download["after"] = after[package].build
-        if edit.new[0] not in fetched:
+        if not fits[edit.new[0]]:
             download["outcome"] = "not downloaded"
         elif after[package].taken:
             download["outcome"] = "taken"
@@ -81,16 +77,12 @@ def downloads(worker: Worker, edits: Mapping[str, Edit]) -> tuple[dict[str, Down
 def _build_after_download(
     worker: Worker, files: Mapping[str, tuple[str, str]], analyses: Mapping[str, Analysis]
 ) -> dict[str, _PlayersBuild]:
-    """Each game's build, once the app has downloaded these files, which are given by package."""
-    crash = worker.call("releases.download", dict(files.values()), timeout_factor=10)
-    if not crash:
-        return {
-            package: _PlayersBuild(**answer)
-            for package, answer in worker.ask("releases.players_build", analyses).items()
-        }
+    """Return each game's build, once the app has downloaded these files, which are given by package."""
+    crashed = worker.call("releases.download", dict(files.values()), timeout_factor=10)
+    if not crashed:
+        answers = worker.ask("releases.players_build", analyses)
+        return {package: _PlayersBuild(**answer) for package, answer in answers.items()}
     if len(analyses) == 1:  # the app cannot load its catalog at all
-        crashed: Build = worker.call("builds.blank_build")
-        crashed["crash"] = crash
         return dict.fromkeys(analyses, _PlayersBuild(crashed, taken=bool(files)))
     found: dict[str, _PlayersBuild] = {}
     for package, analysis in analyses.items():  # one by one, to find the file at fault

@@ -6,9 +6,11 @@ from functools import partial
 from frameport_eval.builds.model import sketch
 from frameport_eval.core.git import revisions
 from frameport_eval.core.git.tree import UnavailableError
+from frameport_eval.core.graph.artifacts import Artifact
 from frameport_eval.core.graph.declare import TaskDict, action, uses
 from frameport_eval.core.graph.facts import GIT_STATE
 from frameport_eval.core.graph.job import Job
+from frameport_eval.core.graph.needs import needs
 from frameport_eval.core.graph.past_code import PAST_CODE, CannotRunError, PastCode
 from frameport_eval.core.graph.session import Fact, Session
 from frameport_eval.gate.sides.later_tasks import edited_packages, later_side
@@ -25,14 +27,27 @@ def _releases(session: Session) -> dict[str, str]:
 RELEASE_TAGS = Fact("the list of releases", _releases)
 
 
+def release_answers(revision: Revision) -> Artifact[Release]:
+    """Return the artifact with the newest release's answers on the recipes edited since that revision."""
+    return Artifact[Release](f"release-{revision.name}.json")
+
+
 def task_newest_release() -> Iterator[TaskDict]:
     for revision in REVISIONS:
         later = later_side(revision)
+        sides = needs(revision.side, later.CATALOG, later.ANALYSES)
         yield {
             "basename": f"_release:{revision.name}",
             "doc": "hand the edited recipes to the newest release",
             "actions": [action(partial(ask_newest, revision))],
-            **uses(revision.side, later.CATALOG, later.ANALYSES, PAST_CODE, RELEASE_TAGS, targets=[revision.release]),
+            **uses(
+                revision.side,
+                later.CATALOG,
+                later.ANALYSES,
+                PAST_CODE,
+                RELEASE_TAGS,
+                targets=[release_answers(revision)],
+            ),
         }
 
 
@@ -65,4 +80,4 @@ def ask_newest(revision: Revision, job: Job) -> None:
         except UnavailableError as failure:
             job.transient = True
             found["limit"] = f"was not asked, as {failure.problems[0].cause}"
-    job.save(revision.release, found)
+    job.save(release_answers(revision), found)

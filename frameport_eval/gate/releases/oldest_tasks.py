@@ -14,6 +14,7 @@ from frameport_eval.core.graph.needs import needs
 from frameport_eval.core.graph.past_code import PAST_CODE, CannotRunError, PastCode
 from frameport_eval.core.system.store import ItemStore
 from frameport_eval.gate.model import Releases
+from frameport_eval.gate.releases.newest_tasks import release_answers
 from frameport_eval.gate.sides.later_tasks import edited_packages, later_side
 from frameport_eval.gate.sides.references import BASE
 
@@ -28,7 +29,7 @@ _REMEMBERED = 5000
 
 def task_oldest_releases() -> TaskDict:
     """find the oldest release that accepts each edited recipe"""
-    sides = needs(BASE.side, BASE.release, later_side(BASE).CATALOG)
+    sides = needs(BASE.side, release_answers(BASE), later_side(BASE).CATALOG)
     return {
         "basename": "_releases",
         "actions": [action(ask_releases)],
@@ -47,7 +48,7 @@ def ask_releases(job: Job) -> None:
         answers = _Answers(
             job, [texts[package] for package in edited for texts in (old, new["texts"]) if package in texts]
         )
-        for package, download in job.load(BASE.release)["downloads"].items():
+        for package, download in job.load(release_answers(BASE))["downloads"].items():
             answers.known[tags[-1], answers.questions[new["texts"][package]]] = download["refusal"]
         for package in edited:
             before = oldest_accepting(tags, partial(answers.refusal, old[package])) if package in old else None

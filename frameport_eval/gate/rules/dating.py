@@ -20,22 +20,13 @@ def is_dated(old: Recipe, new: Recipe, item: str, edits: Sequence[DatedEdit]) ->
         return False
     if day > recipe_date(old):
         return True
-    edit = _responsible(item, edits)
+    edit = _responsible_edit(item, edits)
     return edit is not None and abs((date.fromisoformat(day) - date.fromisoformat(edit["day"])).days) <= 1
 
 
-def _responsible(item: str, edits: Sequence[DatedEdit]) -> DatedEdit | None:
-    """The last edit of the item's own lines, or else the last that could change a build."""
+def _responsible_edit(item: str, edits: Sequence[DatedEdit]) -> DatedEdit | None:
+    """Return the last edit of the item's own lines, or else the last that could change a build."""
     own = [edit for edit in edits if item in edit["items"]]
     substantial = [edit for edit in edits if not edit["prose_only"]]
     candidates = own or substantial or edits
     return candidates[-1] if candidates else None
-
-
-def is_dated_for_baseline(old: Recipe, new: Recipe, today: str) -> bool:
-    """A baseline has no commits to go by. A newly added date must be later than the recipe's other date."""
-    return (
-        today in (new["updated"], new["verified"])
-        or new["updated"] > (old["updated"] or old["verified"])
-        or new["verified"] > (old["verified"] or old["updated"])
-    )

@@ -65,7 +65,7 @@ def type_of(finding: Finding) -> HarmType:
 
 
 def findings(harms: Iterable[Harm], allowed: Allowed, unnamed: Collection[str] = ()) -> list[Finding]:
-    """The same harm to several games is one finding. The gravest come first, and those that are allowed last.
+    """Group the same harm to several games into one finding. The gravest come first, and the allowed ones last.
 
     The `unnamed` games are only counted, where the harm is the rules' doing.
     """
@@ -83,24 +83,23 @@ def findings(harms: Iterable[Harm], allowed: Allowed, unnamed: Collection[str] =
     found = []
     for (harm, is_allowed), packages in sorted(groups.items(), key=rank):
         hides = harm.cause in (None, "rules") and not harm.type.always_named
-        found.append(
-            Finding(
-                type=harm.type.name,
-                kind=harm.kind,
-                item=harm.item,
-                detail=harm.detail,
-                cause=harm.cause,
-                release=harm.release,
-                allowed=is_allowed,
-                games=len(packages),
-                packages=sorted(package for package in packages if not (hides and package in unnamed)),
-            )
+        finding = Finding(
+            type=harm.type.name,
+            kind=harm.kind,
+            item=harm.item,
+            detail=harm.detail,
+            cause=harm.cause,
+            release=harm.release,
+            allowed=is_allowed,
+            games=len(packages),
+            packages=sorted(package for package in packages if not (hides and package in unnamed)),
         )
+        found.append(finding)
     return found
 
 
 def names_to_allow(harms: Iterable[Harm], allowed: Allowed) -> list[str]:
-    """What would excuse all that can be excused: patch ids where there are any, and packages otherwise."""
+    """Return what would excuse all that can be excused: patch ids where there are any, and packages otherwise."""
     failing = [harm for harm in harms if harm.type.excuse != "nothing" and not allowed.excuses(harm)]
     by_patch = [[patch for patch in harm.patches if patch not in FLAGS] for harm in failing]
     names = {patches[0] for patches in by_patch if len(patches) == 1}

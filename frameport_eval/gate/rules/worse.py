@@ -15,8 +15,7 @@ from frameport_eval.score.decisions import changes
 from frameport_eval.score.truth import is_inherited
 from frameport_eval.score.verdicts import verdict_label
 
-from . import harms as types
-from . import release_rows
+from . import harms, release_rows
 from .harms import Harm
 
 IsDated = Callable[[Recipe, Recipe, str], bool]  # the earlier recipe, the later one, and the item that changed
@@ -31,14 +30,13 @@ class Case(NamedTuple):
     release: Release | None = None
 
 
-def harms(case: Case) -> list[Harm]:
-    rows = _BASELINE_ROWS if case.comparison.is_against_baseline else _ROWS
-    found = [harm for row in rows for harm in row(case)]
+def find_harms(case: Case) -> list[Harm]:
+    found = [harm for row in _ROWS for harm in row(case)]
     # No date can excuse a change that the code has a part in, so that is one harm, and the code's.
-    by_code = {(harm.package, harm.item) for harm in found if harm.type is types.BUILD_BY_CODE}
+    by_code = {(harm.package, harm.item) for harm in found if harm.type is harms.BUILD_BY_CODE}
     found += (harm for harm in undated_edit(case) if (harm.package, harm.item) not in by_code)
     if case.release:
-        found += release_rows.harms(case.release, case.comparison)
+        found += release_rows.find_harms(case.release, case.comparison)
     return found
 
 
@@ -46,7 +44,7 @@ def harms(case: Case) -> list[Harm]:
 
 
 def engine_raises(case: Case) -> Iterator[Harm]:
-    """For an analysed game, or because of a recipe."""
+    """The engine raises for an analysed game, or because of a recipe."""
     comparison = case.comparison
     yield from crashes(comparison.before, comparison.later["builds"]["games"])
     edited = set(comparison.replay["edited"])
@@ -56,25 +54,25 @@ def engine_raises(case: Case) -> Iterator[Harm]:
     for package in edited & comparison.after.keys() - comparison.new.games.keys():
         crash = comparison.after[package]["crash"]
         if crash and crash not in regardless:
-            yield Harm(types.CRASH, package, "crash", crash)
+            yield Harm(harms.CRASH, package, "crash", crash)
 
 
 def crashes(before: Mapping[str, Build], after: Mapping[str, Build]) -> Iterator[Harm]:
     for package, build in after.items():
         if build["crash"] and package in before and before[package]["crash"]:
-            yield Harm(types.OLD_CRASH, package, "crash", build["crash"], "as before")
+            yield Harm(harms.OLD_CRASH, package, "crash", build["crash"], "as before")
         elif build["crash"]:
-            yield Harm(types.CRASH, package, "crash", build["crash"])
+            yield Harm(harms.CRASH, package, "crash", build["crash"])
 
 
 def no_longer_comparable(case: Case) -> Iterator[Harm]:
-    """An edit must not switch the gate off."""
+    """Builds or recipes could be compared before, and now cannot. An edit must not switch the gate off."""
     comparison = case.comparison
     if missing := comparison.earlier["missing"] or comparison.later["missing"]:
-        yield Harm(types.NOT_COMPARABLE, "", "unknown", missing)
+        yield Harm(harms.NOT_COMPARABLE, "", "unknown", missing)
     elif comparison.later["builds"]["unknown"]:
         for package in comparison.before:
-            yield Harm(types.NOT_COMPARABLE, package, "unknown", comparison.builds_unknown)
+            yield Harm(harms.NOT_COMPARABLE, package, "unknown", comparison.builds_unknown)
 
 
 def new_warning(case: Case) -> Iterator[Harm]:
@@ -83,10 +81,12 @@ def new_warning(case: Case) -> Iterator[Harm]:
         for was, now in case.comparison.steps(package):
             for warning in now["warnings"]:
                 if not was["crash"] and warning not in was["warnings"]:
-                    yield Harm(types.NEW_WARNING, package, "warning", warning, patches=_named_in(warning, titles))
+                    yield Harm(
+                        harms.NEW_WARNING, package, "warning", warning, patches=_patches_named_in(warning, titles)
+                    )
 
 
-def _named_in(warning: str, titles: Mapping[str, str]) -> tuple[str, ...]:
+def _patches_named_in(warning: str, titles: Mapping[str, str]) -> tuple[str, ...]:
     def says(name: str) -> bool:
         return bool(name and name in warning and re.search(rf"(?<![\w.]){re.escape(name)}(?!\w)", warning))
 
@@ -99,24 +99,24 @@ def _named_in(warning: str, titles: Mapping[str, str]) -> tuple[str, ...]:
 def newly_raises_on_sketches(case: Case) -> Iterator[Harm]:
     comparison = case.comparison
     analysed = {build["crash"] for build in comparison.later["builds"]["games"].values()}
-    for package, build in comparison.later["builds"]["sketches"].items():
-        was = comparison.before.get(package)
-        if not (build["crash"] and was and not was["crash"]):
+    for package in (comparison.after.keys() & comparison.before.keys()) - comparison.new.games.keys():
+        build = comparison.after[package]
+        if comparison.before[package]["crash"] or not build["crash"]:
             continue
         if not comparison.replay["on_old_inputs"].get(package, build)["crash"]:
             continue
         if build["crash"] in analysed:  # one fault, so one finding
-            yield Harm(types.CRASH, package, "crash", build["crash"])
+            yield Harm(harms.CRASH, package, "crash", build["crash"])
         else:
             patches = (build["crashed_in"],) if build.get("crashed_in") else ()
-            yield Harm(types.SKETCH_CRASH, package, "crash", build["crash"], "only on sketches", "rules", patches)
+            yield Harm(harms.SKETCH_CRASH, package, "crash", build["crash"], "only on sketches", "rules", patches)
 
 
 def supported_build_changes(case: Case) -> Iterator[Harm]:
     for package, change in _changes_by_code(case.comparison):
         recipes = _both_recipes(package, case.comparison)
         if recipes and recipes[1]["status"] != "unsupported" and package in case.comparison.new.games:
-            yield _build_harm(types.BUILD_BY_CODE, package, change)
+            yield _build_harm(harms.BUILD_BY_CODE, package, change)
 
 
 def decision_worsens(case: Case) -> Iterator[Harm]:
@@ -131,14 +131,14 @@ def decision_worsens(case: Case) -> Iterator[Harm]:
             if change["effect"] != "broken":
                 continue
             if was and was["outcome"] == "right":
-                yield Harm(types.DECISION, package, "right", verdict_label(was), "", cause, (was["patch"],))
+                yield Harm(harms.DECISION, package, "right", verdict_label(was), "", cause, (was["patch"],))
             elif now:
                 label = verdict_label(now)
-                yield Harm(types.DECISION, package, "disagreement", label, now["outcome"], cause, (now["patch"],))
+                yield Harm(harms.DECISION, package, "disagreement", label, now["outcome"], cause, (now["patch"],))
 
 
 def suggestion_lost(case: Case) -> Iterator[Harm]:
-    """Where builds are unknown, a pick that no decision covers can still be seen to vanish."""
+    """Builds are unknown, and the rules drop or change a default patch or an inherited pick."""
     comparison = case.comparison
     if not comparison.builds_unknown:
         return
@@ -155,11 +155,11 @@ def suggestion_lost(case: Case) -> Iterator[Harm]:
                 continue
             is_default = registry[patch]["default_on"] and patch not in recipe["remove"]
             if is_default or is_inherited(patch, recipe, registry):
-                yield Harm(types.SUGGESTION, package, "unsuggested", patch, cause="rules", patches=(patch,))
+                yield Harm(harms.SUGGESTION, package, "unsuggested", patch, cause="rules", patches=(patch,))
 
 
 def sketch_departs_from_recipe(case: Case) -> Iterator[Harm]:
-    """It loses or changes something that its recipe lists, sets or removes."""
+    """A sketch loses or changes something that its recipe lists, sets or removes."""
     comparison = case.comparison
     assert comparison.later["catalog"]
     field_patches = comparison.earlier["builds"]["field_patches"] | comparison.later["builds"]["field_patches"]
@@ -170,11 +170,11 @@ def sketch_departs_from_recipe(case: Case) -> Iterator[Harm]:
         keys = comparison.later["catalog"]["keys"][package]
         stated = {*listed(recipes[1]), *keys, *(patch for key, patch in field_patches.items() if key in keys)}
         if change.item in (recipes[1]["remove"] if change.change == "gained" else stated):
-            yield _build_harm(types.BUILD_BY_CODE, package, change)
+            yield _build_harm(harms.BUILD_BY_CODE, package, change)
 
 
 def game_without_recipe_loses(case: Case) -> Iterator[Harm]:
-    """It loses a default patch, or its `as_is`, `overport` or status changes."""
+    """A game with no recipe loses a default patch, or its `as_is`, `overport` or status changes."""
     comparison = case.comparison
     registry = comparison.old.rules["registry"]
     for package, change in _changes_by_code(comparison):
@@ -184,7 +184,7 @@ def game_without_recipe_loses(case: Case) -> Iterator[Harm]:
             continue
         loses_default = change.change == "lost" and change.item in registry and registry[change.item]["default_on"]
         if loses_default or change.item in _KEPT_WITHOUT_RECIPE:
-            yield _build_harm(types.BUILD_BY_CODE, package, change)
+            yield _build_harm(harms.BUILD_BY_CODE, package, change)
 
 
 # The analyses.
@@ -193,21 +193,19 @@ def game_without_recipe_loses(case: Case) -> Iterator[Harm]:
 def analysis_lost(case: Case) -> Iterator[Harm]:
     comparison = case.comparison
     for package in comparison.old.rules["suggestions"].keys() - comparison.new.games.keys():
-        recipes = _both_recipes(package, comparison)
-        if recipes and not (comparison.is_against_baseline and recipes[0]["status"] == "unsupported"):
-            yield Harm(types.ANALYSIS_LOST, package, "unscored", "its analysis is gone", cause="analyses")
+        if _both_recipes(package, comparison):
+            yield Harm(harms.ANALYSIS_LOST, package, "unscored", "its analysis is gone", cause="analyses")
 
 
 # The recipes.
 
 
 def recipe_deleted(case: Case) -> Iterator[Harm]:
-    old = case.comparison.old
-    for package in old.recipes.keys() - case.comparison.new.recipes.keys():
+    for package in case.comparison.old.recipes.keys() - case.comparison.new.recipes.keys():
         if _was_scored(package, case.comparison):
-            yield Harm(types.RECIPE_DELETED, package, "unscored", "its recipe is gone", cause="recipe")
+            yield Harm(harms.RECIPE_DELETED, package, "unscored", "its recipe is gone", cause="recipe")
         else:
-            yield Harm(types.RECIPE_DELETED, package, "deleted", "", cause="recipe")
+            yield Harm(harms.RECIPE_DELETED, package, "deleted", "", cause="recipe")
 
 
 def undated_edit(case: Case) -> Iterator[Harm]:
@@ -222,19 +220,19 @@ def undated_edit(case: Case) -> Iterator[Harm]:
             follows = change.implied and change.item not in recipes[1]["settings"]
             takes = change.removal or (change.change != "gained" and not follows)
             if change.is_by("recipe") and takes and not case.is_dated(*recipes, change.item):
-                yield _build_harm(types.UNDATED, package, change)
+                yield _build_harm(harms.UNDATED, package, change)
     for package, game in comparison.now.items():
         recipes = _both_recipes(package, comparison)
         left_the_score = game["status"] == "unsupported" and _was_scored(package, comparison)
         if recipes and left_the_score and not case.is_dated(*recipes, "status"):
-            yield Harm(types.UNDATED, package, "unscored", "it is now unsupported", cause="recipe")
+            yield Harm(harms.UNDATED, package, "unscored", "it is now unsupported", cause="recipe")
 
 
 def doubt_brought_in(case: Case) -> Iterator[Harm]:
     for package, doubts in case.comparison.replay["doubts"].items():
         for doubt in doubts:
             patches = (doubt["item"],) if doubt["item"] in case.comparison.new.rules["registry"] else ()
-            yield Harm(types.DOUBT, package, "doubt", doubt["cause"], doubt["hint"], "recipe", patches)
+            yield Harm(harms.DOUBT, package, "doubt", doubt["cause"], doubt["hint"], "recipe", patches)
 
 
 def _changes_by_code(comparison: Comparison) -> Iterator[tuple[str, BuildChange]]:
@@ -249,31 +247,24 @@ def _both_recipes(package: str, comparison: Comparison) -> tuple[Recipe, Recipe]
 
 
 def _was_skipped(package: str, comparison: Comparison) -> bool:
-    """FramePort's loader passed over the earlier recipe, so to players the mended one is new."""
+    """Whether FramePort's loader passed over the earlier recipe, so that to players the mended one is new."""
     before = comparison.before[package]
     return not before["has_recipe"] and not before["crash"] and comparison.after[package]["has_recipe"]
 
 
 def _was_scored(package: str, comparison: Comparison) -> bool:
-    old = comparison.old
-    return (
-        package in old.rules["suggestions"]
-        and package in old.recipes
-        and old.recipes[package]["status"] != "unsupported"
-    )
+    recipe = comparison.old.recipes.get(package)
+    return recipe is not None and recipe["status"] != "unsupported" and package in comparison.old.rules["suggestions"]
 
 
-def kind_of(change: BuildChange) -> FindingKind:
+def _build_harm(harm_type: harms.HarmType, package: str, change: BuildChange) -> Harm:
+    kind: FindingKind = "removed" if change.change == "unchanged" else change.change
     if change.removal == "dropped":
-        return "unremoved"
-    return "removed" if change.change == "unchanged" else change.change
+        kind = "unremoved"
+    return Harm(harm_type, package, kind, change.item, change.detail, change.cause, (change.patch,))
 
 
-def _build_harm(harm_type: types.HarmType, package: str, change: BuildChange) -> Harm:
-    return Harm(harm_type, package, kind_of(change), change.item, change.detail, change.cause, (change.patch,))
-
-
-_BASELINE_ROWS = (
+_ROWS = (
     engine_raises,
     no_longer_comparable,
     new_warning,
@@ -282,9 +273,6 @@ _BASELINE_ROWS = (
     suggestion_lost,
     analysis_lost,
     recipe_deleted,
-)
-_ROWS = (
-    *_BASELINE_ROWS,
     newly_raises_on_sketches,
     sketch_departs_from_recipe,
     game_without_recipe_loses,

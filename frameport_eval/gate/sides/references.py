@@ -8,7 +8,6 @@ from frameport_eval.core.graph.facts import GIT_STATE
 from frameport_eval.core.graph.session import Fact, Session
 from frameport_eval.core.records import Commit
 from frameport_eval.gate.model import Judgement
-from frameport_eval.gate.releases.model import Release
 
 from .model import Intent, Replay, Side
 
@@ -58,7 +57,6 @@ class Revision(Reference):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.intent = Artifact[Intent](f"intent-{name}.json")
-        self.release = Artifact[Release](f"release-{name}.json")
         self.start = Fact(f"the revision that {name} leads to", self._start)
 
     def _start(self, session: Session) -> Commit | None:

@@ -7,6 +7,7 @@ import sys
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from traceback import walk_tb
 from typing import Any
 
 from .bytecode import remembered
@@ -29,7 +30,7 @@ _NEEDED = ("load", "lookup", "catalog_dir")
 
 
 def load(_: None) -> str:
-    """Import the engine. Returns why it cannot be asked for builds, or nothing."""
+    """Import the engine, and return why it cannot be asked for builds, or nothing."""
     catalog = frameport("recommend.catalog")
     frameport("recommend.engine")
     patches()
@@ -39,7 +40,7 @@ def load(_: None) -> str:
 
 
 def declarations(_: None) -> Json:
-    """What is needed to read builds, beside the builds themselves."""
+    """Return what is needed to read builds, beside the builds themselves."""
     return {
         "titles": {name: text(getattr(patch, "title", "")) for name, patch in patches().items()},
         "field_patches": dict(getattr(frameport("recommend.catalog"), "FIELD_PATCHES", {})),
@@ -61,25 +62,17 @@ def use_catalog(recipes: dict[str, str] | None) -> None:
             file = games / os.fsdecode(name.encode("utf-8", "surrogateescape"))  # as git names it, in any locale
             file.write_bytes(data.encode("latin-1"))
         catalog.catalog_dir = lambda: games.parent
-    reload_catalog()
-
-
-def reload_catalog() -> None:
-    load = frameport("recommend.catalog").load
-    if "refresh" in parameters(load):
-        load(refresh=True)
-    else:
-        load()
+    catalog.load(**({"refresh": True} if "refresh" in parameters(catalog.load) else {}))
 
 
 def build(stored: Json, with_settings: bool = True) -> Json:
-    """One game's build. An exception is an answer too: it is what the player would meet."""
+    """Return one game's build. An exception is an answer too: it is what the player would meet."""
     analysis = analysis_of(stored)
-    found = blank_build()
+    has_recipe = False
     try:
-        found["has_recipe"] = frameport("recommend.catalog").lookup(analysis.package) is not None
+        has_recipe = frameport("recommend.catalog").lookup(analysis.package) is not None
         recipe = frameport("recommend.engine").suggest(analysis)
-        parts = {
+        found = {
             "patches": as_json({name: params or {} for name, params in recipe.patches.items()}),
             "alt": sorted(map(text, recipe.alt_patches)),
             "use_alt": bool(recipe.use_alt),
@@ -92,17 +85,15 @@ def build(stored: Json, with_settings: bool = True) -> Json:
         }
         adapter_settings = _adapter_settings()
         if with_settings and adapter_settings and not _is_pc_game(stored):  # which has no adapter
-            parts["settings"] = as_json(dict(adapter_settings(recipe.patches)))
-        found |= parts
+            found["settings"] = as_json(dict(adapter_settings(recipe.patches)))
     except (Exception, SystemExit) as raised:
-        found["crash"] = crash_text(raised)
-        found["crashed_in"] = _patch_that_raised(raised)
-    return found
+        return crashed_build(raised) | {"has_recipe": has_recipe, "crashed_in": _patch_that_raised(raised)}
+    return found | {"crash": "", "has_recipe": has_recipe}
 
 
-def blank_build(_: None = None) -> Json:
-    flags = {"use_alt": False, "as_is": False, "overport": True, "status": ""}
-    return {"patches": {}, "alt": [], **flags, "warnings": [], "fingerprint": "", "crash": "", "has_recipe": False}
+def crashed_build(raised: BaseException) -> Json:
+    parts = {"patches": {}, "alt": [], "use_alt": False, "as_is": False, "overport": True, "status": ""}
+    return parts | {"warnings": [], "fingerprint": "", "crash": _crash_text(raised), "has_recipe": False}
 
 
 def crashes_without_recipe(stored: Json) -> bool:
@@ -115,13 +106,13 @@ def crashes_without_recipe(stored: Json) -> bool:
 
 
 def reasons(stored: Json) -> Json:
-    """The engine's reason for each patch of a game's build."""
+    """Return the engine's reason for each patch of a game's build."""
     recipe = frameport("recommend.engine").suggest(analysis_of(stored))
     return {name: text(recipe.reasons.get(name)) for name in (*recipe.patches, *recipe.alt_patches)}
 
 
-def crash_text(raised: BaseException) -> str:
-    """An exception with its place, and no path of this machine. One that is the machine's fault is raised again."""
+def _crash_text(raised: BaseException) -> str:
+    """Describe an exception with its place, but no path of this machine. Raise it again if the machine is at fault."""
     crash = failure(raised)
     if crash["dependency"] or isinstance(raised, MemoryError):
         raise raised
@@ -133,14 +124,10 @@ def crash_text(raised: BaseException) -> str:
 
 
 def _patch_that_raised(raised: BaseException) -> str:
-    """The id of the last patch whose method the exception passed through."""
-    found = ""
-    step = raised.__traceback__
-    while step:
-        owner = step.tb_frame.f_locals.get("self")
-        found = next((name for name, patch in patches().items() if patch is owner), found)
-        step = step.tb_next
-    return found
+    """Return the id of the last patch whose method the exception passed through."""
+    ids = {id(patch): name for name, patch in patches().items()}
+    owners = [id(frame.f_locals.get("self")) for frame, _ in walk_tb(raised.__traceback__)]
+    return next((ids[owner] for owner in reversed(owners) if owner in ids), "")
 
 
 def _is_pc_game(stored: Json) -> bool:
@@ -172,7 +159,7 @@ def _fingerprint(recipe: Any, package: str) -> str:
 
 
 def as_json(value: Any) -> Any:
-    """A recipe's values reach a build as YAML read them, so some are dates, NaN or keys that are not text."""
+    """Make a value fit for JSON. A recipe's are as YAML read them: some are dates, NaN or keys that are not text."""
     if isinstance(value, dict):
         return {str(key): as_json(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
@@ -189,7 +176,7 @@ def _own_catalog_dir() -> Any:
 
 @cache
 def remember_yaml() -> None:
-    """FramePort parses with pure Python, at 2 ms a recipe. The same text need not be parsed again."""
+    """Make `yaml.safe_load` remember each text, since FramePort parses with pure Python, at 2 ms a recipe."""
     with suppress(ImportError):
         import yaml
 

@@ -15,18 +15,12 @@ from .checkout import Json, analysis_of, failure, frameport, optional_module, pa
 from .releases import is_downloadable
 from .sketches import ruled_out
 
-_TYPE_NAMES = {
-    str: "text",
-    list: "a list",
-    dict: "a mapping",
-    bool: "true or false",
-    float: "a number",
-    int: "a number",
-}
+_TYPE_NAMES = {str: "text", list: "a list", dict: "a mapping", bool: "true or false"}
+_TYPE_NAMES |= dict.fromkeys((float, int), "a number")
 
 
 def declarations(_: None) -> Json:
-    """What the patches declare of themselves, and which recipe keys switch one on."""
+    """Return what the patches declare of themselves, and which recipe keys switch one on."""
     params = {name: getattr(patch, "params", ()) for name, patch in patches().items()}
     return {
         "field_patches": dict(getattr(frameport("recommend.catalog"), "FIELD_PATCHES", {})),
@@ -41,7 +35,7 @@ def declarations(_: None) -> Json:
 
 
 def _controls() -> Json:
-    """What the app's own dialog offers for each adapter setting."""
+    """Return what the app's own dialog offers for each adapter setting."""
     sliders = {}
     offered = {}
     for setting, entry in getattr(optional_module("patches.settings"), "UI", {}).items():
@@ -56,13 +50,13 @@ def _controls() -> Json:
 
 
 def loaded(_: None) -> list[str]:
-    """The packages that the loader has found."""
+    """Return the packages that the loader has found."""
     found = frameport("recommend.catalog").load()
     return [text(package) for package in found] if isinstance(found, dict) else []
 
 
 def trial(item: Json) -> Json:
-    """What becomes of the recipe in the file `name`, on its `sketch`. It has `listed` some patches."""
+    """Return what becomes of the recipe in the file `name`, on its `sketch`. It has `listed` some patches."""
     catalog = frameport("recommend.catalog")
     sketch = item["sketch"]
     entry = catalog.lookup(sketch["package"])
@@ -96,7 +90,7 @@ def trial(item: Json) -> Json:
 
 
 def _conflicts(names: list[str], sketch: Json) -> list[list[str]]:
-    """The pairs that the engine warns of together, though of neither alone, each with that warning."""
+    """Return the pairs that the engine warns of together, though of neither alone, each with that warning."""
     package = "rift.pair" if sketch["extra"] else "quest.pair"
     found = []
     for one, other in combinations([name for name in names if name in patches()], 2):
@@ -109,7 +103,7 @@ def _conflicts(names: list[str], sketch: Json) -> list[list[str]]:
 
 @cache
 def _warnings(package: str, *names: str) -> list[str]:
-    """The engine's, for a build of just these patches."""
+    """Return the engine's warnings for a build of just these patches."""
     with suppress(Exception):  # the trial itself reports an engine that raises
         recipe = frameport("core.models").Recipe(package, patches={name: {} for name in names})
         return warnings_for(recipe, analysis_of({"package": package}))
@@ -118,7 +112,7 @@ def _warnings(package: str, *names: str) -> list[str]:
 
 @contextmanager
 def _rules_asked_once(facts: str) -> Iterator[None]:
-    """Sketches with the same `facts` differ only in their names, and the recipe is on trial, not 200 rules."""
+    """Meanwhile, ask each rule only once for all sketches with these `facts`: the recipe is on trial, not 200 rules."""
     for attributes, rules in _remembering_rules(facts):
         attributes.update(rules)
     try:
@@ -130,8 +124,8 @@ def _rules_asked_once(facts: str) -> Iterator[None]:
 
 
 @cache
-def _remembering_rules(facts: str) -> list[tuple[Json, Json]]:
-    """Each patch's own attributes, and the stand-ins for its rule's methods on sketches with these facts."""
+def _remembering_rules(facts: str) -> list[tuple[Any, Json]]:
+    """Return each patch's own attributes, and the stand-ins for its rule's methods on sketches with these facts."""
 
     def remembering(method: Callable[[Any], Any]) -> Callable[[Any], Any]:
         answers: list[Any] = []
@@ -144,33 +138,28 @@ def _remembering_rules(facts: str) -> list[tuple[Json, Json]]:
         return ask
 
     return [
-        (
-            patch.__dict__,
-            {name: remembering(getattr(patch, name)) for name in ("detect", "applies") if name not in vars(patch)},
-        )
+        (vars(patch), {n: remembering(getattr(patch, n)) for n in ("detect", "applies") if n not in vars(patch)})
         for patch in patches().values()
         if hasattr(patch, "__dict__")
     ]
 
 
 def yaml_failure(data: str) -> Json | None:
-    """Why the checkout's own PyYAML cannot read a file, if it cannot. The loader keeps that to itself."""
+    """Return why the checkout's own PyYAML cannot read a file, if it cannot. The loader keeps that to itself."""
     import yaml
 
     try:
         yaml.safe_load(data.encode("latin-1").decode())
     except Exception as raised:
         mark = getattr(raised, "problem_mark", None)
-        return {
-            "cause": text(getattr(raised, "problem", "") or failure(raised)["message"]),
-            "line": mark and mark.line + 1,
-        }
+        cause = getattr(raised, "problem", "") or failure(raised)["message"]
+        return {"cause": text(cause), "line": mark and mark.line + 1}
     return None
 
 
 @cache
 def _types() -> dict[str, tuple[type, ...]]:
-    """Each key of `CatalogEntry` with the types that it may hold. None are given where its annotation is no help."""
+    """Map each key of `CatalogEntry` to the types that it may hold, or to none where its annotation is no help."""
     entry_class = getattr(frameport("recommend.catalog"), "CatalogEntry", None)
     hints: dict[str, Any] = dict.fromkeys(getattr(entry_class, "__dataclass_fields__", ()))
     with suppress(NameError, TypeError):
@@ -184,7 +173,7 @@ def _types() -> dict[str, tuple[type, ...]]:
 
 
 def _expected_if_mistyped(key: str, held: Any) -> str:
-    """What the key should hold, if it does not. A number may be a switch or the reverse, and a date may be text."""
+    """Return what the key should hold, if it does not. A number and a switch are alike, and a date may be text."""
     kinds = _types()[key]
     is_number = isinstance(held, int | float) and bool({bool, int, float} & {*kinds})
     fits = not kinds or isinstance(held, kinds) or is_number or (str in kinds and isinstance(held, date))

@@ -12,7 +12,7 @@ _PROBE = "org.frameport_eval.probe"
 
 
 def unusable_reason(data: str) -> str | None:
-    """Why this version would pass over a downloaded recipe: nothing if it would not, and None if it cannot say."""
+    """Return why this version would pass over a downloaded recipe: "" if it would not, None if it cannot say."""
     import yaml
 
     ask = getattr(frameport("recommend.catalog"), "unusable_reason", None)
@@ -34,6 +34,7 @@ def is_downloadable(name: str) -> bool:
 
 
 def has_download_route(_: None) -> bool:
+    """Whether this version can be handed a recipe as a download. A made-up recipe is tried."""
     if builds.load(None) or not hasattr(optional_module("core.cache"), "cache_dir"):
         return False
     try:
@@ -46,17 +47,17 @@ def has_download_route(_: None) -> bool:
     return _is_downloaded(_PROBE)
 
 
-def download(files: dict[str, str]) -> str:
-    """Load the bundled catalog, with these files as the only downloads. Returns the exception, if that raises."""
+def download(files: dict[str, str]) -> Json | None:
+    """Load the bundled catalog, with these files as the only downloads. If that raises, return a crashed build."""
     try:
         _download(files, bundled=None)
     except Exception as raised:
-        return builds.crash_text(raised)
-    return ""
+        return builds.crashed_build(raised)
+    return None
 
 
 def players_build(stored: Json) -> Json:
-    """The build after `download`, and whether a download is what it was made from."""
+    """Return the build after `download`, and whether a download is what it was made from."""
     return {"build": builds.build(stored), "taken": _is_downloaded(stored["package"])}
 
 

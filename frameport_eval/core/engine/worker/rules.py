@@ -12,8 +12,8 @@ from .tracing import trace_reads
 
 @cache
 def _engine() -> Any:
-    # suggest(use_catalog=False) still looks a 32-bit Pico game up, which would leak the answer into the score.
     """Import FramePort's engine, and cut it off from the catalog."""
+    # suggest(use_catalog=False) still looks a 32-bit Pico game up, which would leak the answer into the score.
     catalog = frameport("recommend.catalog")
     engine = frameport("recommend.engine")
     patches()

@@ -1,5 +1,6 @@
 """What a rule says of a sketch, where that is certain: it read nothing but what the recipe declares."""
 
+from functools import partial
 from typing import Any
 
 from .checkout import Json, analysis_of, frameport, patches
@@ -9,40 +10,40 @@ _KNOWN_BY_ABSENCE = {"extra.kind"}  # only a PC VR game has one
 
 
 def ruled_out(item: Json) -> Json:
-    """Those of the item's `listed` patches that cannot apply to its `sketch`, each with the facts that say so."""
+    """Map each of the item's `listed` patches that cannot apply to its `sketch` to the facts that say so."""
     found = {}
     for patch in _own_patches(item["listed"], item["sketch"]):
-        facts = _certain(patch.applies, item["sketch"], lambda applies: not applies)
+        facts = _deciding_facts(patch.applies, item["sketch"], False)
         if facts is not None:
             found[patch.id] = facts
     return found
 
 
 def contradictions(item: Json) -> Json:
-    """Patch -> how its rule defies the recipe, for the item's `listed` and `removed` patches."""
+    """Map each of the item's `listed` and `removed` patches whose rule defies the recipe to how it does."""
     found = dict.fromkeys(ruled_out(item), "does not apply")
     for patch in _own_patches(item["removed"], item["sketch"]):
-
-        def fires(analysis: Any, patch: Any = patch) -> bool:
-            answer = patch.detect(analysis) if patch.default_on or patch.applies(analysis) else None
-            return answer is not None and bool(answer.recommended)
-
-        if _certain(fires, item["sketch"], bool) is not None:
+        if _deciding_facts(partial(_fires, patch), item["sketch"], True) is not None:
             found[patch.id] = "fires"
     return found
 
 
+def _fires(patch: Any, analysis: Any) -> bool:
+    answer = patch.detect(analysis) if patch.default_on or patch.applies(analysis) else None
+    return answer is not None and bool(answer.recommended)
+
+
 def _own_patches(names: list[str], sketch: Json) -> list[Any]:
-    """Those that the checkout has, and that are for the sketch's platform."""
+    """Return the patches that the checkout has, and that are for the sketch's platform."""
     for_game = getattr(frameport("patches.base"), "for_game", lambda *_: True)
     analysis = analysis_of(sketch)
     return [patches()[name] for name in names if name in patches() and for_game(patches()[name], analysis)]
 
 
-def _certain(rule: Any, sketch: Json, is_wanted: Any) -> Json | None:
-    """The facts that a rule read, if its answer is the wanted one and the sketch holds them all."""
+def _deciding_facts(rule: Any, sketch: Json, wanted: bool) -> Json | None:
+    """Return the facts that a rule read, if its answer is the wanted one and the sketch holds them all."""
     try:
-        if not is_wanted(rule(analysis_of(sketch))):
+        if bool(rule(analysis_of(sketch))) != wanted:
             return None
         analysis = analysis_of(sketch)
         reads = trace_reads(analysis, sketch)
