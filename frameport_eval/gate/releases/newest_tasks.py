@@ -40,14 +40,7 @@ def task_newest_release() -> Iterator[TaskDict]:
             "basename": f"_release:{revision.name}",
             "doc": "hand the edited recipes to the newest release",
             "actions": [action(partial(ask_newest, revision))],
-            **uses(
-                revision.side,
-                later.CATALOG,
-                later.ANALYSES,
-                PAST_CODE,
-                RELEASE_TAGS,
-                targets=[release_answers(revision)],
-            ),
+            **uses(sides, PAST_CODE, RELEASE_TAGS, targets=[release_answers(revision)]),
         }
 
 

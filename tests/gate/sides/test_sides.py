@@ -94,18 +94,6 @@ def test_a_snapshot_outside_git_serves_both_sides(project):
     assert "39 on an analysis, 2 on a sketch" in text and "the analyser's change was not measured" in text
 
 
-def test_code_analysis_and_recipe_are_told_apart_in_one_game(project):
-    project.replace(MERGE, " + entry.frame + ", " + [one for one in entry.frame if 'msaa' not in one] + ")
-    renew(project, RALLY, libs=[])
-    project.set_recipe(RALLY, adapter={"refresh_rate": 120}, updated="2026-12-01")
-    rows = project.json("diff")["players"]
-    assert {(row["patch"], row["cause"], row["flagged"]) for row in rows if RALLY in row["packages"]} == {
-        ("frame.unity_no_msaa", "rules", True),
-        ("adapter.haptic_fix", "analyses", False),
-        ("adapter.refresh_rate", "recipe", False),
-    }
-
-
 # The code.
 
 

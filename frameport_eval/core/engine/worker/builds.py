@@ -81,6 +81,8 @@ def build(stored: Json, with_settings: bool = True) -> Json:
             "status": text(recipe.status),
             "warnings": warnings_for(recipe, analysis),
             "fingerprint": _fingerprint(recipe, analysis.package),
+            "crash": "",
+            "has_recipe": has_recipe,
             "revisions": _revisions(recipe, analysis.package),
         }
         adapter_settings = _adapter_settings()
@@ -88,7 +90,7 @@ def build(stored: Json, with_settings: bool = True) -> Json:
             found["settings"] = as_json(dict(adapter_settings(recipe.patches)))
     except (Exception, SystemExit) as raised:
         return crashed_build(raised) | {"has_recipe": has_recipe, "crashed_in": _patch_that_raised(raised)}
-    return found | {"crash": "", "has_recipe": has_recipe}
+    return found
 
 
 def crashed_build(raised: BaseException) -> Json:
