@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection
-from difflib import get_close_matches
 
 from frameport_eval.core.errors import error
 from frameport_eval.core.records import Recipe
@@ -46,6 +45,8 @@ def find(name: str, inputs: Inputs, unnamed: Collection[str]) -> tuple[str, str]
     if found:
         hint = "to look anyway, add split=all (--split all)"
         raise error("unknown-name", f"{name} is in the holdout, which is not for tuning", hint)
+    from difflib import get_close_matches
+
     spellings = {text: key[1] for key, texts in folded.items() if key[1] not in unnamed for text in texts}
     near = dict.fromkeys(spellings[text] for text in get_close_matches(sought, spellings, n=4))
     hint = f"did you mean {' or '.join(near)}?" if near else "try a shorter part"
