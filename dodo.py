@@ -31,9 +31,8 @@ from frameport_eval.score.dates.tasks import task_calendar, task_intro_dates
 from frameport_eval.fit.tasks import task_fit_candidates, task_fit_warnings, task_write_fit_report
 from frameport_eval.builds.tasks import task_builds
 from frameport_eval.lint.tasks import task_try_recipes
-from frameport_eval.gate.sides.later_tasks import task_side_catalog
 from frameport_eval.gate.baseline.tasks import task_baseline, task_baseline_side
-from frameport_eval.gate.sides.commit_tasks import task_commit_sides
+from frameport_eval.gate.sides.tasks import task_sides
 from frameport_eval.gate.sides.replay_tasks import task_replays
 from frameport_eval.gate.intent.tasks import task_intents
 from frameport_eval.gate.releases.newest_tasks import task_newest_release

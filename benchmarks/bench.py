@@ -48,7 +48,7 @@ class Edit:
     """Each call swaps a file between two meanings, with a new comment so that no cache has seen its text."""
 
     def __init__(self, file: Path, edited: str) -> None:
-        self._file = file
+        self.file = file
         self._original = file.read_text("utf-8")
         self._edited = edited
         self._calls = 0
@@ -56,13 +56,13 @@ class Edit:
     def __call__(self) -> None:
         number = self._calls
         self._calls += 1
-        self._file.write_text(f"{self._text(number)}\n# edit {number}\n", encoding="utf-8")
+        self.file.write_text(f"{self._text(number)}\n# edit {number}\n", encoding="utf-8")
 
     def _text(self, number: int) -> str:
         return self._original if number % 2 else self._edited
 
     def undo(self) -> None:
-        self._file.write_text(self._original, encoding="utf-8")
+        self.file.write_text(self._original, encoding="utf-8")
         self._calls += self._calls % 2  # so that the next call changes the meaning again
 
 

@@ -2,14 +2,16 @@
 
 import argparse
 import json
+import shlex
 import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import watching
-from bench import DOIT, Bench, Case, seconds
+from bench import DOIT, Bench, Case, Edit, seconds
 from corpus import COMMITTER, copied, scaled_example
 
 from frameport_eval.core.git import repository
@@ -39,29 +41,48 @@ def comparisons(bench: Bench) -> None:
         for name, edit in bench.comparison_edits.items():
             edit()
             bench.timer(*words)()
-            bench.measure({f"{title}, {name}": Case(edit, bench.timer(*words, must_say="_builds"))})
+            bench.measure({f"{title}, {name}": Case(edit, bench.timer(*words, must_say=edit.file.name))})
             edit()
             bench.peak_memory(f"{title}, {name}", bench.command(*words))
             edit.undo()
 
 
-def first_push(bench: Bench) -> None:
-    """The hook, with an empty cache, on a commit that changes a value."""
+def pushes(bench: Bench) -> None:
+    """`git push` through the hook, to a remote beside the checkout."""
     git = Git(bench.checkout)
-    bench.comparison_edits["a changed value"]()
-    git.run(*COMMITTER, "commit", "--quiet", "--all", "--no-verify", "--message=Change a value")
-    line = f"refs/heads/main {git.resolve('HEAD')} refs/heads/main {git.resolve('HEAD^')}\n"
+    start = git.resolve("HEAD") or ""
+    remote = bench.folder / "remote.git"
+    git.run("clone", "--quiet", "--bare", ".", str(remote))
     flags = [f"--{setting}" for setting in (*bench.settings, f"snapshot={bench.snapshot}")]
-    command = [sys.executable, "-m", "frameport_eval", "check", *flags, "--push"]
-    title = "check --push, empty cache"
-    bench.measure({title: Case(bench.empty_cache, lambda: seconds(command, PACKAGE.parent, " for main.", line))})
-    bench.empty_cache()
-    bench.peak_memory(title, command, line)
-    git.run("reset", "--quiet", "--hard", "HEAD^")
+    check = shlex.join([sys.executable, "-m", "frameport_eval", "check", *flags, "--push"])
+    hook = bench.checkout / ".git" / "hooks" / "pre-push"
+    hook.write_text(f'#!/bin/sh\nexec {check} "$@"\n', encoding="utf-8", newline="\n")
+    hook.chmod(0o755)
+    (bench.checkout / "README.md").touch()
+    command = ["git", "-C", str(bench.checkout), "push", "--quiet", str(remote), "HEAD:main"]
+
+    def commit(edit: Edit, empty_cache: bool = False) -> None:
+        edit()
+        git.run("add", "--", str(edit.file))
+        git.run(*COMMITTER, "commit", "--quiet", "--message=Edit\n\nEval-Allow: adapter.scale")
+        if empty_cache:
+            bench.empty_cache()
+
+    value = bench.comparison_edits["a changed value"]
+    edits = {
+        "empty cache": partial(commit, value, empty_cache=True),
+        "a changed value": partial(commit, value),
+        "a README edit": partial(commit, Edit(bench.checkout / "README.md", "")),
+    }
+    for name, edit in edits.items():
+        bench.measure({f"git push, {name}": Case(edit, lambda: seconds(command, bench.folder, "passed for main."))})
+        edit()
+        bench.peak_memory(f"git push, {name}", command)
+    git.run("reset", "--quiet", "--hard", start)
 
 
 def lint(bench: Bench) -> None:
-    bench.measure({"lint, empty cache": Case(bench.empty_cache, bench.timer("lint", must_say="_lint"))})
+    bench.measure({"lint, empty cache": Case(bench.empty_cache, bench.timer("lint", must_say="not built yet"))})
 
 
 def dates(bench: Bench) -> None:
@@ -96,7 +117,7 @@ PARTS = {
     "lint": lint,
     "watch": watching.measure,
     "dates": dates,
-    "push": first_push,
+    "push": pushes,
 }
 
 

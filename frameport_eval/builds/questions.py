@@ -1,64 +1,57 @@
-"""The questions that need the checkout's catalog: what players get. Ask them of a worker of their own."""
+"""The questions that need the checkout's catalog: what players get. Ask them of the engine for builds."""
 
 from collections.abc import Mapping
 from typing import cast
 
-from frameport_eval.core.engine.client import LOADING, Request, Worker
+from frameport_eval.core.engine.engine import Engine
 from frameport_eval.core.records import Analysis, Recipe, Texts
 
 from .model import Build, Builds, sketch, unknown_builds
 
 
-def why_unknown(worker: Worker) -> str:
-    """Why this checkout cannot be asked, or nothing."""
-    reason: str = worker.call("builds.load")
+def why_unknown(engine: Engine) -> str:
+    """Return why this checkout cannot be asked, or nothing."""
+    reason: str = engine.call("builds.load")
     return reason
 
 
+def use_catalog(engine: Engine, texts: Texts, is_own: bool = False) -> None:
+    """Have FramePort load a catalog of just these files. If it `is_own`, the loader is left to find them by itself."""
+    engine.load_catalog("builds.use_catalog", None if is_own else texts, version=texts)
+
+
 def all_builds(
-    worker: Worker, analyses: Mapping[str, Analysis], catalog: Texts | None, recipes: Mapping[str, Recipe] = {}
+    engine: Engine, analyses: Mapping[str, Analysis], texts: Texts, is_own: bool, recipes: Mapping[str, Recipe] = {}
 ) -> Builds:
-    """With FramePort's own catalog, or else with one of just these files. `recipes` with no analysis get a sketch."""
-    if unknown := why_unknown(worker):
+    """Build every analysed game, and a sketch for each of the other `recipes`. See `use_catalog`."""
+    if unknown := why_unknown(engine):
         return unknown_builds(unknown)
     unanalysed = {package: recipe for package, recipe in recipes.items() if package not in analyses}
-    games = builds(worker, analyses, catalog)
-    sketches = worker.ask("builds.build", _sketches(analyses, recipes))
+    use_catalog(engine, texts, is_own)
+    games = engine.ask("builds.build", analyses)
+    sketches = engine.ask("builds.build", {package: sketch(recipe) for package, recipe in unanalysed.items()})
     questions = {package: sketch_question(recipe) for package, recipe in unanalysed.items()}
     contradictions = {
-        package: found for package, found in worker.ask("sketches.contradictions", questions).items() if found
+        package: found for package, found in engine.ask("sketches.contradictions", questions).items() if found
     }
-    declared = worker.call("builds.declarations")
+    declared = engine.call("builds.declarations")
     return cast(
         Builds, {"unknown": "", "games": games, "sketches": sketches, "contradictions": contradictions, **declared}
     )
 
 
-def first_requests(analyses: Mapping[str, Analysis], recipes: Mapping[str, Recipe]) -> list[Request]:
-    """What `all_builds` begins by asking, with FramePort's own catalog."""
-    return [
-        Request("builds.load", {LOADING: None}),
-        Request("builds.use_catalog", {LOADING: None}),
-        Request("builds.build", analyses),
-        Request("builds.build", _sketches(analyses, recipes)),
-    ]
-
-
-def _sketches(analyses: Mapping[str, Analysis], recipes: Mapping[str, Recipe]) -> dict[str, Analysis]:
-    return {package: sketch(recipe) for package, recipe in recipes.items() if package not in analyses}
-
-
 def sketch_question(recipe: Recipe) -> dict[str, object]:
-    """A recipe as the worker's questions about sketches take it."""
+    """Return a recipe as the worker's questions about sketches take it."""
     listed = [patch for patch in (*recipe["add"], *recipe["settings"]) if patch not in recipe["remove"]]
     return {"sketch": sketch(recipe), "listed": listed, "removed": recipe["remove"]}
 
 
-def builds(worker: Worker, analyses: Mapping[str, Analysis], catalog: Texts | None) -> dict[str, Build]:
-    worker.call("builds.use_catalog", catalog, timeout_factor=10)
-    return worker.ask("builds.build", analyses)
+def builds(engine: Engine, analyses: Mapping[str, Analysis], texts: Texts) -> dict[str, Build]:
+    """Build some games with a catalog of just these files."""
+    use_catalog(engine, texts)
+    return engine.ask("builds.build", analyses)
 
 
-def reasons(worker: Worker, analyses: Mapping[str, Analysis]) -> dict[str, dict[str, str]]:
-    """The engine's reason for each patch, for games that `builds` has just built without a crash."""
-    return worker.ask("builds.reasons", analyses)
+def reasons(engine: Engine, analyses: Mapping[str, Analysis]) -> dict[str, dict[str, str]]:
+    """Return the engine's reason for each patch, for games that have just been built without a crash."""
+    return engine.ask("builds.reasons", analyses)

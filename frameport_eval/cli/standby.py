@@ -10,12 +10,12 @@ from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
-from frameport_eval.builds import head_start
-from frameport_eval.core.engine.client import LOADING, Request, Worker
+from frameport_eval.core.engine.client import Worker, in_parallel
+from frameport_eval.core.engine.engine import Role
 from frameport_eval.core.engine.worker.probes import Reads, probe
 from frameport_eval.core.errors import EvalError
 from frameport_eval.core.graph import runner
-from frameport_eval.core.graph.session import Role, Session
+from frameport_eval.core.graph.session import Session
 from frameport_eval.core.inputs.source import interpreter_digest, tool_digest
 from frameport_eval.core.output.printing import Printout, compose, request
 from frameport_eval.core.settings import project
@@ -27,15 +27,8 @@ from frameport_eval.watch.loop import Reply, WatchRequest, worker_homes
 
 from . import graph
 
-_MORE_ROLES: dict[str, list[Role]] = {  # the workers that a command needs beside the rules'
-    "lint": ["lint"],
-    "check": ["builds", "lint"],
-    "diff": ["builds"],
-    "explain": ["builds"],
-    "fit-report": ["builds"],
-}
+_BUILDING = ("lint", "check", "diff", "explain", "fit-report")  # the commands that need a worker for builds too
 _LATE_MODULES = ("core.inputs.recipe", "gate.intent.commits", "gate.baseline.file")  # a run imports these on first use
-_OWN_LIBRARIES: dict[Role, list[str]] = {"rules": [], "builds": ["yaml"], "lint": ["yaml"]}
 
 
 def main() -> None:
@@ -110,7 +103,6 @@ class _Ready:
     def __init__(self, order: WatchRequest) -> None:
         self.libraries = order.libraries
         self._workers: dict[Role, Worker] = {}
-        self._guess: list[Request] = []
         self._started_for: object = None
         with suppress(EvalError):  # the run itself says what is wrong
             self._start_workers(order, _settings(order))
@@ -125,11 +117,7 @@ class _Ready:
 
     def workers_for(self, settings: Settings) -> dict[Role, Worker]:
         """Return the waiting workers, unless the settings have changed since they started. Call this after the save."""
-        if self._started_for != _identity(settings):
-            return {}
-        if self._guess:
-            self._workers["builds"].begin(self._guess)
-        return self._workers
+        return self._workers if self._started_for == _identity(settings) else {}
 
     def _start_workers(self, order: WatchRequest, settings: Settings) -> None:
         self._started_for = _identity(settings)
@@ -140,13 +128,11 @@ class _Ready:
                 scout.call("rules.load")
                 list(scout.each("dumps.analyser_version", {"the analyser": None}, timeout_factor=10))
                 self.libraries = scout.call("serve.libraries")
-        roles: list[Role] = ["rules", *_MORE_ROLES.get(order.command, ())]
-        for role in roles:
-            self._workers[role] = Worker(session.launch(settings.checkout, home / role))
-            libraries = [*self.libraries, *_OWN_LIBRARIES[role]]
-            self._workers[role].begin([Request("serve.preload", {LOADING: libraries})])  # all import at once
-        if order.command in head_start.COMPARING:
-            self._guess = head_start.likely_requests(settings)
+        roles: list[Role] = ["rules", "builds"] if order.command in _BUILDING else ["rules"]
+        workers = {role: Worker(session.launch(settings.checkout, home / role)) for role in roles}
+        libraries = [*self.libraries, "yaml"]
+        list(in_parallel(lambda worker: worker.call("serve.preload", libraries), workers.values(), len(workers)))
+        self._workers = workers
 
 
 def _identity(settings: Settings) -> object:

@@ -112,6 +112,7 @@ class Failure(TypedDict):
     line: int
     dependency: bool  # the interpreter lacks a package
     transient: bool  # another try could go better
+    accident: bool  # the machine is at fault, not the code
 
 
 class Rules(TypedDict):

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from frameport_eval.core.engine.rules import ask, with_patches
+from frameport_eval.core.engine.rules import with_patches
 from frameport_eval.core.errors import error
 from frameport_eval.core.graph.commands import SCORING, Command, on_screen
 from frameport_eval.core.graph.declare import TaskDict, action, uses
@@ -74,9 +74,9 @@ def _patch_story(job: Job, patch: str, inputs: Inputs) -> PatchStory:
     analyses = frozen_analyses(job)
     evidence = Evidence(job.load(REASONS), analyses)
     if patch in inputs.rules["registry"]:
-        with job.engine() as worker:
-            rule = ask(worker, "rules.describe", {patch: patch})[patch]
-            traces = ask(worker, "rules.trace", with_patches(dict.fromkeys(analyses, (patch,)), analyses))
+        with job.engine() as engine:
+            rule = engine.ask("rules.describe", {patch: patch})[patch]
+            traces = engine.ask("rules.trace", with_patches(dict.fromkeys(analyses, (patch,)), analyses))
         readings = {package: trace[patch] for package, trace in traces.items()}
         evidence = evidence._replace(
             rule=Place(file=shown(rule["file"]), line=rule["line"]),

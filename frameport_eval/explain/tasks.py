@@ -6,17 +6,17 @@ from pathlib import Path
 
 from frameport_eval.builds import questions
 from frameport_eval.builds.model import sketch
-from frameport_eval.builds.tasks import catalog_for_engine
-from frameport_eval.core.engine.rules import ask, with_patches
+from frameport_eval.core.engine.rules import with_patches
 from frameport_eval.core.graph.artifacts import Artifact
 from frameport_eval.core.graph.declare import TaskDict, action, uses
 from frameport_eval.core.graph.facts import CHECKOUT, ENGINE, SOURCE_FILES
 from frameport_eval.core.graph.job import Job
 from frameport_eval.core.graph.needs import needs
 from frameport_eval.core.records import Analysis
+from frameport_eval.core.settings.options import is_own_catalog
 from frameport_eval.core.settings.project import RECIPE_MEGABYTES, SOURCE, SOURCE_MEGABYTES
 from frameport_eval.core.stages.analysis_tasks import ANALYSES, GAMES, frozen_analyses
-from frameport_eval.core.stages.catalog_tasks import RECIPES
+from frameport_eval.core.stages.catalog_tasks import RECIPES, recipe_texts
 from frameport_eval.core.wording import nearest_name
 from frameport_eval.fit.tasks import RECIPE_CONTENTS, recipe_contents
 from frameport_eval.score.decisions import by_package
@@ -57,11 +57,11 @@ def game_stories(job: Job, packages: Collection[str], scored: Mapping[str, Score
     analyses = {package: every.get(package) or sketch(inputs.recipes[package]) for package in packages}
     registry = inputs.rules["registry"].keys()
     patches = {p: {verdict["patch"] for verdict in scored[p]["verdicts"]} & registry for p in packages if p in scored}
-    with job.engine() as worker:
-        readings = ask(worker, "rules.trace", with_patches(patches, analyses))
-    with job.engine("builds") as worker:
-        built = questions.all_builds(worker, analyses, catalog_for_engine(job))
-        why = questions.reasons(worker, {p: analyses[p] for p, build in built["games"].items() if not build["crash"]})
+    with job.engine() as engine:
+        readings = engine.ask("rules.trace", with_patches(patches, analyses))
+    with job.engine("builds") as engine:
+        built = questions.all_builds(engine, analyses, recipe_texts(job), is_own_catalog(job.settings))
+        why = questions.reasons(engine, {p: analyses[p] for p, build in built["games"].items() if not build["crash"]})
     contents = recipe_contents(job)
     misspelt = typos(job, (reading for game in readings.values() for reading in game.values()), every)
     stories = []

@@ -1,7 +1,6 @@
 """The fit report: which patches would fit which recipes."""
 
 from frameport_eval.builds.tasks import BUILDS
-from frameport_eval.core.engine.rules import ask
 from frameport_eval.core.graph.artifacts import Artifact
 from frameport_eval.core.graph.declare import TaskDict, action, uses
 from frameport_eval.core.graph.facts import ENGINE
@@ -71,8 +70,8 @@ def propose(job: Job) -> None:
 def ask_warnings(job: Job) -> None:
     analyses = frozen_analyses(job)
     items = {package: {**proposal, "analysis": analyses[package]} for package, proposal in job.load(PROPOSALS).items()}
-    with job.engine() as worker:
-        warnings = ask(worker, "rules.warnings", items)
+    with job.engine() as engine:
+        warnings = engine.ask("rules.warnings", items)
     job.save(WARNINGS, warnings)
 
 

@@ -9,12 +9,13 @@ from frameport_eval.core.graph.commands import SCORING, Command, on_screen
 from frameport_eval.core.graph.declare import TaskDict, action, uses
 from frameport_eval.core.graph.facts import GIT_STATE, REPOSITORY
 from frameport_eval.core.graph.job import Job
+from frameport_eval.core.graph.needs import needs
 from frameport_eval.core.graph.session import Session
 from frameport_eval.core.output.blocks import Line
 from frameport_eval.core.output.printing import Result
 from frameport_eval.gate.baseline.screen import BaselineScreen
-from frameport_eval.gate.baseline.tasks import STORED_BASELINE, check_stored, require_baseline
-from frameport_eval.gate.sides.later_tasks import later_side
+from frameport_eval.gate.baseline.tasks import RECORD, STORED_BASELINE, check_stored, require_baseline
+from frameport_eval.gate.sides.recipe_texts import recipe_path
 from frameport_eval.gate.sides.references import AGAINST, BASELINE, Reference
 from frameport_eval.score.tasks import SOMETHING_TO_SCORE
 
@@ -67,13 +68,14 @@ _OPTIONS = (*SCORING, "baseline", "against", "head", "push", "remote", "url", "a
 
 
 def task_checks() -> Iterator[TaskDict]:
-    for reference, stored, after in ((AGAINST, [], ()), (BASELINE, [STORED_BASELINE], SOMETHING_TO_SCORE)):
+    for reference in (AGAINST, BASELINE):
+        stored, after = (needs(STORED_BASELINE, RECORD), SOMETHING_TO_SCORE) if reference is BASELINE else (needs(), ())
         yield {
             "basename": f"_check:{reference.name}",
             "doc": "find what is worse",
             "actions": [action(partial(judge, reference))],
             **uses(
-                comparing(reference), *stored, REPOSITORY, "catalog", "split", targets=[reference.verdict], after=after
+                comparing(reference), stored, REPOSITORY, "catalog", "split", targets=[reference.verdict], after=after
             ),
         }
 
@@ -83,14 +85,15 @@ def judge(reference: Reference, job: Job) -> None:
     comparison = case.comparison
     is_baseline = reference is BASELINE
     found = check_stored(job, case, allowed) if is_baseline else verdict.check(case, allowed, job.settings.split)
-    recipes = later_side(reference)(job).catalog()
-    folder = os.path.join(job.fact(REPOSITORY).top, recipes["folder"]) if recipes["folder"] else job.settings.catalog
+    recipes = comparison.later["catalog"]
+    assert recipes
+    top = job.fact(REPOSITORY).top
     edited = (package for package in comparison.replay["edited"] if package in recipes["names"])
     undated = bool(comparison.now) and not all(comparison.new.calendar["dates"].values())
     judgement = Judgement(
         check=found,
         against=comparison.earlier["commit"],
-        files={package: os.path.normpath(os.path.join(folder, recipes["names"][package])) for package in edited},
+        files={package: recipe_path(recipes, package, top, job.settings.catalog) for package in edited},
         dates_missing=undated and not job.fact(GIT_STATE).is_whole,
     )
     job.save(reference.verdict, judgement)

@@ -9,7 +9,6 @@ from frameport_eval.gate.sides.model import Replay, Side
 from frameport_eval.gate.sides.recipe_items import listed
 from frameport_eval.score.decisions import Change, Scored, by_package, changes
 from frameport_eval.score.evaluation import Inputs, score_games
-from frameport_eval.score.model import ScoredGame
 
 Step = tuple[Build, Build]
 
@@ -51,14 +50,8 @@ class Comparison(NamedTuple):
         return [(self.before[package], on_old_inputs), (self.replay["on_old_recipe"][package], self.after[package])]
 
 
-def compare(
-    earlier: Side,
-    later: Side,
-    replay: Replay,
-    runtime_only: Collection[str],
-    scored: Iterable[ScoredGame] | None = None,
-) -> Comparison:
-    """Compare two sides. The later one supplies any part that the earlier lacks, and may be `scored` already."""
+def compare(earlier: Side, later: Side, replay: Replay, runtime_only: Collection[str]) -> Comparison:
+    """Compare two sides. The later one supplies any part that the earlier lacks."""
     assert later["analyses"] and later["catalog"] and later["calendar"]
     new = Inputs(
         later["analyses"]["games"], later["catalog"]["recipes"], later["rules"], later["calendar"], runtime_only
@@ -71,7 +64,7 @@ def compare(
         calendar=earlier["calendar"] or new.calendar,
         runtime_only=runtime_only,
     )
-    now = by_package(score_games(new) if scored is None else scored)
+    now = by_package(score_games(new))
     with_old_rules = now
     if (old.rules, old.calendar) != (new.rules, new.calendar):
         with_old_rules = _rescored(old._replace(games=suggested, recipes=new.recipes), now)

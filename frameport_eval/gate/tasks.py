@@ -14,19 +14,19 @@ from frameport_eval.gate.releases.newest_tasks import release_answers
 from frameport_eval.gate.rules import dating, worse
 from frameport_eval.gate.rules.harms import Allowed
 from frameport_eval.gate.rules.worse import Case
-from frameport_eval.gate.sides.later_tasks import later_side
 from frameport_eval.gate.sides.model import Intent
-from frameport_eval.gate.sides.references import TYPED, Reference, Revision
+from frameport_eval.gate.sides.references import TYPED, Reference, Revision, later_side
 from frameport_eval.score.model import Calendar
 from frameport_eval.score.past import PAST_CALENDARS, PastCalendars
+from frameport_eval.score.tasks import check_runtime_only
 
 from .comparison import Comparison, compare
 
 
 def comparing(reference: Reference) -> Needs:
-    """What `_case` needs."""
+    """Return what `make_case` needs."""
     own = needs(reference.intent, release_answers(reference)) if isinstance(reference, Revision) else needs(TODAY)
-    sides = needs(later_side(reference).SIDE, reference.side, reference.replay)
+    sides = needs(later_side(reference).side, reference.side, reference.replay)
     return needs(sides, own, PAST_CALENDARS, TYPED, "runtime_only", "file")
 
 
@@ -51,19 +51,20 @@ def make_case(job: Job, reference: Reference) -> tuple[Case, Allowed]:
 
 
 def _compare(job: Job, reference: Reference) -> Comparison:
-    source = later_side(reference)(job)
     earlier = job.load(reference.side).copy()
-    later = source.side()
+    later = job.load(later_side(reference).side)
     assert later["calendar"]
     if later["missing"]:
         earlier = {**later, "commit": earlier["commit"]}
+    else:
+        check_runtime_only(job.settings.runtime_only, later["rules"]["registry"])
     registry = earlier["rules"]["registry"] if earlier["rules"]["suggestions"] else {}
     earlier["calendar"] = later["calendar"]
     if registry.keys() != later["rules"]["registry"].keys():
         uncommitted = [patch for patch in later["calendar"]["uncommitted"] if patch in registry]
-        dates = PastCalendars(job, source.dates()).of(registry)["dates"]
+        dates = PastCalendars(job, later["dates"]).of(registry)["dates"]
         earlier["calendar"] = Calendar(dates=dates, uncommitted=uncommitted)
-    return compare(earlier, later, job.load(reference.replay), job.settings.runtime_only, source.scored())
+    return compare(earlier, later, job.load(reference.replay), job.settings.runtime_only)
 
 
 def _allow_notes(job: Job, case: Case, intent: Intent) -> Iterator[Problem]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from frameport_eval.builds import questions
-from frameport_eval.core.engine.client import Worker
+from frameport_eval.core.engine.engine import Engine
 from frameport_eval.core.errors import Problem, has_errors
 from frameport_eval.core.graph.declare import TaskDict, action, uses
 from frameport_eval.core.graph.facts import ENGINE
@@ -59,21 +59,21 @@ def try_recipes(job: Job) -> None:
         registry=job.load(REGISTRY),
         engine=job.load(ENGINE_FACTS),
     )
-    with job.engine("lint") as worker:
-        job.problems += lint_problems(worker, given, lambda: frozen_analyses(job))
+    with job.engine("builds") as engine:
+        job.problems += lint_problems(engine, given, lambda: frozen_analyses(job))
 
 
 def lint_problems(
-    worker: Worker, given: LintInputs, analyses: Callable[[], Mapping[str, Analysis]]
+    engine: Engine, given: LintInputs, analyses: Callable[[], Mapping[str, Analysis]]
 ) -> Iterator[Problem]:
     """Try each recipe and yield its problems. `analyses` is called only if the engine raises for any recipe."""
-    if unknown := questions.why_unknown(worker):
+    if unknown := questions.why_unknown(engine):
         cause = f"builds are unknown, since {unknown}, so no recipe was tried on FramePort's loader"
         yield Problem("note", "no-builds", cause, "only our own checks were made", str(given.folder))
         return
-    declared = trials.declarations(worker)
+    declared = trials.declarations(engine)
     tried, others = trials.trials(
-        worker, given.files, given.texts, given.own_catalog, lambda: next(iter(analyses().values()), None)
+        engine, given.files, given.texts, given.own_catalog, lambda: next(iter(analyses().values()), None)
     )
     yield from problems.general_problems(str(given.folder), tried, others)
     crosschecked = list(crosscheck.check_recipes(given.folder, given.files, given.registry, given.engine, {}))

@@ -4,8 +4,8 @@ import json
 from collections.abc import Callable, Mapping
 from functools import cache
 
-from frameport_eval.builds.questions import sketch_question
-from frameport_eval.core.engine.client import Worker
+from frameport_eval.builds.questions import sketch_question, use_catalog
+from frameport_eval.core.engine.engine import Engine
 from frameport_eval.core.records import Analysis, RecipeFile, Texts
 
 from .model import Declarations, Trial
@@ -13,13 +13,13 @@ from .model import Declarations, Trial
 _UNEXPLAINED = {"key": "", "line": 0, "why": "", "general": False, "only_on_sketch": False}
 
 
-def declarations(worker: Worker) -> Declarations:
-    found: Declarations = worker.call("lint.declarations")
+def declarations(engine: Engine) -> Declarations:
+    found: Declarations = engine.call("lint.declarations")
     return found
 
 
 def trials(
-    worker: Worker,
+    engine: Engine,
     files: Mapping[str, RecipeFile],
     texts: Texts,
     own_catalog: bool,
@@ -31,20 +31,19 @@ def trials(
     """
     recipes = {name: file["recipe"] for name, file in files.items() if file["recipe"]}
     questions = {name: {**sketch_question(recipe), "name": name} for name, recipe in recipes.items()}
-    catalog = None if own_catalog else {name: texts[name] for name in recipes}
-    worker.call("builds.use_catalog", catalog, timeout_factor=10)
-    answers = worker.ask("lint.trial", questions)
+    use_catalog(engine, texts if own_catalog else {name: texts[name] for name in recipes}, own_catalog)
+    answers = engine.ask("lint.trial", questions)
     failed = [name for name, trial in answers.items() if trial["skipped"] or trial["crash"]]
     packages = {recipe["package"] for recipe in recipes.values()}
     # A package that YAML reads otherwise, such as a number, is no further recipe.
     others: list[str] = []
     if not any(answers[name]["skipped"] for name in failed):
-        others = sorted({*worker.call("lint.loaded")} - packages)
+        others = sorted(engine.loaded_packages() - packages)
 
     def failure_with(name: str, text: str) -> str:
         """How the recipe fails with this text in place of its own. Empty if it works."""
-        worker.call("builds.use_catalog", {name: text})
-        trial = worker.call("lint.trial", questions[name], name)
+        use_catalog(engine, {name: text})
+        trial = engine.call("lint.trial", questions[name], name)
         return "skipped" if trial["skipped"] else str(trial["crash"])
 
     @cache
@@ -52,14 +51,14 @@ def trials(
         analysis = sample()
         if not analysis:
             return False
-        worker.call("builds.use_catalog", {"bare.yaml": bare_recipe(analysis["package"])})
-        return not worker.call("builds.build", analysis, analysis["package"])["crash"]
+        use_catalog(engine, {"bare.yaml": bare_recipe(analysis["package"])})
+        return not engine.call("builds.build", analysis, analysis["package"])["crash"]
 
     found: dict[str, Trial] = {name: trial | _UNEXPLAINED for name, trial in answers.items()}
     for name in failed:
         trial = found[name]
         keys = files[name]["keys"]
-        unreadable = worker.call("lint.yaml_failure", texts[name], name) if trial["skipped"] else None
+        unreadable = engine.call("lint.yaml_failure", texts[name], name) if trial["skipped"] else None
         if unreadable:
             trial["why"] = unreadable["cause"]
             trial["line"] = unreadable["line"] or 0
@@ -68,7 +67,7 @@ def trials(
                 trial["crash"] or "skipped"
             )
         if trial["general"] and trial["crash"]:
-            trial["only_on_sketch"] = worker.call("builds.crashes_without_recipe", questions[name]["sketch"], name)
+            trial["only_on_sketch"] = engine.call("builds.crashes_without_recipe", questions[name]["sketch"], name)
             trial["only_on_sketch"] |= merges_a_real_game()
         if not trial["line"] and not trial["general"]:
             trial["key"] = next(

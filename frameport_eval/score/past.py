@@ -1,4 +1,4 @@
-"""What the rules of past commits suggest. `diff`, `check` and `history` share these."""
+"""What the rules of past commits suggest, and the dates to score them by."""
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 import orjson
 
 from frameport_eval.core.engine import rules
-from frameport_eval.core.engine.client import in_parallel
+from frameport_eval.core.engine.client import AccidentError, in_parallel
 from frameport_eval.core.git.tree import Tree, UnavailableError
-from frameport_eval.core.graph.facts import CHECKOUT, GIT_STATE, INTERPRETER
+from frameport_eval.core.graph.facts import CHECKOUT, GIT_STATE
 from frameport_eval.core.graph.job import Job
 from frameport_eval.core.graph.needs import needs
 from frameport_eval.core.graph.past_code import CannotRunError, PastCode
@@ -16,7 +16,6 @@ from frameport_eval.core.inputs.dates import is_iso
 from frameport_eval.core.records import Commit, Registry, Rules
 from frameport_eval.core.system import console
 from frameport_eval.core.system.files import digest
-from frameport_eval.core.system.store import ItemStore
 from frameport_eval.score.dates import intro_dates
 
 from .model import Calendar, Skip
@@ -37,13 +36,7 @@ class PastRules:
         self._code = code
         self._frozen = frozen
         self._key = digest(frozen)
-        self._store = ItemStore(job.settings.steps / "revisions", f"{job.tool} {job.fact(INTERPRETER)}")
-
-    def of(self, tree: Tree) -> Rules:
-        """Return the tree's registry and suggestions, or raise `CannotRunError` if its rules fail."""
-        found: Rules = orjson.loads(self._recall(tree) or self._ask(tree))
-        self._store.prune(KEPT)
-        return found
+        self._store = job.store("revisions")
 
     def each(self, commits: Sequence[Commit]) -> Iterator[tuple[Commit, Rules | Skip]]:
         """Yield each commit with its rules, or with why it cannot run: in any order, and singly, as each is large."""
@@ -74,12 +67,13 @@ class PastRules:
             return commit, self._ask(tree)
         except CannotRunError as failure:
             return commit, Skip(failure.reason)
-        except UnavailableError as failure:
+        except (UnavailableError, AccidentError) as failure:
             self._job.transient = True
             return commit, Skip(failure.problems[0].cause)
 
     def _ask(self, tree: Tree) -> bytes:
-        with self._code.exported(tree) as past, past.engine() as worker:
+        with self._code.apart(tree) as past, past.new_worker() as worker:
+            worker.call("rules.load")
             registry = rules.registry(worker)
             suggestions, _ = rules.suggest(worker, json.loads(self._frozen))
         stored = orjson.dumps(Rules(registry=registry, suggestions=suggestions))

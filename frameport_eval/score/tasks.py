@@ -1,6 +1,6 @@
 """Scoring the work tree: what the rules suggest, a verdict for each decision, then each split's report."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 from frameport_eval.core.engine import rules
@@ -10,7 +10,7 @@ from frameport_eval.core.graph.declare import TaskDict, action, uses
 from frameport_eval.core.graph.facts import ENGINE
 from frameport_eval.core.graph.job import Job
 from frameport_eval.core.graph.needs import needs
-from frameport_eval.core.records import SPLITS, Reasons, Rules, Split, Suggestion
+from frameport_eval.core.records import SPLITS, Reasons, Registry, Rules, Split, Suggestion
 from frameport_eval.core.settings.options import RUNTIME_ONLY
 from frameport_eval.core.stages.analysis_tasks import ANALYSES, GAMES, frozen_analyses
 from frameport_eval.core.stages.catalog_tasks import RECIPES, REGISTRY, REQUIRES
@@ -64,15 +64,20 @@ def task_evaluations() -> Iterator[TaskDict]:
 
 def score(job: Job) -> None:
     inputs = score_inputs(job)
-    known = [*FIELDS, *RUNTIME_ONLY, *(patch for patch in inputs.rules["registry"] if patch.startswith("adapter."))]
-    for name in inputs.runtime_only:
-        if name not in known:
-            hint = nearest(name, known, "list fields, such as use_alt, and settings, such as adapter.scale")
-            raise error("bad-setting", f"runtime_only cannot hold {name}", hint)
+    check_runtime_only(inputs.runtime_only, inputs.rules["registry"])
     scored = evaluation.score_games(inputs)
     job.save(DATASET, evaluation.dataset_info(inputs, scored, job.settings.example))
     for split, artifact in SCORED.items():
         job.save(artifact, [game for game in scored if game["split"] == split])
+
+
+def check_runtime_only(names: Iterable[str], registry: Registry) -> None:
+    """Raise if the setting `runtime_only` names something that is no field and no adapter setting."""
+    known = [*FIELDS, *RUNTIME_ONLY, *(patch for patch in registry if patch.startswith("adapter."))]
+    for name in names:
+        if name not in known:
+            hint = nearest(name, known, "list fields, such as use_alt, and settings, such as adapter.scale")
+            raise error("bad-setting", f"runtime_only cannot hold {name}", hint)
 
 
 def evaluate(split: Split, job: Job) -> None:
@@ -101,8 +106,8 @@ def task_suggest() -> TaskDict:
 
 
 def suggest(job: Job) -> None:
-    with job.engine() as worker:
-        suggestions, reasons = rules.suggest(worker, frozen_analyses(job))
+    with job.engine() as engine:
+        suggestions, reasons = rules.suggest(engine, frozen_analyses(job))
     job.save(SUGGESTIONS, suggestions)
     job.save(REASONS, reasons)
     choices = (suggestion["got"] for suggestion in suggestions.values())

@@ -181,9 +181,9 @@ def _made_portable(job: Job, local: Rows) -> Rows:
         cause = f"paths were cut in {count(len(changed), 'analysis', 'analyses')}"
         job.problems.append(Problem("note", "local-paths", cause, "set checkout to test that no rule depends on them"))
     elif changed:
-        with job.engine() as worker:
+        with job.engine() as engine:
             sides = (snapshot.analyses({package: side[package] for package in changed}) for side in (local, rows))
-            before, after = (rules.suggest(worker, analyses)[0] for analyses in sides)
+            before, after = (rules.suggest(engine, analyses)[0] for analyses in sides)
         if differing := [package for package in changed if before[package] != after[package]]:
             cause = f"a rule's answer for {differing[0]} depends on a local path"
             raise error("local-paths", cause, "fix the rule, or keep the paths")

@@ -1,13 +1,14 @@
 """Analysing the dumps, where they stand in for a snapshot."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from frameport_eval.core.errors import EvalError, Problem
+from frameport_eval.core.errors import EvalError, Problem, error
 from frameport_eval.core.graph.declare import TaskDict, action, uses
 from frameport_eval.core.graph.facts import ENGINE, INTERPRETER, SOURCE_FILES
 from frameport_eval.core.graph.job import Job
+from frameport_eval.core.graph.past_code import PastCommit
 from frameport_eval.core.graph.session import Fact, Session
 from frameport_eval.core.inputs import snapshot, source
 from frameport_eval.core.settings.options import Settings
@@ -50,7 +51,7 @@ def analyse_scan(job: Job, scan: Scan, place: Path) -> snapshot.Rows:
     """Analyse the APKs with the working tree's analyser. `place` is what an error names."""
     folder = job.settings.checkout / ANALYSER_FOLDER
     source = {path: job.digest(path) for path in job.paths(SOURCE_FILES) if Path(path).is_relative_to(folder)}
-    rows, problems, job.transient = dumps.analyse(scan, dumps_analyser(job, source))
+    rows, problems, job.transient = dumps.analyse(scan, _analyser(job, source))
     if not rows:
         cause = "no readable APK was found, so there is nothing to score"
         raise EvalError(Problem("error", "nothing-to-score", cause, "check the folder of dumps", str(place)))
@@ -58,7 +59,28 @@ def analyse_scan(job: Job, scan: Scan, place: Path) -> snapshot.Rows:
     return rows
 
 
-def dumps_analyser(job: Job, source: Mapping[str, str]) -> Analyser:
+def analyse_at(job: Job, past: PastCommit, analyser_files: Iterable[str]) -> snapshot.Snapshot:
+    """Analyse the dumps at a commit: today's scanner finds the APKs, and the commit's own analyser reads them."""
+    found = job.fact(APKS)
+    with past.new_worker() as worker:
+        facts = worker.ask("dumps.data_facts", {apk.path: apk.data_folder for apk in found.apks})
+    found = found._replace(apks=[apk._replace(facts=facts[apk.path]) for apk in found.apks])
+    files = {str(job.settings.checkout / path): digest(past.read(path) or b"") for path in analyser_files}
+    analyser = _analyser(job, files)._replace(
+        launch=past.launch(),
+        reads_unchanged=past.reads_unchanged,
+        depend_on=past.depend_on,
+        real_path=lambda path: "" if past.export.root.is_relative_to(path) else past.export.real_name(path),
+    )
+    with past.blaming_the_commit():
+        rows, problems, transient = dumps.analyse(found, analyser)
+    job.transient |= transient
+    if not rows:
+        raise past.cannot_run(error("cannot-run", "its analyser can read no APK", "fix the analyser"), transient)
+    return snapshot.Snapshot(rows, problems)
+
+
+def _analyser(job: Job, source: Mapping[str, str]) -> Analyser:
     """Describe the working tree's analyser. `source` has the digest of each file in its folder.
 
     Facts are sometimes added without a new ANALYSIS_VERSION, so all of those count, read or not.

@@ -74,8 +74,8 @@ def side(given, builds=None):
             "unreadable": [],
             "abridged": False,
         },
-        "analyses": {"origin": "commit", "games": given.games},
-        "analyser": {"own": {}, "behind": {}},
+        "analyses": {"origin": "commit", "games": given.games, "file": ""},
+        "analyser": {"src/frameport/analysis/detect.py": ""},
         "builds": {
             "unknown": "",
             "games": {package: one for package, one in builds.items() if package in given.games},

@@ -6,13 +6,13 @@ import queue
 import subprocess
 import threading
 import time
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, Self, TypeVar
 
-from frameport_eval.core.engine.worker.probes import ENVIRONMENT, SEALED, Reads, probe
+from frameport_eval.core.engine.worker.probes import ENVIRONMENT, SEALED, Reads, is_accident, probe
 from frameport_eval.core.errors import EvalError, Problem, error
 from frameport_eval.core.records import Failure
 from frameport_eval.core.system import children, console
@@ -21,6 +21,7 @@ from frameport_eval.core.wording import count
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
+Reply = dict[str, Any]  # as `worker/serve.py` sends it
 
 CHOOSE_PYTHON = "choose an interpreter that has FramePort's dependencies with python=PATH (--python PATH)"
 LOADING = "FramePort's start-up"
@@ -32,7 +33,6 @@ _START = (
     "sys.dont_write_bytecode = False; from _worker.serve import main; sys.dont_write_bytecode = True; main()"
 )
 _LOADING_SECONDS = 30  # the least that importing FramePort gets, however short a game's timeout is
-_UNASKED_FACTOR = 10  # timeouts, for an item of a wrong guess
 # How much of what a worker prints is passed on.
 PRINTED_LINES = 200
 PRINTED_WIDTH = 500
@@ -55,30 +55,83 @@ class Launch(NamedTuple):
     export: Supplier | None = None  # for a past commit
 
 
-class Request(NamedTuple):
-    job: str
-    items: Mapping[str, Any]  # by the name that an error calls each
-
-
 class EngineError(EvalError):
     """The checkout's code failed. If that is `transient`, it may not fail again, so it is never cached."""
 
     transient = False
 
 
-class WorkerLostError(EngineError):
-    """The worker hung or died."""
+class AccidentError(EngineError):
+    """The machine failed the checkout's code, as by running out of file handles. That says nothing of the code."""
 
     transient = True
 
 
-class Worker:
-    """One process that runs a checkout's code. A job is a `module.function` of the `worker` package."""
+class WorkerLostError(AccidentError):
+    """The worker hung or died."""
+
+
+class Answerer(ABC):
+    """Answers questions about a checkout's code. A job is a `module.function` of the `worker` package."""
+
+    python: str
+
+    @abstractmethod
+    def replies(self, job: str, items: Mapping[str, Any], timeout_factor: float = 1) -> Iterator[tuple[str, Reply]]:
+        """Yield each item's name with its reply. An item may take `timeout_factor` timeouts."""
+
+    def each(
+        self, job: str, items: Mapping[str, Any], timeout_factor: float = 1
+    ) -> Iterator[tuple[str, Any, Failure | None]]:
+        """Yield each item's name with its answer or its failure."""
+        for name, reply in self.replies(job, items, timeout_factor):
+            yield name, reply.get("ok"), reply.get("error")
+
+    def ask(self, job: str, items: Mapping[str, Any], timeout_factor: float = 1) -> dict[str, Any]:
+        """Return every item's answer, or raise an error with one line for each place that raised."""
+        answers: dict[str, Any] = {}
+        failed: dict[tuple[str, int], tuple[Failure, list[str]]] = {}
+        for name, answer, failure in self.each(job, items, timeout_factor):
+            if failure:
+                failed.setdefault((failure["file"], failure["line"]), (failure, []))[1].append(name)
+            answers[name] = answer
+        if failed:
+            kind = AccidentError if any(failure["accident"] for failure, _ in failed.values()) else EngineError
+            raised = kind(*(self.problem(failure, names) for failure, names in failed.values()))
+            raised.transient |= any(failure["transient"] for failure, _ in failed.values())
+            raise raised
+        return answers
+
+    def call(self, job: str, item: Any = None, name: str = LOADING, timeout_factor: float = 1) -> Any:
+        """Return one item's answer. `name` is what an error calls the item."""
+        return self.ask(job, {name: item}, timeout_factor)[name]
+
+    def problem(self, failure: Failure, names: list[str]) -> Problem:
+        others = f" and {count(len(names) - 1, 'more game')}" if len(names) > 1 else ""
+        cause = f"the engine failed on {names[0]}{others} ({failure['message']})"
+        hint = "fix the code"
+        if failure["accident"]:
+            hint = "free what the machine is short of, and run again"
+        elif failure["dependency"]:
+            cause = f"FramePort cannot run with {self.python} ({failure['message']})"
+            hint = CHOOSE_PYTHON
+        elif not failure["file"] and names == [LOADING]:
+            cause = f"this FramePort cannot be evaluated with {self.python} ({failure['message']})"
+            hint = f"check the setting checkout, or {CHOOSE_PYTHON}"
+        return Problem("error", "engine-failed", cause, hint, failure["file"], failure["line"])
+
+
+class Worker(Answerer):
+    """One process that runs a checkout's code."""
 
     def __init__(self, launch: Launch) -> None:
         self.launch = launch
+        self.python = launch.python
+        self.closed = False
+        self.catalog = ""  # stands for the catalog that it has loaded
+        self.keeps_recipes = False  # the code may hold on to some of that catalog's recipes
         self._answered = False
-        self._begun: deque[Request] = deque()  # sent ahead, and their replies not yet taken
+        self._requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         environment = {**os.environ, **SEALED, "FRAMEPORT_HOME": str(launch.home)}
         export = launch.export.places() if launch.export else []
@@ -95,9 +148,12 @@ class Worker:
                 env={name: value for name, value in environment.items() if value is not None},
             )
         except OSError as failure:
+            if is_accident(failure):
+                raise
             raise error(
                 "engine-failed", f"cannot start the engine with {launch.python}: {strerror(failure)}", CHOOSE_PYTHON
             ) from None
+        threading.Thread(target=self._write_requests, daemon=True).start()
         threading.Thread(target=self._queue_replies, daemon=True).start()
         self._relay = threading.Thread(target=self._relay_stderr, daemon=True)
         self._relay.start()
@@ -109,55 +165,18 @@ class Worker:
         self.close()
 
     def close(self) -> None:
+        self.closed = True
         children.stop(self._process)
-        with suppress(OSError, ValueError):
-            assert self._process.stdin
-            self._process.stdin.close()
+        self._requests.put(b"")
         self._relay.join(1)
 
-    def begin(self, requests: Sequence[Request]) -> None:
-        """Have the worker start on what it will probably be asked next. A wrong guess only costs time."""
-        self._begun.extend(requests)
-        self._send([{"do": job, "items": list(items.values())} for job, items in requests])
-
-    def each(
-        self, job: str, items: Mapping[str, Any], timeout_factor: float = 1
-    ) -> Iterator[tuple[str, Any, Failure | None]]:
-        """Yield each item's name with its answer or its failure. An item may take `timeout_factor` timeouts."""
-        request = Request(job, items)
-        while self._begun and self._begun[0] != request:
-            list(self._replies(self._begun.popleft(), _UNASKED_FACTOR))
-        if self._begun:
-            request = self._begun.popleft()
-        else:
-            self._send([{"do": job, "items": list(items.values())}])
-        yield from self._replies(request, timeout_factor)
-
-    def _replies(self, request: Request, timeout_factor: float) -> Iterator[tuple[str, Any, Failure | None]]:
-        for name in request.items:
+    def replies(self, job: str, items: Mapping[str, Any], timeout_factor: float = 1) -> Iterator[tuple[str, Reply]]:
+        self._send({"do": job, "items": list(items.values())})
+        for name in items:
             seconds = self.launch.timeout * timeout_factor
-            if name == LOADING:
-                seconds = max(seconds, _LOADING_SECONDS)
-            reply = self._reply(name, seconds)
-            yield name, reply.get("ok"), reply.get("error")
-
-    def ask(self, job: str, items: Mapping[str, Any], timeout_factor: float = 1) -> dict[str, Any]:
-        """Return every item's answer, or raise an error with one line for each place that raised."""
-        answers: dict[str, Any] = {}
-        failed: dict[tuple[str, int], tuple[Failure, list[str]]] = {}
-        for name, answer, failure in self.each(job, items, timeout_factor):
-            if failure:
-                failed.setdefault((failure["file"], failure["line"]), (failure, []))[1].append(name)
-            answers[name] = answer
-        if failed:
-            raised = EngineError(*(self.problem(failure, names) for failure, names in failed.values()))
-            raised.transient = any(failure["transient"] for failure, _ in failed.values())
-            raise raised
-        return answers
-
-    def call(self, job: str, item: Any = None, name: str = LOADING, timeout_factor: float = 1) -> Any:
-        """Return one item's answer. `name` is what an error calls the item."""
-        return self.ask(job, {name: item}, timeout_factor)[name]
+            reply = self._reply(name, max(seconds, _LOADING_SECONDS) if name == LOADING else seconds)
+            self.keeps_recipes |= reply.get("keeps_recipes", False)
+            yield name, reply
 
     def reads(self) -> Reads:
         """Return all that the checkout's code has looked at in this process, as it was then."""
@@ -167,23 +186,17 @@ class Worker:
             seen[kind] = {name: probe(kind, name) for name in sorted(names)}
         return seen
 
-    def problem(self, failure: Failure, names: list[str]) -> Problem:
-        others = f" and {count(len(names) - 1, 'more game')}" if len(names) > 1 else ""
-        cause = f"the engine failed on {names[0]}{others} ({failure['message']})"
-        hint = "fix the code"
-        if failure["dependency"]:
-            cause = f"FramePort cannot run with {self.launch.python} ({failure['message']})"
-            hint = CHOOSE_PYTHON
-        elif not failure["file"] and names == [LOADING]:
-            cause = f"this FramePort cannot be evaluated with {self.launch.python} ({failure['message']})"
-            hint = f"check the setting checkout, or {CHOOSE_PYTHON}"
-        return Problem("error", "engine-failed", cause, hint, failure["file"], failure["line"])
-
     def _send(self, message: object) -> None:
-        with suppress(OSError, ValueError):  # `_reply` reports a dead worker, with the item that it died on
-            assert self._process.stdin
-            self._process.stdin.write(json.dumps(message).encode() + b"\n")
-            self._process.stdin.flush()
+        self._requests.put(json.dumps(message).encode() + b"\n")
+
+    def _write_requests(self) -> None:
+        """Write from a thread, since a worker that has stopped reading would block the writer past any deadline."""
+        assert self._process.stdin
+        # `_reply` reports a dead worker, with the item that it died on.
+        with suppress(OSError, ValueError), self._process.stdin as requests:
+            while line := self._requests.get():
+                requests.write(line)
+                requests.flush()
 
     def _queue_replies(self) -> None:
         assert self._process.stdout
@@ -205,7 +218,7 @@ class Worker:
             while printed.read(2**16):
                 pass
 
-    def _reply(self, name: str, seconds: float) -> dict[str, Any]:
+    def _reply(self, name: str, seconds: float) -> Reply:
         deadline = time.monotonic() + seconds
         while time.monotonic() < deadline:
             try:
@@ -220,7 +233,7 @@ class Worker:
                 deadline += time.monotonic() - start  # our own time is not charged to the rules
             elif line.startswith((b'{"ok"', b'{"error"')) and line.endswith(b"\n"):
                 self._answered = True
-                reply: dict[str, Any] = json.loads(line)
+                reply: Reply = json.loads(line)
                 return reply
             if not line:
                 with suppress(subprocess.TimeoutExpired):

@@ -78,7 +78,7 @@ class Git:
         environment = {**os.environ, "LC_ALL": "C", **(env or {})}
         try:
             done = subprocess.run(self._command(*arguments), input=stdin, capture_output=True, env=environment)
-        except OSError:
+        except (FileNotFoundError, NotADirectoryError, PermissionError):
             raise GitError(self.folder, 127, NOT_INSTALLED) from None
         if done.returncode:
             raise GitError(self.folder, done.returncode, done.stderr.decode("utf-8", "replace"))

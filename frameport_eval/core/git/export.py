@@ -5,14 +5,15 @@ relative path stays inside it. It starts empty, and `supply` fills in what is ab
 from git, and copies of ignored files and neighbours, without which a clean tree could differ from its own HEAD.
 """
 
+import json
 import os
 import shutil
 import stat
 import threading
-from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from frameport_eval.core.engine.worker.probes import HIDDEN_FILE, hidden, probe
 from frameport_eval.core.errors import Problem
 from frameport_eval.core.system.files import writing
 
@@ -24,13 +25,12 @@ _MOST_LINKS = 40  # in one path, before it counts as a loop
 
 
 class Export:
-    def __init__(self, tree: Tree, root: Path, private: Path, probe: Callable[[str, str], str]) -> None:
-        """`root` is an empty folder. Nothing is copied from the `private` one. `probe` is the worker's."""
+    def __init__(self, tree: Tree, root: Path, private: Path) -> None:
+        """`root` is an empty folder. Nothing is copied from the `private` one."""
         self.tree = tree
         self.root = root
         self.inside: set[tuple[str, bool]] = set()  # the commit's paths that were reached, and whether as folders
         self.outside: dict[str, dict[str, str]] = {}  # the user's files that were copied, as each probe saw them
-        self._probe = probe
         self._lock = threading.Lock()
         self._top = Path(tree.state.top)
         self._above_top = frozenset(self._top.parents)
@@ -38,6 +38,8 @@ class Export:
         self._entered: set[str] = set()
         self._placed: set[Path] = set()
         self._filled: set[Path] = set()
+        self._seen: dict[tuple[str, str], str] = {}
+        self._mirrored_top = str(self.mirrored(self._top))
         self.checkout = self.mirrored(self._top / tree.state.prefix)
         with writing(root):
             self.mirrored(self._top).mkdir(parents=True)
@@ -57,9 +59,36 @@ class Export:
             return Path(os.sep if drive == "root" else bytes.fromhex(drive).decode() + os.sep, *parts)
         return None
 
+    def mirrored_name(self, path: str) -> str:
+        """Return where the export has a path of the work tree. Any other path stays as it is."""
+        return _moved(path, str(self._top), self._mirrored_top) or path
+
+    def real_name(self, path: str) -> str:
+        """Return the path of this machine for one of the export. Any other path stays as it is."""
+        return _moved(path, self._mirrored_top, str(self._top)) or str(self.real(path) or path)
+
     def places(self) -> list[str]:
         """List, for a worker, the export's folder, the user's work tree, and where that is in the export."""
-        return [str(self.root), str(self._top), str(self.mirrored(self._top))]
+        with writing(self.root):
+            (self.root / HIDDEN_FILE).write_text(json.dumps(self._hide()), encoding="ascii")
+        return [str(self.root), str(self._top), self._mirrored_top]
+
+    def see(self, kind: str, path: str) -> str:
+        """Return what a probe finds at a path of the export."""
+        if (kind, path) not in self._seen:
+            if kind == "content":
+                self.read_name(self.real_name(path))
+            else:
+                self.supply(kind, path)
+            if kind == "listing":
+                self._hide()
+            self._seen[kind, path] = probe(kind, path)
+        return self._seen[kind, path]
+
+    def _hide(self) -> list[str]:
+        paths = [str(self.mirrored(self._top / path)) for path in self.tree.hidden()]
+        hidden.update(paths)
+        return paths
 
     def supply(self, kind: str, path: str) -> dict[str, list[str]]:
         """Make `path` ready for a probe of this kind, for a `write`, or for a `child` process.
@@ -90,6 +119,22 @@ class Export:
             self._reach("content", real, _MOST_LINKS)
         return self.mirrored(real)
 
+    def read_name(self, real: str) -> str:
+        """Like `read`, but quick for a plain file of a folder that has been listed."""
+        path = (_moved(real, str(self._top), "") or "")[1:].replace(os.sep, "/")
+        if path in self.tree.entries and path.rpartition("/")[0] in self._entered and self._is_settled(path):
+            self.inside.add((path, False))
+            return self.mirrored_name(real)
+        return str(self.read(Path(real)))
+
+    def holds(self, real: Path) -> bool:
+        """Return whether the commit itself has this path, or a link or submodule that leads to it."""
+        path = self.tree.path_of(real)
+        if path is None:
+            return False
+        self.inside.add((path, False))
+        return self.tree.mode(self.tree.opaque_parent(path) or path) not in ("", UNVERSIONED)
+
     def read_unfiltered(self, real: Path) -> Path:
         """Like `read`, but it downloads nothing: a file that would need its filter run stays as git stores it."""
         with self._lock:
@@ -98,13 +143,13 @@ class Export:
             return self.read(real)
         return self.mirrored(real)
 
-    def files_below(self, folder: Path) -> Iterator[Path]:
-        """Yield the real paths of the files in a folder, and in its subfolders."""
-        for entry in sorted(self.read(folder).glob("*")):
-            if entry.is_dir() and not entry.is_symlink():
-                yield from self.files_below(folder / entry.name)
-            else:
-                yield folder / entry.name
+    def listed(self, folder: Path) -> list[str]:
+        """Return the names in a folder, without any ignored ones beside the commit's own."""
+        path = self.tree.path_of(Path(self.real_name(os.path.realpath(self.read(folder)))))
+        ignored = {child.rpartition("/")[2] for child in self.tree.ignored_in(path or "")}
+        with suppress(OSError):
+            return sorted({*os.listdir(self.mirrored(folder))} - ignored)
+        return []
 
     def _reach(self, kind: str, real: Path, links_left: int) -> None:
         """Follow a path as the system will, putting each step in place first."""
@@ -143,7 +188,7 @@ class Export:
         if self._is_the_users(real) or (self._in_submodule(path) and not is_committed_file):
             seen = self.outside.setdefault(kind, {})
             if str(real) not in seen:
-                seen[str(real)] = self._probe(kind, str(real))
+                seen[str(real)] = probe(kind, str(real))
 
     def _is_the_users(self, real: Path) -> bool:
         """Return whether the work tree's or the machine's own file stands in the export, and not the commit's."""
@@ -154,6 +199,9 @@ class Export:
 
     def _in_submodule(self, path: str | None) -> bool:
         return path is not None and self.tree.mode(self.tree.opaque_parent(path) or path) == SUBMODULE
+
+    def _is_settled(self, path: str) -> bool:
+        return self._is_final(path) and not self._in_submodule(path)
 
     def _is_final(self, path: str) -> bool:
         """Return whether a file is complete once its folder has been written."""
@@ -306,3 +354,8 @@ def _blob_id(git: Git, path: str) -> str | None:
         return git.run("hash-object", "--", path).decode().strip()
     except GitError:
         return None
+
+
+def _moved(path: str, old: str, new: str) -> str | None:
+    """Return a path that is in the folder `old` as it would be in `new`."""
+    return new + path[len(old) :] if (path + os.sep).startswith(old + os.sep) else None

@@ -23,7 +23,8 @@ class UnavailableError(EvalError):
 class Tree:
     """The entries of one commit. Paths count from the top of the repository, which is `.`."""
 
-    def __init__(self, state: State, commit: str, ignored: Collection[str]) -> None:
+    def __init__(self, state: State, commit: str, ignored: Collection[str], only_tracked: Iterable[Path] = ()) -> None:
+        """In and below the `only_tracked` folders, a listing shows no ignored file."""
         self.state = state
         self.commit = commit
         self.entries: dict[str, Entry] = {".": Entry(FOLDER, "")}
@@ -31,6 +32,7 @@ class Tree:
         self._submodules: dict[str, tuple[Git, str]] = {}  # those that have been opened, each with its commit
         self._paths: dict[Path, str | None] = {}  # the answers of `path_of`, which an export asks for often
         self._git = Git(Path(state.top))
+        self._only_tracked = tuple(f"{self.path_of(folder)}/" for folder in only_tracked)
         self._add("", self._git.tree(commit), ignored)
         opaque = (LINK, SUBMODULE, UNVERSIONED)
         self._opaque = {path: entry for path, entry in self.entries.items() if entry.mode in opaque}
@@ -49,12 +51,15 @@ class Tree:
             self._paths[real] = real.relative_to(self.state.top).as_posix() if is_inside else None
         return self._paths[real]
 
-    def holds(self, real: Path) -> bool:
-        """Return whether the commit itself has this path, or a link or submodule that leads to it."""
-        path = self.path_of(real)
-        if path is None:
-            return False
-        return self.mode(self.opaque_parent(path) or path) not in ("", UNVERSIONED)
+    def ignored_in(self, folder: str) -> list[str]:
+        """List what only the work tree has in a folder of the commit."""
+        is_committed = self.entries.get(folder, Entry("", "")).id
+        return [path for path in self.children(folder) if not self.entries[path].id] if is_committed else []
+
+    def hidden(self) -> list[str]:
+        """List the ignored paths that the commit's code finds only by name: no listing shows them."""
+        folders = (path for path in self._names if f"{path}/".startswith(self._only_tracked))
+        return [path for folder in folders for path in self.ignored_in(folder)]
 
     def opaque_parent(self, path: str) -> str | None:
         """Return the link, submodule or ignored folder that `path` is below, if there is one."""
@@ -71,7 +76,7 @@ class Tree:
             return " ".join((deciding, *self._opaque[deciding]))
         mode, blob = self.entries.get(path, ("", ""))
         if as_folder:
-            return digest(ascii((mode, self.children(path))).encode())
+            return digest(ascii((mode, self.children(path), self.ignored_in(path))).encode())
         return mode if mode == FOLDER else f"{mode} {blob}"
 
     def owner(self, path: str) -> tuple[Git, str, str]:

@@ -10,8 +10,8 @@ from frameport_eval.core.output.printing import exit_on_error
 from frameport_eval.core.system import console
 from frameport_eval.core.system.files import remove_tree, shown, writing
 
+from .exports import EXPORT_NOTES, remove_abandoned_exports
 from .own_reports import is_ours, receipt
-from .past_code import EXPORT_NOTES, remove_abandoned_exports
 from .session import Session
 
 

@@ -6,10 +6,12 @@ from typing import Any
 from doit.exceptions import BaseFail, TaskError, TaskFailed
 from doit.task import Task
 
+from frameport_eval.core.engine.client import AccidentError
+from frameport_eval.core.engine.worker.probes import is_accident
 from frameport_eval.core.errors import has_errors
 from frameport_eval.core.graph.freshness.run import InputChangedError
 from frameport_eval.core.graph.freshness.uptodate import TRANSIENT, Unchanged
-from frameport_eval.core.output.printing import Result, as_problems
+from frameport_eval.core.output.printing import Result, as_problems, request
 from frameport_eval.core.system.files import digest, working_folder
 
 from .artifacts import Artifact
@@ -20,6 +22,7 @@ from .session import Session
 
 TaskDict = dict[str, Any]
 _POSTPONED = "postponed"
+_GATES = {"check", "diff", "accept"}  # their verdict must not depend on luck, so an accident gets one more try
 
 
 def uses(
@@ -71,7 +74,14 @@ def action(work: Callable[[Job], Result | None]) -> Callable[..., Any]:
             declared.fingerprints()  # look at every input before the action can act on what it was
             for path in task.file_dep:
                 job.digest(path)
-            result = work(job)
+            try:
+                result = work(job)
+            except Exception as failure:
+                if not _deserves_another_try(failure):
+                    raise
+                _release_frames(failure)
+                job = Job(session, task, declared.needs)
+                result = work(job)
         except InputChangedError as changed:
             session.changed_input = str(changed)
             return TaskError(f"{changed} changed during the run")
@@ -94,7 +104,12 @@ def action(work: Callable[[Job], Result | None]) -> Callable[..., Any]:
     return run
 
 
-def _release_frames(failure: MemoryError) -> None:
+def _deserves_another_try(failure: Exception) -> bool:
+    is_luck = isinstance(failure, AccidentError) or is_accident(failure)
+    return is_luck and not _GATES.isdisjoint(request.commands)
+
+
+def _release_frames(failure: Exception) -> None:
     """Free all that an exception keeps alive, since saying what happened takes memory too."""
     failure.__traceback__ = None
     failure.__context__ = None

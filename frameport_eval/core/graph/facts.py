@@ -9,7 +9,7 @@ from frameport_eval.core.git import repository, revisions
 from frameport_eval.core.inputs import source
 from frameport_eval.core.records import Head
 from frameport_eval.core.settings.options import Settings
-from frameport_eval.core.settings.project import CATALOG_FOLDER, DATES_FILE
+from frameport_eval.core.settings.project import DATES_FILE
 
 from .artifacts import Artifact
 from .needs import Files, needs
@@ -45,14 +45,12 @@ def _head(session: Session) -> Head | None:
 
 
 def _unversioned(session: Session) -> list[str]:
-    """List the files that git ignores, without our own, and without a judged commit's unpushed recipes."""
+    """List the files that git ignores, without our own."""
     state = session.fact(GIT_STATE)
     if state.unavailable:
         return []
     settings = session.settings
     ours = [settings.steps, settings.cache / "reports"]
-    if settings.head:
-        ours += [settings.catalog, settings.checkout / CATALOG_FOLDER]
     found = []
     for path in repository.unversioned(Path(state.top)):
         real = Path(state.top, path)

@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import Any, cast
 
@@ -11,19 +11,21 @@ import orjson
 from doit import Globals
 from doit.task import Task
 
-from frameport_eval.core.engine.client import Launch, Worker, WorkerLostError
+from frameport_eval.core.engine.client import Launch
+from frameport_eval.core.engine.engine import Code, Engine, Role
 from frameport_eval.core.engine.reads import merge
 from frameport_eval.core.engine.worker.probes import Reads
-from frameport_eval.core.errors import EvalError, Problem, error
+from frameport_eval.core.errors import Problem, error
 from frameport_eval.core.graph.freshness.run import InputChangedError
 from frameport_eval.core.settings.options import Settings
 from frameport_eval.core.system.files import UnreadableError, digest, publish, stage, write
+from frameport_eval.core.system.store import ItemStore
 
 from .artifacts import Artifact, T
-from .facts import ENGINE, LAUNCH
+from .facts import ENGINE, INTERPRETER, LAUNCH
 from .needs import Files, Needs
 from .own_reports import write_receipt
-from .session import Fact, Role, Session
+from .session import Fact, Session
 
 TOOL = "frameport-eval or its libraries"  # a fact of every task
 _REPORT = orjson.OPT_INDENT_2 | orjson.OPT_SORT_KEYS | orjson.OPT_APPEND_NEWLINE
@@ -61,6 +63,7 @@ class Job:
         self.transient = False  # the same inputs could give a better result next time
         self.postponed = False  # it has left a file for a later run to write
         self.files_read: set[str] = set()
+        self.commits = session.commits
 
     @property
     def tool(self) -> str:
@@ -186,20 +189,19 @@ class Job:
         self._require_all(LAUNCH)
         return self._session.launch(checkout, home)
 
-    @contextmanager
-    def engine(self, role: Role = "rules") -> Iterator[Worker]:
-        """Yield a worker that runs the work tree's code. Whatever it turns out to read becomes an input."""
+    def engine(self, role: Role = "rules") -> AbstractContextManager[Engine]:
+        """Return the work tree's engine, for a `with` block. Whatever its code turns out to read becomes an input."""
         self._require_all(ENGINE)
-        worker = self._session.worker(role)
-        try:
-            yield worker
-        except WorkerLostError:
-            del self._session.workers[role]
-            raise
-        except EvalError:
-            self.depend_on(worker.reads())  # a failure counts only if it was not caused by a half-saved file
-            raise
-        self.depend_on(worker.reads())
+        code = Code(self._session.settings.python, self._session.worker, self.reads_unchanged, self.depend_on)
+        return Engine.running(code, role, self.answers())
+
+    def answers(self) -> ItemStore:
+        """Return the store of engines' answers."""
+        return self.store("engine/answers", str(self.settings.checkout))
+
+    def store(self, folder: str, context: str = "") -> ItemStore:
+        """Return a store below `_steps`, for results that hold only for this tool and this interpreter."""
+        return ItemStore(self.settings.steps / folder, f"{self.tool} {self.fact(INTERPRETER)} {context}")
 
     def _read(self, artifact: Artifact[Any]) -> bytes:
         try:

@@ -1,35 +1,33 @@
-"""Running the code of past commits, each in an export of its own."""
+"""Running the code of past commits, each in an export."""
 
 import os
-import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager
 from itertools import count
 from pathlib import Path
 from typing import Any
 
-from frameport_eval.core.engine.client import EngineError, Launch, Worker, WorkerLostError
+from frameport_eval.core.engine.client import AccidentError, EngineError, Launch, Worker
+from frameport_eval.core.engine.engine import Code, Engine, Role
 from frameport_eval.core.engine.reads import merge, remap_paths
-from frameport_eval.core.engine.worker.probes import ENVIRONMENT, Reads, probe
+from frameport_eval.core.engine.worker.probes import ENVIRONMENT, Reads
 from frameport_eval.core.errors import EvalError, Problem
 from frameport_eval.core.git.export import LISTINGS, Export
 from frameport_eval.core.git.tree import Tree
-from frameport_eval.core.settings.project import SOURCE_MEGABYTES
-from frameport_eval.core.system import interrupts
-from frameport_eval.core.system.files import read_optional, remove_tree, write, writing
+from frameport_eval.core.settings.project import CATALOG_FOLDER, SOURCE_MEGABYTES
+from frameport_eval.core.system.files import read_optional
 
+from .exports import EXPORT_NOTES, Exported, remove_abandoned_exports
 from .facts import LAUNCH, REPOSITORY, UNVERSIONED
 from .job import Job
 from .needs import needs
 
 PAST_CODE = needs(LAUNCH, REPOSITORY, UNVERSIONED)
-EXPORT_NOTES = "exports"  # the folder below `_steps` that names the exports in use
-_PREFIX = "frameport-eval-export-"
 _homes = count()
 
 
 class CannotRunError(EvalError):
-    """A past commit's code failed. Its problems name the files as the user's checkout has them."""
+    """A past commit's code is broken. Its problems name the files as the user's checkout has them."""
 
     def __init__(self, *problems: Problem, reason: str, transient: bool) -> None:
         super().__init__(*problems)
@@ -38,53 +36,71 @@ class CannotRunError(EvalError):
 
 
 class PastCommit:
-    """A commit's files and code. Whatever is read for it outside the commit becomes an input of the task."""
+    """A commit's files and code, for one task. Whatever is read for it outside the commit becomes an input."""
 
-    def __init__(self, job: Job, export: Export) -> None:
+    def __init__(self, job: Job, exported: Exported) -> None:
         self._job = job
-        self.export = export
+        self._exported = exported
+        self.tree = exported.tree
         self.outside: Reads = {}  # all that was read for it outside the commit
 
+    @property
+    def export(self) -> Export:
+        return self._exported.export
+
     def read(self, path: str) -> bytes | None:
-        """A file's bytes, by its path from the checkout's root. They serve to compare it, so no filter is run."""
+        """Read a file by its path from the checkout's root. The bytes serve to compare it, so no filter is run."""
         return read_optional(self.export.read_unfiltered(self._job.settings.checkout / path), SOURCE_MEGABYTES)
 
-    def reads_unchanged(self, reads: Reads) -> bool:
-        """Like `Job.reads_unchanged`, for a record that has paths of the export."""
-        root = str(self.export.root)
-        for kind, seen in remap_paths(reads, lambda path: path if path.startswith(root) else None).items():
-            if kind in ENVIRONMENT:
-                continue
-            for path, then in seen.items():
-                self.export.supply(kind, path)
-                if probe(kind, path) != then:
-                    return False
-        return self._job.reads_unchanged(self._outside_part(reads))
-
-    def _outside_part(self, reads: Reads) -> Reads:
-        return remap_paths(reads, lambda path: None if path.startswith(str(self.export.root)) else path)
-
     def launch(self) -> Launch:
-        """How to start a worker of the caller's own. Pass what it reads to `depend_on`."""
+        """Return how to start a worker of the caller's own. Pass what it reads to `depend_on`."""
         home = self.export.mirrored(self._job.settings.steps / f"home-{next(_homes)}")
         return self._job.launch(self.export.checkout, home)._replace(export=self.export)
 
     @contextmanager
-    def engine(self, _role: str = "rules") -> Iterator[Worker]:
-        """A new worker, like `Job.engine`. Raises `CannotRunError` if the code fails."""
-        with Worker(self.launch()) as worker:
+    def engine(self, role: Role) -> Iterator[Engine]:
+        """Yield the commit's engine, like `Job.engine`. Raises `CannotRunError` if the code is broken."""
+        python = self.launch().python
+        code = Code(python, self._worker, self.reads_unchanged, self.depend_on, self._to_checkout, self._from_checkout)
+        with self.blaming_the_commit(), Engine.running(code, role, self._job.answers()) as engine:
+            yield engine
+
+    @contextmanager
+    def new_worker(self) -> Iterator[Worker]:
+        """Yield a worker whose answers the caller remembers, if anyone does."""
+        with self.blaming_the_commit(), Worker(self.launch()) as worker:
             try:
                 yield worker
-            except EngineError as failure:
-                if not isinstance(failure, WorkerLostError):
+            finally:
+                if not worker.closed:
                     self.depend_on(worker.reads())
-                raise self.cannot_run(failure, failure.transient) from None
-            self.depend_on(worker.reads())
+
+    def close_workers(self) -> None:
+        self._exported.close_workers()
+
+    @contextmanager
+    def blaming_the_commit(self) -> Iterator[None]:
+        """Turn a failure of the code into `CannotRunError`. An accident stays one."""
+        try:
+            yield
+        except AccidentError as failure:
+            raise AccidentError(*self.cannot_run(failure, transient=True).problems) from None
+        except EngineError as failure:
+            raise self.cannot_run(failure, failure.transient) from None
+
+    def reads_unchanged(self, reads: Reads) -> bool:
+        """Like `Job.reads_unchanged`, for a record that has paths of the export."""
+        root = str(self.export.root)
+        for kind, seen in reads.items():
+            for path, then in seen.items():
+                if kind not in ENVIRONMENT and path.startswith(root) and self.export.see(kind, path) != then:
+                    return False
+        return self._job.reads_unchanged(self._outside_part(reads))
 
     def depend_on(self, reads: Reads) -> None:
         """Take in what a worker, or the task itself, has read of the export."""
         export = self.export
-        prefix = os.path.join(export.mirrored(Path(export.tree.state.top)), "")
+        prefix = os.path.join(export.mirrored(Path(self.tree.state.top)), "")
         for kind, seen in reads.items():
             if kind not in ENVIRONMENT:
                 inside = (path[len(prefix) :].replace(os.sep, "/") for path in seen if path.startswith(prefix))
@@ -94,45 +110,78 @@ class PastCommit:
         self._job.depend_on(outside)
         merge(self.outside, outside)
 
-    def condition(self) -> object:
-        """What the answers so far depend on, for `PastCode.holds`."""
-        tree = self.export.tree
-        return [(path, listed, tree.see(path, listed)) for path, listed in sorted(self.export.inside)], self.outside
+    def condition(self) -> tuple[object, Reads]:
+        """Return all that has been read for the commit so far, for `PastCode.holds`."""
+        self.depend_on({})
+        inside = [(path, listed, self.tree.see(path, listed)) for path, listed in sorted(self.export.inside)]
+        return inside, self.outside
 
-    def cannot_run(self, failure: EvalError, transient: bool) -> CannotRunError:
+    def cannot_run(self, failure: EvalError, transient: bool = False) -> CannotRunError:
         self._job.transient |= transient
+        self.depend_on({})
         root = os.path.join(self.export.checkout, "")
         first = failure.problems[0]
         reason = first.cause.replace(root, "").replace(self.launch().python, "this interpreter")
         if first.file.startswith(root):
             reason = f"{Path(first.file).relative_to(root).as_posix()}:{first.line}: {reason}"
-        return CannotRunError(*map(self.as_the_users, failure.problems), reason=reason, transient=transient)
+        return CannotRunError(*map(self._as_the_users, failure.problems), reason=reason, transient=transient)
 
-    def as_the_users(self, problem: Problem) -> Problem:
+    def _worker(self, role: Role) -> Worker:
+        workers = self._exported.workers
+        if role not in workers or workers[role].closed:
+            workers[role] = Worker(self.launch())
+        return workers[role]
+
+    def _outside_part(self, reads: Reads) -> Reads:
+        root = str(self.export.root)
+        return remap_paths(reads, lambda path: None if path.startswith(root) else path)
+
+    def _to_checkout(self, reads: Reads) -> Reads | None:
+        """Return the record as the work tree's code would have made it, or None if it reached the work tree itself."""
+        top = os.path.join(self.tree.state.top, "")
+        paths = (path for kind, seen in reads.items() if kind != "packages" for path in seen)
+        if any((path + os.sep).startswith(top) for path in paths):
+            return None
+        return remap_paths(reads, self.export.real_name)
+
+    def _from_checkout(self, reads: Reads) -> Reads:
+        """Return a record of the user's paths as this commit's code would have made it. Libraries are not exported."""
+        return remap_paths(reads, self.export.mirrored_name) | {"packages": reads.get("packages", {})}
+
+    def _as_the_users(self, problem: Problem) -> Problem:
         cause = problem.cause.replace(os.path.join(self.export.checkout, ""), "")
-        return problem._replace(cause=cause, file=str(self.export.real(problem.file) or problem.file))
+        return problem._replace(cause=cause, file=self.export.real_name(problem.file))
 
 
 class PastCode:
-    """A task makes one, which several threads may share."""
+    """A task's way to past commits. Several threads may share it, but only through `apart`."""
 
     def __init__(self, job: Job) -> None:
         self._job = job
-        self._notes = job.settings.steps / EXPORT_NOTES
-        remove_abandoned_exports(self._notes)
+        if not job.commits:
+            remove_abandoned_exports(job.settings.steps / EXPORT_NOTES)
 
     def tree(self, commit: str) -> Tree:
-        return Tree(self._job.fact(REPOSITORY), commit, self._job.fact(UNVERSIONED))
+        checkout = self._job.settings.checkout
+        only_tracked = (checkout / "src", (checkout / CATALOG_FOLDER).parent)
+        return Tree(self._job.fact(REPOSITORY), commit, self._job.fact(UNVERSIONED), only_tracked)
+
+    def at(self, commit: str) -> PastCommit:
+        """Return a commit in the one export that all of this run's tasks share."""
+        if commit not in self._job.commits:
+            self._job.commits[commit] = Exported(self.tree(commit), self._job.settings.steps)
+        return PastCommit(self._job, self._job.commits[commit])
 
     @contextmanager
-    def exported(self, tree: Tree) -> Iterator[PastCommit]:
-        with _temporary_root(self._notes) as root:
-            past = PastCommit(self._job, Export(tree, root, self._job.settings.steps, probe))
+    def apart(self, tree: Tree) -> Iterator[PastCommit]:
+        """Yield a commit in an export of its own, whose `condition` holds only what the caller has read."""
+        with closing(Exported(tree, self._job.settings.steps)) as exported:
+            past = PastCommit(self._job, exported)
             yield past
             past.depend_on({})
 
     def holds(self, tree: Tree) -> Callable[[Any], bool]:
-        """The test of whether an answer's condition is true of this commit, today."""
+        """Return the test of whether an answer's condition is true of this commit, today."""
 
         def test(condition: Any) -> bool:
             inside, outside = condition
@@ -140,26 +189,3 @@ class PastCode:
             return same and self._job.reads_unchanged(outside)
 
         return test
-
-
-def remove_abandoned_exports(notes: Path) -> None:
-    """A note that is left from an earlier run names an export that it was killed too soon to remove."""
-    for note in notes.glob(f"{_PREFIX}*"):
-        remove_tree(Path(tempfile.gettempdir(), note.name))
-        with suppress(OSError):
-            note.unlink()
-
-
-@contextmanager
-def _temporary_root(notes: Path) -> Iterator[Path]:
-    """A new folder, far from the user's files."""
-    with writing(Path(tempfile.gettempdir())):
-        root = Path(tempfile.mkdtemp(prefix=_PREFIX)).resolve()
-
-    def remove() -> None:
-        remove_tree(root)
-        (notes / root.name).unlink(missing_ok=True)
-
-    with interrupts.cleaning_up(remove):
-        write(notes / root.name, b"")
-        yield root

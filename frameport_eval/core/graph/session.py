@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from pathlib import Path
-from typing import Any, ClassVar, Literal, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from doit.task import Task
 
 from frameport_eval.core.engine.client import Launch, Worker
+from frameport_eval.core.engine.engine import Role
 from frameport_eval.core.engine.reads import Observer
 from frameport_eval.core.errors import EvalError, Problem
 from frameport_eval.core.graph.freshness.lock import SCRATCH, lock
@@ -18,8 +19,8 @@ from frameport_eval.core.settings.options import Settings
 from frameport_eval.core.system.console import Screen
 from frameport_eval.core.system.files import keep_newest
 
-# The rules' worker is cut off from the catalog, and lint's works beside the one that builds.
-Role = Literal["rules", "builds", "lint"]
+from .exports import Exported
+
 REMEMBERED = 10_000  # compiled modules, and parsed recipes
 _READ_ONLY = {"check", "diff", "lint"}  # hooks run these, and a hook must leave the work tree as it is
 
@@ -47,13 +48,13 @@ class Session:
         self.run = Run(settings.steps)
         self.observer = Observer(self.run.files.digest)
         self.workers: dict[Role, Worker] = {}
+        self.commits: dict[str, Exported] = {}  # those that tasks have looked into
         self.loaded: dict[str, Any] = {}  # artifacts, shared between tasks, which must not change them
         self.ran: list[str] = []
         self.results: dict[str, Result] = {}
         self.failures: list[Problem] = []
         self.changed_input = ""  # the name of one that changed during the run
         self.when_done: Callable[[], None] = lambda: None
-        self.on_edit: Callable[[], None] = lambda: None  # called once an edit of a recipe or of the code is seen
         self._facts: dict[Fact, Any] = {}
         Session.current = self
 
@@ -110,14 +111,17 @@ class Session:
 
     def worker(self, role: Role) -> Worker:
         """Return a worker on the work tree's code. One process in each role serves the whole run."""
-        if role not in self.workers:
+        if role not in self.workers or self.workers[role].closed:
             source.require_checkout(self.settings.checkout, self.settings.python)
             self.workers[role] = Worker(self.launch(self.settings.checkout, self.scratch(f"home-{role}")))
         return self.workers[role]
 
     def close_workers(self) -> None:
-        if self.workers:
+        """End every worker, and remove every export."""
+        if self.workers or self.commits:
             for folder in ("bytecode", "yaml"):
                 keep_newest(self.settings.steps / "engine" / folder, REMEMBERED)
         while self.workers:
             self.workers.popitem()[1].close()
+        while self.commits:
+            self.commits.popitem()[1].close()

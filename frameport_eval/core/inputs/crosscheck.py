@@ -73,15 +73,13 @@ def _differences_from_analysis(recipe: Recipe, game: Game) -> Iterator[tuple[str
             yield "xr", recipe["xr"], game["xr"]
 
 
-def check_dates(folder: Path, files: Mapping[str, RecipeFile], last_commit: str, today: str) -> Iterator[Problem]:
+def check_dates(recipe: Recipe, keys: Mapping[str, int], last_commit: str, today: str) -> Iterator[Problem]:
     """Warn of dates far in the future. An app keeps the recipe with the later date, so they shut out every update."""
     limit = max(f"{int(last_commit[:4]) + 1}{last_commit[4:]}", today)
-    for name, file in files.items():
-        days = {"updated": file["recipe"]["updated"], "verified": file["recipe"]["verified"]} if file["recipe"] else {}
-        for key in (key for key, day in days.items() if day > limit):
-            cause = f"{days[key]} is over a year after the newest commit, so FramePort would take no update before then"
-            path = os.path.join(folder, name)
-            yield Problem("warning", "future-date", cause, "correct the year", path, file["keys"][key])
+    for key, day in (("updated", recipe["updated"]), ("verified", recipe["verified"])):
+        if day > limit:
+            cause = f"{day} is over a year after the newest commit, so FramePort would take no update before then"
+            yield Problem("warning", "future-date", cause, "correct the year", line=keys[key])
 
 
 def check_snapshot(

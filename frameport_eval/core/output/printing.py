@@ -8,9 +8,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from frameport_eval.core.engine.worker.probes import is_accident
 from frameport_eval.core.errors import EvalError, OutOfMemoryError, Problem, has_errors, out_of_memory
 from frameport_eval.core.system import console
-from frameport_eval.core.system.files import has_working_folder, shown, working_folder_gone
+from frameport_eval.core.system.files import has_working_folder, shown, strerror, working_folder_gone
 
 from . import annotations
 from .brief import Brief, shorten
@@ -122,6 +123,9 @@ def as_problems(failure: Exception, file: str = "") -> Sequence[Problem]:
         return failure.problems
     if isinstance(failure, MemoryError):
         return out_of_memory(failure.file if isinstance(failure, OutOfMemoryError) else file).problems
+    if isinstance(failure, OSError) and is_accident(failure):
+        cause = f"the machine is short of something ({strerror(failure)})"
+        return [Problem("error", "cannot-run", cause, "free it, and run again")]
     for line in "".join(traceback.format_exception(failure)).splitlines():
         console.say(line)
     return [Problem("error", "bug", "a fault in frameport-eval", "please report the traceback above")]

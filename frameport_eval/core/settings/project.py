@@ -35,6 +35,13 @@ def find_project(start: Path) -> tuple[Path | None, Path | None]:
     return next(files, None), next(checkouts, None)
 
 
+def foreign_repository(start: Path) -> Path | None:
+    """Return the top of the git repository round a folder, unless there is none or it is a clone of this tool."""
+    *_, top = _searched_folders(start)
+    is_ours = (top / "dodo.py").is_file() and (top / PACKAGE.name).is_dir()
+    return top if os.path.lexists(top / ".git") and not is_ours else None
+
+
 def project_markers(start: Path) -> Iterator[Path]:
     """Yield every path whose presence `find_project` depends on."""
     for folder in _searched_folders(start):

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from frameport_eval.core.engine import rules
-from frameport_eval.core.errors import has_errors
 from frameport_eval.core.git import revisions
 from frameport_eval.core.graph.artifacts import Artifact
 from frameport_eval.core.graph.declare import TaskDict, action, uses
@@ -86,8 +85,6 @@ def load_catalog(job: Job, in_checkout: bool) -> None:
     job.problems += job.fact(STRAYS)
     job.save(RECIPES, recipes)
     job.save(RECIPE_FILES, files)
-    if not has_errors(job.problems):  # a file that we refuse could hang FramePort's loader
-        Session.current.on_edit()
 
 
 def check_together(job: Job) -> None:
@@ -101,10 +98,12 @@ def check_together(job: Job) -> None:
         job.problems += crosscheck.check_snapshot(source, games, files, engine)
     today = job.fact(TODAY)
     state = job.fact(GIT_STATE)
-    recipes = (file["recipe"] for file in files.values() if file["recipe"])
-    if any(max(recipe["updated"], recipe["verified"]) > today for recipe in recipes):
-        last_commit = today if state.unavailable else revisions.find_commit(settings.checkout, state.head)["date"]
-        job.problems += crosscheck.check_dates(settings.catalog, files, last_commit, today)
+    last_day = today if state.unavailable else ""
+    for name, file in files.items():
+        if (recipe := file["recipe"]) and max(recipe["updated"], recipe["verified"]) > today:
+            last_day = last_day or revisions.find_commit(settings.checkout, state.head)["date"]
+            found = crosscheck.check_dates(recipe, file["keys"], last_day, today)
+            job.problems += (problem._replace(file=str(settings.catalog / name)) for problem in found)
 
 
 def check_overlap(job: Job) -> None:
@@ -127,10 +126,9 @@ def task_registry() -> TaskDict:
 
 
 def list_patches(job: Job) -> None:
-    Session.current.on_edit()
-    with job.engine() as worker:
-        registry, facts = rules.registry(worker), rules.facts(worker)
-        requires = rules.requires(worker)
+    with job.engine() as engine:
+        registry, facts = rules.registry(engine), rules.facts(engine)
+        requires = rules.requires(engine)
     job.save(REQUIRES, requires)
     job.save(REGISTRY, registry)
     job.save(ENGINE_FACTS, facts)

@@ -1,14 +1,17 @@
 """Work that is remembered item by item, so that a task which runs again repeats only what is new."""
 
 import json
+import marshal
 import os
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from .files import digest, keep_newest, read_sealed, write_sealed
+
+T = TypeVar("T")
 
 
 class ItemStore:
@@ -30,8 +33,8 @@ class ItemStore:
                 self._names.setdefault(name.partition("-")[0], []).append(name)
 
     def recall(self, key: str, holds: Callable[[Any], bool]) -> tuple[Any, bytes] | None:
-        """Return a stored condition that `holds`, with its result."""
-        for name in list(self._names.get(self._stem(key), ())):
+        """Return a stored condition that `holds`, with its result. The one that was used last is tried first."""
+        for name in self._newest_first(self._stem(key)):
             condition = self._condition(name)
             if condition is None or not holds(condition):
                 continue
@@ -41,15 +44,20 @@ class ItemStore:
                 return condition, stored.partition(b"\n")[2]
         return None
 
-    def keep(self, key: str, condition: object, result: bytes) -> None:
-        """Store a result. `condition` is any value that JSON can hold."""
+    def keep(self, key: str, condition: object, result: bytes, most: int | None = None) -> None:
+        """Store a result, beside at `most` so many for this key. `condition` is any value that JSON can hold."""
         stem = self._stem(key)
         header = json.dumps(condition).encode()
         name = f"{stem}-{digest(header)}"
         with self._lock:
             write_sealed(self._folder / name, name, header + b"\n" + result)
-            self._conditions[name] = json.loads(header)
-            self._names.setdefault(stem, []).insert(0, name)
+            self._conditions.pop(name, None)
+            self._names[stem] = [name, *(other for other in self._newest_first(stem) if other != name)]
+            for old in self._names[stem][most:] if most else ():
+                self._delete(old)
+
+    def forget(self, key: str, condition: object) -> None:
+        self._delete(f"{self._stem(key)}-{digest(json.dumps(condition).encode())}")
 
     def prune(self, limit: int) -> None:
         """Forget the results that were used longest ago, once there are more than `limit`."""
@@ -57,6 +65,17 @@ class ItemStore:
 
     def _stem(self, key: str) -> str:
         return digest(ascii((self._context, key)).encode())
+
+    def _newest_first(self, stem: str) -> list[str]:
+        times = {}
+        for name in list(self._names.get(stem, ())):
+            with suppress(OSError):
+                times[name] = os.stat(os.path.join(self._folder, name)).st_mtime_ns
+        return sorted(times, key=times.__getitem__, reverse=True)
+
+    def _delete(self, name: str) -> None:
+        with suppress(OSError):
+            (self._folder / name).unlink()
 
     def _condition(self, name: str) -> Any:
         """Read a file's condition without its result, which may be large. None if the file is damaged."""
@@ -68,3 +87,26 @@ class ItemStore:
                 if name.endswith(digest(header)):
                     self._conditions[name] = json.loads(header)
         return self._conditions[name]
+
+
+def newest(entries: dict[str, T], limit: int) -> dict[str, T]:
+    """Return the entries that were put in last, at most `limit` of them."""
+    return entries if len(entries) <= limit else dict(list(entries.items())[-limit:])
+
+
+@contextmanager
+def cached_by_content(file: Path, context: str, parse: Callable[[bytes], T]) -> Iterator[Callable[[bytes], T]]:
+    """Yield `parse` in a form that remembers its last 10,000 results in a file. They must be plain data."""
+    stored = read_sealed(file, context)
+    results: dict[str, bytes] = marshal.loads(stored) if stored else {}
+    known = len(results)
+
+    def parse_once(data: bytes) -> T:
+        key = digest(data)
+        results[key] = results.pop(key, b"") or marshal.dumps(cast(Any, parse(data)))
+        result: T = marshal.loads(results[key])
+        return result
+
+    yield parse_once
+    if len(results) > known:
+        write_sealed(file, context, marshal.dumps(newest(results, 10_000)))

@@ -3,29 +3,28 @@
 import os
 
 from frameport_eval.builds.model import unknown_builds
-from frameport_eval.builds.tasks import BUILDS
 from frameport_eval.core.errors import EvalError, Problem, error
 from frameport_eval.core.graph.artifacts import Artifact
 from frameport_eval.core.graph.declare import TaskDict, action, uses
 from frameport_eval.core.graph.job import Job
+from frameport_eval.core.graph.needs import needs
 from frameport_eval.core.graph.session import Session
 from frameport_eval.core.settings.project import BASELINE_MEGABYTES
 from frameport_eval.core.system.files import UnreadableError
 from frameport_eval.gate.model import Check
 from frameport_eval.gate.rules.harms import Allowed
 from frameport_eval.gate.rules.worse import Case
-from frameport_eval.gate.sides.later_tasks import WORK_CATALOG, WorkTree
-from frameport_eval.gate.sides.model import Side
+from frameport_eval.gate.sides.model import Side, empty_catalog, empty_side
 from frameport_eval.gate.sides.recipe_texts import abridged_texts
-from frameport_eval.gate.sides.references import BASELINE
-from frameport_eval.score.tasks import ACCEPTED_SPLITS, score_inputs, scored_games
+from frameport_eval.gate.sides.references import BASELINE, WORK_SIDE
+from frameport_eval.score.tasks import ACCEPTED_SPLITS, SCORE_INPUTS, SCORED_GAMES, score_inputs, scored_games
 
 from . import version_1
 from .model import Baseline, StoredBaseline, baseline_splits
 from .verdict import check_baseline, check_without_floors, record
 
 STORED_BASELINE = Artifact[StoredBaseline]("baseline.json")
-RECORD = WorkTree.SIDE  # what `record_today` needs
+RECORD = needs(WORK_SIDE.side, SCORE_INPUTS, SCORED_GAMES["all"])  # what `record_today` needs
 
 
 def task_baseline() -> TaskDict:
@@ -87,35 +86,28 @@ def as_side(baseline: Baseline | None) -> Side:
     builds = {package: game["build"] for package, game in games.items() if "build" in game}
     skipped = {package for package, build in builds.items() if not build["has_recipe"]}
     return {
-        "commit": None,
+        **empty_side(),
         "rules": {
             "registry": baseline["patches"] if baseline else {},
             "suggestions": {package: game["suggestion"] for package, game in games.items()},
         },
-        "calendar": None,
         "catalog": {
+            **empty_catalog(),
             "recipes": {package: recipe for package, recipe in parsed.items() if recipe},
             "texts": {package: "" if package in skipped else text.decode("latin-1") for package, text in texts.items()},
-            "names": {},
-            "keys": {},
-            "unreadable": [],
-            "folder": None,
             "abridged": True,
         },
-        "analyses": None,
-        "analyser": None,
         "builds": {**unknown_builds("" if builds else "the baseline holds none"), "games": builds},
-        "allow": [],
-        "passed_over": [],
-        "missing": "",
     }
 
 
 def record_today(job: Job) -> Baseline:
     """Return the baseline that `accept` would write."""
-    abridged = abridged_texts(job.load(WORK_CATALOG))
+    side = job.load(WORK_SIDE.side)
+    assert side["catalog"]
+    abridged = abridged_texts(side["catalog"])
     texts = {package: text.encode("latin-1").decode() for package, text in abridged.items()}
-    return record(scored_games(job), score_inputs(job), job.load(BUILDS)["games"], texts)
+    return record(scored_games(job), score_inputs(job), side["builds"]["games"], texts)
 
 
 def require_baseline(job: Job) -> None:

@@ -1,19 +1,22 @@
 """`diff`: what an edit did."""
 
+import json
 import sys
 
 from frameport_eval.core.engine.rules import with_patches
 from frameport_eval.core.graph.artifacts import Artifact
 from frameport_eval.core.graph.commands import SCORING, Command, on_screen, report_path, reports_line
 from frameport_eval.core.graph.declare import TaskDict, action, uses
+from frameport_eval.core.graph.facts import HEAD
 from frameport_eval.core.graph.job import Job
 from frameport_eval.core.graph.needs import needs
 from frameport_eval.core.output import markdown
 from frameport_eval.core.output.printing import Result
+from frameport_eval.core.records import Head
 from frameport_eval.gate.comparison import Comparison
 from frameport_eval.gate.releases.oldest_tasks import RELEASES
-from frameport_eval.gate.sides.later_tasks import later_side
-from frameport_eval.gate.sides.references import BASE
+from frameport_eval.gate.sides.references import BASE, JUDGED, WORK_SIDE, later_side
+from frameport_eval.gate.sides.tasks import later_code, later_code_inputs
 from frameport_eval.gate.tasks import comparing, make_case
 
 from . import report, screen
@@ -47,7 +50,7 @@ def show_diff(job: Job) -> Result:
 def task_write_diff() -> TaskDict:
     """write reports/diff.md and .json"""
     later = later_side(BASE)
-    inputs = needs(later.ANALYSES, later.CODE, later.HEAD)
+    inputs = needs(later.frozen, later_code_inputs(BASE), HEAD if later is WORK_SIDE else JUDGED)
     return {
         "basename": "_diff",
         "actions": [action(write_diff)],
@@ -59,7 +62,7 @@ def write_diff(job: Job) -> None:
     case, allowed = make_case(job, BASE)
     context = report.Context(
         split=job.settings.split,
-        head=later_side(BASE)(job).head(),
+        head=_head(job),
         example=job.settings.example,
         allowed=allowed,
         by_name=_fixed_by_name(job, case.comparison),
@@ -70,6 +73,13 @@ def write_diff(job: Job) -> None:
     job.save(DIFF_MARKDOWN, markdown.render(screen.comment(found)).encode())
 
 
+def _head(job: Job) -> Head:
+    if later_side(BASE) is WORK_SIDE:
+        return job.fact(HEAD) or Head(commit="", date="", subject="", dirty=True)
+    commit = job.fact(JUDGED)
+    return Head(commit=commit["commit"], date=commit["date"], subject=commit["subject"], dirty=False)
+
+
 def _fixed_by_name(job: Job, comparison: Comparison) -> dict[str, list[str]]:
     """Map each fixed game to the patches that were fixed only by reading its package name or label."""
     fixed = {
@@ -78,12 +88,11 @@ def _fixed_by_name(job: Job, comparison: Comparison) -> dict[str, list[str]]:
     }
     if not any(fixed.values()):
         return {}
-    source = later_side(BASE)(job)
-    with source.code() as code, code.engine("rules") as worker:
-        items = with_patches({package: patches for package, patches in fixed.items() if patches}, source.analyses())
-        worker.call("rules.load")
+    analyses = json.loads(job.read(later_side(BASE).frozen))
+    items = with_patches({package: patches for package, patches in fixed.items() if patches}, analyses)
+    with later_code(job, BASE).engine("rules") as engine:
         # Rules may well fail on a masked name, and then nothing is known.
-        return {package: found for package, found, _ in worker.each("rules.depends_on_name", items) if found}
+        return {package: found for package, found, _ in engine.each("rules.depends_on_name", items) if found}
 
 
 COMMAND = Command("diff", task_diff, (*SCORING, "base", "head", "allow", "split", "verbose"))

@@ -7,12 +7,12 @@ from pathlib import Path, PurePosixPath
 from frameport_eval.core.errors import Problem
 from frameport_eval.core.git.client import Git
 from frameport_eval.core.graph.declare import TaskDict, action, uses
-from frameport_eval.core.graph.facts import CHECKOUT, REPOSITORY, TODAY
+from frameport_eval.core.graph.facts import CHECKOUT, HEAD, REPOSITORY, TODAY
 from frameport_eval.core.graph.job import Job
 from frameport_eval.core.graph.needs import needs
-from frameport_eval.gate.sides.later_tasks import WorkTree, edited_packages, later_side
 from frameport_eval.gate.sides.model import Intent, SideCatalog
-from frameport_eval.gate.sides.references import REVERTING, REVISIONS, TIPS, Revision
+from frameport_eval.gate.sides.recipe_texts import edited_packages
+from frameport_eval.gate.sides.references import REVERTING, REVISIONS, TIPS, WORK_SIDE, Revision, later_side
 
 _COMMITS = needs(CHECKOUT, REPOSITORY, TIPS, REVERTING, "file")
 
@@ -20,26 +20,27 @@ _COMMITS = needs(CHECKOUT, REPOSITORY, TIPS, REVERTING, "file")
 def task_intents() -> Iterator[TaskDict]:
     for revision in REVISIONS:
         later = later_side(revision)
-        today = [TODAY] if later is WorkTree else []
+        uncommitted = [HEAD, TODAY] if later is WORK_SIDE else []
         yield {
             "basename": f"_intent:{revision.name}",
             "doc": "read the commits' trailers, and the days of their recipe edits",
             "actions": [action(partial(read_intent, revision))],
-            **uses(revision.side, later.CATALOG, later.HEAD, _COMMITS, *today, targets=[revision.intent]),
+            **uses(revision.side, later.side, _COMMITS, *uncommitted, targets=[revision.intent]),
         }
 
 
 def read_intent(revision: Revision, job: Job) -> None:
     from . import commits
 
-    source = later_side(revision)(job)
+    later = later_side(revision)
     earlier = job.load(revision.side)
     found = Intent(trailers=[], reverts=[], edits={})
     if not earlier["commit"]:
         job.save(revision.intent, found)
         return
     git = Git(Path(job.fact(REPOSITORY).top))
-    new = source.catalog()
+    new = job.load(later.side)["catalog"]
+    assert new
     old = earlier["catalog"] or new
     folders = {folder for folder in (old["folder"], new["folder"]) if folder}
     file = job.settings.file
@@ -65,7 +66,7 @@ def read_intent(revision: Revision, job: Job) -> None:
         found["edits"] = commits.committed_edits(git, span, folders, names) if names else {}
     if reverted := job.fact(REVERTING):
         found["reverts"] += commits.allowed_by_reverting(git, reverted, places)
-    if changed and isinstance(source, WorkTree) and (source.head()["dirty"] or not has_commits):
+    if changed and later is WORK_SIDE and (job.fact(HEAD)["dirty"] or not has_commits):
         committed = _committed_texts(git, tips, folders, names) if has_commits else {}
         for package in changed:
             parents = committed.get(package) or [_bytes(old, package)]

@@ -38,7 +38,7 @@ def parse(text: str) -> list[Update]:
     found = []
     for line in filter(None, map(str.strip, text.splitlines())):
         words = line.rsplit(" ", 3)  # the local ref is as it was typed, and may hold spaces
-        if len(words) != 4:
+        if len(words) != 4 or "\0" in line:
             raise error("usage", f"this is no line of git's pre-push hook: {line[:80]}", "let git run check --push")
         found.append(Update(*words[1:]))
     return found

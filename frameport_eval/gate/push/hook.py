@@ -9,6 +9,7 @@ from dataclasses import replace
 from frameport_eval.core.errors import Problem, error
 from frameport_eval.core.git.client import Git, GitError, forget_other_repository
 from frameport_eval.core.graph import runner
+from frameport_eval.core.graph.freshness.lock import lock
 from frameport_eval.core.graph.session import Session
 from frameport_eval.core.output.printing import Printout, Result, compose, problem_lines
 from frameport_eval.core.settings.options import Settings
@@ -43,6 +44,8 @@ def check_push(settings: Settings, creators: runner.Creators, notes: Sequence[Pr
             replaces_tip=branch.replaces_tip,
             quiet=settings.quiet or (settings.format != "json" and not settings.verbose),
         )
+        runner.set_output(settings)
+        lock(settings.steps)  # before the run goes quiet, so that a wait for it is not silent
         printout = runner.run(Session(judged), creators, ["check"], notes)
         if settings.format != "json":
             printout = printout._replace(messages=_messages(printout, branch, judged.quiet and not settings.quiet))

@@ -1,5 +1,6 @@
 """What the newest release does with each edited recipe. Its players get that within hours, on its older code."""
 
+import json
 from collections.abc import Iterator
 from functools import partial
 
@@ -13,8 +14,8 @@ from frameport_eval.core.graph.job import Job
 from frameport_eval.core.graph.needs import needs
 from frameport_eval.core.graph.past_code import PAST_CODE, CannotRunError, PastCode
 from frameport_eval.core.graph.session import Fact, Session
-from frameport_eval.gate.sides.later_tasks import edited_packages, later_side
-from frameport_eval.gate.sides.references import REVISIONS, Revision
+from frameport_eval.gate.sides.recipe_texts import edited_packages
+from frameport_eval.gate.sides.references import REVISIONS, Revision, later_side
 
 from . import downloads
 from .model import Release
@@ -35,7 +36,7 @@ def release_answers(revision: Revision) -> Artifact[Release]:
 def task_newest_release() -> Iterator[TaskDict]:
     for revision in REVISIONS:
         later = later_side(revision)
-        sides = needs(revision.side, later.CATALOG, later.ANALYSES)
+        sides = needs(revision.side, later.side, later.frozen)
         yield {
             "basename": f"_release:{revision.name}",
             "doc": "hand the edited recipes to the newest release",
@@ -45,9 +46,10 @@ def task_newest_release() -> Iterator[TaskDict]:
 
 
 def ask_newest(revision: Revision, job: Job) -> None:
-    source = later_side(revision)(job)
+    later = later_side(revision)
     earlier = job.load(revision.side)
-    new = source.catalog()
+    new = job.load(later.side)["catalog"]
+    assert new
     edited = [package for package in edited_packages(earlier, new) if package in new["texts"]]
     tags = job.fact(RELEASE_TAGS)
     found = Release(tag=next(reversed(tags), ""), limit="", downloads={})
@@ -55,7 +57,7 @@ def ask_newest(revision: Revision, job: Job) -> None:
         found["limit"] = "there is no release tag, so no released app was asked"
     elif edited:
         old = earlier["catalog"] or new
-        analyses = source.analyses()
+        analyses = json.loads(job.read(later.frozen))
         edits = {
             package: downloads.Edit(
                 old=(old["names"][package], old["texts"][package]) if package in old["texts"] else None,
@@ -64,10 +66,10 @@ def ask_newest(revision: Revision, job: Job) -> None:
             )
             for package in edited
         }
-        code = PastCode(job)
+        past = PastCode(job).at(tags[found["tag"]])
         try:
-            with code.exported(code.tree(tags[found["tag"]])) as past, past.engine() as worker:
-                found["downloads"], found["limit"] = downloads.downloads(worker, edits)
+            with past.engine("builds") as engine:
+                found["downloads"], found["limit"] = downloads.downloads(engine, edits)
         except CannotRunError as failure:
             found["limit"] = f"cannot run, so it was not asked ({failure.reason})"
         except UnavailableError as failure:

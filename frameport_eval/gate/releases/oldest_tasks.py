@@ -8,15 +8,14 @@ from functools import partial
 from frameport_eval.core.git.tree import UnavailableError
 from frameport_eval.core.graph.artifacts import Artifact
 from frameport_eval.core.graph.declare import TaskDict, action, uses
-from frameport_eval.core.graph.facts import INTERPRETER, UNVERSIONED
+from frameport_eval.core.graph.facts import UNVERSIONED
 from frameport_eval.core.graph.job import Job
 from frameport_eval.core.graph.needs import needs
 from frameport_eval.core.graph.past_code import PAST_CODE, CannotRunError, PastCode
-from frameport_eval.core.system.store import ItemStore
 from frameport_eval.gate.model import Releases
 from frameport_eval.gate.releases.newest_tasks import release_answers
-from frameport_eval.gate.sides.later_tasks import edited_packages, later_side
-from frameport_eval.gate.sides.references import BASE
+from frameport_eval.gate.sides.recipe_texts import edited_packages
+from frameport_eval.gate.sides.references import BASE, later_side
 
 from . import downloads
 from .newest_tasks import RELEASE_TAGS
@@ -29,7 +28,7 @@ _REMEMBERED = 5000
 
 def task_oldest_releases() -> TaskDict:
     """find the oldest release that accepts each edited recipe"""
-    sides = needs(BASE.side, release_answers(BASE), later_side(BASE).CATALOG)
+    sides = needs(BASE.side, release_answers(BASE), later_side(BASE).side)
     return {
         "basename": "_releases",
         "actions": [action(ask_releases)],
@@ -39,7 +38,8 @@ def task_oldest_releases() -> TaskDict:
 
 def ask_releases(job: Job) -> None:
     earlier = job.load(BASE.side)
-    new = later_side(BASE)(job).catalog()
+    new = job.load(later_side(BASE).side)["catalog"]
+    assert new
     old = earlier["catalog"]["texts"] if earlier["catalog"] else {}
     edited = [package for package in edited_packages(earlier, new) if package in new["texts"]]
     tags = list(job.fact(RELEASE_TAGS))
@@ -75,8 +75,7 @@ class _Answers:
         self._commits = job.fact(RELEASE_TAGS)
         self.questions = {text: release_cache_key(text) for text in texts}
         self.known: dict[tuple[str, str], str | None] = {}  # by tag and question
-        context = f"{job.tool} {job.fact(INTERPRETER)} {job.fact(UNVERSIONED)!a}"
-        self.store = ItemStore(job.settings.steps / "releases", context)
+        self.store = job.store("releases", ascii(job.fact(UNVERSIONED)))
 
     def refusal(self, text: str, tag: str) -> str | None:
         question = self.questions[text]
@@ -97,9 +96,9 @@ class _Answers:
         texts = {question: text for text, question in self.questions.items() if not self._recall(tag, question)}
         said: Mapping[str, str | None] = dict.fromkeys(texts)
         lasting = True
-        with self._code.exported(self._code.tree(self._commits[tag])) as past:
+        with self._code.apart(self._code.tree(self._commits[tag])) as past:
             try:
-                with past.engine() as worker:
+                with past.new_worker() as worker:
                     said = downloads.refusals(worker, texts)
             except CannotRunError as failure:
                 lasting = not failure.transient

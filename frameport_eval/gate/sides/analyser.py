@@ -6,7 +6,7 @@ run: FramePort makes many of them inside functions.
 
 import ast
 import json
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 from frameport_eval.core.records import Analysis
 from frameport_eval.core.system.files import digest
@@ -14,34 +14,28 @@ from frameport_eval.core.system.files import digest
 from .model import AnalysisChange
 
 Read = Callable[[str], bytes | None]  # a path from the checkout's root -> its bytes, if it is a file
+Import = tuple[int, str, str]  # its leading dots, the module, and the name that is taken from that, if any
 _ROOTS = ("frameport.analysis.detect", "frameport.analysis.langpacks")  # the app adds the second one's facts
-_ABSENT = "absent"
 
 
-def files(read: Read, data_files: Iterable[str]) -> dict[str, str]:
-    """Map each of the analyser's files to its digest. `data_files` are those in its folder that are no Python."""
-    paths = set(data_files)
+def files(read: Read, data_files: Iterable[str], imports_of: Callable[[bytes], list[Import]]) -> dict[str, str]:
+    """Map each of the analyser's files to its digest, whatever its line ends, since git may convert them.
+
+    `data_files` are those in its folder that are no Python. `imports_of` is `imports`, or a quicker form of it.
+    """
+    contents = {path: read(path) for path in data_files}
     waiting = list(_ROOTS)
     seen = set(waiting)
     while waiting:
         module = waiting.pop()
         for path in _possible_paths(module):
-            source = read(path)
-            if source is None and module not in _ROOTS:
-                continue
-            paths.add(path)
+            source = contents[path] = read(path)
             package = module if path.endswith("__init__.py") else module.rpartition(".")[0]
-            for imported in _imports(source or b"", package, read):
-                if imported not in seen:
-                    seen.add(imported)
-                    waiting.append(imported)
-    return digests(read, sorted(paths))
-
-
-def digests(read: Read, paths: Iterable[str]) -> dict[str, str]:
-    """Map each path to its file's digest, whatever its line ends, since git may convert them."""
-    contents = ((path, read(path)) for path in paths)
-    return {path: _ABSENT if data is None else digest(data.replace(b"\r\n", b"\n")) for path, data in contents}
+            imported = {_module(one, package, read) for one in imports_of(source or b"")}
+            waiting += imported - seen
+            seen |= imported
+    present = ((path, data) for path, data in sorted(contents.items()) if data is not None)
+    return {path: digest(data.replace(b"\r\n", b"\n")) for path, data in present}
 
 
 def _possible_paths(module: str) -> tuple[str, str]:
@@ -49,24 +43,31 @@ def _possible_paths(module: str) -> tuple[str, str]:
     return f"{stem}.py", f"{stem}/__init__.py"
 
 
-def _imports(source: bytes, package: str, read: Read) -> Iterator[str]:
-    """Yield the modules that a file takes something from.
-
-    A package that is only passed through does not count: the top one holds the version, which every release changes.
-    """
+def imports(source: bytes) -> list[Import]:
+    """List what a file imports, wherever in it."""
     try:
         nodes = ast.walk(ast.parse(source))
     except (SyntaxError, ValueError, RecursionError):
-        return
+        return []
+    found: list[Import] = []
     for node in nodes:
         if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
+            found += ((0, alias.name, "") for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
-            parts = package.split(".")[: len(package.split(".")) + 1 - node.level] if node.level else []
-            base = ".".join([*parts, *filter(None, [node.module])])
-            for alias in node.names:
-                is_module = any(read(path) is not None for path in _possible_paths(f"{base}.{alias.name}"))
-                yield f"{base}.{alias.name}" if is_module else base
+            found += ((node.level, node.module or "", alias.name) for alias in node.names)
+    return found
+
+
+def _module(imported: Import, package: str, read: Read) -> str:
+    """Return the module that an import takes something from.
+
+    A package that is only passed through does not count: the top one holds the version, which every release changes.
+    """
+    level, module, name = imported
+    parts = package.split(".")[: len(package.split(".")) + 1 - level] if level else []
+    base = ".".join([*parts, *filter(None, [module])])
+    is_module = name and any(read(path) is not None for path in _possible_paths(f"{base}.{name}"))
+    return f"{base}.{name}" if is_module else base
 
 
 def analysis_changes(old: Mapping[str, Analysis], new: Mapping[str, Analysis]) -> dict[str, AnalysisChange]:

@@ -2,7 +2,7 @@
 
 from typing import Literal, TypedDict
 
-from frameport_eval.builds.model import Build, Builds
+from frameport_eval.builds.model import Build, Builds, unknown_builds
 from frameport_eval.core.records import Commit, Game, Recipe, Rules, Suggestion, Texts
 from frameport_eval.lint.model import Doubt
 from frameport_eval.score.model import Calendar
@@ -18,18 +18,13 @@ class SideCatalog(TypedDict):
     unreadable: list[str]  # the names of files
     folder: str | None  # from the top of the repository
     abridged: bool  # it has only the analysed games' recipes, without their prose
-
-
-class AnalyserFiles(TypedDict):
-    """The files of `analysis.detect` and of what it imports, each with its digest."""
-
-    own: dict[str, str]  # in the side's code
-    behind: dict[str, str]  # in the code that made its analyses
+    shared: bool  # it is no commit's own, so both sides have the same files
 
 
 class Analyses(TypedDict):
     origin: Origin
     games: dict[str, Game]
+    file: str  # the snapshot that the commit holds, from the top of the repository
 
 
 class Side(TypedDict):
@@ -38,13 +33,36 @@ class Side(TypedDict):
     commit: Commit | None
     rules: Rules
     calendar: Calendar | None
+    dates: dict[str, str | None]  # the calendar's, and any that are stored for patches which are gone
     catalog: SideCatalog | None
     analyses: Analyses | None
-    analyser: AnalyserFiles | None
+    analyser: dict[str, str] | None  # the digests of `analysis.detect` and of what it imports, by path
     builds: Builds
     allow: list[str]  # from its settings file
     passed_over: list[str]  # why each later commit cannot run, if this one stands in for them
     missing: str  # why nothing of it could be had
+
+
+def empty_side() -> Side:
+    return Side(
+        commit=None,
+        rules={"registry": {}, "suggestions": {}},
+        calendar=None,
+        dates={},
+        catalog=None,
+        analyses=None,
+        analyser=None,
+        builds=unknown_builds(""),
+        allow=[],
+        passed_over=[],
+        missing="",
+    )
+
+
+def empty_catalog() -> SideCatalog:
+    return SideCatalog(
+        recipes={}, texts={}, names={}, keys={}, unreadable=[], folder=None, abridged=False, shared=False
+    )
 
 
 class AnalysisChange(TypedDict):

@@ -4,19 +4,20 @@ import os
 import re
 from collections.abc import Collection, Mapping
 from contextlib import suppress
+from pathlib import Path
 
 from frameport_eval.core.inputs.catalog import Catalog, names_by_package
 from frameport_eval.core.records import Texts
 from frameport_eval.core.system.files import readable
 
-from . import model as sides
+from .model import Side, SideCatalog
 
 _ALIAS = re.compile(r"[\s\[{,]\*\w")
 PROSE = ("notes", "details", "source_hint")
 
 
-def side_catalog(found: Catalog, texts: Texts, folder: str | None) -> sides.SideCatalog:
-    """`texts` are by file name, and `folder` counts from the top of the repository."""
+def side_catalog(found: Catalog, texts: Texts, folder: str | None, shared: bool) -> SideCatalog:
+    """Return a catalog as a side holds it. `texts` are by file name; `folder` counts from the repository's top."""
     names = names_by_package(found.files)
     keys = {package: found.files[name]["keys"] for package, name in names.items()}
     by_package = {package: texts[name].replace("\r\n", "\n") for package, name in names.items()}
@@ -29,16 +30,34 @@ def side_catalog(found: Catalog, texts: Texts, folder: str | None) -> sides.Side
         "unreadable": sorted({readable(os.path.basename(path)) for path in broken}),
         "folder": folder,
         "abridged": False,
+        "shared": shared,
     }
 
 
-def abridged_texts(found: sides.SideCatalog) -> Texts:
-    """By package, as a baseline keeps them."""
+def edited_packages(earlier: Side, later: SideCatalog) -> list[str]:
+    """List the packages whose recipe is added, changed, renamed or deleted."""
+    then = earlier["catalog"]
+    if not then or not later["texts"]:
+        return []
+    old = then["texts"]
+    new = abridged_texts(later) if then["abridged"] else later["texts"]
+    renamed = {package for package, name in then["names"].items() if later["names"].get(package) != name}
+    return sorted(package for package in old | new if old.get(package) != new.get(package) or package in renamed)
+
+
+def recipe_path(catalog: SideCatalog, package: str, top: str, outside: Path) -> str:
+    """Return the path of a recipe's file, below the repository's `top` or else in the folder `outside`."""
+    folder = os.path.join(top, catalog["folder"]) if catalog["folder"] else outside
+    return os.path.normpath(os.path.join(folder, catalog["names"][package]))
+
+
+def abridged_texts(found: SideCatalog) -> Texts:
+    """Map each package to its recipe's text as a baseline keeps it."""
     return {package: without_prose(text, found["keys"][package]) for package, text in found["texts"].items()}
 
 
 def without_prose(text: str, keys: Mapping[str, int], prose: Collection[str] = PROSE) -> str:
-    """A recipe's text less its comments and notes, which change no build. `keys` gives each key's line."""
+    """Return a recipe's text less its comments and notes, which change no build. `keys` gives each key's line."""
     lines = text.encode("latin-1").decode("utf-8-sig", "replace").replace("\r\n", "\n").splitlines(keepends=True)
     if _ALIAS.search(text):  # its anchor may stand in the prose
         keys = {}
@@ -54,7 +73,7 @@ def without_prose(text: str, keys: Mapping[str, int], prose: Collection[str] = P
 
 
 def without_patches(text: str, patches: Collection[str]) -> str:
-    """A recipe's text with these ids taken out of its lists and its adapter settings.
+    """Return a recipe's text with these ids taken out of its lists and its adapter settings.
 
     One that PyYAML cannot load stays as it is, for FramePort's loader to judge.
     """

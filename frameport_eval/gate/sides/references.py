@@ -1,5 +1,6 @@
 """What a side is compared with: where it left a git revision, or the baseline."""
 
+from frameport_eval.core.errors import error
 from frameport_eval.core.git import repository, revisions
 from frameport_eval.core.git.client import Git
 from frameport_eval.core.git.repository import NO_COMMITS
@@ -7,16 +8,28 @@ from frameport_eval.core.graph.artifacts import Artifact
 from frameport_eval.core.graph.facts import GIT_STATE
 from frameport_eval.core.graph.session import Fact, Session
 from frameport_eval.core.records import Commit
+from frameport_eval.core.settings import project
+from frameport_eval.core.stages.analysis_tasks import FROZEN
 from frameport_eval.gate.model import Judgement
 
 from .model import Intent, Replay, Side
+
+
+def _require_history(session: Session) -> None:
+    """Raise unless there are revisions to compare. In somebody's repository, the built-in example's will not do."""
+    settings = session.settings
+    if settings.built_in and (top := project.foreign_repository(settings.folder)):
+        cause = f"this repository has no {project.SOURCE}, so it has no revisions to compare"
+        hint = "restore it, or name the checkout with checkout=DIR (--checkout DIR)"
+        raise error("no-checkout", cause, hint, top)
+    revisions.require_history(settings.checkout, session.fact(GIT_STATE))
 
 
 def _judged(session: Session) -> Commit | None:
     settings = session.settings
     if not settings.head:
         return None
-    revisions.require_history(settings.checkout, session.fact(GIT_STATE))
+    _require_history(session)
     return revisions.find_commit(settings.checkout, settings.head)
 
 
@@ -36,12 +49,12 @@ TYPED = Fact(
 
 
 class SideFiles:
-    """Where a side that is no working tree is kept."""
+    """Where a side is kept."""
 
     def __init__(self, name: str) -> None:
         self.name = name
         self.side = Artifact[Side](f"side-{name}.json")
-        self.frozen = Artifact[bytes](f"frozen-{name}.json")
+        self.frozen = FROZEN if name == "work-tree" else Artifact[bytes](f"frozen-{name}.json")
 
 
 class Reference(SideFiles):
@@ -60,12 +73,12 @@ class Revision(Reference):
         self.start = Fact(f"the revision that {name} leads to", self._start)
 
     def _start(self, session: Session) -> Commit | None:
-        """The merge base of the revision and the later side. None if no commit comes before that."""
+        """Return the merge base of the revision and the later side. None if no commit comes before that."""
         settings = session.settings
         state = session.fact(GIT_STATE)
         if state.unavailable == NO_COMMITS:
             return None
-        revisions.require_history(settings.checkout, state)
+        _require_history(session)
         tips = session.fact(TIPS)
         revision = getattr(settings, self.name) or "HEAD"
         if settings.replaces_tip:
@@ -78,7 +91,7 @@ class Revision(Reference):
 
 
 def _tips(session: Session) -> list[str]:
-    """The later side's commit, or the parents that the working tree would have."""
+    """List the later side's commit, or the parents that the working tree would have."""
     if judged := session.fact(JUDGED):
         return [judged["commit"]]
     state = session.fact(GIT_STATE)
@@ -100,3 +113,9 @@ AGAINST = Revision("against")
 REVISIONS = (BASE, AGAINST)
 BASELINE = Reference("baseline")
 HEAD_SIDE = SideFiles("head")
+WORK_SIDE = SideFiles("work-tree")
+
+
+def later_side(reference: Reference) -> SideFiles:
+    """Return the side that is judged. A baseline is only ever compared with the work tree."""
+    return HEAD_SIDE if Session.current.settings.head and reference is not BASELINE else WORK_SIDE

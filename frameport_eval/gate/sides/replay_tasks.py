@@ -2,25 +2,31 @@
 
 import json
 from collections.abc import Collection, Iterator, Mapping
-from functools import partial
+from functools import cache, partial
+from pathlib import Path
 from typing import NamedTuple
 
 from frameport_eval.builds import questions
 from frameport_eval.builds.model import Build, sketch
 from frameport_eval.core.engine import rules
-from frameport_eval.core.engine.client import Worker
+from frameport_eval.core.engine.engine import Engine
+from frameport_eval.core.git.client import Git
 from frameport_eval.core.graph.declare import TaskDict, action, uses
 from frameport_eval.core.graph.job import Job
+from frameport_eval.core.graph.needs import needs
+from frameport_eval.core.graph.past_code import PastCode
 from frameport_eval.core.records import Analysis, Texts
 from frameport_eval.lint import trials
 from frameport_eval.lint.doubts import doubts
 from frameport_eval.lint.model import Doubt
 
 from . import analyser
-from .later_tasks import edited_packages, later_side
 from .model import Replay, Side, SideCatalog
-from .recipe_texts import without_patches
-from .references import BASELINE, REVISIONS, Reference
+from .recipe_texts import edited_packages, without_patches
+from .references import BASELINE, REVISIONS, Reference, later_side
+from .side import analyser_files
+from .sources import COMMIT, CommitSource
+from .tasks import later_code, later_code_inputs
 
 Analyses = Mapping[str, Analysis]
 
@@ -28,21 +34,25 @@ Analyses = Mapping[str, Analysis]
 def task_replays() -> Iterator[TaskDict]:
     for reference in (*REVISIONS, BASELINE):
         later = later_side(reference)
-        analyses = [] if reference is BASELINE else [reference.frozen]
+        inputs = needs(reference.side, later.side, later.frozen, later_code_inputs(reference))
+        if reference is not BASELINE:
+            inputs = needs(inputs, reference.frozen, COMMIT)
         yield {
             "basename": f"_replay:{reference.name}",
             "doc": "give the later code the earlier form of each recipe and analysis that differs",
             "actions": [action(partial(replay, reference))],
-            **uses(reference.side, *analyses, later.SIDE, later.ANALYSES, later.CODE, targets=[reference.replay]),
+            **uses(inputs, targets=[reference.replay]),
         }
 
 
 def replay(reference: Reference, job: Job) -> None:
-    source = later_side(reference)(job)
+    files = later_side(reference)
     earlier = job.load(reference.side)
-    later = source.side()
+    later = job.load(files.side)
+    assert later["catalog"]
+    analyses = cache(lambda: json.loads(job.read(files.frozen)))
     found = Replay(
-        edited=edited_packages(earlier, source.catalog()),
+        edited=edited_packages(earlier, later["catalog"]),
         analyses={},
         on_old_inputs={},
         on_old_recipe={},
@@ -54,28 +64,40 @@ def replay(reference: Reference, job: Job) -> None:
     if later["missing"]:
         job.save(reference.replay, found)
         return
+    code = later_code(job, reference)
+    found["analyser_changed"] = earlier["analyser"] not in (None, later["analyser"])
     old: Analyses | None = None  # unless they differ from the later side's
-    if earlier["analyses"] and job.digest(reference.frozen.path) != job.digest(source.FROZEN.path):
+    if earlier["analyses"] and job.digest(reference.frozen.path) != job.digest(files.frozen.path):
         old = json.loads(job.read(reference.frozen))
-        found["analyses"] = analyser.analysis_changes(old or {}, source.analyses())
-    with source.code() as code:
-        if files := earlier["analyser"]:
-            found["analyser_changed"] = analyser.digests(code.read, files["own"]) != files["own"]
-            found["analyser_differs"] = analyser.digests(code.read, files["behind"]) != files["behind"]
-        if old and (renewed := [p for p, how in found["analyses"].items() if how["change"] == "different"]):
-            with code.engine("rules") as worker:
-                found["suggestions"] = rules.suggest(worker, {package: old[package] for package in renewed})[0]
-        packages = _to_rebuild(earlier, later, found)
-        if not later["builds"]["unknown"] and (packages or found["edited"]):
-            new = _Inputs(source.catalog(), source.analyses())
-            then = _Inputs(earlier["catalog"] or new.catalog, new.analyses if old is None else old)
-            retired = earlier["rules"]["registry"].keys() - later["rules"]["registry"].keys()
-            with code.engine("builds") as worker:
-                _rebuild(worker, packages, then, new, retired, found)
-                found["on_old_inputs"] |= _on_bare_recipes(worker, _new_and_raising(earlier, later), new)
-                if earlier["catalog"] and reference is not BASELINE:
-                    found["doubts"] = _new_doubts(worker, found["edited"], earlier["catalog"], source.catalog())
+        found["analyses"] = analyser.analysis_changes(old or {}, analyses())
+    if old and (renewed := [p for p, how in found["analyses"].items() if how["change"] == "different"]):
+        found["analyser_differs"] = _analyser_that_made_analyses(job, earlier) != later["analyser"]
+        with code.engine("rules") as engine:
+            found["suggestions"] = rules.suggest(engine, {package: old[package] for package in renewed})[0]
+    packages = _to_rebuild(earlier, later, found)
+    if not later["builds"]["unknown"] and (packages or found["edited"]):
+        new = _Inputs(later["catalog"], analyses())
+        then = _Inputs(earlier["catalog"] or new.catalog, new.analyses if old is None else old)
+        retired = earlier["rules"]["registry"].keys() - later["rules"]["registry"].keys()
+        with code.engine("builds") as engine:
+            _rebuild(engine, packages, then, new, retired, found)
+            found["on_old_inputs"] |= _on_bare_recipes(engine, _new_and_raising(earlier, later), new)
+            if earlier["catalog"] and reference is not BASELINE:
+                found["doubts"] = _new_doubts(engine, found["edited"], earlier["catalog"], new.catalog)
     job.save(reference.replay, found)
+
+
+def _analyser_that_made_analyses(job: Job, side: Side) -> dict[str, str] | None:
+    """Return the analyser's files at the commit that last changed a side's snapshot. Moving that does not count."""
+    if not (side["commit"] and side["analyses"] and (path := side["analyses"]["file"])):
+        return side["analyser"]
+    code = PastCode(job)
+    tree = code.at(side["commit"]["commit"]).tree
+    search = ("-1", "--follow", "-M100%", "--diff-filter=AM", tree.commit, "--", tree.opaque_parent(path) or path)
+    changed = Git(Path(tree.state.top)).commits(*search)
+    if not changed or changed[0]["commit"] == tree.commit:
+        return side["analyser"]
+    return analyser_files(job, CommitSource(job, code.at(changed[0]["commit"])))
 
 
 def _to_rebuild(earlier: Side, later: Side, found: Replay) -> list[str]:
@@ -102,7 +124,7 @@ class _Inputs(NamedTuple):
 
 
 def _rebuild(
-    worker: Worker, packages: Collection[str], old: _Inputs, new: _Inputs, retired: Collection[str], found: Replay
+    engine: Engine, packages: Collection[str], old: _Inputs, new: _Inputs, retired: Collection[str], found: Replay
 ) -> None:
     then = old.catalog
     on_old = {package: old.basis(package) for package in packages}
@@ -112,13 +134,12 @@ def _rebuild(
     if retired:
         texts = [without_patches(text, retired) for text in texts if text]
     as_catalog: Texts = {f"{number}.yaml": text for number, text in enumerate(texts)}
-    questions.why_unknown(worker)
-    found["on_old_inputs"] = questions.builds(worker, on_old, as_catalog)
+    found["on_old_inputs"] = questions.builds(engine, on_old, as_catalog)
     other_sketch = {p for p in packages if p not in new.analyses and on_new[p] != on_old[p]}
     renewed = {
         package: on_new[package] for package in packages if package in found["analyses"] or package in other_sketch
     }
-    found["on_old_recipe"] = worker.ask("builds.build", renewed)
+    found["on_old_recipe"] = engine.ask("builds.build", renewed)
 
 
 def _new_and_raising(earlier: Side, later: Side) -> list[str]:
@@ -129,18 +150,18 @@ def _new_and_raising(earlier: Side, later: Side) -> list[str]:
     ]
 
 
-def _on_bare_recipes(worker: Worker, packages: Collection[str], new: _Inputs) -> dict[str, Build]:
+def _on_bare_recipes(engine: Engine, packages: Collection[str], new: _Inputs) -> dict[str, Build]:
     """Build these games on recipes that ask for nothing, to show whether their new recipes are at fault."""
     if not packages:
         return {}
     texts = {f"{number}.yaml": trials.bare_recipe(package) for number, package in enumerate(packages)}
-    return questions.builds(worker, {package: new.basis(package) for package in packages}, texts)
+    return questions.builds(engine, {package: new.basis(package) for package in packages}, texts)
 
 
-def _new_doubts(worker: Worker, edited: Collection[str], old: SideCatalog, new: SideCatalog) -> dict[str, list[Doubt]]:
+def _new_doubts(engine: Engine, edited: Collection[str], old: SideCatalog, new: SideCatalog) -> dict[str, list[Doubt]]:
     """Return the doubts that each edit brings in. The same code judges both texts, so new code alone brings none."""
-    now = _doubts(worker, [package for package in edited if package in new["texts"]], new)
-    then = _doubts(worker, [package for package in now if package in old["texts"]], old)
+    now = _doubts(engine, [package for package in edited if package in new["texts"]], new)
+    then = _doubts(engine, [package for package in now if package in old["texts"]], old)
     found = {}
     for package, listed in now.items():
         known = {doubt["cause"] for doubt in then.get(package, ())}
@@ -148,7 +169,7 @@ def _new_doubts(worker: Worker, edited: Collection[str], old: SideCatalog, new: 
     return found
 
 
-def _doubts(worker: Worker, packages: Collection[str], side: SideCatalog) -> dict[str, list[Doubt]]:
+def _doubts(engine: Engine, packages: Collection[str], side: SideCatalog) -> dict[str, list[Doubt]]:
     """Map those of these packages that have doubts to them."""
     from frameport_eval.core.inputs.recipe import parse_recipe
 
@@ -157,7 +178,7 @@ def _doubts(worker: Worker, packages: Collection[str], side: SideCatalog) -> dic
     names = {side["names"][package]: package for package in packages}
     texts = {name: side["texts"][package] for name, package in names.items()}
     files = {name: parse_recipe(text.encode("latin-1")) for name, text in texts.items()}
-    declared = trials.declarations(worker)
-    tried, _ = trials.trials(worker, files, texts, own_catalog=False)
+    declared = trials.declarations(engine)
+    tried, _ = trials.trials(engine, files, texts, own_catalog=False)
     found = {names[name]: list(doubts(name, files[name], trial, declared)) for name, trial in tried.items()}
     return {package: listed for package, listed in found.items() if listed}

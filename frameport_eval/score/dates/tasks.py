@@ -45,7 +45,7 @@ class LookUpMemory(TypedDict):
 
 
 _FILE = Fact("the place of the intro dates", lambda session: dates_file(session.settings))
-COMMIT_CALENDAR = needs(CHECKOUT, REPOSITORY, _FILE)  # of `commit_calendar`
+COMMIT_DATES = needs(CHECKOUT, REPOSITORY, _FILE)  # of `commit_dates`
 
 
 def task_intro_dates() -> TaskDict:
@@ -106,10 +106,10 @@ def look_up_dates(job: Job) -> None:
     job.save(INTRO_DATES, IntroDates(dates=dict(sorted(dates.items())), absent=sorted(absent)))
 
 
-def commit_calendar(job: Job, commit: str, patches: Collection[str]) -> Calendar:
+def commit_dates(job: Job, commit: str, patches: Collection[str]) -> dict[str, str | None]:
     """Return the dates that a clean work tree at this commit would have. Nothing is stored outside the cache."""
     if not patches:
-        return Calendar(dates={}, uncommitted=[])
+        return {}
     state = job.fact(REPOSITORY)._replace(head=commit)
     file = job.fact(_FILE)
     stored = None
@@ -120,7 +120,7 @@ def commit_calendar(job: Job, commit: str, patches: Collection[str]) -> Calendar
     wanted = {patch: found[patch] for patch in patches}
     ours = _recall(job, "memory")["ours"]
     dates, _ = intro_dates.reconcile(intro_dates.trusted(stored), wanted, ours, state.is_whole)
-    return Calendar(dates={patch: dates[patch] for patch in sorted(patches)}, uncommitted=[])
+    return dates
 
 
 def _note(job: Job, cause: str, hint: str, path: Path | None, line: int = 0) -> None:

@@ -96,10 +96,9 @@ def test_a_package_that_is_installed_or_edited(project, tmp_path, place):
 
 @links
 def test_a_clean_tree_never_differs_from_head(project):
-    project.write(".gitignore", project.read(".gitignore") + "built/\n*.local.yaml\n")
+    project.write(".gitignore", project.read(".gitignore") + "built/\n")
     project.write("built/libx.so", "")
     project.add_rule(f"return Suggestion('x') if ({ROOT} / 'built/libx.so').exists() else None")
-    project.set_recipe("org.example.mine.local")
     for package, target in ((DEV, "shared.yaml"), ("org.example.porch_cinema", "../outside.yaml")):
         shutil.move(project.root / recipe(package), project.root / target)
         (project.root / recipe(package)).symlink_to(f"../../{target}")
@@ -107,7 +106,6 @@ def test_a_clean_tree_never_differs_from_head(project):
     assert_clean(project)
     (project.root / "built/libx.so").unlink()
     project.replace("../outside.yaml", "status: ", "as_is: true\nstatus: ")
-    project.set_recipe("org.example.mine.local", status="works")
     assert not git(project.root, "status", "--porcelain")
     assert_clean(project)
 

@@ -87,7 +87,7 @@ def export_of(project, root):
     root.mkdir()
     state = repository.state(project.root)
     commit = Tree(state, state.head, repository.unversioned(project.root))
-    return Export(commit, root, project.cache / "_steps", probe)
+    return Export(commit, root, project.cache / "_steps")
 
 
 @links
@@ -137,7 +137,8 @@ def test_past_code_that_wrecks_all_it_can_reach_harms_nothing(project, tmp_path,
         (["report", "--since", "HEAD~1", "--points", "2"], 0),
     ):
         log.write_text("")
-        shutil.rmtree(project.cache / "_steps/revisions", ignore_errors=True)
+        for remembered in ("revisions", "sides"):
+            shutil.rmtree(project.cache / "_steps" / remembered, ignore_errors=True)
         (project.cache / "reports/history.json").unlink(missing_ok=True)
         said = project.run(*command, env=env, code=0 if spared else code_if_broken).stderr
         assert not (spared and "cannot run" in said), said

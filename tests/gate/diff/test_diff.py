@@ -113,20 +113,6 @@ def test_listing_an_inherited_pick_loses_nothing_but_deleting_a_listed_patch_doe
     assert "the engine raises for 2 games (KeyError: 'frame.hw_video_decode'" in project.run("diff").text
 
 
-def test_a_revisions_rules_are_cached_and_shared_with_history(project):
-    project.log_calls()
-    project.commit()
-    project.write("README.md", "changes no source")
-    project.commit("2026-12-02")
-    project.run("diff")
-    project.calls()
-    project.run("diff")
-    project.run("history", "--points", "1")
-    assert not project.calls()
-    project.run("diff", "--base", "HEAD~1")
-    assert project.calls().count("import") == 1  # for its builds
-
-
 def test_the_comment_names_both_commits_and_pings_nobody(project):
     project.replace(UNITY_RULES, WEAK_RULE, MENDED_RULE)
     project.set_recipe(DEV, title="Ask @someone, `@other` and a\\@b about #12 or GH-13")

@@ -21,10 +21,12 @@ from .checkout import (
     optional_module,
     parameters,
     patches,
+    raise_if_accident,
     recorder,
     text,
     warnings_for,
 )
+from .lookups import entry_of, lookups, reload_catalog
 
 _NEEDED = ("load", "lookup", "catalog_dir")
 
@@ -62,7 +64,7 @@ def use_catalog(recipes: dict[str, str] | None) -> None:
             file = games / os.fsdecode(name.encode("utf-8", "surrogateescape"))  # as git names it, in any locale
             file.write_bytes(data.encode("latin-1"))
         catalog.catalog_dir = lambda: games.parent
-    catalog.load(**({"refresh": True} if "refresh" in parameters(catalog.load) else {}))
+    reload_catalog()
 
 
 def build(stored: Json, with_settings: bool = True) -> Json:
@@ -70,7 +72,7 @@ def build(stored: Json, with_settings: bool = True) -> Json:
     analysis = analysis_of(stored)
     has_recipe = False
     try:
-        has_recipe = frameport("recommend.catalog").lookup(analysis.package) is not None
+        has_recipe = entry_of(analysis.package) is not None
         recipe = frameport("recommend.engine").suggest(analysis)
         found = {
             "patches": as_json({name: params or {} for name, params in recipe.patches.items()}),
@@ -100,15 +102,18 @@ def crashed_build(raised: BaseException) -> Json:
 
 def crashes_without_recipe(stored: Json) -> bool:
     """Whether the rules alone raise for this analysis."""
+    lookups.own.add(stored["package"])
     try:
         frameport("recommend.engine").suggest(analysis_of(stored), use_catalog=False)
-    except (Exception, SystemExit):
+    except (Exception, SystemExit) as raised:
+        raise_if_accident(raised)
         return True
     return False
 
 
 def reasons(stored: Json) -> Json:
     """Return the engine's reason for each patch of a game's build."""
+    entry_of(stored["package"])
     recipe = frameport("recommend.engine").suggest(analysis_of(stored))
     return {name: text(recipe.reasons.get(name)) for name in (*recipe.patches, *recipe.alt_patches)}
 
@@ -116,7 +121,7 @@ def reasons(stored: Json) -> Json:
 def _crash_text(raised: BaseException) -> str:
     """Describe an exception with its place, but no path of this machine. Raise it again if the machine is at fault."""
     crash = failure(raised)
-    if crash["dependency"] or isinstance(raised, MemoryError):
+    if crash["dependency"] or crash["accident"]:
         raise raised
     root = os.path.dirname(SOURCE)
     message = str(crash["message"].replace(root + os.sep, ""))

@@ -11,6 +11,7 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
+from .probes import is_accident
 from .recording import Recorder
 
 Json = dict[str, Any]
@@ -46,6 +47,14 @@ def optional_module(name: str) -> Any:
         return None
 
 
+def replace_everywhere(function: object, replacement: object) -> None:
+    """Replace one of FramePort's functions in every module that has imported it."""
+    for module_name, module in list(sys.modules.items()):
+        if module_name.startswith("frameport."):
+            for name in [name for name, value in vars(module).items() if value is function]:
+                setattr(module, name, replacement)
+
+
 @cache
 def patches() -> Json:
     """Return the registry, by id."""
@@ -77,6 +86,12 @@ def text(value: object) -> str:
     return whole.encode("utf-8", "replace").decode()
 
 
+def raise_if_accident(raised: BaseException) -> None:
+    """Raise an exception again if it says nothing about the code, so that it is never taken for an answer."""
+    if is_accident(raised):
+        raise raised
+
+
 def failure(raised: BaseException) -> Json:
     """Describe an exception as data, with the last line of the checkout that it passed through."""
     file = ""
@@ -96,5 +111,6 @@ def failure(raised: BaseException) -> Json:
         "file": file,
         "line": line,
         "dependency": bool(missing) and missing.partition(".")[0] != "frameport",
-        "transient": isinstance(raised, ImportError | MemoryError) or getattr(raised, "errno", None) is not None,
+        "transient": isinstance(raised, ImportError) or getattr(raised, "errno", None) is not None,
+        "accident": is_accident(raised),
     }

@@ -11,7 +11,18 @@ from itertools import combinations
 from typing import Any
 
 from .builds import as_json, build
-from .checkout import Json, analysis_of, failure, frameport, optional_module, patches, text, warnings_for
+from .checkout import (
+    Json,
+    analysis_of,
+    failure,
+    frameport,
+    optional_module,
+    patches,
+    raise_if_accident,
+    text,
+    warnings_for,
+)
+from .lookups import entry_of, lookups
 from .releases import is_downloadable
 from .sketches import ruled_out
 
@@ -49,17 +60,11 @@ def _controls() -> Json:
     return {"sliders": as_json(sliders), "offered": as_json(offered)}
 
 
-def loaded(_: None) -> list[str]:
-    """Return the packages that the loader has found."""
-    found = frameport("recommend.catalog").load()
-    return [text(package) for package in found] if isinstance(found, dict) else []
-
-
 def trial(item: Json) -> Json:
     """Return what becomes of the recipe in the file `name`, on its `sketch`. It has `listed` some patches."""
     catalog = frameport("recommend.catalog")
     sketch = item["sketch"]
-    entry = catalog.lookup(sketch["package"])
+    entry = entry_of(sketch["package"])
     found: Json = {"skipped": entry is None, "crash": "", "mistyped": {}, "filled": [], "patches": {}, "conflicts": []}
     found |= {"required_by": {}, "ruled_out": {}, "lacks_alternate": False}
     found["downloadable"] = is_downloadable(item["name"])
@@ -104,10 +109,12 @@ def _conflicts(names: list[str], sketch: Json) -> list[list[str]]:
 @cache
 def _warnings(package: str, *names: str) -> list[str]:
     """Return the engine's warnings for a build of just these patches."""
-    with suppress(Exception):  # the trial itself reports an engine that raises
+    try:
         recipe = frameport("core.models").Recipe(package, patches={name: {} for name in names})
         return warnings_for(recipe, analysis_of({"package": package}))
-    return []
+    except Exception as raised:  # the trial itself reports an engine that raises
+        raise_if_accident(raised)
+        return []
 
 
 @contextmanager
@@ -132,7 +139,11 @@ def _remembering_rules(facts: str) -> list[tuple[Any, Json]]:
 
         def ask(analysis: Any) -> Any:
             if not answers:
-                answers.append(method(analysis))
+                noted = len(lookups.now)
+                answer = method(analysis)
+                if len(lookups.now) > noted:  # it rests on a recipe, and not on the facts alone
+                    return answer
+                answers.append(answer)
             return deepcopy(answers[0]) if getattr(answers[0], "params", None) else answers[0]
 
         return ask
@@ -151,6 +162,7 @@ def yaml_failure(data: str) -> Json | None:
     try:
         yaml.safe_load(data.encode("latin-1").decode())
     except Exception as raised:
+        raise_if_accident(raised)
         mark = getattr(raised, "problem_mark", None)
         cause = getattr(raised, "problem", "") or failure(raised)["message"]
         return {"cause": text(cause), "line": mark and mark.line + 1}

@@ -1,5 +1,6 @@
 """The ways in which code can look at the world, each reduced to a short text. The worker and its client share them."""
 
+import errno
 import hashlib
 import os
 import stat
@@ -9,7 +10,10 @@ from os import stat as facts_of
 
 Reads = dict[str, dict[str, str]]  # kind of probe -> path or name -> what was seen
 ABSENT = "absent"
-ENVIRONMENT = ("variable", "environment")  # the kinds whose subject is no path
+ENVIRONMENT = ("variable", "environment", "child")  # the kinds whose subject is no path
+WHOLE_CATALOG = "*"  # stands among the packages that an answer looked up, if it took them all
+HIDDEN_FILE = "hidden.json"  # at the root of an export: the paths in `hidden`
+hidden: set[str] = set()  # the ignored files of exports that no listing shows, though they are found by name
 
 # What a worker's environment always holds. None is unset.
 SEALED = {
@@ -23,6 +27,15 @@ SEALED = {
 }
 
 
+_SHORTAGES = (errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.ENOSPC, errno.EAGAIN, errno.EIO, errno.EINTR)
+
+
+def is_accident(raised: BaseException) -> bool:
+    """Return whether an exception, or the one behind it, is the machine's doing: no memory, no file handles."""
+    causes = (raised, raised.__cause__, raised.__context__)
+    return any(isinstance(one, MemoryError) or (isinstance(one, OSError) and one.errno in _SHORTAGES) for one in causes)
+
+
 def digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:32]
 
@@ -31,8 +44,11 @@ def content(path: str) -> str:
     """Return a regular file's digest."""
     if not stat.S_ISREG(facts_of(path).st_mode):
         return ABSENT
-    with open(path, "rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()[:32]
+    found = hashlib.sha256()
+    with open(path, "rb", buffering=0) as file:
+        while chunk := file.read(2**16):  # hashlib.file_digest clears a larger buffer for each small file
+            found.update(chunk)
+    return found.hexdigest()[:32]
 
 
 def presence(path: str) -> str:
@@ -42,7 +58,7 @@ def presence(path: str) -> str:
 
 
 def listing(path: str) -> str:
-    return _digest_all(_names(path))
+    return _digest_all(name for name in _names(path) if not hidden or os.path.join(path, name) not in hidden)
 
 
 def visible(path: str) -> str:
@@ -83,6 +99,11 @@ def environment(_: str) -> str:
     return _digest_all(f"{name}={value}" for name, value in os.environ.items() if name not in ("_", "OLDPWD"))
 
 
+def child(_: str) -> str:
+    """Return nothing. This kind only marks that the code has started a process, whose reads cannot be seen."""
+    return ""
+
+
 def _names(path: str) -> list[str]:
     return [name for name in listdir(path) if name != "__pycache__"]
 
@@ -93,7 +114,7 @@ def _digest_all(names: Iterable[str]) -> str:
 
 KINDS: dict[str, Callable[[str], str]] = {
     kind.__name__: kind
-    for kind in (content, presence, listing, visible, stamp, modules, packages, variable, environment)
+    for kind in (content, presence, listing, visible, stamp, modules, packages, variable, environment, child)
 }
 
 

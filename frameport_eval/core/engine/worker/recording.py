@@ -14,6 +14,7 @@ from importlib.machinery import FileFinder
 from typing import Any
 
 from . import probes
+from .entries import Entries, WatchedEntry
 from .mirror import Mirror
 
 _SPAWNING = ("subprocess.Popen", "os.system", "os.exec", "os.spawn", "os.posix_spawn")
@@ -39,6 +40,7 @@ class Recorder:
         self._folders: dict[int, str] = {}  # by descriptor
         self.mirror: Mirror | None = None
         self._shows: Callable[[Any, Any], bool] | None = None
+        self._apart: tuple[str, probes.Reads] | None = None
 
     def is_input(self, path: str) -> bool:
         """Return False for the interpreter's own files and its libraries', which are recorded as a whole."""
@@ -49,11 +51,12 @@ class Recorder:
         if getattr(self._thread, "paused", False) or not isinstance(path, str | bytes | os.PathLike):
             return
         path = os.path.abspath(os.fsdecode(path))
-        if path in self.reads[kind] or path in self._written or not self.is_input(path):
+        reads = self._apart[1] if self._apart and (path + os.sep).startswith(self._apart[0]) else self.reads
+        if path in reads[kind] or path in self._written or not self.is_input(path):
             return
         with self.paused():
             self.prepare(kind, path)
-            self.reads[kind][path] = seen or probes.probe(kind, path)
+            reads[kind][path] = seen or probes.probe(kind, path)
 
     def note_write(self, path: object) -> None:
         """Record that the code writes a file, such as a log, which is no input from then on."""
@@ -87,6 +90,15 @@ class Recorder:
             yield
         finally:
             self._ignored = usual
+
+    @contextmanager
+    def apart(self, folder: str) -> Iterator[probes.Reads]:
+        """Yield a record of its own for all that is read in this folder meanwhile."""
+        self._apart = os.path.join(folder, ""), {kind: {} for kind in probes.KINDS}
+        try:
+            yield self._apart[1]
+        finally:
+            self._apart = None
 
     @contextmanager
     def filtering(self, shows: Callable[[Any, Any], bool]) -> Iterator[None]:
@@ -157,6 +169,8 @@ class Recorder:
     def _spawning(self, *arguments: object) -> None:
         """Put the paths on a child's command line in place. Its own reads cannot be seen."""
         self.prepare("child", self._source)
+        if self._is_called_by_checkout(through_libraries=True):
+            self.reads["child"]["any"] = ""
         for argument in arguments[:3]:
             words = argument if isinstance(argument, list | tuple) else [argument]
             for word in words:
@@ -167,6 +181,7 @@ class Recorder:
         usual_open = os.open
         listdir = os.listdir
         scandir = os.scandir
+        usual_search = FileFinder.find_spec
 
         def from_descriptor(path: Any, dir_fd: int | None) -> Any:
             return path if dir_fd is None else os.path.join(self._folders.get(dir_fd, ""), os.fsdecode(path))
@@ -182,20 +197,24 @@ class Recorder:
         def testing(path: Any = ".", *_: object, dir_fd: int | None = None, **__: object) -> None:
             self.note("presence", from_descriptor(path, dir_fd))
 
-        def searching(finder: FileFinder, name: str, *_: object) -> None:
+        def search(finder: FileFinder, name: str, *more: Any) -> Any:
             self.note("modules", finder.path)
             package = os.path.join(finder.path, name.rpartition(".")[2])
             if self.is_input(package) and probes.probe("presence", package) == "folder":
                 self.note("presence", os.path.join(package, "__init__.py"))  # the import system tests that in C
+            with self.paused():  # it lists the whole folder, but asks for one name
+                return usual_search(finder, name, *more)
 
         def list_names(path: Any = ".") -> Any:
-            return [name for name in listdir(path) if not self._shows or self._shows(path, name)]
+            return [name for name in listdir(path) if self._is_shown(path, name)]
 
         def list_entries(path: Any = ".") -> Any:
-            if not (shows := self._shows):
-                return scandir(path)
             with scandir(path) as entries:
-                return _Entries([entry for entry in entries if shows(path, entry.name)])
+                shown = [entry for entry in entries if self._is_shown(path, entry.name)]
+            folder = self._folder_at(path)
+            if self.is_input(folder):
+                return Entries([WatchedEntry(entry, folder, self.note) for entry in shown])
+            return Entries(shown)
 
         _replace(os, "open", open_descriptor)
         _replace(os, "listdir", list_names)
@@ -203,7 +222,16 @@ class Recorder:
         for owner, names in ((os, ("stat", "lstat", "access", "readlink")), (os.path, _PATH_TESTS)):
             for name in names:
                 _replace(owner, name, _calling(testing, getattr(owner, name)))
-        _replace(FileFinder, "find_spec", _calling(searching, FileFinder.find_spec))
+        _replace(FileFinder, "find_spec", search)
+
+    def _folder_at(self, place: Any) -> str:
+        """Return the path of a folder that is given by a path or by a descriptor."""
+        return self._folders.get(place, "") if isinstance(place, int) else os.path.abspath(os.fsdecode(place or "."))
+
+    def _is_shown(self, folder: Any, name: Any) -> bool:
+        if probes.hidden and os.path.join(self._folder_at(folder), os.fsdecode(name)) in probes.hidden:
+            return False
+        return not self._shows or self._shows(folder, name)
 
     def _watch_environment(self) -> None:
         """Record the variables that the code reads. The client fills in the values, as a later run compares its own."""
@@ -224,35 +252,17 @@ class Recorder:
         if os.supports_bytes_environ:
             vars(os)["environb"].__class__ = watched
 
-    def _is_called_by_checkout(self) -> bool:
-        """Return whether the checkout made this call, directly or through the standard library and no other."""
-        frame: Any = sys._getframe(2)
+    def _is_called_by_checkout(self, through_libraries: bool = False) -> bool:
+        """Return whether the checkout made this call, directly or through the standard library, but by no import."""
+        frame: Any = sys._getframe(1)
         while frame:
             file = frame.f_code.co_filename
-            if file.startswith(("<frozen importlib", *self._libraries)):
+            if file.startswith("<frozen importlib") or (file.startswith(self._libraries) and not through_libraries):
                 return False
-            if not file.startswith(("<", self._standard)):
+            if not file.startswith(("<", self._standard, __file__, *self._libraries)):
                 return self.is_input(file)
             frame = frame.f_back
         return False
-
-
-class _Entries:
-    """Stands in for the iterator of `os.scandir`."""
-
-    def __init__(self, entries: list[Any]) -> None:
-        self._entries = iter(entries)
-
-    def __iter__(self) -> "_Entries":
-        return self
-
-    def __next__(self) -> Any:
-        return next(self._entries)
-
-    def close(self, *_: object) -> None:
-        self._entries = iter([])
-
-    __enter__, __exit__ = __iter__, close
 
 
 def _replace(owner: object, name: str, wrapper: Callable[..., Any]) -> None:

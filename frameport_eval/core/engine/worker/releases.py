@@ -5,7 +5,8 @@ import os
 from pathlib import Path
 
 from . import builds
-from .checkout import Json, failure, frameport, optional_module, patches, text
+from .checkout import Json, failure, frameport, optional_module, patches, raise_if_accident, text
+from .lookups import entry_of
 
 _UPDATES_OFF = "FRAMEPORT_NO_CATALOG_UPDATE"
 _PROBE = "org.frameport_eval.probe"
@@ -21,9 +22,10 @@ def unusable_reason(data: str) -> str | None:
     patches()
     try:
         return text(ask(yaml.safe_load(data.encode("latin-1").decode())))
-    except (ImportError, MemoryError):
+    except ImportError:
         raise
     except Exception as raised:
+        raise_if_accident(raised)
         return f"it raises {failure(raised)['message']}"
 
 
@@ -42,7 +44,8 @@ def has_download_route(_: None) -> bool:
         if not _cache_dir().resolve().is_relative_to(home):  # those would be the user's own downloads
             return False
         _download({f"{_PROBE}.yaml": f"package: {_PROBE}\ntitle: Probe\n"}, bundled={})
-    except Exception:
+    except Exception as raised:
+        raise_if_accident(raised)
         return False
     return _is_downloaded(_PROBE)
 
@@ -62,7 +65,7 @@ def players_build(stored: Json) -> Json:
 
 
 def _is_downloaded(package: str) -> bool:
-    return getattr(frameport("recommend.catalog").lookup(package), "origin", "") == "remote"
+    return getattr(entry_of(package), "origin", "") == "remote"
 
 
 def _cache_dir() -> Path:

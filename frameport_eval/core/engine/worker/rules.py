@@ -2,11 +2,20 @@
 
 import dataclasses
 import inspect
-import sys
 from functools import cache
 from typing import Any
 
-from .checkout import Json, RefusedError, analysis_of, frameport, parameters, patches, text, warnings_for
+from .checkout import (
+    Json,
+    RefusedError,
+    analysis_of,
+    frameport,
+    parameters,
+    patches,
+    replace_everywhere,
+    text,
+    warnings_for,
+)
 from .tracing import trace_reads
 
 
@@ -18,10 +27,7 @@ def _engine() -> Any:
     engine = frameport("recommend.engine")
     patches()
     if lookup := getattr(catalog, "lookup", None):
-        for module_name, module in list(sys.modules.items()):
-            if module_name.startswith("frameport."):
-                for name in [name for name, value in vars(module).items() if value is lookup]:
-                    setattr(module, name, lambda *args, **kwargs: None)
+        replace_everywhere(lookup, lambda *args, **kwargs: None)
     if "use_catalog" not in parameters(engine.suggest):
         raise RefusedError("its suggest() has no use_catalog, so it would copy its answers from the catalog")
     return engine

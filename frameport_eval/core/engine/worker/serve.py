@@ -1,8 +1,8 @@
 """The conversation with the client.
 
-Each line on standard input is a JSON list of requests, {"do": "module.function", "items": [...]}. Each item gets one
-line back, {"ok": answer} or {"error": ...}, so the client knows which game a hang or a crash belongs to. Before that,
-it may send {"need": [kind, path]} for a file of a past commit, and wait for a line that says it is in place.
+Each line on standard input is a request, {"do": "module.function", "items": [...]}. Each item gets one line back,
+{"ok": answer} or {"error": ...} with any "lookups", so the client knows which game a hang or a crash belongs to. Before
+that, it may send {"need": [kind, path]} for a file of a past commit, and wait for a line that says it is in place.
 """
 
 import json
@@ -11,13 +11,13 @@ import signal
 import sys
 from contextlib import suppress
 from importlib import import_module
-from itertools import chain
 from types import ModuleType
 
 from .bytecode import compile_by_content
 from .checkout import EXPORT, MEMORY, SOURCE, failure, recorder
+from .lookups import lookups
 from .mirror import Mirror, Settled
-from .probes import Reads
+from .probes import HIDDEN_FILE, Reads, hidden
 
 _MAY_HOLD_NAN = ("dumps.analyse", "rules.trace")  # an analysis may, but no answer that reaches a report
 
@@ -86,17 +86,19 @@ def main() -> None:
         return settled
 
     if EXPORT:
+        with open(os.path.join(EXPORT[0], HIDDEN_FILE), "rb") as file:
+            hidden.update(json.load(file))
         recorder.mirror = Mirror(EXPORT[0], supply)
         _leave_work_tree(*EXPORT[1:])
     recorder.install()
     compile_by_content(os.path.join(MEMORY, "bytecode"), recorder)
-    for request in chain.from_iterable(map(json.loads, requests)):
+    for request in map(json.loads, requests):
         module, _, function = request["do"].partition(".")
         job = getattr(_own_module(module), function)
         for item in request["items"]:
             try:
-                reply = json.dumps({"ok": job(item)}, allow_nan=request["do"] in _MAY_HOLD_NAN)
+                reply = json.dumps({"ok": job(item), **lookups.take()}, allow_nan=request["do"] in _MAY_HOLD_NAN)
             except BaseException as raised:  # a rule that calls sys.exit() is a rule that raised
-                reply = json.dumps({"error": failure(raised)})
+                reply = json.dumps({"error": failure(raised), **lookups.take()})
             send(reply)
     os._exit(0)

@@ -3,7 +3,8 @@
 from functools import partial
 from typing import Any
 
-from .checkout import Json, analysis_of, frameport, patches
+from .checkout import Json, analysis_of, frameport, patches, raise_if_accident
+from .lookups import lookups
 from .tracing import trace_reads
 
 _KNOWN_BY_ABSENCE = {"extra.kind"}  # only a PC VR game has one
@@ -11,6 +12,7 @@ _KNOWN_BY_ABSENCE = {"extra.kind"}  # only a PC VR game has one
 
 def ruled_out(item: Json) -> Json:
     """Map each of the item's `listed` patches that cannot apply to its `sketch` to the facts that say so."""
+    lookups.own.add(item["sketch"]["package"])
     found = {}
     for patch in _own_patches(item["listed"], item["sketch"]):
         facts = _deciding_facts(patch.applies, item["sketch"], False)
@@ -48,6 +50,7 @@ def _deciding_facts(rule: Any, sketch: Json, wanted: bool) -> Json | None:
         analysis = analysis_of(sketch)
         reads = trace_reads(analysis, sketch)
         rule(analysis)
-    except Exception:  # it needs a fact that the sketch lacks
+    except Exception as raised:  # it needs a fact that the sketch lacks
+        raise_if_accident(raised)
         return None
     return None if reads.whole_extra or set(reads.lacking) - _KNOWN_BY_ABSENCE else reads.facts()

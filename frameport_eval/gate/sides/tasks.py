@@ -1,0 +1,214 @@
+"""The tasks that make the sides: the work tree's, a judged commit's, and the earlier one of a comparison."""
+
+import json
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import orjson
+
+from frameport_eval.core.errors import EvalError, Problem, error, has_errors
+from frameport_eval.core.git.client import Git
+from frameport_eval.core.git.revisions import UNSHALLOW
+from frameport_eval.core.git.tree import UnavailableError
+from frameport_eval.core.graph.declare import TaskDict, action, uses
+from frameport_eval.core.graph.exports import EXPORT_NOTES
+from frameport_eval.core.graph.facts import ENGINE, REPOSITORY
+from frameport_eval.core.graph.job import Job
+from frameport_eval.core.graph.needs import Needs, needs
+from frameport_eval.core.graph.past_code import PAST_CODE, CannotRunError, PastCode, PastCommit
+from frameport_eval.core.graph.session import Session
+from frameport_eval.core.inputs import crosscheck
+from frameport_eval.core.records import Commit
+from frameport_eval.core.wording import count
+from frameport_eval.score.dates.tasks import CALENDAR, COMMIT_DATES, INTRO_DATES, commit_dates
+from frameport_eval.snapshot.tasks import APKS
+
+from .model import Side, empty_catalog, empty_side
+from .recipe_texts import recipe_path
+from .references import (
+    HEAD_SIDE,
+    JUDGED,
+    LEFT_OUT,
+    REVISIONS,
+    TYPED,
+    WORK_SIDE,
+    Reference,
+    Revision,
+    SideFiles,
+    later_side,
+)
+from .side import make_side, source_problems
+from .sources import COMMIT, WORK_TREE, CommitSource, WorkTreeSource
+
+ANCESTORS = 20  # that are tried in place of an earlier side that cannot run
+_KEPT_SIDES = 8
+_REMEMBERED = ("sides", "parsed", EXPORT_NOTES)
+
+
+def commit_inputs() -> Needs:
+    """Return what `commit_side` and `commit_problems` need."""
+    return needs(COMMIT, *([APKS] if Session.current.settings.dumps else []))
+
+
+def later_code_inputs(reference: Reference) -> Needs:
+    """Return what `later_code` needs."""
+    return ENGINE if later_side(reference) is WORK_SIDE else needs(PAST_CODE, JUDGED)
+
+
+def later_code(job: Job, reference: Reference) -> Job | PastCommit:
+    """Return what has the `engine` of the later side."""
+    return job if later_side(reference) is WORK_SIDE else PastCode(job).at(job.fact(JUDGED)["commit"])
+
+
+def task_sides() -> Iterator[TaskDict]:
+    yield {
+        "basename": "_whole-checkout",
+        "doc": "check that a sparse checkout leaves out nothing to compare",
+        "actions": [action(require_whole_checkout)],
+        **uses(LEFT_OUT, despite_errors=True),
+    }
+    yield {
+        "basename": "_side:work-tree",
+        "doc": "make the side of the work tree",
+        "actions": [action(make_work_side)],
+        **uses(WORK_TREE, CALENDAR, INTRO_DATES, targets=[WORK_SIDE.side], after=["_whole-checkout", "_crosscheck"]),
+    }
+    targets = (HEAD_SIDE.side, HEAD_SIDE.frozen)
+    yield {
+        "basename": "_side:head",
+        "doc": "make and lint the side that the setting head names",
+        "actions": [action(make_judged_side)],
+        **uses(commit_inputs(), JUDGED, COMMIT_DATES, "allow", targets=targets, remembers=_REMEMBERED),
+    }
+    for revision in REVISIONS:
+        later = f"_side:{later_side(revision).name}"  # its errors come first
+        yield {
+            "basename": f"_side:{revision.name}",
+            "doc": f"make the side that the setting {revision.name} leads to",
+            "actions": [action(partial(make_earlier_side, revision))],
+            **uses(commit_inputs(), revision.start, targets=[revision.side, revision.frozen], after=[later]),
+        }
+
+
+def require_whole_checkout(job: Job) -> None:
+    if missing := job.fact(LEFT_OUT):
+        cause = f"the checkout is sparse, and leaves out {count(len(missing), 'file')} to compare, such as {missing[0]}"
+        raise error("git", cause, "run git sparse-checkout add with its folder, or judge a commit with --head")
+
+
+def make_work_side(job: Job) -> None:
+    side = make_side(job, WorkTreeSource(job))
+    side["calendar"] = job.load(CALENDAR)
+    side["dates"] = job.load(INTRO_DATES)["dates"]
+    job.save(WORK_SIDE.side, side)
+
+
+def make_judged_side(job: Job) -> None:
+    commit = job.fact(JUDGED)
+    if not commit:
+        raise error("usage", "there is no revision to judge", "set head=REV (--head REV)")
+    source = CommitSource(job, PastCode(job).at(commit["commit"]))
+    try:
+        job.problems += commit_problems(job, source)
+        side, frozen = commit_side(job, source, commit)
+    except UnavailableError as failure:
+        side, frozen = _missing(job, commit, failure)
+    catalog = side["catalog"] = side["catalog"] or empty_catalog()
+    analyses = side["analyses"] = side["analyses"] or {"origin": "none", "games": {}, "file": ""}
+    patches = sorted(side["rules"]["registry"]) if analyses["games"] else []
+    side["dates"] = commit_dates(job, commit["commit"], patches)
+    side["calendar"] = {"dates": {patch: side["dates"][patch] for patch in patches}, "uncommitted": []}
+    if "allow" in job.fact(TYPED):
+        side["allow"] = list(job.settings.allow)
+    top = job.fact(REPOSITORY).top
+    for package, recipe in catalog["recipes"].items():
+        # The commit's own day stands for today, so that it gets the same verdict on any day.
+        for problem in crosscheck.check_dates(recipe, catalog["keys"][package], commit["date"], commit["date"]):
+            job.problems.append(problem._replace(file=recipe_path(catalog, package, top, job.settings.catalog)))
+    _save(job, HEAD_SIDE, side, frozen)
+
+
+def make_earlier_side(revision: Revision, job: Job) -> None:
+    """If it cannot run, its nearest ancestor that can stands in: so its fix passes, and a harm beside that fails."""
+    passed_over: list[str] = []
+    line = []
+    for commit in _with_ancestors(job, job.fact(revision.start)):
+        line.append(commit["commit"])
+        past = PastCode(job).at(commit["commit"])
+        try:
+            side, frozen = commit_side(job, CommitSource(job, past), commit)
+        except UnavailableError as failure:
+            return _save(job, revision, *_missing(job, commit, failure))
+        except CannotRunError as failure:
+            passed_over.append(f"{commit['commit'][:8]} cannot run, {failure.reason}")
+            continue
+        finally:
+            past.close_workers()
+        if side["catalog"] and side["catalog"]["shared"]:
+            side["catalog"] = None
+        return _save(job, revision, {**side, "passed_over": passed_over}, frozen)
+    if len(line) > ANCESTORS:
+        hint = f"nor can the {ANCESTORS} before it; choose another revision"
+        raise error("cannot-run", f"the revision {passed_over[0]}", hint)
+    if line and line[-1] in job.fact(REPOSITORY).boundary:
+        raise error("cannot-run", f"the revision {passed_over[0]}", f"to try the commits before it, {UNSHALLOW}")
+    return _save(job, revision, {**empty_side(), "passed_over": passed_over}, b"{}")
+
+
+def commit_side(job: Job, source: CommitSource, commit: Commit) -> tuple[Side, bytes]:
+    """Return a commit's side, and its frozen analyses."""
+
+    def make() -> bytes:
+        return orjson.dumps(make_side(job, source)) + b"\n" + source.analyses.data
+
+    made, _, frozen = _remembered(job, source, "side", make).partition(b"\n")
+    side: Side = orjson.loads(made)
+    if side["builds"]["unknown"]:
+        side["builds"]["unknown"] = f"at {commit['commit'][:8]} {side['builds']['unknown']}"
+    return {**side, "commit": commit}, frozen
+
+
+def commit_problems(job: Job, source: CommitSource) -> list[Problem]:
+    """Lint a commit. An error in its recipes is raised, before FramePort's loader is given them."""
+
+    def lint() -> bytes:
+        if has_errors(source.recipes.loaded.problems):
+            raise EvalError(*source.recipes.loaded.problems)
+        return json.dumps(list(source_problems(job, source))).encode()
+
+    return [Problem(*fields) for fields in json.loads(_remembered(job, source, "lint", lint))]
+
+
+def _remembered(job: Job, source: CommitSource, name: str, make: Callable[[], bytes]) -> bytes:
+    """Return a result for a commit. Any commit that agrees on all that was read for it shares it, with no export."""
+    settings = job.settings
+    places = (settings.checkout, settings.catalog, settings.snapshot, settings.file)
+    store = job.store("sides", ascii((places, job.fact(TYPED), settings.dumps and job.fact(APKS))))
+    if stored := store.recall(name, PastCode(job).holds(source.past.tree)):
+        (_, outside), result = stored
+        job.depend_on(outside)
+        return result
+    result = make()
+    condition = source.past.condition()
+    if not job.transient:
+        store.keep(name, condition, result)
+        store.prune(2 * _KEPT_SIDES)
+    return result
+
+
+def _with_ancestors(job: Job, start: Commit | None) -> Iterator[Commit]:
+    if start:
+        yield start
+        git = Git(job.settings.checkout)
+        yield from git.commits("--first-parent", "--skip=1", f"-{ANCESTORS}", start["commit"], "--")
+
+
+def _save(job: Job, files: SideFiles, side: Side, frozen: bytes) -> None:
+    job.save(files.side, side)
+    job.save(files.frozen, frozen)
+
+
+def _missing(job: Job, commit: Commit, failure: EvalError) -> tuple[Side, bytes]:
+    job.transient = True
+    problem = failure.problems[0]
+    return {**empty_side(), "commit": commit, "missing": f"{problem.cause}; {problem.hint}"}, b"{}"
