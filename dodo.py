@@ -35,8 +35,7 @@ from frameport_eval.gate.baseline.tasks import task_baseline, task_baseline_side
 from frameport_eval.gate.sides.tasks import task_sides
 from frameport_eval.gate.sides.replay_tasks import task_replays
 from frameport_eval.gate.intent.tasks import task_intents
-from frameport_eval.gate.releases.newest_tasks import task_newest_release
-from frameport_eval.gate.releases.oldest_tasks import task_oldest_releases
+from frameport_eval.gate.releases.tasks import task_releases
 from frameport_eval.gate.diff.command import task_write_diff
 from frameport_eval.gate.command import task_checks
 from frameport_eval.history.tasks import task_score_history, task_named_history

@@ -11,7 +11,7 @@ from importlib import import_module
 from pathlib import Path
 
 from frameport_eval.core.engine.client import Worker, in_parallel
-from frameport_eval.core.engine.engine import Role
+from frameport_eval.core.engine.engine import worker_name
 from frameport_eval.core.engine.worker.probes import Reads, probe
 from frameport_eval.core.errors import EvalError
 from frameport_eval.core.graph import runner
@@ -27,7 +27,7 @@ from frameport_eval.watch.loop import Reply, WatchRequest, worker_homes
 
 from . import graph
 
-_BUILDING = ("lint", "check", "diff", "explain", "fit-report")  # the commands that need a worker for builds too
+_BUILDING = ("lint", "check", "diff", "explain", "fit-report")  # the commands that need the workers for builds too
 _LATE_MODULES = ("core.inputs.recipe", "gate.intent.commits", "gate.baseline.file")  # a run imports these on first use
 
 
@@ -102,7 +102,7 @@ class _Ready:
 
     def __init__(self, order: WatchRequest) -> None:
         self.libraries = order.libraries
-        self._workers: dict[Role, Worker] = {}
+        self._workers: dict[str, Worker] = {}
         self._started_for: object = None
         with suppress(EvalError):  # the run itself says what is wrong
             self._start_workers(order, _settings(order))
@@ -115,7 +115,7 @@ class _Ready:
             with suppress(ImportError):
                 import_module(library)
 
-    def workers_for(self, settings: Settings) -> dict[Role, Worker]:
+    def workers_for(self, settings: Settings) -> dict[str, Worker]:
         """Return the waiting workers, unless the settings have changed since they started. Call this after the save."""
         return self._workers if self._started_for == _identity(settings) else {}
 
@@ -128,8 +128,10 @@ class _Ready:
                 scout.call("rules.load")
                 list(scout.each("dumps.analyser_version", {"the analyser": None}, timeout_factor=10))
                 self.libraries = scout.call("serve.libraries")
-        roles: list[Role] = ["rules", "builds"] if order.command in _BUILDING else ["rules"]
-        workers = {role: Worker(session.launch(settings.checkout, home / role)) for role in roles}
+        names = [worker_name("rules", 0)]
+        if order.command in _BUILDING:
+            names += [worker_name("builds", 0), worker_name("builds", 1)]
+        workers = {name: Worker(session.launch(settings.checkout, home / name)) for name in names}
         libraries = [*self.libraries, "yaml"]
         list(in_parallel(lambda worker: worker.call("serve.preload", libraries), workers.values(), len(workers)))
         self._workers = workers

@@ -10,7 +10,7 @@ from frameport_eval.core.graph.needs import Needs, needs
 from frameport_eval.core.records import Recipe
 from frameport_eval.core.wording import nearest
 from frameport_eval.gate.baseline.verdict import baseline_case
-from frameport_eval.gate.releases.newest_tasks import release_answers
+from frameport_eval.gate.releases.tasks import release_answers
 from frameport_eval.gate.rules import dating, worse
 from frameport_eval.gate.rules.harms import Allowed
 from frameport_eval.gate.rules.worse import Case
@@ -31,6 +31,7 @@ def comparing(reference: Reference) -> Needs:
 
 
 def make_case(job: Job, reference: Reference) -> tuple[Case, Allowed]:
+    job.close_workers("builds")
     comparison = _compare(job, reference)
     intent = Intent(trailers=[], reverts=[], edits={})
     if isinstance(reference, Revision):

@@ -32,7 +32,9 @@ def trials(
     recipes = {name: file["recipe"] for name, file in files.items() if file["recipe"]}
     questions = {name: {**sketch_question(recipe), "name": name} for name, recipe in recipes.items()}
     use_catalog(engine, texts if own_catalog else {name: texts[name] for name in recipes}, own_catalog)
-    answers = engine.ask("lint.trial", questions)
+    # A worker asks each rule once for sketches that are alike, so those go to the same one.
+    alike = sorted(recipes, key=lambda name: (recipes[name]["xr"], recipes[name]["engine"]))
+    answers = dict(sorted(engine.ask("lint.trial", {name: questions[name] for name in alike}).items()))
     failed = [name for name, trial in answers.items() if trial["skipped"] or trial["crash"]]
     packages = {recipe["package"] for recipe in recipes.values()}
     # A package that YAML reads otherwise, such as a number, is no further recipe.

@@ -44,9 +44,15 @@ class Inputs(NamedTuple):
     runtime_only: Collection[str]
 
 
-def score_games(inputs: Inputs) -> list[ScoredGame]:
-    """Score every game that has both an analysis and a recipe, in the order of their packages."""
-    return [_score_game(package, split, inputs) for package, split in assign(inputs.games, inputs.recipes).items()]
+def score_games(inputs: Inputs, known: Mapping[str, ScoredGame] = {}) -> list[ScoredGame]:
+    """Score every game that has both an analysis and a recipe, in the order of their packages.
+
+    The `known` games have been scored on the same inputs, and only get their split.
+    """
+    return [
+        {**known[package], "split": split} if package in known else _score_game(package, split, inputs)
+        for package, split in assign(inputs.games, inputs.recipes).items()
+    ]
 
 
 def _score_game(package: str, split: str, inputs: Inputs) -> ScoredGame:

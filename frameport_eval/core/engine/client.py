@@ -33,6 +33,7 @@ _START = (
     "sys.dont_write_bytecode = False; from _worker.serve import main; sys.dont_write_bytecode = True; main()"
 )
 _LOADING_SECONDS = 30  # the least that importing FramePort gets, however short a game's timeout is
+_BATCH = 100  # items in one request, which the worker holds in memory
 # How much of what a worker prints is passed on.
 PRINTED_LINES = 200
 PRINTED_WIDTH = 500
@@ -171,8 +172,10 @@ class Worker(Answerer):
         self._relay.join(1)
 
     def replies(self, job: str, items: Mapping[str, Any], timeout_factor: float = 1) -> Iterator[tuple[str, Reply]]:
-        self._send({"do": job, "items": list(items.values())})
-        for name in items:
+        values = list(items.values())
+        for index, name in enumerate(items):
+            if index % _BATCH == 0:
+                self._send({"do": job, "items": values[index : index + _BATCH]})
             seconds = self.launch.timeout * timeout_factor
             reply = self._reply(name, max(seconds, _LOADING_SECONDS) if name == LOADING else seconds)
             self.keeps_recipes |= reply.get("keeps_recipes", False)

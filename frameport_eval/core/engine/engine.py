@@ -12,13 +12,14 @@ from typing import Any, Literal, NamedTuple
 from frameport_eval.core.system.files import digest
 from frameport_eval.core.system.store import ItemStore, newest
 
-from .client import AccidentError, Answerer, EngineError, Reply, Worker
+from .client import AccidentError, Answerer, EngineError, Reply, Worker, in_parallel
 from .reads import merge
 from .worker.probes import WHOLE_CATALOG, Reads
 
 Role = Literal["rules", "builds"]  # the rules' worker is cut off from the catalog
 Answers = dict[str, list[tuple[dict[str, str], bytes]]]  # by question; each follows the entries that it looked up
 
+_MANY_QUESTIONS = 60  # are worth a second worker
 _MOST_QUESTIONS = 20_000  # for one state of the code
 _MOST_ANSWERS = 3  # to one question, for different recipes
 _MOST_STATES = 8  # of the code, for one role or one catalog
@@ -29,7 +30,8 @@ class Code(NamedTuple):
     """How to reach the work tree's code or a commit's. Reads are as its workers see them."""
 
     python: str
-    worker: Callable[[Role], Worker]  # starts one, unless one is running
+    jobs: int
+    worker: Callable[[str], Worker]  # starts the one of this name, unless it is running
     reads_unchanged: Callable[[Reads], bool]
     depend_on: Callable[[Reads], None]
     to_checkout: Callable[[Reads], Reads | None] = lambda reads: reads  # with the user's paths; None if it has none
@@ -53,7 +55,7 @@ class Engine(Answerer):
         self._code = code
         self._role = role
         self._store = store
-        self._worker: Worker | None = None
+        self._workers: dict[int, Worker] = {}
         self._catalog: _Catalog | None = None
         self._new_loads: list[tuple[str, Reads, bytes]] = []
         self._condition, stored = self._recall(role) or ({}, marshal.dumps({}))
@@ -70,10 +72,8 @@ class Engine(Answerer):
         if stored := self._recall(key):
             answer, entries = marshal.loads(stored[1])
         else:
-            answer = self._load(job, item, key)
-            loaded = self._running().call("lookups.loaded")
+            answer, loaded = self._load(0, job, item, key)
             entries = loaded["entries"]
-            self._code.depend_on(loaded["reads"])
             self._new_loads.append((key, loaded["reads"], marshal.dumps((answer, entries))))
         self._catalog = _Catalog(job, item, key, entries)
         return answer
@@ -85,13 +85,25 @@ class Engine(Answerer):
     def replies(self, job: str, items: Mapping[str, Any], timeout_factor: float = 1) -> Iterator[tuple[str, Reply]]:
         questions = {name: _question(job, item) for name, item in items.items()}
         found = {name: self._remembered(question) for name, question in questions.items()}
-        if new := {name: items[name] for name, reply in found.items() if not reply}:
-            if self._catalog and self._running().catalog != self._catalog.key:
-                self._load(*self._catalog[:3])
-            for name, reply in self._running().replies(job, new, timeout_factor):
+        new = [name for name, reply in found.items() if not reply]
+        number = self._workers_for(len(new))
+
+        def ask(index: int) -> list[tuple[str, Reply]]:
+            if self._catalog and self._running(index).catalog != self._catalog.key:
+                self._load(index, *self._catalog[:3])
+            share = new[len(new) * index // number : len(new) * (index + 1) // number]
+            return list(self._running(index).replies(job, {name: items[name] for name in share}, timeout_factor))
+
+        for replies in in_parallel(ask, range(number), number) if number > 1 else map(ask, range(number)):
+            for name, reply in replies:
                 found[name] = reply
                 self._remember(questions[name], reply)
         return iter(found.items())
+
+    def _workers_for(self, questions: int) -> int:
+        """Return how many workers share some new questions. A second one must load the catalog too."""
+        is_worth_it = questions > _MANY_QUESTIONS or (questions > 1 and len(self._workers) > 1)
+        return min(2, self._code.jobs) if is_worth_it and self._catalog else min(1, questions)
 
     def _recall(self, key: str) -> tuple[Reads, bytes] | None:
         code = self._code
@@ -120,35 +132,36 @@ class Engine(Answerer):
             return None if packages else {}
         return {package: self._catalog.entries.get(package, "") for package in packages}
 
-    def _running(self) -> Worker:
-        if not self._worker:
-            self._worker = self._code.worker(self._role)
-            self._worker.call(f"{self._role}.load")  # so that no game is charged for the imports
-        return self._worker
+    def _running(self, index: int) -> Worker:
+        if index not in self._workers or self._workers[index].closed:
+            self._workers[index] = self._code.worker(worker_name(self._role, index))
+            self._workers[index].call(f"{self._role}.load")  # so that no game is charged for the imports
+        return self._workers[index]
 
-    def _load(self, job: str, item: Any, key: str) -> Any:
-        worker = self._running()
-        if worker.keeps_recipes:  # they would show through the new catalog
-            self._take_reads()
-            worker.close()
-            self._worker = None
-            worker = self._running()
+    def _load(self, index: int, job: str, item: Any, key: str) -> tuple[Any, dict[str, Any]]:
+        """Have a worker load a catalog. Return the answer, and what `lookups.loaded` says."""
+        if self._running(index).keeps_recipes:  # they would show through the new catalog
+            self._take_reads(self._workers[index])
+            self._workers[index].close()
+        worker = self._running(index)
         worker.catalog = ""
         answer = worker.call(job, item, timeout_factor=10)
+        loaded = worker.call("lookups.loaded")
+        self._code.depend_on(loaded["reads"])
         worker.catalog = key
-        return answer
+        return answer, loaded
 
-    def _take_reads(self) -> None:
-        if self._worker:
-            reads = self._worker.reads()
+    def _take_reads(self, *workers: Worker) -> None:
+        for worker in workers:
+            reads = worker.reads()
             self._code.depend_on(reads)
             merge(self._reads, reads)
 
     def _save(self) -> None:
         """Store what is new, unless the code has looked at something that cannot be compared later."""
-        self._take_reads()
+        self._take_reads(*self._workers.values())
         condition = self._code.to_checkout(self._reads)
-        if not self._worker or condition is None or condition.get("child"):
+        if not self._workers or condition is None or condition.get("child"):
             return
         self._store.forget(self._role, self._condition)
         answers = marshal.dumps(newest(self._answers, _MOST_QUESTIONS))
@@ -167,13 +180,17 @@ class Engine(Answerer):
         try:
             yield engine
         except AccidentError:
-            if engine._worker:
-                engine._worker.close()  # another try gets a new one
+            for worker in engine._workers.values():
+                worker.close()  # another try gets a new one
             raise
         except EngineError:
-            engine._take_reads()  # a failure counts only if it was not caused by a half-saved file
+            engine._take_reads(*engine._workers.values())  # a half-saved file may have caused the failure
             raise
         engine._save()
+
+
+def worker_name(role: Role, index: int) -> str:
+    return f"{role}-{index}"
 
 
 def _question(job: str, item: Any) -> str:

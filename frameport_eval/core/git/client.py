@@ -1,11 +1,12 @@
 """The one interface to git. No caller has it change the user's work tree, index or refs."""
 
+import io
 import os
 import subprocess
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from frameport_eval.core.errors import EvalError, Problem
 from frameport_eval.core.records import Commit
@@ -116,7 +117,13 @@ class Git:
         return entries
 
     def contents(self, blobs: Iterable[str]) -> Iterator[tuple[str, bytes]]:
-        """Yield each distinct blob with its bytes, in order, from one process that works ahead of the reader."""
+        """Yield each distinct blob with its bytes, in order. All are read at once; for very many, use `stream`."""
+        wanted = list(dict.fromkeys(blobs))
+        output = self.run("cat-file", "--batch", "--buffer", stdin="".join(f"{blob}\n" for blob in wanted).encode())
+        return self._blobs_in(io.BytesIO(output), wanted)
+
+    def stream(self, blobs: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+        """Like `contents`, from one process that works ahead of the reader."""
         # GitPython's commands, not its object model, which fails on reftable and SHA-256 repositories.
         import git
 
@@ -128,14 +135,17 @@ class Git:
             running = git.Git().execute(command, istream=request, as_process=True)  # Git(folder) would expand $NAME
             assert running.proc and running.proc.stdout
             with running.proc, running.proc.stdout as output:
-                for blob in wanted:
-                    header = output.readline().split()
-                    if len(header) != 3:
-                        raise GitError(self.folder, 128, f"it cannot read the object {blob}")
-                    data = output.read(int(header[2]) + 1)
-                    if len(data) <= int(header[2]):
-                        raise GitError(self.folder, 128, f"the object {blob} is cut short")
-                    yield blob, data[:-1]
+                yield from self._blobs_in(output, wanted)
+
+    def _blobs_in(self, output: IO[bytes], wanted: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+        for blob in wanted:
+            header = output.readline().split()
+            if len(header) != 3:
+                raise GitError(self.folder, 128, f"it cannot read the object {blob}")
+            data = output.read(int(header[2]) + 1)
+            if len(data) <= int(header[2]):
+                raise GitError(self.folder, 128, f"the object {blob} is cut short")
+            yield blob, data[:-1]
 
     def _command(self, *arguments: str) -> list[str]:
         return ["git", "--no-optional-locks", "-C", str(self.folder), *arguments]

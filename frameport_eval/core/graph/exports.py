@@ -7,7 +7,6 @@ from functools import cached_property
 from pathlib import Path
 
 from frameport_eval.core.engine.client import Worker
-from frameport_eval.core.engine.engine import Role
 from frameport_eval.core.git.export import Export
 from frameport_eval.core.git.tree import Tree
 from frameport_eval.core.system import interrupts
@@ -22,7 +21,7 @@ class Exported:
 
     def __init__(self, tree: Tree, steps: Path) -> None:
         self.tree = tree
-        self.workers: dict[Role, Worker] = {}
+        self.workers: dict[str, Worker] = {}
         self._steps = steps
         self._cleanups = ExitStack()
 

@@ -192,8 +192,15 @@ class Job:
     def engine(self, role: Role = "rules") -> AbstractContextManager[Engine]:
         """Return the work tree's engine, for a `with` block. Whatever its code turns out to read becomes an input."""
         self._require_all(ENGINE)
-        code = Code(self._session.settings.python, self._session.worker, self.reads_unchanged, self.depend_on)
+        settings = self._session.settings
+        code = Code(settings.python, settings.jobs, self._session.worker, self.reads_unchanged, self.depend_on)
         return Engine.running(code, role, self.answers())
+
+    def close_workers(self, role: Role) -> None:
+        """Free the memory of the work tree's workers in one role."""
+        for name, worker in self._session.workers.items():
+            if name.startswith(role):
+                worker.close()
 
     def answers(self) -> ItemStore:
         """Return the store of engines' answers."""

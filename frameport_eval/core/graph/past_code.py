@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from functools import cache
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -24,6 +25,7 @@ from .needs import needs
 
 PAST_CODE = needs(LAUNCH, REPOSITORY, UNVERSIONED)
 _homes = count()
+_tidy_up_once = cache(remove_abandoned_exports)  # later, the notes are of this process's own exports
 
 
 class CannotRunError(EvalError):
@@ -60,8 +62,8 @@ class PastCommit:
     @contextmanager
     def engine(self, role: Role) -> Iterator[Engine]:
         """Yield the commit's engine, like `Job.engine`. Raises `CannotRunError` if the code is broken."""
-        python = self.launch().python
-        code = Code(python, self._worker, self.reads_unchanged, self.depend_on, self._to_checkout, self._from_checkout)
+        code = Code(self.launch().python, self._job.settings.jobs, self._worker, self.reads_unchanged, self.depend_on)
+        code = code._replace(to_checkout=self._to_checkout, from_checkout=self._from_checkout)
         with self.blaming_the_commit(), Engine.running(code, role, self._job.answers()) as engine:
             yield engine
 
@@ -126,11 +128,11 @@ class PastCommit:
             reason = f"{Path(first.file).relative_to(root).as_posix()}:{first.line}: {reason}"
         return CannotRunError(*map(self._as_the_users, failure.problems), reason=reason, transient=transient)
 
-    def _worker(self, role: Role) -> Worker:
+    def _worker(self, name: str) -> Worker:
         workers = self._exported.workers
-        if role not in workers or workers[role].closed:
-            workers[role] = Worker(self.launch())
-        return workers[role]
+        if name not in workers or workers[name].closed:
+            workers[name] = Worker(self.launch())
+        return workers[name]
 
     def _outside_part(self, reads: Reads) -> Reads:
         root = str(self.export.root)
@@ -142,7 +144,7 @@ class PastCommit:
         paths = (path for kind, seen in reads.items() if kind != "packages" for path in seen)
         if any((path + os.sep).startswith(top) for path in paths):
             return None
-        return remap_paths(reads, self.export.real_name)
+        return self._outside_part(remap_paths(reads, self.export.real_name))
 
     def _from_checkout(self, reads: Reads) -> Reads:
         """Return a record of the user's paths as this commit's code would have made it. Libraries are not exported."""
@@ -158,8 +160,7 @@ class PastCode:
 
     def __init__(self, job: Job) -> None:
         self._job = job
-        if not job.commits:
-            remove_abandoned_exports(job.settings.steps / EXPORT_NOTES)
+        _tidy_up_once(job.settings.steps / EXPORT_NOTES)
 
     def tree(self, commit: str) -> Tree:
         checkout = self._job.settings.checkout

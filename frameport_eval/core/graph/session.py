@@ -8,7 +8,6 @@ from typing import Any, ClassVar, NamedTuple
 from doit.task import Task
 
 from frameport_eval.core.engine.client import Launch, Worker
-from frameport_eval.core.engine.engine import Role
 from frameport_eval.core.engine.reads import Observer
 from frameport_eval.core.errors import EvalError, Problem
 from frameport_eval.core.graph.freshness.lock import SCRATCH, lock
@@ -47,7 +46,7 @@ class Session:
         self.tasks: list[Task] = []  # as doit loads them
         self.run = Run(settings.steps)
         self.observer = Observer(self.run.files.digest)
-        self.workers: dict[Role, Worker] = {}
+        self.workers: dict[str, Worker] = {}
         self.commits: dict[str, Exported] = {}  # those that tasks have looked into
         self.loaded: dict[str, Any] = {}  # artifacts, shared between tasks, which must not change them
         self.ran: list[str] = []
@@ -109,12 +108,12 @@ class Session:
     def launch(self, checkout: Path, home: Path) -> Launch:
         return Launch(self.settings.python, checkout, home, self.settings.steps / "engine", self.settings.timeout)
 
-    def worker(self, role: Role) -> Worker:
-        """Return a worker on the work tree's code. One process in each role serves the whole run."""
-        if role not in self.workers or self.workers[role].closed:
+    def worker(self, name: str) -> Worker:
+        """Return a worker on the work tree's code. One process of each name serves the whole run."""
+        if name not in self.workers or self.workers[name].closed:
             source.require_checkout(self.settings.checkout, self.settings.python)
-            self.workers[role] = Worker(self.launch(self.settings.checkout, self.scratch(f"home-{role}")))
-        return self.workers[role]
+            self.workers[name] = Worker(self.launch(self.settings.checkout, self.scratch(f"home-{name}")))
+        return self.workers[name]
 
     def close_workers(self) -> None:
         """End every worker, and remove every export."""

@@ -14,7 +14,6 @@ from frameport_eval.core.output import markdown
 from frameport_eval.core.output.printing import Result
 from frameport_eval.core.records import Head
 from frameport_eval.gate.comparison import Comparison
-from frameport_eval.gate.releases.oldest_tasks import RELEASES
 from frameport_eval.gate.sides.references import BASE, JUDGED, WORK_SIDE, later_side
 from frameport_eval.gate.sides.tasks import later_code, later_code_inputs
 from frameport_eval.gate.tasks import comparing, make_case
@@ -54,7 +53,7 @@ def task_write_diff() -> TaskDict:
     return {
         "basename": "_diff",
         "actions": [action(write_diff)],
-        **uses(comparing(BASE), RELEASES, inputs, "example", "split", targets=[DIFF, DIFF_MARKDOWN]),
+        **uses(comparing(BASE), inputs, "example", "split", targets=[DIFF, DIFF_MARKDOWN]),
     }
 
 
@@ -66,7 +65,6 @@ def write_diff(job: Job) -> None:
         example=job.settings.example,
         allowed=allowed,
         by_name=_fixed_by_name(job, case.comparison),
-        releases=job.load(RELEASES),
     )
     found = report.report(case, context)
     job.save(DIFF, found)

@@ -6,7 +6,6 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from frameport_eval.builds.changes import FLAGS, BuildChange, build_changes, value_text
 from frameport_eval.core.records import Recipe
 from frameport_eval.gate.comparison import Comparison
-from frameport_eval.gate.model import Releases
 from frameport_eval.gate.releases.model import Release
 from frameport_eval.gate.rules import harms
 from frameport_eval.gate.rules.dating import is_share
@@ -124,9 +123,7 @@ def _rebuild_causes(package: str, comparison: Comparison) -> set[str]:
     return found
 
 
-def edited_recipes(
-    comparison: Comparison, releases: Mapping[str, Releases], newest: Release | None
-) -> list[EditedRecipe]:
+def edited_recipes(comparison: Comparison, newest: Release | None) -> list[EditedRecipe]:
     old = comparison.old.recipes
     new = comparison.new.recipes
     downloads = newest["downloads"] if newest else {}
@@ -139,7 +136,7 @@ def edited_recipes(
             package=package,
             change="changed" if is_changed else "deleted" if package in old else "added",
             analysed=package in comparison.new.games,
-            releases=releases.get(package),
+            releases=newest["oldest"].get(package) if newest else None,
             newest=downloads[package]["outcome"] if package in downloads else None,
             lists=[] if package in old else list(_contents(new[package], comparison)),
             share=is_changed and is_share(old[package], new[package]) and bool(new[package]["issue"]),

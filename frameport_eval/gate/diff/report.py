@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from frameport_eval.core.records import Head
 from frameport_eval.gate.coverage import coverage
-from frameport_eval.gate.model import Releases
 from frameport_eval.gate.rules import worse
 from frameport_eval.gate.rules.harms import Allowed, findings
 from frameport_eval.gate.verdict import unnamed_games
@@ -26,7 +25,6 @@ class Context(NamedTuple):
     example: bool
     allowed: Allowed = Allowed()
     by_name: Mapping[str, list[str]] = {}
-    releases: Mapping[str, Releases] = {}
 
 
 def report(case: worse.Case, context: Context) -> Diff:
@@ -36,9 +34,8 @@ def report(case: worse.Case, context: Context) -> Diff:
     new = comparison.new
     chosen = context.split
     by_code = comparison.decisions
-    all_then = comparison.with_old_rules
-    if (old.recipes, old.games) != (new.recipes, new.games):
-        all_then = by_package(score_games(old))
+    unedited = (p for p in comparison.now if (old.recipes.get(p), old.games.get(p)) == (new.recipes[p], new.games[p]))
+    all_then = by_package(score_games(old, {package: comparison.with_old_rules[package] for package in unedited}))
     then, with_old_rules, with_old_analyses, now = (
         by_package(supported(games.values()))
         for games in (all_then, comparison.with_old_rules, comparison.with_old_analyses, comparison.now)
@@ -101,7 +98,7 @@ def report(case: worse.Case, context: Context) -> Diff:
         "rebuild_causes": players.rebuild_causes(comparison, unnamed),
         "worse": findings(harms, context.allowed, unnamed),
         "worse_games": len({harm.package for harm in failing if harm.type.is_new and harm.package}),
-        "recipes": players.edited_recipes(comparison, context.releases, case.release),
+        "recipes": players.edited_recipes(comparison, case.release),
         "holdout_shut_out": 0,
         "analyses": players.changed_analyses(comparison),
         "contradictions": players.contradictions(comparison),

@@ -71,6 +71,7 @@ def _messages(printout: Printout, branch: branches.Branch, notes_hidden: bool) -
             *printout.messages,
             f"Check failed for {branch.name}: its commit {branch.tip[:8]} could not be judged.",
             "Nothing was pushed. Correct the error above, commit any change, and push again.",
+            "If the commit is not at fault, git push --no-verify is the way past this check.",
         ]
     if not notes_hidden:
         return printout.messages

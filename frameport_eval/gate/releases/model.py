@@ -3,6 +3,7 @@
 from typing import Literal, TypedDict
 
 from frameport_eval.builds.model import Build
+from frameport_eval.gate.model import Releases
 
 
 class Download(TypedDict):
@@ -22,3 +23,4 @@ class Release(TypedDict):
     tag: str
     limit: str  # why it could not be handed the recipes, if it could not
     downloads: dict[str, Download]
+    oldest: dict[str, Releases]  # only for `diff`

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, suppress
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 from frameport_eval.core.engine.engine import Engine, Role
 from frameport_eval.core.errors import EvalError, Problem, error, has_errors
@@ -52,25 +52,6 @@ class FrozenAnalyses(NamedTuple):
     games: dict[str, Game]
     problems: Sequence[Problem] = ()
     file: str = ""  # the snapshot that the commit holds, from the top of the repository
-
-
-class Source(Protocol):
-    """A side's files and code. Paths count from the checkout's root."""
-
-    @property
-    def settings(self) -> dict[str, Any]: ...
-
-    @property
-    def recipes(self) -> Recipes: ...
-
-    @property
-    def analyses(self) -> FrozenAnalyses: ...
-
-    def engine(self, role: Role) -> AbstractContextManager[Engine]: ...
-
-    def read(self, path: str) -> bytes | None: ...
-
-    def files_below(self, folder: str) -> Iterator[str]: ...
 
 
 class WorkTreeSource:
@@ -203,6 +184,9 @@ class CommitSource:
                 cause = f"the submodule {name}, which {tree.commit[:8]} records, is not cloned"
                 raise UnavailableError(Problem("error", "git", cause, "run git submodule update --init"))
         return self.past.export.read(path)
+
+
+Source = WorkTreeSource | CommitSource  # the paths that they read and list count from the checkout's root
 
 
 def _frozen(origin: Origin, found: snapshot.Snapshot, file: str = "") -> FrozenAnalyses:

@@ -101,7 +101,7 @@ def _walk(git: Git, state: State, path: str, names: set[bytes]) -> dict[bytes, s
         return {name: data.count(b'"%s"' % name) for name in names.intersection(quoted.findall(data))}
 
     changes = list(_changes(git, state.head, path))
-    blobs = git.contents(blob for _, _, old, new in changes for blob in (old, new) if blob)
+    blobs = git.stream(blob for _, _, old, new in changes for blob in (old, new) if blob)
     counted: dict[str, dict[bytes, int]] = {"": {}}
     found: dict[bytes, str] = {}
     for commit, day, old, new in changes:
@@ -113,7 +113,7 @@ def _walk(git: Git, state: State, path: str, names: set[bytes]) -> dict[bytes, s
         if len(found) == len(names):
             return found
     at_head = {entry.id for entry in git.tree(state.head, path).values() if entry.mode not in (FOLDER, SUBMODULE)}
-    counted.update((blob, count(data)) for blob, data in git.contents(at_head - counted.keys()))
+    counted.update((blob, count(data)) for blob, data in git.stream(at_head - counted.keys()))
     merged = {name for blob in at_head for name in counted[blob]}
     return {name: found.get(name) or (MERGED if name in merged else ABSENT) for name in names}
 

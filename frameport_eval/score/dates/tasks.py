@@ -9,6 +9,7 @@ from typing import TypedDict
 
 from frameport_eval.core.errors import Problem
 from frameport_eval.core.git import repository
+from frameport_eval.core.git.client import Git
 from frameport_eval.core.graph.artifacts import Artifact
 from frameport_eval.core.graph.declare import TaskDict, action, uses
 from frameport_eval.core.graph.facts import CHECKOUT, GIT_STATE, REPOSITORY, SOURCE_FILES
@@ -17,7 +18,7 @@ from frameport_eval.core.graph.needs import needs
 from frameport_eval.core.graph.session import Fact, Session
 from frameport_eval.core.inputs.dates import is_iso
 from frameport_eval.core.settings.options import dates_file
-from frameport_eval.core.settings.project import SOURCE_MEGABYTES
+from frameport_eval.core.settings.project import SOURCE, SOURCE_MEGABYTES
 from frameport_eval.core.stages.analysis_tasks import FROM_APP
 from frameport_eval.core.stages.catalog_tasks import REGISTRY
 from frameport_eval.core.system.files import UnreadableError, as_json, keep_copy, read_sealed, write_sealed
@@ -150,7 +151,8 @@ def _history_dates(
     now = _history_key(state)
     if then != now:
         appended = then[1:] == now[1:] and repository.only_appended(checkout, str(then[0]), state.head)
-        found = {patch: day for patch, day in found.items() if appended and is_iso(day)}
+        same_source = appended and not Git(checkout).run("rev-list", "-1", f"{then[0]}..{state.head}", "--", SOURCE)
+        found = {patch: day for patch, day in found.items() if same_source or (appended and is_iso(day))}
     if new := [patch for patch in patches if patch not in found]:
         found |= intro_dates.look_up(checkout, state, new)
     return found

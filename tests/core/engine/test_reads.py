@@ -179,3 +179,13 @@ def test_a_copy_of_the_example_leaves_no_made_up_dates_beside_another_snapshot(p
     project.write("../real/analyses.json", project.read("analyses.json"))
     project.run("eval", "--snapshot", "../real/analyses.json")
     assert os.listdir(tmp_path / "real") == ["analyses.json"]
+
+
+@pytest.mark.parametrize("test", ["entry.stat().st_size > 1", "entry.is_dir()"])
+def test_what_a_rule_learns_from_the_entries_of_a_folder(project, test):
+    project.write("assets/one", "x")
+    project.add_rule(f"return Suggestion('x') if any({test} for entry in os.scandir({ROOT} / 'assets')) else None")
+    assert not fires(project)
+    (project.root / "assets/one").unlink()
+    project.write("assets/one/below" if "is_dir" in test else "assets/one", "xx")
+    assert fires(project)

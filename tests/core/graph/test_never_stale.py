@@ -10,7 +10,7 @@ import sysconfig
 
 import pytest
 import yaml
-from helpers import DEV, MENDED_RULE, MERGE, UNITY_RULES, WEAK_RULE, Project, git, recipe
+from helpers import DEV, ENGINE, MENDED_RULE, MERGE, UNITY_RULES, WEAK_RULE, Project, git, recipe
 from reading import FILE, READERS, limit_read_by, set_limit
 
 PATCHES = ["frame.unity_text_input", "frame.unity_no_msaa", "frame.unreal_audio", "frame.probe0", "frame.typo"]
@@ -113,6 +113,11 @@ class Maintainer:
 
     def edit_merge(self):
         self._swap(MERGE, '"adapter", "device"', '"device", "pcvr"')
+
+    def let_builds_take_other_recipes(self):
+        merged = "        merge(recipe, entry, a)\n"
+        others = self.chance.choice(["catalog.load().values()", f"filter(None, [catalog.lookup({DEV!r})])"])
+        self._swap(ENGINE, merged, f"{merged}        recipe.as_is = sum(len(str(one)) for one in {others}) % 2 == 1\n")
 
     def squash_the_last_commits(self):
         git(self.project.root, "reset", "-q", "--soft", "HEAD~2")

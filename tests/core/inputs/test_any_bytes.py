@@ -17,7 +17,7 @@ from frameport_eval.core.inputs import snapshot
 from frameport_eval.core.inputs.recipe import parse_recipe
 from frameport_eval.core.settings.resolution import stored_values
 from frameport_eval.gate.baseline import file as baseline
-from frameport_eval.gate.releases.oldest_tasks import release_cache_key
+from frameport_eval.gate.releases.refusals import release_cache_key
 from frameport_eval.gate.sides.recipe_texts import without_patches
 from frameport_eval.score.dates import intro_dates
 

@@ -10,6 +10,7 @@ import time
 import pytest
 from helpers import CLONE, DEV, call, is_gone, script, wait_for
 
+from frameport_eval.core.engine.client import Launch, Worker, WorkerLostError
 from frameport_eval.core.system import children
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals and descriptors")
@@ -149,3 +150,15 @@ def test_a_right_to_left_override_stays_visible_text(project):
         *(data.decode() for name, data in project.reports().items() if not name.endswith(".json")),
     ]
     assert all("\u202e" not in text for text in shown) and "abc\\u202edef" in shown[0]
+
+
+def test_a_worker_that_has_stopped_reading_cannot_hold_a_run_past_its_timeout(project, tmp_path):
+    launch = Launch(sys.executable, project.root, tmp_path / "home", tmp_path / "memory", timeout=0.2)
+    try:
+        with Worker(launch) as worker:
+            worker.call("rules.load")
+            os.kill(worker._process.pid, signal.SIGSTOP)
+            with pytest.raises(WorkerLostError, match="no answer for large"):
+                worker.call("rules.suggest", {"package": "x" * 2**20}, "large")  # more than a pipe holds
+    finally:
+        children.stop_all()

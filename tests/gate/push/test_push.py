@@ -8,8 +8,9 @@ import sysconfig
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from gating import TYPING, add_remote, commit, delete, drop_haptic_fix, install_hook, rescale, run_git
-from helpers import DEV, ENGINE, Project, git, recipe, slow, tree
+from helpers import DEV, ENGINE, Project, git, recipe, slow, tree, wait_for
 
 from frameport_eval.core.errors import EvalError
 from frameport_eval.core.git.client import Git
@@ -212,3 +213,16 @@ def test_what_each_branch_is_compared_with(project):
     git(project.root, "remote", "set-head", "origin", "trunk")
     assert judged("refs/heads/trunk", old) == [("trunk", new, old, True)]
     assert judged("refs/heads/main", old) == [("main", new, old, False)]
+
+
+def test_a_null_character_in_gits_lines_is_a_usage_error():
+    with pytest.raises(EvalError, match="no line of git's pre-push hook"):
+        branches.parse(f"refs/heads/main a\0b refs/heads/main {NONE}\n")
+
+
+def test_the_hook_says_that_it_waits_for_another_run(project, remote, tmp_path):
+    commit(project)
+    with FileLock(project.cache / "_steps/lock"), open(tmp_path / "log", "wb") as log:
+        pushing = subprocess.Popen(["git", "push", "-q"], cwd=project.root, stdout=log, stderr=log)
+        wait_for(lambda: "waiting for another run" in (tmp_path / "log").read_text())
+    assert pushing.wait(120) == 0

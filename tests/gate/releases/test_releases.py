@@ -5,7 +5,7 @@ from gating import SCALED, commit, failing, rescale
 from helpers import DEV, SETTINGS_RULES, git, links, slow
 
 from frameport_eval.gate.releases.oldest import Oldest, oldest_accepting, shut_out
-from frameport_eval.gate.releases.oldest_tasks import release_cache_key
+from frameport_eval.gate.releases.refusals import release_cache_key
 from frameport_eval.gate.rules.release_rows import _loses_kept_part
 
 CATALOG = "src/frameport/recommend/catalog.py"

@@ -11,6 +11,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from importlib.machinery import FileFinder
+from pathlib import PurePath
 from typing import Any
 
 from . import probes
@@ -35,6 +36,7 @@ class Recorder:
         self._standard = os.path.join(standard, "")
         self._libraries = tuple(os.path.join(folder, "") for folder in libraries)
         self._ignored = tuple(os.path.join(folder, "") for folder in (*libraries, *own, *private))
+        self._certain = {("presence", str(parent)) for folder in private for parent in PurePath(folder).parents}
         self._written: set[str] = set()
         self._thread = threading.local()
         self._folders: dict[int, str] = {}  # by descriptor
@@ -52,7 +54,7 @@ class Recorder:
             return
         path = os.path.abspath(os.fsdecode(path))
         reads = self._apart[1] if self._apart and (path + os.sep).startswith(self._apart[0]) else self.reads
-        if path in reads[kind] or path in self._written or not self.is_input(path):
+        if path in reads[kind] or path in self._written or (kind, path) in self._certain or not self.is_input(path):
             return
         with self.paused():
             self.prepare(kind, path)

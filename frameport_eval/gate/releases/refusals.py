@@ -1,0 +1,129 @@
+"""Which older releases accept an edited recipe. Only `diff` asks, since a push to the catalog reaches them all."""
+
+import json
+import re
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import partial
+
+from frameport_eval.core.git.client import Git
+from frameport_eval.core.git.tree import UnavailableError
+from frameport_eval.core.graph.facts import UNVERSIONED
+from frameport_eval.core.graph.job import Job
+from frameport_eval.core.graph.past_code import CannotRunError, PastCode
+from frameport_eval.gate.model import Releases
+
+from . import downloads
+from .model import Download
+from .oldest import oldest_accepting, shut_out
+
+_REMEMBERED = 5000
+
+
+class OlderReleases:
+    """Asks releases whether they accept recipes, and remembers each answer by what it depends on."""
+
+    def __init__(
+        self, job: Job, tags: dict[str, str], edits: Mapping[str, downloads.Edit], dates: Mapping[str, str | None]
+    ) -> None:
+        """`tags` have their commits, oldest first. The patches' intro `dates` only serve to guess."""
+        self._job = job
+        self._code = PastCode(job)
+        self._commits = tags
+        self._tags = list(tags)
+        self._texts = {package: edit.new[1] for package, edit in edits.items()}
+        files = (file for edit in edits.values() for file in (edit.old, edit.new) if file)
+        self._questions = {text: release_cache_key(text) for _, text in files}
+        self._known: dict[tuple[str, str], str | None] = {}  # by tag and question
+        self._store = job.store("releases", ascii(job.fact(UNVERSIONED)))
+        self._before = {
+            package: oldest_accepting(self._tags, partial(self._refusal, edit.old[1])) if edit.old else None
+            for package, edit in edits.items()
+        }
+        commits = Git(job.settings.checkout).commits("--no-walk", *tags.values(), "--")
+        days = {commit["commit"]: commit["date"] for commit in commits}
+        self._guesses = {}
+        for package, before in self._before.items():
+            words = re.findall(r"[\w.]+", self._texts[package])
+            day = max(dates.get(word) or dates.get(f"adapter.{word}") or "" for word in words)
+            later = self._tags[self._tags.index(before.tag) if before and before.tag else 0 :]
+            self._guesses[package] = next((tag for tag in later if days.get(tags[tag], "") >= day), later[-1])
+
+    def likely_questions(self) -> list[Callable[[], object]]:
+        """Return the calls that the search of the first recipe begins with. They can be made side by side."""
+        package, guess = next(iter(self._guesses.items()))
+        index = self._tags.index(guess)
+        likely = self._tags[:-1][max(0, index - 1) : index + 1]  # the newest is asked anyway
+        return [partial(self._refusal, self._texts[package], tag) for tag in likely]
+
+    def search(self, newest: Mapping[str, Download]) -> dict[str, Releases]:
+        """Find the oldest release that accepts each recipe, given what the newest does with it."""
+        for package, download in newest.items():
+            self._known[self._tags[-1], self._questions[self._texts[package]]] = download["refusal"]
+        found: dict[str, Releases] = {}
+        for package, text in self._texts.items():
+            if after := oldest_accepting(self._tags, partial(self._refusal, text), self._guesses[package]):
+                found[package] = {
+                    "oldest": after.tag,
+                    "refusal": "" if after.tag else after.refusal,
+                    "needs": after.refusal if after.tag else "",
+                    "shut_out": shut_out(self._tags, self._before[package], after),
+                }
+        self._store.prune(_REMEMBERED)
+        return found
+
+    def _refusal(self, text: str, tag: str) -> str | None:
+        question = self._questions[text]
+        if not self._recall(tag, question):
+            self._ask(tag)
+        return self._known[tag, question]
+
+    def _recall(self, tag: str, question: str) -> bool:
+        if (tag, question) not in self._known:
+            stored = self._store.recall(f"{self._commits[tag]} {question}", self._job.reads_unchanged)
+            if stored:
+                self._job.depend_on(stored[0])
+                self._known[tag, question] = json.loads(stored[1])
+        return (tag, question) in self._known
+
+    def _ask(self, tag: str) -> None:
+        """Ask one release about every recipe at once, since starting it is what takes the time."""
+        texts = {question: text for text, question in self._questions.items() if not self._recall(tag, question)}
+        said: Mapping[str, str | None] = dict.fromkeys(texts)
+        lasting = True
+        with self._code.apart(self._code.tree(self._commits[tag])) as past:
+            try:
+                with past.new_worker() as worker:
+                    said = downloads.refusals(worker, texts)
+            except CannotRunError as failure:
+                lasting = not failure.transient
+            except UnavailableError:
+                self._job.transient = True
+                lasting = False
+        for question, reason in said.items():
+            self._known[tag, question] = reason
+            if lasting:
+                self._store.keep(f"{self._commits[tag]} {question}", past.outside, json.dumps(reason).encode())
+
+
+def release_cache_key(text: str) -> str:
+    """Return what a release's acceptance of a recipe depends on: its keys, ids and `min_app`, and no other value."""
+    import yaml
+
+    from frameport_eval.core.inputs.yaml_tree import CONSTRUCTOR_ERRORS
+
+    with suppress(RecursionError, *CONSTRUCTOR_ERRORS):
+        return _keys_and_ids(yaml.load(text.encode("latin-1"), getattr(yaml, "CSafeLoader", yaml.SafeLoader)))
+    return text
+
+
+def _keys_and_ids(recipe: Mapping[object, object]) -> str:
+    words = []
+    for key, held in recipe.items():
+        if isinstance(held, list) or (key == "adapter" and isinstance(held, dict)):
+            words.append([str(key), *sorted(map(str, held))])
+        elif key == "min_app":
+            words.append(["min_app", str(held)])
+        else:
+            words.append([str(key), "filled" if held else "empty"])  # a filled key may switch a patch on
+    return ascii(sorted(words))

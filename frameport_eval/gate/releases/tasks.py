@@ -1,0 +1,92 @@
+"""What released apps do with each edited recipe. Their players get that within hours, on their older code."""
+
+import json
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
+
+from frameport_eval.builds.model import sketch
+from frameport_eval.core.engine.client import in_parallel
+from frameport_eval.core.git import revisions
+from frameport_eval.core.git.tree import UnavailableError
+from frameport_eval.core.graph.artifacts import Artifact
+from frameport_eval.core.graph.declare import TaskDict, action, uses
+from frameport_eval.core.graph.facts import GIT_STATE
+from frameport_eval.core.graph.job import Job
+from frameport_eval.core.graph.needs import needs
+from frameport_eval.core.graph.past_code import PAST_CODE, CannotRunError, PastCode
+from frameport_eval.core.graph.session import Fact, Session
+from frameport_eval.gate.sides.recipe_texts import edited_packages
+from frameport_eval.gate.sides.references import BASE, REVISIONS, Revision, later_side
+
+from .downloads import Edit, downloads
+from .model import Release
+from .refusals import OlderReleases
+
+
+def _releases(session: Session) -> dict[str, str]:
+    return {} if session.fact(GIT_STATE).unavailable else revisions.releases(session.settings.checkout)
+
+
+RELEASE_TAGS = Fact("the list of releases", _releases)
+
+
+def release_answers(revision: Revision) -> Artifact[Release]:
+    """Return the artifact with the releases' answers on the recipes edited since that revision."""
+    return Artifact[Release](f"release-{revision.name}.json")
+
+
+def task_releases() -> Iterator[TaskDict]:
+    for revision in REVISIONS:
+        later = later_side(revision)
+        inputs = needs(revision.side, later.side, later.frozen, PAST_CODE, RELEASE_TAGS)
+        yield {
+            "basename": f"_release:{revision.name}",
+            "doc": "hand the edited recipes to the releases",
+            "actions": [action(partial(ask_releases, revision))],
+            **uses(inputs, targets=[release_answers(revision)], remembers=["releases"]),
+        }
+
+
+def ask_releases(revision: Revision, job: Job) -> None:
+    """Ask the newest release. For `diff`, find the oldest that accepts each recipe too."""
+    edits = _edits(revision, job)
+    tags = job.fact(RELEASE_TAGS)
+    found = Release(tag=next(reversed(tags), ""), limit="", downloads={}, oldest={})
+    if edits and not tags:
+        found["limit"] = "there is no release tag, so no released app was asked"
+    elif edits and revision is BASE:
+        older = OlderReleases(job, tags, edits, job.load(later_side(revision).side)["dates"])
+        work: list[Callable[[], object]] = [partial(_ask_newest, job, edits, found), *older.likely_questions()]
+        list(in_parallel(lambda ask: ask(), work, len(work)))
+        found["oldest"] = older.search(found["downloads"])
+    elif edits:
+        _ask_newest(job, edits, found)
+    job.save(release_answers(revision), found)
+
+
+def _edits(revision: Revision, job: Job) -> dict[str, Edit]:
+    earlier = job.load(revision.side)
+    new = job.load(later_side(revision).side)["catalog"]
+    assert new
+    old = earlier["catalog"] or new
+    edited = [package for package in edited_packages(earlier, new) if package in new["texts"]]
+    analyses = json.loads(job.read(later_side(revision).frozen)) if edited else {}
+    return {
+        package: Edit(
+            old=(old["names"][package], old["texts"][package]) if package in old["texts"] else None,
+            new=(new["names"][package], new["texts"][package]),
+            analysis=analyses.get(package) or sketch(new["recipes"][package]),
+        )
+        for package in edited
+    }
+
+
+def _ask_newest(job: Job, edits: Mapping[str, Edit], found: Release) -> None:
+    try:
+        with PastCode(job).at(job.fact(RELEASE_TAGS)[found["tag"]]).engine("builds") as engine:
+            found["downloads"], found["limit"] = downloads(engine, edits)
+    except CannotRunError as failure:
+        found["limit"] = f"cannot run, so it was not asked ({failure.reason})"
+    except UnavailableError as failure:
+        job.transient = True
+        found["limit"] = f"was not asked, as {failure.problems[0].cause}"

@@ -1,0 +1,109 @@
+"""The work tree and commits make their sides in one way, and share all that they agree on."""
+
+import random
+
+import pytest
+from gating import SCALED, TYPING, commit, delete, drop_haptic_fix, failing, rescale
+from helpers import DEV, MENDED_RULE, MERGE, RALLY, UNITY_RULES, WEAK_RULE, git, recipe, slow
+
+DRAFT = "src/frameport/patches/frame/draft.py"
+EDITS = [
+    rescale,
+    delete,
+    drop_haptic_fix,
+    lambda project: project.replace(UNITY_RULES, WEAK_RULE, MENDED_RULE),
+    lambda project: project.replace(MERGE, '"adapter", "device"', '"device", "pcvr"'),
+    lambda project: project.set_recipe(DEV, frame=["frame.unity_multipas"]),
+    lambda project: project.set_recipe(RALLY, adapter={"scale": 9}, status="issues"),
+    lambda project: project.add_game("org.example.new", frame=["frame.unity_no_msaa"]),
+    lambda project: project.change_rows(lambda rows: rows[RALLY]["analysis"].update(libs=[])),
+    lambda project: project.replace("src/frameport/analysis/detect.py", "libs=libs,", "libs=[],"),
+    lambda project: project.add_rule("return Suggestion('x') if a.abis[0] == 'mips' else None"),
+]
+
+
+@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=slow) for seed in range(1, 6))])
+def test_a_clean_work_tree_and_its_commit_get_the_same_findings(project, seed):
+    start = git(project.root, "rev-parse", "HEAD")
+    for edit in random.Random(seed).sample(EDITS, 4):
+        edit(project)
+    commit(project)
+    for command, code in ((["check", "--against", start], None), (["diff", "--base", start], 0)):
+        of_work_tree = project.json(*command, code=code)
+        assert of_work_tree == project.json(*command, "--head", "HEAD", "--cache", "../other", code=code)
+        assert of_work_tree["worse"]
+
+
+@pytest.mark.parametrize("side", [["--against", "HEAD"], ["--head", "HEAD"]])
+def test_a_bad_setting_is_refused_for_either_side(project, side):
+    assert "runtime_only cannot hold bogus" in project.run("check", *side, "--runtime-only", "bogus", code=2).stderr
+
+
+def test_a_commit_with_the_files_of_a_side_that_was_made_starts_no_worker(project):
+    project.log_calls()
+    commit(project)
+    rescale(project, updated="2026-12-01")
+    project.run("check", "--against", "HEAD")
+    assert project.calls()
+    commit(project)
+    project.run("check", "--head", "HEAD")  # the work tree's side serves its commit
+    project.write("README.md", "No source.")
+    project.write("src/frameport/sources/more.py", "# Nothing imports this.")
+    commit(project)
+    for command in (["check", "--head", "HEAD"], ["check", "--against", "HEAD"], ["diff", "--base", "HEAD~2"]):
+        project.run(*command)
+    assert not project.calls()
+
+
+def test_each_commit_is_exported_once_and_not_at_all_once_its_side_is_known(project, tmp_path):
+    spy = f"import os; print('spy:', len(os.listdir({str(tmp_path / 'temp')!r})), file=__import__('sys').stderr)"
+    (tmp_path / "temp").mkdir()
+    rescale(project, updated="2026-12-01")
+    commit(project)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TMPDIR", str(tmp_path / "temp"))
+        assert project.spy("check", "--head", "HEAD", after="_check:against", then=spy).work[-1] == "2"  # and v0.3.0
+        project.write("README.md", "No source.")
+        commit(project)
+        assert project.spy("check", "--head", "HEAD", after="_check:against", then=spy).work[-1] == "0"
+
+
+def test_an_ignored_module_is_no_patch_of_a_commit(project):
+    project.write(".git/info/exclude", "draft.py\n")
+    project.add_rule("return None", "draft")
+    project.set_recipe(DEV, frame=["frame.draft"], min_app="9", updated="2026-12-01")
+    project.run("check", "--against", "HEAD")
+    commit(project)
+    assert "KeyError: 'frame.draft'" in project.run("check", "--head", "HEAD", code=1).text
+    git(project.root, "add", "--force", DRAFT)
+    git(project.root, "commit", "-q", "--amend", "--no-edit")
+    project.run("check", "--head", "HEAD")
+
+
+def test_an_ignored_module_that_is_imported_by_name_is_found(project):
+    project.write(".git/info/exclude", "generated.py\n")
+    project.write("src/frameport/patches/frame/generated.py", "LEVELS = 4\n")
+    project.replace(UNITY_RULES, ">= 4", ">= __import__('frameport.patches.frame.generated', fromlist='_').LEVELS")
+    commit(project)
+    result = project.json("check", "--head", "HEAD")
+    assert not result["worse"] and not result["coverage"]["limits"]
+
+
+def test_an_ignored_recipe_is_the_work_trees_alone(project):
+    project.write(".git/info/exclude", "*.draft.yaml\n")
+    project.set_recipe("org.example.draft", frame=["frame.unity_no_msaa"])
+    assert [row["change"] for row in project.json("diff")["recipes"]] == ["added"]
+    project.write(recipe("org.example.draft"), "package: [")
+    delete(project, TYPING)
+    commit(project)
+    result = project.json("check", "--head", "HEAD", code=1)
+    assert result["coverage"]["recipes"] == 40 and {kind for kind, _ in failing(result)} == {"recipe deleted"}
+
+
+@pytest.mark.parametrize("command", [["check", "--against", "HEAD"], ["check", "--head", "HEAD"], ["diff"]])
+def test_a_repository_that_has_lost_its_source_is_never_taken_for_the_example(project, command):
+    git(project.root, "mv", "src/frameport", "src/renamed")
+    (project.root / "frameport-eval.toml").unlink()
+    project.set_recipe(SCALED, adapter={})
+    done = project.run(*command, code=2)
+    assert "this repository has no src/frameport" in done.stderr and not done.stdout
