@@ -56,6 +56,7 @@ def pushes(bench: Bench) -> None:
     flags = [f"--{setting}" for setting in (*bench.settings, f"snapshot={bench.snapshot}")]
     check = shlex.join([sys.executable, "-m", "frameport_eval", "check", *flags, "--push"])
     hook = bench.checkout / ".git" / "hooks" / "pre-push"
+    hook.parent.mkdir(exist_ok=True)
     hook.write_text(f'#!/bin/sh\nexec {check} "$@"\n', encoding="utf-8", newline="\n")
     hook.chmod(0o755)
     (bench.checkout / "README.md").touch()

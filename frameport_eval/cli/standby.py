@@ -44,7 +44,9 @@ def _serve() -> None:
     replies = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
     tool = tool_digest()
-    order = WatchRequest(*json.loads(sys.stdin.readline()))
+    if not (line := sys.stdin.readline()):  # the parent was interrupted as it started this process
+        return
+    order = WatchRequest(*json.loads(line))
     ready = _Ready(order)
     if not (line := sys.stdin.readline()):
         return

@@ -89,11 +89,13 @@ def test_a_checkout_that_comes_back_and_a_new_interpreter_are_noticed(project, t
 
 
 def test_an_edit_of_what_git_ignores_is_answered(project, tmp_path):
-    project.set_recipe("org.example.draft", use_alt=True)
+    project.add_rule("return Suggestion('x') if os.path.exists(__file__ + '.flag') else None")
+    project.commit()
+    project.write("src/frameport/patches/frame/probe.py.flag", "")
     with watching(project, tmp_path / "log", "diff") as screens:
-        shows(screens, "org.example.draft")
-        project.write(".gitignore", project.read(".gitignore") + "*.draft.yaml\n")
-        shows(screens, "the same builds for all 41 analysed games and 3 sketches, and the same dev scores")
+        shows(screens, "frame.probe")
+        project.write(".gitignore", project.read(".gitignore") + "*.flag\n")
+        shows(screens, "the same builds for all 41 analysed games and 2 sketches, and the same dev scores")
 
 
 @posix
