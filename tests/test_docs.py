@@ -155,7 +155,8 @@ def test_the_verdict_table_has_every_type_of_harm():
     for harm in TYPES.values():
         if harm is not UNSCORED:  # only a baseline of version 1 gives it
             excuses = {row.split(" | ")[-2] for row in rows if f"`{harm.name}`" in row.split(" | ")[-1]}
-            assert excuses == {{"nothing": "nothing", "allow": "trailer", "date": "date, trailer"}[harm.excuse]}, harm
+            expected = {"allow": "trailer", "date": "date, trailer"}.get(harm.excuse, harm.excuse)
+            assert excuses == {expected if harm.is_new else "itself, but not with a baseline"}, harm
 
 
 def test_every_command_and_setting_is_documented():

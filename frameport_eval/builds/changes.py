@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from frameport_eval.core.records import Value
 from frameport_eval.core.wording import format_value
 
-from .model import Build
+from .model import Build, all_settings
 
 # "rules" takes in the engine.
 Cause = Literal[
@@ -24,6 +24,7 @@ Cause = Literal[
 ALT = "alt:"
 FLAGS: dict[str, Value] = {"use_alt": False, "as_is": False, "overport": True, "status": "unknown"}  # as they start
 Items = dict[str, Value]  # a patch -> its parameters, `alt:<patch>` -> {}, a flag -> its value
+_STATUSES = ("unsupported", "unknown", "issues", "works")
 _LONGEST_VALUE = 40
 _CAUSES: dict[tuple[bool, ...], Cause] = {  # by whether the code, the analysis and the recipe each had a part
     (True, False, False): "rules",
@@ -42,7 +43,8 @@ class BuildChange(NamedTuple):
     detail: str
     cause: Cause
     value: str = ""  # of what is gained or lost
-    implied: bool = False  # a setting that the game receives, though no patch of its own changed
+    implied: bool = False  # a setting or an item of the install step, though no patch behind it has changed
+    brought_by: tuple[str, ...] = ()  # those patches
     removal: Literal["", "added", "dropped"] = ""  # what became of its entry in a remove list
 
     @property
@@ -60,8 +62,13 @@ def items(build: Build) -> Items:
 
 
 def received(build: Build) -> Items:
-    """Return the adapter settings that the game receives, each as its patch would give it."""
-    return {f"adapter.{setting}": {"value": value} for setting, value in build.get("settings", {}).items()}
+    """Return the adapter settings and the install step's items, each as a setting's patch would give it."""
+    settings = {f"adapter.{setting}": value for setting, value in all_settings(build).items()}
+    return {item: {"value": value} for item, value in (settings | build.get("install", {})).items()}
+
+
+def raises_status(was: Value, now: Value) -> bool:
+    return was in _STATUSES and now in _STATUSES[_STATUSES.index(was) + 1 :]
 
 
 def build_changes(
@@ -80,11 +87,26 @@ def build_changes(
     third = _unless_crashed(on_old_recipe or on_old_inputs, after)
     stages = (before, _unless_crashed(on_old_inputs, third), third, after)
     found = _item_changes([items(stage) for stage in stages])
-    if "settings" in before and "settings" in after and before["settings"] != after["settings"]:
-        explained = {change.item for change in found}
-        settings = _item_changes([received(stage) for stage in stages])
-        found += (change._replace(implied=True) for change in settings if change.item not in explained)
+    differs = any(before.get(part) != after.get(part) for part in ("settings", "install", "delivery"))
+    if differs and all("settings" in stage and "delivery" in stage for stage in stages):
+        changed = {change.item for change in found}
+        for change in _item_changes([received(stage) for stage in stages]):
+            behind = (*before["brought"].get(change.item, ()), *after["brought"].get(change.item, ()))
+            if changed.isdisjoint((change.item, *behind)) and _is_known_to_both(change, before, after):
+                found.append(change._replace(implied=True, brought_by=tuple(dict.fromkeys(behind))))
     return found
+
+
+def _is_known_to_both(change: BuildChange, before: Build, after: Build) -> bool:
+    """Whether an item really came or went, and is not just one that a checkout cannot tell, or a new default."""
+    old = before["delivery"]
+    new = after["delivery"]
+    if not change.item.startswith("adapter."):
+        return all(change.item.partition(":")[0] in side["install_parts"] for side in (old, new))
+    if old["settings_call"] != new["settings_call"]:
+        return change.change == "changed"
+    is_at_default = change.item.removeprefix("adapter.") not in after["settings"]
+    return not (change.change == "gained" and is_at_default and new["settings_call"] == "configuration")
 
 
 def _unless_crashed(build: Build | None, otherwise: Build) -> Build:
@@ -139,7 +161,7 @@ def _detail(was: Value, now: Value) -> str:
     if now is None:
         return ""
     if was is None:
-        return f"= {format_value(now['value'])}" if "value" in now else ""
+        return f"= {value_text(now)}" if "value" in now else ""
     where = ""
     while isinstance(was, dict) and isinstance(now, dict):
         keys = sorted((was.keys() ^ now.keys()) | {key for key in was.keys() & now.keys() if was[key] != now[key]})

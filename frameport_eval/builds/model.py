@@ -1,8 +1,17 @@
 """A build, and the sketch that stands in for a game with no analysis."""
 
+from collections.abc import Mapping
 from typing import NotRequired, TypedDict
 
 from frameport_eval.core.records import Analysis, Patches, Recipe, Value
+
+
+class Delivery(TypedDict):
+    """What a checkout can say of the settings and the install step. All its builds share this."""
+
+    settings_call: str  # "configuration", the older "adapter_settings", or nothing
+    defaults: dict[str, Value]  # the settings of a build with no patches
+    install_parts: list[str]  # of file, env, config_sync, window and display
 
 
 class Build(TypedDict):
@@ -19,9 +28,14 @@ class Build(TypedDict):
     crash: str
     has_recipe: bool  # FramePort's loader found one
     # A baseline holds none of the rest.
-    settings: NotRequired[dict[str, Value]]  # the adapter's, as the game receives them; absent if that is not known
+    apk_fingerprint: NotRequired[str]  # the newer one, which leaves out what only reconfigures a game
+    settings: NotRequired[dict[str, Value]]  # the adapter's, where they are not at the default; absent for PC VR
+    install: NotRequired[dict[str, Value]]  # what the install step gives, by names such as env:NAME and window
+    brought: NotRequired[dict[str, list[str]]]  # a setting or such an item -> the other patches that bring it
+    delivery: NotRequired[Delivery]  # a side keeps it once, and `with_delivery` adds it
     revisions: NotRequired[dict[str, int]]  # of the patches whose revision is not 1
-    crashed_in: NotRequired[str]  # the patch whose rule raised
+    crashed_in: NotRequired[str]  # the patch whose method raised
+    crashed_while: NotRequired[str]  # "loading" the catalog, "installing", or nothing for the merge
 
 
 class Builds(TypedDict):
@@ -32,7 +46,9 @@ class Builds(TypedDict):
     sketches: dict[str, Build]  # of the other recipes
     titles: dict[str, str]  # patch id -> what the engine's warnings call it
     field_patches: dict[str, str]  # a recipe key -> the patch that it switches on
-    has_settings: bool  # the checkout can say which adapter settings a game receives
+    requires: dict[str, list[str]]
+    reconfiguring: list[str]  # the patches and flags that leave the APK as it is
+    delivery: Delivery
     contradictions: dict[str, dict[str, str]]  # package -> patch -> how its rule, on the sketch, defies the recipe
 
 
@@ -42,7 +58,32 @@ def sketch(recipe: Recipe) -> Analysis:
     return {"package": recipe["package"], "extra": {"kind": "rift"} if recipe["pc"] else {}, **declared}
 
 
+def with_delivery(builds: Mapping[str, Build], delivery: Delivery) -> dict[str, Build]:
+    """Return the builds in the form that can be compared with another checkout's."""
+    return {package: {"delivery": delivery, **build} for package, build in builds.items()}
+
+
+def every_build(builds: Builds) -> dict[str, Build]:
+    return with_delivery(builds["games"] | builds["sketches"], builds["delivery"])
+
+
+def all_settings(build: Build) -> dict[str, Value]:
+    """Return every adapter setting that a game receives."""
+    if "settings" not in build or "delivery" not in build:
+        return {}
+    merged = build["delivery"]["defaults"] | build["settings"]
+    return {key: value for key, value in merged.items() if value is not None}
+
+
 def unknown_builds(why: str) -> Builds:
     return Builds(
-        unknown=why, games={}, sketches={}, titles={}, field_patches={}, has_settings=False, contradictions={}
+        unknown=why,
+        games={},
+        sketches={},
+        titles={},
+        field_patches={},
+        requires={},
+        reconfiguring=[],
+        delivery=Delivery(settings_call="", defaults={}, install_parts=[]),
+        contradictions={},
     )

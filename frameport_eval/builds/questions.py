@@ -6,7 +6,7 @@ from typing import cast
 from frameport_eval.core.engine.engine import Engine
 from frameport_eval.core.records import Analysis, Recipe, Texts
 
-from .model import Build, Builds, sketch, unknown_builds
+from .model import Build, Builds, sketch, unknown_builds, with_delivery
 
 
 def why_unknown(engine: Engine) -> str:
@@ -46,10 +46,11 @@ def sketch_question(recipe: Recipe) -> dict[str, object]:
     return {"sketch": sketch(recipe), "listed": listed, "removed": recipe["remove"]}
 
 
-def builds(engine: Engine, analyses: Mapping[str, Analysis], texts: Texts) -> dict[str, Build]:
-    """Build some games with a catalog of just these files."""
-    use_catalog(engine, texts)
-    return engine.ask("builds.build", analyses)
+def builds(engine: Engine, analyses: Mapping[str, Analysis], texts: Texts | None = None) -> dict[str, Build]:
+    """Build some games, with a catalog of just these files, or else with the one that is loaded."""
+    if texts is not None:
+        use_catalog(engine, texts)
+    return with_delivery(engine.ask("builds.build", analyses), engine.call("builds.declarations")["delivery"])
 
 
 def reasons(engine: Engine, analyses: Mapping[str, Analysis]) -> dict[str, dict[str, str]]:

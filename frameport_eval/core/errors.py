@@ -1,6 +1,6 @@
 """What can be wrong with an input, as data, and the one exception that carries it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Literal, NamedTuple
 
@@ -59,3 +59,9 @@ def error(code: str, cause: str, hint: str, file: object = "", line: int = 0) ->
 
 def has_errors(problems: Iterable[Problem]) -> bool:
     return any(problem.level == "error" for problem in problems)
+
+
+def with_consequences(problems: Sequence[Problem]) -> list[Problem]:
+    """Return the problems to show. One that was later extended with what FramePort does has only its longer form."""
+    extended = {problem._replace(consequence="") for problem in problems if problem.consequence}
+    return [problem.with_consequence() for problem in problems if problem not in extended]

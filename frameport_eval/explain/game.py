@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from frameport_eval.builds.changes import ALT, FLAGS
-from frameport_eval.builds.model import Build, Builds
+from frameport_eval.builds.model import Build, Builds, all_settings
 from frameport_eval.core.records import Analysis, PlayerBuild, Value
 from frameport_eval.score.evaluation import Inputs
 from frameport_eval.score.model import ScoredGame, Verdict
@@ -57,6 +57,8 @@ def game_story(package: str, inputs: Inputs, scored: ScoredGame | None, answers:
         day = introduced(verdict["patch"], calendar) if reading else None
         decisions.append({**verdict, "introduced": day, "reason": why})
     build = answers.builds["games"].get(package)
+    if build and "settings" in build:
+        build = {**build, "settings": all_settings({**build, "delivery": answers.builds["delivery"]})}
     build_reasons = answers.build_reasons.get(package, {})
     lacking = sorted({fact for reading in answers.readings.values() for fact in reading["lacking"]})
     return {

@@ -1,10 +1,11 @@
 """`check`: the gate."""
 
 import os
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from functools import partial
 
-from frameport_eval.core.errors import error
+from frameport_eval.core.errors import Problem, error, with_consequences
 from frameport_eval.core.graph.commands import SCORING, Command, on_screen
 from frameport_eval.core.graph.declare import TaskDict, action, uses
 from frameport_eval.core.graph.facts import GIT_STATE, REPOSITORY
@@ -15,8 +16,10 @@ from frameport_eval.core.output.blocks import Line
 from frameport_eval.core.output.printing import Result
 from frameport_eval.gate.baseline.screen import BaselineScreen
 from frameport_eval.gate.baseline.tasks import RECORD, STORED_BASELINE, check_stored, require_baseline
+from frameport_eval.gate.rules.harms import fault
 from frameport_eval.gate.sides.recipe_texts import recipe_path
 from frameport_eval.gate.sides.references import AGAINST, BASELINE, Reference
+from frameport_eval.gate.sides.tasks import commit_inputs, earlier_problems
 from frameport_eval.score.tasks import SOMETHING_TO_SCORE
 
 from . import verdict
@@ -37,10 +40,10 @@ def _reference() -> Reference:
 def task_check() -> TaskDict:
     """fail if anything is worse than at a revision, before a push, or than in the baseline"""
     reference = _reference()
-    baseline = [STORED_BASELINE] if reference is BASELINE else []
+    earlier = needs(STORED_BASELINE) if reference is BASELINE else needs(reference.side, commit_inputs())
     lint = [] if Session.current.settings.head else ["_lint"]  # a commit's side brings its own
     settings = ("baseline", "verbose", "given", "head", "push", "pushed")
-    return {"actions": [action(check)], **uses(reference.verdict, *baseline, *settings, after=lint, always=True)}
+    return {"actions": [action(check)], **uses(reference.verdict, earlier, *settings, after=lint, always=True)}
 
 
 def check(job: Job) -> Result:
@@ -52,11 +55,14 @@ def check(job: Job) -> Result:
     judgement = job.load(reference.verdict)
     found = judgement["check"]
     screen = (BaselineScreen if reference is BASELINE else CheckScreen)(judgement, job.settings.verbose)
-    warnings = len({problem for problem in job.earlier_problems if problem.level == "warning"})
+    every_warning = {problem for problem in job.earlier_problems if problem.level == "warning"}
+    old = _old_warnings(job, every_warning) if every_warning and reference is AGAINST else 0
+    warnings = len(every_warning) - old
     passed = verdict.passes(found) and not warnings
-    data = {"passed": passed, "against": judgement["against"], "lint_warnings": warnings, **found}
+    counts = {"lint_warnings": warnings, "old_lint_warnings": old}
+    data = {"passed": passed, "against": judgement["against"], **counts, **found}
     is_commit = bool(job.settings.head)
-    lines = list(screen.lines(warnings, job.settings.pushed, is_commit))
+    lines = list(screen.lines(warnings, old, job.settings.pushed, is_commit))
     if found["trailer"] and not is_commit and "GIT_AUTHOR_DATE" in os.environ:  # git sets that for a commit's hooks
         lines.append(Line(_IN_COMMIT_HOOK))
     figures = {"check": "passed" if passed else "failed", "findings": len(screen.failing)}
@@ -64,7 +70,18 @@ def check(job: Job) -> Result:
     return result._replace(annotations=list(screen.annotations()), figures=figures)
 
 
-_OPTIONS = (*SCORING, "baseline", "against", "head", "push", "remote", "url", "allow", "split", "verbose")
+def _old_warnings(job: Job, warnings: Iterable[Problem]) -> int:
+    """Count the warnings that the earlier side has too, for the same file and the same cause."""
+
+    def causes(problems: Iterable[Problem]) -> Counter[tuple[str, str]]:
+        return Counter((os.path.basename(one.file), fault(one.cause)) for one in problems if one.level == "warning")
+
+    earlier = with_consequences(earlier_problems(job, job.load(AGAINST.side)))
+    return (causes(warnings) & causes(set(earlier))).total()
+
+
+_SIDES = ("baseline", "against", "head", "push", "remote", "url")
+_OPTIONS = (*SCORING, *_SIDES, "allow", "require_trailer", "split", "verbose")
 
 
 def task_checks() -> Iterator[TaskDict]:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from frameport_eval.builds.changes import ALT, BuildChange, build_changes, item_change
-from frameport_eval.builds.model import Build
+from frameport_eval.builds.model import Build, every_build
 from frameport_eval.gate.sides.model import Replay, Side
 from frameport_eval.gate.sides.recipe_items import listed
 from frameport_eval.score.decisions import Change, Scored, by_package, changes
@@ -31,6 +31,14 @@ class Comparison(NamedTuple):
     @property
     def builds_unknown(self) -> str:
         return self.later["builds"]["unknown"] or self.earlier["builds"]["unknown"]
+
+    @property
+    def silenced_rules(self) -> list[str]:
+        """List the patches whose rule fired for one of today's games, and now fires for none."""
+        fired = (patch for patch, games in self.earlier["firing"].items() if self.new.games.keys() & games)
+        registry = self.new.rules["registry"]
+        silent = (patch for patch in fired if patch not in self.later["firing"])
+        return sorted(patch for patch in silent if not (patch in registry and registry[patch]["default_on"]))
 
     def is_by_code(self, change: BuildChange) -> bool:
         """Whether the code caused a change. An analysis that differs counts as code if the analyser differs too."""
@@ -88,8 +96,8 @@ def compare(earlier: Side, later: Side, replay: Replay, runtime_only: Collection
         with_old_analyses=with_old_analyses,
         now=now,
         decisions={package: found for package, found in decisions.items() if found},
-        before=earlier["builds"]["games"] | earlier["builds"]["sketches"],
-        after=later["builds"]["games"] | later["builds"]["sketches"],
+        before=every_build(earlier["builds"]),
+        after=every_build(later["builds"]),
         builds={},
     )
     edited = set(replay["edited"]) & old.recipes.keys() & new.recipes.keys()

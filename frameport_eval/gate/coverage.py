@@ -1,8 +1,9 @@
 """What a verdict covers, and what it does not."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Literal
 
+from frameport_eval.builds.model import Delivery
 from frameport_eval.core.wording import count
 from frameport_eval.gate.releases.model import Release
 
@@ -47,9 +48,9 @@ def _analyser_state(comparison: Comparison) -> Literal["same", "measured", "not 
         return "unknown"
     if replay["analyser_differs"] and _differing_analyses(comparison):  # the change may be older than the earlier side
         return "measured"
-    if not replay["analyser_changed"]:
-        return "same"
-    return "measured" if analyses["origin"] == "dumps" or _differing_analyses(comparison) else "not measured"
+    if replay["analyser_changed"] and (analyses["origin"] == "dumps" or _differing_analyses(comparison)):
+        return "measured"
+    return "same" if comparison.earlier["analyser_reach"] == comparison.later["analyser_reach"] else "not measured"
 
 
 def _differing_analyses(comparison: Comparison) -> int:
@@ -67,6 +68,16 @@ def _analyser_limits(comparison: Comparison) -> Iterator[str]:
     elif state == "measured" and analyses and analyses["origin"] != "dumps" and is_partly_renewed:
         differing = count(renewed, "analysis that differs", "analyses that differ")
         yield f"the analyser's change was measured only on the {differing}"
+
+
+def _delivery_limits(sides: Sequence[Delivery]) -> Iterator[str]:
+    calls = {side["settings_call"] for side in sides}
+    if "" in calls:
+        yield "adapter settings were not compared, as a side has no adapter_settings()"
+    elif calls != {"configuration"}:
+        yield "most adapter defaults were not compared, as a side has no configuration()"
+    if not all(side["install_parts"] for side in sides):
+        yield "the install step was not compared, as a side has no install_context()"
 
 
 def _limits(comparison: Comparison, release: Release | None) -> Iterator[str]:
@@ -89,8 +100,12 @@ def _limits(comparison: Comparison, release: Release | None) -> Iterator[str]:
         yield "the catalog is not in the repository, so recipe edits were not compared"
     if comparison.builds_unknown:
         yield "builds were not compared"
-    elif not (earlier["builds"]["has_settings"] and comparison.later["builds"]["has_settings"]):
-        yield "adapter settings were not compared, as a side has no adapter_settings()"
+    else:
+        yield from _delivery_limits([side["builds"]["delivery"] for side in (earlier, comparison.later)])
+    if found := sum(bool(last) for last in earlier["last_builds"].values()):
+        yield f"{count(found, 'game')} that the earlier side cannot build compared with an ancestor's build"
+    if never := [package for package, last in earlier["last_builds"].items() if not last]:
+        yield f"no earlier build to compare for {count(len(never), 'game')} that the earlier side cannot build"
     if release and release["limit"]:
         yield f"{release['tag']} {release['limit']}" if release["tag"] else release["limit"]
     if release and (unseen := sum(download["crashes_anyway"] for download in release["downloads"].values())):

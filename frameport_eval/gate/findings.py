@@ -1,6 +1,7 @@
 """What is worse, in the words that `diff`, `check` and `accept` share."""
 
-from collections.abc import Iterable, Iterator, Mapping
+import sys
+from collections.abc import Iterable, Iterator, Sequence
 
 from frameport_eval.builds.changes import Cause
 from frameport_eval.core.output.blocks import Line, Styled, join_limited
@@ -9,12 +10,7 @@ from frameport_eval.gate.rules import harms
 
 from .model import Coverage, Finding
 
-ADVICE = {  # what to do, where there is more to say than to fix it or allow it
-    harms.UNDATED: "If a recipe edit is meant, say so with a date: set updated to today.",
-    harms.RELEASE_MISSES: "A released app takes a recipe only if its date is not older: set updated to today.",
-    harms.RELEASE_LOSES: "Released apps keep their older code: leave the fix in the recipe until the next release.",
-    harms.RELEASE_CRASH: "Correct the recipe, or set its min_app to the next release.",
-}
+DATE_IT = "If a recipe edit is meant, say so with a date: set updated to today."
 Causes = dict[Cause | None, str]
 CAUSES: Causes = {
     None: "",
@@ -27,6 +23,14 @@ CAUSES: Causes = {
     "rules, analyses and recipe": ", through the rules, a new analysis and a recipe edit",
     "release": ", though today's code keeps it as it was",
 }
+_OWN_CAUSES = {  # by a finding's type and cause, where the usual words would not be true
+    (harms.NO_TRAILER.name, "recipe"): ", through a recipe edit",
+    (harms.DATED.name, "recipe"): ", through a dated recipe edit",
+    (harms.FIRST_RECIPE.name, "recipe"): ", through a first recipe",
+    (harms.UNPROTECTED.name, "analyses"): ", through a new analysis",
+}
+_LOSSES_NAMED = 3
+_NO_LOSSES = ("gained", "right", "disagreement", "doubt")
 _PLURALS = {
     "its analysis is gone": "their analyses are gone",
     "its recipe is gone": "their recipes are gone",
@@ -36,7 +40,7 @@ _PLURALS = {
 
 def sentence(finding: Finding, limit: int, causes: Causes = CAUSES) -> str:
     """Describe a finding, naming at most `limit` of its games."""
-    text = _statement(finding, causes[finding["cause"]])
+    text = _statement(finding, _OWN_CAUSES.get((finding["type"], finding["cause"] or ""), causes[finding["cause"]]))
     if finding["release"]:
         text = f"on {finding['release']}, {text}"
     if not finding["games"]:
@@ -74,12 +78,31 @@ def _statement(finding: Finding, cause: str) -> str:
 def lines(findings: Iterable[Finding], limit: int, causes: Causes = CAUSES) -> Iterator[Line]:
     for finding in findings:
         text = sentence(finding, limit, causes)
-        yield Line(Styled(f"- allowed: {text}", "dim") if finding["allowed"] else f"- {text}")
+        why = "allowed" if harms.type_of(finding).is_new else "no failure"
+        yield Line(Styled(f"- {why}: {text}", "dim") if finding["allowed"] else f"- {text}")
 
 
-def advice_lines(findings: Iterable[Finding], advice: Mapping[harms.HarmType, str] = ADVICE) -> list[Line]:
-    failing = dict.fromkeys(harms.type_of(finding) for finding in findings if not finding["allowed"])
-    return [Line(advice[harm_type]) for harm_type in failing if harm_type in advice]
+def losses_line(findings: Iterable[Finding], verbose: bool) -> Iterator[Line]:
+    """Yield the one line in which a pass names what players lose, if they lose anything."""
+    losses = [finding for finding in findings if finding["kind"] not in _NO_LOSSES and harms.type_of(finding).is_new]
+    named = [sentence(loss, sys.maxsize if verbose else 2) for loss in losses[: None if verbose else _LOSSES_NAMED]]
+    if len(losses) > len(named):
+        named.append(f"and {len(losses) - len(named)} more, which diff lists")
+    if named:
+        yield Line(Styled(f"Passes with a loss: {'; '.join(named)}.", "warn"), wrap=False)
+
+
+def silenced_line(patches: Sequence[str]) -> Iterator[Line]:
+    if patches:
+        rules, fire = ("rule of", "fires") if len(patches) == 1 else ("rules of", "fire")
+        text = f"The {rules} {join_limited(patches, 5)} now {fire} for no game, so games with no recipe lose that fix."
+        yield Line(Styled(text, "warn"))
+
+
+def advice_lines(undo: Iterable[str], findings: Iterable[Finding], date_it: str = DATE_IT) -> list[Line]:
+    """Return how to undo what fails, and then how to date it, if a date would excuse any of it."""
+    undated = any(harms.type_of(finding) is harms.UNDATED and not finding["allowed"] for finding in findings)
+    return [*(Line(text, wrap=False) for text in undo), *([Line(date_it)] if undated else [])]
 
 
 def coverage_line(coverage: Coverage) -> Line:

@@ -66,12 +66,15 @@ class Check(TypedDict):
     builds_unknown: str  # why, if they are
     analyser_changed: bool
     worse: list[Finding]
+    losses: list[Finding]  # what else players lose, though it fails nothing
+    silenced_rules: list[str]  # the patches whose rule fired, and now fires for no game
     floors: list[Floor]
     improved: int
     new_games: int
     moved_to_holdout: list[str]
     differs: bool  # from the baseline
     coverage: Coverage
+    undo: list[str]  # how to undo what fails, in sentences
     trailer: str  # the line of a commit message that would excuse all that can be excused
 
 

@@ -9,7 +9,8 @@ from frameport_eval.core.wording import count
 
 from . import findings
 from .model import Judgement
-from .rules.harms import type_of
+from .rules.harms import UNDATED, type_of
+from .undo import ON_THE_RELEASE
 from .verdict import passes
 
 _NAMED_GAMES = 10  # for each finding, unless verbose
@@ -22,22 +23,31 @@ class CheckScreen:
     """What `check` says of a comparison with a revision."""
 
     causes = findings.CAUSES
-    advice = findings.ADVICE
+    date_it = findings.DATE_IT
 
     def __init__(self, judgement: Judgement, verbose: bool) -> None:
         self.judgement = judgement
         self.check = judgement["check"]
+        self.verbose = verbose
         self.limit = sys.maxsize if verbose else _NAMED_GAMES
         self.failing = [finding for finding in self.check["worse"] if not finding["allowed"]]
         self.excusable = [finding for finding in self.failing if type_of(finding).excuse != "nothing"]
 
-    def lines(self, warnings: int, pushed: str, is_commit: bool) -> Iterator[Line]:
+    def lines(self, warnings: int, old_warnings: int, pushed: str, is_commit: bool) -> Iterator[Line]:
         """Yield the whole verdict. For a hook, `pushed` names the branch, and a pass is as short as it can be."""
         passed = passes(self.check) and not warnings
         verdict = f"Check {'passed' if passed else 'failed'}{f' for {pushed}' if pushed else ''}."
         yield Line(Styled(f"{verdict} {self.headline()}.", "good" if passed else "bad"), wrap=not pushed)
-        if not (passed and pushed):
+        worse = self.check["worse"]
+        if passed and pushed:
+            yield from findings.losses_line([*worse, *self.check["losses"]], self.verbose)
+            yield from findings.lines((finding for finding in worse if not type_of(finding).is_new), self.limit)
+        else:
             yield from self.failures()
+            yield from findings.losses_line(self.check["losses"] if passed else [], self.verbose)
+        yield from findings.silenced_line(self.check["silenced_rules"])
+        if old_warnings:
+            yield Line(Styled(f"- no failure: lint has {count(old_warnings, 'warning')}, as before", "dim"))
         if warnings:
             them = "it" if warnings == 1 else "them"
             listing = f"see {them} above" if is_commit else f"run lint to list {them}"  # lint reads the work tree
@@ -70,7 +80,7 @@ class CheckScreen:
         return f"{', '.join(news)}." if news else ""
 
     def _next_steps(self, has_warnings: bool, is_push: bool) -> Iterator[Line]:
-        advice = findings.advice_lines(self.failing, self.advice)
+        advice = findings.advice_lines(self.check["undo"], self.failing, self.date_it)
         yield from advice
         if any(finding["games"] > len(finding["packages"]) for finding in self.failing):
             yield Line("split=all (--split all) names holdout games.")
@@ -87,7 +97,7 @@ class CheckScreen:
             yield Line(self.check["trailer"], wrap=False)
 
     def allow_hint(self) -> str:
-        return f"if that is meant, commit it with the trailer {self.check['trailer']}"
+        return f"If it is meant, commit it with the trailer {self.check['trailer']}"
 
     def missing_dates(self) -> list[Line]:
         """Warn of a shallow clone, where the dated score is harsher. That must not read as the rules' fault."""
@@ -97,8 +107,9 @@ class CheckScreen:
         """Yield the failures for GitHub. What a recipe edit did is shown on that recipe."""
         files = self.judgement["files"]
         for finding in self.failing:
-            hint = self.allow_hint() if finding in self.excusable else "fix the code or the recipe"
-            hint = self.advice.get(type_of(finding), hint)
+            meant = self.date_it if type_of(finding) is UNDATED else self.allow_hint()
+            hint = f"undo it. {meant}" if finding in self.excusable else "fix the code or the recipe"
+            hint = ON_THE_RELEASE.get(type_of(finding), hint)
             edited = finding["packages"] if finding["cause"] in ("recipe", "release") else []
             for file in [files[package] for package in edited if package in files] or [""]:
                 yield Problem("error", "finding", findings.sentence(finding, self.limit, self.causes), hint, file)

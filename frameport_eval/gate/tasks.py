@@ -33,14 +33,15 @@ def comparing(reference: Reference) -> Needs:
 def make_case(job: Job, reference: Reference) -> tuple[Case, Allowed]:
     job.close_workers("builds")
     comparison = _compare(job, reference)
-    intent = Intent(trailers=[], reverts=[], edits={})
+    intent = Intent(trailers=[], reverts=[], since_last_build={}, edits={})
     if isinstance(reference, Revision):
         intent = job.load(reference.intent)
 
         def is_dated(old: Recipe, new: Recipe, item: str) -> bool:
             return dating.is_dated(old, new, item, intent["edits"].get(new["package"], ()))
 
-        case = Case(comparison, is_dated, job.load(release_answers(reference)))
+        require_trailer = bool(comparison.earlier["require_trailer"] or comparison.later["require_trailer"])
+        case = Case(comparison, is_dated, job.load(release_answers(reference)), require_trailer)
     else:
         case = baseline_case(comparison, job.fact(TODAY))
     job.problems += _allow_notes(job, case, intent)
@@ -48,7 +49,8 @@ def make_case(job: Job, reference: Reference) -> tuple[Case, Allowed]:
         job.problems.append(
             Problem("note", "cannot-run", reason, "its nearest ancestor that runs, if any, is compared instead")
         )
-    return case, Allowed({*comparison.later["allow"], *intent["trailers"]}, set(intent["reverts"]))
+    stated = {*comparison.later["allow"], *intent["trailers"]}
+    return case, Allowed(stated, set(intent["reverts"]), intent["since_last_build"], isinstance(reference, Revision))
 
 
 def _compare(job: Job, reference: Reference) -> Comparison:

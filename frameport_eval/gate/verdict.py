@@ -10,6 +10,7 @@ from frameport_eval.score.split import assign, hidden, moved_to_holdout
 from .comparison import Comparison
 from .coverage import coverage
 from .model import TRAILER, Check
+from .undo import how_to_undo
 
 
 def check(case: Case, allowed: Allowed, split: str) -> Check:
@@ -20,18 +21,22 @@ def check(case: Case, allowed: Allowed, split: str) -> Check:
     harms = worse.find_harms(case)
     was_scored = {p for p in old.games.keys() & old.recipes.keys() if old.recipes[p]["status"] != "unsupported"}
     moved = moved_to_holdout(assign(old.games, old.recipes), assign(new.games, new.recipes))
+    unnamed = unnamed_games(comparison, split) - set(moved)
     names = names_to_allow(harms, allowed)
     return {
         "baseline_version": None,
         "builds_unknown": comparison.builds_unknown,
         "analyser_changed": comparison.replay["analyser_changed"],
-        "worse": findings(harms, allowed, unnamed_games(comparison, split) - set(moved)),
+        "worse": findings(harms, allowed, unnamed),
+        "losses": findings(worse.passing_losses(case, harms), allowed, unnamed),
+        "silenced_rules": comparison.silenced_rules,
         "floors": [],
         "improved": sum(has_effect(found, "fixed") for found in comparison.decisions.values()),
         "new_games": sum(game["package"] not in was_scored for game in supported(comparison.now.values())),
         "moved_to_holdout": moved,
         "differs": False,
         "coverage": coverage(comparison, case.release),
+        "undo": how_to_undo(comparison, [harm for harm in harms if not allowed.excuses(harm)]),
         "trailer": f"{TRAILER}: {', '.join(names)}" if names else "",
     }
 

@@ -52,6 +52,13 @@ class Bisection(Generic[T]):
                 self.results[self._index[commit["commit"]]] = result
         return [self._index[commit["commit"]] for commit in wanted]
 
+    def run_newest(self, commits: Sequence[Commit]) -> None:
+        """Run these commits from the newest back, until one has a result or too many could not run."""
+        for commit in reversed(commits[-_MOST_SKIPPED:]):
+            [index] = self.run([commit])
+            if index in self.results:
+                return
+
     def gaps(self) -> Iterator[Span]:
         return pairwise(sorted(self.results))
 

@@ -123,6 +123,8 @@ def trace_name(job: Job) -> None:
         return {g["package"]: [v for v in g["verdicts"] if kind == "game" or v["patch"] == name] for g in games}
 
     line, samples = _measure_samples(job, verdicts)
+    if samples:  # the first commit's change shows only beside the state before it
+        line.run_newest(job.fact(PAST).before)
     changes: list[ChangingCommit] = []
     for start, end in line.changes():
         games: list[GameChanges] = []

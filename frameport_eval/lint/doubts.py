@@ -36,6 +36,8 @@ def _range_hint(patch: str, value: Value, declared: Declarations) -> str:
         number = float(value)
     except (TypeError, ValueError):
         number = None
+    if number is not None and number in declared["also_sound"].get(patch, ()):
+        return ""
     if patch in declared["sliders"] and number is not None:
         low, high = declared["sliders"][patch]
         return "" if low <= number <= high else f"use {low:g} to {high:g}"

@@ -13,6 +13,7 @@ class Declarations(TypedDict):
     params: dict[str, dict[str, list[Value]]]  # key -> kind, minimum, maximum
     sliders: dict[str, list[float]]  # the ends of a setting's slider in the app
     offered: dict[str, list[Value]]  # the values that the app offers for a setting with a list or a switch
+    also_sound: dict[str, list[Value]]  # values that are no doubt though it does not offer them, such as the default
 
 
 class Trial(TypedDict):
@@ -20,6 +21,7 @@ class Trial(TypedDict):
 
     skipped: bool
     crash: str
+    in_install: bool  # it is the install step that raises, so the merge has its answers
     general: bool  # a bare recipe fails in the same way
     only_on_sketch: bool  # that is for want of facts, which a real analysis has
     key: str  # without which it would not fail

@@ -26,30 +26,32 @@ def problems(
     def key_at(line: int) -> str:
         return max((key for key in keys if keys[key] <= line), key=keys.__getitem__, default="")
 
-    explained = {key_at(problem.line): problem for problem in reversed(known)}
+    found: list[Problem] = []
+    if not trial["skipped"] and (trial["in_install"] or not trial["crash"]):
+        found += _mistyped_keys(trial, keys)
+        found += _keys_that_enable_patches(recipe, trial, keys, declared, registry)
+        found += (*_bad_values(trial, file, declared), *_conflicts(trial, file))
+    found = [problem._replace(file=path) for problem in found]
     if trial["skipped"] or trial["crash"]:
+        warnings = [*known, *(problem for problem in found if problem.level == "warning")]
         key = trial["key"]
         if trial["skipped"]:
             effect = "FramePort skips the whole recipe without a word" + (f" ({trial['why']})" if trial["why"] else "")
         else:
-            effect = f"FramePort raises when it merges the recipe ({trial['crash']})"
-        if key and key in explained:
-            yield explained[key]._replace(consequence=effect)
+            step = "installs the game" if trial["in_install"] else "merges the recipe"
+            effect = f"FramePort raises when it {step} ({_shortened(trial['crash'])})"
+        if explanation := next((problem for problem in warnings if key and key_at(problem.line) == key), None):
+            found = [problem for problem in found if problem != explanation]
+            yield explanation._replace(consequence=effect)
         elif key or trial["line"]:
             cause = f"because of {key}, {effect}" if key else effect
-            yield Problem(
-                "warning", "refused-recipe", cause, _refusal_hint(key, trial), path, trial["line"] or keys[key]
-            )
-        elif not known:
+            line = trial["line"] or keys[key]
+            yield Problem("warning", "refused-recipe", cause, _refusal_hint(key, trial), path, line)
+        elif not warnings:
             yield Problem("warning", "refused-recipe", effect, "compare it with a recipe that works", path, 1)
+        yield from (problem for problem in found if problem.line not in {one.line for one in known})
         return
 
-    found = [
-        *_mistyped_keys(trial, keys),
-        *_keys_that_enable_patches(recipe, trial, keys, declared, registry),
-        *_bad_values(trial, file, declared),
-        *_conflicts(trial, file),
-    ]
     warned = {problem.line for problem in known}
     faulty = warned | {problem.line for problem in found if problem.level == "warning"}
     doubtful = (doubt for doubt in doubts(os.path.basename(path), file, trial, declared) if doubt["line"] not in faulty)
@@ -75,6 +77,11 @@ def general_problems(folder: str, trials: Mapping[str, Trial], others: Sequence[
         cause = f"FramePort loads a recipe for {package} from a hidden file, which is not scored"
         hint = "delete the file whose name starts with a dot, or rename it"
         yield Problem("warning", "file-name", cause, hint, folder)
+
+
+def _shortened(crash: str) -> str:
+    """Cut the middle out of an exception's text that quotes a huge value. Its end has the place."""
+    return crash if len(crash) < 160 else f"{crash[:80]}...{crash[-70:]}"
 
 
 def _refusal_hint(key: str, trial: Trial) -> str:
@@ -125,7 +132,7 @@ def _bad_values(trial: Trial, file: RecipeFile, declared: Declarations) -> Itera
         choices = [one for one in declared["choices"].get(patch, ()) if one]
         if choice and choices and choice not in choices:
             hint = nearest(str(choice), choices, f"use one of {', '.join(choices)}")
-            cause = f"{patch} has no mode {str(choice)[:40]}, so it has no effect"
+            cause = f"{patch} has no mode {str(choice)[:40]}"
             yield Problem("warning", "bad-value", cause, hint, line=line)
 
 
@@ -135,7 +142,7 @@ def _number_fault(value: Value, kind: str, minimum: float | None, maximum: float
         number = int(value) if kind == "int" else float(value)
     except (TypeError, ValueError, OverflowError):
         hint = "write a whole number" if kind == "int" else "write a number"
-        return "so FramePort raises when it installs the game", hint
+        return "which is no whole number" if kind == "int" else "which is no number", hint
     if isinstance(value, float) and number != value:
         return f"which FramePort reads as {number}", "write a whole number"
     if minimum is not None and number < minimum:

@@ -154,3 +154,10 @@ def test_an_edit_gets_one_verdict_in_the_work_tree_as_a_commit_and_on_another_da
     assert verdict(later, there) == expected
     if seed == 0:  # with nothing remembered
         assert verdict(later, there, "--head", "HEAD", "--cache", tmp_path / "empty") == expected
+
+
+@pytest.mark.parametrize(("notes", "prose_only"), [("Hold *both* triggers", True), ("&shared Hold", False)])
+def test_stars_in_the_notes_are_no_alias(notes, prose_only):
+    text = "package: a.b\ntitle: R&D\nnotes: {}\n" + ("" if prose_only else "foveation: *shared\n")
+    before, after = (text.format(notes + more).encode() for more in ("", " longer"))
+    assert commits.edit("2026-12-01", [before], after)["prose_only"] == prose_only

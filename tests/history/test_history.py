@@ -44,6 +44,22 @@ def test_since_takes_in_the_day_itself(project):
     assert [point["date"] for point in project.report("history")["points"]] == ["2026-10-22", "2026-11-05"]
 
 
+def test_a_change_in_the_first_commit_since_a_date_is_found(project):
+    def changes(since):
+        found = project.json("history", "tin comet", "--since", since)
+        return [(change["date"], change["suspects"]) for change in found["changes"]]
+
+    project.replace(UNITY_RULES, ">= 4", ">= 8")
+    project.commit("2026-12-01")
+    assert changes("2026-12-01") == [("2026-12-01", 1)]
+    project.add_rule("1 / 0", "broken")
+    project.commit("2026-12-02")
+    (project.root / "src/frameport/patches/frame/broken.py").unlink()
+    project.replace(UNITY_RULES, ">= 8", ">= 4")
+    project.commit("2026-12-03")
+    assert changes("2026-12-03") == [("2026-12-03", 2)]  # the commit before it cannot run
+
+
 @pytest.mark.slow
 def test_one_bad_commit_among_200_is_named_after_few_runs(project, tmp_path):
     """Every commit edits a file that the rules import, so no two share an answer."""

@@ -10,6 +10,8 @@ import pytest
 import yaml
 from helpers import DEV, MERGE, SETTINGS_RULES, UNITY_RULES, call, recipe
 
+from frameport_eval.core.inputs.catalog import case_clashes
+
 PC = "rift.made_up"
 # Lines for a recipe that starts with its package and title, and what is said of the first of them.
 WARNED = {
@@ -35,7 +37,8 @@ WARNED = {
     "pcvr: [pcvr.xr_timefix]": "ignores pcvr for a Quest game",
     "frame: [pcvr.xr_timefix]": "has no effect on a Quest game",
     "proton_env: {A: b}": "ignores proton_env for a Quest game",
-    "foveation: banana": "has no mode banana, so it has no effect",
+    "foveation: banana": "has no mode banana; FramePort raises when it installs the game",
+    "foveation: 'off'\nfoveation_radius: 0.3": "because of foveation, FramePort raises when it installs the game",
     "frame: [frame.unity_multipass, frame.unity_no_msaa]": "reports a conflict",
     "device_files: {../a.cfg: x}": "refuses the name ../a.cfg",
     "config_sync: {/etc/a.ini: {k: v}}": "refuses the name /etc/a.ini",
@@ -81,7 +84,7 @@ def test_each_fault_gets_one_warning_on_its_line_with_no_analysis(project):
             assert words in f"{problem['cause']}: {problem['hint']}" and problem["line"] == 3, line
             assert "did you mean" not in problem["hint"]
     assert not found
-    assert "lint has 32 warnings" in project.run("check", "--against", "HEAD", code=1).text
+    assert "lint has 33 warnings" in project.run("check", "--against", "HEAD", code=1).text
 
 
 @pytest.mark.parametrize(("title", "words"), [("1984", "can raise later"), ("No", "reads title No as False")])
@@ -210,3 +213,25 @@ def test_a_recipe_edit_still_costs_eval_no_engine(standin):
     standin.set_recipe("com.CyanWorlds.Myst", origin="user", frame=["frame.vrapi_bridge", "frame.vrapi_stub"])
     standin.run("eval")
     assert not standin.calls()
+
+
+@pytest.mark.parametrize(
+    ("line", "noted"),
+    [("notes: Level #3 crashes", True), ("notes: 'Level #3 crashes'", False), ("notes: Fine  # as of May", False)],
+)
+def test_text_that_a_comment_cuts_short_is_noted(project, line, noted):
+    write_all(project, [line], "org.cut")
+    assert ("org.cut0.yaml:3: note: notes is cut short at #3" in project.run("lint").stderr) == noted
+
+
+def test_two_names_that_differ_only_in_case_get_a_warning():
+    [problem] = case_clashes(["games/org.a.Game.yaml", "games/org.a.game.yaml", "games/org.b.yaml"])
+    assert problem.level == "warning" and "differs from org.a.Game.yaml only in case" in problem.cause
+
+
+def test_a_missing_dependency_suggests_uv_sync(project):
+    project.write("src/frameport/install/installer.py", "import made_up_ssh\n")
+    for command in (["lint"], ["check", "--against", "HEAD"]):
+        assert (
+            "(ModuleNotFoundError: No module named 'made_up_ssh'): run uv sync" in project.run(*command, code=2).stderr
+        )

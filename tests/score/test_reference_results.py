@@ -71,11 +71,13 @@ def test_the_fit_report_has_the_same_sections_and_rows(standin):
     assert skeleton(standin.reports()["fit-report.md"].decode()) == skeleton(expected)
 
 
-def test_lint_finds_nothing_in_the_real_catalog(standin):
+def test_lint_finds_only_one_cut_note_in_the_real_catalog(standin):
     git(standin.root, "rm", "-q", recipe("com.example.runtime_only"))  # made up, and it has a doubt
-    assert standin.run("lint").stdout == "No problems in 73 recipes.\n"
-    git(standin.root, "rm", "-q", "frameport-eval.toml")
-    assert standin.run("lint").stdout == "No problems in 73 recipes.\n"
+    for _ in range(2):
+        done = standin.run("lint")
+        assert done.stdout == "No errors or warnings in 73 recipes, but a note on 1 file.\n"
+        assert "which YAML takes for a comment" in done.stderr
+        git(standin.root, "rm", "-q", "--ignore-unmatch", "frameport-eval.toml")
 
 
 def test_dumps_score_as_their_snapshot_does_and_are_analysed_once(make_checkout, tmp_path):

@@ -37,6 +37,11 @@ def failing(result):
     return {(finding["type"], finding["item"]) for finding in result["worse"] if not finding["allowed"]}
 
 
+def drop_snapshot(project):
+    git(project.root, "rm", "-q", "analyses.json", "frameport-eval.toml")
+    commit(project)
+
+
 def install_hook(project, name, arguments):
     hook = project.root / ".git" / "hooks" / name
     command = shlex.quote(Path(script("frameport-eval")).as_posix())

@@ -2,10 +2,12 @@
 
 import yaml
 
+from frameport_eval.builds.model import unknown_builds
 from frameport_eval.core.inputs.recipe import parse_recipe
 from frameport_eval.core.settings.options import RUNTIME_ONLY
 from frameport_eval.gate.comparison import compare
 from frameport_eval.gate.rules import dating, harms, worse
+from frameport_eval.gate.sides.model import empty_side
 from frameport_eval.score.evaluation import Inputs
 
 GAME, TODAY = "org.made.up", "2026-12-01"
@@ -59,35 +61,31 @@ def comparison(old, new, before=None, after=None, middle=None, **replayed):
 def replay(old, new, middle=None, **fields):
     edited = sorted(p for p in {*old.recipes, *new.recipes} if old.recipes.get(p) != new.recipes.get(p))
     found = {"edited": edited, "on_old_inputs": middle or {}, "analyser_changed": False, "analyser_differs": False}
-    return found | {"analyses": {}, "on_old_recipe": {}, "suggestions": {}, "doubts": {}} | fields
+    return found | {"analyses": {}, "on_old_recipe": {}, "without_recipe": {}, "suggestions": {}, "doubts": {}} | fields
 
 
 def side(given, builds=None):
     builds = builds or {}
-    return {
+    return empty_side() | {
         "commit": COMMIT,
         "rules": given.rules,
         "calendar": given.calendar,
         "catalog": {
             "recipes": given.recipes,
             "keys": {package: {"status": 1} for package in given.recipes},
+            "names": {package: f"{package}.yaml" for package in given.recipes},
+            "folder": "catalog/games",
             "unreadable": [],
             "abridged": False,
         },
         "analyses": {"origin": "commit", "games": given.games, "file": ""},
         "analyser": {"src/frameport/analysis/detect.py": ""},
-        "builds": {
-            "unknown": "",
+        "builds": unknown_builds("")
+        | {
             "games": {package: one for package, one in builds.items() if package in given.games},
             "sketches": {package: one for package, one in builds.items() if package not in given.games},
             "titles": {"frame.a": "Patch A"},
-            "field_patches": {},
-            "has_settings": True,
-            "contradictions": {},
         },
-        "allow": [],
-        "passed_over": [],
-        "missing": "",
     }
 
 

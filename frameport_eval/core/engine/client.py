@@ -115,7 +115,7 @@ class Answerer(ABC):
             hint = "free what the machine is short of, and run again"
         elif failure["dependency"]:
             cause = f"FramePort cannot run with {self.python} ({failure['message']})"
-            hint = CHOOSE_PYTHON
+            hint = f"run uv sync in the checkout, or {CHOOSE_PYTHON}"
         elif not failure["file"] and names == [LOADING]:
             cause = f"this FramePort cannot be evaluated with {self.python} ({failure['message']})"
             hint = f"check the setting checkout, or {CHOOSE_PYTHON}"

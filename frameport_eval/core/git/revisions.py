@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,6 +27,7 @@ class Past(NamedTuple):
 
     commits: list[Commit]
     changed_source: list[Commit]  # those that changed the engine's source
+    before: Sequence[Commit] = ()  # those that changed it before the first of these, if a date left them out
 
 
 def require_history(checkout: Path, state: State) -> None:
@@ -94,7 +96,7 @@ def head(checkout: Path, state: State, catalog: Path) -> Head:
 
 
 def releases(checkout: Path) -> dict[str, str]:
-    """Map each tag `v<version>` to its commit, oldest version first."""
+    """Map each tag `v<version>` to its commit, oldest version first. Players have no pre-release."""
     from packaging.version import InvalidVersion, Version
 
     listed = Git(checkout).run(
@@ -104,7 +106,7 @@ def releases(checkout: Path) -> dict[str, str]:
     for tag, *targets in map(str.split, listed.decode(errors="replace").splitlines()):
         with suppress(InvalidVersion):
             found.append((Version(tag), tag, targets[-1]))
-    return {tag: commit for _, tag, commit in sorted(found)}
+    return {tag: commit for version, tag, commit in sorted(found) if not version.is_prerelease}
 
 
 def past(checkout: Path, head: str, since: str) -> Past:
@@ -114,7 +116,9 @@ def past(checkout: Path, head: str, since: str) -> Past:
         return Git(checkout).commits("--first-parent", "--reverse", span, "--", *paths)
 
     if not since or is_iso(since):
-        return Past(line(head), [commit for commit in line(head, SOURCE) if commit["date"] >= since])
+        changed = line(head, SOURCE)
+        before = list(takewhile(lambda commit: commit["date"] < since, changed))
+        return Past(line(head), [commit for commit in changed if commit["date"] >= since], before)
     if not Git(checkout).resolve(f"{since}^{{commit}}"):
         raise error(
             "unknown-revision", f"since cannot be {since}", "give a date as YYYY-MM-DD, or a revision that git knows"

@@ -9,7 +9,7 @@ from doit.task import Task
 
 from frameport_eval.core.engine.client import Launch, Worker
 from frameport_eval.core.engine.reads import Observer
-from frameport_eval.core.errors import EvalError, Problem
+from frameport_eval.core.errors import EvalError, Problem, with_consequences
 from frameport_eval.core.graph.freshness.lock import SCRATCH, lock
 from frameport_eval.core.graph.freshness.run import Run
 from frameport_eval.core.inputs import catalog, source
@@ -92,13 +92,9 @@ class Session:
         return self._facts[fact]
 
     def problems(self) -> list[Problem]:
-        """Return what the current tasks found in the inputs, whether they ran now or earlier.
-
-        A problem that a later task has extended with what FramePort does is given only in its longer form.
-        """
-        found = [Problem(*problem) for values in self.run.done.values() for problem in values.get("problems", ())]
-        extended = {problem._replace(consequence="") for problem in found if problem.consequence}
-        return [problem.with_consequence() for problem in found if problem not in extended]
+        """Return what the current tasks found in the inputs, whether they ran now or earlier."""
+        stored = (problem for values in self.run.done.values() for problem in values.get("problems", ()))
+        return with_consequences([Problem(*problem) for problem in stored])
 
     def scratch(self, name: str) -> Path:
         """Return a place in the cache that lasts for this run."""

@@ -1,7 +1,7 @@
 """List and parse the catalog folder. A file is parsed only if its bytes are new."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -68,7 +68,7 @@ def load(folder: Path, paths: Sequence[str], read: Callable[[str], RecipeFile | 
     """Parse the catalog folder. `read` gives a file's bytes, or the file itself if it has been parsed before."""
     recipes: dict[str, Recipe] = {}
     files: dict[str, RecipeFile] = {}
-    problems: list[Problem] = []
+    problems = list(case_clashes(paths))
     owners: dict[str, str] = {}
     for path in paths:
         name = readable(os.path.basename(path))
@@ -100,6 +100,16 @@ def load(folder: Path, paths: Sequence[str], read: Callable[[str], RecipeFile | 
         hint = "add a .yaml file, or check the setting catalog"
         problems.append(Problem("error", "nothing-to-score", cause, hint, str(folder)))
     return Catalog(dict(sorted(recipes.items())), files, problems)
+
+
+def case_clashes(paths: Iterable[str]) -> Iterator[Problem]:
+    """Warn of each recipe whose name differs from an earlier one's only in letter case."""
+    first: dict[str, str] = {}
+    for path in paths:
+        name = readable(os.path.basename(path))
+        if first.setdefault(name.lower(), name) != name:
+            cause = f"its name differs from {first[name.lower()]} only in case, so Windows and macOS keep just one"
+            yield Problem("warning", "file-name", cause, "delete or rename one of the two", path, 1)
 
 
 def file_problems(file: RecipeFile, path: str) -> list[Problem]:

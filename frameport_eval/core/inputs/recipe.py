@@ -1,6 +1,7 @@
 """Parse one catalog file. Whatever needs the engine or another file to be judged is left to `crosscheck`."""
 
 import codecs
+import re
 from pathlib import PureWindowsPath
 
 from yaml import CollectionNode, MappingNode, Node, ScalarNode
@@ -20,6 +21,8 @@ ADD_LISTS = {"overport_extra": "overport", "frame": "frame", "device": "device",
 REMOVE_LISTS = ("overport_remove", "frame_remove", "pcvr_remove")
 _PC_KEYS = ("pcvr", "pcvr_remove")
 _QUEST_KEYS = ("overport_extra", "overport_remove", "alt_overport", "frame", "frame_remove", "device", "adapter")
+_TEXT_KEYS = ("title", "notes", "details", "source_hint", "verified", "device_files", "lepton_env", "proton_env")
+_LOST_TEXT = re.compile(r" (#[^\s#]{1,20})")
 
 
 def parse_recipe(data: bytes) -> RecipeFile:
@@ -27,6 +30,10 @@ def parse_recipe(data: bytes) -> RecipeFile:
     recipe = None
     try:
         recipe = reader.recipe(yaml_tree.parse(data, RECIPE_MEGABYTES, reader.problems))
+        if b" #" in data:
+            lines = data.decode("utf-8-sig", "replace").splitlines()
+            for key in _TEXT_KEYS:
+                reader.check_not_cut_short(*reader.entry(key), lines)
     except EvalError as failure:
         reader.problems += failure.problems
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
@@ -125,6 +132,17 @@ class _RecipeReader(Reader):
                 continue  # a switch is meant, and `data` has warned of the other two
             else:
                 self.exact_text(f"{name}.{typed}", value)
+
+    def check_not_cut_short(self, name: str, node: Node | None, lines: list[str]) -> None:
+        """Note unquoted text that ends at a ` #3`. A comment that is meant has a space after its #, or two before."""
+        if isinstance(node, MappingNode):
+            for typed, (_, value) in yaml_tree.items(node).items():
+                self.check_not_cut_short(f"{name}.{typed}", value, lines)
+        elif isinstance(node, ScalarNode) and not node.style and kind_of(node) in ("str", "null"):
+            end = node.end_mark
+            if end.line < len(lines) and (lost := _LOST_TEXT.match(lines[end.line], end.column)):
+                cause = f"{name} is cut short at {lost[1]}, which YAML takes for a comment"
+                self.problems.append(Problem("note", "bad-value", cause, "put the text in quotes", line=end.line + 1))
 
     def patch_ids(self, name: str) -> list[str]:
         lines = self.names(*self.entry(name))

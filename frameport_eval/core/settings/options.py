@@ -97,6 +97,9 @@ class Settings:
     allow: Annotated[
         tuple[str, ...], Option(parsers.names, "LIST", "patch ids or packages whose changes are meant", repeatable=True)
     ] = ()
+    require_trailer: Annotated[
+        bool, Option(parsers.switch, "", "let only a trailer, and no date, excuse what a recipe edit loses")
+    ] = False
     add: Annotated[
         tuple[Path, ...],
         Option(

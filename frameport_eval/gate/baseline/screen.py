@@ -7,7 +7,6 @@ from frameport_eval.core.output.blocks import Line, Styled, percent
 from frameport_eval.core.wording import count
 from frameport_eval.gate import findings
 from frameport_eval.gate.model import Floor
-from frameport_eval.gate.rules.harms import UNDATED
 from frameport_eval.gate.screen import CheckScreen
 from frameport_eval.gate.verdict import passes
 
@@ -25,7 +24,7 @@ class BaselineScreen(CheckScreen):
     """A baseline has floors, may be of other analyses than today's, and is moved by `accept`."""
 
     causes = findings.CAUSES | {"rules": f"{findings.CAUSES['rules']} (or a new analysis)"}
-    advice = findings.ADVICE | {UNDATED: _DATE_IT}
+    date_it = _DATE_IT
 
     def headline(self) -> str:
         floors = self.check["floors"]
@@ -48,10 +47,10 @@ class BaselineScreen(CheckScreen):
 
     def how_to_allow(self, after_advice: bool) -> Iterator[Line]:
         if self.excusable or self._missed_floors():
-            yield Line(f"If {'any other' if after_advice else 'a'} change is meant, run accept.")
+            yield Line(f"If {'the' if after_advice else 'a'} change is meant, run accept.")
 
     def allow_hint(self) -> str:
-        return "if that is meant, run accept"
+        return "If it is meant, run accept"
 
     def annotations(self) -> Iterator[Problem]:
         yield from super().annotations()

@@ -85,12 +85,13 @@ def baseline_case(comparison: Comparison, today: str) -> Case:
             or now["verified"] > (was["verified"] or was["updated"])
         )
 
-    return Case(comparison._replace(old=old, after=built, builds=builds), is_dated)
+    return Case(comparison._replace(old=old, after=built, builds=builds), is_dated, status_may_rise=False)
 
 
 def check_without_floors(case: Case, allowed: Allowed, split: str, limit: str = _LIMIT) -> Check:
     """Judge by the verdict rules alone. No trailer counts, since a baseline has no commits."""
-    return {**check(case, allowed, split), "coverage": coverage(case.comparison, None, [limit]), "trailer": ""}
+    covered = coverage(case.comparison, None, [limit])
+    return {**check(case, allowed, split), "losses": [], "coverage": covered, "trailer": ""}
 
 
 def check_baseline(case: Case, allowed: Allowed, split: str, baseline: Baseline, now: Baseline) -> Check:

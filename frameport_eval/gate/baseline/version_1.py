@@ -42,6 +42,7 @@ def check(baseline: Baseline, case: worse.Case, allowed: Allowed, split: str) ->
         "baseline_version": 1,
         "builds_unknown": builds["unknown"],
         "worse": harms.findings(found, allowed, hidden(split, splits) - set(moved)),
+        "undo": [],
         "floors": floors(baseline, list(games.values()), other_causes),
         "improved": improved,
         "new_games": new_games,

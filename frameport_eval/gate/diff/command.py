@@ -93,4 +93,4 @@ def _fixed_by_name(job: Job, comparison: Comparison) -> dict[str, list[str]]:
         return {package: found for package, found, _ in engine.each("rules.depends_on_name", items) if found}
 
 
-COMMAND = Command("diff", task_diff, (*SCORING, "base", "head", "allow", "split", "verbose"))
+COMMAND = Command("diff", task_diff, (*SCORING, "base", "head", "allow", "require_trailer", "split", "verbose"))

@@ -55,7 +55,8 @@ class BuildCounts(TypedDict):
     crashes: int
     new_warnings: int
     mended: int  # a crash or a warning has ended
-    rebuilds: int | None  # None if the checkout cannot say
+    rebuilds: int | None  # of the analysed games; None if the checkout cannot say
+    sketch_rebuilds: int | None
 
 
 class EditedRecipe(TypedDict):
@@ -78,8 +79,9 @@ class ChangedAnalysis(TypedDict):
 
 class RebuildCause(TypedDict):
     cause: str
-    games: int
+    games: int  # analysed ones
     packages: list[str]
+    sketches: list[str]
 
 
 class Contradiction(TypedDict):
@@ -120,6 +122,8 @@ class Diff(TypedDict):
     builds: BuildCounts
     worse: list[Finding]
     worse_games: int
+    undo: list[str]  # as in `Check`
+    silenced_rules: list[str]
     recipes: list[EditedRecipe]
     holdout_shut_out: int  # always 0, since every edited recipe is named
     analyser_changed: bool

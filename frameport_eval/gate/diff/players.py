@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from frameport_eval.builds.changes import FLAGS, BuildChange, build_changes, value_text
+from frameport_eval.builds.model import Build
 from frameport_eval.core.records import Recipe
 from frameport_eval.gate.comparison import Comparison
 from frameport_eval.gate.releases.model import Release
@@ -18,10 +19,11 @@ from .model import BuildChangeGroup, BuildCounts, ChangedAnalysis, Contradiction
 NO_RECIPE = "no recipe"
 UNSUPPORTED = "unsupported"
 NO_ANALYSIS = "no analysis"
+_IN_BUILDS = (harms.BUILD_BY_CODE, harms.UNDATED, harms.NO_TRAILER)
 
 
 def change_groups(comparison: Comparison, failing: Iterable[Harm], unnamed: Collection[str]) -> list[BuildChangeGroup]:
-    flagged = {(harm.package, harm.item) for harm in failing if harm.type in (harms.BUILD_BY_CODE, harms.UNDATED)}
+    flagged = {(harm.package, harm.item) for harm in failing if harm.type in _IN_BUILDS}
     groups: dict[str, BuildChangeGroup] = {}
     for package, changed in comparison.builds.items():
         for one in changed:
@@ -65,15 +67,15 @@ def _kind_of_change(package: str, change: BuildChange, comparison: Comparison) -
 
 def build_counts(comparison: Comparison, found: Collection[Harm]) -> BuildCounts:
     steps = {package: pairs for package in comparison.after if (pairs := comparison.steps(package))}
-    analysed = [step for package in steps.keys() & comparison.new.games.keys() for step in steps[package]]
-    whole = [(was, now) for was, now in analysed if not was["crash"] and not now["crash"]]
+    whole = [(was, now) for pairs in steps.values() for was, now in pairs if not was["crash"] and not now["crash"]]
     sketches = [
         package
         for package in steps.keys() - comparison.new.games.keys()
         if not any(build["crash"] for step in steps[package] for build in step)
     ]
     games = Counter(how for changed in comparison.builds.values() for how in {one.change for one in changed})
-    has_fingerprints = bool(analysed) and all(was["fingerprint"] and now["fingerprint"] for was, now in whole)
+    has_fingerprints = bool(steps) and all(_fingerprint_of_both(was, now) for was, now in whole)
+    rebuilt = {package for package in steps if _rebuild_causes(package, comparison)}
     mended = [
         package
         for package, pairs in steps.items()
@@ -88,33 +90,41 @@ def build_counts(comparison: Comparison, found: Collection[Harm]) -> BuildCounts
         "gained": games["gained"],
         "crashes": sum(harm.type in (harms.CRASH, harms.SKETCH_CRASH) for harm in found),
         "new_warnings": len({harm.package for harm in found if harm.type is harms.NEW_WARNING}),
-        "mended": len(mended),
-        "rebuilds": sum(bool(_rebuild_causes(package, comparison)) for package in steps) if has_fingerprints else None,
+        "mended": len({*mended, *comparison.earlier["last_builds"].keys() & comparison.after.keys()}),
+        "rebuilds": len(rebuilt & comparison.new.games.keys()) if has_fingerprints else None,
+        "sketch_rebuilds": len(rebuilt - comparison.new.games.keys()) if has_fingerprints else None,
     }
 
 
 def rebuild_causes(comparison: Comparison, unnamed: Collection[str]) -> list[RebuildCause]:
-    """Return why FramePort's fingerprint changes for analysed games, the commonest cause first."""
-    groups: dict[str, list[str]] = {}
+    """Return why FramePort's fingerprint changes, the commonest cause first."""
+    groups: dict[str, RebuildCause] = {}
     for package in sorted(comparison.after):
         for cause in _rebuild_causes(package, comparison):
-            groups.setdefault(cause, []).append(package)
-    return [
-        RebuildCause(cause=cause, games=len(games), packages=[package for package in games if package not in unnamed])
-        for cause, games in sorted(groups.items(), key=lambda group: (-len(group[1]), group[0]))
-    ]
+            group = groups.setdefault(cause, RebuildCause(cause=cause, games=0, packages=[], sketches=[]))
+            if package not in comparison.new.games:
+                group["sketches"].append(package)
+                continue
+            group["games"] += 1
+            if package not in unnamed:
+                group["packages"].append(package)
+    return sorted(groups.values(), key=lambda group: (-group["games"] - len(group["sketches"]), group["cause"]))
+
+
+def _fingerprint_of_both(was: Build, now: Build) -> str:
+    """Return the key of the newest fingerprint that both builds have, or nothing."""
+    return next((key for key in ("apk_fingerprint", "fingerprint") if was.get(key) and now.get(key)), "")
 
 
 def _rebuild_causes(package: str, comparison: Comparison) -> set[str]:
     found: set[str] = set()
-    if package not in comparison.new.games:
-        return found
     for was, now in comparison.steps(package):
-        if not (was["fingerprint"] and now["fingerprint"]) or was["fingerprint"] == now["fingerprint"]:
+        key = _fingerprint_of_both(was, now)
+        if not key or was.get(key) == now.get(key):
             continue
-        causes = {
-            f"{one.item}: {one.change}" for one in build_changes(was, now) if not one.implied and one.item != "status"
-        }
+        harmless = ["status", *(comparison.later["builds"]["reconfiguring"] if key == "apk_fingerprint" else ())]
+        changes = (one for one in build_changes(was, now) if not one.implied and one.item not in harmless)
+        causes = {f"{one.item}: {one.change}" for one in changes}
         for patch in was["patches"].keys() & now["patches"].keys():
             old, new = (build.get("revisions", {}).get(patch, 1) for build in (was, now))
             if old != new:

@@ -43,11 +43,12 @@ def verdict(diff: Diff) -> Styled:
         if number
     ]
     text = ", ".join(parts) or _unchanged_text(diff)
-    if builds["rebuilds"] or (parts and builds["rebuilds"] == 0):
+    if builds["sketch_rebuilds"]:
+        sketches = count(builds["sketch_rebuilds"], "game on a sketch", "games on a sketch")
+        text += f"; {count(builds['rebuilds'] or 0, 'analysed game')} and {sketches} will be offered a rebuild"
+    elif builds["rebuilds"] or (parts and builds["rebuilds"] == 0):
         text += f"; {builds['rebuilds']} will be offered a rebuild"
-        if any(row["kind"] == NO_ANALYSIS for row in diff["players"]):
-            text += ", not counting games with no analysis"
-    elif parts and builds["games"]:
+    elif parts:
         text += "; the checkout cannot say who will be offered a rebuild"
     worse = f" Overall: WORSE for {count(diff['worse_games'], 'game')}." if diff["worse_games"] else ""
     return Styled(f"Players: {text}.{worse}", "bad" if worse else "bold")
@@ -81,7 +82,7 @@ def section(diff: Diff, limit: int) -> Iterator[Block]:
         yield from limited(Table(("Part of the build", "Change", "Caused by", "Games"), rows), limit)
     if any(row["flagged"] for row in diff["players"]):
         yield Line(Styled("A change in capitals counts as worse.", "dim"))
-    yield from findings.advice_lines(diff["worse"])
+    yield from findings.advice_lines(diff["undo"], diff["worse"])
     for table in (_rebuilds_table(diff, names), _analyses_table(diff, names), _recipes_table(diff)):
         if table.rows:
             yield BlankLine()
@@ -122,8 +123,9 @@ def _rebuilds_table(diff: Diff, names: int) -> Table:
     rows: list[list[Text]] = []
     if any(one["cause"] not in changed for one in causes):
         for one in causes:
-            named = join_limited(one["packages"], names, one["games"] - len(one["packages"]))
-            rows.append([one["cause"], f"{one['games']}: {named}"])
+            named = join_limited([*one["packages"], *one["sketches"]], names, one["games"] - len(one["packages"]))
+            on_sketch = f" and {len(one['sketches'])} on a sketch" if one["sketches"] else ""
+            rows.append([one["cause"], f"{one['games']}{on_sketch}: {named}"])
     return Table(("Why a rebuild is offered", "Games"), rows)
 
 

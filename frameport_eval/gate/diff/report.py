@@ -8,6 +8,7 @@ from frameport_eval.core.records import Head
 from frameport_eval.gate.coverage import coverage
 from frameport_eval.gate.rules import worse
 from frameport_eval.gate.rules.harms import Allowed, findings
+from frameport_eval.gate.undo import how_to_undo
 from frameport_eval.gate.verdict import unnamed_games
 from frameport_eval.score.decisions import Change, Scored, by_package, changes, has_effect
 from frameport_eval.score.evaluation import figures, score_games, supported
@@ -98,6 +99,8 @@ def report(case: worse.Case, context: Context) -> Diff:
         "rebuild_causes": players.rebuild_causes(comparison, unnamed),
         "worse": findings(harms, context.allowed, unnamed),
         "worse_games": len({harm.package for harm in failing if harm.type.is_new and harm.package}),
+        "undo": how_to_undo(comparison, failing),
+        "silenced_rules": comparison.silenced_rules,
         "recipes": players.edited_recipes(comparison, case.release),
         "holdout_shut_out": 0,
         "analyses": players.changed_analyses(comparison),

@@ -51,7 +51,8 @@ def is_clean(diff: Diff) -> bool:
     builds = diff["builds"]
     changes = (
         *(diff["players"], diff["worse"], diff["recipes"], diff["analyses"], diff["contradictions"], diff["games"]),
-        *(builds["mended"], builds["rebuilds"], builds["unknown"], diff["holdout"]["touched"]),
+        *(builds["mended"], builds["rebuilds"], builds["sketch_rebuilds"], builds["unknown"]),
+        *(diff["holdout"]["touched"], diff["silenced_rules"]),
         *(diff["added"]["games"], diff["removed"]["games"], diff["own_games"] != diff["overall"]),
     )
     return diff["base"] is not None and not any(changes)
@@ -72,6 +73,7 @@ def document(diff: Diff, limit: int) -> Iterator[Block]:
     yield Line(players_screen.verdict(diff))
     if diff["scored"]:
         yield Line(_score_verdict(diff), wrap=False)
+    yield from findings.silenced_line(diff["silenced_rules"])
     titles = distinct_titles(diff["games"])
     if broken := [titles[game["package"]] for game in diff["games"] if has_effect(game["changes"], "broken")]:
         yield Line(Styled(f"Broken: {join_limited(broken, limit)}.", "bad"))

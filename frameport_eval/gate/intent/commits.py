@@ -17,7 +17,9 @@ from frameport_eval.gate.sides.model import DatedEdit
 from frameport_eval.gate.sides.recipe_items import stance
 from frameport_eval.gate.sides.recipe_texts import PROSE, without_prose
 
-_REVERTS = re.compile(r"(?m)^This reverts commit ([0-9a-f]{7,64})\b")
+# For a merge, git also names the parent that was kept.
+_COMMIT = "([0-9a-f]{7,64})"
+_REVERTS = re.compile(rf"(?m)^This reverts commit {_COMMIT}\b(?:.*, reversing\s+changes made to {_COMMIT})?")
 _TRAILER_LINE = re.compile(rf"(?mi)^[ \t]*{TRAILER}:(.*)")
 _NO_CHANGE_TO_A_BUILD = (*PROSE, "title", "tested_version", "updated", "verified", "min_app")
 _RAW = ("--raw", "-z", "-M", "--no-relative")
@@ -44,6 +46,7 @@ class Allowances(NamedTuple):
     trailers: list[str]
     reverts: list[str]
     misplaced: list[str]  # the commits with a line that looks like a trailer, but that git does not read as one
+    reverted: list[tuple[str, str]]  # each commit that is reverted, with the one before it
 
 
 def allowances(git: Git, span: Sequence[str], places: Places) -> Allowances:
@@ -51,27 +54,32 @@ def allowances(git: Git, span: Sequence[str], places: Places) -> Allowances:
     output = git.log("-z", f"--format=%H%x01%(trailers:key={TRAILER},valueonly,unfold)%x01%B", *span, "--")
     trailers: set[str] = set()
     reverts: set[str] = set()
+    reverted = []
     stated: dict[str, set[str]] = {}
     for record in filter(None, output.decode("utf-8", "replace").split("\0")):
         commit, values, message = record.split("\x01", 2)
         trailers |= _names(values)
         stated[commit] = _names(" ".join(_TRAILER_LINE.findall(message)))
-        for reverted in _REVERTS.findall(message):
-            reverts.update(allowed_by_reverting(git, reverted, places))
+        for undone, parent in reverted_by(git, message):
+            reverts.update(allowed_by_reverting(git, undone, parent, places))
+            reverted.append((undone, parent))
     misplaced = [commit for commit, names in stated.items() if names - trailers]
-    return Allowances(sorted(trailers), sorted(reverts), misplaced)
+    return Allowances(sorted(trailers), sorted(reverts), misplaced, reverted)
 
 
 def _names(text: str) -> set[str]:
     return set(text.replace(",", " ").split())
 
 
-def allowed_by_reverting(git: Git, revision: str, places: Places) -> list[str]:
+def reverted_by(git: Git, message: str) -> Iterator[tuple[str, str]]:
+    """Yield each commit that a message says it reverts, with the parent that this returns to, if it has one."""
+    for named, mainline in _REVERTS.findall(message):
+        if commit := git.resolve(f"{named}^{{commit}}"):
+            yield commit, git.resolve(f"{mainline}^{{commit}}" if mainline else f"{commit}^") or ""
+
+
+def allowed_by_reverting(git: Git, commit: str, parent: str, places: Places) -> list[str]:
     """Return what a commit allowed, and the games whose recipes it added or edited."""
-    commit = git.resolve(f"{revision}^{{commit}}")
-    if not commit:
-        return []
-    parent = git.resolve(f"{commit}^")
     span = [commit, f"^{parent}"] if parent else [commit]  # for a merge, all that it brought in
     own = allowances(git, span, places)
     added = _allow_setting(git, commit, places) - _allow_setting(git, parent, places)
@@ -82,7 +90,7 @@ def allowed_by_reverting(git: Git, revision: str, places: Places) -> list[str]:
     return [*own.trailers, *own.reverts, *sorted(added), *packages, *stems]
 
 
-def _allow_setting(git: Git, commit: str | None, places: Places) -> set[str]:
+def _allow_setting(git: Git, commit: str, places: Places) -> set[str]:
     """Return the setting allow at a commit. Settings that cannot be read allow nothing."""
     if commit and places.settings:
         with suppress(EvalError):

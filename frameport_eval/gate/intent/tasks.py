@@ -4,17 +4,23 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path, PurePosixPath
 
+from frameport_eval.builds.changes import build_changes
+from frameport_eval.builds.model import every_build
 from frameport_eval.core.errors import Problem
 from frameport_eval.core.git.client import Git
+from frameport_eval.core.git.tree import UnavailableError
 from frameport_eval.core.graph.declare import TaskDict, action, uses
-from frameport_eval.core.graph.facts import CHECKOUT, HEAD, REPOSITORY, TODAY
+from frameport_eval.core.graph.facts import HEAD, REPOSITORY, TODAY
 from frameport_eval.core.graph.job import Job
 from frameport_eval.core.graph.needs import needs
-from frameport_eval.gate.sides.model import Intent, SideCatalog
+from frameport_eval.core.graph.past_code import CannotRunError, PastCode
+from frameport_eval.gate.sides.model import Intent, Side, SideCatalog
 from frameport_eval.gate.sides.recipe_texts import edited_packages
 from frameport_eval.gate.sides.references import REVERTING, REVISIONS, TIPS, WORK_SIDE, Revision, later_side
+from frameport_eval.gate.sides.sources import CommitSource
+from frameport_eval.gate.sides.tasks import commit_inputs, commit_side
 
-_COMMITS = needs(CHECKOUT, REPOSITORY, TIPS, REVERTING, "file")
+_COMMITS = needs(TIPS, REVERTING)
 
 
 def task_intents() -> Iterator[TaskDict]:
@@ -25,7 +31,7 @@ def task_intents() -> Iterator[TaskDict]:
             "basename": f"_intent:{revision.name}",
             "doc": "read the commits' trailers, and the days of their recipe edits",
             "actions": [action(partial(read_intent, revision))],
-            **uses(revision.side, later.side, _COMMITS, *uncommitted, targets=[revision.intent]),
+            **uses(revision.side, later.side, commit_inputs(), _COMMITS, *uncommitted, targets=[revision.intent]),
         }
 
 
@@ -34,7 +40,7 @@ def read_intent(revision: Revision, job: Job) -> None:
 
     later = later_side(revision)
     earlier = job.load(revision.side)
-    found = Intent(trailers=[], reverts=[], edits={})
+    found = Intent(trailers=[], reverts=[], since_last_build={}, edits={})
     if not earlier["commit"]:
         job.save(revision.intent, found)
         return
@@ -52,20 +58,26 @@ def read_intent(revision: Revision, job: Job) -> None:
     ]
     names = {side["names"][package]: package for package in changed for side in (old, new)}
     tips = job.fact(TIPS)
+    reverted = list(commits.reverted_by(git, job.fact(REVERTING)))
+    found["reverts"] = [name for pair in reverted for name in commits.allowed_by_reverting(git, *pair, places)]
+    for package, last in earlier["last_builds"].items():
+        if last:
+            found["since_last_build"][package] = commits.allowances(git, [*tips, f"^{last['commit']}"], places).trailers
     has_commits = tips != [earlier["commit"]["commit"]]
     if has_commits:
         span = [*tips, f"^{earlier['commit']['commit']}"]
         allowed = commits.allowances(git, span, places)
         found["trailers"] = allowed.trailers
-        found["reverts"] = allowed.reverts
+        found["reverts"] += allowed.reverts
+        reverted += allowed.reverted
         for commit in allowed.misplaced:
             hint = "put it in the message's last paragraph, with no blank line between it and other trailers"
             job.problems.append(
                 Problem("note", "misplaced-trailer", f"a trailer of {commit[:8]} is not where git reads trailers", hint)
             )
         found["edits"] = commits.committed_edits(git, span, folders, names) if names else {}
-    if reverted := job.fact(REVERTING):
-        found["reverts"] += commits.allowed_by_reverting(git, reverted, places)
+    for commit, parent in reverted:
+        found["reverts"] += _games_that_return(job, commit, parent, job.load(later.side)) if parent else []
     if changed and later is WORK_SIDE and (job.fact(HEAD)["dirty"] or not has_commits):
         committed = _committed_texts(git, tips, folders, names) if has_commits else {}
         for package in changed:
@@ -75,6 +87,27 @@ def read_intent(revision: Revision, job: Job) -> None:
                     commits.edit(job.fact(TODAY), parents, _bytes(new, package))
                 )
     job.save(revision.intent, found)
+
+
+def _games_that_return(job: Job, reverted: str, parent: str, later: Side) -> list[str]:
+    """List the games that a reverted commit changed, and that are now just as they were before it."""
+    try:
+        before, after = (commit_side(job, CommitSource(job, PastCode(job).at(one)))[0] for one in (parent, reverted))
+    except (CannotRunError, UnavailableError):
+        return []
+    return sorted(_alike_games(before, later) - _alike_games(before, after))
+
+
+def _alike_games(one: Side, other: Side) -> set[str]:
+    """Return the games that have the same build and suggestion on two sides."""
+    builds, others = (every_build(side["builds"]) for side in (one, other))
+    return {
+        package
+        for package in builds.keys() & others.keys()
+        if not build_changes(builds[package], others[package])
+        and all(builds[package].get(part) == others[package].get(part) for part in ("crash", "warnings"))
+        and one["rules"]["suggestions"].get(package) == other["rules"]["suggestions"].get(package)
+    }
 
 
 def _bytes(catalog: SideCatalog, package: str) -> bytes:

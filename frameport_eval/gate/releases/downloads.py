@@ -82,7 +82,8 @@ def _build_after_download(
     crashed = engine.load_catalog("releases.download", dict(files.values()))
     if not crashed:
         answers = engine.ask("releases.players_build", analyses)
-        return {package: _PlayersBuild(**answer) for package, answer in answers.items()}
+        delivery = engine.call("builds.declarations")["delivery"]
+        return {p: _PlayersBuild(one["build"] | {"delivery": delivery}, one["taken"]) for p, one in answers.items()}
     if len(analyses) == 1:  # the app cannot load its catalog at all
         return dict.fromkeys(analyses, _PlayersBuild(crashed, taken=bool(files)))
     found: dict[str, _PlayersBuild] = {}

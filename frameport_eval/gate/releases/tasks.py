@@ -7,6 +7,7 @@ from functools import partial
 from frameport_eval.builds.model import sketch
 from frameport_eval.core.engine.client import in_parallel
 from frameport_eval.core.git import revisions
+from frameport_eval.core.git.client import Git
 from frameport_eval.core.git.tree import UnavailableError
 from frameport_eval.core.graph.artifacts import Artifact
 from frameport_eval.core.graph.declare import TaskDict, action, uses
@@ -16,7 +17,7 @@ from frameport_eval.core.graph.needs import needs
 from frameport_eval.core.graph.past_code import PAST_CODE, CannotRunError, PastCode
 from frameport_eval.core.graph.session import Fact, Session
 from frameport_eval.gate.sides.recipe_texts import edited_packages
-from frameport_eval.gate.sides.references import BASE, REVISIONS, Revision, later_side
+from frameport_eval.gate.sides.references import BASE, REVISIONS, TIPS, Revision, later_side
 
 from .downloads import Edit, downloads
 from .model import Release
@@ -38,7 +39,7 @@ def release_answers(revision: Revision) -> Artifact[Release]:
 def task_releases() -> Iterator[TaskDict]:
     for revision in REVISIONS:
         later = later_side(revision)
-        inputs = needs(revision.side, later.side, later.frozen, PAST_CODE, RELEASE_TAGS)
+        inputs = needs(revision.side, later.side, later.frozen, PAST_CODE, RELEASE_TAGS, TIPS, revision.start)
         yield {
             "basename": f"_release:{revision.name}",
             "doc": "hand the edited recipes to the releases",
@@ -50,18 +51,29 @@ def task_releases() -> Iterator[TaskDict]:
 def ask_releases(revision: Revision, job: Job) -> None:
     """Ask the newest release. For `diff`, find the oldest that accepts each recipe too."""
     edits = _edits(revision, job)
-    tags = job.fact(RELEASE_TAGS)
+    tags = job.fact(RELEASE_TAGS) if revision is BASE else _released_before(revision, job)
     found = Release(tag=next(reversed(tags), ""), limit="", downloads={}, oldest={})
     if edits and not tags:
         found["limit"] = "there is no release tag, so no released app was asked"
     elif edits and revision is BASE:
         older = OlderReleases(job, tags, edits, job.load(later_side(revision).side)["dates"])
-        work: list[Callable[[], object]] = [partial(_ask_newest, job, edits, found), *older.likely_questions()]
-        list(in_parallel(lambda ask: ask(), work, len(work)))
+        newest = partial(_ask_newest, job, tags[found["tag"]], edits, found)
+        calls: list[Callable[[], object]] = [newest, *older.likely_questions()]
+        list(in_parallel(lambda call: call(), calls, len(calls)))
         found["oldest"] = older.search(found["downloads"])
     elif edits:
-        _ask_newest(job, edits, found)
+        _ask_newest(job, tags[found["tag"]], edits, found)
     job.save(release_answers(revision), found)
+
+
+def _released_before(revision: Revision, job: Job) -> dict[str, str]:
+    """Return the releases, less any on a commit that is judged: players do not have one that goes out with it."""
+    start = job.fact(revision.start)
+    tags: dict[str, str] = job.fact(RELEASE_TAGS)
+    if not (start and tags) or job.fact(TIPS) == [start["commit"]]:
+        return tags
+    judged = Git(job.settings.checkout).run("rev-list", *job.fact(TIPS), f"^{start['commit']}", "--").decode().split()
+    return {tag: commit for tag, commit in tags.items() if commit not in judged}
 
 
 def _edits(revision: Revision, job: Job) -> dict[str, Edit]:
@@ -81,9 +93,9 @@ def _edits(revision: Revision, job: Job) -> dict[str, Edit]:
     }
 
 
-def _ask_newest(job: Job, edits: Mapping[str, Edit], found: Release) -> None:
+def _ask_newest(job: Job, commit: str, edits: Mapping[str, Edit], found: Release) -> None:
     try:
-        with PastCode(job).at(job.fact(RELEASE_TAGS)[found["tag"]]).engine("builds") as engine:
+        with PastCode(job).at(commit).engine("builds") as engine:
             found["downloads"], found["limit"] = downloads(engine, edits)
     except CannotRunError as failure:
         found["limit"] = f"cannot run, so it was not asked ({failure.reason})"

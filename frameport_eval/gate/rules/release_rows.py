@@ -24,7 +24,14 @@ def _harms_of_download(package: str, download: Download, comparison: Comparison)
     if not after:
         return
     if download["outcome"] == "taken" and after["crash"] and not download["crashes_anyway"]:
-        yield Harm(harms.RELEASE_CRASH, package, "crash", after["crash"])
+        before = download["before"]
+        if before and harms.is_same_fault(before["crash"], after["crash"]):
+            yield Harm(harms.OLD_CRASH, package, "crash", after["crash"], "as before")
+        elif after.get("crashed_while") == "loading":
+            detail = f"as the recipe of {package} stops its whole catalog from loading"
+            yield from (Harm(harms.RELEASE_CRASH, game, "crash", after["crash"], detail) for game in comparison.after)
+        else:
+            yield harms.crash(harms.RELEASE_CRASH, package, after)
     missed = build_changes(after, download["missed"]) if download["missed"] else []
     missed = [change for change in missed if not change.implied]
     for change in missed:

@@ -1,10 +1,10 @@
 """The one definition of worse, for `diff`, `check` and `accept`. Each function is a row of docs/verdicts.md."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from frameport_eval.builds.changes import BuildChange, Cause
+from frameport_eval.builds.changes import FLAGS, BuildChange, Cause, build_changes, raises_status
 from frameport_eval.builds.model import Build
 from frameport_eval.core.records import Recipe
 from frameport_eval.gate.comparison import Comparison
@@ -28,16 +28,40 @@ class Case(NamedTuple):
     comparison: Comparison
     is_dated: IsDated
     release: Release | None = None
+    require_trailer: bool = False
+    status_may_rise: bool = True  # with no new date; a baseline does not let it
 
 
 def find_harms(case: Case) -> list[Harm]:
     found = [harm for row in _ROWS for harm in row(case)]
     # No date can excuse a change that the code has a part in, so that is one harm, and the code's.
     by_code = {(harm.package, harm.item) for harm in found if harm.type is harms.BUILD_BY_CODE}
-    found += (harm for harm in undated_edit(case) if (harm.package, harm.item) not in by_code)
+    by_recipe = (harm for harm in recipe_takes_away(case) if harm.type is not harms.DATED)
+    found += (harm for harm in by_recipe if (harm.package, harm.item) not in by_code)
     if case.release:
         found += release_rows.find_harms(case.release, case.comparison)
     return found
+
+
+def passing_losses(case: Case, found: Iterable[Harm]) -> Iterator[Harm]:
+    """Yield what players lose beside the `found` harms: by a dated edit, a first recipe, or with no row."""
+    comparison = case.comparison
+    listed = {(harm.package, harm.item) for harm in found if not harm.release}
+    for harm in recipe_takes_away(case):
+        if harm.kind != "unscored" and (harm.package, harm.item) not in listed:
+            listed.add((harm.package, harm.item))
+            yield harm
+    plain = comparison.replay["without_recipe"]
+    new = {package: build_changes(build, comparison.after[package], build) for package, build in plain.items()}
+    for package, changed in (comparison.builds | new).items():
+        is_first = not _both_recipes(package, comparison) or _was_skipped(package, comparison)
+        for change in changed:
+            if change.change not in ("lost", "changed") or (package, change.item) in listed:
+                continue
+            if not change.is_by("recipe"):
+                yield _build_harm(harms.UNPROTECTED, package, change)
+            elif is_first and package in comparison.new.recipes and change.item not in FLAGS:
+                yield _build_harm(harms.FIRST_RECIPE, package, change)
 
 
 # Any cause.
@@ -48,21 +72,19 @@ def engine_raises(case: Case) -> Iterator[Harm]:
     comparison = case.comparison
     yield from crashes(comparison.before, comparison.later["builds"]["games"])
     edited = set(comparison.replay["edited"])
-    others = (build for package, build in comparison.after.items() if package not in edited)
-    replayed = (*comparison.replay["on_old_inputs"].values(), *comparison.replay["on_old_recipe"].values())
-    regardless = {build["crash"] for build in (*others, *replayed)}
     for package in edited & comparison.after.keys() - comparison.new.games.keys():
         crash = comparison.after[package]["crash"]
-        if crash and crash not in regardless:
-            yield Harm(harms.CRASH, package, "crash", crash)
+        replayed = (comparison.replay["on_old_inputs"].get(package), comparison.replay["on_old_recipe"].get(package))
+        if crash and crash not in (build["crash"] for build in replayed if build):
+            yield harms.crash(harms.CRASH, package, comparison.after[package])
 
 
 def crashes(before: Mapping[str, Build], after: Mapping[str, Build]) -> Iterator[Harm]:
     for package, build in after.items():
-        if build["crash"] and package in before and before[package]["crash"]:
+        if build["crash"] and package in before and harms.is_same_fault(before[package]["crash"], build["crash"]):
             yield Harm(harms.OLD_CRASH, package, "crash", build["crash"], "as before")
         elif build["crash"]:
-            yield Harm(harms.CRASH, package, "crash", build["crash"])
+            yield harms.crash(harms.CRASH, package, build)
 
 
 def no_longer_comparable(case: Case) -> Iterator[Harm]:
@@ -76,14 +98,15 @@ def no_longer_comparable(case: Case) -> Iterator[Harm]:
 
 
 def new_warning(case: Case) -> Iterator[Harm]:
-    titles = case.comparison.later["builds"]["titles"]
-    for package in case.comparison.after:
-        for was, now in case.comparison.steps(package):
-            for warning in now["warnings"]:
-                if not was["crash"] and warning not in was["warnings"]:
-                    yield Harm(
-                        harms.NEW_WARNING, package, "warning", warning, patches=_patches_named_in(warning, titles)
-                    )
+    """A game gets a warning that it did not; with a new recipe, one that it does not get without that."""
+    comparison = case.comparison
+    titles = comparison.later["builds"]["titles"]
+    for package, build in comparison.after.items():
+        plain = comparison.replay["without_recipe"].get(package)
+        for was, now in [(plain, build)] if plain else comparison.steps(package):
+            for text in now["warnings"]:
+                if not was["crash"] and text not in was["warnings"]:
+                    yield Harm(harms.NEW_WARNING, package, "warning", text, patches=_patches_named_in(text, titles))
 
 
 def _patches_named_in(warning: str, titles: Mapping[str, str]) -> tuple[str, ...]:
@@ -106,7 +129,7 @@ def newly_raises_on_sketches(case: Case) -> Iterator[Harm]:
         if not comparison.replay["on_old_inputs"].get(package, build)["crash"]:
             continue
         if build["crash"] in analysed:  # one fault, so one finding
-            yield Harm(harms.CRASH, package, "crash", build["crash"])
+            yield harms.crash(harms.CRASH, package, build)
         else:
             patches = (build["crashed_in"],) if build.get("crashed_in") else ()
             yield Harm(harms.SKETCH_CRASH, package, "crash", build["crash"], "only on sketches", "rules", patches)
@@ -159,9 +182,10 @@ def suggestion_lost(case: Case) -> Iterator[Harm]:
 
 
 def sketch_departs_from_recipe(case: Case) -> Iterator[Harm]:
-    """A sketch loses or changes something that its recipe lists, sets or removes."""
+    """A sketch loses or changes what its recipe lists, sets or removes, a default patch, or a setting's default."""
     comparison = case.comparison
     assert comparison.later["catalog"]
+    requires = comparison.later["builds"]["requires"]
     field_patches = comparison.earlier["builds"]["field_patches"] | comparison.later["builds"]["field_patches"]
     for package, change in _changes_by_code(comparison):
         recipes = _both_recipes(package, comparison)
@@ -169,22 +193,32 @@ def sketch_departs_from_recipe(case: Case) -> Iterator[Harm]:
             continue
         keys = comparison.later["catalog"]["keys"][package]
         stated = {*listed(recipes[1]), *keys, *(patch for key, patch in field_patches.items() if key in keys)}
-        if change.item in (recipes[1]["remove"] if change.change == "gained" else stated):
+        if change.change == "gained":
+            departs = change.item in recipes[1]["remove"]
+        elif change.implied:
+            required = (other for patch in stated for other in requires.get(patch, ()))
+            departs = not change.brought_by or not {*stated, *required}.isdisjoint(change.brought_by)
+        else:
+            departs = change.item in stated or _loses_default(change, comparison)
+        if departs:
             yield _build_harm(harms.BUILD_BY_CODE, package, change)
 
 
 def game_without_recipe_loses(case: Case) -> Iterator[Harm]:
     """A game with no recipe loses a default patch, or its `as_is`, `overport` or status changes."""
     comparison = case.comparison
-    registry = comparison.old.rules["registry"]
     for package, change in _changes_by_code(comparison):
         if comparison.before[package]["has_recipe"] or comparison.after[package]["has_recipe"]:
             continue
         if package in comparison.old.recipes or package in comparison.new.recipes:
             continue
-        loses_default = change.change == "lost" and change.item in registry and registry[change.item]["default_on"]
-        if loses_default or change.item in _KEPT_WITHOUT_RECIPE:
+        if _loses_default(change, comparison) or change.item in _KEPT_WITHOUT_RECIPE:
             yield _build_harm(harms.BUILD_BY_CODE, package, change)
+
+
+def _loses_default(change: BuildChange, comparison: Comparison) -> bool:
+    patch = comparison.old.rules["registry"].get(change.item)
+    return change.change == "lost" and not change.implied and patch is not None and patch["default_on"]
 
 
 # The analyses.
@@ -208,9 +242,15 @@ def recipe_deleted(case: Case) -> Iterator[Harm]:
             yield Harm(harms.RECIPE_DELETED, package, "deleted", "", cause="recipe")
 
 
-def undated_edit(case: Case) -> Iterator[Harm]:
-    """The build loses something or changes a value, or a remove list gains or loses an entry."""
+def recipe_takes_away(case: Case) -> Iterator[Harm]:
+    """The build loses something or changes a value, or a remove list gains or loses an entry. A date may excuse it."""
     comparison = case.comparison
+
+    def harm_type(recipes: tuple[Recipe, Recipe], item: str) -> harms.HarmType:
+        if case.require_trailer:
+            return harms.NO_TRAILER
+        return harms.DATED if case.is_dated(*recipes, item) else harms.UNDATED
+
     for package, changed in comparison.builds.items():
         recipes = _both_recipes(package, comparison)
         if not recipes or _was_skipped(package, comparison):
@@ -218,14 +258,14 @@ def undated_edit(case: Case) -> Iterator[Harm]:
         for change in changed:
             # A setting that only follows from another patch comes and goes with that patch, which is judged itself.
             follows = change.implied and change.item not in recipes[1]["settings"]
-            takes = change.removal or (change.change != "gained" and not follows)
-            if change.is_by("recipe") and takes and not case.is_dated(*recipes, change.item):
-                yield _build_harm(harms.UNDATED, package, change)
+            rises = change.item == "status" and raises_status(*(recipe["status"] for recipe in recipes))
+            takes = change.removal or not (change.change == "gained" or follows or (rises and case.status_may_rise))
+            if change.is_by("recipe") and takes:
+                yield _build_harm(harm_type(recipes, change.item), package, change)
     for package, game in comparison.now.items():
         recipes = _both_recipes(package, comparison)
-        left_the_score = game["status"] == "unsupported" and _was_scored(package, comparison)
-        if recipes and left_the_score and not case.is_dated(*recipes, "status"):
-            yield Harm(harms.UNDATED, package, "unscored", "it is now unsupported", cause="recipe")
+        if recipes and game["status"] == "unsupported" and _was_scored(package, comparison):
+            yield Harm(harm_type(recipes, "status"), package, "unscored", "it is now unsupported", cause="recipe")
 
 
 def doubt_brought_in(case: Case) -> Iterator[Harm]:
@@ -261,7 +301,7 @@ def _build_harm(harm_type: harms.HarmType, package: str, change: BuildChange) ->
     kind: FindingKind = "removed" if change.change == "unchanged" else change.change
     if change.removal == "dropped":
         kind = "unremoved"
-    return Harm(harm_type, package, kind, change.item, change.detail, change.cause, (change.patch,))
+    return Harm(harm_type, package, kind, change.item, change.detail, change.cause, (*change.brought_by, change.patch))
 
 
 _ROWS = (

@@ -27,6 +27,13 @@ class Analyses(TypedDict):
     file: str  # the snapshot that the commit holds, from the top of the repository
 
 
+class LastBuild(TypedDict):
+    """Where a game that a side cannot build was last built."""
+
+    commit: str
+    other_recipe: bool  # the side's own differs from that commit's
+
+
 class Side(TypedDict):
     """A part that a side does not have is None."""
 
@@ -37,8 +44,12 @@ class Side(TypedDict):
     catalog: SideCatalog | None
     analyses: Analyses | None
     analyser: dict[str, str] | None  # the digests of `analysis.detect` and of what it imports, by path
+    analyser_reach: str  # a digest of only those of their statements that can reach an analysis
     builds: Builds
+    firing: dict[str, list[str]]  # a patch that is no default -> the games that its rule fires for
+    last_builds: dict[str, LastBuild | None]  # of the games that only a later side can build
     allow: list[str]  # from its settings file
+    require_trailer: bool | None  # from there too; None if it has no such file
     passed_over: list[str]  # why each later commit cannot run, if this one stands in for them
     missing: str  # why nothing of it could be had
 
@@ -52,8 +63,12 @@ def empty_side() -> Side:
         catalog=None,
         analyses=None,
         analyser=None,
+        analyser_reach="",
         builds=unknown_builds(""),
+        firing={},
+        last_builds={},
         allow=[],
+        require_trailer=None,
         passed_over=[],
         missing="",
     )
@@ -77,6 +92,7 @@ class Replay(TypedDict):
     analyses: dict[str, AnalysisChange]
     on_old_inputs: dict[str, Build]  # the earlier recipe, on the earlier analysis or sketch
     on_old_recipe: dict[str, Build]  # the earlier recipe on the later analysis or sketch, where that differs
+    without_recipe: dict[str, Build]  # for a new recipe whose game the earlier side did not build
     suggestions: dict[str, Suggestion]  # on the earlier analysis, where that differs
     doubts: dict[str, list[Doubt]]  # those that an edit brings in
     analyser_changed: bool  # between the two sides' code
@@ -96,4 +112,5 @@ class Intent(TypedDict):
 
     trailers: list[str]
     reverts: list[str]  # what `git revert` commits allow
+    since_last_build: dict[str, list[str]]  # a game of `Side.last_builds` -> the trailers since that build
     edits: dict[str, list[DatedEdit]]  # by package, oldest first

@@ -1,7 +1,6 @@
 """The texts of a side's recipes, whole or with parts taken out."""
 
 import os
-import re
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -12,7 +11,6 @@ from frameport_eval.core.system.files import readable
 
 from .model import Side, SideCatalog
 
-_ALIAS = re.compile(r"[\s\[{,]\*\w")
 PROSE = ("notes", "details", "source_hint")
 
 
@@ -41,8 +39,9 @@ def edited_packages(earlier: Side, later: SideCatalog) -> list[str]:
         return []
     old = then["texts"]
     new = abridged_texts(later) if then["abridged"] else later["texts"]
-    renamed = {package for package, name in then["names"].items() if later["names"].get(package) != name}
-    return sorted(package for package in old | new if old.get(package) != new.get(package) or package in renamed)
+    edited = {package for package, name in then["names"].items() if later["names"].get(package) != name}
+    edited |= {package for package, last in earlier["last_builds"].items() if last and last["other_recipe"]}
+    return sorted(package for package in old | new if old.get(package) != new.get(package) or package in edited)
 
 
 def recipe_path(catalog: SideCatalog, package: str, top: str, outside: Path) -> str:
@@ -59,8 +58,11 @@ def abridged_texts(found: SideCatalog) -> Texts:
 def without_prose(text: str, keys: Mapping[str, int], prose: Collection[str] = PROSE) -> str:
     """Return a recipe's text less its comments and notes, which change no build. `keys` gives each key's line."""
     lines = text.encode("latin-1").decode("utf-8-sig", "replace").replace("\r\n", "\n").splitlines(keepends=True)
-    if _ALIAS.search(text):  # its anchor may stand in the prose
-        keys = {}
+    if "&" in text and "*" in text:  # only then is PyYAML worth loading
+        from frameport_eval.core.inputs.yaml_tree import aliased_lines
+
+        for anchor in aliased_lines(text.encode("latin-1")):  # prose that holds one is part of another value
+            prose = set(prose) - {max((key for key in keys if keys[key] <= anchor), key=keys.__getitem__, default="")}
     starts = {line: key for key, line in keys.items()}
     kept = []
     in_prose = False

@@ -1,5 +1,7 @@
 """What a side is compared with: where it left a git revision, or the baseline."""
 
+from pathlib import Path
+
 from frameport_eval.core.errors import error
 from frameport_eval.core.git import repository, revisions
 from frameport_eval.core.git.client import Git
@@ -10,6 +12,7 @@ from frameport_eval.core.graph.session import Fact, Session
 from frameport_eval.core.records import Commit
 from frameport_eval.core.settings import project
 from frameport_eval.core.stages.analysis_tasks import FROZEN
+from frameport_eval.core.system.files import read_optional
 from frameport_eval.gate.model import Judgement
 
 from .model import Intent, Replay, Side
@@ -42,10 +45,8 @@ def _left_out(session: Session) -> list[str]:
 
 
 LEFT_OUT = Fact("the sparse checkout", _left_out)
-TYPED = Fact(
-    "which settings were typed",
-    lambda session: sorted(session.settings.given.keys() & {"allow", "catalog", "dumps", "snapshot"}),
-)
+_A_COMMITS_OWN = {"allow", "catalog", "dumps", "require_trailer", "snapshot"}
+TYPED = Fact("which settings were typed", lambda session: sorted(session.settings.given.keys() & _A_COMMITS_OWN))
 
 
 class SideFiles:
@@ -55,6 +56,7 @@ class SideFiles:
         self.name = name
         self.side = Artifact[Side](f"side-{name}.json")
         self.frozen = FROZEN if name == "work-tree" else Artifact[bytes](f"frozen-{name}.json")
+        self.broken = Artifact[list[str]](f"broken-{name}.json")  # of a later side: the games that it cannot build
 
 
 class Reference(SideFiles):
@@ -98,11 +100,12 @@ def _tips(session: Session) -> list[str]:
     return [] if state.unavailable else [state.head, *revisions.merging(state)]
 
 
-def _reverting(session: Session) -> str | None:
-    settings = session.settings
-    return (
-        None if settings.head or session.fact(GIT_STATE).unavailable else Git(settings.checkout).resolve("REVERT_HEAD")
-    )
+def _reverting(session: Session) -> str:
+    """Return the message that git has drafted for an unfinished revert, if there is one."""
+    state = session.fact(GIT_STATE)
+    if session.settings.head or state.unavailable or not Git(session.settings.checkout).resolve("REVERT_HEAD"):
+        return ""
+    return (read_optional(Path(state.git_dir, "MERGE_MSG"), 1) or b"").decode("utf-8", "replace")
 
 
 TIPS = Fact("the commits that are judged", _tips)

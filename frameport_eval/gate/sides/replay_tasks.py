@@ -24,7 +24,7 @@ from . import analyser
 from .model import Replay, Side, SideCatalog
 from .recipe_texts import edited_packages, without_patches
 from .references import BASELINE, REVISIONS, Reference, later_side
-from .side import analyser_files
+from .side import read_analyser
 from .sources import COMMIT, CommitSource
 from .tasks import later_code, later_code_inputs
 
@@ -56,6 +56,7 @@ def replay(reference: Reference, job: Job) -> None:
         analyses={},
         on_old_inputs={},
         on_old_recipe={},
+        without_recipe={},
         suggestions={},
         doubts={},
         analyser_changed=False,
@@ -84,6 +85,10 @@ def replay(reference: Reference, job: Job) -> None:
             found["on_old_inputs"] |= _on_bare_recipes(engine, _new_and_raising(earlier, later), new)
             if earlier["catalog"] and reference is not BASELINE:
                 found["doubts"] = _new_doubts(engine, found["edited"], earlier["catalog"], new.catalog)
+                built = earlier["builds"]["games"].keys() | earlier["builds"]["sketches"].keys()
+                added = (new.catalog["recipes"].keys() - built).intersection(found["edited"])
+                if added:
+                    found["without_recipe"] = questions.builds(engine, {p: new.basis(p) for p in sorted(added)}, {})
     job.save(reference.replay, found)
 
 
@@ -97,7 +102,7 @@ def _analyser_that_made_analyses(job: Job, side: Side) -> dict[str, str] | None:
     changed = Git(Path(tree.state.top)).commits(*search)
     if not changed or changed[0]["commit"] == tree.commit:
         return side["analyser"]
-    return analyser_files(job, CommitSource(job, code.at(changed[0]["commit"])))
+    return read_analyser(job, CommitSource(job, code.at(changed[0]["commit"])))[0]
 
 
 def _to_rebuild(earlier: Side, later: Side, found: Replay) -> list[str]:
@@ -139,7 +144,7 @@ def _rebuild(
     renewed = {
         package: on_new[package] for package in packages if package in found["analyses"] or package in other_sketch
     }
-    found["on_old_recipe"] = engine.ask("builds.build", renewed)
+    found["on_old_recipe"] = questions.builds(engine, renewed)
 
 
 def _new_and_raising(earlier: Side, later: Side) -> list[str]:

@@ -35,7 +35,9 @@ from frameport_eval.snapshot.tasks import analyse_at
 from .model import Origin
 from .references import TYPED
 
-WORK_TREE = needs(FROZEN, GAMES, RECIPES, RECIPE_FILES, RECIPE_TEXTS, ENGINE, REPOSITORY, "snapshot", "dumps", "allow")
+EXCUSES = needs("allow", "require_trailer")
+_STAGES = needs(FROZEN, GAMES, RECIPES, RECIPE_FILES, RECIPE_TEXTS)
+WORK_TREE = needs(_STAGES, ENGINE, REPOSITORY, EXCUSES, "snapshot", "dumps")
 COMMIT = needs(PAST_CODE, TYPED, "catalog", "snapshot", "dumps", "file", "head")
 
 
@@ -60,7 +62,7 @@ class WorkTreeSource:
     def __init__(self, job: Job) -> None:
         self._job = job
         settings = job.settings
-        self.settings = {"allow": settings.allow}
+        self.settings: dict[str, Any] = {"allow": settings.allow, "require_trailer": settings.require_trailer}
         loaded = catalog.Catalog(job.load(RECIPES), job.load(RECIPE_FILES), [])
         self.recipes = Recipes(settings.catalog, loaded, recipe_texts(job))
         origin: Origin = "dumps" if settings.dumps else "file" if settings.snapshot else "none"
@@ -111,13 +113,13 @@ class CommitSource:
         file = self._job.settings.file
         data = read_optional(past.export.read(file), 1)
         try:
-            values = stored_values(data, file) if data else {}
+            values = {} if data is None else {"require_trailer": False} | stored_values(data, file)
         except EvalError as failure:
             raise past.cannot_run(failure) from None
         typed = set(self._job.fact(TYPED))
         if "dumps" in typed:
             typed.add("snapshot")
-        return {name: value for name, value in values.items() if name == "catalog" or name not in typed}
+        return {name: value for name, value in values.items() if name not in typed & {"allow", "snapshot"}}
 
     @cached_property
     def recipes(self) -> Recipes:

@@ -23,7 +23,8 @@ from frameport_eval.core.wording import count
 from frameport_eval.score.dates.tasks import CALENDAR, COMMIT_DATES, INTRO_DATES, commit_dates
 from frameport_eval.snapshot.tasks import APKS
 
-from .model import Side, empty_catalog, empty_side
+from .last_builds import ANCESTORS, broken_games, use_last_builds
+from .model import Side, SideCatalog, empty_catalog, empty_side
 from .recipe_texts import recipe_path
 from .references import (
     HEAD_SIDE,
@@ -38,9 +39,8 @@ from .references import (
     later_side,
 )
 from .side import make_side, source_problems
-from .sources import COMMIT, WORK_TREE, CommitSource, WorkTreeSource
+from .sources import COMMIT, EXCUSES, WORK_TREE, CommitSource, WorkTreeSource
 
-ANCESTORS = 20  # that are tried in place of an earlier side that cannot run
 _KEPT_SIDES = 8
 _REMEMBERED = ("sides", "parsed", EXPORT_NOTES)
 
@@ -67,26 +67,27 @@ def task_sides() -> Iterator[TaskDict]:
         "actions": [action(require_whole_checkout)],
         **uses(LEFT_OUT, despite_errors=True),
     }
+    first = ("_whole-checkout", "_crosscheck")
     yield {
         "basename": "_side:work-tree",
         "doc": "make the side of the work tree",
         "actions": [action(make_work_side)],
-        **uses(WORK_TREE, CALENDAR, INTRO_DATES, targets=[WORK_SIDE.side], after=["_whole-checkout", "_crosscheck"]),
+        **uses(WORK_TREE, CALENDAR, INTRO_DATES, targets=[WORK_SIDE.side, WORK_SIDE.broken], after=first),
     }
-    targets = (HEAD_SIDE.side, HEAD_SIDE.frozen)
+    targets = (HEAD_SIDE.side, HEAD_SIDE.frozen, HEAD_SIDE.broken)
     yield {
         "basename": "_side:head",
         "doc": "make and lint the side that the setting head names",
         "actions": [action(make_judged_side)],
-        **uses(commit_inputs(), JUDGED, COMMIT_DATES, "allow", targets=targets, remembers=_REMEMBERED),
+        **uses(commit_inputs(), JUDGED, COMMIT_DATES, EXCUSES, targets=targets, remembers=_REMEMBERED),
     }
     for revision in REVISIONS:
-        later = f"_side:{later_side(revision).name}"  # its errors come first
+        inputs = needs(commit_inputs(), revision.start, later_side(revision).broken)
         yield {
             "basename": f"_side:{revision.name}",
             "doc": f"make the side that the setting {revision.name} leads to",
             "actions": [action(partial(make_earlier_side, revision))],
-            **uses(commit_inputs(), revision.start, targets=[revision.side, revision.frozen], after=[later]),
+            **uses(inputs, targets=[revision.side, revision.frozen]),
         }
 
 
@@ -101,6 +102,7 @@ def make_work_side(job: Job) -> None:
     side["calendar"] = job.load(CALENDAR)
     side["dates"] = job.load(INTRO_DATES)["dates"]
     job.save(WORK_SIDE.side, side)
+    job.save(WORK_SIDE.broken, broken_games(side))
 
 
 def make_judged_side(job: Job) -> None:
@@ -109,8 +111,12 @@ def make_judged_side(job: Job) -> None:
         raise error("usage", "there is no revision to judge", "set head=REV (--head REV)")
     source = CommitSource(job, PastCode(job).at(commit["commit"]))
     try:
-        job.problems += commit_problems(job, source)
-        side, frozen = commit_side(job, source, commit)
+        problems = commit_problems(job, source)
+        if has_errors(problems):
+            raise EvalError(*problems)
+        job.problems += problems
+        side, frozen = commit_side(job, source)
+        side["commit"] = commit
     except UnavailableError as failure:
         side, frozen = _missing(job, commit, failure)
     catalog = side["catalog"] = side["catalog"] or empty_catalog()
@@ -120,12 +126,27 @@ def make_judged_side(job: Job) -> None:
     side["calendar"] = {"dates": {patch: side["dates"][patch] for patch in patches}, "uncommitted": []}
     if "allow" in job.fact(TYPED):
         side["allow"] = list(job.settings.allow)
-    top = job.fact(REPOSITORY).top
-    for package, recipe in catalog["recipes"].items():
-        # The commit's own day stands for today, so that it gets the same verdict on any day.
-        for problem in crosscheck.check_dates(recipe, catalog["keys"][package], commit["date"], commit["date"]):
-            job.problems.append(problem._replace(file=recipe_path(catalog, package, top, job.settings.catalog)))
+    if "require_trailer" in job.fact(TYPED) or side["require_trailer"] is None:
+        side["require_trailer"] = job.settings.require_trailer
+    job.problems += _date_problems(job, catalog, commit)
     _save(job, HEAD_SIDE, side, frozen)
+    job.save(HEAD_SIDE.broken, broken_games(side))
+
+
+def _date_problems(job: Job, catalog: SideCatalog, commit: Commit) -> Iterator[Problem]:
+    """Check a commit's dates. Its own day stands for today, so that it gets the same verdict on any day."""
+    for package, recipe in catalog["recipes"].items():
+        for problem in crosscheck.check_dates(recipe, catalog["keys"][package], commit["date"], commit["date"]):
+            yield problem._replace(file=recipe_path(catalog, package, job.fact(REPOSITORY).top, job.settings.catalog))
+
+
+def earlier_problems(job: Job, earlier: Side) -> list[Problem]:
+    """Return what `lint` would say of an earlier side. It needs `commit_inputs`."""
+    commit = earlier["commit"]
+    if not commit or earlier["missing"]:
+        return []
+    problems = commit_problems(job, CommitSource(job, PastCode(job).at(commit["commit"])))
+    return [*problems, *_date_problems(job, earlier["catalog"] or empty_catalog(), commit)]
 
 
 def make_earlier_side(revision: Revision, job: Job) -> None:
@@ -136,7 +157,7 @@ def make_earlier_side(revision: Revision, job: Job) -> None:
         line.append(commit["commit"])
         past = PastCode(job).at(commit["commit"])
         try:
-            side, frozen = commit_side(job, CommitSource(job, past), commit)
+            side, frozen = commit_side(job, CommitSource(job, past))
         except UnavailableError as failure:
             return _save(job, revision, *_missing(job, commit, failure))
         except CannotRunError as failure:
@@ -146,7 +167,8 @@ def make_earlier_side(revision: Revision, job: Job) -> None:
             past.close_workers()
         if side["catalog"] and side["catalog"]["shared"]:
             side["catalog"] = None
-        return _save(job, revision, {**side, "passed_over": passed_over}, frozen)
+        use_last_builds(job, side, commit["commit"], job.load(later_side(revision).broken))
+        return _save(job, revision, {**side, "commit": commit, "passed_over": passed_over}, frozen)
     if len(line) > ANCESTORS:
         hint = f"nor can the {ANCESTORS} before it; choose another revision"
         raise error("cannot-run", f"the revision {passed_over[0]}", hint)
@@ -155,7 +177,7 @@ def make_earlier_side(revision: Revision, job: Job) -> None:
     return _save(job, revision, {**empty_side(), "passed_over": passed_over}, b"{}")
 
 
-def commit_side(job: Job, source: CommitSource, commit: Commit) -> tuple[Side, bytes]:
+def commit_side(job: Job, source: CommitSource) -> tuple[Side, bytes]:
     """Return a commit's side, and its frozen analyses."""
 
     def make() -> bytes:
@@ -164,19 +186,14 @@ def commit_side(job: Job, source: CommitSource, commit: Commit) -> tuple[Side, b
     made, _, frozen = _remembered(job, source, "side", make).partition(b"\n")
     side: Side = orjson.loads(made)
     if side["builds"]["unknown"]:
-        side["builds"]["unknown"] = f"at {commit['commit'][:8]} {side['builds']['unknown']}"
-    return {**side, "commit": commit}, frozen
+        side["builds"]["unknown"] = f"at {source.past.tree.commit[:8]} {side['builds']['unknown']}"
+    return side, frozen
 
 
 def commit_problems(job: Job, source: CommitSource) -> list[Problem]:
-    """Lint a commit. An error in its recipes is raised, before FramePort's loader is given them."""
-
-    def lint() -> bytes:
-        if has_errors(source.recipes.loaded.problems):
-            raise EvalError(*source.recipes.loaded.problems)
-        return json.dumps(list(source_problems(job, source))).encode()
-
-    return [Problem(*fields) for fields in json.loads(_remembered(job, source, "lint", lint))]
+    """Lint a commit."""
+    stored = _remembered(job, source, "lint", lambda: json.dumps(list(source_problems(job, source))).encode())
+    return [Problem(*fields) for fields in json.loads(stored)]
 
 
 def _remembered(job: Job, source: CommitSource, name: str, make: Callable[[], bytes]) -> bytes:

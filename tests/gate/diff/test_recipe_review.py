@@ -43,7 +43,8 @@ def test_a_doubt_is_a_note_and_fails_only_the_edit_that_brings_it_in(project):
 
 def test_no_sound_reference_recipe_has_a_doubt(standin):
     standin.set_recipe("com.resolutiongames.demeo", adapter={"scale": 50})
-    real, made_up = sorted((line for line in standin.run("lint").stderr.splitlines() if ".yaml:" in line), reverse=True)
+    notes = (line for line in standin.run("lint").stderr.splitlines() if ".yaml:" in line and "cut short" not in line)
+    real, made_up = sorted(notes, reverse=True)
     assert "demeo.yaml" in real and "note: adapter.scale is 50" in real
     assert "com.example.runtime_only.yaml" in made_up and "no alternate build" in made_up
 
@@ -74,9 +75,7 @@ def test_each_cause_of_a_rebuild_has_its_games(project):
     assert "org.example.tin_comet_rally" in causes["frame.unity_no_msaa: revision 1 to 3"]
     assert causes["frame.unity_text_input: lost"] == ["org.example.lemon_orbit"]
     assert len({package for packages in causes.values() for package in packages}) == diff["builds"]["rebuilds"]
-    assert (
-        f"frame.adapter: revision 1 to 2 {len(causes['frame.adapter: revision 1 to 2'])}: " in project.run("diff").text
-    )
+    assert "frame.adapter: revision 1 to 2 34 and 2 on a sketch: " in project.run("diff").text
 
 
 def test_only_a_rule_that_certainly_contradicts_an_unanalysed_recipe_is_named(project):

@@ -12,13 +12,13 @@ SETTINGS = "frameport-eval.toml"
 
 
 def allowances(project, *span):
-    return commits.allowances(Git(project.root), span, commits.Places(["catalog/games"], SETTINGS))
+    return commits.allowances(Git(project.root), span, commits.Places(["catalog/games"], SETTINGS))[:3]
 
 
 def test_the_printed_trailer_excuses_all_but_only_while_its_commit_is_compared(project):
     drop_haptic_fix(project)
     delete(project)
-    rescale(project, status="works")
+    rescale(project, status="unknown")
     trailer = project.json("check", "--against", "HEAD", code=1)["trailer"]
     assert trailer == f"Eval-Allow: adapter.haptic_fix, adapter.scale, {SCALED}, {TYPING}"
     commit(project, "Edit", trailer)
@@ -84,7 +84,7 @@ def test_what_a_revert_allows(project):
     git(project.root, "revert", "--no-edit", "-m1", "HEAD")
     assert allowances(project, "HEAD", "^HEAD^") == ([], ["added", SCALED, "stated"], [])
     git(project.root, "revert", "--no-edit", "HEAD")
-    assert allowances(project, "HEAD", "^HEAD^").reverts == ["added", SCALED, TYPING, "stated"]
+    assert allowances(project, "HEAD", "^HEAD^")[1] == ["added", SCALED, TYPING, "stated"]
     commit(project, "Revert", f"This reverts commit {'1' * 40}.")
     assert allowances(project, "HEAD", "^HEAD^") == ([], [], [])
 

@@ -73,7 +73,7 @@ def test_a_bad_commit_under_a_good_one_stays_at_home_until_it_has_the_printed_tr
     [trailer] = [line for line in done.stdout.splitlines() if line.startswith("Eval-Allow")]
     assert trailer == "Eval-Allow: adapter.haptic_fix"
     git(project.root, "commit", "-q", "--amend", "-m", "Edit", "-m", trailer)
-    assert len(push(project).stdout.splitlines()) == 2
+    assert "Passes with a loss: 10 games lose adapter.haptic_fix" in push(project).stdout.splitlines()[1]
     assert tip(remote) == tip(project.root)
 
 

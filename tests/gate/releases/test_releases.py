@@ -120,7 +120,7 @@ def test_a_value_that_crashes_the_newest_release_fails_always_unless_it_waits(pr
     project.write(SETTINGS_RULES, whole)
     rescale(project, 0.5, updated=LATER)
     done = project.run("check", "--against", "HEAD", "--allow", f"{SCALED},adapter.scale", code=1)
-    assert "- on v0.4.0, the engine raises for 1 game (ValueError: too small at src/" in done.text
+    assert "- on v0.4.0, the engine raises for 1 game, in the install step (ValueError: too small at src/" in done.text
     assert "set its min_app" in done.text and "Eval-Allow" not in done.text
     project.set_recipe(SCALED, min_app="0.5.0")
     assert "1 recipe waits for the next release" in project.run("check", "--against", "HEAD").text
@@ -192,3 +192,25 @@ def test_a_release_that_takes_no_downloads_is_asked_what_it_can_answer(project, 
     assert found["waiting"] == [DEV]
     project.replace(CATALOG, "def unusable_reason", "def other")
     assert "v0.6.0 has no way to take a download, and cannot say" in coverage("v0.6.0")["text"]
+
+
+def test_players_have_no_pre_release_and_no_release_that_goes_out_with_the_push(project):
+    start = commit(project)
+    git(project.root, "tag", "v1.4.0rc1")
+    git(project.root, "tag", "v1.4.0.dev2")
+    rescale(project, updated="2026-12-01")
+    git(project.root, "tag", "v1.4.0", commit(project))
+    for side in ([], ["--head", "HEAD"]):
+        assert project.json("check", "--against", start, *side)["coverage"]["release"] == "v0.3.0"
+    rescale(project, 1.1, updated="2026-12-02")
+    assert project.json("check", "--against", "HEAD")["coverage"]["release"] == "v1.4.0"
+
+
+def test_a_download_that_stops_the_whole_catalog_is_reported_for_every_game(project):
+    whole = project.read(CATALOG)
+    project.replace(CATALOG, "in _downloads():\n", "in _downloads():\n            assert 'boom' not in text\n")
+    git(project.root, "tag", "v0.4.0", commit(project))
+    project.write(CATALOG, whole)
+    project.set_recipe(DEV, notes="boom")
+    text = project.run("check", "--against", "HEAD", code=1).text
+    assert f"the engine raises for 43 games, as the recipe of {DEV} stops its whole catalog from loading" in text

@@ -4,7 +4,7 @@ import json
 import shutil
 
 import pytest
-from gating import commit, failing
+from gating import commit, drop_snapshot, failing
 from helpers import DEV, ENGINE, HELD, MERGE, SETTINGS_RULES, UNITY_RULES, cold, git, recipe, slow
 
 ANALYSER = "src/frameport/analysis/detect.py"
@@ -29,11 +29,6 @@ def renew(project, package, **facts):
 
 def blind_analyser(project):
     project.replace(ANALYSER, "libs=libs,", "libs=[],")
-
-
-def drop_snapshot(project):
-    git(project.root, "rm", "-q", "analyses.json", "frameport-eval.toml")
-    commit(project)
 
 
 # The analyses.
@@ -105,15 +100,6 @@ def test_a_changed_adapter_default_is_one_finding(project):
     assert DEV in finding["packages"] and result["trailer"] == "Eval-Allow: adapter.scale"
     assert project.json("diff")["builds"]["rebuilds"] == 0
     check(project, "--allow", "adapter.scale")
-
-
-def test_a_side_with_no_adapter_settings_is_compared_on_the_rest(project):
-    project.replace(SETTINGS_RULES, "def adapter_settings", "def other")
-    commit(project)
-    git(project.root, "checkout", "HEAD~1", "--", SETTINGS_RULES)
-    project.replace(SETTINGS_RULES, '"libOVRPlugin.so" in a.libs', "False")
-    text = check(project, code=1)
-    assert "adapter settings were not compared" in text and "lose adapter.haptic_fix" in text
 
 
 def test_a_key_that_only_an_unanalysed_recipe_uses_may_not_be_ignored(project):
@@ -233,3 +219,13 @@ def test_a_folder_of_dumps_is_added_to_a_snapshot(project):
     after = json.loads(project.read("analyses.json"))
     assert after.pop(SKETCHED)["analysis"]["engine"] == "Unity" and after == before
     assert (project.root / recipe(SKETCHED)).exists() and "40 on an analysis" in check(project)
+
+
+def test_a_rule_beside_a_helper_of_the_analyser_is_not_called_unmeasured(project):
+    project.write(UNITY_RULES, project.read(UNITY_RULES) + "\n\nLIMIT = 1\n")
+    project.write(ANALYSER, project.read(ANALYSER) + "\nfrom ..patches.frame.unity import LIMIT\n")
+    commit(project)
+    project.replace(UNITY_RULES, "flickers", "shimmers")
+    assert "not measured" not in check(project)
+    project.replace(UNITY_RULES, "LIMIT = 1", "LIMIT = 2")
+    assert "the analyser's change was not measured" in check(project)

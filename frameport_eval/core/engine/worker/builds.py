@@ -1,6 +1,5 @@
 """What players get: the checkout's own loader and merge, with the catalog on."""
 
-import json
 import os
 import pickle
 import sys
@@ -10,16 +9,16 @@ from pathlib import Path
 from traceback import walk_tb
 from typing import Any
 
+from . import delivery
 from .bytecode import remembered
 from .checkout import (
     MEMORY,
     SOURCE,
     Json,
     analysis_of,
+    as_json,
     failure,
     frameport,
-    optional_module,
-    parameters,
     patches,
     raise_if_accident,
     recorder,
@@ -46,7 +45,9 @@ def declarations(_: None) -> Json:
     return {
         "titles": {name: text(getattr(patch, "title", "")) for name, patch in patches().items()},
         "field_patches": dict(getattr(frameport("recommend.catalog"), "FIELD_PATCHES", {})),
-        "has_settings": _adapter_settings() is not None,
+        "requires": {name: list(getattr(patch, "requires", ())) for name, patch in patches().items()},
+        "reconfiguring": delivery.reconfiguring(),
+        "delivery": delivery.declarations(),
     }
 
 
@@ -67,10 +68,11 @@ def use_catalog(recipes: dict[str, str] | None) -> None:
     reload_catalog()
 
 
-def build(stored: Json, with_settings: bool = True) -> Json:
+def build(stored: Json, merge_only: bool = False) -> Json:
     """Return one game's build. An exception is an answer too: it is what the player would meet."""
     analysis = analysis_of(stored)
     has_recipe = False
+    step = ""
     try:
         has_recipe = entry_of(analysis.package) is not None
         recipe = frameport("recommend.engine").suggest(analysis)
@@ -82,22 +84,22 @@ def build(stored: Json, with_settings: bool = True) -> Json:
             "overport": bool(getattr(recipe, "overport", True)),
             "status": text(recipe.status),
             "warnings": warnings_for(recipe, analysis),
-            "fingerprint": _fingerprint(recipe, analysis.package),
+            **delivery.fingerprints(recipe),
             "crash": "",
             "has_recipe": has_recipe,
             "revisions": _revisions(recipe, analysis.package),
         }
-        adapter_settings = _adapter_settings()
-        if with_settings and adapter_settings and not _is_pc_game(stored):  # which has no adapter
-            found["settings"] = as_json(dict(adapter_settings(recipe.patches)))
+        step = "installing"
+        if not merge_only and not _is_pc_game(stored):  # which has no adapter, and another installer
+            found |= delivery.delivered(recipe)
     except (Exception, SystemExit) as raised:
-        return crashed_build(raised) | {"has_recipe": has_recipe, "crashed_in": _patch_that_raised(raised)}
+        return crashed_build(raised, step) | {"has_recipe": has_recipe, "crashed_in": _patch_that_raised(raised)}
     return found
 
 
-def crashed_build(raised: BaseException) -> Json:
-    parts = {"patches": {}, "alt": [], "use_alt": False, "as_is": False, "overport": True, "status": ""}
-    return parts | {"warnings": [], "fingerprint": "", "crash": _crash_text(raised), "has_recipe": False}
+def crashed_build(raised: BaseException, step: str) -> Json:
+    parts = {"patches": {}, "alt": [], "use_alt": False, "as_is": False, "overport": True, "status": "", "warnings": []}
+    return parts | {"fingerprint": "", "crash": _crash_text(raised), "has_recipe": False, "crashed_while": step}
 
 
 def crashes_without_recipe(stored: Json) -> bool:
@@ -141,11 +143,6 @@ def _is_pc_game(stored: Json) -> bool:
     return bool(stored["package"].startswith("rift.") or (stored.get("extra") or {}).get("kind") == "rift")
 
 
-@cache
-def _adapter_settings() -> Any:
-    return getattr(optional_module("patches.settings"), "adapter_settings", None)
-
-
 def _revisions(recipe: Any, package: str) -> Json:
     found = {}
     for name in recipe.patches:
@@ -155,25 +152,6 @@ def _revisions(recipe: Any, package: str) -> Json:
         if revision != 1:
             found[name] = as_json(revision)
     return found
-
-
-def _fingerprint(recipe: Any, package: str) -> str:
-    ask = getattr(frameport("patches.base"), "recipe_fingerprint", None)
-    to_dict = getattr(frameport("core.library"), "recipe_to_dict", None)
-    if not (ask and to_dict):
-        return ""
-    return text(ask(to_dict(recipe), package) if len(parameters(ask)) > 1 else ask(to_dict(recipe)))
-
-
-def as_json(value: Any) -> Any:
-    """Make a value fit for JSON. A recipe's are as YAML read them: some are dates, NaN or keys that are not text."""
-    if isinstance(value, dict):
-        return {str(key): as_json(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [as_json(item) for item in value]
-    if value is None or (isinstance(value, int | float) and abs(value) < 2**63):
-        return value
-    return (value if isinstance(value, str) else json.dumps(value, default=str)).encode("utf-8", "replace").decode()
 
 
 @cache

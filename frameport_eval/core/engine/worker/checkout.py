@@ -4,6 +4,7 @@ The process's arguments are the checkout's `src`, a folder for what it remembers
 """
 
 import inspect
+import json
 import os
 import sys
 from collections.abc import Callable
@@ -84,6 +85,19 @@ def text(value: object) -> str:
     if len(whole) > LONGEST_TEXT:
         whole = whole[: LONGEST_TEXT - 3] + "..."
     return whole.encode("utf-8", "replace").decode()
+
+
+def as_json(value: Any) -> Any:
+    """Make a value fit for JSON. A recipe's are as YAML read them: some are dates, NaN or keys that are not text."""
+    if isinstance(value, dict):
+        return {str(key): as_json(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [as_json(item) for item in value]
+    if isinstance(value, bytes):
+        return value.decode("utf-8", "backslashreplace")
+    if value is None or (isinstance(value, int | float) and abs(value) < 2**63):
+        return value
+    return (value if isinstance(value, str) else json.dumps(value, default=str)).encode("utf-8", "replace").decode()
 
 
 def raise_if_accident(raised: BaseException) -> None:

@@ -10,10 +10,11 @@ from functools import cache
 from itertools import combinations
 from typing import Any
 
-from .builds import as_json, build
+from .builds import build
 from .checkout import (
     Json,
     analysis_of,
+    as_json,
     failure,
     frameport,
     optional_module,
@@ -49,6 +50,7 @@ def _controls() -> Json:
     """Return what the app's own dialog offers for each adapter setting."""
     sliders = {}
     offered = {}
+    also = {name: [getattr(one, "default", None) for one in getattr(p, "params", ())] for name, p in patches().items()}
     for setting, entry in getattr(optional_module("patches.settings"), "UI", {}).items():
         match entry.get("control"):
             case ["slider", low, high, *_]:
@@ -57,7 +59,8 @@ def _controls() -> Json:
                 offered[f"adapter.{setting}"] = [choice[0] for choice in choices]
             case ["switch", *_]:
                 offered[f"adapter.{setting}"] = [0, 1]
-    return {"sliders": as_json(sliders), "offered": as_json(offered)}
+                also.setdefault(f"adapter.{setting}", []).append(2)  # a few switches have a third state
+    return {"sliders": as_json(sliders), "offered": as_json(offered), "also_sound": as_json(also)}
 
 
 def trial(item: Json) -> Json:
@@ -66,14 +69,16 @@ def trial(item: Json) -> Json:
     sketch = item["sketch"]
     entry = entry_of(sketch["package"])
     found: Json = {"skipped": entry is None, "crash": "", "mistyped": {}, "filled": [], "patches": {}, "conflicts": []}
-    found |= {"required_by": {}, "ruled_out": {}, "lacks_alternate": False}
+    found |= {"required_by": {}, "ruled_out": {}, "lacks_alternate": False, "in_install": False}
     found["downloadable"] = is_downloadable(item["name"])
     if entry is None:
         return found
     attributes = {key: getattr(entry, key, None) for key in _types()}
     values = {key: held for key, held in attributes.items() if held is not None}
     with _rules_asked_once(repr({**sketch, "package": sketch["package"].startswith("rift.")})):
-        built = build(sketch, with_settings=False)
+        whole = build(sketch)
+        found["in_install"] = whole.get("crashed_while") == "installing"
+        built = build(sketch, merge_only=True) if found["in_install"] else whole
     adapter = values.get("adapter")
     own = {patch for key, patch in getattr(catalog, "FIELD_PATCHES", {}).items() if values.get(key)}
     settings = {f"adapter.{key}": {"value": held} for key, held in adapter.items()} if isinstance(adapter, dict) else {}
@@ -87,7 +92,7 @@ def trial(item: Json) -> Json:
         "required_by": required_by,
         "ruled_out": ruled_out(item),
         "lacks_alternate": built["use_alt"] and not built["alt"] and not values.get("alt_overport"),
-        "crash": built["crash"],
+        "crash": whole["crash"],
         "mistyped": {key: [text(repr(values[key]))[:40], wanted] for key, wanted in expected.items() if wanted},
         "filled": [key for key, held in values.items() if held],
         "patches": as_json(settings) | {name: params for name, params in built["patches"].items() if name in own},

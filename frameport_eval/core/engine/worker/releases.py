@@ -55,7 +55,7 @@ def download(files: dict[str, str]) -> Json | None:
     try:
         _download(files, bundled=None)
     except Exception as raised:
-        return builds.crashed_build(raised)
+        return builds.crashed_build(raised, "loading")
     return None
 
 

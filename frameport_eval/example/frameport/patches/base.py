@@ -56,6 +56,9 @@ class Patch:
         """The rule. A patch without one is only ever chosen by playing the game."""
         return None
 
+    def install(self, context: Any, params: dict[str, Any]) -> None:
+        """Act on the headset. Only some device patches do."""
+
 
 @cache
 def all_patches() -> list[Patch]:

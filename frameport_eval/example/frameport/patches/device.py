@@ -1,5 +1,7 @@
 """Changes on the headset, around the game."""
 
+from typing import Any
+
 from ..core.models import Analysis
 from .base import Param, Patch, Suggestion
 
@@ -7,6 +9,9 @@ from .base import Param, Patch, Suggestion
 class TextInputWindow(Patch):
     id = "device.text_input_window"
     needs_vr = False
+
+    def install(self, context: Any, params: dict[str, Any]) -> None:
+        context.flatscreen = True
 
 
 class HideNavbar(Patch):
@@ -27,15 +32,26 @@ class Files(Patch):
             )
         return None
 
+    def install(self, context: Any, params: dict[str, Any]) -> None:
+        context.files.update(params.get("files", {}))
+
 
 class Foveation(Patch):
     id = "device.foveation"
     params = (Param("mode", "str"), Param("radius", "float", 0, 1))
     CHOICES = (("off", "Off"), ("fixed", "Fixed"), ("eye", "Follows the eyes"))
 
+    def install(self, context: Any, params: dict[str, Any]) -> None:
+        if params.get("mode") not in dict(self.CHOICES) or (params["mode"] == "off" and "radius" in params):
+            raise ValueError("the headset has no such foveation")
+        context.env["FOVEATION"] = params["mode"]
+
 
 class Environment(Patch):
     id = "device.lepton_env"
+
+    def install(self, context: Any, params: dict[str, Any]) -> None:
+        context.env.update(params.get("env", {}))
 
 
 class ConfigSync(Patch):

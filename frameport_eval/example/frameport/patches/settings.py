@@ -8,6 +8,7 @@ from .base import Param, Patch, Suggestion
 
 class Setting(Patch):
     key = ""
+    default = 0
     params = (Param("value", "int", 0, 1),)
     control: tuple[Any, ...] = ("switch",)
 
@@ -51,6 +52,6 @@ def adapter_settings(patches: dict[str, dict[str, Any]]) -> dict[str, Any]:
     received: dict[str, Any] = dict(BASE_SETTINGS)
     for setting in Setting.__subclasses__():
         if "value" in patches.get(setting.id, {}):
-            cast = int if setting.params[0].kind == "int" else float
+            cast: Any = {"int": int, "float": float, "str": str}[setting.params[0].kind]
             received[setting.key] = cast(patches[setting.id]["value"])
     return received

@@ -1,0 +1,112 @@
+"""What the headset is sent for a build: the adapter's settings, and all that the install step gives."""
+
+import json
+from functools import cache
+from typing import Any
+
+from .checkout import Json, as_json, frameport, optional_module, parameters, patches, raise_if_accident, text
+
+_PARTS = {"files": "file", "env": "env", "config_sync": "config_sync", "flatscreen": "window", "display": "display"}
+_ANY_GAME = "org.frameport_eval.any"
+
+
+@cache
+def declarations() -> Json:
+    """Return which calls the checkout has, and what a build with no patches is sent."""
+    found = (name for name in ("configuration", "adapter_settings") if _call(name))
+    settings, _, parts = _alone() or ({}, {}, list(_PARTS.values()) if _call("install_context") else [])
+    return {"settings_call": next(found, ""), "defaults": settings, "install_parts": parts}
+
+
+def delivered(recipe: Any) -> Json:
+    """Return the settings that are not at their default, the install step's items, and the patches behind both."""
+    settings, install, _ = _ask(recipe)
+    defaults = declarations()["defaults"]
+    own = {key: settings.get(key) for key in defaults | settings if settings.get(key) != defaults.get(key)}
+    unexplained = {*install, *(f"adapter.{key}" for key in own)} - recipe.patches.keys()
+    brought: dict[str, list[str]] = {}
+    for name, params in recipe.patches.items() if unexplained else ():
+        for item in sorted(unexplained & _brought_by(name, json.dumps(as_json(params or {})))):
+            brought.setdefault(item, []).append(name)
+    return {"settings": own, "install": install, "brought": brought}
+
+
+def fingerprints(recipe: Any) -> Json:
+    """Return FramePort's two fingerprints of a build. Each is empty if the checkout has none."""
+    found = {}
+    for key, name in (("fingerprint", "recipe_fingerprint"), ("apk_fingerprint", "apk_recipe_fingerprint")):
+        ask = _call(name)
+        found[key] = text(ask(*(_as_dict(recipe), recipe.package)[: len(parameters(ask))])) if ask else ""
+    return found
+
+
+def reconfiguring() -> list[str]:
+    """List the patches, and any flag, that leave the APK as it is."""
+    if not _call("apk_recipe_fingerprint"):
+        return []
+    recipes = {name: _recipe({name: {}}) for name in patches()} | {"use_alt": _recipe({}, use_alt=True)}
+    plain = fingerprints(_recipe({}))["apk_fingerprint"]
+    return [name for name, recipe in recipes.items() if fingerprints(recipe)["apk_fingerprint"] == plain]
+
+
+@cache
+def _call(name: str) -> Any:
+    """Return one of FramePort's functions, or None if this revision lacks it."""
+    module = {
+        "configuration": "game_update",
+        "apk_recipe_fingerprint": "game_update",
+        "recipe_fingerprint": "patches.base",
+        "adapter_settings": "patches.settings",
+        "install_context": "install.installer",
+    }[name]
+    lacks_dicts = module in ("game_update", "patches.base") and not hasattr(frameport("core.library"), "recipe_to_dict")
+    return None if lacks_dicts else getattr(optional_module(module), name, None)
+
+
+def _as_dict(recipe: Any) -> Any:
+    return frameport("core.library").recipe_to_dict(recipe)
+
+
+def _recipe(chosen: Json, **flags: bool) -> Any:
+    return frameport("core.models").Recipe(_ANY_GAME, patches=chosen, **flags)
+
+
+def _ask(recipe: Any) -> tuple[Json, Json, list[str]]:
+    """Return every setting, the install step's items, and the parts that this revision's install step has."""
+    settings = {}
+    if configuration := _call("configuration"):
+        settings = configuration(_as_dict(recipe), recipe.package)["settings"]
+    elif adapter_settings := _call("adapter_settings"):
+        settings = adapter_settings(recipe.patches)
+    context = _call("install_context") and _call("install_context")(recipe)
+    parts = {part: getattr(context, name) for name, part in _PARTS.items() if hasattr(context, name)}
+    items: Json = {}
+    for part, held in parts.items():
+        if isinstance(held, dict):
+            items |= {f"{part}:{name}": value for name, value in held.items()}
+        elif held:
+            items[part] = held
+    return as_json(dict(settings)), as_json(items), list(parts)
+
+
+@cache
+def _alone(name: str = "", params: str = "{}") -> tuple[Json, Json, list[str]] | None:
+    """Ask about a build of just one patch, or of none. Return None if that raises."""
+    try:
+        return _ask(_recipe({name: json.loads(params)} if name else {}))
+    except ImportError:
+        raise
+    except Exception as raised:  # a game's own build reports it
+        raise_if_accident(raised)
+        return None
+
+
+@cache
+def _brought_by(name: str, params: str) -> set[str]:
+    """Return the settings and the install step's items that one patch changes by itself."""
+    plain = _alone()
+    alone = _alone(name, params)
+    if not (plain and alone):
+        return set()
+    settings = {f"adapter.{key}" for key, value in alone[0].items() if plain[0].get(key) != value}
+    return settings | {item for item, value in alone[1].items() if plain[1].get(item) != value}
