@@ -17,8 +17,8 @@ from corpus import COMMITTER, copied, scaled_example
 from frameport_eval.core.git import repository
 from frameport_eval.core.git.client import Git
 from frameport_eval.core.inputs.dates import is_iso
+from frameport_eval.core.resolution import resolve
 from frameport_eval.core.settings.project import PACKAGE
-from frameport_eval.core.settings.resolution import resolve
 from frameport_eval.score.dates import intro_dates
 
 

@@ -8,6 +8,7 @@ import sysconfig
 
 import pytest
 import yaml
+from gating import as_github
 from helpers import CLONE, DEV, SETTINGS_RULES, Project, call, git, recipe
 
 from frameport_eval.cli.graph import COMMANDS
@@ -88,21 +89,31 @@ def test_a_guide_works_as_written(tmp_path, guide):
 @pytest.mark.slow
 def test_the_hook_and_the_trailer_work_as_written(project):
     add_remote(project)
-    shell(project.root, block("gate.md", "sh", "pre-push"))
-    assert project.read(".git/hooks/pre-push") == block("../README.md", "sh", "--push")
+    shell(project.root, block("gate.md", "sh", "init").splitlines()[0])
     project.replace(SETTINGS_RULES, '"scale": 1.0', '"scale": 0.8')
     project.commit()
     printed = shell(project.root, "git push", code=1).stdout.splitlines()
     shown = block("gate.md", "text", "Check failed").splitlines()
-    assert [line for line in shown if line != "..." and line not in printed] == []
+    assert [line for line in shown if not any(one.startswith(line.removesuffix("...")) for one in printed)] == []
     shell(project.root, block("gate.md", "sh", "--trailer"))
     assert "Check passed for main." in shell(project.root, "git push").stdout
 
 
 @needs_bash
 @pytest.mark.slow
-def test_the_workflow_judges_each_kind_of_event_with_no_snapshot(project, tmp_path):
+def test_the_workflow_works_as_written(project):
     steps = yaml.safe_load(block("gate.md", "yaml", "jobs:"))["jobs"]["gate"]["steps"]
+    start = git(project.root, "rev-parse", "HEAD")
+    (project.root / recipe(DEV)).unlink()
+    project.commit()
+    event = {"ref": "refs/heads/main", "before": start, "after": git(project.root, "rev-parse", "HEAD")}
+    assert "::error" in shell(project.root, steps[-1]["run"], 1, **as_github(project.root, "push", event)).stdout
+
+
+@needs_bash
+@pytest.mark.slow
+def test_the_first_workflow_still_judges_each_kind_of_event(project, tmp_path):
+    steps = yaml.safe_load((CLONE / "tests/gate/push/first-workflow.yaml").read_bytes())["jobs"]["gate"]["steps"]
     git(project.root, "rm", "-q", "analyses.json", "frameport-eval.toml")
     project.commit()
     start = git(project.root, "rev-parse", "HEAD")
@@ -142,10 +153,10 @@ def test_the_workflow_judges_each_kind_of_event_with_no_snapshot(project, tmp_pa
 @needs_bash
 @pytest.mark.slow
 def test_a_workflow_stops_its_own_harmful_share(project):
-    steps = yaml.safe_load(block("gate.md", "yaml", "GITHUB_SHA"))
+    steps = yaml.safe_load(block("pushes.md", "yaml", "GITHUB_SHA"))
     start = git(project.root, "rev-parse", "HEAD")
     project.set_recipe("org.example.tin_comet_rally", frame=[], verified={"date": "2026-11-20", "issue": 7})
-    done, summary = run_steps(steps, project.root, GITHUB_SHA=start)
+    done, summary = run_steps(steps[::-1], project.root, GITHUB_SHA=start)  # the summary is written in any case
     assert done.returncode == 1 and "1 game loses frame.unity_no_msaa" in done.text
     assert "replaced by a share" in summary
 

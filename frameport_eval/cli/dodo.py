@@ -16,8 +16,8 @@ from frameport_eval.core.errors import Problem, error
 from frameport_eval.core.graph import runner
 from frameport_eval.core.graph.session import Session
 from frameport_eval.core.output.printing import emit, exit_on_error, request
+from frameport_eval.core.resolution import resolve
 from frameport_eval.core.settings.project import PACKAGE
-from frameport_eval.core.settings.resolution import resolve
 from frameport_eval.core.system import console
 from frameport_eval.core.system.files import file_digest, has_working_folder, working_folder
 

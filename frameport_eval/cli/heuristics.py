@@ -11,8 +11,8 @@ from frameport_eval.core.graph.declare import TaskDict, action, uses
 from frameport_eval.core.graph.job import Job
 from frameport_eval.core.graph.session import Session
 from frameport_eval.core.output.printing import Result, emit, exit_on_error
+from frameport_eval.core.resolution import resolve
 from frameport_eval.core.settings.options import OPTIONS
-from frameport_eval.core.settings.resolution import resolve
 from frameport_eval.core.system import console
 from frameport_eval.core.system.files import working_folder
 from frameport_eval.fit.tasks import FIT, FIT_MARKDOWN

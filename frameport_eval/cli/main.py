@@ -2,7 +2,7 @@
 
 import argparse
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import Any, NoReturn
 
@@ -13,14 +13,16 @@ from frameport_eval.core.graph.cleaning import remove
 from frameport_eval.core.graph.commands import OUTPUT, Command
 from frameport_eval.core.graph.session import Session
 from frameport_eval.core.output.printing import Printout, Result, compose, emit, exit_on_error, request
-from frameport_eval.core.settings.options import FLAGS, OPTIONS
+from frameport_eval.core.resolution import resolve
+from frameport_eval.core.settings.options import FLAGS, OPTIONS, Settings
 from frameport_eval.core.settings.parsers import SWITCHES
 from frameport_eval.core.settings.project import FILE
-from frameport_eval.core.settings.resolution import resolve
 from frameport_eval.core.system import console
 from frameport_eval.core.system.files import working_folder
 from frameport_eval.core.wording import count, nearest
-from frameport_eval.gate.push.hook import check_push
+from frameport_eval.gate.push.ci import check_event
+from frameport_eval.gate.push.hook import check_push, first_settings
+from frameport_eval.gate.push.setup import set_up
 
 from . import graph
 
@@ -39,8 +41,14 @@ def clean() -> Result:
     return Result("\n".join(lines), {"removed": removed}, bare=True)
 
 
+def init(settings: Settings) -> Printout:
+    """set up the pre-push hook and the settings in a checkout"""
+    return set_up(settings, graph.creators("check"))
+
+
 _CLEAN = Command("clean", clean, ("checkout", "dumps", "cache", *OUTPUT))
-_COMMANDS = graph.COMMANDS | {"clean": _CLEAN}
+_INIT = Command("init", init, ("checkout", "snapshot", "python", "cache", *OUTPUT))
+_COMMANDS = {"init": _INIT, **graph.COMMANDS, "clean": _CLEAN}
 _PHRASES = (("name",), ("command",))  # positional settings that take all the remaining words as one value
 _HOOK_WORDS = ("remote", "url")  # what git passes to a pre-push hook
 
@@ -52,23 +60,33 @@ def main() -> int:
     runner.guess_output(_flag_values(arguments))
     with exit_on_error():
         command, given = _parse(arguments)
-        session = Session(resolve(given, working_folder()))
-        notes = _unused_flag_notes(command, given)
-        if "brief" in given and session.settings.brief and session.settings.format != "json":
-            notes.append(Problem("note", "unused-flag", "--brief shortens only JSON", "leave out --format"))
-        printouts: Iterable[Printout]
-        if command is _CLEAN:
-            runner.set_output(session.settings)
-            printouts = [compose({"clean": clean()}, notes)]
-        elif command.name == "check" and "push" in given and session.settings.push:
-            printouts = check_push(session.settings, graph.creators("check"), notes)
-        else:
-            printouts = [runner.run(session, graph.creators(command.name), [command.name], notes)]
         code = 0
-        for printout in printouts:
+        for printout in _run(command, given):
             emit(printout)
             code = max(code, printout.code)
         return code
+
+
+def _run(command: Command, given: dict[str, Any]) -> Iterator[Printout]:
+    notes = _unused_flag_notes(command, given)
+    modes = [name for name in ("push", "ci") if command.name == "check" and SWITCHES.get(given.get(name, "").lower())]
+    if "ci" in modes and not given.keys() & {"format", "brief"}:
+        request.format = given["format"] = "github"
+    settings = first_settings(given, working_folder()) if modes else resolve(given, working_folder())
+    if "brief" in given and settings.brief and settings.format != "json":
+        notes.append(Problem("note", "unused-flag", "--brief shortens only JSON", "leave out --format"))
+    session = Session(settings)
+    if command is _CLEAN:
+        runner.set_output(settings)
+        yield compose({"clean": clean()}, notes)
+    elif command is _INIT:
+        yield init(settings)
+    elif "ci" in modes:
+        yield check_event(settings, graph.creators("check", "diff"), notes)
+    elif modes:
+        yield from check_push(settings, graph.creators("check"), notes)
+    else:
+        yield runner.run(session, graph.creators(command.name), [command.name], notes)
 
 
 def _flag_values(arguments: list[str]) -> dict[str, str]:

@@ -18,9 +18,9 @@ from frameport_eval.core.graph import runner
 from frameport_eval.core.graph.session import Session
 from frameport_eval.core.inputs.source import interpreter_digest, tool_digest
 from frameport_eval.core.output.printing import Printout, compose, request
+from frameport_eval.core.resolution import resolve
 from frameport_eval.core.settings import project
 from frameport_eval.core.settings.options import Settings
-from frameport_eval.core.settings.resolution import resolve
 from frameport_eval.core.system import console
 from frameport_eval.core.system.files import has_working_folder
 from frameport_eval.watch.loop import Reply, WatchRequest, worker_homes
@@ -51,8 +51,10 @@ def _serve() -> None:
     if not (line := sys.stdin.readline()):
         return
     folder = Path(order.folder)
-    settings_files = filter(None, (folder / project.FILE, project.find_project(folder)[0]))
-    files = {str(path): probe("content", str(path)) for path in settings_files}
+    file, checkout = project.find_project(folder)
+    main = project.in_main_worktree(checkout or folder)
+    settings_files = (folder / project.FILE, file, main and main / project.FILE, project.git_config(folder))
+    files = {str(path): probe("content", str(path)) for path in settings_files if path}
     places = {str(path): probe("presence", str(path)) for path in (folder, *project.project_markers(folder))}
     request.commands = [order.command]
     inputs: Reads = {}

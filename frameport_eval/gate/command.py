@@ -42,13 +42,15 @@ def task_check() -> TaskDict:
     reference = _reference()
     earlier = needs(STORED_BASELINE) if reference is BASELINE else needs(reference.side, commit_inputs())
     lint = [] if Session.current.settings.head else ["_lint"]  # a commit's side brings its own
-    settings = ("baseline", "verbose", "given", "head", "push", "pushed")
+    settings = ("baseline", "verbose", "given", "head", "push", "ci", "pushed", "assumed")
     return {"actions": [action(check)], **uses(reference.verdict, earlier, *settings, after=lint, always=True)}
 
 
 def check(job: Job) -> Result:
-    if "push" in job.settings.given and not job.settings.pushed and job.settings.push:
-        raise error("usage", "push is only for a hook", "run frameport-eval check --push, not under doit or watch")
+    for name in ("push", "ci"):
+        if name in job.settings.given and getattr(job.settings, name) and not job.settings.pushed:
+            hint = f"run frameport-eval check --{name}, not under doit or watch"
+            raise error("usage", f"{name} is only for {'a hook' if name == 'push' else 'a job of CI'}", hint)
     reference = _reference()
     if reference is BASELINE:
         require_baseline(job)
@@ -62,7 +64,12 @@ def check(job: Job) -> Result:
     counts = {"lint_warnings": warnings, "old_lint_warnings": old}
     data = {"passed": passed, "against": judgement["against"], **counts, **found}
     is_commit = bool(job.settings.head)
-    lines = list(screen.lines(warnings, old, job.settings.pushed, is_commit))
+    lines = list(screen.lines(warnings, old, job.settings.pushed, is_commit, job.settings.ci))
+    if job.settings.pushed:
+        data |= {"branch": job.settings.pushed, "assumed": job.settings.assumed}
+    if job.settings.assumed:
+        judged = f"{job.settings.head[:8]}, the tip here, was judged as if it were pushed to {job.settings.pushed}"
+        lines.insert(1, Line(f"git's lines did not arrive, so {judged}.", wrap=False))
     if found["trailer"] and not is_commit and "GIT_AUTHOR_DATE" in os.environ:  # git sets that for a commit's hooks
         lines.append(Line(_IN_COMMIT_HOOK))
     figures = {"check": "passed" if passed else "failed", "findings": len(screen.failing)}
@@ -80,7 +87,7 @@ def _old_warnings(job: Job, warnings: Iterable[Problem]) -> int:
     return (causes(warnings) & causes(set(earlier))).total()
 
 
-_SIDES = ("baseline", "against", "head", "push", "remote", "url")
+_SIDES = ("baseline", "against", "head", "push", "ci", "remote", "url")
 _OPTIONS = (*SCORING, *_SIDES, "allow", "require_trailer", "split", "verbose")
 
 

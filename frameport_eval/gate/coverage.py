@@ -93,6 +93,8 @@ def _limits(comparison: Comparison, release: Release | None) -> Iterator[str]:
         yield f"{count(len(earlier['passed_over']), 'later commit')} cannot run, so an ancestor was compared"
     if not comparison.now:
         yield "no game is scored"
+    if not comparison.new.games:
+        yield "with no analyses, rule edits are not checked: run frameport-eval init --snapshot FILE"
     yield from _analyser_limits(comparison)
     if raising := sum(bool(build["crash"]) for build in comparison.later["builds"]["sketches"].values()):
         yield f"the engine raises on {count(raising, 'sketch', 'sketches')}, which leaves no build to compare"

@@ -33,7 +33,7 @@ class CheckScreen:
         self.failing = [finding for finding in self.check["worse"] if not finding["allowed"]]
         self.excusable = [finding for finding in self.failing if type_of(finding).excuse != "nothing"]
 
-    def lines(self, warnings: int, old_warnings: int, pushed: str, is_commit: bool) -> Iterator[Line]:
+    def lines(self, warnings: int, old_warnings: int, pushed: str, is_commit: bool, is_ci: bool) -> Iterator[Line]:
         """Yield the whole verdict. For a hook, `pushed` names the branch, and a pass is as short as it can be."""
         passed = passes(self.check) and not warnings
         verdict = f"Check {'passed' if passed else 'failed'}{f' for {pushed}' if pushed else ''}."
@@ -58,7 +58,7 @@ class CheckScreen:
         yield from self.caveats()
         yield from moved_line(self.check["moved_to_holdout"])
         if not passed:
-            yield from self._next_steps(bool(warnings), bool(pushed))
+            yield from self._next_steps(bool(warnings), bool(pushed) and not is_ci)
         elif improvements := self.improvements():
             yield Line(improvements)
 

@@ -222,3 +222,14 @@ def test_games_with_one_title_are_told_apart(project):
     project.set_recipe("org.example.teacup_regatta", title="Quiet Orchard")
     for command in (["eval"], ["explain", "frame.unity_text_input"]):
         assert f"Quiet Orchard ({DEV})" in project.run(*command).text
+
+
+def test_routine_notes_and_hidden_tasks_stay_off_the_screen(project):
+    project.set_recipe(DEV, frame=[])
+    done = project.run("eval")
+    assert "catalog" in done.ran and not [name for name in done.ran if name.startswith("_")]
+    assert "note:" not in done.stderr
+    for command in (["eval", "--verbose"], ["lint"]):
+        assert "analyses are older than the analyser" in project.run(*command).stderr
+    assert "old-analyses" in project.run("eval", "--format", "json").stdout
+    assert "against: check against a revision with --against" in project.run("check", code=2).stderr

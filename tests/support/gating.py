@@ -1,5 +1,6 @@
 """What the tests of commits and pushes share."""
 
+import json
 import os
 import shlex
 from pathlib import Path
@@ -57,6 +58,14 @@ def add_remote(project, *pushed):
     if pushed:
         git(project.root, "push", "-q", "--set-upstream", "origin", *pushed)
     return remote
+
+
+def as_github(folder, name, event):
+    """The variables of a job for this event, whose files go beside the folder."""
+    file, summary = (folder.with_name(f"{folder.name}.{suffix}") for suffix in ("json", "md"))
+    file.write_text(json.dumps({"repository": {"default_branch": "main"}, **event}))
+    summary.write_text("")
+    return {"GITHUB_EVENT_NAME": name, "GITHUB_EVENT_PATH": str(file), "GITHUB_STEP_SUMMARY": str(summary)}
 
 
 def run_git(folder, *arguments, code=0, env=None):

@@ -25,7 +25,7 @@ SCORING = (*PROJECT, "runtime_only")
 
 class Command(NamedTuple):
     name: str
-    task: Callable[[], Any]  # its docstring is the command's help
+    task: Callable[..., Any]  # its docstring is the command's help
     options: tuple[str, ...]  # the settings that it has a use for
     positional: tuple[str, ...] = ()  # those that the console script takes without their flag
 

@@ -44,6 +44,7 @@ def guess_output(given: Mapping[str, object]) -> None:
 def set_output(settings: Settings) -> None:
     request.format = settings.format
     request.brief = settings.brief
+    request.verbose = settings.verbose
     console.quiet = settings.quiet
 
 
@@ -113,8 +114,8 @@ def conclude(session: Session, notes: Sequence[Problem] = ()) -> Printout:
 
 
 def _progress(session: Session) -> list[str]:
-    """Return a line for each reason that made tasks run."""
+    """Return a line for each reason that made tasks run. It names only those that `doit list` shows."""
     by_reason: dict[str, list[str]] = {}
-    for name in session.ran:
+    for name in (name for name in session.ran if not name.startswith("_")):
         by_reason.setdefault(session.run.reasons.get(name, "asked to"), []).append(name)
     return [f"ran {', '.join(names)}: {reason}" for reason, names in by_reason.items()]

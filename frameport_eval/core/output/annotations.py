@@ -8,6 +8,7 @@ from frameport_eval.core.system.console import plain
 from frameport_eval.core.system.files import shown
 
 SHOWN = 10  # GitHub shows only so many annotations of a level
+_LONGEST = 4000  # characters; the runner cuts a message at 4,096
 _LEVELS = {"error": "error", "warning": "warning", "note": "notice"}
 
 
@@ -34,15 +35,24 @@ def _annotation(problem: Problem) -> str:
     place = f" file={_escaped(_from_repository(problem.file), ':,')}" if problem.file else ""
     if place and problem.line:
         place += f",line={problem.line}"
-    return f"::{_LEVELS[problem.level]}{place}::{_escaped(f'{problem.cause}: {problem.hint}')}\n"
+    return f"::{_LEVELS[problem.level]}{place}::{_escaped(_cut(f'{problem.cause}: {problem.hint}', _LONGEST))}\n"
 
 
 def _summary(reasons: Sequence[Problem]) -> str:
     lines = [f"{len(reasons)} more reasons:"]
-    for reason in reasons:
+    for index, reason in enumerate(reasons):
         where = f"{_from_repository(reason.file)}: " if reason.file else ""
-        lines.append(_escaped(where + reason.cause))
+        line = _escaped(_cut(where + reason.cause, 300))
+        if len("%0A".join([*lines, line])) > _LONGEST:
+            lines.append(f"and {len(reasons) - index} more, which are in the log")
+            break
+        lines.append(line)
     return f"::{_LEVELS[reasons[0].level]}::{'%0A'.join(lines)}\n"
+
+
+def _cut(text: str, length: int) -> str:
+    text = plain(text)
+    return text if len(text) <= length else f"{text[: length - 3]}..."
 
 
 def _escaped(text: str, also: str = "") -> str:

@@ -17,6 +17,7 @@ from . import annotations
 from .brief import Brief, shorten
 
 EXAMPLE = "Example: made-up games and rules"
+_ROUTINE_NOTES = ("old-analyses", "no-recipe")  # nearly every snapshot has these
 
 
 class Result(NamedTuple):
@@ -41,6 +42,8 @@ class OutputRequest:
     example: bool = False
     built_in: bool = False
     brief: bool = False
+    verbose: bool = False
+    branch: str = ""  # whose push is being judged
 
 
 request = OutputRequest()
@@ -77,6 +80,8 @@ def compose(results: Mapping[str, Result], problems: Iterable[Problem], progress
     failed = has_errors(problems)
     if console.quiet or (failed and not results and request.format != "json"):
         problems = [problem for problem in problems if problem.level != "note"]
+    elif not (request.verbose or request.format == "json" or "lint" in results):
+        problems = [problem for problem in problems if problem.code not in _ROUTINE_NOTES]
     progress = () if console.quiet else progress
     code = 2 if failed else max((result.code for result in results.values()), default=0)
     figures = {name: value for result in results.values() for name, value in result.figures.items()}
@@ -152,6 +157,8 @@ def _json_line(command: str, result: Result | None, problems: Sequence[Problem],
         "problems": [_problem_json(problem) for problem in problems],
         "result": result.data if result else None,
     }
+    if request.branch:
+        whole["branch"] = request.branch
     if request.brief:
         whole = shorten(whole, result.brief if result else Brief())
     # An analysis may hold NaN, which JSON cannot.

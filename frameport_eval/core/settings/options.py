@@ -90,6 +90,7 @@ class Settings:
     push: Annotated[
         bool, Option(parsers.switch, "", "act as git's pre-push hook: judge each branch that is pushed")
     ] = False
+    ci: Annotated[bool, Option(parsers.switch, "", "judge the GitHub Actions event that started this job")] = False
     remote: Annotated[str, Option(parsers.text, "REMOTE", "with --push: the remote's name (default: origin)")] = (
         "origin"
     )
@@ -124,10 +125,12 @@ class Settings:
     built_in: bool  # the checkout is the example that is generated in the cache
     example: bool  # it is that, or a copy of it
     given: Mapping[str, Any]  # what the command line said, as it said it
+    overriding: frozenset[str]  # the settings that win over any settings file, a commit's too
     folder: Path  # where the command was typed
     file: Path  # the settings file, which need not exist
     clone: Path | None  # the clone of this tool whose dodo.py runs
     pushed: str = ""  # the branch whose push is being judged
+    assumed: bool = False  # git did not say what is pushed, so it is taken to be `HEAD`
     replaces_tip: bool = False  # `against` is what players have now, so it is compared even if it is no ancestor
 
     @property

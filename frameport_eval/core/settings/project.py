@@ -13,6 +13,7 @@ SOURCE = "src/frameport"
 ANALYSER_FOLDER = f"{SOURCE}/analysis"
 CATALOG_FOLDER = "catalog/games"
 EXAMPLE_MARK = ".frameport-eval-example"  # in the root of a checkout that is the example or a copy of it
+PUBLIC_ANALYSES = "docs/showcase/demo-analyses.json"
 PACKAGE = Path(__file__).parents[2]
 BASELINE_MEGABYTES = 64
 RECIPE_MEGABYTES = 1
@@ -53,14 +54,35 @@ def interpreters(environment: Path) -> tuple[Path, Path]:
     return environment / "bin" / "python", environment / "Scripts" / "python.exe"
 
 
+def _git_folders(start: Path) -> tuple[Path, Path, bool]:
+    """Return the top of a worktree, the git folder that all worktrees share, and whether this one is linked."""
+    *_, top = _searched_folders(start)
+    git_dir = top / ".git"
+    with suppress(OSError, ValueError):
+        git_dir = top / git_dir.read_text(encoding="utf-8").strip().removeprefix("gitdir: ")
+        return top, (git_dir / (git_dir / "commondir").read_text(encoding="utf-8").strip()).resolve(), True
+    return top, git_dir, False
+
+
+def git_config(start: Path) -> Path:
+    return _git_folders(start)[1] / "config"
+
+
+def in_main_worktree(folder: Path) -> Path | None:
+    """Return the main worktree's counterpart of a folder, if that is in a linked one."""
+    top, shared, is_linked = _git_folders(folder)
+    return shared.parent / folder.relative_to(top) if is_linked else None
+
+
+def main_settings_file(root: Path) -> Path | None:
+    """Return the settings file that a linked worktree uses if it has none."""
+    main = in_main_worktree(root)
+    return main / FILE if main and os.path.lexists(main / FILE) else None
+
+
 def environments(checkout: Path) -> list[Path]:
     """Return where the checkout's virtual environment may be: in it, or in the main worktree."""
-    *_, top = _searched_folders(checkout)
-    with suppress(OSError, ValueError):
-        git_dir = top / (top / ".git").read_text(encoding="utf-8").strip().removeprefix("gitdir: ")
-        main = (git_dir / (git_dir / "commondir").read_text(encoding="utf-8").strip()).resolve().parent
-        return [checkout / ".venv", main / checkout.relative_to(top) / ".venv"]
-    return [checkout / ".venv"]
+    return [place / ".venv" for place in (checkout, in_main_worktree(checkout)) if place]
 
 
 def example_catalog(clone: Path | None) -> Path:

@@ -116,7 +116,7 @@ def require_baseline(job: Job) -> None:
     if stored["problems"]:
         raise EvalError(*(Problem(*fields) for fields in stored["problems"]))
     if not stored["baseline"]:
-        hint = "run accept and commit the file, or check against a revision with against=REV (--against REV)"
+        hint = "check against a revision with --against REV (against=REV), or run accept and commit the file"
         raise error("no-baseline", "there is no baseline to check against", hint, job.settings.baseline)
 
 

@@ -11,7 +11,7 @@ from frameport_eval.core.errors import EvalError
 from frameport_eval.core.git.client import SUBMODULE, Git
 from frameport_eval.core.inputs.recipe import parse_recipe
 from frameport_eval.core.records import RecipeFile
-from frameport_eval.core.settings.resolution import stored_values
+from frameport_eval.core.settings.file import stored_values
 from frameport_eval.gate.model import TRAILER
 from frameport_eval.gate.sides.model import DatedEdit
 from frameport_eval.gate.sides.recipe_items import stance

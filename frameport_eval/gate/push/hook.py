@@ -2,69 +2,88 @@
 
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
-from frameport_eval.core.errors import Problem, error
+from frameport_eval.core.errors import EvalError, Problem, error
 from frameport_eval.core.git.client import Git, GitError, forget_other_repository
 from frameport_eval.core.graph import runner
 from frameport_eval.core.graph.freshness.lock import lock
 from frameport_eval.core.graph.session import Session
-from frameport_eval.core.output.printing import Printout, Result, compose, problem_lines
+from frameport_eval.core.output.printing import Printout, Result, compose, problem_lines, request
+from frameport_eval.core.resolution import resolve
 from frameport_eval.core.settings.options import Settings
+from frameport_eval.core.settings.project import FILE
 
 from . import branches
+from .branches import BRANCHES, Branch, Remote, Update
 
 _NOTES_ON_ALLOWING = ("unknown-allow", "unused-allow", "misplaced-trailer")
 
 
-def check_push(settings: Settings, creators: runner.Creators, notes: Sequence[Problem]) -> Iterator[Printout]:
-    for name in ("against", "head"):
-        if name in settings.given:
-            cause = f"--push finds the revisions by itself, so --{name} cannot go with it"
-            raise error("usage", cause, f"leave out --{name}")
+def first_settings(given: Mapping[str, Any], folder: Path) -> Settings:
+    """Return settings that serve to find the commits. Those bring their own, so a slip in the file must not stop it."""
+    for name in given.keys() & {"against", "head"}:
+        raise error("usage", f"the revisions are found by themselves, so --{name} cannot go with it", "leave it out")
     forget_other_repository()
-    remote = branches.Remote(
-        os.environ.get("PRE_COMMIT_REMOTE_NAME") or settings.remote,
-        os.environ.get("PRE_COMMIT_REMOTE_URL") or settings.url,
-    )
-    pushed = _branches(settings, remote)
+    try:
+        return resolve(given, folder)
+    except EvalError:
+        return resolve(given, folder, stored=b"")
+
+
+def branch_settings(first: Settings, branch: Branch) -> Settings:
+    """Return the settings for judging a branch: its commit's, or those on disk if it has none."""
+    stored = None
+    with suppress(GitError):
+        stored = Git(first.file.parent).run("cat-file", "blob", f"{branch.tip}:./{FILE}")
+    own = resolve({**first.given, "against": branch.against}, first.folder, stored=stored)
+    return replace(own, head=branch.tip, pushed=branch.name, assumed=branch.assumed, replaces_tip=branch.replaces_tip)
+
+
+def nothing_to_judge(settings: Settings, notes: Sequence[Problem]) -> Printout:
+    runner.set_output(settings)
+    data = {"passed": True, "worse": []}
+    return compose({"check": Result("Check passed. No branch with FramePort's source is pushed.\n", data)}, notes)
+
+
+def check_push(first: Settings, creators: runner.Creators, notes: Sequence[Problem]) -> Iterator[Printout]:
+    pushed = _branches(first)
     if not pushed:
-        runner.set_output(settings)
-        data = {"passed": True, "worse": []}
-        yield compose({"check": Result("Check passed. No branch with FramePort's source is pushed.\n", data)}, notes)
+        yield nothing_to_judge(first, notes)
     for branch in pushed:
-        judged = replace(
-            settings,
-            head=branch.tip,
-            against=branch.against,
-            given={**settings.given, "against": branch.against},
-            pushed=branch.name,
-            replaces_tip=branch.replaces_tip,
-            quiet=settings.quiet or (settings.format != "json" and not settings.verbose),
-        )
+        request.branch = branch.name
+        settings = branch_settings(first, branch)
         runner.set_output(settings)
         lock(settings.steps)  # before the run goes quiet, so that a wait for it is not silent
-        printout = runner.run(Session(judged), creators, ["check"], notes)
+        hides_notes = settings.format != "json" and not settings.verbose and not settings.quiet
+        session = Session(replace(settings, quiet=True) if hides_notes else settings)
+        printout = runner.run(session, creators, ["check"], notes)
         if settings.format != "json":
-            printout = printout._replace(messages=_messages(printout, branch, judged.quiet and not settings.quiet))
+            printout = printout._replace(messages=_messages(printout, branch, hides_notes))
         yield printout
 
 
-def _branches(settings: Settings, remote: branches.Remote) -> list[branches.Branch]:
+def _branches(settings: Settings) -> list[Branch]:
     """Return the branches to judge. The hook also runs in a worktree with no source, such as one of gh-pages."""
+    remote = Remote(
+        Git(settings.folder if settings.built_in else settings.checkout),
+        os.environ.get("PRE_COMMIT_REMOTE_NAME") or settings.remote,
+        os.environ.get("PRE_COMMIT_REMOTE_URL") or settings.url,
+    )
     if not settings.built_in:
-        return list(branches.branches(Git(settings.checkout), remote, _updates()))
-    git = Git(settings.folder)
+        return list(branches.branches(remote, _updates(remote)))
     with suppress(GitError):
-        if branches.is_frameport(git, remote) and not list(branches.branches(git, remote, _updates())):
+        if branches.is_frameport(remote) and not list(branches.branches(remote, _updates(remote))):
             return []
     hint = "run the hook in one, or name it with --checkout DIR"
     raise error("no-checkout", "not a FramePort checkout", hint, settings.folder)
 
 
-def _messages(printout: Printout, branch: branches.Branch, notes_hidden: bool) -> list[str]:
+def _messages(printout: Printout, branch: Branch, notes_hidden: bool) -> list[str]:
     """Return the lines for standard error. Of the notes, a hook shows only those on what is allowed."""
     if printout.code == 2:
         return [
@@ -73,19 +92,28 @@ def _messages(printout: Printout, branch: branches.Branch, notes_hidden: bool) -
             "Nothing was pushed. Correct the error above, commit any change, and push again.",
             "If the commit is not at fault, git push --no-verify is the way past this check.",
         ]
-    if not notes_hidden:
-        return printout.messages
-    notes = (note for note in Session.current.problems() if note.code in _NOTES_ON_ALLOWING)
+    notes = (note for note in Session.current.problems() if notes_hidden and note.code in _NOTES_ON_ALLOWING)
     return [*problem_lines(notes), *printout.messages]
 
 
-def _updates() -> list[branches.Update]:
-    """Read git's lines. pre-commit reads them itself, and passes the first one on in the environment."""
+def _updates(remote: Remote) -> list[Update]:
+    """Find out what is pushed: from git's lines, from what a hook manager passes on of them, or else by assumption.
+
+    pre-commit and prek pass on only the first line that has new commits, and put another commit for its old tip.
+    """
     tip = os.environ.get("PRE_COMMIT_TO_REF") or os.environ.get("PRE_COMMIT_LOCAL_BRANCH")
-    if tip:
-        ref = os.environ.get("PRE_COMMIT_REMOTE_BRANCH") or f"{branches.BRANCHES}{tip}"
-        return [branches.Update(tip, ref, os.environ.get("PRE_COMMIT_FROM_REF") or branches.NO_COMMIT)]
-    if sys.stdin is None or sys.stdin.isatty():
-        hint = "to try it by hand, use --head HEAD --against @{upstream}"
-        raise error("usage", "--push reads git's lines from standard input", hint)
-    return branches.parse(os.fsdecode(sys.stdin.buffer.read()))
+    ref = os.environ.get("PRE_COMMIT_REMOTE_BRANCH", "")
+    if tip and ref.startswith(BRANCHES):
+        return [Update(remote.git.resolve(tip) or tip, ref)]
+    if tip and not ref:  # as with pre-commit run --from-ref --to-ref
+        old_tip = None if remote.is_known() else os.environ.get("PRE_COMMIT_FROM_REF")
+        return [branches.assumed_update(remote)._replace(tip=tip, old_tip=old_tip)]
+    if tip:  # a tag, which any branch may follow
+        head = branches.assumed_update(remote)
+        default, fetched = remote.default
+        own = remote.git.resolve(BRANCHES + default)
+        if own and head[:2] != (own, BRANCHES + default) and remote.git.query("merge-base", fetched, own) != own:
+            return [head, Update(own, BRANCHES + default, assumed=True)]
+        return [head]
+    lines = b"" if sys.stdin is None or sys.stdin.isatty() else sys.stdin.buffer.read()
+    return branches.parse(os.fsdecode(lines)) or [branches.assumed_update(remote)]

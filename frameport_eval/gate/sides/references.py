@@ -46,7 +46,7 @@ def _left_out(session: Session) -> list[str]:
 
 LEFT_OUT = Fact("the sparse checkout", _left_out)
 _A_COMMITS_OWN = {"allow", "catalog", "dumps", "require_trailer", "snapshot"}
-TYPED = Fact("which settings were typed", lambda session: sorted(session.settings.given.keys() & _A_COMMITS_OWN))
+TYPED = Fact("which settings were typed", lambda session: sorted(session.settings.overriding & _A_COMMITS_OWN))
 
 
 class SideFiles:

@@ -18,6 +18,7 @@ from frameport_eval.core.graph.past_code import PAST_CODE, PastCommit
 from frameport_eval.core.inputs import catalog, snapshot
 from frameport_eval.core.inputs.source import is_litter
 from frameport_eval.core.records import Game, RecipeFile, Texts
+from frameport_eval.core.settings.file import stored_values
 from frameport_eval.core.settings.project import (
     ANALYSER_FOLDER,
     CATALOG_FOLDER,
@@ -25,7 +26,6 @@ from frameport_eval.core.settings.project import (
     SOURCE,
     SOURCE_MEGABYTES,
 )
-from frameport_eval.core.settings.resolution import stored_values
 from frameport_eval.core.stages.analysis_tasks import FROZEN, GAMES, frozen
 from frameport_eval.core.stages.catalog_tasks import RECIPE_FILES, RECIPE_TEXTS, RECIPES, recipe_texts
 from frameport_eval.core.system.files import UnreadableError, read_limited, read_optional

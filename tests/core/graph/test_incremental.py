@@ -34,14 +34,14 @@ def test_nothing_or_a_touch_reruns_nothing(warm):
 def test_an_edit_of_notes_rewrites_no_report_and_starts_no_engine(warm):
     warm.set_recipe(DEV, notes="Now with notes.")
     done = rerun(warm)
-    assert done.ran.keys() == {"catalog", "_crosscheck"} and not done.rewritten and not done.calls
+    assert done.ran.keys() == {"catalog"} and not done.rewritten and not done.calls
 
 
 def test_an_edit_of_a_dev_games_patches_parses_one_file_and_leaves_the_holdout_alone(warm):
     warm.set_recipe(DEV, frame=["frame.unity_text_input"])
     done = rerun(warm)
     assert done.work == ["parse"] and not done.calls and done.rewritten == {"eval-dev.json", "eval-all.json"}
-    assert done.ran.keys() == {"catalog", "_crosscheck", "_overlap", "score", "eval:dev", "eval:all"}
+    assert done.ran.keys() == {"catalog", "score", "eval:dev", "eval:all"}
     assert set(done.ran.values()) == {f"{os.path.normpath(recipe(DEV))} changed"}
 
 
@@ -69,5 +69,6 @@ def test_a_new_date_for_a_recipe_asks_the_engine_for_no_warning(warm):
     warm.run("fit-report")
     warm.calls()
     warm.set_recipe(DEV, verified={"date": "2026-09-01"})
-    ran = warm.run("fit-report").ran
-    assert {"_builds", "_fit-report"} <= ran.keys() and not {"suggest", "_fit-warnings"} & ran.keys()
+    before = warm.reports()["fit-report.md"]
+    assert "suggest" not in warm.run("fit-report").ran and warm.reports()["fit-report.md"] != before
+    assert warm.calls() == ["import", "suggest"]  # its one build

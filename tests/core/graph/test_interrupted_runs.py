@@ -173,12 +173,13 @@ def test_parallel_doit_is_refused(project, flag):
 
 
 def test_always_and_forget_rerun(project):
+    listed = {name for name in STEPS.split() if not name.startswith("_")}
     project.doit("eval")
-    assert set(STEPS.split()) <= project.doit("-a", "eval").ran.keys()
+    assert listed <= project.doit("-a", "eval").ran.keys()
     project.doit("forget", "suggest")
     assert project.doit("eval").ran == {"suggest": "not built yet"}
     project.doit("forget")
-    assert set(STEPS.split()) <= project.doit("eval").ran.keys()
+    assert listed <= project.doit("eval").ran.keys()
 
 
 def test_list_and_info_tell_the_truth(project):

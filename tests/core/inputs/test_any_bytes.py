@@ -15,7 +15,7 @@ from test_limits import ENTRY, METHODS, refusal, zipped
 from frameport_eval.core.errors import EvalError
 from frameport_eval.core.inputs import snapshot
 from frameport_eval.core.inputs.recipe import parse_recipe
-from frameport_eval.core.settings.resolution import stored_values
+from frameport_eval.core.settings.file import stored_values
 from frameport_eval.gate.baseline import file as baseline
 from frameport_eval.gate.releases.refusals import release_cache_key
 from frameport_eval.gate.sides.recipe_texts import without_patches

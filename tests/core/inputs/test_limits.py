@@ -14,7 +14,8 @@ from helpers import DEV, call, recipe, script, slow
 
 from frameport_eval.core.errors import EvalError
 from frameport_eval.core.inputs import app_files, json_limits, snapshot, yaml_tree
-from frameport_eval.core.settings import resolution
+from frameport_eval.core.resolution import resolve
+from frameport_eval.core.settings import file as settings_file
 from frameport_eval.gate.baseline import file as baseline
 
 FILE = Path("input").absolute()
@@ -94,20 +95,20 @@ def test_yaml_with_too_many_values_is_not_built(monkeypatch):
     ids=lambda value: str(value)[:20],
 )
 def test_settings_past_a_limit(text, line, said):
-    problem = refusal(resolution.stored_values, text.encode(), FILE)
+    problem = refusal(settings_file.stored_values, text.encode(), FILE)
     assert (problem.file, problem.line) == (str(FILE), line) and said in problem.cause
 
 
 def test_stored_settings_count_paths_from_their_files_folder(tmp_path):
     data = b"\xef\xbb\xbfsnapshot = '../a.json'\r\nruntime-only = ['a.b', 'c']\r\n"
-    values = resolution.stored_values(data, tmp_path / "project" / "frameport-eval.toml")
+    values = settings_file.stored_values(data, tmp_path / "project" / "frameport-eval.toml")
     assert values == {"snapshot": tmp_path / "a.json", "runtime_only": ("a.b", "c")}
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs a named pipe")
 def test_a_named_pipe_as_the_settings_file_is_not_opened(tmp_path):
     os.mkfifo(tmp_path / "frameport-eval.toml")
-    assert "not a regular file" in refusal(resolution.resolve, {}, tmp_path).cause
+    assert "not a regular file" in refusal(resolve, {}, tmp_path).cause
 
 
 @pytest.mark.parametrize(

@@ -41,8 +41,8 @@ def test_a_snapshot_that_is_being_written_is_waited_for(project, clean_reports):
 
 def test_old_and_unlisted_analyses_get_a_note_each_and_fail_nothing(project):
     project.run("accept")
-    for command in ("eval", "eval", "lint", "check"):
-        notes = [line for line in project.run(command).stderr.splitlines() if ": note: " in line]
+    for command in (["eval", "--verbose"], ["eval", "--verbose"], ["lint"], ["check", "--verbose"]):
+        notes = [line for line in project.run(*command).stderr.splitlines() if ": note: " in line]
         assert len(notes) == 2 and "2 analyses have no recipe" in notes[0] and "41 analyses are older" in notes[1]
 
 

@@ -55,3 +55,9 @@ def test_the_tenth_annotation_lists_the_reasons_that_have_no_place():
     lines = annotations.render(reasons).splitlines()
     assert lines[9] == "::warning::3 more reasons:%0Aa.yaml: reason J%0Aa.yaml: reason K%0Aa.yaml: reason L"
     assert len(lines) == 13
+
+
+def test_no_annotation_passes_the_runners_limit():
+    problems = [Problem("error", "finding", f"{number} " + "x" * 5000, "fix it") for number in range(100)]
+    lines = annotations.render(problems).splitlines()
+    assert max(map(len, lines)) <= 4096 and lines[9].endswith("more, which are in the log")

@@ -10,7 +10,7 @@ from frameport_eval.core.graph.facts import GIT_STATE
 from frameport_eval.core.graph.job import Job, UndeclaredError
 from frameport_eval.core.graph.needs import needs
 from frameport_eval.core.graph.session import Session
-from frameport_eval.core.settings.resolution import resolve
+from frameport_eval.core.resolution import resolve
 from frameport_eval.core.stages.analysis_tasks import frozen_analyses
 from frameport_eval.core.stages.catalog_tasks import RECIPE_PATHS, RECIPES, recipe_texts
 from frameport_eval.core.system.files import remove_tree

@@ -41,4 +41,7 @@ def test_the_hooks_stop_a_bad_commit_or_push_and_let_a_good_one_through(project,
     for name in ("main", "topic"):
         said = push(f"main:{name}", code=1)
         assert f"Check failed for {name}." in said and "its recipe is gone" in said
+    git(project.root, "tag", "early", "HEAD^")
+    said = run_git(project.root, "push", "origin", "early", "main:other", code=1, env=home).said
+    assert "its recipe is gone" in said
     assert git(remote, "for-each-ref", "--format=%(objectname)") == good

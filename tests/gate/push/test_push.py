@@ -123,8 +123,6 @@ def test_a_remote_tip_that_the_clone_lacks_asks_for_a_fetch(project, remote):
     commit(project)
     assert "run git fetch" in push(project, "--force", code=1).said
     assert tip(remote) == theirs
-    as_pre_commit = {"PRE_COMMIT_FROM_REF": theirs, "PRE_COMMIT_TO_REF": tip(project.root)}
-    assert "run git fetch" in project.run("check", "--push", code=2, env=as_pre_commit).stderr
 
 
 @slow
@@ -182,17 +180,20 @@ def test_the_hook_shows_only_the_notes_on_what_is_allowed(project, remote):
         assert any(expected in note for note in notes), expected
 
 
-def test_json_has_a_line_for_a_branch_and_bad_uses_are_refused(project):
-    old = tip(project.root)
-    as_pre_commit = {"PRE_COMMIT_FROM_REF": old, "PRE_COMMIT_TO_REF": commit(project)}
-    printed = json.loads(project.run("check", "--push", "--format", "json", env=as_pre_commit).stdout)
-    assert printed["result"]["passed"] and printed["result"]["against"]["commit"] == old
+def test_json_says_whose_each_object_is_and_bad_uses_are_refused(project, remote):
+    install_hook(project, "pre-push", f"{HOOK} --format json")
+    commit(project)
+    git(project.root, "switch", "-qc", "broken")
+    project.write(recipe(DEV), "package: [")
+    commit(project)
+    printed = map(json.loads, push(project, "origin", "main", "broken", code=1).stdout.splitlines())
+    assert {one["branch"]: one["exit_code"] for one in printed} == {"main": 0, "broken": 2}
     assert "--head cannot go with it" in project.run("check", "--push", "--head", "HEAD", code=2).stderr
     assert "unexpected argument c" in project.run("check", "--push", "no", "b", "c", code=2).stderr
 
 
 def test_gits_lines():
-    assert branches.parse("main@{1 day ago} a refs/heads/main b\r\n\n") == [("a", "refs/heads/main", "b")]
+    assert branches.parse("main@{1 day ago} a refs/heads/main b\r\n\n") == [("a", "refs/heads/main", "b", False)]
     with pytest.raises(EvalError, match="no line of git's pre-push hook"):
         branches.parse("main\n")
 
@@ -205,7 +206,7 @@ def test_what_each_branch_is_compared_with(project):
 
     def judged(ref, old_tip, name="origin"):
         update = branches.Update(new, ref, old_tip)
-        return list(branches.branches(Git(project.root), branches.Remote(name, str(remote)), [update]))
+        return [one[:4] for one in branches.branches(branches.Remote(Git(project.root), name, str(remote)), [update])]
 
     assert judged("refs/heads/topic", NONE) == [("topic", new, old, False)]  # the remote is asked
     assert judged("refs/heads/topic", NONE, name="../remote.git") == [("topic", new, old, False)]
@@ -226,3 +227,84 @@ def test_the_hook_says_that_it_waits_for_another_run(project, remote, tmp_path):
         pushing = subprocess.Popen(["git", "push", "-q"], cwd=project.root, stdout=log, stderr=log)
         wait_for(lambda: "waiting for another run" in (tmp_path / "log").read_text())
     assert pushing.wait(120) == 0
+
+
+def test_a_branch_that_merges_or_rebases_on_main_is_not_blamed_for_it(project, remote):
+    git(project.root, "switch", "-qc", "topic")
+    commit(project, "Mine")
+    push(project, "origin", "topic")
+    git(project.root, "switch", "-q", "main")
+    delete(project)
+    commit(project)
+    push(project, "--no-verify")
+    git(project.root, "switch", "-q", "topic")
+    git(project.root, "merge", "-q", "--no-edit", "main")
+    assert "Check passed for topic." in push(project, "origin", "topic").said
+    git(project.root, "reset", "-q", "--hard", "main")
+    commit(project, "Mine, rebased")
+    assert "Check passed for topic." in push(project, "--force", "origin", "topic").said
+
+
+def test_a_fork_is_not_blamed_for_upstream_but_for_its_own_commits(project, remote):
+    delete(project)
+    git(project.root, "update-ref", "refs/remotes/upstream/main", commit(project))
+    rescale(project)
+    commit(project)
+    for refspec in ("main", "main:topic"):
+        said = push(project, "origin", refspec, code=1).said
+        assert "adapter.scale changes" in said and TYPING not in said
+
+
+def test_a_push_uses_its_commits_settings_and_those_on_disk_only_if_it_has_none(project, remote):
+    commit(project)
+    project.write("frameport-eval.toml", "snapshot = [")
+    assert "39 on an analysis" in push(project).said
+    git(project.root, "rm", "-qf", "frameport-eval.toml")
+    rescale(project, updated="2026-12-01")
+    commit(project)
+    project.write("frameport-eval.toml", "snapshot = [")
+    assert "not valid TOML" in push(project, code=1).said
+    project.write("frameport-eval.toml", "snapshot = 'analyses.json'\nrequire_trailer = true\n")
+    assert "adapter.scale changes" in push(project, code=1).said
+
+
+def test_with_no_lines_head_is_judged_as_if_it_were_pushed(project, remote):
+    install_hook(project, "pre-push", f"{HOOK} < /dev/null")  # as under lefthook
+    assert "was judged as if it were pushed to main" in push(project).said  # git has nothing to push
+    delete(project)
+    commit(project)
+    assert "its recipe is gone" in push(project, code=1).said
+    git(project.root, "switch", "-qc", "topic")
+    assert "as if it were pushed to main" in push(project, "origin", "topic", code=1).said
+
+
+def as_a_manager(project, remote, ref, tip, given_as_old_tip, code):
+    """With the variables that pre-commit and prek set."""
+    values = {"LOCAL_BRANCH": ref, "REMOTE_BRANCH": ref, "REMOTE_NAME": "origin", "REMOTE_URL": str(remote)}
+    values |= {"FROM_REF": given_as_old_tip, "TO_REF": tip}
+    done = project.run("check", "--push", code=code, env={f"PRE_COMMIT_{name}": one for name, one in values.items()})
+    return done.text + done.stderr
+
+
+def test_a_hook_managers_old_tip_is_not_trusted(project, remote):
+    fork = tip(project.root)
+    project.set_recipe("org.example.new")
+    commit(project)
+    push(project, "--no-verify")
+    git(project.root, "reset", "-q", "--hard", fork)
+    mine = commit(project, "Another way")
+    # prek gives the merge base, and pre-commit the parent where it has not fetched the old tip.
+    assert "1 recipe was deleted" in as_a_manager(project, remote, "refs/heads/main", mine, fork, code=1)
+    git(remote, "update-ref", "refs/heads/main", git(remote, "commit-tree", "-p", "main", "-mTheirs", "main^{tree}"))
+    assert "run git fetch" in as_a_manager(project, remote, "refs/heads/main", mine, fork, code=2)
+
+
+@pytest.mark.parametrize("checked_out", ["main", "other"])
+def test_a_branch_that_a_hook_manager_hides_behind_a_tag_is_judged(project, remote, checked_out):
+    old = tip(project.root)
+    git(project.root, "branch", "other")
+    tagged = commit(project)
+    delete(project)
+    commit(project)
+    git(project.root, "switch", "-q", checked_out)
+    assert "its recipe is gone" in as_a_manager(project, remote, "refs/tags/v9", tagged, old, code=1)

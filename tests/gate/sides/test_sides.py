@@ -200,7 +200,7 @@ def test_a_catalog_in_a_submodule_is_compared_at_the_recorded_commits(project, t
 
 def test_with_no_snapshot_the_sketches_are_compared_and_nothing_is_scored(project):
     drop_snapshot(project)
-    covers = "Covers 41 recipes: 0 on an analysis, 41 on a sketch; no game is scored."
+    covers = "Covers 41 recipes: 0 on an analysis, 41 on a sketch; no game is scored; with no analyses, rule edits are"
     assert covers in check(project)
     project.replace(UNITY_RULES, '"frame.unity_no_msaa"\n', '"frame.unity_no_msaa"\n    strict = True\n')
     project.replace(MERGE, "(patch.applies(a) or not patch.strict)", "not patch.strict")

@@ -1,9 +1,8 @@
-"""A run's settings: from the command line, then `frameport-eval.toml`, then the defaults."""
+"""Checking settings, as `frameport-eval.toml` or the command line gives them."""
 
 import os
 import re
 import shutil
-import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -12,9 +11,7 @@ from frameport_eval.core.errors import EvalError, Problem, error, out_of_memory
 from frameport_eval.core.system.files import UnreadableError, read_limited
 from frameport_eval.core.wording import nearest
 
-from . import project
-from .options import OPTIONS, Settings
-from .project import CATALOG_FOLDER, EXAMPLE_MARK, FILE
+from .options import OPTIONS
 
 MEGABYTES = 1
 MAX_KEYS = 200
@@ -23,60 +20,17 @@ _KEY_PART = r"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
 _LONG_KEY = rf"(?:\.{_KEY_PART}){{{MAX_KEY_PARTS}}}"
 
 
-def resolve(
-    given: Mapping[str, Any], folder: Path, default_cache: Path | None = None, clone: Path | None = None
-) -> Settings:
-    """Work out a run's settings. A relative path counts from `folder` if it was typed, else from its file."""
-    problems: list[Problem] = []
-    file, enclosing = project.find_project(folder)
-    root = file.parent if file else enclosing or folder
-    values: dict[str, Any] = {}
-    if file:
-        try:
-            text, stored = _decode(read_limited(file, MEGABYTES), file)
-        except UnreadableError as why:
-            raise _unreadable(str(why), file) from None
-        values = _parse(stored, root, problems, str(file), text)
-    typed = _parse(given, folder, problems)
-    if problems:
-        raise EvalError(*problems)
-    if typed.keys() & {"snapshot", "dumps"}:
-        values.pop("snapshot", None)
-        values.pop("dumps", None)
-    if typed.get("brief"):  # in the settings file, it only shortens the JSON that is asked for
-        typed.setdefault("format", "json")
-    values |= typed
-
-    cache = values.setdefault("cache", default_cache or root / project.CACHE)
-    built_in = "checkout" not in values and not enclosing
-    if built_in:
-        values["checkout"] = cache / "_steps" / "example" / "frameport"
-        values.setdefault("catalog", project.example_catalog(clone))
-        if "dumps" not in values:
-            values.setdefault("snapshot", values["checkout"].parent / "analyses.json")
-    checkout = values.setdefault("checkout", enclosing)
-    values.setdefault("catalog", checkout / CATALOG_FOLDER)
-    values.setdefault("baseline", root / "eval-baseline.yaml")
-    values["python"] = _interpreter(values.get("python"), checkout)
-    if os.path.isdir(values["catalog"] / "games"):
-        values["catalog"] /= "games"
-    if cache.is_relative_to(checkout / "src") or cache.is_relative_to(checkout / "catalog"):
-        cause = "the cache would be among the files that it keeps track of"
-        raise error("bad-setting", cause, "choose another cache", cache)
-    example = built_in or os.path.exists(checkout / EXAMPLE_MARK)
-    return Settings(
-        built_in=built_in, example=example, given=given, folder=folder, file=root / FILE, clone=clone, **values
-    )
+def read(file: Path) -> bytes:
+    try:
+        return read_limited(file, MEGABYTES)
+    except UnreadableError as why:
+        raise _unreadable(str(why), file) from None
 
 
-def stored_values(data: bytes, file: Path) -> dict[str, Any]:
-    """Return the checked values of a settings file that has these bytes. Relative paths count from its folder."""
-    problems: list[Problem] = []
+def stored_values(data: bytes, file: Path, root: Path | None = None) -> dict[str, Any]:
+    """Return the checked values of a settings file with these bytes. Paths count from `root`, else from its folder."""
     text, stored = _decode(data, file)
-    values = _parse(stored, file.parent, problems, str(file), text)
-    if problems:
-        raise EvalError(*problems)
-    return values
+    return checked_values(stored, root or file.parent, str(file), text)
 
 
 def _unreadable(why: str, file: Path) -> EvalError:
@@ -112,10 +66,9 @@ def _decode(data: bytes, file: Path) -> tuple[str, dict[str, Any]]:
     return text, stored
 
 
-def _parse(
-    raw: Mapping[str, Any], folder: Path, problems: list[Problem], file: str = "", text: str = ""
-) -> dict[str, Any]:
-    """Return the values that are sound, and add what is wrong with the others to `problems`."""
+def checked_values(raw: Mapping[str, Any], folder: Path, file: str = "", text: str = "") -> dict[str, Any]:
+    """Parse each value, or raise an error that lists all that is wrong with them."""
+    problems: list[Problem] = []
 
     def complain(key: str, cause: str, hint: str) -> None:
         found = re.search(rf"(?m)^[ \t\[\"']*{re.escape(key)}\b", text)
@@ -149,12 +102,6 @@ def _parse(
         values[name] = parsed
     if {"snapshot", "dumps"} <= values.keys():
         complain("dumps", "both snapshot and dumps are set", "keep one of them")
+    if problems:
+        raise EvalError(*problems)
     return values
-
-
-def _interpreter(chosen: Path | None, checkout: Path) -> str:
-    places = [chosen] if chosen else project.environments(checkout)
-    for candidate in (python for place in places for python in project.interpreters(place)):
-        if os.path.lexists(candidate):  # a broken one must fail, since another would analyse APKs more poorly
-            return str(candidate)
-    return str(chosen or sys.executable)
