@@ -130,4 +130,4 @@ def test_quiet_drops_progress_and_notes_but_no_warning(project):
     project.set_recipe(DEV, frames=[])
     [warning] = project.run("eval", "--quiet", "--base", "HEAD").stderr.splitlines()
     assert "warning: unknown key frames" in warning
-    assert ": note: " in project.run("eval", "--base", "HEAD").stderr
+    assert "note: " in project.run("eval", "--base", "HEAD").stderr

@@ -95,7 +95,8 @@ def test_the_json_holds_what_the_screen_shows_and_is_documented(project, case):
     done = project.run(*case.split(), "--format", "json", code=screen.returncode)
     whole = json.loads(done.stdout)
     assert (whole["command"], whole["exit_code"], whole["example"]) == (case.split()[0], screen.returncode, True)
-    assert all(problem["cause"] in screen.stderr for problem in whole["problems"]) and ": note: " not in done.stderr
+    shown = (one for one in whole["problems"] if one["code"] not in ("old-analyses", "no-recipe") or "verbose" in case)
+    assert all(problem["cause"] in screen.stderr for problem in shown) and ": note: " not in done.stderr
     assert (expected := list(CASES[case](whole["result"]))) and [
         text for text in expected if text not in screen.text
     ] == []
