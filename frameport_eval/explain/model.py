@@ -133,6 +133,26 @@ class EngineEvidence(TypedDict):
     listed_by: list[dict[str, str]]  # package and title
 
 
+class TellingFact(TypedDict):
+    """A fact that is commoner in one group of games than in another."""
+
+    fact: str
+    same_as: list[str]  # other facts that are true of just the same games
+    first: list[int]  # how many games of the first group it is true of, and for how many it is known
+    second: list[int]
+    lacking: int  # the games whose analysis does not say
+    chance: float  # how often some fact does as well when the games are shuffled
+    beats_chance: bool
+
+
+class Contrast(TypedDict):
+    between: str  # "need": the games that need the patch, and the others; "pick": the right picks, and the wrong ones
+    first: int
+    second: int
+    tried: int  # facts
+    facts: list[TellingFact]  # the best first
+
+
 class PatchStory(TypedDict):
     """All that `explain PATCH` says."""
 
@@ -150,6 +170,8 @@ class PatchStory(TypedDict):
     outcomes: dict[str, int]  # the games of the groups, apart from those that are scored apart
     groups: list[Group]
     fits: list[dict[str, str]]  # package and title
+    fits_elsewhere: int  # the recipes outside the split that it fits; the fit report has those too
+    contrasts: list[Contrast]
     inherited: bool  # by all that it fits
     unanalysed: int  # recipes that list it
     unanalysed_by_engine: list[EngineEvidence]

@@ -1,7 +1,7 @@
 """What one patch's rule does across the games."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from frameport_eval.core.records import Analysis, Reasons
@@ -10,10 +10,12 @@ from frameport_eval.score.evaluation import Inputs, score_games, supported
 from frameport_eval.score.model import ScoredGame
 from frameport_eval.score.names import named_patches
 from frameport_eval.score.split import within
-from frameport_eval.score.truth import introduced, is_inherited
+from frameport_eval.score.truth import introduced, is_inherited, wanted
+from frameport_eval.score.verdicts import GAPS
 
+from .contrasts import contrast
 from .game import reason
-from .model import EngineEvidence, Group, PatchCase, PatchStory, Place, Reading, known_facts
+from .model import Contrast, EngineEvidence, Group, PatchCase, PatchStory, Place, Reading, known_facts
 
 BY_DEFAULT = "on by default"
 NEITHER = "neither wanted nor got"
@@ -40,7 +42,8 @@ def patch_story(patch: str, split: str, inputs: Inputs, evidence: Evidence) -> P
     lacking = Counter(fact for reading in readings for fact in reading["lacking"])
     proposed = proposals(inputs.recipes, inputs.rules, evidence.reasons)
     registry = inputs.rules["registry"]
-    fits = [game for game in games if game["package"] in proposed and patch in proposed[game["package"]]["additions"]]
+    every_fit = {package for package, proposal in proposed.items() if patch in proposal["additions"]}
+    fits = [game for game in games if game["package"] in every_fit]
     choices = [suggestion["got"] for suggestion in inputs.rules["suggestions"].values()]
     outcomes = Counter(group["outcome"] for group in groups if not group["apart"] for _ in group["cases"])
     known = known_facts(evidence.analyses.values())
@@ -63,11 +66,44 @@ def patch_story(patch: str, split: str, inputs: Inputs, evidence: Evidence) -> P
         "outcomes": dict(outcomes),
         "groups": groups,
         "fits": [{"package": game["package"], "title": game["title"]} for game in fits],
+        "fits_elsewhere": len(every_fit) - len(fits),
+        "contrasts": _contrasts(patch, supported(games), inputs, evidence),
         "inherited": all(is_inherited(patch, inputs.recipes[game["package"]], registry) for game in fits),
         "unanalysed": sum(engine["listing"] for engine in by_engine),
         "unanalysed_by_engine": by_engine,
         "analyses": len(evidence.analyses),
     }
+
+
+def _contrasts(patch: str, games: Iterable[ScoredGame], inputs: Inputs, evidence: Evidence) -> list[Contrast]:
+    """Contrast the games that need the patch with the others, and the rules' right picks with their wrong ones.
+
+    Games of the other platform are left out, and so are those whose recipe could not have listed the pick.
+    """
+    analyses = {}
+    values = {}  # of the games whose recipe wants it
+    picked = set()
+    wrong = set()
+    for game in games:
+        package = game["package"]
+        outcomes = {verdict["outcome"] for verdict in game["verdicts"] if verdict["patch"] == patch}
+        if inputs.recipes[package]["pc"] != patch.startswith("pcvr.") or not outcomes.isdisjoint(GAPS):
+            continue
+        analyses[package] = {"converted": inputs.games[package]["converted"], **evidence.analyses[package]}
+        suggestion = inputs.rules["suggestions"][package]
+        want = wanted(inputs.recipes[package], suggestion, inputs.rules["registry"])
+        if patch in want["patches"] or patch in want["alt"] or package in evidence.by_key:
+            values[package] = want["patches"].get(patch, {}).get("value", True)
+        if patch in suggestion["got"]["patches"] or patch in suggestion["got"]["alt"]:
+            picked.add(package)
+            if package not in values or "wrong" in outcomes:
+                wrong.add(package)
+    # Where some recipes switch a setting on, those that switch it off do not need it.
+    need = {package for package, value in values.items() if value} or set(values)
+    groups = {"need": (need, analyses.keys() - need), "pick": (picked - wrong, wrong)}
+    if groups["pick"] == groups["need"]:
+        del groups["pick"]
+    return [contrast(between, *pair, analyses) for between, pair in groups.items() if all(pair)]
 
 
 def _unanalysed_by_engine(patch: str, inputs: Inputs, by_key: Collection[str]) -> list[EngineEvidence]:

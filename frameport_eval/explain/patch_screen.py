@@ -19,11 +19,15 @@ from frameport_eval.core.wording import count
 from frameport_eval.score.verdicts import FAULTS
 
 from .game_screen import OUTCOME_NAMES, fact_text
-from .model import Group, Lacking, PatchCase, PatchStory
+from .model import Contrast, Group, Lacking, PatchCase, PatchStory
 from .patch import NEITHER
 
 ROWS = 12
 _OUTCOMES = {**OUTCOME_NAMES, NEITHER: "left out by both the recipe and the rules"}
+_CONTRASTS = {  # a title, and the words for each group
+    "need": ("What tells the {} that need it from the {} that do not", "that need it", "that do not"),
+    "pick": ("Where the rules pick it, what tells the {} right from the {} wrong", "right", "wrong"),
+}
 
 
 def patch(story: PatchStory, verbose: bool) -> Iterator[Block]:
@@ -71,12 +75,33 @@ def _games(story: PatchStory, verbose: bool) -> Iterator[Block]:
             yield from _group(group, story["patch"], titles, verbose)
         elif group["apart"] in right:  # once, whatever the reasons
             yield _heading(group, right.pop(group["apart"]))
+    for contrast in story["contrasts"]:
+        yield from _contrast(contrast)
     yield BlankLine()
     fits = [titles.get(game["package"], game["title"]) for game in story["fits"]]
     limit = len(fits) if verbose else ROWS
     names = f": {join_limited(fits, limit)}" if fits else ""
     needless = " They inherit it, so none needs it added." if fits and story["inherited"] else ""
     yield Line(f"It would fit {count(len(fits), 'recipe')}{names}.{needless}")
+    if others := story["fits_elsewhere"]:
+        yield Line(f"It would fit {others} more outside the {story['split']} split, which fit-report counts too.")
+
+
+def _contrast(contrast: Contrast) -> Iterator[Block]:
+    """Draw the facts that best tell two groups of games apart."""
+    title, first, second = _CONTRASTS[contrast["between"]]
+    yield Heading(title.format(count(contrast["first"], "game"), contrast["second"]))
+    if not any(one["beats_chance"] for one in contrast["facts"]):
+        yield Line(f"Nothing that chance could not explain, among {count(contrast['tried'], 'fact')}.")
+    for one in contrast["facts"]:
+        counts = "{} of {} {}, {} of {} {}".format(*one["first"], first, *one["second"], second)
+        lacking = f"; {count(one['lacking'], 'analysis does', 'analyses do')} not say" if one["lacking"] else ""
+        yield Line(f"  {clip(one['fact'], 200)}: {counts}{lacking}")
+        if one["same_as"]:
+            yield Line(Styled(f"      true of the same games: {clip(join_limited(one['same_as'], 3), 200)}", "dim"))
+        verdict, style = ("hardly chance", "good") if one["beats_chance"] else ("may well be chance", "dim")
+        odds = f"the best of {count(contrast['tried'], 'fact')} does as well in {one['chance']:.1%} of shuffles"
+        yield Line(Styled(f"      {verdict}: {odds}", style))
 
 
 def _unanalysed(story: PatchStory, verbose: bool) -> Iterator[Block]:
