@@ -43,7 +43,7 @@ def contrast(
     bits = [1 << index for index in range(len(first) + len(second))]
     shuffler = random.Random(0)
     by_chance = [max(_strengths(facts, sum(shuffler.sample(bits, len(first)))), default=0) for _ in range(SHUFFLES)]
-    found = []
+    found: list[TellingFact] = []
     for fact in sorted(filter(strengths.get, facts), key=lambda fact: -strengths[fact])[:_SHOWN]:
         chance = (1 + sum(best >= strengths[fact] for best in by_chance)) / (1 + SHUFFLES)
         if found and chance > 0.5:

@@ -1,7 +1,7 @@
 """Which suggested patches would fit each recipe."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from frameport_eval.builds.model import Builds
@@ -62,18 +62,35 @@ def fit_report(inputs: Inputs, fit: FitInputs, example: bool) -> FitReport:
                 "candidates": [_candidate(package, patch, inputs, fit) for patch in additions],
             }
         )
+    unanalysed = [_recipe_fields(recipes[package]) for package in sorted(recipes.keys() - inputs.games.keys())]
+    return _with_totals(analysed, unanalysed, example)
+
+
+def narrowed(report: FitReport, kind: str, name: str) -> FitReport:
+    """Return the part of the report that is about one game or one patch."""
+    games = report["games"]
+    unanalysed = report["metadata_only"]
+    if kind == "game":
+        games = [game for game in games if game["package"] == name]
+        unanalysed = [recipe for recipe in unanalysed if recipe["package"] == name]
+    else:
+        games = [{**game, "candidates": [one for one in game["candidates"] if one["patch"] == name]} for game in games]
+    return _with_totals(games, unanalysed, report["example"])
+
+
+def _with_totals(analysed: list[FitGame], unanalysed: list[FitRecipe], example: bool) -> FitReport:
     every = [candidate for game in analysed for candidate in game["candidates"]]
     actions = Counter(candidate["patch"] for candidate in every if candidate["needs_action"])
     return {
         "example": example,
         "candidate_count": len(every),
-        "games_with_candidates": len(fit.proposals),
+        "games_with_candidates": sum(bool(game["candidates"]) for game in analysed),
         "totals_by_patch": dict(Counter(candidate["patch"] for candidate in every)),
         "action_count": actions.total(),
         "games_with_actions": sum(any(one["needs_action"] for one in game["candidates"]) for game in analysed),
         "actions_by_patch": dict(actions),
         "games": analysed,
-        "metadata_only": [_recipe_fields(recipes[package]) for package in sorted(recipes.keys() - inputs.games.keys())],
+        "metadata_only": unanalysed,
     }
 
 
@@ -89,13 +106,15 @@ def _candidate(package: str, patch: str, inputs: Inputs, fit: FitInputs) -> Cand
     else:
         in_build = patch in fit.builds["games"][package]["patches"]
         needs_action = not in_build
+    if recipe["status"] == "unsupported":
+        needs_action = False
     required = [other for other in required_by(patch, fit.requires) if other not in proposal["want"]["patches"]]
     edits = []
     why_no_edits = ""
     if needs_action:
         why_no_edits = _why_not_listable(patch, required, recipe, proposal, registry)
     if needs_action and not why_no_edits:
-        edits = edits_to_add(fit.file_contents[package], _by_list([patch, *required], registry))
+        edits = edits_to_add(fit.file_contents[package], by_list([patch, *required], registry))
         if not edits:
             why_no_edits = "no line fits the way that the file is written"
     listed = [other for other, category in recipe["add"].items() if category == facts["category"]]
@@ -144,7 +163,7 @@ def _why_not_listable(
     return ""
 
 
-def _by_list(patches: Sequence[str], registry: Registry) -> dict[str, list[str]]:
+def by_list(patches: Iterable[str], registry: Registry) -> dict[str, list[str]]:
     """Map recipe keys to the patches that go there. A required adapter setting has no list: the engine adds it."""
     lists: dict[str, list[str]] = {}
     for patch in patches:

@@ -1,10 +1,13 @@
 """The text that adds patches to a recipe, in the style of its file: a list may be inline, indented or absent."""
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from .model import RecipeEdit
+
+_LINE_END = re.compile(r"\r\n|\r|\n")
 
 
 def edits_to_add(data: bytes, additions: Mapping[str, Sequence[str]]) -> list[RecipeEdit]:
@@ -16,7 +19,7 @@ def edits_to_add(data: bytes, additions: Mapping[str, Sequence[str]]) -> list[Re
 
     loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
     try:
-        lines = re.split(r"\r\n|\r|\n", data.decode("utf-8-sig").rstrip("\r\n"))
+        lines = _LINE_END.split(data.decode("utf-8-sig").rstrip("\r\n"))
         text = "\n".join(lines) + "\n"
         root = yaml.compose(text, loader)
         expected = yaml.load(text, loader)
@@ -27,7 +30,7 @@ def edits_to_add(data: bytes, additions: Mapping[str, Sequence[str]]) -> list[Re
             expected[key] = [*_listed(expected.get(key)), *patches]
             edits.append(_edit(lines, root, key, patches, expected[key]))
         edits.sort(key=lambda edit: (-edit["line"], edit["action"] != "append"))
-        if yaml.load(_edited(lines, edits), loader) == expected:
+        if yaml.load(_edited(text, edits), loader) == expected:
             return edits
     except (yaml.YAMLError, ValueError, IndexError):
         pass
@@ -69,11 +72,28 @@ def _edit(lines: Sequence[str], root: Any, key: str, patches: Sequence[str], who
     return {"key": key, "action": "insert", "line": last.line + 1, "text": items(value.start_mark.column)}
 
 
-def _edited(lines: Sequence[str], edits: Sequence[RecipeEdit]) -> str:
-    edited = list(lines)
+def _edited(text: str, edits: Sequence[RecipeEdit]) -> str:
+    """Make the edits in a file's text. Every line keeps its end, and a new one gets that of the first."""
+    lines = _LINE_END.split(text)
+    ends = [*_LINE_END.findall(text), ""]
+    usual_end = ends[0] or "\n"
     for edit in edits:
+        new = edit["text"].replace("\n", usual_end)
         if edit["action"] == "replace":
-            edited[edit["line"] - 1] = edit["text"]
+            lines[edit["line"] - 1] = new
         else:
-            edited.insert(edit["line"], edit["text"])
-    return "\n".join(edited) + "\n"
+            lines.insert(edit["line"], new)
+            ends.insert(edit["line"] - 1, usual_end)
+    return "".join(line + end for line, end in zip(lines, ends, strict=True))
+
+
+def unified_diff(path: str, data: bytes, edits: Sequence[RecipeEdit]) -> str:
+    """Return a file's edits as a patch for `git apply`."""
+    import difflib
+
+    old = data.decode("utf-8-sig")
+    mark = "\ufeff" if data.startswith(BOM_UTF8) else ""
+    before, after = (re.findall(r".*\n|.+", mark + text) for text in (old, _edited(old, edits)))
+    lines = difflib.unified_diff(before, after, f"a/{path}", f"b/{path}")
+    ended = (line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines)
+    return f"diff --git a/{path} b/{path}\n{''.join(ended)}"

@@ -36,7 +36,7 @@ class Candidate(TypedDict):
     recipe_line: str  # the recipe's whole list with the patch in it, since a second `frame:` key would break the file
     warnings: list[str]
     in_build: bool | None  # players get it anyway; None if the game's build is unknown
-    needs_action: bool  # the build lacks it or, where that is unknown, it is not inherited
+    needs_action: bool  # the build lacks it or, where that is unknown, it is not inherited; never if unsupported
     requires: list[str]  # the patches that it requires, and that the recipe does not want yet
     edits: list[RecipeEdit]  # what adds it and those, if it needs action; to be made in this order
     why_no_edits: str  # if it needs action and has none

@@ -1,6 +1,8 @@
 """The fit report as a document, and its summary for the terminal."""
 
+from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 
 from frameport_eval.core.output.blocks import (
     BlankLine,
@@ -25,16 +27,28 @@ CAUTION = (
     "the game hits."
 )
 NAMED_GAMES = 5  # for each patch, at the top of the document
+ACTION = "Needs action"
+ANYWAY = "Players get it anyway"
+UNSUPPORTED = "Unsupported, so no action"
+NEEDS = (ACTION, ANYWAY, UNSUPPORTED)
 
 Found = list[tuple[FitGame, Candidate]]
 
 
-def by_need(report: FitReport, needs_action: bool) -> dict[str, Found]:
-    """Group the candidates that need action, or else the others, by patch. The largest group comes first."""
+def need(candidate: Candidate) -> str:
+    """Return which of `NEEDS` a candidate comes under."""
+    if candidate["needs_action"]:
+        return ACTION
+    is_given = candidate["inherited"] if candidate["in_build"] is None else candidate["in_build"]
+    return ANYWAY if is_given else UNSUPPORTED
+
+
+def by_need(report: FitReport, chosen: str) -> dict[str, Found]:
+    """Group the candidates of one need by patch. The largest group comes first."""
     groups: dict[str, Found] = {}
     for game in report["games"]:
         for candidate in game["candidates"]:
-            if candidate["needs_action"] == needs_action:
+            if need(candidate) == chosen:
                 groups.setdefault(candidate["patch"], []).append((game, candidate))
     return dict(sorted(groups.items(), key=lambda group: (-len(group[1]), group[0])))
 
@@ -57,15 +71,22 @@ def unknown_builds_text(report: FitReport) -> str:
     )
 
 
-def _opening(report: FitReport) -> Iterator[Block]:
-    yield Heading("New patch fit", 1)
+def example_line(report: FitReport) -> list[Line]:
+    return [Line(f"{EXAMPLE}.")] if report["example"] else []
+
+
+def _opening(report: FitReport, name: str = "") -> Iterator[Block]:
+    yield Heading("New patch fit", 1, name)
+    needs = Counter(need(candidate) for game in report["games"] for candidate in game["candidates"])
     actions = report["action_count"]
     text = (
         f"{count(actions, 'candidate needs', 'candidates need')} action, in {report['games_with_actions']:,} of "
         f"{count(len(report['games']), 'analysed recipe')}. "
     )
-    if anyway := report["candidate_count"] - actions:
-        text += f"Players get {anyway:,} more anyway. "
+    if needs[ANYWAY]:
+        text += f"Players get {needs[ANYWAY]:,} more anyway. "
+    if needs[UNSUPPORTED]:
+        text += f"{count(needs[UNSUPPORTED], 'more is', 'more are')} for unsupported games. "
     yield Line(f"{text}Not analysed: {len(report['metadata_only']):,}.")
     if unknown := unknown_builds_text(report):
         yield Line(Styled(unknown, "warn"))
@@ -76,52 +97,70 @@ def summary(report: FitReport) -> Iterator[Block]:
     yield from _opening(report)
     yield BlankLine()
     rows = []
-    for patch, found in by_need(report, True).items():
+    for patch, found in by_need(report, ACTION).items():
         newer = sum(candidate["newer_patch"] for _, candidate in found)
         rows.append([patch, str(len(found)), blank_zero(newer), intro_text(found[0][1])])
     if rows:
-        yield Table(("Needs action", "Recipes", "Newer than recipe", "Introduced"), rows, (1, 2))
+        yield Table((ACTION, "Recipes", "Newer than recipe", "Introduced"), rows, (1, 2))
         yield BlankLine()
-    if anyway := by_need(report, False):
-        yield Table(("Players get it anyway", "Recipes"), [[p, str(len(found))] for p, found in anyway.items()], (1,))
+    if anyway := by_need(report, ANYWAY):
+        yield Table((ANYWAY, "Recipes"), [[p, str(len(found))] for p, found in anyway.items()], (1,))
         yield BlankLine()
     if report["candidate_count"]:
         yield Line(CAUTION)
 
 
+def one_name(report: FitReport, kind: str, name: str) -> Iterator[Block]:
+    """Draw a report that is narrowed to one game or patch, with every candidate."""
+    yield from _opening(report, name)
+    titles = distinct_titles(report["games"])
+    if not titles and kind == "game":
+        yield Line("It has no analysis, so nothing is suggested." if report["metadata_only"] else "It has no recipe.")
+    for chosen in NEEDS:
+        alike: dict[tuple[str, ...], list[str]] = {}
+        for game, candidate in chain(*by_need(report, chosen).values()):
+            title = titles[game["package"]] + (" (the patch is newer)" if candidate["newer_patch"] else "")
+            key = (_with_requirements(candidate), candidate["reason"], *candidate["warnings"])
+            alike.setdefault(key, []).append(title)
+        if alike:
+            yield Heading(chosen)
+        for (patch, reason, *warnings), games in alike.items():
+            yield Line(f"- {patch}: {reason}")
+            yield Line(f"  For {', '.join(games)}.")
+            yield from (Line(Styled(f"  With it alone added, the engine warns: {text}", "warn")) for text in warnings)
+    if report["action_count"]:
+        yield BlankLine()
+        yield Line(CAUTION)
+        yield Line(f"To make the edits: frameport-eval fit-report {name} --diff | git apply", wrap=False)
+
+
+def _with_requirements(candidate: Candidate) -> str:
+    requires = candidate["requires"] if candidate["needs_action"] else []
+    return candidate["patch"] + (f" (requires {', '.join(requires)})" if requires else "")
+
+
 def _what_needs_action(game: FitGame) -> Iterator[Block]:
     """Say which of a game's candidates need action, and which do not."""
-    actions = []
-    anyway = []
-    for candidate in game["candidates"]:
-        name = candidate["patch"]
-        if not candidate["needs_action"]:
-            anyway.append(name)
-        elif candidate["requires"]:
-            actions.append(f"{name} (requires {', '.join(candidate['requires'])})")
-        else:
-            actions.append(name)
-    if actions:
-        yield Line(f"Needs action: {', '.join(actions)}.")
-    if anyway:
-        label = "Inherited" if game["build_unknown"] else "Players get anyway"
-        yield Line(f"{label}: {', '.join(anyway)}.")
+    labels = {ANYWAY: "Inherited" if game["build_unknown"] else "Players get anyway"}
+    for chosen in NEEDS:
+        if names := [_with_requirements(one) for one in game["candidates"] if need(one) == chosen]:
+            yield Line(f"{labels.get(chosen, chosen)}: {', '.join(names)}.")
     if game["build_unknown"] and game["candidates"]:
         yield Line(f"Its build is unknown, since {game['build_unknown']}.")
 
 
 def document(report: FitReport) -> Iterator[Block]:
     """Draw the whole report, for Markdown."""
-    if report["example"]:
-        yield Line(f"{EXAMPLE}.")
+    yield from example_line(report)
     yield from _opening(report)
     titles = distinct_titles(report["games"])
-    for patch, found in by_need(report, True).items():
+    for patch, found in by_need(report, ACTION).items():
         names = join_limited([titles[game["package"]] for game, _ in found], NAMED_GAMES)
         yield Line(f"- {patch}, for {count(len(found), 'recipe')}: {names}.")
     yield Line(
         "A candidate is an opt-in patch that the rules suggest for a game and that its recipe does not mention. "
-        "It needs action if the build that players get lacks it. The tables below hold every candidate. "
+        "It needs action if the game is supported, and the build that players get lacks it. "
+        "The tables below hold every candidate. "
         "Every recipe is covered, whatever its split or status. Warnings are those of the recipe with that one patch "
         "added, so some may have been there before. A patch with an unknown date never counts as newer."
     )

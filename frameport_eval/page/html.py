@@ -23,7 +23,7 @@ from frameport_eval.core.records import Head, Value
 from frameport_eval.explain import game_screen
 from frameport_eval.explain.model import GameStory
 from frameport_eval.fit.model import Candidate, FitGame, FitReport
-from frameport_eval.fit.screen import CAUTION, by_need, intro_text, unknown_builds_text
+from frameport_eval.fit.screen import CAUTION, NEEDS, by_need, intro_text, unknown_builds_text
 from frameport_eval.history.model import History
 from frameport_eval.history.screen import CAVEAT
 from frameport_eval.score.evaluation import ranked
@@ -93,7 +93,8 @@ class _ScriptData:
                 split: ranked(results.summaries[split], results.picked, results.pulled_in) for split in ("dev", "all")
             },
             "patches": results.patches,
-            "fit": [*self._fit(needs_action=True), *self._fit(needs_action=False)],
+            "needs": NEEDS,
+            "fit": [group for need in NEEDS for group in self._fit(need)],
             "shared": list(self._shared),
         }
 
@@ -132,16 +133,16 @@ class _ScriptData:
     def _text(self, text: Text) -> int:
         return self._shared_index(tuple(parts(text)))
 
-    def _fit(self, needs_action: bool) -> list[Value]:
+    def _fit(self, need: str) -> list[Value]:
         return [
             {
                 "patch": patch,
-                "needsAction": needs_action,
+                "need": need,
                 "introduced": intro_text(found[0][1]),
                 "experimental": found[0][1]["experimental"],
                 "rows": [self._candidate(*pair) for pair in sorted(found, key=lambda pair: pair[1]["reason"])],
             }
-            for patch, found in by_need(self._results.fit, needs_action).items()
+            for patch, found in by_need(self._results.fit, need).items()
         ]
 
     def _candidate(self, game: FitGame, candidate: Candidate) -> dict[str, Value]:

@@ -148,12 +148,12 @@ def test_every_offered_line_gives_a_reference_recipe_that_frameport_builds_with_
             standin.write(path, yaml.safe_dump(yaml.safe_load(standin.read(path)), default_flow_style=None))
         for path in paths[1::2]:
             standin.write(path, standin.read(path).replace("\n- ", "\n  - "))
-    assert offered_edits_reach_the_builds(standin) == 76
+    assert offered_edits_reach_the_builds(standin) == 71
 
 
 def test_the_reference_report_leads_with_what_needs_action(standin):
     text = standin.run("fit-report").text
-    assert text.startswith("New patch fit 76 candidates need action") and "Players get 62 more anyway" in text
+    assert text.startswith("New patch fit 71 candidates need action") and "Players get 62 more anyway" in text
     assert text.index("frame.stable_android_id 31") < text.index("Players get it anyway") < text.index("meta_perm")
     opening = standin.reports()["fit-report.md"].decode().partition("##")[0]
     assert "- frame.stable_android_id, for 31 recipes" in opening and "meta_permissions" not in opening

@@ -32,7 +32,9 @@ def test_the_counts_are_of_the_matches(reported_standin, open_page):
     expect(page.locator("#fit-count")).to_have_text("3 candidates need action; players get 1 more anyway")
     page.locator("#fit-filter").fill("")
     page.locator("#holdout").check()
-    expect(page.locator("#fit-count")).to_have_text("228 candidates need action; players get 186 more anyway")
+    expect(page.locator("#fit-count")).to_have_text(
+        "213 candidates need action; players get 186 more anyway; 15 more are for unsupported games"
+    )
     assert page.locator("#candidates h3").all_text_contents() == ["Needs action", "Players get it anyway"]
 
 
@@ -148,3 +150,55 @@ def test_the_lines_fit_the_file_and_add_what_the_patch_requires(project, open_pa
     edited = yaml.safe_load("\n".join(lines))
     assert edited["frame"] == ["frame.vrapi_bridge", "frame.unity_text_input"]
     assert edited["device"] == ["device.hide_navbar", WINDOW]
+
+
+def test_a_filter_finds_a_requirement_a_pair_and_a_game_beside_a_hidden_one(reported, open_page):
+    page = open_page(reported, view=f"fit={WINDOW}")
+    expect(page.locator("#fit-count")).to_have_text("8 candidates need action")
+    expect(page.locator("#fit-note")).to_be_empty()
+    assert page.locator("#candidates h3").all_text_contents() == ["Needs action, matched by patch or reason"]
+    for typed, said in (
+        ("unreal_audio orchard", "No candidate: the rules do not suggest adding frame.unreal_audio to Quiet Orchard."),
+        ("unreal_audio snail", "What matches is hidden in the holdout."),
+        ("ember climb", "None needed: the rules suggest nothing more for Ember Climb. Another match is hidden"),
+        ("hopscotch", "None needed: what matches is for unsupported games"),
+    ):
+        page.locator("#fit-filter").fill(typed)
+        expect(page.locator("#fit-note")).to_contain_text(said)
+
+
+def test_the_grid_says_when_all_match_by_patch_and_that_its_counts_ignore_the_filter(reported, open_page):
+    page = open_page(reported)
+    expect(page.locator("#counts-note")).to_be_hidden()
+    page.locator("#game-filter").fill("unreal_audio")
+    expect(page.locator("#game-count")).to_contain_text("match by patch, not by name")
+    expect(page.locator("#counts-note")).to_contain_text("still count the whole split")
+    expect(page.locator("#counts-note")).to_be_visible()
+
+
+def test_paper_gets_every_candidate_and_leaves_the_screen_as_it_was(reported_standin, open_page):
+    page = open_page(reported_standin, view="holdout=1")
+    on_screen = page.locator(".candidate:visible").count()
+    page.emulate_media(media="print")
+    expect(page.locator(".candidate:visible")).to_have_count(reported_standin.report("fit-report")["candidate_count"])
+    expect(page.locator(".more:visible")).to_have_count(0)
+    page.emulate_media(media="screen")
+    expect(page.locator(".candidate:visible")).to_have_count(on_screen)
+
+
+def test_the_legend_has_only_the_steps_that_the_history_has(project, open_page):
+    assert "largest rise" in open_page(project, "--points", "5").locator("#history .legend").inner_text()
+    legend = open_page(project, "--points", "1").locator("#history .legend").inner_text()
+    assert "dated" in legend and "largest" not in legend
+
+
+def test_a_phone_gets_large_buttons_and_whole_words(reported, open_page):
+    page = open_page(reported, width=320, view="game=org.example.porcelain_gladiators")
+    assert min(button.bounding_box()["height"] for button in page.locator(".copy:visible").all()) >= 44
+    lines_of_each_word = """span => [...span.textContent.matchAll(/\\S+/g)].map((word) => {
+        const range = new Range();
+        range.setStart(span.firstChild, word.index);
+        range.setEnd(span.firstChild, word.index + word[0].length);
+        return range.getClientRects().length })"""
+    assert page.locator("#detail-title span").evaluate(lines_of_each_word) == [1, 1]
+    assert page.locator("#detail-title code").evaluate("code => code.getClientRects().length") == 1

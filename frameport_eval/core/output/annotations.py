@@ -1,11 +1,10 @@
 """Problems as GitHub annotations."""
 
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 
 from frameport_eval.core.errors import Problem
 from frameport_eval.core.system.console import plain
-from frameport_eval.core.system.files import shown
+from frameport_eval.core.system.files import from_repository
 
 SHOWN = 10  # GitHub shows only so many annotations of a level
 _LONGEST = 4000  # characters; the runner cuts a message at 4,096
@@ -32,7 +31,7 @@ def _reasons_first(problems: Iterable[Problem]) -> list[str]:
 
 
 def _annotation(problem: Problem) -> str:
-    place = f" file={_escaped(_from_repository(problem.file), ':,')}" if problem.file else ""
+    place = f" file={_escaped(from_repository(problem.file), ':,')}" if problem.file else ""
     if place and problem.line:
         place += f",line={problem.line}"
     return f"::{_LEVELS[problem.level]}{place}::{_escaped(_cut(f'{problem.cause}: {problem.hint}', _LONGEST))}\n"
@@ -41,7 +40,7 @@ def _annotation(problem: Problem) -> str:
 def _summary(reasons: Sequence[Problem]) -> str:
     lines = [f"{len(reasons)} more reasons:"]
     for index, reason in enumerate(reasons):
-        where = f"{_from_repository(reason.file)}: " if reason.file else ""
+        where = f"{from_repository(reason.file)}: " if reason.file else ""
         line = _escaped(_cut(where + reason.cause, 300))
         if len("%0A".join([*lines, line])) > _LONGEST:
             lines.append(f"and {len(reasons) - index} more, which are in the log")
@@ -57,9 +56,3 @@ def _cut(text: str, length: int) -> str:
 
 def _escaped(text: str, also: str = "") -> str:
     return "".join(f"%{ord(c):02X}" if c in f"%{also}" else c for c in plain(text))
-
-
-def _from_repository(file: str) -> str:
-    """Return the path from the top of the repository, by which GitHub places an annotation."""
-    top = next((folder for folder in Path(file).parents if (folder / ".git").exists()), None)
-    return Path(file).relative_to(top).as_posix() if top else shown(file)

@@ -80,6 +80,7 @@ class Settings:
     points: Annotated[int, Option(parsers.whole(0), "N", "how many commits of the history to score (default: 20)")] = 20
     name: Annotated[str, Option(parsers.text, "NAME", "a game or a patch; a unique part is enough")] = ""
     out: Annotated[Path | None, Option(parsers.path, "OUT", "the file to write")] = None
+    diff: Annotated[bool, Option(parsers.switch, "", "print the edits that need action, for git apply")] = False
     portable: Annotated[bool, Option(parsers.switch, "", "leave out local paths")] = False
     dir: Annotated[Path | None, Option(parsers.path, "DIR", "a new or empty folder")] = None
     command: Annotated[str, Option(parsers.text, "COMMAND", "the command to rerun (default: eval)")] = "eval"

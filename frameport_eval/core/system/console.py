@@ -37,7 +37,7 @@ def plain(text: str) -> str:
 
 
 def prepare() -> None:
-    """Make both streams UTF-8. One that was closed, as by `>&-`, discards what it is sent."""
+    """Make both streams UTF-8, with line ends as written. One that was closed, as by `>&-`, discards its text."""
     # Fill any closed standard descriptor, or the next file opened would take its place.
     descriptor = os.open(os.devnull, os.O_RDWR)
     while descriptor <= 2:
@@ -48,7 +48,7 @@ def prepare() -> None:
     sys.stderr = sys.stderr or os.fdopen(2, "w")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
 
 
 class Screen(NamedTuple):

@@ -183,6 +183,12 @@ def working_folder_gone() -> EvalError:
     return error("no-folder", "the working folder no longer exists", "change to one that does, and run this again")
 
 
+def from_repository(file: str) -> str:
+    """Return the path from the top of the repository, which is how git and GitHub name a file."""
+    top = next((folder for folder in Path(file).parents if (folder / ".git").exists()), None)
+    return Path(file).relative_to(top).as_posix() if top else Path(shown(file)).as_posix()
+
+
 def shown(path: str | Path) -> str:
     """Return a path as the user would type it: relative if it is below the working folder."""
     path = Path(path)

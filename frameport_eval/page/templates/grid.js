@@ -75,7 +75,7 @@ function findGames(filter, chosen, holdout) {
 function gameCount({ games, total, hidden, byPatch }, narrowed, shown) {
   let text = count(total, "scored game");
   if (narrowed) text = `${number(games.length)} of ${text} ${games.length === 1 ? "matches" : "match"}`;
-  if (byPatch && byPatch < games.length) text += `, the first ${number(games.length - byPatch)} by name and the rest by patch`;
+  if (byPatch) text += byPatch < games.length ? `, the first ${number(games.length - byPatch)} by name and the rest by patch` : " by patch, not by name";
   if (shown < games.length) text += `; ${number(shown)} shown`;
   if (hidden) text += `; ${number(hidden)} more in the holdout hidden`;
   return text;
@@ -122,6 +122,7 @@ function drawGrid(filter, chosen, rows, holdout) {
   $("more-games").hidden = games.length === found.games.length;
   $("chosen-patch").hidden = !chosen;
   $("chosen-patch").textContent = `Only ${chosen}, disagreements first \u2715`;
+  $("counts-note").hidden = !games.length || !(filter.trim() || chosen);
   $("others").replaceChildren(...absences(filter, chosen, holdout, found));
   const selection = JSON.stringify([filter, chosen, holdout]);
   if (selection !== drawnSelection) resetGridScroll();
@@ -141,10 +142,6 @@ function drawPrintedGrid() {
   const narrowed = view().get("games")?.trim() || chosen;
   $("printed-grid").replaceChildren(make("p", { className: "quiet" }, gameCount(found, narrowed, Infinity)), ...tables);
 }
-const clearPrintedGrid = () => $("printed-grid").replaceChildren();
-window.onbeforeprint = drawPrintedGrid;
-window.onafterprint = clearPrintedGrid;
-matchMedia("print").onchange = (event) => (event.matches ? drawPrintedGrid() : clearPrintedGrid());
 
 // The grid is one tab stop. An arrow key goes to the next link or button that way.
 $("grid").addEventListener("keydown", (event) => {

@@ -44,3 +44,16 @@ for (const link of document.querySelectorAll("nav a")) {
 }
 window.onpopstate = window.onpageshow = arrive;
 arrive();
+
+// Paper gets copies of its own, so that printing leaves the screen as it was.
+function setPrinting(printing) {
+  if (printing) {
+    drawPrintedGrid();
+    drawCandidates(view().get("fit") ?? "", view().has("newer"), showsHoldout(), true);
+  } else {
+    for (const id of ["printed-grid", "printed-candidates"]) $(id).replaceChildren();
+  }
+}
+window.onbeforeprint = () => setPrinting(true);
+window.onafterprint = () => setPrinting(false);
+matchMedia("print").onchange = (event) => setPrinting(event.matches);
