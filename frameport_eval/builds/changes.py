@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from frameport_eval.core.records import Value
+from frameport_eval.core.output.blocks import Line, Styled
+from frameport_eval.core.records import PlayerBuild, Value
 from frameport_eval.core.wording import format_value
 
-from .model import Build, all_settings
+from .model import Build, BuildDifference, all_settings
 
 # "rules" takes in the engine.
 Cause = Literal[
@@ -35,6 +36,12 @@ _CAUSES: dict[tuple[bool, ...], Cause] = {  # by whether the code, the analysis 
     (False, True, True): "analyses and recipe",
     (True, True, True): "rules, analyses and recipe",
 }
+_WHOLE_BUILD = {
+    ("crash", "gained"): "the engine now raises",
+    ("crash", "lost"): "the engine no longer raises",
+    ("recipe", "gained"): "FramePort now loads a recipe for it",
+    ("recipe", "lost"): "FramePort no longer loads a recipe for it",
+}
 
 
 class BuildChange(NamedTuple):
@@ -55,7 +62,7 @@ class BuildChange(NamedTuple):
         return cause in self.cause
 
 
-def items(build: Build) -> Items:
+def items(build: Build | PlayerBuild) -> Items:
     """Flatten a build into its patches, its alternate build's patches and its flags."""
     flags: Mapping[str, object] = build
     return build["patches"] | {ALT + patch: {} for patch in build["alt"]} | {flag: flags[flag] for flag in FLAGS}
@@ -95,6 +102,33 @@ def build_changes(
             if changed.isdisjoint((change.item, *behind)) and _is_known_to_both(change, before, after):
                 found.append(change._replace(implied=True, brought_by=tuple(dict.fromkeys(behind))))
     return found
+
+
+def revision_changes(before: Build, after: Build) -> dict[str, str]:
+    """Map each patch that both builds have, but in different revisions, to the words for that."""
+    old = before.get("revisions", {})
+    new = after.get("revisions", {})
+    kept = (patch for patch in after["patches"] if patch in before["patches"])
+    return {p: f"revision {old.get(p, 1)} to {new.get(p, 1)}" for p in kept if old.get(p, 1) != new.get(p, 1)}
+
+
+def differences(before: Build, after: Build) -> list[BuildDifference]:
+    """List all that tells two builds of a game apart for its players, whatever the cause."""
+    if before["crash"] or after["crash"]:
+        found = [("crash", "gained" if after["crash"] else "lost", after["crash"] or before["crash"])]
+        found = [] if before["crash"] and after["crash"] else found
+    else:
+        found = [(one.item, one.change, one.value or one.detail) for one in build_changes(before, after)]
+        found += [(patch, "changed", words) for patch, words in revision_changes(before, after).items()]
+        if before["has_recipe"] != after["has_recipe"]:
+            found.insert(0, ("recipe", "gained" if after["has_recipe"] else "lost", ""))
+    return [BuildDifference(item=item, change=change, detail=detail) for item, change, detail in found]
+
+
+def difference_line(one: BuildDifference) -> Line:
+    text = _WHOLE_BUILD.get((one["item"], one["change"]), f"{one['item']}: {one['change']}")
+    style = "bad" if one["change"] == ("gained" if one["item"] == "crash" else "lost") else ""
+    return Line(Styled(f"  {text} ({one['detail']})" if one["detail"] else f"  {text}", style))
 
 
 def _is_known_to_both(change: BuildChange, before: Build, after: Build) -> bool:

@@ -52,6 +52,12 @@ class Builds(TypedDict):
     contradictions: dict[str, dict[str, str]]  # package -> patch -> how its rule, on the sketch, defies the recipe
 
 
+class BuildDifference(TypedDict):
+    item: str  # a part of the build, or "crash", or "recipe" for whether FramePort's loader finds one
+    change: str  # gained, lost or changed
+    detail: str
+
+
 def sketch(recipe: Recipe) -> Analysis:
     """Make an analysis of what a recipe declares: enough for FramePort's merge, but not for what the rules add."""
     declared = {key: held for key, held in (("engine", recipe["engine"]), ("xr", recipe["xr"])) if held}

@@ -3,25 +3,25 @@
 from collections.abc import Mapping
 from typing import cast
 
-from frameport_eval.core.engine.engine import Engine
+from frameport_eval.core.engine.client import Answerer
 from frameport_eval.core.records import Analysis, Recipe, Texts
 
 from .model import Build, Builds, sketch, unknown_builds, with_delivery
 
 
-def why_unknown(engine: Engine) -> str:
+def why_unknown(engine: Answerer) -> str:
     """Return why this checkout cannot be asked, or nothing."""
     reason: str = engine.call("builds.load")
     return reason
 
 
-def use_catalog(engine: Engine, texts: Texts, is_own: bool = False) -> None:
+def use_catalog(engine: Answerer, texts: Texts, is_own: bool = False) -> None:
     """Have FramePort load a catalog of just these files. If it `is_own`, the loader is left to find them by itself."""
     engine.load_catalog("builds.use_catalog", None if is_own else texts, version=texts)
 
 
 def all_builds(
-    engine: Engine, analyses: Mapping[str, Analysis], texts: Texts, is_own: bool, recipes: Mapping[str, Recipe] = {}
+    engine: Answerer, analyses: Mapping[str, Analysis], texts: Texts, is_own: bool, recipes: Mapping[str, Recipe] = {}
 ) -> Builds:
     """Build every analysed game, and a sketch for each of the other `recipes`. See `use_catalog`."""
     if unknown := why_unknown(engine):
@@ -46,13 +46,13 @@ def sketch_question(recipe: Recipe) -> dict[str, object]:
     return {"sketch": sketch(recipe), "listed": listed, "removed": recipe["remove"]}
 
 
-def builds(engine: Engine, analyses: Mapping[str, Analysis], texts: Texts | None = None) -> dict[str, Build]:
+def builds(engine: Answerer, analyses: Mapping[str, Analysis], texts: Texts | None = None) -> dict[str, Build]:
     """Build some games, with a catalog of just these files, or else with the one that is loaded."""
     if texts is not None:
         use_catalog(engine, texts)
     return with_delivery(engine.ask("builds.build", analyses), engine.call("builds.declarations")["delivery"])
 
 
-def reasons(engine: Engine, analyses: Mapping[str, Analysis]) -> dict[str, dict[str, str]]:
+def reasons(engine: Answerer, analyses: Mapping[str, Analysis]) -> dict[str, dict[str, str]]:
     """Return the engine's reason for each patch, for games that have just been built without a crash."""
     return engine.ask("builds.reasons", analyses)

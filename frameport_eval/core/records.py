@@ -1,6 +1,6 @@
 """Checked inputs and the engine's answers. They are plain dicts at run time, so the cache stores them as they are."""
 
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, NamedTuple, TypedDict
 
 ENGINE_GROUPS = ("Unity", "Unreal", "Other")
 
@@ -126,6 +126,12 @@ class Commit(TypedDict):
     commit: str
     date: str
     subject: str
+
+
+class Skip(NamedTuple):
+    """Stands in for the result of a commit that cannot run, in a batch that goes on without it."""
+
+    reason: str
 
 
 class Head(Commit):

@@ -3,17 +3,24 @@
 import json
 from pathlib import Path
 
+from frameport_eval.builds import questions
+from frameport_eval.builds.changes import differences
+from frameport_eval.builds.model import Build, all_settings
+from frameport_eval.builds.past import PAST_BUILDS, past_builds, recipe_paths
 from frameport_eval.core.engine.rules import with_patches
 from frameport_eval.core.errors import error
+from frameport_eval.core.git.revisions import find_commit, require_history
 from frameport_eval.core.graph.commands import SCORING, Command, on_screen
 from frameport_eval.core.graph.declare import TaskDict, action, uses
-from frameport_eval.core.graph.facts import SOURCE_FILES
+from frameport_eval.core.graph.facts import GIT_STATE, SOURCE_FILES
 from frameport_eval.core.graph.job import Job
 from frameport_eval.core.inputs.catalog import names_by_package
 from frameport_eval.core.output.printing import Result
+from frameport_eval.core.records import Skip
+from frameport_eval.core.settings.options import is_own_catalog
 from frameport_eval.core.settings.project import SOURCE_MEGABYTES
 from frameport_eval.core.stages.analysis_tasks import PLAYER_BUILDS, frozen_analyses
-from frameport_eval.core.stages.catalog_tasks import RECIPE_FILES
+from frameport_eval.core.stages.catalog_tasks import RECIPE_FILES, recipe_texts
 from frameport_eval.core.system.files import line_at, shown
 from frameport_eval.fit.tasks import recipe_contents
 from frameport_eval.score.dates.intro_dates import search_for
@@ -25,7 +32,7 @@ from frameport_eval.score.tasks import REASONS, score_inputs
 
 from . import game_screen, patch_screen
 from .game import player_story
-from .model import FullGameStory, PatchStory, Place
+from .model import BuildAt, FullGameStory, GameStory, PatchStory, Place
 from .patch import Evidence, patch_story
 from .tasks import GAME_STORIES, game_stories, recipe_details, typos
 
@@ -37,7 +44,7 @@ def task_explain() -> TaskDict:
     return {
         "actions": [action(explain)],
         "pos_arg": "words",
-        **uses(GAME_STORIES, PLAYER_BUILDS, "name", "split", "verbose", always=True),
+        **uses(GAME_STORIES, PLAYER_BUILDS, PAST_BUILDS, "name", "split", "verbose", "head", "given", always=True),
     }
 
 
@@ -49,6 +56,8 @@ def explain(job: Job) -> Result:
     if kind == "game":
         game = _game_story(job, name, inputs)
         return on_screen(game_screen.full_game(game, verbose), game)._replace(brief=game_screen.brief(game))
+    if job.settings.given.get("head"):
+        raise error("usage", "head shows the build of a game, not a patch", f"run frameport-eval history {name}")
     patch = _patch_story(job, name, inputs)
     return on_screen(patch_screen.patch(patch, verbose), patch)._replace(brief=patch_screen.brief(patch))
 
@@ -67,7 +76,25 @@ def _game_story(job: Job, package: str, inputs: Inputs) -> FullGameStory:
     [story] = game_stories(job, [package], by_package(score_games(inputs)))
     players = json.loads(job.read(PLAYER_BUILDS))
     player = player_story(players[package], story["build"]) if package in players else None
-    return {**story, "player": player, "facts": frozen_analyses(job).get(package)}
+    head = _build_at_head(job, story) if job.settings.given.get("head") else None  # the file's is for comparisons
+    return {**story, "player": player, "facts": frozen_analyses(job).get(package), "head": head}
+
+
+def _build_at_head(job: Job, story: GameStory) -> BuildAt:
+    package = story["package"]
+    require_history(job.settings.checkout, job.fact(GIT_STATE))
+    commit = find_commit(job.settings.checkout, job.settings.head)
+    analysis = story["sketch"]["analysis"] if story["sketch"] else frozen_analyses(job)[package]
+    [(_, then)] = past_builds(job, package, analysis, recipe_paths(job, package)).each([commit])
+    if isinstance(then, Skip):
+        raise error("cannot-run", f"{commit['commit'][:8]} cannot build it: {then.reason}", "choose another revision")
+    with job.engine("builds") as engine:
+        today = None
+        if not story["builds_unknown"]:
+            questions.use_catalog(engine, recipe_texts(job), is_own_catalog(job.settings))
+            today = questions.builds(engine, {package: analysis})[package]
+    build: Build = {**then["build"], "settings": all_settings(then["build"])}
+    return {**commit, **then, "build": build, "since": today and differences(then["build"], today)}
 
 
 def _patch_story(job: Job, patch: str, inputs: Inputs) -> PatchStory:
@@ -108,4 +135,4 @@ def _named_elsewhere(job: Job, patch: str, rule_file: str) -> Place | None:
     return None
 
 
-COMMAND = Command("explain", task_explain, (*SCORING, "name", "split", "verbose"), positional=("name",))
+COMMAND = Command("explain", task_explain, (*SCORING, "name", "split", "verbose", "head"), positional=("name",))

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from frameport_eval.builds.changes import ALT, FLAGS
+from frameport_eval.builds.changes import items
 from frameport_eval.builds.model import Build, Builds, all_settings
-from frameport_eval.core.records import Analysis, PlayerBuild, Value
+from frameport_eval.core.records import Analysis, PlayerBuild
 from frameport_eval.score.evaluation import Inputs
 from frameport_eval.score.model import ScoredGame, Verdict
 from frameport_eval.score.names import named_patches
@@ -94,8 +94,8 @@ def player_story(theirs: PlayerBuild | None, today: Build | None) -> Player:
     """Compare the build in a bug report with today's."""
     if not theirs or not today or today["crash"]:
         return {"build": theirs, "differences": None}
-    player = _items(theirs)
-    now = _items(today)
+    player = items(theirs)
+    now = items(today)
     differences = [
         Difference(item=item, player=player.get(item), today=now.get(item))
         for item in sorted(player.keys() | now.keys())
@@ -103,8 +103,3 @@ def player_story(theirs: PlayerBuild | None, today: Build | None) -> Player:
     ]
     # The player's own values are the likeliest cause of a report, so what they only lack comes last.
     return {"build": theirs, "differences": sorted(differences, key=lambda one: one["player"] is None)}
-
-
-def _items(build: Mapping[str, Value]) -> dict[str, Value]:
-    """Flatten a build: its patches, its alternate build's patches and its flags."""
-    return {**build["patches"], **{ALT + patch: {} for patch in build["alt"]}, **{flag: build[flag] for flag in FLAGS}}

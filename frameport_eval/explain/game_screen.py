@@ -2,15 +2,26 @@
 
 from collections.abc import Iterator, Mapping
 
-from frameport_eval.builds.changes import ALT
+from frameport_eval.builds.changes import ALT, difference_line
 from frameport_eval.builds.model import Build
-from frameport_eval.core.output.blocks import OUTCOME_STYLES, BlankLine, Block, Heading, Line, Styled, Table, Text, clip
+from frameport_eval.core.output.blocks import (
+    OUTCOME_STYLES,
+    BlankLine,
+    Block,
+    Heading,
+    Line,
+    Styled,
+    Table,
+    Text,
+    clip,
+    commit_text,
+)
 from frameport_eval.core.output.brief import Brief
 from frameport_eval.core.records import Params, PlayerBuild, Value
 from frameport_eval.core.wording import format_value
 from frameport_eval.score.verdicts import FAULTS
 
-from .model import FullGameStory, GameStory, Player, flat_facts
+from .model import BuildAt, FullGameStory, GameStory, Player, SketchBuild, flat_facts
 
 _LONGEST_VALUE = 200
 _LONGEST_NOTE = 2000
@@ -37,6 +48,9 @@ def game(story: GameStory) -> Iterator[Block]:
 
 def full_game(story: FullGameStory, verbose: bool) -> Iterator[Block]:
     """Draw a game as `explain` shows it: with a bug report's build, and on request the facts."""
+    if story["head"]:
+        yield from _at_commit(story, story["head"])
+        return
     yield from _opening(story, verbose)
     if story["player"]:
         yield from _player(story["player"])
@@ -44,6 +58,21 @@ def full_game(story: FullGameStory, verbose: bool) -> Iterator[Block]:
     if verbose and story["facts"]:
         yield Heading("Its analysis")
         yield from (Line(f"  {fact} = {fact_text(value)}") for fact, value in flat_facts(story["facts"]).items())
+
+
+def _at_commit(story: GameStory, head: BuildAt) -> Iterator[Block]:
+    yield Heading(story["title"], 1, story["package"])
+    yield Line(f"With the code and the recipe of {commit_text(head)}.")
+    if story["sketch"]:
+        yield from _sketch_caution(story["sketch"])
+    else:
+        yield Heading("Its build, on today's analysis")
+    skipped = Styled("FramePort loaded no recipe for it, so this came from the rules alone.", "warn")
+    yield from _build_parts(head["build"], head["reasons"], skipped)
+    yield Heading("From then to the working tree")
+    yield from map(difference_line, head["since"] or ())
+    if not head["since"]:
+        yield Line("Today's build is unknown." if head["since"] is None else "The build is the same.")
 
 
 def _opening(story: GameStory, verbose: bool) -> Iterator[Block]:
@@ -131,24 +160,30 @@ def _picks(story: GameStory) -> Iterator[Block]:
 
 def _build(story: GameStory, title: str) -> Iterator[Block]:
     """Draw what the engine builds for the game, or for its sketch."""
-    if sketch := story["sketch"]:
-        yield Heading("Its build on a sketch")
-        declared = [f"{fact} {sketch['analysis'][fact]}" for fact in ("engine", "xr") if fact in sketch["analysis"]]
-        known = f"only what the recipe declares ({', '.join(declared)})" if declared else "only the package"
-        caution = f"A sketch holds {known}, and the real game may get other patches."
-        yield Line(Styled(f"This is not the real game's build. {caution}", "warn"))
-    else:
-        yield Heading(title)
+    sketch = story["sketch"]
+    yield from _sketch_caution(sketch) if sketch else [Heading(title)]
     build, reasons = (sketch["build"], sketch["reasons"]) if sketch else (story["build"], story["build_reasons"])
-    if not build:
+    skipped = Styled("FramePort skips its recipe, so this comes from the rules alone. Run lint to see why.", "bad")
+    if build:
+        yield from _build_parts(build, reasons, skipped if story["has_recipe"] else None)
+    else:
         yield Line(Styled(f"Its build is unknown, since {story['builds_unknown']}.", "warn"))
-        return
+
+
+def _sketch_caution(sketch: SketchBuild) -> Iterator[Block]:
+    yield Heading("Its build on a sketch")
+    declared = [f"{fact} {sketch['analysis'][fact]}" for fact in ("engine", "xr") if fact in sketch["analysis"]]
+    known = f"only what the recipe declares ({', '.join(declared)})" if declared else "only the package"
+    caution = f"A sketch holds {known}, and the real game may get other patches."
+    yield Line(Styled(f"This is not the real game's build. {caution}", "warn"))
+
+
+def _build_parts(build: Build, reasons: Mapping[str, str], if_no_recipe: Styled | None) -> Iterator[Block]:
     if build["crash"]:
         yield Line(Styled(f"Nothing: the engine raises {build['crash']}.", "bad"))
         return
-    if story["has_recipe"] and not build["has_recipe"]:
-        skipped = "FramePort skips its recipe, so this comes from the rules alone. Run lint to see why."
-        yield Line(Styled(skipped, "bad"))
+    if if_no_recipe and not build["has_recipe"]:
+        yield Line(if_no_recipe)
     yield _flags(build)
     yield from (Line(Styled(f"Warning: {warning}", "warn")) for warning in build["warnings"])
     yield BlankLine()

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import TypedDict
 
-from frameport_eval.builds.model import Build
-from frameport_eval.core.records import Analysis, PlayerBuild, Value
+from frameport_eval.builds.model import Build, BuildDifference
+from frameport_eval.core.records import Analysis, Commit, PlayerBuild, Value
 from frameport_eval.score.model import Verdict
 
 
@@ -87,11 +87,20 @@ class Player(TypedDict):
     differences: list[Difference] | None  # None unless both builds are known
 
 
+class BuildAt(Commit):
+    """A game's build at the commit that the setting `head` names."""
+
+    build: Build
+    reasons: dict[str, str]
+    since: list[BuildDifference] | None  # how today's differs; None if that is unknown
+
+
 class FullGameStory(GameStory):
     """What `explain` adds, and the page must not hold."""
 
     facts: Analysis | None
     player: Player | None  # None unless the snapshot is a bug report
+    head: BuildAt | None
 
 
 class PatchCase(TypedDict):

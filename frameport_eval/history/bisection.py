@@ -1,15 +1,15 @@
 """Choose the commits that a history scores, and find the very commits at which a result moved."""
 
+import operator
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import Generic, Literal, TypeVar
 
-from frameport_eval.core.records import SPLITS, Commit
+from frameport_eval.core.records import SPLITS, Commit, Skip
 from frameport_eval.score.evaluation import Inputs, figures, score_games
-from frameport_eval.score.model import Skip
 from frameport_eval.score.split import within
 
-from .model import Point, Step
+from .model import Point, Skipped, Step
 
 MEASURES: dict[str, Literal["strict_f1", "dated_f1"]] = {"strict": "strict_f1", "dated": "dated_f1"}
 DIRECTIONS = {"fall": -1, "rise": 1}
@@ -59,6 +59,9 @@ class Bisection(Generic[T]):
             if index in self.results:
                 return
 
+    def skipped_commits(self) -> list[Skipped]:
+        return [{**self.commits[index], "reason": reason} for index, reason in sorted(self.skipped.items())]
+
     def gaps(self) -> Iterator[Span]:
         return pairwise(sorted(self.results))
 
@@ -73,10 +76,10 @@ class Bisection(Generic[T]):
         middles = [self.commits[left[len(left) // 2]] for left in map(self.untried, gaps) if left]
         return bool(middles and self.run(middles))
 
-    def changes(self) -> list[Span]:
+    def changes(self, differ: Callable[[T, T], object] = operator.ne) -> list[Span]:
         """Return every gap whose ends differ, each as narrow as it can be made."""
         while True:
-            differing = [(start, end) for start, end in self.gaps() if self.results[start] != self.results[end]]
+            differing = [gap for gap in self.gaps() if differ(self.results[gap[0]], self.results[gap[1]])]
             if not self.narrow(differing):
                 return differing
 

@@ -26,20 +26,21 @@ def task_history() -> TaskDict:
 
 def show_history(job: Job) -> Result:
     found = job.load(HISTORY)
-    _require_points(job, len(found["points"]), found["skipped"])
+    require_games(job)
+    require_history(job.settings.checkout, job.fact(GIT_STATE))
+    _require_points(len(found["points"]), found["skipped"])
     result = on_screen([*screen.scores_screen(found), reports_line(job, "history.json")], found)
     return result._replace(brief=screen.brief(found, report_path(job, "history.json")))
 
 
 def show_named(job: Job) -> Result:
     found = job.load(NAMED_HISTORY)
-    _require_points(job, found["points"], found["skipped"])
+    build = found["build"] or found
+    _require_points(found["points"] or build["points"], found["skipped"] or build["skipped"])
     return on_screen(screen.changes_screen(found), found)._replace(brief=screen.named_brief(found))
 
 
-def _require_points(job: Job, points: int, skipped: list[Skipped]) -> None:
-    require_games(job)
-    require_history(job.settings.checkout, job.fact(GIT_STATE))
+def _require_points(points: int, skipped: list[Skipped]) -> None:
     if not points:
         why = (Problem("warning", "cannot-run", f"skipped {one['commit'][:8]}", one["reason"]) for one in skipped)
         hint = "check the settings since and points"

@@ -2,6 +2,7 @@
 
 from typing import TypedDict
 
+from frameport_eval.builds.model import BuildDifference
 from frameport_eval.core.records import Commit
 from frameport_eval.score.decisions import GameChanges
 from frameport_eval.score.model import Figures
@@ -39,6 +40,22 @@ class ChangingCommit(Commit):
     games: list[GameChanges]
 
 
+class BuildCommit(Commit):
+    """A commit that changed a game's build."""
+
+    suspects: int
+    edits: list[str]  # what the suspects changed: "recipe", "code", or both
+    changes: list[BuildDifference]
+
+
+class BuildHistory(TypedDict):
+    on_sketch: bool
+    points: int  # how many commits were built before any bisection
+    recipe_commits: int
+    changes: list[BuildCommit]
+    skipped: list[Skipped]
+
+
 class NamedHistory(TypedDict):
     kind: str  # game or patch
     name: str
@@ -47,3 +64,5 @@ class NamedHistory(TypedDict):
     points: int  # how many samples were scored
     changes: list[ChangingCommit]
     skipped: list[Skipped]
+    scored: bool  # false for a game that lacks an analysis or a recipe
+    build: BuildHistory | None  # None for a patch

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from frameport_eval.builds.changes import difference_line
 from frameport_eval.core.output.blocks import (
     BlankLine,
     Block,
@@ -22,7 +23,7 @@ from frameport_eval.core.records import Commit
 from frameport_eval.core.wording import count
 from frameport_eval.score.decisions import change_text
 
-from .model import History, NamedHistory, Point, Skipped, Step
+from .model import BuildHistory, History, NamedHistory, Point, Skipped, Step
 
 CAVEAT = (
     "A change that is undone between two samples can be missed, and so can a fall that a rise between them hides. "
@@ -80,6 +81,33 @@ def scores_screen(history: History) -> Iterator[Block]:
 
 
 def changes_screen(history: NamedHistory) -> Iterator[Block]:
+    build = history["build"]
+    if build:
+        yield from _build_changes(history["name"], build)
+        yield BlankLine()
+    if history["scored"]:
+        yield from _verdict_changes(history)
+    else:
+        yield Line("The rules are not scored for it, as that takes both an analysis and a recipe.")
+    skipped = {one["commit"]: one for one in (*(build["skipped"] if build else ()), *history["skipped"])}
+    yield from _footer(skipped.values())
+
+
+def _build_changes(package: str, history: BuildHistory) -> Iterator[Block]:
+    yield Heading(f"Past builds of {package}", 1)
+    basis = "a sketch of today's recipe, which is not the real game" if history["on_sketch"] else "today's analysis"
+    edits = f"Every edit of its recipe was tried ({count(history['recipe_commits'], 'commit')})"
+    edits = edits if history["recipe_commits"] else "No commit here edits its recipe"
+    yield Line(f"Built on {basis}. {edits}. The code's commits were sampled, and each change then traced by bisection.")
+    for commit in history["changes"]:
+        yield Heading(f"{_suspects_text(commit, commit['suspects'])}: edits the {' and the '.join(commit['edits'])}")
+        yield from map(difference_line, commit["changes"])
+    if not history["changes"]:
+        built = "Its build is the same at every commit that was built."
+        yield from (BlankLine(), Line(built if history["points"] else "No commit could build it."))
+
+
+def _verdict_changes(history: NamedHistory) -> Iterator[Block]:
     of_patch = history["kind"] == "patch"
     split = history["split"]
     games = f" on {_todays_games(split)}" if of_patch else ""
@@ -96,9 +124,8 @@ def changes_screen(history: NamedHistory) -> Iterator[Block]:
             where = f", for {count(len(names), 'game')}: {join_limited(names, _MOST_TITLES)}" if of_patch else ""
             yield Line(Styled(f"  {decision}: {text}{where}", style))
     yield BlankLine()
-    if not history["changes"]:
+    if history["points"] and not history["changes"]:
         yield Line("Its result is the same at every commit that was scored.")
-    yield from _footer(history["skipped"])
 
 
 def _sampling_line(samples: int, commits: int, what: str) -> Line:
@@ -119,4 +146,7 @@ def brief(data: History, report: str) -> Brief:
 
 def named_brief(data: NamedHistory) -> Brief:
     """Order the result for `--brief`: the newest change first."""
-    return Brief(replace={"changes": data["changes"][::-1]})
+    newest_first: dict[str, object] = {"changes": data["changes"][::-1]}
+    if data["build"]:
+        newest_first["build"] = {**data["build"], "changes": data["build"]["changes"][::-1]}
+    return Brief(replace=newest_first)

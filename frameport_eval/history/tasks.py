@@ -1,32 +1,34 @@
-"""The tasks that score the rules of past commits on today's catalog and analyses."""
+"""The tasks that run past commits: their rules on today's catalog and analyses, and one game's builds."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import TypeVar
 
-from frameport_eval.core.errors import error
+from frameport_eval.builds.past import PAST_BUILDS
 from frameport_eval.core.git import revisions
 from frameport_eval.core.graph.artifacts import Artifact
 from frameport_eval.core.graph.declare import TaskDict, action, uses
 from frameport_eval.core.graph.facts import GIT_STATE
 from frameport_eval.core.graph.job import Job
 from frameport_eval.core.graph.needs import needs
-from frameport_eval.core.graph.past_code import PAST_CODE, PastCode
+from frameport_eval.core.graph.past_answers import FOLDER
+from frameport_eval.core.graph.past_code import PAST_CODE
 from frameport_eval.core.graph.session import Fact, Session
-from frameport_eval.core.records import Commit
-from frameport_eval.core.stages.analysis_tasks import ANALYSES, FROZEN, GAMES
+from frameport_eval.core.records import Commit, Skip
+from frameport_eval.core.stages.analysis_tasks import ANALYSES, GAMES, frozen_analyses, require_analyses
 from frameport_eval.core.stages.catalog_tasks import RECIPES
 from frameport_eval.score.dates.tasks import INTRO_DATES
 from frameport_eval.score.decisions import GameChanges, verdict_changes
 from frameport_eval.score.evaluation import Inputs, score_games
-from frameport_eval.score.model import Skip, Verdict
+from frameport_eval.score.model import Verdict
 from frameport_eval.score.names import find
-from frameport_eval.score.past import PAST_CALENDARS, PastCalendars, PastRules
+from frameport_eval.score.past import PAST_CALENDARS, PastCalendars, past_rules
 from frameport_eval.score.split import assign, hidden, within
-from frameport_eval.score.tasks import SCORE_INPUTS, SOMETHING_TO_SCORE, score_inputs
+from frameport_eval.score.tasks import SCORE_INPUTS, SOMETHING_TO_SCORE, SPLIT_GAMES, require_games, score_inputs
 
 from . import bisection
 from .bisection import Bisection
-from .model import ChangingCommit, History, NamedHistory, Skipped
+from .builds import trace_build
+from .model import History, NamedHistory
 
 NAMED_HISTORY = Artifact[NamedHistory]("named-history.json")
 HISTORY = Artifact[History]("reports/history.json")
@@ -51,30 +53,32 @@ def task_score_history() -> TaskDict:
     return {
         "basename": "_history",
         "actions": [action(score_history)],
-        **uses(_SAMPLING, "example", "split", targets=[HISTORY], after=SOMETHING_TO_SCORE, remembers=["revisions"]),
+        **uses(_SAMPLING, "example", "split", targets=[HISTORY], after=SOMETHING_TO_SCORE, remembers=[FOLDER]),
     }
 
 
 def task_named_history() -> TaskDict:
     """find the commits that changed one game's or patch's result"""
-    inputs = needs(SCORE_INPUTS, _SAMPLING, "split", "name")
+    inputs = needs(SCORE_INPUTS, _SAMPLING, PAST_BUILDS, SPLIT_GAMES, "name", "snapshot", "dumps")
     return {
         "basename": "_named-history",
         "actions": [action(trace_name)],
-        **uses(inputs, targets=[NAMED_HISTORY], after=SOMETHING_TO_SCORE, remembers=["revisions"]),
+        **uses(inputs, targets=[NAMED_HISTORY], remembers=[FOLDER]),
     }
 
 
-def _measure_samples(job: Job, measure: Callable[[Commit, Inputs], T]) -> tuple[Bisection[T], list[int]]:
-    """Measure the sampled commits. Return the line of commits, ready to bisect, and the samples' indexes."""
-    games = job.load(GAMES)
+def _measure_samples(
+    job: Job, packages: Collection[str], measure: Callable[[Commit, Inputs], T]
+) -> tuple[Bisection[T], list[int]]:
+    """Measure the samples on these games. Return the line of commits, ready to bisect, and the samples' indexes."""
+    games = {package: game for package, game in job.load(GAMES).items() if package in packages}
     recipes = job.load(RECIPES)
     past = job.fact(PAST)
-    past_rules = PastRules(job, PastCode(job), job.read(FROZEN))
+    answers = past_rules(job, {package: one for package, one in frozen_analyses(job).items() if package in games})
     calendars = PastCalendars(job, job.load(INTRO_DATES)["dates"])
 
     def run(commits: list[Commit]) -> Iterator[tuple[Commit, T | Skip]]:
-        for commit, rules in past_rules.each(commits):
+        for commit, rules in answers.each(commits):
             if isinstance(rules, Skip):
                 yield commit, rules
             else:
@@ -85,19 +89,15 @@ def _measure_samples(job: Job, measure: Callable[[Commit, Inputs], T]) -> tuple[
     return line, line.run(bisection.sample(past.changed_source, job.settings.points))
 
 
-def _skipped(line: Bisection[T]) -> list[Skipped]:
-    return [{**line.commits[index], "reason": reason} for index, reason in sorted(line.skipped.items())]
-
-
 def score_history(job: Job) -> None:
-    line, samples = _measure_samples(job, bisection.point)
+    line, samples = _measure_samples(job, job.load(GAMES), bisection.point)
     steps = bisection.steps(line, job.settings.split)
     stepped = {step["commit"] for step in steps}
     found: History = {
         "example": job.settings.example,
         "commits": len(job.fact(PAST).changed_source),
         "points": [line.results[index] for index in samples if index in line.results],
-        "skipped": _skipped(line),
+        "skipped": line.skipped_commits(),
         "split": job.settings.split,
         "steps": steps,
         "order": [c["commit"] for i, c in enumerate(line.commits) if i in samples or c["commit"] in stepped],
@@ -106,39 +106,47 @@ def score_history(job: Job) -> None:
 
 
 def trace_name(job: Job) -> None:
-    """Find and save each commit that changed the verdicts of the named game or patch."""
+    """Find and save each commit that changed the verdicts of the named game or patch, or the game's build."""
+    revisions.require_history(job.settings.checkout, job.fact(GIT_STATE))
     today = score_inputs(job)
     split = job.settings.split
     splits = assign(today.games, today.recipes)
     kind, name = find(job.settings.name, today, hidden(split, splits))
-    if kind == "game" and name not in splits:
-        lacks = "a recipe" if name in today.games else "an analysis"
-        cause = f"{name} is not scored, as it lacks {lacks}"
-        raise error("nothing-to-score", cause, "so it has no history; see explain")
-    packages = [name] if kind == "game" else [package for package in splits if within(split, splits[package])]
-    chosen = {package: today.games[package] for package in packages}
-
-    def verdicts(_: Commit, then: Inputs) -> Mapping[str, list[Verdict]]:
-        games = score_games(then._replace(games=chosen))
-        return {g["package"]: [v for v in g["verdicts"] if kind == "game" or v["patch"] == name] for g in games}
-
-    line, samples = _measure_samples(job, verdicts)
-    if samples:  # the first commit's change shows only beside the state before it
-        line.run_newest(job.fact(PAST).before)
-    changes: list[ChangingCommit] = []
-    for start, end in line.changes():
-        games: list[GameChanges] = []
-        for package in packages:
-            if changed := verdict_changes(line.results[start][package], line.results[end][package]):
-                games.append({"package": package, "title": today.recipes[package]["title"], "changes": changed})
-        changes.append({**line.commits[end], "suspects": end - start, "games": games})
+    if kind == "patch":
+        require_analyses(job)
+        require_games(job)
     found = NamedHistory(
         kind=kind,
         name=name,
         split=split,
         commits=len(job.fact(PAST).changed_source),
-        points=sum(index in line.results for index in samples),
-        changes=changes,
-        skipped=_skipped(line),
+        points=0,
+        changes=[],
+        skipped=[],
+        scored=kind == "patch" or name in splits,
+        build=trace_build(job, name, job.fact(PAST)) if kind == "game" else None,
     )
+    if found["scored"]:
+        _trace_verdicts(job, found, [name] if kind == "game" else [p for p in splits if within(split, splits[p])])
     job.save(NAMED_HISTORY, found)
+
+
+def _trace_verdicts(job: Job, found: NamedHistory, packages: list[str]) -> None:
+    """Fill in the commits that changed these games' verdicts: all of a named game's, or those on a named patch."""
+
+    def verdicts(_: Commit, then: Inputs) -> Mapping[str, list[Verdict]]:
+        games = score_games(then._replace(games={package: then.games[package] for package in packages}))
+        return {g["package"]: [v for v in g["verdicts"] if found["name"] in (g["package"], v["patch"])] for g in games}
+
+    # A patch is asked about every game, so that it shares the answers of `history` with no name.
+    line, samples = _measure_samples(job, packages if found["build"] else job.load(GAMES), verdicts)
+    if samples:  # the first commit's change shows only beside the state before it
+        line.run_newest(job.fact(PAST).before)
+    for start, end in line.changes():
+        games: list[GameChanges] = []
+        for package in packages:
+            if changed := verdict_changes(line.results[start][package], line.results[end][package]):
+                games.append({"package": package, "title": job.load(RECIPES)[package]["title"], "changes": changed})
+        found["changes"].append({**line.commits[end], "suspects": end - start, "games": games})
+    found["points"] = sum(index in line.results for index in samples)
+    found["skipped"] = line.skipped_commits()

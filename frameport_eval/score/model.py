@@ -1,6 +1,6 @@
 """The JSON of `eval`. Its keys are a public promise: add, never rename."""
 
-from typing import Literal, NamedTuple, NotRequired, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 from frameport_eval.core.records import Value
 
@@ -8,12 +8,6 @@ from frameport_eval.core.records import Value
 class Calendar(TypedDict):
     dates: dict[str, str | None]  # patch id -> intro date
     uncommitted: list[str]
-
-
-class Skip(NamedTuple):
-    """Stands in for the result of a commit that cannot run, in a batch that goes on without it."""
-
-    reason: str
 
 
 Signature = dict[str, Value]  # field -> what the recipe holds there

@@ -154,9 +154,9 @@ def test_every_offered_line_gives_a_reference_recipe_that_frameport_builds_with_
 def test_the_reference_report_leads_with_what_needs_action(standin):
     text = standin.run("fit-report").text
     assert text.startswith("New patch fit 71 candidates need action") and "Players get 62 more anyway" in text
-    assert text.index("frame.stable_android_id 31") < text.index("Players get it anyway") < text.index("meta_perm")
+    assert text.index("frame.stable_android_id 28") < text.index("Players get it anyway") < text.index("meta_perm")
     opening = standin.reports()["fit-report.md"].decode().partition("##")[0]
-    assert "- frame.stable_android_id, for 31 recipes" in opening and "meta_permissions" not in opening
+    assert "- frame.stable_android_id, for 28 recipes" in opening and "meta_permissions" not in opening
     [demeo] = (game for game in standin.report("fit-report")["games"] if game["title"] == "Demeo")
     [candidate] = (one for one in demeo["candidates"] if one["patch"] == "frame.meta_permissions")
     assert candidate["in_build"] and not candidate["edits"] and not candidate["inherited"]

@@ -6,8 +6,8 @@ import subprocess
 import pytest
 from helpers import DEV, UNITY_RULES, Project, f1s, git, recipe
 
+from frameport_eval.core.records import Skip
 from frameport_eval.history import bisection
-from frameport_eval.score.model import Skip
 
 
 @pytest.mark.cold
@@ -79,17 +79,19 @@ def test_one_bad_commit_among_200_is_named_after_few_runs(project, tmp_path):
     text = project.run("history").text
     assert f'{bad} of 2026-11-18, "The bad one".' in text.partition("Largest fall")[2]
     assert "A change that is undone between two samples can be missed" in text
-    for name in ("tin comet", "frame.unity_no_msaa"):
+    runs = len(log.read_text().split())
+    assert runs <= 25
+    # A patch shares those runs. A game has two quicker searches of its own, for its rules and for its build.
+    for name, most in (("frame.unity_no_msaa", runs), ("tin comet", runs + 40)):
         text = project.run("history", name).text
-        assert (
-            '"The bad one" frame.unity_no_msaa: broken: the rules no longer suggest it' in text and "Edit " not in text
-        )
-    assert len(log.read_text().split()) <= 60 - 14  # the example's own 14 commits do not log
+        assert '"The bad one" frame.unity_no_msaa: broken: the rules no longer suggest it' in text
+        assert "Edit " not in text and len(log.read_text().split()) <= most
 
 
-def test_a_name_that_has_no_history_is_an_error(project):
+def test_a_holdout_game_is_refused_and_a_patch_needs_analyses(project):
     assert "is in the holdout" in project.run("history", "snail mail", code=2).stderr
-    assert "lacks a recipe" in project.doit("history", "name=lemon", code=2).stderr
+    project.write("frameport-eval.toml", "")
+    assert "there are no analyses" in project.run("history", "unreal_audio", code=2).stderr
 
 
 def line_of(values):

@@ -107,6 +107,10 @@ class Answerer(ABC):
         """Return one item's answer. `name` is what an error calls the item."""
         return self.ask(job, {name: item}, timeout_factor)[name]
 
+    def load_catalog(self, job: str, item: Any, version: object = None) -> Any:
+        """Ask a question that has FramePort load a catalog, which the next questions are then about."""
+        return self.call(job, item, timeout_factor=10)
+
     def problem(self, failure: Failure, names: list[str]) -> Problem:
         others = f" and {count(len(names) - 1, 'more game')}" if len(names) > 1 else ""
         cause = f"the engine failed on {names[0]}{others} ({failure['message']})"

@@ -64,10 +64,7 @@ class Engine(Answerer):
         merge(self._reads, code.from_checkout(self._condition))
 
     def load_catalog(self, job: str, item: Any, version: object = None) -> Any:
-        """Ask a question that has FramePort load a catalog, which the next questions are then about.
-
-        `version` only tells catalogs apart ahead of time, where `item` does not.
-        """
+        """Load a catalog, unless that is remembered. `version` tells catalogs apart where `item` does not."""
         key = _question(job, (item, version))
         if stored := self._recall(key):
             answer, entries = marshal.loads(stored[1])
@@ -145,7 +142,7 @@ class Engine(Answerer):
             self._workers[index].close()
         worker = self._running(index)
         worker.catalog = ""
-        answer = worker.call(job, item, timeout_factor=10)
+        answer = worker.load_catalog(job, item)
         loaded = worker.call("lookups.loaded")
         self._code.depend_on(loaded["reads"])
         worker.catalog = key

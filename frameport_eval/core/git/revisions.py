@@ -27,7 +27,7 @@ class Past(NamedTuple):
 
     commits: list[Commit]
     changed_source: list[Commit]  # those that changed the engine's source
-    before: Sequence[Commit] = ()  # those that changed it before the first of these, if a date left them out
+    before: Sequence[Commit] = ()  # the first of `commits`, which a date leaves out
 
 
 def require_history(checkout: Path, state: State) -> None:
@@ -109,20 +109,20 @@ def releases(checkout: Path) -> dict[str, str]:
     return {tag: commit for version, tag, commit in sorted(found) if not version.is_prerelease}
 
 
+def main_line(checkout: Path, span: str, *paths: str) -> list[Commit]:
+    """List the first-parent commits of a span, oldest first: all, or those that changed one of these paths."""
+    return Git(checkout).commits("--first-parent", "--reverse", span, "--", *(f":(literal){path}" for path in paths))
+
+
 def past(checkout: Path, head: str, since: str) -> Past:
     """List the main line's commits from a date or a revision on."""
-
-    def line(span: str, *paths: str) -> list[Commit]:
-        return Git(checkout).commits("--first-parent", "--reverse", span, "--", *paths)
-
     if not since or is_iso(since):
-        changed = line(head, SOURCE)
-        before = list(takewhile(lambda commit: commit["date"] < since, changed))
-        return Past(line(head), [commit for commit in changed if commit["date"] >= since], before)
+        commits = main_line(checkout, head)
+        changed = [commit for commit in main_line(checkout, head, SOURCE) if commit["date"] >= since]
+        return Past(commits, changed, list(takewhile(lambda commit: commit["date"] < since, commits)))
     if not Git(checkout).resolve(f"{since}^{{commit}}"):
-        raise error(
-            "unknown-revision", f"since cannot be {since}", "give a date as YYYY-MM-DD, or a revision that git knows"
-        )
+        hint = "give a date as YYYY-MM-DD, or a revision that git knows"
+        raise error("unknown-revision", f"since cannot be {since}", hint)
     first = find_commit(checkout, since)
     span = f"{first['commit']}..{head}"
-    return Past([first, *line(span)], [first, *line(span, SOURCE)])
+    return Past([first, *main_line(checkout, span)], [first, *main_line(checkout, span, SOURCE)])

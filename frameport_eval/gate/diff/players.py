@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
-from frameport_eval.builds.changes import FLAGS, BuildChange, build_changes, value_text
+from frameport_eval.builds.changes import FLAGS, BuildChange, build_changes, revision_changes, value_text
 from frameport_eval.builds.model import Build
 from frameport_eval.core.records import Recipe
 from frameport_eval.gate.comparison import Comparison
@@ -125,10 +125,7 @@ def _rebuild_causes(package: str, comparison: Comparison) -> set[str]:
         harmless = ["status", *(comparison.later["builds"]["reconfiguring"] if key == "apk_fingerprint" else ())]
         changes = (one for one in build_changes(was, now) if not one.implied and one.item not in harmless)
         causes = {f"{one.item}: {one.change}" for one in changes}
-        for patch in was["patches"].keys() & now["patches"].keys():
-            old, new = (build.get("revisions", {}).get(patch, 1) for build in (was, now))
-            if old != new:
-                causes.add(f"{patch}: revision {old} to {new}")
+        causes |= {f"{patch}: {words}" for patch, words in revision_changes(was, now).items()}
         found |= causes or {"FramePort's fingerprint differs for the same patches"}
     return found
 
