@@ -125,10 +125,14 @@ def differences(before: Build, after: Build) -> list[BuildDifference]:
     return [BuildDifference(item=item, change=change, detail=detail) for item, change, detail in found]
 
 
+def difference_text(one: BuildDifference) -> str:
+    text = _WHOLE_BUILD.get((one["item"], one["change"]), f"{one['item']} {one['change']}")
+    return f"{text} ({one['detail']})" if one["detail"] else text
+
+
 def difference_line(one: BuildDifference) -> Line:
-    text = _WHOLE_BUILD.get((one["item"], one["change"]), f"{one['item']}: {one['change']}")
-    style = "bad" if one["change"] == ("gained" if one["item"] == "crash" else "lost") else ""
-    return Line(Styled(f"  {text} ({one['detail']})" if one["detail"] else f"  {text}", style))
+    is_harm = one["change"] == ("gained" if one["item"] == "crash" else "lost")
+    return Line(Styled(f"  {difference_text(one)}", "bad" if is_harm else ""))
 
 
 def _is_known_to_both(change: BuildChange, before: Build, after: Build) -> bool:

@@ -33,7 +33,7 @@ def test_an_edit_of_the_recipe_is_found_though_it_is_undone_between_two_samples(
         ("04", ["code"], [("adapter.scale", "changed")]),
     ]
     shown = project.run("history", RALLY, "--since", "2026-12-01").text
-    assert f'"Edit of 2026-12-01": edits the recipe {MSAA}: lost' in shown and "changed (from 1 to 0.8)" in shown
+    assert f'"Edit of 2026-12-01": edits the recipe {MSAA} lost' in shown and "changed (from 1 to 0.8)" in shown
     assert "Every edit of its recipe was tried (3 commits). The code's commits were sampled" in shown
     assert len(project.run("history", RALLY, "--since", "2026-12-01", "--brief").stdout) < 10_000
 
@@ -45,7 +45,7 @@ def test_a_game_needs_no_analysis_no_recipe_and_no_snapshot(project):
     assert changes(project, UNANALYSED) == [("01", ["recipe"], [("adapter.scale", "gained")])]
     project.write("frameport-eval.toml", "")
     text = project.doit("history", "name=crossword", "since=2026-12-01").text
-    assert "Built on a sketch" in text and "adapter.scale: gained (0.7)" in text and "rules are not scored" in text
+    assert "Built on a sketch" in text and "adapter.scale gained (0.7)" in text and "rules are not scored" in text
 
 
 def test_a_crash_a_skipped_recipe_and_what_was_lost_meanwhile_are_named(project):
@@ -79,7 +79,7 @@ def test_explain_shows_the_build_at_a_commit(project, game):
     assert head["build"]["patches"]["adapter.scale"] == {"value": 0.7} and head["build"]["settings"]["scale"] == 0.7
     assert head["since"] == [{"item": "adapter.scale", "change": "changed", "detail": "from 0.7 to 0.9"}]
     text = project.run("explain", game, "--head", "HEAD~").text
-    assert '"Keep the device id stable"' in text and "0.7" not in text and "adapter.scale: gained (0.9)" in text
+    assert '"Keep the device id stable"' in text and "0.7" not in text and "adapter.scale gained (0.9)" in text
     assert ("not the real game's build" in text) == (game == UNANALYSED)
 
 

@@ -74,6 +74,7 @@ class Settings:
     ] = min(4, os.cpu_count() or 1)
     baseline: Annotated[Path, Option(parsers.path, "FILE", "the accepted results (default: eval-baseline.yaml)")]
     base: Annotated[str, Option(parsers.text, "REV", "the git revision to compare with (default: HEAD)")] = "HEAD"
+    release: Annotated[bool, Option(parsers.switch, "", "say what the next release will deliver, by title")] = False
     since: Annotated[
         str, Option(parsers.text, "WHEN", "the date (YYYY-MM-DD) or revision at which the history starts")
     ] = ""

@@ -14,7 +14,7 @@ from frameport_eval.core.output import markdown
 from frameport_eval.core.output.printing import Result
 from frameport_eval.core.records import Head
 from frameport_eval.gate.comparison import Comparison
-from frameport_eval.gate.sides.references import BASE, JUDGED, WORK_SIDE, later_side
+from frameport_eval.gate.sides.references import BASE, JUDGED, LAST_RELEASE, WORK_SIDE, later_side
 from frameport_eval.gate.sides.tasks import later_code, later_code_inputs
 from frameport_eval.gate.tasks import comparing, make_case
 
@@ -34,7 +34,7 @@ def task_diff() -> TaskDict:
 
 def show_diff(job: Job) -> Result:
     found = job.load(DIFF)
-    if screen.is_clean(found) and not job.settings.verbose:
+    if screen.is_clean(found) and not job.settings.verbose and not found["release"]:
         result = on_screen(screen.clean_screen(found), found)
     else:
         limit = sys.maxsize if job.settings.verbose else ROWS
@@ -49,7 +49,7 @@ def show_diff(job: Job) -> Result:
 def task_write_diff() -> TaskDict:
     """write reports/diff.md and .json"""
     later = later_side(BASE)
-    inputs = needs(later.frozen, later_code_inputs(BASE), HEAD if later is WORK_SIDE else JUDGED)
+    inputs = needs(later.frozen, LAST_RELEASE, later_code_inputs(BASE), HEAD if later is WORK_SIDE else JUDGED)
     return {
         "basename": "_diff",
         "actions": [action(write_diff)],
@@ -65,6 +65,7 @@ def write_diff(job: Job) -> None:
         example=job.settings.example,
         allowed=allowed,
         by_name=_fixed_by_name(job, case.comparison),
+        for_release=bool(job.fact(LAST_RELEASE)),
     )
     found = report.report(case, context)
     job.save(DIFF, found)
@@ -93,4 +94,6 @@ def _fixed_by_name(job: Job, comparison: Comparison) -> dict[str, list[str]]:
         return {package: found for package, found, _ in engine.each("rules.depends_on_name", items) if found}
 
 
-COMMAND = Command("diff", task_diff, (*SCORING, "base", "head", "allow", "require_trailer", "split", "verbose"))
+COMMAND = Command(
+    "diff", task_diff, (*SCORING, "base", "release", "head", "allow", "require_trailer", "split", "verbose")
+)

@@ -3,6 +3,7 @@
 from typing import Literal, TypedDict
 
 from frameport_eval.builds.changes import Cause
+from frameport_eval.builds.model import BuildDifference
 from frameport_eval.core.records import Commit, Head
 from frameport_eval.gate.model import Coverage, Finding, Releases
 from frameport_eval.score.decisions import GameChanges
@@ -101,6 +102,22 @@ class HoldoutEffect(Effect):
     touched: bool
 
 
+class ReleasedGame(TypedDict):
+    package: str
+    title: str
+    on_sketch: bool
+    arrives: list[BuildDifference]
+    waited: str  # why the last release does not use its edited recipe
+    may_be_live: bool  # that release could not be handed the recipe, so what arrives may be live already
+    rebuild: list[str]  # why the new release will offer one
+    live: list[BuildDifference]
+
+
+class ReleaseNotes(TypedDict):
+    tag: str  # the last release
+    games: list[ReleasedGame]  # by title
+
+
 class Diff(TypedDict):
     example: bool
     base: Commit | None  # None if there is no earlier commit
@@ -133,3 +150,4 @@ class Diff(TypedDict):
     contradictions: list[Contradiction]
     coverage: Coverage
     scored: bool  # some game has both an analysis and a recipe
+    release: ReleaseNotes | None  # only with the setting of that name

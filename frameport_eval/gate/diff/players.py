@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from frameport_eval.builds.changes import FLAGS, BuildChange, build_changes, revision_changes, value_text
 from frameport_eval.builds.model import Build
 from frameport_eval.core.records import Recipe
-from frameport_eval.gate.comparison import Comparison
+from frameport_eval.gate.comparison import Comparison, Step
 from frameport_eval.gate.releases.model import Release
 from frameport_eval.gate.rules import harms
 from frameport_eval.gate.rules.dating import is_share
@@ -75,7 +75,7 @@ def build_counts(comparison: Comparison, found: Collection[Harm]) -> BuildCounts
     ]
     games = Counter(how for changed in comparison.builds.values() for how in {one.change for one in changed})
     has_fingerprints = bool(steps) and all(_fingerprint_of_both(was, now) for was, now in whole)
-    rebuilt = {package for package in steps if _rebuild_causes(package, comparison)}
+    rebuilt = {package for package in steps if why_rebuilt(steps[package], comparison)}
     mended = [
         package
         for package, pairs in steps.items()
@@ -100,7 +100,7 @@ def rebuild_causes(comparison: Comparison, unnamed: Collection[str]) -> list[Reb
     """Return why FramePort's fingerprint changes, the commonest cause first."""
     groups: dict[str, RebuildCause] = {}
     for package in sorted(comparison.after):
-        for cause in _rebuild_causes(package, comparison):
+        for cause in why_rebuilt(comparison.steps(package), comparison):
             group = groups.setdefault(cause, RebuildCause(cause=cause, games=0, packages=[], sketches=[]))
             if package not in comparison.new.games:
                 group["sketches"].append(package)
@@ -116,9 +116,10 @@ def _fingerprint_of_both(was: Build, now: Build) -> str:
     return next((key for key in ("apk_fingerprint", "fingerprint") if was.get(key) and now.get(key)), "")
 
 
-def _rebuild_causes(package: str, comparison: Comparison) -> set[str]:
+def why_rebuilt(steps: Iterable[Step], comparison: Comparison) -> set[str]:
+    """Return why FramePort's fingerprint changes in these steps of a game's build."""
     found: set[str] = set()
-    for was, now in comparison.steps(package):
+    for was, now in steps:
         key = _fingerprint_of_both(was, now)
         if not key or was.get(key) == now.get(key):
             continue

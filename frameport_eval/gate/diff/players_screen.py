@@ -30,7 +30,7 @@ _NEWEST = {
 
 def verdict(diff: Diff) -> Styled:
     builds = diff["builds"]
-    parts = [
+    effects = [
         count(number, *words)
         for number, words in (
             (builds["crashes"], ("game crashes", "games crash")),
@@ -42,13 +42,13 @@ def verdict(diff: Diff) -> Styled:
         )
         if number
     ]
-    text = ", ".join(parts) or _unchanged_text(diff)
+    text = ", ".join(effects) or _unchanged_text(diff)
     if builds["sketch_rebuilds"]:
         sketches = count(builds["sketch_rebuilds"], "game on a sketch", "games on a sketch")
         text += f"; {count(builds['rebuilds'] or 0, 'analysed game')} and {sketches} will be offered a rebuild"
-    elif builds["rebuilds"] or (parts and builds["rebuilds"] == 0):
+    elif builds["rebuilds"] or (effects and builds["rebuilds"] == 0):
         text += f"; {builds['rebuilds']} will be offered a rebuild"
-    elif parts:
+    elif effects:
         text += "; the checkout cannot say who will be offered a rebuild"
     worse = f" Overall: WORSE for {count(diff['worse_games'], 'game')}." if diff["worse_games"] else ""
     return Styled(f"Players: {text}.{worse}", "bad" if worse else "bold")
@@ -142,7 +142,15 @@ def _analyses_table(diff: Diff, names: int) -> Table:
 
 def _recipes_table(diff: Diff) -> Table:
     recipes = sorted(diff["recipes"], key=lambda r: (not (r["releases"] and r["releases"]["shut_out"]), r["analysed"]))
-    rows: list[list[Text]] = [[recipe["package"], _edit_text(recipe), _releases_text(recipe)] for recipe in recipes]
+    by_reason: dict[str, list[EditedRecipe]] = {}
+    for recipe in recipes:
+        by_reason.setdefault(_oldest_text(recipe), []).append(recipe)
+    rows: list[list[Text]] = []
+    for reason, alike in by_reason.items():
+        for index, recipe in enumerate(alike):
+            problems = list(_release_problems(recipe))
+            text = "; ".join(["as above" if index and " " in reason else reason, *problems])
+            rows.append([recipe["package"], _edit_text(recipe), Styled(text, "bad" if problems else "")])
     return Table(("Recipe", "Edit", "Oldest release that accepts it"), rows)
 
 
@@ -157,21 +165,20 @@ def _edit_text(recipe: EditedRecipe) -> str:
     return text
 
 
-def _releases_text(recipe: EditedRecipe) -> Text:
+def _oldest_text(recipe: EditedRecipe) -> str:
     releases = recipe["releases"]
-    if recipe["change"] == "deleted":
-        return "-"
-    text = "no release can say"
-    if releases and releases["oldest"]:
-        text = releases["oldest"] + (f" (before it: {releases['needs']})" if releases["needs"] else "")
-    elif releases:
-        text = f"waits for the next release (the newest says: {releases['refusal']})"
-    problems = []
+    if not releases:
+        return "-" if recipe["change"] == "deleted" else "no release can say"
+    if releases["oldest"]:
+        return releases["oldest"] + (f" (before it: {releases['needs']})" if releases["needs"] else "")
+    return f"waits for the next release (the newest says: {releases['refusal']})"
+
+
+def _release_problems(recipe: EditedRecipe) -> Iterator[str]:
     if recipe["newest"] in _NEWEST:
-        problems.append(_NEWEST[recipe["newest"]])
-    if releases and releases["shut_out"]:
-        problems.append(f"SHUTS OUT {join_limited(releases['shut_out'], 5)}, which could use it before")
-    return Styled("; ".join([text, *problems]), "bad") if problems else text
+        yield _NEWEST[recipe["newest"]]
+    if recipe["releases"] and recipe["releases"]["shut_out"]:
+        yield f"SHUTS OUT {join_limited(recipe['releases']['shut_out'], 5)}, which could use it before"
 
 
 def _contradictions(diff: Diff, limit: int) -> Iterator[Block]:

@@ -16,6 +16,7 @@ from frameport_eval.score.split import moved_to_holdout, within
 
 from . import players
 from .model import ChangedGame, Diff, Effect, Members, PatchChange
+from .release_notes import release_notes
 
 
 class Context(NamedTuple):
@@ -26,6 +27,7 @@ class Context(NamedTuple):
     example: bool
     allowed: Allowed = Allowed()
     by_name: Mapping[str, list[str]] = {}
+    for_release: bool = False
 
 
 def report(case: worse.Case, context: Context) -> Diff:
@@ -102,6 +104,7 @@ def report(case: worse.Case, context: Context) -> Diff:
         "undo": how_to_undo(comparison, failing),
         "silenced_rules": comparison.silenced_rules,
         "recipes": players.edited_recipes(comparison, case.release),
+        "release": release_notes(comparison, case.release) if context.for_release and case.release else None,
         "holdout_shut_out": 0,
         "analyses": players.changed_analyses(comparison),
         "contradictions": players.contradictions(comparison),

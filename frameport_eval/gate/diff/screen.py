@@ -27,7 +27,7 @@ from frameport_eval.core.wording import count
 from frameport_eval.gate import findings
 from frameport_eval.score.decisions import EFFECT_STYLES, change_text, has_effect
 
-from . import players_screen
+from . import players_screen, release_notes
 from .model import Diff, Members
 
 _COMMENT_ROWS = 100
@@ -70,6 +70,9 @@ def clean_screen(diff: Diff) -> Iterator[Block]:
 
 def document(diff: Diff, limit: int) -> Iterator[Block]:
     """Yield the whole diff, with at most `limit` rows in a table."""
+    if diff["release"]:
+        yield from release_notes.document(diff, diff["release"])
+        return
     yield Line(players_screen.verdict(diff))
     if diff["scored"]:
         yield Line(_score_verdict(diff), wrap=False)

@@ -17,7 +17,7 @@ from frameport_eval.core.graph.needs import needs
 from frameport_eval.core.graph.past_code import PAST_CODE, CannotRunError, PastCode
 from frameport_eval.core.graph.session import Fact, Session
 from frameport_eval.gate.sides.recipe_texts import edited_packages
-from frameport_eval.gate.sides.references import BASE, REVISIONS, TIPS, Revision, later_side
+from frameport_eval.gate.sides.references import BASE, LAST_RELEASE, REVISIONS, TIPS, Revision, later_side
 
 from .downloads import Edit, downloads
 from .model import Release
@@ -39,7 +39,9 @@ def release_answers(revision: Revision) -> Artifact[Release]:
 def task_releases() -> Iterator[TaskDict]:
     for revision in REVISIONS:
         later = later_side(revision)
-        inputs = needs(revision.side, later.side, later.frozen, PAST_CODE, RELEASE_TAGS, TIPS, revision.start)
+        inputs = needs(
+            revision.side, later.side, later.frozen, PAST_CODE, RELEASE_TAGS, LAST_RELEASE, TIPS, revision.start
+        )
         yield {
             "basename": f"_release:{revision.name}",
             "doc": "hand the edited recipes to the releases",
@@ -49,13 +51,14 @@ def task_releases() -> Iterator[TaskDict]:
 
 
 def ask_releases(revision: Revision, job: Job) -> None:
-    """Ask the newest release. For `diff`, find the oldest that accepts each recipe too."""
+    """Ask the newest release. For a `diff` of an edit, find the oldest that accepts each recipe too."""
     edits = _edits(revision, job)
     tags = job.fact(RELEASE_TAGS) if revision is BASE else _released_before(revision, job)
-    found = Release(tag=next(reversed(tags), ""), limit="", downloads={}, oldest={})
+    chosen = job.fact(LAST_RELEASE) if revision is BASE else ""
+    found = Release(tag=chosen or next(reversed(tags), ""), limit="", downloads={}, oldest={})
     if edits and not tags:
         found["limit"] = "there is no release tag, so no released app was asked"
-    elif edits and revision is BASE:
+    elif edits and revision is BASE and not chosen:
         older = OlderReleases(job, tags, edits, job.load(later_side(revision).side)["dates"])
         newest = partial(_ask_newest, job, tags[found["tag"]], edits, found)
         calls: list[Callable[[], object]] = [newest, *older.likely_questions()]

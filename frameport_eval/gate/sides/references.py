@@ -1,5 +1,6 @@
 """What a side is compared with: where it left a git revision, or the baseline."""
 
+from itertools import takewhile
 from pathlib import Path
 
 from frameport_eval.core.errors import error
@@ -81,6 +82,8 @@ class Revision(Reference):
         if state.unavailable == NO_COMMITS:
             return None
         _require_history(session)
+        if self is BASE and (tag := session.fact(LAST_RELEASE)):  # players have it, even if it is no ancestor
+            return revisions.find_commit(settings.checkout, f"refs/tags/{tag}")
         tips = session.fact(TIPS)
         revision = getattr(settings, self.name) or "HEAD"
         if settings.replaces_tip:
@@ -108,6 +111,24 @@ def _reverting(session: Session) -> str:
     return (read_optional(Path(state.git_dir, "MERGE_MSG"), 1) or b"").decode("utf-8", "replace")
 
 
+def _last_release(session: Session) -> str:
+    """Return the tag that `diff --release` compares with: the newest before any that holds the later side's commit."""
+    settings = session.settings
+    if not (settings.release and "release" in settings.given):
+        return ""
+    if "base" in settings.given:
+        raise error("usage", "release chooses the base", "leave one of them out")
+    _require_history(session)
+    holding = Git(settings.checkout).run("tag", "--no-column", "--contains", session.fact(TIPS)[0])
+    later = holding.decode(errors="replace").split()
+    earlier = list(takewhile(lambda tag: tag not in later, revisions.releases(settings.checkout)))
+    if not earlier:
+        hint = "tag one as v<version>, or run git fetch --tags"
+        raise error("unknown-revision", "there is no earlier release to compare with", hint, settings.checkout)
+    return earlier[-1]
+
+
+LAST_RELEASE = Fact("the last release", _last_release)
 TIPS = Fact("the commits that are judged", _tips)
 REVERTING = Fact("the unfinished revert", _reverting)
 
