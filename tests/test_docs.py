@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import subprocess
 import sys
 import sysconfig
 
@@ -59,9 +60,11 @@ def run_steps(steps, folder, event=None, **env):
     return done, summary.read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("guide", ["tuning.md", "reviewing.md"])
+@pytest.mark.parametrize(
+    ("guide", "uses"), [("tuning.md", "check"), ("reviewing.md", "check"), ("maintaining.md", "history")]
+)
 @pytest.mark.slow
-def test_a_guide_works_as_written(tmp_path, guide):
+def test_a_guide_works_as_written(tmp_path, guide, uses):
     project, commands = Project(tmp_path), []
     for kind, text in re.findall(r"(?ms)^```(console|diff)\n(.*?)^```", page(guide)):
         if kind == "diff":
@@ -71,7 +74,11 @@ def test_a_guide_works_as_written(tmp_path, guide):
             continue
         for step in re.split(r"(?m)^\$ ", text)[1:]:
             command, *shown = step.splitlines()
+            command, _, reader = command.partition(" | ")
             program, *arguments = shlex.split(command)
+            if program == "git":
+                git(project.root, *arguments)
+                continue
             if program == "cd":
                 project = Project(project.root / arguments[0])
                 continue
@@ -81,8 +88,10 @@ def test_a_guide_works_as_written(tmp_path, guide):
             assert [
                 line for line in shown if line != "..." and line not in printed.replace("\\", "/").splitlines()
             ] == []
+            if reader:
+                subprocess.run(shlex.split(reader), input=printed.encode(), cwd=project.root, check=True)
             commands.append(arguments[0])
-    assert {"example", "explain", "diff", "check"} <= set(commands)
+    assert {"example", "explain", "diff", uses} <= set(commands)
 
 
 @needs_bash
