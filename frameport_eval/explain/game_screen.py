@@ -4,21 +4,11 @@ from collections.abc import Iterator, Mapping
 
 from frameport_eval.builds.changes import ALT, difference_line
 from frameport_eval.builds.model import Build
-from frameport_eval.core.output.blocks import (
-    OUTCOME_STYLES,
-    BlankLine,
-    Block,
-    Heading,
-    Line,
-    Styled,
-    Table,
-    Text,
-    clip,
-    commit_text,
-)
+from frameport_eval.core.output.blocks import BlankLine, Block, Heading, Line, Styled, Table, Text
 from frameport_eval.core.output.brief import Brief
 from frameport_eval.core.records import Params, PlayerBuild, Value
-from frameport_eval.core.wording import format_value
+from frameport_eval.core.wording import clip, commit_text, format_value
+from frameport_eval.score.screens.groups import OUTCOME_STYLES
 from frameport_eval.score.verdicts import FAULTS
 
 from .model import BuildAt, FullGameStory, GameStory, Player, SketchBuild, flat_facts

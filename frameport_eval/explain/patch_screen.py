@@ -3,19 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from frameport_eval.core.output.blocks import (
-    OUTCOME_STYLES,
-    BlankLine,
-    Block,
-    Heading,
-    Line,
-    Styled,
-    clip,
-    distinct_titles,
-    join_limited,
-)
+from frameport_eval.core.output.blocks import BlankLine, Block, Heading, Line, Styled
 from frameport_eval.core.output.brief import Brief
-from frameport_eval.core.wording import count
+from frameport_eval.core.wording import clip, count, distinct_titles, join_limited
+from frameport_eval.score.screens.groups import OUTCOME_STYLES
 from frameport_eval.score.verdicts import FAULTS
 
 from .game_screen import OUTCOME_NAMES, fact_text

@@ -4,20 +4,10 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import chain
 
-from frameport_eval.core.output.blocks import (
-    BlankLine,
-    Block,
-    Heading,
-    Line,
-    Styled,
-    Table,
-    blank_zero,
-    distinct_titles,
-    join_limited,
-)
+from frameport_eval.core.output.blocks import BlankLine, Block, Heading, Line, Styled, Table, blank_zero
 from frameport_eval.core.output.brief import Brief
 from frameport_eval.core.output.printing import EXAMPLE
-from frameport_eval.core.wording import count
+from frameport_eval.core.wording import count, distinct_titles, join_limited
 
 from .model import Candidate, FitGame, FitReport
 

@@ -4,8 +4,8 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 
 from frameport_eval.builds.changes import Cause
-from frameport_eval.core.output.blocks import Line, Styled, join_limited
-from frameport_eval.core.wording import count
+from frameport_eval.core.output.blocks import Line, Styled
+from frameport_eval.core.wording import count, join_limited
 from frameport_eval.gate.rules import harms
 
 from .model import Coverage, Finding

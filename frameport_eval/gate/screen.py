@@ -4,8 +4,9 @@ import sys
 from collections.abc import Iterator
 
 from frameport_eval.core.errors import Problem
-from frameport_eval.core.output.blocks import Line, Styled, commit_text, moved_line
-from frameport_eval.core.wording import count
+from frameport_eval.core.output.blocks import Line, Styled
+from frameport_eval.core.wording import commit_text, count
+from frameport_eval.score.screens.groups import moved_line
 
 from . import findings
 from .model import Judgement

@@ -3,24 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from frameport_eval.builds.changes import difference_line
-from frameport_eval.core.output.blocks import (
-    BlankLine,
-    Block,
-    Heading,
-    Line,
-    Styled,
-    Table,
-    Text,
-    clip,
-    commit_text,
-    distinct_titles,
-    join_limited,
-    percent,
-    points,
-)
+from frameport_eval.core.output.blocks import BlankLine, Block, Heading, Line, Styled, Table, Text
 from frameport_eval.core.output.brief import Brief
 from frameport_eval.core.records import Commit
-from frameport_eval.core.wording import count
+from frameport_eval.core.wording import clip, commit_text, count, distinct_titles, join_limited, percent, points
 from frameport_eval.score.decisions import change_text
 
 from .model import BuildHistory, History, NamedHistory, Point, Skipped, Step

@@ -6,20 +6,10 @@ from typing import NamedTuple
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from frameport_eval.core.output.blocks import (
-    Block,
-    Heading,
-    Line,
-    Table,
-    Text,
-    commit_text,
-    distinct_titles,
-    interval,
-    parts,
-    percent,
-)
+from frameport_eval.core.output.blocks import Block, Heading, Line, Table, Text, parts
 from frameport_eval.core.output.printing import EXAMPLE
 from frameport_eval.core.records import Head, Value
+from frameport_eval.core.wording import commit_text, distinct_titles, interval, percent
 from frameport_eval.explain import game_screen
 from frameport_eval.explain.model import GameStory
 from frameport_eval.fit.model import Candidate, FitGame, FitReport

@@ -4,9 +4,9 @@ from frameport_eval.core.graph.commands import SCORING, Command, on_screen, repo
 from frameport_eval.core.graph.declare import TaskDict, action, uses
 from frameport_eval.core.graph.job import Job
 from frameport_eval.core.graph.needs import needs
-from frameport_eval.core.output.blocks import percent
 from frameport_eval.core.output.brief import Brief
 from frameport_eval.core.output.printing import Result
+from frameport_eval.core.wording import percent
 
 from .dates.tasks import CALENDAR
 from .evaluation import ranked

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from frameport_eval.core.errors import Problem
-from frameport_eval.core.output.blocks import Line, Styled, percent
-from frameport_eval.core.wording import count
+from frameport_eval.core.output.blocks import Line, Styled
+from frameport_eval.core.wording import count, percent
 from frameport_eval.gate import findings
 from frameport_eval.gate.model import Floor
 from frameport_eval.gate.screen import CheckScreen

@@ -2,18 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from frameport_eval.core.output.blocks import (
-    BlankLine,
-    Block,
-    Heading,
-    Line,
-    Styled,
-    Table,
-    Text,
-    join_limited,
-    limited,
-)
-from frameport_eval.core.wording import count
+from frameport_eval.core.output.blocks import BlankLine, Block, Heading, Line, Styled, Table, Text
+from frameport_eval.core.wording import count, join_limited
 from frameport_eval.gate import findings
 
 from .model import BuildChangeGroup, Diff, EditedRecipe
@@ -191,3 +181,10 @@ def _contradictions(diff: Diff, limit: int) -> Iterator[Block]:
         else:
             text = f"no longer applies to {count(number, 'game whose recipe lists', 'games whose recipes list')} it"
         yield Line(f"- {one['patch']} {text}: {join_limited(one['packages'], limit)}")
+
+
+def limited(table: Table, limit: int) -> Iterator[Table | Line]:
+    """Yield the first rows of a table of `diff`, and a line that counts the rest."""
+    yield table._replace(rows=table.rows[:limit])
+    if len(table.rows) > limit:
+        yield Line(Styled(f"{count(len(table.rows) - limit, 'more row')}: see verbose=1 or diff.json.", "dim"))

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from frameport_eval.builds.changes import difference_text, differences
 from frameport_eval.builds.model import BuildDifference
-from frameport_eval.core.output.blocks import Block, Heading, Line, commit_text, distinct_titles
+from frameport_eval.core.output.blocks import Block, Heading, Line
+from frameport_eval.core.wording import commit_text, distinct_titles
 from frameport_eval.gate import findings
 from frameport_eval.gate.comparison import Comparison
 from frameport_eval.gate.releases.model import Release

@@ -12,23 +12,18 @@ from frameport_eval.core.output.blocks import (
     Table,
     Text,
     blank_zero,
-    commit_text,
-    distinct_titles,
     figures_table,
-    join_limited,
-    limited,
-    moved_line,
-    percent,
-    points,
 )
 from frameport_eval.core.output.brief import Brief
 from frameport_eval.core.output.printing import EXAMPLE
-from frameport_eval.core.wording import count
+from frameport_eval.core.wording import commit_text, count, distinct_titles, join_limited, percent, points
 from frameport_eval.gate import findings
 from frameport_eval.score.decisions import EFFECT_STYLES, change_text, has_effect
+from frameport_eval.score.screens.groups import moved_line
 
 from . import players_screen, release_notes
 from .model import Diff, Members
+from .players_screen import limited
 
 _COMMENT_ROWS = 100
 

@@ -5,7 +5,6 @@ from itertools import groupby
 from typing import Literal, NamedTuple
 
 from frameport_eval.core.output.blocks import (
-    OUTCOME_STYLES,
     BlankLine,
     Block,
     Heading,
@@ -14,14 +13,9 @@ from frameport_eval.core.output.blocks import (
     Table,
     Text,
     blank_zero,
-    clip,
-    distinct_titles,
     figures_table,
-    interval,
-    moved_line,
-    percent,
 )
-from frameport_eval.core.wording import count
+from frameport_eval.core.wording import clip, count, distinct_titles, interval, percent
 from frameport_eval.score.evaluation import ranked, supported, worst_first
 from frameport_eval.score.model import (
     Calendar,
@@ -37,7 +31,7 @@ from frameport_eval.score.model import (
 from frameport_eval.score.truth import introduced
 from frameport_eval.score.verdicts import faults, label, standing
 
-from .groups import by_group
+from .groups import OUTCOME_STYLES, by_group, moved_line
 
 ROWS = 5
 _ADVICE = {"inherited": "never needs adding", "newer": "a candidate for the catalog"}

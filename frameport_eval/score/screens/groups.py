@@ -1,8 +1,9 @@
 """The scores of groups of games: by engine, and with and without the recipes that were shared from the app."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from frameport_eval.core.output.blocks import BlankLine, Block, Line, Styled, figures_table, percent
+from frameport_eval.core.output.blocks import BlankLine, Block, Line, Styled, figures_table
+from frameport_eval.core.wording import percent
 from frameport_eval.score.model import Figures, Summary
 
 SHARED = "A shared recipe came from the app (it has verified.issue), so it may echo the rules' own suggestion."
@@ -53,3 +54,13 @@ def _group_row(name: str, scores: Figures) -> list[str]:
     strict = (str(scores["strict_exact"]), percent(scores["strict_f1"]))
     dated = (str(scores["dated_exact"]), percent(scores["dated_f1"]))
     return [name, str(scores["games"]), *strict, *dated]
+
+
+def moved_line(packages: Sequence[str]) -> list[Line]:
+    if not packages:
+        return []
+    text = f"Moved from dev into the holdout: {', '.join(packages)}. Rules tuned on them flatter the holdout's score."
+    return [Line(Styled(text, "warn"))]
+
+
+OUTCOME_STYLES = {"right": "good", "missed": "bad", "wrong": "bad", "inherited": "dim", "newer": "warn"}
