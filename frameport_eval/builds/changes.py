@@ -5,22 +5,14 @@ from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from frameport_eval.core.output.blocks import Line, Styled
-from frameport_eval.core.records import PlayerBuild, Value
+from frameport_eval.core.records import BuildChoices, Value
 from frameport_eval.core.wording import format_value
 
 from .model import Build, BuildDifference, all_settings
 
 # "rules" takes in the engine.
-Cause = Literal[
-    "rules",
-    "recipe",
-    "rules and recipe",
-    "analyses",
-    "rules and analyses",
-    "analyses and recipe",
-    "rules, analyses and recipe",
-    "release",
-]
+_Single = Literal["rules", "recipe", "analyses", "release"]
+Cause = Literal[_Single, "rules and recipe", "rules and analyses", "analyses and recipe", "rules, analyses and recipe"]
 
 ALT = "alt:"
 FLAGS: dict[str, Value] = {"use_alt": False, "as_is": False, "overport": True, "status": "unknown"}  # as they start
@@ -62,7 +54,7 @@ class BuildChange(NamedTuple):
         return cause in self.cause
 
 
-def items(build: Build | PlayerBuild) -> Items:
+def items(build: BuildChoices) -> Items:
     """Flatten a build into its patches, its alternate build's patches and its flags."""
     flags: Mapping[str, object] = build
     return build["patches"] | {ALT + patch: {} for patch in build["alt"]} | {flag: flags[flag] for flag in FLAGS}

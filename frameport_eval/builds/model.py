@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NotRequired, TypedDict
 
-from frameport_eval.core.records import Analysis, Patches, Recipe, Value
+from frameport_eval.core.records import Analysis, BuildChoices, Recipe, Value
 
 
 class Delivery(TypedDict):
@@ -14,15 +14,9 @@ class Delivery(TypedDict):
     install_parts: list[str]  # of file, env, config_sync, window and display
 
 
-class Build(TypedDict):
+class Build(BuildChoices):
     """What FramePort gives a player. After a `crash`, the rest says nothing."""
 
-    patches: Patches
-    alt: list[str]
-    use_alt: bool
-    as_is: bool
-    overport: bool
-    status: str
     warnings: list[str]
     fingerprint: str  # empty if the checkout has none
     crash: str

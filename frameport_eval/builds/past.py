@@ -9,9 +9,8 @@ from typing import TypedDict
 from frameport_eval.core.errors import error
 from frameport_eval.core.git.client import Git
 from frameport_eval.core.git.revisions import main_line
+from frameport_eval.core.graph.declare import Job, needs
 from frameport_eval.core.graph.facts import CHECKOUT, GIT_STATE
-from frameport_eval.core.graph.job import Job
-from frameport_eval.core.graph.needs import needs
 from frameport_eval.core.graph.past_answers import PastAnswers
 from frameport_eval.core.graph.past_code import PAST_CODE, PastCommit
 from frameport_eval.core.inputs import catalog
@@ -63,7 +62,7 @@ def past_builds(job: Job, package: str, analysis: Analysis, paths: Sequence[str]
             if unknown := questions.why_unknown(worker):
                 raise past.cannot_run(error("no-builds", unknown, "choose a later revision"))
             [build] = questions.builds(worker, {package: analysis}, texts).values()
-            reasons = {} if build["crash"] else questions.reasons(worker, {package: analysis})[package]
+            reasons = {} if build["crash"] else worker.call("builds.reasons", analysis, package)
         return PastBuild(build=build, reasons=reasons)
 
     return PastAnswers(job, json.dumps([package, analysis, paths]), ask)

@@ -31,13 +31,9 @@ def all_builds(
     games = engine.ask("builds.build", analyses)
     sketches = engine.ask("builds.build", {package: sketch(recipe) for package, recipe in unanalysed.items()})
     questions = {package: sketch_question(recipe) for package, recipe in unanalysed.items()}
-    contradictions = {
-        package: found for package, found in engine.ask("sketches.contradictions", questions).items() if found
-    }
-    declared = engine.call("builds.declarations")
-    return cast(
-        Builds, {"unknown": "", "games": games, "sketches": sketches, "contradictions": contradictions, **declared}
-    )
+    contradictions = {p: found for p, found in engine.ask("sketches.contradictions", questions).items() if found}
+    built = {"unknown": "", "games": games, "sketches": sketches, "contradictions": contradictions}
+    return cast(Builds, built | engine.call("builds.declarations"))
 
 
 def sketch_question(recipe: Recipe) -> dict[str, object]:
@@ -51,8 +47,3 @@ def builds(engine: Answerer, analyses: Mapping[str, Analysis], texts: Texts | No
     if texts is not None:
         use_catalog(engine, texts)
     return with_delivery(engine.ask("builds.build", analyses), engine.call("builds.declarations")["delivery"])
-
-
-def reasons(engine: Answerer, analyses: Mapping[str, Analysis]) -> dict[str, dict[str, str]]:
-    """Return the engine's reason for each patch, for games that have just been built without a crash."""
-    return engine.ask("builds.reasons", analyses)

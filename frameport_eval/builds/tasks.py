@@ -1,9 +1,7 @@
 """What players get from the working tree."""
 
-from frameport_eval.core.graph.artifacts import Artifact
-from frameport_eval.core.graph.declare import TaskDict, action, uses
+from frameport_eval.core.graph.declare import Artifact, Job, TaskDict, task
 from frameport_eval.core.graph.facts import ENGINE
-from frameport_eval.core.graph.job import Job
 from frameport_eval.core.settings.options import is_own_catalog
 from frameport_eval.core.stages.analysis_tasks import ANALYSES, frozen_analyses
 from frameport_eval.core.stages.catalog_tasks import RECIPE_TEXTS, RECIPES, recipe_texts
@@ -16,11 +14,7 @@ BUILDS = Artifact[Builds]("builds.json")
 
 def task_builds() -> TaskDict:
     """ask the engine what each game's players get"""
-    return {
-        "basename": "_builds",
-        "actions": [action(build_all)],
-        **uses(ANALYSES, RECIPES, RECIPE_TEXTS, ENGINE, targets=[BUILDS], after=["_crosscheck"]),
-    }
+    return task("_builds", build_all, ANALYSES, RECIPES, RECIPE_TEXTS, ENGINE, targets=[BUILDS], after=["_crosscheck"])
 
 
 def build_all(job: Job) -> None:

@@ -41,9 +41,5 @@ def creators(*commands: str) -> dict[str, Callable[[], Any]]:
 
 def stages() -> dict[str, TaskDict]:
     """Return the current session's cached tasks, by name."""
-    found = {}
-    for function, creator in _stage_creators().items():
-        made = creator() or []
-        for task in [made] if isinstance(made, dict) else made:
-            found[task.get("basename", function.removeprefix("task_"))] = task
-    return found
+    made = (creator() or [] for creator in _stage_creators().values())
+    return {task["basename"]: task for one in made for task in ([one] if isinstance(one, dict) else one)}

@@ -7,9 +7,7 @@ from frameport_eval import __version__
 from frameport_eval.core.errors import error
 from frameport_eval.core.graph import runner
 from frameport_eval.core.graph.commands import COPY_OUT, copy_out
-from frameport_eval.core.graph.declare import TaskDict, action, uses
-from frameport_eval.core.graph.job import Job
-from frameport_eval.core.graph.session import Session
+from frameport_eval.core.graph.declare import Job, Session, TaskDict, task
 from frameport_eval.core.output.printing import Result, emit, exit_on_error
 from frameport_eval.core.resolution import resolve
 from frameport_eval.core.settings.options import OPTIONS
@@ -41,7 +39,7 @@ def main() -> int:
         def task_heuristics() -> TaskDict:
             show = _report_fit if arguments.fit_report else _evaluate
             reads = [FIT, FIT_MARKDOWN] if arguments.fit_report else [SCORES]
-            return {"actions": [action(lambda job: show(job, arguments))], **uses(*reads, COPY_OUT, always=True)}
+            return task("heuristics", lambda job: show(job, arguments), *reads, COPY_OUT, always=True)
 
         creators = graph.creators() | {"task_heuristics": task_heuristics}
         printout = runner.run(Session(settings), creators, ["heuristics"])
@@ -65,10 +63,8 @@ def _report_fit(job: Job, arguments: argparse.Namespace) -> Result:
 
 
 def _parse() -> argparse.Namespace:
-    parser = Parser(
-        prog="eval-heuristics",
-        description="Score FramePort's rules against its catalog. Exits 1 if a supported game differs.",
-    )
+    description = "Score FramePort's rules against its catalog. Exits 1 if a supported game differs."
+    parser = Parser(prog="eval-heuristics", description=description)
     parser.add_argument("dumps", nargs="?", metavar="DUMPS", help=OPTIONS["dumps"].help)
     for name in _SETTINGS:
         about = OPTIONS[name].help.replace(", else the example", "")

@@ -151,12 +151,9 @@ def _parser_for(command: Command) -> Parser:
     words = ["DUMPS..." if name == "dumps" else OPTIONS[name].metavar for name in command.positional]
     if "push" in command.options:
         words.append("[--push [REMOTE [URL]]]")
-    parser = Parser(
-        prog=f"frameport-eval {command.name}",
-        usage=" ".join(["%(prog)s [options]", *words]),
-        description=f"{command.task.__doc__}.".capitalize(),
-        allow_abbrev=False,
-    )
+    usage = " ".join(["%(prog)s [options]", *words])
+    description = f"{command.task.__doc__}.".capitalize()
+    parser = Parser(prog=f"frameport-eval {command.name}", usage=usage, description=description, allow_abbrev=False)
     for name, option in OPTIONS.items():
         parser.add_argument(
             FLAGS[name],

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from frameport_eval.core.engine.client import Worker, in_parallel
 from frameport_eval.core.engine.engine import worker_name
+from frameport_eval.core.engine.reads import remap_paths
 from frameport_eval.core.engine.worker.probes import Reads, probe
 from frameport_eval.core.errors import EvalError
 from frameport_eval.core.graph import runner
@@ -96,9 +97,7 @@ def _inputs(session: Session) -> Reads:
     cache = session.settings.cache
     own = tuple(os.path.join(cache, name, "") for name in ("_steps", "reports"))
     seen = session.observer.seen | {"content": session.run.files.digests}
-    return {
-        kind: {path: then for path, then in looks.items() if not path.startswith(own)} for kind, looks in seen.items()
-    }
+    return remap_paths(seen, lambda path: None if path.startswith(own) else path)
 
 
 class _Ready:

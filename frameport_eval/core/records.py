@@ -140,8 +140,8 @@ class Head(Commit):
     dirty: bool  # the source or the catalog has uncommitted edits
 
 
-class PlayerBuild(TypedDict):
-    """The build that a bug report's app had for a game. The player may have edited it."""
+class BuildChoices(TypedDict):
+    """What FramePort's merge decides for a game."""
 
     patches: Patches
     alt: list[str]
@@ -149,6 +149,11 @@ class PlayerBuild(TypedDict):
     as_is: bool
     overport: bool
     status: str
+
+
+class PlayerBuild(BuildChoices):
+    """The build that a bug report's app had for a game. The player may have edited it."""
+
     source: str  # the app's word for where it came from
 
 
@@ -157,3 +162,9 @@ Texts = dict[str, str]  # the bytes of recipe files, spelled as Latin-1 so that 
 
 def engine_group(engine: str) -> str:
     return engine if engine in ENGINE_GROUPS else "Other"
+
+
+def flat_facts(analysis: Analysis) -> dict[str, Value]:
+    """Return an analysis's facts by name: its fields, then each key of `extra` as `extra.<key>`."""
+    fields = {name: value for name, value in analysis.items() if name != "extra"}
+    return fields | {f"extra.{key}": value for key, value in analysis["extra"].items()}

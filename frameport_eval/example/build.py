@@ -59,10 +59,7 @@ def snapshot_rows() -> dict[str, dict[str, Value]]:
 
 def write_checkout(root: Path, more: Files | None = None) -> None:
     """Write the example's source and `more` files, with their history if git is installed."""
-    rules = {
-        f"{SOURCE}/{file.relative_to(HERE / 'frameport').as_posix()}": file
-        for file in (HERE / "frameport").rglob("*.py")
-    }
+    rules = {f"src/{file.relative_to(HERE).as_posix()}": file for file in (HERE / "frameport").rglob("*.py")}
     files = {path: file.read_bytes() for path, file in sorted(rules.items())}
     files |= {EXAMPLE_MARK: b"This file makes frameport-eval call the checkout an example.\n", **(more or {})}
     for path, content in files.items():

@@ -5,10 +5,8 @@ import shutil
 
 from frameport_eval.core.errors import error
 from frameport_eval.core.graph.commands import OUTPUT, Command, on_screen
-from frameport_eval.core.graph.declare import TaskDict, action, uses
+from frameport_eval.core.graph.declare import Fact, Job, Session, TaskDict, needs, task
 from frameport_eval.core.graph.facts import EXAMPLE_SNAPSHOT
-from frameport_eval.core.graph.job import Job
-from frameport_eval.core.graph.session import Fact, Session
 from frameport_eval.core.output.blocks import Line
 from frameport_eval.core.output.printing import Result
 from frameport_eval.core.settings.project import example_catalog
@@ -19,7 +17,7 @@ GIT_PROGRAM = Fact("git", lambda session: bool(shutil.which("git")))
 
 def task_example() -> TaskDict:
     """write a copy of the example to edit"""
-    return {"actions": [action(write_copy)], **uses("dir", "clone", always=True)}
+    return task("example", write_copy, "dir", "clone", always=True)
 
 
 def write_copy(job: Job) -> Result:
@@ -42,14 +40,11 @@ def task_example_checkout() -> TaskDict | None:
     """generate the example's checkout and snapshot"""
     if not Session.current.settings.built_in:
         return None
-    return {
-        "basename": "_example",
-        "actions": [action(write_example)],
-        **uses("checkout", GIT_PROGRAM, targets=[EXAMPLE_SNAPSHOT], despite_errors=True, remembers=["example"]),
-    }
+    inputs = needs("checkout", GIT_PROGRAM)
+    return task("_example", generate, inputs, targets=[EXAMPLE_SNAPSHOT], despite_errors=True, remembers=["example"])
 
 
-def write_example(job: Job) -> None:
+def generate(job: Job) -> None:
     from . import build
 
     remove_tree(job.settings.checkout)

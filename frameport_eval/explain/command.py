@@ -11,9 +11,8 @@ from frameport_eval.core.engine.rules import with_patches
 from frameport_eval.core.errors import error
 from frameport_eval.core.git.revisions import find_commit, require_history
 from frameport_eval.core.graph.commands import SCORING, Command, on_screen
-from frameport_eval.core.graph.declare import TaskDict, action, uses
+from frameport_eval.core.graph.declare import Job, TaskDict, needs, task
 from frameport_eval.core.graph.facts import GIT_STATE, SOURCE_FILES
-from frameport_eval.core.graph.job import Job
 from frameport_eval.core.inputs.catalog import names_by_package
 from frameport_eval.core.output.printing import Result
 from frameport_eval.core.records import Skip
@@ -41,11 +40,8 @@ _OFFERED = 8  # games of a small snapshot, when none is named
 
 def task_explain() -> TaskDict:
     """show a game's decisions and build, or what a patch's rule does"""
-    return {
-        "actions": [action(explain)],
-        "pos_arg": "words",
-        **uses(GAME_STORIES, PLAYER_BUILDS, PAST_BUILDS, "name", "split", "verbose", "head", "given", always=True),
-    }
+    inputs = needs(GAME_STORIES, PLAYER_BUILDS, PAST_BUILDS, "name", "split", "verbose", "head", "given")
+    return task("explain", explain, inputs, always=True) | {"pos_arg": "words"}
 
 
 def explain(job: Job) -> Result:
@@ -126,8 +122,7 @@ def _recipes_setting(job: Job, keys: list[str]) -> set[str]:
 def _named_elsewhere(job: Job, patch: str, rule_file: str) -> Place | None:
     """Find the patch's id, if it is not in its rule's file: patches can share one detect()."""
     folder, name = search_for(patch)
-    python_files = (file for file in job.paths(SOURCE_FILES) if file.endswith(".py"))
-    files = [file for file in python_files if Path(file).is_relative_to(job.settings.checkout / folder)]
+    files = [file for file in job.paths(SOURCE_FILES, job.settings.checkout / folder) if file.endswith(".py")]
     files.sort(key=lambda file: (file != rule_file, "patches" not in Path(file).parts))
     for file, data in job.read_all(files, SOURCE_MEGABYTES):
         if (at := data.find(b'"%s"' % name)) >= 0:

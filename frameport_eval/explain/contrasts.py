@@ -8,18 +8,17 @@ from functools import cache
 from math import log
 from typing import NamedTuple
 
-from frameport_eval.core.records import Analysis, Value
+from frameport_eval.core.records import Analysis, Value, flat_facts
 from frameport_eval.core.wording import format_value
 
-from .model import Contrast, TellingFact, flat_facts
+from .model import Contrast, TellingFact
 
 SHUFFLES = 199
 _RARELY = 0.025  # a patch has two contrasts, so chance makes a claim for at most one patch in twenty
 _SHOWN = 3
 # Fields that only name a game, or say where and when it was analysed.
-_NAMING = re.compile(
-    r"(.*[._])?(package|label|title|name|id|size|bytes|path|dir|folder)|(extra\.)?(analysis_)?version(_code)?"
-)
+_NAMES = "package|label|title|name|id|size|bytes|path|dir|folder"
+_NAMING = re.compile(rf"(.*[._])?({_NAMES})|(extra\.)?(analysis_)?version(_code)?")
 
 
 class _Fact(NamedTuple):

@@ -96,10 +96,7 @@ def player_story(theirs: PlayerBuild | None, today: Build | None) -> Player:
         return {"build": theirs, "differences": None}
     player = items(theirs)
     now = items(today)
-    differences = [
-        Difference(item=item, player=player.get(item), today=now.get(item))
-        for item in sorted(player.keys() | now.keys())
-        if player.get(item) != now.get(item)
-    ]
+    differing = sorted(item for item in player.keys() | now.keys() if player.get(item) != now.get(item))
+    differences = [Difference(item=item, player=player.get(item), today=now.get(item)) for item in differing]
     # The player's own values are the likeliest cause of a report, so what they only lack comes last.
     return {"build": theirs, "differences": sorted(differences, key=lambda one: one["player"] is None)}

@@ -6,12 +6,11 @@ from frameport_eval.builds.changes import ALT, difference_line
 from frameport_eval.builds.model import Build
 from frameport_eval.core.output.blocks import BlankLine, Block, Heading, Line, Styled, Table, Text
 from frameport_eval.core.output.brief import Brief
-from frameport_eval.core.records import Params, PlayerBuild, Value
+from frameport_eval.core.records import BuildChoices, Params, Value, flat_facts
 from frameport_eval.core.wording import clip, commit_text, format_value
-from frameport_eval.score.screens.groups import OUTCOME_STYLES
-from frameport_eval.score.verdicts import FAULTS
+from frameport_eval.score.verdicts import FAULTS, OUTCOME_STYLES
 
-from .model import BuildAt, FullGameStory, GameStory, Player, SketchBuild, flat_facts
+from .model import BuildAt, FullGameStory, GameStory, Player, SketchBuild
 
 _LONGEST_VALUE = 200
 _LONGEST_NOTE = 2000
@@ -213,12 +212,12 @@ def _side(held: Value) -> str:
     return value_text(held)
 
 
-def _flags(build: Build | PlayerBuild) -> Line:
+def _flags(build: BuildChoices) -> Line:
     flags = ", ".join(f"{flag} {value_text(build[flag])}" for flag in ("overport", "as_is", "use_alt"))
     return Line(f"Status {build['status']}; {flags}.")
 
 
-def _parts(build: Build | PlayerBuild) -> list[tuple[str, Params]]:
+def _parts(build: BuildChoices) -> list[tuple[str, Params]]:
     return [*build["patches"].items(), *((ALT + patch, {}) for patch in build["alt"])]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import TypedDict
 
 from frameport_eval.builds.model import Build, BuildDifference
-from frameport_eval.core.records import Analysis, Commit, PlayerBuild, Value
+from frameport_eval.core.records import Analysis, Commit, PlayerBuild, Value, flat_facts
 from frameport_eval.score.model import Verdict
 
 
@@ -185,12 +185,6 @@ class PatchStory(TypedDict):
     unanalysed: int  # recipes that list it
     unanalysed_by_engine: list[EngineEvidence]
     analyses: int  # in the snapshot
-
-
-def flat_facts(analysis: Analysis) -> dict[str, Value]:
-    """Return an analysis's facts by name: its fields, then each key of `extra` as `extra.<key>`."""
-    fields = {name: value for name, value in analysis.items() if name != "extra"}
-    return fields | {f"extra.{key}": value for key, value in analysis["extra"].items()}
 
 
 def known_facts(analyses: Iterable[Analysis]) -> set[str]:

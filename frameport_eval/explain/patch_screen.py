@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from frameport_eval.core.output.blocks import BlankLine, Block, Heading, Line, Styled
 from frameport_eval.core.output.brief import Brief
 from frameport_eval.core.wording import clip, count, distinct_titles, join_limited
-from frameport_eval.score.screens.groups import OUTCOME_STYLES
-from frameport_eval.score.verdicts import FAULTS
+from frameport_eval.score.verdicts import FAULTS, OUTCOME_STYLES
 
 from .game_screen import OUTCOME_NAMES, fact_text
 from .model import Contrast, Group, Lacking, PatchCase, PatchStory
@@ -143,9 +142,8 @@ def _group(group: Group, name: str, titles: dict[str, str], verbose: bool) -> It
     largest_first = sorted(alike.values(), key=lambda same: -len(same))
     shown = largest_first if verbose else largest_first[:ROWS]
     for same in shown:
-        names = [
-            titles[c["package"]] + (f" ({c['decision']})" if c["decision"] not in (None, name) else "") for c in same
-        ]
+        decisions = (f" ({case['decision']})" if case["decision"] not in (None, name) else "" for case in same)
+        names = [titles[case["package"]] + decision for case, decision in zip(same, decisions, strict=True)]
         yield Line(f"  {join_limited(names, len(names) if verbose else ROWS)}")
         yield Line(Styled(f"      facts read: {_facts(same[0], verbose)}", "dim"))
     rest = sum(map(len, largest_first[len(shown) :]))

@@ -2,19 +2,15 @@
 
 import re
 from collections.abc import Collection, Iterable, Mapping
-from pathlib import Path
 
 from frameport_eval.builds import questions
 from frameport_eval.builds.model import sketch
 from frameport_eval.core.engine.rules import with_patches
-from frameport_eval.core.graph.artifacts import Artifact
-from frameport_eval.core.graph.declare import TaskDict, action, uses
+from frameport_eval.core.graph.declare import Artifact, Job, TaskDict, needs, task
 from frameport_eval.core.graph.facts import CHECKOUT, ENGINE, SOURCE_FILES
-from frameport_eval.core.graph.job import Job
-from frameport_eval.core.graph.needs import needs
 from frameport_eval.core.records import Analysis
 from frameport_eval.core.settings.options import is_own_catalog
-from frameport_eval.core.settings.project import RECIPE_MEGABYTES, SOURCE, SOURCE_MEGABYTES
+from frameport_eval.core.settings.project import ANALYSER_FOLDER, RECIPE_MEGABYTES, SOURCE_MEGABYTES
 from frameport_eval.core.stages.analysis_tasks import ANALYSES, GAMES, frozen_analyses
 from frameport_eval.core.stages.catalog_tasks import RECIPES, recipe_texts
 from frameport_eval.core.wording import nearest_name
@@ -37,11 +33,7 @@ _HEADER = ("package", "title", "status", "engine", "xr", "verified", "updated")
 
 def task_stories() -> TaskDict:
     """explain every game, for the page"""
-    return {
-        "basename": "_stories",
-        "actions": [action(explain_every_game)],
-        **uses(GAME_STORIES, SCORED_GAMES["all"], targets=[STORIES]),
-    }
+    return task("_stories", explain_every_game, GAME_STORIES, SCORED_GAMES["all"], targets=[STORIES])
 
 
 def explain_every_game(job: Job) -> None:
@@ -61,7 +53,8 @@ def game_stories(job: Job, packages: Collection[str], scored: Mapping[str, Score
         readings = engine.ask("rules.trace", with_patches(patches, analyses))
     with job.engine("builds") as engine:
         built = questions.all_builds(engine, analyses, recipe_texts(job), is_own_catalog(job.settings))
-        why = questions.reasons(engine, {p: analyses[p] for p, build in built["games"].items() if not build["crash"]})
+        working = {package: analyses[package] for package, build in built["games"].items() if not build["crash"]}
+        why = engine.ask("builds.reasons", working)
     contents = recipe_contents(job)
     misspelt = typos(job, (reading for game in readings.values() for reading in game.values()), every)
     stories = []
@@ -102,8 +95,7 @@ def typos(job: Job, readings: Iterable[Reading], analyses: Mapping[str, Analysis
     suspects = {fact: name for fact in unknown if fact.startswith("extra.") and (name := nearest_name(fact, known))}
     if not suspects:
         return {}
-    folder = job.settings.checkout / SOURCE / "analysis"
-    files = (path for path in job.paths(SOURCE_FILES) if Path(path).is_relative_to(folder))
+    files = job.paths(SOURCE_FILES, job.settings.checkout / ANALYSER_FOLDER)
     source = b"\n".join(data for _, data in job.read_all(files, SOURCE_MEGABYTES)).decode("utf-8", "replace")
     words = set(re.findall(r"\w+", source))
     return {fact: name for fact, name in suspects.items() if fact.removeprefix("extra.") not in words}

@@ -3,18 +3,9 @@
 import os
 
 from frameport_eval.core.errors import Problem
-from frameport_eval.core.graph.commands import (
-    COPY_OUT,
-    SCORING,
-    Command,
-    copy_out,
-    on_screen,
-    report_path,
-    reports_line,
-)
-from frameport_eval.core.graph.declare import TaskDict, action, uses
-from frameport_eval.core.graph.job import Job
-from frameport_eval.core.graph.needs import needs
+from frameport_eval.core.graph import commands
+from frameport_eval.core.graph.commands import COPY_OUT, SCORING, Command, on_screen
+from frameport_eval.core.graph.declare import Job, TaskDict, needs, task
 from frameport_eval.core.output import markdown
 from frameport_eval.core.output.blocks import Line
 from frameport_eval.core.output.printing import Result
@@ -33,17 +24,13 @@ from .tasks import FIT, FIT_MARKDOWN, RECIPE_CONTENTS, recipe_contents
 def task_fit_report() -> TaskDict:
     """report which patches would fit which recipes, or one patch or game"""
     inputs = needs(FIT, FIT_MARKDOWN, SCORE_INPUTS, RECIPE_CONTENTS, COPY_OUT)
-    return {
-        "basename": "fit-report",
-        "actions": [action(show_fit)],
-        **uses(inputs, "catalog", "name", "diff", "out", "given", always=True),
-    }
+    return task("fit-report", show_fit, inputs, "catalog", "name", "diff", "out", "given", always=True)
 
 
 def show_fit(job: Job) -> Result:
     typed = job.settings.given  # in the settings file, `name` is for explain and `out` for snapshot
     report = job.load(FIT)
-    blocks = [*screen.summary(report), reports_line(job, "fit-report.{md,json}")]
+    blocks = [*screen.summary(report), commands.reports_line(job, "fit-report.{md,json}")]
     document = job.read(FIT_MARKDOWN)
     if "name" in typed and job.settings.name:
         kind, name = find(job.settings.name, score_inputs(job), unnamed=())
@@ -51,13 +38,13 @@ def show_fit(job: Job) -> Result:
         blocks = list(screen.one_name(report, kind, name))
         document = markdown.render([*screen.example_line(report), *blocks]).encode()
     if "out" in typed and job.settings.out:
-        copy_out(job, document, job.settings.out)
+        commands.copy_out(job, document, job.settings.out)
         blocks.append(Line(f"Wrote {shown(job.settings.out)}.", wrap=False))
     result = on_screen(blocks, report)
     if job.settings.diff:
         patch = _edits_as_diff(job, report)
         result = Result(patch, {**report, "diff": patch}, bare=True)
-    brief = screen.brief(report, report_path(job, "fit-report.json"))
+    brief = screen.brief(report, commands.report_path(job, "fit-report.json"))
     return result._replace(brief=brief, figures={"candidates": report["candidate_count"]})
 
 

@@ -55,10 +55,8 @@ def unknown_builds_text(report: FitReport) -> str:
     if not reasons:
         return ""
     why = join_limited(list(dict.fromkeys(reasons)), 2)
-    return (
-        f"The build of {count(len(reasons), 'game')} is unknown ({why}). "
-        "There, only inherited picks are taken to need no action."
-    )
+    unknown = f"The build of {count(len(reasons), 'game')} is unknown ({why})."
+    return f"{unknown} There, only inherited picks are taken to need no action."
 
 
 def example_line(report: FitReport) -> list[Line]:
@@ -68,11 +66,8 @@ def example_line(report: FitReport) -> list[Line]:
 def _opening(report: FitReport, name: str = "") -> Iterator[Block]:
     yield Heading("New patch fit", 1, name)
     needs = Counter(need(candidate) for game in report["games"] for candidate in game["candidates"])
-    actions = report["action_count"]
-    text = (
-        f"{count(actions, 'candidate needs', 'candidates need')} action, in {report['games_with_actions']:,} of "
-        f"{count(len(report['games']), 'analysed recipe')}. "
-    )
+    recipes = f"{report['games_with_actions']:,} of {count(len(report['games']), 'analysed recipe')}"
+    text = f"{count(report['action_count'], 'candidate needs', 'candidates need')} action, in {recipes}. "
     if needs[ANYWAY]:
         text += f"Players get {needs[ANYWAY]:,} more anyway. "
     if needs[UNSUPPORTED]:
@@ -159,10 +154,8 @@ def document(report: FitReport) -> Iterator[Block]:
     yield Table(("Patch", "Games"), [[patch, str(games)] for patch, games in _largest_first(report).items()], (1,))
     for game in report["games"]:
         yield Heading(game["title"], code=game["package"])
-        yield Line(
-            f"{game['engine'] or '?'} / {game['xr'] or '?'}; status: {game['status']}; "
-            f"entry date: {game['entry_date'] or 'unknown'}; converted: {game['converted']}."
-        )
+        kind = f"{game['engine'] or '?'} / {game['xr'] or '?'}; status: {game['status']}"
+        yield Line(f"{kind}; entry date: {game['entry_date'] or 'unknown'}; converted: {game['converted']}.")
         yield from _what_needs_action(game)
         header = ("Patch", "Category", "Experimental", "Strict", "Reason", "Introduced", "Newer patch", "Warnings")
         yield Table(header, list(map(_row, game["candidates"]))) if game["candidates"] else Line("No candidates.")

@@ -1,23 +1,14 @@
 """The fit report: which patches would fit which recipes."""
 
 from frameport_eval.builds.tasks import BUILDS
-from frameport_eval.core.graph.artifacts import Artifact
-from frameport_eval.core.graph.declare import TaskDict, action, uses
+from frameport_eval.core.graph.declare import Artifact, Job, TaskDict, needs, task
 from frameport_eval.core.graph.facts import ENGINE
-from frameport_eval.core.graph.job import Job
-from frameport_eval.core.graph.needs import needs
 from frameport_eval.core.inputs.catalog import names_by_package
 from frameport_eval.core.output import markdown
 from frameport_eval.core.records import Rules
+from frameport_eval.core.stages import catalog_tasks
 from frameport_eval.core.stages.analysis_tasks import ANALYSES, frozen_analyses
-from frameport_eval.core.stages.catalog_tasks import (
-    RECIPE_FILES,
-    RECIPE_TEXTS,
-    RECIPES,
-    REGISTRY,
-    REQUIRES,
-    recipe_texts,
-)
+from frameport_eval.core.stages.catalog_tasks import RECIPE_FILES, RECIPE_TEXTS, RECIPES, REGISTRY, REQUIRES
 from frameport_eval.score.tasks import REASONS, SCORE_INPUTS, SOMETHING_TO_SCORE, SUGGESTIONS, score_inputs
 
 from . import screen
@@ -34,32 +25,20 @@ RECIPE_CONTENTS = needs(RECIPE_FILES, RECIPE_TEXTS)  # of `recipe_contents`
 
 def task_fit_candidates() -> TaskDict:
     """find the patches that would fit each recipe"""
-    return {
-        "basename": "_fit-candidates",
-        "actions": [action(propose)],
-        **uses(
-            RECIPES, REGISTRY, SUGGESTIONS, REASONS, targets=[PROPOSALS], after=["_crosscheck", *SOMETHING_TO_SCORE]
-        ),
-    }
+    inputs = needs(RECIPES, REGISTRY, SUGGESTIONS, REASONS)
+    return task("_fit-candidates", propose, inputs, targets=[PROPOSALS], after=["_crosscheck", *SOMETHING_TO_SCORE])
 
 
 def task_fit_warnings() -> TaskDict:
     """ask the engine about each candidate"""
-    return {
-        "basename": "_fit-warnings",
-        "actions": [action(ask_warnings)],
-        **uses(PROPOSALS, ANALYSES, ENGINE, targets=[WARNINGS]),
-    }
+    return task("_fit-warnings", ask_warnings, PROPOSALS, ANALYSES, ENGINE, targets=[WARNINGS])
 
 
 def task_write_fit_report() -> TaskDict:
     """write reports/fit-report.md and .json"""
     answers = needs(REASONS, PROPOSALS, WARNINGS, BUILDS, REQUIRES)
-    return {
-        "basename": "_fit-report",
-        "actions": [action(write_report)],
-        **uses(SCORE_INPUTS, answers, RECIPE_CONTENTS, "example", targets=[FIT, FIT_MARKDOWN]),
-    }
+    inputs = needs(SCORE_INPUTS, answers, RECIPE_CONTENTS, "example")
+    return task("_fit-report", write_report, inputs, targets=[FIT, FIT_MARKDOWN])
 
 
 def propose(job: Job) -> None:
@@ -92,6 +71,6 @@ def write_report(job: Job) -> None:
 
 def recipe_contents(job: Job) -> dict[str, bytes]:
     """Map each package to the bytes of its recipe's file."""
-    texts = recipe_texts(job)
+    texts = catalog_tasks.recipe_texts(job)
     names = names_by_package(job.load(RECIPE_FILES))
     return {package: texts[name].encode("latin-1") for package, name in names.items()}

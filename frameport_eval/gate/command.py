@@ -7,11 +7,8 @@ from functools import partial
 
 from frameport_eval.core.errors import Problem, error, with_consequences
 from frameport_eval.core.graph.commands import SCORING, Command, on_screen
-from frameport_eval.core.graph.declare import TaskDict, action, uses
+from frameport_eval.core.graph.declare import Job, Session, TaskDict, needs, task
 from frameport_eval.core.graph.facts import GIT_STATE, REPOSITORY
-from frameport_eval.core.graph.job import Job
-from frameport_eval.core.graph.needs import needs
-from frameport_eval.core.graph.session import Session
 from frameport_eval.core.output.blocks import Line
 from frameport_eval.core.output.printing import Result
 from frameport_eval.gate.baseline.screen import BaselineScreen
@@ -27,9 +24,7 @@ from .model import Judgement
 from .screen import CheckScreen
 from .tasks import comparing, make_case
 
-_IN_COMMIT_HOOK = (
-    "A commit hook cannot see the message yet, so commit with --no-verify. check --push reads the trailer."
-)
+_IN_COMMIT_HOOK = "A commit hook cannot see the message, so commit with --no-verify. check --push reads the trailer."
 
 
 def _reference() -> Reference:
@@ -43,7 +38,7 @@ def task_check() -> TaskDict:
     earlier = needs(STORED_BASELINE) if reference is BASELINE else needs(reference.side, commit_inputs())
     lint = [] if Session.current.settings.head else ["_lint"]  # a commit's side brings its own
     settings = ("baseline", "verbose", "given", "head", "push", "ci", "pushed", "assumed")
-    return {"actions": [action(check)], **uses(reference.verdict, earlier, *settings, after=lint, always=True)}
+    return task("check", check, reference.verdict, earlier, *settings, after=lint, always=True)
 
 
 def check(job: Job) -> Result:
@@ -92,16 +87,12 @@ _OPTIONS = (*SCORING, *_SIDES, "allow", "require_trailer", "split", "verbose")
 
 
 def task_checks() -> Iterator[TaskDict]:
-    for reference in (AGAINST, BASELINE):
-        stored, after = (needs(STORED_BASELINE, RECORD), SOMETHING_TO_SCORE) if reference is BASELINE else (needs(), ())
-        yield {
-            "basename": f"_check:{reference.name}",
-            "doc": "find what is worse",
-            "actions": [action(partial(judge, reference))],
-            **uses(
-                comparing(reference), stored, REPOSITORY, "catalog", "split", targets=[reference.verdict], after=after
-            ),
-        }
+    """find what is worse"""
+    inputs = needs(comparing(AGAINST), REPOSITORY, "catalog", "split")
+    yield task("_check:against", partial(judge, AGAINST), inputs, targets=[AGAINST.verdict])
+    inputs = needs(comparing(BASELINE), STORED_BASELINE, RECORD, REPOSITORY, "catalog", "split")
+    work = partial(judge, BASELINE)
+    yield task("_check:baseline", work, inputs, targets=[BASELINE.verdict], after=SOMETHING_TO_SCORE)
 
 
 def judge(reference: Reference, job: Job) -> None:

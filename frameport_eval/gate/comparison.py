@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 from frameport_eval.builds.changes import ALT, BuildChange, build_changes, item_change
 from frameport_eval.builds.model import Build, every_build
+from frameport_eval.core.records import Rules
 from frameport_eval.gate.sides.model import Replay, Side
 from frameport_eval.gate.sides.recipe_items import listed
 from frameport_eval.score.decisions import Change, Scored, by_package, changes
-from frameport_eval.score.evaluation import Inputs, score_games
+from frameport_eval.score.evaluation import Inputs, score_games, supported
 
 Step = tuple[Build, Build]
 
@@ -61,9 +62,8 @@ class Comparison(NamedTuple):
 def compare(earlier: Side, later: Side, replay: Replay, runtime_only: Collection[str]) -> Comparison:
     """Compare two sides. The later one supplies any part that the earlier lacks."""
     assert later["analyses"] and later["catalog"] and later["calendar"]
-    new = Inputs(
-        later["analyses"]["games"], later["catalog"]["recipes"], later["rules"], later["calendar"], runtime_only
-    )
+    games = later["analyses"]["games"]
+    new = Inputs(games, later["catalog"]["recipes"], later["rules"], later["calendar"], runtime_only)
     suggested = {package: game for package, game in new.games.items() if package in earlier["rules"]["suggestions"]}
     old = Inputs(
         games=earlier["analyses"]["games"] if earlier["analyses"] else suggested,
@@ -77,31 +77,19 @@ def compare(earlier: Side, later: Side, replay: Replay, runtime_only: Collection
     if (old.rules, old.calendar) != (new.rules, new.calendar):
         with_old_rules = _rescored(old._replace(games=suggested, recipes=new.recipes), now)
     replayed = {package: new.games[package] for package in replay["suggestions"]}
-    with_old_analyses = _rescored(
-        new._replace(games=replayed, rules={**new.rules, "suggestions": replay["suggestions"]}), now
-    )
+    replayed_rules: Rules = {**new.rules, "suggestions": replay["suggestions"]}
+    with_old_analyses = _rescored(new._replace(games=replayed, rules=replayed_rules), now)
     by_code = now if replay["analyser_differs"] else with_old_analyses
     decisions = {
-        package: changes(game, by_code[package])
-        for package, game in with_old_rules.items()
-        if game["status"] != "unsupported"
+        game["package"]: changes(game, by_code[game["package"]]) for game in supported(with_old_rules.values())
     }
-    comparison = Comparison(
-        earlier=earlier,
-        later=later,
-        replay=replay,
-        old=old,
-        new=new,
-        with_old_rules=with_old_rules,
-        with_old_analyses=with_old_analyses,
-        now=now,
-        decisions={package: found for package, found in decisions.items() if found},
-        before=every_build(earlier["builds"]),
-        after=every_build(later["builds"]),
-        builds={},
-    )
+    decisions = {package: found for package, found in decisions.items() if found}
+    before = every_build(earlier["builds"])
+    after = every_build(later["builds"])
+    scored = (with_old_rules, with_old_analyses, now)
+    comparison = Comparison(earlier, later, replay, old, new, *scored, decisions, before, after, builds={})
     edited = set(replay["edited"]) & old.recipes.keys() & new.recipes.keys()
-    for package in sorted(comparison.before.keys() & comparison.after.keys()):
+    for package in sorted(before.keys() & after.keys()):
         found = _build_changes(package, comparison)
         if package in edited:
             found += list(_unseen_losses(package, found, comparison))

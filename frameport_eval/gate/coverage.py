@@ -5,10 +5,9 @@ from typing import Literal
 
 from frameport_eval.builds.model import Delivery
 from frameport_eval.core.wording import count
-from frameport_eval.gate.releases.model import Release
 
 from .comparison import Comparison
-from .model import Coverage
+from .model import Coverage, Release
 
 
 def coverage(comparison: Comparison, release: Release | None, limits: list[str] | None = None) -> Coverage:

@@ -1,8 +1,9 @@
-"""The JSON of `check`. Its keys are a public promise: add, never rename."""
+"""The JSON of `check`, whose keys are a public promise, and what releases say of edited recipes."""
 
 from typing import Literal, TypedDict
 
 from frameport_eval.builds.changes import Cause
+from frameport_eval.builds.model import Build
 from frameport_eval.core.records import Commit
 
 
@@ -20,23 +21,9 @@ class Coverage(TypedDict):
     text: str  # all this in one line
 
 
-FindingKind = Literal[  # the gravest first
-    "crash",
-    "unknown",
-    "warning",
-    "lost",
-    "changed",
-    "gained",
-    "removed",
-    "unremoved",
-    "missed",
-    "unsuggested",
-    "right",
-    "disagreement",
-    "doubt",
-    "unscored",
-    "deleted",
-]
+_OfTheEngine = Literal["crash", "unknown", "warning"]
+_OfABuild = Literal["lost", "changed", "gained", "removed", "unremoved", "missed", "unsuggested"]
+FindingKind = Literal[_OfTheEngine, _OfABuild, "right", "disagreement", "doubt", "unscored", "deleted"]  # gravest first
 
 
 class Finding(TypedDict):
@@ -97,3 +84,23 @@ class Releases(TypedDict):
     refusal: str  # the newest release's reason, if it passes the recipe over
     shut_out: list[str]  # the releases that could use it before the edit
     needs: str  # why the release before `oldest` passes it over
+
+
+class Download(TypedDict):
+    """What a released app does with an edited recipe."""
+
+    outcome: Literal["taken", "refused", "older", "skipped", "not downloaded", "unknown"]
+    refusal: str | None  # why it cannot use the text, or nothing; None if it cannot say
+    before: Build | None  # its players' build with the earlier text
+    after: Build | None  # and with the new one
+    missed: Build | None  # what the new text would give, where it is older than the bundled one
+    crashes_anyway: bool  # its engine raises for this game with no recipe too
+
+
+class Release(TypedDict):
+    """The newest release's answers."""
+
+    tag: str
+    limit: str  # why it could not be handed the recipes, if it could not
+    downloads: dict[str, Download]
+    oldest: dict[str, Releases]  # only for `diff`

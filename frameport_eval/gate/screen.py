@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from frameport_eval.core.errors import Problem
 from frameport_eval.core.output.blocks import Line, Styled
 from frameport_eval.core.wording import commit_text, count
-from frameport_eval.score.screens.groups import moved_line
+from frameport_eval.score.groups_screen import moved_line
 
 from . import findings
 from .model import Judgement
@@ -15,9 +15,7 @@ from .undo import ON_THE_RELEASE
 from .verdict import passes
 
 _NAMED_GAMES = 10  # for each finding, unless verbose
-_UNDATED = (
-    "Intro dates are missing, as the git history is not whole, so gaps count as disagreements. Fetch it all first."
-)
+_UNDATED = "Intro dates are missing, as the git history is not whole, so gaps count as disagreements. Fetch it all."
 
 
 class CheckScreen:

@@ -4,13 +4,11 @@ from collections.abc import Iterator
 
 from frameport_eval.builds.changes import FLAGS, received
 from frameport_eval.core.errors import Problem
+from frameport_eval.core.graph.declare import Job, Needs, needs
 from frameport_eval.core.graph.facts import TODAY
-from frameport_eval.core.graph.job import Job
-from frameport_eval.core.graph.needs import Needs, needs
 from frameport_eval.core.records import Recipe
 from frameport_eval.core.wording import nearest
 from frameport_eval.gate.baseline.verdict import baseline_case
-from frameport_eval.gate.releases.tasks import release_answers
 from frameport_eval.gate.rules import dating, worse
 from frameport_eval.gate.rules.harms import Allowed
 from frameport_eval.gate.rules.worse import Case
@@ -25,7 +23,7 @@ from .comparison import Comparison, compare
 
 def comparing(reference: Reference) -> Needs:
     """Return what `make_case` needs."""
-    own = needs(reference.intent, release_answers(reference)) if isinstance(reference, Revision) else needs(TODAY)
+    own = needs(reference.intent, reference.release) if isinstance(reference, Revision) else needs(TODAY)
     sides = needs(later_side(reference).side, reference.side, reference.replay)
     return needs(sides, own, PAST_CALENDARS, TYPED, "runtime_only", "file")
 
@@ -41,14 +39,13 @@ def make_case(job: Job, reference: Reference) -> tuple[Case, Allowed]:
             return dating.is_dated(old, new, item, intent["edits"].get(new["package"], ()))
 
         require_trailer = bool(comparison.earlier["require_trailer"] or comparison.later["require_trailer"])
-        case = Case(comparison, is_dated, job.load(release_answers(reference)), require_trailer)
+        case = Case(comparison, is_dated, job.load(reference.release), require_trailer)
     else:
         case = baseline_case(comparison, job.fact(TODAY))
     job.problems += _allow_notes(job, case, intent)
     for reason in comparison.earlier["passed_over"][:1]:
-        job.problems.append(
-            Problem("note", "cannot-run", reason, "its nearest ancestor that runs, if any, is compared instead")
-        )
+        hint = "its nearest ancestor that runs, if any, is compared instead"
+        job.problems.append(Problem("note", "cannot-run", reason, hint))
     stated = {*comparison.later["allow"], *intent["trailers"]}
     return case, Allowed(stated, set(intent["reverts"]), intent["since_last_build"], isinstance(reference, Revision))
 

@@ -4,7 +4,7 @@ from frameport_eval.builds.changes import differences
 from frameport_eval.builds.model import sketch
 from frameport_eval.builds.past import past_builds, recipe_commits, recipe_paths
 from frameport_eval.core.git.revisions import Past
-from frameport_eval.core.graph.job import Job
+from frameport_eval.core.graph.declare import Job
 from frameport_eval.core.stages.analysis_tasks import frozen_analyses
 from frameport_eval.core.stages.catalog_tasks import RECIPES
 
@@ -22,9 +22,8 @@ def trace_build(job: Job, package: str, past: Past) -> BuildHistory:
     edits = [index for index in window if past.commits[index]["commit"] in editing]
     exact = {*edits, *(index - 1 for index in edits if index), *window[-1:]}
     chosen = [*sample(past.changed_source, job.settings.points), *(past.commits[index] for index in sorted(exact))]
-    line = Bisection(
-        past.commits, past_builds(job, package, analysis or sketch(job.load(RECIPES)[package]), paths).each
-    )
+    builds = past_builds(job, package, analysis or sketch(job.load(RECIPES)[package]), paths)
+    line = Bisection(past.commits, builds.each)
     points = line.run({commit["commit"]: commit for commit in chosen}.values())
     line.run_newest(past.before if points else [])
 
@@ -43,10 +42,8 @@ def trace_build(job: Job, package: str, past: Past) -> BuildHistory:
         if suspects & coding or not edited:
             edited.append("code")
         changes.append({**past.commits[end], "suspects": end - start, "edits": edited, "changes": found})
+    built = len(line.results.keys() & points)
+    skipped = line.skipped_commits()
     return BuildHistory(
-        on_sketch=not analysis,
-        points=len(line.results.keys() & points),
-        recipe_commits=len(edits),
-        changes=changes,
-        skipped=line.skipped_commits(),
+        on_sketch=not analysis, points=built, recipe_commits=len(edits), changes=changes, skipped=skipped
     )

@@ -3,10 +3,8 @@
 from frameport_eval.core.errors import EvalError, Problem
 from frameport_eval.core.git.revisions import require_history
 from frameport_eval.core.graph.commands import SCORING, Command, on_screen, report_path, reports_line
-from frameport_eval.core.graph.declare import TaskDict, action, uses
+from frameport_eval.core.graph.declare import Job, Session, TaskDict, needs, task
 from frameport_eval.core.graph.facts import CHECKOUT, GIT_STATE
-from frameport_eval.core.graph.job import Job
-from frameport_eval.core.graph.session import Session
 from frameport_eval.core.output.printing import Result
 from frameport_eval.score.tasks import SPLIT_GAMES, require_games
 
@@ -18,10 +16,8 @@ from .tasks import HISTORY, NAMED_HISTORY
 def task_history() -> TaskDict:
     """score the rules of past commits, or trace one game or patch through them"""
     named = "name" in Session.current.settings.given  # in the settings file, `name` is for explain
-    return {
-        "actions": [action(show_named if named else show_history)],
-        **uses(NAMED_HISTORY if named else HISTORY, SPLIT_GAMES, CHECKOUT, GIT_STATE, always=True),
-    }
+    inputs = needs(NAMED_HISTORY if named else HISTORY, SPLIT_GAMES, CHECKOUT, GIT_STATE)
+    return task("history", show_named if named else show_history, inputs, always=True)
 
 
 def show_history(job: Job) -> Result:

@@ -5,14 +5,10 @@ from typing import TypeVar
 
 from frameport_eval.builds.past import PAST_BUILDS
 from frameport_eval.core.git import revisions
-from frameport_eval.core.graph.artifacts import Artifact
-from frameport_eval.core.graph.declare import TaskDict, action, uses
+from frameport_eval.core.graph.declare import Artifact, Fact, Job, Session, TaskDict, needs, task
 from frameport_eval.core.graph.facts import GIT_STATE
-from frameport_eval.core.graph.job import Job
-from frameport_eval.core.graph.needs import needs
 from frameport_eval.core.graph.past_answers import FOLDER
 from frameport_eval.core.graph.past_code import PAST_CODE
-from frameport_eval.core.graph.session import Fact, Session
 from frameport_eval.core.records import Commit, Skip
 from frameport_eval.core.stages.analysis_tasks import ANALYSES, GAMES, frozen_analyses, require_analyses
 from frameport_eval.core.stages.catalog_tasks import RECIPES
@@ -50,21 +46,14 @@ T = TypeVar("T")
 
 def task_score_history() -> TaskDict:
     """write reports/history.json"""
-    return {
-        "basename": "_history",
-        "actions": [action(score_history)],
-        **uses(_SAMPLING, "example", "split", targets=[HISTORY], after=SOMETHING_TO_SCORE, remembers=[FOLDER]),
-    }
+    inputs = needs(_SAMPLING, "example", "split")
+    return task("_history", score_history, inputs, targets=[HISTORY], after=SOMETHING_TO_SCORE, remembers=[FOLDER])
 
 
 def task_named_history() -> TaskDict:
     """find the commits that changed one game's or patch's result"""
     inputs = needs(SCORE_INPUTS, _SAMPLING, PAST_BUILDS, SPLIT_GAMES, "name", "snapshot", "dumps")
-    return {
-        "basename": "_named-history",
-        "actions": [action(trace_name)],
-        **uses(inputs, targets=[NAMED_HISTORY], remembers=[FOLDER]),
-    }
+    return task("_named-history", trace_name, inputs, targets=[NAMED_HISTORY], remembers=[FOLDER])
 
 
 def _measure_samples(

@@ -1,8 +1,7 @@
 """`lint`: what is wrong with the catalog or the snapshot."""
 
 from frameport_eval.core.graph.commands import PROJECT, Command
-from frameport_eval.core.graph.declare import TaskDict, action, uses
-from frameport_eval.core.graph.job import Job
+from frameport_eval.core.graph.declare import Job, TaskDict, task
 from frameport_eval.core.output.printing import Result, problem_lines
 from frameport_eval.core.stages.catalog_tasks import RECIPE_FILES
 from frameport_eval.core.wording import count
@@ -10,10 +9,8 @@ from frameport_eval.core.wording import count
 
 def task_lint() -> TaskDict:
     """list every problem of the catalog and the snapshot"""
-    return {
-        "actions": [action(show_problems)],
-        **uses(RECIPE_FILES, after=["_crosscheck", "_overlap", "_lint"], despite_errors=True, always=True),
-    }
+    checks = ["_crosscheck", "_overlap", "_lint"]
+    return task("lint", show_problems, RECIPE_FILES, after=checks, despite_errors=True, always=True)
 
 
 def show_problems(job: Job) -> Result:

@@ -56,9 +56,8 @@ def problems(
     faulty = warned | {problem.line for problem in found if problem.level == "warning"}
     doubtful = (doubt for doubt in doubts(os.path.basename(path), file, trial, declared) if doubt["line"] not in faulty)
     found += [Problem("note", "doubt", doubt["cause"], doubt["hint"], line=doubt["line"]) for doubt in doubtful]
-    yield from (
-        problem._replace(file=path) for problem in found if problem.level == "note" or problem.line not in warned
-    )
+    unsaid = (problem for problem in found if problem.level == "note" or problem.line not in warned)
+    yield from (problem._replace(file=path) for problem in unsaid)
 
 
 def general_problems(folder: str, trials: Mapping[str, Trial], others: Sequence[str]) -> Iterator[Problem]:

@@ -8,22 +8,14 @@ from typing import NamedTuple
 from frameport_eval.builds import questions
 from frameport_eval.core.engine.engine import Engine
 from frameport_eval.core.errors import Problem, has_errors
-from frameport_eval.core.graph.declare import TaskDict, action, uses
+from frameport_eval.core.graph.declare import Job, TaskDict, needs, task
 from frameport_eval.core.graph.facts import ENGINE
-from frameport_eval.core.graph.job import Job
 from frameport_eval.core.inputs import catalog, crosscheck
 from frameport_eval.core.records import Analysis, EngineFacts, RecipeFile, Registry, Texts
 from frameport_eval.core.settings.options import is_own_catalog
+from frameport_eval.core.stages import catalog_tasks
 from frameport_eval.core.stages.analysis_tasks import ANALYSES, frozen_analyses
-from frameport_eval.core.stages.catalog_tasks import (
-    ENGINE_FACTS,
-    RECIPE_FILES,
-    RECIPE_PATHS,
-    RECIPE_TEXTS,
-    REGISTRY,
-    STRAYS,
-    recipe_texts,
-)
+from frameport_eval.core.stages.catalog_tasks import ENGINE_FACTS, RECIPE_FILES, RECIPE_TEXTS, REGISTRY, STRAYS
 
 from . import problems, trials
 
@@ -39,22 +31,19 @@ class LintInputs(NamedTuple):
 
 def task_try_recipes() -> TaskDict:
     """try each recipe on FramePort's own loader and merge"""
-    return {
-        "basename": "_lint",
-        "actions": [action(try_recipes)],
-        **uses(RECIPE_FILES, REGISTRY, ENGINE_FACTS, ANALYSES, RECIPE_TEXTS, ENGINE, STRAYS, despite_errors=True),
-    }
+    inputs = needs(RECIPE_FILES, REGISTRY, ENGINE_FACTS, ANALYSES, RECIPE_TEXTS, ENGINE, STRAYS)
+    return task("_lint", try_recipes, inputs, despite_errors=True)
 
 
 def try_recipes(job: Job) -> None:
     files = job.load(RECIPE_FILES)
-    listed = sum(path.endswith(".yaml") for path in job.paths(RECIPE_PATHS))
+    listed = sum(path.endswith(".yaml") for path in job.paths(catalog_tasks.RECIPE_PATHS))
     # A file that we refuse, such as a pipe or a huge one, could hang FramePort's loader.
     all_read = listed == sum(bool(file["recipe"]) for file in files.values()) and not has_errors(job.fact(STRAYS))
     given = LintInputs(
         folder=job.settings.catalog,
         files=files,
-        texts=recipe_texts(job),
+        texts=catalog_tasks.recipe_texts(job),
         own_catalog=is_own_catalog(job.settings) and all_read,
         registry=job.load(REGISTRY),
         engine=job.load(ENGINE_FACTS),
@@ -71,10 +60,8 @@ def lint_problems(
         cause = f"builds are unknown, since {unknown}, so no recipe was tried on FramePort's loader"
         yield Problem("note", "no-builds", cause, "only our own checks were made", str(given.folder))
         return
-    declared = trials.declarations(engine)
-    tried, others = trials.trials(
-        engine, given.files, given.texts, given.own_catalog, lambda: next(iter(analyses().values()), None)
-    )
+    declared = engine.call("lint.declarations")
+    tried, others = trials.trials(engine, given.files, given.texts, given.own_catalog, analyses)
     yield from problems.general_problems(str(given.folder), tried, others)
     crosschecked = list(crosscheck.check_recipes(given.folder, given.files, given.registry, given.engine, {}))
     for name, trial in tried.items():

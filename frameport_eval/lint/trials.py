@@ -8,14 +8,9 @@ from frameport_eval.builds.questions import sketch_question, use_catalog
 from frameport_eval.core.engine.engine import Engine
 from frameport_eval.core.records import Analysis, RecipeFile, Texts
 
-from .model import Declarations, Trial
+from .model import Trial
 
 _UNEXPLAINED = {"key": "", "line": 0, "why": "", "general": False, "only_on_sketch": False}
-
-
-def declarations(engine: Engine) -> Declarations:
-    found: Declarations = engine.call("lint.declarations")
-    return found
 
 
 def trials(
@@ -23,11 +18,11 @@ def trials(
     files: Mapping[str, RecipeFile],
     texts: Texts,
     own_catalog: bool,
-    sample: Callable[[], Analysis | None] = lambda: None,
+    analyses: Callable[[], Mapping[str, Analysis]] = dict,
 ) -> tuple[dict[str, Trial], list[str]]:
     """Return each file's trial, by name, and the packages that FramePort loads beyond these.
 
-    `sample` gives a real analysis, if there is one, to tell whether a crash is only for want of facts.
+    `analyses` gives the real ones, to tell whether a crash is only for want of facts.
     """
     recipes = {name: file["recipe"] for name, file in files.items() if file["recipe"]}
     questions = {name: {**sketch_question(recipe), "name": name} for name, recipe in recipes.items()}
@@ -50,7 +45,7 @@ def trials(
 
     @cache
     def merges_a_real_game() -> bool:
-        analysis = sample()
+        analysis = next(iter(analyses().values()), None)
         if not analysis:
             return False
         use_catalog(engine, {"bare.yaml": bare_recipe(analysis["package"])})
@@ -65,16 +60,14 @@ def trials(
             trial["why"] = unreadable["cause"]
             trial["line"] = unreadable["line"] or 0
         else:
-            trial["general"] = failure_with(name, bare_recipe(recipes[name]["package"])) == (
-                trial["crash"] or "skipped"
-            )
+            when_bare = failure_with(name, bare_recipe(recipes[name]["package"]))
+            trial["general"] = when_bare == (trial["crash"] or "skipped")
         if trial["general"] and trial["crash"]:
             trial["only_on_sketch"] = engine.call("builds.crashes_without_recipe", questions[name]["sketch"], name)
             trial["only_on_sketch"] |= merges_a_real_game()
         if not trial["line"] and not trial["general"]:
-            trial["key"] = next(
-                (key for key in keys if not failure_with(name, _without_key(texts[name], keys, key))), ""
-            )
+            at_fault = (key for key in keys if not failure_with(name, _without_key(texts[name], keys, key)))
+            trial["key"] = next(at_fault, "")
     return found, others
 
 

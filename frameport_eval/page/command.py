@@ -1,50 +1,35 @@
 """`report`: write the page, and say where it is."""
 
-from frameport_eval.core.graph.artifacts import Artifact
 from frameport_eval.core.graph.commands import SCORING, Command, on_screen, report_path
-from frameport_eval.core.graph.declare import TaskDict, action, uses
+from frameport_eval.core.graph.declare import Artifact, Job, TaskDict, needs, task
 from frameport_eval.core.graph.facts import HEAD
-from frameport_eval.core.graph.job import Job
-from frameport_eval.core.graph.needs import needs
 from frameport_eval.core.output.blocks import Line
 from frameport_eval.core.output.printing import Result
 from frameport_eval.core.stages.catalog_tasks import REGISTRY
 from frameport_eval.explain.tasks import STORIES
 from frameport_eval.fit.tasks import FIT
 from frameport_eval.history.tasks import HISTORY
-from frameport_eval.score.tasks import (
-    DATASET,
-    PICKED,
-    PULLED_IN,
-    SCORED_GAMES,
-    SPLIT_GAMES,
-    SUMMARY,
-    require_games,
-    scored_games,
-)
+from frameport_eval.score import tasks as score
 
 PAGE = Artifact[bytes]("reports/index.html")
 
 
 def task_report() -> TaskDict:
     """write one web page with all the results"""
-    return {"actions": [action(show_path)], **uses(PAGE, SPLIT_GAMES, always=True)}
+    return task("report", show_path, PAGE, score.SPLIT_GAMES, always=True)
 
 
 def show_path(job: Job) -> Result:
-    require_games(job)
+    score.require_games(job)
     page = report_path(job, "index.html")
     return on_screen([Line(f"Open {page} in a browser.", wrap=False)], {"file": page})
 
 
 def task_page() -> TaskDict:
     """write reports/index.html"""
-    results = needs(STORIES, REGISTRY, PICKED, PULLED_IN, DATASET, FIT, HISTORY)
-    return {
-        "basename": "_page",
-        "actions": [action(draw_page)],
-        **uses(results, SCORED_GAMES["all"], *SUMMARY.values(), "split", HEAD, targets=[PAGE]),
-    }
+    results = needs(STORIES, REGISTRY, score.PICKED, score.PULLED_IN, score.DATASET, FIT, HISTORY)
+    scores = needs(score.SCORED_GAMES["all"], *score.SUMMARY.values())
+    return task("_page", draw_page, results, scores, "split", HEAD, targets=[PAGE])
 
 
 def draw_page(job: Job) -> None:
@@ -53,13 +38,13 @@ def draw_page(job: Job) -> None:
     results = html.Results(
         split=job.settings.split,
         head=job.fact(HEAD),
-        summaries={split: job.load(artifact) for split, artifact in SUMMARY.items()},
-        has_dates=job.load(DATASET)["has_intro_dates"],
+        summaries={split: job.load(artifact) for split, artifact in score.SUMMARY.items()},
+        has_dates=job.load(score.DATASET)["has_intro_dates"],
         stories=job.load(STORIES),
-        set_aside={game["package"]: game["score"]["headline_dated"]["set_aside"] for game in scored_games(job)},
+        set_aside={game["package"]: game["score"]["headline_dated"]["set_aside"] for game in score.scored_games(job)},
         patches=list(job.load(REGISTRY)),
-        picked=job.load(PICKED),
-        pulled_in=job.load(PULLED_IN),
+        picked=job.load(score.PICKED),
+        pulled_in=job.load(score.PULLED_IN),
         fit=job.load(FIT),
         history=job.load(HISTORY),
     )

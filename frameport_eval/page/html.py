@@ -17,9 +17,9 @@ from frameport_eval.fit.screen import CAUTION, NEEDS, by_need, intro_text, unkno
 from frameport_eval.history.model import History
 from frameport_eval.history.screen import CAVEAT
 from frameport_eval.score.evaluation import ranked
+from frameport_eval.score.groups_screen import GROUP_COLUMNS, SHARED, engine_rows, shared_rows
 from frameport_eval.score.model import SetAside, Summary
-from frameport_eval.score.screens.evaluation import MISSED, platform_text
-from frameport_eval.score.screens.groups import GROUP_COLUMNS, SHARED, engine_rows, shared_rows
+from frameport_eval.score.screen import MISSED, platform_text
 from frameport_eval.score.verdicts import FAULTS
 
 from .chart import chart

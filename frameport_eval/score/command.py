@@ -1,9 +1,7 @@
 """`eval`: the scores."""
 
 from frameport_eval.core.graph.commands import SCORING, Command, on_screen, report_path
-from frameport_eval.core.graph.declare import TaskDict, action, uses
-from frameport_eval.core.graph.job import Job
-from frameport_eval.core.graph.needs import needs
+from frameport_eval.core.graph.declare import Job, TaskDict, needs, task
 from frameport_eval.core.output.brief import Brief
 from frameport_eval.core.output.printing import Result
 from frameport_eval.core.wording import percent
@@ -11,41 +9,25 @@ from frameport_eval.core.wording import percent
 from .dates.tasks import CALENDAR
 from .evaluation import ranked
 from .model import Evaluation, ReportedGame
-from .screens.evaluation import EvalScreen, screen
+from .screen import EvalScreen, screen
 from .split import moved_to_holdout
 from .tasks import ACCEPTED_SPLITS, DATASET, EVAL, PICKED, PULLED_IN, SCORED_GAMES, SUMMARY, require_games, scored_games
 from .truth import introduced
 
-SCORES = needs(  # of `show_scores`
-    *EVAL.values(),
-    *SUMMARY.values(),
-    SCORED_GAMES["all"],
-    *(DATASET, CALENDAR, PICKED, PULLED_IN, ACCEPTED_SPLITS),
-    *("split", "verbose", "format"),
-)
+_RESULTS = needs(*EVAL.values(), *SUMMARY.values(), SCORED_GAMES["all"], DATASET, PICKED, PULLED_IN)
+SCORES = needs(_RESULTS, CALENDAR, ACCEPTED_SPLITS, "split", "verbose", "format")  # of `show_scores`
 _NOT_IN_BRIEF = (
-    "*.per_patch",
-    "*.fields",
-    "*.gaps",
-    "*.inherited_gaps",
-    "*.set_aside",
-    "*.gap",
-    "result.*.runtime",
-    "result.*.unsupported",
-    "result.*.platform",
-    "result.by_engine.*_interval",
-    "result.by_engine.*.headline",
-    "result.games[].want",
-    "result.games[].got",
-    "result.games[].score.headline",
-    "result.split_assignments",
-    "result.intro_dates",
+    *(f"*.{key}" for key in ("per_patch", "fields", "gaps", "inherited_gaps", "set_aside", "gap")),
+    *(f"result.*.{key}" for key in ("runtime", "unsupported", "platform")),
+    *(f"result.by_engine.{key}" for key in ("*_interval", "*.headline")),
+    *(f"result.games[].{key}" for key in ("want", "got", "score.headline")),
+    *(f"result.{key}" for key in ("split_assignments", "intro_dates")),
 )
 
 
 def task_eval() -> TaskDict:
     """score the rules against the catalog"""
-    return {"actions": [action(show_scores)], **uses(SCORES, always=True)}
+    return task("eval", show_scores, SCORES, always=True)
 
 
 def show_scores(job: Job) -> Result:

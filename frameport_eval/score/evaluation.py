@@ -6,26 +6,9 @@ from typing import Literal, NamedTuple, cast
 
 from frameport_eval.core.records import ENGINE_GROUPS, Game, Recipe, Rules, engine_group
 
+from . import model
 from .metrics import compare, counts, summed, total
-from .model import (
-    Calendar,
-    CatalogGap,
-    DatasetInfo,
-    Decisions,
-    Disagreement,
-    Evaluation,
-    Figures,
-    ReportedGame,
-    Score,
-    ScoredGame,
-    SetAside,
-    SharedRecipes,
-    Signature,
-    Summary,
-    Total,
-    Totals,
-    Verdict,
-)
+from .model import Figures, Score, ScoredGame, Signature, Summary, Total, Totals, Verdict
 from .signature import STATUS, Decision, decisions, scopes, signature
 from .split import assign
 from .truth import wanted, why_set_aside
@@ -40,7 +23,7 @@ class Inputs(NamedTuple):
     games: Mapping[str, Game]
     recipes: Mapping[str, Recipe]
     rules: Rules
-    calendar: Calendar
+    calendar: model.Calendar
     runtime_only: Collection[str]
 
 
@@ -70,7 +53,7 @@ def _score_game(package: str, split: str, inputs: Inputs) -> ScoredGame:
     got_runtime_decisions = decisions(got_runtime)
     headline = _strict_score(want_headline, got_headline, want_decisions, got_decisions)
 
-    aside: dict[str, SetAside] = {}
+    aside: dict[str, model.SetAside] = {}
     for name, decision in sorted((want_decisions | got_decisions).items()):
         if why := why_set_aside(decision, recipe, registry, inputs.calendar):
             aside[name] = why
@@ -80,9 +63,8 @@ def _score_game(package: str, split: str, inputs: Inputs) -> ScoredGame:
     dated["set_aside"] = aside
     platform_decisions = 0
     if suggestion["flat"] or suggestion["only_32bit"]:
-        platform_decisions = sum(
-            decision.kind == "remove" and name in got_decisions for name, decision in want_decisions.items()
-        )
+        removals = {name for name, decision in want_decisions.items() if decision.kind == "remove"}
+        platform_decisions = len(removals & got_decisions.keys())
     return {
         "package": package,
         "title": recipe["title"],
@@ -117,7 +99,7 @@ def _strict_score(
     return score
 
 
-def _values(made: Mapping[str, Decision], without: Collection[str] = ()) -> Decisions:
+def _values(made: Mapping[str, Decision], without: Collection[str] = ()) -> model.Decisions:
     return {name: decision.value for name, decision in made.items() if name not in without}
 
 
@@ -188,7 +170,7 @@ def figures(games: Iterable[ScoredGame]) -> Figures:
     }
 
 
-def dataset_info(inputs: Inputs, scored: Sequence[ScoredGame], example: bool) -> DatasetInfo:
+def dataset_info(inputs: Inputs, scored: Sequence[ScoredGame], example: bool) -> model.DatasetInfo:
     return {
         "catalog_packages": len(inputs.recipes),
         "snapshot_packages": len(inputs.games),
@@ -200,24 +182,22 @@ def dataset_info(inputs: Inputs, scored: Sequence[ScoredGame], example: bool) ->
     }
 
 
-def evaluate(split: str, games: list[ScoredGame], dataset: DatasetInfo) -> tuple[Evaluation, Summary]:
+def evaluate(split: str, games: list[ScoredGame], dataset: model.DatasetInfo) -> tuple[model.Evaluation, Summary]:
     """Return a split's report and its summary, from its games in the order of their packages."""
     overall = totals(games)
-    by_engine = {
-        group: totals([game for game in games if engine_group(game["engine"]) == group]) for group in ENGINE_GROUPS
-    }
-    shared_recipes = SharedRecipes(
+    by_engine = {name: totals([one for one in games if engine_group(one["engine"]) == name]) for name in ENGINE_GROUPS}
+    shared_recipes = model.SharedRecipes(
         included=figures(games),
         excluded=figures(game for game in games if not game["shared"]),
         only=figures(game for game in games if game["shared"]),
     )
-    report: Evaluation = {
+    report: model.Evaluation = {
         "schema_version": 1,
         "default_policy": "per-analysis default detection, then explicit catalog removals",
         "split": split,
         "by_engine": by_engine,
         "shared_recipes": shared_recipes,
-        "games": [cast(ReportedGame, {k: v for k, v in game.items() if k != "verdicts"}) for game in games],
+        "games": [cast(model.ReportedGame, {k: v for k, v in game.items() if k != "verdicts"}) for game in games],
         **overall,
         **dataset,
     }
@@ -234,14 +214,14 @@ def evaluate(split: str, games: list[ScoredGame], dataset: DatasetInfo) -> tuple
     return report, summary
 
 
-def ranked(summary: Summary, picked: Collection[str], pulled_in: Mapping[str, list[str]]) -> list[Disagreement]:
+def ranked(summary: Summary, picked: Collection[str], pulled_in: Mapping[str, list[str]]) -> list[model.Disagreement]:
     """Rank the real disagreements, the most common first. Patches `picked` for no game have no rule, and come last.
 
     A patch that is only `pulled_in` follows the patch that requires it, and the two rank as the worse of them does.
     """
     never = {decision for decision, patch in summary["patches"].items() if patch not in picked}
     rows = [
-        Disagreement(
+        model.Disagreement(
             decision=name,
             missed=n["fn"],
             wrong=n["fp"],
@@ -253,7 +233,7 @@ def ranked(summary: Summary, picked: Collection[str], pulled_in: Mapping[str, li
         if n["fn"] or n["fp"]
     ]
     rows.sort(key=lambda row: (row["never_picked"], -row["missed"] - row["wrong"], row["decision"]))
-    families: dict[str, list[Disagreement]] = {}
+    families: dict[str, list[model.Disagreement]] = {}
     for row in rows:
         parents = [other["decision"] for other in rows if other["decision"] in row["required_by"]]
         if parents:
@@ -263,7 +243,7 @@ def ranked(summary: Summary, picked: Collection[str], pulled_in: Mapping[str, li
     return [row for family in families.values() for row in family]
 
 
-def _gaps(games: Iterable[ScoredGame]) -> list[CatalogGap]:
+def _gaps(games: Iterable[ScoredGame]) -> list[model.CatalogGap]:
     """Count the catalog gaps of these games, the most common first."""
     tally = Counter(
         (verdict["decision"], verdict["patch"], verdict["outcome"])

@@ -22,14 +22,8 @@ def f1_fraction(right: int, faults: int) -> tuple[int, int]:
 
 @cache
 def counts(tp: int, fp: int, fn: int) -> Counts:
-    return {
-        "tp": tp,
-        "fp": fp,
-        "fn": fn,
-        "precision": ratio(tp, tp + fp),
-        "recall": ratio(tp, tp + fn),
-        "f1": ratio(*f1_fraction(tp, fp + fn)),
-    }
+    f1 = ratio(*f1_fraction(tp, fp + fn))
+    return Counts(tp=tp, fp=fp, fn=fn, precision=ratio(tp, tp + fp), recall=ratio(tp, tp + fn), f1=f1)
 
 
 def compare(want: Decisions, got: Decisions) -> Score:
@@ -37,10 +31,8 @@ def compare(want: Decisions, got: Decisions) -> Score:
     right = {decision for decision in want.keys() & got.keys() if want[decision] == got[decision]}
     missing = {decision: want[decision] for decision in sorted(want.keys() - right)}
     extra = {decision: got[decision] for decision in sorted(got.keys() - right)}
-    per_patch = {
-        decision: counts(int(decision in right), int(decision in extra), int(decision in missing))
-        for decision in sorted(want.keys() | got.keys())
-    }
+    names = sorted(want.keys() | got.keys())
+    per_patch = {name: counts(int(name in right), int(name in extra), int(name in missing)) for name in names}
     return {"exact": not (missing or extra), "missing": missing, "extra": extra, "per_patch": per_patch}
 
 

@@ -19,16 +19,13 @@ def find(name: str, inputs: Inputs, unnamed: Collection[str]) -> tuple[str, str]
     patches = set(inputs.rules["registry"]).union(*map(named_patches, inputs.recipes.values()))
     titles = {p: game["label"] for p, game in inputs.games.items()} | {p: e["title"] for p, e in inputs.recipes.items()}
     names: dict[tuple[str, str], tuple[str, ...]] = {
-        ("patch", patch): (patch, patch.partition(".")[2] or patch) for patch in sorted(patches)
+        ("patch", p): (p, p.partition(".")[2] or p) for p in sorted(patches)
     }
-    names |= {
-        ("game", package): (package, title, package.rpartition(".")[2]) for package, title in sorted(titles.items())
-    }
+    names |= {("game", p): (p, title, p.rpartition(".")[2]) for p, title in sorted(titles.items())}
     folded = {key: [text.casefold() for text in texts] for key, texts in names.items()}
     sought = name.strip().casefold()
-    decision = re.fullmatch(
-        r"(?:remove:|alt:)(.+)|(device\.(?:files|lepton_env|config_sync))[:.].+|.+ \((\S+\.\S+)\)", name
-    )
+    as_printed = r"(?:remove:|alt:)(.+)|(device\.(?:files|lepton_env|config_sync))[:.].+|.+ \((\S+\.\S+)\)"
+    decision = re.fullmatch(as_printed, name)
     name = next(filter(None, decision.groups())) if decision else name  # as the screens print them
     found = (
         [key for key in names if key[1] == name]

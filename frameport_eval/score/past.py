@@ -4,9 +4,8 @@ import json
 from collections.abc import Mapping
 
 from frameport_eval.core.engine import rules
+from frameport_eval.core.graph.declare import Job, needs
 from frameport_eval.core.graph.facts import CHECKOUT, GIT_STATE
-from frameport_eval.core.graph.job import Job
-from frameport_eval.core.graph.needs import needs
 from frameport_eval.core.graph.past_answers import PastAnswers
 from frameport_eval.core.graph.past_code import PastCommit
 from frameport_eval.core.inputs.dates import is_iso

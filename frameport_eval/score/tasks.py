@@ -5,11 +5,8 @@ from functools import partial
 
 from frameport_eval.core.engine import rules
 from frameport_eval.core.errors import error
-from frameport_eval.core.graph.artifacts import Artifact
-from frameport_eval.core.graph.declare import TaskDict, action, uses
+from frameport_eval.core.graph.declare import Artifact, Job, TaskDict, needs, task
 from frameport_eval.core.graph.facts import ENGINE
-from frameport_eval.core.graph.job import Job
-from frameport_eval.core.graph.needs import needs
 from frameport_eval.core.records import SPLITS, Reasons, Registry, Rules, Split, Suggestion
 from frameport_eval.core.settings.options import RUNTIME_ONLY
 from frameport_eval.core.stages.analysis_tasks import ANALYSES, GAMES, frozen_analyses
@@ -46,20 +43,15 @@ SCORED_GAMES = {  # of `scored_games`, by split
 
 def task_score() -> TaskDict:
     """give each game a split, and each of its decisions a verdict"""
-    return {
-        "actions": [action(score)],
-        **uses(SCORE_INPUTS, "example", targets=[DATASET, *SCORED.values()], after=["_crosscheck"]),
-    }
+    return task("score", score, SCORE_INPUTS, "example", targets=[DATASET, *SCORED.values()], after=["_crosscheck"])
 
 
 def task_evaluations() -> Iterator[TaskDict]:
     for split in SPLITS:
-        yield {
-            "basename": f"eval:{split}",
-            "doc": f"write reports/eval-{split}.json",
-            "actions": [action(partial(evaluate, split))],
-            **uses(DATASET, SCORED_GAMES[split], targets=[EVAL[split], SUMMARY[split]], after=SOMETHING_TO_SCORE),
-        }
+        work = partial(evaluate, split)
+        targets = (EVAL[split], SUMMARY[split])
+        made = task(f"eval:{split}", work, DATASET, SCORED_GAMES[split], targets=targets, after=SOMETHING_TO_SCORE)
+        yield made | {"doc": f"write reports/eval-{split}.json"}
 
 
 def score(job: Job) -> None:
@@ -99,10 +91,8 @@ def scored_games(job: Job, chosen: Split = "all") -> list[ScoredGame]:
 def task_suggest() -> TaskDict:
     """ask the rules what they pick for each game"""
     targets = (SUGGESTIONS, REASONS, PICKED, PULLED_IN)
-    return {
-        "actions": [action(suggest)],
-        **uses(ANALYSES, ENGINE, REQUIRES, targets=targets, after=["_registry"], despite_errors=True),
-    }
+    inputs = needs(ANALYSES, ENGINE, REQUIRES)
+    return task("suggest", suggest, inputs, targets=targets, after=["_registry"], despite_errors=True)
 
 
 def suggest(job: Job) -> None:

@@ -38,19 +38,14 @@ def why_set_aside(decision: Decision, recipe: Recipe, registry: Registry, calend
 
 def wanted(recipe: Recipe, suggestion: Suggestion, registry: Registry) -> Choices:
     """Return the ground truth: the game's expected defaults, as its recipe and its platform change them."""
-    patches = {
-        patch: params
-        for patch, params in suggestion["defaults"].items()
-        if (registry[patch]["category"] == "pcvr") == recipe["pc"]
-    }
+    defaults = suggestion["defaults"]
+    patches = {patch: defaults[patch] for patch in defaults if (registry[patch]["category"] == "pcvr") == recipe["pc"]}
     for patch in recipe["add"]:
         patches.setdefault(patch, {})
     for patch in recipe["remove"]:
         patches.pop(patch, None)
     patches.update(recipe["settings"])
-    patches.update(
-        {p: {"value": v} for p, v in recipe["as_text"].items() if p in registry and registry[p]["takes_text"]}
-    )
+    patches |= {p: {"value": v} for p, v in recipe["as_text"].items() if p in registry and registry[p]["takes_text"]}
 
     # An id that the registry lacks passes both filters, so that a typo counts as a miss.
     alt = recipe["alt"]
@@ -63,13 +58,8 @@ def wanted(recipe: Recipe, suggestion: Suggestion, registry: Registry) -> Choice
     elif suggestion["flat"]:
         patches = {p: v for p, v in patches.items() if p not in registry or _suits_flat_app(p, suggestion, registry)}
         alt = []
-    return {
-        "patches": patches,
-        "alt": alt,
-        "use_alt": recipe["use_alt"],
-        "unsupported": recipe["status"] == "unsupported",
-        "overport": overport,
-    }
+    unsupported = recipe["status"] == "unsupported"
+    return Choices(patches=patches, alt=alt, use_alt=recipe["use_alt"], unsupported=unsupported, overport=overport)
 
 
 def _suits_flat_app(patch: str, suggestion: Suggestion, registry: Registry) -> bool:

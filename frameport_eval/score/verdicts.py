@@ -10,6 +10,7 @@ from .signature import Decision
 
 FAULTS = ("missed", "wrong")  # the real disagreements
 GAPS = ("inherited", "newer")
+OUTCOME_STYLES = {"right": "good", "missed": "bad", "wrong": "bad", "inherited": "dim", "newer": "warn"}
 
 
 def judge(
@@ -27,9 +28,8 @@ def judge(
             outcome = aside[name]
         else:
             outcome = "wrong" if name in got else "missed"
-        found.append(
-            Verdict(decision=name, patch=patch, kind=kind, runtime=runtime, want=wanted, got=given, outcome=outcome)
-        )
+        one = Verdict(decision=name, patch=patch, kind=kind, runtime=runtime, want=wanted, got=given, outcome=outcome)
+        found.append(one)
     return found
 
 

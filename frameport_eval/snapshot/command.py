@@ -6,12 +6,9 @@ from pathlib import Path
 from frameport_eval.core.engine import rules
 from frameport_eval.core.errors import EvalError, Problem, error, has_errors
 from frameport_eval.core.graph.commands import OUTPUT, Command, on_screen
-from frameport_eval.core.graph.declare import TaskDict, action, uses
+from frameport_eval.core.graph.declare import Fact, Job, Need, Session, TaskDict, task
 from frameport_eval.core.graph.facts import ENGINE
 from frameport_eval.core.graph.freshness.lock import lock, locked_file
-from frameport_eval.core.graph.job import Job
-from frameport_eval.core.graph.needs import Need
-from frameport_eval.core.graph.session import Fact, Session
 from frameport_eval.core.inputs import snapshot
 from frameport_eval.core.inputs.json_limits import TooLargeError
 from frameport_eval.core.inputs.snapshot import Rows
@@ -37,7 +34,7 @@ def task_snapshot() -> TaskDict:
         files.append(DUMPS_ROWS)
     if _added_folders(settings):
         files.append(_ADDED_APKS)
-    return {"actions": [action(write_snapshot)], **uses(*files, ENGINE, *_SETTINGS, always=True)}
+    return task("snapshot", write_snapshot, *files, ENGINE, *_SETTINGS, always=True)
 
 
 def _added_folders(settings: Settings) -> list[Path]:
@@ -49,7 +46,7 @@ def _added_files(settings: Settings) -> list[Path]:
 
 
 def _file_to_copy(settings: Settings) -> Path | None:
-    """Return the file to copy, if old_bytes is one. Typed inputs come first, then OUT itself."""
+    """Return the file to copy, if there is one. Typed inputs come first, then OUT itself."""
     if "dumps" in settings.given:
         return settings.dumps[0] if len(settings.dumps) == 1 and settings.dumps[0].is_file() else None
     if "snapshot" in settings.given:

@@ -5,11 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from frameport_eval.core.errors import EvalError, Problem, error
-from frameport_eval.core.graph.declare import TaskDict, action, uses
+from frameport_eval.core.graph.declare import Fact, Job, Session, TaskDict, needs, task
 from frameport_eval.core.graph.facts import ENGINE, INTERPRETER, SOURCE_FILES
-from frameport_eval.core.graph.job import Job
 from frameport_eval.core.graph.past_code import PastCommit
-from frameport_eval.core.graph.session import Fact, Session
 from frameport_eval.core.inputs import snapshot, source
 from frameport_eval.core.settings.options import Settings
 from frameport_eval.core.settings.project import ANALYSER_FOLDER, DATES_FILE
@@ -36,11 +34,8 @@ def task_analyse() -> TaskDict | None:
     """analyse the APKs of the dumps"""
     if not Session.current.settings.dumps:
         return None
-    return {
-        "basename": "_analyse",
-        "actions": [action(analyse)],
-        **uses(ENGINE, "dumps", APKS, targets=[ANALYSED], despite_errors=True, remembers=["apks", "home"]),
-    }
+    inputs = needs(ENGINE, "dumps", APKS)
+    return task("_analyse", analyse, inputs, targets=[ANALYSED], despite_errors=True, remembers=["apks", "home"])
 
 
 def analyse(job: Job) -> None:
@@ -49,8 +44,7 @@ def analyse(job: Job) -> None:
 
 def analyse_scan(job: Job, scan: Scan, place: Path) -> snapshot.Rows:
     """Analyse the APKs with the working tree's analyser. `place` is what an error names."""
-    folder = job.settings.checkout / ANALYSER_FOLDER
-    source = {path: job.digest(path) for path in job.paths(SOURCE_FILES) if Path(path).is_relative_to(folder)}
+    source = {path: job.digest(path) for path in job.paths(SOURCE_FILES, job.settings.checkout / ANALYSER_FOLDER)}
     rows, problems, job.transient = dumps.analyse(scan, _analyser(job, source))
     if not rows:
         cause = "no readable APK was found, so there is nothing to score"

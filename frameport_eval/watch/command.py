@@ -2,8 +2,7 @@
 
 from frameport_eval.core.errors import error
 from frameport_eval.core.graph.commands import Command
-from frameport_eval.core.graph.declare import TaskDict, action, uses
-from frameport_eval.core.graph.job import Job
+from frameport_eval.core.graph.declare import Job, TaskDict, task
 from frameport_eval.core.output.printing import Result
 from frameport_eval.core.settings.options import OPTIONS
 from frameport_eval.core.wording import nearest
@@ -13,7 +12,7 @@ WATCHABLE = ("eval", "fit-report", "lint", "diff", "explain", "check", "history"
 
 def task_watch() -> TaskDict:
     """rerun eval, or another command, on each save"""
-    return {"actions": [action(watch)], "pos_arg": "words", **uses("command", "given", "folder", "clone", always=True)}
+    return task("watch", watch, "command", "given", "folder", "clone", always=True) | {"pos_arg": "words"}
 
 
 def watch(job: Job) -> Result:
@@ -24,7 +23,7 @@ def watch(job: Job) -> Result:
     if command not in WATCHABLE:
         hint = nearest(command, WATCHABLE, f"choose from {', '.join(WATCHABLE)}")
         raise error("usage", f"cannot watch {command}", hint)
-    if name and command not in ("explain", "history"):
+    if name and command not in ("explain", "history", "fit-report"):
         raise error("usage", f"unexpected argument {name[0]}", "see --help")
     given = {key: value for key, value in settings.given.items() if key != "command"}
     if name:

@@ -155,9 +155,8 @@ class Worker(Answerer):
         except OSError as failure:
             if is_accident(failure):
                 raise
-            raise error(
-                "engine-failed", f"cannot start the engine with {launch.python}: {strerror(failure)}", CHOOSE_PYTHON
-            ) from None
+            cause = f"cannot start the engine with {launch.python}: {strerror(failure)}"
+            raise error("engine-failed", cause, CHOOSE_PYTHON) from None
         threading.Thread(target=self._write_requests, daemon=True).start()
         threading.Thread(target=self._queue_replies, daemon=True).start()
         self._relay = threading.Thread(target=self._relay_stderr, daemon=True)
@@ -251,9 +250,8 @@ class Worker(Answerer):
                 raise WorkerLostError(Problem("error", "engine-lost", cause, hint))
         self.close()
         cause = f"the engine gave no answer for {name} in {seconds:g} s"
-        raise WorkerLostError(
-            Problem("error", "engine-lost", cause, "look for a rule that hangs, or raise the setting timeout")
-        )
+        hint = "look for a rule that hangs, or raise the setting timeout"
+        raise WorkerLostError(Problem("error", "engine-lost", cause, hint))
 
 
 def in_parallel(work: Callable[[Item], Answer], items: Iterable[Item], jobs: int) -> Iterator[Answer]:

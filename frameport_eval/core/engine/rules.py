@@ -13,19 +13,12 @@ def registry(engine: Answerer) -> Registry:
     return patches
 
 
-def requires(engine: Answerer) -> dict[str, list[str]]:
-    required: dict[str, list[str]] = engine.call("rules.requires")
-    return required
-
-
 def facts(engine: Answerer) -> EngineFacts:
     """Ask for the keys that a recipe may have, and for the analyser's version."""
     # The version only feeds a note, so an analyser that cannot be imported here does not stop the rules.
     [(_, version, _)] = engine.each("dumps.analyser_version", {"the analyser's start-up": None}, timeout_factor=10)
-    return {
-        "recipe_keys": engine.call("rules.recipe_keys"),
-        "analysis_version": version if isinstance(version, int) else None,
-    }
+    keys = engine.call("rules.recipe_keys")
+    return EngineFacts(recipe_keys=keys, analysis_version=version if isinstance(version, int) else None)
 
 
 def suggest(engine: Answerer, analyses: Mapping[str, Analysis]) -> tuple[dict[str, Suggestion], dict[str, Reasons]]:

@@ -20,27 +20,10 @@ FOLDER = "040000"
 NOT_INSTALLED = "git is not installed"
 
 # A git hook sets these for its own repository, and they would override -C.
-_OTHER_REPOSITORY = (
-    "GIT_DIR",
-    "GIT_WORK_TREE",
-    "GIT_INDEX_FILE",
-    "GIT_COMMON_DIR",
-    "GIT_OBJECT_DIRECTORY",
-    "GIT_PREFIX",
-    "GIT_IMPLICIT_WORK_TREE",
-    "GIT_LITERAL_PATHSPECS",
-)
+_OTHER_REPOSITORY = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
+_OTHER_PATHS = ("GIT_PREFIX", "GIT_IMPLICIT_WORK_TREE", "GIT_LITERAL_PATHSPECS")
 # Each of these overrides a user's configuration that would change the output.
-_LOG = (
-    "log",
-    "--root",
-    "--no-follow",
-    "--no-show-signature",
-    "--no-color",
-    "--no-abbrev",
-    "--encoding=UTF-8",
-    "--date=short",
-)
+_LOG = ("--root", "--no-follow", "--no-show-signature", "--no-color", "--no-abbrev", "--encoding=UTF-8", "--date=short")
 
 
 class Entry(NamedTuple):
@@ -62,7 +45,7 @@ class GitError(EvalError):
 
 def forget_other_repository() -> None:
     """Unset the variables by which a git hook would point our git calls at its own repository."""
-    for name in _OTHER_REPOSITORY:
+    for name in (*_OTHER_REPOSITORY, *_OTHER_PATHS):
         os.environ.pop(name, None)
 
 
@@ -99,7 +82,7 @@ class Git:
         return self.query("rev-parse", "--verify", "--quiet", "--end-of-options", name)
 
     def log(self, *arguments: str) -> bytes:
-        return self.run(*_LOG, *arguments)
+        return self.run("log", *_LOG, *arguments)
 
     def commits(self, *arguments: str) -> list[Commit]:
         """Return the commits that `git log` lists for these arguments."""

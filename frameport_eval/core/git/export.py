@@ -313,9 +313,8 @@ class Export:
             try:
                 copy.write_bytes(git.run("cat-file", "--filters", f"{commit}:{own_path}"))
             except GitError as failure:
-                cause = (
-                    f"git cannot check out {path}, which the code of {self.tree.commit[:8]} reads ({failure.reason})"
-                )
+                reader = f"the code of {self.tree.commit[:8]}"
+                cause = f"git cannot check out {path}, which {reader} reads ({failure.reason})"
                 raise UnavailableError(Problem("error", "git", cause, "mend its filter, or fetch its object")) from None
         else:
             return

@@ -101,9 +101,8 @@ def ignore_files(checkout: Path) -> Iterator[str]:
         top, exclude = os.fsdecode(git.run("rev-parse", "--show-toplevel", "--git-path", "info/exclude")).splitlines()
         tracked = os.fsdecode(Git(Path(top)).run("ls-files", "-z"))
         # With what is ignored, since a .gitignore may hide itself.
-        status = os.fsdecode(
-            Git(Path(top)).run("status", "--porcelain", "-z", "--no-renames", "-uall", "--ignored=matching")
-        )
+        options = ("--porcelain", "-z", "--no-renames", "-uall", "--ignored=matching")
+        status = os.fsdecode(Git(Path(top)).run("status", *options))
         personal = git.query("config", "--path", "core.excludesFile")
     except GitError:  # there is no repository, so nothing is ignored
         return

@@ -99,9 +99,8 @@ def releases(checkout: Path) -> dict[str, str]:
     """Map each tag `v<version>` to its commit, oldest version first. Players have no pre-release."""
     from packaging.version import InvalidVersion, Version
 
-    listed = Git(checkout).run(
-        "for-each-ref", "--format=%(refname:strip=2) %(objectname) %(*objectname)", "refs/tags/v*"
-    )
+    columns = "--format=%(refname:strip=2) %(objectname) %(*objectname)"
+    listed = Git(checkout).run("for-each-ref", columns, "refs/tags/v*")
     found = []
     for tag, *targets in map(str.split, listed.decode(errors="replace").splitlines()):
         with suppress(InvalidVersion):

@@ -1,4 +1,4 @@
-"""What every `task_*` function is written with: `uses` declares its inputs, and `action` holds it to them."""
+"""All that a `task_*` function is written with. `task` declares its inputs, and holds its action to them."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -14,18 +14,21 @@ from frameport_eval.core.graph.freshness.uptodate import TRANSIENT, Unchanged
 from frameport_eval.core.output.printing import Result, as_problems, request
 from frameport_eval.core.system.files import digest, working_folder
 
-from .artifacts import Artifact
 from .cleaning import Clean
 from .job import TOOL, Job
-from .needs import Need, Needs, needs
-from .session import Session
+from .needs import Artifact, Need, Needs, needs
+from .session import Fact, Session
+
+__all__ = ["Artifact", "Fact", "Job", "Need", "Needs", "Session", "TaskDict", "needs", "task"]
 
 TaskDict = dict[str, Any]
 _POSTPONED = "postponed"
 _GATES = {"check", "diff", "accept"}  # their verdict must not depend on luck, so an accident gets one more try
 
 
-def uses(
+def task(
+    name: str,
+    work: Callable[[Job], Result | None],
     *parts: Need,
     targets: Sequence[Artifact[Any]] = (),
     after: Sequence[str] = (),
@@ -33,7 +36,7 @@ def uses(
     remembers: Sequence[str] = (),
     always: bool = False,
 ) -> TaskDict:
-    """Return the rest of a task's dict, given the files, settings and facts that it needs, and its targets.
+    """Return doit's dict for a task whose `work` can reach only these files, settings and facts, and its targets.
 
     `after` names tasks that must come first, though this one reads no file of theirs. A task that runs
     `despite_errors` in the inputs lets one run list them all. It `remembers` work item by item in these folders of
@@ -41,22 +44,21 @@ def uses(
     """
     session = Session.current
     declared = _Declared(needs(*parts), targets, after, despite_errors, always)
-    task: TaskDict = {
+    unchanged = Unchanged(session.run, declared.fingerprints, declared.recheck)
+    return {
+        "basename": name,
+        "actions": [_action(work)],
         "file_dep": declared.file_dep,
         "targets": declared.targets,
-        "uptodate": [declared],
+        "uptodate": [declared] if always else [declared, unchanged],
+        "clean": [] if always else [Clean(remembers)],
         "meta": {"uses": declared},
-        "clean": [],
         "teardown": [lambda: session.when_done()],  # whichever reporter is chosen
         "io": {"capture": False},
     }
-    if not always:
-        task["uptodate"].append(Unchanged(session.run, declared.fingerprints, declared.recheck))
-        task["clean"].append(Clean(remembers))
-    return task
 
 
-def action(work: Callable[[Job], Result | None]) -> Callable[..., Any]:
+def _action(work: Callable[[Job], Result | None]) -> Callable[..., Any]:
     """Wrap `work` as a doit action that gives it a `Job`. A command returns its result, shown if the run succeeds."""
 
     def run(task: Task, words: object = None) -> dict[str, Any] | BaseFail:
@@ -116,19 +118,14 @@ def _release_frames(failure: Exception) -> None:
 
 
 class _Declared:
-    """A task's `uptodate` object for what `uses` was told. `doit info` prints it."""
+    """A task's `uptodate` object for what `task` was told. `doit info` prints it."""
 
     def __init__(
-        self,
-        declared: Needs,
-        targets: Sequence[Artifact[Any]],
-        after: Sequence[str],
-        despite_errors: bool,
-        always: bool,
+        self, uses: Needs, targets: Sequence[Artifact[Any]], after: Sequence[str], despite_errors: bool, always: bool
     ) -> None:
         self._session = Session.current
-        self.needs = declared
-        self.file_dep = declared.file_dep(self._session)
+        self.needs = uses
+        self.file_dep = uses.file_dep(self._session)
         self.targets = [artifact.path for artifact in targets]
         self.despite_errors = despite_errors
         self._after = after

@@ -11,8 +11,7 @@ from frameport_eval.core.records import Head
 from frameport_eval.core.settings.options import Settings
 from frameport_eval.core.settings.project import DATES_FILE
 
-from .artifacts import Artifact
-from .needs import Files, needs
+from .needs import Artifact, Files, needs
 from .session import Fact, Session
 
 EXAMPLE_SNAPSHOT = Artifact[bytes]("example/analyses.json")

@@ -21,9 +21,8 @@ from frameport_eval.core.settings.options import Settings
 from frameport_eval.core.system.files import UnreadableError, digest, publish, stage, write
 from frameport_eval.core.system.store import ItemStore
 
-from .artifacts import Artifact, T
 from .facts import ENGINE, INTERPRETER, LAUNCH
-from .needs import Files, Needs
+from .needs import Artifact, Files, Needs, T
 from .own_reports import write_receipt
 from .session import Fact, Session
 
@@ -74,9 +73,10 @@ class Job:
         """Return the problems that the tasks before this one found in the inputs."""
         return self._session.problems()
 
-    def paths(self, files: Files) -> list[str]:
+    def paths(self, files: Files, below: Path | None = None) -> list[str]:
         self._require(files in self._declared.files, files.name)
-        return sorted(files.paths(self._session))
+        prefix = os.path.join(below, "") if below else ""
+        return sorted(path for path in files.paths(self._session) if (path + os.sep).startswith(prefix))
 
     def fact(self, fact: Fact) -> Any:
         self._require(fact in self._declared.facts, fact.name)

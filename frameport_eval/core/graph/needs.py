@@ -1,11 +1,26 @@
 """What a task or a helper needs, as a value. A helper keeps its own beside it, and a task combines them."""
 
+import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, Union
+from typing import Any, Generic, NamedTuple, TypeVar, Union
 
-from .artifacts import Artifact
 from .session import Fact, Session
+
+T = TypeVar("T")
+
+
+class Artifact(Generic[T]):
+    """A file in the cache, declared beside the task that makes it. `T` is bytes to `read`, else JSON to `load`."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.is_report = name.startswith("reports/")
+        self._relative = os.path.normpath(name if self.is_report else f"_steps/{name}")
+
+    @property
+    def path(self) -> str:
+        return os.path.join(Session.current.settings.cache, self._relative)
 
 
 class Files(NamedTuple):

@@ -37,7 +37,7 @@ class PastAnswers(Generic[T]):
         stale = []
         for commit in commits:
             tree = self._code.tree(commit["commit"])
-            if stored := self._recall(tree):
+            if stored := self._code.recall(self._store, self._key, tree):
                 yield commit, orjson.loads(stored)
             else:
                 stale.append((commit, tree))
@@ -47,15 +47,8 @@ class PastAnswers(Generic[T]):
                 advance()
         self._store.prune(max(_KEPT, 2 * len(commits)))
 
-    def _recall(self, tree: Tree) -> bytes | None:
-        if not (stored := self._store.recall(self._key, self._code.holds(tree))):
-            return None
-        (_, outside), found = stored
-        self._job.depend_on(outside)
-        return found
-
     def _run(self, tree: Tree) -> bytes | Skip:
-        if stored := self._recall(tree):  # an earlier commit of this batch may have given it
+        if stored := self._code.recall(self._store, self._key, tree):  # from an earlier commit of this batch
             return stored
         try:
             with self._code.apart(tree) as past:

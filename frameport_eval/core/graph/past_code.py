@@ -1,7 +1,7 @@
 """Running the code of past commits, each in an export."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from functools import cache
 from itertools import count
@@ -17,6 +17,7 @@ from frameport_eval.core.git.export import LISTINGS, Export
 from frameport_eval.core.git.tree import Tree
 from frameport_eval.core.settings.project import CATALOG_FOLDER, SOURCE_MEGABYTES
 from frameport_eval.core.system.files import read_optional
+from frameport_eval.core.system.store import ItemStore
 
 from .exports import EXPORT_NOTES, Exported, remove_abandoned_exports
 from .facts import LAUNCH, REPOSITORY, UNVERSIONED
@@ -113,7 +114,7 @@ class PastCommit:
         merge(self.outside, outside)
 
     def condition(self) -> tuple[object, Reads]:
-        """Return all that has been read for the commit so far, for `PastCode.holds`."""
+        """Return all that has been read for the commit so far, for `PastCode.recall`."""
         self.depend_on({})
         inside = [(path, listed, self.tree.see(path, listed)) for path, listed in sorted(self.export.inside)]
         return inside, self.outside
@@ -181,12 +182,16 @@ class PastCode:
             yield past
             past.depend_on({})
 
-    def holds(self, tree: Tree) -> Callable[[Any], bool]:
-        """Return the test of whether an answer's condition is true of this commit, today."""
+    def recall(self, store: ItemStore, key: str, tree: Tree) -> bytes | None:
+        """Return a result whose `PastCommit.condition` is true of this commit today. It becomes an input."""
 
-        def test(condition: Any) -> bool:
+        def holds(condition: Any) -> bool:
             inside, outside = condition
             same = all(tree.see(path, listed) == then for path, listed, then in inside)
             return same and self._job.reads_unchanged(outside)
 
-        return test
+        if not (stored := store.recall(key, holds)):
+            return None
+        (_, outside), result = stored
+        self._job.depend_on(outside)
+        return result

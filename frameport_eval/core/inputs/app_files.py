@@ -6,7 +6,7 @@ import json
 import re
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from frameport_eval.core.errors import error
 from frameport_eval.core.records import PlayerBuild, Value
@@ -18,15 +18,8 @@ if TYPE_CHECKING:
 
 
 # The fields of FramePort's `Recipe` that make a build, as they are when an entry leaves them out.
-_BUILD_DEFAULTS: dict[str, Value] = {
-    "patches": {},
-    "alt_patches": [],
-    "use_alt": False,
-    "as_is": False,
-    "overport": True,
-    "status": "unknown",
-    "source": "",
-}
+_FLAGS: dict[str, Value] = {"use_alt": False, "as_is": False, "overport": True, "status": "unknown", "source": ""}
+_BUILD_DEFAULTS = {"patches": {}, "alt_patches": [], **_FLAGS}
 
 ZIP_MEGABYTES = 100  # for the zip, and for its entries once they are unpacked in memory
 ZIP_FILES = 100_000
@@ -142,12 +135,6 @@ def _player_build(recipe: Value) -> PlayerBuild | None:
         return None
     if not all(isinstance(params, dict | None) for params in fields["patches"].values()):
         return None
-    return {
-        "patches": {patch: params or {} for patch, params in fields["patches"].items()},
-        "alt": sorted(map(str, fields["alt_patches"])),
-        "use_alt": fields["use_alt"],
-        "as_is": fields["as_is"],
-        "overport": fields["overport"],
-        "status": fields["status"],
-        "source": fields["source"],
-    }
+    patches = {patch: params or {} for patch, params in fields["patches"].items()}
+    flags = {flag: fields[flag] for flag in _FLAGS}
+    return cast(PlayerBuild, {"patches": patches, "alt": sorted(map(str, fields["alt_patches"])), **flags})

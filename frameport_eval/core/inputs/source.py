@@ -12,14 +12,7 @@ from frameport_eval.core.settings.project import PACKAGE, SOURCE
 from frameport_eval.core.system.files import digest, file_digest
 
 # These choose which interpreter starts, or where it finds modules.
-_PYTHON_VARIABLES = (
-    "PYTHONPATH",
-    "PYTHONHOME",
-    "PYTHONUSERBASE",
-    "PYTHONNOUSERSITE",
-    "PYTHONOPTIMIZE",
-    "PYENV_VERSION",
-)
+_VARIABLES = ("PYTHONPATH", "PYTHONHOME", "PYTHONUSERBASE", "PYTHONNOUSERSITE", "PYTHONOPTIMIZE", "PYENV_VERSION")
 
 
 def is_litter(name: str) -> bool:
@@ -50,7 +43,7 @@ def require_checkout(checkout: Path, python: str) -> None:
 
 def interpreter_digest(python: str, checkout: Path) -> str:
     """Return a digest of the interpreter itself. Its packages are among the files that a worker reports reading."""
-    facts = [python.removeprefix(str(checkout)), os.path.expanduser("~"), *map(os.environ.get, _PYTHON_VARIABLES)]
+    facts = [python.removeprefix(str(checkout)), os.path.expanduser("~"), *map(os.environ.get, _VARIABLES)]
     with suppress(OSError):
         facts.append(str(os.stat(python).st_mtime_ns))
     facts.append(file_digest(Path(python).parent.parent / "pyvenv.cfg"))

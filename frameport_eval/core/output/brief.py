@@ -36,12 +36,8 @@ def shorten(whole: dict[str, Any], form: Brief) -> dict[str, Any]:
     levels = Counter(problem["level"] for problem in whole["problems"])
     errors_first = sorted(whole["problems"], key=lambda problem: ("error", "warning", "note").index(problem["level"]))
     ordered = {**whole, "problems": errors_first, "result": result}
-    about = {
-        "report": form.report if _size(form.report) <= _PATH else None,
-        "errors": levels["error"],
-        "warnings": levels["warning"],
-        "notes": levels["note"],
-    }
+    report = form.report if _size(form.report) <= _PATH else None
+    about = {"report": report, "errors": levels["error"], "warnings": levels["warning"], "notes": levels["note"]}
 
     # Each round shortens the lists that take the most room. If one item of each is still too much, depth goes too.
     for depth in range(_DEPTH, -1, -1):

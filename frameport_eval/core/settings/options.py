@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, get_args, get_origin
 
@@ -11,19 +12,8 @@ from frameport_eval.core.records import SPLITS, Split
 from . import parsers
 from .project import CATALOG_FOLDER, DATES_FILE
 
-RUNTIME_ONLY = (
-    "use_alt",
-    "adapter.vk_shader_fix",
-    "adapter.focus_hold",
-    "adapter.focus_hold_ms",
-    "adapter.sync_guard",
-    "adapter.scale",
-    "adapter.layer_debug",
-    "adapter.refresh_rate",
-    "adapter.pose_consistency",
-    "lepton_env",
-    "config_sync",
-)
+_TUNED = ("vk_shader_fix", "focus_hold", "focus_hold_ms", "sync_guard", "scale", "layer_debug", "refresh_rate")
+RUNTIME_ONLY = ("use_alt", *(f"adapter.{name}" for name in (*_TUNED, "pose_consistency")), "lepton_env", "config_sync")
 
 
 class Option(NamedTuple):
@@ -35,93 +25,53 @@ class Option(NamedTuple):
     repeatable: bool = False  # its flag may be given several times
 
 
+Names = tuple[str, ...]
+_JOBS = min(4, os.cpu_count() or 1)
+_FORMAT = parsers.choice("text", "json", "github")
+_path = partial(Option, parsers.path)
+_paths = partial(Option, parsers.paths, repeatable=True)
+_text = partial(Option, parsers.text)
+_switch = partial(Option, parsers.switch, "")
+
+
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Settings:
     """A run's settings. Users can set each field that has an `Option`; `resolve` works out missing defaults."""
 
-    checkout: Annotated[
-        Path,
-        Option(parsers.path, "DIR", "FramePort's git checkout (default: the one that you are in, else the example)"),
-    ]
-    snapshot: Annotated[
-        Path | None,
-        Option(parsers.path, "FILE", "the stored analyses: a snapshot, the app's library.json or a diagnostics zip"),
-    ] = None
-    dumps: Annotated[
-        tuple[Path, ...],
-        Option(parsers.paths, "DIR", "a folder of APKs to analyse, in place of a snapshot", repeatable=True),
-    ] = ()
-    catalog: Annotated[
-        Path, Option(parsers.path, "DIR", "the folder of recipes (default: the checkout's catalog/games)")
-    ]
-    python: Annotated[
-        str,
-        Option(
-            parsers.path, "FILE", "the interpreter that runs the rules (default: the checkout's .venv, else this one)"
-        ),
-    ]
-    cache: Annotated[Path, Option(parsers.path, "DIR", "where results and reports go (default: .eval-results)")]
+    checkout: Annotated[Path, _path("DIR", "FramePort's checkout (default: the one that you are in, else the example)")]
+    snapshot: Annotated[Path | None, _path("FILE", "a snapshot, the app's library.json or a diagnostics zip")] = None
+    dumps: Annotated[tuple[Path, ...], _paths("DIR", "a folder of APKs to analyse, in place of a snapshot")] = ()
+    catalog: Annotated[Path, _path("DIR", "the folder of recipes (default: the checkout's catalog/games)")]
+    python: Annotated[str, _path("FILE", "the interpreter for the rules (default: the checkout's .venv, else ours)")]
+    cache: Annotated[Path, _path("DIR", "where results and reports go (default: .eval-results)")]
     split: Annotated[Split, Option(parsers.choice(*SPLITS), "SPLIT", "dev (the default), holdout or all")] = "dev"
-    verbose: Annotated[bool, Option(parsers.switch, "", "show every field, patch and game")] = False
-    runtime_only: Annotated[
-        tuple[str, ...], Option(parsers.names, "LIST", "fields and adapter settings to score apart from the headline")
-    ] = RUNTIME_ONLY
-    timeout: Annotated[
-        float, Option(parsers.seconds, "SECONDS", "how long the rules may take for one game (default: 30)")
-    ] = 30
-    jobs: Annotated[
-        int, Option(parsers.whole(1), "N", "processes that analyse APKs or run old revisions (default: up to 4)")
-    ] = min(4, os.cpu_count() or 1)
-    baseline: Annotated[Path, Option(parsers.path, "FILE", "the accepted results (default: eval-baseline.yaml)")]
-    base: Annotated[str, Option(parsers.text, "REV", "the git revision to compare with (default: HEAD)")] = "HEAD"
-    release: Annotated[bool, Option(parsers.switch, "", "say what the next release will deliver, by title")] = False
-    since: Annotated[
-        str, Option(parsers.text, "WHEN", "the date (YYYY-MM-DD) or revision at which the history starts")
-    ] = ""
-    points: Annotated[int, Option(parsers.whole(0), "N", "how many commits of the history to score (default: 20)")] = 20
-    name: Annotated[str, Option(parsers.text, "NAME", "a game or a patch; a unique part is enough")] = ""
-    out: Annotated[Path | None, Option(parsers.path, "OUT", "the file to write")] = None
-    diff: Annotated[bool, Option(parsers.switch, "", "print the edits that need action, for git apply")] = False
-    portable: Annotated[bool, Option(parsers.switch, "", "leave out local paths")] = False
-    dir: Annotated[Path | None, Option(parsers.path, "DIR", "a new or empty folder")] = None
-    command: Annotated[str, Option(parsers.text, "COMMAND", "the command to rerun (default: eval)")] = "eval"
-    against: Annotated[
-        str, Option(parsers.text, "REV", "check against this git revision, with no baseline and no floors")
-    ] = ""
-    head: Annotated[str, Option(parsers.text, "REV", "judge this git revision, and ignore the working tree")] = ""
-    push: Annotated[
-        bool, Option(parsers.switch, "", "act as git's pre-push hook: judge each branch that is pushed")
-    ] = False
-    ci: Annotated[bool, Option(parsers.switch, "", "judge the GitHub Actions event that started this job")] = False
-    remote: Annotated[str, Option(parsers.text, "REMOTE", "with --push: the remote's name (default: origin)")] = (
-        "origin"
-    )
-    url: Annotated[str, Option(parsers.text, "URL", "with --push: the remote's address")] = ""
-    allow: Annotated[
-        tuple[str, ...], Option(parsers.names, "LIST", "patch ids or packages whose changes are meant", repeatable=True)
-    ] = ()
-    require_trailer: Annotated[
-        bool, Option(parsers.switch, "", "let only a trailer, and no date, excuse what a recipe edit loses")
-    ] = False
-    add: Annotated[
-        tuple[Path, ...],
-        Option(
-            parsers.paths,
-            "PATH",
-            "merge in a folder of dumps, a snapshot, a library.json or a diagnostics zip",
-            repeatable=True,
-        ),
-    ] = ()
-    format: Annotated[
-        str,
-        Option(
-            parsers.choice("text", "json", "github"), "FORMAT", "text (the default), json, or github for annotations"
-        ),
-    ] = "text"
-    brief: Annotated[bool, Option(parsers.switch, "", "print JSON of at most 10 KB: totals and the worst items")] = (
-        False
-    )
-    quiet: Annotated[bool, Option(parsers.switch, "", "leave out progress and notes")] = False
+    verbose: Annotated[bool, _switch("show every field, patch and game")] = False
+    runtime_only: Annotated[Names, Option(parsers.names, "LIST", "fields and settings to score apart")] = RUNTIME_ONLY
+    timeout: Annotated[float, Option(parsers.seconds, "SECONDS", "the rules' time for one game (default: 30)")] = 30
+    jobs: Annotated[int, Option(parsers.whole(1), "N", "processes for APKs and history (default: up to 4)")] = _JOBS
+    baseline: Annotated[Path, _path("FILE", "the accepted results (default: eval-baseline.yaml)")]
+    base: Annotated[str, _text("REV", "the git revision to compare with (default: HEAD)")] = "HEAD"
+    release: Annotated[bool, _switch("say what the next release will deliver, by title")] = False
+    since: Annotated[str, _text("WHEN", "the date (YYYY-MM-DD) or revision at which the history starts")] = ""
+    points: Annotated[int, Option(parsers.whole(0), "N", "how many commits of the history to try (default: 20)")] = 20
+    name: Annotated[str, _text("NAME", "a game or a patch; a unique part is enough")] = ""
+    out: Annotated[Path | None, _path("OUT", "the file to write")] = None
+    diff: Annotated[bool, _switch("print the edits that need action, for git apply")] = False
+    portable: Annotated[bool, _switch("leave out local paths")] = False
+    dir: Annotated[Path | None, _path("DIR", "a new or empty folder")] = None
+    command: Annotated[str, _text("COMMAND", "the command to rerun (default: eval)")] = "eval"
+    against: Annotated[str, _text("REV", "check against this git revision, with no baseline and no floors")] = ""
+    head: Annotated[str, _text("REV", "look at this git revision, in place of the working tree")] = ""
+    push: Annotated[bool, _switch("act as git's pre-push hook: judge each branch that is pushed")] = False
+    ci: Annotated[bool, _switch("judge the GitHub Actions event that started this job")] = False
+    remote: Annotated[str, _text("REMOTE", "with --push: the remote's name (default: origin)")] = "origin"
+    url: Annotated[str, _text("URL", "with --push: the remote's address")] = ""
+    allow: Annotated[Names, Option(parsers.names, "LIST", "patch ids or packages whose changes are meant", True)] = ()
+    require_trailer: Annotated[bool, _switch("let no date, but only a trailer, excuse a recipe's loss")] = False
+    add: Annotated[tuple[Path, ...], _paths("PATH", "merge in dumps, a snapshot, a library.json or a zip")] = ()
+    format: Annotated[str, Option(_FORMAT, "FORMAT", "text (the default), json, or github for annotations")] = "text"
+    brief: Annotated[bool, _switch("print JSON of at most 10 KB: totals and the worst items")] = False
+    quiet: Annotated[bool, _switch("leave out progress and notes")] = False
 
     # The rest is found out, not set.
     built_in: bool  # the checkout is the example that is generated in the cache
@@ -145,9 +95,7 @@ def is_own_catalog(settings: Settings) -> bool:
     return settings.catalog == settings.checkout / CATALOG_FOLDER
 
 
-OPTIONS: dict[str, Option] = {
-    one.name: get_args(one.type)[1] for one in fields(Settings) if get_origin(one.type) is Annotated
-}
+OPTIONS: dict[str, Option] = {f.name: get_args(f.type)[1] for f in fields(Settings) if get_origin(f.type) is Annotated}
 FLAGS = {name: f"--{name.replace('_', '-')}" for name in OPTIONS}
 
 

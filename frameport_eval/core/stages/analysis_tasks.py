@@ -4,11 +4,7 @@ import json
 from pathlib import Path
 
 from frameport_eval.core.errors import error
-from frameport_eval.core.graph.artifacts import Artifact
-from frameport_eval.core.graph.declare import TaskDict, action, uses
-from frameport_eval.core.graph.job import Job
-from frameport_eval.core.graph.needs import Need, needs
-from frameport_eval.core.graph.session import Session
+from frameport_eval.core.graph.declare import Artifact, Job, Need, Session, TaskDict, needs, task
 from frameport_eval.core.inputs import snapshot
 from frameport_eval.core.records import Analysis, Game
 
@@ -26,19 +22,13 @@ def task_freeze() -> TaskDict:
     """take one valid copy of the analyses, if there are any"""
     settings = Session.current.settings
     source: Need = DUMPS_ROWS if settings.dumps else settings.snapshot or needs()
-    return {
-        "actions": [action(freeze)],
-        **uses(source, "snapshot", "dumps", targets=[FROZEN, GAMES, FROM_APP, PLAYER_BUILDS], despite_errors=True),
-    }
+    inputs = needs(source, "snapshot", "dumps")
+    return task("freeze", freeze, inputs, targets=[FROZEN, GAMES, FROM_APP, PLAYER_BUILDS], despite_errors=True)
 
 
 def task_has_analyses() -> TaskDict:
     """check that a snapshot or dumps are set"""
-    return {
-        "basename": "_has-analyses",
-        "actions": [action(require_analyses)],
-        **uses("snapshot", "dumps", despite_errors=True),
-    }
+    return task("_has-analyses", require_analyses, "snapshot", "dumps", despite_errors=True)
 
 
 def require_analyses(job: Job) -> None:

@@ -1,15 +1,13 @@
 """The tasks that parse the recipes, list the engine's patches, and check recipes against patches and analyses."""
 
+from functools import partial
 from pathlib import Path
 
 from frameport_eval.core.engine import rules
 from frameport_eval.core.git import revisions
-from frameport_eval.core.graph.artifacts import Artifact
-from frameport_eval.core.graph.declare import TaskDict, action, uses
+from frameport_eval.core.graph.declare import Artifact, Fact, Job, Need, Session, TaskDict, needs, task
 from frameport_eval.core.graph.facts import CHECKOUT, ENGINE, GIT_STATE, TODAY
-from frameport_eval.core.graph.job import Job
-from frameport_eval.core.graph.needs import Files, Need, needs
-from frameport_eval.core.graph.session import Fact, Session
+from frameport_eval.core.graph.needs import Files
 from frameport_eval.core.inputs import catalog, crosscheck
 from frameport_eval.core.inputs.source import require_checkout
 from frameport_eval.core.records import EngineFacts, Recipe, RecipeFile, Registry, Texts
@@ -43,31 +41,22 @@ def task_catalog() -> TaskDict:
     """parse and check the recipes"""
     settings = Session.current.settings
     in_checkout = (CHECKOUT, "python") if settings.catalog.is_relative_to(settings.checkout) else ()
-    return {
-        "actions": [action(lambda job: load_catalog(job, bool(in_checkout)))],
-        **uses(RECIPE_TEXTS, _LISTING, STRAYS, *in_checkout, targets=[RECIPES, RECIPE_FILES], despite_errors=True),
-    }
+    inputs = needs(RECIPE_TEXTS, _LISTING, STRAYS, *in_checkout)
+    work = partial(load_catalog, in_checkout=bool(in_checkout))
+    return task("catalog", work, inputs, targets=[RECIPES, RECIPE_FILES], despite_errors=True)
 
 
 def task_crosscheck() -> TaskDict:
     """check the recipes against the patches and the analyses"""
     games = [GAMES] if _analyses_path(Session.current.settings) else []
     inputs = needs(*games, RECIPE_FILES, REGISTRY, ENGINE_FACTS, CHECKOUT, "catalog", "snapshot", "dumps")
-    return {
-        "basename": "_crosscheck",
-        "actions": [action(check_together)],
-        **uses(inputs, GIT_STATE, TODAY, despite_errors=True),
-    }
+    return task("_crosscheck", check_together, inputs, GIT_STATE, TODAY, despite_errors=True)
 
 
 def task_overlap() -> TaskDict:
     """check that there is something to score"""
     both: list[Need] = [GAMES, RECIPES] if _analyses_path(Session.current.settings) else []
-    return {
-        "basename": "_overlap",
-        "actions": [action(check_overlap)],
-        **uses(*both, "snapshot", "dumps", despite_errors=True),
-    }
+    return task("_overlap", check_overlap, *both, "snapshot", "dumps", despite_errors=True)
 
 
 def load_catalog(job: Job, in_checkout: bool) -> None:
@@ -118,17 +107,14 @@ def recipe_texts(job: Job) -> Texts:
 
 def task_registry() -> TaskDict:
     """ask the engine for its patches"""
-    return {
-        "basename": "_registry",
-        "actions": [action(list_patches)],
-        **uses(ENGINE, targets=[REGISTRY, ENGINE_FACTS, REQUIRES], despite_errors=True, remembers=["engine"]),
-    }
+    targets = (REGISTRY, ENGINE_FACTS, REQUIRES)
+    return task("_registry", list_patches, ENGINE, targets=targets, despite_errors=True, remembers=["engine"])
 
 
 def list_patches(job: Job) -> None:
     with job.engine() as engine:
         registry, facts = rules.registry(engine), rules.facts(engine)
-        requires = rules.requires(engine)
+        requires = engine.call("rules.requires")
     job.save(REQUIRES, requires)
     job.save(REGISTRY, registry)
     job.save(ENGINE_FACTS, facts)

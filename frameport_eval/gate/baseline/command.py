@@ -4,10 +4,7 @@ import os
 
 from frameport_eval.core.errors import error
 from frameport_eval.core.graph.commands import SCORING, Command, on_screen
-from frameport_eval.core.graph.declare import TaskDict, action, uses
-from frameport_eval.core.graph.job import Job
-from frameport_eval.core.graph.needs import needs
-from frameport_eval.core.graph.session import Session
+from frameport_eval.core.graph.declare import Job, Session, TaskDict, needs, task
 from frameport_eval.core.output.blocks import Line, Styled
 from frameport_eval.core.output.printing import Result
 from frameport_eval.core.system.files import keep_copy, shown
@@ -21,7 +18,7 @@ from .tasks import RECORD, STORED_BASELINE, read_bytes, record_today
 def task_accept() -> TaskDict:
     """list what is getting worse, and write today's results to the baseline"""
     baseline = needs(STORED_BASELINE, "baseline", Session.current.settings.baseline)
-    return {"actions": [action(accept)], **uses(BASELINE.verdict, baseline, RECORD, "verbose", always=True)}
+    return task("accept", accept, BASELINE.verdict, baseline, RECORD, "verbose", always=True)
 
 
 def accept(job: Job) -> Result:

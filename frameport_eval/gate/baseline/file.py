@@ -48,13 +48,8 @@ def encode(baseline: Baseline, replacing: bytes = b"") -> bytes:
         fields = {"split": game["split"], "right": game["right"], "disagreements": game["disagreements"]}
         fields |= {"gaps": game["gaps"], **states.encode_game(package, game, baseline["patches"])}
         games[package] = {name: held for name, held in fields.items() if held or name == "build"}
-    document = {
-        "version": baseline["version"],
-        "floors": baseline["floors"],
-        "games": games,
-        "unanalysed": baseline["unanalysed"],
-        "patches": states.encode_patches(baseline["patches"]),
-    }
+    document = {"version": baseline["version"], "floors": baseline["floors"], "games": games}
+    document |= {"unanalysed": baseline["unanalysed"], "patches": states.encode_patches(baseline["patches"])}
     text = HEADER + yaml.dump(document, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=2**20)
     return text.replace("\n", "\r\n" if b"\r\n" in replacing else "\n").encode()
 

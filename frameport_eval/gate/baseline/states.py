@@ -100,9 +100,7 @@ def _with_difference(start: Items, difference: Items) -> Items:
 
 def _split_items(held: Items) -> tuple[Patches, list[str], Items]:
     """Return the patches, the alternate build's patches, and the flags."""
-    patches = {
-        item: dict(params.items()) for item, params in held.items() if item not in FLAGS and not item.startswith(ALT)
-    }
+    patches = {item: dict(held[item].items()) for item in held if item not in FLAGS and not item.startswith(ALT)}
     alt = sorted(item.removeprefix(ALT) for item in held if item.startswith(ALT))
     if any(isinstance(held[flag], list | dict) for flag in FLAGS):
         raise TypeError("a flag that is not a single value")

@@ -4,11 +4,7 @@ import os
 
 from frameport_eval.builds.model import unknown_builds
 from frameport_eval.core.errors import EvalError, Problem, error
-from frameport_eval.core.graph.artifacts import Artifact
-from frameport_eval.core.graph.declare import TaskDict, action, uses
-from frameport_eval.core.graph.job import Job
-from frameport_eval.core.graph.needs import needs
-from frameport_eval.core.graph.session import Session
+from frameport_eval.core.graph.declare import Artifact, Job, Session, TaskDict, needs, task
 from frameport_eval.core.settings.project import BASELINE_MEGABYTES
 from frameport_eval.core.system.files import UnreadableError
 from frameport_eval.gate.model import Check
@@ -30,20 +26,13 @@ RECORD = needs(WORK_SIDE.side, SCORE_INPUTS, SCORED_GAMES["all"])  # what `recor
 def task_baseline() -> TaskDict:
     """read the accepted results"""
     path = Session.current.settings.baseline
-    return {
-        "basename": "_baseline",
-        "actions": [action(read_baseline)],
-        **uses(path, "baseline", targets=[STORED_BASELINE, ACCEPTED_SPLITS], despite_errors=True),
-    }
+    inputs = needs(path, "baseline")
+    return task("_baseline", read_baseline, inputs, targets=[STORED_BASELINE, ACCEPTED_SPLITS], despite_errors=True)
 
 
 def task_baseline_side() -> TaskDict:
     """unpack the baseline"""
-    return {
-        "basename": "_side:baseline",
-        "actions": [action(unpack_baseline)],
-        **uses(STORED_BASELINE, targets=[BASELINE.side]),
-    }
+    return task("_side:baseline", unpack_baseline, STORED_BASELINE, targets=[BASELINE.side])
 
 
 def read_baseline(job: Job) -> None:

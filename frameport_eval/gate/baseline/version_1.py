@@ -62,9 +62,8 @@ def _unscored(package: str, inputs: Inputs) -> Harm:
 def _harms(package: str, was: BaselineGame, now: BaselineGame, inputs: Inputs) -> Iterator[Harm]:
     recipe = inputs.recipes[package]
     picks = inputs.rules["suggestions"][package]["got"]["patches"]
-    unlisted = {
-        text for patch, params in picks.items() if not mentions(recipe, patch) for text in _labels(patch, params)
-    }
+    unmentioned = (patch for patch in picks if not mentions(recipe, patch))
+    unlisted = {text for patch in unmentioned for text in _labels(patch, picks[patch])}
     inherited = {text for text in unlisted if text.startswith(("adapter.", "device."))}
     for text in set(was["right"]) - set(now["right"]) - inherited:
         yield Harm(harms.DECISION, package, "right", text, patches=(_patch_of_label(text),))

@@ -4,12 +4,9 @@ import json
 import sys
 
 from frameport_eval.core.engine.rules import with_patches
-from frameport_eval.core.graph.artifacts import Artifact
 from frameport_eval.core.graph.commands import SCORING, Command, on_screen, report_path, reports_line
-from frameport_eval.core.graph.declare import TaskDict, action, uses
+from frameport_eval.core.graph.declare import Artifact, Job, TaskDict, needs, task
 from frameport_eval.core.graph.facts import HEAD
-from frameport_eval.core.graph.job import Job
-from frameport_eval.core.graph.needs import needs
 from frameport_eval.core.output import markdown
 from frameport_eval.core.output.printing import Result
 from frameport_eval.core.records import Head
@@ -29,7 +26,7 @@ ROWS = 20
 
 def task_diff() -> TaskDict:
     """compare the working tree, or a commit, with a git revision"""
-    return {"actions": [action(show_diff)], **uses(DIFF, DIFF_MARKDOWN, "verbose", always=True)}
+    return task("diff", show_diff, DIFF, DIFF_MARKDOWN, "verbose", always=True)
 
 
 def show_diff(job: Job) -> Result:
@@ -39,22 +36,15 @@ def show_diff(job: Job) -> Result:
     else:
         limit = sys.maxsize if job.settings.verbose else ROWS
         result = on_screen([*screen.document(found, limit), reports_line(job, "diff.{md,json}")], found)
-    overall = found["overall"]
-    return result._replace(
-        brief=screen.brief(found, report_path(job, "diff.json")),
-        figures={"worse": found["worse_games"], "fixed": overall["fixed"], "broken": overall["broken"]},
-    )
+    figures = {"worse": found["worse_games"], "fixed": found["overall"]["fixed"], "broken": found["overall"]["broken"]}
+    return result._replace(brief=screen.brief(found, report_path(job, "diff.json")), figures=figures)
 
 
 def task_write_diff() -> TaskDict:
     """write reports/diff.md and .json"""
     later = later_side(BASE)
     inputs = needs(later.frozen, LAST_RELEASE, later_code_inputs(BASE), HEAD if later is WORK_SIDE else JUDGED)
-    return {
-        "basename": "_diff",
-        "actions": [action(write_diff)],
-        **uses(comparing(BASE), inputs, "example", "split", targets=[DIFF, DIFF_MARKDOWN]),
-    }
+    return task("_diff", write_diff, comparing(BASE), inputs, "example", "split", targets=[DIFF, DIFF_MARKDOWN])
 
 
 def write_diff(job: Job) -> None:
@@ -94,6 +84,5 @@ def _fixed_by_name(job: Job, comparison: Comparison) -> dict[str, list[str]]:
         return {package: found for package, found, _ in engine.each("rules.depends_on_name", items) if found}
 
 
-COMMAND = Command(
-    "diff", task_diff, (*SCORING, "base", "release", "head", "allow", "require_trailer", "split", "verbose")
-)
+_OPTIONS = (*SCORING, "base", "release", "head", "allow", "require_trailer", "split", "verbose")
+COMMAND = Command("diff", task_diff, _OPTIONS)

@@ -7,7 +7,7 @@ from frameport_eval.builds.changes import FLAGS, BuildChange, build_changes, rev
 from frameport_eval.builds.model import Build
 from frameport_eval.core.records import Recipe
 from frameport_eval.gate.comparison import Comparison, Step
-from frameport_eval.gate.releases.model import Release
+from frameport_eval.gate.model import Release
 from frameport_eval.gate.rules import harms
 from frameport_eval.gate.rules.dating import is_share
 from frameport_eval.gate.rules.harms import Harm
@@ -68,11 +68,8 @@ def _kind_of_change(package: str, change: BuildChange, comparison: Comparison) -
 def build_counts(comparison: Comparison, found: Collection[Harm]) -> BuildCounts:
     steps = {package: pairs for package in comparison.after if (pairs := comparison.steps(package))}
     whole = [(was, now) for pairs in steps.values() for was, now in pairs if not was["crash"] and not now["crash"]]
-    sketches = [
-        package
-        for package in steps.keys() - comparison.new.games.keys()
-        if not any(build["crash"] for step in steps[package] for build in step)
-    ]
+    crashing = {package for package, pairs in steps.items() if any(was["crash"] or now["crash"] for was, now in pairs)}
+    sketches = steps.keys() - comparison.new.games.keys() - crashing
     games = Counter(how for changed in comparison.builds.values() for how in {one.change for one in changed})
     has_fingerprints = bool(steps) and all(_fingerprint_of_both(was, now) for was, now in whole)
     rebuilt = {package for package in steps if why_rebuilt(steps[package], comparison)}

@@ -8,7 +8,7 @@ from frameport_eval.core.output.blocks import Block, Heading, Line
 from frameport_eval.core.wording import commit_text, distinct_titles
 from frameport_eval.gate import findings
 from frameport_eval.gate.comparison import Comparison
-from frameport_eval.gate.releases.model import Release
+from frameport_eval.gate.model import Release
 
 from .model import Diff, ReleasedGame, ReleaseNotes
 from .players import why_rebuilt
@@ -23,10 +23,8 @@ _WHY_IT_WAITS = {
 def release_notes(comparison: Comparison, release: Release) -> ReleaseNotes:
     games = (_game(package, comparison, release) for package in comparison.before.keys() | comparison.after.keys())
     changed = (game for game in games if game["arrives"] or game["rebuild"] or game["live"])
-    return {
-        "tag": release["tag"],
-        "games": sorted(changed, key=lambda game: (game["title"].casefold(), game["package"])),
-    }
+    by_title = sorted(changed, key=lambda game: (game["title"].casefold(), game["package"]))
+    return ReleaseNotes(tag=release["tag"], games=by_title)
 
 
 def _game(package: str, comparison: Comparison, release: Release) -> ReleasedGame:

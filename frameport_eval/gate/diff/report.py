@@ -39,10 +39,8 @@ def report(case: worse.Case, context: Context) -> Diff:
     by_code = comparison.decisions
     unedited = (p for p in comparison.now if (old.recipes.get(p), old.games.get(p)) == (new.recipes[p], new.games[p]))
     all_then = by_package(score_games(old, {package: comparison.with_old_rules[package] for package in unedited}))
-    then, with_old_rules, with_old_analyses, now = (
-        by_package(supported(games.values()))
-        for games in (all_then, comparison.with_old_rules, comparison.with_old_analyses, comparison.now)
-    )
+    scorings = (all_then, comparison.with_old_rules, comparison.with_old_analyses, comparison.now)
+    then, with_old_rules, with_old_analyses, now = (by_package(supported(games.values())) for games in scorings)
     before = {package: then.get(package) or with_old_rules[package] for package in now}
     by_cause = {
         "catalog": _changed(before, with_old_rules),

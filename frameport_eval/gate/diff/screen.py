@@ -2,24 +2,14 @@
 
 from collections.abc import Iterator
 
-from frameport_eval.core.output.blocks import (
-    BlankLine,
-    Block,
-    Fold,
-    Heading,
-    Line,
-    Styled,
-    Table,
-    Text,
-    blank_zero,
-    figures_table,
-)
+from frameport_eval.core.output import blocks
+from frameport_eval.core.output.blocks import BlankLine, Block, Heading, Line, Styled, Table, Text, blank_zero
 from frameport_eval.core.output.brief import Brief
 from frameport_eval.core.output.printing import EXAMPLE
 from frameport_eval.core.wording import commit_text, count, distinct_titles, join_limited, percent, points
 from frameport_eval.gate import findings
 from frameport_eval.score.decisions import EFFECT_STYLES, change_text, has_effect
-from frameport_eval.score.screens.groups import moved_line
+from frameport_eval.score.groups_screen import moved_line
 
 from . import players_screen, release_notes
 from .model import Diff, Members
@@ -123,7 +113,7 @@ def _decision_tables(diff: Diff, limit: int) -> Iterator[Block]:
         [titles[game["package"]], change["decision"], change_text(change), game["cause"]] for game, change in changed
     ]
     table = Table(("Game", "Decision", "Change", "Caused by"), rows)
-    yield Fold(count(len(diff["games"]), "game") + " changed", list(limited(table, limit)))
+    yield blocks.Fold(count(len(diff["games"]), "game") + " changed", list(limited(table, limit)))
     named = [f"{titles[game['package']]} ({', '.join(game['by_name'])})" for game in diff["games"] if game["by_name"]]
     if named:
         text = "Fixed by a rule that reads the game's package name or label, which may help no other game"
@@ -151,7 +141,7 @@ def _effects_table(diff: Diff) -> Iterator[Block]:
         f1 = [f"{percent(old)} to {percent(new)}" if old != new else percent(new) for old, new in pairs]
         games = str(after["games"]) if before["games"] == after["games"] else f"{before['games']} to {after['games']}"
         rows.append([name, games, blank_zero(effect["fixed"], "good"), blank_zero(effect["broken"], "bad"), *f1])
-    yield figures_table(("Effect on", "Games", "Fixed", "Broken", "Strict F1", "Dated F1"), rows)
+    yield blocks.figures_table(("Effect on", "Games", "Fixed", "Broken", "Strict F1", "Dated F1"), rows)
     yield BlankLine()
     yield Line("The change touched the holdout." if holdout["touched"] else "The change did not touch the holdout.")
 

@@ -123,11 +123,8 @@ def committed_edits(
     git: Git, span: Sequence[str], folders: Collection[str], names: Mapping[str, str]
 ) -> dict[str, list[DatedEdit]]:
     """Return the edits of some recipes, by package. `names` gives the package of each of their files."""
-    changes = [
-        change
-        for change in file_changes(git, span, folders)
-        if change.mode == SUBMODULE or (change.new and PurePosixPath(change.path).name in names)
-    ]
+    every = file_changes(git, span, folders)
+    changes = [one for one in every if one.mode == SUBMODULE or (one.new and PurePosixPath(one.path).name in names)]
     blobs = (blob for change in changes if change.mode != SUBMODULE for blob in (*change.old, change.new) if blob)
     contents = dict(git.contents(blobs)) if changes else {}
     found: dict[str, list[DatedEdit]] = {package: [] for package in names.values()}

@@ -9,10 +9,8 @@ from frameport_eval.builds.model import every_build
 from frameport_eval.core.errors import Problem
 from frameport_eval.core.git.client import Git
 from frameport_eval.core.git.tree import UnavailableError
-from frameport_eval.core.graph.declare import TaskDict, action, uses
+from frameport_eval.core.graph.declare import Job, TaskDict, needs, task
 from frameport_eval.core.graph.facts import HEAD, REPOSITORY, TODAY
-from frameport_eval.core.graph.job import Job
-from frameport_eval.core.graph.needs import needs
 from frameport_eval.core.graph.past_code import CannotRunError, PastCode
 from frameport_eval.gate.sides.model import Intent, Side, SideCatalog
 from frameport_eval.gate.sides.recipe_texts import edited_packages
@@ -20,19 +18,14 @@ from frameport_eval.gate.sides.references import REVERTING, REVISIONS, TIPS, WOR
 from frameport_eval.gate.sides.sources import CommitSource
 from frameport_eval.gate.sides.tasks import commit_inputs, commit_side
 
-_COMMITS = needs(TIPS, REVERTING)
-
 
 def task_intents() -> Iterator[TaskDict]:
+    """read the commits' trailers, and the days of their recipe edits"""
     for revision in REVISIONS:
         later = later_side(revision)
         uncommitted = [HEAD, TODAY] if later is WORK_SIDE else []
-        yield {
-            "basename": f"_intent:{revision.name}",
-            "doc": "read the commits' trailers, and the days of their recipe edits",
-            "actions": [action(partial(read_intent, revision))],
-            **uses(revision.side, later.side, commit_inputs(), _COMMITS, *uncommitted, targets=[revision.intent]),
-        }
+        inputs = needs(revision.side, later.side, commit_inputs(), TIPS, REVERTING, *uncommitted)
+        yield task(f"_intent:{revision.name}", partial(read_intent, revision), inputs, targets=[revision.intent])
 
 
 def read_intent(revision: Revision, job: Job) -> None:
@@ -50,12 +43,9 @@ def read_intent(revision: Revision, job: Job) -> None:
     old = earlier["catalog"] or new
     folders = {folder for folder in (old["folder"], new["folder"]) if folder}
     file = job.settings.file
-    places = commits.Places(
-        folders, file.relative_to(git.folder).as_posix() if file.is_relative_to(git.folder) else None
-    )
-    changed = [
-        package for package in edited_packages(earlier, new) if package in old["texts"] and package in new["texts"]
-    ]
+    settings = file.relative_to(git.folder).as_posix() if file.is_relative_to(git.folder) else None
+    places = commits.Places(folders, settings)
+    changed = sorted(old["texts"].keys() & new["texts"].keys() & set(edited_packages(earlier, new)))
     names = {side["names"][package]: package for package in changed for side in (old, new)}
     tips = job.fact(TIPS)
     reverted = list(commits.reverted_by(git, job.fact(REVERTING)))
@@ -72,9 +62,8 @@ def read_intent(revision: Revision, job: Job) -> None:
         reverted += allowed.reverted
         for commit in allowed.misplaced:
             hint = "put it in the message's last paragraph, with no blank line between it and other trailers"
-            job.problems.append(
-                Problem("note", "misplaced-trailer", f"a trailer of {commit[:8]} is not where git reads trailers", hint)
-            )
+            cause = f"a trailer of {commit[:8]} is not where git reads trailers"
+            job.problems.append(Problem("note", "misplaced-trailer", cause, hint))
         found["edits"] = commits.committed_edits(git, span, folders, names) if names else {}
     for commit, parent in reverted:
         found["reverts"] += _games_that_return(job, commit, parent, job.load(later.side)) if parent else []
@@ -83,9 +72,8 @@ def read_intent(revision: Revision, job: Job) -> None:
         for package in changed:
             parents = committed.get(package) or [_bytes(old, package)]
             if _bytes(new, package) not in parents:
-                found["edits"].setdefault(package, []).append(
-                    commits.edit(job.fact(TODAY), parents, _bytes(new, package))
-                )
+                edit = commits.edit(job.fact(TODAY), parents, _bytes(new, package))
+                found["edits"].setdefault(package, []).append(edit)
     job.save(revision.intent, found)
 
 
@@ -119,9 +107,7 @@ def _committed_texts(
 ) -> dict[str, list[bytes]]:
     """Return each package's recipe in each of these commits. `names` gives the package of a file."""
     entries = (item for commit in commits for item in git.tree(commit, *folders).items())
-    blobs = [
-        (names[PurePosixPath(path).name], entry.id) for path, entry in entries if PurePosixPath(path).name in names
-    ]
+    blobs = [(names[name], entry.id) for path, entry in entries if (name := PurePosixPath(path).name) in names]
     contents = dict(git.contents(blob for _, blob in blobs))
     found: dict[str, list[bytes]] = {}
     for package, blob in blobs:

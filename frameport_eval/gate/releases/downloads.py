@@ -8,8 +8,7 @@ from frameport_eval.builds.model import Build
 from frameport_eval.core.engine.client import Answerer
 from frameport_eval.core.engine.engine import Engine
 from frameport_eval.core.records import Analysis
-
-from .model import Download
+from frameport_eval.gate.model import Download
 
 NO_ROUTE = "has no way to take a download, so it was only asked whether it accepts them"
 CANNOT_SAY = "has no way to take a download, and cannot say whether it accepts them"
@@ -37,17 +36,10 @@ def downloads(engine: Engine, edits: Mapping[str, Edit]) -> tuple[dict[str, Down
     """Return what becomes of each package's edit, and why the release could not be handed them, if it could not."""
     has_route = engine.load_catalog("releases.has_download_route", None)
     refused = refusals(engine, {package: edit.new[1] for package, edit in edits.items()})
-    found = {
-        package: Download(
-            outcome="refused" if refusal else "unknown",
-            refusal=refusal,
-            before=None,
-            after=None,
-            missed=None,
-            crashes_anyway=False,
-        )
-        for package, refusal in refused.items()
-    }
+    unasked = Download(outcome="unknown", refusal=None, before=None, after=None, missed=None, crashes_anyway=False)
+    found: dict[str, Download] = {}
+    for package, refusal in refused.items():
+        found[package] = {**unasked, "outcome": "refused" if refusal else "unknown", "refusal": refusal}
     if not has_route:
         return found, CANNOT_SAY if None in refused.values() else NO_ROUTE
 

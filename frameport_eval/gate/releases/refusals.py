@@ -8,13 +8,12 @@ from functools import partial
 
 from frameport_eval.core.git.client import Git
 from frameport_eval.core.git.tree import UnavailableError
+from frameport_eval.core.graph.declare import Job
 from frameport_eval.core.graph.facts import UNVERSIONED
-from frameport_eval.core.graph.job import Job
 from frameport_eval.core.graph.past_code import CannotRunError, PastCode
-from frameport_eval.gate.model import Releases
+from frameport_eval.gate.model import Download, Releases
 
 from . import downloads
-from .model import Download
 from .oldest import oldest_accepting, shut_out
 
 _REMEMBERED = 5000

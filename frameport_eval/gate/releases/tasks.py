@@ -9,18 +9,14 @@ from frameport_eval.core.engine.client import in_parallel
 from frameport_eval.core.git import revisions
 from frameport_eval.core.git.client import Git
 from frameport_eval.core.git.tree import UnavailableError
-from frameport_eval.core.graph.artifacts import Artifact
-from frameport_eval.core.graph.declare import TaskDict, action, uses
+from frameport_eval.core.graph.declare import Fact, Job, Session, TaskDict, needs, task
 from frameport_eval.core.graph.facts import GIT_STATE
-from frameport_eval.core.graph.job import Job
-from frameport_eval.core.graph.needs import needs
 from frameport_eval.core.graph.past_code import PAST_CODE, CannotRunError, PastCode
-from frameport_eval.core.graph.session import Fact, Session
+from frameport_eval.gate.model import Release
 from frameport_eval.gate.sides.recipe_texts import edited_packages
 from frameport_eval.gate.sides.references import BASE, LAST_RELEASE, REVISIONS, TIPS, Revision, later_side
 
 from .downloads import Edit, downloads
-from .model import Release
 from .refusals import OlderReleases
 
 
@@ -29,25 +25,16 @@ def _releases(session: Session) -> dict[str, str]:
 
 
 RELEASE_TAGS = Fact("the list of releases", _releases)
-
-
-def release_answers(revision: Revision) -> Artifact[Release]:
-    """Return the artifact with the releases' answers on the recipes edited since that revision."""
-    return Artifact[Release](f"release-{revision.name}.json")
+_RELEASES = needs(PAST_CODE, RELEASE_TAGS, LAST_RELEASE, TIPS)
 
 
 def task_releases() -> Iterator[TaskDict]:
+    """hand the edited recipes to the releases"""
     for revision in REVISIONS:
         later = later_side(revision)
-        inputs = needs(
-            revision.side, later.side, later.frozen, PAST_CODE, RELEASE_TAGS, LAST_RELEASE, TIPS, revision.start
-        )
-        yield {
-            "basename": f"_release:{revision.name}",
-            "doc": "hand the edited recipes to the releases",
-            "actions": [action(partial(ask_releases, revision))],
-            **uses(inputs, targets=[release_answers(revision)], remembers=["releases"]),
-        }
+        inputs = needs(revision.side, later.side, later.frozen, revision.start, _RELEASES)
+        work = partial(ask_releases, revision)
+        yield task(f"_release:{revision.name}", work, inputs, targets=[revision.release], remembers=["releases"])
 
 
 def ask_releases(revision: Revision, job: Job) -> None:
@@ -66,7 +53,7 @@ def ask_releases(revision: Revision, job: Job) -> None:
         found["oldest"] = older.search(found["downloads"])
     elif edits:
         _ask_newest(job, tags[found["tag"]], edits, found)
-    job.save(release_answers(revision), found)
+    job.save(revision.release, found)
 
 
 def _released_before(revision: Revision, job: Job) -> dict[str, str]:

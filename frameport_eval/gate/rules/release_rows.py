@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from frameport_eval.builds.changes import build_changes, items, received
 from frameport_eval.core.records import Value
 from frameport_eval.gate.comparison import Comparison
-from frameport_eval.gate.model import FindingKind
-from frameport_eval.gate.releases.model import Download, Release
+from frameport_eval.gate.model import Download, FindingKind, Release
 
 from . import harms
 from .harms import Harm

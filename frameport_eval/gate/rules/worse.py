@@ -8,8 +8,7 @@ from frameport_eval.builds.changes import FLAGS, BuildChange, Cause, build_chang
 from frameport_eval.builds.model import Build
 from frameport_eval.core.records import Recipe
 from frameport_eval.gate.comparison import Comparison
-from frameport_eval.gate.model import FindingKind
-from frameport_eval.gate.releases.model import Release
+from frameport_eval.gate.model import FindingKind, Release
 from frameport_eval.gate.sides.recipe_items import listed
 from frameport_eval.score.decisions import changes
 from frameport_eval.score.truth import is_inherited
@@ -304,17 +303,7 @@ def _build_harm(harm_type: harms.HarmType, package: str, change: BuildChange) ->
     return Harm(harm_type, package, kind, change.item, change.detail, change.cause, (*change.brought_by, change.patch))
 
 
-_ROWS = (
-    engine_raises,
-    no_longer_comparable,
-    new_warning,
-    supported_build_changes,
-    decision_worsens,
-    suggestion_lost,
-    analysis_lost,
-    recipe_deleted,
-    newly_raises_on_sketches,
-    sketch_departs_from_recipe,
-    game_without_recipe_loses,
-    doubt_brought_in,
-)
+_ANY_CAUSE = (engine_raises, no_longer_comparable, new_warning)
+_SCORED_GAMES = (supported_build_changes, decision_worsens, suggestion_lost, analysis_lost, recipe_deleted)
+_OTHER_GAMES = (newly_raises_on_sketches, sketch_departs_from_recipe, game_without_recipe_loses)
+_ROWS = (*_ANY_CAUSE, *_SCORED_GAMES, *_OTHER_GAMES, doubt_brought_in)

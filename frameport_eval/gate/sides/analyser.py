@@ -9,7 +9,7 @@ import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from frameport_eval.core.records import Analysis
+from frameport_eval.core.records import Analysis, flat_facts
 from frameport_eval.core.system.files import digest
 
 from .model import AnalysisChange
@@ -118,13 +118,6 @@ def analysis_changes(old: Mapping[str, Analysis], new: Mapping[str, Analysis]) -
 
 def _differing_facts(old: Analysis, new: Analysis) -> list[str]:
     """List the facts that differ. They are compared as text, since NaN equals nothing."""
-    was, now = (_as_text(analysis) for analysis in (old, new))
-    return sorted(fact for fact in was.keys() | now.keys() if was.get(fact) != now.get(fact))
-
-
-def _as_text(analysis: Analysis) -> dict[str, str]:
-    facts = {name: value for name, value in analysis.items() if name != "extra"}
-    facts |= {f"extra.{name}": value for name, value in analysis["extra"].items()}
-    return {
-        name.encode("utf-8", "replace").decode(): json.dumps(value, sort_keys=True) for name, value in facts.items()
-    }
+    was, now = ({k: json.dumps(v, sort_keys=True) for k, v in flat_facts(one).items()} for one in (old, new))
+    differing = (fact for fact in was.keys() | now.keys() if was.get(fact) != now.get(fact))
+    return sorted(fact.encode("utf-8", "replace").decode() for fact in differing)

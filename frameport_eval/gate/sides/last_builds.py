@@ -7,8 +7,8 @@ from typing import Any
 from frameport_eval.builds.model import every_build
 from frameport_eval.core.git.client import Git
 from frameport_eval.core.git.tree import UnavailableError
+from frameport_eval.core.graph.declare import Job
 from frameport_eval.core.graph.facts import REPOSITORY
-from frameport_eval.core.graph.job import Job
 from frameport_eval.core.graph.past_code import CannotRunError, PastCode
 
 from .model import Side

@@ -7,14 +7,13 @@ from frameport_eval.core.errors import error
 from frameport_eval.core.git import repository, revisions
 from frameport_eval.core.git.client import Git
 from frameport_eval.core.git.repository import NO_COMMITS
-from frameport_eval.core.graph.artifacts import Artifact
+from frameport_eval.core.graph.declare import Artifact, Fact, Session
 from frameport_eval.core.graph.facts import GIT_STATE
-from frameport_eval.core.graph.session import Fact, Session
 from frameport_eval.core.records import Commit
 from frameport_eval.core.settings import project
 from frameport_eval.core.stages.analysis_tasks import FROZEN
 from frameport_eval.core.system.files import read_optional
-from frameport_eval.gate.model import Judgement
+from frameport_eval.gate.model import Judgement, Release
 
 from .model import Intent, Replay, Side
 
@@ -73,6 +72,7 @@ class Revision(Reference):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.intent = Artifact[Intent](f"intent-{name}.json")
+        self.release = Artifact[Release](f"release-{name}.json")
         self.start = Fact(f"the revision that {name} leads to", self._start)
 
     def _start(self, session: Session) -> Commit | None:

@@ -11,9 +11,7 @@ from frameport_eval.builds.model import Build, sketch
 from frameport_eval.core.engine import rules
 from frameport_eval.core.engine.engine import Engine
 from frameport_eval.core.git.client import Git
-from frameport_eval.core.graph.declare import TaskDict, action, uses
-from frameport_eval.core.graph.job import Job
-from frameport_eval.core.graph.needs import needs
+from frameport_eval.core.graph.declare import Job, TaskDict, needs, task
 from frameport_eval.core.graph.past_code import PastCode
 from frameport_eval.core.records import Analysis, Texts
 from frameport_eval.lint import trials
@@ -32,17 +30,13 @@ Analyses = Mapping[str, Analysis]
 
 
 def task_replays() -> Iterator[TaskDict]:
+    """give the later code the earlier form of each recipe and analysis that differs"""
     for reference in (*REVISIONS, BASELINE):
         later = later_side(reference)
         inputs = needs(reference.side, later.side, later.frozen, later_code_inputs(reference))
         if reference is not BASELINE:
             inputs = needs(inputs, reference.frozen, COMMIT)
-        yield {
-            "basename": f"_replay:{reference.name}",
-            "doc": "give the later code the earlier form of each recipe and analysis that differs",
-            "actions": [action(partial(replay, reference))],
-            **uses(inputs, targets=[reference.replay]),
-        }
+        yield task(f"_replay:{reference.name}", partial(replay, reference), inputs, targets=[reference.replay])
 
 
 def replay(reference: Reference, job: Job) -> None:
@@ -111,11 +105,8 @@ def _to_rebuild(earlier: Side, later: Side, found: Replay) -> list[str]:
     if not earlier["analyses"]:  # a baseline has no sketches
         after = later["builds"]["games"]
     differing = {*found["edited"], *found["analyses"]}
-    return [
-        package
-        for package, build in after.items()
-        if package in before and (package in differing or build["has_recipe"] != before[package]["has_recipe"])
-    ]
+    differing |= {p for p in before.keys() & after.keys() if before[p]["has_recipe"] != after[p]["has_recipe"]}
+    return [package for package in after if package in before and package in differing]
 
 
 class _Inputs(NamedTuple):
@@ -140,19 +131,16 @@ def _rebuild(
         texts = [without_patches(text, retired) for text in texts if text]
     as_catalog: Texts = {f"{number}.yaml": text for number, text in enumerate(texts)}
     found["on_old_inputs"] = questions.builds(engine, on_old, as_catalog)
-    other_sketch = {p for p in packages if p not in new.analyses and on_new[p] != on_old[p]}
-    renewed = {
-        package: on_new[package] for package in packages if package in found["analyses"] or package in other_sketch
-    }
+    other_basis = {p for p in packages if p not in new.analyses and on_new[p] != on_old[p]} | found["analyses"].keys()
+    renewed = {package: on_new[package] for package in packages if package in other_basis}
     found["on_old_recipe"] = questions.builds(engine, renewed)
 
 
 def _new_and_raising(earlier: Side, later: Side) -> list[str]:
     """List the sketches that the engine raises on, and that the earlier side had no build for."""
     before = earlier["builds"]["games"] | earlier["builds"]["sketches"]
-    return [
-        package for package, build in later["builds"]["sketches"].items() if build["crash"] and package not in before
-    ]
+    sketches = later["builds"]["sketches"]
+    return [package for package, build in sketches.items() if build["crash"] and package not in before]
 
 
 def _on_bare_recipes(engine: Engine, packages: Collection[str], new: _Inputs) -> dict[str, Build]:
@@ -183,7 +171,7 @@ def _doubts(engine: Engine, packages: Collection[str], side: SideCatalog) -> dic
     names = {side["names"][package]: package for package in packages}
     texts = {name: side["texts"][package] for name, package in names.items()}
     files = {name: parse_recipe(text.encode("latin-1")) for name, text in texts.items()}
-    declared = trials.declarations(engine)
+    declared = engine.call("lint.declarations")
     tried, _ = trials.trials(engine, files, texts, own_catalog=False)
     found = {names[name]: list(doubts(name, files[name], trial, declared)) for name, trial in tried.items()}
     return {package: listed for package, listed in found.items() if listed}

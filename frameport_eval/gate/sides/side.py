@@ -7,8 +7,8 @@ from functools import cache
 from frameport_eval.builds import questions
 from frameport_eval.core.engine import rules
 from frameport_eval.core.errors import Problem, has_errors
+from frameport_eval.core.graph.declare import Job
 from frameport_eval.core.graph.facts import REPOSITORY
-from frameport_eval.core.graph.job import Job
 from frameport_eval.core.inputs import crosscheck
 from frameport_eval.core.records import EngineFacts
 from frameport_eval.core.settings.project import ANALYSER_FOLDER, CATALOG_FOLDER

@@ -11,21 +11,15 @@ from frameport_eval.core.engine.engine import Engine, Role
 from frameport_eval.core.errors import EvalError, Problem, error, has_errors
 from frameport_eval.core.git.client import SUBMODULE
 from frameport_eval.core.git.tree import UnavailableError
+from frameport_eval.core.graph.declare import Job, needs
 from frameport_eval.core.graph.facts import ENGINE, REPOSITORY, SOURCE_FILES
-from frameport_eval.core.graph.job import Job
-from frameport_eval.core.graph.needs import needs
 from frameport_eval.core.graph.past_code import PAST_CODE, PastCommit
 from frameport_eval.core.inputs import catalog, snapshot
 from frameport_eval.core.inputs.source import is_litter
 from frameport_eval.core.records import Game, RecipeFile, Texts
+from frameport_eval.core.settings import project
 from frameport_eval.core.settings.file import stored_values
-from frameport_eval.core.settings.project import (
-    ANALYSER_FOLDER,
-    CATALOG_FOLDER,
-    RECIPE_MEGABYTES,
-    SOURCE,
-    SOURCE_MEGABYTES,
-)
+from frameport_eval.core.settings.project import RECIPE_MEGABYTES, SOURCE, SOURCE_MEGABYTES
 from frameport_eval.core.stages.analysis_tasks import FROZEN, GAMES, frozen
 from frameport_eval.core.stages.catalog_tasks import RECIPE_FILES, RECIPE_TEXTS, RECIPES, recipe_texts
 from frameport_eval.core.system.files import UnreadableError, read_limited, read_optional
@@ -78,10 +72,8 @@ class WorkTreeSource:
 
     def files_below(self, folder: str) -> Iterator[str]:
         checkout = self._job.settings.checkout
-        prefix = os.path.join(checkout / folder, "")
-        for path in self._job.paths(SOURCE_FILES):
-            if path.startswith(prefix):
-                yield Path(path).relative_to(checkout).as_posix()
+        for path in self._job.paths(SOURCE_FILES, checkout / folder):
+            yield Path(path).relative_to(checkout).as_posix()
 
 
 class CommitSource:
@@ -125,7 +117,7 @@ class CommitSource:
     def recipes(self) -> Recipes:
         """Load the commit's recipes from the first catalog folder that has any, so that a moved one is followed."""
         settings = self._job.settings
-        folders = [self.settings.get("catalog", settings.checkout / CATALOG_FOLDER), settings.catalog]
+        folders = [self.settings.get("catalog", settings.checkout / project.CATALOG_FOLDER), settings.catalog]
         if "catalog" in self._job.fact(TYPED):
             folders.reverse()
         for named in folders:
@@ -157,7 +149,7 @@ class CommitSource:
             if self.past.export.holds(file) and self._fetched(file).exists():
                 return _frozen("commit", self._committed_snapshot(file), self.past.tree.path_of(file) or "")
         if job.settings.dumps:
-            return _frozen("dumps", analyse_at(job, self.past, self.files_below(ANALYSER_FOLDER)))
+            return _frozen("dumps", analyse_at(job, self.past, self.files_below(project.ANALYSER_FOLDER)))
         if not (shared := job.settings.snapshot):
             return _frozen("none", snapshot.Snapshot({}, []))
         # Only a judged commit is the first to read it in a run, and so may wait for its writer.

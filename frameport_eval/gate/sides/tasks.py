@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterator
 from functools import partial
+from typing import Any
 
 import orjson
 
@@ -10,39 +11,25 @@ from frameport_eval.core.errors import EvalError, Problem, error, has_errors
 from frameport_eval.core.git.client import Git
 from frameport_eval.core.git.revisions import UNSHALLOW
 from frameport_eval.core.git.tree import UnavailableError
-from frameport_eval.core.graph.declare import TaskDict, action, uses
+from frameport_eval.core.graph.declare import Artifact, Job, Needs, Session, TaskDict, needs, task
 from frameport_eval.core.graph.exports import EXPORT_NOTES
 from frameport_eval.core.graph.facts import ENGINE, REPOSITORY
-from frameport_eval.core.graph.job import Job
-from frameport_eval.core.graph.needs import Needs, needs
 from frameport_eval.core.graph.past_code import PAST_CODE, CannotRunError, PastCode, PastCommit
-from frameport_eval.core.graph.session import Session
 from frameport_eval.core.inputs import crosscheck
 from frameport_eval.core.records import Commit
 from frameport_eval.core.wording import count
 from frameport_eval.score.dates.tasks import CALENDAR, COMMIT_DATES, INTRO_DATES, commit_dates
 from frameport_eval.snapshot.tasks import APKS
 
+from . import references
 from .last_builds import ANCESTORS, broken_games, use_last_builds
 from .model import Side, SideCatalog, empty_catalog, empty_side
 from .recipe_texts import recipe_path
-from .references import (
-    HEAD_SIDE,
-    JUDGED,
-    LEFT_OUT,
-    REVISIONS,
-    TYPED,
-    WORK_SIDE,
-    Reference,
-    Revision,
-    SideFiles,
-    later_side,
-)
+from .references import HEAD_SIDE, JUDGED, REVISIONS, WORK_SIDE, Reference, Revision, SideFiles, later_side
 from .side import make_side, source_problems
 from .sources import COMMIT, EXCUSES, WORK_TREE, CommitSource, WorkTreeSource
 
 _KEPT_SIDES = 8
-_REMEMBERED = ("sides", "parsed", EXPORT_NOTES)
 
 
 def commit_inputs() -> Needs:
@@ -61,38 +48,22 @@ def later_code(job: Job, reference: Reference) -> Job | PastCommit:
 
 
 def task_sides() -> Iterator[TaskDict]:
-    yield {
-        "basename": "_whole-checkout",
-        "doc": "check that a sparse checkout leaves out nothing to compare",
-        "actions": [action(require_whole_checkout)],
-        **uses(LEFT_OUT, despite_errors=True),
-    }
-    first = ("_whole-checkout", "_crosscheck")
-    yield {
-        "basename": "_side:work-tree",
-        "doc": "make the side of the work tree",
-        "actions": [action(make_work_side)],
-        **uses(WORK_TREE, CALENDAR, INTRO_DATES, targets=[WORK_SIDE.side, WORK_SIDE.broken], after=first),
-    }
-    targets = (HEAD_SIDE.side, HEAD_SIDE.frozen, HEAD_SIDE.broken)
-    yield {
-        "basename": "_side:head",
-        "doc": "make and lint the side that the setting head names",
-        "actions": [action(make_judged_side)],
-        **uses(commit_inputs(), JUDGED, COMMIT_DATES, EXCUSES, targets=targets, remembers=_REMEMBERED),
-    }
+    """make the sides of comparisons: the work tree's, and those that the settings head, base and against lead to"""
+    yield task("_whole-checkout", require_whole_checkout, references.LEFT_OUT, despite_errors=True)
+    targets: list[Artifact[Any]] = [WORK_SIDE.side, WORK_SIDE.broken]
+    first = ["_whole-checkout", "_crosscheck"]
+    yield task("_side:work-tree", make_work_side, WORK_TREE, CALENDAR, INTRO_DATES, targets=targets, after=first)
+    inputs = needs(commit_inputs(), JUDGED, COMMIT_DATES, EXCUSES)
+    targets = [HEAD_SIDE.side, HEAD_SIDE.frozen, HEAD_SIDE.broken]
+    yield task("_side:head", make_judged_side, inputs, targets=targets, remembers=["sides", "parsed", EXPORT_NOTES])
     for revision in REVISIONS:
         inputs = needs(commit_inputs(), revision.start, later_side(revision).broken)
-        yield {
-            "basename": f"_side:{revision.name}",
-            "doc": f"make the side that the setting {revision.name} leads to",
-            "actions": [action(partial(make_earlier_side, revision))],
-            **uses(inputs, targets=[revision.side, revision.frozen]),
-        }
+        targets = [revision.side, revision.frozen]
+        yield task(f"_side:{revision.name}", partial(make_earlier_side, revision), inputs, targets=targets)
 
 
 def require_whole_checkout(job: Job) -> None:
-    if missing := job.fact(LEFT_OUT):
+    if missing := job.fact(references.LEFT_OUT):
         cause = f"the checkout is sparse, and leaves out {count(len(missing), 'file')} to compare, such as {missing[0]}"
         raise error("git", cause, "run git sparse-checkout add with its folder, or judge a commit with --head")
 
@@ -124,9 +95,9 @@ def make_judged_side(job: Job) -> None:
     patches = sorted(side["rules"]["registry"]) if analyses["games"] else []
     side["dates"] = commit_dates(job, commit["commit"], patches)
     side["calendar"] = {"dates": {patch: side["dates"][patch] for patch in patches}, "uncommitted": []}
-    if "allow" in job.fact(TYPED):
+    if "allow" in job.fact(references.TYPED):
         side["allow"] = list(job.settings.allow)
-    if "require_trailer" in job.fact(TYPED) or side["require_trailer"] is None:
+    if "require_trailer" in job.fact(references.TYPED) or side["require_trailer"] is None:
         side["require_trailer"] = job.settings.require_trailer
     job.problems += _date_problems(job, catalog, commit)
     _save(job, HEAD_SIDE, side, frozen)
@@ -200,11 +171,9 @@ def _remembered(job: Job, source: CommitSource, name: str, make: Callable[[], by
     """Return a result for a commit. Any commit that agrees on all that was read for it shares it, with no export."""
     settings = job.settings
     places = (settings.checkout, settings.catalog, settings.snapshot, settings.file)
-    store = job.store("sides", ascii((places, job.fact(TYPED), settings.dumps and job.fact(APKS))))
-    if stored := store.recall(name, PastCode(job).holds(source.past.tree)):
-        (_, outside), result = stored
-        job.depend_on(outside)
-        return result
+    store = job.store("sides", ascii((places, job.fact(references.TYPED), settings.dumps and job.fact(APKS))))
+    if stored := PastCode(job).recall(store, name, source.past.tree):
+        return stored
     result = make()
     condition = source.past.condition()
     if not job.transient:

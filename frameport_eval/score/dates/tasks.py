@@ -10,12 +10,8 @@ from typing import TypedDict
 from frameport_eval.core.errors import Problem
 from frameport_eval.core.git import repository
 from frameport_eval.core.git.client import Git
-from frameport_eval.core.graph.artifacts import Artifact
-from frameport_eval.core.graph.declare import TaskDict, action, uses
+from frameport_eval.core.graph.declare import Artifact, Fact, Job, Session, TaskDict, needs, task
 from frameport_eval.core.graph.facts import CHECKOUT, GIT_STATE, REPOSITORY, SOURCE_FILES
-from frameport_eval.core.graph.job import Job
-from frameport_eval.core.graph.needs import needs
-from frameport_eval.core.graph.session import Fact, Session
 from frameport_eval.core.inputs.dates import is_iso
 from frameport_eval.core.settings.options import dates_file
 from frameport_eval.core.settings.project import SOURCE, SOURCE_MEGABYTES
@@ -53,20 +49,12 @@ def task_intro_dates() -> TaskDict:
     """look up when each patch was introduced"""
     file = dates_file(Session.current.settings)
     inputs = needs(REGISTRY, FROM_APP, *([file] if file else []), CHECKOUT, GIT_STATE, _FILE)
-    return {
-        "basename": "intro-dates",
-        "actions": [action(look_up_dates)],
-        **uses(inputs, targets=[INTRO_DATES], after=["_crosscheck", "suggest"]),
-    }
+    return task("intro-dates", look_up_dates, inputs, targets=[INTRO_DATES], after=["_crosscheck", "suggest"])
 
 
 def task_calendar() -> TaskDict:
     """find the patches that are in no commit yet"""
-    return {
-        "basename": "_calendar",
-        "actions": [action(make_calendar)],
-        **uses(REGISTRY, INTRO_DATES, SOURCE_FILES, CHECKOUT, targets=[CALENDAR]),
-    }
+    return task("_calendar", make_calendar, REGISTRY, INTRO_DATES, SOURCE_FILES, CHECKOUT, targets=[CALENDAR])
 
 
 def look_up_dates(job: Job) -> None:
@@ -84,9 +72,8 @@ def look_up_dates(job: Job) -> None:
         file = None  # it must not be replaced
     stored = intro_dates.stored_dates(data or b"")
     found = {} if state.unavailable else _history_dates(checkout, state, patches, memory)
-    dates, contradicted = intro_dates.reconcile(
-        intro_dates.trusted(stored), {patch: found.get(patch, "") for patch in patches}, memory["ours"], state.is_whole
-    )
+    by_history = {patch: found.get(patch, "") for patch in patches}
+    dates, contradicted = intro_dates.reconcile(intro_dates.trusted(stored), by_history, memory["ours"], state.is_whole)
     for patch in contradicted:
         cause = f"{patch} is dated {dates[patch]} here, but {found[patch]} by the git history"
         _note(job, cause, "delete its line to use the history's date", file)
@@ -181,11 +168,10 @@ def _is_writable(file: Path) -> bool:
 
 def make_calendar(job: Job) -> None:
     known = job.load(INTRO_DATES)
-    checkout = job.settings.checkout
     uncommitted = set()
     for patch in known["absent"]:
         folder, name = intro_dates.search_for(patch)
-        searched = (path for path in job.paths(SOURCE_FILES) if Path(path).is_relative_to(checkout / folder))
+        searched = job.paths(SOURCE_FILES, job.settings.checkout / folder)
         if any(b'"%s"' % name in data for _, data in job.read_all(searched, SOURCE_MEGABYTES)):
             uncommitted.add(patch)
     dates = {patch: known["dates"][patch] for patch in sorted(job.load(REGISTRY))}

@@ -8,11 +8,10 @@ import shutil
 import pytest
 from helpers import DEV, git, slow, tree, wait_for
 
-from frameport_eval.core.graph import artifacts, own_reports
+from frameport_eval.core.graph import own_reports
 from frameport_eval.core.graph.freshness.lock import locked_file
 from frameport_eval.gate.baseline import file as baseline
 from frameport_eval.score.dates import intro_dates
-from frameport_eval.score.tasks import EVAL
 
 DATES = "patch-intro-dates.json"
 BASELINE = "eval-baseline.yaml"
@@ -140,12 +139,13 @@ def test_accept_keeps_a_broken_baseline(project):
 
 
 def test_a_file_in_a_reports_place_is_kept_and_our_own_reports_are_not(project):
-    names = sorted(one.name.removeprefix("reports/") for one in reports())
+    names = ["diff.json", "diff.md", "eval-all.json", "eval-dev.json", "eval-holdout.json"]
+    names += ["fit-report.json", "fit-report.md", "history.json", "index.html"]
     for name in names:
         project.write(f".eval-results/reports/{name}", f"my {name}")
     commands = ("eval", "fit-report", "diff", "report", "points=0")
     said = project.doit(*commands).stderr
-    assert sorted(kept(project, said)) == [f"my {name}" for name in names]
+    assert sorted(kept(project, said)) == [f"my {name}" for name in names] and list(project.reports()) == names
     assert "did not write" not in project.doit(*commands, "split=all").stderr
 
     steps = project.cache / "_steps"
@@ -159,8 +159,3 @@ def test_a_file_in_a_reports_place_is_kept_and_our_own_reports_are_not(project):
     project.run("clean")
     assert project.reports()["diff.md"] == edited.encode()
     assert len(list(project.cache.glob("replaced-*"))) == len(names)
-
-
-def reports():
-    every = (*vars(artifacts).values(), *EVAL.values())
-    return [one for one in every if isinstance(one, artifacts.Artifact) and one.is_report]

@@ -1,30 +1,14 @@
 """What players get: the checkout's own loader and merge, with the catalog on."""
 
 import os
-import pickle
-import sys
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from traceback import walk_tb
 from typing import Any
 
-from . import delivery
-from .bytecode import remembered
-from .checkout import (
-    MEMORY,
-    SOURCE,
-    Json,
-    analysis_of,
-    as_json,
-    failure,
-    frameport,
-    patches,
-    raise_if_accident,
-    recorder,
-    text,
-    warnings_for,
-)
+from . import checkout, delivery
+from .bytecode import remember_yaml
+from .checkout import Json, analysis_of, as_json, failure, frameport, patches, raise_if_accident, text, warnings_for
 from .lookups import entry_of, lookups, reload_catalog
 
 _NEEDED = ("load", "lookup", "catalog_dir")
@@ -125,7 +109,7 @@ def _crash_text(raised: BaseException) -> str:
     crash = failure(raised)
     if crash["dependency"] or crash["accident"]:
         raise raised
-    root = os.path.dirname(SOURCE)
+    root = os.path.dirname(checkout.SOURCE)
     message = str(crash["message"].replace(root + os.sep, ""))
     if not crash["file"].startswith(root):
         return message
@@ -157,22 +141,3 @@ def _revisions(recipe: Any, package: str) -> Json:
 @cache
 def _own_catalog_dir() -> Any:
     return frameport("recommend.catalog").catalog_dir
-
-
-@cache
-def remember_yaml() -> None:
-    """Make `yaml.safe_load` remember each text, since FramePort parses with pure Python, at 2 ms a recipe."""
-    with suppress(ImportError):
-        import yaml
-
-        usual = yaml.safe_load
-        folder = os.path.join(MEMORY, "yaml")
-
-        def safe_load(stream: Any) -> Any:
-            if not isinstance(stream, str):
-                return usual(stream)
-            key = f"{sys.version} {yaml.__version__} {stream}".encode("utf-8", "surrogatepass")
-            with recorder.paused():
-                return pickle.loads(remembered(folder, key, lambda: pickle.dumps(usual(stream))))
-
-        yaml.safe_load = safe_load

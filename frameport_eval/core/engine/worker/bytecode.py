@@ -1,23 +1,25 @@
-"""Caching the checkout's bytecode by content. Python itself trusts a .pyc whose source has the same size and second."""
+"""Caching bytecode and parsed YAML by content. Python trusts a .pyc whose source has the same size and second."""
 
 import hashlib
 import marshal
 import os
+import pickle
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from importlib.machinery import ExtensionFileLoader, SourceFileLoader
 from importlib.util import MAGIC_NUMBER
 from types import CodeType
 from typing import Any
 
+from .checkout import MEMORY, recorder
 from .probes import digest
-from .recording import Recorder
 
 
-def remembered(folder: str, key: bytes, compute: Callable[[], bytes]) -> bytes:
+def _remembered(kind: str, key: bytes, compute: Callable[[], bytes]) -> bytes:
     """Return what `compute` gave before for this key, or call it if that file is gone or damaged."""
-    file = os.path.join(folder, digest(key))
+    file = os.path.join(MEMORY, kind, digest(key))
     with suppress(OSError), open(file, "rb") as stored:
         seal = stored.read(32)
         data = stored.read()
@@ -25,7 +27,7 @@ def remembered(folder: str, key: bytes, compute: Callable[[], bytes]) -> bytes:
             return data
     data = compute()
     with suppress(OSError):
-        os.makedirs(folder, exist_ok=True)
+        os.makedirs(os.path.dirname(file), exist_ok=True)
         with open(file, "wb") as new:
             new.write(hashlib.sha256(key + data).digest() + data)
     return data
@@ -37,8 +39,8 @@ def _relocated(code: CodeType, file: str) -> CodeType:
     return code.replace(co_filename=file, co_consts=constants)
 
 
-def compile_by_content(folder: str, recorder: Recorder) -> None:
-    """Keep the bytecode of every module that is no library in `folder`, and record the source that was compiled."""
+def compile_by_content() -> None:
+    """Keep the bytecode of every module that is no library, and record the source that was compiled."""
     usual = SourceFileLoader.get_code
     usual_extension = ExtensionFileLoader.create_module
 
@@ -54,9 +56,8 @@ def compile_by_content(folder: str, recorder: Recorder) -> None:
             raise
         recorder.note("content", loader.path, digest(source))
         key = MAGIC_NUMBER + bytes([sys.flags.optimize]) + source
-        code: CodeType = marshal.loads(
-            remembered(folder, key, lambda: marshal.dumps(loader.source_to_code(source, loader.path)))
-        )
+        compiled = _remembered("bytecode", key, lambda: marshal.dumps(loader.source_to_code(source, loader.path)))
+        code: CodeType = marshal.loads(compiled)
         return code if code.co_filename == loader.path else _relocated(code, loader.path)
 
     def create_module(loader: ExtensionFileLoader, spec: Any) -> Any:
@@ -65,3 +66,21 @@ def compile_by_content(folder: str, recorder: Recorder) -> None:
 
     SourceFileLoader.get_code = get_code  # type: ignore[assignment,method-assign]
     ExtensionFileLoader.create_module = create_module  # type: ignore[assignment,method-assign]
+
+
+@cache
+def remember_yaml() -> None:
+    """Make `yaml.safe_load` remember each text, since FramePort parses with pure Python, at 2 ms a recipe."""
+    with suppress(ImportError):
+        import yaml
+
+        usual = yaml.safe_load
+
+        def safe_load(stream: Any) -> Any:
+            if not isinstance(stream, str):
+                return usual(stream)
+            key = f"{sys.version} {yaml.__version__} {stream}".encode("utf-8", "surrogatepass")
+            with recorder.paused():
+                return pickle.loads(_remembered("yaml", key, lambda: pickle.dumps(usual(stream))))
+
+        yaml.safe_load = safe_load

@@ -10,19 +10,9 @@ from functools import cache
 from itertools import combinations
 from typing import Any
 
+from . import checkout
 from .builds import build
-from .checkout import (
-    Json,
-    analysis_of,
-    as_json,
-    failure,
-    frameport,
-    optional_module,
-    patches,
-    raise_if_accident,
-    text,
-    warnings_for,
-)
+from .checkout import Json, analysis_of, as_json, frameport, patches, raise_if_accident, text, warnings_for
 from .lookups import entry_of, lookups
 from .releases import is_downloadable
 from .sketches import ruled_out
@@ -51,7 +41,7 @@ def _controls() -> Json:
     sliders = {}
     offered = {}
     also = {name: [getattr(one, "default", None) for one in getattr(p, "params", ())] for name, p in patches().items()}
-    for setting, entry in getattr(optional_module("patches.settings"), "UI", {}).items():
+    for setting, entry in getattr(checkout.optional_module("patches.settings"), "UI", {}).items():
         match entry.get("control"):
             case ["slider", low, high, *_]:
                 sliders[f"adapter.{setting}"] = [low, high]
@@ -84,9 +74,8 @@ def trial(item: Json) -> Json:
     settings = {f"adapter.{key}": {"value": held} for key, held in adapter.items()} if isinstance(adapter, dict) else {}
     expected = {key: _expected_if_mistyped(key, held) for key, held in values.items()}
     listed = [name for name in item["listed"] if name in patches()]
-    required_by = {
-        other: name for name in listed for other in getattr(patches()[name], "requires", ()) if other not in listed
-    }
+    pairs = ((other, name) for name in listed for other in getattr(patches()[name], "requires", ()))
+    required_by = {other: name for other, name in pairs if other not in listed}
     return found | {
         "conflicts": _conflicts([*required_by, *listed], sketch),
         "required_by": required_by,
@@ -169,7 +158,7 @@ def yaml_failure(data: str) -> Json | None:
     except Exception as raised:
         raise_if_accident(raised)
         mark = getattr(raised, "problem_mark", None)
-        cause = getattr(raised, "problem", "") or failure(raised)["message"]
+        cause = getattr(raised, "problem", "") or f"{type(raised).__name__}: {raised}"
         return {"cause": text(cause), "line": mark and mark.line + 1}
     return None
 

@@ -63,9 +63,8 @@ def listing(path: str) -> str:
 
 def visible(path: str) -> str:
     """Return a digest of the names in a folder, without what editors and git leave there for a moment."""
-    return _digest_all(
-        name for name in _names(path) if not name.startswith((".", "#")) and not name.endswith(("~", ".lock"))
-    )
+    names = (name for name in _names(path) if not name.startswith((".", "#")))
+    return _digest_all(name for name in names if not name.endswith(("~", ".lock")))
 
 
 def stamp(path: str) -> str:
@@ -76,10 +75,9 @@ def stamp(path: str) -> str:
 
 def modules(path: str) -> str:
     """Return a digest of the names in a folder that an import could find."""
-    names = ((name, *name.partition(".")) for name in _names(path))
-    return _digest_all(
-        n for n, stem, dot, _ in names if stem and (not dot or n.endswith((".py", ".pyc", ".so", ".pyd")))
-    )
+    names = (name for name in _names(path) if not name.startswith("."))
+    suffixes = (".py", ".pyc", ".so", ".pyd")
+    return _digest_all(name for name in names if "." not in name or name.endswith(suffixes))
 
 
 def packages(path: str) -> str:
@@ -112,10 +110,8 @@ def _digest_all(names: Iterable[str]) -> str:
     return digest(os.fsencode("\0".join(sorted(names))))
 
 
-KINDS: dict[str, Callable[[str], str]] = {
-    kind.__name__: kind
-    for kind in (content, presence, listing, visible, stamp, modules, packages, variable, environment, child)
-}
+_PROBES = (content, presence, listing, visible, stamp, modules, packages, variable, environment, child)
+KINDS: dict[str, Callable[[str], str]] = {kind.__name__: kind for kind in _PROBES}
 
 
 def probe(kind: str, subject: str) -> str:

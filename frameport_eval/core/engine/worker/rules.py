@@ -5,17 +5,8 @@ import inspect
 from functools import cache
 from typing import Any
 
-from .checkout import (
-    Json,
-    RefusedError,
-    analysis_of,
-    frameport,
-    parameters,
-    patches,
-    replace_everywhere,
-    text,
-    warnings_for,
-)
+from . import checkout
+from .checkout import Json, analysis_of, frameport, parameters, patches, replace_everywhere, text, warnings_for
 from .tracing import trace_reads
 
 
@@ -29,7 +20,7 @@ def _engine() -> Any:
     if lookup := getattr(catalog, "lookup", None):
         replace_everywhere(lookup, lambda *args, **kwargs: None)
     if "use_catalog" not in parameters(engine.suggest):
-        raise RefusedError("its suggest() has no use_catalog, so it would copy its answers from the catalog")
+        raise checkout.RefusedError("its suggest() has no use_catalog, so it would copy its answers from the catalog")
     return engine
 
 
@@ -123,12 +114,9 @@ def depends_on_name(item: Json) -> list[str]:
     stored = item["analysis"]
     mask = {"package": "rift.masked" if stored["package"].startswith("rift.") else "masked.masked", "label": "Masked"}
     real, masked = (_engine().suggest(analysis_of(facts), use_catalog=False) for facts in (stored, stored | mask))
-    return [
-        patch
-        for patch in item["patches"]
-        if (real.patches.get(patch), patch in real.alt_patches)
-        != (masked.patches.get(patch), patch in masked.alt_patches)
-    ]
+    changed = {name for name in item["patches"] if real.patches.get(name) != masked.patches.get(name)}
+    changed |= set(real.alt_patches) ^ set(masked.alt_patches)
+    return [name for name in item["patches"] if name in changed]
 
 
 def warnings(item: Json) -> Json:
@@ -136,12 +124,7 @@ def warnings(item: Json) -> Json:
     recipe_class = frameport("core.models").Recipe
     analysis = analysis_of(item["analysis"])
     want = item["want"]
-    fields = {
-        "use_alt": want["use_alt"],
-        "overport": want["overport"],
-        "status": item["status"],
-        "as_is": item["as_is"],
-    }
+    fields = {name: want[name] for name in ("use_alt", "overport")} | {name: item[name] for name in ("status", "as_is")}
     fields = {name: value for name, value in fields.items() if name in parameters(recipe_class)}
     found = {}
     for patch, params in item["additions"].items():

@@ -14,7 +14,7 @@ from importlib import import_module
 from types import ModuleType
 
 from .bytecode import compile_by_content
-from .checkout import EXPORT, MEMORY, SOURCE, failure, recorder
+from .checkout import EXPORT, SOURCE, failure, recorder
 from .lookups import lookups
 from .mirror import Mirror, Settled
 from .probes import HIDDEN_FILE, Reads, hidden
@@ -91,7 +91,7 @@ def main() -> None:
         recorder.mirror = Mirror(EXPORT[0], supply)
         _leave_work_tree(*EXPORT[1:])
     recorder.install()
-    compile_by_content(os.path.join(MEMORY, "bytecode"), recorder)
+    compile_by_content()
     for request in map(json.loads, requests):
         module, _, function = request["do"].partition(".")
         job = getattr(_own_module(module), function)

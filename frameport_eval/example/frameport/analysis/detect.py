@@ -14,13 +14,8 @@ def analyze(apk: Path, data_bytes: int = 0) -> Analysis:
         paths = [PurePosixPath(name) for name in archive.namelist()]
     native = [path for path in paths if len(path.parts) == 3 and path.parts[0] == "lib" and path.suffix == ".so"]
     libs = sorted({path.name for path in native})
-    xr = (
-        "VrApi"
-        if "libvrapi.so" in libs
-        else "OpenXR"
-        if {"libopenxr_loader.so", "libOVRPlugin.so"} & set(libs)
-        else "?"
-    )
+    has_openxr = "libopenxr_loader.so" in libs or "libOVRPlugin.so" in libs
+    xr = "VrApi" if "libvrapi.so" in libs else "OpenXR" if has_openxr else "?"
     return Analysis(
         package=apk.stem,
         label=apk.parent.name,

@@ -27,9 +27,8 @@ class Files(Patch):
 
     def detect(self, a: Analysis) -> Suggestion | None:
         if "libkiln.so" in a.libs:
-            return Suggestion(
-                "The Kiln engine starts with its bloom too bright.", {"files": {"kiln.cfg": "bloom = 0\n"}}
-            )
+            files = {"kiln.cfg": "bloom = 0\n"}
+            return Suggestion("The Kiln engine starts with its bloom too bright.", {"files": files})
         return None
 
     def install(self, context: Any, params: dict[str, Any]) -> None:

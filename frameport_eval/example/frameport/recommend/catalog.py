@@ -103,9 +103,8 @@ def lookup(package: str) -> CatalogEntry | None:
 
 def unusable_reason(recipe: dict[str, Any]) -> str | None:
     """Why this version would pass over the recipe if it were downloaded."""
-    needed, own = (
-        [int(part) for part in str(version).split(".")] for version in (recipe.get("min_app") or 0, __version__)
-    )
+    versions = (recipe.get("min_app") or 0, __version__)
+    needed, own = ([int(part) for part in str(version).split(".")] for version in versions)
     if needed > own:
         return f"it needs version {recipe['min_app']}"
     named = [patch for held in recipe.values() if isinstance(held, list) for patch in held]

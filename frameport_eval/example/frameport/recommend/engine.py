@@ -29,11 +29,10 @@ def suggest(a: Analysis, use_catalog: bool = True) -> Recipe:
         recipe.patches = {name: params for name, params in recipe.patches.items() if works_on_a32(get(name))}
         recipe.alt_patches, recipe.overport = [], False
     elif a.vr_kind == "none":
-        recipe.patches = {
-            name: params
-            for name, params in recipe.patches.items()
-            if (a.has_info_category if name == LAUNCHER else not get(name).needs_vr)
-        }
+        kept = [
+            name for name in recipe.patches if (a.has_info_category if name == LAUNCHER else not get(name).needs_vr)
+        ]
+        recipe.patches = {name: recipe.patches[name] for name in kept}
         recipe.alt_patches = []
 
     for name in list(recipe.patches):

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from frameport_eval.core.output.blocks import BlankLine, Block, Line, Styled, figures_table
 from frameport_eval.core.wording import percent
-from frameport_eval.score.model import Figures, Summary
+
+from .model import Figures, Summary
 
 SHARED = "A shared recipe came from the app (it has verified.issue), so it may echo the rules' own suggestion."
 GROUP_COLUMNS = ("Games", "Strict exact", "Strict F1", "Dated exact", "Dated F1")
@@ -61,6 +62,3 @@ def moved_line(packages: Sequence[str]) -> list[Line]:
         return []
     text = f"Moved from dev into the holdout: {', '.join(packages)}. Rules tuned on them flatter the holdout's score."
     return [Line(Styled(text, "warn"))]
-
-
-OUTCOME_STYLES = {"right": "good", "missed": "bad", "wrong": "bad", "inherited": "dim", "newer": "warn"}

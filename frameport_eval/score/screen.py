@@ -4,34 +4,15 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Literal, NamedTuple
 
-from frameport_eval.core.output.blocks import (
-    BlankLine,
-    Block,
-    Heading,
-    Line,
-    Styled,
-    Table,
-    Text,
-    blank_zero,
-    figures_table,
-)
+from frameport_eval.core.output import blocks
+from frameport_eval.core.output.blocks import BlankLine, Block, Heading, Line, Styled, Table, Text, blank_zero
 from frameport_eval.core.wording import clip, count, distinct_titles, interval, percent
-from frameport_eval.score.evaluation import ranked, supported, worst_first
-from frameport_eval.score.model import (
-    Calendar,
-    CatalogGap,
-    Counts,
-    DatasetInfo,
-    Disagreement,
-    ScoredGame,
-    Summary,
-    Total,
-    Totals,
-)
-from frameport_eval.score.truth import introduced
-from frameport_eval.score.verdicts import faults, label, standing
 
-from .groups import OUTCOME_STYLES, by_group, moved_line
+from .evaluation import ranked, supported, worst_first
+from .groups_screen import by_group, moved_line
+from .model import Calendar, CatalogGap, Counts, DatasetInfo, Disagreement, ScoredGame, Summary, Total, Totals
+from .truth import introduced
+from .verdicts import OUTCOME_STYLES, faults, label, standing
 
 ROWS = 5
 _ADVICE = {"inherited": "never needs adding", "newer": "a candidate for the catalog"}
@@ -82,10 +63,10 @@ def _by_split(view: EvalScreen, title: str, scope: Literal["headline", "headline
             cells.append(percent(one["platform"]["f1_without"]) if one[scope]["games"] else "-")
         rows.append([Styled(cell, "" if split == view.split else "dim") for cell in cells])
     if platform:
-        yield figures_table((title, *_SCORE_COLUMNS, "F1*"), rows)
+        yield blocks.figures_table((title, *_SCORE_COLUMNS, "F1*"), rows)
         yield Line(Styled(f"* {platform}", "dim"))
     else:
-        yield figures_table((title, *_SCORE_COLUMNS), rows)
+        yield blocks.figures_table((title, *_SCORE_COLUMNS), rows)
     yield BlankLine()
 
 
@@ -187,7 +168,7 @@ def _verbose_details(totals: Totals, games: Sequence[ScoredGame]) -> Iterator[Bl
     apart = {"runtime": runtime, "unsupported": unsupported["headline"], "unsupported, runtime": unsupported["runtime"]}
     rows = [[f"  {name}", *_score_cells(total)] for name, total in apart.items()]
     yield BlankLine()
-    yield figures_table(("Scored apart", *_SCORE_COLUMNS), rows)
+    yield blocks.figures_table(("Scored apart", *_SCORE_COLUMNS), rows)
     for scope, total in (("Strict", strict), ("Runtime", runtime)):
         yield BlankLine()
         rows = [[f"  {field}", f"{n['matched']}/{n['total']}"] for field, n in sorted(total["fields"].items())]
@@ -197,7 +178,7 @@ def _verbose_details(totals: Totals, games: Sequence[ScoredGame]) -> Iterator[Bl
             [f"  {name}", str(counts["tp"]), str(counts["fp"]), str(counts["fn"]), *_ratio_cells(counts)]
             for name, counts in total["per_patch"].items()
         ]
-        yield figures_table((f"{scope} patches", "TP", "FP", "FN", "Precision", "Recall", "F1"), rows)
+        yield blocks.figures_table((f"{scope} patches", "TP", "FP", "FN", "Precision", "Recall", "F1"), rows)
     left_out = [game for game in games if game["status"] == "unsupported"]
     for title, group in (("Games", supported(games)), ("Unsupported games", left_out)):
         if group:

@@ -1,1 +1,0 @@
-"""The scores as text."""
