@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from frameport_eval.core.output.blocks import Line, Styled
 from frameport_eval.core.records import BuildChoices, Value
-from frameport_eval.core.wording import format_value
+from frameport_eval.core.wording import clip, format_value
 
 from .model import Build, BuildDifference, all_settings
 
@@ -104,16 +104,16 @@ def revision_changes(before: Build, after: Build) -> dict[str, str]:
     return {p: f"revision {old.get(p, 1)} to {new.get(p, 1)}" for p in kept if old.get(p, 1) != new.get(p, 1)}
 
 
-def differences(before: Build, after: Build) -> list[BuildDifference]:
-    """List all that tells two builds of a game apart for its players, whatever the cause."""
-    if before["crash"] or after["crash"]:
+def differences(before: Build, after: Build, on_sketch: bool) -> list[BuildDifference]:
+    """List all that tells two builds of a game apart, whatever the cause. A sketch with no recipe says nothing."""
+    found = []
+    if before["has_recipe"] != after["has_recipe"]:
+        found.append(("recipe", "gained" if after["has_recipe"] else "lost", ""))
+    if bool(before["crash"]) != bool(after["crash"]):  # which may be why no recipe was loaded
         found = [("crash", "gained" if after["crash"] else "lost", after["crash"] or before["crash"])]
-        found = [] if before["crash"] and after["crash"] else found
-    else:
-        found = [(one.item, one.change, one.value or one.detail) for one in build_changes(before, after)]
+    elif not on_sketch or (before["has_recipe"] and after["has_recipe"]):
+        found += [(one.item, one.change, one.value or one.detail) for one in build_changes(before, after)]
         found += [(patch, "changed", words) for patch, words in revision_changes(before, after).items()]
-        if before["has_recipe"] != after["has_recipe"]:
-            found.insert(0, ("recipe", "gained" if after["has_recipe"] else "lost", ""))
     return [BuildDifference(item=item, change=change, detail=detail) for item, change, detail in found]
 
 
@@ -167,8 +167,7 @@ def value_text(params: Value) -> str:
     """Format a patch's parameters, short enough for a table. Empty if it has none."""
     if isinstance(params, dict) and len(params) == 1:
         [params] = params.values()
-    text = "" if params == {} else format_value(params)
-    return text if len(text) <= 2 * _LONGEST_VALUE else text[: 2 * _LONGEST_VALUE - 3] + "..."
+    return "" if params == {} else clip(format_value(params), 2 * _LONGEST_VALUE)
 
 
 def _direction(was: Value, now: Value) -> Literal["lost", "changed", "gained"]:

@@ -37,7 +37,7 @@ def recipe_paths(job: Job, package: str) -> list[str]:
     today = settings.catalog / catalog.names_by_package(job.load(RECIPE_FILES)).get(package, f"{package}.yaml")
     if not today.is_relative_to(state.top):
         return [str(today)]
-    options = ("--first-parent", "--follow", "--name-only", "--format=", "-z", state.head)
+    options = ("--first-parent", "--follow", "--diff-filter=R", "--name-status", "--format=", "-z", state.head)
     listed = os.fsdecode(Git(settings.checkout).log(*options, "--", f":(literal){today}"))
     names = [today.name, *(path.rpartition("/")[2] for path in listed.split("\0"))]
     folders = (settings.checkout / CATALOG_FOLDER, settings.catalog)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from frameport_eval.builds import questions
 from frameport_eval.builds.changes import differences
-from frameport_eval.builds.model import Build, all_settings
+from frameport_eval.builds.model import all_settings
 from frameport_eval.builds.past import PAST_BUILDS, past_builds, recipe_paths
 from frameport_eval.core.engine.rules import with_patches
 from frameport_eval.core.errors import error
@@ -89,8 +89,8 @@ def _build_at_head(job: Job, story: GameStory) -> BuildAt:
         if not story["builds_unknown"]:
             questions.use_catalog(engine, recipe_texts(job), is_own_catalog(job.settings))
             today = questions.builds(engine, {package: analysis})[package]
-    build: Build = {**then["build"], "settings": all_settings(then["build"])}
-    return {**commit, **then, "build": build, "since": today and differences(then["build"], today)}
+    since = today and differences(then["build"], today, on_sketch=bool(story["sketch"]))
+    return {**commit, **then, "build": {**then["build"], "settings": all_settings(then["build"])}, "since": since}
 
 
 def _patch_story(job: Job, patch: str, inputs: Inputs) -> PatchStory:

@@ -82,7 +82,7 @@ def _contrast(contrast: Contrast) -> Iterator[Block]:
     title, first, second = _CONTRASTS[contrast["between"]]
     yield Heading(title.format(count(contrast["first"], "game"), contrast["second"]))
     if not any(one["beats_chance"] for one in contrast["facts"]):
-        yield Line(f"Nothing that chance could not explain, among {count(contrast['tried'], 'fact')}.")
+        yield Line("No fact does better than chance often would.")
     for one in contrast["facts"]:
         counts = "{} of {} {}, {} of {} {}".format(*one["first"], first, *one["second"], second)
         lacking = f"; {count(one['lacking'], 'analysis does', 'analyses do')} not say" if one["lacking"] else ""

@@ -36,7 +36,7 @@ def show_fit(job: Job) -> Result:
         kind, name = find(job.settings.name, score_inputs(job), unnamed=())
         report = narrowed(report, kind, name)
         blocks = list(screen.one_name(report, kind, name))
-        document = markdown.render([*screen.example_line(report), *blocks]).encode()
+        document = markdown.render(blocks, report["example"]).encode()
     if "out" in typed and job.settings.out:
         commands.copy_out(job, document, job.settings.out)
         blocks.append(Line(f"Wrote {shown(job.settings.out)}.", wrap=False))

@@ -6,7 +6,6 @@ from itertools import chain
 
 from frameport_eval.core.output.blocks import BlankLine, Block, Heading, Line, Styled, Table, blank_zero
 from frameport_eval.core.output.brief import Brief
-from frameport_eval.core.output.printing import EXAMPLE
 from frameport_eval.core.wording import count, distinct_titles, join_limited
 
 from .model import Candidate, FitGame, FitReport
@@ -44,9 +43,7 @@ def by_need(report: FitReport, chosen: str) -> dict[str, Found]:
 
 
 def intro_text(candidate: Candidate) -> str:
-    if candidate["uncommitted"]:
-        return "uncommitted"
-    return candidate["intro_date"] or "unknown"
+    return "uncommitted" if candidate["uncommitted"] else candidate["intro_date"] or "unknown"
 
 
 def unknown_builds_text(report: FitReport) -> str:
@@ -57,10 +54,6 @@ def unknown_builds_text(report: FitReport) -> str:
     why = join_limited(list(dict.fromkeys(reasons)), 2)
     unknown = f"The build of {count(len(reasons), 'game')} is unknown ({why})."
     return f"{unknown} There, only inherited picks are taken to need no action."
-
-
-def example_line(report: FitReport) -> list[Line]:
-    return [Line(f"{EXAMPLE}.")] if report["example"] else []
 
 
 def _opening(report: FitReport, name: str = "") -> Iterator[Block]:
@@ -116,7 +109,7 @@ def one_name(report: FitReport, kind: str, name: str) -> Iterator[Block]:
     if report["action_count"]:
         yield BlankLine()
         yield Line(CAUTION)
-        yield Line(f"To make the edits: frameport-eval fit-report {name} --diff | git apply", wrap=False)
+        yield Line(f"At the repository's top, run: frameport-eval fit-report {name} --diff | git apply", wrap=False)
 
 
 def _with_requirements(candidate: Candidate) -> str:
@@ -136,7 +129,6 @@ def _what_needs_action(game: FitGame) -> Iterator[Block]:
 
 def document(report: FitReport) -> Iterator[Block]:
     """Draw the whole report, for Markdown."""
-    yield from example_line(report)
     yield from _opening(report)
     titles = distinct_titles(report["games"])
     for patch, found in by_need(report, ACTION).items():

@@ -66,7 +66,7 @@ def write_report(job: Job) -> None:
     )
     report = fit_report(score_inputs(job), fit, job.settings.example)
     job.save(FIT, report)
-    job.save(FIT_MARKDOWN, markdown.render(screen.document(report)).encode())
+    job.save(FIT_MARKDOWN, markdown.render(screen.document(report), report["example"]).encode())
 
 
 def recipe_contents(job: Job) -> dict[str, bytes]:

@@ -28,6 +28,7 @@ _OWN_CAUSES = {  # by a finding's type and cause, where the usual words would no
     (harms.DATED.name, "recipe"): ", through a dated recipe edit",
     (harms.FIRST_RECIPE.name, "recipe"): ", through a first recipe",
     (harms.UNPROTECTED.name, "analyses"): ", through a new analysis",
+    (harms.UNPROTECTED.name, "rules"): ", through the rules or the engine, which needs no trailer there",
 }
 _LOSSES_NAMED = 3
 _NO_LOSSES = ("gained", "right", "disagreement", "doubt")

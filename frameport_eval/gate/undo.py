@@ -32,9 +32,9 @@ def how_to_undo(comparison: Comparison, failing: Sequence[Harm]) -> list[str]:
         found.append(f"Do the same for {count(len(by_recipe) - _MOST_RECIPES, 'more recipe')}.")
     if any(harm.type is harms.ANALYSIS_LOST for harm in today):
         found.append("Put the lost analyses back.")
-    others = (harm for harm in today if harm not in by_recipe.get(harm.package, ()))
-    if any(harm.type is not harms.ANALYSIS_LOST for harm in others):
-        commit = comparison.earlier["commit"]
+    others = {harm.package for harm in today if harm not in by_recipe.get(harm.package, ()) and harm.kind != "unscored"}
+    if others:
+        commit = comparison.earlier["last_builds"].get(min(others)) or comparison.earlier["commit"]
         found.append("Correct the code" + (f": git diff {commit['commit'][:8]} shows the change." if commit else "."))
     return found + [text for kind, text in ON_THE_RELEASE.items() if any(harm.type is kind for harm in failing)]
 

@@ -29,14 +29,14 @@ def trace_build(job: Job, package: str, past: Past) -> BuildHistory:
 
     changes: list[BuildCommit] = []
     last_working = None
-    for start, end in line.changes(lambda before, after: differences(before["build"], after["build"])):
+    for start, end in line.changes(lambda before, after: differences(before["build"], after["build"], not analysis)):
         before = line.results[start]["build"]
         after = line.results[end]["build"]
-        found = differences(before, after)
+        found = differences(before, after, not analysis)
         if not before["crash"]:
             last_working = before
         elif last_working:  # the end of a crash must not hide what was lost meanwhile
-            found += differences(last_working, after)
+            found += differences(last_working, after, not analysis)
         suspects = {commit["commit"] for commit in past.commits[start + 1 : end + 1]}
         edited = ["recipe"] if suspects & editing else []
         if suspects & coding or not edited:

@@ -115,6 +115,8 @@ def _verdict_changes(history: NamedHistory) -> Iterator[Block]:
 
 
 def _sampling_line(samples: int, commits: int, what: str) -> Line:
+    if not commits:
+        return Line("No commit here changed the engine's source.")
     sampled = f"Sampled {samples} of {count(commits, 'commit')} that changed the engine's source"
     return Line(f"{sampled}; {what} then traced to one commit.")
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from frameport_eval.core.output.blocks import BlankLine, Block, Line, Styled, figures_table
 from frameport_eval.core.wording import percent
 
-from .model import Figures, Summary
+from .model import Summary
 
 SHARED = "A shared recipe came from the app (it has verified.issue), so it may echo the rules' own suggestion."
 GROUP_COLUMNS = ("Games", "Strict exact", "Strict F1", "Dated exact", "Dated F1")
@@ -24,16 +24,8 @@ def engine_rows(summary: Summary) -> list[list[str]]:
     """Return a row for each engine group: its name, then the cells under `GROUP_COLUMNS`."""
     rows = []
     for engine, totals in summary["by_engine"].items():
-        strict = totals["headline"]
-        dated = totals["headline_dated"]
-        scores = Figures(
-            games=strict["games"],
-            strict_exact=strict["exact"],
-            strict_f1=strict["patches"]["f1"],
-            dated_exact=dated["exact"],
-            dated_f1=dated["patches"]["f1"],
-        )
-        rows.append(_group_row(engine, scores))
+        scopes = ((total["exact"], total["patches"]["f1"]) for total in (totals["headline"], totals["headline_dated"]))
+        rows.append(_group_row(engine, totals["headline"]["games"], *scopes))
     return rows
 
 
@@ -42,19 +34,16 @@ def shared_rows(summary: Summary) -> list[list[str]]:
     shared = summary["shared_recipes"]
     if not shared["only"]["games"]:
         return []
+    names = ("All, with shared recipes", "All, without shared recipes", "Shared recipes alone")
     return [
-        _group_row("All, with shared recipes", shared["included"]),
-        _group_row("All, without shared recipes", shared["excluded"]),
-        _group_row("Shared recipes alone", shared["only"]),
+        _group_row(name, one["games"], (one["strict_exact"], one["strict_f1"]), (one["dated_exact"], one["dated_f1"]))
+        for name, one in zip(names, (shared["included"], shared["excluded"], shared["only"]), strict=True)
     ]
 
 
-def _group_row(name: str, scores: Figures) -> list[str]:
-    if not scores["games"]:
-        return [name, "0", "-", "-", "-", "-"]
-    strict = (str(scores["strict_exact"]), percent(scores["strict_f1"]))
-    dated = (str(scores["dated_exact"]), percent(scores["dated_f1"]))
-    return [name, str(scores["games"]), *strict, *dated]
+def _group_row(name: str, games: int, *scopes: tuple[int, float]) -> list[str]:
+    """Return a row, from the exact games and the F1 of each scope."""
+    return [name, str(games), *(cell if games else "-" for exact, f1 in scopes for cell in (str(exact), percent(f1)))]
 
 
 def moved_line(packages: Sequence[str]) -> list[Line]:

@@ -12,8 +12,8 @@ TEXT_INPUT = '    id = "frame.unity_text_input"\n'
 ASK_DIRECTLY = """
 import json, pathlib, sys, yaml
 sys.path.insert(0, "src")
-from frameport.core.library import analysis_from_dict
-from frameport.patches.settings import adapter_settings
+from frameport.core.library import analysis_from_dict, recipe_to_dict
+from frameport.game_update import configuration
 from frameport.recommend import engine
 recipes = [yaml.load(file.read_bytes(), yaml.CSafeLoader) for file in pathlib.Path("catalog/games").iterdir()]
 sketches = {one["package"]: {key: one[key] for key in ("package", "engine", "xr") if key in one} for one in recipes}
@@ -25,7 +25,7 @@ for package, facts in (sketches | rows).items():
         flags = {flag: getattr(made, flag) for flag in ("use_alt", "as_is", "overport", "status")}
         parts = made.patches | {f"alt:{patch}": {} for patch in made.alt_patches} | flags
         if not package.startswith("rift."):
-            for name, value in adapter_settings(made.patches).items():
+            for name, value in configuration(recipe_to_dict(made))["settings"].items():
                 parts[f"adapter.{name}"] = [parts.get(f"adapter.{name}"), value]
         found[package] = [parts, engine.warnings(made, analysis)]
     except Exception:
@@ -44,7 +44,7 @@ CODE_EDITS = [
     (SETTINGS_RULES, '{"value": 1}', '{"value": len(a.package) % 2}'),
     (ENGINE, "recipe.overport = [], False", "recipe.overport = [], True"),
 ]
-DEFAULT_EDITS = [('"scale": 1.0', '"scale": 0.9'), ('"refresh_rate": 72.0, ', ""), ('{"ref', '{"haptic_fix": 0, "ref')]
+DEFAULT_EDITS = [('"scale": 1.0', '"scale": 0.9'), ('"refresh_rate": 72.0, ', ""), ('{"ref', '{"haptic_fix": 1, "ref')]
 ANALYSIS_EDITS = [
     {"libs": []},
     {"unity_msaa_levels": 4},

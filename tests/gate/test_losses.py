@@ -102,3 +102,16 @@ def test_a_revert_of_a_merge_is_compared_with_the_parent_that_it_keeps(project, 
     assert project.json("check", "--against", merge)["worse"]
     (project.root / "catalog/games/org.example.new.yaml").unlink()  # the other parent brought this
     assert failing(project.json("check", "--against", merge, code=1)) == {("recipe deleted", "")}
+
+
+def test_a_first_recipe_that_leaves_the_apk_as_it_is_is_named(project):
+    project.set_recipe("org.example.lemon_orbit", status="works", as_is=True)
+    losses = project.json("check", "--against", "HEAD")["losses"]
+    assert ("first recipe", "as_is") in {(loss["type"], loss["item"]) for loss in losses}
+
+
+def test_a_revision_that_only_reconfigures_is_no_cause_of_a_rebuild(project):
+    for file, patch in (("frame/unity.py", "frame.unity_text_input"), ("device.py", "device.text_input_window")):
+        project.replace(f"src/frameport/patches/{file}", f'id = "{patch}"', f'id = "{patch}"\n    revision = 2')
+    causes = project.json("diff")["rebuild_causes"]
+    assert [one["cause"] for one in causes] == ["frame.unity_text_input: revision 1 to 2"]

@@ -94,3 +94,26 @@ def test_explain_says_why_it_cannot_show_a_commit(project):
     )
     assert "knows no revision" in project.run("explain", RALLY, "--head", "nonsense", code=2).stderr
     assert "not a patch" in project.run("explain", MSAA, "--head", "HEAD", code=2).stderr
+
+
+def test_a_revision_is_the_starting_state_even_on_a_side_branch(project):
+    git(project.root, "switch", "-qc", "side")
+    project.set_recipe(RALLY, frame=[])
+    project.commit()
+    assert project.json("history", RALLY, "--since", "HEAD")["build"]["recipe_commits"] == 0
+    git(project.root, "switch", "-q", "main")
+    project.commit()
+    assert project.json("history", RALLY, "--since", "side")["build"]["changes"] == []
+
+
+def test_a_copied_recipe_has_only_its_own_commits_and_a_sketch_no_past_before_it(project):
+    copy = "org.example.tin_comet_copy"
+    project.write(recipe(copy), project.read(recipe(RALLY)).replace(RALLY, copy))
+    project.commit("2026-12-01")
+    project.set_recipe(RALLY, notes="Reworded")
+    project.commit("2026-12-02")
+    build = project.json("history", copy)["build"]
+    assert build["recipe_commits"] == 1
+    assert [commit["changes"] for commit in build["changes"]] == [
+        [{"item": "recipe", "change": "gained", "detail": ""}]
+    ]

@@ -163,6 +163,7 @@ JUDGE = """
 import json, sys
 sys.path.insert(0, "src")
 from frameport.core.library import analysis_from_dict, recipe_to_dict
+from frameport.install.installer import install_context
 from frameport.patches import base
 from frameport.recommend import catalog, engine
 rows, failed = json.load(open("../data/analyses.json")), []
@@ -171,6 +172,7 @@ for package, like in json.load(open("likes.json")).items():
         assert catalog.lookup(package)
         build = engine.suggest(analysis := analysis_from_dict(rows[like]["analysis"] | {"package": package}))
         engine.warnings(build, analysis), base.recipe_fingerprint(recipe_to_dict(build), package)
+        package.startswith("rift.") or install_context(build)
     except Exception:
         failed.append(package)
 print(json.dumps(failed))
@@ -190,7 +192,7 @@ def test_lint_passes_no_recipe_that_frameport_skips_or_raises_on(standin, seed):
     chance, likes = random.Random(seed), {}
     analysed = json.loads(standin.read("../data/analyses.json"))
     originals = [path for path in sorted(standin.root.glob("catalog/games/*.yaml")) if path.stem in analysed]
-    for number in range(400):
+    for number in range(500):
         original = chance.choice(originals if number % 4 else [p for p in originals if p.stem.startswith("rift.")])
         likes[package := f"{original.stem}.v{number}"] = original.stem
         changes = {

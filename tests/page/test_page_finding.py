@@ -35,7 +35,11 @@ def test_the_counts_are_of_the_matches(reported_standin, open_page):
     expect(page.locator("#fit-count")).to_have_text(
         "213 candidates need action; players get 186 more anyway; 15 more are for unsupported games"
     )
-    assert page.locator("#candidates h3").all_text_contents() == ["Needs action", "Players get it anyway"]
+    assert page.locator("#candidates h3").all_text_contents() == [
+        "Needs action",
+        "Players get it anyway",
+        "Unsupported, so no action",
+    ]
 
 
 def test_the_marks_and_their_counts_agree_with_the_dated_score(reported_standin, open_page):
@@ -159,6 +163,7 @@ def test_a_filter_finds_a_requirement_a_pair_and_a_game_beside_a_hidden_one(repo
     assert page.locator("#candidates h3").all_text_contents() == ["Needs action, matched by patch or reason"]
     for typed, said in (
         ("unreal_audio orchard", "No candidate: the rules do not suggest adding frame.unreal_audio to Quiet Orchard."),
+        ("unreal_audio crossword", "That takes both an analysis and a recipe."),
         ("unreal_audio snail", "What matches is hidden in the holdout."),
         ("ember climb", "None needed: the rules suggest nothing more for Ember Climb. Another match is hidden"),
         ("hopscotch", "None needed: what matches is for unsupported games"),

@@ -27,7 +27,7 @@ class Past(NamedTuple):
 
     commits: list[Commit]
     changed_source: list[Commit]  # those that changed the engine's source
-    before: Sequence[Commit] = ()  # the first of `commits`, which a date leaves out
+    before: Sequence[Commit] = ()  # the first of `commits`, whose own changes are left out
 
 
 def require_history(checkout: Path, state: State) -> None:
@@ -122,6 +122,7 @@ def past(checkout: Path, head: str, since: str) -> Past:
     if not Git(checkout).resolve(f"{since}^{{commit}}"):
         hint = "give a date as YYYY-MM-DD, or a revision that git knows"
         raise error("unknown-revision", f"since cannot be {since}", hint)
-    first = find_commit(checkout, since)
-    span = f"{first['commit']}..{head}"
-    return Past([first, *main_line(checkout, span)], [first, *main_line(checkout, span, SOURCE)])
+    span = f"{find_commit(checkout, since)['commit']}..{head}"
+    commits = main_line(checkout, span)
+    start = find_commit(checkout, f"{commits[0]['commit']}^" if commits else head)  # `since` may be on a side branch
+    return Past([start, *commits], [start, *main_line(checkout, span, SOURCE)], before=[start])

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from frameport_eval.core.system.console import plain
 
 from .blocks import Block, Fold, Heading, Line, Table, Text, parts
+from .printing import EXAMPLE
 
 # An underscore inside a word is no markup, and leaving it keeps patch ids searchable.
 _MARKUP = re.compile(r"[\\`*\[\]|~#$]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|(?<=\])\(")
@@ -26,8 +27,9 @@ def escape(text: str) -> str:
     return "".join(f"`{piece}`" if index % 2 else _escape_markup(piece) for index, piece in enumerate(pieces))
 
 
-def render(blocks: Iterable[Block]) -> str:
-    return "\n\n".join(filter(None, map(_block, blocks))) + "\n"
+def render(blocks: Iterable[Block], example: bool = False) -> str:
+    opening = [f"{EXAMPLE}."] if example else []
+    return "\n\n".join(filter(None, [*opening, *map(_block, blocks)])) + "\n"
 
 
 def _block(block: Block) -> str:

@@ -10,6 +10,7 @@ from typing import Any, cast
 import orjson
 
 from frameport_eval.builds.changes import ALT, FLAGS, Items, items
+from frameport_eval.builds.model import Build
 from frameport_eval.core.records import Patch, Patches, Registry, Suggestion
 
 from .model import BaselineGame
@@ -71,18 +72,10 @@ def decode_game(package: str, stored: Mapping[str, Any], registry: Registry, gam
         game["recipe"] = str(stored["recipe"])
     if "build" in stored:
         patches, alt, flags = _split_items(_with_difference(defaults | FLAGS, stored["build"]))
-        game["build"] = {
-            "patches": patches,
-            "alt": alt,
-            "use_alt": flags["use_alt"],
-            "as_is": flags["as_is"],
-            "overport": flags["overport"],
-            "status": flags["status"],
-            "warnings": [str(warning) for warning in stored.get("warnings", [])],
-            "fingerprint": "",
-            "crash": str(stored.get("crash", "")),
-            "has_recipe": "recipe" in stored and _SKIPPED not in facts,
-        }
+        said = {"warnings": list(map(str, stored.get("warnings", []))), "crash": str(stored.get("crash", ""))}
+        has_recipe = "recipe" in stored and _SKIPPED not in facts
+        build = {"patches": patches, "alt": alt, **flags, **said, "fingerprint": "", "has_recipe": has_recipe}
+        game["build"] = cast(Build, build)
 
 
 def _platform_defaults(package: str, registry: Registry) -> Patches:

@@ -22,6 +22,7 @@ DIFF = Artifact[Diff]("reports/diff.json")
 DIFF_MARKDOWN = Artifact[bytes]("reports/diff.md")
 
 ROWS = 20
+_COMMENT_ROWS = 100  # of diff.md, which serves as a comment on a pull request
 
 
 def task_diff() -> TaskDict:
@@ -59,7 +60,7 @@ def write_diff(job: Job) -> None:
     )
     found = report.report(case, context)
     job.save(DIFF, found)
-    job.save(DIFF_MARKDOWN, markdown.render(screen.comment(found)).encode())
+    job.save(DIFF_MARKDOWN, markdown.render(screen.document(found, _COMMENT_ROWS), found["example"]).encode())
 
 
 def _head(job: Job) -> Head:

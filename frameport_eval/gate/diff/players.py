@@ -123,7 +123,7 @@ def why_rebuilt(steps: Iterable[Step], comparison: Comparison) -> set[str]:
         harmless = ["status", *(comparison.later["builds"]["reconfiguring"] if key == "apk_fingerprint" else ())]
         changes = (one for one in build_changes(was, now) if not one.implied and one.item not in harmless)
         causes = {f"{one.item}: {one.change}" for one in changes}
-        causes |= {f"{patch}: {words}" for patch, words in revision_changes(was, now).items()}
+        causes |= {f"{patch}: {how}" for patch, how in revision_changes(was, now).items() if patch not in harmless}
         found |= causes or {"FramePort's fingerprint differs for the same patches"}
     return found
 

@@ -11,7 +11,7 @@ from .players import NO_ANALYSIS, NO_RECIPE, UNSUPPORTED
 
 _GAMES = {UNSUPPORTED: "marked unsupported", NO_RECIPE: "without a recipe", NO_ANALYSIS: "on a sketch"}
 _IN_TABLES = ("lost", "changed", "gained", "removed", "unremoved", "right", "disagreement")
-_NEWEST = {
+NOT_TAKEN = {
     "older": "the newest KEEPS ITS BUNDLED RECIPE, whose date is later",
     "skipped": "the newest's loader skips it",
     "not downloaded": "no app downloads a file of this name",
@@ -165,8 +165,8 @@ def _oldest_text(recipe: EditedRecipe) -> str:
 
 
 def _release_problems(recipe: EditedRecipe) -> Iterator[str]:
-    if recipe["newest"] in _NEWEST:
-        yield _NEWEST[recipe["newest"]]
+    if recipe["newest"] in NOT_TAKEN:
+        yield NOT_TAKEN[recipe["newest"]]
     if recipe["releases"] and recipe["releases"]["shut_out"]:
         yield f"SHUTS OUT {join_limited(recipe['releases']['shut_out'], 5)}, which could use it before"
 

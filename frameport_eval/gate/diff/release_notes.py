@@ -12,12 +12,7 @@ from frameport_eval.gate.model import Release
 
 from .model import Diff, ReleasedGame, ReleaseNotes
 from .players import why_rebuilt
-
-_WHY_IT_WAITS = {
-    "older": "its bundled recipe has a later date",
-    "skipped": "its loader skips the file",
-    "not downloaded": "it does not download a file of this name",
-}
+from .players_screen import NOT_TAKEN
 
 
 def release_notes(comparison: Comparison, release: Release) -> ReleaseNotes:
@@ -30,12 +25,13 @@ def release_notes(comparison: Comparison, release: Release) -> ReleaseNotes:
 def _game(package: str, comparison: Comparison, release: Release) -> ReleasedGame:
     """What the release's own code builds from a downloaded recipe is live. The step from there to today's arrives."""
     steps = comparison.steps(package)
+    on_sketch = package not in comparison.new.games
     live = []
     download = release["downloads"].get(package)
     if download and download["before"] and download["after"] and package in comparison.after:
-        live = differences(download["before"], download["after"])
+        live = differences(download["before"], download["after"], on_sketch)
         steps = [(download["after"], comparison.after[package])]
-    arrives = [one for was, now in steps for one in differences(was, now)]
+    arrives = [one for was, now in steps for one in differences(was, now, on_sketch)]
     is_listed = package in comparison.new.recipes
     if not steps and is_listed != (package in comparison.old.recipes):
         arrives = [BuildDifference(item="recipe", change="gained" if is_listed else "lost", detail="")]
@@ -45,11 +41,11 @@ def _game(package: str, comparison: Comparison, release: Release) -> ReleasedGam
     return ReleasedGame(
         package=package,
         title=recipe["title"] if recipe else analysed["label"] if analysed else package,
-        on_sketch=package not in comparison.new.games,
+        on_sketch=on_sketch,
         arrives=arrives,
-        waited=(download["refusal"] or _WHY_IT_WAITS.get(download["outcome"], "")) if download else "",
+        waited=(download["refusal"] or NOT_TAKEN.get(download["outcome"], "").lower()) if download else "",
         may_be_live=is_edited and (not download or download["outcome"] == "unknown"),
-        rebuild=sorted(why_rebuilt(steps, comparison)),
+        rebuild=sorted(why_rebuilt((step for step in steps if step[0]["has_recipe"] or not on_sketch), comparison)),
         live=live,
     )
 
@@ -75,7 +71,7 @@ def document(diff: Diff, notes: ReleaseNotes) -> Iterator[Block]:
     for game in filter(lambda game: game["arrives"], games):
         why = "Changes to the code, or to the recipes that the app bundles"
         if game["waited"]:
-            why = f"Games whose recipe waited for it ({tag}: {game['waited']})"
+            why = f"Games whose recipe waited for it ({tag}: {game['waited']}), with any change by the code"
         elif game["may_be_live"]:
             why = f"Edited recipes that may be live already, as {tag} could not be handed them"
         groups.setdefault(why, []).append(game)

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from frameport_eval.core.output import blocks
 from frameport_eval.core.output.blocks import BlankLine, Block, Heading, Line, Styled, Table, Text, blank_zero
 from frameport_eval.core.output.brief import Brief
-from frameport_eval.core.output.printing import EXAMPLE
 from frameport_eval.core.wording import commit_text, count, distinct_titles, join_limited, percent, points
 from frameport_eval.gate import findings
 from frameport_eval.score.decisions import EFFECT_STYLES, change_text, has_effect
@@ -14,15 +13,6 @@ from frameport_eval.score.groups_screen import moved_line
 from . import players_screen, release_notes
 from .model import Diff, Members
 from .players_screen import limited
-
-_COMMENT_ROWS = 100
-
-
-def comment(diff: Diff) -> Iterator[Block]:
-    """Yield the diff as a comment for a pull request."""
-    if diff["example"]:
-        yield Line(f"{EXAMPLE}.")
-    yield from document(diff, _COMMENT_ROWS)
 
 
 def brief(diff: Diff, report: str) -> Brief:

@@ -53,16 +53,16 @@ def allowances(git: Git, span: Sequence[str], places: Places) -> Allowances:
     """Return what the commits of a span allow by their trailers, and what by being reverts."""
     output = git.log("-z", f"--format=%H%x01%(trailers:key={TRAILER},valueonly,unfold)%x01%B", *span, "--")
     trailers: set[str] = set()
-    reverts: set[str] = set()
-    reverted = []
+    reverted: list[tuple[str, str]] = []
     stated: dict[str, set[str]] = {}
-    for record in filter(None, output.decode("utf-8", "replace").split("\0")):
-        commit, values, message = record.split("\x01", 2)
+    records = [record.split("\x01", 2) for record in output.decode("utf-8", "replace").split("\0") if record]
+    own = {commit for commit, _, _ in records}
+    for commit, values, message in records:
         trailers |= _names(values)
         stated[commit] = _names(" ".join(_TRAILER_LINE.findall(message)))
-        for undone, parent in reverted_by(git, message):
-            reverts.update(allowed_by_reverting(git, undone, parent, places))
-            reverted.append((undone, parent))
+        # A commit and its revert cancel out, so within one span they allow nothing.
+        reverted += [(undone, parent) for undone, parent in reverted_by(git, message) if undone not in own]
+    reverts = {name for undone, parent in reverted for name in allowed_by_reverting(git, undone, parent, places)}
     misplaced = [commit for commit, names in stated.items() if names - trailers]
     return Allowances(sorted(trailers), sorted(reverts), misplaced, reverted)
 

@@ -48,14 +48,16 @@ def read_intent(revision: Revision, job: Job) -> None:
     changed = sorted(old["texts"].keys() & new["texts"].keys() & set(edited_packages(earlier, new)))
     names = {side["names"][package]: package for package in changed for side in (old, new)}
     tips = job.fact(TIPS)
-    reverted = list(commits.reverted_by(git, job.fact(REVERTING)))
+    start = earlier["commit"]["commit"]
+    unfinished = commits.reverted_by(git, job.fact(REVERTING))
+    reverted = [(undone, parent) for undone, parent in unfinished if git.query("merge-base", undone, start) == undone]
     found["reverts"] = [name for pair in reverted for name in commits.allowed_by_reverting(git, *pair, places)]
     for package, last in earlier["last_builds"].items():
         if last:
             found["since_last_build"][package] = commits.allowances(git, [*tips, f"^{last['commit']}"], places).trailers
-    has_commits = tips != [earlier["commit"]["commit"]]
+    has_commits = tips != [start]
     if has_commits:
-        span = [*tips, f"^{earlier['commit']['commit']}"]
+        span = [*tips, f"^{start}"]
         allowed = commits.allowances(git, span, places)
         found["trailers"] = allowed.trailers
         found["reverts"] += allowed.reverts
@@ -66,7 +68,7 @@ def read_intent(revision: Revision, job: Job) -> None:
             job.problems.append(Problem("note", "misplaced-trailer", cause, hint))
         found["edits"] = commits.committed_edits(git, span, folders, names) if names else {}
     for commit, parent in reverted:
-        found["reverts"] += _games_that_return(job, commit, parent, job.load(later.side)) if parent else []
+        found["reverts"] += _what_returns(job, commit, parent, job.load(later.side)) if parent else []
     if changed and later is WORK_SIDE and (job.fact(HEAD)["dirty"] or not has_commits):
         committed = _committed_texts(git, tips, folders, names) if has_commits else {}
         for package in changed:
@@ -77,25 +79,28 @@ def read_intent(revision: Revision, job: Job) -> None:
     job.save(revision.intent, found)
 
 
-def _games_that_return(job: Job, reverted: str, parent: str, later: Side) -> list[str]:
-    """List the games that a reverted commit changed, and that are now just as they were before it."""
+def _what_returns(job: Job, reverted: str, parent: str, later: Side) -> list[str]:
+    """List what a reverted commit changed, and is now as it was before it: games, and pairs of a game and a patch."""
     try:
         before, after = (commit_side(job, CommitSource(job, PastCode(job).at(one)))[0] for one in (parent, reverted))
     except (CannotRunError, UnavailableError):
         return []
-    return sorted(_alike_games(before, later) - _alike_games(before, after))
+    then = _differing_patches(before, after)
+    now = _differing_patches(before, later)
+    games = [package for package in then.keys() & now.keys() if then[package] and not now[package]]
+    return sorted([*games, *(f"{p} {patch}" for p in then.keys() & now.keys() for patch in then[p] - now[p])])
 
 
-def _alike_games(one: Side, other: Side) -> set[str]:
-    """Return the games that have the same build and suggestion on two sides."""
+def _differing_patches(one: Side, other: Side) -> dict[str, set[str]]:
+    """Map each game that two sides build to the parts of its build that differ, with "" for any other difference."""
     builds, others = (every_build(side["builds"]) for side in (one, other))
-    return {
-        package
-        for package in builds.keys() & others.keys()
-        if not build_changes(builds[package], others[package])
-        and all(builds[package].get(part) == others[package].get(part) for part in ("crash", "warnings"))
-        and one["rules"]["suggestions"].get(package) == other["rules"]["suggestions"].get(package)
-    }
+    found = {}
+    for package in builds.keys() & others.keys():
+        found[package] = {change.patch for change in build_changes(builds[package], others[package])}
+        is_alike = all(builds[package].get(part) == others[package].get(part) for part in ("crash", "warnings"))
+        if not is_alike or one["rules"]["suggestions"].get(package) != other["rules"]["suggestions"].get(package):
+            found[package].add("")
+    return found
 
 
 def _bytes(catalog: SideCatalog, package: str) -> bytes:

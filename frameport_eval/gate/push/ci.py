@@ -37,7 +37,8 @@ def check_event(first: Settings, creators: runner.Creators, notes: Sequence[Prob
         return printout
     session = Session.current
     lines = problem_lines(one for one in (*session.problems(), *session.failures) if one.level != "note")
-    lines += session.results["check"].text.splitlines() if printout.code < 2 else ["The commit could not be judged."]
+    verdict = session.results["check"].text if printout.code < 2 else "The commit could not be judged."
+    lines += verdict.replace("\n  ", " ").splitlines()  # a finding's wrapped lines belong to its bullet
     text = markdown.render(map(Line, lines)).encode()
     for_diff = replace(settings, base=branch.against, given={**settings.given, "base": branch.against})
     if printout.code < 2 and not runner.run(Session(for_diff), creators, ["diff"]).code:
@@ -59,7 +60,7 @@ def _update(remote: Remote) -> Update:
             return Update(git.resolve("HEAD") or "HEAD", f"{BRANCHES}the pull request")
         if kind != "push":
             raise LookupError(kind)
-        update = Update(event["after"], event["ref"], event["before"])
+        update = Update(event["after"], str(event["ref"]), event["before"])
         name = event["repository"]["default_branch"]
     except (OSError, ValueError, LookupError, TypeError):
         hint = "run it in GitHub Actions on those events; elsewhere, use --against REV"

@@ -22,6 +22,8 @@ from . import branches
 from .branches import BRANCHES, Branch, Remote, Update
 
 _NOTES_ON_ALLOWING = ("unknown-allow", "unused-allow", "misplaced-trailer")
+# git gives no line for a push that it is about to reject for this reason.
+_BEHIND = "The remote has commits that you lack, and losing those is judged below. Run git pull --rebase first."
 
 
 def first_settings(given: Mapping[str, Any], folder: Path) -> Settings:
@@ -64,7 +66,13 @@ def check_push(first: Settings, creators: runner.Creators, notes: Sequence[Probl
         printout = runner.run(session, creators, ["check"], notes)
         if settings.format != "json":
             printout = printout._replace(messages=_messages(printout, branch, hides_notes))
+        if printout.code == 1 and branch.assumed and branch.replaces_tip and _is_behind(settings, branch):
+            printout.messages.append(_BEHIND)
         yield printout
+
+
+def _is_behind(settings: Settings, branch: Branch) -> bool:
+    return Git(settings.checkout).query("merge-base", branch.against, branch.tip) != branch.against
 
 
 def _branches(settings: Settings) -> list[Branch]:

@@ -37,6 +37,8 @@ def set_up(settings: Settings, creators: runner.Creators) -> Printout:
     runner.set_output(settings)
     if settings.built_in:
         raise error("no-checkout", "not a FramePort checkout", "run init in one", settings.folder)
+    if "dumps" in settings.given:
+        raise error("usage", "init cannot record dumps", f"set them in {project.FILE}, or make a snapshot of them")
     state = repository.state(settings.checkout)
     revisions.require_history(settings.checkout, state)
     git = Git(Path(state.top))

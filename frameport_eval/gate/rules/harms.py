@@ -72,14 +72,14 @@ class Allowed(NamedTuple):
     """The patch ids and packages whose changes are meant."""
 
     stated: Collection[str] = ()  # by the setting allow, or by a trailer
-    reverted: Collection[str] = ()
+    reverted: Collection[str] = ()  # these may also be a package and a patch id, with a space between
     by_game: Mapping[str, Collection[str]] = {}  # what is stated for one game alone
     old_faults: bool = False  # a crash that the earlier side has too fails nothing
 
     def excuses(self, harm: Harm) -> bool:
         if harm.type.excuse in ("nothing", "itself"):
             return harm.type.excuse == "itself" or (self.old_faults and not harm.type.is_new)
-        names = (harm.package, *harm.patches)
+        names = (harm.package, *harm.patches, *(f"{harm.package} {patch}" for patch in harm.patches))
         if any(name in self.by_game.get(harm.package, ()) for name in names):
             return True
         return any(name in self.stated or (harm.type.by_revert and name in self.reverted) for name in names)

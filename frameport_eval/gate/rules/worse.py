@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from frameport_eval.builds.changes import FLAGS, BuildChange, Cause, build_changes, raises_status
+from frameport_eval.builds.changes import BuildChange, Cause, build_changes, raises_status
 from frameport_eval.builds.model import Build
 from frameport_eval.core.records import Recipe
 from frameport_eval.gate.comparison import Comparison
@@ -59,7 +59,7 @@ def passing_losses(case: Case, found: Iterable[Harm]) -> Iterator[Harm]:
                 continue
             if not change.is_by("recipe"):
                 yield _build_harm(harms.UNPROTECTED, package, change)
-            elif is_first and package in comparison.new.recipes and change.item not in FLAGS:
+            elif is_first and package in comparison.new.recipes and change.item not in ("status", "use_alt"):
                 yield _build_harm(harms.FIRST_RECIPE, package, change)
 
 

@@ -8,7 +8,7 @@ from frameport_eval.core.git import repository, revisions
 from frameport_eval.core.git.client import Git
 from frameport_eval.core.git.repository import NO_COMMITS
 from frameport_eval.core.graph.declare import Artifact, Fact, Session
-from frameport_eval.core.graph.facts import GIT_STATE
+from frameport_eval.core.graph.facts import GIT_STATE, HEAD
 from frameport_eval.core.records import Commit
 from frameport_eval.core.settings import project
 from frameport_eval.core.stages.analysis_tasks import FROZEN
@@ -119,9 +119,11 @@ def _last_release(session: Session) -> str:
     if "base" in settings.given:
         raise error("usage", "release chooses the base", "leave one of them out")
     _require_history(session)
-    holding = Git(settings.checkout).run("tag", "--no-column", "--contains", session.fact(TIPS)[0])
-    later = holding.decode(errors="replace").split()
-    earlier = list(takewhile(lambda tag: tag not in later, revisions.releases(settings.checkout)))
+    tip = session.fact(TIPS)[0]
+    holding = Git(settings.checkout).run("tag", "--no-column", "--contains", tip).decode(errors="replace").split()
+    is_past_tip = not settings.head and session.fact(HEAD)["dirty"]  # a tag there lacks the uncommitted edits
+    tags = revisions.releases(settings.checkout)
+    earlier = list(takewhile(lambda tag: tag not in holding or (is_past_tip and tags[tag] == tip), tags))
     if not earlier:
         hint = "tag one as v<version>, or run git fetch --tags"
         raise error("unknown-revision", "there is no earlier release to compare with", hint, settings.checkout)

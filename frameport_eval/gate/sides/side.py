@@ -11,14 +11,14 @@ from frameport_eval.core.graph.declare import Job
 from frameport_eval.core.graph.facts import REPOSITORY
 from frameport_eval.core.inputs import crosscheck
 from frameport_eval.core.records import EngineFacts
-from frameport_eval.core.settings.project import ANALYSER_FOLDER, CATALOG_FOLDER
+from frameport_eval.core.settings.project import ANALYSER_FOLDER
 from frameport_eval.core.system.store import cached_by_content
 from frameport_eval.lint.tasks import LintInputs, lint_problems
 
 from . import analyser
 from .model import Side, empty_side
 from .recipe_texts import side_catalog
-from .sources import Recipes, Source
+from .sources import Source
 
 
 def make_side(job: Job, source: Source, only: Collection[str] | None = None) -> Side:
@@ -31,7 +31,7 @@ def make_side(job: Job, source: Source, only: Collection[str] | None = None) -> 
         registry = rules.registry(engine)
         suggestions, reasons = rules.suggest(engine, analyses)
     with source.engine("builds") as engine:
-        builds = questions.all_builds(engine, analyses, recipes.texts, _is_own(job, recipes), to_build)
+        builds = questions.all_builds(engine, analyses, recipes.texts, recipes.is_own, to_build)
     firing: dict[str, list[str]] = {}
     for package, suggestion in suggestions.items():
         for patch in dict.fromkeys([*reasons[package]["fits"], *suggestion["got"]["alt"]]):
@@ -53,11 +53,6 @@ def make_side(job: Job, source: Source, only: Collection[str] | None = None) -> 
     }
 
 
-def _is_own(job: Job, recipes: Recipes) -> bool:
-    """Whether FramePort's loader finds the recipes by itself."""
-    return recipes.folder == job.settings.checkout / CATALOG_FOLDER
-
-
 def read_analyser(job: Job, source: Source) -> tuple[dict[str, str], str]:
     """Return the digest of each of the analyser's files, and one of the statements that can reach an analysis."""
     data_files = [path for path in source.files_below(ANALYSER_FOLDER) if not path.endswith(".py")]
@@ -75,7 +70,7 @@ def source_problems(job: Job, source: Source) -> Iterator[Problem]:
         registry = rules.registry(engine)
         facts = EngineFacts(recipe_keys=engine.call("rules.recipe_keys"), analysis_version=None)
     yield from crosscheck.check_recipes(recipes.folder, loaded.files, registry, facts, source.analyses.games)
-    is_own = _is_own(job, recipes) and not has_errors(loaded.problems)  # a file that we refuse could hang the loader
+    is_own = recipes.is_own and not has_errors(loaded.problems)  # a file that we refuse could hang the loader
     given = LintInputs(recipes.folder, loaded.files, recipes.texts, is_own, registry, facts)
     with source.engine("builds") as engine:
         yield from lint_problems(engine, given, lambda: json.loads(source.analyses.data))

@@ -19,6 +19,7 @@ from frameport_eval.core.inputs.source import is_litter
 from frameport_eval.core.records import Game, RecipeFile, Texts
 from frameport_eval.core.settings import project
 from frameport_eval.core.settings.file import stored_values
+from frameport_eval.core.settings.options import is_own_catalog
 from frameport_eval.core.settings.project import RECIPE_MEGABYTES, SOURCE, SOURCE_MEGABYTES
 from frameport_eval.core.stages.analysis_tasks import FROZEN, GAMES, frozen
 from frameport_eval.core.stages.catalog_tasks import RECIPE_FILES, RECIPE_TEXTS, RECIPES, recipe_texts
@@ -39,6 +40,7 @@ class Recipes(NamedTuple):
     folder: Path  # as it is in the user's checkout
     loaded: catalog.Catalog
     texts: Texts  # by file name
+    is_own: bool  # FramePort's loader finds them by itself
     is_shared: bool = False  # they are not the commit's own, but the user's
 
 
@@ -58,7 +60,7 @@ class WorkTreeSource:
         settings = job.settings
         self.settings: dict[str, Any] = {"allow": settings.allow, "require_trailer": settings.require_trailer}
         loaded = catalog.Catalog(job.load(RECIPES), job.load(RECIPE_FILES), [])
-        self.recipes = Recipes(settings.catalog, loaded, recipe_texts(job))
+        self.recipes = Recipes(settings.catalog, loaded, recipe_texts(job), is_own_catalog(settings))
         origin: Origin = "dumps" if settings.dumps else "file" if settings.snapshot else "none"
         self.analyses = FrozenAnalyses(origin, job.read(FROZEN), job.load(GAMES))
 
@@ -139,7 +141,8 @@ class CommitSource:
         with cached_by_content(self._job.settings.steps / "parsed" / "recipes", self._job.tool, _parse) as parse:
             loaded = catalog.load(folder, paths, lambda path: parse(read(path)))
         texts = catalog.as_texts((path, read(path)) for path in paths if is_readable(path))
-        return Recipes(folder, loaded, texts, is_shared=bool(texts) and not self.past.export.holds(folder))
+        is_own = folder == self._job.settings.checkout / project.CATALOG_FOLDER
+        return Recipes(folder, loaded, texts, is_own, is_shared=bool(texts) and not self.past.export.holds(folder))
 
     @cached_property
     def analyses(self) -> FrozenAnalyses:

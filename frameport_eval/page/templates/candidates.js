@@ -91,6 +91,8 @@ function whyNoCandidate(terms, holdout) {
   if (patches.length) return "";
   const pairs = visible.flatMap((game) => data.patches.filter((patch) => matchLevel(terms, game, [patch]) !== NO_MATCH).map((patch) => [game.title, patch]));
   const [games, ids] = [0, 1].map((side) => firstNames([...new Set(pairs.map((pair) => pair[side]))]));
+  const unseen = pairs.some(([title]) => visible.some((game) => game.title === title && !(game.analysed && game.hasRecipe)));
+  if (unseen) return `No candidate: ${ids} is not offered for ${games}. That takes both an analysis and a recipe.`;
   return pairs.length ? `No candidate: the rules do not suggest adding ${ids} to ${games}.` : "";
 }
 

@@ -67,7 +67,9 @@ def of_history(result):
 
 CASES = {
     "eval --verbose": of_eval,
-    "fit-report": lambda result: [f"{patch} {games}" for patch, games in result["totals_by_patch"].items()],
+    "fit-report": lambda result: [
+        f"{patch} {games}" for patch, games in (result["totals_by_patch"] | result["actions_by_patch"]).items()
+    ],
     "lint": lambda result: [f"No problems in {result['recipes']} recipes"],
     "diff --verbose": of_diff,
     "check --verbose": of_check,

@@ -84,3 +84,11 @@ def test_a_reason_that_recipes_share_is_printed_once(project):
     prepare(project)
     text = project.run("diff", "--base", "HEAD~").text
     assert text.count("frame.stable_android_id is unknown") == 1 and text.count("as above") == 2
+
+
+def test_uncommitted_edits_come_after_a_tag_on_head_and_a_new_sketch_only_gains_its_recipe(project):
+    git(project.root, "tag", "v0.4.0")
+    project.set_recipe("org.example.new", status="works", engine="Unity")
+    notes = project.json("diff", "--release")["release"]
+    [game] = notes["games"]
+    assert notes["tag"] == "v0.4.0" and items(game["live"]) == [("recipe", "gained")] and not game["rebuild"]

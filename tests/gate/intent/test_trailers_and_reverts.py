@@ -1,7 +1,7 @@
 """Saying that a change is meant: trailers, reverts and the setting allow."""
 
 from gating import SCALED, TYPING, commit, delete, drop_haptic_fix, failing, rescale
-from helpers import DEV, git, slow
+from helpers import DEV, SETTINGS_RULES, git, slow
 
 from frameport_eval.core.git.client import Git
 from frameport_eval.gate.intent import commits
@@ -101,3 +101,27 @@ def test_the_trailer_names_patches_where_it_can_and_nothing_that_cannot_be_excus
     names = names_to_allow(found, Allowed(reverted=["d"]))
     assert names == ["c", "frame.x", "frame.z"]
     assert [Allowed([*names, "e"], ["d"]).excuses(harm) for harm in found] == [True] * 5 + [False]
+
+
+def test_a_commit_and_its_revert_in_one_push_excuse_nothing_else(project):
+    start = git(project.root, "rev-parse", "HEAD")
+    rescale(project)
+    commit(project)
+    project.replace(SETTINGS_RULES, '"refresh_rate": 72.0', '"refresh_rate": 80.0')
+    project.set_recipe(SCALED, notes="Reworded")
+    commit(project)
+    git(project.root, "revert", "--no-commit", "HEAD")
+    assert failing(project.json("check", "--against", start, code=1)) == {("undated edit", "adapter.scale")}
+    git(project.root, "commit", "-q", "--no-edit")
+    assert failing(project.json("check", "--against", start, code=1)) == {("undated edit", "adapter.scale")}
+
+
+def test_a_revert_excuses_what_returns_in_a_game_that_was_edited_since_and_no_more(project):
+    project.replace(SETTINGS_RULES, '"refresh_rate": 72.0', '"refresh_rate": 80.0')
+    past_the_hook = commit(project)
+    project.set_recipe(DEV, adapter={"scale": 0.7})
+    start = commit(project)
+    git(project.root, "revert", "--no-edit", past_the_hook)
+    assert project.json("check", "--against", start)["worse"]
+    project.set_recipe(DEV, adapter={"scale": 0.6})
+    assert failing(project.json("check", "--against", start, code=1)) == {("undated edit", "adapter.scale")}

@@ -308,3 +308,11 @@ def test_a_branch_that_a_hook_manager_hides_behind_a_tag_is_judged(project, remo
     commit(project)
     git(project.root, "switch", "-q", checked_out)
     assert "its recipe is gone" in as_a_manager(project, remote, "refs/tags/v9", tagged, old, code=1)
+
+
+def test_a_push_that_is_only_behind_is_told_to_pull(project, remote):
+    project.set_recipe("org.example.new")
+    commit(project)
+    push(project)
+    git(project.root, "reset", "-q", "--hard", "HEAD^")
+    assert "Run git pull --rebase first" in push(project, code=1).said

@@ -112,3 +112,7 @@ def test_a_linked_worktree_finds_the_main_ones_settings_and_snapshot(fresh, is_c
     drop_haptic_fix(linked)
     assert "lose adapter.haptic_fix" in linked.run("check", "--against", "HEAD", code=1).text
     assert (linked.root / ".eval-results").is_dir()
+
+
+def test_dumps_are_refused_since_the_hook_would_not_have_them(fresh):
+    assert "init cannot record dumps" in fresh.run("init", "--dumps", "dumps", code=2).stderr

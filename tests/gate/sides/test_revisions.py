@@ -71,7 +71,7 @@ def test_hooks_during_a_merge_see_the_other_branchs_trailers_and_days(project):
     git(project.root, "merge", "-q", "--no-commit", "main")
     assert "Check passed" in run_git(project.root, "commit", "--no-edit").said
     delete(project)
-    assert "A commit hook cannot see the message yet" in run_git(project.root, "commit", "-am", "Edit", code=1).said
+    assert "A commit hook cannot see the message" in run_git(project.root, "commit", "-am", "Edit", code=1).said
 
 
 def test_the_fix_for_a_base_that_cannot_run_passes_and_a_harm_beside_it_does_not(project):
