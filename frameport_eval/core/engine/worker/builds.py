@@ -60,6 +60,7 @@ def build(stored: Json, merge_only: bool = False) -> Json:
     try:
         has_recipe = entry_of(analysis.package) is not None
         recipe = frameport("recommend.engine").suggest(analysis)
+        stored_build = delivery.as_stored(recipe)
         found = {
             "patches": as_json({name: params or {} for name, params in recipe.patches.items()}),
             "alt": sorted(map(text, recipe.alt_patches)),
@@ -68,14 +69,14 @@ def build(stored: Json, merge_only: bool = False) -> Json:
             "overport": bool(getattr(recipe, "overport", True)),
             "status": text(recipe.status),
             "warnings": warnings_for(recipe, analysis),
-            **delivery.fingerprints(recipe),
+            **delivery.fingerprints(stored_build, recipe.package),
             "crash": "",
             "has_recipe": has_recipe,
             "revisions": _revisions(recipe, analysis.package),
         }
         step = "installing"
         if not merge_only and not _is_pc_game(stored):  # which has no adapter, and another installer
-            found |= delivery.delivered(recipe)
+            found |= delivery.delivered(recipe, stored_build)
     except (Exception, SystemExit) as raised:
         return crashed_build(raised, step) | {"has_recipe": has_recipe, "crashed_in": _patch_that_raised(raised)}
     return found

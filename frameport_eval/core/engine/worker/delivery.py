@@ -18,25 +18,31 @@ def declarations() -> Json:
     return {"settings_call": next(found, ""), "defaults": settings, "install_parts": parts}
 
 
-def delivered(recipe: Any) -> Json:
+def as_stored(recipe: Any) -> Any:
+    """Return a build as FramePort stores it, if this revision can. That takes time, so the callers pass it on."""
+    convert = getattr(frameport("core.library"), "recipe_to_dict", None)
+    return convert(recipe) if convert else None
+
+
+def delivered(recipe: Any, stored: Any) -> Json:
     """Return the settings that are not at their default, the install step's items, and the patches behind both."""
-    settings, install, _ = _ask(recipe)
+    settings, install, _ = _ask(recipe, stored)
     defaults = declarations()["defaults"]
     own = {key: settings.get(key) for key in defaults | settings if settings.get(key) != defaults.get(key)}
     unexplained = {*install, *(f"adapter.{key}" for key in own)} - recipe.patches.keys()
     brought: dict[str, list[str]] = {}
     for name, params in recipe.patches.items() if unexplained else ():
-        for item in sorted(unexplained & _brought_by(name, json.dumps(as_json(params or {})))):
+        for item in sorted(unexplained & _brought_by(name, json.dumps(as_json(params)) if params else "{}")):
             brought.setdefault(item, []).append(name)
     return {"settings": own, "install": install, "brought": brought}
 
 
-def fingerprints(recipe: Any) -> Json:
+def fingerprints(stored: Any, package: str = _ANY_GAME) -> Json:
     """Return FramePort's two fingerprints of a build. Each is empty if the checkout has none."""
     found = {}
     for key, name in (("fingerprint", "recipe_fingerprint"), ("apk_fingerprint", "apk_recipe_fingerprint")):
         ask = _call(name)
-        found[key] = text(ask(*(_as_dict(recipe), recipe.package)[: len(parameters(ask))])) if ask else ""
+        found[key] = text(ask(*(stored, package)[: len(parameters(ask))])) if ask else ""
     return found
 
 
@@ -45,8 +51,8 @@ def reconfiguring() -> list[str]:
     if not _call("apk_recipe_fingerprint"):
         return []
     recipes = {name: _recipe({name: {}}) for name in patches()} | {"use_alt": _recipe({}, use_alt=True)}
-    plain = fingerprints(_recipe({}))["apk_fingerprint"]
-    return [name for name, recipe in recipes.items() if fingerprints(recipe)["apk_fingerprint"] == plain]
+    plain = fingerprints(as_stored(_recipe({})))["apk_fingerprint"]
+    return [name for name, recipe in recipes.items() if fingerprints(as_stored(recipe))["apk_fingerprint"] == plain]
 
 
 @cache
@@ -63,19 +69,15 @@ def _call(name: str) -> Any:
     return None if lacks_dicts else getattr(optional_module(module), name, None)
 
 
-def _as_dict(recipe: Any) -> Any:
-    return frameport("core.library").recipe_to_dict(recipe)
-
-
 def _recipe(chosen: Json, **flags: bool) -> Any:
     return frameport("core.models").Recipe(_ANY_GAME, patches=chosen, **flags)
 
 
-def _ask(recipe: Any) -> tuple[Json, Json, list[str]]:
+def _ask(recipe: Any, stored: Any) -> tuple[Json, Json, list[str]]:
     """Return every setting, the install step's items, and the parts that this revision's install step has."""
     settings = {}
     if configuration := _call("configuration"):
-        settings = configuration(_as_dict(recipe), recipe.package)["settings"]
+        settings = configuration(stored, recipe.package)["settings"]
     elif adapter_settings := _call("adapter_settings"):
         settings = adapter_settings(recipe.patches)
     context = _call("install_context") and _call("install_context")(recipe)
@@ -93,7 +95,8 @@ def _ask(recipe: Any) -> tuple[Json, Json, list[str]]:
 def _alone(name: str = "", params: str = "{}") -> tuple[Json, Json, list[str]] | None:
     """Ask about a build of just one patch, or of none. Return None if that raises."""
     try:
-        return _ask(_recipe({name: json.loads(params)} if name else {}))
+        recipe = _recipe({name: json.loads(params)} if name else {})
+        return _ask(recipe, as_stored(recipe))
     except ImportError:
         raise
     except Exception as raised:  # a game's own build reports it
