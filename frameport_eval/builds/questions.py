@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import cast
 
 from frameport_eval.core.engine.client import Answerer
+from frameport_eval.core.engine.engine import Engine
 from frameport_eval.core.records import Analysis, Recipe, Texts
 
 from .model import Build, Builds, sketch, unknown_builds, with_delivery
@@ -21,9 +22,10 @@ def use_catalog(engine: Answerer, texts: Texts, is_own: bool = False) -> None:
 
 
 def all_builds(
-    engine: Answerer, analyses: Mapping[str, Analysis], texts: Texts, is_own: bool, recipes: Mapping[str, Recipe] = {}
+    engine: Engine, analyses: Mapping[str, Analysis], texts: Texts, is_own: bool, recipes: Mapping[str, Recipe] = {}
 ) -> Builds:
     """Build every analysed game, and a sketch for each of the other `recipes`. See `use_catalog`."""
+    engine.expect(len({*analyses, *recipes}))
     if unknown := why_unknown(engine):
         return unknown_builds(unknown)
     unanalysed = {package: recipe for package, recipe in recipes.items() if package not in analyses}

@@ -56,6 +56,7 @@ def lint_problems(
     engine: Engine, given: LintInputs, analyses: Callable[[], Mapping[str, Analysis]]
 ) -> Iterator[Problem]:
     """Try each recipe and yield its problems. `analyses` is called only if the engine raises for any recipe."""
+    engine.expect(len(given.files))
     if unknown := questions.why_unknown(engine):
         cause = f"builds are unknown, since {unknown}, so no recipe was tried on FramePort's loader"
         yield Problem("note", "no-builds", cause, "only our own checks were made", str(given.folder))

@@ -12,7 +12,7 @@ from typing import Any, Literal, NamedTuple
 from frameport_eval.core.system.files import digest
 from frameport_eval.core.system.store import ItemStore, newest
 
-from .client import AccidentError, Answerer, EngineError, Reply, Worker, in_parallel
+from .client import AccidentError, Answer, Answerer, EngineError, Reply, Worker, in_parallel
 from .reads import merge
 from .worker.probes import WHOLE_CATALOG, Reads
 
@@ -63,13 +63,19 @@ class Engine(Answerer):
         self._reads: Reads = {}  # of the code that gave those answers
         merge(self._reads, code.from_checkout(self._condition))
 
+    def expect(self, questions: int) -> None:
+        """Start both workers at once, if nothing is remembered of this code and that many questions are to come."""
+        if not self._answers and questions > _MANY_QUESTIONS:
+            _for_each_worker(self._running, min(2, self._code.jobs))
+
     def load_catalog(self, job: str, item: Any, version: object = None) -> Any:
         """Load a catalog, unless that is remembered. `version` tells catalogs apart where `item` does not."""
         key = _question(job, (item, version))
         if stored := self._recall(key):
             answer, entries = marshal.loads(stored[1])
         else:
-            answer, loaded = self._load(0, job, item, key)
+            number = len(self._workers) or 1
+            answer, loaded = _for_each_worker(lambda index: self._load(index, job, item, key), number)[0]
             entries = loaded["entries"]
             self._new_loads.append((key, loaded["reads"], marshal.dumps((answer, entries))))
         self._catalog = _Catalog(job, item, key, entries)
@@ -91,7 +97,7 @@ class Engine(Answerer):
             share = new[len(new) * index // number : len(new) * (index + 1) // number]
             return list(self._running(index).replies(job, {name: items[name] for name in share}, timeout_factor))
 
-        for replies in in_parallel(ask, range(number), number) if number > 1 else map(ask, range(number)):
+        for replies in _for_each_worker(ask, number):
             for name, reply in replies:
                 found[name] = reply
                 self._remember(questions[name], reply)
@@ -188,6 +194,14 @@ class Engine(Answerer):
 
 def worker_name(role: Role, index: int) -> str:
     return f"{role}-{index}"
+
+
+def _for_each_worker(work: Callable[[int], Answer], number: int) -> list[Answer]:
+    """Call `work` with each worker's index, all at once, and return the results in that order."""
+    if number < 2:
+        return [work(index) for index in range(number)]
+    results = dict(in_parallel(lambda index: (index, work(index)), range(number), number))
+    return [results[index] for index in range(number)]
 
 
 def _question(job: str, item: Any) -> str:

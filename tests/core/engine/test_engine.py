@@ -84,3 +84,7 @@ def test_two_workers_give_the_answers_of_one(project):
     project.replace(UNITY_RULES, ">= 4", ">= 2")
     one, two = (project.json("diff", "--jobs", jobs, "--cache", f"../cache{jobs}") for jobs in "12")
     assert one == two and one["players"]
+    project.replace("catalog/games/org.example.more69.yaml", "engine:", "adapter: {scale: 99}\nengine:")
+    project.replace(UNITY_RULES, ">= 2", ">= 3")
+    one, two = (project.run("lint", "--jobs", jobs, "--cache", f"../cache{jobs}", code=1) for jobs in "12")
+    assert one.stdout == two.stdout and "more69.yaml" in one.stdout
