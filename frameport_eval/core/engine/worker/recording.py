@@ -16,7 +16,6 @@ from typing import Any
 
 from . import probes
 from .entries import Entries, WatchedEntry
-from .mirror import Mirror
 
 _SPAWNING = ("subprocess.Popen", "os.system", "os.exec", "os.spawn", "os.posix_spawn")
 _CHANGING = ("os.mkdir", "os.rmdir", "os.remove", "os.chmod", "os.utime", "os.truncate")
@@ -40,7 +39,7 @@ class Recorder:
         self._written: set[str] = set()
         self._thread = threading.local()
         self._folders: dict[int, str] = {}  # by descriptor
-        self.mirror: Mirror | None = None
+        self.before_look: Callable[[str, str], None] | None = None  # is given the kind of look, and the path
         self._shows: Callable[[Any, Any], bool] | None = None
         self._apart: tuple[str, probes.Reads] | None = None
 
@@ -71,8 +70,8 @@ class Recorder:
 
     def prepare(self, kind: str, path: str) -> None:
         """For a past commit, have the client put a path in place."""
-        if self.mirror:
-            self.mirror.prepare(kind, path)
+        if self.before_look:
+            self.before_look(kind, path)
 
     @contextmanager
     def paused(self) -> Iterator[None]:

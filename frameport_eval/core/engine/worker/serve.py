@@ -9,6 +9,8 @@ import json
 import os
 import signal
 import sys
+import threading
+from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
 from types import ModuleType
@@ -16,9 +18,9 @@ from types import ModuleType
 from .bytecode import compile_by_content
 from .checkout import EXPORT, SOURCE, failure, recorder
 from .lookups import lookups
-from .mirror import Mirror, Settled
 from .probes import HIDDEN_FILE, Reads, hidden
 
+Settled = dict[str, list[str]]  # a folder that is ready -> the names in it that are not
 _MAY_HOLD_NAN = ("dumps.analyse", "rules.trace")  # an analysis may, but no answer that reaches a report
 
 
@@ -62,6 +64,30 @@ def _leave_work_tree(*places: str) -> None:
             sys.path[index] = os.path.normpath(exported + folder[len(real) :])
 
 
+class _Mirror:
+    """Has the client put a past commit's files in place, just before its code looks at them."""
+
+    def __init__(self, root: str, supply: Callable[[str, str], Settled]) -> None:
+        """`root` is the export's folder. `supply` asks the client for a kind of look at a path."""
+        self._root = os.path.join(root, "")
+        self._supply = supply
+        self._settled: Settled = {}
+        self._supplied: set[tuple[str, str]] = set()
+        self._lock = threading.Lock()
+        self._process = os.getpid()
+
+    def prepare(self, kind: str, path: str) -> None:
+        if not path.startswith(self._root) or (kind, path) in self._supplied:
+            return
+        folder, name = os.path.split(path)
+        if kind != "child" and folder in self._settled and name not in self._settled[folder]:
+            return
+        if os.getpid() == self._process:  # a forked child must keep out of its parent's conversation
+            with self._lock:
+                self._settled |= self._supply(kind, path)
+            self._supplied.add((kind, path))
+
+
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the client decides what Ctrl-C means
     # Rules may print or read, so the conversation moves to private descriptors.
@@ -88,7 +114,7 @@ def main() -> None:
     if EXPORT:
         with open(os.path.join(EXPORT[0], HIDDEN_FILE), "rb") as file:
             hidden.update(json.load(file))
-        recorder.mirror = Mirror(EXPORT[0], supply)
+        recorder.before_look = _Mirror(EXPORT[0], supply).prepare
         _leave_work_tree(*EXPORT[1:])
     recorder.install()
     compile_by_content()
