@@ -9,8 +9,8 @@ from typing import Any, NoReturn
 from frameport_eval import __version__
 from frameport_eval.core.errors import Problem, error
 from frameport_eval.core.graph import runner
-from frameport_eval.core.graph.cleaning import remove
 from frameport_eval.core.graph.commands import OUTPUT, Command
+from frameport_eval.core.graph.own_files import remove
 from frameport_eval.core.graph.session import Session
 from frameport_eval.core.output.printing import Printout, Result, compose, emit, exit_on_error, request
 from frameport_eval.core.resolution import resolve

@@ -6,8 +6,7 @@ from typing import NamedTuple
 from frameport_eval.builds.changes import ALT, BuildChange, build_changes, item_change
 from frameport_eval.builds.model import Build, every_build
 from frameport_eval.core.records import Rules
-from frameport_eval.gate.sides.model import Replay, Side
-from frameport_eval.gate.sides.recipe_items import listed
+from frameport_eval.gate.sides.model import Replay, Side, listed
 from frameport_eval.score.decisions import Change, Scored, by_package, changes
 from frameport_eval.score.evaluation import Inputs, score_games, supported
 

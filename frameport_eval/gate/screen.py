@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from frameport_eval.core.errors import Problem
 from frameport_eval.core.output.blocks import Line, Styled
 from frameport_eval.core.wording import commit_text, count
-from frameport_eval.score.groups_screen import moved_line
+from frameport_eval.score.screen import moved_line
 
 from . import findings
 from .model import Judgement

@@ -3,8 +3,11 @@
 from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import TypeVar
 
-from frameport_eval.builds.past import PAST_BUILDS
+from frameport_eval.builds.changes import differences
+from frameport_eval.builds.model import sketch
+from frameport_eval.builds.past import PAST_BUILDS, past_builds, recipe_commits, recipe_paths
 from frameport_eval.core.git import revisions
+from frameport_eval.core.git.revisions import Past
 from frameport_eval.core.graph.declare import Artifact, Fact, Job, Session, TaskDict, needs, task
 from frameport_eval.core.graph.facts import GIT_STATE
 from frameport_eval.core.graph.past_answers import FOLDER
@@ -22,9 +25,8 @@ from frameport_eval.score.split import assign, hidden, within
 from frameport_eval.score.tasks import SCORE_INPUTS, SOMETHING_TO_SCORE, SPLIT_GAMES, require_games, score_inputs
 
 from . import bisection
-from .bisection import Bisection
-from .builds import trace_build
-from .model import History, NamedHistory
+from .bisection import Bisection, sample
+from .model import BuildCommit, BuildHistory, History, NamedHistory
 
 NAMED_HISTORY = Artifact[NamedHistory]("named-history.json")
 HISTORY = Artifact[History]("reports/history.json")
@@ -113,7 +115,7 @@ def trace_name(job: Job) -> None:
         changes=[],
         skipped=[],
         scored=kind == "patch" or name in splits,
-        build=trace_build(job, name, job.fact(PAST)) if kind == "game" else None,
+        build=_trace_build(job, name, job.fact(PAST)) if kind == "game" else None,
     )
     if found["scored"]:
         _trace_verdicts(job, found, [name] if kind == "game" else [p for p in splits if within(split, splits[p])])
@@ -139,3 +141,40 @@ def _trace_verdicts(job: Job, found: NamedHistory, packages: list[str]) -> None:
         found["changes"].append({**line.commits[end], "suspects": end - start, "games": games})
     found["points"] = sum(index in line.results for index in samples)
     found["skipped"] = line.skipped_commits()
+
+
+def _trace_build(job: Job, package: str, past: Past) -> BuildHistory:
+    """Build the game before and after each edit of its recipe, and at the samples. Bisect wherever those differ."""
+    analysis = frozen_analyses(job).get(package)
+    paths = recipe_paths(job, package)
+    editing = recipe_commits(job, paths)
+    coding = {commit["commit"] for commit in past.changed_source}
+    window = range(len(past.before), len(past.commits))
+    edits = [index for index in window if past.commits[index]["commit"] in editing]
+    exact = {*edits, *(index - 1 for index in edits if index), *window[-1:]}
+    chosen = [*sample(past.changed_source, job.settings.points), *(past.commits[index] for index in sorted(exact))]
+    builds = past_builds(job, package, analysis or sketch(job.load(RECIPES)[package]), paths)
+    line = Bisection(past.commits, builds.each)
+    points = line.run({commit["commit"]: commit for commit in chosen}.values())
+    line.run_newest(past.before if points else [])
+
+    changes: list[BuildCommit] = []
+    last_working = None
+    for start, end in line.changes(lambda before, after: differences(before["build"], after["build"], not analysis)):
+        before = line.results[start]["build"]
+        after = line.results[end]["build"]
+        found = differences(before, after, not analysis)
+        if not before["crash"]:
+            last_working = before
+        elif last_working:  # the end of a crash must not hide what was lost meanwhile
+            found += differences(last_working, after, not analysis)
+        suspects = {commit["commit"] for commit in past.commits[start + 1 : end + 1]}
+        edited = ["recipe"] if suspects & editing else []
+        if suspects & coding or not edited:
+            edited.append("code")
+        changes.append({**past.commits[end], "suspects": end - start, "edits": edited, "changes": found})
+    built = len(line.results.keys() & points)
+    skipped = line.skipped_commits()
+    return BuildHistory(
+        on_sketch=not analysis, points=built, recipe_commits=len(edits), changes=changes, skipped=skipped
+    )

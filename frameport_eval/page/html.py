@@ -14,15 +14,13 @@ from frameport_eval.explain import game_screen
 from frameport_eval.explain.model import GameStory
 from frameport_eval.fit.model import Candidate, FitGame, FitReport
 from frameport_eval.fit.screen import CAUTION, NEEDS, by_need, intro_text, unknown_builds_text
-from frameport_eval.history.model import History
-from frameport_eval.history.screen import CAVEAT
+from frameport_eval.history.bisection import MEASURES
+from frameport_eval.history.model import History, Point
+from frameport_eval.history.screen import CAVEAT, mark_text, step_text, timeline
 from frameport_eval.score.evaluation import ranked
-from frameport_eval.score.groups_screen import GROUP_COLUMNS, SHARED, engine_rows, shared_rows
 from frameport_eval.score.model import SetAside, Summary
-from frameport_eval.score.screen import MISSED, platform_text
+from frameport_eval.score.screen import GROUP_COLUMNS, MISSED, SHARED, engine_rows, platform_text, shared_rows
 from frameport_eval.score.verdicts import FAULTS
-
-from .chart import chart
 
 
 class Results(NamedTuple):
@@ -60,8 +58,49 @@ def render(results: Results) -> str:
         caution=CAUTION,
         unknown_builds=unknown_builds_text(results.fit),
         caveat=CAVEAT,
-        chart=chart(results.history) if results.history["points"] else None,
+        chart=_chart(results.history) if results.history["points"] else None,
         data=_ScriptData(results).as_json(),
+    )
+
+
+class Dot(NamedTuple):
+    x: float
+    y: float
+    value: float
+    point: Point
+    direction: str  # of the largest step, if that ends here
+
+
+class Chart(NamedTuple):
+    lines: dict[str, list[Dot]]
+    ticks: list[tuple[float, str]]
+    rows: list[tuple[Point, str]]  # each commit with its mark
+    steps: list[tuple[Point, str]]  # the commits of the largest steps, each with its sentence
+
+
+def _chart(history: History) -> Chart:
+    """Lay out the history chart. Positions are percentages, so it fits any width and its text keeps its size."""
+    line = timeline(history)
+    split = history["split"]
+    scores = [point["splits"][split][measure] for point, _ in line for measure in MEASURES.values()]
+    low = min(9, int(min(scores) * 10))  # the ends of the axis, in tenths
+    high = min(10, int(max(scores) * 10) + 1)
+
+    def y(value: float) -> float:
+        return round(100 - (value * 10 - low) / (high - low) * 100, 2)
+
+    lines: dict[str, list[Dot]] = {name: [] for name in MEASURES}
+    for index, (point, steps) in enumerate(line):
+        x = round(100 * index / (len(line) - 1), 2) if len(line) > 1 else 50
+        for name, measure in MEASURES.items():
+            value = point["splits"][split][measure]
+            direction = next((step["direction"] for step in steps if step["measure"] == name), "")
+            lines[name].append(Dot(x, y(value), value, point, direction))
+    return Chart(
+        lines=lines,
+        ticks=[(y(tenth / 10), f"{tenth * 10}%") for tenth in range(low, high + 1)],
+        rows=[(point, mark_text(steps)) for point, steps in line],
+        steps=[(point, step_text(point, steps)) for point, steps in line if steps],
     )
 
 

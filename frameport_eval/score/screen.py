@@ -5,11 +5,20 @@ from itertools import groupby
 from typing import Literal, NamedTuple
 
 from frameport_eval.core.output import blocks
-from frameport_eval.core.output.blocks import BlankLine, Block, Heading, Line, Styled, Table, Text, blank_zero
+from frameport_eval.core.output.blocks import (
+    BlankLine,
+    Block,
+    Heading,
+    Line,
+    Styled,
+    Table,
+    Text,
+    blank_zero,
+    figures_table,
+)
 from frameport_eval.core.wording import clip, count, distinct_titles, interval, percent
 
 from .evaluation import ranked, supported, worst_first
-from .groups_screen import by_group, moved_line
 from .model import Calendar, CatalogGap, Counts, DatasetInfo, Disagreement, ScoredGame, Summary, Total, Totals
 from .truth import introduced
 from .verdicts import OUTCOME_STYLES, faults, label, standing
@@ -17,6 +26,8 @@ from .verdicts import OUTCOME_STYLES, faults, label, standing
 ROWS = 5
 _ADVICE = {"inherited": "never needs adding", "newer": "a candidate for the catalog"}
 MISSED = "A missed decision affects only games with no recipe: the others get it from their recipe."
+SHARED = "A shared recipe came from the app (it has verified.issue), so it may echo the rules' own suggestion."
+GROUP_COLUMNS = ("Games", "Strict exact", "Strict F1", "Dated exact", "Dated F1")
 _SCORE_COLUMNS = ("Games", "Exact", "Exact %", "95% interval", "Precision", "Recall", "F1", "95% interval")
 
 
@@ -43,7 +54,7 @@ def screen(view: EvalScreen) -> Iterator[Block]:
     yield BlankLine()
     yield from _by_split(view, "Strict", "headline")
     yield from _by_split(view, "Dated", "headline_dated")
-    yield from by_group(chosen, view.split)
+    yield from _by_group(chosen, view.split)
     yield from _disagreements(ranked(chosen, view.picked, view.pulled_in), dated, limit)
     if view.games is None:
         yield from _games_behind(chosen["worst"], dated["games"] - dated["exact"])
@@ -214,3 +225,45 @@ def _footer(view: EvalScreen, totals: Totals) -> Iterator[Block]:
     )
     yield Line(Styled(f"Left out: {', '.join(count(*part) for part in left_out if part[0]) or 'nothing'}.", "dim"))
     yield Line(Styled(f"Reports: {view.reports}", "dim"), wrap=False)
+
+
+def _by_group(summary: Summary, split: str) -> Iterator[Block]:
+    shared = shared_rows(summary)
+    rows = [[f"  {name}", *cells] for name, *cells in (*engine_rows(summary), *shared)]
+    yield figures_table((f"By engine, {split}", *GROUP_COLUMNS), rows)
+    if shared:
+        yield Line(Styled(SHARED, "dim"))
+    yield BlankLine()
+
+
+def engine_rows(summary: Summary) -> list[list[str]]:
+    """Return a row for each engine group: its name, then the cells under `GROUP_COLUMNS`."""
+    rows = []
+    for engine, totals in summary["by_engine"].items():
+        scopes = ((total["exact"], total["patches"]["f1"]) for total in (totals["headline"], totals["headline_dated"]))
+        rows.append(_group_row(engine, totals["headline"]["games"], *scopes))
+    return rows
+
+
+def shared_rows(summary: Summary) -> list[list[str]]:
+    """Return rows like `engine_rows` for the shared recipes, or none if no recipe is shared."""
+    shared = summary["shared_recipes"]
+    if not shared["only"]["games"]:
+        return []
+    names = ("All, with shared recipes", "All, without shared recipes", "Shared recipes alone")
+    return [
+        _group_row(name, one["games"], (one["strict_exact"], one["strict_f1"]), (one["dated_exact"], one["dated_f1"]))
+        for name, one in zip(names, (shared["included"], shared["excluded"], shared["only"]), strict=True)
+    ]
+
+
+def _group_row(name: str, games: int, *scopes: tuple[int, float]) -> list[str]:
+    """Return a row, from the exact games and the F1 of each scope."""
+    return [name, str(games), *(cell if games else "-" for exact, f1 in scopes for cell in (str(exact), percent(f1)))]
+
+
+def moved_line(packages: Sequence[str]) -> list[Line]:
+    if not packages:
+        return []
+    text = f"Moved from dev into the holdout: {', '.join(packages)}. Rules tuned on them flatter the holdout's score."
+    return [Line(Styled(text, "warn"))]

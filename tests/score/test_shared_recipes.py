@@ -5,7 +5,7 @@ from made_up import inputs, recipe, suggestion
 
 from frameport_eval.core.inputs.recipe import parse_recipe
 from frameport_eval.score.evaluation import evaluate, score_games
-from frameport_eval.score.groups_screen import shared_rows
+from frameport_eval.score.screen import shared_rows
 
 
 @pytest.mark.parametrize(

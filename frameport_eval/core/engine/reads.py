@@ -50,9 +50,6 @@ def remap_paths(reads: Reads, place: Callable[[str], str | None]) -> Reads:
     for kind, seen in reads.items():
         if kind in ENVIRONMENT:
             remapped[kind] = seen
-            continue
-        remapped[kind] = {}
-        for path, then in seen.items():
-            if new_path := place(path):
-                remapped[kind][new_path] = then
+        else:
+            remapped[kind] = {new_path: then for path, then in seen.items() if (new_path := place(path))}
     return remapped

@@ -14,9 +14,9 @@ from frameport_eval.core.graph.freshness.uptodate import TRANSIENT, Unchanged
 from frameport_eval.core.output.printing import Result, as_problems, request
 from frameport_eval.core.system.files import digest, working_folder
 
-from .cleaning import Clean
 from .job import TOOL, Job
 from .needs import Artifact, Need, Needs, needs
+from .own_files import Clean
 from .session import Fact, Session
 
 __all__ = ["Artifact", "Fact", "Job", "Need", "Needs", "Session", "TaskDict", "needs", "task"]

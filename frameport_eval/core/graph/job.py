@@ -23,7 +23,7 @@ from frameport_eval.core.system.store import ItemStore
 
 from .facts import ENGINE, INTERPRETER, LAUNCH
 from .needs import Artifact, Files, Needs, T
-from .own_reports import write_receipt
+from .own_files import write_receipt
 from .session import Fact, Session
 
 TOOL = "frameport-eval or its libraries"  # a fact of every task
@@ -90,17 +90,13 @@ class Job:
         """Read an input, or raise `UnreadableError`. With `again`, a change since the last look is expected."""
         self._require(str(path) in self._task.file_dep, path)
         self.files_read.add(str(path))
-        if again:
-            self._files.forget(str(path))
-        return self._files.read(str(path), megabytes)
+        return self._files.read(str(path), megabytes, again)
 
     def read_found(self, path: Path, megabytes: int, again: bool = False) -> bytes:
         """Read a file that only the action can name, and make it an input. See `read_file`."""
         self.files_read.add(str(path))
-        if again:
-            self._files.forget(str(path))
         try:
-            return self._files.read(str(path), megabytes)
+            return self._files.read(str(path), megabytes, again)
         finally:
             self.reads.setdefault("content", {})[str(path)] = self._files.digest(str(path))
 

@@ -19,7 +19,7 @@ from frameport_eval.core.settings.parsers import SWITCHES
 from frameport_eval.core.system import children, console
 from frameport_eval.core.system.files import has_working_folder, working_folder_gone
 
-from . import own_reports
+from . import own_files
 from .session import Session
 
 Creators = Mapping[str, Callable[[], Any]]  # `task_*` functions, by name
@@ -97,7 +97,7 @@ def conclude(session: Session, notes: Sequence[Problem] = ()) -> Printout:
         problems = [Problem("error", "input-changing", cause, "run again once it is saved")]
     elif not has_errors(problems):
         try:
-            problems += own_reports.publish(session)
+            problems += own_files.publish(session)
         except EvalError as failure:
             session.failures += failure.problems
             problems += failure.problems

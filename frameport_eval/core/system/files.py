@@ -172,11 +172,9 @@ def working_folder() -> Path:
 
 
 def has_working_folder() -> bool:
-    try:
-        os.getcwd()
-    except OSError:
-        return False
-    return True
+    with suppress(OSError):
+        return bool(os.getcwd())
+    return False
 
 
 def working_folder_gone() -> EvalError:

@@ -11,7 +11,7 @@ from frameport_eval.gate.model import Release
 from frameport_eval.gate.rules import harms
 from frameport_eval.gate.rules.dating import is_share
 from frameport_eval.gate.rules.harms import Harm
-from frameport_eval.gate.sides.recipe_items import listed
+from frameport_eval.gate.sides.model import listed
 from frameport_eval.score.truth import mentions
 
 from .model import BuildChangeGroup, BuildCounts, ChangedAnalysis, Contradiction, EditedRecipe, RebuildCause

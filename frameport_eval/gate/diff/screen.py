@@ -8,7 +8,7 @@ from frameport_eval.core.output.brief import Brief
 from frameport_eval.core.wording import commit_text, count, distinct_titles, join_limited, percent, points
 from frameport_eval.gate import findings
 from frameport_eval.score.decisions import EFFECT_STYLES, change_text, has_effect
-from frameport_eval.score.groups_screen import moved_line
+from frameport_eval.score.screen import moved_line
 
 from . import players_screen, release_notes
 from .model import Diff, Members

@@ -13,8 +13,7 @@ from frameport_eval.core.inputs.recipe import parse_recipe
 from frameport_eval.core.records import RecipeFile
 from frameport_eval.core.settings.file import stored_values
 from frameport_eval.gate.model import TRAILER
-from frameport_eval.gate.sides.model import DatedEdit
-from frameport_eval.gate.sides.recipe_items import stance
+from frameport_eval.gate.sides.model import DatedEdit, stance
 from frameport_eval.gate.sides.recipe_texts import PROSE, without_prose
 
 # For a merge, git also names the parent that was kept.

@@ -5,7 +5,11 @@ from datetime import date
 
 from frameport_eval.core.records import Recipe
 from frameport_eval.gate.sides.model import DatedEdit
-from frameport_eval.gate.sides.recipe_items import recipe_date
+
+
+def recipe_date(recipe: Recipe) -> str:
+    """Return a recipe's date as FramePort reckons it, or nothing if it has none."""
+    return max(recipe["updated"], recipe["verified"])
 
 
 def is_share(old: Recipe, new: Recipe) -> bool:

@@ -9,7 +9,7 @@ from frameport_eval.builds.model import Build
 from frameport_eval.core.records import Recipe
 from frameport_eval.gate.comparison import Comparison
 from frameport_eval.gate.model import FindingKind, Release
-from frameport_eval.gate.sides.recipe_items import listed
+from frameport_eval.gate.sides.model import listed
 from frameport_eval.score.decisions import changes
 from frameport_eval.score.truth import is_inherited
 from frameport_eval.score.verdicts import verdict_label
@@ -207,9 +207,8 @@ def game_without_recipe_loses(case: Case) -> Iterator[Harm]:
     """A game with no recipe loses a default patch, or its `as_is`, `overport` or status changes."""
     comparison = case.comparison
     for package, change in _changes_by_code(comparison):
-        if comparison.before[package]["has_recipe"] or comparison.after[package]["has_recipe"]:
-            continue
-        if package in comparison.old.recipes or package in comparison.new.recipes:
+        is_loaded = comparison.before[package]["has_recipe"] or comparison.after[package]["has_recipe"]
+        if is_loaded or package in comparison.old.recipes or package in comparison.new.recipes:
             continue
         if _loses_default(change, comparison) or change.item in _KEPT_WITHOUT_RECIPE:
             yield _build_harm(harms.BUILD_BY_CODE, package, change)

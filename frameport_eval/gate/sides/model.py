@@ -2,8 +2,9 @@
 
 from typing import Literal, TypedDict
 
+from frameport_eval.builds.changes import ALT
 from frameport_eval.builds.model import Build, Builds, unknown_builds
-from frameport_eval.core.records import Commit, Game, Recipe, Rules, Suggestion, Texts
+from frameport_eval.core.records import Commit, Game, Patches, Recipe, Rules, Suggestion, Texts, Value
 from frameport_eval.lint.model import Doubt
 from frameport_eval.score.model import Calendar
 
@@ -114,3 +115,15 @@ class Intent(TypedDict):
     reverts: list[str]  # what `git revert` commits allow
     since_last_build: dict[str, list[str]]  # a game of `Side.last_builds` -> the trailers since that build
     edits: dict[str, list[DatedEdit]]  # by package, oldest first
+
+
+def listed(recipe: Recipe) -> Patches:
+    """Return what a recipe adds or sets, in the names of a build's parts, with the parameters that it gives."""
+    added: Patches = {item: {} for item in (*recipe["add"], *(ALT + patch for patch in recipe["alt"]))}
+    return added | recipe["settings"]
+
+
+def stance(recipe: Recipe) -> dict[str, Value]:
+    """Map every part of a build that a recipe has a say in to what it says."""
+    flags = {"as_is": recipe["as_is"], "use_alt": recipe["use_alt"], "status": recipe["status"]}
+    return {**listed(recipe), **dict.fromkeys(recipe["remove"], "removed"), **flags}

@@ -8,7 +8,7 @@ import shutil
 import pytest
 from helpers import DEV, git, slow, tree, wait_for
 
-from frameport_eval.core.graph import own_reports
+from frameport_eval.core.graph import own_files
 from frameport_eval.core.graph.freshness.lock import locked_file
 from frameport_eval.gate.baseline import file as baseline
 from frameport_eval.score.dates import intro_dates
@@ -151,7 +151,7 @@ def test_a_file_in_a_reports_place_is_kept_and_our_own_reports_are_not(project):
     steps = project.cache / "_steps"
     for name in names:  # as earlier releases left them
         (steps / "written" / name).write_bytes(b"")
-    assert all(own_reports.is_ours(steps, project.cache / "reports" / name) for name in names)
+    assert all(own_files.is_ours(steps, project.cache / "reports" / name) for name in names)
     shutil.rmtree(steps / "written")
     assert "did not write" not in project.doit(*commands).stderr
 

@@ -86,16 +86,13 @@ def suggest(stored: Json) -> tuple[Json, Json]:
         "flat": getattr(analysis, "vr_kind", "") == "none",
         "has_info_category": bool(getattr(analysis, "has_info_category", False)),
     }
-    defaults = {}
-    for patch in _default_patches():
-        if found := _recommendation(patch, analysis):
-            defaults[patch.id] = found.params or {}
+    recommended = {patch.id: _recommendation(patch, analysis) for patch in _default_patches()}
+    defaults = {name: found.params or {} for name, found in recommended.items() if found}
     recipe = _engine().suggest(analysis, use_catalog=False)
     picks = [patches()[name] for name in recipe.patches if name in patches() and not patches()[name].default_on]
     fits = {}
     for patch in picks:
-        found = _recommendation(patch, analysis)
-        if found and patch.applies(analysis):
+        if (found := _recommendation(patch, analysis)) and patch.applies(analysis):
             fits[patch.id] = text(found.reason)
     got = {
         "patches": {name: params or {} for name, params in recipe.patches.items()},

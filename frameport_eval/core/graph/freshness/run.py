@@ -1,13 +1,15 @@
 """One run's view of the files, and doit's checker for it. Each file has one digest for the whole run."""
 
+import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, ClassVar
 
 from doit.dependency import FileChangedChecker
 
-from frameport_eval.core.system.files import UnreadableError, digest, file_digest, read_limited, shown
-
-from .reports import HeldReports
+from frameport_eval.core.errors import EvalError
+from frameport_eval.core.system import interrupts
+from frameport_eval.core.system.files import UnreadableError, digest, file_digest, read_limited, shown, stage, writing
 
 
 class ContentChecker(FileChangedChecker):  # type: ignore[misc]
@@ -46,8 +48,10 @@ class FileView:
             self.digests[path] = file_digest(path) or ABSENT
         return self.digests[path]
 
-    def read(self, path: str, megabytes: int) -> bytes:
+    def read(self, path: str, megabytes: int, again: bool = False) -> bytes:
         """Read the bytes that have that digest. Raises `InputChangedError` if the file has changed since."""
+        if again:  # only for a file that no task has used yet
+            self.digests.pop(path, None)
         try:
             data = read_limited(path, megabytes)
         except UnreadableError:
@@ -64,9 +68,46 @@ class FileView:
         """Note that this run has itself given the file these bytes."""
         self.digests[path] = digest(data)
 
-    def forget(self, path: str) -> None:
-        """Look again next time. Only for a file that no task has used yet."""
-        self.digests.pop(path, None)
+
+class HeldReports:
+    """Holds reports back until the whole run has succeeded. They then replace the old ones together."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder  # for the temporary files
+        self._held: dict[Path, Path] = {}
+
+    def hold(self, path: Path, data: bytes) -> None:
+        self._held[path] = stage(path, data, self._folder)
+
+    def paths(self) -> list[Path]:
+        return list(self._held)
+
+    def location(self, path: Path) -> Path:
+        """Return where this run's version of a file is."""
+        return self._held.get(path, path)
+
+    def publish(self) -> None:
+        """Put all the reports in place, or none: Windows cannot replace one that another program holds open."""
+        held = self._held
+        self._held = {}
+        moves: list[tuple[Path, Path]] = []
+        with interrupts.postponed():
+            try:
+                for path, temporary in held.items():
+                    with writing(path):
+                        if path.is_dir():
+                            raise IsADirectoryError("it is a folder")
+                        if os.path.lexists(path):
+                            backup = temporary.with_suffix(".old.tmp")
+                            os.replace(path, backup)
+                            moves.append((path, backup))
+                        os.replace(temporary, path)
+                        moves.append((temporary, path))
+            except EvalError:
+                for source, target in reversed(moves):
+                    with suppress(OSError):
+                        os.replace(target, source)
+                raise
 
 
 class Run:
