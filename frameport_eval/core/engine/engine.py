@@ -117,9 +117,10 @@ class Engine(Answerer):
 
     def _remembered(self, question: str) -> Reply:
         """Return the reply that still holds for this question, or an empty one."""
-        for looked_up, answer in self._answers.get(question, ()):
+        for index, (looked_up, answer) in enumerate(answers := self._answers.get(question, [])):
             if looked_up == self._entries(looked_up):
-                self._answers[question] = self._answers.pop(question)  # so that it is dropped last
+                answers.insert(0, answers.pop(index))  # what has been used last is dropped last
+                self._answers[question] = self._answers.pop(question)
                 return {"ok": marshal.loads(answer)}
         return {}
 

@@ -43,6 +43,15 @@ def test_a_recipe_edit_builds_and_tries_that_game_alone(logging):
     assert built(logging, "check", "--head", "HEAD") == {SCALED}
 
 
+def test_the_earlier_recipes_build_outlasts_any_number_of_edits(logging):
+    calls = []
+    for scale in (0.71, 0.72, 0.73, 0.74, 0.75):
+        rescale(logging, scale)
+        built(logging, "diff")
+        calls.append(logging.read("calls.log").count(f"suggest {SCALED}"))
+    assert calls[1] and calls[1:] == [calls[1]] * 4
+
+
 def test_a_changed_analysis_builds_that_game_alone(logging):
     logging.change_rows(lambda rows: rows[RALLY]["analysis"].update(libs=[]))
     assert built(logging, "check", "--against", "HEAD") == {RALLY}
