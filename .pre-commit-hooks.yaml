@@ -8,7 +8,7 @@
   always_run: true # pre-commit does not count a deleted file as a change
 - id: check
   name: frameport-eval check
-  description: Fail if a commit makes anything worse for players. Give `args` as [] to use the baseline instead.
+  description: Fail if a commit makes anything worse for players.
   entry: frameport-eval check
   args: [--against=HEAD]
   language: python

@@ -9,7 +9,7 @@
                   |                   +--> past commits' rules --> history, report
                   +--> builds --------+--> comparison --> diff, check, accept
                                               ^
-    a commit or the baseline -> earlier side -+-- replay, trailers, the newest release
+                    a commit -> earlier side -+-- replay, trailers, the newest release
 
 Settings are `name=value` arguments: see docs/commands.md.
 """
@@ -29,15 +29,11 @@ from frameport_eval.core.stages.catalog_tasks import task_crosscheck, task_overl
 from frameport_eval.score.tasks import task_suggest, task_evaluations, task_score
 from frameport_eval.score.dates.tasks import task_calendar, task_intro_dates
 from frameport_eval.fit.tasks import task_fit_candidates, task_fit_warnings, task_write_fit_report
-from frameport_eval.builds.tasks import task_builds
 from frameport_eval.lint.tasks import task_try_recipes
-from frameport_eval.gate.baseline.tasks import task_baseline, task_baseline_side
-from frameport_eval.gate.sides.tasks import task_sides
-from frameport_eval.gate.sides.replay_tasks import task_replays
-from frameport_eval.gate.intent.tasks import task_intents
-from frameport_eval.gate.releases.tasks import task_releases
+from frameport_eval.gate.baseline.tasks import task_baseline
+from frameport_eval.gate.sides.later import task_whole_checkout
 from frameport_eval.gate.diff.command import task_write_diff
-from frameport_eval.gate.command import task_checks
+from frameport_eval.gate.command import task_verdict
 from frameport_eval.history.tasks import task_score_history, task_named_history
 from frameport_eval.explain.tasks import task_stories
 from frameport_eval.page.command import task_page

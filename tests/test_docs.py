@@ -14,7 +14,7 @@ from helpers import CLONE, DEV, SETTINGS_RULES, Project, call, git, recipe
 
 from frameport_eval.cli.graph import COMMANDS
 from frameport_eval.core.settings.options import OPTIONS
-from frameport_eval.gate.rules.harms import TYPES, UNSCORED
+from frameport_eval.gate.verdict.findings import FindingType
 
 needs_bash = pytest.mark.skipif(os.name == "nt", reason="the steps are for a POSIX shell")
 NO_COMMIT = "0" * 40
@@ -121,46 +121,6 @@ def test_the_workflow_works_as_written(project):
 
 @needs_bash
 @pytest.mark.slow
-def test_the_first_workflow_still_judges_each_kind_of_event(project, tmp_path):
-    steps = yaml.safe_load((CLONE / "tests/gate/push/first-workflow.yaml").read_bytes())["jobs"]["gate"]["steps"]
-    git(project.root, "rm", "-q", "analyses.json", "frameport-eval.toml")
-    project.commit()
-    start = git(project.root, "rev-parse", "HEAD")
-    remote = add_remote(project)
-
-    def job(name, branch, before, forced="false", merges=None):
-        """In a new clone, which lacks what a forced push has dropped."""
-        clone = tmp_path / f"clone-{len(list(tmp_path.glob('clone-*')))}"
-        git(tmp_path, "clone", "-q", "--no-local", "--branch", branch, remote, clone)
-        if merges:
-            git(clone, "merge", "-q", "--no-ff", "--no-edit", merges)
-        event = {"before": before, "forced": forced, "repository.default_branch": "main"}
-        done, summary = run_steps(steps, clone, event, GITHUB_EVENT_NAME=name, GITHUB_REF_NAME=branch)
-        assert "0 on an analysis" in summary
-        return done.returncode, [line for line in done.stdout.splitlines() if line.startswith("::error")]
-
-    assert job("push", "main", NO_COMMIT) == (0, [])
-    project.set_recipe("org.example.newcomer", status="works")
-    project.commit()
-    added = git(project.root, "rev-parse", "HEAD")
-    git(project.root, "push", "-q")
-    assert job("push", "main", start) == (0, [])
-
-    git(project.root, "checkout", "-q", "-b", "topic", start)  # behind main, which is not its fault
-    (project.root / recipe(DEV)).unlink()
-    project.commit()
-    project.commit()
-    git(project.root, "push", "-q", "origin", "topic")
-    for code, [error] in (job("push", "topic", NO_COMMIT), job("pull_request", "main", "", "", "origin/topic")):
-        assert code == 1 and f"1 recipe was deleted: {DEV}" in error
-
-    git(project.root, "push", "-q", "--force", "origin", f"{start}:main")
-    code, [error] = job("push", "main", added, forced="true")
-    assert code == 1 and "1 recipe was deleted: org.example.newcomer" in error
-
-
-@needs_bash
-@pytest.mark.slow
 def test_a_workflow_stops_its_own_harmful_share(project):
     steps = yaml.safe_load(block("pushes.md", "yaml", "GITHUB_SHA"))
     start = git(project.root, "rev-parse", "HEAD")
@@ -170,13 +130,8 @@ def test_a_workflow_stops_its_own_harmful_share(project):
     assert "replaced by a share" in summary
 
 
-def test_the_verdict_table_has_every_type_of_harm():
-    rows = [line for line in page("verdicts.md").splitlines() if line.startswith("| ")]
-    for harm in TYPES.values():
-        if harm is not UNSCORED:  # only a baseline of version 1 gives it
-            excuses = {row.split(" | ")[-2] for row in rows if f"`{harm.name}`" in row.split(" | ")[-1]}
-            expected = {"allow": "trailer", "date": "date, trailer"}.get(harm.excuse, harm.excuse)
-            assert excuses == {expected if harm.is_new else "itself, but not with a baseline"}, harm
+def test_the_verdict_tables_have_every_type_of_finding():
+    assert [name for name in FindingType if f"`{name}`" not in page("verdicts.md")] == []
 
 
 def test_every_command_and_setting_is_documented():

@@ -17,7 +17,6 @@ Cause = Literal[_Single, "rules and recipe", "rules and analyses", "analyses and
 ALT = "alt:"
 FLAGS: dict[str, Value] = {"use_alt": False, "as_is": False, "overport": True, "status": "unknown"}  # as they start
 Items = dict[str, Value]  # a patch -> its parameters, `alt:<patch>` -> {}, a flag -> its value
-_STATUSES = ("unsupported", "unknown", "issues", "works")
 _LONGEST_VALUE = 40
 _CAUSES: dict[tuple[bool, ...], Cause] = {  # by whether the code, the analysis and the recipe each had a part
     (True, False, False): "rules",
@@ -66,8 +65,11 @@ def received(build: Build) -> Items:
     return {item: {"value": value} for item, value in (settings | build.get("install", {})).items()}
 
 
-def raises_status(was: Value, now: Value) -> bool:
-    return was in _STATUSES and now in _STATUSES[_STATUSES.index(was) + 1 :]
+def keeps_its_value(item: str, before: Build, after: Build) -> bool:
+    """Whether an item is a setting that the headset gets with the same value from both builds."""
+    setting = item.removeprefix("adapter.")
+    value = all_settings(before).get(setting) if setting != item else None
+    return value is not None and value == all_settings(after).get(setting)
 
 
 def build_changes(
@@ -86,6 +88,7 @@ def build_changes(
     third = _unless_crashed(on_old_recipe or on_old_inputs, after)
     stages = (before, _unless_crashed(on_old_inputs, third), third, after)
     found = _item_changes([items(stage) for stage in stages])
+    found = [change for change in found if not keeps_its_value(change.item, before, after)]
     differs = any(before.get(part) != after.get(part) for part in ("settings", "install", "delivery"))
     if differs and all("settings" in stage and "delivery" in stage for stage in stages):
         changed = {change.item for change in found}
@@ -132,6 +135,8 @@ def _is_known_to_both(change: BuildChange, before: Build, after: Build) -> bool:
     old = before["delivery"]
     new = after["delivery"]
     if not change.item.startswith("adapter."):
+        if change.change == "gained" and old["install_call"] != new["install_call"]:
+            return False  # the newer call tells of more
         return all(change.item.partition(":")[0] in side["install_parts"] for side in (old, new))
     if old["settings_call"] != new["settings_call"]:
         return change.change == "changed"

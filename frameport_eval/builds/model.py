@@ -1,6 +1,7 @@
 """A build, and the sketch that stands in for a game with no analysis."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import NotRequired, TypedDict
 
 from frameport_eval.core.records import Analysis, BuildChoices, Recipe, Value
@@ -11,7 +12,8 @@ class Delivery(TypedDict):
 
     settings_call: str  # "configuration", the older "adapter_settings", or nothing
     defaults: dict[str, Value]  # the settings of a build with no patches
-    install_parts: list[str]  # of file, env, config_sync, window and display
+    install_call: str  # "configuration_args", the older "install_context", or nothing
+    install_parts: list[str]  # such as file, env, config_sync and window
 
 
 class Build(BuildChoices):
@@ -21,7 +23,6 @@ class Build(BuildChoices):
     fingerprint: str  # empty if the checkout has none
     crash: str
     has_recipe: bool  # FramePort's loader found one
-    # A baseline holds none of the rest.
     apk_fingerprint: NotRequired[str]  # the newer one, which leaves out what only reconfigures a game
     settings: NotRequired[dict[str, Value]]  # the adapter's, where they are not at the default; absent for PC VR
     install: NotRequired[dict[str, Value]]  # what the install step gives, by names such as env:NAME and window
@@ -32,18 +33,31 @@ class Build(BuildChoices):
     crashed_while: NotRequired[str]  # "loading" the catalog, "installing", or nothing for the merge
 
 
-class Builds(TypedDict):
+def _no_delivery() -> Delivery:
+    return Delivery(settings_call="", defaults={}, install_call="", install_parts=[])
+
+
+@dataclass
+class Builds:
     """All the builds of one side."""
 
-    unknown: str  # why the checkout cannot be asked
-    games: dict[str, Build]  # of the analysed games
-    sketches: dict[str, Build]  # of the other recipes
-    titles: dict[str, str]  # patch id -> what the engine's warnings call it
-    field_patches: dict[str, str]  # a recipe key -> the patch that it switches on
-    requires: dict[str, list[str]]
-    reconfiguring: list[str]  # the patches and flags that leave the APK as it is
-    delivery: Delivery
-    contradictions: dict[str, dict[str, str]]  # package -> patch -> how its rule, on the sketch, defies the recipe
+    unknown: str = ""  # why the checkout cannot be asked
+    games: dict[str, Build] = field(default_factory=dict)  # of the analysed games
+    sketches: dict[str, Build] = field(default_factory=dict)  # of the other recipes
+    # A patch id -> what the engine's warnings call it.
+    titles: dict[str, str] = field(default_factory=dict)
+    # A recipe's key -> the patch that it switches on.
+    field_patches: dict[str, str] = field(default_factory=dict)
+    requires: dict[str, list[str]] = field(default_factory=dict)
+    # The patches and flags that leave the APK as it is.
+    reconfiguring: list[str] = field(default_factory=list)
+    delivery: Delivery = field(default_factory=_no_delivery)
+    # Package -> patch -> how its rule, on the sketch, defies the recipe.
+    contradictions: dict[str, dict[str, str]] = field(default_factory=dict)
+
+    def by_package(self) -> dict[str, Build]:
+        """Return every build, in the form that can be compared with another checkout's."""
+        return with_delivery(self.games | self.sketches, self.delivery)
 
 
 class BuildDifference(TypedDict):
@@ -63,27 +77,9 @@ def with_delivery(builds: Mapping[str, Build], delivery: Delivery) -> dict[str, 
     return {package: {"delivery": delivery, **build} for package, build in builds.items()}
 
 
-def every_build(builds: Builds) -> dict[str, Build]:
-    return with_delivery(builds["games"] | builds["sketches"], builds["delivery"])
-
-
 def all_settings(build: Build) -> dict[str, Value]:
     """Return every adapter setting that a game receives."""
     if "settings" not in build or "delivery" not in build:
         return {}
     merged = build["delivery"]["defaults"] | build["settings"]
     return {key: value for key, value in merged.items() if value is not None}
-
-
-def unknown_builds(why: str) -> Builds:
-    return Builds(
-        unknown=why,
-        games={},
-        sketches={},
-        titles={},
-        field_patches={},
-        requires={},
-        reconfiguring=[],
-        delivery=Delivery(settings_call="", defaults={}, install_parts=[]),
-        contradictions={},
-    )

@@ -1,13 +1,12 @@
 """The questions that need the checkout's catalog: what players get. Ask them of the engine for builds."""
 
 from collections.abc import Mapping
-from typing import cast
 
 from frameport_eval.core.engine.client import Answerer
 from frameport_eval.core.engine.engine import Engine
 from frameport_eval.core.records import Analysis, Recipe, Texts
 
-from .model import Build, Builds, sketch, unknown_builds, with_delivery
+from .model import Build, Builds, sketch, with_delivery
 
 
 def why_unknown(engine: Answerer) -> str:
@@ -27,15 +26,15 @@ def all_builds(
     """Build every analysed game, and a sketch for each of the other `recipes`. See `use_catalog`."""
     engine.expect(len({*analyses, *recipes}))
     if unknown := why_unknown(engine):
-        return unknown_builds(unknown)
+        return Builds(unknown)
     unanalysed = {package: recipe for package, recipe in recipes.items() if package not in analyses}
     use_catalog(engine, texts, is_own)
     games = engine.ask("builds.build", analyses)
     sketches = engine.ask("builds.build", {package: sketch(recipe) for package, recipe in unanalysed.items()})
     questions = {package: sketch_question(recipe) for package, recipe in unanalysed.items()}
     contradictions = {p: found for p, found in engine.ask("sketches.contradictions", questions).items() if found}
-    built = {"unknown": "", "games": games, "sketches": sketches, "contradictions": contradictions}
-    return cast(Builds, built | engine.call("builds.declarations"))
+    declared = engine.call("builds.declarations")
+    return Builds(games=games, sketches=sketches, contradictions=contradictions, **declared)
 
 
 def sketch_question(recipe: Recipe) -> dict[str, object]:
@@ -46,6 +45,8 @@ def sketch_question(recipe: Recipe) -> dict[str, object]:
 
 def builds(engine: Answerer, analyses: Mapping[str, Analysis], texts: Texts | None = None) -> dict[str, Build]:
     """Build some games, with a catalog of just these files, or else with the one that is loaded."""
+    if not analyses:
+        return {}
     if texts is not None:
         use_catalog(engine, texts)
     return with_delivery(engine.ask("builds.build", analyses), engine.call("builds.declarations")["delivery"])

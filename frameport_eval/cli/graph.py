@@ -26,7 +26,7 @@ def _stage_creators() -> dict[str, Callable[[], Any]]:
     commands = [command.task for command in COMMANDS.values()]
     found = {}
     for file in sorted(path for _, paths in walk(PACKAGE) for path in paths):
-        if file.endswith(("tasks.py", "command.py")):
+        if file.endswith(("tasks.py", "command.py", "later.py")):
             module = import_module(os.path.relpath(file, PACKAGE.parent).removesuffix(".py").replace(os.sep, "."))
             for name, creator in vars(module).items():
                 if name.startswith("task_") and creator not in commands:

@@ -42,7 +42,7 @@ def clean() -> Result:
 
 
 def init(settings: Settings) -> Printout:
-    """set up the pre-push hook and the settings in a checkout"""
+    """set up the pre-push hook in a checkout"""
     return set_up(settings, graph.creators("check"))
 
 

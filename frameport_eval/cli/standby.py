@@ -29,7 +29,7 @@ from frameport_eval.watch.loop import Reply, WatchRequest, worker_homes
 from . import graph
 
 _BUILDING = ("lint", "check", "diff", "explain", "fit-report")  # the commands that need the workers for builds too
-_LATE_MODULES = ("core.inputs.recipe", "gate.intent.commits", "gate.baseline.file")  # a run imports these on first use
+_LATE_MODULES = ("core.inputs.recipe",)  # a run imports these on first use
 
 
 def main() -> None:

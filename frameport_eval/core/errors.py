@@ -17,6 +17,7 @@ class Problem(NamedTuple):
     file: str = ""
     line: int = 0
     consequence: str = ""  # what FramePort does with the fault; it is shown after the cause
+    in_checkout: bool = False  # its files or code are at fault, and not the machine or the settings
 
     def with_consequence(self) -> "Problem":
         """Return the problem with its consequence written into its cause."""

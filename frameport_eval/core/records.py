@@ -157,7 +157,7 @@ class PlayerBuild(BuildChoices):
     source: str  # the app's word for where it came from
 
 
-Texts = dict[str, str]  # the bytes of recipe files, spelled as Latin-1 so that JSON can hold them
+Texts = dict[str, bytes]  # recipe files, by name
 
 
 def engine_group(engine: str) -> str:

@@ -44,6 +44,7 @@ def resolve(
     if typed.get("brief"):  # in the settings file, it only shortens the JSON that is asked for
         typed.setdefault("format", "json")
     values |= typed
+    chosen = frozenset(values)
 
     cache = values.setdefault("cache", default_cache or root / project.CACHE)
     built_in = not checkout
@@ -52,6 +53,10 @@ def resolve(
         values.setdefault("catalog", project.example_catalog(clone))
         if "dumps" not in values:
             values.setdefault("snapshot", checkout.parent / "analyses.json")
+    public = checkout / project.PUBLIC_ANALYSES
+    values["public_analyses"] = not values.keys() & {"snapshot", "dumps"} and public.is_file()
+    if values["public_analyses"]:
+        values["snapshot"] = public
     values.setdefault("catalog", checkout / CATALOG_FOLDER)
     values.setdefault("baseline", root / "eval-baseline.yaml")
     values |= {"checkout": checkout, "python": _interpreter(values.get("python"), checkout)}
@@ -61,7 +66,9 @@ def resolve(
         cause = "the cache would be among the files that it keeps track of"
         raise error("bad-setting", cause, "choose another cache", cache)
     values |= {"built_in": built_in, "example": built_in or os.path.exists(checkout / EXAMPLE_MARK)}
-    return Settings(given=given, overriding=frozenset(typed), folder=folder, file=root / FILE, clone=clone, **values)
+    return Settings(
+        given=given, overriding=frozenset(typed), chosen=chosen, folder=folder, file=root / FILE, clone=clone, **values
+    )
 
 
 def _stored_values(data: bytes, file: Path, root: Path) -> dict[str, Any]:

@@ -56,9 +56,9 @@ def game_story(package: str, inputs: Inputs, scored: ScoredGame | None, answers:
             why += f" The analysis lacks {', '.join(reading['lacking'])}."
         day = introduced(verdict["patch"], calendar) if reading else None
         decisions.append({**verdict, "introduced": day, "reason": why})
-    build = answers.builds["games"].get(package)
+    build = answers.builds.games.get(package)
     if build and "settings" in build:
-        build = {**build, "settings": all_settings({**build, "delivery": answers.builds["delivery"]})}
+        build = {**build, "settings": all_settings({**build, "delivery": answers.builds.delivery})}
     build_reasons = answers.build_reasons.get(package, {})
     lacking = sorted({fact for reading in answers.readings.values() for fact in reading["lacking"]})
     return {
@@ -82,7 +82,7 @@ def game_story(package: str, inputs: Inputs, scored: ScoredGame | None, answers:
         "lacking": lacking,
         "build": build if game else None,
         "build_reasons": build_reasons if game else {},
-        "builds_unknown": answers.builds["unknown"],
+        "builds_unknown": answers.builds.unknown,
         "recipe": answers.details,
         "version": str(answers.analysis.get("version") or "").encode("utf-8", "replace").decode(),
         "sketch": None if game else SketchBuild(analysis=answers.analysis, build=build, reasons=build_reasons),

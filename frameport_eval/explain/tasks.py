@@ -53,7 +53,7 @@ def game_stories(job: Job, packages: Collection[str], scored: Mapping[str, Score
         readings = engine.ask("rules.trace", with_patches(patches, analyses))
     with job.engine("builds") as engine:
         built = questions.all_builds(engine, analyses, recipe_texts(job), is_own_catalog(job.settings))
-        working = {package: analyses[package] for package, build in built["games"].items() if not build["crash"]}
+        working = {package: analyses[package] for package, build in built.games.items() if not build["crash"]}
         why = engine.ask("builds.reasons", working)
     contents = recipe_contents(job)
     misspelt = typos(job, (reading for game in readings.values() for reading in game.values()), every)

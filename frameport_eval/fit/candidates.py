@@ -104,7 +104,7 @@ def _candidate(package: str, patch: str, inputs: Inputs, fit: FitInputs) -> Cand
         in_build = None
         needs_action = not inherited
     else:
-        in_build = patch in fit.builds["games"][package]["patches"]
+        in_build = patch in fit.builds.games[package]["patches"]
         needs_action = not in_build
     if recipe["status"] == "unsupported":
         needs_action = False
@@ -140,9 +140,9 @@ def _candidate(package: str, patch: str, inputs: Inputs, fit: FitInputs) -> Cand
 
 def _why_build_unknown(package: str, builds: Builds) -> str:
     """Return why nothing can be said of what the game's recipe gives its players, or an empty text."""
-    if builds["unknown"]:
-        return builds["unknown"]
-    build = builds["games"][package]
+    if builds.unknown:
+        return builds.unknown
+    build = builds.games[package]
     if build["crash"]:
         return f"the engine raises {build['crash']}"
     return "" if build["has_recipe"] else "FramePort skips the recipe"

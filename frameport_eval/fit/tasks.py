@@ -1,11 +1,12 @@
 """The fit report: which patches would fit which recipes."""
 
-from frameport_eval.builds.tasks import BUILDS
+from frameport_eval.builds import questions
 from frameport_eval.core.graph.declare import Artifact, Job, TaskDict, needs, task
 from frameport_eval.core.graph.facts import ENGINE
 from frameport_eval.core.inputs.catalog import names_by_package
 from frameport_eval.core.output import markdown
 from frameport_eval.core.records import Rules
+from frameport_eval.core.settings.options import is_own_catalog
 from frameport_eval.core.stages import catalog_tasks
 from frameport_eval.core.stages.analysis_tasks import ANALYSES, frozen_analyses
 from frameport_eval.core.stages.catalog_tasks import RECIPE_FILES, RECIPE_TEXTS, RECIPES, REGISTRY, REQUIRES
@@ -36,7 +37,7 @@ def task_fit_warnings() -> TaskDict:
 
 def task_write_fit_report() -> TaskDict:
     """write reports/fit-report.md and .json"""
-    answers = needs(REASONS, PROPOSALS, WARNINGS, BUILDS, REQUIRES)
+    answers = needs(REASONS, PROPOSALS, WARNINGS, REQUIRES, ANALYSES, ENGINE)
     inputs = needs(SCORE_INPUTS, answers, RECIPE_CONTENTS, "example")
     return task("_fit-report", write_report, inputs, targets=[FIT, FIT_MARKDOWN])
 
@@ -55,11 +56,14 @@ def ask_warnings(job: Job) -> None:
 
 
 def write_report(job: Job) -> None:
+    texts = catalog_tasks.recipe_texts(job)
+    with job.engine("builds") as engine:
+        builds = questions.all_builds(engine, frozen_analyses(job), texts, is_own_catalog(job.settings))
     fit = FitInputs(
         proposals=job.load(PROPOSALS),
         reasons=job.load(REASONS),
         warnings=job.load(WARNINGS),
-        builds=job.load(BUILDS),
+        builds=builds,
         requires=job.load(REQUIRES),
         file_names=names_by_package(job.load(RECIPE_FILES)),
         file_contents=recipe_contents(job),
@@ -73,4 +77,4 @@ def recipe_contents(job: Job) -> dict[str, bytes]:
     """Map each package to the bytes of its recipe's file."""
     texts = catalog_tasks.recipe_texts(job)
     names = names_by_package(job.load(RECIPE_FILES))
-    return {package: texts[name].encode("latin-1") for package, name in names.items()}
+    return {package: texts[name] for package, name in names.items()}

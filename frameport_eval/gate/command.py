@@ -3,115 +3,172 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from functools import partial
+from typing import TypedDict
 
 from frameport_eval.core.errors import Problem, error, with_consequences
 from frameport_eval.core.graph.commands import SCORING, Command, on_screen
-from frameport_eval.core.graph.declare import Job, Session, TaskDict, needs, task
-from frameport_eval.core.graph.facts import GIT_STATE, REPOSITORY
+from frameport_eval.core.graph.declare import Artifact, Job, Session, TaskDict, needs, task
+from frameport_eval.core.graph.past_code import PastCode
 from frameport_eval.core.output.blocks import Line
 from frameport_eval.core.output.printing import Result
-from frameport_eval.gate.baseline.screen import BaselineScreen
-from frameport_eval.gate.baseline.tasks import RECORD, STORED_BASELINE, check_stored, require_baseline
-from frameport_eval.gate.rules.harms import fault
-from frameport_eval.gate.sides.recipe_texts import recipe_path
-from frameport_eval.gate.sides.references import AGAINST, BASELINE, Reference
-from frameport_eval.gate.sides.tasks import commit_inputs, earlier_problems
 from frameport_eval.score.tasks import SOMETHING_TO_SCORE
 
-from . import verdict
-from .model import Judgement
+from . import judging
+from .baseline.judging import WITH_BASELINE, check_with_baseline
+from .baseline.model import NO_BASELINE, BaselineResult
+from .baseline.screen import floor_lines, missed_floors
+from .baseline.tasks import usable_baseline
+from .model import Verdict
+from .push.unpushed import UNPUSHED_SPAN
 from .screen import CheckScreen
-from .tasks import comparing, make_case
+from .sides.commits import commit_problems
+from .sides.later import BEFORE_WORK_TREE_SIDE
+from .sides.sources import CommitSource, commit_inputs
+from .sides.spans import AGAINST_SPAN
+from .verdict.case import Case
+from .verdict.findings import FindingType, without_line_numbers
+
+
+class Checked(TypedDict):
+    verdict: Verdict
+    baseline: BaselineResult
+
+
+CHECKED = Artifact[Checked]("check.json")
 
 _IN_COMMIT_HOOK = "A commit hook cannot see the message, so commit with --no-verify. check --push reads the trailer."
 
 
-def _reference() -> Reference:
-    settings = Session.current.settings
-    return AGAINST if settings.against or settings.head else BASELINE
+def task_verdict() -> TaskDict:
+    """find what is worse"""
+    session = Session.current
+    settings = session.settings
+    inputs = judging.judging(session, is_commit=bool(settings.head))
+    first = [] if settings.head else [*BEFORE_WORK_TREE_SIDE]
+    if settings.against or settings.head:
+        work = _judge_revision
+        inputs = needs(inputs, AGAINST_SPAN)
+    elif os.path.lexists(settings.baseline) or "baseline" in settings.chosen:
+        work = _judge_with_baseline
+        inputs = needs(inputs, WITH_BASELINE)
+        first += SOMETHING_TO_SCORE
+    else:
+        work = _judge_as_a_push
+        inputs = needs(inputs, UNPUSHED_SPAN, settings.baseline)
+    return task("_check", work, inputs, targets=[CHECKED], after=first, remembers=["sides", "parsed", "exports"])
+
+
+def _judge_revision(job: Job) -> None:
+    span = job.fact(AGAINST_SPAN)
+    verdict = judging.verdict(job, span, judging.make_case(job, span))
+    job.save(CHECKED, Checked(verdict=verdict, baseline=NO_BASELINE))
+
+
+def _judge_as_a_push(job: Job) -> None:
+    span = job.fact(UNPUSHED_SPAN)
+    case = judging.make_case(job, span)
+    _require_catalog_in_git(job, case)
+    job.save(CHECKED, Checked(verdict=judging.verdict(job, span, case), baseline=NO_BASELINE))
+
+
+def _judge_with_baseline(job: Job) -> None:
+    verdict, result, case = check_with_baseline(job, usable_baseline(job))
+    _require_catalog_in_git(job, case)
+    job.save(CHECKED, Checked(verdict=verdict, baseline=result))
+
+
+def _require_catalog_in_git(job: Job, case: Case) -> None:
+    earlier = case.comparison.earlier
+    if not earlier.is_empty and not earlier.has_own_catalog:
+        cause = "git does not hold the catalog, so its edits cannot be checked"
+        hint = "commit it, or check only the code with --against REV (against=REV)"
+        raise error("git", cause, hint, job.settings.catalog)
 
 
 def task_check() -> TaskDict:
-    """fail if anything is worse than at a revision, before a push, or than in the baseline"""
-    reference = _reference()
-    earlier = needs(STORED_BASELINE) if reference is BASELINE else needs(reference.side, commit_inputs())
-    lint = [] if Session.current.settings.head else ["_lint"]  # a commit's side brings its own
-    settings = ("baseline", "verbose", "given", "head", "push", "ci", "pushed", "assumed")
-    return task("check", check, reference.verdict, earlier, *settings, after=lint, always=True)
+    """fail if players are worse off than before a push, at a revision, or in the baseline"""
+    session = Session.current
+    lint = [] if session.settings.head else ["_lint"]  # a commit's side brings its own problems
+    settings = ("verbose", "given", "head", "push", "ci", "pushed", "assumed")
+    return task("check", show_check, CHECKED, commit_inputs(session), *settings, after=lint, always=True)
 
 
-def check(job: Job) -> Result:
-    for name in ("push", "ci"):
-        if name in job.settings.given and getattr(job.settings, name) and not job.settings.pushed:
+def show_check(job: Job) -> Result:
+    settings = job.settings
+    for name, place in (("push", "a hook"), ("ci", "a job of CI")):
+        if name in settings.given and getattr(settings, name) and not settings.pushed:
             hint = f"run frameport-eval check --{name}, not under doit or watch"
-            raise error("usage", f"{name} is only for {'a hook' if name == 'push' else 'a job of CI'}", hint)
-    reference = _reference()
-    if reference is BASELINE:
-        require_baseline(job)
-    judgement = job.load(reference.verdict)
-    found = judgement["check"]
-    screen = (BaselineScreen if reference is BASELINE else CheckScreen)(judgement, job.settings.verbose)
-    every_warning = {problem for problem in job.earlier_problems if problem.level == "warning"}
-    old = _old_warnings(job, every_warning) if every_warning and reference is AGAINST else 0
-    warnings = len(every_warning) - old
-    passed = verdict.passes(found) and not warnings
-    counts = {"lint_warnings": warnings, "old_lint_warnings": old}
-    data = {"passed": passed, "against": judgement["against"], **counts, **found}
-    is_commit = bool(job.settings.head)
-    lines = list(screen.lines(warnings, old, job.settings.pushed, is_commit, job.settings.ci))
-    if job.settings.pushed:
-        data |= {"branch": job.settings.pushed, "assumed": job.settings.assumed}
-    if job.settings.assumed:
-        judged = f"{job.settings.head[:8]}, the tip here, was judged as if it were pushed to {job.settings.pushed}"
-        lines.insert(1, Line(f"git's lines did not arrive, so {judged}.", wrap=False))
-    if found["trailer"] and not is_commit and "GIT_AUTHOR_DATE" in os.environ:  # git sets that for a commit's hooks
+            raise error("usage", f"{name} is only for {place}", hint)
+    checked = job.load(CHECKED)
+    verdict = checked["verdict"]
+    baseline = checked["baseline"]
+    warnings = {problem for problem in job.earlier_problems if problem.level == "warning"}
+    old_warnings = _count_old_warnings(job, warnings, verdict)
+    screen = CheckScreen(
+        verdict,
+        verbose=settings.verbose,
+        new_warnings=len(warnings) - old_warnings,
+        old_warnings=old_warnings,
+        other_failures=missed_floors(baseline),
+        remarks=list(floor_lines(baseline, has_commit=bool(verdict["against"]))),
+        is_commit=bool(settings.head),
+        branch=settings.pushed,
+        is_hook=bool(settings.pushed) and not settings.ci,
+    )
+
+    lines = [*screen.lines(), *_advice_to_accept(screen, baseline)]
+    if settings.assumed:
+        judged = f"{settings.head[:8]}, the tip here, was judged as if it were pushed"
+        text = f"git's lines did not arrive, so {judged} to {settings.pushed}."
+        lines.insert(1, Line(text, wrap=False))
+    # git sets that variable for the hooks of a commit.
+    if screen.trailer and not settings.head and "GIT_AUTHOR_DATE" in os.environ:
         lines.append(Line(_IN_COMMIT_HOOK))
-    figures = {"check": "passed" if passed else "failed", "findings": len(screen.failing)}
-    result = on_screen(lines + screen.missing_dates(), data, int(not passed))
-    return result._replace(annotations=list(screen.annotations()), figures=figures)
+
+    data = {
+        "passed": screen.passed,
+        "against": verdict["against"],
+        "lint_warnings": screen.new_warnings,
+        "old_lint_warnings": old_warnings,
+        **baseline,
+        **verdict["check"],
+        "trailer": screen.trailer,
+    }
+    if settings.pushed:
+        data |= {"branch": settings.pushed, "assumed": settings.assumed}
+    annotations = list(screen.annotations())
+    for text in screen.other_failures:
+        annotations.append(Problem("error", "below-floor", text, "if it is meant, run accept"))
+    figures = {"check": "passed" if screen.passed else "failed", "findings": len(screen.failing)}
+    result = on_screen(lines, data, code=0 if screen.passed else 1)
+    return result._replace(annotations=annotations, figures=figures)
 
 
-def _old_warnings(job: Job, warnings: Iterable[Problem]) -> int:
+def _advice_to_accept(screen: CheckScreen, baseline: BaselineResult) -> Iterator[Line]:
+    if not baseline["baseline_version"]:
+        return
+    has_improved = screen.check["improved"] or screen.check["new_games"]
+    if screen.other_failures or screen.trailer:
+        yield Line("To have a plain check pass it, run accept.")
+    elif screen.passed and baseline["differs"] and has_improved:
+        yield Line("Run accept to keep that.")
+
+
+def _count_old_warnings(job: Job, warnings: set[Problem], verdict: Verdict) -> int:
     """Count the warnings that the earlier side has too, for the same file and the same cause."""
+    commit = verdict["against"]
+    is_lost = any(one["type"] == FindingType.NOT_COMPARABLE for one in verdict["check"]["worse"])
+    if not warnings or not commit or is_lost:
+        return 0
+    source = CommitSource(job, PastCode(job).at(commit["commit"]))
+    earlier = with_consequences(commit_problems(job, source, commit))
+    return (_causes(warnings) & _causes(set(earlier))).total()
 
-    def causes(problems: Iterable[Problem]) -> Counter[tuple[str, str]]:
-        return Counter((os.path.basename(one.file), fault(one.cause)) for one in problems if one.level == "warning")
 
-    earlier = with_consequences(earlier_problems(job, job.load(AGAINST.side)))
-    return (causes(warnings) & causes(set(earlier))).total()
+def _causes(problems: Iterable[Problem]) -> Counter[tuple[str, str]]:
+    warnings = [problem for problem in problems if problem.level == "warning"]
+    return Counter((os.path.basename(one.file), without_line_numbers(one.cause)) for one in warnings)
 
 
 _SIDES = ("baseline", "against", "head", "push", "ci", "remote", "url")
-_OPTIONS = (*SCORING, *_SIDES, "allow", "require_trailer", "split", "verbose")
-
-
-def task_checks() -> Iterator[TaskDict]:
-    """find what is worse"""
-    inputs = needs(comparing(AGAINST), REPOSITORY, "catalog", "split")
-    yield task("_check:against", partial(judge, AGAINST), inputs, targets=[AGAINST.verdict])
-    inputs = needs(comparing(BASELINE), STORED_BASELINE, RECORD, REPOSITORY, "catalog", "split")
-    work = partial(judge, BASELINE)
-    yield task("_check:baseline", work, inputs, targets=[BASELINE.verdict], after=SOMETHING_TO_SCORE)
-
-
-def judge(reference: Reference, job: Job) -> None:
-    case, allowed = make_case(job, reference)
-    comparison = case.comparison
-    is_baseline = reference is BASELINE
-    found = check_stored(job, case, allowed) if is_baseline else verdict.check(case, allowed, job.settings.split)
-    recipes = comparison.later["catalog"]
-    assert recipes
-    top = job.fact(REPOSITORY).top
-    edited = (package for package in comparison.replay["edited"] if package in recipes["names"])
-    undated = bool(comparison.now) and not all(comparison.new.calendar["dates"].values())
-    judgement = Judgement(
-        check=found,
-        against=comparison.earlier["commit"],
-        files={package: recipe_path(recipes, package, top, job.settings.catalog) for package in edited},
-        dates_missing=undated and not job.fact(GIT_STATE).is_whole,
-    )
-    job.save(reference.verdict, judgement)
-
-
-COMMAND = Command("check", task_check, _OPTIONS)
+COMMAND = Command("check", task_check, (*SCORING, *_SIDES, "allow", "split", "verbose"))

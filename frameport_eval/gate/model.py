@@ -1,10 +1,32 @@
-"""The JSON of `check`, whose keys are a public promise, and what releases say of edited recipes."""
+"""The JSON of `check`. Its keys are a public promise: add, never rename."""
 
 from typing import Literal, TypedDict
 
 from frameport_eval.builds.changes import Cause
-from frameport_eval.builds.model import Build
 from frameport_eval.core.records import Commit
+
+TRAILER = "Eval-Allow"
+
+AnalyserState = Literal["same", "measured", "not measured", "unknown"]
+
+# The gravest come first.
+FindingKind = Literal[
+    "crash",
+    "unknown",
+    "warning",
+    "retired",
+    "lost",
+    "changed",
+    "gained",
+    "removed",
+    "unremoved",
+    "missed",
+    "right",
+    "disagreement",
+    "doubt",
+    "unscored",
+    "deleted",
+]
 
 
 class Coverage(TypedDict):
@@ -14,93 +36,59 @@ class Coverage(TypedDict):
     on_analysis: int
     on_sketch: int
     without_recipe: int  # analysed games
-    analyser: Literal["same", "measured", "not measured", "unknown"]
+    analyser: AnalyserState
     release: str | None  # the tag that was asked about the edited recipes
     waiting: list[str]  # the edited recipes that wait for the next release
     limits: list[str]  # what was not compared
     text: str  # all this in one line
 
 
-_OfTheEngine = Literal["crash", "unknown", "warning"]
-_OfABuild = Literal["lost", "changed", "gained", "removed", "unremoved", "missed", "unsuggested"]
-FindingKind = Literal[_OfTheEngine, _OfABuild, "right", "disagreement", "doubt", "unscored", "deleted"]  # gravest first
+class FindingGroup(TypedDict):
+    """One finding, with all the games that have it."""
 
-
-class Finding(TypedDict):
-    """One way in which some games are worse off."""
-
-    type: str  # the name of the verdict that it falls under
+    type: str  # the name of its `FindingType`
     kind: FindingKind
     item: str  # the part of the build, the decision, or the engine's own words
     detail: str
     cause: Cause | None
     release: str | None  # the tag, if it is about a release's players
+    fresh_install: bool  # it is about those of them who never downloaded the earlier recipe
+    certain: bool  # false on a sketch, where the rules could give the real game the same thing
     allowed: bool
     games: int
-    packages: list[str]  # a report leaves out the holdout's games where only the rules are the cause
+    packages: list[str]  # without the holdout's games, where only their score is at issue
 
 
-class Floor(TypedDict):
-    measure: str
-    value: float
-    floor: float
-    passed: bool
-    only: str  # what alone explains a value below the floor: recipe edits, gaps, new games, or gaps and new games
+class RebuildCause(TypedDict):
+    """One reason why FramePort will offer a rebuild."""
+
+    cause: str
+    games: int  # analysed ones
+    packages: list[str]
+    sketches: list[str]
 
 
 class Check(TypedDict):
-    baseline_version: int | None
     builds_unknown: str  # why, if they are
     analyser_changed: bool
-    worse: list[Finding]
-    losses: list[Finding]  # what else players lose, though it fails nothing
+    worse: list[FindingGroup]
+    losses: list[FindingGroup]  # what else players lose, though it fails nothing
+    gains: list[FindingGroup]  # what the code newly gives to games with no recipe
+    rebuild_causes: list[RebuildCause]
     silenced_rules: list[str]  # the patches whose rule fired, and now fires for no game
-    floors: list[Floor]
     improved: int
     new_games: int
     moved_to_holdout: list[str]
-    differs: bool  # from the baseline
     coverage: Coverage
     undo: list[str]  # how to undo what fails, in sentences
-    trailer: str  # the line of a commit message that would excuse all that can be excused
+    trailer: str  # the line of a commit message that would excuse all that fails
 
 
-class Judgement(TypedDict):
-    """The verdict, with what its screen needs beside it."""
+class Verdict(TypedDict):
+    """The result of a comparison, with what its screen needs beside it."""
 
     check: Check
     against: Commit | None
     files: dict[str, str]  # package -> its recipe's path, for the edited ones
     dates_missing: bool
-
-
-TRAILER = "Eval-Allow"
-
-
-class Releases(TypedDict):
-    """Which released apps would use a recipe that they downloaded."""
-
-    oldest: str | None
-    refusal: str  # the newest release's reason, if it passes the recipe over
-    shut_out: list[str]  # the releases that could use it before the edit
-    needs: str  # why the release before `oldest` passes it over
-
-
-class Download(TypedDict):
-    """What a released app does with an edited recipe."""
-
-    outcome: Literal["taken", "refused", "older", "skipped", "not downloaded", "unknown"]
-    refusal: str | None  # why it cannot use the text, or nothing; None if it cannot say
-    before: Build | None  # its players' build with the earlier text
-    after: Build | None  # and with the new one
-    missed: Build | None  # what the new text would give, where it is older than the bundled one
-    crashes_anyway: bool  # its engine raises for this game with no recipe too
-
-
-class Release(TypedDict):
-    """The newest release's answers."""
-
-    tag: str
-    limit: str  # why it could not be handed the recipes, if it could not
-    downloads: dict[str, Download]
-    oldest: dict[str, Releases]  # only for `diff`
+    is_behind: bool  # the earlier side has commits that the later one lacks

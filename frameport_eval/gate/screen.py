@@ -1,114 +1,154 @@
 """The screen of `check`."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from frameport_eval.core.errors import Problem
 from frameport_eval.core.output.blocks import Line, Styled
 from frameport_eval.core.wording import commit_text, count
 from frameport_eval.score.screen import moved_line
 
-from . import findings
-from .model import Judgement
-from .rules.harms import UNDATED, type_of
-from .undo import ON_THE_RELEASE
-from .verdict import passes
+from . import wording
+from .model import Check, FindingGroup, Verdict
+from .verdict.findings import ALWAYS_FAILING, FindingType
+from .verdict.undo import advice_for_release
 
-_NAMED_GAMES = 10  # for each finding, unless verbose
-_UNDATED = "Intro dates are missing, as the git history is not whole, so gaps count as disagreements. Fetch it all."
+_DATES_MISSING = (
+    "Intro dates are missing, as the git history is not whole, so gaps count as disagreements. Fetch it all."
+)
+_BEHIND = "The remote has commits that you lack, and losing those is judged here. Run git pull --rebase first."
 
 
+@dataclass
 class CheckScreen:
-    """What `check` says of a comparison with a revision."""
+    """What `check` says of a verdict."""
 
-    causes = findings.CAUSES
-    date_it = findings.DATE_IT
+    verdict: Verdict
+    verbose: bool = False
+    new_warnings: int = 0  # of lint
+    old_warnings: int = 0
+    other_failures: Sequence[str] = ()  # beside the findings; no trailer excuses them
+    remarks: Sequence[Line] = ()
+    is_commit: bool = False  # a commit is judged, and not the work tree
+    branch: str = ""  # whose push is judged
+    is_hook: bool = False
 
-    def __init__(self, judgement: Judgement, verbose: bool) -> None:
-        self.judgement = judgement
-        self.check = judgement["check"]
-        self.verbose = verbose
-        self.limit = sys.maxsize if verbose else _NAMED_GAMES
-        self.failing = [finding for finding in self.check["worse"] if not finding["allowed"]]
-        self.excusable = [finding for finding in self.failing if type_of(finding).excuse != "nothing"]
+    @property
+    def check(self) -> Check:
+        return self.verdict["check"]
 
-    def lines(self, warnings: int, old_warnings: int, pushed: str, is_commit: bool, is_ci: bool) -> Iterator[Line]:
-        """Yield the whole verdict. For a hook, `pushed` names the branch, and a pass is as short as it can be."""
-        passed = passes(self.check) and not warnings
-        verdict = f"Check {'passed' if passed else 'failed'}{f' for {pushed}' if pushed else ''}."
-        yield Line(Styled(f"{verdict} {self.headline()}.", "good" if passed else "bad"), wrap=not pushed)
-        worse = self.check["worse"]
-        if passed and pushed:
-            yield from findings.losses_line([*worse, *self.check["losses"]], self.verbose)
-            yield from findings.lines((finding for finding in worse if not type_of(finding).is_new), self.limit)
+    @property
+    def failing(self) -> list[FindingGroup]:
+        return [finding for finding in self.check["worse"] if not finding["allowed"]]
+
+    @property
+    def passed(self) -> bool:
+        return not (self.failing or self.new_warnings or self.other_failures)
+
+    @property
+    def trailer(self) -> str:
+        """Return the trailer that would make the check pass, if there is one."""
+        return "" if self.new_warnings or self.other_failures else self.check["trailer"]
+
+    @property
+    def _limit(self) -> int:
+        return sys.maxsize if self.verbose else wording.NAMED_GAMES
+
+    def lines(self) -> Iterator[Line]:
+        """Yield the whole screen. For a push that passes, it is as short as it can be."""
+        check = self.check
+        yield self._headline()
+        if self.passed:
+            yield from self._what_passes()
         else:
-            yield from self.failures()
-            yield from findings.losses_line(self.check["losses"] if passed else [], self.verbose)
-        yield from findings.silenced_line(self.check["silenced_rules"])
-        if old_warnings:
-            yield Line(Styled(f"- no failure: lint has {count(old_warnings, 'warning')}, as before", "dim"))
-        if warnings:
-            them = "it" if warnings == 1 else "them"
-            listing = f"see {them} above" if is_commit else f"run lint to list {them}"  # lint reads the work tree
-            yield Line(f"- lint has {count(warnings, 'warning')}: {listing}")
-        yield findings.coverage_line(self.check["coverage"])
-        if passed and pushed:
-            return
-        yield from self.caveats()
-        yield from moved_line(self.check["moved_to_holdout"])
-        if not passed:
-            yield from self._next_steps(bool(warnings), bool(pushed) and not is_ci)
-        elif improvements := self.improvements():
-            yield Line(improvements)
+            yield from self._what_fails()
+        yield from wording.silenced_line(check["silenced_rules"])
+        if self.old_warnings:
+            warnings = count(self.old_warnings, "warning")
+            yield Line(Styled(f"- no failure: lint has {warnings}, as before", "dim"))
+        yield wording.coverage_line(check["coverage"])
+        if not (self.passed and self.branch):
+            if check["builds_unknown"]:
+                yield wording.builds_unknown_line(check["builds_unknown"])
+            yield from self.remarks
+            yield from moved_line(check["moved_to_holdout"])
+            yield from self._improvements() if self.passed else self._next_steps()
+        yield from missing_dates_lines(self.verdict)
 
-    def headline(self) -> str:
-        against = self.judgement["against"]
-        return f"Against {commit_text(against)}" if against else "There is no earlier commit to compare with"
+    def _headline(self) -> Line:
+        text = "Check passed" if self.passed else "Check failed"
+        if self.branch:
+            text += f" for {self.branch}"
+        if against := self.verdict["against"]:
+            text += f". Against {commit_text(against)}."
+        else:
+            text += ". There is no earlier commit to compare with."
+        return Line(Styled(text, "good" if self.passed else "bad"), wrap=not self.branch)
 
-    def failures(self) -> Iterator[Line]:
-        return findings.lines(self.check["worse"], self.limit, self.causes)
+    def _what_passes(self) -> Iterator[Line]:
+        check = self.check
+        listed = check["worse"]
+        if self.branch:
+            excused = [one for one in listed if one["type"] != FindingType.OLD_CRASH]
+            listed = [one for one in listed if one["type"] == FindingType.OLD_CRASH]
+            yield from wording.summary_line("Allowed", excused, self.verbose)
+        yield from wording.finding_lines(listed, self._limit)
+        yield from wording.summary_line("Passes with a loss", check["losses"], self.verbose)
+        yield from wording.summary_line("With no recipe", check["gains"], self.verbose)
+        yield from wording.rebuilds_line(check["rebuild_causes"], self.verbose)
 
-    def caveats(self) -> Iterator[Line]:
-        if self.check["builds_unknown"]:
-            yield findings.builds_unknown_line(self.check["builds_unknown"])
+    def _what_fails(self) -> Iterator[Line]:
+        yield from wording.finding_lines(self.check["worse"], self._limit)
+        yield from (Line(f"- {text}") for text in self.other_failures)
+        if self.new_warnings:
+            them = "it" if self.new_warnings == 1 else "them"
+            # `lint` reads the work tree.
+            where = f"see {them} above" if self.is_commit else f"run lint to list {them}"
+            yield Line(f"- lint has {count(self.new_warnings, 'warning')}: {where}")
 
-    def improvements(self) -> str:
-        news = [f"{count(self.check['improved'], 'game')} improved"] if self.check["improved"] else []
+    def _improvements(self) -> Iterator[Line]:
+        news = []
+        if self.check["improved"]:
+            news.append(f"{count(self.check['improved'], 'game')} improved")
         if self.check["new_games"]:
             news.append(count(self.check["new_games"], "new game"))
-        return f"{', '.join(news)}." if news else ""
+        if news:
+            yield Line(f"{', '.join(news)}.")
 
-    def _next_steps(self, has_warnings: bool, is_push: bool) -> Iterator[Line]:
-        advice = findings.advice_lines(self.check["undo"], self.failing, self.date_it)
-        yield from advice
+    def _next_steps(self) -> Iterator[Line]:
+        if self.verdict["is_behind"] and not self.is_commit:
+            yield Line(_BEHIND)
+        yield from wording.undo_lines(self.check["undo"], self.verbose)
         if any(finding["games"] > len(finding["packages"]) for finding in self.failing):
             yield Line("split=all (--split all) names holdout games.")
-        if has_warnings or self.excusable != self.failing:
+        if self.new_warnings or any(one["type"] in ALWAYS_FAILING for one in self.failing):
             yield Line("A crash, a warning of lint or a lost comparison cannot be excused: fix it.")
-        yield from self.how_to_allow(bool(advice))
-        if is_push:
+        if self.trailer:
+            opening = "Or, if" if self.check["undo"] else "If"
+            yield Line(f"{opening} it is meant as it is, put this trailer in the commit's message:")
+            yield Line(self.trailer, wrap=False)
+        if self.is_hook:
             yield Line("Nothing was pushed. Commit a fix, or amend the commit (git commit --amend), and push again.")
 
-    def how_to_allow(self, after_advice: bool) -> Iterator[Line]:
-        if self.check["trailer"]:
-            opening = "Or, if" if after_advice else "If"
-            yield Line(f"{opening} it is meant as it is, end the commit's message with this trailer:")
-            yield Line(self.check["trailer"], wrap=False)
-
-    def allow_hint(self) -> str:
-        return f"If it is meant, commit it with the trailer {self.check['trailer']}"
-
-    def missing_dates(self) -> list[Line]:
-        """Warn of a shallow clone, where the dated score is harsher. That must not read as the rules' fault."""
-        return [Line(Styled(_UNDATED, "warn"))] if self.judgement["dates_missing"] else []
-
     def annotations(self) -> Iterator[Problem]:
-        """Yield the failures for GitHub. What a recipe edit did is shown on that recipe."""
-        files = self.judgement["files"]
+        """Yield the findings for GitHub. What a recipe edit did is shown on that recipe."""
+        files = self.verdict["files"]
         for finding in self.failing:
-            meant = self.date_it if type_of(finding) is UNDATED else self.allow_hint()
-            hint = f"undo it. {meant}" if finding in self.excusable else "fix the code or the recipe"
-            hint = ON_THE_RELEASE.get(type_of(finding), hint)
             edited = finding["packages"] if finding["cause"] in ("recipe", "release") else []
-            for file in [files[package] for package in edited if package in files] or [""]:
-                yield Problem("error", "finding", findings.sentence(finding, self.limit, self.causes), hint, file)
+            places = [files[package] for package in edited if package in files]
+            text = wording.sentence(finding, self._limit)
+            for file in places or [""]:
+                yield Problem("error", "finding", text, self._hint(finding), file)
+
+    def _hint(self, finding: FindingGroup) -> str:
+        if advice := advice_for_release(finding["type"], finding["fresh_install"]):
+            return advice
+        if not self.trailer:
+            return "fix the code or the recipe"
+        return f"undo it. If it is meant, commit it with the trailer {self.trailer}"
+
+
+def missing_dates_lines(verdict: Verdict) -> list[Line]:
+    """Warn of a shallow clone, where the dated score is harsher through no fault of the rules."""
+    return [Line(Styled(_DATES_MISSING, "warn"))] if verdict["dates_missing"] else []

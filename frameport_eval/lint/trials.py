@@ -37,7 +37,7 @@ def trials(
     if not any(answers[name]["skipped"] for name in failed):
         others = sorted(engine.loaded_packages() - packages)
 
-    def failure_with(name: str, text: str) -> str:
+    def failure_with(name: str, text: bytes) -> str:
         """How the recipe fails with this text in place of its own. Empty if it works."""
         use_catalog(engine, {name: text})
         trial = engine.call("lint.trial", questions[name], name)
@@ -71,12 +71,12 @@ def trials(
     return found, others
 
 
-def bare_recipe(package: str) -> str:
+def bare_recipe(package: str) -> bytes:
     """Return the text of a recipe that asks for nothing."""
-    return f"package: {json.dumps(package)}\ntitle: T\n"
+    return f"package: {json.dumps(package)}\ntitle: T\n".encode()
 
 
-def _without_key(text: str, keys: Mapping[str, int], key: str) -> str:
-    lines = text.split("\n")
+def _without_key(text: bytes, keys: Mapping[str, int], key: str) -> bytes:
+    lines = text.split(b"\n")
     end = min((line for line in keys.values() if line > keys[key]), default=len(lines) + 1)
-    return "\n".join(lines[: keys[key] - 1] + lines[end - 1 :])
+    return b"\n".join(lines[: keys[key] - 1] + lines[end - 1 :])

@@ -7,6 +7,7 @@ import yaml
 from helpers import recipe as recipe_path
 from made_up import GAME, build, inputs, recipe, suggestion
 
+from frameport_eval.builds.model import Builds
 from frameport_eval.core.output import markdown
 from frameport_eval.fit import screen
 from frameport_eval.fit.candidates import FitInputs, fit_report, proposals
@@ -80,7 +81,7 @@ def report_on(patch, built, requires=None, unknown="", **keys):
     """The report for one game, for which the rules suggest one patch."""
     given = inputs([recipe(**keys)], {GAME: suggestion(patch, "frame.core", defaults=["frame.core"])})
     reasons = {GAME: {"picks": {patch: "Why."}, "fits": {patch: "Why."}}}
-    builds = {"unknown": unknown, "games": {} if unknown else {GAME: built}, "titles": {}}
+    builds = Builds(unknown, games={} if unknown else {GAME: built})
     proposed = proposals(given.recipes, given.rules, reasons)
     files = {GAME: "a.yaml"}, {GAME: HEAD.encode()}
     fit = FitInputs(proposed, reasons, {GAME: {patch: []}}, builds, requires or {}, *files)
@@ -132,9 +133,12 @@ def offered_edits_reach_the_builds(project):
         done = project.run("fit-report", "--format", "json")
         assert not done.problems
         report = json.loads(done.stdout)["result"]
-        builds = json.loads((project.cache / "_steps" / "builds.json").read_bytes())["games"]
+        project.run("report", "--points", "0")
+        stories = json.loads((project.cache / "_steps" / "stories.json").read_bytes())
+        builds = {story["package"]: story["build"] for story in stories}
         for package, patches in chosen.items():
-            assert builds[package]["has_recipe"] and patches <= builds[package]["patches"].keys(), package
+            assert builds[package]["has_recipe"], package
+            assert patches <= builds[package]["patches"].keys(), package
         added += len(chosen)
     return added
 

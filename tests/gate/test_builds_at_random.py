@@ -26,7 +26,7 @@ for package, facts in (sketches | rows).items():
         parts = made.patches | {f"alt:{patch}": {} for patch in made.alt_patches} | flags
         if not package.startswith("rift."):
             for name, value in configuration(recipe_to_dict(made))["settings"].items():
-                parts[f"adapter.{name}"] = [parts.get(f"adapter.{name}"), value]
+                parts[f"adapter.{name}"] = value
         found[package] = [parts, engine.warnings(made, analysis)]
     except Exception:
         found[package] = None
@@ -105,6 +105,7 @@ def test_diff_reports_exactly_the_builds_that_differ(project, seed):
 
         diff = project.json("diff", "--split", "all")
         rows = [row for row in diff["players"] if row["change"] != "unchanged"]  # those are about remove lists
+        rows = [row for row in rows if row["patch"] != "window"]  # the installer is not asked here
         assert {(package, row["patch"]) for row in rows for package in row["packages"]} == differing
         findings = [(one["kind"], package, one["item"]) for one in diff["worse"] for package in one["packages"]]
         assert {(package, text) for kind, package, text in findings if kind == "warning"} == warned

@@ -1,16 +1,13 @@
 """What players get: edits that `diff` must report and `check` must fail, and honest ones that it must pass."""
 
-from datetime import date
-
 import pytest
 from helpers import DEV, ENGINE, MERGE, RALLY, SETTINGS_RULES, UNITY_RULES, git, recipe
 
 PC_RULES, KILN = "src/frameport/patches/pcvr.py", "org.example.ember_climb"
 UNANALYSED = "org.example.crossword_volcano"
-SKETCHED = (UNANALYSED, "org.example.mirror_maze_janitor")
 FOR_ALL = '"scale"\n\n    def detect(self, a):\n        return Suggestion("All.", {"value": 0.1})\n'
 TEXT_INPUT = '    id = "frame.unity_text_input"\n'
-RULES, UNDATED = "through the rules or the engine", "through a recipe edit with no new date"
+RULES, BY_RECIPE = "through the rules or the engine", "through a recipe edit"
 
 
 def edit(file, old, new):
@@ -52,31 +49,23 @@ HARMFUL = {
         f"loses pcvr.xr_timefix, {RULES}",
         "rift.example_zeppelin_mechanic",
     ),
-    "a fix deleted": (lambda p: p.set_recipe(RALLY, frame=[]), f"1 game loses frame.unity_no_msaa, {UNDATED}", RALLY),
+    "a fix deleted": (lambda p: p.set_recipe(RALLY, frame=[]), f"1 game loses frame.unity_no_msaa, {BY_RECIPE}", RALLY),
     "as_is": (
         lambda p: p.set_recipe(RALLY, as_is=True),
-        f"as_is changes from false to true for 1 game, {UNDATED}",
+        f"as_is changes from false to true for 1 game, {BY_RECIPE}",
         RALLY,
     ),
     "use_alt": (
         lambda p: p.set_recipe(RALLY, use_alt=True),
-        f"use_alt changes from false to true for 1 game, {UNDATED}",
+        f"use_alt changes from false to true for 1 game, {BY_RECIPE}",
         RALLY,
     ),
     "a file's content": (
         edit(recipe(KILN), "bloom = 0", "bloom = 1"),
-        f"device.files changes in kiln.cfg for 1 game, {UNDATED}",
+        f"device.files changes in kiln.cfg for 1 game, {BY_RECIPE}",
         KILN,
     ),
 }
-
-
-def as_a_baseline_sees(findings):
-    """It holds no sketches, and knows of no doubts."""
-    for finding in findings:
-        finding["packages"] = [package for package in finding["packages"] if package not in SKETCHED]
-        finding["games"] = len(finding["packages"])
-    return [finding for finding in findings if finding["packages"] and finding["type"] != "doubt"]
 
 
 @pytest.mark.parametrize("case", HARMFUL)
@@ -91,14 +80,14 @@ def test_diff_and_both_checks_name_the_games_and_the_cause(project, case):
     shown = project.run("diff", *everything)
     headline = shown.stdout[: shown.stdout.index("\nall: ")]
     assert "WORSE" in headline and game in shown.text
-    assert UNDATED not in said or "0 games fixed" in shown.text
+    assert BY_RECIPE not in said or "0 games fixed" in shown.text
     for reference in ([], ["--against", "HEAD"]):
         checked = project.run("check", *reference, *everything, code=1)
         [line] = (line for line in checked.text.split(" - ") if said in line)
-        assert game in line and ("say so with a date" in checked.text) == (UNDATED in said)
+        assert game in line
     worse = project.report("diff")["worse"]
     assert project.json("check", "--against", "HEAD", "--split", "all", code=1)["worse"] == worse
-    assert project.json("check", "--split", "all", code=1)["worse"] == as_a_baseline_sees(worse)
+    assert project.json("check", "--split", "all", code=1)["worse"] == worse
     assert said in project.run("accept", *everything).text
     project.run("check", "--against", "HEAD", code=1)
 
@@ -106,9 +95,7 @@ def test_diff_and_both_checks_name_the_games_and_the_cause(project, case):
 HONEST = {
     "verified again": lambda p: p.set_recipe(RALLY, verified={"date": "2026-12-01"}),
     "a verified patch": lambda p: p.set_recipe(RALLY, frame=["frame.unity_no_msaa", "frame.vrapi_bridge"]),
-    "a dated removal": lambda p: p.set_recipe(RALLY, frame=[], updated="2026-12-01"),
     "a first recipe": lambda p: p.set_recipe("org.example.lemon_orbit", status="works"),
-    "a dated unsupported": lambda p: p.set_recipe(KILN, status="unsupported", updated="2026-12-01"),
     "an inherited pick listed": lambda p: p.set_recipe(RALLY, adapter={"refresh_rate": 90, "haptic_fix": 1}),
     "prose": lambda p: p.set_recipe(RALLY, notes="Runs well."),
 }
@@ -123,20 +110,13 @@ def test_an_honest_edit_passes(project, case):
     assert all("Check passed" in project.run("check", *more).text for more in ([], ["--against", "HEAD"]))
 
 
-def test_a_second_edit_on_one_day_is_dated_too(project):
-    project.set_recipe(RALLY, updated=date.today().isoformat())
-    project.commit(date.today().isoformat())
-    project.set_recipe(RALLY, frame=[])
-    project.run("check", "--against", "HEAD")
-
-
 def test_a_recipe_edit_does_not_hide_what_the_rules_did_to_the_same_game(project):
     project.replace(
         SETTINGS_RULES, '"libOVRPlugin.so" in a.libs', '"libOVRPlugin.so" in a.libs and "comet" not in a.package'
     )
-    project.set_recipe(RALLY, adapter={}, updated="2026-12-01")
+    project.set_recipe(RALLY, lepton_env={"A": "1"})
     text = project.run("check", "--against", "HEAD", code=1).text
-    assert f"loses adapter.haptic_fix, {RULES}: {RALLY}" in text and "refresh_rate" not in text
+    assert f"loses adapter.haptic_fix, {RULES}: {RALLY}" in text and "lepton_env" not in text
 
 
 def test_allow_excuses_a_patch_or_a_game_but_never_a_crash(project):
@@ -161,7 +141,7 @@ def test_recipes_with_no_analysis_are_listed_and_checked_against_a_revision(proj
     for row in (f"{UNANALYSED} changed, no analysis", "brand_new added, no analysis", "janitor deleted, no analysis"):
         assert row in text
     text = project.run("check", "--against", "HEAD", code=1).text
-    assert f"loses frame.unity_text_input, {UNDATED}: {UNANALYSED}" in text and "brand_new" not in text
+    assert f"loses frame.unity_text_input, {BY_RECIPE}: {UNANALYSED}" in text and "brand_new" not in text
     assert "1 recipe was deleted: org.example.mirror_maze_janitor" in text
 
 
@@ -195,15 +175,14 @@ def test_a_checkout_that_cannot_be_asked_has_unknown_builds(project):
         assert "unknown, since" in (text := project.run(*command).text) and "the same builds" not in text
     assert "builds are unknown" in project.run("lint").stderr
     project.replace(UNITY_RULES, ">= 4", ">= 8")
-    project.replace(SETTINGS_RULES, '"equirect")', '"nothing")')
     text = project.run("check", code=1).text
-    assert "lost the right decision frame.unity_no_msaa" in text and "no longer suggest adapter.equirect_emul" in text
+    assert "lost the right decision frame.unity_no_msaa" in text
 
 
 def test_an_edit_cannot_switch_the_gate_off(project):
     project.run("accept")
     project.replace("src/frameport/recommend/catalog.py", "def lookup", "def find")
-    for reference, games in (([], 41), (["--against", "HEAD"], 43)):
+    for reference, games in (([], 43), (["--against", "HEAD"], 43)):
         assert f"the builds of {games} games can no longer be checked" in project.run("check", *reference, code=1).text
 
 
@@ -218,22 +197,15 @@ def test_the_end_of_a_crash_hides_no_loss(project, culprit):
     project.run("check", "--against", "HEAD")
     project.set_recipe(RALLY, frame=[], adapter={"refresh_rate": 72})
     text = project.run("check", "--against", "HEAD", code=1).text
-    assert f"loses frame.unity_no_msaa, {UNDATED}" in text and "adapter.refresh_rate changes" in text
+    assert f"loses frame.unity_no_msaa, {BY_RECIPE}" in text and "adapter.refresh_rate changes" in text
 
 
-def test_retiring_a_patch_is_not_blamed_for_the_recipes_other_edits(project):
+def test_retiring_a_patch_hides_none_of_a_recipes_edits(project):
     project.replace(UNITY_RULES, 'id = "frame.unity_no_msaa"', 'id = ""')
     project.set_recipe(RALLY, frame=["frame.vrapi_bridge"])
     rows = project.json("diff", "--split", "all")["players"]
     changes = {(row["patch"], row["change"], row["cause"]) for row in rows if RALLY in row["packages"]}
-    assert changes == {("frame.unity_no_msaa", "lost", "rules"), ("frame.vrapi_bridge", "gained", "recipe")}
-
-
-def test_an_anchor_in_the_notes_keeps_a_game_in_the_baseline(project):
-    project.write(recipe(RALLY), project.read(recipe(RALLY)) + "notes: &n x y\nlepton_env: {A: *n}\n")
-    project.run("accept")
-    project.replace(recipe(RALLY), "frame:\n- frame.unity_no_msaa\n", "")
-    assert f"loses frame.unity_no_msaa, {UNDATED}" in project.run("check", code=1).text
+    assert changes == {("frame.unity_no_msaa", "lost", "recipe"), ("frame.vrapi_bridge", "gained", "recipe")}
 
 
 def test_eval_pays_for_no_build(standin):

@@ -48,7 +48,10 @@ def test_a_slip_in_a_patchs_install_is_blamed_on_that_patch(project, has_snapsho
 
 def test_a_lost_patch_is_not_listed_again_as_what_it_brought(project):
     project.set_recipe(SCALED, foveation="", foveation_radius=0, adapter={})
-    assert failing(check(project, code=1)) == {("undated edit", "device.foveation"), ("undated edit", "adapter.scale")}
+    assert failing(check(project, code=1)) == {
+        ("edit with no trailer", "device.foveation"),
+        ("edit with no trailer", "adapter.scale"),
+    }
     assert sorted(row["patch"] for row in project.json("diff")["players"]) == ["adapter.scale", "device.foveation"]
 
 

@@ -11,18 +11,13 @@ AGAINST = ("check", "--against", "HEAD")
 NO_RECIPE = "org.example.lemon_orbit"
 
 
-def test_a_dated_loss_and_a_first_recipes_are_named_in_a_pass(project):
-    project.set_recipe(RALLY, frame=["frame.vrapi_bridge"], updated="2026-12-01")
+def test_what_a_first_recipe_drops_is_named_in_a_pass(project):
     project.set_recipe(NO_RECIPE, status="works")
     project.set_recipe("org.example.new", frame_remove=["frame.launcher"])
     losses = {(one["type"], one["item"], *one["packages"]) for one in project.json(*AGAINST)["losses"]}
-    assert losses >= {
-        ("dated edit", "frame.unity_no_msaa", RALLY),
-        ("first recipe", "frame.unity_text_input", NO_RECIPE),
-        ("first recipe", "frame.launcher", "org.example.new"),
-    }
-    [line] = (line for line in project.run(*AGAINST, "--verbose").stdout.splitlines() if "with a loss" in line)
-    assert f"1 game loses frame.unity_no_msaa, through a dated recipe edit: {RALLY}" in line
+    assert ("first recipe", "frame.unity_text_input", NO_RECIPE) in losses
+    assert "org.example.new" not in str(losses)  # it has only a sketch
+    assert f"loses frame.unity_text_input, through a first recipe: {NO_RECIPE}" in project.run(*AGAINST).text
 
 
 def test_a_gain_is_no_loss(project):
@@ -30,28 +25,15 @@ def test_a_gain_is_no_loss(project):
     assert "loss" not in project.run(*AGAINST).text
 
 
-@pytest.mark.parametrize("side", ["earlier", "later", "typed"])
-def test_with_require_trailer_on_either_side_a_date_excuses_nothing(project, side):
-    plain = project.read(SETTINGS)
-    if side != "typed":
-        project.write(SETTINGS, plain + "require_trailer = true\n")
-    if side == "earlier":
-        commit(project)
-        project.write(SETTINGS, plain)
+def test_the_retired_setting_opens_from_the_file_and_its_flag_is_gone(project):
+    project.write(SETTINGS, project.read(SETTINGS) + "require_trailer = false\n")
     rescale(project, updated="2026-12-01")
-    flags = ["--require-trailer"] if side == "typed" else []
-    text = project.run(*AGAINST, *flags, code=1).text
-    assert "through a recipe edit:" in text and "date" not in text
-    commit(project)
-    assert failing(project.json("check", "--head", "HEAD", *flags, code=1)) == {
-        ("edit with no trailer", "adapter.scale")
-    }
-    git(project.root, "commit", "-q", "--amend", "-m", "Edit", "-m", "Eval-Allow: adapter.scale")
-    project.run("check", "--head", "HEAD", *flags)
+    assert failing(project.json(*AGAINST, code=1)) == {("edit with no trailer", "adapter.scale")}
+    project.run(*AGAINST, "--require-trailer", code=2)
 
 
-@pytest.mark.parametrize(("status", "code"), [("works", 0), ("unknown", 1)])
-def test_a_status_may_rise_with_no_date_and_by_a_share(project, status, code):
+@pytest.mark.parametrize(("status", "code"), [("works", 0), ("unknown", 0), ("unsupported", 1)])
+def test_a_status_may_change_by_a_share_but_not_to_unsupported(project, status, code):
     project.set_recipe(SCALED, status="issues")
     commit(project)
     project.set_recipe(SCALED, status=status, verified={"date": "2026-11-20", "issue": 7})
@@ -61,7 +43,7 @@ def test_a_status_may_rise_with_no_date_and_by_a_share(project, status, code):
 def test_a_share_that_drops_a_fix_is_told_first_what_to_restore(project):
     project.set_recipe(SCALED, adapter={}, verified={"date": "2026-11-20", "issue": 7})
     text = project.run(*AGAINST, code=1).text
-    assert text.index("restore what it dropped: adapter.scale = 0.8") < text.index("set updated") < text.index("Eval-")
+    assert text.index("restore what it dropped: adapter.scale = 0.8") < text.index("Eval-")
     result = project.json(*AGAINST, code=1)
     assert list(result).index("undo") < list(result).index("trailer") and result["undo"] == project.json("diff")["undo"]
     git(project.root / "src", *shlex.split(result["undo"][0].partition(": git ")[2]))

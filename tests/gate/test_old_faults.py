@@ -56,7 +56,7 @@ def test_a_mended_recipe_is_compared_with_its_last_build(project, fault):
     assert "compared with an ancestor's build" in check(project, LATER[0])["coverage"]["text"]
     assert "1 game is rid of a crash or a warning" in project.run("diff").text
     project.set_recipe(RALLY, frame=[])
-    assert failing(check(project, LATER[0], code=1)) == {("undated edit", "frame.unity_no_msaa")}
+    assert failing(check(project, LATER[0], code=1)) == {("edit with no trailer", "frame.unity_no_msaa")}
 
 
 def test_the_fix_for_a_crash_in_the_code_hides_no_harm_by_the_code(project):

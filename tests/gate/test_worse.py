@@ -1,14 +1,11 @@
 """The definition of worse, the gate and the report of `diff`, with no process."""
 
 import pytest
-from made_up import COMMIT, GAME, TODAY, build, case, comparison, failing, inputs, recipe, suggestion
+from made_up import COMMIT, GAME, REGISTRY, TODAY, build, case, checked, comparison, failing, inputs, recipe, suggestion
 
 from frameport_eval.builds.changes import build_changes
-from frameport_eval.gate import verdict as gate
-from frameport_eval.gate.baseline import file as baseline
-from frameport_eval.gate.baseline.verdict import check_baseline, record
 from frameport_eval.gate.diff import report as diff
-from frameport_eval.gate.rules.harms import Allowed
+from frameport_eval.gate.releases.model import Download, Release
 from frameport_eval.score.evaluation import score_games
 
 A, X = {"frame.a": {}}, {"adapter.x": {"value": 1}}
@@ -88,7 +85,7 @@ def test_a_game_with_no_recipe_is_the_rules_to_change_but_not_to_crash():
 
 def test_nothing_excuses_a_crash_and_ending_one_passes():
     assert by_rules(build(A), build(crash="E"), allow=[GAME]) == [("crash", "E", None)]
-    assert by_rules(build(crash="E"), build(crash="E")) == [("crash", "E", None)]
+    assert by_rules(build(crash="E"), build(crash="E")) == []  # a change answers only for what it does
     assert by_rules(build(crash="E"), build(A)) == by_rules(build(warnings=["w"]), build()) == []
 
 
@@ -98,21 +95,9 @@ def test_a_new_warning_fails_unless_a_patch_that_it_names_is_allowed():
     assert by_rules(build(warnings=["old"]), after, allow=["frame.a"]) == []
 
 
-@pytest.mark.parametrize(
-    ("old", "new", "dated"),
-    [
-        ({}, {}, False),
-        ({}, {"verified": "2026-10-02"}, True),
-        ({}, {"verified": "2026-09-30"}, False),
-        ({}, {"updated": "2026-10-02"}, True),
-        ({}, {"updated": "2026-10-01"}, False),
-        ({"updated": "2026-11-01"}, {"updated": "2026-11-01"}, False),
-        ({"updated": TODAY}, {"updated": TODAY}, True),
-        ({"verified": TODAY}, {"verified": TODAY}, True),
-    ],
-)
-def test_a_recipe_may_take_something_away_only_with_a_new_date(old, new, dated):
-    assert by_recipe(build(A), build(), old, **new) == ([] if dated else [("lost", "frame.a", "recipe")])
+@pytest.mark.parametrize("dates", [{}, {"verified": "2026-10-02"}, {"updated": "2026-10-02"}, {"updated": TODAY}])
+def test_no_date_excuses_what_a_recipe_takes_away(dates):
+    assert by_recipe(build(A), build(), **dates) == [("lost", "frame.a", "recipe")]
 
 
 def test_a_date_does_not_excuse_what_the_rules_did():
@@ -122,11 +107,10 @@ def test_a_date_does_not_excuse_what_the_rules_did():
     ]
 
 
-def test_a_value_that_both_causes_changed_fails_unless_the_game_is_now_unsupported():
+def test_a_value_that_both_causes_changed_is_one_finding():
     before, after, middle = ({GAME: build({"adapter.x": {"value": value}})} for value in (1, 2, 3))
     both = comparison(state(), state(verified=TODAY), before, after, middle)
     assert found(both) == [("changed", "adapter.x", "rules and recipe")]
-    assert found(comparison(state(), state(verified=TODAY, status="unsupported"), before, after, middle)) == []
 
 
 def test_a_game_that_becomes_supported_is_protected_at_once():
@@ -147,14 +131,17 @@ def test_a_new_default_that_a_flat_app_rightly_lacks_fixes_nothing():
     assert [change["effect"] for change in comparison(old, new).decisions[GAME]] == ["neutral"]
 
 
-def test_an_addition_a_first_recipe_and_a_dated_unsupported_pass():
+def test_an_addition_and_a_first_recipe_pass():
     assert by_recipe(build(), build(A), frame=["frame.a"]) == []
     none = inputs([], {GAME: suggestion("frame.b")})
     first = comparison(none, state("frame.b"), {GAME: build(X)}, {GAME: build()}, {GAME: build(X)})
     assert found(first) == []
-    assert by_recipe(build(), build(status="unsupported"), status="unsupported", updated=TODAY) == []
-    undated = by_recipe(build(), build(status="unsupported"), status="unsupported")
-    assert [kind for kind, _, _ in undated] == ["changed", "unscored"]
+
+
+@pytest.mark.parametrize("status", ["issues", "unknown", "unsupported"])
+def test_only_a_fall_to_unsupported_is_a_finding_of_the_status(status):
+    expected = [("changed", "status", "recipe")] if status == "unsupported" else []
+    assert by_recipe(build(), build(status=status), status=status) == expected
 
 
 def test_a_wanted_decision_is_lost_even_if_its_date_would_excuse_that():
@@ -178,7 +165,7 @@ def test_only_the_rules_fix_and_break():
     assert (both["overall"]["fixed"], both["catalog"]["broken"], both["worse"]) == (1, 0, [])
 
 
-def test_a_recipe_with_no_analysis_is_held_to_its_dates_and_may_not_vanish():
+def test_a_recipe_with_no_analysis_may_not_lose_a_patch_or_vanish():
     old, new = inputs([recipe(frame=["frame.a"])], {}), inputs([recipe()], {})
     strict_and_so_skipped = comparison(old, new, {GAME: build()}, {GAME: build()}, {GAME: build()})
     assert found(strict_and_so_skipped) == [("lost", "frame.a", "recipe")]
@@ -191,47 +178,98 @@ def test_rebuilds_are_counted_by_frameports_own_fingerprint(before, after, rebui
     assert report(compared)["builds"]["rebuilds"] == rebuilds
 
 
-def two_games(*picks, **keys):
-    return inputs(
-        [recipe(**keys), recipe("org.made.other", frame=["frame.a"])],
-        {GAME: suggestion(*picks), "org.made.other": suggestion()},
+def types(compared, **options):
+    return [finding["type"] for finding in failing(compared, **options)]
+
+
+def without(patch, given):
+    registry = {name: held for name, held in REGISTRY.items() if name != patch}
+    return given._replace(rules=given.rules | {"registry": registry})
+
+
+def sending(patches=None, default=1, **settings):
+    """A build whose headset gets every setting."""
+    delivery = {"settings_call": "configuration", "defaults": {"x": default}, "install_call": "", "install_parts": []}
+    return build(patches, settings=settings, install={}, brought={}, delivery=delivery)
+
+
+def test_a_warning_is_only_reworded_if_the_build_is_the_same_and_there_are_no_more():
+    before = build(warnings=["old"])
+    assert by_rules(before, build(warnings=["new"])) == []
+    assert by_rules(before, build(warnings=["old", "new"])) == [("warning", "new", None)]
+    assert ("warning", "new", None) in by_rules(before, build(A, warnings=["new"]))
+
+
+def test_a_setting_that_keeps_its_value_is_no_change():
+    assert by_recipe(sending(X), sending(), {"adapter": {"x": 1}}) == []
+    assert by_rules(sending(), sending(X)) == []
+    lost = by_recipe(sending(X, default=0, x=1), sending(default=0), {"adapter": {"x": 1}})
+    assert lost == [("lost", "adapter.x", "recipe")]
+
+
+def test_a_patch_that_the_earlier_side_lacks_is_newer_than_a_recipe_with_no_date():
+    new = state("frame.a", verified=None)
+    assert types(comparison(without("frame.a", state(verified=None)), new)) == []
+    assert types(comparison(state(verified=None), new)) == ["worse decision"]
+
+
+def test_a_lost_default_is_one_finding_though_it_meets_two_lines_of_the_table():
+    old, new = (inputs([recipe()], {GAME: suggestion(*p, defaults=["frame.core"])}) for p in (["frame.core"], []))
+    compared = comparison(old, new, {GAME: build({"frame.core": {}})}, {GAME: build()})
+    assert compared.decisions[GAME][0]["effect"] == "broken"
+    assert types(compared) == ["build changed by code"]
+
+
+@pytest.mark.parametrize(
+    ("release", "fails"),
+    [
+        (Release("v1", patches={"frame.a"}), True),
+        (Release("v1", patches=set()), False),
+        (Release("v1", limit="cannot run"), True),
+        (Release(), False),
+    ],
+)
+def test_deleting_a_patch_fails_if_the_release_has_it_and_is_named_otherwise(release, fails):
+    compared = comparison(state(), without("frame.a", state()))
+    result = checked(compared, release=release)
+    assert [(one["kind"], one["item"]) for one in result["worse" if fails else "losses"]] == [("retired", "frame.a")]
+    assert result["trailer"] == ("Eval-Allow: frame.a" if fails else "")
+    assert failing(compared, ["frame.a"], release) == []
+
+
+@pytest.mark.parametrize(
+    ("keys", "patches", "certain"), [({"frame": ["frame.a"]}, A, True), ({"adapter": {"x": 1}}, X, False)]
+)
+def test_a_sketch_may_lose_what_the_rules_could_still_give_the_game(keys, patches, certain):
+    before = {GAME: build(patches)}
+    [finding] = failing(
+        comparison(inputs([recipe(**keys)], {}), inputs([recipe()], {}), before, {GAME: build()}, before)
     )
+    assert finding["certain"] == certain
 
 
-def recorded(given, builds=None):
-    return record(score_games(given), given, builds or {}, dict.fromkeys(given.recipes, "title: T\n"))
+def test_a_first_recipe_on_a_sketch_names_no_loss():
+    compared = comparison(inputs([], {}), inputs([recipe()], {}), {}, {GAME: build()}, without_recipe={GAME: build(A)})
+    assert checked(compared)["losses"] == []
 
 
-def verdict(old, new):
-    return check_baseline(case(comparison(old, new)), Allowed(), "all", recorded(old), recorded(new))
+def test_what_the_code_changes_for_a_game_with_no_recipe_is_named():
+    none = inputs([], {GAME: suggestion()})
+    before = sending() | {"has_recipe": False}
+    after = sending({"adapter.x": {"value": 0.1}} | A, x=0.1) | {"has_recipe": False}
+    result = checked(comparison(none, none, {GAME: before}, {GAME: after}))
+    assert result["worse"] == []
+    assert [(one["item"], one["detail"]) for one in result["losses"]] == [("adapter.x", "from 1 to 0.1")]
+    assert [one["item"] for one in result["gains"]] == ["frame.a"]
 
 
-def test_a_score_exactly_at_its_floor_passes():
-    checked = verdict(two_games(), two_games())
-    assert checked["floors"][0] == {"measure": "exact_ratio", "value": 0.5, "floor": 0.5, "passed": True, "only": ""}
-    assert gate.passes(checked) and not checked["differs"]
-
-
-def test_a_missed_floor_passes_only_if_recipe_edits_alone_explain_it():
-    edited = verdict(two_games(), two_games(frame=["frame.b"]))
-    assert gate.passes(edited) and edited["floors"][0]["only"] == "recipe edits" and edited["differs"]
-    gaps = verdict(two_games(), two_games("adapter.x", updated=TODAY))
-    assert not gate.passes(gaps) and not gaps["worse"] and gaps["floors"][0]["only"] == "gaps"
-
-
-def test_a_baseline_reads_back_as_it_was_recorded():
-    odd = {"device.files": {"files": {"on": "a\n  b\t\n", "010": "#1: é \u2028"}}, "adapter.x": {"value": 1e-07}}
-    given = inputs(
-        [recipe()], {GAME: suggestion("frame.a", defaults=["frame.core"], flat=True), "rift.x": suggestion()}
-    )
-    builds = {
-        GAME: build(odd, alt=["frame.b"], warnings=["w"], has_recipe=False),
-        "rift.x": build(crash="E", has_recipe=False),
-    }
-    accepted = recorded(given, builds)
-    for earlier in (b"", b"a\r\n"):
-        data = baseline.encode(accepted, earlier)
-        assert baseline.parse(data) == accepted and (b"\r\n" in data) == bool(earlier)
+@pytest.mark.parametrize(("bundled", "expected"), [(A, []), ({}, ["release loses a fix"])])
+def test_a_recipe_may_wait_for_the_next_release_only_if_a_fresh_install_loses_nothing(bundled, expected):
+    builds = {GAME: build(A)}
+    compared = comparison(state(), state(updated=TODAY), builds, builds, builds)
+    release = Release("v1", downloads={GAME: Download("refused", "too new", build(A), build(bundled))})
+    assert types(compared, release=release) == expected
+    assert checked(compared, release=release)["coverage"]["waiting"] == [GAME]
 
 
 def test_kind_rift_makes_a_pc_vr_game_whatever_its_package():

@@ -232,4 +232,3 @@ def test_routine_notes_and_hidden_tasks_stay_off_the_screen(project):
     for command in (["eval", "--verbose"], ["lint"]):
         assert "analyses are older than the analyser" in project.run(*command).stderr
     assert "old-analyses" in project.run("eval", "--format", "json").stdout
-    assert "against: check against a revision with --against" in project.run("check", code=2).stderr

@@ -38,11 +38,9 @@ def test_it_ranks_under_its_parent_and_the_two_rank_as_the_worse():
     assert order({"frame.b": ["frame.a"]}) == ["frame.a", "frame.b", "adapter.x"]
 
 
-def test_eval_says_so_and_says_once_whom_a_miss_affects_without_asking_for_builds(project):
-    (project.cache / "_steps" / "builds.json").unlink()
+def test_eval_says_so_and_says_once_whom_a_miss_affects(project):
     done = project.run("eval")
     assert (
         "frame.unity_text_input - 5 5 device.text_input_window - 8 5 pulled in by frame.unity_text_input" in done.text
     )
     assert done.text.count("A missed decision affects only games with no recipe") == 1
-    assert not (project.cache / "_steps" / "builds.json").exists()

@@ -21,7 +21,7 @@ def commit(project, *paragraphs, day=DAY):
 
 
 def rescale(project, scale=0.9, **keys):
-    """Changes a value in a recipe, which is a harm unless it is dated."""
+    """Changes a value in a recipe, which only a trailer excuses."""
     project.set_recipe(SCALED, adapter={"scale": scale}, **keys)
 
 

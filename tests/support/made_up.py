@@ -2,12 +2,15 @@
 
 import yaml
 
-from frameport_eval.builds.model import unknown_builds
+from frameport_eval.builds.model import Builds
 from frameport_eval.core.inputs.recipe import parse_recipe
 from frameport_eval.core.settings.options import RUNTIME_ONLY
 from frameport_eval.gate.comparison import compare
-from frameport_eval.gate.rules import dating, harms, worse
-from frameport_eval.gate.sides.model import empty_side
+from frameport_eval.gate.releases.model import Release
+from frameport_eval.gate.sides.model import AnalyserDigests, Replay, Side, SideAnalyses, SideCatalog
+from frameport_eval.gate.verdict import table
+from frameport_eval.gate.verdict.case import Case, check
+from frameport_eval.gate.verdict.excuses import Allowed
 from frameport_eval.score.evaluation import Inputs
 
 GAME, TODAY = "org.made.up", "2026-12-01"
@@ -60,42 +63,43 @@ def comparison(old, new, before=None, after=None, middle=None, **replayed):
 
 def replay(old, new, middle=None, **fields):
     edited = sorted(p for p in {*old.recipes, *new.recipes} if old.recipes.get(p) != new.recipes.get(p))
-    found = {"edited": edited, "on_old_inputs": middle or {}, "analyser_changed": False, "analyser_differs": False}
-    return found | {"analyses": {}, "on_old_recipe": {}, "without_recipe": {}, "suggestions": {}, "doubts": {}} | fields
+    return Replay(edited=edited, on_old_inputs=middle or {}, **fields)
 
 
 def side(given, builds=None):
     builds = builds or {}
-    return empty_side() | {
-        "commit": COMMIT,
-        "rules": given.rules,
-        "calendar": given.calendar,
-        "catalog": {
-            "recipes": given.recipes,
-            "keys": {package: {"status": 1} for package in given.recipes},
-            "names": {package: f"{package}.yaml" for package in given.recipes},
-            "folder": "catalog/games",
-            "unreadable": [],
-            "abridged": False,
-        },
-        "analyses": {"origin": "commit", "games": given.games, "file": ""},
-        "analyser": {"src/frameport/analysis/detect.py": ""},
-        "builds": unknown_builds("")
-        | {
-            "games": {package: one for package, one in builds.items() if package in given.games},
-            "sketches": {package: one for package, one in builds.items() if package not in given.games},
-            "titles": {"frame.a": "Patch A"},
-        },
-    }
+    return Side(
+        commit=COMMIT,
+        registry=given.rules["registry"],
+        suggestions=given.rules["suggestions"],
+        calendar=given.calendar,
+        catalog=SideCatalog(
+            recipes=given.recipes,
+            keys={package: {"status": 1} for package in given.recipes},
+            names={package: f"{package}.yaml" for package in given.recipes},
+            folder="catalog/games",
+        ),
+        has_own_catalog=True,
+        analyses=SideAnalyses("commit", games=given.games),
+        analyser=AnalyserDigests({}, ""),
+        builds=Builds(
+            games={package: one for package, one in builds.items() if package in given.games},
+            sketches={package: one for package, one in builds.items() if package not in given.games},
+            titles={"frame.a": "Patch A"},
+        ),
+    )
 
 
-def case(compared):
-    """Every recipe edit was made today."""
-    edits = [{"day": TODAY, "items": [], "prose_only": False}]
-    return worse.Case(compared, lambda old, new, item: dating.is_dated(old, new, item, edits))
+def case(compared, allow=(), release=None):
+    release = release or Release()
+    return Case(compared, release, table.find_all(compared, release), Allowed(allow))
 
 
-def failing(compared, allow=()):
+def checked(compared, allow=(), release=None):
+    """The result of `check`."""
+    return check(case(compared, allow, release), "all")
+
+
+def failing(compared, allow=(), release=None):
     """The findings that fail `check`."""
-    found = harms.findings(worse.find_harms(case(compared)), harms.Allowed(allow))
-    return [finding for finding in found if not finding["allowed"]]
+    return [finding for finding in checked(compared, allow, release)["worse"] if not finding["allowed"]]

@@ -123,7 +123,9 @@ class Answerer(ABC):
         elif not failure["file"] and names == [LOADING]:
             cause = f"this FramePort cannot be evaluated with {self.python} ({failure['message']})"
             hint = f"check the setting checkout, or {CHOOSE_PYTHON}"
-        return Problem("error", "engine-failed", cause, hint, failure["file"], failure["line"])
+        in_checkout = bool(failure["file"]) and not (failure["accident"] or failure["dependency"])
+        problem = Problem("error", "engine-failed", cause, hint, failure["file"], failure["line"])
+        return problem._replace(in_checkout=in_checkout)
 
 
 class Worker(Answerer):
@@ -193,7 +195,7 @@ class Worker(Answerer):
         return seen
 
     def _send(self, message: object) -> None:
-        self._requests.put(json.dumps(message).encode() + b"\n")
+        self._requests.put(json.dumps(message, default=_bytes_as_text).encode() + b"\n")
 
     def _write_requests(self) -> None:
         """Write from a thread, since a worker that has stopped reading would block the writer past any deadline."""
@@ -252,6 +254,11 @@ class Worker(Answerer):
         cause = f"the engine gave no answer for {name} in {seconds:g} s"
         hint = "look for a rule that hangs, or raise the setting timeout"
         raise WorkerLostError(Problem("error", "engine-lost", cause, hint))
+
+
+def _bytes_as_text(data: bytes) -> str:
+    """Spell a file's bytes as Latin-1, which JSON can hold. The worker turns them back."""
+    return data.decode("latin-1")
 
 
 def in_parallel(work: Callable[[Item], Answer], items: Iterable[Item], jobs: int) -> Iterator[Answer]:

@@ -81,6 +81,10 @@ class Git:
         """Return the id of the object with this name, if there is one."""
         return self.query("rev-parse", "--verify", "--quiet", "--end-of-options", name)
 
+    def is_ancestor(self, commit: str, descendant: str) -> bool:
+        """Whether a commit is in another's history. It is in its own."""
+        return self.query("merge-base", "--is-ancestor", commit, descendant) is not None
+
     def log(self, *arguments: str) -> bytes:
         return self.run("log", *_LOG, *arguments)
 

@@ -47,7 +47,8 @@ def reports_line(job: Job, name: str) -> Line:
 def _input_files(session: Session) -> list[Path | None]:
     settings = session.settings
     sources = map(Path, (*session.recipe_files, *session.source_files))
-    return [settings.snapshot, dates_file(settings), settings.baseline, settings.file, *sources]
+    named = [path for name, path in vars(settings).items() if isinstance(path, Path) and name != "out"]
+    return [*named, dates_file(settings), *sources]
 
 
 _INPUT_FILES = Fact("the list of input files", _input_files)

@@ -14,23 +14,10 @@ from .exports import EXPORT_NOTES, remove_abandoned_exports
 from .session import Session
 
 _MEGABYTES = 512
-# For a report without a receipt: what every release has written in it.
-_EVAL_MARKS = (b'"headline_dated":', b'"split_assignments":')
-_MARKS = {
-    "eval-dev.json": _EVAL_MARKS,
-    "eval-holdout.json": _EVAL_MARKS,
-    "eval-all.json": _EVAL_MARKS,
-    "fit-report.json": (b'"candidate_count":', b'"totals_by_patch":'),
-    "fit-report.md": (b"# New patch fit\n", b"## Totals by patch\n"),
-    "diff.json": (b'"catalog_compared":', b'"unreadable_at_base":'),
-    "diff.md": (b" broken; strict F1 ", b", dated F1 "),
-    "history.json": (b'"commits":', b'"example":', b'"points":', b'"skipped":'),
-    "index.html": (b"<title>Rules against the catalog",),
-}
 
 
 def receipt(steps: Path, report: Path) -> Path:
-    """Return the file with the digest of what we last wrote to a report. Earlier releases left it empty."""
+    """Return the file with the digest of what we last wrote to a report."""
     return steps / "written" / report.name
 
 
@@ -40,12 +27,7 @@ def write_receipt(steps: Path, report: Path, written: str) -> None:
 
 def is_ours(steps: Path, report: Path) -> bool:
     """Return whether we wrote this report, and nobody has edited it since."""
-    recorded = files.read_optional(receipt(steps, report), 1)
-    if recorded and len(recorded) == len(files.digest(b"")):
-        return recorded == str(files.file_digest(report)).encode()
-    data = files.read_optional(report, _MEGABYTES)
-    marks = _MARKS.get(report.name)
-    return data is not None and marks is not None and all(mark in data for mark in marks)
+    return files.read_optional(receipt(steps, report), 1) == str(files.file_digest(report)).encode()
 
 
 def publish(session: Session) -> list[Problem]:

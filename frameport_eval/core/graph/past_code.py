@@ -153,7 +153,10 @@ class PastCommit:
 
     def _as_the_users(self, problem: Problem) -> Problem:
         cause = problem.cause.replace(os.path.join(self.export.checkout, ""), "")
-        return problem._replace(cause=cause, file=self.export.real_name(problem.file))
+        file = self.export.real_name(problem.file)
+        return problem._replace(
+            cause=cause, file=file, in_checkout=problem.in_checkout or not problem.code.startswith("engine-")
+        )
 
 
 class PastCode:

@@ -126,7 +126,7 @@ def _parse(path: str, data: bytes) -> RecipeFile:
 
 def as_texts(files: Iterable[tuple[str, bytes]]) -> Texts:
     """Map the names of recipe files to their text, given their paths and bytes."""
-    return {readable(os.path.basename(path)): data.decode("latin-1") for path, data in files if path.endswith(".yaml")}
+    return {readable(os.path.basename(path)): data for path, data in files if path.endswith(".yaml")}
 
 
 def names_by_package(files: Mapping[str, RecipeFile]) -> dict[str, str]:

@@ -82,15 +82,6 @@ def items(node: MappingNode) -> dict[str, tuple[Node, Node]]:
     return merged | own
 
 
-def aliased_lines(data: bytes) -> set[int]:
-    """Return the lines of the anchors that an alias refers to. A document that is not valid YAML has none."""
-    with suppress(yaml.YAMLError, UnicodeDecodeError):
-        tokens = list(yaml.scan(data, _LOADER))
-        aliases = {token.value for token in tokens if isinstance(token, yaml.AliasToken)}
-        return {t.start_mark.line + 1 for t in tokens if isinstance(t, yaml.AnchorToken) and t.value in aliases}
-    return set()
-
-
 def _count_values(data: bytes) -> None:
     """Refuse a document with too many values, before any memory is spent on them."""
     values = 0

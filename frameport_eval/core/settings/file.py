@@ -16,6 +16,7 @@ from .options import OPTIONS
 MEGABYTES = 1
 MAX_KEYS = 200
 MAX_KEY_PARTS = 16  # tomllib's memory grows with the square of this
+_RETIRED_KEYS = ("require_trailer",)  # a release has written them, and they now have no effect
 _KEY_PART = r"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
 _LONG_KEY = rf"(?:\.{_KEY_PART}){{{MAX_KEY_PARTS}}}"
 
@@ -30,6 +31,7 @@ def read(file: Path) -> bytes:
 def stored_values(data: bytes, file: Path, root: Path | None = None) -> dict[str, Any]:
     """Return the checked values of a settings file with these bytes. Paths count from `root`, else from its folder."""
     text, stored = _decode(data, file)
+    stored = {key: stored[key] for key in stored if key.replace("-", "_") not in _RETIRED_KEYS}
     return checked_values(stored, root or file.parent, str(file), text)
 
 

@@ -10,7 +10,7 @@ from typing import Annotated, Any, NamedTuple, get_args, get_origin
 from frameport_eval.core.records import SPLITS, Split
 
 from . import parsers
-from .project import CATALOG_FOLDER, DATES_FILE
+from .project import CATALOG_FOLDER, DATES_FILE, PUBLIC_ANALYSES
 
 _TUNED = ("vk_shader_fix", "focus_hold", "focus_hold_ms", "sync_guard", "scale", "layer_debug", "refresh_rate")
 RUNTIME_ONLY = ("use_alt", *(f"adapter.{name}" for name in (*_TUNED, "pose_consistency")), "lepton_env", "config_sync")
@@ -60,14 +60,13 @@ class Settings:
     portable: Annotated[bool, _switch("leave out local paths")] = False
     dir: Annotated[Path | None, _path("DIR", "a new or empty folder")] = None
     command: Annotated[str, _text("COMMAND", "the command to rerun (default: eval)")] = "eval"
-    against: Annotated[str, _text("REV", "check against this git revision, with no baseline and no floors")] = ""
+    against: Annotated[str, _text("REV", "the git revision to compare with")] = ""
     head: Annotated[str, _text("REV", "look at this git revision, in place of the working tree")] = ""
     push: Annotated[bool, _switch("act as git's pre-push hook: judge each branch that is pushed")] = False
     ci: Annotated[bool, _switch("judge the GitHub Actions event that started this job")] = False
     remote: Annotated[str, _text("REMOTE", "with --push: the remote's name (default: origin)")] = "origin"
     url: Annotated[str, _text("URL", "with --push: the remote's address")] = ""
     allow: Annotated[Names, Option(parsers.names, "LIST", "patch ids or packages whose changes are meant", True)] = ()
-    require_trailer: Annotated[bool, _switch("let no date, but only a trailer, excuse a recipe's loss")] = False
     add: Annotated[tuple[Path, ...], _paths("PATH", "merge in dumps, a snapshot, a library.json or a zip")] = ()
     format: Annotated[str, Option(_FORMAT, "FORMAT", "text (the default), json, or github for annotations")] = "text"
     brief: Annotated[bool, _switch("print JSON of at most 10 KB: totals and the worst items")] = False
@@ -78,6 +77,8 @@ class Settings:
     example: bool  # it is that, or a copy of it
     given: Mapping[str, Any]  # what the command line said, as it said it
     overriding: frozenset[str]  # the settings that win over any settings file, a commit's too
+    chosen: frozenset[str]  # those, and the ones in the settings file
+    public_analyses: bool  # `snapshot` is FramePort's own, since none is chosen
     folder: Path  # where the command was typed
     file: Path  # the settings file, which need not exist
     clone: Path | None  # the clone of this tool whose dodo.py runs
@@ -100,8 +101,11 @@ FLAGS = {name: f"--{name.replace('_', '-')}" for name in OPTIONS}
 
 
 def dates_file(settings: Settings) -> Path | None:
-    """Return the intro-dates file beside the analyses. The example's made-up dates stay in its own checkout."""
+    """Return the intro-dates file beside the analyses. None if the dates stay in the cache."""
     folder = settings.dumps[0] if settings.dumps else settings.snapshot and settings.snapshot.parent
     if not folder or settings.built_in or (settings.example and not folder.is_relative_to(settings.checkout)):
+        return None
+    is_in_frameports_tree = settings.snapshot == settings.checkout / PUBLIC_ANALYSES
+    if is_in_frameports_tree and (settings.public_analyses or not (folder / DATES_FILE).exists()):
         return None
     return folder / DATES_FILE

@@ -10,6 +10,7 @@ DATES_FILE = "patch-intro-dates.json"
 FILE = "frameport-eval.toml"
 CACHE = ".eval-results"
 SOURCE = "src/frameport"
+SHIPPED_FOLDERS = ("src", "artifacts", "agent", "bootstrap", "catalog")  # all that a release has
 ANALYSER_FOLDER = f"{SOURCE}/analysis"
 CATALOG_FOLDER = "catalog/games"
 EXAMPLE_MARK = ".frameport-eval-example"  # in the root of a checkout that is the example or a copy of it

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from frameport_eval.core.errors import error
+from frameport_eval.core.errors import Problem, error
 from frameport_eval.core.graph.declare import Artifact, Job, Need, Session, TaskDict, needs, task
 from frameport_eval.core.inputs import snapshot
 from frameport_eval.core.records import Analysis, Game
@@ -22,7 +22,7 @@ def task_freeze() -> TaskDict:
     """take one valid copy of the analyses, if there are any"""
     settings = Session.current.settings
     source: Need = DUMPS_ROWS if settings.dumps else settings.snapshot or needs()
-    inputs = needs(source, "snapshot", "dumps")
+    inputs = needs(source, "snapshot", "dumps", "public_analyses")
     return task("freeze", freeze, inputs, targets=[FROZEN, GAMES, FROM_APP, PLAYER_BUILDS], despite_errors=True)
 
 
@@ -50,6 +50,10 @@ def freeze(job: Job) -> None:
     else:
         found = snapshot.Snapshot({}, [])
     job.problems = found.problems
+    if job.settings.public_analyses:
+        cause = "using FramePort's public analyses, since neither snapshot nor dumps is set"
+        hint = "set one of them to cover more games"
+        job.problems.append(Problem("note", "public-analyses", cause, hint, str(job.settings.snapshot)))
     job.save(FROZEN, frozen(found.rows))
     job.save(GAMES, snapshot.games(found.rows))
     job.save(FROM_APP, found.from_app)

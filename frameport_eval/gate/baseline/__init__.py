@@ -1,1 +1,1 @@
-"""The baseline: accepted results in a file, as an earlier side."""
+"""The baseline: a commit and two floors, which `accept` writes and a plain `check` reads."""

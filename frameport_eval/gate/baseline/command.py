@@ -1,4 +1,4 @@
-"""`accept`: record today's results as the baseline."""
+"""`accept`: make today's state the baseline."""
 
 import os
 
@@ -8,17 +8,22 @@ from frameport_eval.core.graph.declare import Job, Session, TaskDict, needs, tas
 from frameport_eval.core.output.blocks import Line, Styled
 from frameport_eval.core.output.printing import Result
 from frameport_eval.core.system.files import keep_copy, shown
-from frameport_eval.gate.sides.references import BASELINE
-from frameport_eval.score.dates.tasks import CALENDAR
+from frameport_eval.gate.judging import judging
+from frameport_eval.gate.screen import missing_dates_lines
+from frameport_eval.gate.sides.later import BEFORE_WORK_TREE_SIDE
+from frameport_eval.score.tasks import SOMETHING_TO_SCORE
 
-from .screen import BaselineScreen
-from .tasks import RECORD, STORED_BASELINE, read_bytes, record_today
+from .judging import WITH_BASELINE, check_with_baseline, new_baseline
+from .screen import accepted_lines
+from .tasks import STORED_BASELINE, read_bytes
 
 
 def task_accept() -> TaskDict:
-    """list what is getting worse, and write today's results to the baseline"""
-    baseline = needs(STORED_BASELINE, "baseline", Session.current.settings.baseline)
-    return task("accept", accept, BASELINE.verdict, baseline, RECORD, "verbose", always=True)
+    """list what is getting worse, and make today's state the baseline"""
+    session = Session.current
+    inputs = needs(judging(session, is_commit=False), WITH_BASELINE, session.settings.baseline)
+    first = [*BEFORE_WORK_TREE_SIDE, *SOMETHING_TO_SCORE]
+    return task("accept", accept, inputs, after=first, always=True)
 
 
 def accept(job: Job) -> Result:
@@ -26,27 +31,41 @@ def accept(job: Job) -> Result:
 
     path = job.settings.baseline
     stored = job.load(STORED_BASELINE)["baseline"]
-    there = read_bytes(job) if os.path.lexists(path) else b""
-    if not (stored or may_replace(there)):
+    old_bytes = read_bytes(job) if os.path.lexists(path) else b""
+    if not (stored or may_replace(old_bytes)):
         cause = "this is no baseline that this release can replace"
         raise error("bad-baseline", cause, "choose another baseline, or upgrade", path)
-    accepted = record_today(job)
-    screen = BaselineScreen(job.load(BASELINE.verdict), job.settings.verbose)
+    verdict, result, case = check_with_baseline(job, stored)
+    job.problems = [problem for problem in job.problems if problem.code != "no-baseline"]
+    baseline = new_baseline(job, stored, case)
+
     backup = None
-    if not stored and there.strip():
-        backup = shown(keep_copy(job.settings.cache, path, there))
-    if written := accepted != stored:
-        job.rewrite_file(path, encode(accepted, there))
+    if not stored and old_bytes.strip():
+        backup = shown(keep_copy(job.settings.cache, path, old_bytes))
+    is_written = baseline != stored
+    if is_written:
+        job.rewrite_file(path, encode(baseline, old_bytes))
+
     file = shown(path)
-    lines = [*screen.missing_dates(), *screen.accepted(accepted)]
-    lines.append(Line(f"Commit {file}." if written else f"{file} already says so, and is left as it is.", wrap=False))
-    if uncommitted := ", ".join(job.load(CALENDAR)["uncommitted"]):
-        text = f"Not committed yet: {uncommitted}. A commit gives a patch its date, so check again after it."
+    lines = [*missing_dates_lines(verdict), *accepted_lines(verdict["check"], result, baseline)]
+    advice = f"Commit {file}." if is_written else f"{file} already says so, and is left as it is."
+    lines.append(Line(advice, wrap=False))
+    if uncommitted := ", ".join(case.comparison.later.calendar["uncommitted"]):
+        text = f"Not committed yet: {uncommitted}. "
+        text += "A commit gives a patch its date, so check again after it."
         lines.append(Line(Styled(text, "warn")))
     if backup:
-        lines.append(Line(f"The earlier baseline could not be read, and is kept as {backup}.", wrap=False))
-    data = {"file": file, "written": written, "games": len(accepted["games"]), "floors": accepted["floors"]}
-    return on_screen(lines, data | {"check": screen.check, "backup": backup})
+        text = f"The earlier baseline could not be read, and is kept as {backup}."
+        lines.append(Line(text, wrap=False))
+    data = {
+        "file": file,
+        "written": is_written,
+        "games": len(baseline["splits"]),
+        "floors": baseline["floors"],
+        "check": {**result, **verdict["check"]},
+        "backup": backup,
+    }
+    return on_screen(lines, data)
 
 
 COMMAND = Command("accept", task_accept, (*SCORING, "baseline", "allow", "split", "verbose"))

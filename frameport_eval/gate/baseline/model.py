@@ -1,34 +1,48 @@
-"""What a baseline holds."""
+"""What a baseline holds, and what it adds to the JSON of `check`."""
 
-from typing import NotRequired, TypedDict
+from typing import TypedDict
 
-from frameport_eval.builds.model import Build
-from frameport_eval.core.records import Registry, Suggestion, Value
+from frameport_eval.core.records import Value
+
+VERSION = 3
 
 
-class BaselineGame(TypedDict):
-    split: str  # empty for a game with no recipe
-    right: list[str]
-    disagreements: list[str]
-    gaps: list[str]
-    given: NotRequired[list[str]]  # version 1 only; the rest is in version 2 only
-    recipe: NotRequired[str]
-    suggestion: NotRequired[Suggestion]
-    build: NotRequired[Build]
+class AcceptedFinding(TypedDict):
+    """A finding of the edits that were not committed when `accept` ran."""
+
+    type: str
+    kind: str
+    item: str
+    value: str  # what the item then became
+    games: list[str]
+    without_recipe: int  # how many more games had it; their names may be private
 
 
 class Baseline(TypedDict):
     version: int
     floors: dict[str, float]
-    patches: Registry
-    unanalysed: list[str]  # the recipes that had no analysis
-    games: dict[str, BaselineGame]
+    commit: str  # empty before version 3, and outside git
+    findings: list[AcceptedFinding]
+    splits: dict[str, str]  # of each game that was scored
 
 
 class StoredBaseline(TypedDict):
     baseline: Baseline | None
-    problems: list[list[Value]]
+    problems: list[list[Value]]  # why the file cannot be used, as the fields of each `Problem`
 
 
-def baseline_splits(baseline: Baseline) -> dict[str, str]:
-    return {package: game["split"] for package, game in baseline["games"].items() if game["split"]}
+class Floor(TypedDict):
+    measure: str
+    value: float
+    floor: float
+    passed: bool
+    only: str  # what alone explains a value below the floor
+
+
+class BaselineResult(TypedDict):
+    baseline_version: int | None
+    floors: list[Floor]
+    differs: bool  # `accept` would change the file
+
+
+NO_BASELINE = BaselineResult(baseline_version=None, floors=[], differs=False)

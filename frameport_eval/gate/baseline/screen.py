@@ -1,82 +1,61 @@
-"""The screens of `accept`, and of `check` against a baseline."""
+"""What a baseline adds to the screens of `check` and `accept`."""
 
 from collections.abc import Iterator
 
-from frameport_eval.core.errors import Problem
 from frameport_eval.core.output.blocks import Line, Styled
 from frameport_eval.core.wording import count, percent
-from frameport_eval.gate import findings
-from frameport_eval.gate.model import Floor
-from frameport_eval.gate.screen import CheckScreen
-from frameport_eval.gate.verdict import passes
+from frameport_eval.gate import wording
+from frameport_eval.gate.model import Check
+from frameport_eval.gate.verdict.findings import ALWAYS_FAILING
 
-from .model import Baseline
+from .model import Baseline, BaselineResult, Floor
 
 _MEASURES = {"exact_ratio": "exact ratio", "f1": "F1"}
-_DATE_IT = "If a recipe edit is meant, say so with a date: move updated or verified.date forward, or set it to today."
-_VERSION_1 = (
-    "The baseline is of version 1, which holds no builds or recipes. So this cannot see a change in what players get "
-    "or a new warning, and it cannot tell a recipe edit from a rule edit. Run accept to rewrite it as version 2."
-)
 
 
-class BaselineScreen(CheckScreen):
-    """A baseline has floors, may be of other analyses than today's, and is moved by `accept`."""
+def missed_floors(result: BaselineResult) -> list[str]:
+    return [_shortfall(floor) for floor in result["floors"] if not floor["passed"]]
 
-    causes = findings.CAUSES | {"rules": f"{findings.CAUSES['rules']} (or a new analysis)"}
-    date_it = _DATE_IT
 
-    def headline(self) -> str:
-        floors = self.check["floors"]
-        figures = (f"{_MEASURES[f['measure']]} {percent(f['value'])} (floor {f['floor']:.0%})" for f in floors)
-        return f"Strict {', '.join(figures)}"
+def floor_lines(result: BaselineResult, has_commit: bool) -> Iterator[Line]:
+    """Yield where the scores stand, and why a floor that they miss fails nothing."""
+    if not result["floors"]:
+        return
+    figures = [
+        f"{_MEASURES[floor['measure']]} {percent(floor['value'])} (floor {floor['floor']:.0%})"
+        for floor in result["floors"]
+    ]
+    yield Line(f"Strict {', '.join(figures)}.")
+    for floor in result["floors"]:
+        if floor["passed"] and floor["only"]:
+            yield Line(f"No failure, but {_shortfall(floor)}.")
+    if not has_commit:
+        text = "With no commit in git to compare with, only the baseline's floors were checked."
+        yield Line(Styled(text, "warn"))
 
-    def failures(self) -> Iterator[Line]:
-        yield from super().failures()
-        yield from (Line(f"- {shortfall}") for shortfall in self._missed_floors())
 
-    def caveats(self) -> Iterator[Line]:
-        for floor in self.check["floors"]:
-            if floor["passed"] and floor["only"]:
-                yield Line(f"No failure, but {_shortfall(floor)}.")
-        yield from [Line(Styled(_VERSION_1, "warn"))] if self.check["baseline_version"] == 1 else super().caveats()
-
-    def improvements(self) -> str:
-        news = super().improvements() or ("The results differ from the baseline." if self.check["differs"] else "")
-        return f"{news} Run accept to keep that." if news else ""
-
-    def how_to_allow(self, after_advice: bool) -> Iterator[Line]:
-        if self.excusable or self._missed_floors():
-            yield Line(f"If {'the' if after_advice else 'a'} change is meant, run accept.")
-
-    def allow_hint(self) -> str:
-        return "If it is meant, run accept"
-
-    def annotations(self) -> Iterator[Problem]:
-        yield from super().annotations()
-        yield from (Problem("error", "below-floor", missed, self.allow_hint()) for missed in self._missed_floors())
-
-    def accepted(self, baseline: Baseline) -> Iterator[Line]:
-        """Yield what `accept` says of its new baseline."""
-        check = self.check
-        if not passes(check):
-            yield Line(Styled("You are accepting that this gets worse:", "bad"))
-        yield from self.failures()
-        if any(finding["kind"] == "crash" for finding in check["worse"]):
-            yield Line("check keeps failing while the engine raises.")
-        has_builds = any("build" in game for game in baseline["games"].values())
-        if check["baseline_version"] == 1:
-            yield Line("The old baseline was of version 1 and held no builds, so changes to those are not listed.")
-        elif check["baseline_version"] or not has_builds:
-            yield from super().caveats()
-        floors = ", ".join(f"strict {_MEASURES[name]} {floor:.2f}" for name, floor in baseline["floors"].items())
-        yield Line(f"Accepted {count(len(baseline['games']), 'game')}. Floors: {floors}.")
-
-    def _missed_floors(self) -> list[str]:
-        return [_shortfall(floor) for floor in self.check["floors"] if not floor["passed"]]
+def accepted_lines(check: Check, result: BaselineResult, baseline: Baseline) -> Iterator[Line]:
+    """Yield what `accept` says of its new baseline."""
+    failing = [finding for finding in check["worse"] if not finding["allowed"]]
+    missed = missed_floors(result)
+    if failing or missed:
+        yield Line(Styled("You are accepting that this gets worse:", "bad"))
+    yield from wording.finding_lines(failing, wording.NAMED_GAMES)
+    yield from (Line(f"- {text}") for text in missed)
+    if any(finding["type"] in ALWAYS_FAILING for finding in failing):
+        yield Line("check keeps failing until a crash or a lost comparison is fixed, or committed.")
+    elif failing:
+        yield Line(f"The hook and CI ignore the baseline, so a push still needs {check['trailer']}")
+    if check["builds_unknown"]:
+        yield wording.builds_unknown_line(check["builds_unknown"])
+    floors = [f"strict {_MEASURES[name]} {floor:.2f}" for name, floor in baseline["floors"].items()]
+    yield Line(f"Accepted {count(len(baseline['splits']), 'game')}. Floors: {', '.join(floors)}.")
 
 
 def _shortfall(floor: Floor) -> str:
-    cause = f", only because of {floor['only'].replace('gaps', 'catalog gaps')}" if floor["only"] else ""
     measure = _MEASURES[floor["measure"]]
-    return f"the strict {measure} on all is {floor['value']:.4f}, below its floor of {floor['floor']:.2f}{cause}"
+    text = f"the strict {measure} on all is {floor['value']:.4f}, "
+    text += f"below its floor of {floor['floor']:.2f}"
+    if floor["only"]:
+        text += f", only because of {floor['only'].replace('gaps', 'catalog gaps')}"
+    return text

@@ -1,19 +1,20 @@
 """`diff`: what an edit did."""
 
-import json
 import sys
 
 from frameport_eval.core.engine.rules import with_patches
 from frameport_eval.core.graph.commands import SCORING, Command, on_screen, report_path, reports_line
-from frameport_eval.core.graph.declare import Artifact, Job, TaskDict, needs, task
+from frameport_eval.core.graph.declare import Artifact, Job, Session, TaskDict, needs, task
 from frameport_eval.core.graph.facts import HEAD
 from frameport_eval.core.output import markdown
 from frameport_eval.core.output.printing import Result
 from frameport_eval.core.records import Head
 from frameport_eval.gate.comparison import Comparison
-from frameport_eval.gate.sides.references import BASE, JUDGED, LAST_RELEASE, WORK_SIDE, later_side
-from frameport_eval.gate.sides.tasks import later_code, later_code_inputs
-from frameport_eval.gate.tasks import comparing, make_case
+from frameport_eval.gate.judging import judging, make_case
+from frameport_eval.gate.releases.newest import edits_between
+from frameport_eval.gate.releases.refusals import OlderReleases
+from frameport_eval.gate.sides.later import BEFORE_WORK_TREE_SIDE, later_source
+from frameport_eval.gate.sides.spans import BASE_SPAN, RELEASE_TAGS, Span
 
 from . import report, screen
 from .model import Diff
@@ -43,34 +44,40 @@ def show_diff(job: Job) -> Result:
 
 def task_write_diff() -> TaskDict:
     """write reports/diff.md and .json"""
-    later = later_side(BASE)
-    inputs = needs(later.frozen, LAST_RELEASE, later_code_inputs(BASE), HEAD if later is WORK_SIDE else JUDGED)
-    return task("_diff", write_diff, comparing(BASE), inputs, "example", "split", targets=[DIFF, DIFF_MARKDOWN])
+    session = Session.current
+    is_commit = bool(session.settings.head)
+    inputs = needs(judging(session, is_commit), BASE_SPAN, "example")
+    first = () if is_commit else BEFORE_WORK_TREE_SIDE
+    return task("_diff", write_diff, inputs, targets=[DIFF, DIFF_MARKDOWN], after=first, remembers=["releases"])
 
 
 def write_diff(job: Job) -> None:
-    case, allowed = make_case(job, BASE)
+    span = job.fact(BASE_SPAN)
+    case = make_case(job, span)
+    comparison = case.comparison
+    edits = edits_between(comparison.earlier, comparison.later)
+    tags = job.fact(RELEASE_TAGS)
+    if edits and tags and not span.release:
+        case.release.acceptance = OlderReleases(job, tags, edits, comparison.later.dates).search(case.release)
     context = report.Context(
         split=job.settings.split,
-        head=_head(job),
+        head=_head(job, span),
         example=job.settings.example,
-        allowed=allowed,
-        by_name=_fixed_by_name(job, case.comparison),
-        for_release=bool(job.fact(LAST_RELEASE)),
+        by_name=_fixed_by_name(job, span, comparison),
+        for_release=bool(span.release),
     )
     found = report.report(case, context)
     job.save(DIFF, found)
     job.save(DIFF_MARKDOWN, markdown.render(screen.document(found, _COMMENT_ROWS), found["example"]).encode())
 
 
-def _head(job: Job) -> Head:
-    if later_side(BASE) is WORK_SIDE:
-        return job.fact(HEAD) or Head(commit="", date="", subject="", dirty=True)
-    commit = job.fact(JUDGED)
-    return Head(commit=commit["commit"], date=commit["date"], subject=commit["subject"], dirty=False)
+def _head(job: Job, span: Span) -> Head:
+    if span.head:
+        return {**span.head, "dirty": False}
+    return job.fact(HEAD) or Head(commit="", date="", subject="", dirty=True)
 
 
-def _fixed_by_name(job: Job, comparison: Comparison) -> dict[str, list[str]]:
+def _fixed_by_name(job: Job, span: Span, comparison: Comparison) -> dict[str, list[str]]:
     """Map each fixed game to the patches that were fixed only by reading its package name or label."""
     fixed = {
         package: {change["patch"] for change in changes if change["effect"] == "fixed"}
@@ -78,12 +85,12 @@ def _fixed_by_name(job: Job, comparison: Comparison) -> dict[str, list[str]]:
     }
     if not any(fixed.values()):
         return {}
-    analyses = json.loads(job.read(later_side(BASE).frozen))
+    analyses = comparison.later.analyses.by_package
     items = with_patches({package: patches for package, patches in fixed.items() if patches}, analyses)
-    with later_code(job, BASE).engine("rules") as engine:
+    with later_source(job, span.head).engine("rules") as engine:
         # Rules may well fail on a masked name, and then nothing is known.
         return {package: found for package, found, _ in engine.each("rules.depends_on_name", items) if found}
 
 
-_OPTIONS = (*SCORING, "base", "release", "head", "allow", "require_trailer", "split", "verbose")
+_OPTIONS = (*SCORING, "base", "release", "head", "allow", "split", "verbose")
 COMMAND = Command("diff", task_diff, _OPTIONS)

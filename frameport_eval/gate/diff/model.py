@@ -5,7 +5,8 @@ from typing import Literal, TypedDict
 from frameport_eval.builds.changes import Cause
 from frameport_eval.builds.model import BuildDifference
 from frameport_eval.core.records import Commit, Head
-from frameport_eval.gate.model import Coverage, Finding, Releases
+from frameport_eval.gate.model import Coverage, FindingGroup, RebuildCause
+from frameport_eval.gate.releases.model import Acceptance
 from frameport_eval.score.decisions import GameChanges
 from frameport_eval.score.model import Figures
 
@@ -37,8 +38,9 @@ class BuildChangeGroup(TypedDict):
     change: str
     kind: str
     games: int
-    packages: list[str]  # leaves out the holdout, unless the split asks for it
+    packages: list[str]
     flagged: bool  # it is a finding
+    certain: bool  # as for a finding
     cause: Cause
     value: str  # of what is gained or lost
     removal: str  # "added" or "dropped", if an entry of a remove list is; the change may then be "unchanged"
@@ -64,7 +66,7 @@ class EditedRecipe(TypedDict):
     package: str
     change: Literal["added", "changed", "deleted"]
     analysed: bool
-    releases: Releases | None  # None if it is deleted, or no release can say
+    releases: Acceptance | None  # None if it is deleted, or no release can say
     newest: str | None  # what the newest release does with it
     lists: list[str]  # what an added recipe lists, sets and removes, with the values
     share: bool  # a player's share has replaced the file
@@ -78,13 +80,6 @@ class ChangedAnalysis(TypedDict):
     build: list[str]  # what that did to its build
 
 
-class RebuildCause(TypedDict):
-    cause: str
-    games: int  # analysed ones
-    packages: list[str]
-    sketches: list[str]
-
-
 class Contradiction(TypedDict):
     """Recipes with no analysis that a rule now certainly disagrees with."""
 
@@ -95,7 +90,7 @@ class Contradiction(TypedDict):
 
 class Members(TypedDict):
     games: int
-    packages: list[str]  # as above
+    packages: list[str]  # leaves out the holdout, unless the split asks for it
 
 
 class HoldoutEffect(Effect):
@@ -137,12 +132,11 @@ class Diff(TypedDict):
     moved_to_holdout: list[str]
     unreadable_at_base: list[str]
     builds: BuildCounts
-    worse: list[Finding]
+    worse: list[FindingGroup]
     worse_games: int
     undo: list[str]  # as in `Check`
     silenced_rules: list[str]
     recipes: list[EditedRecipe]
-    holdout_shut_out: int  # always 0, since every edited recipe is named
     analyser_changed: bool
     analyses: list[ChangedAnalysis]
     analyses_effect: Effect

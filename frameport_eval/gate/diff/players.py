@@ -3,35 +3,36 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
-from frameport_eval.builds.changes import FLAGS, BuildChange, build_changes, revision_changes, value_text
-from frameport_eval.builds.model import Build
+from frameport_eval.builds.changes import FLAGS, BuildChange, value_text
 from frameport_eval.core.records import Recipe
-from frameport_eval.gate.comparison import Comparison, Step
-from frameport_eval.gate.model import Release
-from frameport_eval.gate.rules import harms
-from frameport_eval.gate.rules.dating import is_share
-from frameport_eval.gate.rules.harms import Harm
+from frameport_eval.gate.comparison import Comparison
+from frameport_eval.gate.rebuilds import shared_fingerprint, why_rebuilt
+from frameport_eval.gate.releases.model import Release
 from frameport_eval.gate.sides.model import listed
+from frameport_eval.gate.verdict.findings import Finding, FindingType
+from frameport_eval.gate.verdict.undo import is_share
 from frameport_eval.score.truth import mentions
 
-from .model import BuildChangeGroup, BuildCounts, ChangedAnalysis, Contradiction, EditedRecipe, RebuildCause
+from .model import BuildChangeGroup, BuildCounts, ChangedAnalysis, Contradiction, EditedRecipe
 
 NO_RECIPE = "no recipe"
 UNSUPPORTED = "unsupported"
 NO_ANALYSIS = "no analysis"
-_IN_BUILDS = (harms.BUILD_BY_CODE, harms.UNDATED, harms.NO_TRAILER)
+_IN_BUILDS = (FindingType.BUILD_BY_CODE, FindingType.RECIPE_EDIT)
 
 
-def change_groups(comparison: Comparison, failing: Iterable[Harm], unnamed: Collection[str]) -> list[BuildChangeGroup]:
-    flagged = {(harm.package, harm.item) for harm in failing if harm.type in _IN_BUILDS}
+def change_groups(comparison: Comparison, failing: Iterable[Finding]) -> list[BuildChangeGroup]:
+    flagged = {(one.package, one.item): one for one in failing if one.type in _IN_BUILDS}
     groups: dict[str, BuildChangeGroup] = {}
     for package, changed in comparison.builds.items():
         for one in changed:
+            finding = flagged.get((package, one.item))
             group = BuildChangeGroup(
                 patch=one.item,
                 change=f"changed {one.detail}".strip() if one.change == "changed" else one.change,
                 kind=_kind_of_change(package, one, comparison),
-                flagged=(package, one.item) in flagged,
+                flagged=finding is not None,
+                certain=not finding or finding.certain,
                 cause=one.cause,
                 value=one.value or (one.detail if one.change == "gained" else ""),  # a patch may gain a parameter
                 removal=one.removal,
@@ -40,8 +41,7 @@ def change_groups(comparison: Comparison, failing: Iterable[Harm], unnamed: Coll
             )
             group = groups.setdefault(repr(group), group)
             group["games"] += 1
-            if one.cause != "rules" or package not in unnamed:
-                group["packages"].append(package)
+            group["packages"].append(package)
     return sorted(groups.values(), key=lambda g: (not g["flagged"], -g["games"], g["patch"], g["change"], g["kind"]))
 
 
@@ -65,13 +65,13 @@ def _kind_of_change(package: str, change: BuildChange, comparison: Comparison) -
     return "PC VR" if patch["category"] == "pcvr" else "inherited"
 
 
-def build_counts(comparison: Comparison, found: Collection[Harm]) -> BuildCounts:
+def build_counts(comparison: Comparison, found: Collection[Finding]) -> BuildCounts:
     steps = {package: pairs for package in comparison.after if (pairs := comparison.steps(package))}
     whole = [(was, now) for pairs in steps.values() for was, now in pairs if not was["crash"] and not now["crash"]]
     crashing = {package for package, pairs in steps.items() if any(was["crash"] or now["crash"] for was, now in pairs)}
     sketches = steps.keys() - comparison.new.games.keys() - crashing
     games = Counter(how for changed in comparison.builds.values() for how in {one.change for one in changed})
-    has_fingerprints = bool(steps) and all(_fingerprint_of_both(was, now) for was, now in whole)
+    has_fingerprints = bool(steps) and all(shared_fingerprint(was, now) for was, now in whole)
     rebuilt = {package for package in steps if why_rebuilt(steps[package], comparison)}
     mended = [
         package
@@ -85,79 +85,48 @@ def build_counts(comparison: Comparison, found: Collection[Harm]) -> BuildCounts
         "lost": games["lost"],
         "changed": games["changed"],
         "gained": games["gained"],
-        "crashes": sum(harm.type in (harms.CRASH, harms.SKETCH_CRASH) for harm in found),
-        "new_warnings": len({harm.package for harm in found if harm.type is harms.NEW_WARNING}),
-        "mended": len({*mended, *comparison.earlier["last_builds"].keys() & comparison.after.keys()}),
+        "crashes": sum(finding.type in (FindingType.CRASH, FindingType.SKETCH_CRASH) for finding in found),
+        "new_warnings": len({finding.package for finding in found if finding.type is FindingType.NEW_WARNING}),
+        "mended": len({*mended, *comparison.earlier.last_builds.keys() & comparison.after.keys()}),
         "rebuilds": len(rebuilt & comparison.new.games.keys()) if has_fingerprints else None,
         "sketch_rebuilds": len(rebuilt - comparison.new.games.keys()) if has_fingerprints else None,
     }
 
 
-def rebuild_causes(comparison: Comparison, unnamed: Collection[str]) -> list[RebuildCause]:
-    """Return why FramePort's fingerprint changes, the commonest cause first."""
-    groups: dict[str, RebuildCause] = {}
-    for package in sorted(comparison.after):
-        for cause in why_rebuilt(comparison.steps(package), comparison):
-            group = groups.setdefault(cause, RebuildCause(cause=cause, games=0, packages=[], sketches=[]))
-            if package not in comparison.new.games:
-                group["sketches"].append(package)
-                continue
-            group["games"] += 1
-            if package not in unnamed:
-                group["packages"].append(package)
-    return sorted(groups.values(), key=lambda group: (-group["games"] - len(group["sketches"]), group["cause"]))
-
-
-def _fingerprint_of_both(was: Build, now: Build) -> str:
-    """Return the key of the newest fingerprint that both builds have, or nothing."""
-    return next((key for key in ("apk_fingerprint", "fingerprint") if was.get(key) and now.get(key)), "")
-
-
-def why_rebuilt(steps: Iterable[Step], comparison: Comparison) -> set[str]:
-    """Return why FramePort's fingerprint changes in these steps of a game's build."""
-    found: set[str] = set()
-    for was, now in steps:
-        key = _fingerprint_of_both(was, now)
-        if not key or was.get(key) == now.get(key):
-            continue
-        harmless = ["status", *(comparison.later["builds"]["reconfiguring"] if key == "apk_fingerprint" else ())]
-        changes = (one for one in build_changes(was, now) if not one.implied and one.item not in harmless)
-        causes = {f"{one.item}: {one.change}" for one in changes}
-        causes |= {f"{patch}: {how}" for patch, how in revision_changes(was, now).items() if patch not in harmless}
-        found |= causes or {"FramePort's fingerprint differs for the same patches"}
-    return found
-
-
-def edited_recipes(comparison: Comparison, newest: Release | None) -> list[EditedRecipe]:
-    old = comparison.old.recipes
-    new = comparison.new.recipes
-    downloads = newest["downloads"] if newest else {}
+def edited_recipes(comparison: Comparison, release: Release) -> list[EditedRecipe]:
+    old = comparison.earlier.catalog
+    new = comparison.later.catalog
     found = []
-    for package in comparison.replay["edited"]:
-        is_changed = package in old and package in new
-        then, today = (side["catalog"] for side in (comparison.earlier, comparison.later))
-        assert then and today
-        row = EditedRecipe(
+    for package in comparison.replay.edited:
+        download = release.downloads.get(package)
+        edited = EditedRecipe(
             package=package,
-            change="changed" if is_changed else "deleted" if package in old else "added",
+            change="changed",
             analysed=package in comparison.new.games,
-            releases=newest["oldest"].get(package) if newest else None,
-            newest=downloads[package]["outcome"] if package in downloads else None,
-            lists=[] if package in old else list(_contents(new[package], comparison)),
-            share=is_changed and is_share(old[package], new[package]) and bool(new[package]["issue"]),
-            vanished=[key for key in then["keys"][package] if key not in today["keys"][package]] if is_changed else [],
+            releases=release.acceptance.get(package),
+            newest=download.fate if download else None,
+            lists=[],
+            share=False,
+            vanished=[],
         )
-        found.append(row)
+        if package not in new.recipes:
+            edited["change"] = "deleted"
+        elif package not in old.recipes:
+            edited["change"] = "added"
+            edited["lists"] = list(_contents(new.recipes[package], comparison))
+        else:
+            edited["share"] = is_share(old.recipes[package], new.recipes[package])
+            edited["vanished"] = [key for key in old.keys[package] if key not in new.keys[package]]
+        found.append(edited)
     return found
 
 
 def _contents(recipe: Recipe, comparison: Comparison) -> Iterator[str]:
     """Yield what a recipe lists, sets and removes. For a key that we do not score, its build has the value."""
-    assert comparison.later["catalog"]
     package = recipe["package"]
     built = comparison.after[package]["patches"] if package in comparison.after else {}
-    keys = comparison.later["catalog"]["keys"][package]
-    by_key = (patch for key, patch in comparison.later["builds"]["field_patches"].items() if key in keys)
+    keys = comparison.later.catalog.keys[package]
+    by_key = (patch for key, patch in comparison.later.builds.field_patches.items() if key in keys)
     yield f"status {recipe['status']}"
     for item, params in ({patch: built[patch] for patch in by_key if patch in built} | listed(recipe)).items():
         yield f"{item} = {value_text(params)}" if params else item
@@ -170,7 +139,7 @@ def changed_analyses(comparison: Comparison) -> list[ChangedAnalysis]:
     """List the analyses that differ. Those that are gone come first, and then those that changed a build."""
     found: list[ChangedAnalysis] = [
         {"package": package, **how, "build": list(_effects_of_analysis(package, comparison))}
-        for package, how in comparison.replay["analyses"].items()
+        for package, how in comparison.replay.analyses.items()
     ]
     return sorted(found, key=lambda row: (row["change"] != "gone", not row["build"], row["package"]))
 
@@ -179,10 +148,10 @@ def _effects_of_analysis(package: str, comparison: Comparison) -> Iterator[str]:
     """Yield what a changed analysis did to the build that today's code makes of the earlier recipe."""
     yield from (f"{one.item} {one.change}" for one in comparison.builds.get(package, ()) if one.is_by("analyses"))
     replay = comparison.replay
-    if replay["analyses"][package]["change"] != "different" or package not in replay["on_old_recipe"]:
+    if replay.analyses[package]["change"] != "different" or package not in replay.on_old_recipe:
         return
-    was = replay["on_old_inputs"][package]
-    now = replay["on_old_recipe"][package]
+    was = replay.on_old_inputs[package]
+    now = replay.on_old_recipe[package]
     if now["crash"]:
         yield "the engine still raises" if was["crash"] else "the engine now raises"
     elif was["crash"]:
@@ -193,14 +162,14 @@ def _effects_of_analysis(package: str, comparison: Comparison) -> Iterator[str]:
 
 def contradictions(comparison: Comparison) -> list[Contradiction]:
     """List the recipes that a changed rule now defies, though they and their sketches are as they were."""
-    then = comparison.earlier["builds"]
+    then = comparison.earlier.builds
     groups: dict[tuple[str, str], list[str]] = {}
-    for package, found in comparison.later["builds"]["contradictions"].items():
-        if package not in then["sketches"] or package in comparison.replay["on_old_recipe"]:
+    for package, found in comparison.later.builds.contradictions.items():
+        if package not in then.sketches or package in comparison.replay.on_old_recipe:
             continue
         recipe = comparison.old.recipes[package]
         for patch, how in found.items():
             said_so = patch in (recipe["remove"] if how == "fires" else listed(recipe))
-            if said_so and then["contradictions"].get(package, {}).get(patch) != how:
+            if said_so and then.contradictions.get(package, {}).get(patch) != how:
                 groups.setdefault((patch, how), []).append(package)
     return [Contradiction(patch=patch, how=how, packages=games) for (patch, how), games in sorted(groups.items())]

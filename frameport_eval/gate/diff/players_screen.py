@@ -1,10 +1,11 @@
 """The part of a diff that says what players get."""
 
+import sys
 from collections.abc import Iterator, Sequence
 
 from frameport_eval.core.output.blocks import BlankLine, Block, Heading, Line, Styled, Table, Text
 from frameport_eval.core.wording import count, join_limited
-from frameport_eval.gate import findings
+from frameport_eval.gate import wording
 
 from .model import BuildChangeGroup, Diff, EditedRecipe
 from .players import NO_ANALYSIS, NO_RECIPE, UNSUPPORTED
@@ -64,15 +65,15 @@ def section(diff: Diff, limit: int) -> Iterator[Block]:
     if rows or others or diff["builds"]["unknown"]:
         yield Heading("What players get", 3)
     if diff["builds"]["unknown"]:
-        yield findings.builds_unknown_line(diff["builds"]["unknown"])
-    yield from findings.lines(others[:limit], names)
+        yield wording.builds_unknown_line(diff["builds"]["unknown"])
+    yield from wording.finding_lines(others[:limit], names)
     if len(others) > limit:
         yield Line(Styled(f"{len(others) - limit} more: see verbose=1 or diff.json.", "dim"))
     if rows:
         yield from limited(Table(("Part of the build", "Change", "Caused by", "Games"), rows), limit)
     if any(row["flagged"] for row in diff["players"]):
         yield Line(Styled("A change in capitals counts as worse.", "dim"))
-    yield from findings.advice_lines(diff["undo"], diff["worse"])
+    yield from wording.undo_lines(diff["undo"], verbose=limit == sys.maxsize)
     for table in (_rebuilds_table(diff, names), _analyses_table(diff, names), _recipes_table(diff)):
         if table.rows:
             yield BlankLine()
@@ -101,6 +102,8 @@ def _change_text(group: BuildChangeGroup) -> Text:
         verb = "no longer removed"
     elif group["removal"] == "added":
         verb = "now removed" if verb == "unchanged" else f"now removed, so {verb}"
+    if not group["certain"]:
+        verb = "may be lost"
     if group["flagged"]:
         return Styled(f"{verb.upper()} {detail}".strip(), "bad")
     return f"{verb} {detail}".strip()

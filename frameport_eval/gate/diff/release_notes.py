@@ -6,12 +6,12 @@ from frameport_eval.builds.changes import difference_text, differences
 from frameport_eval.builds.model import BuildDifference
 from frameport_eval.core.output.blocks import Block, Heading, Line
 from frameport_eval.core.wording import commit_text, distinct_titles
-from frameport_eval.gate import findings
+from frameport_eval.gate import wording
 from frameport_eval.gate.comparison import Comparison
-from frameport_eval.gate.model import Release
+from frameport_eval.gate.rebuilds import why_rebuilt
+from frameport_eval.gate.releases.model import Release
 
 from .model import Diff, ReleasedGame, ReleaseNotes
-from .players import why_rebuilt
 from .players_screen import NOT_TAKEN
 
 
@@ -19,7 +19,7 @@ def release_notes(comparison: Comparison, release: Release) -> ReleaseNotes:
     games = (_game(package, comparison, release) for package in comparison.before.keys() | comparison.after.keys())
     changed = (game for game in games if game["arrives"] or game["rebuild"] or game["live"])
     by_title = sorted(changed, key=lambda game: (game["title"].casefold(), game["package"]))
-    return ReleaseNotes(tag=release["tag"], games=by_title)
+    return ReleaseNotes(tag=release.tag, games=by_title)
 
 
 def _game(package: str, comparison: Comparison, release: Release) -> ReleasedGame:
@@ -27,15 +27,15 @@ def _game(package: str, comparison: Comparison, release: Release) -> ReleasedGam
     steps = comparison.steps(package)
     on_sketch = package not in comparison.new.games
     live = []
-    download = release["downloads"].get(package)
-    if download and download["before"] and download["after"] and package in comparison.after:
-        live = differences(download["before"], download["after"], on_sketch)
-        steps = [(download["after"], comparison.after[package])]
+    download = release.downloads.get(package)
+    if download and download.before and download.after and package in comparison.after:
+        live = differences(download.before, download.after, on_sketch)
+        steps = [(download.after, comparison.after[package])]
     arrives = [one for was, now in steps for one in differences(was, now, on_sketch)]
     is_listed = package in comparison.new.recipes
     if not steps and is_listed != (package in comparison.old.recipes):
         arrives = [BuildDifference(item="recipe", change="gained" if is_listed else "lost", detail="")]
-    is_edited = is_listed and package in comparison.replay["edited"]
+    is_edited = is_listed and package in comparison.replay.edited
     recipe = comparison.new.recipes.get(package) or comparison.old.recipes.get(package)
     analysed = comparison.new.games.get(package) or comparison.old.games.get(package)
     return ReleasedGame(
@@ -43,8 +43,8 @@ def _game(package: str, comparison: Comparison, release: Release) -> ReleasedGam
         title=recipe["title"] if recipe else analysed["label"] if analysed else package,
         on_sketch=on_sketch,
         arrives=arrives,
-        waited=(download["refusal"] or NOT_TAKEN.get(download["outcome"], "").lower()) if download else "",
-        may_be_live=is_edited and (not download or download["outcome"] == "unknown"),
+        waited=(download.refusal or NOT_TAKEN.get(download.fate, "").lower()) if download else "",
+        may_be_live=is_edited and (not download or download.fate == "unknown"),
         rebuild=sorted(why_rebuilt((step for step in steps if step[0]["has_recipe"] or not on_sketch), comparison)),
         live=live,
     )
@@ -64,7 +64,7 @@ def document(diff: Diff, notes: ReleaseNotes) -> Iterator[Block]:
     edits = ", with uncommitted edits" if diff["head"]["dirty"] else ""
     yield Line(f"Up to {commit_text(diff['head'])}{edits}.")
     if diff["builds"]["unknown"]:
-        yield findings.builds_unknown_line(diff["builds"]["unknown"])
+        yield wording.builds_unknown_line(diff["builds"]["unknown"])
         return
     yield Heading("Arrives with this release")
     groups: dict[str, list[ReleasedGame]] = {}
@@ -90,7 +90,7 @@ def document(diff: Diff, notes: ReleaseNotes) -> Iterator[Block]:
     yield Heading("Limits")
     if any(game["on_sketch"] for game in games):
         yield Line("A game marked (sketch) has no analysis, so the real game may get more than is listed.")
-    yield findings.coverage_line(diff["coverage"])
+    yield wording.coverage_line(diff["coverage"])
 
 
 def _bullets(changes: Mapping[str, list[str]]) -> list[Line]:

@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from frameport_eval.core.records import Head
-from frameport_eval.gate.coverage import coverage
-from frameport_eval.gate.rules import worse
-from frameport_eval.gate.rules.harms import Allowed, findings
-from frameport_eval.gate.undo import how_to_undo
-from frameport_eval.gate.verdict import unnamed_games
+from frameport_eval.gate.rebuilds import rebuild_causes
+from frameport_eval.gate.verdict.case import Case, unnamed_games
+from frameport_eval.gate.verdict.coverage import coverage
+from frameport_eval.gate.verdict.findings import FindingType, grouped
+from frameport_eval.gate.verdict.undo import how_to_undo
 from frameport_eval.score.decisions import Change, Scored, by_package, changes, has_effect
 from frameport_eval.score.evaluation import figures, score_games, supported
 from frameport_eval.score.split import moved_to_holdout, within
@@ -25,12 +25,11 @@ class Context(NamedTuple):
     split: str
     head: Head
     example: bool
-    allowed: Allowed = Allowed()
     by_name: Mapping[str, list[str]] = {}
     for_release: bool = False
 
 
-def report(case: worse.Case, context: Context) -> Diff:
+def report(case: Case, context: Context) -> Diff:
     """Make the report. Effects are measured on today's games, so adding a game or moving the holdout has none."""
     comparison = case.comparison
     old = comparison.old
@@ -65,20 +64,19 @@ def report(case: worse.Case, context: Context) -> Diff:
         if any(package in changed for changed in by_cause.values())
     ]
     overall = _effect(before, now, shown, by_code)
-    harms = worse.find_harms(case)
-    failing = [harm for harm in harms if not context.allowed.excuses(harm)]
-    touched = {*comparison.builds, *(harm.package for harm in harms if harm.type.is_new)}.union(*by_cause.values())
+    failing = case.failing
+    worse_off = {one.package for one in case.findings if one.type is not FindingType.OLD_CRASH}
+    touched = {*comparison.builds, *worse_off}.union(*by_cause.values())
     splits_then, splits_now = ({p: game["split"] for p, game in games.items()} for games in (all_then, comparison.now))
-    catalog = comparison.earlier["catalog"]
-    by_analyser = by_cause["analyses"] if comparison.replay["analyser_differs"] else {}
+    by_analyser = by_cause["analyses"] if comparison.replay.reanalysed_by_new_code else {}
     return {
         "example": context.example,
-        "base": comparison.earlier["commit"],
+        "base": comparison.earlier.commit,
         "head": context.head,
         "split": chosen,
         "scored": bool(comparison.now),
         "coverage": coverage(comparison, case.release),
-        "catalog_compared": catalog is not None,
+        "catalog_compared": comparison.earlier.has_own_catalog,
         "overall": overall,
         "rules": _effect(with_old_rules, with_old_analyses, shown, by_cause["rules"]),
         "catalog": _effect(before, with_old_rules, shown, {}),
@@ -90,23 +88,22 @@ def report(case: worse.Case, context: Context) -> Diff:
         },
         "by_patch": _by_patch(games),
         "games": sorted(games, key=lambda g: [not has_effect(g["changes"], effect) for effect in ("broken", "fixed")]),
-        "players": players.change_groups(comparison, failing, unnamed),
+        "players": players.change_groups(comparison, failing),
         "added": _members(now.keys() - then.keys(), unnamed),
         "removed": _members(then.keys() - now.keys(), unnamed),
         "moved_to_holdout": moved_to_holdout(splits_then, splits_now),
-        "unreadable_at_base": catalog["unreadable"] if catalog else [],
-        "builds": players.build_counts(comparison, harms),
-        "rebuild_causes": players.rebuild_causes(comparison, unnamed),
-        "worse": findings(harms, context.allowed, unnamed),
-        "worse_games": len({harm.package for harm in failing if harm.type.is_new and harm.package}),
-        "undo": how_to_undo(comparison, failing),
+        "unreadable_at_base": comparison.earlier.catalog.unreadable,
+        "builds": players.build_counts(comparison, case.findings),
+        "rebuild_causes": rebuild_causes(comparison),
+        "worse": grouped(case.findings, case.allowed.excuses, unnamed),
+        "worse_games": len({finding.package for finding in failing if finding.package}),
+        "undo": how_to_undo(comparison, failing, case.trail),
         "silenced_rules": comparison.silenced_rules,
         "recipes": players.edited_recipes(comparison, case.release),
-        "release": release_notes(comparison, case.release) if context.for_release and case.release else None,
-        "holdout_shut_out": 0,
+        "release": release_notes(comparison, case.release) if context.for_release else None,
         "analyses": players.changed_analyses(comparison),
         "contradictions": players.contradictions(comparison),
-        "analyser_changed": comparison.replay["analyser_changed"],
+        "analyser_changed": comparison.replay.analyser_edited,
     }
 
 

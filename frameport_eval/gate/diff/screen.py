@@ -6,7 +6,7 @@ from frameport_eval.core.output import blocks
 from frameport_eval.core.output.blocks import BlankLine, Block, Heading, Line, Styled, Table, Text, blank_zero
 from frameport_eval.core.output.brief import Brief
 from frameport_eval.core.wording import commit_text, count, distinct_titles, join_limited, percent, points
-from frameport_eval.gate import findings
+from frameport_eval.gate import wording
 from frameport_eval.score.decisions import EFFECT_STYLES, change_text, has_effect
 from frameport_eval.score.screen import moved_line
 
@@ -40,7 +40,7 @@ def clean_screen(diff: Diff) -> Iterator[Block]:
         scores = ", and the same scores" if diff["split"] == "all" else f", and the same {diff['split']} scores"
     text = f"{players_screen.verdict(diff).text.removesuffix('.')}{scores}, as at {diff['base']['commit'][:8]}."
     yield Line(Styled(text, "bold"), wrap=False)
-    yield findings.coverage_line(diff["coverage"])
+    yield wording.coverage_line(diff["coverage"])
 
 
 def document(diff: Diff, limit: int) -> Iterator[Block]:
@@ -51,11 +51,11 @@ def document(diff: Diff, limit: int) -> Iterator[Block]:
     yield Line(players_screen.verdict(diff))
     if diff["scored"]:
         yield Line(_score_verdict(diff), wrap=False)
-    yield from findings.silenced_line(diff["silenced_rules"])
+    yield from wording.silenced_line(diff["silenced_rules"])
     titles = distinct_titles(diff["games"])
     if broken := [titles[game["package"]] for game in diff["games"] if has_effect(game["changes"], "broken")]:
         yield Line(Styled(f"Broken: {join_limited(broken, limit)}.", "bad"))
-    yield findings.coverage_line(diff["coverage"])
+    yield wording.coverage_line(diff["coverage"])
     if diff["base"]:
         yield Line(Styled(f"From {commit_text(diff['base'])}.", "dim"))
     head = diff["head"]

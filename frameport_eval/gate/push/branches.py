@@ -111,6 +111,18 @@ def branches(remote: Remote, updates: Iterable[Update]) -> Iterator[Branch]:
             yield Branch(name, update.tip, upstreams or against, is_default and bool(side), update.assumed)
 
 
+def as_if_pushed(git: Git) -> Branch | None:
+    """Return the branch that a push of `HEAD` would be judged as, without asking the remote."""
+    current = git.query("symbolic-ref", "--quiet", "--short", "HEAD")
+    name = (current and git.query("config", f"branch.{current}.remote")) or "origin"
+    remote = Remote(git, name)
+    if not (default := remote.fetched_default()):
+        return None
+    remote.default = default
+    update = assumed_update(remote)
+    return next(branches(remote, [update._replace(old_tip=default[1])]), None)
+
+
 def _newest_of_upstream(git: Git, tip: str, side: str | None) -> str | None:
     """Return the newest commit of a push that the remote named upstream has, if that comes after the earlier side."""
     upstream = Remote(git, "upstream").fetched_default()

@@ -21,7 +21,7 @@ from frameport_eval.core.settings.project import FILE
 from . import branches
 from .branches import BRANCHES, Branch, Remote, Update
 
-_NOTES_ON_ALLOWING = ("unknown-allow", "unused-allow", "misplaced-trailer")
+_NOTES_ON_ALLOWING = ("unknown-allow", "unused-allow")
 # git gives no line for a push that it is about to reject for this reason.
 _BEHIND = "The remote has commits that you lack, and losing those is judged below. Run git pull --rebase first."
 
@@ -94,11 +94,14 @@ def _branches(settings: Settings) -> list[Branch]:
 def _messages(printout: Printout, branch: Branch, notes_hidden: bool) -> list[str]:
     """Return the lines for standard error. Of the notes, a hook shows only those on what is allowed."""
     if printout.code == 2:
+        session = Session.current
+        errors = [one for one in (*session.problems(), *session.failures) if one.level == "error"]
+        way_past = ["If the commit is not at fault, git push --no-verify is the way past this check."]
         return [
             *printout.messages,
             f"Check failed for {branch.name}: its commit {branch.tip[:8]} could not be judged.",
             "Nothing was pushed. Correct the error above, commit any change, and push again.",
-            "If the commit is not at fault, git push --no-verify is the way past this check.",
+            *([] if any(problem.in_checkout for problem in errors) else way_past),
         ]
     notes = (note for note in Session.current.problems() if notes_hidden and note.code in _NOTES_ON_ALLOWING)
     return [*problem_lines(notes), *printout.messages]

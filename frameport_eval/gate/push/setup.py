@@ -16,7 +16,6 @@ from frameport_eval.core.output.printing import Printout, Result, compose, reque
 from frameport_eval.core.resolution import PRIVATE_SNAPSHOT
 from frameport_eval.core.settings import project
 from frameport_eval.core.settings.options import Settings
-from frameport_eval.core.settings.project import PUBLIC_ANALYSES
 from frameport_eval.core.system.files import read_limited, read_optional, shown, write, writing
 
 from .branches import Branch
@@ -33,7 +32,7 @@ exec {_CALL}
 
 
 def set_up(settings: Settings, creators: runner.Creators) -> Printout:
-    """Install the hook and the settings, then judge `HEAD` against itself to say what the gate covers."""
+    """Install the hook, then judge `HEAD` against itself to say what the gate covers."""
     runner.set_output(settings)
     if settings.built_in:
         raise error("no-checkout", "not a FramePort checkout", "run init in one", settings.folder)
@@ -42,7 +41,7 @@ def set_up(settings: Settings, creators: runner.Creators) -> Printout:
     state = repository.state(settings.checkout)
     revisions.require_history(settings.checkout, state)
     git = Git(Path(state.top))
-    lines = [*_record_snapshot(git, settings), _write_settings(settings)]
+    lines = list(_record_snapshot(git, settings))
     is_installed, said = _install_hook(git)
     lines += said
 
@@ -74,17 +73,6 @@ def _configure(git: Git, key: str, value: str) -> bool:
     if is_new := git.query("config", "--local", key) != value:
         git.run("config", "--local", key, value)
     return is_new
-
-
-def _write_settings(settings: Settings) -> str:
-    file = settings.file
-    if existing := (file if os.path.lexists(file) else project.main_settings_file(file.parent)):
-        return f"Left {shown(existing)} as it is."
-    text = "# What a recipe edit takes away needs a trailer, and not just a date.\nrequire_trailer = true\n"
-    has_analyses = (file.parent / PUBLIC_ANALYSES).is_file()
-    write(file, (text + (f"snapshot = '{PUBLIC_ANALYSES}'\n" if has_analyses else "")).encode())
-    named = " and the public analyses as the snapshot" if has_analyses else ""
-    return f"Wrote {shown(file)}, with require_trailer{named}. Commit it, so that every clone and CI use it."
 
 
 def _install_hook(git: Git) -> tuple[bool, list[str]]:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
 
@@ -11,9 +11,9 @@ from frameport_eval.core.git.tree import UnavailableError
 from frameport_eval.core.graph.declare import Job
 from frameport_eval.core.graph.facts import UNVERSIONED
 from frameport_eval.core.graph.past_code import CannotRunError, PastCode
-from frameport_eval.gate.model import Download, Releases
 
 from . import downloads
+from .model import Acceptance, Release
 from .oldest import oldest_accepting, shut_out
 
 _REMEMBERED = 5000
@@ -30,36 +30,29 @@ class OlderReleases:
         self._code = PastCode(job)
         self._commits = tags
         self._tags = list(tags)
-        self._texts = {package: edit.new[1] for package, edit in edits.items()}
+        self._texts = {package: edit.new.text for package, edit in edits.items()}
         files = (file for edit in edits.values() for file in (edit.old, edit.new) if file)
         self._questions = {text: release_cache_key(text) for _, text in files}
         self._known: dict[tuple[str, str], str | None] = {}  # by tag and question
         self._store = job.store("releases", ascii(job.fact(UNVERSIONED)))
         self._before = {
-            package: oldest_accepting(self._tags, partial(self._refusal, edit.old[1])) if edit.old else None
+            package: oldest_accepting(self._tags, partial(self._refusal, edit.old.text)) if edit.old else None
             for package, edit in edits.items()
         }
         commits = Git(job.settings.checkout).commits("--no-walk", *tags.values(), "--")
         days = {commit["commit"]: commit["date"] for commit in commits}
         self._guesses = {}
         for package, before in self._before.items():
-            words = re.findall(r"[\w.]+", self._texts[package])
+            words = re.findall(r"[\w.]+", self._texts[package].decode("latin-1"))
             day = max(dates.get(word) or dates.get(f"adapter.{word}") or "" for word in words)
             later = self._tags[self._tags.index(before.tag) if before and before.tag else 0 :]
             self._guesses[package] = next((tag for tag in later if days.get(tags[tag], "") >= day), later[-1])
 
-    def likely_questions(self) -> list[Callable[[], object]]:
-        """Return the calls that the search of the first recipe begins with. They can be made side by side."""
-        package, guess = next(iter(self._guesses.items()))
-        index = self._tags.index(guess)
-        likely = self._tags[:-1][max(0, index - 1) : index + 1]  # the newest is asked anyway
-        return [partial(self._refusal, self._texts[package], tag) for tag in likely]
-
-    def search(self, newest: Mapping[str, Download]) -> dict[str, Releases]:
+    def search(self, newest: Release) -> dict[str, Acceptance]:
         """Find the oldest release that accepts each recipe, given what the newest does with it."""
-        for package, download in newest.items():
-            self._known[self._tags[-1], self._questions[self._texts[package]]] = download["refusal"]
-        found: dict[str, Releases] = {}
+        for package, download in newest.downloads.items():
+            self._known[newest.tag, self._questions[self._texts[package]]] = download.refusal
+        found: dict[str, Acceptance] = {}
         for package, text in self._texts.items():
             if after := oldest_accepting(self._tags, partial(self._refusal, text), self._guesses[package]):
                 found[package] = {
@@ -71,7 +64,7 @@ class OlderReleases:
         self._store.prune(_REMEMBERED)
         return found
 
-    def _refusal(self, text: str, tag: str) -> str | None:
+    def _refusal(self, text: bytes, tag: str) -> str | None:
         question = self._questions[text]
         if not self._recall(tag, question):
             self._ask(tag)
@@ -105,15 +98,15 @@ class OlderReleases:
                 self._store.keep(f"{self._commits[tag]} {question}", past.outside, json.dumps(reason).encode())
 
 
-def release_cache_key(text: str) -> str:
+def release_cache_key(text: bytes) -> str:
     """Return what a release's acceptance of a recipe depends on: its keys, ids and `min_app`, and no other value."""
     import yaml
 
     from frameport_eval.core.inputs.yaml_tree import CONSTRUCTOR_ERRORS
 
     with suppress(RecursionError, *CONSTRUCTOR_ERRORS):
-        return _keys_and_ids(yaml.load(text.encode("latin-1"), getattr(yaml, "CSafeLoader", yaml.SafeLoader)))
-    return text
+        return _keys_and_ids(yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)))
+    return text.hex()
 
 
 def _keys_and_ids(recipe: Mapping[object, object]) -> str:

@@ -1,84 +1,91 @@
-"""A side of a comparison: the code, recipes and analyses of the working tree, of a commit or of the baseline."""
+"""A side of a comparison: the code, recipes and analyses of the work tree or of a commit."""
 
-from typing import Literal, TypedDict
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, TypedDict
 
 from frameport_eval.builds.changes import ALT
-from frameport_eval.builds.model import Build, Builds, unknown_builds
-from frameport_eval.core.records import Commit, Game, Patches, Recipe, Rules, Suggestion, Texts, Value
+from frameport_eval.builds.model import Build, Builds
+from frameport_eval.core.records import (
+    Analysis,
+    Commit,
+    Game,
+    Patches,
+    Recipe,
+    Registry,
+    Rules,
+    Suggestion,
+    Texts,
+)
 from frameport_eval.lint.model import Doubt
 from frameport_eval.score.model import Calendar
 
-Origin = Literal["commit", "dumps", "file", "none"]  # a snapshot that git keeps, dumps, any other file, or nothing
+
+@dataclass
+class SideCatalog:
+    recipes: dict[str, Recipe] = field(default_factory=dict)
+    files: Texts = field(default_factory=dict)  # by file name
+    names: dict[str, str] = field(default_factory=dict)  # package -> its file's name
+    keys: dict[str, dict[str, int]] = field(default_factory=dict)  # package -> key -> its line
+    unreadable: list[str] = field(default_factory=list)  # the names of files
+    folder: str | None = None  # from the top of the repository; None if it is outside
+
+    def text(self, package: str) -> bytes:
+        """Return a recipe's file with Unix line ends, since git may convert them."""
+        return self.files[self.names[package]].replace(b"\r\n", b"\n")
 
 
-class SideCatalog(TypedDict):
-    recipes: dict[str, Recipe]
-    texts: Texts  # by package, with Unix line ends
-    names: dict[str, str]  # package -> its file's name
-    keys: dict[str, dict[str, int]]  # package -> each key of its file, with its line
-    unreadable: list[str]  # the names of files
-    folder: str | None  # from the top of the repository
-    abridged: bool  # it has only the analysed games' recipes, without their prose
-    shared: bool  # it is no commit's own, so both sides have the same files
+@dataclass
+class SideAnalyses:
+    # A snapshot that git keeps, dumps, any other file, or nothing.
+    origin: Literal["commit", "dumps", "file", "none"] = "none"
+    by_package: dict[str, Analysis] = field(default_factory=dict)
+    games: dict[str, Game] = field(default_factory=dict)
+    file: str = ""  # the snapshot that the commit holds, from the top of the repository
+    are_public: bool = False  # they are FramePort's own, since no others are set
 
 
-class Analyses(TypedDict):
-    origin: Origin
-    games: dict[str, Game]
-    file: str  # the snapshot that the commit holds, from the top of the repository
+class AnalyserDigests(NamedTuple):
+    files: dict[str, str]  # of `analysis.detect` and of what it imports, by path
+    reach: str  # of only those of their statements that can reach an analysis
 
 
-class LastBuild(TypedDict):
+class LastBuild(NamedTuple):
     """Where a game that a side cannot build was last built."""
 
     commit: str
-    other_recipe: bool  # the side's own differs from that commit's
+    other_recipe: bool  # the side's own recipe differs from that commit's
 
 
-class Side(TypedDict):
-    """A part that a side does not have is None."""
+@dataclass
+class Side:
+    """With no arguments, it is the empty side that comes before a first commit."""
 
-    commit: Commit | None
-    rules: Rules
-    calendar: Calendar | None
-    dates: dict[str, str | None]  # the calendar's, and any that are stored for patches which are gone
-    catalog: SideCatalog | None
-    analyses: Analyses | None
-    analyser: dict[str, str] | None  # the digests of `analysis.detect` and of what it imports, by path
-    analyser_reach: str  # a digest of only those of their statements that can reach an analysis
-    builds: Builds
-    firing: dict[str, list[str]]  # a patch that is no default -> the games that its rule fires for
-    last_builds: dict[str, LastBuild | None]  # of the games that only a later side can build
-    allow: list[str]  # from its settings file
-    require_trailer: bool | None  # from there too; None if it has no such file
-    passed_over: list[str]  # why each later commit cannot run, if this one stands in for them
-    missing: str  # why nothing of it could be had
+    commit: Commit | None = None  # None for the work tree too
+    registry: Registry = field(default_factory=dict)
+    suggestions: dict[str, Suggestion] = field(default_factory=dict)
+    # A patch that is no default -> the games that its rule fires for.
+    firing: dict[str, list[str]] = field(default_factory=dict)
+    builds: Builds = field(default_factory=Builds)
+    catalog: SideCatalog = field(default_factory=SideCatalog)
+    has_own_catalog: bool = False  # if not, git does not keep it, and both sides have the same
+    analyses: SideAnalyses = field(default_factory=SideAnalyses)
+    analyser: AnalyserDigests | None = None
+    calendar: Calendar = field(default_factory=lambda: Calendar(dates={}, uncommitted=[]))
+    # The calendar's dates, and any that are stored for patches which are gone.
+    dates: dict[str, str | None] = field(default_factory=dict)
+    allow: list[str] = field(default_factory=list)
+    # The games that only the later side can build. None if no ancestor could either.
+    last_builds: dict[str, LastBuild | None] = field(default_factory=dict)
+    passed_over: list[str] = field(default_factory=list)  # why each later commit cannot run
+    missing: str = ""  # why nothing of it could be had
 
+    @property
+    def rules(self) -> Rules:
+        return Rules(registry=self.registry, suggestions=self.suggestions)
 
-def empty_side() -> Side:
-    return Side(
-        commit=None,
-        rules={"registry": {}, "suggestions": {}},
-        calendar=None,
-        dates={},
-        catalog=None,
-        analyses=None,
-        analyser=None,
-        analyser_reach="",
-        builds=unknown_builds(""),
-        firing={},
-        last_builds={},
-        allow=[],
-        require_trailer=None,
-        passed_over=[],
-        missing="",
-    )
-
-
-def empty_catalog() -> SideCatalog:
-    return SideCatalog(
-        recipes={}, texts={}, names={}, keys={}, unreadable=[], folder=None, abridged=False, shared=False
-    )
+    @property
+    def is_empty(self) -> bool:
+        return self.analyser is None
 
 
 class AnalysisChange(TypedDict):
@@ -86,44 +93,32 @@ class AnalysisChange(TypedDict):
     facts: list[str]  # those that differ
 
 
-class Replay(TypedDict):
-    """What the later side's code makes of the earlier side's inputs, where those differ. It tells the causes apart."""
+@dataclass
+class Replay:
+    """What the later code makes of the earlier inputs, where those differ.
 
-    edited: list[str]  # the packages whose recipe is added, changed or deleted
-    analyses: dict[str, AnalysisChange]
-    on_old_inputs: dict[str, Build]  # the earlier recipe, on the earlier analysis or sketch
-    on_old_recipe: dict[str, Build]  # the earlier recipe on the later analysis or sketch, where that differs
-    without_recipe: dict[str, Build]  # for a new recipe whose game the earlier side did not build
-    suggestions: dict[str, Suggestion]  # on the earlier analysis, where that differs
-    doubts: dict[str, list[Doubt]]  # those that an edit brings in
-    analyser_changed: bool  # between the two sides' code
-    analyser_differs: bool  # between the code behind the earlier analyses and the later code
+    That tells the causes of a change apart. Every mapping is by package.
+    """
 
-
-class DatedEdit(TypedDict):
-    """One commit's, or the working tree's, edit of a recipe."""
-
-    day: str  # the author's date
-    items: list[str]  # the parts of a build whose lines it changed
-    prose_only: bool  # it changed nothing but prose, dates or `min_app`
-
-
-class Intent(TypedDict):
-    """What the commits between two sides say is meant."""
-
-    trailers: list[str]
-    reverts: list[str]  # what `git revert` commits allow
-    since_last_build: dict[str, list[str]]  # a game of `Side.last_builds` -> the trailers since that build
-    edits: dict[str, list[DatedEdit]]  # by package, oldest first
+    edited: list[str] = field(default_factory=list)  # recipes that are added, changed or deleted
+    renamed: dict[str, str] = field(default_factory=dict)  # added -> deleted, of the same title
+    analyses: dict[str, AnalysisChange] = field(default_factory=dict)
+    # Builds of the earlier recipe, on the earlier analysis or sketch.
+    on_old_inputs: dict[str, Build] = field(default_factory=dict)
+    # Builds of the earlier recipe, on the later analysis or sketch, where that differs.
+    on_old_recipe: dict[str, Build] = field(default_factory=dict)
+    # Builds of a renamed game, with the recipe that it had under its earlier name.
+    before_rename: dict[str, Build] = field(default_factory=dict)
+    # Builds without a new recipe, whose game the earlier side did not build.
+    without_recipe: dict[str, Build] = field(default_factory=dict)
+    suggestions: dict[str, Suggestion] = field(default_factory=dict)  # on the earlier analysis
+    doubts: dict[str, list[Doubt]] = field(default_factory=dict)  # that an edit brings in
+    analyser_edited: bool = False  # the two sides' analysers differ
+    reanalysed_by_new_code: bool = False  # another analyser made the earlier analyses
 
 
 def listed(recipe: Recipe) -> Patches:
-    """Return what a recipe adds or sets, in the names of a build's parts, with the parameters that it gives."""
-    added: Patches = {item: {} for item in (*recipe["add"], *(ALT + patch for patch in recipe["alt"]))}
+    """Return what a recipe adds or sets, by the names of a build's parts, with the parameters."""
+    alternates = [ALT + patch for patch in recipe["alt"]]
+    added: Patches = {item: {} for item in (*recipe["add"], *alternates)}
     return added | recipe["settings"]
-
-
-def stance(recipe: Recipe) -> dict[str, Value]:
-    """Map every part of a build that a recipe has a say in to what it says."""
-    flags = {"as_is": recipe["as_is"], "use_alt": recipe["use_alt"], "status": recipe["status"]}
-    return {**listed(recipe), **dict.fromkeys(recipe["remove"], "removed"), **flags}

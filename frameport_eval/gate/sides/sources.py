@@ -1,5 +1,6 @@
 """Where a side's files come from: the work tree, through the stages of `eval`, or a commit, through its export."""
 
+import json
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, suppress
@@ -9,31 +10,67 @@ from typing import Any, NamedTuple
 
 from frameport_eval.core.engine.engine import Engine, Role
 from frameport_eval.core.errors import EvalError, Problem, error, has_errors
-from frameport_eval.core.git.client import SUBMODULE
+from frameport_eval.core.git import repository
+from frameport_eval.core.git.client import SUBMODULE, Git, GitError
 from frameport_eval.core.git.tree import UnavailableError
-from frameport_eval.core.graph.declare import Job, needs
+from frameport_eval.core.graph.declare import Fact, Job, Needs, Session, needs
 from frameport_eval.core.graph.facts import ENGINE, REPOSITORY, SOURCE_FILES
 from frameport_eval.core.graph.past_code import PAST_CODE, PastCommit
 from frameport_eval.core.inputs import catalog, snapshot
 from frameport_eval.core.inputs.source import is_litter
-from frameport_eval.core.records import Game, RecipeFile, Texts
+from frameport_eval.core.records import RecipeFile, Texts
 from frameport_eval.core.settings import project
 from frameport_eval.core.settings.file import stored_values
-from frameport_eval.core.settings.options import is_own_catalog
+from frameport_eval.core.settings.options import Settings, is_own_catalog
 from frameport_eval.core.settings.project import RECIPE_MEGABYTES, SOURCE, SOURCE_MEGABYTES
-from frameport_eval.core.stages.analysis_tasks import FROZEN, GAMES, frozen
+from frameport_eval.core.stages.analysis_tasks import FROZEN, GAMES, frozen, frozen_analyses
 from frameport_eval.core.stages.catalog_tasks import RECIPE_FILES, RECIPE_TEXTS, RECIPES, recipe_texts
 from frameport_eval.core.system.files import UnreadableError, read_limited, read_optional
 from frameport_eval.core.system.store import cached_by_content
-from frameport_eval.snapshot.tasks import analyse_at
+from frameport_eval.snapshot.tasks import APKS, analyse_at
 
-from .model import Origin
-from .references import TYPED
+from .model import SideAnalyses
 
-EXCUSES = needs("allow", "require_trailer")
+_SETTINGS_FROM_COMMIT = {"allow", "catalog", "dumps", "snapshot"}
+
+
+def _command_line_settings(session: Session) -> list[str]:
+    """List the settings that a commit would bring, but that a flag overrules."""
+    return sorted(session.settings.overriding & _SETTINGS_FROM_COMMIT)
+
+
+def _outside_catalog(session: Session) -> Texts | None:
+    """Return the recipes at `HEAD` of the catalog's own repository, if that is not the checkout's."""
+    catalog_folder = session.settings.catalog
+    top = session.fact(REPOSITORY).top
+    if not top or catalog_folder.is_relative_to(top):
+        return None
+    git = Git(catalog_folder)
+    with suppress(GitError):
+        entries = git.tree("HEAD")
+        blobs = {name: entries[name].id for name in entries if "/" not in name and name.endswith(".yaml")}
+        contents = dict(git.contents(blobs.values()))
+        return catalog.as_texts((name, contents[blob]) for name, blob in blobs.items()) or None
+    return None
+
+
+def _outside_refs(settings: Settings) -> Iterator[tuple[str, str]]:
+    if not settings.catalog.is_relative_to(settings.checkout):
+        for path in repository.ref_files(settings.catalog):
+            yield "visible" if os.path.isdir(path) else "content", path
+
+
+COMMAND_LINE_SETTINGS = Fact("which settings were typed", _command_line_settings)
+OUTSIDE_CATALOG = Fact("the catalog's own repository", _outside_catalog, _outside_refs)
 _STAGES = needs(FROZEN, GAMES, RECIPES, RECIPE_FILES, RECIPE_TEXTS)
-WORK_TREE = needs(_STAGES, ENGINE, REPOSITORY, EXCUSES, "snapshot", "dumps")
-COMMIT = needs(PAST_CODE, TYPED, "catalog", "snapshot", "dumps", "file", "head")
+WORK_TREE = needs(_STAGES, ENGINE, REPOSITORY, "allow", "snapshot", "dumps", "public_analyses")
+
+
+def commit_inputs(session: Session) -> Needs:
+    """Return what a `CommitSource` needs."""
+    settings = ("catalog", "snapshot", "dumps", "public_analyses", "file", "head")
+    apks = [APKS] if session.settings.dumps else []
+    return needs(PAST_CODE, COMMAND_LINE_SETTINGS, OUTSIDE_CATALOG, *settings, *apks)
 
 
 class Recipes(NamedTuple):
@@ -44,25 +81,20 @@ class Recipes(NamedTuple):
     is_shared: bool = False  # they are not the commit's own, but the user's
 
 
-class FrozenAnalyses(NamedTuple):
-    origin: Origin
-    data: bytes
-    games: dict[str, Game]
-    problems: Sequence[Problem] = ()
-    file: str = ""  # the snapshot that the commit holds, from the top of the repository
-
-
 class WorkTreeSource:
     """The work tree. It needs `WORK_TREE`."""
 
     def __init__(self, job: Job) -> None:
         self._job = job
         settings = job.settings
-        self.settings: dict[str, Any] = {"allow": settings.allow, "require_trailer": settings.require_trailer}
+        self.allow = settings.allow
+        self.snapshot_problems: list[Problem] = []  # `freeze` has reported them
         loaded = catalog.Catalog(job.load(RECIPES), job.load(RECIPE_FILES), [])
         self.recipes = Recipes(settings.catalog, loaded, recipe_texts(job), is_own_catalog(settings))
-        origin: Origin = "dumps" if settings.dumps else "file" if settings.snapshot else "none"
-        self.analyses = FrozenAnalyses(origin, job.read(FROZEN), job.load(GAMES))
+        self.analyses = SideAnalyses(by_package=frozen_analyses(job), games=job.load(GAMES))
+        self.analyses.are_public = settings.public_analyses
+        if settings.dumps or settings.snapshot:
+            self.analyses.origin = "dumps" if settings.dumps else "file"
 
     def engine(self, role: Role) -> AbstractContextManager[Engine]:
         return self._job.engine(role)
@@ -79,10 +111,11 @@ class WorkTreeSource:
 
 
 class CommitSource:
-    """A commit, with its recipes and analyses found as its own settings say. It needs `COMMIT`."""
+    """A commit, with its recipes and analyses found as its own settings say. It needs `commit_inputs`."""
 
-    def __init__(self, job: Job, past: PastCommit) -> None:
+    def __init__(self, job: Job, past: PastCommit, is_earlier: bool = True) -> None:
         self._job = job
+        self.is_earlier = is_earlier
         self.past = past
         self.read = past.read
 
@@ -107,26 +140,39 @@ class CommitSource:
         file = self._job.settings.file
         data = read_optional(past.export.read(file), 1)
         try:
-            values = {} if data is None else {"require_trailer": False} | stored_values(data, file)
+            values = {} if data is None else stored_values(data, file)
         except EvalError as failure:
             raise past.cannot_run(failure) from None
-        typed = set(self._job.fact(TYPED))
+        typed = set(self._job.fact(COMMAND_LINE_SETTINGS))
         if "dumps" in typed:
             typed.add("snapshot")
         return {name: value for name, value in values.items() if name not in typed & {"allow", "snapshot"}}
+
+    @property
+    def allow(self) -> Sequence[str]:
+        return tuple(self.settings.get("allow", ()))
 
     @cached_property
     def recipes(self) -> Recipes:
         """Load the commit's recipes from the first catalog folder that has any, so that a moved one is followed."""
         settings = self._job.settings
         folders = [self.settings.get("catalog", settings.checkout / project.CATALOG_FOLDER), settings.catalog]
-        if "catalog" in self._job.fact(TYPED):
+        if "catalog" in self._job.fact(COMMAND_LINE_SETTINGS):
             folders.reverse()
+        outside = self._job.fact(OUTSIDE_CATALOG) if self.is_earlier else None
         for named in folders:
+            if outside and named == settings.catalog:
+                return self._outside_recipes(named, outside)
             folder = named / "games" if self._fetched(named / "games").is_dir() else named
             if names := list(filter(catalog.is_recipe_name, self.past.export.listed(folder))):
                 return self._load_recipes(folder, [os.path.join(folder, name) for name in names])
         return self._load_recipes(folders[0], [])
+
+    def _outside_recipes(self, folder: Path, texts: Texts) -> Recipes:
+        paths = [os.path.join(folder, name) for name in texts if catalog.is_recipe_name(name)]
+        with cached_by_content(self._job.settings.steps / "parsed" / "recipes", self._job.tool, _parse) as parse:
+            loaded = catalog.load(folder, paths, lambda path: parse(texts[os.path.basename(path)]))
+        return Recipes(folder, loaded, texts, is_own=False)
 
     def _load_recipes(self, folder: Path, paths: list[str]) -> Recipes:
         @cache
@@ -144,24 +190,41 @@ class CommitSource:
         is_own = folder == self._job.settings.checkout / project.CATALOG_FOLDER
         return Recipes(folder, loaded, texts, is_own, is_shared=bool(texts) and not self.past.export.holds(folder))
 
+    @property
+    def analyses(self) -> SideAnalyses:
+        return self._analyses[0]
+
+    @property
+    def snapshot_problems(self) -> list[Problem]:
+        return self._analyses[1]
+
     @cached_property
-    def analyses(self) -> FrozenAnalyses:
-        """Load the commit's analyses: from a snapshot that it holds, else from the dumps, else from the shared file."""
+    def _analyses(self) -> tuple[SideAnalyses, list[Problem]]:
+        """Load the analyses: from a snapshot that the commit holds, the dumps, or the shared file."""
         job = self._job
-        for file in filter(None, (self.settings.get("snapshot"), job.settings.snapshot)):
+        settings = job.settings
+        public = settings.checkout / project.PUBLIC_ANALYSES
+        chosen = None if settings.public_analyses else settings.snapshot
+        files = [self.settings.get("snapshot"), chosen]
+        if not (chosen or settings.dumps):
+            files.append(public)
+        for file in filter(None, files):
             if self.past.export.holds(file) and self._fetched(file).exists():
-                return _frozen("commit", self._committed_snapshot(file), self.past.tree.path_of(file) or "")
-        if job.settings.dumps:
-            return _frozen("dumps", analyse_at(job, self.past, self.files_below(project.ANALYSER_FOLDER)))
-        if not (shared := job.settings.snapshot):
-            return _frozen("none", snapshot.Snapshot({}, []))
+                analyses = SideAnalyses("commit", file=self.past.tree.path_of(file) or "")
+                analyses.are_public = file == public and not any(files[:2])
+                return _filled(analyses, self._committed_snapshot(file))
+        if settings.dumps:
+            found = analyse_at(job, self.past, self.files_below(project.ANALYSER_FOLDER))
+            return _filled(SideAnalyses("dumps"), found)
+        if not chosen:
+            return SideAnalyses(), []
         # Only a judged commit is the first to read it in a run, and so may wait for its writer.
-        may_wait = bool(job.settings.head)
-        found = snapshot.parse_when_complete(shared, lambda: job.read_found(shared, snapshot.MEGABYTES, may_wait))
+        may_wait = not self.is_earlier
+        found = snapshot.parse_when_complete(chosen, lambda: job.read_found(chosen, snapshot.MEGABYTES, may_wait))
         if has_errors(found.problems):
             raise EvalError(*found.problems)
         self.past.depend_on(job.reads)
-        return _frozen("file", found)
+        return _filled(SideAnalyses("file"), found)
 
     def _committed_snapshot(self, file: Path) -> snapshot.Snapshot:
         try:
@@ -186,8 +249,10 @@ class CommitSource:
 Source = WorkTreeSource | CommitSource  # the paths that they read and list count from the checkout's root
 
 
-def _frozen(origin: Origin, found: snapshot.Snapshot, file: str = "") -> FrozenAnalyses:
-    return FrozenAnalyses(origin, frozen(found.rows), snapshot.games(found.rows), found.problems, file)
+def _filled(analyses: SideAnalyses, found: snapshot.Snapshot) -> tuple[SideAnalyses, list[Problem]]:
+    analyses.by_package = json.loads(frozen(found.rows))
+    analyses.games = snapshot.games(found.rows)
+    return analyses, found.problems
 
 
 def _parse(data: bytes) -> RecipeFile:

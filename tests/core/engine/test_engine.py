@@ -36,11 +36,11 @@ def logging(project):
 
 def test_a_recipe_edit_builds_and_tries_that_game_alone(logging):
     rescale(logging, updated="2026-12-01")
-    assert built(logging, "check", "--against", "HEAD") == {SCALED}
+    assert built(logging, "check", "--against", "HEAD", code=1) == {SCALED}
     assert not built(logging, "diff") and not built(logging, "lint") and not built(logging, "fit-report")
     rescale(logging, 1.1)
     commit(logging)
-    assert built(logging, "check", "--head", "HEAD") == {SCALED}
+    assert built(logging, "check", "--head", "HEAD", code=1) == {SCALED}
 
 
 def test_the_earlier_recipes_build_outlasts_any_number_of_edits(logging):

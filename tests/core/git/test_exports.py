@@ -246,7 +246,7 @@ def test_clean_removes_all_that_comparisons_left(project, tmp_path, through):
     abandoned = tmp_path / "frameport-eval-export-killed"
     project.write(abandoned / "file", "")
     project.write(project.cache / "_steps/exports" / abandoned.name, "")
-    assert {"side-against.json", "side-head.json", "side-base.json"} <= set(os.listdir(project.cache / "_steps"))
+    assert {"check.json", "sides"} <= set(os.listdir(project.cache / "_steps"))
     getattr(project, through)("clean", env={"TMPDIR": str(tmp_path)})
     left = {Path(name).parts[:2] for name in tree(project.cache)}
     kept = (".gitignore", "state", "lock", "dates")  # the last tells the user's dates from ours

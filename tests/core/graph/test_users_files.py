@@ -3,12 +3,10 @@
 import json
 import os
 import re
-import shutil
 
 import pytest
 from helpers import DEV, git, slow, tree, wait_for
 
-from frameport_eval.core.graph import own_files
 from frameport_eval.core.graph.freshness.lock import locked_file
 from frameport_eval.gate.baseline import file as baseline
 from frameport_eval.score.dates import intro_dates
@@ -124,9 +122,9 @@ def test_a_value_that_is_no_date_is_damage():
         ("building:\n  floors: 3\n", False),
         ("floors:\n- ground\ngames:\n- chess\n", False),
         ("A baseline starts like this.\n\nversion: 2\nfloors:\n", False),
-        (baseline.HEADER + "version: 3\nresults: {}\n", False),
-        (baseline.HEADER + "version: 3\nfloors: {}\n", False),
-        (baseline.HEADER + "<<<<<<< HEAD\nversion: 2\n=======\nversion: 3\n>>>>>>> new\nfloors:\n", False),
+        (baseline.HEADER + "version: 4\nresults: {}\n", False),
+        (baseline.HEADER + "version: 4\nfloors: {}\n", False),
+        (baseline.HEADER + "<<<<<<< HEAD\nversion: 2\n=======\nversion: 4\n>>>>>>> new\nfloors:\n", False),
     ],
 )
 def test_accept_replaces_only_a_baseline_of_a_known_version(text, replaceable):
@@ -147,13 +145,6 @@ def test_a_file_in_a_reports_place_is_kept_and_our_own_reports_are_not(project):
     said = project.doit(*commands).stderr
     assert sorted(kept(project, said)) == [f"my {name}" for name in names] and list(project.reports()) == names
     assert "did not write" not in project.doit(*commands, "split=all").stderr
-
-    steps = project.cache / "_steps"
-    for name in names:  # as earlier releases left them
-        (steps / "written" / name).write_bytes(b"")
-    assert all(own_files.is_ours(steps, project.cache / "reports" / name) for name in names)
-    shutil.rmtree(steps / "written")
-    assert "did not write" not in project.doit(*commands).stderr
 
     project.write(".eval-results/reports/diff.md", edited := project.read(".eval-results/reports/diff.md") + "Mine.")
     project.run("clean")

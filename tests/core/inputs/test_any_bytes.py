@@ -18,7 +18,7 @@ from frameport_eval.core.inputs.recipe import parse_recipe
 from frameport_eval.core.settings.file import stored_values
 from frameport_eval.gate.baseline import file as baseline
 from frameport_eval.gate.releases.refusals import release_cache_key
-from frameport_eval.gate.sides.recipe_texts import without_patches
+from frameport_eval.gate.sides.recipe_texts import rewritten
 from frameport_eval.score.dates import intro_dates
 
 ROUNDS = int(os.environ.get("FRAMEPORT_EVAL_MUTATIONS", 500))
@@ -105,8 +105,8 @@ def mutated(data, chance):
 
 
 def read_recipe(data):
-    without_patches(data.decode("latin-1"), {"frame.a", "adapter.scale"}).encode("latin-1")
-    release_cache_key(data.decode("latin-1"))
+    rewritten(data, {"frame.a", "adapter.scale"})
+    release_cache_key(data)
     return parse_recipe(data)
 
 
@@ -158,7 +158,7 @@ def test_mutated_input(name):
     [("Fine.", "!%ed%a0%80 x", 17, "invalid % escape"), ("'2026-10-01'", "9" * 29 + "h", 14, "is not a date")],
 )
 def test_a_recipes_fault_has_its_line(old, new, line, said):
-    [[_, _, cause, _, _, at, _]] = [
+    [[_, _, cause, _, _, at, *_]] = [
         p for p in parse_recipe(RECIPE.replace(old, new).encode())["problems"] if p[0] == "error"
     ]
     assert at == line and said in cause
@@ -166,7 +166,8 @@ def test_a_recipes_fault_has_its_line(old, new, line, said):
 
 @pytest.mark.parametrize("value", ["!%ed%a0%80 x", '!!int ""', "9" * 23, "!!bool x", "2026-01-01", "1:" * 500 + "1"])
 def test_a_baselines_fault_has_its_line(value):
-    assert refusal(baseline.parse, BASELINE.replace("value: 1", f"value: {value}").encode()).line == 17
+    text = f"version: 3\nfloors:\n  exact_ratio: 0\n  f1: {value}\ngames: {{}}\n"
+    assert refusal(baseline.parse, text.encode()).line == 4
 
 
 def test_damaged_lzma_data_is_an_error():
@@ -176,9 +177,9 @@ def test_damaged_lzma_data_is_an_error():
 
 
 def test_a_patch_is_taken_only_out_of_a_recipe_that_loads():
-    assert yaml.safe_load(without_patches(RECIPE, {"frame.a"}))["frame"] == ["frame.b"]
-    unloadable = RECIPE.replace("Fine.", "!!bool x")
-    assert without_patches(unloadable, {"frame.a"}) == unloadable
+    assert yaml.safe_load(rewritten(RECIPE.encode(), {"frame.a"}))["frame"] == ["frame.b"]
+    unloadable = RECIPE.replace("Fine.", "!!bool x").encode()
+    assert rewritten(unloadable, {"frame.a"}) == unloadable
 
 
 def test_an_edit_of_a_recipe_that_did_not_load_is_compared_though_a_patch_is_retired(project):

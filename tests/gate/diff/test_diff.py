@@ -4,6 +4,7 @@ import re
 import shutil
 
 import pytest
+from gating import failing
 from helpers import DEV, ENGINE, HELD, MENDED_RULE, MERGE, UNITY_RULES, WEAK_RULE, Project, f1s, git, recipe, tree
 from markdown_it import MarkdownIt
 
@@ -56,7 +57,7 @@ def test_switching_off_a_default_changes_no_score_and_is_flagged(standin):
     standin.replace(TUNING, "NEVER = []", "NEVER = ['frame.adapter']")
     text = standin.run("diff", *REAL).text
     assert "strict F1 no change, dated F1 no change" in text and "frame.adapter LOST rules 18 with a recipe" in text
-    assert "18 games lose frame.adapter" in standin.run("check", *REAL, code=1).text
+    assert ("build changed by code", "frame.adapter") in failing(standin.json("check", *REAL, code=1))
 
 
 def test_the_rules_effect_is_told_from_the_catalogs(project):
@@ -92,11 +93,11 @@ def test_added_and_removed_games_are_listed_apart_and_are_no_improvement(project
     assert ends(project.report("diff")["own_games"], "after") == f1s(project, "all")
 
 
-def test_the_holdout_appears_only_as_totals(project):
+def test_the_holdouts_scores_appear_only_as_totals(project):
     project.run("eval")
     held = [name for game in project.report("eval-holdout")["games"] for name in (game["package"], game["title"])]
     project.add_rule("return Suggestion('all')")
-    project.replace("src/frameport/patches/settings.py", "libOVRPlugin.so", "nothing")
+    project.replace(UNITY_RULES, WEAK_RULE, "        if False:\n")
     everything = project.run("diff", "--verbose").stdout + "".join(
         project.reports()[f"diff.{kind}"].decode() for kind in ("md", "json")
     )
@@ -186,8 +187,8 @@ def test_without_git_only_the_page_does_without_history(project, tmp_path):
     assert b"<svg" not in project.reports()["index.html"]
 
 
-def test_the_built_in_example_compares_only_rules(tmp_path):
-    assert "so recipe edits were not compared" in Project(tmp_path).run("diff", "--base", "HEAD~2").text
+def test_the_built_in_example_has_revisions_to_compare(tmp_path):
+    assert Project(tmp_path).json("diff", "--base", "HEAD~2")["by_patch"]
 
 
 def test_a_break_in_the_holdout_alone_is_in_the_verdict(project):

@@ -55,7 +55,7 @@ def test_diff_shows_the_values(project):
     project.set_recipe(SCALED, adapter={}, updated="2026-12-01")
     text = project.run("diff", env={"COLUMNS": "200"}).text
     assert "org.example.new added, no analysis: status works, frame.vrapi_bridge, adapter.scale = 0.7" in text
-    assert "adapter.scale gained (1.5) recipe" in text and "adapter.scale lost (was 0.8) recipe" in text
+    assert "adapter.scale gained (1.5) recipe" in text and "adapter.scale LOST (was 0.8) recipe" in text
 
 
 def test_diff_says_that_a_share_replaced_a_file_and_what_vanished(project):

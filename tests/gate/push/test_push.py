@@ -73,7 +73,7 @@ def test_a_bad_commit_under_a_good_one_stays_at_home_until_it_has_the_printed_tr
     [trailer] = [line for line in done.stdout.splitlines() if line.startswith("Eval-Allow")]
     assert trailer == "Eval-Allow: adapter.haptic_fix"
     git(project.root, "commit", "-q", "--amend", "-m", "Edit", "-m", trailer)
-    assert "Passes with a loss: 10 games lose adapter.haptic_fix" in push(project).stdout.splitlines()[1]
+    assert "Allowed: 10 games lose adapter.haptic_fix" in push(project).stdout.splitlines()[1]
     assert tip(remote) == tip(project.root)
 
 
@@ -169,12 +169,10 @@ def test_the_hook_shows_only_the_notes_on_what_is_allowed(project, remote):
     project.write("frameport-eval.toml", project.read("frameport-eval.toml") + f"allow = ['{DEV}']\n")
     rescale(project)
     commit(project, "Edit", "Eval-Allow: adapter.scal")
-    misplaced = commit(project, "Edit", "Eval-Allow: adapter.scale", "Signed-off-by: Test <test@example.invalid>")
     notes = [line for line in push(project, code=1).stderr.splitlines() if "note: " in line]
-    assert len(notes) == 3
+    assert len(notes) == 2
     for expected in (
         "adapter.scal, which is no patch and no game: did you mean adapter.scale?",
-        f"a trailer of {misplaced[:8]} is not where git reads trailers",
         f"allow names {DEV}, which excuses nothing here",
     ):
         assert any(expected in note for note in notes), expected

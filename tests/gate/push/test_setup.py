@@ -40,15 +40,15 @@ def files(project):
 def test_from_init_to_a_good_push_and_a_refused_one(fresh, place):
     said = fresh.run("init", "--snapshot", "../private.json").stdout
     assert said.splitlines()[-1].startswith("The gate covers 41 recipes: 39 on an analysis")
-    assert "private" not in fresh.read(SETTINGS) + fresh.read(HOOK)
-    worktree = link(fresh, place) if place else fresh  # the settings file is in no commit yet
+    assert "private" not in fresh.read(HOOK)
+    worktree = link(fresh, place) if place else fresh
     worktree.set_recipe("org.example.new")
     commit(worktree)
     assert "Check passed for main" in (said := push(worktree)) and "39 on an analysis" in said
     drop_haptic_fix(worktree)
     rescale(worktree, updated="2026-12-01")
     commit(worktree)
-    assert "Eval-Allow: adapter.haptic_fix, adapter.scale" in push(worktree, code=1)
+    assert "Eval-Allow: adapter.haptic_fix, org.example.iron_meadow" in push(worktree, code=1)
 
 
 def test_a_second_run_changes_nothing(fresh):
@@ -64,8 +64,7 @@ def test_the_public_analyses_serve_unless_a_private_snapshot_is_recorded(fresh):
     commit(fresh)
     covered = fresh.json("init")["coverage"]
     assert covered["on_analysis"] + covered["without_recipe"] == 21
-    assert fresh.read(SETTINGS).endswith(f"require_trailer = true\nsnapshot = '{PUBLIC}'\n")
-    commit(fresh)
+    assert not (fresh.root / SETTINGS).exists()
     fresh.run("init", "--snapshot", "../private.json")
     assert "39 on an analysis" in push(fresh)
 

@@ -6,7 +6,7 @@ from helpers import DEV, SETTINGS_RULES, git, links, slow
 
 from frameport_eval.gate.releases.oldest import Oldest, oldest_accepting, shut_out
 from frameport_eval.gate.releases.refusals import release_cache_key
-from frameport_eval.gate.rules.release_rows import _loses_kept_part
+from frameport_eval.gate.verdict.released import loses_kept_part
 
 CATALOG = "src/frameport/recommend/catalog.py"
 LATER = "2026-11-04"  # than any recipe of the example
@@ -121,9 +121,9 @@ def test_a_value_that_crashes_the_newest_release_fails_always_unless_it_waits(pr
     rescale(project, 0.5, updated=LATER)
     done = project.run("check", "--against", "HEAD", "--allow", f"{SCALED},adapter.scale", code=1)
     assert "- on v0.4.0, the engine raises for 1 game, in the install step (ValueError: too small at src/" in done.text
-    assert "set its min_app" in done.text and "Eval-Allow" not in done.text
+    assert "after the next release" in done.text and "Eval-Allow" not in done.text
     project.set_recipe(SCALED, min_app="0.5.0")
-    assert "1 recipe waits for the next release" in project.run("check", "--against", "HEAD").text
+    assert project.json("check", "--against", "HEAD", "--allow", SCALED)["coverage"]["waiting"] == [SCALED]
 
 
 def test_a_date_that_goes_back_fails_if_players_miss_a_change(project):
@@ -145,7 +145,7 @@ def test_a_fix_that_moves_into_a_rule_fails_though_it_is_dated(project):
     project.set_recipe(SCALED, adapter={}, updated=LATER)
     done = project.run("check", "--against", "HEAD", code=1)
     assert f"- on v0.3.0, 1 game loses adapter.scale, though today's code keeps it as it was: {SCALED}" in done.text
-    assert "leave the fix in the recipe" in done.text and done.text.endswith("Eval-Allow: adapter.scale")
+    assert "leave the fix in the recipe" in done.text and done.text.endswith(f"Eval-Allow: {SCALED}")
 
     project.set_recipe(SCALED, min_app="0.4.0")  # so its players keep the earlier text
     result = project.json("check", "--against", "HEAD")
@@ -169,7 +169,7 @@ def test_a_fix_that_moves_into_a_rule_fails_though_it_is_dated(project):
     ],
 )
 def test_players_lose_any_part_that_todays_build_keeps(had, has, today, expected):
-    assert _loses_kept_part(had, has, today) is expected
+    assert loses_kept_part(had, has, today) is expected
 
 
 @slow
@@ -201,9 +201,9 @@ def test_players_have_no_pre_release_and_no_release_that_goes_out_with_the_push(
     rescale(project, updated="2026-12-01")
     git(project.root, "tag", "v1.4.0", commit(project))
     for side in ([], ["--head", "HEAD"]):
-        assert project.json("check", "--against", start, *side)["coverage"]["release"] == "v0.3.0"
+        assert project.json("check", "--against", start, *side, code=1)["coverage"]["release"] == "v0.3.0"
     rescale(project, 1.1, updated="2026-12-02")
-    assert project.json("check", "--against", "HEAD")["coverage"]["release"] == "v1.4.0"
+    assert project.json("check", "--against", "HEAD", code=1)["coverage"]["release"] == "v1.4.0"
 
 
 def test_a_download_that_stops_the_whole_catalog_is_reported_for_every_game(project):

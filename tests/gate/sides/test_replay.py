@@ -12,7 +12,7 @@ def test_code_analysis_and_recipe_are_told_apart_in_one_game(project):
     assert {(row["patch"], row["cause"], row["flagged"]) for row in rows if RALLY in row["packages"]} == {
         ("frame.unity_no_msaa", "rules", True),
         ("adapter.haptic_fix", "analyses", False),
-        ("adapter.refresh_rate", "recipe", False),
+        ("adapter.refresh_rate", "recipe", True),
     }
 
 
@@ -21,4 +21,7 @@ def test_new_code_alone_brings_no_doubt_into_an_edited_recipe(project):
     project.set_recipe(SCALED, notes="Reworded.")  # its scale of 0.8 is now outside the slider
     assert not project.json("check", "--against", "HEAD")["worse"]
     project.set_recipe(SCALED, adapter={"scale": 0.7}, updated="2026-12-01")
-    assert {kind for kind, _ in failing(project.json("check", "--against", "HEAD", code=1))} == {"doubt"}
+    assert {kind for kind, _ in failing(project.json("check", "--against", "HEAD", code=1))} == {
+        "doubt",
+        "edit with no trailer",
+    }

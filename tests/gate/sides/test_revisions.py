@@ -10,7 +10,7 @@ from frameport_eval.core.errors import EvalError
 from frameport_eval.core.git import repository, revisions
 from frameport_eval.core.system.files import remove_tree
 
-RESCALED = {("undated edit", "adapter.scale")}
+RESCALED = {("edit with no trailer", "adapter.scale")}
 SETTINGS = "frameport-eval.toml"
 
 
@@ -52,13 +52,13 @@ def test_a_branch_is_not_blamed_for_main_while_it_is_behind_or_merging(project):
 
 
 @slow
-def test_hooks_during_a_merge_see_the_other_branchs_trailers_and_days(project):
+def test_hooks_during_a_merge_see_the_other_branchs_trailers(project):
     git(project.root, "branch", "topic")
     rescale(project, 1.0, updated="2026-11-10")
     commit(project, day="2026-11-10")
     git(project.root, "branch", "-f", "topic")
     rescale(project, 1.1)
-    commit(project, day="2026-11-10")
+    commit(project, "Edit", f"Eval-Allow: {SCALED}", day="2026-11-10")
     drop_haptic_fix(project)
     commit(project, "Edit", "Eval-Allow: adapter.haptic_fix")
     git(project.root, "switch", "-q", "topic")

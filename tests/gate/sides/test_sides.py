@@ -141,13 +141,13 @@ def test_a_rule_that_raises_only_on_sketches_fails_but_can_be_allowed(project):
 # The recipes.
 
 
-def test_a_removal_that_is_dropped_from_an_unanalysed_recipe_needs_a_date(project):
+def test_a_removal_that_is_dropped_from_an_unanalysed_recipe_is_a_finding(project):
     project.set_recipe(SKETCHED, frame_remove=["frame.launcher", "frame.vrapi_bridge"])
     commit(project)
     project.set_recipe(SKETCHED, frame_remove=[])
     text = check(project, code=1)
     for patch in ("frame.launcher", "frame.vrapi_bridge"):  # the sketch's build shows only the first
-        assert f"{patch} is no longer removed for 1 game, through a recipe edit with no new date: {SKETCHED}" in text
+        assert f"{patch} is no longer removed for 1 game, through a recipe edit: {SKETCHED}" in text
     assert "frame.launcher NO LONGER REMOVED recipe" in project.run("diff").text
     project.set_recipe(SKETCHED, frame_remove=["frame.adapter"], updated="2026-12-01")
     check(project)

@@ -42,7 +42,7 @@ def test_a_bad_setting_is_refused_for_either_side(project, side):
 def test_a_commit_with_the_files_of_a_side_that_was_made_starts_no_worker(project):
     project.log_calls()
     commit(project)
-    rescale(project, updated="2026-12-01")
+    project.set_recipe(SCALED, lepton_env={"A": "1"})
     project.run("check", "--against", "HEAD")
     assert project.calls()
     commit(project)
@@ -58,14 +58,14 @@ def test_a_commit_with_the_files_of_a_side_that_was_made_starts_no_worker(projec
 def test_each_commit_is_exported_once_and_not_at_all_once_its_side_is_known(project, tmp_path):
     spy = f"import os; print('spy:', len(os.listdir({str(tmp_path / 'temp')!r})), file=__import__('sys').stderr)"
     (tmp_path / "temp").mkdir()
-    rescale(project, updated="2026-12-01")
+    project.set_recipe(SCALED, lepton_env={"A": "1"})
     commit(project)
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("TMPDIR", str(tmp_path / "temp"))
-        assert project.spy("check", "--head", "HEAD", after="_check:against", then=spy).work[-1] == "2"  # and v0.3.0
+        assert project.spy("check", "--head", "HEAD", after="_check", then=spy).work[-1] == "2"  # and v0.3.0
         project.write("README.md", "No source.")
         commit(project)
-        assert project.spy("check", "--head", "HEAD", after="_check:against", then=spy).work[-1] == "0"
+        assert project.spy("check", "--head", "HEAD", after="_check", then=spy).work[-1] == "0"
 
 
 def test_an_ignored_module_is_no_patch_of_a_commit(project):

@@ -76,7 +76,7 @@ def build(stored: Json, merge_only: bool = False) -> Json:
         }
         step = "installing"
         if not merge_only and not _is_pc_game(stored):  # which has no adapter, and another installer
-            found |= delivery.delivered(recipe, stored_build)
+            found |= delivery.delivered(recipe, stored_build, stored)
     except (Exception, SystemExit) as raised:
         return crashed_build(raised, step) | {"has_recipe": has_recipe, "crashed_in": _patch_that_raised(raised)}
     return found

@@ -1,6 +1,8 @@
 """What the headset is sent for a build: the adapter's settings, and all that the install step gives."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
@@ -15,7 +17,13 @@ def declarations() -> Json:
     """Return which calls the checkout has, and what a build with no patches is sent."""
     found = (name for name in ("configuration", "adapter_settings") if _call(name))
     settings, _, parts = _alone() or ({}, {}, list(_PARTS.values()) if _call("install_context") else [])
-    return {"settings_call": next(found, ""), "defaults": settings, "install_parts": parts}
+    install_calls = (name for name in ("configuration_args", "install_context") if _call(name))
+    return {
+        "settings_call": next(found, ""),
+        "defaults": settings,
+        "install_call": next(install_calls, ""),
+        "install_parts": parts,
+    }
 
 
 def as_stored(recipe: Any) -> Any:
@@ -24,9 +32,9 @@ def as_stored(recipe: Any) -> Any:
     return convert(recipe) if convert else None
 
 
-def delivered(recipe: Any, stored: Any) -> Json:
+def delivered(recipe: Any, stored: Any, analysis: Json) -> Json:
     """Return the settings that are not at their default, the install step's items, and the patches behind both."""
-    settings, install, _ = _ask(recipe, stored)
+    settings, install, _ = _ask(recipe, stored, analysis)
     defaults = declarations()["defaults"]
     own = {key: settings.get(key) for key in defaults | settings if settings.get(key) != defaults.get(key)}
     unexplained = {*install, *(f"adapter.{key}" for key in own)} - recipe.patches.keys()
@@ -64,8 +72,11 @@ def _call(name: str) -> Any:
         "recipe_fingerprint": "patches.base",
         "adapter_settings": "patches.settings",
         "install_context": "install.installer",
+        "configuration_args": "install.installer",
     }[name]
-    lacks_dicts = module in ("game_update", "patches.base") and not hasattr(frameport("core.library"), "recipe_to_dict")
+    lacks_dicts = name not in ("adapter_settings", "install_context") and not hasattr(
+        frameport("core.library"), "recipe_to_dict"
+    )
     return None if lacks_dicts else getattr(optional_module(module), name, None)
 
 
@@ -73,15 +84,12 @@ def _recipe(chosen: Json, **flags: bool) -> Any:
     return frameport("core.models").Recipe(_ANY_GAME, patches=chosen, **flags)
 
 
-def _ask(recipe: Any, stored: Any) -> tuple[Json, Json, list[str]]:
-    """Return every setting, the install step's items, and the parts that this revision's install step has."""
-    settings = {}
-    if configuration := _call("configuration"):
-        settings = configuration(stored, recipe.package)["settings"]
-    elif adapter_settings := _call("adapter_settings"):
-        settings = adapter_settings(recipe.patches)
-    context = _call("install_context") and _call("install_context")(recipe)
-    parts = {part: getattr(context, name) for name, part in _PARTS.items() if hasattr(context, name)}
+def _ask(recipe: Any, stored: Any, analysis: Json) -> tuple[Json, Json, list[str]]:
+    """Return every setting, the install step's items, and the parts that this revision's step has."""
+    if _call("configuration_args"):
+        settings, parts = _really_sent(recipe, stored, analysis)
+    else:
+        settings, parts = _prepared(recipe, stored)
     items: Json = {}
     for part, held in parts.items():
         if isinstance(held, dict):
@@ -91,12 +99,46 @@ def _ask(recipe: Any, stored: Any) -> tuple[Json, Json, list[str]]:
     return as_json(dict(settings)), as_json(items), list(parts)
 
 
+def _really_sent(recipe: Any, stored: Any, analysis: Json) -> tuple[Json, Json]:
+    """Return the settings and the other parts of the installer's last call before the headset."""
+    entry = {"package": recipe.package, "analysis": analysis, "recipe": stored}
+    with _in_library(entry):
+        sent = _call("configuration_args")(entry, recipe)
+    parts = {part: sent.get(name) for name, part in _PARTS.items() if part != "display"}
+    parts["flat_launcher"] = (sent.get("recipe") or {}).get("flat_launcher")
+    return sent.get("settings") or {}, parts
+
+
+@contextmanager
+def _in_library(entry: Json) -> Iterator[None]:
+    """Have the app's library hold one game meanwhile, since the installer reads its analysis there."""
+    library = frameport("core.library")
+    usual = getattr(library, "game", None)
+    library.game = lambda package: entry if package == entry["package"] else None
+    try:
+        yield
+    finally:
+        library.game = usual
+
+
+def _prepared(recipe: Any, stored: Any) -> tuple[Json, Json]:
+    """Return the settings and the other parts, from the calls that older revisions have."""
+    settings = {}
+    if configuration := _call("configuration"):
+        settings = configuration(stored, recipe.package)["settings"]
+    elif adapter_settings := _call("adapter_settings"):
+        settings = adapter_settings(recipe.patches)
+    context = _call("install_context") and _call("install_context")(recipe)
+    parts = {part: getattr(context, name) for name, part in _PARTS.items() if hasattr(context, name)}
+    return settings, parts
+
+
 @cache
 def _alone(name: str = "", params: str = "{}") -> tuple[Json, Json, list[str]] | None:
     """Ask about a build of just one patch, or of none. Return None if that raises."""
     try:
         recipe = _recipe({name: json.loads(params)} if name else {})
-        return _ask(recipe, as_stored(recipe))
+        return _ask(recipe, as_stored(recipe), {"package": _ANY_GAME, "extra": {}})
     except ImportError:
         raise
     except Exception as raised:  # a game's own build reports it

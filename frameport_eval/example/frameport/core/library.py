@@ -12,3 +12,8 @@ def analysis_from_dict(stored: dict[str, Any]) -> Analysis:
 
 def recipe_to_dict(recipe: Recipe) -> dict[str, Any]:
     return asdict(recipe)
+
+
+def game(package: str) -> dict[str, Any] | None:
+    """A game's record. The example's library is empty."""
+    return None

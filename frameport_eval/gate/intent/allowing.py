@@ -1,0 +1,154 @@
+"""Gathering all that is allowed in a comparison: by the setting, by trailers and by reverts."""
+
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from frameport_eval.builds.changes import FLAGS, build_changes, received
+from frameport_eval.core.errors import Problem
+from frameport_eval.core.git.client import Git
+from frameport_eval.core.git.tree import UnavailableError
+from frameport_eval.core.graph.declare import Fact, Job, Session, needs
+from frameport_eval.core.graph.facts import GIT_STATE, REPOSITORY
+from frameport_eval.core.graph.past_code import CannotRunError, PastCode
+from frameport_eval.core.system.files import read_optional
+from frameport_eval.core.wording import nearest
+from frameport_eval.gate.comparison import Comparison
+from frameport_eval.gate.sides.commits import commit_side
+from frameport_eval.gate.sides.model import Side
+from frameport_eval.gate.sides.sources import COMMAND_LINE_SETTINGS, CommitSource
+from frameport_eval.gate.sides.spans import Span
+from frameport_eval.gate.verdict.excuses import Allowed
+from frameport_eval.gate.verdict.findings import Finding
+
+from . import commits
+from .commits import Revert
+
+
+def _drafted_revert(session: Session) -> str:
+    """Return the message that git has drafted for an unfinished revert, if there is one."""
+    state = session.fact(GIT_STATE)
+    if state.unavailable or not Git(session.settings.checkout).resolve("REVERT_HEAD"):
+        return ""
+    return (read_optional(Path(state.git_dir, "MERGE_MSG"), 1) or b"").decode("utf-8", "replace")
+
+
+DRAFTED_REVERT = Fact("the unfinished revert", _drafted_revert)
+ALLOWING = needs(REPOSITORY, COMMAND_LINE_SETTINGS, "file")  # a work tree needs the above too
+
+
+class _Differences(NamedTuple):
+    """How one game differs between two sides."""
+
+    patches: set[str]
+    otherwise: bool  # in its suggestion, its warnings or a crash
+
+
+def find_allowed(job: Job, span: Span, comparison: Comparison, found: list[Finding]) -> Allowed:
+    """Return what is allowed, and note any name that is unknown or serves no purpose."""
+    earlier = comparison.earlier
+    later = comparison.later
+    job.problems += _unknown_names("allow", later.allow, comparison)
+    if "allow" not in job.fact(COMMAND_LINE_SETTINGS):
+        job.problems += _unused_names(job, comparison, found)
+    if not earlier.commit:
+        return Allowed(set(later.allow))
+
+    git = Git(Path(job.fact(REPOSITORY).top))
+    start = earlier.commit["commit"]
+    messages = commits.Messages(set(), [])
+    if span.tips != [start]:
+        messages = commits.read_messages(git, [*span.tips, f"^{start}"])
+    job.problems += _unknown_names("a trailer", sorted(messages.trailers), comparison)
+    if not span.head:
+        drafted = commits.reverts_in(git, job.fact(DRAFTED_REVERT))
+        messages.reverts.extend(one for one in drafted if git.is_ancestor(one.undone, start))
+
+    reverted: set[str] = set()
+    for revert in messages.reverts:
+        reverted |= commits.allowed_by_reverting(git, revert, _places(job, git, comparison))
+        reverted |= _what_returns(job, revert, later)
+    by_game = {
+        package: commits.read_messages(git, [*span.tips, f"^{last.commit}"]).trailers
+        for package, last in earlier.last_builds.items()
+        if last
+    }
+    return Allowed({*later.allow, *messages.trailers}, reverted, by_game)
+
+
+def _places(job: Job, git: Git, comparison: Comparison) -> commits.Places:
+    folders = (comparison.earlier.catalog.folder, comparison.later.catalog.folder)
+    file = job.settings.file
+    settings = file.relative_to(git.folder).as_posix() if file.is_relative_to(git.folder) else None
+    return commits.Places({folder for folder in folders if folder}, settings)
+
+
+def _what_returns(job: Job, revert: Revert, later: Side) -> set[str]:
+    """Return what a reverted commit changed, and is now as it was before it.
+
+    That is a package if all of the game is, and a package with a patch id for each single part.
+    """
+    if not revert.parent:
+        return set()
+    try:
+        before = commit_side(job, CommitSource(job, PastCode(job).at(revert.parent)))
+        undone = commit_side(job, CommitSource(job, PastCode(job).at(revert.undone)))
+    except (CannotRunError, UnavailableError):
+        return set()
+    changed = _differences(before, undone)
+    left = _differences(before, later)
+    names = set()
+    for package in changed.keys() & left.keys():
+        if any(changed[package]) and not any(left[package]):
+            names.add(package)
+        names |= {f"{package} {patch}" for patch in changed[package].patches - left[package].patches}
+    return names
+
+
+def _differences(one: Side, other: Side) -> dict[str, _Differences]:
+    """Return how each game differs that both sides build."""
+    builds = one.builds.by_package()
+    others = other.builds.by_package()
+    found = {}
+    for package in builds.keys() & others.keys():
+        before = builds[package]
+        after = others[package]
+        is_alike = (
+            before["crash"] == after["crash"]
+            and before["warnings"] == after["warnings"]
+            and one.suggestions.get(package) == other.suggestions.get(package)
+        )
+        patches = {change.patch for change in build_changes(before, after)}
+        found[package] = _Differences(patches, otherwise=not is_alike)
+    return found
+
+
+def _known_names(comparison: Comparison) -> set[str]:
+    known = set(FLAGS)
+    for side in (comparison.earlier, comparison.later):
+        known.update(side.registry, side.analyses.games, side.catalog.recipes)
+    for build in (*comparison.before.values(), *comparison.after.values()):
+        known.update(build.get("install", ()))
+    for builds in (comparison.before, comparison.after):
+        for build in list(builds.values())[:1]:  # all have the same settings
+            known.update(received(build))
+    return known
+
+
+def _unknown_names(where: str, names: Collection[str], comparison: Comparison) -> Iterator[Problem]:
+    known = _known_names(comparison) if names else set()
+    for name in names:
+        if name not in known:
+            cause = f"{where} names {name}, which is no patch and no game"
+            hint = nearest(name, known, "take it out, or give a whole patch id or package")
+            yield Problem("note", "unknown-allow", cause, hint)
+
+
+def _unused_names(job: Job, comparison: Comparison, found: list[Finding]) -> Iterator[Problem]:
+    """Note each name that was left in the settings file."""
+    for name in comparison.later.allow:
+        is_used = any(name in (finding.package, *finding.patches) for finding in found)
+        if not is_used and name in _known_names(comparison):
+            cause = f"allow names {name}, which excuses nothing here"
+            hint = "take it out, or it will excuse a later change"
+            yield Problem("note", "unused-allow", cause, hint, str(job.settings.file))

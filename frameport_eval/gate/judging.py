@@ -1,0 +1,91 @@
+"""The one way to judge a change. `diff`, `check` and `accept` differ only in the span they give."""
+
+from dataclasses import replace
+
+from frameport_eval.core.errors import Problem
+from frameport_eval.core.git.client import Git
+from frameport_eval.core.graph.declare import Job, Needs, Session, needs
+from frameport_eval.core.graph.facts import GIT_STATE, HEAD, REPOSITORY
+from frameport_eval.score.model import Calendar
+from frameport_eval.score.past import PAST_CALENDARS, PastCalendars
+from frameport_eval.score.tasks import check_runtime_only
+
+from .comparison import compare
+from .intent.allowing import ALLOWING, DRAFTED_REVERT, find_allowed
+from .intent.trail import find_trail
+from .model import Verdict
+from .releases.newest import ask_release, edits_between
+from .sides.earlier import earlier_side, use_last_builds
+from .sides.later import JUDGED_SIDE, WORK_TREE_SIDE, later_side, later_source
+from .sides.model import Side
+from .sides.recipe_texts import recipe_path
+from .sides.replay import replay
+from .sides.sources import commit_inputs
+from .sides.spans import RELEASE_TAGS, Span
+from .verdict import table
+from .verdict.case import Case, check
+
+
+def judging(session: Session, is_commit: bool) -> Needs:
+    """Return what `make_case` and `verdict` need, to judge a commit or else the work tree."""
+    later = JUDGED_SIDE if is_commit else needs(WORK_TREE_SIDE, DRAFTED_REVERT, HEAD)
+    shared = needs(commit_inputs(session), RELEASE_TAGS, ALLOWING, PAST_CALENDARS)
+    return needs(later, shared, "runtime_only", "split")
+
+
+def make_case(job: Job, span: Span) -> Case:
+    """Make both sides, compare them, and find what is worse and what is allowed."""
+    source = later_source(job, span.head)
+    later = later_side(job, source, span.head)
+    earlier = earlier_side(job, span.start)
+    if later.missing:
+        earlier = replace(later, commit=earlier.commit)
+    else:
+        check_runtime_only(job.settings.runtime_only, later.registry)
+    if not earlier.has_own_catalog:
+        earlier.catalog = later.catalog
+    use_last_builds(job, earlier, later)
+    earlier.calendar = _earlier_calendar(job, earlier, later)
+    if earlier.passed_over:
+        hint = "its nearest ancestor that runs, if any, is compared instead"
+        job.problems.append(Problem("note", "cannot-run", earlier.passed_over[0], hint))
+
+    replayed = replay(job, source, earlier, later)
+    comparison = compare(earlier, later, replayed, job.settings.runtime_only)
+    edits = edits_between(earlier, later)
+    release = ask_release(job, span, edits, for_patches=bool(comparison.retired_patches))
+
+    findings = table.find_all(comparison, release)
+    case = Case(comparison, release, findings, find_allowed(job, span, comparison, findings))
+    if case.failing:
+        case.trail = find_trail(job.fact(REPOSITORY), span, comparison)
+    return case
+
+
+def _earlier_calendar(job: Job, earlier: Side, later: Side) -> Calendar:
+    """Return the later side's dates, for the patches that the earlier one has."""
+    patches = earlier.registry if earlier.suggestions else {}
+    if patches.keys() == later.registry.keys():
+        return later.calendar
+    uncommitted = [patch for patch in later.calendar["uncommitted"] if patch in patches]
+    dates = PastCalendars(job, later.dates).of(patches)["dates"]
+    return Calendar(dates=dates, uncommitted=uncommitted)
+
+
+def verdict(job: Job, span: Span, case: Case) -> Verdict:
+    """Return the result of `check` for a case, with what its screen needs."""
+    comparison = case.comparison
+    catalog = comparison.later.catalog
+    top = job.fact(REPOSITORY).top
+    edited = [package for package in comparison.replay.edited if package in catalog.names]
+    lacks_dates = bool(comparison.now) and not all(comparison.later.calendar["dates"].values())
+    is_behind = False
+    if case.failing and span.start and len(span.tips) == 1:
+        is_behind = not Git(job.settings.checkout).is_ancestor(span.start["commit"], span.tips[0])
+    return Verdict(
+        check=check(case, job.settings.split),
+        against=comparison.earlier.commit,
+        files={p: recipe_path(catalog, p, top, job.settings.catalog) for p in edited},
+        dates_missing=lacks_dates and not job.fact(GIT_STATE).is_whole,
+        is_behind=is_behind,
+    )

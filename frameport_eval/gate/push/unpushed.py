@@ -1,0 +1,32 @@
+"""What a push of the current branch would be compared with, by what this clone has fetched."""
+
+from frameport_eval.core.git import revisions
+from frameport_eval.core.git.client import Git
+from frameport_eval.core.git.repository import NO_COMMITS
+from frameport_eval.core.graph.declare import Fact, Session
+from frameport_eval.core.graph.facts import GIT_STATE
+from frameport_eval.gate.sides.spans import Span, require_history, span_from, work_tree_tips
+
+from . import branches
+
+
+def unpushed_span(session: Session) -> Span:
+    """Return the span from the earlier side of a push, else from `HEAD`, to the work tree."""
+    state = session.fact(GIT_STATE)
+    if state.unavailable == NO_COMMITS:
+        return span_from(None, None, [])
+    require_history(session)
+    checkout = session.settings.checkout
+    tips = work_tree_tips(session)
+    git = Git(checkout)
+    branch = branches.as_if_pushed(git)
+    if not branch:
+        return span_from(revisions.find_commit(checkout, state.head), None, tips)
+    # A branch that is only behind has nothing to push, and a merge is about to catch up.
+    is_behind = git.is_ancestor(state.head, branch.against)
+    if branch.replaces_tip and not is_behind and len(tips) == 1:
+        return span_from(revisions.find_commit(checkout, branch.against), None, tips)
+    return span_from(revisions.earlier_commit(checkout, state, branch.against, tips), None, tips)
+
+
+UNPUSHED_SPAN = Fact("the revision that a push would be compared with", unpushed_span)

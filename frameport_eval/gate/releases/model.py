@@ -1,0 +1,40 @@
+"""What released apps do with edited recipes."""
+
+from dataclasses import dataclass, field
+from typing import Literal, TypedDict
+
+from frameport_eval.builds.model import Build
+
+Fate = Literal["taken", "refused", "older", "skipped", "not downloaded", "unknown"]
+
+
+class Acceptance(TypedDict):
+    """Which released apps would use a recipe that they downloaded."""
+
+    oldest: str | None
+    refusal: str  # the newest release's reason, if it passes the recipe over
+    shut_out: list[str]  # the releases that could use it before the edit
+    needs: str  # why the release before `oldest` passes it over
+
+
+@dataclass
+class Download:
+    """What a fresh install of a release does with an edited recipe."""
+
+    fate: Fate
+    refusal: str | None  # why it cannot use the text, or nothing; None if it cannot say
+    before: Build | None = None  # its build with the earlier text
+    after: Build | None = None  # and with the new one
+    missed: Build | None = None  # what the new text would give, were its date not too old
+    crashes_anyway: bool = False  # its engine raises for this game with no recipe too
+
+
+@dataclass
+class Release:
+    """The newest release's answers."""
+
+    tag: str = ""  # empty if there is no release
+    limit: str = ""  # why it could not be handed the recipes, if it could not
+    downloads: dict[str, Download] = field(default_factory=dict)
+    patches: set[str] | None = None  # its registry, if it was asked and could say
+    acceptance: dict[str, Acceptance] = field(default_factory=dict)  # only for `diff`

@@ -1,1 +1,0 @@
-"""The verdict rules: which differences are harms, and what may excuse each."""

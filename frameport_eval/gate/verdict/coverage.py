@@ -1,0 +1,121 @@
+"""What a verdict covers, and what it does not."""
+
+from collections.abc import Iterator
+
+from frameport_eval.core.wording import count, join_limited
+from frameport_eval.gate.comparison import Comparison
+from frameport_eval.gate.model import AnalyserState, Coverage
+from frameport_eval.gate.releases.model import Release
+
+_WAITING_NAMED = 10
+
+
+def coverage(comparison: Comparison, release: Release) -> Coverage:
+    new = comparison.new
+    analysed = len(new.recipes.keys() & new.games.keys())
+    found = Coverage(
+        recipes=len(new.recipes),
+        on_analysis=analysed,
+        on_sketch=len(comparison.later.builds.sketches),
+        without_recipe=len(new.games) - analysed,
+        analyser=_analyser_state(comparison),
+        release=release.tag if release.downloads else None,
+        waiting=[p for p, download in release.downloads.items() if download.fate == "refused"],
+        limits=list(_limits(comparison, release)),
+        text="",
+    )
+    found["text"] = "; ".join([*_covered(found, comparison, release), *found["limits"]])
+    return found
+
+
+def _covered(found: Coverage, comparison: Comparison, release: Release) -> Iterator[str]:
+    """Yield a clause for each thing that was compared."""
+    recipes = count(found["recipes"], "recipe")
+    text = f"{recipes}: {found['on_analysis']:,} on an analysis, {found['on_sketch']:,} on a sketch"
+    not_built = found["recipes"] - found["on_analysis"] - found["on_sketch"]
+    yield f"{text}, {not_built:,} not built" if not_built else text
+    if found["without_recipe"]:
+        yield count(found["without_recipe"], "game with no recipe", "games with no recipe")
+    if comparison.later.analyses.are_public:
+        yield "the analyses are FramePort's public ones"
+    if release.downloads and not release.limit:
+        yield f"{count(len(release.downloads), 'edit')} tried on {release.tag}"
+    if waiting := found["waiting"]:
+        wait = count(len(waiting), "recipe waits", "recipes wait")
+        yield f"{wait} for the next release ({join_limited(waiting, _WAITING_NAMED)})"
+
+
+def _analyser_state(comparison: Comparison) -> AnalyserState:
+    replay = comparison.replay
+    earlier = comparison.earlier
+    later = comparison.later
+    if not (earlier.analyser and later.analyser):
+        return "unknown"
+    if replay.reanalysed_by_new_code:  # the change may be older than the earlier side
+        return "measured"
+    if replay.analyser_edited and (earlier.analyses.origin == "dumps" or replay.suggestions):
+        return "measured"
+    return "same" if earlier.analyser.reach == later.analyser.reach else "not measured"
+
+
+def _analyser_limits(comparison: Comparison) -> Iterator[str]:
+    """Yield what was not measured of the analyser's change."""
+    state = _analyser_state(comparison)
+    if state == "not measured":
+        yield "the analyser's change was not measured"
+    elif state == "measured" and comparison.later.analyses.origin != "dumps":
+        renewed = len(comparison.replay.suggestions)  # the others may not have been analysed again
+        if renewed < len(comparison.old.games.keys() & comparison.new.games.keys()):
+            differing = count(renewed, "analysis that differs", "analyses that differ")
+            yield f"the analyser's change was measured only on the {differing}"
+
+
+def _build_limits(comparison: Comparison) -> Iterator[str]:
+    """Yield what was not compared of the builds."""
+    if raising := sum(bool(build["crash"]) for build in comparison.later.builds.sketches.values()):
+        sketches = count(raising, "sketch", "sketches")
+        yield f"the engine raises on {sketches}, which leaves no build to compare"
+    if not comparison.earlier.has_own_catalog:
+        yield "git does not hold the catalog, so recipe edits were not compared"
+    if comparison.builds_unknown:
+        yield "builds were not compared"
+        return
+    deliveries = (comparison.earlier.builds.delivery, comparison.later.builds.delivery)
+    calls = {delivery["settings_call"] for delivery in deliveries}
+    if "" in calls:
+        yield "adapter settings were not compared, as a side has no adapter_settings()"
+    elif calls != {"configuration"}:
+        yield "most adapter defaults were not compared, as a side has no configuration()"
+    if not all(delivery["install_parts"] for delivery in deliveries):
+        yield "the install step was not compared, as a side has no install_context()"
+
+    last_builds = comparison.earlier.last_builds.values()
+    unbuilt = "that the earlier side cannot build"
+    if found := sum(last is not None for last in last_builds):
+        yield f"{count(found, 'game')} {unbuilt} compared with an ancestor's build"
+    if never := sum(last is None for last in last_builds):
+        yield f"no earlier build to compare for {count(never, 'game')} {unbuilt}"
+
+
+def _limits(comparison: Comparison, release: Release) -> Iterator[str]:
+    """Yield a clause for each thing that was not compared."""
+    earlier = comparison.earlier
+    if earlier.missing or comparison.later.missing:
+        yield "nothing was compared"
+        return
+    if not earlier.commit:
+        yield "there is no earlier commit that runs, so only crashes and lint were checked"
+        return
+    if earlier.passed_over:
+        commits = count(len(earlier.passed_over), "later commit")
+        yield f"{commits} cannot run, so an ancestor was compared"
+    if not comparison.now:
+        yield "no game is scored"
+    if not comparison.new.games:
+        yield "with no analyses, rule edits are not checked: run frameport-eval init --snapshot FILE"
+    yield from _analyser_limits(comparison)
+    yield from _build_limits(comparison)
+    if release.limit:
+        yield f"{release.tag} {release.limit}".strip()
+    if unseen := sum(download.crashes_anyway for download in release.downloads.values()):
+        yield f"{release.tag} raises for {count(unseen, 'edited game')} whatever the recipe says"

@@ -1,0 +1,81 @@
+"""What excuses a finding, and the narrowest trailer that would."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
+
+from frameport_eval.builds.changes import FLAGS
+
+from .findings import ALWAYS_FAILING, NEVER_FAILING, Finding, FindingType
+
+MOST_RECIPES_NAMED = 10  # in a trailer; beyond that, patch ids are shorter
+
+# A revert takes nothing back from the players of a release.
+_NOT_BY_REVERT = (FindingType.RELEASE_MISSES, FindingType.RELEASE_LOSES)
+
+
+class Allowed(NamedTuple):
+    """The changes that are meant. A name is a patch id or a package."""
+
+    stated: Collection[str] = ()  # by the setting allow, or by a trailer
+    reverted: Collection[str] = ()  # these may also be a package and a patch id, with a space
+    by_game: Mapping[str, Collection[str]] = {}  # what is stated for one game alone
+    findings: Collection[Finding] = ()  # exactly these
+
+    def excuses(self, finding: Finding) -> bool:
+        if finding.type in ALWAYS_FAILING:
+            return False
+        if finding.type in NEVER_FAILING or finding in self.findings:
+            return True
+        names = {finding.package, *finding.patches}
+        names |= {f"{finding.package} {patch}" for patch in finding.patches}
+        if not names.isdisjoint(self.stated):
+            return True
+        if not names.isdisjoint(self.by_game.get(finding.package, ())):
+            return True
+        return finding.type not in _NOT_BY_REVERT and not names.isdisjoint(self.reverted)
+
+
+def names_to_allow(failing: Sequence[Finding], holdout: Collection[str] = ()) -> list[str]:
+    """Return the narrowest names that excuse these findings, or none if one cannot be excused.
+
+    That is the package for what befalls a single game, or for what a few recipes did, and the
+    patch id otherwise.
+    """
+    if any(finding.type in ALWAYS_FAILING for finding in failing):
+        return []
+    recipes = {finding.package for finding in failing if _is_by_recipe(finding)}
+    few_recipes = len(recipes) <= MOST_RECIPES_NAMED
+    games_by_patch: dict[str, set[str]] = {}
+    for finding in failing:
+        for patch in _patch_ids(finding):
+            games_by_patch.setdefault(patch, set()).add(finding.package)
+
+    names = set()
+    by_patch = []
+    for finding in failing:
+        patches = _patch_ids(finding)
+        is_single = all(len(games_by_patch[patch]) == 1 for patch in patches)
+        is_secret = finding.type is FindingType.DECISION and finding.package in holdout
+        if patches and (is_secret or not finding.package):
+            by_patch.append(finding)
+        elif is_single or (few_recipes and _is_by_recipe(finding)):
+            names.add(finding.package)
+        else:
+            by_patch.append(finding)
+    for finding in sorted(by_patch, key=lambda one: len(_patch_ids(one))):
+        if names.isdisjoint(finding.patches):
+            names.add(_patch_ids(finding)[0])
+
+    # A package is needless if a patch id that is named anyway excuses all its findings.
+    patch_ids = Allowed(names & games_by_patch.keys())
+    needed = {finding.package for finding in failing if not patch_ids.excuses(finding)}
+    return sorted(name for name in names if name in games_by_patch or name in needed)
+
+
+def _is_by_recipe(finding: Finding) -> bool:
+    return finding.cause in ("recipe", "release")
+
+
+def _patch_ids(finding: Finding) -> list[str]:
+    """List the names, other than its package, that a trailer can give for a finding."""
+    return [name for name in finding.patches if name not in FLAGS and " " not in name]

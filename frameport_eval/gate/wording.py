@@ -1,0 +1,154 @@
+"""Findings, in the words that `diff`, `check` and `accept` share."""
+
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+
+from frameport_eval.core.output.blocks import Line, Styled
+from frameport_eval.core.wording import count, join_limited
+
+from .model import Coverage, FindingGroup, RebuildCause
+from .verdict.findings import FindingType
+
+NAMED_GAMES = 10  # for each finding, unless verbose
+
+_SUMMED_UP = 3  # findings in one line of a pass, unless verbose
+_MOST_UNDONE = 5  # sentences on the screen, unless verbose
+_CAUSES = {
+    None: "",
+    "rules": ", through the rules or the engine",
+    "analyses": ", through a changed analyser",
+    "recipe": ", through a recipe edit",
+    "rules and analyses": ", through the rules and a new analysis",
+    "rules and recipe": ", through the rules and a recipe edit",
+    "analyses and recipe": ", through a new analysis and a recipe edit",
+    "rules, analyses and recipe": ", through the rules, a new analysis and a recipe edit",
+    "release": ", though today's code keeps it as it was",
+}
+_PLURALS = {
+    "its analysis is gone": "their analyses are gone",
+    "its recipe is gone": "their recipes are gone",
+}
+
+
+def sentence(finding: FindingGroup, limit: int) -> str:
+    """Describe a finding, naming at most `limit` of its games."""
+    text = _statement(finding)
+    if finding["release"]:
+        text = f"on {finding['release']}, {text}"
+    if not finding["games"]:
+        return text
+    unnamed = finding["games"] - len(finding["packages"])
+    return f"{text}: {join_limited(finding['packages'], limit, unnamed)}"
+
+
+def _cause(finding: FindingGroup) -> str:
+    if finding["fresh_install"]:
+        return ", as a fresh install can no longer use the recipe"
+    if finding["type"] == FindingType.FIRST_RECIPE:
+        return ", through a first recipe"
+    if finding["type"] == FindingType.UNPROTECTED and finding["cause"] == "analyses":
+        return ", through a new analysis"
+    return _CAUSES[finding["cause"]]
+
+
+def _statement(finding: FindingGroup) -> str:
+    number = finding["games"]
+    games = count(number, "game")
+    item = finding["item"]
+    detail = finding["detail"]
+    cause = _cause(finding)
+    by_analyser = cause if finding["cause"] == "analyses" else ""
+    match finding["kind"]:
+        case "crash":
+            return f"the engine raises for {games}{f', {detail}' if detail else ''} ({item})"
+        case "unknown" if number:
+            return f"the builds of {games} can no longer be checked ({item})"
+        case "unknown":
+            return f"nothing can be compared, as {item}"
+        case "warning":
+            return f'{count(number, "game gets", "games get")} the new warning "{item}"'
+        case "retired":
+            return f"the patch {item} is deleted or renamed{f', though {detail}' if detail else ''}"
+        case "lost" if not finding["certain"]:
+            return f"{games} with no analysis may lose {item}{cause}"
+        case "lost":
+            return f"{count(number, 'game loses', 'games lose')} {item}{cause}"
+        case "gained":
+            return f"{count(number, 'game gains', 'games gain')} {item} {detail}".strip() + cause
+        case "changed":
+            return f"{item} changes {detail}".strip() + f" for {games}{cause}"
+        case "removed":
+            return f"{item} is now removed for {games}{cause}"
+        case "unremoved":
+            return f"{item} is no longer removed for {games}{cause}"
+        case "missed":
+            miss = count(number, "game misses", "games miss")
+            return f"{miss} the change to {item}, as the bundled recipe is newer"
+        case "right":
+            return f"{games} lost the right decision {item}{by_analyser}"
+        case "disagreement":
+            return f"{games} gained the real disagreement {detail} {item}{by_analyser}"
+        case "doubt":
+            return f"{item} ({detail}), through a recipe edit"
+        case "unscored":
+            return f"{games} no longer scored, as {item if number == 1 else _PLURALS[item]}"
+        case "deleted":
+            return f"{count(number, 'recipe was', 'recipes were')} deleted"
+
+
+def finding_lines(findings: Iterable[FindingGroup], limit: int) -> Iterator[Line]:
+    for finding in findings:
+        text = sentence(finding, limit)
+        if not finding["allowed"]:
+            yield Line(f"- {text}")
+        elif finding["type"] == FindingType.OLD_CRASH:
+            yield Line(Styled(f"- no failure: {text}", "dim"))
+        else:
+            yield Line(Styled(f"- allowed: {text}", "dim"))
+
+
+def summary_line(title: str, findings: Sequence[FindingGroup], verbose: bool) -> Iterator[Line]:
+    """Yield one line that sums some findings up, if there are any."""
+    if verbose:
+        named = [sentence(finding, sys.maxsize) for finding in findings]
+    else:
+        named = [sentence(finding, 2) for finding in findings[:_SUMMED_UP]]
+    if len(findings) > len(named):
+        named.append(f"and {len(findings) - len(named)} more, which diff lists")
+    if named:
+        yield Line(Styled(f"{title}: {'; '.join(named)}.", "warn"), wrap=False)
+
+
+def rebuilds_line(causes: Sequence[RebuildCause], verbose: bool) -> Iterator[Line]:
+    """Yield one line that says who is offered a rebuild and why, if anyone is."""
+    games = sorted({game for cause in causes for game in (*cause["packages"], *cause["sketches"])})
+    if games:
+        limit = sys.maxsize if verbose else _SUMMED_UP
+        why = join_limited([cause["cause"] for cause in causes], limit)
+        offered = count(len(games), "game is", "games are")
+        yield Line(f"{offered} offered a rebuild ({why}): {join_limited(games, limit)}.", wrap=False)
+
+
+def silenced_line(patches: Sequence[str]) -> Iterator[Line]:
+    if patches:
+        names = join_limited(patches, 5)
+        text = f"The rule of {names} now fires" if len(patches) == 1 else f"The rules of {names} now fire"
+        yield Line(Styled(f"{text} for no game, so games with no recipe lose that fix.", "warn"))
+
+
+def undo_lines(undo: Sequence[str], verbose: bool) -> Iterator[Line]:
+    shown = undo if verbose else undo[:_MOST_UNDONE]
+    yield from (Line(text, wrap=False) for text in shown)
+    if len(undo) > len(shown):
+        more = count(len(undo) - len(shown), "more recipe")
+        yield Line(f"Do the same for {more}, which verbose=1 (--verbose) lists.")
+
+
+def coverage_line(coverage: Coverage) -> Line:
+    style = "warn" if coverage["limits"] else "dim"
+    return Line(Styled(f"Covers {coverage['text']}.", style), wrap=False)
+
+
+def builds_unknown_line(why: str) -> Line:
+    text = f"Builds are unknown, since {why}. What players get was not compared."
+    return Line(Styled(text, "warn"))
