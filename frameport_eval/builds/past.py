@@ -2,27 +2,29 @@
 
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TypedDict
 
-from frameport_eval.core.errors import error
+from frameport_eval.core.engine.catalog import RecipeSet
+from frameport_eval.core.engine.client import CannotRunError
+from frameport_eval.core.errors import Problem
 from frameport_eval.core.git.client import Git
 from frameport_eval.core.git.revisions import main_line
 from frameport_eval.core.graph.declare import Job, needs
 from frameport_eval.core.graph.facts import CHECKOUT, GIT_STATE
-from frameport_eval.core.graph.past_answers import PastAnswers
-from frameport_eval.core.graph.past_code import PAST_CODE, PastCommit
+from frameport_eval.core.graph.past import COMMITS, PastCommit
+from frameport_eval.core.graph.services import LAUNCH
 from frameport_eval.core.inputs import catalog
-from frameport_eval.core.records import Analysis
-from frameport_eval.core.settings.project import CATALOG_FOLDER, RECIPE_MEGABYTES
+from frameport_eval.core.records import Analysis, Commit, Skip
+from frameport_eval.core.settings.project import CATALOG_FOLDER
 from frameport_eval.core.stages.catalog_tasks import RECIPE_FILES
-from frameport_eval.core.system.files import read_optional
+from frameport_eval.core.stages.past_recipes import find_recipes
 
 from . import questions
 from .model import Build
 
-PAST_BUILDS = needs(PAST_CODE, CHECKOUT, GIT_STATE, RECIPE_FILES, "catalog")  # of all that is here
+PAST_BUILDS = needs(COMMITS, LAUNCH, CHECKOUT, GIT_STATE, RECIPE_FILES, "catalog")  # of all that is here
 
 
 class PastBuild(TypedDict):
@@ -52,17 +54,22 @@ def recipe_commits(job: Job, paths: Sequence[str]) -> set[str]:
     return {commit["commit"] for commit in main_line(job.settings.checkout, state.head, *paths)}
 
 
-def past_builds(job: Job, package: str, analysis: Analysis, paths: Sequence[str]) -> PastAnswers[PastBuild]:
-    """Return the game's builds, with a catalog of those of its `recipe_paths` that each commit has."""
+def past_builds(
+    job: Job, package: str, analysis: Analysis, commits: Sequence[Commit]
+) -> Iterator[tuple[Commit, PastBuild | Skip]]:
+    """Yield a game's build at each commit, with that commit's whole catalog, in any order."""
+    folders = (job.settings.catalog, job.settings.checkout / CATALOG_FOLDER)
 
     def ask(past: PastCommit) -> PastBuild:
-        files = ((path, read_optional(past.export.read_name(path), RECIPE_MEGABYTES)) for path in paths)
-        texts = catalog.as_texts((path, data) for path, data in files if data is not None)
-        with past.new_worker() as worker:
-            if unknown := questions.why_unknown(worker):
-                raise past.cannot_run(error("no-builds", unknown, "choose a later revision"))
-            [build] = questions.builds(worker, {package: analysis}, texts).values()
-            reasons = {} if build["crash"] else worker.call("builds.reasons", analysis, package)
+        engine = past.engine
+        if unknown := questions.why_unknown(engine):
+            problem = Problem("error", "no-builds", unknown, "choose a later revision")
+            raise CannotRunError([problem], job.get(LAUNCH))
+        texts = find_recipes(job, past, folders).texts
+        build = questions.builds(engine, {package: analysis}, texts)[package]
+        if build["crash"]:
+            return PastBuild(build=build, reasons={})
+        reasons = engine.with_recipes(RecipeSet(texts)).call("builds.reasons", analysis, package)
         return PastBuild(build=build, reasons=reasons)
 
-    return PastAnswers(job, json.dumps([package, analysis, paths]), ask)
+    return job.get(COMMITS).ask_each(commits, ("build", json.dumps(analysis), *map(str, folders)), ask)

@@ -1,40 +1,39 @@
-"""The questions that need the checkout's catalog: what players get. Ask them of the engine for builds."""
+"""The questions that need a catalog: what players get."""
 
 from collections.abc import Mapping
 
-from frameport_eval.core.engine.client import Answerer
+from frameport_eval.core.engine.catalog import RecipeSet
 from frameport_eval.core.engine.engine import Engine
 from frameport_eval.core.records import Analysis, Recipe, Texts
 
 from .model import Build, Builds, sketch, with_delivery
 
 
-def why_unknown(engine: Answerer) -> str:
-    """Return why this checkout cannot be asked, or nothing."""
-    reason: str = engine.call("builds.load")
+def why_unknown(engine: Engine) -> str:
+    """Return why this checkout cannot be asked for builds, or "" if it can."""
+    reason: str = engine.call("builds.why_unknown")
     return reason
 
 
-def use_catalog(engine: Answerer, texts: Texts, is_own: bool = False) -> None:
-    """Have FramePort load a catalog of just these files. If it `is_own`, the loader is left to find them by itself."""
-    engine.load_catalog("builds.use_catalog", None if is_own else texts, version=texts)
-
-
 def all_builds(
-    engine: Engine, analyses: Mapping[str, Analysis], texts: Texts, is_own: bool, recipes: Mapping[str, Recipe] = {}
+    engine: Engine, analyses: Mapping[str, Analysis], files: Texts, recipes: Mapping[str, Recipe] = {}
 ) -> Builds:
-    """Build every analysed game, and a sketch for each of the other `recipes`. See `use_catalog`."""
-    engine.expect(len({*analyses, *recipes}))
+    """Build every analysed game, and a sketch for each of the other `recipes`."""
     if unknown := why_unknown(engine):
         return Builds(unknown)
-    unanalysed = {package: recipe for package, recipe in recipes.items() if package not in analyses}
-    use_catalog(engine, texts, is_own)
-    games = engine.ask("builds.build", analyses)
-    sketches = engine.ask("builds.build", {package: sketch(recipe) for package, recipe in unanalysed.items()})
-    questions = {package: sketch_question(recipe) for package, recipe in unanalysed.items()}
-    contradictions = {p: found for p, found in engine.ask("sketches.contradictions", questions).items() if found}
     declared = engine.call("builds.declarations")
-    return Builds(games=games, sketches=sketches, contradictions=contradictions, **declared)
+    unanalysed = {package: recipes[package] for package in recipes if package not in analyses}
+    sketches = {package: sketch(recipe) for package, recipe in unanalysed.items()}
+    engine = engine.with_recipes(RecipeSet(files))
+    built = engine.ask("builds.build", {**analyses, **sketches})
+    questions = {package: sketch_question(recipe) for package, recipe in unanalysed.items()}
+    contradictions = engine.ask("sketches.contradictions", questions)
+    return Builds(
+        games={package: built[package] for package in analyses},
+        sketches={package: built[package] for package in sketches},
+        contradictions={package: found for package, found in contradictions.items() if found},
+        **declared,
+    )
 
 
 def sketch_question(recipe: Recipe) -> dict[str, object]:
@@ -43,10 +42,9 @@ def sketch_question(recipe: Recipe) -> dict[str, object]:
     return {"sketch": sketch(recipe), "listed": listed, "removed": recipe["remove"]}
 
 
-def builds(engine: Answerer, analyses: Mapping[str, Analysis], texts: Texts | None = None) -> dict[str, Build]:
-    """Build some games, with a catalog of just these files, or else with the one that is loaded."""
+def builds(engine: Engine, analyses: Mapping[str, Analysis], files: Texts) -> dict[str, Build]:
+    """Build some games, with these files as the catalog."""
     if not analyses:
         return {}
-    if texts is not None:
-        use_catalog(engine, texts)
-    return with_delivery(engine.ask("builds.build", analyses), engine.call("builds.declarations")["delivery"])
+    delivery = engine.call("builds.declarations")["delivery"]
+    return with_delivery(engine.with_recipes(RecipeSet(files)).ask("builds.build", analyses), delivery)

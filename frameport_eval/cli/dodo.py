@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from doit import get_initial_workdir
-from doit.cmd_base import DodoTaskLoader
+from doit.cmd_base import Command, DodoTaskLoader
 from doit.cmd_run import Run
 from doit.cmdparse import CmdOption, CmdParse, CmdParseError
 from doit.doit_cmd import DoitMain
@@ -15,7 +15,7 @@ from doit.doit_cmd import DoitMain
 from frameport_eval.core.errors import Problem, error
 from frameport_eval.core.graph import runner
 from frameport_eval.core.graph.session import Session
-from frameport_eval.core.output.printing import emit, exit_on_error, request
+from frameport_eval.core.output.printing import compose, emit, exit_on_error, request
 from frameport_eval.core.resolution import resolve
 from frameport_eval.core.settings.project import PACKAGE
 from frameport_eval.core.system import console
@@ -23,7 +23,20 @@ from frameport_eval.core.system.files import file_digest, has_working_folder, wo
 
 from . import graph
 
+_STATE_OPTIONS = ("--backend", "--check_file_uptodate", "--db-file")
 _TAKES_WORDS = {"explain": "name", "watch": "command"}
+
+
+class DumpDB(Command):  # type: ignore[misc]
+    """Stands in for doit's `dumpdb`, which reads only dbm files. pyproject.toml registers it."""
+
+    name = "dumpdb"
+    doc_purpose = "not supported here"
+
+    def parse_execute(self, in_args: list[str]) -> int:
+        cause = "doit dumpdb is not supported, since the state is no dbm file"
+        emit(compose({}, [Problem("error", "usage", cause, "use doit info TASK")]))
+        return 2
 
 
 def configure(dodo_file: str) -> dict[str, Any]:
@@ -54,6 +67,7 @@ def configure(dodo_file: str) -> dict[str, Any]:
 def _read_command_line(words: list[str]) -> tuple[str, list[str]]:
     """Return doit's subcommand and the tasks to run, by doit's own parser."""
     subcommands = [command.get_name() for command in DoitMain.DOIT_CMDS]
+    _refuse_unsupported(words)
     options = (*Run.base_options, *Run.cmd_options, *DodoTaskLoader.cmd_options)
     parser = CmdParse(list(map(CmdOption, options)))
     with suppress(CmdParseError):  # doit says what is wrong
@@ -67,6 +81,16 @@ def _read_command_line(words: list[str]) -> tuple[str, list[str]]:
             raise error("usage", cause, "use jobs=N")
         return subcommand, words or ["eval"]
     return "", []
+
+
+def _refuse_unsupported(words: list[str]) -> None:
+    """Raise for an option of doit's that would change where or how it keeps its state."""
+    for word in words:
+        flag = word.partition("=")[0]
+        # doit takes any unambiguous beginning of an option.
+        if len(flag) > 3 and any(option.startswith(flag) for option in _STATE_OPTIONS):
+            cause = f"doit {flag} is not supported, since the state belongs to the results in the cache"
+            raise error("usage", cause, "leave it out; cache=DIR moves both")
 
 
 def _other_code_notes(clone: Path) -> list[Problem]:

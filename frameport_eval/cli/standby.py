@@ -10,12 +10,10 @@ from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
-from frameport_eval.core.engine.client import Worker, in_parallel
-from frameport_eval.core.engine.engine import worker_name
-from frameport_eval.core.engine.reads import remap_paths
-from frameport_eval.core.engine.worker.probes import Reads, probe
+from frameport_eval.core.engine.client import Worker
 from frameport_eval.core.errors import EvalError
 from frameport_eval.core.graph import runner
+from frameport_eval.core.graph.freshness.run import FileView
 from frameport_eval.core.graph.session import Session
 from frameport_eval.core.inputs.source import interpreter_digest, tool_digest
 from frameport_eval.core.output.printing import Printout, compose, request
@@ -24,11 +22,12 @@ from frameport_eval.core.settings import project
 from frameport_eval.core.settings.options import Settings
 from frameport_eval.core.system import console
 from frameport_eval.core.system.files import has_working_folder
+from frameport_eval.core.system.threads import in_parallel
 from frameport_eval.watch.loop import Reply, WatchRequest, worker_homes
 
 from . import graph
 
-_BUILDING = ("lint", "check", "diff", "explain", "fit-report")  # the commands that need the workers for builds too
+_COMPARING = ("check", "diff")  # these need a worker for the release too
 _LATE_MODULES = ("core.inputs.recipe",)  # a run imports these on first use
 
 
@@ -55,15 +54,17 @@ def _serve() -> None:
     file, checkout = project.find_project(folder)
     main = project.in_main_worktree(checkout or folder)
     settings_files = (folder / project.FILE, file, main and main / project.FILE, project.git_config(folder))
-    files = {str(path): probe("content", str(path)) for path in settings_files if path}
-    places = {str(path): probe("presence", str(path)) for path in (folder, *project.project_markers(folder))}
+    project_files = FileView()
+    for path in filter(None, (*settings_files, folder, *project.project_markers(folder))):
+        project_files.watch(str(path))
     request.commands = [order.command]
-    inputs: Reads = {}
+    inputs = {}
     try:
         session = Session(_settings(order), console.Screen(*json.loads(line)))
-        places |= {str(path): probe("presence", str(path)) for path in _interpreter_paths(session.settings)}
+        for path in _interpreter_paths(session.settings):
+            project_files.watch(str(path))
         session.tool = tool
-        session.workers = ready.workers_for(session.settings)
+        session.workers.spare = ready.workers_for(session.settings)
         try:
             printout = runner.run(session, graph.creators(order.command), [order.command])
         except SystemExit:  # the cache cannot be used, and that has been said
@@ -72,8 +73,7 @@ def _serve() -> None:
     except EvalError as failure:
         runner.guess_output(order.given)
         printout = compose({}, failure.problems)
-    inputs["content"] = inputs.get("content", {}) | files
-    inputs["presence"] = inputs.get("presence", {}) | places
+    inputs |= project_files.watched
     print(json.dumps(Reply(printout, inputs, ready.libraries)), file=replies, flush=True)
     sys.stdin.readline()  # the parent ends this process, once it has shown the verdict
 
@@ -92,12 +92,12 @@ def _interpreter_paths(settings: Settings) -> list[Path]:
     return found
 
 
-def _inputs(session: Session) -> Reads:
+def _inputs(session: Session) -> dict[str, str]:
     """Return what the run has looked at, apart from its own files."""
     cache = session.settings.cache
     own = tuple(os.path.join(cache, name, "") for name in ("_steps", "reports"))
-    seen = session.observer.seen | {"content": session.run.files.digests}
-    return remap_paths(seen, lambda path: None if path.startswith(own) else path)
+    seen = session.run.files.watched | session.run.files.digests
+    return {path: state for path, state in seen.items() if not path.startswith(own)}
 
 
 class _Ready:
@@ -105,38 +105,37 @@ class _Ready:
 
     def __init__(self, order: WatchRequest) -> None:
         self.libraries = order.libraries
-        self._workers: dict[str, Worker] = {}
+        self._workers: list[Worker] = []
         self._started_for: object = None
         with suppress(EvalError):  # the run itself says what is wrong
             self._start_workers(order, _settings(order))
         for module in (*_LATE_MODULES, *(["page.html"] if order.command == "report" else [])):
             import_module(f"frameport_eval.{module}")
-        libraries = ["filelock", "tomllib", "difflib"]
+        libraries = ["filelock", "tomllib", "difflib", "sqlite3"]
         if order.command != "eval":
             libraries += ["git", "packaging.version"]
         for library in libraries:
             with suppress(ImportError):
                 import_module(library)
 
-    def workers_for(self, settings: Settings) -> dict[str, Worker]:
+    def workers_for(self, settings: Settings) -> list[Worker]:
         """Return the waiting workers, unless the settings have changed since they started. Call this after the save."""
-        return self._workers if self._started_for == _identity(settings) else {}
+        return self._workers if self._started_for == _identity(settings) else []
 
     def _start_workers(self, order: WatchRequest, settings: Settings) -> None:
         self._started_for = _identity(settings)
-        session = Session(settings)
+        launch = Session(settings).workers.launch
         home = worker_homes(order.cache, os.getpid())
         if self.libraries is None:
-            with Worker(session.launch(settings.checkout, home / "scout")) as scout:
-                scout.call("rules.load")
+            with Worker(launch, home / "scout") as scout:
+                scout.root = settings.checkout
+                scout.call("checkout.load")
                 list(scout.each("dumps.analyser_version", {"the analyser": None}, timeout_factor=10))
                 self.libraries = scout.call("serve.libraries")
-        names = [worker_name("rules", 0)]
-        if order.command in _BUILDING:
-            names += [worker_name("builds", 0), worker_name("builds", 1)]
-        workers = {name: Worker(session.launch(settings.checkout, home / name)) for name in names}
+        number = 2 if order.command in _COMPARING else 1
+        workers = [Worker(launch, home / str(index)) for index in range(number)]
         libraries = [*self.libraries, "yaml"]
-        list(in_parallel(lambda worker: worker.call("serve.preload", libraries), workers.values(), len(workers)))
+        list(in_parallel(lambda worker: worker.call("serve.preload", libraries), workers, len(workers)))
         self._workers = workers
 
 

@@ -32,6 +32,10 @@ class EvalError(Exception):
         self.problems = problems
 
 
+class InputChangedError(Exception):
+    """An input changed while the run was using it, so the run starts over."""
+
+
 class OutOfMemoryError(MemoryError):
     """Memory ran out over a file. It is no `EvalError`, which may be cached: the next run may have more memory."""
 

@@ -7,6 +7,7 @@ from frameport_eval.core.errors import error
 from frameport_eval.core.graph.commands import OUTPUT, Command, on_screen
 from frameport_eval.core.graph.declare import Fact, Job, Session, TaskDict, needs, task
 from frameport_eval.core.graph.facts import EXAMPLE_SNAPSHOT
+from frameport_eval.core.graph.services import OUTPUT_FOLDER
 from frameport_eval.core.output.blocks import Line
 from frameport_eval.core.output.printing import Result
 from frameport_eval.core.settings.project import example_catalog
@@ -40,7 +41,7 @@ def task_example_checkout() -> TaskDict | None:
     """generate the example's checkout and snapshot"""
     if not Session.current.settings.built_in:
         return None
-    inputs = needs("checkout", GIT_PROGRAM)
+    inputs = needs("checkout", GIT_PROGRAM, OUTPUT_FOLDER)
     return task("_example", generate, inputs, targets=[EXAMPLE_SNAPSHOT], despite_errors=True, remembers=["example"])
 
 
@@ -49,7 +50,7 @@ def generate(job: Job) -> None:
 
     remove_tree(job.settings.checkout)
     build.write_checkout(job.settings.checkout)
-    job.track_output_folder(job.settings.checkout)
+    job.get(OUTPUT_FOLDER)(job.settings.checkout)
     job.save(EXAMPLE_SNAPSHOT, as_json(build.snapshot_rows()))
 
 

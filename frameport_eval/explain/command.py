@@ -6,17 +6,17 @@ from pathlib import Path
 from frameport_eval.builds import questions
 from frameport_eval.builds.changes import differences
 from frameport_eval.builds.model import all_settings
-from frameport_eval.builds.past import PAST_BUILDS, past_builds, recipe_paths
+from frameport_eval.builds.past import PAST_BUILDS, past_builds
 from frameport_eval.core.engine.rules import with_patches
 from frameport_eval.core.errors import error
 from frameport_eval.core.git.revisions import find_commit, require_history
 from frameport_eval.core.graph.commands import SCORING, Command, on_screen
 from frameport_eval.core.graph.declare import Job, TaskDict, needs, task
 from frameport_eval.core.graph.facts import GIT_STATE, SOURCE_FILES
+from frameport_eval.core.graph.services import ENGINE
 from frameport_eval.core.inputs.catalog import names_by_package
 from frameport_eval.core.output.printing import Result
 from frameport_eval.core.records import Skip
-from frameport_eval.core.settings.options import is_own_catalog
 from frameport_eval.core.settings.project import SOURCE_MEGABYTES
 from frameport_eval.core.stages.analysis_tasks import PLAYER_BUILDS, frozen_analyses
 from frameport_eval.core.stages.catalog_tasks import RECIPE_FILES, recipe_texts
@@ -81,14 +81,12 @@ def _build_at_head(job: Job, story: GameStory) -> BuildAt:
     require_history(job.settings.checkout, job.fact(GIT_STATE))
     commit = find_commit(job.settings.checkout, job.settings.head)
     analysis = story["sketch"]["analysis"] if story["sketch"] else frozen_analyses(job)[package]
-    [(_, then)] = past_builds(job, package, analysis, recipe_paths(job, package)).each([commit])
+    [(_, then)] = past_builds(job, package, analysis, [commit])
     if isinstance(then, Skip):
         raise error("cannot-run", f"{commit['commit'][:8]} cannot build it: {then.reason}", "choose another revision")
-    with job.engine("builds") as engine:
-        today = None
-        if not story["builds_unknown"]:
-            questions.use_catalog(engine, recipe_texts(job), is_own_catalog(job.settings))
-            today = questions.builds(engine, {package: analysis})[package]
+    today = None
+    if not story["builds_unknown"]:
+        today = questions.builds(job.get(ENGINE), {package: analysis}, recipe_texts(job))[package]
     since = today and differences(then["build"], today, on_sketch=bool(story["sketch"]))
     return {**commit, **then, "build": {**then["build"], "settings": all_settings(then["build"])}, "since": since}
 
@@ -97,13 +95,14 @@ def _patch_story(job: Job, patch: str, inputs: Inputs) -> PatchStory:
     analyses = frozen_analyses(job)
     evidence = Evidence(job.load(REASONS), analyses)
     if patch in inputs.rules["registry"]:
-        with job.engine() as engine:
-            rule = engine.ask("rules.describe", {patch: patch})[patch]
-            traces = engine.ask("rules.trace", with_patches(dict.fromkeys(analyses, (patch,)), analyses))
+        engine = job.get(ENGINE)
+        rule = engine.ask("rules.describe", {patch: patch})[patch]
+        traces = engine.ask("rules.trace", with_patches(dict.fromkeys(analyses, (patch,)), analyses))
+        rule_file = str(job.settings.checkout / rule["file"])
         readings = {package: trace[patch] for package, trace in traces.items()}
         evidence = evidence._replace(
-            rule=Place(file=shown(rule["file"]), line=rule["line"]),
-            named_at=_named_elsewhere(job, patch, rule["file"]),
+            rule=Place(file=shown(rule_file), line=rule["line"]),
+            named_at=_named_elsewhere(job, patch, rule_file),
             readings=readings,
             typos=typos(job, readings.values(), analyses),
             by_key=_recipes_setting(job, rule["keys"]),

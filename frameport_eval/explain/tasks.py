@@ -5,11 +5,12 @@ from collections.abc import Collection, Iterable, Mapping
 
 from frameport_eval.builds import questions
 from frameport_eval.builds.model import sketch
+from frameport_eval.core.engine.catalog import RecipeSet
 from frameport_eval.core.engine.rules import with_patches
 from frameport_eval.core.graph.declare import Artifact, Job, TaskDict, needs, task
-from frameport_eval.core.graph.facts import CHECKOUT, ENGINE, SOURCE_FILES
+from frameport_eval.core.graph.facts import CHECKOUT, SOURCE_FILES
+from frameport_eval.core.graph.services import ENGINE
 from frameport_eval.core.records import Analysis
-from frameport_eval.core.settings.options import is_own_catalog
 from frameport_eval.core.settings.project import ANALYSER_FOLDER, RECIPE_MEGABYTES, SOURCE_MEGABYTES
 from frameport_eval.core.stages.analysis_tasks import ANALYSES, GAMES, frozen_analyses
 from frameport_eval.core.stages.catalog_tasks import RECIPES, recipe_texts
@@ -49,12 +50,11 @@ def game_stories(job: Job, packages: Collection[str], scored: Mapping[str, Score
     analyses = {package: every.get(package) or sketch(inputs.recipes[package]) for package in packages}
     registry = inputs.rules["registry"].keys()
     patches = {p: {verdict["patch"] for verdict in scored[p]["verdicts"]} & registry for p in packages if p in scored}
-    with job.engine() as engine:
-        readings = engine.ask("rules.trace", with_patches(patches, analyses))
-    with job.engine("builds") as engine:
-        built = questions.all_builds(engine, analyses, recipe_texts(job), is_own_catalog(job.settings))
-        working = {package: analyses[package] for package, build in built.games.items() if not build["crash"]}
-        why = engine.ask("builds.reasons", working)
+    engine = job.get(ENGINE)
+    readings = engine.ask("rules.trace", with_patches(patches, analyses))
+    built = questions.all_builds(engine, analyses, recipe_texts(job))
+    working = {package: analyses[package] for package, build in built.games.items() if not build["crash"]}
+    why = engine.with_recipes(RecipeSet(recipe_texts(job))).ask("builds.reasons", working)
     contents = recipe_contents(job)
     misspelt = typos(job, (reading for game in readings.values() for reading in game.values()), every)
     stories = []

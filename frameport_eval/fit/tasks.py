@@ -2,11 +2,10 @@
 
 from frameport_eval.builds import questions
 from frameport_eval.core.graph.declare import Artifact, Job, TaskDict, needs, task
-from frameport_eval.core.graph.facts import ENGINE
+from frameport_eval.core.graph.services import ENGINE
 from frameport_eval.core.inputs.catalog import names_by_package
 from frameport_eval.core.output import markdown
 from frameport_eval.core.records import Rules
-from frameport_eval.core.settings.options import is_own_catalog
 from frameport_eval.core.stages import catalog_tasks
 from frameport_eval.core.stages.analysis_tasks import ANALYSES, frozen_analyses
 from frameport_eval.core.stages.catalog_tasks import RECIPE_FILES, RECIPE_TEXTS, RECIPES, REGISTRY, REQUIRES
@@ -50,15 +49,16 @@ def propose(job: Job) -> None:
 def ask_warnings(job: Job) -> None:
     analyses = frozen_analyses(job)
     items = {package: {**proposal, "analysis": analyses[package]} for package, proposal in job.load(PROPOSALS).items()}
-    with job.engine() as engine:
-        warnings = engine.ask("rules.warnings", items)
+    engine = job.get(ENGINE)
+    warnings = engine.ask("rules.warnings", items)
     job.save(WARNINGS, warnings)
 
 
 def write_report(job: Job) -> None:
     texts = catalog_tasks.recipe_texts(job)
-    with job.engine("builds") as engine:
-        builds = questions.all_builds(engine, frozen_analyses(job), texts, is_own_catalog(job.settings))
+    engine = job.get(ENGINE)
+    builds = questions.all_builds(engine, frozen_analyses(job), texts)
+    job.problems += engine.warnings()
     fit = FitInputs(
         proposals=job.load(PROPOSALS),
         reasons=job.load(REASONS),

@@ -8,7 +8,7 @@ from typing import TypedDict
 from frameport_eval.core.errors import Problem, error, with_consequences
 from frameport_eval.core.graph.commands import SCORING, Command, on_screen
 from frameport_eval.core.graph.declare import Artifact, Job, Session, TaskDict, needs, task
-from frameport_eval.core.graph.past_code import PastCode
+from frameport_eval.core.graph.past import COMMITS
 from frameport_eval.core.output.blocks import Line
 from frameport_eval.core.output.printing import Result
 from frameport_eval.score.tasks import SOMETHING_TO_SCORE
@@ -21,10 +21,10 @@ from .baseline.tasks import usable_baseline
 from .model import Verdict
 from .push.unpushed import UNPUSHED_SPAN
 from .screen import CheckScreen
-from .sides.commits import commit_problems
 from .sides.later import BEFORE_WORK_TREE_SIDE
+from .sides.side import side_problems
 from .sides.sources import CommitSource, commit_inputs
-from .sides.spans import AGAINST_SPAN
+from .sides.spans import AGAINST_SPAN, Folder
 from .verdict.case import Case
 from .verdict.findings import FindingType, without_line_numbers
 
@@ -55,7 +55,7 @@ def task_verdict() -> TaskDict:
     else:
         work = _judge_as_a_push
         inputs = needs(inputs, UNPUSHED_SPAN, settings.baseline)
-    return task("_check", work, inputs, targets=[CHECKED], after=first, remembers=["sides", "parsed", "exports"])
+    return task("_check", work, inputs, targets=[CHECKED], after=first)
 
 
 def _judge_revision(job: Job) -> None:
@@ -88,7 +88,7 @@ def _require_catalog_in_git(job: Job, case: Case) -> None:
 def task_check() -> TaskDict:
     """fail if players are worse off than before a push, at a revision, or in the baseline"""
     session = Session.current
-    lint = [] if session.settings.head else ["_lint"]  # a commit's side brings its own problems
+    lint = [] if session.settings.head else ["_check", "_lint"]  # a commit's side brings its own problems
     settings = ("verbose", "given", "head", "push", "ci", "pushed", "assumed")
     return task("check", show_check, CHECKED, commit_inputs(session), *settings, after=lint, always=True)
 
@@ -160,8 +160,9 @@ def _count_old_warnings(job: Job, warnings: set[Problem], verdict: Verdict) -> i
     is_lost = any(one["type"] == FindingType.NOT_COMPARABLE for one in verdict["check"]["worse"])
     if not warnings or not commit or is_lost:
         return 0
-    source = CommitSource(job, PastCode(job).at(commit["commit"]))
-    earlier = with_consequences(commit_problems(job, source, commit))
+    with job.get(COMMITS).at(commit["commit"], Folder.EARLIER) as past:
+        earlier = with_consequences(side_problems(CommitSource(job, past), commit))
+    earlier += [Problem(*fields) for fields in verdict["old_warnings"]]
     return (_causes(warnings) & _causes(set(earlier))).total()
 
 

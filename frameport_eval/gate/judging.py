@@ -1,27 +1,33 @@
 """The one way to judge a change. `diff`, `check` and `accept` differ only in the span they give."""
 
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 
+from frameport_eval.core.engine.client import CannotRunError
 from frameport_eval.core.errors import Problem
+from frameport_eval.core.git.checkouts import UnavailableError
 from frameport_eval.core.git.client import Git
 from frameport_eval.core.graph.declare import Job, Needs, Session, needs
 from frameport_eval.core.graph.facts import GIT_STATE, HEAD, REPOSITORY
+from frameport_eval.core.graph.past import COMMITS
+from frameport_eval.core.system.threads import together
 from frameport_eval.score.model import Calendar
 from frameport_eval.score.past import PAST_CALENDARS, PastCalendars
 from frameport_eval.score.tasks import check_runtime_only
 
-from .comparison import compare
+from .comparison import Comparison, compare
 from .intent.allowing import ALLOWING, DRAFTED_REVERT, find_allowed
 from .intent.trail import find_trail
 from .model import Verdict
-from .releases.newest import ask_release, edits_between
+from .releases.newest import NewestRelease, edits_between
 from .sides.earlier import earlier_side, use_last_builds
-from .sides.later import JUDGED_SIDE, WORK_TREE_SIDE, later_side, later_source
+from .sides.later import JUDGED_SIDE, WORK_TREE_SIDE, add_dates, later_side, later_source
 from .sides.model import Side
 from .sides.recipe_texts import recipe_path
 from .sides.replay import replay
-from .sides.sources import commit_inputs
-from .sides.spans import RELEASE_TAGS, Span
+from .sides.side import unanswered_side
+from .sides.sources import CommitSource, Source, commit_inputs
+from .sides.spans import RELEASE_TAGS, Folder, Span
 from .verdict import table
 from .verdict.case import Case, check
 
@@ -35,9 +41,42 @@ def judging(session: Session, is_commit: bool) -> Needs:
 
 def make_case(job: Job, span: Span) -> Case:
     """Make both sides, compare them, and find what is worse and what is allowed."""
-    source = later_source(job, span.head)
-    later = later_side(job, source, span.head)
-    earlier = earlier_side(job, span.start)
+    with ExitStack() as cleanups:
+        source = cleanups.enter_context(later_source(job, span.head))
+        newest = NewestRelease(job, span, cleanups)
+        earlier, later = _make_sides(job, span, source, newest, cleanups)
+        comparison = _compare(job, source, earlier, later)
+        edits = edits_between(comparison.earlier, later)
+        release = newest.ask(edits, for_patches=bool(comparison.retired_patches))
+
+    findings = table.find_all(comparison, release)
+    case = Case(comparison, release, findings, find_allowed(job, span, comparison, findings))
+    if case.failing:
+        case.trail = find_trail(job.fact(REPOSITORY), span, comparison)
+    return case
+
+
+def _make_sides(job: Job, span: Span, source: Source, newest: NewestRelease, cleanups: ExitStack) -> tuple[Side, Side]:
+    """Return the earlier and the later side. Their workers and the release's start together."""
+    start = span.start
+    if not start:
+        return Side(), later_side(job, source, span.head)
+    past = cleanups.enter_context(job.get(COMMITS).at(start["commit"], Folder.EARLIER))
+    earlier_source = CommitSource(job, past)
+    edits = {}
+    with suppress(CannotRunError, UnavailableError):  # making that side meets it again
+        unanswered = unanswered_side(job, source)
+        edits = edits_between(unanswered_side(job, earlier_source), unanswered)
+    later, earlier, _ = together(
+        lambda: later_side(job, source, span.head),
+        lambda: earlier_side(job, earlier_source, start),
+        lambda: newest.ask(edits),  # so that its answers are in the store when they are needed
+    )
+    return earlier, later
+
+
+def _compare(job: Job, source: Source, earlier: Side, later: Side) -> Comparison:
+    add_dates(job, later)
     if later.missing:
         earlier = replace(later, commit=earlier.commit)
     else:
@@ -49,17 +88,7 @@ def make_case(job: Job, span: Span) -> Case:
     if earlier.passed_over:
         hint = "its nearest ancestor that runs, if any, is compared instead"
         job.problems.append(Problem("note", "cannot-run", earlier.passed_over[0], hint))
-
-    replayed = replay(job, source, earlier, later)
-    comparison = compare(earlier, later, replayed, job.settings.runtime_only)
-    edits = edits_between(earlier, later)
-    release = ask_release(job, span, edits, for_patches=bool(comparison.retired_patches))
-
-    findings = table.find_all(comparison, release)
-    case = Case(comparison, release, findings, find_allowed(job, span, comparison, findings))
-    if case.failing:
-        case.trail = find_trail(job.fact(REPOSITORY), span, comparison)
-    return case
+    return compare(earlier, later, replay(job, source, earlier, later), job.settings.runtime_only)
 
 
 def _earlier_calendar(job: Job, earlier: Side, later: Side) -> Calendar:
@@ -88,4 +117,5 @@ def verdict(job: Job, span: Span, case: Case) -> Verdict:
         files={p: recipe_path(catalog, p, top, job.settings.catalog) for p in edited},
         dates_missing=lacks_dates and not job.fact(GIT_STATE).is_whole,
         is_behind=is_behind,
+        old_warnings=[list(problem) for problem in comparison.earlier.warnings],
     )

@@ -3,7 +3,7 @@
 from typing import Literal, TypedDict
 
 from frameport_eval.builds.changes import Cause
-from frameport_eval.core.records import Commit
+from frameport_eval.core.records import Commit, Value
 
 TRAILER = "Eval-Allow"
 
@@ -91,4 +91,5 @@ class Verdict(TypedDict):
     against: Commit | None
     files: dict[str, str]  # package -> its recipe's path, for the edited ones
     dates_missing: bool
+    old_warnings: list[list[Value]]  # about the earlier side's code, as the fields of each `Problem`
     is_behind: bool  # the earlier side has commits that the later one lacks

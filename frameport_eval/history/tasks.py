@@ -1,6 +1,7 @@
 """The tasks that run past commits: their rules on today's catalog and analyses, and one game's builds."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping
+from functools import partial
 from typing import TypeVar
 
 from frameport_eval.builds.changes import differences
@@ -10,8 +11,7 @@ from frameport_eval.core.git import revisions
 from frameport_eval.core.git.revisions import Past
 from frameport_eval.core.graph.declare import Artifact, Fact, Job, Session, TaskDict, needs, task
 from frameport_eval.core.graph.facts import GIT_STATE
-from frameport_eval.core.graph.past_answers import FOLDER
-from frameport_eval.core.graph.past_code import PAST_CODE
+from frameport_eval.core.graph.past import COMMITS
 from frameport_eval.core.records import Commit, Skip
 from frameport_eval.core.stages.analysis_tasks import ANALYSES, GAMES, frozen_analyses, require_analyses
 from frameport_eval.core.stages.catalog_tasks import RECIPES
@@ -42,20 +42,20 @@ def _past(session: Session) -> revisions.Past:
 
 
 PAST = Fact("the list of past commits", _past)
-_SAMPLING = needs(PAST_CODE, ANALYSES, PAST_CALENDARS, INTRO_DATES, GAMES, RECIPES, "runtime_only", "points", PAST)
+_SAMPLING = needs(COMMITS, ANALYSES, PAST_CALENDARS, INTRO_DATES, GAMES, RECIPES, "runtime_only", "points", PAST)
 T = TypeVar("T")
 
 
 def task_score_history() -> TaskDict:
     """write reports/history.json"""
     inputs = needs(_SAMPLING, "example", "split")
-    return task("_history", score_history, inputs, targets=[HISTORY], after=SOMETHING_TO_SCORE, remembers=[FOLDER])
+    return task("_history", score_history, inputs, targets=[HISTORY], after=SOMETHING_TO_SCORE)
 
 
 def task_named_history() -> TaskDict:
     """find the commits that changed one game's or patch's result"""
     inputs = needs(SCORE_INPUTS, _SAMPLING, PAST_BUILDS, SPLIT_GAMES, "name", "snapshot", "dumps")
-    return task("_named-history", trace_name, inputs, targets=[NAMED_HISTORY], remembers=[FOLDER])
+    return task("_named-history", trace_name, inputs, targets=[NAMED_HISTORY])
 
 
 def _measure_samples(
@@ -65,11 +65,11 @@ def _measure_samples(
     games = {package: game for package, game in job.load(GAMES).items() if package in packages}
     recipes = job.load(RECIPES)
     past = job.fact(PAST)
-    answers = past_rules(job, {package: one for package, one in frozen_analyses(job).items() if package in games})
+    analyses = {package: one for package, one in frozen_analyses(job).items() if package in games}
     calendars = PastCalendars(job, job.load(INTRO_DATES)["dates"])
 
     def run(commits: list[Commit]) -> Iterator[tuple[Commit, T | Skip]]:
-        for commit, rules in answers.each(commits):
+        for commit, rules in past_rules(job, analyses, commits):
             if isinstance(rules, Skip):
                 yield commit, rules
             else:
@@ -153,8 +153,8 @@ def _trace_build(job: Job, package: str, past: Past) -> BuildHistory:
     edits = [index for index in window if past.commits[index]["commit"] in editing]
     exact = {*edits, *(index - 1 for index in edits if index), *window[-1:]}
     chosen = [*sample(past.changed_source, job.settings.points), *(past.commits[index] for index in sorted(exact))]
-    builds = past_builds(job, package, analysis or sketch(job.load(RECIPES)[package]), paths)
-    line = Bisection(past.commits, builds.each)
+    basis = analysis or sketch(job.load(RECIPES)[package])
+    line = Bisection(past.commits, partial(past_builds, job, package, basis))
     points = line.run({commit["commit"]: commit for commit in chosen}.values())
     line.run_newest(past.before if points else [])
 

@@ -4,8 +4,10 @@ import json
 from collections.abc import Callable, Mapping
 from functools import cache
 
-from frameport_eval.builds.questions import sketch_question, use_catalog
+from frameport_eval.builds.questions import sketch_question
+from frameport_eval.core.engine.catalog import RecipeSet
 from frameport_eval.core.engine.engine import Engine
+from frameport_eval.core.inputs.catalog import names_by_package
 from frameport_eval.core.records import Analysis, RecipeFile, Texts
 
 from .model import Trial
@@ -17,30 +19,23 @@ def trials(
     engine: Engine,
     files: Mapping[str, RecipeFile],
     texts: Texts,
-    own_catalog: bool,
     analyses: Callable[[], Mapping[str, Analysis]] = dict,
-) -> tuple[dict[str, Trial], list[str]]:
-    """Return each file's trial, by name, and the packages that FramePort loads beyond these.
+) -> dict[str, Trial]:
+    """Return each file's trial, by name.
 
-    `analyses` gives the real ones, to tell whether a crash is only for want of facts.
+    `texts` are the whole catalog. `analyses` gives the real ones, to tell whether a crash is only for want of facts.
     """
     recipes = {name: file["recipe"] for name, file in files.items() if file["recipe"]}
     questions = {name: {**sketch_question(recipe), "name": name} for name, recipe in recipes.items()}
-    use_catalog(engine, texts if own_catalog else {name: texts[name] for name in recipes}, own_catalog)
+    engine = engine.with_recipes(RecipeSet(texts))
     # A worker asks each rule once for sketches that are alike, so those go to the same one.
     alike = sorted(recipes, key=lambda name: (recipes[name]["xr"], recipes[name]["engine"]))
     answers = dict(sorted(engine.ask("lint.trial", {name: questions[name] for name in alike}).items()))
     failed = [name for name, trial in answers.items() if trial["skipped"] or trial["crash"]]
-    packages = {recipe["package"] for recipe in recipes.values()}
-    # A package that YAML reads otherwise, such as a number, is no further recipe.
-    others: list[str] = []
-    if not any(answers[name]["skipped"] for name in failed):
-        others = sorted(engine.loaded_packages() - packages)
 
     def failure_with(name: str, text: bytes) -> str:
         """How the recipe fails with this text in place of its own. Empty if it works."""
-        use_catalog(engine, {name: text})
-        trial = engine.call("lint.trial", questions[name], name)
+        trial = engine.with_recipes(RecipeSet({name: text})).call("lint.trial", questions[name], name)
         return "skipped" if trial["skipped"] else str(trial["crash"])
 
     @cache
@@ -48,8 +43,8 @@ def trials(
         analysis = next(iter(analyses().values()), None)
         if not analysis:
             return False
-        use_catalog(engine, {"bare.yaml": bare_recipe(analysis["package"])})
-        return not engine.call("builds.build", analysis, analysis["package"])["crash"]
+        bare = RecipeSet({"bare.yaml": bare_recipe(analysis["package"])})
+        return not engine.with_recipes(bare).call("builds.build", analysis, analysis["package"])["crash"]
 
     found: dict[str, Trial] = {name: trial | _UNEXPLAINED for name, trial in answers.items()}
     for name in failed:
@@ -68,7 +63,13 @@ def trials(
         if not trial["line"] and not trial["general"]:
             at_fault = (key for key in keys if not failure_with(name, _without_key(texts[name], keys, key)))
             trial["key"] = next(at_fault, "")
-    return found, others
+    return found
+
+
+def further_packages(engine: Engine, files: Mapping[str, RecipeFile], texts: Texts) -> list[str]:
+    """List the packages that FramePort loads a recipe for, beside those of these files."""
+    loaded = engine.with_recipes(RecipeSet(texts)).call("catalog.packages")
+    return sorted(set(loaded) - names_by_package(files).keys())
 
 
 def bare_recipe(package: str) -> bytes:

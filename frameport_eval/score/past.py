@@ -1,15 +1,14 @@
 """What the rules of past commits suggest, and the dates to score them by."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from frameport_eval.core.engine import rules
 from frameport_eval.core.graph.declare import Job, needs
 from frameport_eval.core.graph.facts import CHECKOUT, GIT_STATE
-from frameport_eval.core.graph.past_answers import PastAnswers
-from frameport_eval.core.graph.past_code import PastCommit
+from frameport_eval.core.graph.past import COMMITS, PastCommit
 from frameport_eval.core.inputs.dates import is_iso
-from frameport_eval.core.records import Analysis, Registry, Rules
+from frameport_eval.core.records import Analysis, Commit, Registry, Rules, Skip
 from frameport_eval.core.system.files import digest
 from frameport_eval.score.dates import intro_dates
 
@@ -18,15 +17,16 @@ from .model import Calendar
 PAST_CALENDARS = needs(CHECKOUT, GIT_STATE)
 
 
-def past_rules(job: Job, analyses: Mapping[str, Analysis]) -> PastAnswers[Rules]:
-    """Return what past commits' rules suggest for these analyses."""
+def past_rules(
+    job: Job, analyses: Mapping[str, Analysis], commits: Sequence[Commit]
+) -> Iterator[tuple[Commit, Rules | Skip]]:
+    """Yield what each commit's rules suggest for these analyses, in any order."""
 
     def ask(past: PastCommit) -> Rules:
-        with past.new_worker() as worker:
-            worker.call("rules.load")
-            return Rules(registry=rules.registry(worker), suggestions=rules.suggest(worker, analyses)[0])
+        engine = past.engine
+        return Rules(registry=rules.registry(engine), suggestions=rules.suggest(engine, analyses)[0])
 
-    return PastAnswers(job, digest(json.dumps(analyses).encode()), ask)
+    return job.get(COMMITS).ask_each(commits, ("rules", digest(json.dumps(analyses).encode())), ask)
 
 
 class PastCalendars:

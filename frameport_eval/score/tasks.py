@@ -6,7 +6,7 @@ from functools import partial
 from frameport_eval.core.engine import rules
 from frameport_eval.core.errors import error
 from frameport_eval.core.graph.declare import Artifact, Job, TaskDict, needs, task
-from frameport_eval.core.graph.facts import ENGINE
+from frameport_eval.core.graph.services import ENGINE
 from frameport_eval.core.records import SPLITS, Reasons, Registry, Rules, Split, Suggestion
 from frameport_eval.core.settings.options import RUNTIME_ONLY
 from frameport_eval.core.stages.analysis_tasks import ANALYSES, GAMES, frozen_analyses
@@ -96,8 +96,9 @@ def task_suggest() -> TaskDict:
 
 
 def suggest(job: Job) -> None:
-    with job.engine() as engine:
-        suggestions, reasons = rules.suggest(engine, frozen_analyses(job))
+    engine = job.get(ENGINE)
+    suggestions, reasons = rules.suggest(engine, frozen_analyses(job))
+    job.problems += engine.warnings()
     job.save(SUGGESTIONS, suggestions)
     job.save(REASONS, reasons)
     choices = (suggestion["got"] for suggestion in suggestions.values())

@@ -7,8 +7,8 @@ from frameport_eval.core.engine import rules
 from frameport_eval.core.errors import EvalError, Problem, error, has_errors
 from frameport_eval.core.graph.commands import OUTPUT, Command, on_screen
 from frameport_eval.core.graph.declare import Fact, Job, Need, Session, TaskDict, task
-from frameport_eval.core.graph.facts import ENGINE
 from frameport_eval.core.graph.freshness.lock import lock, locked_file
+from frameport_eval.core.graph.services import ENGINE
 from frameport_eval.core.inputs import snapshot
 from frameport_eval.core.inputs.json_limits import TooLargeError
 from frameport_eval.core.inputs.snapshot import Rows
@@ -20,7 +20,7 @@ from frameport_eval.core.system.files import UnreadableError, as_json, keep_copy
 from frameport_eval.core.wording import count
 
 from .rows import Merged, merge, portable
-from .tasks import analyse_scan, scan_folders
+from .tasks import WORK_TREE_ANALYSER, analyse_scan, scan_folders
 
 _SETTINGS = ("given", "out", "dumps", "snapshot", "add", "portable", "built_in", "example")
 _ADDED_APKS = Fact("the added dumps", lambda session: scan_folders(session, _added_folders(session.settings)))
@@ -34,7 +34,7 @@ def task_snapshot() -> TaskDict:
         files.append(DUMPS_ROWS)
     if _added_folders(settings):
         files.append(_ADDED_APKS)
-    return task("snapshot", write_snapshot, *files, ENGINE, *_SETTINGS, always=True)
+    return task("snapshot", write_snapshot, *files, ENGINE, WORK_TREE_ANALYSER, *_SETTINGS, always=True)
 
 
 def _added_folders(settings: Settings) -> list[Path]:
@@ -178,9 +178,9 @@ def _made_portable(job: Job, local: Rows) -> Rows:
         cause = f"paths were cut in {count(len(changed), 'analysis', 'analyses')}"
         job.problems.append(Problem("note", "local-paths", cause, "set checkout to test that no rule depends on them"))
     elif changed:
-        with job.engine() as engine:
-            sides = (snapshot.analyses({package: side[package] for package in changed}) for side in (local, rows))
-            before, after = (rules.suggest(engine, analyses)[0] for analyses in sides)
+        engine = job.get(ENGINE)
+        sides = (snapshot.analyses({package: side[package] for package in changed}) for side in (local, rows))
+        before, after = (rules.suggest(engine, analyses)[0] for analyses in sides)
         if differing := [package for package in changed if before[package] != after[package]]:
             cause = f"a rule's answer for {differing[0]} depends on a local path"
             raise error("local-paths", cause, "fix the rule, or keep the paths")

@@ -1,21 +1,20 @@
 """APKs to snapshot rows, by the checkout's own analyser. Each APK's result is remembered."""
 
-import json
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple, TypedDict
 
-from frameport_eval.core.engine.client import WORKER, Launch, Worker, WorkerLostError, in_parallel
-from frameport_eval.core.engine.reads import remap_paths
-from frameport_eval.core.engine.worker.probes import Reads, probe
+from frameport_eval.core.engine.client import Launch, Worker, WorkerLostError
+from frameport_eval.core.engine.files import CheckoutFiles
 from frameport_eval.core.errors import EvalError, Problem
 from frameport_eval.core.records import Analysis, Value
 from frameport_eval.core.system import console
-from frameport_eval.core.system.files import file_digest, readable, strerror
-from frameport_eval.core.system.store import ItemStore
+from frameport_eval.core.system.files import file_digest, readable, stamp, strerror
+from frameport_eval.core.system.store import Memo, Store, key_of
+from frameport_eval.core.system.threads import in_parallel
 
 from .scanner import TIMEOUT_FACTOR, Apk, Scan
 
@@ -25,7 +24,6 @@ APKS_PER_WORKER = 8  # the analyser caches whole libraries, so only a new proces
 class Analysed(TypedDict):
     """One APK's result."""
 
-    stamp: str
     content: str | None
     size: int
     analysis: Analysis | None
@@ -35,15 +33,19 @@ class Analysed(TypedDict):
 
 
 class Analyser(NamedTuple):
+    """The analyser of the work tree or of a commit."""
+
     launch: Launch
-    key: str  # stands for the analyser's source and interpreter
-    folder: Path  # for the results
-    jobs: int
-    reads_unchanged: Callable[[Reads], bool]  # whether a record of reads is still true
-    depend_on: Callable[[Reads], None]  # makes it an input, and raises if it is not true
-    checkout: Path  # the user's own, also where `launch` is of a past commit
+    files: CheckoutFiles
+    home: Path
+    key: str  # stands for its folder and its interpreter
+    store: Store
     unpacked: Path  # where the scanner has unpacked bundles
-    real_path: Callable[[str], str] = str  # the user's path that one of the worker's stands for
+
+    def start(self) -> Worker:
+        worker = Worker(self.launch, self.home, whole_environment=True)
+        worker.root = self.files.root
+        return worker
 
 
 class AnalysedRows(NamedTuple):
@@ -81,55 +83,43 @@ def analyse(scan: Scan, analyser: Analyser) -> AnalysedRows:
 
 
 class _ApkStore:
-    """Keeps one file for each APK, written as soon as it is analysed, so that an interrupted run resumes."""
+    """Stores each APK's result as soon as it is analysed, so that an interrupted run resumes."""
 
     def __init__(self, analyser: Analyser) -> None:
         self._analyser = analyser
-        self._checkout = analyser.checkout
-        own_code = (Path(__file__), WORKER / "dumps.py", WORKER / "probes.py")
-        self.items = ItemStore(analyser.folder, json.dumps([analyser.key, *map(file_digest, own_code)]))
+        self._memo = Memo(analyser.store, analyser.key, analyser.files.digest, analyser.files.depend_on)
+
+    def keep(self, apk: Apk, result: Analysed, depfile: dict[str, str]) -> None:
+        self._analyser.files.require_unchanged(depfile)
+        self._memo.put(depfile, {} if result["transient"] else {self._key(apk): result})
+
+    def recall(self, apks: Sequence[Apk]) -> dict[str, Analysed]:
+        """Return the results that still hold, by path."""
+        stored: dict[str, Analysed] = self._memo.get({apk.path: self._key(apk) for apk in apks})
+        return {
+            apk.path: stored[apk.path]
+            for apk in apks
+            if apk.path in stored and stored[apk.path]["content"] == self.digest(apk)
+        }
+
+    def digest(self, apk: Apk) -> str | None:
+        """Return an APK's digest. It is read again only if its stamp has changed."""
+        return self._analyser.store.remember((self._key(apk), apk.stamp), lambda: file_digest(apk.path))
 
     def _key(self, apk: Apk) -> str:
         """Return a key that does not depend on where the checkout, the cache or the dumps are."""
         path = Path(apk.path)
         bases = (self._analyser.unpacked, Path(apk.root), Path(path.anchor))
         base = next(base for base in bases if path.is_relative_to(base))
-        root = os.path.relpath(apk.root, self._checkout) if Path(apk.root).is_relative_to(self._checkout) else apk.root
-        return json.dumps([root, path.relative_to(base).as_posix(), apk.data_bytes])
-
-    def _relative(self, seen: str) -> str | None:
-        path = Path(self._analyser.real_path(seen))
-        if path in self._checkout.parents or not path.is_absolute():  # resolving a path looks at each folder above it
-            return None
-        return os.path.relpath(path, self._checkout) if path.is_relative_to(self._checkout) else str(path)
-
-    def _absolute(self, reads: Reads) -> Reads:
-        return remap_paths(reads, lambda path: os.path.normpath(os.path.join(self._analyser.launch.checkout, path)))
-
-    def keep(self, apk: Apk, result: Analysed, reads: Reads) -> None:
-        self._analyser.depend_on(reads)
-        if not result["transient"]:
-            # With paths in the checkout relative to it, so that the checkout can be renamed.
-            self.items.keep(self._key(apk), remap_paths(reads, self._relative), json.dumps(result).encode())
-
-    def recall(self, apk: Apk) -> Analysed | None:
-        stored = self.items.recall(self._key(apk), lambda reads: self._analyser.reads_unchanged(self._absolute(reads)))
-        if not stored:
-            return None
-        reads = self._absolute(stored[0])
-        result: Analysed = json.loads(stored[1])
-        if result["stamp"] != apk.stamp:  # touched or copied, perhaps: reading it is still cheaper than analysing it
-            if file_digest(apk.path) != result["content"]:
-                return None
-            result["stamp"] = apk.stamp
-            self.keep(apk, result, reads)
-        self._analyser.depend_on(reads)
-        return result
+        root = Path(apk.root)
+        if root.is_relative_to(self._analyser.launch.checkout):
+            root = root.relative_to(self._analyser.launch.checkout)
+        return key_of(str(root), path.relative_to(base).as_posix(), apk.data_bytes)
 
 
 def _results(apks: Sequence[Apk], analyser: Analyser) -> dict[str, Analysed]:
     store = _ApkStore(analyser)
-    results = {apk.path: result for apk in apks if (result := store.recall(apk))}
+    results = store.recall(apks)
     waiting = deque(apk for apk in apks if apk.path not in results)
     lock = threading.Lock()
 
@@ -149,21 +139,19 @@ def _results(apks: Sequence[Apk], analyser: Analyser) -> dict[str, Analysed]:
     def lane(_: int) -> None:
         try:
             while waiting:
-                with Worker(analyser.launch) as worker:
+                with analyser.start() as worker:
                     use(worker)
         finally:
             waiting.clear()  # after a failure, the other lanes stop too
 
     with console.progress("analysing APKs", len(waiting)) as advance:
-        list(in_parallel(lane, range(min(analyser.jobs, len(waiting))), analyser.jobs))
-    store.items.prune(max(1000, 8 * len(apks)))  # room for several analysers' results
+        list(in_parallel(lane, range(min(analyser.launch.jobs, len(waiting))), analyser.launch.jobs))
     return results
 
 
 def _analyse_one(apk: Apk, worker: Worker, store: _ApkStore) -> Analysed:
     result: Analysed = {
-        "stamp": apk.stamp,
-        "content": file_digest(apk.path),
+        "content": store.digest(apk),
         "size": 0,
         "analysis": None,
         "analysis_version": None,
@@ -177,7 +165,7 @@ def _analyse_one(apk: Apk, worker: Worker, store: _ApkStore) -> Analysed:
         result["size"] = os.path.getsize(apk.path)
         item = {"apk": apk.path, "data_bytes": apk.data_bytes}
         [(_, answer, failure)] = worker.each("dumps.analyse", {"this APK": item}, TIMEOUT_FACTOR)
-        reads = worker.reads()
+        reads = worker.call("serve.reads")
     except OSError as unreadable:
         result["failure"] = strerror(unreadable)
         return result
@@ -193,6 +181,6 @@ def _analyse_one(apk: Apk, worker: Worker, store: _ApkStore) -> Analysed:
         result["failure"] = "the analyser found no package name"
     else:
         result["analysis"], result["analysis_version"] = answer["analysis"], answer["analysis_version"]
-    result["transient"] = bool(failure and failure["transient"]) or probe("stamp", apk.path) != apk.stamp
+    result["transient"] = bool(failure and failure["transient"]) or stamp(apk.path) != apk.stamp
     store.keep(apk, result, reads)
     return result

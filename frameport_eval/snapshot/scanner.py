@@ -6,11 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from frameport_eval.core.engine.client import Launch, Worker
-from frameport_eval.core.engine.worker.probes import probe
 from frameport_eval.core.errors import EvalError, Problem
 from frameport_eval.core.records import Value
 from frameport_eval.core.system import interrupts
-from frameport_eval.core.system.files import remove_tree
+from frameport_eval.core.system.files import remove_tree, stamp
 
 TIMEOUT_FACTOR = 20  # one APK, or one folder's scan, may take this many of a game's timeouts
 
@@ -30,21 +29,24 @@ class Scan(NamedTuple):
     skipped: dict[str, str]  # an archive's path -> why it cannot be read
 
 
-def scan(launch: Launch, roots: Sequence[Path]) -> Scan:
+def scan(launch: Launch, home: Path, roots: Sequence[Path]) -> Scan:
     if missing := [root for root in roots if not os.path.isdir(root)]:
         problem = Problem("error", "cannot-read", "no such dumps folder", "check the path")
         raise EvalError(*(problem._replace(file=str(root)) for root in missing))
     apks: dict[str, Apk] = {}
     skipped: dict[str, str] = {}
-    _remove_half_unpacked(launch.home)  # what a killed run left behind
-    with interrupts.cleaning_up(lambda: _remove_half_unpacked(launch.home)), Worker(launch) as worker:
+    _remove_half_unpacked(home)  # what a killed run left behind
+    with (
+        interrupts.cleaning_up(lambda: _remove_half_unpacked(home)),
+        Worker(launch, home, whole_environment=True) as worker,
+    ):
+        worker.root = launch.checkout
         for root in map(str, roots):
             found = worker.call("dumps.scan", root, root, TIMEOUT_FACTOR)
             skipped |= found["skipped"]
             for game in found["games"]:
                 path = game["apk"]
-                stamp = probe("stamp", path)
-                apk = Apk(path, game["name"], root, game["data_bytes"], game["facts"], stamp, game["data_folder"])
+                apk = Apk(path, game["name"], root, game["data_bytes"], game["facts"], stamp(path), game["data_folder"])
                 apks.setdefault(path, apk)
     return Scan(list(apks.values()), skipped)
 

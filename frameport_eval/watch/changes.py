@@ -7,11 +7,12 @@ from contextlib import closing, suppress
 
 import watchfiles
 
-from frameport_eval.core.engine.reads import Observer
-from frameport_eval.core.engine.worker.probes import Reads, probe
+from frameport_eval.core.system.files import COARSEST_CLOCK, shown, stamp
+from frameport_eval.core.worker.shared import path_digest
+
+Inputs = dict[str, str]  # a path -> its digest or its stamp. A folder's path ends in a separator
 
 POLL_MILLISECONDS = 250
-_COARSEST_CLOCK = 3  # seconds: within that, a second save may leave a file's times as they were
 
 
 class Changes:
@@ -20,11 +21,15 @@ class Changes:
     def __init__(self) -> None:
         self._known: dict[str, tuple[str, str]] = {}  # path -> its stamp and its digest
 
-    def first(self, inputs: Reads) -> str | None:
+    def first(self, inputs: Inputs) -> str | None:
         """Return the name of an input that has changed, if any has."""
-        return Observer(self._digest).first_change(inputs)
+        for path, then in inputs.items():
+            now = stamp(path) if then.startswith("stamp ") else self._digest(path)
+            if now != then:
+                return f"the folder {shown(path)}" if path.endswith(os.sep) else shown(path)
+        return None
 
-    def wait(self, inputs: Reads) -> str:
+    def wait(self, inputs: Inputs) -> str:
         folders = _folders(inputs)
         while True:
             with suppress(OSError), closing(_events(folders)) as events:  # a folder is gone, or there are too many
@@ -36,23 +41,21 @@ class Changes:
             time.sleep(POLL_MILLISECONDS / 1000)
 
     def _digest(self, path: str) -> str:
-        stamp = probe("stamp", path)
+        current = stamp(path)
         known = self._known.get(path)
-        if known and known[0] == stamp:
+        if known and known[0] == current:
             return known[1]
-        digest = probe("content", path)
+        digest = path_digest(path)
         with suppress(OSError):
             facts = os.stat(path)
-            if time.time() - max(facts.st_mtime, facts.st_ctime) > _COARSEST_CLOCK:
-                self._known[path] = stamp, digest
+            if time.time() - max(facts.st_mtime, facts.st_ctime) > COARSEST_CLOCK:
+                self._known[path] = current, digest
         return digest
 
 
-def _folders(inputs: Reads) -> set[str]:
-    files = [path for kind in ("content", "stamp") for path in inputs.get(kind, ())]
-    files += [os.path.realpath(path) for path in files if os.path.islink(path)]
-    listed = (path for kind in ("visible", "listing", "modules") for path in inputs.get(kind, ()))
-    return set(filter(os.path.isdir, {*map(os.path.dirname, files), *listed}))
+def _folders(inputs: Inputs) -> set[str]:
+    targets = [os.path.realpath(path) for path in inputs if os.path.islink(path)]
+    return set(filter(os.path.isdir, map(os.path.dirname, [*inputs, *targets])))
 
 
 def _events(folders: set[str]) -> Generator[object, None, None]:

@@ -9,7 +9,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from frameport_eval.core.engine.worker.probes import Reads
 from frameport_eval.core.errors import error
 from frameport_eval.core.output.printing import Printout, emit
 from frameport_eval.core.settings.project import PACKAGE
@@ -33,7 +32,7 @@ class WatchRequest(NamedTuple):
 
 class Reply(NamedTuple):
     printout: Printout
-    inputs: Reads  # all that the run looked at, as it saw it
+    inputs: dict[str, str]  # all that the run looked at, as it saw it
     libraries: list[str] | None
 
 

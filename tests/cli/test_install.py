@@ -5,9 +5,18 @@ import shutil
 import sys
 
 import pytest
-from helpers import CLONE, Project, call, copy_clone, git, script
+from helpers import CLONE, SETTINGS_RULES, Project, call, copy_clone, git, script
 
 pytestmark = pytest.mark.slow
+
+
+def _assert_a_variable_is_an_input(program, project):
+    """Here the checkout runs with the tool's own interpreter, among whose libraries the tool is."""
+    project.replace(SETTINGS_RULES, '"libOVRPlugin.so" in a.libs', "__import__('os').getenv('FRAMEPORT_OFF') is None")
+    project.commit()
+    project.replace(SETTINGS_RULES, "FRAMEPORT_OFF", "FRAMEPORT_GONE")
+    for variables, code in (({}, 0), ({"FRAMEPORT_GONE": "1"}, 1), ({}, 0)):
+        call([program, "check", "--against", "HEAD"], project.root, code, variables)
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
@@ -33,6 +42,7 @@ def test_an_installed_copy_runs_the_example(tmp_path, source, clean_reports):
     assert Project(empty).reports() == clean_reports
     call([program, "report"], empty)
     call([program, "example", "copy"], empty)
+    _assert_a_variable_is_an_input(program, Project(empty / "copy"))
     assert len(list(empty.glob("copy/catalog/games/*.yaml"))) == len(list(CLONE.glob("catalog/games/*.yaml")))
 
 

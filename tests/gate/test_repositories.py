@@ -1,12 +1,9 @@
 """Repositories as people really have them: other line ends, sparse, filtered or shallow."""
 
 import re
-import sys
 
 import pytest
 from helpers import DEV, UNITY_RULES, Project, git, recipe
-
-from frameport_eval.core.git import repository
 
 ROOT = "__import__('pathlib').Path(__file__).parents[4]"
 
@@ -54,31 +51,6 @@ def test_a_sparse_checkout_with_all_that_is_compared_works(project):
     assert project.json("diff") == expected
 
 
-def test_a_filter_runs_only_for_a_file_that_a_rule_reads(project, tmp_path):
-    """The made-up filter fails, as Git LFS does for an object that it cannot download."""
-    log = tmp_path / "downloads"
-    project.write("../smudge.py", f"open({str(log)!r}, 'a').close()\nraise SystemExit(1)\n")
-    project.write(".gitattributes", "*.bin filter=large\n")
-    names = ("artifacts/a.bin", "src/frameport/b.bin", "src/frameport/analysis/c.bin", "catalog/games/d.bin")
-    for name in names:
-        project.write(name, "a pointer")
-    project.commit("2026-12-01")
-    project.add_rule(f"({ROOT} / 'artifacts/a.bin').read_bytes()")
-    project.commit("2026-12-02")
-    for name in names:
-        project.write(name, "another pointer")
-    project.commit("2026-12-03")
-    git(project.root, "config", "filter.large.smudge", f"'{sys.executable}' '{tmp_path / 'smudge.py'}'")
-    git(project.root, "config", "filter.large.clean", "cat")
-    git(project.root, "config", "filter.large.required", "true")
-    done = project.run("diff", "--base", "HEAD~2")
-    assert "same builds for all 41" in done.text and not done.problems and not log.exists()
-
-    done = project.run("check", "--against", "HEAD~1", code=1)
-    said = done.text + done.stderr
-    assert "git cannot check out artifacts/a.bin" in said and "frameport-eval-export" not in said
-
-
 def test_a_shallow_clone_is_told_how_to_get_more(project):
     shallow = clone(project, "--depth", "1")
     for command in (["check", "--against", "HEAD^1"], ["diff", "--base", "HEAD~2"], ["check", "--head", "HEAD"]):
@@ -95,11 +67,3 @@ def test_an_unloadable_earlier_recipe_that_is_edited_as_a_patch_retires(project)
     (project.root / "src/frameport/patches/frame/retired.py").unlink()
     for command in (["diff"], ["check", "--against", "HEAD"]):
         assert not project.run(*command).problems
-
-
-def test_every_file_that_says_what_is_ignored_is_known(project):
-    project.write("build/deep/.gitignore", "*\n")
-    project.write("build/deep/file", "")
-    known = set(repository.ignore_files(project.root))
-    for name in (".gitignore", "catalog/games/.gitignore", "build/deep/.gitignore", ".git/info/exclude"):
-        assert str(project.root / name) in known

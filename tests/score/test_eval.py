@@ -137,7 +137,7 @@ def test_the_rules_run_sealed_off(project):
     )
     project.add_rule(
         "from ...recommend.catalog import lookup\n"
-        "assert lookup(a.package) is None and 'FRAMEPORT_CATALOG_URL' not in os.environ and os.environ['KEPT']\n"
+        "assert lookup(a.package) is None and 'FRAMEPORT_CATALOG_URL' not in os.environ and 'OTHER' not in os.environ\n"
         "assert os.environ['FRAMEPORT_NO_CATALOG_UPDATE'] == '1' and os.environ['FRAMEPORT_WINDOWS_DATA'] == ''\n"
         "assert '_steps' in os.environ['FRAMEPORT_HOME']\n"
         "return Suggestion('sealed')"
@@ -145,7 +145,7 @@ def test_the_rules_run_sealed_off(project):
     outer = {
         "FRAMEPORT_CATALOG_URL": "x",
         "FRAMEPORT_HOME": "x",
-        "KEPT": "1",
+        "OTHER": "1",
         "PYTHONPATH": str(project.root.parent / "installed"),
     }
     project.run("eval", env=outer)

@@ -3,7 +3,9 @@
 import json
 import os
 import shutil
+import sqlite3
 import zipfile
+from contextlib import closing, suppress
 
 import pytest
 from helpers import DEV, Project, is_gone, wait_for
@@ -105,11 +107,21 @@ def test_an_unreadable_apk_is_named_on_every_run_and_skipped(project, crash):
         assert project.report()["snapshot_packages"] == 38
 
 
+def stored_analyses(project):
+    with suppress(sqlite3.Error):
+        address = (project.cache / "_steps/apks/analyses.sqlite").as_uri() + "?mode=ro"
+        with closing(sqlite3.connect(address, uri=True)) as database:
+            return database.execute("SELECT COUNT(*) FROM results WHERE INSTR(value, CAST('libs' AS BLOB))").fetchone()[
+                0
+            ]
+    return 0
+
+
 def test_a_killed_run_resumes_and_never_leaves_half_a_snapshot(project, tmp_path):
     shutil.copy(project.root / "analyses.json", project.root / "out.json")
     project.write("pause", "x"), project.write("analysed.log", "")
     run = project.start("snapshot", "out.json", "dumps", "--jobs", "1", log=tmp_path / "log")
-    wait_for(lambda: len(list(project.cache.glob("_steps/apks/[!.]*"))) == 10)
+    wait_for(lambda: stored_analyses(project) == 10)
     workers = run.children(recursive=True)
     run.kill(), run.wait()
     wait_for(lambda: all(map(is_gone, workers)))

@@ -5,7 +5,7 @@ import os
 import shlex
 from pathlib import Path
 
-from helpers import SETTINGS_RULES, call, git, recipe, script
+from helpers import DEV, MENDED_RULE, MERGE, RALLY, SETTINGS_RULES, UNITY_RULES, WEAK_RULE, call, git, recipe, script
 
 # Recipes of the example. Its newest release, v0.3.0, bundles each as it is.
 SCALED = "org.example.iron_meadow"  # sets adapter.scale to 0.8, and was verified on 2026-10-20
@@ -32,6 +32,22 @@ def drop_haptic_fix(project):
 
 def delete(project, package=TYPING):
     (project.root / recipe(package)).unlink()
+
+
+# Edits that can be made in any order, each once.
+EDITS = [
+    rescale,
+    delete,
+    drop_haptic_fix,
+    lambda project: project.replace(UNITY_RULES, WEAK_RULE, MENDED_RULE),
+    lambda project: project.replace(MERGE, '"adapter", "device"', '"device", "pcvr"'),
+    lambda project: project.set_recipe(DEV, frame=["frame.unity_multipas"]),
+    lambda project: project.set_recipe(RALLY, adapter={"scale": 9}, status="issues"),
+    lambda project: project.add_game("org.example.new", frame=["frame.unity_no_msaa"]),
+    lambda project: project.change_rows(lambda rows: rows[RALLY]["analysis"].update(libs=[])),
+    lambda project: project.replace("src/frameport/analysis/detect.py", "libs=libs,", "libs=[],"),
+    lambda project: project.add_rule("return Suggestion('x') if a.abis[0] == 'mips' else None"),
+]
 
 
 def failing(result):

@@ -85,7 +85,7 @@ def _import_everything():
 
     for module in pkgutil.walk_packages(frameport_eval.__path__, "frameport_eval."):
         if not module.name.startswith(
-            ("frameport_eval.core.engine.worker.", "frameport_eval.example.frameport", "frameport_eval.__")
+            ("frameport_eval.core.worker.", "frameport_eval.example.frameport", "frameport_eval.__")
         ):
             import_module(module.name)
     for library in LIBRARIES:
@@ -112,13 +112,13 @@ def _hash_the_tool():
 
 
 def _serve():
-    from frameport_eval.core.engine.worker.probes import SEALED
+    from frameport_eval.core.engine.environment import FIXED
 
     _do_doits_searches()
     _import_everything()
     _hash_the_tool()
     gc.freeze()
-    with worker_launcher.running({name: value for name, value in SEALED.items() if value is not None}):
+    with worker_launcher.running({name: value for name, value in FIXED.items() if value is not None}):
         for line in sys.stdin:
             child = os.fork()
             if not child:

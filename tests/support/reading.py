@@ -5,7 +5,7 @@ READERS = {
     "pkgutil": "__import__('pkgutil').get_data('frameport', 'limit.cfg')[-1:]",
     "runpy": "__import__('runpy').run_path({path})['LIMIT']",
     "FileIO": "__import__('io').FileIO({path}).read()[-1:]",
-    "environ": "os.environ.copy().get('MADE_UP_LIMIT', 0)",
+    "environ": "os.environ.copy().get('FRAMEPORT_MADE_UP_LIMIT', 0)",
 }
 
 
@@ -18,4 +18,4 @@ def limit_read_by(way):
 def set_limit(project, limit):
     """For every way at once. Returns the environment to run with."""
     project.write(FILE, f"LIMIT = {limit}")
-    return {"MADE_UP_LIMIT": str(limit)}
+    return {"FRAMEPORT_MADE_UP_LIMIT": str(limit)}

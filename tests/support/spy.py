@@ -3,7 +3,7 @@
 import sys
 
 from frameport_eval.cli.main import main
-from frameport_eval.core.graph.freshness.backend import LockedBackend
+from frameport_eval.core.graph.freshness.backend import SealedBackend
 from frameport_eval.core.inputs import yaml_tree
 from frameport_eval.score.dates import intro_dates
 
@@ -18,7 +18,7 @@ def reporting(work, function):
     return report
 
 
-def store(backend, name, key, value, usual=LockedBackend.set):
+def store(backend, name, key, value, usual=SealedBackend.set):
     global step
     usual(backend, name, key, value)
     if name == step and key == "deps:":  # the last thing that doit saves of a task
@@ -28,5 +28,5 @@ def store(backend, name, key, value, usual=LockedBackend.set):
 
 yaml_tree.parse = reporting("parse", yaml_tree.parse)
 intro_dates.look_up = reporting("walk", intro_dates.look_up)
-LockedBackend.set = store
+SealedBackend.set = store
 sys.exit(main())

@@ -88,14 +88,13 @@ def test_a_checkout_that_comes_back_and_a_new_interpreter_are_noticed(project, t
         shows(screens, "No module named 'yaml'")
 
 
-def test_an_edit_of_what_git_ignores_is_answered(project, tmp_path):
+def test_a_new_shipped_file_is_answered(project, tmp_path):
     project.add_rule("return Suggestion('x') if os.path.exists(__file__ + '.flag') else None")
     project.commit()
-    project.write("src/frameport/patches/frame/probe.py.flag", "")
     with watching(project, tmp_path / "log", "diff") as screens:
-        shows(screens, "frame.probe")
-        project.write(".gitignore", project.read(".gitignore") + "*.flag\n")
         shows(screens, "the same builds for all 41 analysed games and 2 sketches, and the same dev scores")
+        project.write("src/frameport/patches/frame/probe.py.flag", "")
+        shows(screens, "frame.probe")
 
 
 @posix
@@ -103,13 +102,14 @@ def test_linked_files_and_whatever_a_rule_reads_are_followed(project, tmp_path):
     for name, target in ((recipe(DEV), "recipe.yaml"), (UNITY_RULES, "rule.py")):
         (project.root / name).rename(tmp_path / target)
         (project.root / name).symlink_to(tmp_path / target)
-    project.add_rule(f"return Suggestion('x') if os.path.exists({str(tmp_path / 'flag')!r}) else None")
+    project.write("../flag", "")
+    project.add_rule(f"return Suggestion('x') if open({str(tmp_path / 'flag')!r}).read() else None")
     with watching(project, tmp_path / "log", "explain", DEV) as screens:
         project.replace("../recipe.yaml", "Quiet Orchard", "Loud Orchard")
         shows(screens, "Loud Orchard")
         project.replace("../rule.py", WEAK_RULE, MENDED_RULE)
         shows(screens, "both leave it with its defaults")
-        project.write("../flag", "")
+        project.write("../flag", "on")
         shows(screens, "frame.probe")
 
 

@@ -1,31 +1,31 @@
 """Starting a worker, and asking it questions."""
 
 import json
-import os
 import queue
 import subprocess
 import threading
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol, Self, TypeVar
+from typing import Any, NamedTuple, Self
 
-from frameport_eval.core.engine.worker.probes import ENVIRONMENT, SEALED, Reads, is_accident, probe
 from frameport_eval.core.errors import EvalError, Problem, error
 from frameport_eval.core.records import Failure
 from frameport_eval.core.system import children, console
 from frameport_eval.core.system.files import strerror
 from frameport_eval.core.wording import count
+from frameport_eval.core.worker.shared import is_accident
 
-Item = TypeVar("Item")
-Answer = TypeVar("Answer")
+from .environment import worker_environment
+
 Reply = dict[str, Any]  # as `worker/serve.py` sends it
 
 CHOOSE_PYTHON = "choose an interpreter that has FramePort's dependencies with python=PATH (--python PATH)"
 LOADING = "FramePort's start-up"
-WORKER = Path(__file__).with_name("worker")
+MEMORY = "engine"  # the folder below `_steps` for bytecode and parsed YAML
+WORKER = Path(__file__).parent.with_name("worker")
 # Loads that folder as a package without adding to the path, where our own libraries could shadow FramePort's.
 _START = (
     "import gc; gc.set_threshold(50_000); "  # Python's default has it search for garbage many times in each import
@@ -39,33 +39,32 @@ PRINTED_LINES = 200
 PRINTED_WIDTH = 500
 
 
-class Supplier(Protocol):
-    """A folder whose files are put in place as the worker needs them."""
-
-    def places(self) -> list[str]: ...
-
-    def supply(self, kind: str, path: str) -> dict[str, list[str]]: ...
-
-
 class Launch(NamedTuple):
+    """How to start a worker."""
+
     python: str
-    checkout: Path
-    home: Path  # FRAMEPORT_HOME
-    memory: Path  # for bytecode and parsed YAML
+    checkout: Path  # the user's own
+    steps: Path
     timeout: float
-    export: Supplier | None = None  # for a past commit
+    jobs: int
 
 
-class EngineError(EvalError):
-    """The checkout's code failed. If that is `transient`, it may not fail again, so it is never cached."""
+class CannotRunError(EvalError):
+    """The checkout's code, or an input that a commit brings, is broken."""
 
-    transient = False
+    def __init__(self, problems: Sequence[Problem], launch: Launch, transient: bool = False) -> None:
+        super().__init__(*problems)
+        self.transient = transient  # another try could go better
+        first = problems[0]
+        # This goes into reports, so it names no path of this machine.
+        self.reason = first.cause.replace(launch.python, "this interpreter")
+        if first.line and Path(first.file).is_relative_to(launch.checkout):
+            place = Path(first.file).relative_to(launch.checkout).as_posix()
+            self.reason = f"{place}:{first.line}: {self.reason}"
 
 
-class AccidentError(EngineError):
-    """The machine failed the checkout's code, as by running out of file handles. That says nothing of the code."""
-
-    transient = True
+class AccidentError(EvalError):
+    """The machine failed the code, as by running out of file handles. That says nothing of the code."""
 
 
 class WorkerLostError(AccidentError):
@@ -75,7 +74,7 @@ class WorkerLostError(AccidentError):
 class Answerer(ABC):
     """Answers questions about a checkout's code. A job is a `module.function` of the `worker` package."""
 
-    python: str
+    launch: Launch
 
     @abstractmethod
     def replies(self, job: str, items: Mapping[str, Any], timeout_factor: float = 1) -> Iterator[tuple[str, Reply]]:
@@ -92,24 +91,23 @@ class Answerer(ABC):
         """Return every item's answer, or raise an error with one line for each place that raised."""
         answers: dict[str, Any] = {}
         failed: dict[tuple[str, int], tuple[Failure, list[str]]] = {}
-        for name, answer, failure in self.each(job, items, timeout_factor):
-            if failure:
-                failed.setdefault((failure["file"], failure["line"]), (failure, []))[1].append(name)
-            answers[name] = answer
-        if failed:
-            kind = AccidentError if any(failure["accident"] for failure, _ in failed.values()) else EngineError
-            raised = kind(*(self.problem(failure, names) for failure, names in failed.values()))
-            raised.transient |= any(failure["transient"] for failure, _ in failed.values())
-            raise raised
+        for name, reply in self.replies(job, items, timeout_factor):
+            if failure := reply.get("error"):
+                names = failed.setdefault((failure["file"], failure["line"]), (failure, []))[1]
+                if LOADING not in names:
+                    names.append(reply.get("name", name))
+            answers[name] = reply.get("ok")
+        failures = [failure for failure, _ in failed.values()]
+        problems = [self.problem(failure, names) for failure, names in failed.values()]
+        if any(failure["accident"] for failure in failures):
+            raise AccidentError(*problems)
+        if failures:
+            raise CannotRunError(problems, self.launch, any(one["transient"] for one in failures))
         return answers
 
     def call(self, job: str, item: Any = None, name: str = LOADING, timeout_factor: float = 1) -> Any:
         """Return one item's answer. `name` is what an error calls the item."""
         return self.ask(job, {name: item}, timeout_factor)[name]
-
-    def load_catalog(self, job: str, item: Any, version: object = None) -> Any:
-        """Ask a question that has FramePort load a catalog, which the next questions are then about."""
-        return self.call(job, item, timeout_factor=10)
 
     def problem(self, failure: Failure, names: list[str]) -> Problem:
         others = f" and {count(len(names) - 1, 'more game')}" if len(names) > 1 else ""
@@ -118,41 +116,38 @@ class Answerer(ABC):
         if failure["accident"]:
             hint = "free what the machine is short of, and run again"
         elif failure["dependency"]:
-            cause = f"FramePort cannot run with {self.python} ({failure['message']})"
+            cause = f"FramePort cannot run with {self.launch.python} ({failure['message']})"
             hint = f"run uv sync in the checkout, or {CHOOSE_PYTHON}"
         elif not failure["file"] and names == [LOADING]:
-            cause = f"this FramePort cannot be evaluated with {self.python} ({failure['message']})"
+            cause = f"this FramePort cannot be evaluated with {self.launch.python} ({failure['message']})"
             hint = f"check the setting checkout, or {CHOOSE_PYTHON}"
         in_checkout = bool(failure["file"]) and not (failure["accident"] or failure["dependency"])
-        problem = Problem("error", "engine-failed", cause, hint, failure["file"], failure["line"])
+        file = str(self.launch.checkout / failure["file"]) if failure["file"] else ""
+        problem = Problem("error", "engine-failed", cause, hint, file, failure["line"])
         return problem._replace(in_checkout=in_checkout)
 
 
 class Worker(Answerer):
     """One process that runs a checkout's code."""
 
-    def __init__(self, launch: Launch) -> None:
+    def __init__(self, launch: Launch, home: Path, whole_environment: bool = False) -> None:
         self.launch = launch
-        self.python = launch.python
+        self.root: Path | None = None  # the checkout that it runs; it is set once
         self.closed = False
-        self.catalog = ""  # stands for the catalog that it has loaded
-        self.keeps_recipes = False  # the code may hold on to some of that catalog's recipes
+        self.catalogs: list[str] = []  # the keys of those that it has loaded, in order
+        self.reads_other_recipes = False  # the code has asked for more than a game's own
         self._answered = False
         self._requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-        environment = {**os.environ, **SEALED, "FRAMEPORT_HOME": str(launch.home)}
-        export = launch.export.places() if launch.export else []
-        if export:  # nothing may lead past code, or a git that it runs, back to the user's folder
-            environment |= {"GIT_CEILING_DIRECTORIES": export[0], "PWD": str(launch.home), "OLDPWD": None}
         try:
-            launch.home.mkdir(parents=True, exist_ok=True)
+            home.mkdir(parents=True, exist_ok=True)
             self._process = children.start(
-                [launch.python, "-c", _START, str(WORKER), str(launch.checkout / "src"), str(launch.memory), *export],
+                [launch.python, "-c", _START, str(WORKER), str(launch.steps / MEMORY), str(launch.checkout)],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
-                cwd=launch.home,
-                env={name: value for name, value in environment.items() if value is not None},
+                cwd=home,
+                env=worker_environment(home, launch.steps, whole_environment),
             )
         except OSError as failure:
             if is_accident(failure):
@@ -170,6 +165,11 @@ class Worker(Answerer):
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    @property
+    def may_hold_other_recipes(self) -> bool:
+        """Whether its answers may rest on a catalog that it had before the present one."""
+        return self.reads_other_recipes and len(self.catalogs) > 1
+
     def close(self) -> None:
         self.closed = True
         children.stop(self._process)
@@ -180,19 +180,12 @@ class Worker(Answerer):
         values = list(items.values())
         for index, name in enumerate(items):
             if index % _BATCH == 0:
-                self._send({"do": job, "items": values[index : index + _BATCH]})
+                root = str(self.root or "")
+                self._send({"do": job, "items": values[index : index + _BATCH], "root": root})
             seconds = self.launch.timeout * timeout_factor
             reply = self._reply(name, max(seconds, _LOADING_SECONDS) if name == LOADING else seconds)
-            self.keeps_recipes |= reply.get("keeps_recipes", False)
+            self.reads_other_recipes |= reply.get("other_recipes", False)
             yield name, reply
-
-    def reads(self) -> Reads:
-        """Return all that the checkout's code has looked at in this process, as it was then."""
-        seen: Reads = self.call("serve.reads")
-        for kind in ENVIRONMENT:
-            names = seen[kind].keys() - {*SEALED, "FRAMEPORT_HOME"}
-            seen[kind] = {name: probe(kind, name) for name in sorted(names)}
-        return seen
 
     def _send(self, message: object) -> None:
         self._requests.put(json.dumps(message, default=_bytes_as_text).encode() + b"\n")
@@ -235,11 +228,7 @@ class Worker(Answerer):
                 if self._process.poll() is None or not self._lines.empty():
                     continue
                 line = b""
-            if line.startswith(b'{"need"') and line.endswith(b"\n") and self.launch.export:
-                start = time.monotonic()
-                self._send(self.launch.export.supply(*json.loads(line)["need"]))
-                deadline += time.monotonic() - start  # our own time is not charged to the rules
-            elif line.startswith((b'{"ok"', b'{"error"')) and line.endswith(b"\n"):
+            if line.startswith((b'{"ok"', b'{"error"')) and line.endswith(b"\n"):
                 self._answered = True
                 reply: Reply = json.loads(line)
                 return reply
@@ -259,17 +248,3 @@ class Worker(Answerer):
 def _bytes_as_text(data: bytes) -> str:
     """Spell a file's bytes as Latin-1, which JSON can hold. The worker turns them back."""
     return data.decode("latin-1")
-
-
-def in_parallel(work: Callable[[Item], Answer], items: Iterable[Item], jobs: int) -> Iterator[Answer]:
-    """Run `work` on each item in threads, and yield answers as they come. An exception stops further items."""
-    from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
-
-    with ThreadPoolExecutor(jobs) as threads:
-        waiting = {threads.submit(work, item) for item in items}
-        try:
-            while waiting:
-                done, waiting = wait(waiting, 0.1, FIRST_COMPLETED)  # in slices: on Windows, Ctrl-C cannot end a wait
-                yield from (future.result() for future in done)
-        finally:
-            threads.shutdown(cancel_futures=True)

@@ -1,209 +1,249 @@
 """A checkout's code, with its answers remembered. A worker starts only for a question that is new.
 
-An answer is kept under what it depended on: all that the code had read, its item, and the recipes that it looked up.
-Nothing says whose code it was, so the work tree and all commits that agree on those files share it.
+An answer is stored under the contents of what it depends on, and not under whose code gave it. So
+the work tree and all commits with the same files share it.
 """
 
-import marshal
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
-from typing import Any, Literal, NamedTuple
+import copy
+import os
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any
 
-from frameport_eval.core.system.files import digest
-from frameport_eval.core.system.store import ItemStore, newest
+from frameport_eval.core.errors import InputChangedError, Problem
+from frameport_eval.core.system.files import shown
+from frameport_eval.core.system.store import Memo, Store, key_of
+from frameport_eval.core.system.threads import together
+from frameport_eval.core.worker.shared import package_of
 
-from .client import AccidentError, Answer, Answerer, EngineError, Reply, Worker, in_parallel
-from .reads import merge
-from .worker.probes import WHOLE_CATALOG, Reads
+from .catalog import RecipeSet
+from .client import LOADING, AccidentError, Answerer, Reply, Worker
+from .files import CheckoutFiles
+from .shipped import MODULE, Manifest
+from .workers import Workers
 
-Role = Literal["rules", "builds"]  # the rules' worker is cut off from the catalog
-Answers = dict[str, list[tuple[dict[str, str], bytes]]]  # by question; each follows the entries that it looked up
+Replies = dict[str, Reply]
 
-_MANY_QUESTIONS = 60  # are worth a second worker
-_MOST_QUESTIONS = 20_000  # for one state of the code
-_MOST_ANSWERS = 3  # to one question, for different recipes
-_MOST_STATES = 8  # of the code, for one role or one catalog
-_MOST_FILES = 96
-
-
-class Code(NamedTuple):
-    """How to reach the work tree's code or a commit's. Reads are as its workers see them."""
-
-    python: str
-    jobs: int
-    worker: Callable[[str], Worker]  # starts the one of this name, unless it is running
-    reads_unchanged: Callable[[Reads], bool]
-    depend_on: Callable[[Reads], None]
-    to_checkout: Callable[[Reads], Reads | None] = lambda reads: reads  # with the user's paths; None if it has none
-    from_checkout: Callable[[Reads], Reads] = lambda reads: reads
+_ALL_GAMES = ("rules.suggest", "builds.build")  # the questions that are checked for kept state
+_CARRIES_STATE = "carries state"
+_WHOSE_CODE = "."  # stands among the paths of an answer that read a neighbour of the checkout
+_MANY_QUESTIONS = 500  # are worth a second worker
+_CHUNK = 50  # questions that one of two workers takes at a time
 
 
-class _Catalog(NamedTuple):
-    """A catalog as FramePort has loaded it."""
+@dataclass
+class Code:
+    """All that the code of the work tree or of a commit is declared to depend on."""
 
-    job: str
-    item: Any
-    key: str
-    entries: dict[str, str]  # package -> a digest of its entry
+    files: CheckoutFiles
+    manifest: Manifest
+    context: str  # stands for this tool, the interpreter and the declared variables
+
+    @cached_property
+    def declared(self) -> str:
+        """Return a digest of all that is known before the code runs."""
+        return key_of(self.context, self.manifest.digests)
+
+    @cached_property
+    def version(self) -> str:
+        """Return a digest of that, and of every module's text."""
+        modules = [path for path, held in self.manifest.digests.items() if held == MODULE]
+        return key_of(self.declared, [self.digest(path) for path in modules])
+
+    def digest(self, path: str) -> str:
+        """Return the digest of a depfile's path."""
+        if path == _WHOSE_CODE:
+            return "work tree" if self.files.is_work_tree else "commit"
+        return self.files.digest(path)
 
 
 class Engine(Answerer):
-    """Answers from what is remembered, and asks a worker for the rest. Get one from `running`."""
+    """Answers from the store, and asks a worker for the rest. It has no recipes until given some."""
 
-    def __init__(self, code: Code, role: Role, store: ItemStore) -> None:
-        self.python = code.python
+    def __init__(self, code: Code, workers: Workers, store: Store) -> None:
+        self.launch = workers.launch
         self._code = code
-        self._role = role
-        self._store = store
-        self._workers: dict[int, Worker] = {}
-        self._catalog: _Catalog | None = None
-        self._new_loads: list[tuple[str, Reads, bytes]] = []
-        self._condition, stored = self._recall(role) or ({}, marshal.dumps({}))
-        self._answers: Answers = marshal.loads(stored)
-        self._reads: Reads = {}  # of the code that gave those answers
-        merge(self._reads, code.from_checkout(self._condition))
+        self._workers = workers
+        self._memo = Memo(store, code.declared, code.digest, self._depend_on)
+        self._recipes: RecipeSet | None = None
+        self._asked: set[str] = set()
 
-    def expect(self, questions: int) -> None:
-        """Start both workers at once, if nothing is remembered of this code and that many questions are to come."""
-        if not self._answers and questions > _MANY_QUESTIONS:
-            _for_each_worker(self._running, min(2, self._code.jobs))
+    def with_recipes(self, recipes: RecipeSet) -> "Engine":
+        """Return the same engine, with these files as its catalog."""
+        engine = copy.copy(self)
+        engine._recipes = recipes
+        return engine
 
-    def load_catalog(self, job: str, item: Any, version: object = None) -> Any:
-        """Load a catalog, unless that is remembered. `version` tells catalogs apart where `item` does not."""
-        key = _question(job, (item, version))
-        if stored := self._recall(key):
-            answer, entries = marshal.loads(stored[1])
-        else:
-            number = len(self._workers) or 1
-            answer, loaded = _for_each_worker(lambda index: self._load(index, job, item, key), number)[0]
-            entries = loaded["entries"]
-            self._new_loads.append((key, loaded["reads"], marshal.dumps((answer, entries))))
-        self._catalog = _Catalog(job, item, key, entries)
-        return answer
-
-    def loaded_packages(self) -> set[str]:
-        assert self._catalog
-        return self._catalog.entries.keys() - {WHOLE_CATALOG}
+    def warnings(self) -> list[Problem]:
+        """Return a warning if the code was found to keep state in what it has been asked."""
+        if self._asked.isdisjoint(self._jobs_with_state()):
+            return []
+        cause = "the code carries state from one game to the next, so a game's build depends on "
+        cause += "the games before it, and every edit builds all games again"
+        hint = "look for a module-level list, set or dict that a rule or the install step changes"
+        return [Problem("warning", "carries-state", cause, hint)]
 
     def replies(self, job: str, items: Mapping[str, Any], timeout_factor: float = 1) -> Iterator[tuple[str, Reply]]:
-        questions = {name: _question(job, item) for name, item in items.items()}
-        found = {name: self._remembered(question) for name, question in questions.items()}
-        new = [name for name, reply in found.items() if not reply]
-        number = self._workers_for(len(new))
+        self._asked.add(job)
+        found = self._recall(job, items)
+        if len(found) < len(items):
+            with self._workers.turn(self._code.version):
+                # Another checkout with the same code may have asked meanwhile.
+                found = self._recall(job, items)
+                new = {name: item for name, item in items.items() if name not in found}
+                if new:
+                    found |= self._answer(job, items, new, timeout_factor)
+        return ((name, found[name]) for name in items)
 
-        def ask(index: int) -> list[tuple[str, Reply]]:
-            if self._catalog and self._running(index).catalog != self._catalog.key:
-                self._load(index, *self._catalog[:3])
-            share = new[len(new) * index // number : len(new) * (index + 1) // number]
-            return list(self._running(index).replies(job, {name: items[name] for name in share}, timeout_factor))
+    # What is remembered.
 
-        for replies in _for_each_worker(ask, number):
-            for name, reply in replies:
-                found[name] = reply
-                self._remember(questions[name], reply)
-        return iter(found.items())
+    def _jobs_with_state(self) -> list[str]:
+        marks = self._memo.get({job: f"{_CARRIES_STATE} {job}" for job in _ALL_GAMES})
+        return list(marks)
 
-    def _workers_for(self, questions: int) -> int:
-        """Return how many workers share some new questions. A second one must load the catalog too."""
-        is_worth_it = questions > _MANY_QUESTIONS or (questions > 1 and len(self._workers) > 1)
-        return min(2, self._code.jobs) if is_worth_it and self._catalog else min(1, questions)
+    def _keys(self, job: str, items: Mapping[str, Any], alone: bool) -> dict[str, str]:
+        """Return each item's key: with only its own recipe if it is `alone`, else with all."""
+        recipes = self._recipes
+        if self._jobs_with_state():  # an answer depends on every question before it
+            batch = key_of(job, dict(items), recipes and recipes.whole_key)
+            return {name: key_of(batch, name) for name in items}
+        keys = {}
+        for name, item in items.items():
+            package = package_of(item)
+            if recipes is None:
+                keys[name] = key_of(job, item)
+            elif alone and package:
+                keys[name] = key_of(job, item, recipes.own_key(package))
+            else:
+                keys[name] = key_of(job, item, recipes.whole_key)
+        return keys
 
-    def _recall(self, key: str) -> tuple[Reads, bytes] | None:
-        code = self._code
-        stored = self._store.recall(key, lambda reads: code.reads_unchanged(code.from_checkout(reads)))
-        if stored:
-            code.depend_on(code.from_checkout(stored[0]))
-        return stored
+    def _recall(self, job: str, items: Mapping[str, Any]) -> Replies:
+        found = self._memo.get(self._keys(job, items, alone=True))
+        if self._recipes and len(found) < len(items) and not self._jobs_with_state():
+            rest = {name: item for name, item in items.items() if name not in found}
+            found |= self._memo.get(self._keys(job, rest, alone=False))
+        return {name: {"ok": answer} for name, answer in found.items()}
 
-    def _remembered(self, question: str) -> Reply:
-        """Return the reply that still holds for this question, or an empty one."""
-        for index, (looked_up, answer) in enumerate(answers := self._answers.get(question, [])):
-            if looked_up == self._entries(looked_up):
-                answers.insert(0, answers.pop(index))  # what has been used last is dropped last
-                self._answers[question] = self._answers.pop(question)
-                return {"ok": marshal.loads(answer)}
+    def _depend_on(self, paths: Iterable[str]) -> None:
+        self._code.files.depend_on(path for path in paths if path != _WHOSE_CODE)
+
+    # Asking.
+
+    def _answer(self, job: str, items: Mapping[str, Any], new: Mapping[str, Any], timeout_factor: float) -> Replies:
+        """Have workers answer the `new` ones among the items, and store what they say."""
+        name = self._code.version
+        while True:
+            has_state = bool(self._jobs_with_state())
+            asked = items if has_state else new
+            workers = [self._worker(name, fresh=has_state)]
+            try:
+                replies = self._ask(workers, job, asked, timeout_factor, may_share=not has_state)
+                shows_state = not has_state and self._shows_state(workers[0], job, asked, replies)
+                paths = self._files_read(workers)
+            except AccidentError:
+                workers[0].close()  # another try gets a new one
+                raise
+            if paths is None:  # the worker is another checkout's, which differs after all
+                name = f"{self._code.version} {self._code.files.root}"
+            elif shows_state:
+                self._memo.put(paths, {f"{_CARRIES_STATE} {job}": True})
+            elif any(worker.may_hold_other_recipes for worker in workers):
+                for worker in workers:
+                    worker.close()
+            else:
+                break
+        if any("error" in reply for reply in replies.values()):
+            for worker in workers:
+                worker.close()  # an import may have stopped halfway
+        alone = not any(worker.reads_other_recipes for worker in workers)
+        keys = self._keys(job, asked, alone)
+        self._memo.put(paths, {keys[n]: reply["ok"] for n, reply in replies.items() if "ok" in reply})
+        return replies
+
+    def _worker(self, name: str, fresh: bool = False) -> Worker:
+        """Return a worker that has this engine's recipes, and holds on to no others."""
+        wanted = self._recipes.whole_key if self._recipes else ""
+        worker = self._workers.get(name, self._code.files.root)
+        is_switching = worker.catalogs[-1:] != [wanted]
+        if worker.catalogs and (fresh or (is_switching and worker.reads_other_recipes)):
+            worker.close()
+            worker = self._workers.get(name, self._code.files.root)
+        return worker
+
+    def _ask(
+        self,
+        workers: list[Worker],
+        job: str,
+        items: Mapping[str, Any],
+        timeout_factor: float,
+        may_share: bool,
+    ) -> Replies:
+        """Ask the first of the `workers`, and add a second to the list for a large batch."""
+        names = list(items)
+        chunks = deque([names])
+        if may_share and self._recipes and len(names) > _MANY_QUESTIONS and self.launch.jobs > 1:
+            workers.append(self._worker(f"{self._code.version} {self._code.files.root} second"))
+            chunks = deque(names[start : start + _CHUNK] for start in range(0, len(names), _CHUNK))
+        replies: Replies = {}
+
+        def work(worker: Worker) -> None:
+            if failed := self._prepare(worker):
+                replies.update(failed)
+                return
+            while chunks:
+                try:
+                    chunk = chunks.popleft()
+                except IndexError:
+                    return
+                replies.update(worker.replies(job, {n: items[n] for n in chunk}, timeout_factor))
+
+        together(*(partial(work, worker) for worker in workers))
+        if LOADING in replies and LOADING not in items:
+            return {name: {**replies[LOADING], "name": LOADING} for name in names}
+        return replies
+
+    def _prepare(self, worker: Worker) -> Replies:
+        """Have a worker load the recipes and import the engine. Return the reply if that fails."""
+        recipes = self._recipes
+        wanted = recipes.whole_key if recipes else ""
+        if worker.catalogs[-1:] == [wanted]:
+            return {}
+        worker.catalogs.append(wanted)
+        files = {"files": recipes.files, "downloads": recipes.downloads} if recipes else None
+        for job, item in (("catalog.use", files), ("checkout.load", None)):
+            replies = dict(worker.replies(job, {LOADING: item}, timeout_factor=10))
+            if "error" in replies[LOADING]:
+                return replies
         return {}
 
-    def _remember(self, question: str, reply: Reply) -> None:
-        looked_up = self._entries(reply.get("lookups", ()))
-        if "ok" in reply and looked_up is not None:
-            earlier = self._answers.pop(question, [])
-            self._answers[question] = [(looked_up, marshal.dumps(reply["ok"])), *earlier][:_MOST_ANSWERS]
+    def _shows_state(self, worker: Worker, job: str, items: Mapping[str, Any], replies: Replies) -> bool:
+        """Ask again about the first game of each game engine, and return whether an answer differs."""
+        if job not in _ALL_GAMES or len(items) < 2 or any("error" in one for one in replies.values()):
+            return False
+        firsts = {str(items[name].get("engine")): name for name in reversed(list(items))}
+        again = worker.replies(job, {name: items[name] for name in firsts.values()})
+        return any(reply.get("ok") != replies[name]["ok"] for name, reply in list(again))
 
-    def _entries(self, packages: Mapping[str, str] | list[str]) -> dict[str, str] | None:
-        """Return the digests of these packages' entries, or None if no catalog has been chosen for them."""
-        if not self._catalog:
-            return None if packages else {}
-        return {package: self._catalog.entries.get(package, "") for package in packages}
+    def _files_read(self, workers: list[Worker]) -> list[str] | None:
+        """Return the workers' depfile, or None if it is not true of this checkout.
 
-    def _running(self, index: int) -> Worker:
-        if index not in self._workers or self._workers[index].closed:
-            self._workers[index] = self._code.worker(worker_name(self._role, index))
-            self._workers[index].call(f"{self._role}.load")  # so that no game is charged for the imports
-        return self._workers[index]
-
-    def _load(self, index: int, job: str, item: Any, key: str) -> tuple[Any, dict[str, Any]]:
-        """Have a worker load a catalog. Return the answer, and what `lookups.loaded` says."""
-        if self._running(index).keeps_recipes:  # they would show through the new catalog
-            self._take_reads(self._workers[index])
-            self._workers[index].close()
-        worker = self._running(index)
-        worker.catalog = ""
-        answer = worker.load_catalog(job, item)
-        loaded = worker.call("lookups.loaded")
-        self._code.depend_on(loaded["reads"])
-        worker.catalog = key
-        return answer, loaded
-
-    def _take_reads(self, *workers: Worker) -> None:
+        Raises `InputChangedError` if a file has changed under this checkout's own worker.
+        """
+        files = self._code.files
+        # A commit's checkout lies elsewhere, so it does not find the work tree's neighbours.
+        beside = os.path.join(self.launch.checkout.parent, "")
+        paths: set[str] = set()
         for worker in workers:
-            reads = worker.reads()
-            self._code.depend_on(reads)
-            merge(self._reads, reads)
-
-    def _save(self) -> None:
-        """Store what is new, unless the code has looked at something that cannot be compared later."""
-        self._take_reads(*self._workers.values())
-        condition = self._code.to_checkout(self._reads)
-        if not self._workers or condition is None or condition.get("child"):
-            return
-        self._store.forget(self._role, self._condition)
-        answers = marshal.dumps(newest(self._answers, _MOST_QUESTIONS))
-        self._store.keep(self._role, condition, answers, _MOST_STATES)
-        for key, reads, result in self._new_loads:
-            if (both := self._code.to_checkout(reads)) is not None:
-                merge(both, condition)
-                self._store.keep(key, both, result, _MOST_STATES)
-        self._store.prune(_MOST_FILES)
-
-    @classmethod
-    @contextmanager
-    def running(cls, code: Code, role: Role, store: ItemStore) -> Iterator["Engine"]:
-        """Yield an engine for one piece of work. Whatever its answers rest on becomes an input of the task."""
-        engine = cls(code, role, store)
-        try:
-            yield engine
-        except AccidentError:
-            for worker in engine._workers.values():
-                worker.close()  # another try gets a new one
-            raise
-        except EngineError:
-            engine._take_reads(*engine._workers.values())  # a half-saved file may have caused the failure
-            raise
-        engine._save()
-
-
-def worker_name(role: Role, index: int) -> str:
-    return f"{role}-{index}"
-
-
-def _for_each_worker(work: Callable[[int], Answer], number: int) -> list[Answer]:
-    """Call `work` with each worker's index, all at once, and return the results in that order."""
-    if number < 2:
-        return [work(index) for index in range(number)]
-    results = dict(in_parallel(lambda index: (index, work(index)), range(number), number))
-    return [results[index] for index in range(number)]
-
-
-def _question(job: str, item: Any) -> str:
-    return digest(marshal.dumps((job, item), 2))  # later versions write equal values in different ways
+            depfile = worker.call("serve.reads")
+            has_neighbour = any(path.startswith(beside) and path[-1] != os.sep for path in depfile)
+            if worker.root == files.root:
+                files.require_unchanged(depfile)
+            elif has_neighbour or files.first_difference(depfile):
+                return None
+            paths.update(depfile, [_WHOSE_CODE] if has_neighbour else [])
+        if files.is_work_tree and (changed := self._code.manifest.first_change()):
+            raise InputChangedError(shown(changed))
+        return sorted(paths)

@@ -1,1 +1,1 @@
-"""The repository, and exports of its commits."""
+"""The repository, and checkouts of its commits."""

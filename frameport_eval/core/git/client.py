@@ -3,7 +3,6 @@
 import io
 import os
 import subprocess
-import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -12,7 +11,6 @@ from frameport_eval.core.errors import EvalError, Problem
 from frameport_eval.core.records import Commit
 
 # git's modes, beside that of a plain file.
-EXECUTABLE = "100755"
 LINK = "120000"
 SUBMODULE = "160000"
 FOLDER = "040000"
@@ -23,7 +21,15 @@ NOT_INSTALLED = "git is not installed"
 _OTHER_REPOSITORY = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
 _OTHER_PATHS = ("GIT_PREFIX", "GIT_IMPLICIT_WORK_TREE", "GIT_LITERAL_PATHSPECS")
 # Each of these overrides a user's configuration that would change the output.
-_LOG = ("--root", "--no-follow", "--no-show-signature", "--no-color", "--no-abbrev", "--encoding=UTF-8", "--date=short")
+LOG_OPTIONS = (
+    "--root",
+    "--no-follow",
+    "--no-show-signature",
+    "--no-color",
+    "--no-abbrev",
+    "--encoding=UTF-8",
+    "--date=short",
+)
 
 
 class Entry(NamedTuple):
@@ -40,6 +46,7 @@ class GitError(EvalError):
         self.status = status
         self.said = said
         self.reason = said.strip().partition("\n")[0].removeprefix("fatal: ")
+        self.last_line = said.strip().rpartition("\n")[2].removeprefix("fatal: ")
         super().__init__(Problem("error", "git", f"git failed ({self.reason})", "check the repository", str(folder)))
 
 
@@ -86,7 +93,7 @@ class Git:
         return self.query("merge-base", "--is-ancestor", commit, descendant) is not None
 
     def log(self, *arguments: str) -> bytes:
-        return self.run("log", *_LOG, *arguments)
+        return self.run("log", *LOG_OPTIONS, *arguments)
 
     def commits(self, *arguments: str) -> list[Commit]:
         """Return the commits that `git log` lists for these arguments."""
@@ -104,25 +111,10 @@ class Git:
         return entries
 
     def contents(self, blobs: Iterable[str]) -> Iterator[tuple[str, bytes]]:
-        """Yield each distinct blob with its bytes, in order. All are read at once; for very many, use `stream`."""
+        """Yield each distinct blob with its bytes, in order."""
         wanted = list(dict.fromkeys(blobs))
         output = self.run("cat-file", "--batch", "--buffer", stdin="".join(f"{blob}\n" for blob in wanted).encode())
         return self._blobs_in(io.BytesIO(output), wanted)
-
-    def stream(self, blobs: Iterable[str]) -> Iterator[tuple[str, bytes]]:
-        """Like `contents`, from one process that works ahead of the reader."""
-        # GitPython's commands, not its object model, which fails on reftable and SHA-256 repositories.
-        import git
-
-        wanted = list(dict.fromkeys(blobs))
-        with tempfile.TemporaryFile() as request:
-            request.write("".join(f"{blob}\n" for blob in wanted).encode())
-            request.seek(0)
-            command = self._command("cat-file", "--batch", "--buffer")
-            running = git.Git().execute(command, istream=request, as_process=True)  # Git(folder) would expand $NAME
-            assert running.proc and running.proc.stdout
-            with running.proc, running.proc.stdout as output:
-                yield from self._blobs_in(output, wanted)
 
     def _blobs_in(self, output: IO[bytes], wanted: Iterable[str]) -> Iterator[tuple[str, bytes]]:
         for blob in wanted:

@@ -68,7 +68,10 @@ def ref_files(checkout: Path) -> Iterator[str]:
     for folder in {os.path.realpath(checkout / line) for line in output.splitlines()}:
         yield from (os.path.join(folder, name) for name in _REF_FILES)
         for parent, _, names in os.walk(os.path.join(folder, "refs")):
-            yield from (parent, *(os.path.join(parent, name) for name in names if not name.endswith(".lock")))
+            yield from (
+                os.path.join(parent, ""),
+                *(os.path.join(parent, name) for name in names if not name.endswith(".lock")),
+            )
 
 
 def only_appended(checkout: Path, old: str, new: str) -> bool:
@@ -78,39 +81,6 @@ def only_appended(checkout: Path, old: str, new: str) -> bool:
     except GitError:  # `old` is gone, or was another repository's
         return False
     return all(line.startswith(b">") and line.count(b" ") == 1 for line in lines)
-
-
-def unversioned(top: Path) -> list[str]:
-    """List what is in a work tree, yet neither in git nor shown by `git status`: ignored files, and empty folders."""
-
-    def others(*options: str) -> set[str]:
-        listed = Git(top).run("ls-files", "-z", "--others", "--directory", *options)
-        return {path.rstrip("/") for path in os.fsdecode(listed).split("\0") if path}
-
-    def is_litter(name: str) -> bool:
-        return name == "__pycache__" or name.startswith(("#", ".#")) or name.endswith(("~", ".swp", ".swx"))
-
-    hidden = others() - others("--exclude-standard", "--no-empty-directory")
-    return sorted(path for path in hidden if not is_litter(path.rpartition("/")[2]))
-
-
-def ignore_files(checkout: Path) -> Iterator[str]:
-    """Yield the files that say what git ignores, whether they exist or not."""
-    git = Git(checkout)
-    try:
-        top, exclude = os.fsdecode(git.run("rev-parse", "--show-toplevel", "--git-path", "info/exclude")).splitlines()
-        tracked = os.fsdecode(Git(Path(top)).run("ls-files", "-z"))
-        # With what is ignored, since a .gitignore may hide itself.
-        options = ("--porcelain", "-z", "--no-renames", "-uall", "--ignored=matching")
-        status = os.fsdecode(Git(Path(top)).run("status", *options))
-        personal = git.query("config", "--path", "core.excludesFile")
-    except GitError:  # there is no repository, so nothing is ignored
-        return
-    yield str(checkout / exclude)
-    yield personal or os.path.join(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "git", "ignore")
-    files = [*tracked.split("\0"), *(line[3:] for line in status.split("\0"))]
-    for folder in {parent for file in files for parent in Path(file).parents}:
-        yield str(top / folder / ".gitignore")
 
 
 def left_out(state: State, folders: Iterable[Path]) -> list[str]:

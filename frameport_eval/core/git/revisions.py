@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from frameport_eval.core.errors import error
 from frameport_eval.core.inputs.dates import is_iso
-from frameport_eval.core.inputs.source import is_litter
 from frameport_eval.core.records import Commit, Head
 from frameport_eval.core.settings.project import SOURCE
+from frameport_eval.core.worker.shared import is_litter
 
 from .client import Git
 from .repository import State

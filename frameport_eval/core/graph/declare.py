@@ -7,12 +7,12 @@ from doit.exceptions import BaseFail, TaskError, TaskFailed
 from doit.task import Task
 
 from frameport_eval.core.engine.client import AccidentError
-from frameport_eval.core.engine.worker.probes import is_accident
-from frameport_eval.core.errors import has_errors
-from frameport_eval.core.graph.freshness.run import InputChangedError
+from frameport_eval.core.errors import InputChangedError, has_errors
+from frameport_eval.core.graph.freshness.lock import lock
 from frameport_eval.core.graph.freshness.uptodate import TRANSIENT, Unchanged
-from frameport_eval.core.output.printing import Result, as_problems, request
-from frameport_eval.core.system.files import digest, working_folder
+from frameport_eval.core.output.printing import Result, as_problems, exit_on_error, request
+from frameport_eval.core.system.files import digest, shown, working_folder
+from frameport_eval.core.worker.shared import is_accident
 
 from .job import TOOL, Job
 from .needs import Artifact, Need, Needs, needs
@@ -137,7 +137,12 @@ class _Declared:
         return ", ".join([*names, TOOL]) + ("; it is a command, so it always runs" if self._always else "")
 
     def __call__(self) -> bool | None:
-        return False if self._always else None
+        """Wait for any other run of this cache. doit calls it before it reads a task's state."""
+        if self._always:
+            return False
+        with exit_on_error():
+            lock(self._session.settings.steps)
+        return None
 
     def configure_task(self, task: Task) -> None:
         """Order this task against those loaded so far. doit calls it; a file's maker may load before or after."""
@@ -165,15 +170,20 @@ class _Declared:
         """Return a digest of each declared setting and fact, by name."""
         session = self._session
         values = {f"the setting {name}": getattr(session.settings, name) for name in self.needs.settings}
-        values |= {fact.name: session.fact(fact) for fact in self.needs.facts}
-        return {TOOL: session.tool} | {name: digest(ascii(value).encode()) for name, value in values.items()}
+        values |= {fact.name: session.fact(fact) for fact in self.needs.facts if not fact.is_by_file}
+        found = {TOOL: session.tool} | {name: digest(ascii(value).encode()) for name, value in values.items()}
+        for fact in self.needs.facts:
+            found |= session.fact(fact) if fact.is_by_file else {}
+        return found
 
     def recheck(self, values: Mapping[str, Any]) -> str | None:
         """Return why the task is stale, if something that its action turned out to read has changed."""
         if values.get(_POSTPONED) and not self._session.read_only:
             return "check, diff or lint left a file to write"
         reads = values.get("reads", {})
-        if more := sorted({subject for seen in reads.values() for subject in seen} - self._task.file_dep):
+        if more := sorted(reads.keys() - self._task.file_dep):
             self._task.meta["also read"] = more  # for `doit info`
-        changed = self._session.observer.first_change(reads)
-        return changed and f"{changed} changed"
+        for path, then in reads.items():
+            if self._session.run.files.digest(path) != then:
+                return f"{shown(path)} changed"
+        return None

@@ -3,13 +3,12 @@
 import os
 from collections.abc import Iterator
 from datetime import date
-from pathlib import Path
 
+from frameport_eval.core.engine.environment import declared_variables
 from frameport_eval.core.git import repository, revisions
 from frameport_eval.core.inputs import source
 from frameport_eval.core.records import Head
-from frameport_eval.core.settings.options import Settings
-from frameport_eval.core.settings.project import DATES_FILE
+from frameport_eval.core.settings.project import CATALOG_FOLDER, SHIPPED_FOLDERS
 
 from .needs import Artifact, Files, needs
 from .session import Fact, Session
@@ -21,20 +20,28 @@ SOURCE_FILES = Files("the checkout's source", lambda session: session.source_fil
 
 CHECKOUT = needs("checkout", _EXAMPLE)
 INTERPRETER = Fact("the interpreter", lambda s: source.interpreter_digest(s.settings.python, s.settings.checkout))
-LAUNCH = needs(CHECKOUT, INTERPRETER)  # to start a worker
-ENGINE = needs(LAUNCH, SOURCE_FILES)  # to run the working tree's code
+VARIABLES = Fact("a FRAMEPORT_* or PYTHON* variable", lambda session: declared_variables())
 
 
-def _refs(settings: Settings) -> Iterator[tuple[str, str]]:
-    if settings.built_in:
-        return
-    for path in repository.ref_files(settings.checkout):
-        yield "visible" if os.path.isdir(path) else "content", path
+def _shipped_folders(session: Session) -> Iterator[str]:
+    """Yield what `watch` must look at to see the manifest change."""
+    checkout = session.settings.checkout
+    yield from (os.path.join(checkout, folder, "") for folder in (*SHIPPED_FOLDERS, CATALOG_FOLDER))
+    for path in session.manifest.stamps:
+        yield os.path.join(path, "") if os.path.isdir(path) else path
 
 
-def _ignore_files(settings: Settings) -> Iterator[tuple[str, str]]:
-    if not settings.built_in:
-        yield from (("content", path) for path in repository.ignore_files(settings.checkout))
+SHIPPED_FILES = Fact(
+    "the files that FramePort ships",
+    lambda session: {str(session.settings.checkout / path): held for path, held in session.manifest.digests.items()},
+    _shipped_folders,
+    is_by_file=True,
+)
+
+
+def _refs(session: Session) -> Iterator[str]:
+    if not session.settings.built_in:
+        yield from repository.ref_files(session.settings.checkout)
 
 
 def _head(session: Session) -> Head | None:
@@ -43,23 +50,7 @@ def _head(session: Session) -> Head | None:
     return None if state.unavailable else revisions.head(settings.checkout, state, settings.catalog)
 
 
-def _unversioned(session: Session) -> list[str]:
-    """List the files that git ignores, without our own."""
-    state = session.fact(GIT_STATE)
-    if state.unavailable:
-        return []
-    settings = session.settings
-    ours = [settings.steps, settings.cache / "reports"]
-    found = []
-    for path in repository.unversioned(Path(state.top)):
-        real = Path(state.top, path)
-        if real.name != DATES_FILE and not any(real.is_relative_to(folder) for folder in ours):
-            found.append(path)
-    return found
-
-
 GIT_STATE = Fact("the git history", lambda session: repository.state(session.settings.checkout), _refs)
 REPOSITORY = Fact("the repository", lambda session: session.fact(GIT_STATE)._replace(head=""))
 HEAD = Fact("the state of the working tree", _head)
-UNVERSIONED = Fact("the list of files that git ignores", _unversioned, _ignore_files)
 TODAY = Fact("the date", lambda session: date.today().isoformat())

@@ -1,28 +1,19 @@
 """What an action is given. It can reach only what its task declares, so a forgotten input raises at once."""
 
 import os
-import threading
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import AbstractContextManager, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, cast
 
 import orjson
-from doit import Globals
 from doit.task import Task
 
-from frameport_eval.core.engine.client import Launch
-from frameport_eval.core.engine.engine import Code, Engine, Role
-from frameport_eval.core.engine.reads import merge
-from frameport_eval.core.engine.worker.probes import Reads
-from frameport_eval.core.errors import Problem, error
-from frameport_eval.core.graph.freshness.run import InputChangedError
+from frameport_eval.core.errors import InputChangedError, Problem, error
 from frameport_eval.core.settings.options import Settings
-from frameport_eval.core.system.files import UnreadableError, digest, publish, stage, write
-from frameport_eval.core.system.store import ItemStore
+from frameport_eval.core.system.files import UnreadableError, digest, publish, shown, stage, write
 
-from .facts import ENGINE, INTERPRETER, LAUNCH
-from .needs import Artifact, Files, Needs, T
+from .needs import Artifact, Files, Needs, Service, T
 from .own_files import write_receipt
 from .session import Fact, Session
 
@@ -55,14 +46,13 @@ class Job:
         self._task = task
         self._declared = declared
         self._files = session.run.files
-        self._lock = threading.Lock()
+        self._services: dict[Service[Any], object] = {}
         self.settings = cast(Settings, _DeclaredSettings(task.name, session.settings, declared.settings))
         self.problems: list[Problem] = []  # shown on every run, until the task runs again
-        self.reads: Reads = {}  # the inputs that only running the checkout's code could reveal
+        self.reads: dict[str, str] = {}  # the digests of inputs that only the action could name
         self.transient = False  # the same inputs could give a better result next time
         self.postponed = False  # it has left a file for a later run to write
         self.files_read: set[str] = set()
-        self.commits = session.commits
 
     @property
     def tool(self) -> str:
@@ -98,7 +88,9 @@ class Job:
         try:
             return self._files.read(str(path), megabytes, again)
         finally:
-            self.reads.setdefault("content", {})[str(path)] = self._files.digest(str(path))
+            if again:
+                self.reads.pop(str(path), None)
+            self.depend_on([str(path)])
 
     def read_all(self, paths: Iterable[str], megabytes: int) -> Iterator[tuple[str, bytes]]:
         """Yield each of these inputs that can be read, with its bytes."""
@@ -127,12 +119,6 @@ class Job:
             self._session.loaded[artifact.name] = orjson.loads(self._read(artifact))
         return cast(T, self._session.loaded[artifact.name])
 
-    def previous(self, artifact: Artifact[T]) -> T | None:
-        """Return what this very code last wrote to one of the task's targets, if that is intact."""
-        values = Globals.dep_manager.get_values(self._task.name)
-        intact = values.get("targets", {}).get(artifact.path) == self._files.digest(artifact.path)
-        return cast(T, orjson.loads(self._read(artifact))) if intact and values["facts"][TOOL] == self.tool else None
-
     def save(self, artifact: Artifact[T], value: T) -> None:
         """Write a target. Equal bytes are not written again, which is what stops a rerun from spreading."""
         self._require(artifact.path in self._task.targets, artifact.name)
@@ -155,56 +141,19 @@ class Job:
         if not artifact.is_report:  # a report's keys are sorted on the way, so its readers must get it from its bytes
             self._session.loaded[artifact.name] = value
 
-    def reads_unchanged(self, reads: Reads) -> bool:
-        """Return whether everything in a record of reads is still as it was."""
-        return not self._session.observer.first_change(reads)
+    def depend_on(self, paths: Iterable[str]) -> None:
+        """Make inputs of files that only the action can name. A folder's path ends in a separator."""
+        for path in paths:
+            now = self._files.digest(path)
+            if self.reads.setdefault(path, now) != now:
+                raise InputChangedError(shown(path))
 
-    def depend_on(self, reads: Reads) -> None:
-        """Make what the checkout's code has read an input. If this run sees it otherwise, the run starts over."""
-        with self._lock:
-            if changed := self._session.observer.first_change(reads):
-                raise InputChangedError(changed)
-            merge(self.reads, reads)
-
-    def track_output_folder(self, folder: Path) -> None:
-        """Make a whole folder that the action has written a target, though its files' names are not known ahead."""
-        observer = self._session.observer
-        for seen in (self._files.digests, *observer.seen.values()):
-            for path in [path for path in seen if Path(path).is_relative_to(folder)]:
-                del seen[path]
-        for parent, _, names in os.walk(folder):
-            probes = [("listing", parent), *(("content", os.path.join(parent, name)) for name in names)]
-            for kind, path in probes:
-                self.reads.setdefault(kind, {})[path] = observer.see(kind, path)
-
-    def scratch(self, name: str) -> Path:
-        return self._session.scratch(name)
-
-    def launch(self, checkout: Path, home: Path) -> Launch:
-        """Return how to start a worker of the action's own. Pass what it reads to `depend_on`."""
-        self._require_all(LAUNCH)
-        return self._session.launch(checkout, home)
-
-    def engine(self, role: Role = "rules") -> AbstractContextManager[Engine]:
-        """Return the work tree's engine, for a `with` block. Whatever its code turns out to read becomes an input."""
-        self._require_all(ENGINE)
-        settings = self._session.settings
-        code = Code(settings.python, settings.jobs, self._session.worker, self.reads_unchanged, self.depend_on)
-        return Engine.running(code, role, self.answers())
-
-    def close_workers(self, role: Role) -> None:
-        """Free the memory of the work tree's workers in one role."""
-        for name, worker in self._session.workers.items():
-            if name.startswith(role):
-                worker.close()
-
-    def answers(self) -> ItemStore:
-        """Return the store of engines' answers."""
-        return self.store("engine/answers", str(self.settings.checkout))
-
-    def store(self, folder: str, context: str = "") -> ItemStore:
-        """Return a store below `_steps`, for results that hold only for this tool and this interpreter."""
-        return ItemStore(self.settings.steps / folder, f"{self.tool} {self.fact(INTERPRETER)} {context}")
+    def get(self, service: Service[T]) -> T:
+        """Return the object of a service that the task declares."""
+        self._require(service in self._declared.services, service.name)
+        if service not in self._services:
+            self._services[service] = service.make(self, self._session)
+        return cast(T, self._services[service])
 
     def _read(self, artifact: Artifact[Any]) -> bytes:
         try:
@@ -214,10 +163,6 @@ class Job:
         if digest(data) != self._files.digest(artifact.path):
             raise InputChangedError(artifact.name)
         return data
-
-    def _require_all(self, needed: Needs) -> None:
-        lacking = self._declared.lacks(needed)
-        self._require(not lacking, lacking)
 
     def _require(self, declared: bool, what: object) -> None:
         if not declared:

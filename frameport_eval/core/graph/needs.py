@@ -30,8 +30,17 @@ class Files(NamedTuple):
     paths: Callable[[Session], Sequence[str]]
 
 
+class Service(Generic[T]):
+    """An object that a task asks for by name, with `Job.get`. Declaring it declares what it `needs`."""
+
+    def __init__(self, name: str, make: Callable[[Any, Session], T], needs: "Needs | None" = None) -> None:
+        self.name = name
+        self.make = make  # is given the job and the session
+        self.needs = needs or Needs()
+
+
 File = Artifact[Any] | Files | Path
-Need = Union[File, Fact, str, "Needs"]  # text is a setting's name
+Need = Union[File, Fact, Service[Any], str, "Needs"]  # text is a setting's name
 
 
 class Needs(NamedTuple):
@@ -40,6 +49,7 @@ class Needs(NamedTuple):
     files: tuple[File, ...] = ()
     settings: tuple[str, ...] = ()
     facts: tuple[Fact, ...] = ()
+    services: tuple[Service[Any], ...] = ()
 
     def file_dep(self, session: Session) -> list[str]:
         found: list[str] = []
@@ -50,25 +60,19 @@ class Needs(NamedTuple):
                 found.append(file.path if isinstance(file, Artifact) else str(file))
         return found
 
-    def lacks(self, other: "Needs") -> str | None:
-        """Return the name of something that `other` has and this does not, if there is any."""
-        for setting in other.settings:
-            if setting not in self.settings:
-                return f"the setting {setting}"
-        for part in (*other.files, *other.facts):
-            if part not in self.files and part not in self.facts:
-                return part.name
-        return None
-
 
 def needs(*parts: Need) -> Needs:
     """Combine files, settings, facts and other needs, each once."""
     flat: dict[Need, None] = {}
     for part in parts:
-        members = (*part.files, *part.settings, *part.facts) if isinstance(part, Needs) else (part,)
-        flat.update(dict.fromkeys(members))
+        if not isinstance(part, Needs):
+            flat[part] = None
+        inner = part.needs if isinstance(part, Service) else part
+        if isinstance(inner, Needs):
+            flat.update(dict.fromkeys((*inner.files, *inner.settings, *inner.facts, *inner.services)))
     return Needs(
         files=tuple(part for part in flat if isinstance(part, Artifact | Files | Path)),
         settings=tuple(part for part in flat if isinstance(part, str)),
         facts=tuple(part for part in flat if isinstance(part, Fact)),
+        services=tuple(part for part in flat if isinstance(part, Service)),
     )

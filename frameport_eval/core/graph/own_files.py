@@ -10,7 +10,6 @@ from frameport_eval.core.graph.freshness.lock import lock
 from frameport_eval.core.output.printing import exit_on_error
 from frameport_eval.core.system import console, files
 
-from .exports import EXPORT_NOTES, remove_abandoned_exports
 from .session import Session
 
 _MEGABYTES = 512
@@ -65,8 +64,6 @@ def remove(targets: Iterable[str], folders: Iterable[str], dry_run: bool = False
                     receipt(steps, path).unlink(missing_ok=True)
     if not dry_run:
         for folder in folders:
-            if folder == EXPORT_NOTES:
-                remove_abandoned_exports(steps / folder)
             files.remove_tree(steps / folder)
     return removed
 

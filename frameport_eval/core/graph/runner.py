@@ -12,7 +12,7 @@ from frameport_eval.core.errors import EvalError, Problem, has_errors
 from frameport_eval.core.git.client import forget_other_repository
 from frameport_eval.core.graph.freshness import backend
 from frameport_eval.core.graph.freshness.lock import unlock
-from frameport_eval.core.graph.freshness.run import ContentChecker
+from frameport_eval.core.graph.freshness.run import DeferringChecker
 from frameport_eval.core.output.printing import Printout, compose, request
 from frameport_eval.core.settings.options import Settings
 from frameport_eval.core.settings.parsers import SWITCHES
@@ -24,7 +24,7 @@ from .session import Session
 
 Creators = Mapping[str, Callable[[], Any]]  # `task_*` functions, by name
 ATTEMPTS = 3
-_PLUGINS = {"BACKEND": {backend.NAME: f"{backend.__name__}:{backend.LockedBackend.__name__}"}}
+_PLUGINS = {"BACKEND": {backend.NAME: f"{backend.__name__}:{backend.SealedBackend.__name__}"}}
 
 
 class Reporter(ZeroReporter):  # type: ignore[misc]
@@ -58,7 +58,7 @@ def doit_config(session: Session) -> dict[str, Any]:
     return {
         "backend": backend.NAME,
         "dep_file": str(settings.steps / "state"),
-        "check_file_uptodate": ContentChecker,
+        "check_file_uptodate": DeferringChecker,
         "reporter": Reporter,
         "continue": True,  # so that one run lists every problem
         "num_process": 0,
@@ -81,13 +81,13 @@ def run(session: Session, creators: Creators, selected: Sequence[str], notes: Se
 
 def restarted(session: Session) -> Session:
     """Return a new session that has seen nothing yet. Tasks whose inputs prove the same do not run again."""
-    session.close_workers()
+    session.close()
     return Session(session.settings, session.screen)
 
 
 def conclude(session: Session, notes: Sequence[Problem] = ()) -> Printout:
     """Publish the reports if all went well, release the cache, and say what there is to print."""
-    session.close_workers()
+    session.close()
     problems = [*session.problems(), *session.failures, *notes]
     if (session.changed_input or has_errors(problems)) and not has_working_folder():
         problems = list(working_folder_gone().problems)  # the rest only follows from this

@@ -1,26 +1,27 @@
 """One run of the graph: its settings, its workers, and what its tasks have found."""
 
+import os
 from collections.abc import Callable, Iterable
 from functools import cached_property
-from pathlib import Path
+from itertools import count
 from typing import Any, ClassVar, NamedTuple
 
 from doit.task import Task
 
-from frameport_eval.core.engine.client import Launch, Worker
-from frameport_eval.core.engine.reads import Observer
+from frameport_eval.core.engine.client import Launch
+from frameport_eval.core.engine.shipped import Manifest, read_manifest
+from frameport_eval.core.engine.workers import Workers
 from frameport_eval.core.errors import EvalError, Problem, with_consequences
-from frameport_eval.core.graph.freshness.lock import SCRATCH, lock
+from frameport_eval.core.git.checkouts import Checkouts
+from frameport_eval.core.graph.freshness.lock import SCRATCH
 from frameport_eval.core.graph.freshness.run import Run
 from frameport_eval.core.inputs import catalog, source
 from frameport_eval.core.output.printing import Result, request
 from frameport_eval.core.settings.options import Settings
 from frameport_eval.core.system.console import Screen
-from frameport_eval.core.system.files import keep_newest
+from frameport_eval.core.system.store import Store
 
-from .exports import Exported
-
-REMEMBERED = 10_000  # compiled modules, and parsed recipes
+_session_numbers = count()
 _READ_ONLY = {"check", "diff", "lint"}  # hooks run these, and a hook must leave the work tree as it is
 
 
@@ -29,7 +30,9 @@ class Fact(NamedTuple):
 
     name: str  # fits "... changed"
     value: Callable[["Session"], Any]
-    probes: Callable[[Settings], Iterable[tuple[str, str]]] = lambda settings: ()  # where `watch` can see it change
+    # The paths at which `watch` can see it change. A folder's ends in a separator.
+    watched_paths: Callable[["Session"], Iterable[str]] = lambda session: ()
+    is_by_file: bool = False  # the value maps paths to digests, so a change can be named
 
 
 class Session:
@@ -45,9 +48,12 @@ class Session:
         self.read_only = bool(request.commands) and _READ_ONLY.issuperset(request.commands)
         self.tasks: list[Task] = []  # as doit loads them
         self.run = Run(settings.steps)
-        self.observer = Observer(self.run.files.digest)
-        self.workers: dict[str, Worker] = {}
-        self.commits: dict[str, Exported] = {}  # those that tasks have looked into
+        launch = Launch(settings.python, settings.checkout, settings.steps, settings.timeout, settings.jobs)
+        self.workers = Workers(launch, settings.steps / SCRATCH / f"homes-{next(_session_numbers)}")
+        self.checkouts = Checkouts(settings.steps / "checkouts")
+        self.store = Store(settings.steps / "store" / "answers.sqlite")
+        # Analysing takes minutes, so no number of other answers may push these out.
+        self.apk_store = Store(settings.steps / "apks" / "analyses.sqlite")
         self.loaded: dict[str, Any] = {}  # artifacts, shared between tasks, which must not change them
         self.ran: list[str] = []
         self.results: dict[str, Result] = {}
@@ -67,22 +73,27 @@ class Session:
         found = [] if self.settings.built_in else list(source.walk(self.settings.checkout / "src"))
         if self.watched:
             for folder, _ in found:
-                self.observer.see("visible", folder)
+                self.run.files.watch(os.path.join(folder, ""))
         return [path for _, paths in found for path in paths]
 
     @cached_property
     def recipe_files(self) -> list[str]:
         """List the paths of the catalog's recipes."""
         if self.watched:
-            self.observer.see("visible", str(self.settings.catalog))
+            self.run.files.watch(os.path.join(self.settings.catalog, ""))
         return catalog.recipe_paths(self.settings.catalog)
+
+    @cached_property
+    def manifest(self) -> Manifest:
+        """Return the work tree's shipped files."""
+        return read_manifest(self.settings.checkout, lambda: self.store)
 
     def fact(self, fact: Fact) -> Any:
         """Return a fact's value. Each is found out once in a run, even if that fails."""
         if fact not in self._facts:
             if self.watched:
-                for kind, subject in fact.probes(self.settings):
-                    self.observer.see(kind, subject)
+                for path in fact.watched_paths(self):
+                    self.run.files.watch(path)
             try:
                 self._facts[fact] = fact.value(self)
             except EvalError as failure:
@@ -96,27 +107,8 @@ class Session:
         stored = (problem for values in self.run.done.values() for problem in values.get("problems", ()))
         return with_consequences([Problem(*problem) for problem in stored])
 
-    def scratch(self, name: str) -> Path:
-        """Return a place in the cache that lasts for this run."""
-        lock(self.settings.steps)
-        return self.settings.steps / SCRATCH / name
-
-    def launch(self, checkout: Path, home: Path) -> Launch:
-        return Launch(self.settings.python, checkout, home, self.settings.steps / "engine", self.settings.timeout)
-
-    def worker(self, name: str) -> Worker:
-        """Return a worker on the work tree's code. One process of each name serves the whole run."""
-        if name not in self.workers or self.workers[name].closed:
-            source.require_checkout(self.settings.checkout, self.settings.python)
-            self.workers[name] = Worker(self.launch(self.settings.checkout, self.scratch(f"home-{name}")))
-        return self.workers[name]
-
-    def close_workers(self) -> None:
-        """End every worker, and remove every export."""
-        if self.workers or self.commits:
-            for folder in ("bytecode", "yaml"):
-                keep_newest(self.settings.steps / "engine" / folder, REMEMBERED)
-        while self.workers:
-            self.workers.popitem()[1].close()
-        while self.commits:
-            self.commits.popitem()[1].close()
+    def close(self) -> None:
+        """End every worker, and close the stores."""
+        self.workers.close()
+        self.store.close()
+        self.apk_store.close()

@@ -10,17 +10,13 @@ from pathlib import Path
 from frameport_eval.core.errors import error
 from frameport_eval.core.settings.project import PACKAGE, SOURCE
 from frameport_eval.core.system.files import digest, file_digest
+from frameport_eval.core.worker.shared import is_litter
 
 # These choose which interpreter starts, or where it finds modules.
 _VARIABLES = ("PYTHONPATH", "PYTHONHOME", "PYTHONUSERBASE", "PYTHONNOUSERSITE", "PYTHONOPTIMIZE", "PYENV_VERSION")
 
 
-def is_litter(name: str) -> bool:
-    """Return whether this is something that editors or Python leave beside source files."""
-    return name == "__pycache__" or name.startswith((".", "#")) or name.endswith("~")
-
-
-def walk(folder: Path) -> Iterator[tuple[str, list[str]]]:
+def walk(folder: Path, hidden_files: bool = False) -> Iterator[tuple[str, list[str]]]:
     """Yield each folder from `folder` down, with its files' paths. Links are followed, but to no folder twice."""
     entered = set()
     for parent, folders, names in os.walk(folder, followlinks=True):
@@ -29,7 +25,10 @@ def walk(folder: Path) -> Iterator[tuple[str, list[str]]]:
             if (place := (facts.st_dev, facts.st_ino or parent)) not in entered:
                 entered.add(place)
                 folders[:] = sorted(name for name in folders if not is_litter(name))
-                yield parent, [os.path.join(parent, name) for name in sorted(names) if not is_litter(name)]
+                yield (
+                    parent,
+                    [os.path.join(parent, name) for name in sorted(names) if hidden_files or not is_litter(name)],
+                )
                 continue
         folders.clear()
 

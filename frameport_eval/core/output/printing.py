@@ -8,10 +8,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from frameport_eval.core.engine.worker.probes import is_accident
 from frameport_eval.core.errors import EvalError, OutOfMemoryError, Problem, has_errors, out_of_memory
 from frameport_eval.core.system import console
 from frameport_eval.core.system.files import has_working_folder, shown, strerror, working_folder_gone
+from frameport_eval.core.worker.shared import is_accident
 
 from . import annotations
 from .brief import Brief, shorten

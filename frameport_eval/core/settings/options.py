@@ -10,7 +10,7 @@ from typing import Annotated, Any, NamedTuple, get_args, get_origin
 from frameport_eval.core.records import SPLITS, Split
 
 from . import parsers
-from .project import CATALOG_FOLDER, DATES_FILE, PUBLIC_ANALYSES
+from .project import DATES_FILE, PUBLIC_ANALYSES
 
 _TUNED = ("vk_shader_fix", "focus_hold", "focus_hold_ms", "sync_guard", "scale", "layer_debug", "refresh_rate")
 RUNTIME_ONLY = ("use_alt", *(f"adapter.{name}" for name in (*_TUNED, "pose_consistency")), "lepton_env", "config_sync")
@@ -89,11 +89,6 @@ class Settings:
     @property
     def steps(self) -> Path:
         return self.cache / "_steps"
-
-
-def is_own_catalog(settings: Settings) -> bool:
-    """Whether FramePort's loader finds the catalog by itself."""
-    return settings.catalog == settings.checkout / CATALOG_FOLDER
 
 
 OPTIONS: dict[str, Option] = {f.name: get_args(f.type)[1] for f in fields(Settings) if get_origin(f.type) is Annotated}

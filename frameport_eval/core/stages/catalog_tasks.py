@@ -1,18 +1,22 @@
 """The tasks that parse the recipes, list the engine's patches, and check recipes against patches and analyses."""
 
+import os
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 
 from frameport_eval.core.engine import rules
 from frameport_eval.core.git import revisions
 from frameport_eval.core.graph.declare import Artifact, Fact, Job, Need, Session, TaskDict, needs, task
-from frameport_eval.core.graph.facts import CHECKOUT, ENGINE, GIT_STATE, TODAY
+from frameport_eval.core.graph.facts import CHECKOUT, GIT_STATE, TODAY
 from frameport_eval.core.graph.needs import Files
+from frameport_eval.core.graph.services import ENGINE, STORE
 from frameport_eval.core.inputs import catalog, crosscheck
 from frameport_eval.core.inputs.source import require_checkout
 from frameport_eval.core.records import EngineFacts, Recipe, RecipeFile, Registry, Texts
 from frameport_eval.core.settings.options import Settings
 from frameport_eval.core.settings.project import RECIPE_MEGABYTES
+from frameport_eval.core.system.store import key_of
 
 from .analysis_tasks import GAMES
 
@@ -26,7 +30,7 @@ _LISTING = Fact("the catalog folder", lambda session: catalog.listing_problem(se
 STRAYS = Fact(
     "the catalog's other files",
     lambda session: catalog.strays(session.settings.catalog),
-    lambda settings: (("visible", folder) for folder, _ in catalog.subfolders(settings.catalog)),
+    lambda session: (os.path.join(folder, "") for folder, _ in catalog.subfolders(session.settings.catalog)),
 )
 RECIPE_PATHS = Files("the recipe files", lambda session: session.recipe_files)
 RECIPE_TEXTS = needs(RECIPE_PATHS, "catalog")  # of `recipe_texts`
@@ -41,7 +45,7 @@ def task_catalog() -> TaskDict:
     """parse and check the recipes"""
     settings = Session.current.settings
     in_checkout = (CHECKOUT, "python") if settings.catalog.is_relative_to(settings.checkout) else ()
-    inputs = needs(RECIPE_TEXTS, _LISTING, STRAYS, *in_checkout)
+    inputs = needs(RECIPE_TEXTS, _LISTING, STRAYS, STORE, *in_checkout)
     work = partial(load_catalog, in_checkout=bool(in_checkout))
     return task("catalog", work, inputs, targets=[RECIPES, RECIPE_FILES], despite_errors=True)
 
@@ -60,20 +64,29 @@ def task_overlap() -> TaskDict:
 
 
 def load_catalog(job: Job, in_checkout: bool) -> None:
-    """Parse the recipes whose bytes are new, and keep the rest from the last run."""
+    """Parse the recipes whose bytes are new."""
     if in_checkout:
         require_checkout(job.settings.checkout, job.settings.python)
-    known = {file["digest"]: file for file in (job.previous(RECIPE_FILES) or {}).values()}
-    recipes, files, job.problems = catalog.load(
-        job.settings.catalog,
-        job.paths(RECIPE_PATHS),
-        lambda path: known.get(job.digest(path)) or job.read_file(path, RECIPE_MEGABYTES),
+    digests = {path: job.digest(path) for path in job.paths(RECIPE_PATHS)}
+    recipes, files, job.problems = parse_catalog(
+        job, job.settings.catalog, digests, lambda path: job.read_file(path, RECIPE_MEGABYTES)
     )
     if unlistable := job.fact(_LISTING):
         job.problems = [unlistable]
     job.problems += job.fact(STRAYS)
     job.save(RECIPES, recipes)
     job.save(RECIPE_FILES, files)
+
+
+def parse_catalog(job: Job, folder: Path, digests: Mapping[str, str], read: Callable[[str], bytes]) -> catalog.Catalog:
+    """Parse the files with these paths and digests, unless that is remembered. It needs `STORE`."""
+    store = job.get(STORE)
+    keys = {path: key_of("recipe", job.tool, held) for path, held in digests.items()}
+    known = store.get(keys.values())
+    loaded = catalog.load(folder, list(digests), lambda path: known.get(keys[path]) or read(path))
+    parsed = {key_of("recipe", job.tool, file["digest"]): file for file in loaded.files.values()}
+    store.put({key: file for key, file in parsed.items() if key not in known})
+    return loaded
 
 
 def check_together(job: Job) -> None:
@@ -108,13 +121,21 @@ def recipe_texts(job: Job) -> Texts:
 def task_registry() -> TaskDict:
     """ask the engine for its patches"""
     targets = (REGISTRY, ENGINE_FACTS, REQUIRES)
-    return task("_registry", list_patches, ENGINE, targets=targets, despite_errors=True, remembers=["engine"])
+    return task(
+        "_registry",
+        list_patches,
+        ENGINE,
+        targets=targets,
+        despite_errors=True,
+        remembers=["engine", "store", "checkouts"],
+    )
 
 
 def list_patches(job: Job) -> None:
-    with job.engine() as engine:
-        registry, facts = rules.registry(engine), rules.facts(engine)
-        requires = engine.call("rules.requires")
+    engine = job.get(ENGINE)
+    registry = rules.registry(engine)
+    facts = rules.facts(engine)
+    requires = engine.call("rules.requires")
     job.save(REQUIRES, requires)
     job.save(REGISTRY, registry)
     job.save(ENGINE_FACTS, facts)

@@ -11,6 +11,8 @@ from pathlib import Path
 
 from frameport_eval.core.errors import EvalError, error, reading
 
+COARSEST_CLOCK = 3  # seconds: within that, a second save may leave a file's times as they were
+
 _HELD_OPEN = (5, 32)  # what Windows says when another program has a file open
 
 
@@ -30,6 +32,15 @@ def file_digest(path: str | Path) -> str | None:
         return found.hexdigest()[:32]
     except OSError:
         return None
+
+
+def stamp(path: str | Path) -> str:
+    """Return a file's size, times and id, which stand for its content where that is too large to read."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return "absent"
+    return f"stamp {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
 
 
 class UnreadableError(Exception):

@@ -1,112 +1,183 @@
-"""Work that is remembered item by item, so that a task which runs again repeats only what is new."""
+"""The store, which remembers results under the contents of their inputs."""
 
-import json
 import marshal
-import os
+import pickle
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+import time
+import zlib
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from .files import digest, keep_newest, read_sealed, write_sealed
+from .files import digest, writing
+
+if TYPE_CHECKING:
+    from sqlite3 import Connection
 
 T = TypeVar("T")
 
+MEGABYTES = 128  # past this, the store keeps the half that was used last
 
-class ItemStore:
-    """A folder of results. Several threads may share it.
+_SCHEMA = """
+PRAGMA synchronous = OFF;
+PRAGMA journal_mode = PERSIST;
+CREATE TABLE IF NOT EXISTS results (key TEXT PRIMARY KEY, used INTEGER, seal INTEGER, value BLOB);
+"""
+_PRUNE = """
+DELETE FROM results WHERE rowid IN (
+    SELECT id FROM (
+        SELECT rowid AS id, SUM(LENGTH(value) + 200) OVER (ORDER BY used DESC, rowid DESC) AS total
+        FROM results
+    ) WHERE total > ?
+)
+"""
+_KEYS_AT_ONCE = 500
+_DEPFILES = 12  # that are kept for one set of declared inputs
 
-    A result is kept under a key, for what was asked, and with a condition, for what the work turned out to depend on.
-    One key can have several results, under different conditions. A damaged file counts as absent.
+
+def key_of(*parts: Any) -> str:
+    """Return a digest of some plain values."""
+    return digest(marshal.dumps(parts, 2))  # later versions write equal values in different ways
+
+
+class Store:
+    """Values by key, in one SQLite file. What is damaged counts as absent. Threads may share it."""
+
+    def __init__(self, file: Path) -> None:
+        self._file = file
+        self._lock = threading.Lock()
+        self._connection: Connection | None = None
+        self._minute = int(time.time() // 60)  # reading a value again within it writes nothing
+
+    def get(self, keys: Iterable[str]) -> dict[str, Any]:
+        """Return the values of those keys that have one."""
+        wanted = list(keys)
+
+        def read(database: "Connection") -> list[tuple[Any, ...]]:
+            rows: list[tuple[Any, ...]] = []
+            for start in range(0, len(wanted), _KEYS_AT_ONCE):
+                some = wanted[start : start + _KEYS_AT_ONCE]
+                marks = ",".join("?" * len(some))
+                rows += database.execute(f"SELECT * FROM results WHERE key IN ({marks})", some)
+            old = [(self._minute, key) for key, used, _, _ in rows if used != self._minute]
+            database.executemany("UPDATE results SET used = ? WHERE key = ?", old)
+            return rows
+
+        rows = self._transaction(read) if wanted else []
+        return {key: pickle.loads(value) for key, _, seal, value in rows if seal == _seal(key, value)}
+
+    def put(self, values: Mapping[str, Any]) -> None:
+        pickled = {key: pickle.dumps(value) for key, value in values.items()}
+        rows = [(key, self._minute, _seal(key, data), data) for key, data in pickled.items()]
+        statement = "INSERT OR REPLACE INTO results VALUES (?, ?, ?, ?)"
+        if rows:
+            self._transaction(lambda database: database.executemany(statement, rows))
+
+    def remember(self, parts: Sequence[Any], compute: Callable[[], T]) -> T:
+        """Return what `compute` gave before for these plain values, or call it."""
+        key = key_of(*parts)
+        found: dict[str, T] = self.get([key])
+        if not found:
+            found = {key: compute()}
+            self.put(found)
+        return found[key]
+
+    def close(self) -> None:
+        if self._connection:
+            self._transaction(_prune)
+            self._disconnect()
+
+    def _transaction(self, work: Callable[["Connection"], T]) -> T:
+        """Run `work` in a transaction. If the file turns out to be damaged, it is begun anew."""
+        import sqlite3
+
+        with self._lock, writing(self._file):
+            try:
+                with self._connect() as database:
+                    return work(database)
+            except sqlite3.Error:
+                self._disconnect()
+                for suffix in ("", "-journal"):
+                    Path(f"{self._file}{suffix}").unlink(missing_ok=True)
+            try:
+                with self._connect() as database:
+                    return work(database)
+            except sqlite3.Error as failure:
+                raise OSError(str(failure)) from None
+
+    def _connect(self) -> "Connection":
+        import sqlite3
+
+        if not self._connection:
+            self._file.parent.mkdir(parents=True, exist_ok=True)
+            self._connection = sqlite3.connect(self._file, check_same_thread=False)
+            self._connection.executescript(_SCHEMA)
+        return self._connection
+
+    def _disconnect(self) -> None:
+        if self._connection:
+            self._connection.close()
+        self._connection = None
+
+
+def _seal(key: object, value: object) -> int | None:
+    return zlib.crc32(value, zlib.crc32(str(key).encode())) if isinstance(value, bytes) else None
+
+
+def _prune(database: "Connection") -> None:
+    pages, free, size = (
+        database.execute(f"PRAGMA {name}").fetchone()[0] for name in ("page_count", "freelist_count", "page_size")
+    )
+    if (pages - free) * size > MEGABYTES * 2**20:
+        database.execute(_PRUNE, [MEGABYTES * 2**20 // 2])
+
+
+class Memo:
+    """Results that depend on some declared inputs, and on the files that the work then reads.
+
+    The store keeps the lists of files that have been read under these declared inputs. A result's
+    key holds the digests of one such list, so it is found only while all those files are the same.
     """
 
-    def __init__(self, folder: Path, context: str) -> None:
-        """`context` is part of every key."""
-        self._folder = folder
-        self._context = context
-        self._lock = threading.Lock()
-        self._conditions: dict[str, Any] = {}  # by file name, once read
-        self._names: dict[str, list[str]] = {}  # by the key's digest
-        with suppress(OSError):
-            for name in sorted(os.listdir(folder)):
-                self._names.setdefault(name.partition("-")[0], []).append(name)
+    def __init__(
+        self,
+        store: Store,
+        declared: str,
+        path_digest: Callable[[str], str],
+        depend_on: Callable[[Iterable[str]], None],
+    ) -> None:
+        """`depend_on` is told the paths behind each result that is found or stored."""
+        self._store = store
+        self._declared = declared
+        self._path_digest = path_digest
+        self._depend_on = depend_on
+        self._prefixes: dict[tuple[str, ...], str] = {}
 
-    def recall(self, key: str, holds: Callable[[Any], bool]) -> tuple[Any, bytes] | None:
-        """Return a stored condition that `holds`, with its result. The one that was used last is tried first."""
-        for name in self._newest_first(self._stem(key)):
-            condition = self._condition(name)
-            if condition is None or not holds(condition):
-                continue
-            if stored := read_sealed(self._folder / name, name):
-                with suppress(OSError):
-                    os.utime(self._folder / name)  # so that `prune` keeps it
-                return condition, stored.partition(b"\n")[2]
-        return None
+    def get(self, keys: Mapping[str, str]) -> dict[str, Any]:
+        """Return the results that still hold, by name, given a key for each name."""
+        found: dict[str, Any] = {}
+        for paths in self._depfiles():
+            prefix = self._prefix(paths)
+            missing = {name: prefix + key for name, key in keys.items() if name not in found}
+            if stored := self._store.get(missing.values()):
+                self._depend_on(paths)
+                found |= {name: stored[key] for name, key in missing.items() if key in stored}
+        return found
 
-    def keep(self, key: str, condition: object, result: bytes, most: int | None = None) -> None:
-        """Store a result, beside at `most` so many for this key. `condition` is any value that JSON can hold."""
-        stem = self._stem(key)
-        header = json.dumps(condition).encode()
-        name = f"{stem}-{digest(header)}"
-        with self._lock:
-            write_sealed(self._folder / name, name, header + b"\n" + result)
-            self._conditions.pop(name, None)
-            self._names[stem] = [name, *(other for other in self._newest_first(stem) if other != name)]
-            for old in self._names[stem][most:] if most else ():
-                self._delete(old)
+    def put(self, files_read: Iterable[str], results: Mapping[str, Any]) -> None:
+        """Store results by their keys."""
+        paths = tuple(sorted(files_read))
+        self._depend_on(paths)
+        if results:
+            others = [other for other in self._depfiles() if other != paths]
+            rows = {self._prefix(paths) + key: result for key, result in results.items()}
+            self._store.put({**rows, self._declared: [paths, *others][:_DEPFILES]})
 
-    def forget(self, key: str, condition: object) -> None:
-        self._delete(f"{self._stem(key)}-{digest(json.dumps(condition).encode())}")
+    def _depfiles(self) -> list[tuple[str, ...]]:
+        return list(self._store.get([self._declared]).get(self._declared, ()))
 
-    def prune(self, limit: int) -> None:
-        """Forget the results that were used longest ago, once there are more than `limit`."""
-        keep_newest(self._folder, limit)
-
-    def _stem(self, key: str) -> str:
-        return digest(ascii((self._context, key)).encode())
-
-    def _newest_first(self, stem: str) -> list[str]:
-        times = {}
-        for name in list(self._names.get(stem, ())):
-            with suppress(OSError):
-                times[name] = os.stat(os.path.join(self._folder, name)).st_mtime_ns
-        return sorted(times, key=times.__getitem__, reverse=True)
-
-    def _delete(self, name: str) -> None:
-        with suppress(OSError):
-            (self._folder / name).unlink()
-
-    def _condition(self, name: str) -> Any:
-        """Read a file's condition without its result, which may be large. None if the file is damaged."""
-        if name not in self._conditions:
-            self._conditions[name] = None
-            with suppress(OSError, ValueError), open(self._folder / name, "rb") as file:
-                file.readline()  # the seal
-                header = file.readline().rstrip(b"\n")
-                if name.endswith(digest(header)):
-                    self._conditions[name] = json.loads(header)
-        return self._conditions[name]
-
-
-def newest(entries: dict[str, T], limit: int) -> dict[str, T]:
-    """Return the entries that were put in last, at most `limit` of them."""
-    return entries if len(entries) <= limit else dict(list(entries.items())[-limit:])
-
-
-@contextmanager
-def cached_by_content(file: Path, context: str, parse: Callable[[bytes], T]) -> Iterator[Callable[[bytes], T]]:
-    """Yield `parse` in a form that remembers its last 10,000 results in a file. They must be plain data."""
-    stored = read_sealed(file, context)
-    results: dict[str, bytes] = marshal.loads(stored) if stored else {}
-    known = len(results)
-
-    def parse_once(data: bytes) -> T:
-        key = digest(data)
-        results[key] = results.pop(key, b"") or marshal.dumps(cast(Any, parse(data)))
-        result: T = marshal.loads(results[key])
-        return result
-
-    yield parse_once
-    if len(results) > known:
-        write_sealed(file, context, marshal.dumps(newest(results, 10_000)))
+    def _prefix(self, paths: tuple[str, ...]) -> str:
+        if paths not in self._prefixes:
+            digests = [self._path_digest(path) for path in paths]
+            self._prefixes[paths] = key_of(self._declared, paths, digests)
+        return self._prefixes[paths]

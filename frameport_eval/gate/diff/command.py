@@ -48,7 +48,7 @@ def task_write_diff() -> TaskDict:
     is_commit = bool(session.settings.head)
     inputs = needs(judging(session, is_commit), BASE_SPAN, "example")
     first = () if is_commit else BEFORE_WORK_TREE_SIDE
-    return task("_diff", write_diff, inputs, targets=[DIFF, DIFF_MARKDOWN], after=first, remembers=["releases"])
+    return task("_diff", write_diff, inputs, targets=[DIFF, DIFF_MARKDOWN], after=first)
 
 
 def write_diff(job: Job) -> None:
@@ -87,9 +87,9 @@ def _fixed_by_name(job: Job, span: Span, comparison: Comparison) -> dict[str, li
         return {}
     analyses = comparison.later.analyses.by_package
     items = with_patches({package: patches for package, patches in fixed.items() if patches}, analyses)
-    with later_source(job, span.head).engine("rules") as engine:
+    with later_source(job, span.head) as source:
         # Rules may well fail on a masked name, and then nothing is known.
-        return {package: found for package, found, _ in engine.each("rules.depends_on_name", items) if found}
+        return {package: found for package, found, _ in source.engine.each("rules.depends_on_name", items) if found}
 
 
 _OPTIONS = (*SCORING, "base", "release", "head", "allow", "split", "verbose")

@@ -5,18 +5,18 @@ from pathlib import Path
 from typing import NamedTuple
 
 from frameport_eval.builds.changes import FLAGS, build_changes, received
+from frameport_eval.core.engine.client import CannotRunError
 from frameport_eval.core.errors import Problem
+from frameport_eval.core.git.checkouts import UnavailableError
 from frameport_eval.core.git.client import Git
-from frameport_eval.core.git.tree import UnavailableError
 from frameport_eval.core.graph.declare import Fact, Job, Session, needs
 from frameport_eval.core.graph.facts import GIT_STATE, REPOSITORY
-from frameport_eval.core.graph.past_code import CannotRunError, PastCode
 from frameport_eval.core.system.files import read_optional
 from frameport_eval.core.wording import nearest
 from frameport_eval.gate.comparison import Comparison
-from frameport_eval.gate.sides.commits import commit_side
+from frameport_eval.gate.sides.earlier import side_at
 from frameport_eval.gate.sides.model import Side
-from frameport_eval.gate.sides.sources import COMMAND_LINE_SETTINGS, CommitSource
+from frameport_eval.gate.sides.sources import COMMAND_LINE_SETTINGS
 from frameport_eval.gate.sides.spans import Span
 from frameport_eval.gate.verdict.excuses import Allowed
 from frameport_eval.gate.verdict.findings import Finding
@@ -91,8 +91,8 @@ def _what_returns(job: Job, revert: Revert, later: Side) -> set[str]:
     if not revert.parent:
         return set()
     try:
-        before = commit_side(job, CommitSource(job, PastCode(job).at(revert.parent)))
-        undone = commit_side(job, CommitSource(job, PastCode(job).at(revert.undone)))
+        before = side_at(job, revert.parent)
+        undone = side_at(job, revert.undone)
     except (CannotRunError, UnavailableError):
         return set()
     changed = _differences(before, undone)

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from frameport_eval.core.git.client import Git
 from frameport_eval.core.git.repository import State
-from frameport_eval.core.inputs.source import is_litter
 from frameport_eval.core.records import Commit
+from frameport_eval.core.worker.shared import is_litter
 from frameport_eval.gate.comparison import Comparison
 from frameport_eval.gate.sides.spans import Span
 from frameport_eval.gate.verdict.undo import Trail

@@ -1,22 +1,20 @@
 """Which older releases accept an edited recipe. Only `diff` asks, since a push to the catalog reaches them all."""
 
-import json
 import re
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
 
+from frameport_eval.core.engine.client import CannotRunError
+from frameport_eval.core.git.checkouts import UnavailableError
 from frameport_eval.core.git.client import Git
-from frameport_eval.core.git.tree import UnavailableError
 from frameport_eval.core.graph.declare import Job
-from frameport_eval.core.graph.facts import UNVERSIONED
-from frameport_eval.core.graph.past_code import CannotRunError, PastCode
+from frameport_eval.core.graph.past import COMMITS, PastCommit
+from frameport_eval.gate.sides.spans import Folder
 
 from . import downloads
 from .model import Acceptance, Release
 from .oldest import oldest_accepting, shut_out
-
-_REMEMBERED = 5000
 
 
 class OlderReleases:
@@ -27,14 +25,12 @@ class OlderReleases:
     ) -> None:
         """`tags` have their commits, oldest first. The patches' intro `dates` only serve to guess."""
         self._job = job
-        self._code = PastCode(job)
         self._commits = tags
         self._tags = list(tags)
         self._texts = {package: edit.new.text for package, edit in edits.items()}
         files = (file for edit in edits.values() for file in (edit.old, edit.new) if file)
         self._questions = {text: release_cache_key(text) for _, text in files}
         self._known: dict[tuple[str, str], str | None] = {}  # by tag and question
-        self._store = job.store("releases", ascii(job.fact(UNVERSIONED)))
         self._before = {
             package: oldest_accepting(self._tags, partial(self._refusal, edit.old.text)) if edit.old else None
             for package, edit in edits.items()
@@ -61,41 +57,31 @@ class OlderReleases:
                     "needs": after.refusal if after.tag else "",
                     "shut_out": shut_out(self._tags, self._before[package], after),
                 }
-        self._store.prune(_REMEMBERED)
         return found
 
     def _refusal(self, text: bytes, tag: str) -> str | None:
         question = self._questions[text]
-        if not self._recall(tag, question):
+        if (tag, question) not in self._known:
             self._ask(tag)
         return self._known[tag, question]
 
-    def _recall(self, tag: str, question: str) -> bool:
-        if (tag, question) not in self._known:
-            stored = self._store.recall(f"{self._commits[tag]} {question}", self._job.reads_unchanged)
-            if stored:
-                self._job.depend_on(stored[0])
-                self._known[tag, question] = json.loads(stored[1])
-        return (tag, question) in self._known
-
     def _ask(self, tag: str) -> None:
         """Ask one release about every recipe at once, since starting it is what takes the time."""
-        texts = {question: text for text, question in self._questions.items() if not self._recall(tag, question)}
-        said: Mapping[str, str | None] = dict.fromkeys(texts)
-        lasting = True
-        with self._code.apart(self._code.tree(self._commits[tag])) as past:
+        with self._job.get(COMMITS).at(self._commits[tag], Folder.OTHER) as past:
+            said: dict[str, str | None] = dict.fromkeys(self._questions.values())
             try:
-                with past.new_worker() as worker:
-                    said = downloads.refusals(worker, texts)
-            except CannotRunError as failure:
-                lasting = not failure.transient
+                for text, question in self._questions.items():
+                    said[question] = past.remember(("refusal", question), partial(_refusal_of, past, text))
             except UnavailableError:
                 self._job.transient = True
-                lasting = False
+            except CannotRunError:
+                pass
         for question, reason in said.items():
-            self._known[tag, question] = reason
-            if lasting:
-                self._store.keep(f"{self._commits[tag]} {question}", past.outside, json.dumps(reason).encode())
+            self._known.setdefault((tag, question), reason)
+
+
+def _refusal_of(past: PastCommit, text: bytes) -> str | None:
+    return downloads.refusals(past.engine, {"the recipe": text})["the recipe"]
 
 
 def release_cache_key(text: bytes) -> str:

@@ -1,58 +1,61 @@
 """The earlier side. What it cannot run or build is taken from an ancestor, so a fix hides nothing."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
+from frameport_eval.core.engine.client import CannotRunError
 from frameport_eval.core.errors import error
+from frameport_eval.core.git.checkouts import UnavailableError
 from frameport_eval.core.git.client import Git
 from frameport_eval.core.git.revisions import UNSHALLOW
-from frameport_eval.core.git.tree import UnavailableError
 from frameport_eval.core.graph.declare import Job
 from frameport_eval.core.graph.facts import REPOSITORY
-from frameport_eval.core.graph.past_code import CannotRunError, PastCode
+from frameport_eval.core.graph.past import COMMITS
 from frameport_eval.core.records import Commit
 
-from .commits import commit_side, missing_side
 from .model import LastBuild, Side, SideCatalog
-from .side import make_side
+from .side import make_side, missing_side
 from .sources import CommitSource
+from .spans import Folder
 
 ANCESTORS = 20  # that are tried for a side that cannot run, or for a game that it cannot build
 
 
-def earlier_side(job: Job, start: Commit | None) -> Side:
+def side_at(job: Job, commit: str, only: Collection[str] | None = None) -> Side:
+    """Return the side of a commit that is neither of a comparison's own two."""
+    with job.get(COMMITS).at(commit, Folder.OTHER) as past:
+        return make_side(job, CommitSource(job, past), only)
+
+
+def earlier_side(job: Job, source: CommitSource, start: Commit) -> Side:
     """Return the side of a commit, or of its nearest ancestor that can run."""
     passed_over: list[str] = []
-    last_tried = ""
     for commit in _with_ancestors(job, start):
-        last_tried = commit["commit"]
-        past = PastCode(job).at(last_tried)
         try:
-            side = commit_side(job, CommitSource(job, past))
+            side = make_side(job, source) if commit is start else side_at(job, commit["commit"])
         except UnavailableError as failure:
             return missing_side(job, commit, failure)
         except CannotRunError as failure:
-            passed_over.append(f"{last_tried[:8]} cannot run, {failure.reason}")
+            passed_over.append(f"{commit['commit'][:8]} cannot run, {failure.reason}")
             continue
-        finally:
-            past.close_workers()
         side.commit = commit
         side.passed_over = passed_over
+        if side.builds.unknown:
+            side.builds.unknown = f"at {commit['commit'][:8]} {side.builds.unknown}"
         return side
     if len(passed_over) > ANCESTORS:
         hint = f"nor can the {ANCESTORS} before it; choose another revision"
         raise error("cannot-run", f"the revision {passed_over[0]}", hint)
-    if last_tried in job.fact(REPOSITORY).boundary:
+    if commit["commit"] in job.fact(REPOSITORY).boundary:
         hint = f"to try the commits before it, {UNSHALLOW}"
         raise error("cannot-run", f"the revision {passed_over[0]}", hint)
     return Side(passed_over=passed_over)
 
 
-def _with_ancestors(job: Job, start: Commit | None) -> Iterator[Commit]:
-    if start:
-        yield start
-        git = Git(job.settings.checkout)
-        yield from git.commits("--first-parent", "--skip=1", f"-{ANCESTORS}", start["commit"], "--")
+def _with_ancestors(job: Job, start: Commit) -> Iterator[Commit]:
+    yield start
+    git = Git(job.settings.checkout)
+    yield from git.commits("--first-parent", "--skip=1", f"-{ANCESTORS}", start["commit"], "--")
 
 
 def broken_games(side: Side) -> set[str]:
@@ -80,13 +83,10 @@ def use_last_builds(job: Job, side: Side, later: Side) -> None:
         parent = git.resolve(f"{change['commit']}^")
         if not (wanted and parent):
             return
-        past = PastCode(job).at(parent)
         try:
-            ancestor = make_side(job, CommitSource(job, past), only=wanted)
+            ancestor = side_at(job, parent, only=wanted)
         except (CannotRunError, UnavailableError):
             continue
-        finally:
-            past.close_workers()
         for package in wanted - broken_games(ancestor):
             wanted.remove(package)
             _take_over(package, ancestor, parent, side)
@@ -117,6 +117,7 @@ def _take_recipe(package: str, source: SideCatalog, target: SideCatalog) -> bool
         return replaced is not None
     target.names[package] = source.names[package]
     target.files[source.names[package]] = source.text(package)
+    target.parsed[source.names[package]] = source.parsed[source.names[package]]
     target.recipes[package] = source.recipes[package]
     target.keys[package] = source.keys[package]
     return replaced != source.text(package)

@@ -1,23 +1,26 @@
 """The side that is judged: the work tree's, or a commit's in its place."""
 
-from frameport_eval.core.errors import EvalError, error, has_errors
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from frameport_eval.core.errors import EvalError, Problem, error, has_errors
 from frameport_eval.core.git import repository
-from frameport_eval.core.git.tree import UnavailableError
+from frameport_eval.core.git.checkouts import UnavailableError
 from frameport_eval.core.graph.declare import Fact, Job, Session, TaskDict, needs, task
 from frameport_eval.core.graph.facts import CHECKOUT, GIT_STATE
-from frameport_eval.core.graph.past_code import PastCode
+from frameport_eval.core.graph.past import COMMITS
 from frameport_eval.core.records import Commit
 from frameport_eval.core.wording import count
 from frameport_eval.score.dates.tasks import CALENDAR, COMMIT_DATES, INTRO_DATES, commit_dates
 from frameport_eval.score.model import Calendar
 
-from .commits import commit_problems, commit_side, missing_side
 from .model import Side
-from .side import make_side
-from .sources import COMMAND_LINE_SETTINGS, WORK_TREE, CommitSource, Source, WorkTreeSource
+from .side import input_problems, make_side, missing_side, side_problems
+from .sources import WORK_TREE, CommitSource, Source, WorkTreeSource
+from .spans import Folder
 
 WORK_TREE_SIDE = needs(WORK_TREE, CALENDAR, INTRO_DATES)
-JUDGED_SIDE = needs(COMMIT_DATES, "allow")
+JUDGED_SIDE = needs(COMMIT_DATES)
 BEFORE_WORK_TREE_SIDE = ("_whole-checkout", "_crosscheck")  # for a task's `after`
 
 
@@ -42,33 +45,44 @@ def _require_whole_checkout(job: Job) -> None:
         raise error("git", cause, hint)
 
 
-def later_source(job: Job, head: Commit | None) -> Source:
-    if head:
-        return CommitSource(job, PastCode(job).at(head["commit"]), is_earlier=False)
-    return WorkTreeSource(job)
+@contextmanager
+def later_source(job: Job, head: Commit | None) -> Iterator[Source]:
+    if not head:
+        yield WorkTreeSource(job)
+        return
+    with job.get(COMMITS).at(head["commit"], Folder.LATER) as past:
+        yield CommitSource(job, past, is_earlier=False)
 
 
 def later_side(job: Job, source: Source, head: Commit | None) -> Side:
-    """Make the later side. A commit's problems become the task's own."""
-    if isinstance(source, WorkTreeSource):
+    """Make the later side, without its dates. A commit's problems become the task's own."""
+    if not head:
         side = make_side(job, source)
-        side.calendar = job.load(CALENDAR)
-        side.dates = job.load(INTRO_DATES)["dates"]
+        job.problems += side.warnings
         return side
-
-    assert head
     try:
-        problems = commit_problems(job, source, head)
-        if has_errors(problems):
-            raise EvalError(*(problem._replace(in_checkout=True) for problem in problems))
-        job.problems += problems
-        side = commit_side(job, source)
+        _raise_errors(input_problems(source))
+        side = make_side(job, source)
+        problems = side_problems(source, head)
     except UnavailableError as failure:
         return missing_side(job, head, failure)
+    _raise_errors(problems)
+    job.problems += (*problems, *side.warnings)
     side.commit = head
-    patches = sorted(side.registry) if side.analyses.games else []
-    side.dates = commit_dates(job, head["commit"], patches)
-    side.calendar = Calendar(dates={patch: side.dates[patch] for patch in patches}, uncommitted=[])
-    if "allow" in job.fact(COMMAND_LINE_SETTINGS):
-        side.allow = list(job.settings.allow)
     return side
+
+
+def add_dates(job: Job, side: Side) -> None:
+    """Give the later side the intro dates of its patches."""
+    if not side.commit:
+        side.calendar = job.load(CALENDAR)
+        side.dates = job.load(INTRO_DATES)["dates"]
+        return
+    patches = sorted(side.registry) if side.analyses.games else []
+    side.dates = commit_dates(job, side.commit["commit"], patches)
+    side.calendar = Calendar(dates={patch: side.dates[patch] for patch in patches}, uncommitted=[])
+
+
+def _raise_errors(problems: list[Problem]) -> None:
+    if has_errors(problems):
+        raise EvalError(*(problem._replace(in_checkout=True) for problem in problems))

@@ -5,12 +5,14 @@ from typing import Literal, NamedTuple, TypedDict
 
 from frameport_eval.builds.changes import ALT
 from frameport_eval.builds.model import Build, Builds
+from frameport_eval.core.errors import Problem
 from frameport_eval.core.records import (
     Analysis,
     Commit,
     Game,
     Patches,
     Recipe,
+    RecipeFile,
     Registry,
     Rules,
     Suggestion,
@@ -24,6 +26,7 @@ from frameport_eval.score.model import Calendar
 class SideCatalog:
     recipes: dict[str, Recipe] = field(default_factory=dict)
     files: Texts = field(default_factory=dict)  # by file name
+    parsed: dict[str, RecipeFile] = field(default_factory=dict)  # by file name
     names: dict[str, str] = field(default_factory=dict)  # package -> its file's name
     keys: dict[str, dict[str, int]] = field(default_factory=dict)  # package -> key -> its line
     unreadable: list[str] = field(default_factory=list)  # the names of files
@@ -73,6 +76,7 @@ class Side:
     calendar: Calendar = field(default_factory=lambda: Calendar(dates={}, uncommitted=[]))
     # The calendar's dates, and any that are stored for patches which are gone.
     dates: dict[str, str | None] = field(default_factory=dict)
+    warnings: list[Problem] = field(default_factory=list)  # about its code as a whole
     allow: list[str] = field(default_factory=list)
     # The games that only the later side can build. None if no ancestor could either.
     last_builds: dict[str, LastBuild | None] = field(default_factory=dict)

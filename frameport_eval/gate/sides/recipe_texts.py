@@ -19,6 +19,7 @@ def side_catalog(loaded: Catalog, files: Texts, folder: str | None) -> SideCatal
     return SideCatalog(
         recipes=dict(loaded.recipes),
         files=dict(files),
+        parsed=dict(loaded.files),
         names=names,
         keys={package: loaded.files[name]["keys"] for package, name in names.items()},
         unreadable=sorted({readable(os.path.basename(path)) for path in broken}),

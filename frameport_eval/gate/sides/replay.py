@@ -1,15 +1,18 @@
 """The later side's code on the earlier side's recipes and analyses, which tells causes apart."""
 
 from collections.abc import Collection
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from frameport_eval.builds import questions
 from frameport_eval.builds.model import Build, sketch
 from frameport_eval.core.engine import rules
+from frameport_eval.core.engine.client import CannotRunError
 from frameport_eval.core.engine.engine import Engine
-from frameport_eval.core.git.client import Git
+from frameport_eval.core.git.checkouts import UnavailableError
+from frameport_eval.core.git.client import SUBMODULE, Git
 from frameport_eval.core.graph.declare import Job
-from frameport_eval.core.graph.past_code import PastCode
+from frameport_eval.core.graph.facts import REPOSITORY
+from frameport_eval.core.graph.past import COMMITS
 from frameport_eval.core.records import Analysis, Texts
 from frameport_eval.lint import trials
 from frameport_eval.lint.doubts import doubts
@@ -20,6 +23,7 @@ from .model import Replay, Side, SideCatalog
 from .recipe_texts import edited_packages, renamed_packages, rewritten
 from .side import read_analyser
 from .sources import CommitSource, Source
+from .spans import Folder
 
 
 def replay(job: Job, source: Source, earlier: Side, later: Side) -> Replay:
@@ -35,14 +39,12 @@ def replay(job: Job, source: Source, earlier: Side, later: Side) -> Replay:
     renewed = [package for package, how in found.analyses.items() if how["change"] == "different"]
     if renewed:
         found.reanalysed_by_new_code = _analyser_behind(job, earlier) != later.analyser.files
-        with source.engine("rules") as engine:
-            found.suggestions = rules.suggest(engine, _bases(earlier, renewed))[0]
+        found.suggestions = rules.suggest(source.engine, _bases(earlier, renewed))[0]
     packages = _games_with_other_inputs(earlier, later, found)
     if not later.builds.unknown and (packages or found.edited):
-        with source.engine("builds") as engine:
-            _build_old_inputs(engine, packages, earlier, later, found)
-            _build_new_recipes(engine, earlier, later, found)
-            found.doubts = _new_doubts(engine, found.edited, earlier.catalog, later.catalog)
+        _build_old_inputs(source.engine, packages, earlier, later, found)
+        _build_new_recipes(source.engine, earlier, later, found)
+        found.doubts = _new_doubts(source.engine, found.edited, earlier.catalog, later.catalog)
     return found
 
 
@@ -58,13 +60,21 @@ def _analyser_behind(job: Job, side: Side) -> dict[str, str]:
     path = side.analyses.file
     if not path:
         return side.analyser.files
-    code = PastCode(job)
-    tree = code.at(side.commit["commit"]).tree
-    search = ("-1", "--follow", "-M100%", "--diff-filter=AM", tree.commit)  # a move is no change
-    changed = Git(Path(tree.state.top)).commits(*search, "--", tree.opaque_parent(path) or path)
-    if not changed or changed[0]["commit"] == tree.commit:
+    git = Git(Path(job.fact(REPOSITORY).top))
+    commit = side.commit["commit"]
+    parents = [folder.as_posix() for folder in PurePosixPath(path).parents[:-1]]
+    entries = git.tree(commit, *parents) if parents else {}
+    submodules = [name for name in parents if name in entries and entries[name].mode == SUBMODULE]
+    search = ("-1", "--follow", "-M100%", "--diff-filter=AM", commit)  # a move is no change
+    changed = git.commits(*search, "--", submodules[0] if submodules else path)
+    if not changed or changed[0]["commit"] == commit:
         return side.analyser.files
-    return read_analyser(job, CommitSource(job, code.at(changed[0]["commit"]))).files
+    with job.get(COMMITS).at(changed[0]["commit"], Folder.OTHER) as past:
+        source = CommitSource(job, past)
+        try:
+            return source.remember("analyser", lambda: read_analyser(job, source)).files
+        except (CannotRunError, UnavailableError):  # it had no analyser that can be found
+            return {}
 
 
 def _games_with_other_inputs(earlier: Side, later: Side, found: Replay) -> list[str]:
@@ -137,14 +147,11 @@ def _new_doubts(engine: Engine, edited: Collection[str], old: SideCatalog, new: 
 
 def _doubts(engine: Engine, packages: Collection[str], catalog: SideCatalog) -> dict[str, list[Doubt]]:
     """Map those of these packages that have doubts to them."""
-    from frameport_eval.core.inputs.recipe import parse_recipe
-
     if not packages:
         return {}
-    texts = {catalog.names[package]: catalog.text(package) for package in packages}
-    files = {name: parse_recipe(text) for name, text in texts.items()}
+    files = {catalog.names[package]: catalog.parsed[catalog.names[package]] for package in packages}
     declared = engine.call("lint.declarations")
-    tried, _ = trials.trials(engine, files, texts, own_catalog=False)
+    tried = trials.trials(engine, files, catalog.files)
     found = {}
     for package in packages:
         name = catalog.names[package]

@@ -2,16 +2,19 @@
 
 from collections.abc import Collection, Iterator
 from functools import cache
+from typing import NamedTuple
 
 from frameport_eval.builds import questions
+from frameport_eval.builds.model import Builds
 from frameport_eval.core.engine import rules
-from frameport_eval.core.errors import Problem, has_errors
+from frameport_eval.core.errors import EvalError, Problem
 from frameport_eval.core.graph.declare import Job
 from frameport_eval.core.graph.facts import REPOSITORY
+from frameport_eval.core.graph.services import STORE
 from frameport_eval.core.inputs import crosscheck
-from frameport_eval.core.records import EngineFacts
+from frameport_eval.core.inputs.catalog import names_by_package
+from frameport_eval.core.records import Commit, EngineFacts, Registry, Suggestion
 from frameport_eval.core.settings.project import ANALYSER_FOLDER
-from frameport_eval.core.system.store import cached_by_content
 from frameport_eval.lint.tasks import LintInputs, lint_problems
 
 from . import analyser
@@ -20,60 +23,107 @@ from .recipe_texts import side_catalog
 from .sources import Source
 
 
+class _Answers(NamedTuple):
+    """What a side's code says of its inputs."""
+
+    registry: Registry
+    suggestions: dict[str, Suggestion]
+    firing: dict[str, list[str]]
+    builds: Builds
+    analyser: AnalyserDigests
+    warnings: list[Problem]
+
+
+def unanswered_side(job: Job, source: Source) -> Side:
+    """Return a side with only its recipes and analyses."""
+    inputs = source.inputs
+    top = job.fact(REPOSITORY).top
+    folder = None
+    if top and inputs.folder.is_relative_to(top):
+        folder = inputs.folder.relative_to(top).as_posix()
+    return Side(
+        catalog=side_catalog(inputs.loaded, inputs.texts, folder),
+        has_own_catalog=not inputs.is_shared,
+        analyses=inputs.analyses,
+        allow=list(job.settings.allow if inputs.allow is None else inputs.allow),
+    )
+
+
 def make_side(job: Job, source: Source, only: Collection[str] | None = None) -> Side:
     """Ask a source's code about all its games, or about `only` some."""
-    recipes = source.recipes
-    analyses = source.analyses.by_package
-    to_build = recipes.loaded.recipes
+    side = unanswered_side(job, source)
+    question = "answers" if only is None else f"answers for {sorted(only)}"
+    answers = source.remember(question, lambda: _ask(job, source, only))
+    side.registry = answers.registry
+    side.suggestions = answers.suggestions
+    side.firing = answers.firing
+    side.builds = answers.builds
+    side.analyser = answers.analyser
+    side.warnings = answers.warnings
+    return side
+
+
+def missing_side(job: Job, commit: Commit, failure: EvalError) -> Side:
+    """Return the side of a commit whose files cannot be had."""
+    job.transient = True
+    problem = failure.problems[0]
+    return Side(commit, missing=f"{problem.cause}; {problem.hint}")
+
+
+def _ask(job: Job, source: Source, only: Collection[str] | None) -> _Answers:
+    analyses = source.inputs.analyses.by_package
+    recipes = source.inputs.loaded.recipes
     if only is not None:
         analyses = {package: analyses[package] for package in analyses if package in only}
-        to_build = {package: to_build[package] for package in to_build if package in only}
-    with source.engine("rules") as engine:
-        registry = rules.registry(engine)
-        suggestions, reasons = rules.suggest(engine, analyses)
-    with source.engine("builds") as engine:
-        builds = questions.all_builds(engine, analyses, recipes.texts, recipes.is_own, to_build)
-
+        recipes = {package: recipes[package] for package in recipes if package in only}
+    engine = source.engine
+    registry = rules.registry(engine)
+    suggestions, reasons = rules.suggest(engine, analyses)
+    builds = questions.all_builds(engine, analyses, source.inputs.texts, recipes)
     firing: dict[str, list[str]] = {}
     for package, suggestion in suggestions.items():
         for patch in dict.fromkeys([*reasons[package]["fits"], *suggestion["got"]["alt"]]):
             firing.setdefault(patch, []).append(package)
-    top = job.fact(REPOSITORY).top
-    folder = None
-    if top and recipes.folder.is_relative_to(top):
-        folder = recipes.folder.relative_to(top).as_posix()
-    return Side(
-        registry=registry,
-        suggestions=suggestions,
-        firing=firing,
-        builds=builds,
-        catalog=side_catalog(recipes.loaded, recipes.texts, folder),
-        has_own_catalog=not recipes.is_shared,
-        analyses=source.analyses,
-        analyser=read_analyser(job, source),
-        allow=list(source.allow),
-    )
+    return _Answers(registry, suggestions, firing, builds, read_analyser(job, source), engine.warnings())
 
 
 def read_analyser(job: Job, source: Source) -> AnalyserDigests:
-    data_files = [path for path in source.files_below(ANALYSER_FOLDER) if not path.endswith(".py")]
-    with cached_by_content(job.settings.steps / "parsed" / "modules", job.tool, analyser.statements) as parse:
-        code = analyser.AnalyserCode(cache(source.read), cache(parse), data_files)
-        return AnalyserDigests(code.files(), code.reach())
+    @cache
+    def parse(text: bytes) -> list[analyser.Statement]:
+        return job.get(STORE).remember(("module", job.tool, text), lambda: analyser.statements(text))
+
+    in_folder = [path for path in source.shipped_files() if path.startswith(f"{ANALYSER_FOLDER}/")]
+    data_files = [path for path in in_folder if not path.endswith(".py")]
+    code = analyser.AnalyserCode(cache(source.read), parse, data_files)
+    return AnalyserDigests(code.files(), code.reach())
 
 
-def source_problems(job: Job, source: Source) -> Iterator[Problem]:
-    """Yield what `lint` would say of a side, but for its dates."""
-    recipes = source.recipes
-    loaded = recipes.loaded
-    analyses = source.analyses
-    yield from source.snapshot_problems
-    yield from loaded.problems
-    with source.engine("rules") as engine:
-        registry = rules.registry(engine)
-        facts = EngineFacts(recipe_keys=engine.call("rules.recipe_keys"), analysis_version=None)
-    yield from crosscheck.check_recipes(recipes.folder, loaded.files, registry, facts, analyses.games)
-    is_own = recipes.is_own and not has_errors(loaded.problems)  # a file that we refuse could hang the loader
-    given = LintInputs(recipes.folder, loaded.files, recipes.texts, is_own, registry, facts)
-    with source.engine("builds") as engine:
-        yield from lint_problems(engine, given, lambda: analyses.by_package)
+def input_problems(source: Source) -> list[Problem]:
+    """Return what is wrong with a side's files, whatever its code says."""
+    return [*source.inputs.snapshot_problems, *source.inputs.loaded.problems]
+
+
+def side_problems(source: Source, commit: Commit) -> list[Problem]:
+    """Return what `lint` would say of a commit."""
+    found = input_problems(source)
+    found += source.remember("lint", lambda: list(_engine_problems(source)))
+    return [*found, *_date_problems(source, commit["date"])]
+
+
+def _engine_problems(source: Source) -> Iterator[Problem]:
+    inputs = source.inputs
+    files = inputs.loaded.files
+    engine = source.engine
+    registry = rules.registry(engine)
+    facts = EngineFacts(recipe_keys=engine.call("rules.recipe_keys"), analysis_version=None)
+    yield from crosscheck.check_recipes(inputs.folder, files, registry, facts, inputs.analyses.games)
+    given = LintInputs(inputs.folder, files, inputs.texts, registry, facts)
+    yield from lint_problems(engine, given, lambda: inputs.analyses.by_package)
+
+
+def _date_problems(source: Source, day: str) -> Iterator[Problem]:
+    """Check a commit's dates. Its own day stands for today, so its verdict never changes."""
+    loaded = source.inputs.loaded
+    for package, name in names_by_package(loaded.files).items():
+        for problem in crosscheck.check_dates(loaded.recipes[package], loaded.files[name]["keys"], day, day):
+            yield problem._replace(file=str(source.inputs.folder / name))

@@ -1,5 +1,6 @@
 """Which commits a comparison spans."""
 
+from enum import IntEnum
 from functools import partial
 from itertools import takewhile
 from typing import NamedTuple
@@ -12,6 +13,15 @@ from frameport_eval.core.graph.declare import Fact, Session
 from frameport_eval.core.graph.facts import GIT_STATE, HEAD
 from frameport_eval.core.records import Commit
 from frameport_eval.core.settings import project
+
+
+class Folder(IntEnum):
+    """The folder that each commit of a comparison is checked out in, so that it changes little."""
+
+    LATER = 0
+    EARLIER = 1
+    RELEASE = 2
+    OTHER = 3
 
 
 class Span(NamedTuple):

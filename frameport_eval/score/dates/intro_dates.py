@@ -2,17 +2,23 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from frameport_eval.core.git.client import FOLDER, SUBMODULE, Git
+from frameport_eval.core.git.client import LOG_OPTIONS, SUBMODULE, GitError
 from frameport_eval.core.git.repository import State
 from frameport_eval.core.inputs.dates import is_iso
 from frameport_eval.core.settings.project import SOURCE
 from frameport_eval.core.system.files import line_at
 
+if TYPE_CHECKING:
+    import git
+
 MEGABYTES = 4
+_SHA_1_DIGITS = 40
 SETTINGS = f"{SOURCE}/patches/settings.py"
 
 # What a walk says of an id in place of a date.
@@ -68,7 +74,7 @@ def look_up(checkout: Path, state: State, patches: Iterable[str]) -> dict[str, s
         by_path.setdefault(path, {})[name] = patch
     found: dict[str, str] = {}
     for path, names in by_path.items():  # one walk for each, since git simplifies a history differently for each path
-        found |= {names[name]: day for name, day in _walk(Git(checkout), state, path, set(names)).items()}
+        found |= {names[name]: day for name, day in _walk(checkout, state, path, set(names)).items()}
     return dict(sorted(found.items()))
 
 
@@ -91,7 +97,7 @@ def reconcile(
     return dates, contradicted
 
 
-def _walk(git: Git, state: State, path: str, names: set[bytes]) -> dict[bytes, str]:
+def _walk(checkout: Path, state: State, path: str, names: set[bytes]) -> dict[bytes, str]:
     """Map each name to the date of the first commit that changes how often it stands in quotes below `path`."""
     # Ids share a few beginnings. Searching for those is far quicker than trying every id at every quote.
     starts = sorted({re.escape(name[:4]) for name in names})
@@ -100,29 +106,58 @@ def _walk(git: Git, state: State, path: str, names: set[bytes]) -> dict[bytes, s
     def count(data: bytes) -> dict[bytes, int]:
         return {name: data.count(b'"%s"' % name) for name in names.intersection(quoted.findall(data))}
 
-    changes = list(_changes(git, state.head, path))
-    blobs = git.stream(blob for _, _, old, new in changes for blob in (old, new) if blob)
-    counted: dict[str, dict[bytes, int]] = {"": {}}
+    with _history(checkout) as history:
+        return _first_changes(history, state, path, names, count)
+
+
+@contextmanager
+def _history(checkout: Path) -> Iterator["git.Git"]:
+    """Yield GitPython's commands. Its object model fails on reftable and SHA-256 repositories."""
+    import git
+
+    commands = git.Git()  # it would expand a $NAME in a folder that it is given here
+    commands.set_persistent_git_options(C=str(checkout))
+    try:
+        yield commands
+    except git.GitCommandError as failure:
+        raise GitError(checkout, 128, str(failure.stderr).strip().removeprefix("stderr: '")) from None
+    except ValueError as failure:  # an object is missing
+        raise GitError(checkout, 128, str(failure)) from None
+    finally:
+        commands.clear_cache()
+
+
+def _first_changes(
+    history: "git.Git", state: State, path: str, names: set[bytes], count: Callable[[bytes], dict[bytes, int]]
+) -> dict[bytes, str]:
+    @cache
+    def counted(blob: str) -> dict[bytes, int]:
+        return count(_read_blob(history, blob)) if blob else {}
+
     found: dict[bytes, str] = {}
-    for commit, day, old, new in changes:
-        while old not in counted or new not in counted:
-            blob, data = next(blobs)
-            counted[blob] = count(data)
-        for name, _ in counted[old].items() ^ counted[new].items():
+    for commit, day, old, new in _changes(history, state.head, path):
+        for name, _ in counted(old).items() ^ counted(new).items():
             found.setdefault(name, CUT_OFF if commit in state.boundary else day)
         if len(found) == len(names):
             return found
-    at_head = {entry.id for entry in git.tree(state.head, path).values() if entry.mode not in (FOLDER, SUBMODULE)}
-    counted.update((blob, count(data)) for blob, data in git.stream(at_head - counted.keys()))
-    merged = {name for blob in at_head for name in counted[blob]}
+    listed = history.ls_tree("-r", state.head, "--", path).splitlines()
+    at_head = [line.split()[2] for line in listed if line.split()[1] == "blob"]
+    merged = {name for blob in at_head for name in counted(blob)}
     return {name: found.get(name) or (MERGED if name in merged else ABSENT) for name in names}
 
 
-def _changes(git: Git, head: str, path: str) -> Iterator[tuple[str, str, str, str]]:
+def _read_blob(history: "git.Git", blob: str) -> bytes:
+    if len(blob) == _SHA_1_DIGITS:  # GitPython's batch reader takes no other ids
+        return history.get_object_data(blob)[3]
+    data: bytes = history.cat_file("blob", blob, stdout_as_string=False)
+    return data
+
+
+def _changes(history: "git.Git", head: str, path: str) -> Iterator[tuple[str, str, str, str]]:
     """Yield the commit, date, old blob and new blob of every change below `path`, from the oldest."""
-    output = git.log("--reverse", "--raw", "-M", "--no-relative", "--format=%H %ad", head, "--", path)
+    output = history.log(*LOG_OPTIONS, "--reverse", "--raw", "-M", "--no-relative", "--format=%H %ad", head, "--", path)
     commit = day = ""
-    for line in output.decode("ascii", "replace").split("\n"):
+    for line in output.split("\n"):
         if line.startswith(":"):
             old_mode, new_mode, old, new = line[1:].split(" ", 4)[:4]
             absent = ("000000", SUBMODULE)  # the first is the mode of no file

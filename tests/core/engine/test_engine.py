@@ -1,9 +1,10 @@
 """An answer is kept until something that it looked up changes, and a clean run stays the oracle."""
 
 import pytest
-from gating import SCALED, commit, rescale
+from gating import SCALED, TYPING, commit, failing, rescale
 from helpers import DEV, ENGINE, MERGE, RALLY, UNITY_RULES, git
 
+CATALOG = "src/frameport/recommend/catalog.py"
 FILE = f"games/{SCALED}.yaml"
 MERGED = "        merge(recipe, entry, a)\n"
 # Made-up ways in which every game's build can come to depend on one other recipe.
@@ -57,13 +58,6 @@ def test_a_changed_analysis_builds_that_game_alone(logging):
     assert built(logging, "check", "--against", "HEAD") == {RALLY}
 
 
-def test_a_lookup_of_another_recipe_does_not_tie_a_game_to_the_rest(logging):
-    logging.replace(ENGINE, MERGED, f"{MERGED}        catalog.lookup({SCALED!r})\n")
-    logging.run("diff")
-    logging.set_recipe(DEV, notes="Reworded.")
-    assert built(logging, "diff") == {DEV}
-
-
 @pytest.mark.parametrize("way", WAYS)
 def test_a_build_follows_any_other_recipe_that_it_takes(project, way):
     project.replace(ENGINE, MERGED, f"{MERGED}        recipe.as_is = ({WAYS[way]}).adapter['scale'] > 0.85\n")
@@ -97,3 +91,38 @@ def test_two_workers_give_the_answers_of_one(project):
     project.replace(UNITY_RULES, ">= 2", ">= 3")
     one, two = (project.run("lint", "--jobs", jobs, "--cache", f"../cache{jobs}", code=1) for jobs in "12")
     assert one.stdout == two.stdout and "more69.yaml" in one.stdout
+
+
+def test_a_field_that_a_recipes_repr_hides_still_counts(project):
+    project.replace(CATALOG, "@dataclass\nclass CatalogEntry", "@dataclass(slots=True, repr=False)\nclass CatalogEntry")
+    commit(project)
+    git(project.root, "tag", "v9.0.0")
+    project.run("check", "--head", "HEAD")
+    project.set_recipe(TYPING, frame=[], updated="2026-12-01")
+    commit(project)
+    assert failing(project.json("check", "--head", "HEAD", code=1))
+
+
+def test_code_that_carries_state_gets_a_warning_and_the_results_of_a_clean_run(project):
+    project.add_rule(
+        "seen = globals().setdefault('seen', set())\n"
+        "is_new = a.engine not in seen\n"
+        "seen.add(a.engine)\n"
+        "return None if is_new else Suggestion('x')"
+    )
+    commit(project)
+    project.run("check", "--against", "HEAD")
+    project.set_recipe(RALLY, title="Retitled")
+    project.change_rows(lambda rows: rows[DEV]["analysis"].update(label="Relabelled"))
+    assert "carries state" in project.run("check", "--against", "HEAD").stderr
+    assert project.results("diff") == project.fresh_results("diff")
+
+
+def test_past_commits_follow_another_games_recipe(project):
+    project.replace(ENGINE, MERGED, f"{MERGED}        recipe.as_is = {WAYS['a lookup']}.adapter['scale'] > 0.85\n")
+    commit(project)
+    rescale(project)
+    cause = commit(project)
+    commit(project)
+    assert "differ" not in project.run("explain", RALLY, "--head", "HEAD").text
+    assert cause[:8] in project.run("history", RALLY).text

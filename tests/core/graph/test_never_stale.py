@@ -19,7 +19,7 @@ CURIOUS_RULE = """import importlib.util, pathlib, sys, theirs
 root = pathlib.Path(__file__).parents[4]
 sys.path.append(str(root / "scripts"))
 import mine
-found = [(root / name).exists() for name in ("artifacts/libx.so", "built/ignored")]
+found = [(root / name).exists() for name in ("artifacts/libx.so", "artifacts/ignored.so")]
 n = sum(found) + len(os.listdir(root / "artifacts/listed")) + mine.N + theirs.N
 return Suggestion("x") if (len(a.package) + n + bool(importlib.util.find_spec("installed"))) % 4 else None"""
 
@@ -37,7 +37,7 @@ class Maintainer:
         project.write(f"{self.site}/theirs.pth", str(project.root.with_name("editable")))
         for name in ("scripts/mine.py", "../editable/theirs.py", "artifacts/listed/always"):
             project.write(name, "N = 1\n")
-        project.write(".gitignore", project.read(".gitignore") + ".venv/\nbuilt/\n")
+        project.write(".gitignore", project.read(".gitignore") + ".venv/\nignored.so\n")
         project.add_rule(CURIOUS_RULE, "curious")
         self.edit_the_limit()
         self.read_the_limit_another_way()
@@ -90,7 +90,9 @@ class Maintainer:
         )
 
     def toggle_a_file_that_a_rule_looks_for(self):
-        path = self._change(name := self.chance.choice(["artifacts/libx.so", "artifacts/listed/one", "built/ignored"]))
+        path = self._change(
+            name := self.chance.choice(["artifacts/libx.so", "artifacts/listed/one", "artifacts/ignored.so"])
+        )
         path.unlink() if path.exists() else self.project.write(name, "")
 
     def edit_a_module_outside_src(self):

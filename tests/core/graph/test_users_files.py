@@ -5,7 +5,7 @@ import os
 import re
 
 import pytest
-from helpers import DEV, git, slow, tree, wait_for
+from helpers import CLONE, DEV, call, git, script, slow, tree, wait_for
 
 from frameport_eval.core.graph.freshness.lock import locked_file
 from frameport_eval.gate.baseline import file as baseline
@@ -150,3 +150,18 @@ def test_a_file_in_a_reports_place_is_kept_and_our_own_reports_are_not(project):
     project.run("clean")
     assert project.reports()["diff.md"] == edited.encode()
     assert len(list(project.cache.glob("replaced-*"))) == len(names)
+
+
+@pytest.mark.parametrize("option", ["--db-file=mine/state.db", "--backend=json", "--check_file_uptodate=md5"])
+def test_doits_own_options_for_its_state_are_refused_and_touch_nothing(project, option):
+    for name in ("mine/scratch/notes", "mine/draft.tmp"):
+        project.write(name, "precious")
+    before = tree(project.root / "mine")
+    [line] = project.doit(*option.split("="), "eval", code=2).stderr.splitlines()
+    assert "is not supported" in line
+    assert tree(project.root / "mine") == before
+
+
+def test_dumpdb_is_refused_in_a_line():
+    [line] = call([script("doit"), "dumpdb"], CLONE, code=2).stderr.splitlines()
+    assert "dumpdb is not supported" in line

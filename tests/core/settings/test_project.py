@@ -9,6 +9,7 @@ from helpers import CLONE, DEV, MENDED_RULE, UNITY_RULES, WEAK_RULE, Project, ca
 from frameport_eval.core.graph.facts import GIT_STATE
 from frameport_eval.core.graph.job import Job, UndeclaredError
 from frameport_eval.core.graph.needs import needs
+from frameport_eval.core.graph.services import ENGINE
 from frameport_eval.core.graph.session import Session
 from frameport_eval.core.resolution import resolve
 from frameport_eval.core.stages.analysis_tasks import frozen_analyses
@@ -108,7 +109,7 @@ def test_an_action_can_reach_only_what_its_task_declares(tmp_path):
         lambda: frozen_analyses(job),
         lambda: scored_games(job),
         lambda: job.fact(GIT_STATE),
-        lambda: job.engine().__enter__(),
+        lambda: job.get(ENGINE),
     ):
         with pytest.raises(UndeclaredError):
             reach()

@@ -153,10 +153,11 @@ def test_a_right_to_left_override_stays_visible_text(project):
 
 
 def test_a_worker_that_has_stopped_reading_cannot_hold_a_run_past_its_timeout(project, tmp_path):
-    launch = Launch(sys.executable, project.root, tmp_path / "home", tmp_path / "memory", timeout=0.2)
+    launch = Launch(sys.executable, project.root, tmp_path, timeout=0.2, jobs=1)
     try:
-        with Worker(launch) as worker:
-            worker.call("rules.load")
+        with Worker(launch, tmp_path / "home") as worker:
+            worker.root = project.root
+            worker.call("checkout.load")
             os.kill(worker._process.pid, signal.SIGSTOP)
             with pytest.raises(WorkerLostError, match="no answer for large"):
                 worker.call("rules.suggest", {"package": "x" * 2**20}, "large")  # more than a pipe holds

@@ -2,7 +2,7 @@
 
 import pytest
 from gating import SCALED, commit, failing, rescale
-from helpers import DEV, SETTINGS_RULES, git, links, slow
+from helpers import DEV, SETTINGS_RULES, git, slow
 
 from frameport_eval.gate.releases.oldest import Oldest, oldest_accepting, shut_out
 from frameport_eval.gate.releases.refusals import release_cache_key
@@ -58,22 +58,6 @@ def test_tags_go_by_version_and_only_diff_asks_the_older_ones_about_new_words(pr
         assert releases(project)["org.example.new"]["oldest"] == "v0.9.0" and log.read_text() == asked
     git(project.root, "tag", "-d", "v0.1.0", "v0.9.0", "v0.10.0")
     assert releases(project) == {"org.example.new": None} and "no release can say" in project.run("diff").text
-
-
-@slow
-@links
-def test_a_tag_is_asked_again_when_an_ignored_file_appears(project):
-    project.write(".gitignore", project.read(".gitignore") + "built/\n")
-    built = "(__import__('pathlib').Path(__file__).parents[3] / 'built/table').exists()"
-    project.replace(
-        CATALOG, "    needed, own = ", f"    if not {built}:\n        return 'no table'\n    needed, own = "
-    )
-    project.commit()
-    git(project.root, "tag", "v0.10.0")
-    project.set_recipe("org.example.new")
-    assert releases(project)["org.example.new"]["refusal"] == "no table"
-    project.write("built/table", "")
-    assert releases(project)["org.example.new"]["refusal"] == ""
 
 
 @pytest.mark.parametrize("silent", [0, 5])

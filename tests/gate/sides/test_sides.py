@@ -150,7 +150,7 @@ def test_a_removal_that_is_dropped_from_an_unanalysed_recipe_is_a_finding(projec
         assert f"{patch} is no longer removed for 1 game, through a recipe edit: {SKETCHED}" in text
     assert "frame.launcher NO LONGER REMOVED recipe" in project.run("diff").text
     project.set_recipe(SKETCHED, frame_remove=["frame.adapter"], updated="2026-12-01")
-    check(project)
+    assert "1 game loses frame.adapter" in check(project, code=1)  # no date excuses it
 
 
 def test_an_edited_recipe_of_the_holdout_is_named(project):

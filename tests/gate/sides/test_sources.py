@@ -3,23 +3,12 @@
 import random
 
 import pytest
-from gating import SCALED, TYPING, commit, delete, drop_haptic_fix, failing, rescale
-from helpers import DEV, MENDED_RULE, MERGE, RALLY, UNITY_RULES, WEAK_RULE, git, recipe, slow
+from gating import EDITS, SCALED, TYPING, commit, delete, failing
+from helpers import DEV, UNITY_RULES, git, recipe, slow
+
+from frameport_eval.core.system.files import remove_tree
 
 DRAFT = "src/frameport/patches/frame/draft.py"
-EDITS = [
-    rescale,
-    delete,
-    drop_haptic_fix,
-    lambda project: project.replace(UNITY_RULES, WEAK_RULE, MENDED_RULE),
-    lambda project: project.replace(MERGE, '"adapter", "device"', '"device", "pcvr"'),
-    lambda project: project.set_recipe(DEV, frame=["frame.unity_multipas"]),
-    lambda project: project.set_recipe(RALLY, adapter={"scale": 9}, status="issues"),
-    lambda project: project.add_game("org.example.new", frame=["frame.unity_no_msaa"]),
-    lambda project: project.change_rows(lambda rows: rows[RALLY]["analysis"].update(libs=[])),
-    lambda project: project.replace("src/frameport/analysis/detect.py", "libs=libs,", "libs=[],"),
-    lambda project: project.add_rule("return Suggestion('x') if a.abis[0] == 'mips' else None"),
-]
 
 
 @pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=slow) for seed in range(1, 6))])
@@ -41,6 +30,7 @@ def test_a_bad_setting_is_refused_for_either_side(project, side):
 
 def test_a_commit_with_the_files_of_a_side_that_was_made_starts_no_worker(project):
     project.log_calls()
+    project.write("src/frameport/sources/more.py", "# Nothing imports this.")
     commit(project)
     project.set_recipe(SCALED, lepton_env={"A": "1"})
     project.run("check", "--against", "HEAD")
@@ -48,24 +38,37 @@ def test_a_commit_with_the_files_of_a_side_that_was_made_starts_no_worker(projec
     commit(project)
     project.run("check", "--head", "HEAD")  # the work tree's side serves its commit
     project.write("README.md", "No source.")
-    project.write("src/frameport/sources/more.py", "# Nothing imports this.")
+    project.write("src/frameport/sources/more.py", "# Nor this.")
     commit(project)
     for command in (["check", "--head", "HEAD"], ["check", "--against", "HEAD"], ["diff", "--base", "HEAD~2"]):
         project.run(*command)
     assert not project.calls()
 
 
-def test_each_commit_is_exported_once_and_not_at_all_once_its_side_is_known(project, tmp_path):
-    spy = f"import os; print('spy:', len(os.listdir({str(tmp_path / 'temp')!r})), file=__import__('sys').stderr)"
-    (tmp_path / "temp").mkdir()
+def test_no_commit_is_checked_out_once_its_side_is_known(project):
+    checkouts = project.cache / "_steps/checkouts"
     project.set_recipe(SCALED, lepton_env={"A": "1"})
     commit(project)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("TMPDIR", str(tmp_path / "temp"))
-        assert project.spy("check", "--head", "HEAD", after="_check", then=spy).work[-1] == "2"  # and v0.3.0
-        project.write("README.md", "No source.")
-        commit(project)
-        assert project.spy("check", "--head", "HEAD", after="_check", then=spy).work[-1] == "0"
+    project.run("check", "--head", "HEAD")
+    remove_tree(checkouts)
+    project.write("README.md", "No source.")
+    commit(project)
+    project.run("check", "--head", "HEAD")
+    assert not checkouts.exists()
+
+
+def test_a_release_with_the_work_trees_code_shares_its_builds(project):
+    project.log_calls()
+    commit(project)
+    git(project.root, "tag", "v9.0.0")
+    project.write("src/frameport/__pycache__/__init__.cpython-311.pyc", "litter")
+    project.run("check", "--against", "HEAD")
+    project.calls()
+    project.set_recipe(SCALED, lepton_env={"A": "1"})
+    project.run("check", "--against", "HEAD")
+    calls = project.calls()
+    assert calls.count("import") == 1
+    assert calls.count("suggest") < 10
 
 
 def test_an_ignored_module_is_no_patch_of_a_commit(project):
@@ -80,13 +83,14 @@ def test_an_ignored_module_is_no_patch_of_a_commit(project):
     project.run("check", "--head", "HEAD")
 
 
-def test_an_ignored_module_that_is_imported_by_name_is_found(project):
+def test_a_commit_that_imports_an_ignored_module_fails_as_a_fresh_clone_would(project):
     project.write(".git/info/exclude", "generated.py\n")
     project.write("src/frameport/patches/frame/generated.py", "LEVELS = 4\n")
     project.replace(UNITY_RULES, ">= 4", ">= __import__('frameport.patches.frame.generated', fromlist='_').LEVELS")
     commit(project)
-    result = project.json("check", "--head", "HEAD")
-    assert not result["worse"] and not result["coverage"]["limits"]
+    assert (
+        "No module named 'frameport.patches.frame.generated'" in project.run("check", "--head", "HEAD", code=2).stderr
+    )
 
 
 def test_an_ignored_recipe_is_the_work_trees_alone(project):

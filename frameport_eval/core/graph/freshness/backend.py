@@ -1,4 +1,4 @@
-"""doit's state, behind a lock and a checksum. It is registered as a plugin, under `NAME`.
+"""doit's state, behind a checksum. It is registered as a plugin, under `NAME`.
 
 doit imports this module for every project that it runs, so the rest is imported on first use.
 """
@@ -12,13 +12,13 @@ from typing import Any
 NAME = "frameport-eval"
 
 
-class LockedBackend:
-    """A doit backend that waits for other runs, takes damage for an empty file, and is replaced in one step.
+class SealedBackend:
+    """A doit backend that takes damage for an empty file, and is replaced in one step.
 
     Only reading opens it, so a task that never asks what is stale creates no cache.
     """
 
-    desc = "a locked JSON file"
+    desc = "a JSON file with a checksum"
 
     def __init__(self, name: str, codec: Any, *, module_name: str | None = None) -> None:
         self.name = name
@@ -28,13 +28,8 @@ class LockedBackend:
 
     @cached_property
     def _stored(self) -> dict[str, dict[str, Any]]:
-        from frameport_eval.core.output.printing import exit_on_error
         from frameport_eval.core.system.files import read_sealed
 
-        from .lock import lock
-
-        with exit_on_error():
-            lock(Path(self.name).parent)
         stored: dict[str, dict[str, Any]] = self._codec.decode((read_sealed(Path(self.name), NAME) or b"{}").decode())
         return stored
 

@@ -1,51 +1,57 @@
-"""One run's view of the files, and doit's checker for it. Each file has one digest for the whole run."""
+"""One run's view of the files. Each file has one digest for the whole run."""
 
 import os
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any
 
 from doit.dependency import FileChangedChecker
 
-from frameport_eval.core.errors import EvalError
+from frameport_eval.core.errors import EvalError, InputChangedError
 from frameport_eval.core.system import interrupts
-from frameport_eval.core.system.files import UnreadableError, digest, file_digest, read_limited, shown, stage, writing
+from frameport_eval.core.system.files import (
+    UnreadableError,
+    digest,
+    read_limited,
+    shown,
+    stage,
+    stamp,
+    writing,
+)
+from frameport_eval.core.worker.shared import path_digest
 
 
-class ContentChecker(FileChangedChecker):  # type: ignore[misc]
-    """Compares files by digest, as the task saw them and not as they are afterwards. It trusts no modification time.
+class DeferringChecker(FileChangedChecker):  # type: ignore[misc]
+    """doit's checker for `file_dep`. It leaves all comparing to `Unchanged`, which can say what changed.
 
-    A missing file is a state like any other: some inputs are optional, and the task explains the rest.
+    doit's own would trust a modification time, and refuse an optional input that is missing.
     """
 
     def exists(self, file_path: str) -> bool:
-        return Run.current.files.digest(file_path) != ABSENT
+        return True
 
-    def info(self, file_path: str) -> str:
-        return Run.current.files.digest(file_path)
+    def info(self, file_path: str) -> None:
+        return None
 
-    def check_modified(self, file_path: str, file_stat: str, state: str) -> bool:
-        return file_stat != state
+    def check_modified(self, file_path: str, file_stat: None, state: int) -> bool:
+        return False
 
-    def get_state(self, dep: str, current_state: str | None) -> str:
-        return self.info(dep)
-
-
-ABSENT = "absent"  # the digest of a file that is missing or cannot be read
+    def get_state(self, dep: str, current_state: int | None) -> int:
+        return 1
 
 
-class InputChangedError(Exception):
-    """An input changed while the run was using it, so the run starts over."""
+_LARGE = 2**20  # bytes
 
 
 class FileView:
     def __init__(self) -> None:
         self.digests: dict[str, str] = {}
+        self.watched: dict[str, str] = {}  # the digests or stamps of what only `watch` looks at
 
     def digest(self, path: str) -> str:
         """Return the digest that the file had when this run first looked."""
         if path not in self.digests:
-            self.digests[path] = file_digest(path) or ABSENT
+            self.digests[path] = path_digest(path)
         return self.digests[path]
 
     def read(self, path: str, megabytes: int, again: bool = False) -> bytes:
@@ -55,7 +61,7 @@ class FileView:
         try:
             data = read_limited(path, megabytes)
         except UnreadableError:
-            self._require_digest(path, file_digest(path) or ABSENT)
+            self._require_digest(path, path_digest(path))
             raise
         self._require_digest(path, digest(data))
         return data
@@ -63,6 +69,17 @@ class FileView:
     def _require_digest(self, path: str, now: str) -> None:
         if self.digests.setdefault(path, now) != now:
             raise InputChangedError(shown(path))
+
+    def watch(self, path: str) -> None:
+        """Note the state of a file or folder whose change must start another run of `watch`."""
+        if path not in self.watched:
+            is_large = os.path.isfile(path) and os.path.getsize(path) > _LARGE
+            self.watched[path] = stamp(path) if is_large else path_digest(path)
+
+    def forget_below(self, folder: Path) -> None:
+        """Forget the files of a folder that this run has itself written anew."""
+        for path in [path for path in self.digests if Path(path).is_relative_to(folder)]:
+            del self.digests[path]
 
     def update(self, path: str, data: bytes) -> None:
         """Note that this run has itself given the file these bytes."""
@@ -111,11 +128,8 @@ class HeldReports:
 
 
 class Run:
-    current: ClassVar["Run"]  # doit creates its checker with no arguments
-
     def __init__(self, folder: Path) -> None:
         self.files = FileView()
         self.reports = HeldReports(folder)
         self.done: dict[str, dict[str, Any]] = {}  # the tasks that are known to be current -> their values
         self.reasons: dict[str, str] = {}  # the tasks that were found stale -> why
-        Run.current = self

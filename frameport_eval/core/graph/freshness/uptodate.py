@@ -7,10 +7,11 @@ from typing import Any
 from doit.dependency import Dependency, UptodateCalculator
 from doit.task import Task
 
-from frameport_eval.core.errors import EvalError
+from frameport_eval.core.errors import EvalError, InputChangedError
 from frameport_eval.core.system.files import shown
+from frameport_eval.core.worker.shared import ABSENT
 
-from .run import ABSENT, InputChangedError, Run
+from .run import Run
 
 TRANSIENT = "transient"  # a task sets this value if the same inputs could give a better result next time
 Values = Mapping[str, Any]
@@ -70,9 +71,9 @@ class Unchanged(UptodateCalculator):  # type: ignore[misc]
                 return self._run.reasons.get(maker, f"it waits for {maker}")
         if "facts" not in values:
             return "not built yet"
-        if changed := [name for name, now in self._facts().items() if values["facts"].get(name) != now]:
-            return f"{changed[0]} changed"
-        # doit compares these too, but `reset-dep` overwrites its record, and it cannot say which one changed.
+        facts = self._facts()
+        if changed := [name for name in facts | values["facts"] if facts.get(name) != values["facts"].get(name)]:
+            return f"{shown(changed[0]) if os.path.isabs(changed[0]) else changed[0]} changed"
         inputs = self._digests(task.file_dep)
         if inputs != values["inputs"]:
             return self._describe(task, values["inputs"], inputs)

@@ -1,27 +1,20 @@
 """What players get: the checkout's own loader and merge, with the catalog on."""
 
 import os
-from functools import cache
-from pathlib import Path
 from traceback import walk_tb
 from typing import Any
 
-from . import checkout, delivery
-from .bytecode import remember_yaml
+from . import catalog, delivery
 from .checkout import Json, analysis_of, as_json, failure, frameport, patches, raise_if_accident, text, warnings_for
-from .lookups import entry_of, lookups, reload_catalog
 
 _NEEDED = ("load", "lookup", "catalog_dir")
 
 
-def load(_: None) -> str:
-    """Import the engine, and return why it cannot be asked for builds, or nothing."""
-    catalog = frameport("recommend.catalog")
-    frameport("recommend.engine")
-    patches()
-    if missing := [name for name in _NEEDED if not hasattr(catalog, name)]:
-        return f"frameport.recommend.catalog has no {missing[0]}()"
-    return ""
+def why_unknown(_: None) -> str:
+    """Return why the checkout cannot be asked for builds, or "" if it can."""
+    module = frameport("recommend.catalog")
+    missing = [name for name in _NEEDED if not hasattr(module, name)]
+    return f"frameport.recommend.catalog has no {missing[0]}()" if missing else ""
 
 
 def declarations(_: None) -> Json:
@@ -35,31 +28,16 @@ def declarations(_: None) -> Json:
     }
 
 
-def use_catalog(recipes: dict[str, str] | None) -> None:
-    """Have FramePort load its own catalog, or else one of just these files: name -> bytes, spelled as Latin-1."""
-    catalog = frameport("recommend.catalog")
-    remember_yaml()
-    catalog.catalog_dir = _own_catalog_dir()
-    if recipes is not None:
-        games = Path(os.environ["FRAMEPORT_HOME"], "trial-catalog", "games")
-        games.mkdir(parents=True, exist_ok=True)
-        for earlier in games.iterdir():
-            earlier.unlink()
-        for name, data in recipes.items():
-            file = games / os.fsdecode(name.encode("utf-8", "surrogateescape"))  # as git names it, in any locale
-            file.write_bytes(data.encode("latin-1"))
-        catalog.catalog_dir = lambda: games.parent
-    reload_catalog()
-
-
 def build(stored: Json, merge_only: bool = False) -> Json:
     """Return one game's build. An exception is an answer too: it is what the player would meet."""
     analysis = analysis_of(stored)
     has_recipe = False
     step = ""
     try:
-        has_recipe = entry_of(analysis.package) is not None
+        has_recipe = catalog.entry_of(analysis.package) is not None
+        lookups = catalog.state.lookups
         recipe = frameport("recommend.engine").suggest(analysis)
+        catalog.require_lookup_since(lookups)
         stored_build = delivery.as_stored(recipe)
         found = {
             "patches": as_json({name: params or {} for name, params in recipe.patches.items()}),
@@ -89,7 +67,6 @@ def crashed_build(raised: BaseException, step: str) -> Json:
 
 def crashes_without_recipe(stored: Json) -> bool:
     """Whether the rules alone raise for this analysis."""
-    lookups.own.add(stored["package"])
     try:
         frameport("recommend.engine").suggest(analysis_of(stored), use_catalog=False)
     except (Exception, SystemExit) as raised:
@@ -100,7 +77,6 @@ def crashes_without_recipe(stored: Json) -> bool:
 
 def reasons(stored: Json) -> Json:
     """Return the engine's reason for each patch of a game's build."""
-    entry_of(stored["package"])
     recipe = frameport("recommend.engine").suggest(analysis_of(stored))
     return {name: text(recipe.reasons.get(name)) for name in (*recipe.patches, *recipe.alt_patches)}
 
@@ -110,11 +86,9 @@ def _crash_text(raised: BaseException) -> str:
     crash = failure(raised)
     if crash["dependency"] or crash["accident"]:
         raise raised
-    root = os.path.dirname(checkout.SOURCE)
-    message = str(crash["message"].replace(root + os.sep, ""))
-    if not crash["file"].startswith(root):
-        return message
-    return f"{message} at {Path(crash['file']).relative_to(root).as_posix()}:{crash['line']}"
+    if not crash["file"] or os.path.isabs(crash["file"]):
+        return str(crash["message"])
+    return f"{crash['message']} at {crash['file']}:{crash['line']}"
 
 
 def _patch_that_raised(raised: BaseException) -> str:
@@ -137,8 +111,3 @@ def _revisions(recipe: Any, package: str) -> Json:
         if revision != 1:
             found[name] = as_json(revision)
     return found
-
-
-@cache
-def _own_catalog_dir() -> Any:
-    return frameport("recommend.catalog").catalog_dir

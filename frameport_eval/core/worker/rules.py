@@ -1,4 +1,4 @@
-"""Questions for the rules alone. A worker that has answered one of them is cut off from the catalog for good."""
+"""Questions for the rules alone. They are asked with the catalog switched off."""
 
 import dataclasses
 import inspect
@@ -6,19 +6,14 @@ from functools import cache
 from typing import Any
 
 from . import checkout
-from .checkout import Json, analysis_of, frameport, parameters, patches, replace_everywhere, text, warnings_for
+from .checkout import Json, analysis_of, frameport, parameters, patches, text, warnings_for
 from .tracing import trace_reads
 
 
 @cache
 def _engine() -> Any:
-    """Import FramePort's engine, and cut it off from the catalog."""
-    # suggest(use_catalog=False) still looks a 32-bit Pico game up, which would leak the answer into the score.
-    catalog = frameport("recommend.catalog")
+    """Return FramePort's engine, if it can be scored."""
     engine = frameport("recommend.engine")
-    patches()
-    if lookup := getattr(catalog, "lookup", None):
-        replace_everywhere(lookup, lambda *args, **kwargs: None)
     if "use_catalog" not in parameters(engine.suggest):
         raise checkout.RefusedError("its suggest() has no use_catalog, so it would copy its answers from the catalog")
     return engine
@@ -40,13 +35,9 @@ def _recommendation(patch: Any, analysis: Any) -> Any:
     return found if found is not None and found.recommended else None
 
 
-def load(_: None) -> None:
-    """Import the rules, so that the time for it is not charged to the first game."""
-    _engine()
-
-
 def registry(_: None) -> Json:
     """Return what scoring needs to know of each patch."""
+    _engine()
     catalog = frameport("recommend.catalog")
     on_a32 = getattr(frameport("patches.base"), "works_on_a32", None)
     return {
@@ -136,7 +127,11 @@ def describe(name: str) -> Json:
     code = getattr(inspect.unwrap(patches()[name].detect), "__code__", None)
     by_key = getattr(frameport("recommend.catalog"), "FIELD_PATCHES", {})
     keys = [key for key, switched_on in by_key.items() if switched_on == name]
-    return {"file": code.co_filename if code else "", "line": code.co_firstlineno if code else 0, "keys": keys}
+    return {
+        "file": checkout.from_root(code.co_filename) if code else "",
+        "line": code.co_firstlineno if code else 0,
+        "keys": keys,
+    }
 
 
 def trace(item: Json) -> Json:

@@ -1,4 +1,4 @@
-"""How the checkout's loader and merge take one recipe. `builds.use_catalog` has chosen the catalog."""
+"""How the checkout's loader and merge take one recipe."""
 
 import types
 import typing
@@ -12,8 +12,8 @@ from typing import Any
 
 from . import checkout
 from .builds import build
+from .catalog import entry_of, state
 from .checkout import Json, analysis_of, as_json, frameport, patches, raise_if_accident, text, warnings_for
-from .lookups import entry_of, lookups
 from .releases import is_downloadable
 from .sketches import ruled_out
 
@@ -133,9 +133,9 @@ def _remembering_rules(facts: str) -> list[tuple[Any, Json]]:
 
         def ask(analysis: Any) -> Any:
             if not answers:
-                noted = len(lookups.now)
+                noted = state.lookups
                 answer = method(analysis)
-                if len(lookups.now) > noted:  # it rests on a recipe, and not on the facts alone
+                if state.lookups > noted:  # it rests on a recipe, and not on the facts alone
                     return answer
                 answers.append(answer)
             return deepcopy(answers[0]) if getattr(answers[0], "params", None) else answers[0]

@@ -1,4 +1,4 @@
-"""Whatever the checkout's code looks at is an input: for the working tree, for APKs and for past revisions."""
+"""The code depends on what FramePort ships, on the files that it opens, and on its own variables."""
 
 import json
 import os
@@ -32,17 +32,12 @@ def assert_clean(project):
         (f"os.path.isfile({ROOT} / 'artifacts/libx.so')", "artifacts/libx.so"),
         (f"len(os.listdir({ROOT} / 'artifacts')) > 1", "artifacts/libx.so"),
         (f"list({ROOT}.glob('artifacts/**/*.so'))", "artifacts/deep/libx.so"),
-        (
-            f"__import__('importlib.machinery').machinery.PathFinder.find_spec('mine', [str({ROOT} / 'scripts')])",
-            "scripts/mine.py",
-        ),
-        (f"({ROOT} / '../beside/flag').exists()", "../beside/flag"),
     ],
-    ids=["exists", "isfile", "listdir", "glob", "module", "beside"],
+    ids=["exists", "isfile", "listdir", "glob"],
 )
 @pytest.mark.slow
-def test_a_file_that_a_rule_looks_for(project, test, file):
-    project.write("artifacts/other", ""), project.write("scripts/other.py", ""), project.write("../beside/other", "")
+def test_a_shipped_file_that_a_rule_looks_for(project, test, file):
+    project.write("artifacts/other", "")
     project.add_rule(f"return Suggestion('x') if {test} else None")
     assert not fires(project)
     project.write(file, "")
@@ -61,15 +56,52 @@ def test_a_limit_that_a_rule_reads_in_any_way(project, way):
         assert fires(project, env=env) == (limit == 2)
 
 
-def test_a_module_from_scripts_and_a_variable(project):
+def test_a_module_from_scripts(project):
     project.add_rule(
         f"import sys; sys.path.append(str({ROOT} / 'scripts')); import mine\n"
-        "return Suggestion('x') if mine.ON or os.environ.get('MY_SWITCH') else None"
+        "return Suggestion('x') if mine.ON else None"
     )
     for on in (True, False):
         project.write("scripts/mine.py", f"ON = {on}")
         assert fires(project) == on
-    assert fires(project, env={"MY_SWITCH": "1"}) and not fires(project)
+
+
+@pytest.mark.parametrize(("name", "is_passed"), [("FRAMEPORT_SWITCH", True), ("MY_SWITCH", False)])
+@pytest.mark.parametrize("read", ["os.environ.get({!r})", "os.path.expandvars('${}') == '1'"])
+def test_the_code_gets_only_the_declared_variables(project, name, is_passed, read):
+    project.add_rule(f"return Suggestion('x') if {read.format(name)} else None")
+    assert not fires(project)
+    assert fires(project, env={name: "1"}) == is_passed
+    assert fires(project, "--cache", project.cache, env={name: "0"}) == (is_passed and "get" in read)
+    assert not fires(project)
+
+
+def test_a_shipped_file_that_a_child_process_reads(project):
+    child = f"[sys.executable, '-c', 'import sys; print(open(sys.argv[1]).read())', {ROOT} / 'artifacts/on']"
+    project.add_rule(
+        "import subprocess, sys\n"
+        "if not hasattr(self, 'on'):\n"
+        f"    self.on = int(subprocess.check_output({child}))\n"
+        "return Suggestion('x') if self.on else None"
+    )
+    for on in (1, 0):
+        project.write("artifacts/on", str(on))
+        assert fires(project) == on
+
+
+def test_an_edit_of_a_module_that_is_not_imported_starts_no_worker(project):
+    project.write("src/frameport/ui/window.py", "TITLE = 'one'")
+    project.log_calls()
+    project.commit()
+    project.run("check", "--against", "HEAD")
+    project.calls()
+    project.write("src/frameport/ui/window.py", "TITLE = 'two'")
+    project.write("docs/manual.md", "Words.")
+    project.run("eval")
+    project.run("check", "--against", "HEAD")
+    project.commit()
+    project.run("check", "--head", "HEAD")
+    assert not project.calls()
 
 
 @pytest.mark.parametrize("place", ["site", "editable", "user"])
@@ -95,44 +127,22 @@ def test_a_package_that_is_installed_or_edited(project, tmp_path, place):
 
 
 @links
-def test_a_clean_tree_never_differs_from_head(project):
-    project.write(".gitignore", project.read(".gitignore") + "built/\n")
-    project.write("built/libx.so", "")
-    project.add_rule(f"return Suggestion('x') if ({ROOT} / 'built/libx.so').exists() else None")
-    for package, target in ((DEV, "shared.yaml"), ("org.example.porch_cinema", "../outside.yaml")):
-        shutil.move(project.root / recipe(package), project.root / target)
-        (project.root / recipe(package)).symlink_to(f"../../{target}")
+def test_a_recipe_may_be_a_link(project):
+    shutil.move(project.root / recipe(DEV), project.root / "shared.yaml")
+    (project.root / recipe(DEV)).symlink_to("../../shared.yaml")
     project.commit()
     assert_clean(project)
-    (project.root / "built/libx.so").unlink()
-    project.replace("../outside.yaml", "status: ", "as_is: true\nstatus: ")
-    assert not git(project.root, "status", "--porcelain")
-    assert_clean(project)
 
 
-@links
-@pytest.mark.parametrize("ignored", ["built/libx.so", "built/arm64/libx.so"])
-@pytest.mark.slow
-def test_an_ignored_folder_that_appears_later_reaches_past_revisions(project, ignored):
-    project.write(".gitignore", project.read(".gitignore") + "built/\n")
-    project.add_rule(f"return Suggestion('x') if ({ROOT} / '{ignored}').exists() else None")
-    project.commit()
-    assert_clean(project)
-    project.write(ignored, "")
-    assert fires(project)
-    assert_clean(project)
-
-
-@links
-def test_an_ignored_file_brings_its_folder_into_a_revision_that_lacked_it(project):
+def test_an_ignored_file_is_no_part_of_a_commit(project):
     project.write(".gitignore", project.read(".gitignore") + "*.so\n")
-    project.add_rule(f"return Suggestion('x') if ({ROOT} / 'vendor').exists() else None")
+    project.add_rule(f"return Suggestion('x') if ({ROOT} / 'artifacts/libx.so').exists() else None")
     project.commit()
-    project.write("vendor/README", "")
-    project.commit()
-    project.results("diff", "base=HEAD~1")
-    project.write("vendor/libx.so", "")
-    assert project.results("diff", "base=HEAD~1") == project.fresh_results("diff", "base=HEAD~1")
+    assert_clean(project)
+    project.write("artifacts/libx.so", "")
+    assert fires(project)
+    assert {row["patch"] for row in project.json("diff")["players"]} == {"frame.probe"}
+    assert not project.json("diff", "--base", "HEAD~1", "--head", "HEAD")["players"]
 
 
 def test_a_revisions_one_off_failure_is_not_remembered(project, tmp_path):
@@ -140,9 +150,10 @@ def test_a_revisions_one_off_failure_is_not_remembered(project, tmp_path):
     # A write makes a file no input, so only the failure's kind can tell that the revision deserves another try.
     project.add_rule(
         f"with open({str(once)!r}, 'a') as tally:\n"
-        "    if '-export-' in __file__ and not tally.tell() and tally.write('x'):\n        raise MemoryError"
+        "    if 'checkouts' in __file__ and not tally.tell() and tally.write('x'):\n        raise MemoryError"
     )
     project.commit()
+    project.add_rule("return None")  # or the work tree's answers would serve the commit
     for skipped in (1, 0):
         project.run("history", "--points", "2")
         assert len(project.report("history")["skipped"]) == skipped
@@ -183,9 +194,9 @@ def test_a_copy_of_the_example_leaves_no_made_up_dates_beside_another_snapshot(p
 
 @pytest.mark.parametrize("test", ["entry.stat().st_size > 1", "entry.is_dir()"])
 def test_what_a_rule_learns_from_the_entries_of_a_folder(project, test):
-    project.write("assets/one", "x")
-    project.add_rule(f"return Suggestion('x') if any({test} for entry in os.scandir({ROOT} / 'assets')) else None")
+    project.write("artifacts/one", "x")
+    project.add_rule(f"return Suggestion('x') if any({test} for entry in os.scandir({ROOT} / 'artifacts')) else None")
     assert not fires(project)
-    (project.root / "assets/one").unlink()
-    project.write("assets/one/below" if "is_dir" in test else "assets/one", "xx")
+    (project.root / "artifacts/one").unlink()
+    project.write("artifacts/one/below" if "is_dir" in test else "artifacts/one", "xx")
     assert fires(project)

@@ -4,10 +4,11 @@ import gc
 import os
 import zipfile
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
-from .checkout import Json, failure, frameport, optional_module, parameters, recorder
+from .checkout import Json, depfile, failure, frameport, optional_module, parameters
 
 _BUNDLES = (".xapk", ".apks", ".apkm")
 _DATA_FACTS = {"lang_packs": "find_tags", "asset_files": "find_content_files"}
@@ -23,12 +24,12 @@ def scan(root: str) -> Json:
     scanner = frameport("sources.quest_dump").scan
     skipped = dict[str, str]()
     note_errors = {"on_error": lambda path, raised: skipped.setdefault(str(path), failure(raised)["message"])}
-    with recorder.ignoring(root):
+    with depfile.ignoring(root):
         archives = list(_archives(root))
         skipped |= {path: "it is cut short, or is no zip file" for path in archives if not zipfile.is_zipfile(path)}
 
         def games() -> list[Any]:
-            with recorder.filtering(_listing_filter(root, set(skipped))):
+            with _listings_filtered(_listing_filter(root, set(skipped))):
                 options = note_errors if "on_error" in parameters(scanner) else {}
                 return list(scanner(Path(root), **options))
 
@@ -47,7 +48,7 @@ def scan(root: str) -> Json:
 
 def analyse(game: Json) -> Json:
     gc.collect()  # a worker seldom does, and the last APK's garbage can be large
-    with recorder.ignoring(os.path.dirname(game["apk"])):
+    with depfile.ignoring(os.path.dirname(game["apk"])):
         analysis = frameport("analysis.detect").analyze(Path(game["apk"]), data_bytes=game["data_bytes"])
     return {"analysis": analysis.to_dict(), "analysis_version": analyser_version(None)}
 
@@ -108,3 +109,40 @@ def _listing_filter(root: str, files: set[str]) -> Callable[[Any, Any], bool]:
         return path not in files and not (_is_set_aside(name) and (name[0] == "." or os.path.isdir(path)))
 
     return shows
+
+
+@contextmanager
+def _listings_filtered(shows: Callable[[Any, Any], bool]) -> Iterator[None]:
+    """Let a folder's listing hold only the names for which `shows(folder, name)` holds, meanwhile."""
+    listdir = os.listdir
+    scandir = os.scandir
+
+    def list_names(folder: Any = ".") -> list[Any]:
+        return [name for name in listdir(folder) if shows(folder, name)]
+
+    def list_entries(folder: Any = ".") -> _Entries:
+        with scandir(folder) as entries:
+            return _Entries([entry for entry in entries if shows(folder, entry.name)])
+
+    vars(os).update(listdir=list_names, scandir=list_entries)
+    try:
+        yield
+    finally:
+        vars(os).update(listdir=listdir, scandir=scandir)
+
+
+class _Entries(nullcontext[Any]):
+    """Stands in for the iterator of `os.scandir`."""
+
+    def __init__(self, entries: list[Any]) -> None:
+        super().__init__(self)
+        self._entries = iter(entries)
+
+    def __iter__(self) -> Iterator[Any]:
+        return self._entries
+
+    def __next__(self) -> Any:
+        return next(self._entries)
+
+    def close(self) -> None:
+        pass

@@ -6,7 +6,17 @@ from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
-from .checkout import Json, as_json, frameport, optional_module, parameters, patches, raise_if_accident, text
+from .checkout import (
+    Json,
+    as_json,
+    frameport,
+    optional_module,
+    parameters,
+    patches,
+    raise_if_accident,
+    text,
+    without_paths,
+)
 
 _PARTS = {"files": "file", "env": "env", "config_sync": "config_sync", "flatscreen": "window", "display": "display"}
 _ANY_GAME = "org.frameport_eval.any"
@@ -47,11 +57,22 @@ def delivered(recipe: Any, stored: Any, analysis: Json) -> Json:
 
 def fingerprints(stored: Any, package: str = _ANY_GAME) -> Json:
     """Return FramePort's two fingerprints of a build. Each is empty if the checkout has none."""
+    if stored and (cleaned := _without_paths(stored["patches"])):
+        stored = stored | {"patches": cleaned}
     found = {}
     for key, name in (("fingerprint", "recipe_fingerprint"), ("apk_fingerprint", "apk_recipe_fingerprint")):
         ask = _call(name)
         found[key] = text(ask(*(stored, package)[: len(parameters(ask))])) if ask else ""
     return found
+
+
+def _without_paths(chosen: Json) -> Json | None:
+    """Return a build's patches without the checkout's path, or None if no parameter holds it."""
+    spelled = json.dumps(as_json([params for params in chosen.values() if params]))
+    if without_paths(spelled) == spelled:
+        return None
+    cleaned: Json = json.loads(without_paths(json.dumps(as_json(chosen))))
+    return cleaned
 
 
 def reconfiguring() -> list[str]:

@@ -8,13 +8,13 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
-from importlib.machinery import ExtensionFileLoader, SourceFileLoader
+from importlib.machinery import SourceFileLoader
 from importlib.util import MAGIC_NUMBER
 from types import CodeType
 from typing import Any
 
-from .checkout import MEMORY, recorder
-from .probes import digest
+from .checkout import MEMORY, depfile
+from .shared import digest
 
 
 def _remembered(kind: str, key: bytes, compute: Callable[[], bytes]) -> bytes:
@@ -34,7 +34,7 @@ def _remembered(kind: str, key: bytes, compute: Callable[[], bytes]) -> bytes:
 
 
 def _relocated(code: CodeType, file: str) -> CodeType:
-    """Give compiled code another file name, so that the work tree and every export can share it."""
+    """Give compiled code another file name, so that the work tree and every commit can share it."""
     constants = tuple(_relocated(one, file) if isinstance(one, CodeType) else one for one in code.co_consts)
     return code.replace(co_filename=file, co_consts=constants)
 
@@ -42,30 +42,19 @@ def _relocated(code: CodeType, file: str) -> CodeType:
 def compile_by_content() -> None:
     """Keep the bytecode of every module that is no library, and record the source that was compiled."""
     usual = SourceFileLoader.get_code
-    usual_extension = ExtensionFileLoader.create_module
 
     def get_code(loader: SourceFileLoader, name: str) -> CodeType | None:
-        if not recorder.is_input(os.path.abspath(loader.path)):
+        path = os.path.abspath(loader.path)
+        if not depfile.counts(path):
             return usual(loader, name)
-        recorder.prepare("content", os.path.abspath(loader.path))
-        try:
-            with recorder.paused():
-                source = loader.get_data(loader.path)
-        except OSError:
-            recorder.note("content", loader.path)
-            raise
-        recorder.note("content", loader.path, digest(source))
+        source = loader.get_data(loader.path)
+        depfile.add_module(path, digest(source))
         key = MAGIC_NUMBER + bytes([sys.flags.optimize]) + source
         compiled = _remembered("bytecode", key, lambda: marshal.dumps(loader.source_to_code(source, loader.path)))
         code: CodeType = marshal.loads(compiled)
         return code if code.co_filename == loader.path else _relocated(code, loader.path)
 
-    def create_module(loader: ExtensionFileLoader, spec: Any) -> Any:
-        recorder.note("content", loader.path)
-        return usual_extension(loader, spec)
-
     SourceFileLoader.get_code = get_code  # type: ignore[assignment,method-assign]
-    ExtensionFileLoader.create_module = create_module  # type: ignore[assignment,method-assign]
 
 
 @cache
@@ -80,7 +69,6 @@ def remember_yaml() -> None:
             if not isinstance(stream, str):
                 return usual(stream)
             key = f"{sys.version} {yaml.__version__} {stream}".encode("utf-8", "surrogatepass")
-            with recorder.paused():
-                return pickle.loads(_remembered("yaml", key, lambda: pickle.dumps(usual(stream))))
+            return pickle.loads(_remembered("yaml", key, lambda: pickle.dumps(usual(stream))))
 
         yaml.safe_load = safe_load

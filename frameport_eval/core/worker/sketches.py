@@ -4,7 +4,6 @@ from functools import partial
 from typing import Any
 
 from .checkout import Json, analysis_of, frameport, patches, raise_if_accident
-from .lookups import lookups
 from .tracing import trace_reads
 
 _KNOWN_BY_ABSENCE = {"extra.kind"}  # only a PC VR game has one
@@ -12,7 +11,6 @@ _KNOWN_BY_ABSENCE = {"extra.kind"}  # only a PC VR game has one
 
 def ruled_out(item: Json) -> Json:
     """Map each of the item's `listed` patches that cannot apply to its `sketch` to the facts that say so."""
-    lookups.own.add(item["sketch"]["package"])
     found = {}
     for patch in _own_patches(item["listed"], item["sketch"]):
         facts = _deciding_facts(patch.applies, item["sketch"], False)

@@ -1,32 +1,85 @@
 """Reaching the checkout's code.
 
-The process's arguments are the checkout's `src`, a folder for what it remembers, and for a past commit `Export.places`.
+The process's arguments are a folder for what it remembers, and the user's own checkout.
 """
 
 import inspect
 import json
 import os
+import re
 import sys
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
 from typing import Any
 
-from .probes import is_accident
-from .recording import Recorder
+from .depfile import Depfile
+from .shared import CHECKOUT_PLACEHOLDER, is_accident
 
 Json = dict[str, Any]
-SOURCE, MEMORY, *EXPORT = sys.argv[1:]
+MEMORY, WORK_TREE = sys.argv[1:]
+HOME = os.environ["FRAMEPORT_HOME"]
 LONGEST_TEXT = 2000
-recorder = Recorder(SOURCE, private=[MEMORY, os.environ["FRAMEPORT_HOME"]])
+
+
+@dataclass
+class _Places:
+    root: str = ""  # of the checkout that this process runs, once it has been told
+    source: str = ""
+
+
+places = _Places()
+depfile = Depfile(MEMORY, HOME)
 
 
 class RefusedError(Exception):
     """The checkout cannot be evaluated, for a reason that needs no traceback."""
 
 
+def enter_checkout(root: str) -> None:
+    """Put a checkout's source first on the path."""
+    places.root = root
+    places.source = depfile.source = os.path.join(root, "src")
+    # An editable install puts the work tree on the path, where a commit must find nothing.
+    for index, folder in enumerate(sys.path):
+        if os.path.join(folder, "").startswith(os.path.join(WORK_TREE, "")) and depfile.counts(folder):
+            sys.path[index] = os.path.normpath(os.path.join(root, os.path.relpath(folder, WORK_TREE)))
+    sys.path.insert(0, places.source)
+
+
+def load(_: None) -> None:
+    """Import the engine and the patches, so that the time is not charged to the first game."""
+    frameport("recommend.engine")
+    patches()
+
+
 def inside_checkout(file: str) -> bool:
-    return file.startswith(SOURCE + os.sep)
+    return file.startswith(places.source + os.sep)
+
+
+def from_root(file: str) -> str:
+    """Return a path of the checkout from its root. Any other stays as it is."""
+    prefix = os.path.join(places.root, "")
+    return file.removeprefix(prefix).replace(os.sep, "/") if file.startswith(prefix) else file
+
+
+def without_paths(as_json: str) -> str:
+    """Replace the paths that differ from side to side, in an answer's JSON."""
+    for path, placeholder in _paths_in_json():
+        if path in as_json:
+            as_json = re.sub(rf"(?<![\w.-]){re.escape(path)}(?![\w-])", placeholder, as_json)
+    return as_json
+
+
+@cache
+def _paths_in_json() -> list[tuple[str, str]]:
+    paths = {HOME: "<home>", places.root: CHECKOUT_PLACEHOLDER, WORK_TREE: CHECKOUT_PLACEHOLDER}
+    return [
+        (json.dumps(spelling)[1:-1], placeholder)
+        for path, placeholder in paths.items()
+        for spelling in dict.fromkeys((path, path.replace(os.sep, "/")))
+    ]
 
 
 @cache
@@ -120,9 +173,11 @@ def failure(raised: BaseException) -> Json:
         file = raised.filename
         line = raised.lineno or 0
     missing = (raised.name or "") if isinstance(raised, ModuleNotFoundError) else ""
+    message = str(raised) if isinstance(raised, RefusedError) else f"{type(raised).__name__}: {raised}"
+    message = message.replace(os.path.join(places.root, ""), "")
     return {
-        "message": text(raised if isinstance(raised, RefusedError) else f"{type(raised).__name__}: {raised}"),
-        "file": file,
+        "message": text(json.loads(without_paths(json.dumps(message)))),
+        "file": from_root(file),
         "line": line,
         "dependency": bool(missing) and missing.partition(".")[0] != "frameport",
         "transient": isinstance(raised, ImportError) or getattr(raised, "errno", None) is not None,

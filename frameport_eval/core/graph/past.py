@@ -1,0 +1,198 @@
+"""The files and the code of past commits, for a task."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+from frameport_eval.core.engine.client import AccidentError, CannotRunError
+from frameport_eval.core.engine.engine import Code, Engine
+from frameport_eval.core.engine.files import CheckoutFiles
+from frameport_eval.core.engine.shipped import MODULE, Manifest, is_shipped, read_manifest
+from frameport_eval.core.errors import Problem
+from frameport_eval.core.git.checkouts import Checkout, UnavailableError
+from frameport_eval.core.git.client import FOLDER, LINK, SUBMODULE, Entry, Git
+from frameport_eval.core.records import Commit, Skip
+from frameport_eval.core.settings.project import SOURCE
+from frameport_eval.core.system import console
+from frameport_eval.core.system.store import Memo, key_of
+from frameport_eval.core.system.threads import in_parallel
+from frameport_eval.core.worker.shared import ABSENT, path_digest
+
+from .facts import CHECKOUT, INTERPRETER, REPOSITORY, VARIABLES
+from .job import Job
+from .needs import Service, needs
+from .services import engine_context
+from .session import Session
+
+T = TypeVar("T")
+
+
+class PastCommit:
+    """One commit. It is checked out only once one of its files is needed."""
+
+    def __init__(self, job: Job, session: Session, commit: str, folder_number: int) -> None:
+        self.commit = commit
+        self.cleanups = ExitStack()
+        self._job = job
+        self._session = session
+        self._folder_number = folder_number
+        self._top = Path(job.fact(REPOSITORY).top)
+        self._digests: dict[str, str] = {}
+        self._files_read: set[str] = set()  # from the top of the repository, or else whole
+
+    def holds(self, path: Path) -> bool:
+        """Whether the commit has something at a path of the work tree."""
+        return path.is_relative_to(self._top) and os.path.lexists(self.locate(path))
+
+    def locate(self, path: Path) -> Path:
+        """Return where the checkout has a path of the work tree, and make that an input."""
+        self._files_read.add(self._from_top(path))
+        return self._in_checkout(path)
+
+    def depend_on(self, paths: Iterable[str]) -> None:
+        """Take in a depfile's paths, or whole paths of the user's own files."""
+        prefix = self._job.fact(REPOSITORY).prefix
+        self._take_in(path if os.path.isabs(path) else prefix + path for path in paths)
+
+    def is_outside_git(self, path: Path) -> bool:
+        """Whether no commit can hold a path, as it is outside the repository or git ignores it."""
+        if not path.is_relative_to(self._top):
+            return True
+        return os.path.exists(path) and Git(self._top).query("check-ignore", "--", str(path)) is not None
+
+    def require_source(self) -> None:
+        """Raise unless the commit has FramePort's source."""
+        if not self._in_checkout(self._session.settings.checkout / SOURCE).is_dir():
+            cause = f"the commit has no {SOURCE}"
+            problem = Problem("error", "cannot-run", cause, "choose another revision", in_checkout=True)
+            raise CannotRunError([problem], self._session.workers.launch)
+
+    @cached_property
+    def files(self) -> CheckoutFiles:
+        self.require_source()
+        root = self._in_checkout(self._session.settings.checkout)
+        return CheckoutFiles(root, False, self._file_digest, self.depend_on)
+
+    @cached_property
+    def manifest(self) -> Manifest:
+        return read_manifest(self.files.root, lambda: self._session.store)
+
+    @cached_property
+    def engine(self) -> Engine:
+        session = self._session
+        self.cleanups.callback(session.workers.close_those_in, self.files.root)
+        code = Code(self.files, self.manifest, engine_context(self._job, session))
+        return Engine(code, session.workers, session.store)
+
+    def _file_digest(self, path: str) -> str:
+        """Return the digest of a file of the checkout, or of any other."""
+        if not path.startswith(os.path.join(self._checkout.top, "")):
+            return self._session.run.files.digest(path)
+        if path not in self._digests:
+            self._digests[path] = path_digest(path)
+        return self._digests[path]
+
+    def remember(self, question: Sequence[Any], compute: Callable[[], T]) -> T:
+        """Return what `compute` gave for a commit with the same files, or else call it.
+
+        git's own listing shows which files are the same, so this needs no checkout.
+        """
+        key = key_of(*question)
+        found: dict[str, T] = self._memo.get({key: key})
+        if not found:
+            try:
+                found = {key: compute()}
+            except CannotRunError as failure:
+                self._job.transient |= failure.transient
+                raise
+            if not self._job.transient:
+                self._memo.put(self._files_read.copy(), found)
+        return found[key]
+
+    @cached_property
+    def _checkout(self) -> Checkout:
+        making = self._session.checkouts.of(self._top, self.commit, self._folder_number)
+        return self.cleanups.enter_context(making)
+
+    def _in_checkout(self, path: Path) -> Path:
+        located = self._checkout.top / path.relative_to(self._top)
+        for submodule, problem in self._checkout.missing.items():
+            if located.is_relative_to(submodule):
+                raise UnavailableError(problem)
+        return located
+
+    def _from_top(self, path: Path) -> str:
+        return path.relative_to(self._top).as_posix()
+
+    @cached_property
+    def _entries(self) -> dict[str, Entry]:
+        return Git(self._top).tree(self.commit)
+
+    @cached_property
+    def _memo(self) -> Memo:
+        prefix = self._job.fact(REPOSITORY).prefix
+        declared = {}
+        for path, entry in self._entries.items():
+            relative = path.removeprefix(prefix)
+            if entry.mode in (LINK, SUBMODULE):  # the listing does not show what is behind those
+                declared[path] = self.commit
+            elif path.endswith(".gitattributes"):
+                declared[path] = entry.id
+            elif entry.mode != FOLDER and is_shipped(relative):
+                is_module = relative.startswith("src/") and relative.endswith(".py")
+                declared[path] = MODULE if is_module else entry.id
+        context = engine_context(self._job, self._session)
+        key = key_of("commit", context, prefix, declared)
+        return Memo(self._session.store, key, self._listed_digest, self._take_in)
+
+    def _listed_digest(self, path: str) -> str:
+        if os.path.isabs(path):
+            return self._session.run.files.digest(path)
+        return self._entries[path].id if path in self._entries else ABSENT
+
+    def _take_in(self, paths: Iterable[str]) -> None:
+        paths = list(paths)
+        self._job.depend_on(path for path in paths if os.path.isabs(path))
+        self._files_read.update(paths)
+
+
+class Commits:
+    """A task's way to past commits. Several threads may share it."""
+
+    def __init__(self, job: Job, session: Session) -> None:
+        self._job = job
+        self._session = session
+
+    @contextmanager
+    def at(self, commit: str, folder_number: int = 0) -> Iterator[PastCommit]:
+        """Yield a commit. Giving the same number for the same purpose keeps checkouts quick."""
+        past = PastCommit(self._job, self._session, commit, folder_number)
+        with past.cleanups:
+            yield past
+
+    def ask_each(
+        self, commits: Sequence[Commit], question: Sequence[Any], ask: Callable[[PastCommit], T]
+    ) -> Iterator[tuple[Commit, T | Skip]]:
+        """Yield each commit with its answer, or with why it cannot run, in any order."""
+
+        def answer(commit: Commit) -> tuple[Commit, T | Skip]:
+            try:
+                with self.at(commit["commit"]) as past:
+                    return commit, past.remember(question, lambda: ask(past))
+            except CannotRunError as failure:
+                return commit, Skip(failure.reason)
+            except (UnavailableError, AccidentError) as failure:
+                self._job.transient = True
+                return commit, Skip(failure.problems[0].cause)
+
+        total = len(commits) if len(commits) > 4 else 0
+        with console.progress("running past revisions", total) as advance:
+            for found in in_parallel(answer, commits, self._session.settings.jobs):
+                yield found
+                advance()
+
+
+COMMITS = Service("past commits", Commits, needs(CHECKOUT, INTERPRETER, VARIABLES, REPOSITORY))

@@ -1,0 +1,58 @@
+"""The objects that a task can ask for by name: the store, and the work tree's engine."""
+
+import os
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from frameport_eval.core.engine.client import Launch
+from frameport_eval.core.engine.engine import Code, Engine
+from frameport_eval.core.engine.files import CheckoutFiles, whole_path
+from frameport_eval.core.inputs.source import require_checkout
+from frameport_eval.core.system.store import Store, key_of
+
+from .facts import CHECKOUT, INTERPRETER, SHIPPED_FILES, VARIABLES
+from .job import Job
+from .needs import Service, needs
+from .session import Session
+
+
+def engine_context(job: Job, session: Session) -> str:
+    """Return a digest of what every answer depends on, beside the checkout's files."""
+    return key_of(session.tool, job.fact(INTERPRETER), job.fact(VARIABLES))
+
+
+def _work_tree_files(job: Job, session: Session) -> CheckoutFiles:
+    root = session.settings.checkout
+    require_checkout(root, session.settings.python)
+
+    def depend_on(paths: Iterable[str]) -> None:
+        job.depend_on(whole_path(root, path) for path in paths)
+
+    return CheckoutFiles(root, True, session.run.files.digest, depend_on)
+
+
+def _work_tree_engine(job: Job, session: Session) -> Engine:
+    code = Code(_work_tree_files(job, session), session.manifest, engine_context(job, session))
+    return Engine(code, session.workers, session.store)
+
+
+def _output_folder(job: Job, session: Session) -> Callable[[Path], None]:
+    def track(folder: Path) -> None:
+        session.run.files.forget_below(folder)
+        for parent, _, names in os.walk(folder):
+            job.depend_on(os.path.join(parent, name) for name in ("", *names))
+
+    return track
+
+
+ENGINE = Service("the engine", _work_tree_engine, needs(CHECKOUT, INTERPRETER, VARIABLES, SHIPPED_FILES))
+WORK_TREE_FILES = Service("the work tree's files", _work_tree_files, CHECKOUT)
+# Its keys must hold the tool's digest, wherever our own code decides the value.
+STORE: Service[Store] = Service("the store", lambda job, session: session.store)
+APK_STORE: Service[Store] = Service("the store of APKs", lambda job, session: session.apk_store)
+# To start workers of the task's own, as the analyser needs.
+LAUNCH: Service[Launch] = Service(
+    "the interpreter", lambda job, session: session.workers.launch, needs(CHECKOUT, INTERPRETER)
+)
+# Call it with a folder that the action has written, to make all of that a target.
+OUTPUT_FOLDER = Service("a folder of output", _output_folder)

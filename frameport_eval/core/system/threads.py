@@ -1,0 +1,39 @@
+"""Waiting for several processes at once."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeVar
+
+Item = TypeVar("Item")
+Answer = TypeVar("Answer")
+
+_SLICE = 0.1  # seconds; on Windows, Ctrl-C cannot end a wait
+
+
+def in_parallel(work: Callable[[Item], Answer], items: Iterable[Item], jobs: int) -> Iterator[Answer]:
+    """Run `work` on each item in threads, and yield answers as they come. An exception stops it."""
+    from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+
+    with ThreadPoolExecutor(jobs) as threads:
+        waiting = {threads.submit(work, item) for item in items}
+        try:
+            while waiting:
+                done, waiting = wait(waiting, _SLICE, FIRST_COMPLETED)
+                yield from (future.result() for future in done)
+        finally:
+            threads.shutdown(cancel_futures=True)
+
+
+def together(*calls: Callable[[], Any]) -> list[Any]:
+    """Make all the calls at once, and return their results in order.
+
+    If several raise, the exception is that of the first in that order, whichever was quicker.
+    """
+    if len(calls) == 1:
+        return [calls[0]()]
+    from concurrent.futures import ThreadPoolExecutor, wait
+
+    with ThreadPoolExecutor(len(calls)) as threads:
+        futures = [threads.submit(call) for call in calls]
+        while wait(futures, _SLICE).not_done:
+            pass
+    return [future.result() for future in futures]

@@ -1,0 +1,79 @@
+"""The list of files that the checkout's code has opened for reading, like a compiler's depfile."""
+
+import os
+import site
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from .shared import path_digest
+
+
+class Depfile:
+    def __init__(self, *private: str) -> None:
+        """Nothing below the `private` folders is listed."""
+        libraries = site.getsitepackages()
+        if site.ENABLE_USER_SITE:
+            libraries.append(site.getusersitepackages())
+        interpreter = (os.path.dirname(os.__file__), os.path.join(sys.base_prefix, "DLLs"))
+        unlisted = [*libraries, *interpreter, *private, os.path.dirname(__file__)]
+        unlisted += filter(None, [sys.pycache_prefix, "/dev", "/proc", "/sys"])
+        self._unlisted = tuple(os.path.join(folder, "") for folder in unlisted)
+        self._written: set[str] = set()
+        self._compiled: dict[str, str] = {}
+        self._libraries = [os.path.join(folder, "") for folder in libraries]
+        # Each folder of libraries counts as a whole.
+        self._digests = {folder: path_digest(folder) for folder in self._libraries}
+        self.source = ""  # the checkout's `src`, which always counts
+
+    def counts(self, path: str) -> bool:
+        """Whether a file would be listed. The interpreter's own and its libraries' are not."""
+        if self.source and path.startswith(self.source + os.sep):
+            return True
+        return not (path + os.sep).startswith(self._unlisted)
+
+    def start(self) -> None:
+        sys.addaudithook(self._audit)
+
+    def add_module(self, path: str, digest: str) -> None:
+        """List a module by the text that was compiled, whatever has been saved since."""
+        self._compiled[path] = digest
+
+    def entries(self, root: str) -> dict[str, str]:
+        """Return each file's digest as it was read. Paths in the checkout count from its `root`."""
+        prefix = os.path.join(root, "")
+        found = {}
+        for path, digest in (self._digests | self._compiled).items():
+            if path.startswith(prefix) and path not in self._libraries:
+                found[path.removeprefix(prefix).replace(os.sep, "/")] = digest
+            else:
+                found[path] = digest
+        return found
+
+    @contextmanager
+    def ignoring(self, folder: str) -> Iterator[None]:
+        """List nothing below a folder meanwhile, since the client keeps track of it."""
+        usual = self._unlisted
+        self._unlisted = (*usual, os.path.join(folder, ""))
+        try:
+            yield
+        finally:
+            self._unlisted = usual
+
+    def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "open":
+            self._opened(arguments[0], is_write=bool(arguments[2] & (os.O_WRONLY | os.O_CREAT)))
+        elif event in ("sqlite3.connect", "ctypes.dlopen"):  # these open a file from C
+            self._opened(arguments[0], is_write=False)
+
+    def _opened(self, file: object, is_write: bool) -> None:
+        if not isinstance(file, str | bytes | os.PathLike):
+            return
+        path = os.path.abspath(os.fsdecode(file))
+        if is_write:  # a log, for example, is no input
+            self._written.add(path)
+            self._digests.pop(path, None)
+        elif path not in self._digests and path not in self._written and self.counts(path):
+            self._digests[path] = ""  # taking its digest opens it again
+            self._digests[path] = path_digest(path)

@@ -1,0 +1,43 @@
+"""What a released app does with a recipe that it has downloaded. Nothing here uses the network."""
+
+from . import builds, catalog
+from .checkout import Json, failure, frameport, patches, raise_if_accident, text
+
+
+def unusable_reason(data: str) -> str | None:
+    """Return why this version would pass over a download: "" if not, None if it cannot say."""
+    import yaml
+
+    ask = getattr(frameport("recommend.catalog"), "unusable_reason", None)
+    if not ask:
+        return None
+    patches()
+    try:
+        return text(ask(yaml.safe_load(data.encode("latin-1").decode())))
+    except ImportError:
+        raise
+    except Exception as raised:
+        raise_if_accident(raised)
+        return f"it raises {failure(raised)['message']}"
+
+
+def is_downloadable(name: str) -> bool:
+    """Whether an app fetches a file of this name."""
+    pattern = getattr(frameport("recommend.catalog"), "PACKAGE_RE", None)
+    return pattern is None or bool(pattern.match(name.removesuffix(".yaml")))
+
+
+def is_taken(stored: Json) -> bool:
+    """Whether a game's recipe is the downloaded one."""
+    if catalog.state.load_failure:
+        catalog.state.look_up(None)  # any download may be at fault
+        return False
+    return getattr(catalog.entry_of(stored["package"]), "origin", "") == "remote"
+
+
+def players_build(stored: Json) -> Json:
+    """Return a game's build, and whether a download is what it was made from."""
+    taken = is_taken(stored)
+    if raised := catalog.state.load_failure:
+        return {"build": builds.crashed_build(raised, "loading"), "taken": True}
+    return {"build": builds.build(stored), "taken": taken}
