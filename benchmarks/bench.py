@@ -14,9 +14,12 @@ from typing import NamedTuple
 
 import psutil
 import yaml
+from corpus import COMMITTER
 
+from frameport_eval.core.git.client import Git
 from frameport_eval.core.settings.project import DATES_FILE, PACKAGE
 
+_UI_MODULE = "src/frameport/ui/benchmark_window.py"  # nothing imports it
 DOIT = [sys.executable, "-m", "doit"]
 _DROP_A_PICK = """
 
@@ -101,6 +104,10 @@ class Bench:
         self.settings = [f"checkout={checkout}", f"cache={self.cache}", f"python={python}"]
         self.settings += [f"baseline={folder / 'baseline.yaml'}"]
         (folder / "dodo.py").write_text('def task_nothing():\n    return {"actions": None}\n', encoding="utf-8")
+        (checkout / _UI_MODULE).parent.mkdir(exist_ok=True)
+        (checkout / _UI_MODULE).touch()
+        Git(checkout).run("add", "--", _UI_MODULE)
+        Git(checkout).run(*COMMITTER, "commit", "--quiet", "--message=Add a window")
         self.timer("eval")()
         report = json.loads((self.cache / "reports" / "eval-dev.json").read_bytes())
         print(f"{report['catalog_packages']} recipes, {report['snapshot_packages']} analyses")
@@ -112,6 +119,8 @@ class Bench:
         recipe = yaml.safe_load(file.read_bytes())
         recipe["frame"].remove(patch)
         engine = checkout / "src" / "frameport" / "recommend" / "engine.py"
+        self.dropped_patch = patch  # by the rule edit
+        self.ui_edit = Edit(checkout / _UI_MODULE, "")
         self.edits = {
             "a recipe edit": Edit(file, yaml.safe_dump(recipe)),
             "a rule edit": Edit(engine, engine.read_text("utf-8") + _DROP_A_PICK.format(patch=patch)),

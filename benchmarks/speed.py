@@ -24,11 +24,12 @@ from frameport_eval.score.dates import intro_dates
 
 def evaluation(bench: Bench) -> None:
     cases = {"eval, nothing changed": Case(lambda: None, bench.timer("eval"))}
+    cases["eval, a UI edit"] = Case(bench.ui_edit, bench.timer("eval"))
     cases |= {
         f"eval, {name}": Case(edit, bench.timer("eval", must_say="eval:dev")) for name, edit in bench.edits.items()
     }
     bench.measure(cases | {"eval, empty cache": Case(bench.empty_cache, bench.timer("eval", must_say="intro-dates"))})
-    for edit in bench.edits.values():
+    for edit in (bench.ui_edit, *bench.edits.values()):
         edit.undo()
     bench.empty_cache()
     bench.peak_memory("eval, empty cache", bench.command("eval"))
@@ -65,7 +66,8 @@ def pushes(bench: Bench) -> None:
     def commit(edit: Edit, empty_cache: bool = False) -> None:
         edit()
         git.run("add", "--", str(edit.file))
-        git.run(*COMMITTER, "commit", "--quiet", "--message=Edit\n\nEval-Allow: adapter.scale")
+        trailer = f"Eval-Allow: adapter.scale, {bench.dropped_patch}"
+        git.run(*COMMITTER, "commit", "--quiet", f"--message=Edit\n\n{trailer}")
         if empty_cache:
             bench.empty_cache()
 
@@ -73,6 +75,8 @@ def pushes(bench: Bench) -> None:
     edits = {
         "empty cache": partial(commit, value, empty_cache=True),
         "a changed value": partial(commit, value),
+        "a rule edit": partial(commit, bench.edits["a rule edit"]),
+        "a UI edit": partial(commit, bench.ui_edit),
         "a README edit": partial(commit, Edit(bench.checkout / "README.md", "")),
     }
     for name, edit in edits.items():

@@ -154,4 +154,4 @@ def test_the_benchmark_runs():
     printed = call(
         [sys.executable, "benchmarks/speed.py", "--scale", "2", "--commits", "5", "--runs", "1"], CLONE
     ).stdout
-    assert printed.startswith("82 recipes") and printed.count(" units") == 22 and "times faster" in printed
+    assert printed.startswith("82 recipes") and printed.count(" units") == 25 and "times faster" in printed

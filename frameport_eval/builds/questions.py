@@ -21,18 +21,17 @@ def all_builds(
     """Build every analysed game, and a sketch for each of the other `recipes`."""
     if unknown := why_unknown(engine):
         return Builds(unknown)
-    declared = engine.call("builds.declarations")
     unanalysed = {package: recipes[package] for package in recipes if package not in analyses}
     sketches = {package: sketch(recipe) for package, recipe in unanalysed.items()}
-    engine = engine.with_recipes(RecipeSet(files))
-    built = engine.ask("builds.build", {**analyses, **sketches})
+    with_catalog = engine.with_recipes(RecipeSet(files))
+    built = with_catalog.ask("builds.build", {**sketches, **analyses})
     questions = {package: sketch_question(recipe) for package, recipe in unanalysed.items()}
-    contradictions = engine.ask("sketches.contradictions", questions)
+    contradictions = with_catalog.ask("sketches.contradictions", questions)
     return Builds(
         games={package: built[package] for package in analyses},
         sketches={package: built[package] for package in sketches},
         contradictions={package: found for package, found in contradictions.items() if found},
-        **declared,
+        **engine.call("builds.declarations"),
     )
 
 
@@ -46,5 +45,5 @@ def builds(engine: Engine, analyses: Mapping[str, Analysis], files: Texts) -> di
     """Build some games, with these files as the catalog."""
     if not analyses:
         return {}
-    delivery = engine.call("builds.declarations")["delivery"]
-    return with_delivery(engine.with_recipes(RecipeSet(files)).ask("builds.build", analyses), delivery)
+    built = engine.with_recipes(RecipeSet(files)).ask("builds.build", analyses)
+    return with_delivery(built, engine.call("builds.declarations")["delivery"])

@@ -60,19 +60,19 @@ def task_verdict() -> TaskDict:
 
 def _judge_revision(job: Job) -> None:
     span = job.fact(AGAINST_SPAN)
-    verdict = judging.verdict(job, span, judging.make_case(job, span))
+    verdict = judging.verdict(job, span, judging.make_case(job, span, with_lint=True))
     job.save(CHECKED, Checked(verdict=verdict, baseline=NO_BASELINE))
 
 
 def _judge_as_a_push(job: Job) -> None:
     span = job.fact(UNPUSHED_SPAN)
-    case = judging.make_case(job, span)
+    case = judging.make_case(job, span, with_lint=True)
     _require_catalog_in_git(job, case)
     job.save(CHECKED, Checked(verdict=judging.verdict(job, span, case), baseline=NO_BASELINE))
 
 
 def _judge_with_baseline(job: Job) -> None:
-    verdict, result, case = check_with_baseline(job, usable_baseline(job))
+    verdict, result, case = check_with_baseline(job, usable_baseline(job), with_lint=True)
     _require_catalog_in_git(job, case)
     job.save(CHECKED, Checked(verdict=verdict, baseline=result))
 
@@ -88,9 +88,8 @@ def _require_catalog_in_git(job: Job, case: Case) -> None:
 def task_check() -> TaskDict:
     """fail if players are worse off than before a push, at a revision, or in the baseline"""
     session = Session.current
-    lint = [] if session.settings.head else ["_check", "_lint"]  # a commit's side brings its own problems
     settings = ("verbose", "given", "head", "push", "ci", "pushed", "assumed")
-    return task("check", show_check, CHECKED, commit_inputs(session), *settings, after=lint, always=True)
+    return task("check", show_check, CHECKED, commit_inputs(session), *settings, always=True)
 
 
 def show_check(job: Job) -> Result:

@@ -1,7 +1,8 @@
 """The one way to judge a change. `diff`, `check` and `accept` differ only in the span they give."""
 
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 
 from frameport_eval.core.engine.client import CannotRunError
 from frameport_eval.core.errors import Problem
@@ -19,6 +20,7 @@ from .comparison import Comparison, compare
 from .intent.allowing import ALLOWING, DRAFTED_REVERT, find_allowed
 from .intent.trail import find_trail
 from .model import Verdict
+from .releases.downloads import Edit
 from .releases.newest import NewestRelease, edits_between
 from .sides.earlier import earlier_side, use_last_builds
 from .sides.later import JUDGED_SIDE, WORK_TREE_SIDE, add_dates, later_side, later_source
@@ -39,12 +41,25 @@ def judging(session: Session, is_commit: bool) -> Needs:
     return needs(later, shared, "runtime_only", "split")
 
 
-def make_case(job: Job, span: Span) -> Case:
+def make_case(job: Job, span: Span, with_lint: bool = False) -> Case:
     """Make both sides, compare them, and find what is worse and what is allowed."""
     with ExitStack() as cleanups:
         source = cleanups.enter_context(later_source(job, span.head))
         newest = NewestRelease(job, span, cleanups)
-        earlier, later = _make_sides(job, span, source, newest, cleanups)
+        make_later = partial(later_side, job, source, span.head, with_lint)
+        if span.start:
+            past = cleanups.enter_context(job.get(COMMITS).at(span.start["commit"], Folder.EARLIER))
+            earlier_source = CommitSource(job, past)
+            edits = _early_edits(job, earlier_source, source)
+            # Their workers start together. The release's answers then wait in the store.
+            later, earlier, _ = together(
+                make_later,
+                partial(earlier_side, job, earlier_source, span.start),
+                partial(newest.ask, edits),
+            )
+        else:
+            earlier = Side()
+            later = make_later()
         comparison = _compare(job, source, earlier, later)
         edits = edits_between(comparison.earlier, later)
         release = newest.ask(edits, for_patches=bool(comparison.retired_patches))
@@ -56,23 +71,12 @@ def make_case(job: Job, span: Span) -> Case:
     return case
 
 
-def _make_sides(job: Job, span: Span, source: Source, newest: NewestRelease, cleanups: ExitStack) -> tuple[Side, Side]:
-    """Return the earlier and the later side. Their workers and the release's start together."""
-    start = span.start
-    if not start:
-        return Side(), later_side(job, source, span.head)
-    past = cleanups.enter_context(job.get(COMMITS).at(start["commit"], Folder.EARLIER))
-    earlier_source = CommitSource(job, past)
-    edits = {}
-    with suppress(CannotRunError, UnavailableError):  # making that side meets it again
-        unanswered = unanswered_side(job, source)
-        edits = edits_between(unanswered_side(job, earlier_source), unanswered)
-    later, earlier, _ = together(
-        lambda: later_side(job, source, span.head),
-        lambda: earlier_side(job, earlier_source, start),
-        lambda: newest.ask(edits),  # so that its answers are in the store when they are needed
-    )
-    return earlier, later
+def _early_edits(job: Job, earlier: Source, later: Source) -> dict[str, Edit]:
+    """Return the edited recipes, before any code has run."""
+    try:
+        return edits_between(unanswered_side(job, earlier), unanswered_side(job, later))
+    except (CannotRunError, UnavailableError):  # making that side meets it again
+        return {}
 
 
 def _compare(job: Job, source: Source, earlier: Side, later: Side) -> Comparison:

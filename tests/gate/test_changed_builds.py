@@ -211,4 +211,6 @@ def test_retiring_a_patch_hides_none_of_a_recipes_edits(project):
 def test_eval_pays_for_no_build(standin):
     standin.run("eval")
     assert not {"merge", "load", "lookup"} & set(standin.calls())
-    assert "the same builds for all 70 analysed games" in standin.run("diff").text and "merge" in standin.calls()
+    standin.run("lint", code=None)
+    assert "merge" in standin.calls()
+    assert "the same builds for all 70 analysed games" in standin.run("diff").text

@@ -137,6 +137,7 @@ class Worker(Answerer):
         self.catalogs: list[str] = []  # the keys of those that it has loaded, in order
         self.reads_other_recipes = False  # the code has asked for more than a game's own
         self._answered = False
+        self._unawaited = 0  # replies to pass over
         self._requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         try:
@@ -187,6 +188,11 @@ class Worker(Answerer):
             self.reads_other_recipes |= reply.get("other_recipes", False)
             yield name, reply
 
+    def send_unawaited(self, job: str) -> None:
+        """Have the worker do a job meanwhile, whatever comes of it."""
+        self._unawaited += 1
+        self._send({"do": job, "items": [None], "root": str(self.root)})
+
     def _send(self, message: object) -> None:
         self._requests.put(json.dumps(message, default=_bytes_as_text).encode() + b"\n")
 
@@ -230,6 +236,9 @@ class Worker(Answerer):
                 line = b""
             if line.startswith((b'{"ok"', b'{"error"')) and line.endswith(b"\n"):
                 self._answered = True
+                if self._unawaited:
+                    self._unawaited -= 1
+                    continue
                 reply: Reply = json.loads(line)
                 return reply
             if not line:

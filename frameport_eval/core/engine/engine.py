@@ -29,8 +29,8 @@ Replies = dict[str, Reply]
 _ALL_GAMES = ("rules.suggest", "builds.build")  # the questions that are checked for kept state
 _CARRIES_STATE = "carries state"
 _WHOSE_CODE = "."  # stands among the paths of an answer that read a neighbour of the checkout
-_MANY_QUESTIONS = 500  # are worth a second worker
-_CHUNK = 50  # questions that one of two workers takes at a time
+_FIRST_QUESTION = "rules.registry"  # if it has no answer, the code is new
+_CHUNK = 10  # questions that one of two workers takes at a time
 
 
 @dataclass
@@ -184,8 +184,11 @@ class Engine(Answerer):
         """Ask the first of the `workers`, and add a second to the list for a large batch."""
         names = list(items)
         chunks = deque([names])
-        if may_share and self._recipes and len(names) > _MANY_QUESTIONS and self.launch.jobs > 1:
-            workers.append(self._worker(f"{self._code.version} {self._code.files.root} second"))
+        second = f"{self._code.version} {self._code.files.root} second"
+        if job == _FIRST_QUESTION:
+            self._workers.start_ahead(second, self._code.files.root)
+        if may_share and self._workers.can_share(second, len(names)):
+            workers.append(self._worker(second))
             chunks = deque(names[start : start + _CHUNK] for start in range(0, len(names), _CHUNK))
         replies: Replies = {}
 

@@ -1,6 +1,7 @@
 """A run's workers: one for each version of the code, whichever checkouts have it."""
 
 import threading
+from collections.abc import Callable
 from itertools import count
 from pathlib import Path
 
@@ -8,12 +9,19 @@ from frameport_eval.core.system.files import keep_newest
 
 from .client import MEMORY, Launch, Worker
 
+# How many questions pay for a second worker.
+_WORTH_SHARING = 100
+_WORTH_STARTING = 500
 _REMEMBERED = 10_000  # compiled modules, and parsed YAML texts
 
 
 class Workers:
-    def __init__(self, launch: Launch, homes: Path) -> None:
-        """Each worker gets a scratch folder in `homes`."""
+    def __init__(self, launch: Launch, homes: Path, expected_builds: Callable[[], int]) -> None:
+        """Each worker gets a scratch folder in `homes`.
+
+        `expected_builds` says how many games this run will build if the code is new.
+        """
+        self._expected_builds = expected_builds
         self.launch = launch
         self.spare: list[Worker] = []  # these have started, and have no checkout yet
         self._homes = homes
@@ -31,6 +39,20 @@ class Workers:
             self._running[name] = self._new()
             self._running[name].root = root
         return self._running[name]
+
+    def can_share(self, second: str, questions: int) -> bool:
+        """Whether the worker named `second` should take a part of so many questions."""
+        if second in self._running and not self._running[second].closed:
+            return questions >= _WORTH_SHARING
+        return questions >= _WORTH_STARTING and self._has_idle_core()
+
+    def start_ahead(self, second: str, root: Path) -> None:
+        """Have a second worker import new code while the first does, if the builds will pay for it."""
+        if self._expected_builds() >= _WORTH_SHARING and self._has_idle_core():
+            self.get(second, root).send_unawaited("builds.declarations")
+
+    def _has_idle_core(self) -> bool:
+        return sum(not worker.closed for worker in list(self._running.values())) < self.launch.jobs
 
     def close_those_in(self, root: Path) -> None:
         for name, worker in list(self._running.items()):

@@ -40,6 +40,7 @@ class PastCommit:
         self._session = session
         self._folder_number = folder_number
         self._top = Path(job.fact(REPOSITORY).top)
+        self.is_checked_out = False
         self._digests: dict[str, str] = {}
         self._files_read: set[str] = set()  # from the top of the repository, or else whole
 
@@ -114,6 +115,7 @@ class PastCommit:
 
     @cached_property
     def _checkout(self) -> Checkout:
+        self.is_checked_out = True
         making = self._session.checkouts.of(self._top, self.commit, self._folder_number)
         return self.cleanups.enter_context(making)
 

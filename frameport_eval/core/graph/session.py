@@ -22,6 +22,7 @@ from frameport_eval.core.system.console import Screen
 from frameport_eval.core.system.store import Store
 
 _session_numbers = count()
+_BUILDING = {"check", "diff", "lint", "accept"}  # these build every game
 _READ_ONLY = {"check", "diff", "lint"}  # hooks run these, and a hook must leave the work tree as it is
 
 
@@ -49,7 +50,8 @@ class Session:
         self.tasks: list[Task] = []  # as doit loads them
         self.run = Run(settings.steps)
         launch = Launch(settings.python, settings.checkout, settings.steps, settings.timeout, settings.jobs)
-        self.workers = Workers(launch, settings.steps / SCRATCH / f"homes-{next(_session_numbers)}")
+        homes = settings.steps / SCRATCH / f"homes-{next(_session_numbers)}"
+        self.workers = Workers(launch, homes, self._expected_builds)
         self.checkouts = Checkouts(settings.steps / "checkouts")
         self.store = Store(settings.steps / "store" / "answers.sqlite")
         # Analysing takes minutes, so no number of other answers may push these out.
@@ -87,6 +89,9 @@ class Session:
     def manifest(self) -> Manifest:
         """Return the work tree's shipped files."""
         return read_manifest(self.settings.checkout, lambda: self.store)
+
+    def _expected_builds(self) -> int:
+        return 0 if _BUILDING.isdisjoint(request.commands) else len(self.recipe_files)
 
     def fact(self, fact: Fact) -> Any:
         """Return a fact's value. Each is found out once in a run, even if that fails."""

@@ -9,6 +9,8 @@ from typing import Any
 
 from .shared import path_digest
 
+_OPENING_EVENTS = {"open", "sqlite3.connect", "ctypes.dlopen"}  # the last two open a file from C
+
 
 class Depfile:
     def __init__(self, *private: str) -> None:
@@ -34,7 +36,13 @@ class Depfile:
         return not (path + os.sep).startswith(self._unlisted)
 
     def start(self) -> None:
-        sys.addaudithook(self._audit)
+        # Python calls this for every `id()`, and a plain function four times as fast as a method.
+        def audit(event: str, arguments: tuple[Any, ...]) -> None:
+            if event in _OPENING_EVENTS:
+                is_write = event == "open" and bool(arguments[2] & (os.O_WRONLY | os.O_CREAT))
+                self._opened(arguments[0], is_write)
+
+        sys.addaudithook(audit)
 
     def add_module(self, path: str, digest: str) -> None:
         """List a module by the text that was compiled, whatever has been saved since."""
@@ -60,12 +68,6 @@ class Depfile:
             yield
         finally:
             self._unlisted = usual
-
-    def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if event == "open":
-            self._opened(arguments[0], is_write=bool(arguments[2] & (os.O_WRONLY | os.O_CREAT)))
-        elif event in ("sqlite3.connect", "ctypes.dlopen"):  # these open a file from C
-            self._opened(arguments[0], is_write=False)
 
     def _opened(self, file: object, is_write: bool) -> None:
         if not isinstance(file, str | bytes | os.PathLike):

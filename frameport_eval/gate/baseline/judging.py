@@ -42,7 +42,7 @@ class BaselineCheck(NamedTuple):
     case: Case
 
 
-def check_with_baseline(job: Job, baseline: Baseline | None) -> BaselineCheck:
+def check_with_baseline(job: Job, baseline: Baseline | None, with_lint: bool = False) -> BaselineCheck:
     """Judge the work tree from the baseline's commit. With no baseline, as a push would."""
     span = job.fact(_PUSH_SPAN)
     if baseline and span.tips:
@@ -52,7 +52,7 @@ def check_with_baseline(job: Job, baseline: Baseline | None) -> BaselineCheck:
             cause = "no commit of this branch holds the baseline, so only its floors are used"
             file = str(job.settings.baseline)
             job.problems.append(Problem("note", "no-baseline", cause, "run accept", file))
-    case = judging.make_case(job, span)
+    case = judging.make_case(job, span, with_lint)
     if not baseline:
         return BaselineCheck(judging.verdict(job, span, case), NO_BASELINE, case)
 

@@ -62,22 +62,24 @@ class OlderReleases:
     def _refusal(self, text: bytes, tag: str) -> str | None:
         question = self._questions[text]
         if (tag, question) not in self._known:
-            self._ask(tag)
+            self._ask(tag, text)
         return self._known[tag, question]
 
-    def _ask(self, tag: str) -> None:
-        """Ask one release about every recipe at once, since starting it is what takes the time."""
+    def _ask(self, tag: str, text: bytes) -> None:
+        """Ask one release about a recipe. If it has to start, which is slow, ask about the others too."""
+        self._known[tag, self._questions[text]] = None
         with self._job.get(COMMITS).at(self._commits[tag], Folder.OTHER) as past:
-            said: dict[str, str | None] = dict.fromkeys(self._questions.values())
             try:
-                for text, question in self._questions.items():
-                    said[question] = past.remember(("refusal", question), partial(_refusal_of, past, text))
+                for one in (text, *self._questions):
+                    question = self._questions[one]
+                    ask = partial(_refusal_of, past, one)
+                    self._known[tag, question] = past.remember(("refusal", question), ask)
+                    if not past.is_checked_out:
+                        break
             except UnavailableError:
                 self._job.transient = True
             except CannotRunError:
                 pass
-        for question, reason in said.items():
-            self._known.setdefault((tag, question), reason)
 
 
 def _refusal_of(past: PastCommit, text: bytes) -> str | None:

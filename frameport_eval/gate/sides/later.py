@@ -15,7 +15,7 @@ from frameport_eval.score.dates.tasks import CALENDAR, COMMIT_DATES, INTRO_DATES
 from frameport_eval.score.model import Calendar
 
 from .model import Side
-from .side import input_problems, make_side, missing_side, side_problems
+from .side import engine_problems, input_problems, make_side, missing_side, side_problems
 from .sources import WORK_TREE, CommitSource, Source, WorkTreeSource
 from .spans import Folder
 
@@ -54,11 +54,16 @@ def later_source(job: Job, head: Commit | None) -> Iterator[Source]:
         yield CommitSource(job, past, is_earlier=False)
 
 
-def later_side(job: Job, source: Source, head: Commit | None) -> Side:
-    """Make the later side, without its dates. A commit's problems become the task's own."""
+def later_side(job: Job, source: Source, head: Commit | None, with_lint: bool) -> Side:
+    """Make the later side, without its dates. Its problems become the task's own.
+
+    A commit is always linted, since no other task has looked at its files.
+    """
     if not head:
         side = make_side(job, source)
         job.problems += side.warnings
+        if with_lint:
+            job.problems += engine_problems(source)
         return side
     try:
         _raise_errors(input_problems(source))

@@ -106,11 +106,12 @@ def input_problems(source: Source) -> list[Problem]:
 def side_problems(source: Source, commit: Commit) -> list[Problem]:
     """Return what `lint` would say of a commit."""
     found = input_problems(source)
-    found += source.remember("lint", lambda: list(_engine_problems(source)))
+    found += source.remember("lint", lambda: list(engine_problems(source)))
     return [*found, *_date_problems(source, commit["date"])]
 
 
-def _engine_problems(source: Source) -> Iterator[Problem]:
+def engine_problems(source: Source) -> Iterator[Problem]:
+    """Yield what is wrong with a side's recipes, by its own code."""
     inputs = source.inputs
     files = inputs.loaded.files
     engine = source.engine
