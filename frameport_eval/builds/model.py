@@ -24,6 +24,7 @@ class Build(BuildChoices):
     crash: str
     has_recipe: bool  # FramePort's loader found one
     apk_fingerprint: NotRequired[str]  # the newer one, which leaves out what only reconfigures a game
+    configuration_fingerprint: NotRequired[str]  # if it changes, an installed game is configured again
     settings: NotRequired[dict[str, Value]]  # the adapter's, where they are not at the default; absent for PC VR
     install: NotRequired[dict[str, Value]]  # what the install step gives, by names such as env:NAME and window
     brought: NotRequired[dict[str, list[str]]]  # a setting or such an item -> the other patches that bring it
@@ -83,3 +84,8 @@ def all_settings(build: Build) -> dict[str, Value]:
         return {}
     merged = build["delivery"]["defaults"] | build["settings"]
     return {key: value for key, value in merged.items() if value is not None}
+
+
+def has_patch(build: Build, patch: str) -> bool:
+    """Whether a build has a patch, if only in its alternate APK."""
+    return patch in build["patches"] or patch in build["alt"]

@@ -40,6 +40,7 @@ TIMELINE = (
 # The day of a commit that is tagged as a release -> its version.
 RELEASES = {"2026-09-11": "0.1.0", "2026-10-03": "0.2.0", "2026-10-22": "0.3.0"}
 
+ARTIFACT = "artifacts/arm64-v8a/libadapter.so"
 HERE = Path(__file__).parent
 Files = Mapping[str, bytes]
 
@@ -61,6 +62,7 @@ def write_checkout(root: Path, more: Files | None = None) -> None:
     """Write the example's source and `more` files, with their history if git is installed."""
     rules = {f"src/{file.relative_to(HERE).as_posix()}": file for file in (HERE / "frameport").rglob("*.py")}
     files = {path: file.read_bytes() for path, file in sorted(rules.items())}
+    files[ARTIFACT] = b"A made-up binary.\n"
     files |= {EXAMPLE_MARK: b"This file makes frameport-eval call the checkout an example.\n", **(more or {})}
     for path, content in files.items():
         write(root / path, content)

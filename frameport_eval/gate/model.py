@@ -4,6 +4,7 @@ from typing import Literal, TypedDict
 
 from frameport_eval.builds.changes import Cause
 from frameport_eval.core.records import Commit, Value
+from frameport_eval.reach.model import ChangedPiece
 
 TRAILER = "Eval-Allow"
 
@@ -68,6 +69,47 @@ class RebuildCause(TypedDict):
     sketches: list[str]
 
 
+class PatchUpdate(TypedDict):
+    """A patch whose action, revision or pins have changed. The lists hold packages."""
+
+    patch: str
+    changed: list[ChangedPiece]  # of its action
+    old_revision: int
+    revision: int
+    packages: list[str]  # the games whose build has it; the rest say what their players get
+    rebuilt: list[str]
+    reconfigured: list[str]
+    pinned: list[str]  # nothing, since `package_revisions` holds the new revision back
+    kept: list[str]  # nothing
+
+
+class GameToTry(TypedDict):
+    package: str
+    title: str
+    engine: str
+    analysed: bool
+    patches: list[str]  # the changed ones that it has
+
+
+class UnexercisedEdit(TypedDict):
+    """An edit of some rules, which gives no analysed game another suggestion or build."""
+
+    patches: list[str]
+    changed: list[ChangedPiece]
+    fires: int  # on this many of the analyses
+    analyses: int
+
+
+class CodeChanges(TypedDict):
+    """What the code's change reaches, where no build can show it. None of it fails `check`."""
+
+    updates: list[PatchUpdate]
+    to_try: list[GameToTry]
+    artifacts: list[str]  # the changed files there that no patch names
+    unexercised: list[UnexercisedEdit]
+    analysis_version_kept: bool  # though the analyser changed
+
+
 class Check(TypedDict):
     builds_unknown: str  # why, if they are
     analyser_changed: bool
@@ -75,6 +117,7 @@ class Check(TypedDict):
     losses: list[FindingGroup]  # what else players lose, though it fails nothing
     gains: list[FindingGroup]  # what the code newly gives to games with no recipe
     rebuild_causes: list[RebuildCause]
+    code: CodeChanges
     silenced_rules: list[str]  # the patches whose rule fired, and now fires for no game
     improved: int
     new_games: int

@@ -24,6 +24,11 @@ def rebuild_causes(comparison: Comparison) -> list[RebuildCause]:
     return sorted(groups.values(), key=lambda g: (-g["games"] - len(g["sketches"]), g["cause"]))
 
 
+def without_revisions(causes: Iterable[RebuildCause]) -> list[RebuildCause]:
+    """Leave out the causes that are a patch's new revision, which has a line of its own."""
+    return [cause for cause in causes if ": revision " not in cause["cause"]]
+
+
 def shared_fingerprint(before: Build, after: Build) -> str:
     """Return the key of the newest fingerprint that both builds have, or ""."""
     for key in ("apk_fingerprint", "fingerprint"):

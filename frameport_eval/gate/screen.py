@@ -9,8 +9,9 @@ from frameport_eval.core.output.blocks import Line, Styled
 from frameport_eval.core.wording import commit_text, count
 from frameport_eval.score.screen import moved_line
 
-from . import wording
+from . import code_wording, wording
 from .model import Check, FindingGroup, Verdict
+from .rebuilds import without_revisions
 from .verdict.findings import ALWAYS_FAILING, FindingType
 from .verdict.undo import advice_for_release
 
@@ -96,7 +97,9 @@ class CheckScreen:
         yield from wording.finding_lines(listed, self._limit)
         yield from wording.summary_line("Passes with a loss", check["losses"], self.verbose)
         yield from wording.summary_line("With no recipe", check["gains"], self.verbose)
-        yield from wording.rebuilds_line(check["rebuild_causes"], self.verbose)
+        yield from code_wording.update_lines(check["code"], self.verbose)
+        yield from wording.rebuilds_line(without_revisions(check["rebuild_causes"]), self.verbose)
+        yield from code_wording.unexercised_lines(check["code"], self.verbose)
 
     def _what_fails(self) -> Iterator[Line]:
         yield from wording.finding_lines(self.check["worse"], self._limit)

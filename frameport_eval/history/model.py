@@ -4,6 +4,7 @@ from typing import TypedDict
 
 from frameport_eval.builds.model import BuildDifference
 from frameport_eval.core.records import Commit
+from frameport_eval.reach.model import ChangedPiece
 from frameport_eval.score.decisions import GameChanges
 from frameport_eval.score.model import Figures
 
@@ -56,6 +57,17 @@ class BuildHistory(TypedDict):
     skipped: list[Skipped]
 
 
+class ChangedAction(TypedDict):
+    patches: list[str]  # that changed through the same code
+    changed: list[ChangedPiece]
+
+
+class ActionCommit(Commit):
+    """A commit that changed what some patches do."""
+
+    actions: list[ChangedAction]
+
+
 class NamedHistory(TypedDict):
     kind: str  # game or patch
     name: str
@@ -66,3 +78,4 @@ class NamedHistory(TypedDict):
     skipped: list[Skipped]
     scored: bool  # false for a game that lacks an analysis or a recipe
     build: BuildHistory | None  # None for a patch
+    actions: list[ActionCommit]  # of the patch, or of those that the game had then

@@ -7,6 +7,7 @@ from frameport_eval.core.output.blocks import BlankLine, Block, Heading, Line, S
 from frameport_eval.core.output.brief import Brief
 from frameport_eval.core.records import Commit
 from frameport_eval.core.wording import clip, commit_text, count, distinct_titles, join_limited, percent, points
+from frameport_eval.reach.wording import pieces_text
 from frameport_eval.score.decisions import change_text
 
 from .model import BuildHistory, History, NamedHistory, Point, Skipped, Step
@@ -71,6 +72,9 @@ def changes_screen(history: NamedHistory) -> Iterator[Block]:
     if build:
         yield from _build_changes(history["name"], build)
         yield BlankLine()
+    if history["actions"]:
+        yield from _action_changes(history)
+        yield BlankLine()
     if history["scored"]:
         yield from _verdict_changes(history)
     else:
@@ -91,6 +95,16 @@ def _build_changes(package: str, history: BuildHistory) -> Iterator[Block]:
     if not history["changes"]:
         built = "Its build is the same at every commit that was built."
         yield from (BlankLine(), Line(built if history["points"] else "No commit could build it."))
+
+
+def _action_changes(history: NamedHistory) -> Iterator[Block]:
+    whose = "its patches" if history["kind"] == "game" else history["name"]
+    yield Heading(f"Changes to the code of {whose}", 1)
+    for commit in history["actions"]:
+        yield Heading(commit_text(commit))
+        for action in commit["actions"]:
+            patches = join_limited(action["patches"], _MOST_TITLES)
+            yield Line(f"  {patches}: {pieces_text(action['changed'], _MOST_TITLES)}")
 
 
 def _verdict_changes(history: NamedHistory) -> Iterator[Block]:
@@ -134,7 +148,7 @@ def brief(data: History, report: str) -> Brief:
 
 def named_brief(data: NamedHistory) -> Brief:
     """Order the result for `--brief`: the newest change first."""
-    newest_first: dict[str, object] = {"changes": data["changes"][::-1]}
+    newest_first: dict[str, object] = {"changes": data["changes"][::-1], "actions": data["actions"][::-1]}
     if data["build"]:
         newest_first["build"] = {**data["build"], "changes": data["build"]["changes"][::-1]}
     return Brief(replace=newest_first)

@@ -5,7 +5,7 @@ from functools import partial
 from typing import TypeVar
 
 from frameport_eval.builds.changes import differences
-from frameport_eval.builds.model import sketch
+from frameport_eval.builds.model import Build, sketch
 from frameport_eval.builds.past import PAST_BUILDS, past_builds, recipe_commits, recipe_paths
 from frameport_eval.core.git import revisions
 from frameport_eval.core.git.revisions import Past
@@ -25,6 +25,7 @@ from frameport_eval.score.split import assign, hidden, within
 from frameport_eval.score.tasks import SCORE_INPUTS, SOMETHING_TO_SCORE, SPLIT_GAMES, require_games, score_inputs
 
 from . import bisection
+from .actions import PAST_ACTIONS, game_actions, patch_actions
 from .bisection import Bisection, sample
 from .model import BuildCommit, BuildHistory, History, NamedHistory
 
@@ -54,7 +55,7 @@ def task_score_history() -> TaskDict:
 
 def task_named_history() -> TaskDict:
     """find the commits that changed one game's or patch's result"""
-    inputs = needs(SCORE_INPUTS, _SAMPLING, PAST_BUILDS, SPLIT_GAMES, "name", "snapshot", "dumps")
+    inputs = needs(SCORE_INPUTS, _SAMPLING, PAST_BUILDS, PAST_ACTIONS, SPLIT_GAMES, "name", "snapshot", "dumps")
     return task("_named-history", trace_name, inputs, targets=[NAMED_HISTORY])
 
 
@@ -115,8 +116,15 @@ def trace_name(job: Job) -> None:
         changes=[],
         skipped=[],
         scored=kind == "patch" or name in splits,
-        build=_trace_build(job, name, job.fact(PAST)) if kind == "game" else None,
+        build=None,
+        actions=[],
     )
+    past = job.fact(PAST)
+    if kind == "game":
+        found["build"], builds = _trace_build(job, name, past)
+        found["actions"] = game_actions(job, past, builds)
+    else:
+        found["actions"] = patch_actions(job, past, name)
     if found["scored"]:
         _trace_verdicts(job, found, [name] if kind == "game" else [p for p in splits if within(split, splits[p])])
     job.save(NAMED_HISTORY, found)
@@ -143,8 +151,11 @@ def _trace_verdicts(job: Job, found: NamedHistory, packages: list[str]) -> None:
     found["skipped"] = line.skipped_commits()
 
 
-def _trace_build(job: Job, package: str, past: Past) -> BuildHistory:
-    """Build the game before and after each edit of its recipe, and at the samples. Bisect wherever those differ."""
+def _trace_build(job: Job, package: str, past: Past) -> tuple[BuildHistory, dict[int, Build]]:
+    """Build the game before and after each edit of its recipe, and at the samples. Bisect wherever those differ.
+
+    The builds are returned too, by their commits' positions.
+    """
     analysis = frozen_analyses(job).get(package)
     paths = recipe_paths(job, package)
     editing = recipe_commits(job, paths)
@@ -175,6 +186,7 @@ def _trace_build(job: Job, package: str, past: Past) -> BuildHistory:
         changes.append({**past.commits[end], "suspects": end - start, "edits": edited, "changes": found})
     built = len(line.results.keys() & points)
     skipped = line.skipped_commits()
-    return BuildHistory(
+    history = BuildHistory(
         on_sketch=not analysis, points=built, recipe_commits=len(edits), changes=changes, skipped=skipped
     )
+    return history, {position: result["build"] for position, result in line.results.items()}

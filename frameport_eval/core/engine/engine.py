@@ -7,10 +7,10 @@ the work tree and all commits with the same files share it.
 import copy
 import os
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, TypeVar
 
 from frameport_eval.core.errors import InputChangedError, Problem
 from frameport_eval.core.system.files import shown
@@ -24,6 +24,7 @@ from .files import CheckoutFiles
 from .shipped import MODULE, Manifest
 from .workers import Workers
 
+T = TypeVar("T")
 Replies = dict[str, Reply]
 
 _ALL_GAMES = ("rules.suggest", "builds.build")  # the questions that are checked for kept state
@@ -96,6 +97,25 @@ class Engine(Answerer):
                 if new:
                     found |= self._answer(job, items, new, timeout_factor)
         return ((name, found[name]) for name in items)
+
+    def derive(self, question: Sequence[Any], compute: Callable[[Mapping[str, str], Callable[[str], bytes]], T]) -> T:
+        """Return what `compute` makes of the code's own files, from the store if it can.
+
+        It is given the manifest, and a function that reads one of those paths.
+        """
+        files = self._code.files
+        key = key_of("derived", *question)
+        found: dict[str, T] = self._memo.get({key: key})
+        if not found:
+            paths = set()
+
+            def read(path: str) -> bytes:
+                paths.add(path)
+                return files.read(path)
+
+            found = {key: compute(self._code.manifest.digests, read)}
+            self._memo.put(paths, found)
+        return found[key]
 
     # What is remembered.
 

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from frameport_eval.core.errors import InputChangedError
-from frameport_eval.core.system.files import shown
+from frameport_eval.core.settings.project import SOURCE_MEGABYTES
+from frameport_eval.core.system.files import digest, read_optional, shown
 
 
 class CheckoutFiles(NamedTuple):
@@ -19,6 +20,13 @@ class CheckoutFiles(NamedTuple):
 
     def digest(self, path: str) -> str:
         return self.whole_path_digest(whole_path(self.root, path))
+
+    def read(self, path: str) -> bytes:
+        """Return a file's bytes, or none if it cannot be read."""
+        data = read_optional(whole_path(self.root, path), SOURCE_MEGABYTES)
+        if data is not None:
+            self.require_unchanged({path: digest(data)})
+        return data or b""
 
     def first_difference(self, depfile: Mapping[str, str]) -> str | None:
         """Return a path that a worker has read with another content than it has here."""

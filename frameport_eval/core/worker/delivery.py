@@ -17,6 +17,7 @@ from .checkout import (
     text,
     without_paths,
 )
+from .shared import digest
 
 _PARTS = {"files": "file", "env": "env", "config_sync": "config_sync", "flatscreen": "window", "display": "display"}
 _ANY_GAME = "org.frameport_eval.any"
@@ -52,13 +53,23 @@ def delivered(recipe: Any, stored: Any, analysis: Json) -> Json:
     for name, params in recipe.patches.items() if unexplained else ():
         for item in sorted(unexplained & _brought_by(name, json.dumps(as_json(params)) if params else "{}")):
             brought.setdefault(item, []).append(name)
-    return {"settings": own, "install": install, "brought": brought}
+    found = {"settings": own, "install": install, "brought": brought}
+    return found | {"configuration_fingerprint": _configuration_fingerprint(stored, recipe.package)}
+
+
+def _configuration_fingerprint(stored: Any, package: str) -> str:
+    """Return FramePort's own, or else a digest of the configuration, or else ""."""
+    stored = _without_paths(stored)
+    if ask := _call("configuration_fingerprint"):
+        return text(ask(stored, package))
+    if ask := _call("configuration"):
+        return digest(json.dumps(ask(stored, package), sort_keys=True, default=str).encode())
+    return ""
 
 
 def fingerprints(stored: Any, package: str = _ANY_GAME) -> Json:
     """Return FramePort's two fingerprints of a build. Each is empty if the checkout has none."""
-    if stored and (cleaned := _without_paths(stored["patches"])):
-        stored = stored | {"patches": cleaned}
+    stored = _without_paths(stored)
     found = {}
     for key, name in (("fingerprint", "recipe_fingerprint"), ("apk_fingerprint", "apk_recipe_fingerprint")):
         ask = _call(name)
@@ -66,13 +77,13 @@ def fingerprints(stored: Any, package: str = _ANY_GAME) -> Json:
     return found
 
 
-def _without_paths(chosen: Json) -> Json | None:
-    """Return a build's patches without the checkout's path, or None if no parameter holds it."""
+def _without_paths(stored: Any) -> Any:
+    """Return a stored build without the checkout's path, which a parameter may hold."""
+    chosen = stored["patches"] if stored else {}
     spelled = json.dumps(as_json([params for params in chosen.values() if params]))
     if without_paths(spelled) == spelled:
-        return None
-    cleaned: Json = json.loads(without_paths(json.dumps(as_json(chosen))))
-    return cleaned
+        return stored
+    return stored | {"patches": json.loads(without_paths(json.dumps(as_json(chosen))))}
 
 
 def reconfiguring() -> list[str]:
@@ -89,6 +100,7 @@ def _call(name: str) -> Any:
     """Return one of FramePort's functions, or None if this revision lacks it."""
     module = {
         "configuration": "game_update",
+        "configuration_fingerprint": "game_update",
         "apk_recipe_fingerprint": "game_update",
         "recipe_fingerprint": "patches.base",
         "adapter_settings": "patches.settings",

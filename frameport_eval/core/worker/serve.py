@@ -44,7 +44,7 @@ def preload(names: list[str]) -> None:
         if name.partition(".")[0] != "frameport":
             with suppress(Exception):
                 import_module(name)
-    for name in ("rules", "builds", "lint", "dumps", "releases", "sketches"):
+    for name in ("rules", "builds", "lint", "dumps", "releases", "sketches", "code"):
         _own_module(name)
 
 

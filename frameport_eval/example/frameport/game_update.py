@@ -8,7 +8,8 @@ from .patches.settings import Setting, adapter_settings
 
 def configuration(recipe: dict[str, Any], package: str = "") -> dict[str, Any]:
     defaults = {setting.key: setting.default for setting in Setting.__subclasses__()}
-    return {"settings": defaults | adapter_settings(recipe["patches"])}
+    on_headset = {name: get(name).revision_for(package) for name in recipe["patches"] if get(name).category == "device"}
+    return {"settings": defaults | adapter_settings(recipe["patches"]), "patches": on_headset}
 
 
 def apk_recipe_fingerprint(recipe: dict[str, Any], package: str = "") -> str:

@@ -5,7 +5,7 @@ from typing import Literal, TypedDict
 from frameport_eval.builds.changes import Cause
 from frameport_eval.builds.model import BuildDifference
 from frameport_eval.core.records import Commit, Head
-from frameport_eval.gate.model import Coverage, FindingGroup, RebuildCause
+from frameport_eval.gate.model import CodeChanges, Coverage, FindingGroup, RebuildCause
 from frameport_eval.gate.releases.model import Acceptance
 from frameport_eval.score.decisions import GameChanges
 from frameport_eval.score.model import Figures
@@ -111,6 +111,7 @@ class ReleasedGame(TypedDict):
 class ReleaseNotes(TypedDict):
     tag: str  # the last release
     games: list[ReleasedGame]  # by title
+    titles: dict[str, str]  # of the games that have a recipe, and so may be named in public
 
 
 class Diff(TypedDict):
@@ -141,6 +142,7 @@ class Diff(TypedDict):
     analyses: list[ChangedAnalysis]
     analyses_effect: Effect
     rebuild_causes: list[RebuildCause]
+    code: CodeChanges
     contradictions: list[Contradiction]
     coverage: Coverage
     scored: bool  # some game has both an analysis and a recipe

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from frameport_eval.core.output.blocks import BlankLine, Block, Heading, Line, Styled, Table, Text
 from frameport_eval.core.wording import count, join_limited
 from frameport_eval.gate import wording
+from frameport_eval.gate.rebuilds import without_revisions
 
 from .model import BuildChangeGroup, Diff, EditedRecipe
 from .players import NO_ANALYSIS, NO_RECIPE, UNSUPPORTED
@@ -34,6 +35,8 @@ def verdict(diff: Diff) -> Styled:
         if number
     ]
     text = ", ".join(effects) or _unchanged_text(diff)
+    if updated := len(diff["code"]["updates"]):
+        text += f"{', and' if effects else ', but'} {count(updated, 'patch is', 'patches are')} updated"
     if builds["sketch_rebuilds"]:
         sketches = count(builds["sketch_rebuilds"], "game on a sketch", "games on a sketch")
         text += f"; {count(builds['rebuilds'] or 0, 'analysed game')} and {sketches} will be offered a rebuild"
@@ -111,7 +114,7 @@ def _change_text(group: BuildChangeGroup) -> Text:
 
 def _rebuilds_table(diff: Diff, names: int) -> Table:
     """Tabulate why rebuilds are offered, unless the table of changes has every cause."""
-    causes = diff["rebuild_causes"]
+    causes = without_revisions(diff["rebuild_causes"])
     changed = {f"{row['patch']}: {row['change'].partition(' ')[0]}" for row in diff["players"]}
     rows: list[list[Text]] = []
     if any(one["cause"] not in changed for one in causes):

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from frameport_eval.core.records import Head
+from frameport_eval.gate.code_changes import code_changes
 from frameport_eval.gate.rebuilds import rebuild_causes
 from frameport_eval.gate.verdict.case import Case, unnamed_games
 from frameport_eval.gate.verdict.coverage import coverage
@@ -95,6 +96,7 @@ def report(case: Case, context: Context) -> Diff:
         "unreadable_at_base": comparison.earlier.catalog.unreadable,
         "builds": players.build_counts(comparison, case.findings),
         "rebuild_causes": rebuild_causes(comparison),
+        "code": code_changes(comparison),
         "worse": grouped(case.findings, case.allowed.excuses, unnamed),
         "worse_games": len({finding.package for finding in failing if finding.package}),
         "undo": how_to_undo(comparison, failing, case.trail),

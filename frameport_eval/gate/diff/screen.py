@@ -1,12 +1,13 @@
 """A diff, for the terminal and for a pull request comment."""
 
+import sys
 from collections.abc import Iterator
 
 from frameport_eval.core.output import blocks
 from frameport_eval.core.output.blocks import BlankLine, Block, Heading, Line, Styled, Table, Text, blank_zero
 from frameport_eval.core.output.brief import Brief
 from frameport_eval.core.wording import commit_text, count, distinct_titles, join_limited, percent, points
-from frameport_eval.gate import wording
+from frameport_eval.gate import code_wording, wording
 from frameport_eval.score.decisions import EFFECT_STYLES, change_text, has_effect
 from frameport_eval.score.screen import moved_line
 
@@ -22,7 +23,7 @@ def brief(diff: Diff, report: str) -> Brief:
 
 
 def is_clean(diff: Diff) -> bool:
-    """Whether something was compared, and nothing of it differs."""
+    """Whether something was compared, and no build, recipe, analysis or score differs."""
     builds = diff["builds"]
     changes = (
         *(diff["players"], diff["worse"], diff["recipes"], diff["analyses"], diff["contradictions"], diff["games"]),
@@ -35,11 +36,17 @@ def is_clean(diff: Diff) -> bool:
 
 def clean_screen(diff: Diff) -> Iterator[Block]:
     assert diff["base"]
-    scores = ""
+    text = players_screen.verdict(diff).text.removesuffix(".")
     if diff["scored"]:
-        scores = ", and the same scores" if diff["split"] == "all" else f", and the same {diff['split']} scores"
-    text = f"{players_screen.verdict(diff).text.removesuffix('.')}{scores}, as at {diff['base']['commit'][:8]}."
-    yield Line(Styled(text, "bold"), wrap=False)
+        scores = "scores" if diff["split"] == "all" else f"{diff['split']} scores"
+        text += f". The same {scores}" if diff["code"]["updates"] else f", and the same {scores},"
+    elif diff["code"]["updates"]:
+        text += ". All else is"
+    else:
+        text += ","
+    yield from code_wording.update_lines(diff["code"], verbose=False)
+    yield Line(Styled(f"{text} as at {diff['base']['commit'][:8]}.", "bold"), wrap=False)
+    yield from code_wording.unexercised_lines(diff["code"], verbose=False)
     yield wording.coverage_line(diff["coverage"])
 
 
@@ -48,10 +55,13 @@ def document(diff: Diff, limit: int) -> Iterator[Block]:
     if diff["release"]:
         yield from release_notes.document(diff, diff["release"])
         return
+    verbose = limit == sys.maxsize
+    yield from code_wording.update_lines(diff["code"], verbose)
     yield Line(players_screen.verdict(diff))
     if diff["scored"]:
         yield Line(_score_verdict(diff), wrap=False)
     yield from wording.silenced_line(diff["silenced_rules"])
+    yield from code_wording.unexercised_lines(diff["code"], verbose)
     titles = distinct_titles(diff["games"])
     if broken := [titles[game["package"]] for game in diff["games"] if has_effect(game["changes"], "broken")]:
         yield Line(Styled(f"Broken: {join_limited(broken, limit)}.", "bad"))

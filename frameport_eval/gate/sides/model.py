@@ -19,6 +19,7 @@ from frameport_eval.core.records import (
     Texts,
 )
 from frameport_eval.lint.model import Doubt
+from frameport_eval.reach.model import CheckoutCode
 from frameport_eval.score.model import Calendar
 
 
@@ -47,11 +48,6 @@ class SideAnalyses:
     are_public: bool = False  # they are FramePort's own, since no others are set
 
 
-class AnalyserDigests(NamedTuple):
-    files: dict[str, str]  # of `analysis.detect` and of what it imports, by path
-    reach: str  # of only those of their statements that can reach an analysis
-
-
 class LastBuild(NamedTuple):
     """Where a game that a side cannot build was last built."""
 
@@ -72,7 +68,7 @@ class Side:
     catalog: SideCatalog = field(default_factory=SideCatalog)
     has_own_catalog: bool = False  # if not, git does not keep it, and both sides have the same
     analyses: SideAnalyses = field(default_factory=SideAnalyses)
-    analyser: AnalyserDigests | None = None
+    code: CheckoutCode | None = None
     calendar: Calendar = field(default_factory=lambda: Calendar(dates={}, uncommitted=[]))
     # The calendar's dates, and any that are stored for patches which are gone.
     dates: dict[str, str | None] = field(default_factory=dict)
@@ -89,7 +85,7 @@ class Side:
 
     @property
     def is_empty(self) -> bool:
-        return self.analyser is None
+        return self.code is None
 
 
 class AnalysisChange(TypedDict):

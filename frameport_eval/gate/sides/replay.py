@@ -17,28 +17,28 @@ from frameport_eval.core.records import Analysis, Texts
 from frameport_eval.lint import trials
 from frameport_eval.lint.doubts import doubts
 from frameport_eval.lint.model import Doubt
+from frameport_eval.reach.checkout import analyser_code
 
-from . import analyser
+from .analyses import analysis_changes
 from .model import Replay, Side, SideCatalog
 from .recipe_texts import edited_packages, renamed_packages, rewritten
-from .side import read_analyser
 from .sources import CommitSource, Source
 from .spans import Folder
 
 
 def replay(job: Job, source: Source, earlier: Side, later: Side) -> Replay:
     """Ask the code of the later side's `source` about whatever input differs."""
-    if earlier.analyser is None or later.analyser is None:
+    if earlier.code is None or later.code is None:
         return Replay()
     found = Replay(
         edited=edited_packages(earlier, later),
         renamed=renamed_packages(earlier.catalog, later.catalog),
-        analyses=analyser.analysis_changes(earlier.analyses.by_package, later.analyses.by_package),
-        analyser_edited=earlier.analyser.files != later.analyser.files,
+        analyses=analysis_changes(earlier.analyses.by_package, later.analyses.by_package),
+        analyser_edited=earlier.code.analyser.files != later.code.analyser.files,
     )
     renewed = [package for package, how in found.analyses.items() if how["change"] == "different"]
     if renewed:
-        found.reanalysed_by_new_code = _analyser_behind(job, earlier) != later.analyser.files
+        found.reanalysed_by_new_code = _analyser_behind(job, earlier) != later.code.analyser.files
         found.suggestions = rules.suggest(source.engine, _bases(earlier, renewed))[0]
     packages = _games_with_other_inputs(earlier, later, found)
     if not later.builds.unknown and (packages or found.edited):
@@ -56,10 +56,10 @@ def _bases(side: Side, packages: Collection[str]) -> dict[str, Analysis]:
 
 def _analyser_behind(job: Job, side: Side) -> dict[str, str]:
     """Return the analyser's files at the commit that last changed a side's snapshot."""
-    assert side.commit and side.analyser
+    assert side.commit and side.code
     path = side.analyses.file
     if not path:
-        return side.analyser.files
+        return side.code.analyser.files
     git = Git(Path(job.fact(REPOSITORY).top))
     commit = side.commit["commit"]
     parents = [folder.as_posix() for folder in PurePosixPath(path).parents[:-1]]
@@ -68,11 +68,11 @@ def _analyser_behind(job: Job, side: Side) -> dict[str, str]:
     search = ("-1", "--follow", "-M100%", "--diff-filter=AM", commit)  # a move is no change
     changed = git.commits(*search, "--", submodules[0] if submodules else path)
     if not changed or changed[0]["commit"] == commit:
-        return side.analyser.files
+        return side.code.analyser.files
     with job.get(COMMITS).at(changed[0]["commit"], Folder.OTHER) as past:
         source = CommitSource(job, past)
         try:
-            return source.remember("analyser", lambda: read_analyser(job, source)).files
+            return source.remember("analyser", lambda: analyser_code(job, source.engine)).files
         except (CannotRunError, UnavailableError):  # it had no analyser that can be found
             return {}
 

@@ -1,7 +1,6 @@
 """Making a side, in one way for the work tree and for commits."""
 
 from collections.abc import Collection, Iterator
-from functools import cache
 from typing import NamedTuple
 
 from frameport_eval.builds import questions
@@ -10,15 +9,14 @@ from frameport_eval.core.engine import rules
 from frameport_eval.core.errors import EvalError, Problem
 from frameport_eval.core.graph.declare import Job
 from frameport_eval.core.graph.facts import REPOSITORY
-from frameport_eval.core.graph.services import STORE
 from frameport_eval.core.inputs import crosscheck
 from frameport_eval.core.inputs.catalog import names_by_package
 from frameport_eval.core.records import Commit, EngineFacts, Registry, Suggestion
-from frameport_eval.core.settings.project import ANALYSER_FOLDER
 from frameport_eval.lint.tasks import LintInputs, lint_problems
+from frameport_eval.reach.checkout import checkout_code
+from frameport_eval.reach.model import CheckoutCode
 
-from . import analyser
-from .model import AnalyserDigests, Side
+from .model import Side
 from .recipe_texts import side_catalog
 from .sources import Source
 
@@ -30,7 +28,7 @@ class _Answers(NamedTuple):
     suggestions: dict[str, Suggestion]
     firing: dict[str, list[str]]
     builds: Builds
-    analyser: AnalyserDigests
+    code: CheckoutCode
     warnings: list[Problem]
 
 
@@ -58,7 +56,7 @@ def make_side(job: Job, source: Source, only: Collection[str] | None = None) -> 
     side.suggestions = answers.suggestions
     side.firing = answers.firing
     side.builds = answers.builds
-    side.analyser = answers.analyser
+    side.code = answers.code
     side.warnings = answers.warnings
     return side
 
@@ -84,18 +82,7 @@ def _ask(job: Job, source: Source, only: Collection[str] | None) -> _Answers:
     for package, suggestion in suggestions.items():
         for patch in dict.fromkeys([*reasons[package]["fits"], *suggestion["got"]["alt"]]):
             firing.setdefault(patch, []).append(package)
-    return _Answers(registry, suggestions, firing, builds, read_analyser(job, source), engine.warnings())
-
-
-def read_analyser(job: Job, source: Source) -> AnalyserDigests:
-    @cache
-    def parse(text: bytes) -> list[analyser.Statement]:
-        return job.get(STORE).remember(("module", job.tool, text), lambda: analyser.statements(text))
-
-    in_folder = [path for path in source.shipped_files() if path.startswith(f"{ANALYSER_FOLDER}/")]
-    data_files = [path for path in in_folder if not path.endswith(".py")]
-    code = analyser.AnalyserCode(cache(source.read), parse, data_files)
-    return AnalyserDigests(code.files(), code.reach())
+    return _Answers(registry, suggestions, firing, builds, checkout_code(job, engine), engine.warnings())
 
 
 def input_problems(source: Source) -> list[Problem]:

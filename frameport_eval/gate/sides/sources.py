@@ -14,14 +14,13 @@ from frameport_eval.core.errors import EvalError, Problem, has_errors
 from frameport_eval.core.git import repository
 from frameport_eval.core.git.client import Git, GitError
 from frameport_eval.core.graph.declare import Fact, Job, Need, Needs, Session, needs
-from frameport_eval.core.graph.facts import REPOSITORY, SHIPPED_FILES
+from frameport_eval.core.graph.facts import REPOSITORY
 from frameport_eval.core.graph.past import COMMITS, PastCommit
 from frameport_eval.core.graph.services import ENGINE, LAUNCH, STORE
 from frameport_eval.core.inputs import catalog, snapshot
 from frameport_eval.core.records import Texts
 from frameport_eval.core.settings import project
 from frameport_eval.core.settings.file import stored_values
-from frameport_eval.core.settings.project import SOURCE_MEGABYTES
 from frameport_eval.core.stages.analysis_tasks import FROZEN, GAMES, frozen, frozen_analyses
 from frameport_eval.core.stages.catalog_tasks import (
     RECIPE_FILES,
@@ -31,7 +30,7 @@ from frameport_eval.core.stages.catalog_tasks import (
     recipe_texts,
 )
 from frameport_eval.core.stages.past_recipes import RecipeFolder, find_recipes
-from frameport_eval.core.system.files import UnreadableError, digest, read_limited, read_optional
+from frameport_eval.core.system.files import digest, read_limited, read_optional
 from frameport_eval.snapshot.tasks import ANALYSING, APKS, analyse_at
 
 from .model import SideAnalyses
@@ -109,15 +108,6 @@ class WorkTreeSource:
         """Call `compute`. doit has already found that the work tree's files have changed."""
         return compute()
 
-    def read(self, path: str) -> bytes | None:
-        with suppress(UnreadableError):
-            return self._job.read_found(self._job.settings.checkout / path, SOURCE_MEGABYTES)
-        return None
-
-    def shipped_files(self) -> list[str]:
-        checkout = self._job.settings.checkout
-        return [Path(path).relative_to(checkout).as_posix() for path in self._job.fact(SHIPPED_FILES)]
-
 
 class CommitSource:
     """A commit, with its recipes and analyses found as its own settings say."""
@@ -134,12 +124,6 @@ class CommitSource:
     def remember(self, question: str, compute: Callable[[], T]) -> T:
         """Return what `compute` gave for a commit with the same files, or else call it."""
         return self.past.remember((question, self._context), compute)
-
-    def read(self, path: str) -> bytes | None:
-        return read_optional(self.past.locate(self._job.settings.checkout / path), SOURCE_MEGABYTES)
-
-    def shipped_files(self) -> list[str]:
-        return list(self.past.manifest.digests)
 
     @cached_property
     def inputs(self) -> SideInputs:
@@ -234,7 +218,7 @@ class CommitSource:
         return CannotRunError(problems, self._job.get(LAUNCH))
 
 
-Source = WorkTreeSource | CommitSource  # the paths that they take count from the checkout's root
+Source = WorkTreeSource | CommitSource
 
 
 def _filled(analyses: SideAnalyses, found: snapshot.Snapshot) -> tuple[SideAnalyses, list[Problem]]:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from frameport_eval.gate.code_changes import code_changes
 from frameport_eval.gate.comparison import Comparison
 from frameport_eval.gate.model import TRAILER, Check
 from frameport_eval.gate.rebuilds import rebuild_causes
@@ -51,6 +52,7 @@ def check(case: Case, split: str) -> Check:
         losses=grouped(other_losses(comparison, case.findings), case.allowed.excuses),
         gains=grouped(gains_without_recipe(comparison), case.allowed.excuses),
         rebuild_causes=rebuild_causes(comparison),
+        code=code_changes(comparison),
         silenced_rules=comparison.silenced_rules,
         improved=sum(has_effect(found, "fixed") for found in comparison.decisions.values()),
         new_games=len(is_scored - was_scored),

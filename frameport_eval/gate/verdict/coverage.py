@@ -49,13 +49,13 @@ def _analyser_state(comparison: Comparison) -> AnalyserState:
     replay = comparison.replay
     earlier = comparison.earlier
     later = comparison.later
-    if not (earlier.analyser and later.analyser):
+    if not (earlier.code and later.code):
         return "unknown"
     if replay.reanalysed_by_new_code:  # the change may be older than the earlier side
         return "measured"
     if replay.analyser_edited and (earlier.analyses.origin == "dumps" or replay.suggestions):
         return "measured"
-    return "same" if earlier.analyser.reach == later.analyser.reach else "not measured"
+    return "same" if earlier.code.analyser.reach == later.code.analyser.reach else "not measured"
 
 
 def _analyser_limits(comparison: Comparison) -> Iterator[str]:

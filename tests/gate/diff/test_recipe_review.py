@@ -75,7 +75,7 @@ def test_each_cause_of_a_rebuild_has_its_games(project):
     assert "org.example.tin_comet_rally" in causes["frame.unity_no_msaa: revision 1 to 3"]
     assert causes["frame.unity_text_input: lost"] == ["org.example.lemon_orbit"]
     assert len({package for packages in causes.values() for package in packages}) == diff["builds"]["rebuilds"]
-    assert "frame.adapter: revision 1 to 2 34 and 2 on a sketch: " in project.run("diff").text
+    assert "frame.adapter: revision 1 to 2. 36 games have it. 36 are offered" in project.run("diff").text
 
 
 def test_only_a_rule_that_certainly_contradicts_an_unanalysed_recipe_is_named(project):

@@ -33,10 +33,10 @@ def test_what_arrives_is_apart_from_what_is_live_and_only_that_is_rebuilt(projec
         assert found[package]["waited"] and found[package]["rebuild"] and not found[package]["live"]
     text = project.doit("diff", "release=1").text
     assert text.startswith("Changes since v0.3.0") and "F1" not in text
-    assert "- Clockwork Picnic, Dune Sled Diaries, Moth Post Office: frame.stable_android_id gained" in text
+    assert "- frame.stable_android_id gained: Clockwork Picnic, Dune Sled Diaries, Moth Post Office" in text
     notes = project.reports()["diff.md"].decode()
     assert notes.index("## Arrives") < notes.index("## Will be offered") < notes.index("## Live already")
-    assert "- Tin Comet Rally: frame.unity_no_msaa lost" in notes.partition("## Live already")[2]
+    assert "- frame.unity_no_msaa lost: Tin Comet Rally" in notes.partition("## Live already")[2]
     assert project.json("diff")["release"] is None
 
 
@@ -48,7 +48,9 @@ def test_a_change_of_the_code_arrives_for_every_game_by_title_even_beside_a_live
     assert items(found[HELD]["arrives"]) == items(found[RALLY]["arrives"]) == [("adapter.scale", "changed")]
     assert found[RALLY]["live"] and items(found["org.example.crossword_volcano"]["arrives"]) == [("recipe", "lost")]
     text = project.run("diff", "--release").text
-    assert "Snail Mail Express" in text and "Crossword Volcano (sketch)" in text and "with uncommitted edits" in text
+    assert "adapter.scale changed" in text
+    assert "may get more than is listed: Crossword Volcano" in text
+    assert "with uncommitted edits" in text
     assert len(project.run("diff", "--release", "--brief").stdout) < 10_000
 
 

@@ -2,6 +2,9 @@
 
 from ...core.models import Analysis
 from ..base import Patch, Suggestion
+from . import artifact
+
+LOADER = "libadapter.so"
 
 
 class Adapter(Patch):
@@ -11,6 +14,9 @@ class Adapter(Patch):
     def detect(self, a: Analysis) -> Suggestion | None:
         return Suggestion("The adapter stands between the game and the headset.")
 
+    def apply(self, apk: dict[str, bytes]) -> None:
+        apk[f"lib/arm64-v8a/{LOADER}"] = artifact(LOADER)
+
 
 class Launcher(Patch):
     id = "frame.launcher"
@@ -18,6 +24,9 @@ class Launcher(Patch):
 
     def detect(self, a: Analysis) -> Suggestion | None:
         return Suggestion("The library needs an entry to start.")
+
+    def apply(self, apk: dict[str, bytes]) -> None:
+        apk["AndroidManifest.xml"] += b"<launcher/>"
 
 
 class Bridge32(Patch):

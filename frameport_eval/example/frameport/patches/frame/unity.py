@@ -5,6 +5,14 @@ from ..base import Patch, Suggestion
 
 
 class UnityPatch(Patch):
+    """Each of these switches one method of the game's own code off."""
+
+    method = b""
+
+    def apply(self, apk: dict[str, bytes]) -> None:
+        library = "lib/arm64-v8a/libil2cpp.so"
+        apk[library] = apk[library].replace(self.method, bytes(len(self.method)))
+
     def applies(self, a: Analysis) -> bool:
         return a.engine == "Unity"
 
@@ -12,6 +20,7 @@ class UnityPatch(Patch):
 class TextInput(UnityPatch):
     id = "frame.unity_text_input"
     requires = ("device.text_input_window",)
+    method = b"HideKeyboard"
 
     def detect(self, a: Analysis) -> Suggestion | None:
         # A weak rule, left for you to fix. An analysis lists the game's text fields in extra["text_fields"].
@@ -22,6 +31,7 @@ class TextInput(UnityPatch):
 
 class NoMsaa(UnityPatch):
     id = "frame.unity_no_msaa"
+    method = b"RaiseSamples"
 
     def detect(self, a: Analysis) -> Suggestion | None:
         return Suggestion("Multisampling at 4x or more flickers.") if a.unity_msaa_levels >= 4 else None
@@ -30,6 +40,7 @@ class NoMsaa(UnityPatch):
 class Multipass(UnityPatch):
     id = "frame.unity_multipass"
     conflicts = ("frame.unity_no_msaa",)
+    method = b"DrawBothEyes"
 
     def detect(self, a: Analysis) -> Suggestion | None:
         return Suggestion("Drawing both eyes at once leaves one dark.") if a.extra.get("multiview") else None
@@ -37,6 +48,7 @@ class Multipass(UnityPatch):
 
 class StableId(UnityPatch):
     id = "frame.stable_android_id"
+    method = b"NewDeviceId"
 
     def detect(self, a: Analysis) -> Suggestion | None:
         return Suggestion("Saves are tied to an id that keeps changing.") if a.extra.get("reads_device_id") else None

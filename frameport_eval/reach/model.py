@@ -1,0 +1,73 @@
+"""The code behind patches and the analyser, in a form that two checkouts can be compared by."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import NamedTuple, TypedDict
+
+ARTIFACTS = "artifacts/"
+
+
+class PatchDescription(TypedDict):
+    """What the registry says of a patch's code."""
+
+    classes: list[list[str]]  # the file and name of its class, and of each base in the checkout
+    values: dict[str, str | None]  # of the instance, as JSON; None for one that JSON cannot hold
+    has_action: bool  # an adapter setting has none, since builds compare all that it does
+    revision: int
+    pins: dict[str, int]  # its `package_revisions`
+
+
+class Descriptions(TypedDict):
+    patches: dict[str, PatchDescription]
+    texts: list[str]  # the patches' titles, descriptions and the like
+
+
+class Piece(NamedTuple):
+    """A function, a value or a file that a rule or an action takes in."""
+
+    file: str
+    line: int  # 0 for a whole file, or for a value of the instance
+    name: str
+    digest: str  # it does not depend on where the piece is
+
+
+class ChangedPiece(TypedDict):
+    name: str
+    file: str
+    line: int
+    removed: bool  # its file and line are then those of the earlier side
+
+
+class PatchCode(NamedTuple):
+    rule: frozenset[Piece]
+    action: frozenset[Piece]
+    revision: int
+    pins: dict[str, int]
+
+
+class AnalyserCode(NamedTuple):
+    files: dict[str, str]  # the digests of `analysis.detect` and of what it imports, by path
+    reach: str  # a digest of only those of their statements that can reach an analysis
+    version: str  # a digest of `ANALYSIS_VERSION`, or "" if there is none
+
+
+@dataclass
+class CheckoutCode:
+    analyser: AnalyserCode
+    patches: dict[str, PatchCode] = field(default_factory=dict)
+    artifacts: dict[str, str] = field(default_factory=dict)  # digests, by path
+
+
+def changed_pieces(before: Collection[Piece], after: Collection[Piece]) -> list[ChangedPiece]:
+    """List the pieces that are new or have changed, and then those that are gone."""
+    old_digests = {piece.digest for piece in before}
+    new_digests = {piece.digest for piece in after}
+    new = sorted(piece for piece in after if piece.digest not in old_digests)
+    new_names = {piece.name for piece in new}
+    gone = sorted(piece for piece in before if piece.digest not in new_digests)
+    found = [_changed(piece, removed=False) for piece in new]
+    return found + [_changed(piece, removed=True) for piece in gone if piece.name not in new_names]
+
+
+def _changed(piece: Piece, removed: bool) -> ChangedPiece:
+    return ChangedPiece(name=piece.name, file=piece.file, line=piece.line, removed=removed)
