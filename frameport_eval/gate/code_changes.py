@@ -22,7 +22,7 @@ def code_changes(comparison: Comparison) -> CodeChanges:
         return found
     found["updates"] = list(_updates(before, after, comparison))
     found["to_try"] = games_to_try(found["updates"], comparison)
-    found["artifacts"] = _unclaimed_artifacts(before, after)
+    found["artifacts"] = sorted(_unclaimed_artifacts(before, after) - set(comparison.later.absent_artifacts))
     found["unexercised"] = _unexercised_edits(before, after, comparison)
     is_same_version = bool(after.analyser.version) and before.analyser.version == after.analyser.version
     found["analysis_version_kept"] = is_same_version and before.analyser.reach != after.analyser.reach
@@ -31,10 +31,12 @@ def code_changes(comparison: Comparison) -> CodeChanges:
 
 def _updates(before: CheckoutCode, after: CheckoutCode, comparison: Comparison) -> Iterator[PatchUpdate]:
     """Yield each patch whose action, revision or pins have changed."""
+    absent = set(comparison.later.absent_artifacts)
     for patch in sorted(before.patches.keys() & after.patches.keys()):
         old = before.patches[patch]
         new = after.patches[patch]
-        changed = changed_pieces(old.action, new.action)
+        present = [piece for piece in old.action if piece.file not in absent]
+        changed = changed_pieces(present, new.action)
         if changed or (old.revision, old.pins) != (new.revision, new.pins):
             yield _update(patch, changed, old, new, comparison)
 
@@ -104,11 +106,11 @@ def games_to_try(updates: list[PatchUpdate], comparison: Comparison) -> list[Gam
     return chosen
 
 
-def _unclaimed_artifacts(before: CheckoutCode, after: CheckoutCode) -> list[str]:
-    """List the changed files below `artifacts/` that no patch's code names."""
+def _unclaimed_artifacts(before: CheckoutCode, after: CheckoutCode) -> set[str]:
+    """Return the changed files below `artifacts/` that no patch's code names."""
     named = {piece.file for code in (before, after) for one in code.patches.values() for piece in one.action}
     changed = {path for path, _ in before.artifacts.items() ^ after.artifacts.items()}
-    return sorted(changed - named)
+    return changed - named
 
 
 def _unexercised_edits(before: CheckoutCode, after: CheckoutCode, comparison: Comparison) -> list[UnexercisedEdit]:

@@ -93,6 +93,9 @@ class Modules:
         seen.add((path, use))
         if use.name == EVERYTHING:
             yield from self._everything(path)
+            for located in self.members(path, ""):  # it offers what it imports, too
+                for name in located.definition.defines - {EVERYTHING}:
+                    yield from self._through_imports(located, Use(name), seen)
             return
         self._index(path)
         members = self.members(path, use.name)

@@ -148,7 +148,7 @@ def test_recipes_with_no_analysis_are_listed_and_checked_against_a_revision(proj
 def test_a_patchs_new_revision_is_a_rebuild_and_no_harm(project):
     project.replace(UNITY_RULES, '"frame.unity_no_msaa"\n', '"frame.unity_no_msaa"\n    revision = 2\n')
     assert (
-        "the same builds for all 41 analysed games and 2 sketches; 3 will be offered a rebuild."
+        "the same builds for all 41 analysed games and 2 sketches, but 1 patch is updated; 3 will be offered a rebuild."
         in project.run("diff").text
     )
     project.run("check", "--against", "HEAD")

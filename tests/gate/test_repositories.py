@@ -46,9 +46,13 @@ def test_a_sparse_checkout_with_all_that_is_compared_works(project):
     project.commit()
     expected = project.json("diff")
     git(project.root, "status")
-    git(project.root, "sparse-checkout", "set", "src", "catalog")
+    git(project.root, "sparse-checkout", "set", "src", "catalog", "artifacts")
     assert not (project.root / "docs").exists()
     assert project.json("diff") == expected
+    git(project.root, "sparse-checkout", "set", "src", "catalog")
+    without_binaries = project.json("diff")
+    assert without_binaries["code"] == expected["code"]
+    assert without_binaries["coverage"]["limits"] == ["the sparse checkout leaves out 1 file of artifacts/"]
 
 
 def test_a_shallow_clone_is_told_how_to_get_more(project):

@@ -81,8 +81,8 @@ def test_one_bad_commit_among_200_is_named_after_few_runs(project, tmp_path):
     assert "A change that is undone between two samples can be missed" in text
     runs = len(log.read_text().split())
     assert runs <= 25
-    # A patch shares those runs. A game has two quicker searches of its own, for its rules and for its build.
-    for name, most in (("frame.unity_no_msaa", runs), ("tin comet", runs + 40)):
+    # A patch shares those runs, and asks once for its class. A game has two quicker searches of its own.
+    for name, most in (("frame.unity_no_msaa", runs + 1), ("tin comet", runs + 40)):
         text = project.run("history", name).text
         assert '"The bad one" frame.unity_no_msaa: broken: the rules no longer suggest it' in text
         assert "Edit " not in text and len(log.read_text().split()) <= most

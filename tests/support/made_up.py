@@ -7,10 +7,11 @@ from frameport_eval.core.inputs.recipe import parse_recipe
 from frameport_eval.core.settings.options import RUNTIME_ONLY
 from frameport_eval.gate.comparison import compare
 from frameport_eval.gate.releases.model import Release
-from frameport_eval.gate.sides.model import AnalyserDigests, Replay, Side, SideAnalyses, SideCatalog
+from frameport_eval.gate.sides.model import Replay, Side, SideAnalyses, SideCatalog
 from frameport_eval.gate.verdict import table
 from frameport_eval.gate.verdict.case import Case, check
 from frameport_eval.gate.verdict.excuses import Allowed
+from frameport_eval.reach.model import AnalyserCode, CheckoutCode
 from frameport_eval.score.evaluation import Inputs
 
 GAME, TODAY = "org.made.up", "2026-12-01"
@@ -81,7 +82,7 @@ def side(given, builds=None):
         ),
         has_own_catalog=True,
         analyses=SideAnalyses("commit", games=given.games),
-        analyser=AnalyserDigests({}, ""),
+        code=CheckoutCode(AnalyserCode({}, "", "")),
         builds=Builds(
             games={package: one for package, one in builds.items() if package in given.games},
             sketches={package: one for package, one in builds.items() if package not in given.games},

@@ -11,6 +11,7 @@ from frameport_eval.core.graph.facts import CHECKOUT, GIT_STATE
 from frameport_eval.core.graph.past import COMMITS
 from frameport_eval.core.records import Commit
 from frameport_eval.core.wording import count
+from frameport_eval.reach.model import ARTIFACTS
 from frameport_eval.score.dates.tasks import CALENDAR, COMMIT_DATES, INTRO_DATES, commit_dates
 from frameport_eval.score.model import Calendar
 
@@ -19,7 +20,6 @@ from .side import engine_problems, input_problems, make_side, missing_side, side
 from .sources import WORK_TREE, CommitSource, Source, WorkTreeSource
 from .spans import Folder
 
-WORK_TREE_SIDE = needs(WORK_TREE, CALENDAR, INTRO_DATES)
 JUDGED_SIDE = needs(COMMIT_DATES)
 BEFORE_WORK_TREE_SIDE = ("_whole-checkout", "_crosscheck")  # for a task's `after`
 
@@ -29,7 +29,15 @@ def _left_out(session: Session) -> list[str]:
     return repository.left_out(session.fact(GIT_STATE), (settings.checkout / "src", settings.catalog))
 
 
+def _absent_artifacts(session: Session) -> list[str]:
+    state = session.fact(GIT_STATE)
+    paths = repository.left_out(state, [session.settings.checkout / ARTIFACTS])
+    return [path.removeprefix(state.prefix) for path in paths]
+
+
 _LEFT_OUT = Fact("the sparse checkout", _left_out)
+_ABSENT_ARTIFACTS = Fact("the sparse checkout's artifacts", _absent_artifacts)
+WORK_TREE_SIDE = needs(WORK_TREE, CALENDAR, INTRO_DATES, _ABSENT_ARTIFACTS)
 
 
 def task_whole_checkout() -> TaskDict:
@@ -61,6 +69,7 @@ def later_side(job: Job, source: Source, head: Commit | None, with_lint: bool) -
     """
     if not head:
         side = make_side(job, source)
+        side.absent_artifacts = job.fact(_ABSENT_ARTIFACTS)
         job.problems += side.warnings
         if with_lint:
             job.problems += engine_problems(source)

@@ -69,6 +69,7 @@ class Side:
     has_own_catalog: bool = False  # if not, git does not keep it, and both sides have the same
     analyses: SideAnalyses = field(default_factory=SideAnalyses)
     code: CheckoutCode | None = None
+    absent_artifacts: list[str] = field(default_factory=list)  # a sparse checkout leaves them out
     calendar: Calendar = field(default_factory=lambda: Calendar(dates={}, uncommitted=[]))
     # The calendar's dates, and any that are stored for patches which are gone.
     dates: dict[str, str | None] = field(default_factory=dict)

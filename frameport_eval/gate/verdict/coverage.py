@@ -113,6 +113,8 @@ def _limits(comparison: Comparison, release: Release) -> Iterator[str]:
         yield "no game is scored"
     if not comparison.new.games:
         yield "with no analyses, rule edits are not checked: run frameport-eval init --snapshot FILE"
+    if absent := len(comparison.later.absent_artifacts):
+        yield f"the sparse checkout leaves out {count(absent, 'file')} of artifacts/"
     yield from _analyser_limits(comparison)
     yield from _build_limits(comparison)
     if release.limit:

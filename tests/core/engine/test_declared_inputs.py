@@ -30,8 +30,8 @@ def assert_clean(project):
     [
         (f"({ROOT} / 'artifacts/libx.so').exists()", "artifacts/libx.so"),
         (f"os.path.isfile({ROOT} / 'artifacts/libx.so')", "artifacts/libx.so"),
-        (f"len(os.listdir({ROOT} / 'artifacts')) > 1", "artifacts/libx.so"),
-        (f"list({ROOT}.glob('artifacts/**/*.so'))", "artifacts/deep/libx.so"),
+        (f"len(os.listdir({ROOT} / 'artifacts')) > 2", "artifacts/libx.so"),
+        (f"list({ROOT}.glob('artifacts/**/libx.so'))", "artifacts/deep/libx.so"),
     ],
     ids=["exists", "isfile", "listdir", "glob"],
 )
@@ -194,9 +194,9 @@ def test_a_copy_of_the_example_leaves_no_made_up_dates_beside_another_snapshot(p
 
 @pytest.mark.parametrize("test", ["entry.stat().st_size > 1", "entry.is_dir()"])
 def test_what_a_rule_learns_from_the_entries_of_a_folder(project, test):
-    project.write("artifacts/one", "x")
-    project.add_rule(f"return Suggestion('x') if any({test} for entry in os.scandir({ROOT} / 'artifacts')) else None")
+    project.write("agent/one", "x")
+    project.add_rule(f"return Suggestion('x') if any({test} for entry in os.scandir({ROOT} / 'agent')) else None")
     assert not fires(project)
-    (project.root / "artifacts/one").unlink()
-    project.write("artifacts/one/below" if "is_dir" in test else "artifacts/one", "xx")
+    (project.root / "agent/one").unlink()
+    project.write("agent/one/below" if "is_dir" in test else "agent/one", "xx")
     assert fires(project)
