@@ -118,6 +118,7 @@ class Check(TypedDict):
     gains: list[FindingGroup]  # what the code newly gives to games with no recipe
     rebuild_causes: list[RebuildCause]
     code: CodeChanges
+    wiped_notes: dict[str, list[str]]  # package -> the keys whose words a share has replaced
     silenced_rules: list[str]  # the patches whose rule fired, and now fires for no game
     improved: int
     new_games: int

@@ -64,6 +64,7 @@ class CheckScreen:
             yield from self._what_passes()
         else:
             yield from self._what_fails()
+        yield from wording.wiped_notes_line(check["wiped_notes"], self._limit)
         yield from wording.silenced_line(check["silenced_rules"])
         if self.old_warnings:
             warnings = count(self.old_warnings, "warning")

@@ -1,7 +1,7 @@
 """Findings, in the words that `diff`, `check` and `accept` share."""
 
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from frameport_eval.core.output.blocks import Line, Styled
 from frameport_eval.core.wording import count, join_limited
@@ -127,6 +127,13 @@ def rebuilds_line(causes: Sequence[RebuildCause], verbose: bool) -> Iterator[Lin
         why = join_limited([cause["cause"] for cause in causes], limit)
         offered = count(len(games), "game is", "games are")
         yield Line(f"{offered} offered a rebuild ({why}): {join_limited(games, limit)}.", wrap=False)
+
+
+def wiped_notes_line(wiped: Mapping[str, Sequence[str]], limit: int) -> Iterator[Line]:
+    if wiped:
+        games = [f"{package} ({', '.join(keys)})" for package, keys in wiped.items()]
+        text = f"A share has replaced what was written about {join_limited(games, limit)}."
+        yield Line(Styled(text, "warn"), wrap=False)
 
 
 def silenced_line(patches: Sequence[str]) -> Iterator[Line]:

@@ -174,7 +174,9 @@ def _release_problems(recipe: EditedRecipe) -> Iterator[str]:
     if recipe["newest"] in NOT_TAKEN:
         yield NOT_TAKEN[recipe["newest"]]
     if recipe["releases"] and recipe["releases"]["shut_out"]:
-        yield f"SHUTS OUT {join_limited(recipe['releases']['shut_out'], 5)}, which could use it before"
+        tags = recipe["releases"]["shut_out"]
+        which = f"{tags[0]} to {tags[-1]}" if len(tags) > 1 else tags[0]
+        yield f"SHUTS OUT {which}, which could use it before"
 
 
 def _contradictions(diff: Diff, limit: int) -> Iterator[Block]:

@@ -73,15 +73,22 @@ def document(diff: Diff, limit: int) -> Iterator[Block]:
     yield Line(Styled(f"To {later}{', with uncommitted edits' if head['commit'] and head['dirty'] else ''}.", "dim"))
     yield from players_screen.section(diff, limit)
     if diff["scored"] and diff["base"]:
-        yield Heading("How the rules score", 3)
-        yield from _decision_tables(diff, limit)
-        yield from _effects_table(diff)
+        if verbose or _code_moved_a_score(diff):
+            yield Heading("How the rules score", 3)
+            yield from _decision_tables(diff, limit)
+            yield from _effects_table(diff)
         yield from _members_line("Added", diff["added"], limit)
         yield from _members_line("Removed or now unsupported", diff["removed"], limit)
         yield from moved_line(diff["moved_to_holdout"])
     if diff["unreadable_at_base"]:
         names = join_limited(diff["unreadable_at_base"], limit)
         yield Line(f"Unreadable at the base, and so counted as added: {names}.")
+
+
+def _code_moved_a_score(diff: Diff) -> bool:
+    """Whether the rules or the analyses changed a decision. A recipe's edit only moves the target."""
+    by_code = (diff["rules"]["changed"], diff["analyses_effect"]["changed"])
+    return any((*by_code, diff["holdout"]["fixed"], diff["holdout"]["broken"]))
 
 
 def _score_verdict(diff: Diff) -> Styled:
@@ -109,10 +116,14 @@ def _decision_tables(diff: Diff, limit: int) -> Iterator[Block]:
     titles = distinct_titles(diff["games"])
     changed = [(game, change) for game in diff["games"] for change in game["changes"]]
     changed.sort(key=lambda pair: list(EFFECT_STYLES).index(pair[1]["effect"]))
+    alike: dict[tuple[str, Styled, str], list[str]] = {}
+    for game, change in changed:
+        key = change["decision"], change_text(change), game["cause"]
+        alike.setdefault(key, []).append(titles[game["package"]])
     rows: list[list[Text]] = [
-        [titles[game["package"]], change["decision"], change_text(change), game["cause"]] for game, change in changed
+        [*key, f"{len(games)}: {join_limited(games, max(3, limit // 4))}"] for key, games in alike.items()
     ]
-    table = Table(("Game", "Decision", "Change", "Caused by"), rows)
+    table = Table(("Decision", "Change", "Caused by", "Games"), rows)
     yield blocks.Fold(count(len(diff["games"]), "game") + " changed", list(limited(table, limit)))
     named = [f"{titles[game['package']]} ({', '.join(game['by_name'])})" for game in diff["games"] if game["by_name"]]
     if named:

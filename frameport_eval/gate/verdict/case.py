@@ -14,7 +14,7 @@ from frameport_eval.score.split import assign, hidden, moved_to_holdout
 from .coverage import coverage
 from .excuses import Allowed, names_to_allow
 from .findings import Finding, grouped
-from .passing import gains_without_recipe, other_losses
+from .passing import gains_without_recipe, other_losses, wiped_notes
 from .undo import Trail, how_to_undo
 
 
@@ -53,6 +53,7 @@ def check(case: Case, split: str) -> Check:
         gains=grouped(gains_without_recipe(comparison), case.allowed.excuses),
         rebuild_causes=rebuild_causes(comparison),
         code=code_changes(comparison),
+        wiped_notes=wiped_notes(comparison),
         silenced_rules=comparison.silenced_rules,
         improved=sum(has_effect(found, "fixed") for found in comparison.decisions.values()),
         new_games=len(is_scored - was_scored),

@@ -1,12 +1,17 @@
 """What fails nothing, but a pass still names."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from frameport_eval.builds.changes import BuildChange, build_changes, item_change, received
 from frameport_eval.gate.comparison import Comparison
+from frameport_eval.gate.sides.model import SideCatalog
 
 from .findings import Finding, FindingType
 from .table import build_finding, changes_by_code, is_first_recipe
+from .undo import is_share
+
+_PROSE = ("notes", "details")
 
 
 def other_losses(comparison: Comparison, found: Sequence[Finding]) -> Iterator[Finding]:
@@ -56,3 +61,28 @@ def _is_lost_to_first_recipe(package: str, change: BuildChange, comparison: Comp
         return False
     is_sketch = package not in comparison.new.games  # what its players had is not known
     return not is_sketch and is_first_recipe(package, comparison)
+
+
+def wiped_notes(comparison: Comparison) -> dict[str, list[str]]:
+    """Map each game whose recipe a share has replaced to the keys whose words that has lost."""
+    old = comparison.earlier.catalog
+    new = comparison.later.catalog
+    found = {}
+    for package in comparison.replay.edited:
+        is_in_both = package in old.recipes and package in new.recipes
+        if is_in_both and is_share(old.recipes[package], new.recipes[package]):
+            kept = " ".join(_words(new, package, key) for key in _PROSE)
+            if keys := [key for key in _PROSE if _words(old, package, key) not in kept]:
+                found[package] = keys
+    return found
+
+
+def _words(catalog: SideCatalog, package: str, key: str) -> str:
+    """Return the words of a key's value, however YAML has quoted and wrapped them."""
+    starts = catalog.keys[package]
+    if key not in starts:
+        return ""
+    lines = catalog.text(package).decode("utf-8", "replace").split("\n")
+    end = min((line for line in starts.values() if line > starts[key]), default=len(lines) + 1)
+    value = "\n".join(lines[starts[key] - 1 : end - 1]).partition(":")[2]
+    return " ".join(re.findall(r"[A-Za-z0-9]+", value))

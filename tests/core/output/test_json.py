@@ -33,7 +33,9 @@ def of_diff(result):
     yield f"{result['overall']['fixed']} games fixed, {result['overall']['broken']} broken"
     yield f"{result['builds']['rebuilds']} will be offered a rebuild. Overall: WORSE for {result['worse_games']} games"
     yield from (result["base"]["commit"][:8], *(package for row in result["players"] for package in row["packages"]))
-    yield from (f"{game['title']} {change['decision']}" for game in result["games"] for change in game["changes"])
+    for game in result["games"]:
+        yield game["title"]
+        yield from (change["decision"] for change in game["changes"])
 
 
 def of_check(result):

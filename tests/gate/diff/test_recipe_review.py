@@ -1,7 +1,7 @@
 """What a reviewer is told of a recipe: its doubts and values, a rebuild's causes, and what a rule contradicts."""
 
 from gating import SCALED, commit, failing
-from helpers import DEV, UNITY_RULES, recipe
+from helpers import DEV, MENDED_RULE, UNITY_RULES, WEAK_RULE, recipe
 
 SKETCHED = "org.example.crossword_volcano"  # a Unity game's recipe with no analysis, which lists frame.unity_text_input
 CORE_RULES = "src/frameport/patches/frame/core.py"
@@ -92,3 +92,20 @@ def test_only_a_rule_that_certainly_contradicts_an_unanalysed_recipe_is_named(pr
         {"patch": "frame.unity_text_input", "how": "does not apply", "packages": [SKETCHED]},
     ]
     assert f"no longer applies to 1 game whose recipe lists it: {SKETCHED}" in project.run("diff").text
+
+
+def test_a_share_that_wipes_a_recipes_notes_passes_with_a_line(project):
+    project.set_recipe(DEV, notes="The window freezes the hands, so leave it off. " * 3, details="Tried twice.")
+    project.commit()
+    shared = {"date": "2026-12-02", "issue": 77}
+    project.set_recipe(DEV, notes="Works!", details="Tried twice. And again.", verified=shared)
+    assert project.json("check", "--against", "HEAD")["wiped_notes"] == {DEV: ["notes"]}
+    assert f"what was written about {DEV} (notes)" in project.run("check", "--against", "HEAD").text
+
+
+def test_a_recipe_edit_gets_no_score_tables_and_a_rule_edit_says_each_change_once(project):
+    project.set_recipe(DEV, frame=["frame.unity_text_input"])
+    assert "How the rules score" not in project.run("diff").text
+    project.replace(UNITY_RULES, WEAK_RULE, MENDED_RULE)
+    lines = project.run("diff").stdout.splitlines()
+    assert sum(line.startswith("frame.unity_text_input") and "fixed:" in line for line in lines) == 1

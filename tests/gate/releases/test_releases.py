@@ -34,7 +34,7 @@ def test_the_oldest_release_and_those_that_an_edit_shuts_out(project):
     project.set_recipe("org.example.plain", origin="user")
     text = project.run("diff").text
     assert "the newest's loader skips it" in text and "waits for the next release" in text
-    assert "v0.3.0 (before it: frame.unity_multipass is unknown); SHUTS OUT v0.1.0, v0.2.0, which could use" in text
+    assert "v0.3.0 (before it: frame.unity_multipass is unknown); SHUTS OUT v0.1.0 to v0.2.0, which could use" in text
 
 
 @slow
