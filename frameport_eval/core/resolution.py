@@ -11,6 +11,7 @@ from frameport_eval.core.git.client import Git
 from frameport_eval.core.settings import file as settings_file
 from frameport_eval.core.settings import project
 from frameport_eval.core.settings.options import Settings
+from frameport_eval.core.settings.paths import real_path
 from frameport_eval.core.settings.project import CATALOG_FOLDER, EXAMPLE_MARK, FILE
 from frameport_eval.core.system.files import read_optional
 
@@ -90,7 +91,7 @@ def _private_snapshot(checkout: Path) -> Path | None:
     """Return the snapshot that `init` has recorded for a clone. Most have none, and that is seen without git."""
     config = read_optional(project.git_config(checkout), 16) or b""
     named = b"frameport-eval" in config.lower() and Git(checkout).query("config", "--local", "--path", PRIVATE_SNAPSHOT)
-    return Path(os.path.realpath(checkout / named)) if named else None
+    return real_path(checkout / named) if named else None
 
 
 def _interpreter(chosen: Path | None, checkout: Path) -> str:

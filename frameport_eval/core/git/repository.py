@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from frameport_eval.core.settings.paths import real_path
 from frameport_eval.core.settings.project import SOURCE
 
 from .client import NOT_INSTALLED, Git, GitError
@@ -45,7 +46,7 @@ def state(checkout: Path) -> State:
     boundary = []
     if (checkout / shallow).is_file():
         boundary = (checkout / shallow).read_text(encoding="ascii").split()
-    return State(head, tuple(sorted(boundary)), tuple(replaced), os.path.realpath(top), prefix, git_dir)
+    return State(head, tuple(sorted(boundary)), tuple(replaced), str(real_path(top)), prefix, git_dir)
 
 
 def _without_history(failure: GitError) -> State:

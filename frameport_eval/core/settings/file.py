@@ -12,6 +12,7 @@ from frameport_eval.core.system.files import UnreadableError, read_limited
 from frameport_eval.core.wording import nearest
 
 from .options import OPTIONS
+from .paths import real_path
 
 MEGABYTES = 1
 MAX_KEYS = 200
@@ -97,10 +98,12 @@ def checked_values(raw: Mapping[str, Any], folder: Path, file: str = "", text: s
         if isinstance(parsed, Path):
             on_path = name == "python" and len(parsed.parts) == 1 and shutil.which(parsed)
             # An interpreter's own link is not followed: it is what makes a virtual environment.
-            absolute = os.path.abspath if name == "python" else os.path.realpath
-            parsed = Path(absolute(on_path or folder / parsed))
+            if name == "python":
+                parsed = Path(os.path.abspath(on_path or folder / parsed))
+            else:
+                parsed = real_path(folder / parsed)
         elif name in ("dumps", "add") and isinstance(parsed, tuple):
-            parsed = tuple(Path(os.path.realpath(folder / root)) for root in parsed)
+            parsed = tuple(real_path(folder / root) for root in parsed)
         values[name] = parsed
     if {"snapshot", "dumps"} <= values.keys():
         complain("dumps", "both snapshot and dumps are set", "keep one of them")
