@@ -89,8 +89,11 @@ def _stored_values(data: bytes, file: Path, root: Path) -> dict[str, Any]:
 
 def _private_snapshot(checkout: Path) -> Path | None:
     """Return the snapshot that `init` has recorded for a clone. Most have none, and that is seen without git."""
-    config = read_optional(project.git_config(checkout), 16) or b""
-    named = b"frameport-eval" in config.lower() and Git(checkout).query("config", "--local", "--path", PRIVATE_SNAPSHOT)
+    config = project.git_config(checkout)
+    if b"frameport-eval" not in (read_optional(config, 16) or b"").lower():
+        return None
+    # git refuses --local in a repository that another user owns.
+    named = Git(checkout).query("config", "--file", str(config), "--path", PRIVATE_SNAPSHOT)
     return real_path(checkout / named) if named else None
 
 

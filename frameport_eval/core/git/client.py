@@ -16,6 +16,7 @@ SUBMODULE = "160000"
 FOLDER = "040000"
 
 NOT_INSTALLED = "git is not installed"
+TRUST_IT = "if you trust it, run git config --global --add safe.directory with its path"
 
 # A git hook sets these for its own repository, and they would override -C.
 _OTHER_REPOSITORY = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
@@ -47,7 +48,9 @@ class GitError(EvalError):
         self.said = said
         self.reason = said.strip().partition("\n")[0].removeprefix("fatal: ")
         self.last_line = said.strip().rpartition("\n")[2].removeprefix("fatal: ")
-        super().__init__(Problem("error", "git", f"git failed ({self.reason})", "check the repository", str(folder)))
+        self.is_about_owner = "safe.directory" in said
+        hint = TRUST_IT if self.is_about_owner else "check the repository"
+        super().__init__(Problem("error", "git", f"git failed ({self.reason})", hint, str(folder)))
 
 
 def forget_other_repository() -> None:

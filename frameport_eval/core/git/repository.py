@@ -8,7 +8,7 @@ from typing import NamedTuple
 from frameport_eval.core.settings.paths import real_path
 from frameport_eval.core.settings.project import SOURCE
 
-from .client import NOT_INSTALLED, Git, GitError
+from .client import NOT_INSTALLED, TRUST_IT, Git, GitError
 
 NO_COMMITS = "it has no commits"
 _NO_REPOSITORY = "it is not a git repository"
@@ -32,6 +32,11 @@ class State(NamedTuple):
     def is_whole(self) -> bool:
         return not (self.unavailable or self.boundary)
 
+    @property
+    def is_absent(self) -> bool:
+        """Whether there is no history, as opposed to one that git will not read."""
+        return self.unavailable in _REASONS.values()
+
 
 def state(checkout: Path) -> State:
     git = Git(checkout)
@@ -50,9 +55,8 @@ def state(checkout: Path) -> State:
 
 
 def _without_history(failure: GitError) -> State:
-    if "safe.directory" in failure.said:
-        hint = "if you trust it, run git config --global --add safe.directory with its path"
-        return State(unavailable="git refuses a repository that another user owns", hint=hint)
+    if failure.is_about_owner:
+        return State(unavailable="git refuses a repository that another user owns", hint=TRUST_IT)
     for theirs, ours in _REASONS.items():
         if theirs in failure.reason:
             return State(unavailable=ours)

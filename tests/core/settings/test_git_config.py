@@ -1,0 +1,32 @@
+"""The snapshot that `init` records in git's config, when the clone is not as it was then."""
+
+import json
+
+import pytest
+from helpers import git
+
+OTHER_OWNER = {"GIT_TEST_ASSUME_DIFFERENT_OWNER": "1"}
+
+
+@pytest.fixture
+def recorded(project):
+    """The example, whose only snapshot is named in git's config."""
+    git(project.root, "config", "frameport-eval.snapshot", project.root / "analyses.json")
+    project.write("frameport-eval.toml", "")
+    return project
+
+
+def error_of(project, *arguments, env=None):
+    done = project.run(*arguments, "--format", "json", code=2, env=env)
+    [error] = (one for one in json.loads(done.stdout)["problems"] if one["level"] == "error")
+    return error
+
+
+def test_eval_uses_it_in_a_checkout_of_another_user(recorded):
+    done = recorded.run("eval", "--format", "json", env=OTHER_OWNER)
+    assert json.loads(done.stdout)["result"]["snapshot_packages"] == 41
+
+
+@pytest.mark.parametrize("command", ["check", "check --against HEAD", "check --push", "init"])
+def test_the_gate_names_safe_directory_there(recorded, command):
+    assert "safe.directory" in error_of(recorded, *command.split(), env=OTHER_OWNER)["hint"]
