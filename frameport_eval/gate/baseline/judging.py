@@ -26,7 +26,7 @@ from .tasks import STORED_BASELINE
 
 def _unpushed_span_if_in_git(session: Session) -> Span:
     """Return the span of a push. Outside git it is empty, since the floors can still be checked."""
-    if session.fact(GIT_STATE).unavailable:
+    if session.fact(GIT_STATE).is_absent:
         return span_from(None, None, [])
     span: Span = session.fact(UNPUSHED_SPAN)
     return span

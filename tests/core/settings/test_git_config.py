@@ -30,3 +30,8 @@ def test_eval_uses_it_in_a_checkout_of_another_user(recorded):
 @pytest.mark.parametrize("command", ["check", "check --against HEAD", "check --push", "init"])
 def test_the_gate_names_safe_directory_there(recorded, command):
     assert "safe.directory" in error_of(recorded, *command.split(), env=OTHER_OWNER)["hint"]
+
+
+def test_a_baselines_floors_alone_do_not_pass_there(recorded):
+    recorded.run("accept")
+    assert "safe.directory" in error_of(recorded, "check", env=OTHER_OWNER)["hint"]
