@@ -2,11 +2,11 @@
 
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from frameport_eval.core.errors import error
+from frameport_eval.core.errors import Problem, error
 from frameport_eval.core.git.client import Git
 from frameport_eval.core.settings import file as settings_file
 from frameport_eval.core.settings import project
@@ -95,6 +95,20 @@ def _private_snapshot(checkout: Path) -> Path | None:
     # git refuses --local in a repository that another user owns.
     named = Git(checkout).query("config", "--file", str(config), "--path", PRIVATE_SNAPSHOT)
     return real_path(checkout / named) if named else None
+
+
+def naming_git_config(problems: Iterable[Problem], settings: Settings) -> list[Problem]:
+    """Return the problems. One about reading a recorded snapshot says where its path comes from."""
+    is_recorded = "snapshot" in settings.overriding and "snapshot" not in settings.given
+    hint = (
+        "its path comes from git's config, so run frameport-eval init --snapshot FILE, "
+        f"or git config --unset {PRIVATE_SNAPSHOT}"
+    )
+    named = []
+    for problem in problems:
+        is_unread = problem.code == "cannot-read" and problem.file == str(settings.snapshot)
+        named.append(problem._replace(hint=hint) if is_recorded and is_unread else problem)
+    return named
 
 
 def _interpreter(chosen: Path | None, checkout: Path) -> str:

@@ -14,6 +14,7 @@ from frameport_eval.core.graph.freshness import backend
 from frameport_eval.core.graph.freshness.lock import unlock
 from frameport_eval.core.graph.freshness.run import DeferringChecker
 from frameport_eval.core.output.printing import Printout, compose, request
+from frameport_eval.core.resolution import naming_git_config
 from frameport_eval.core.settings.options import Settings
 from frameport_eval.core.settings.parsers import SWITCHES
 from frameport_eval.core.system import children, console
@@ -88,7 +89,7 @@ def restarted(session: Session) -> Session:
 def conclude(session: Session, notes: Sequence[Problem] = ()) -> Printout:
     """Publish the reports if all went well, release the cache, and say what there is to print."""
     session.close()
-    problems = [*session.problems(), *session.failures, *notes]
+    problems = naming_git_config([*session.problems(), *session.failures, *notes], session.settings)
     if (session.changed_input or has_errors(problems)) and not has_working_folder():
         problems = list(working_folder_gone().problems)  # the rest only follows from this
         session.failures += problems

@@ -35,3 +35,13 @@ def test_the_gate_names_safe_directory_there(recorded, command):
 def test_a_baselines_floors_alone_do_not_pass_there(recorded):
     recorded.run("accept")
     assert "safe.directory" in error_of(recorded, "check", env=OTHER_OWNER)["hint"]
+
+
+@pytest.mark.parametrize("command", ["eval", "check --head HEAD"])
+def test_after_a_move_the_error_names_the_key(recorded, tmp_path, command):
+    git(recorded.root, "config", "frameport-eval.snapshot", tmp_path / "old" / "analyses.json")
+    assert "--unset frameport-eval.snapshot" in error_of(recorded, *command.split())["hint"]
+
+
+def test_a_typed_snapshot_is_not_blamed_on_gits_config(recorded):
+    assert "git" not in error_of(recorded, "eval", "--snapshot", "typo.json")["hint"]
