@@ -121,8 +121,8 @@ def _history(checkout: Path) -> Iterator["git.Git"]:
         yield commands
     except git.GitCommandError as failure:
         raise GitError(checkout, 128, str(failure.stderr).strip().removeprefix("stderr: '")) from None
-    except ValueError as failure:  # an object is missing
-        raise GitError(checkout, 128, str(failure)) from None
+    except (ValueError, BrokenPipeError):  # GitPython's own words only guess at the reason
+        raise GitError(checkout, 128, "it cannot read or fetch an old file") from None
     finally:
         commands.clear_cache()
 

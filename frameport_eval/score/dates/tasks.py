@@ -7,9 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypedDict
 
-from frameport_eval.core.errors import Problem
+from frameport_eval.core.errors import Problem, error
 from frameport_eval.core.git import repository
-from frameport_eval.core.git.client import Git
+from frameport_eval.core.git.client import Git, GitError
 from frameport_eval.core.graph.declare import Artifact, Fact, Job, Session, TaskDict, needs, task
 from frameport_eval.core.graph.facts import CHECKOUT, GIT_STATE, REPOSITORY, SOURCE_FILES
 from frameport_eval.core.inputs.dates import is_iso
@@ -27,10 +27,13 @@ from . import intro_dates
 class IntroDates(TypedDict):
     dates: dict[str, str | None]
     absent: list[str]  # the patches that no commit names
+    failure: str  # why some dates are unknown, if that is because git failed
 
 
 INTRO_DATES = Artifact[IntroDates]("intro-dates.json")
 CALENDAR = Artifact[Calendar]("calendar.json")
+
+_REACH_REMOTE = "check the repository, and in a partial clone that its remote can be reached"
 
 
 class LookUpMemory(TypedDict):
@@ -71,7 +74,15 @@ def look_up_dates(job: Job) -> None:
         _note(job, f"cannot read the intro dates ({why})", "fix or delete it", file)
         file = None  # it must not be replaced
     stored = intro_dates.stored_dates(data or b"")
-    found = {} if state.unavailable else _history_dates(checkout, state, patches, memory)
+    found = {}
+    git_failure = ""
+    if not state.unavailable:
+        try:
+            found = _history_dates(checkout, state, patches, memory)
+        except GitError as failure:
+            git_failure = f"git failed ({failure.reason})"
+            state = repository.State(unavailable=git_failure, hint=_REACH_REMOTE)
+            job.transient = True
     by_history = {patch: found.get(patch, "") for patch in patches}
     dates, contradicted = intro_dates.reconcile(intro_dates.trusted(stored), by_history, memory["ours"], state.is_whole)
     for patch in contradicted:
@@ -91,7 +102,21 @@ def look_up_dates(job: Job) -> None:
     ours = memory["ours"] | {patch: day for patch, day in found.items() if in_file.get(patch) == day}
     _remember(job, "memory", LookUpMemory(history=_history_key(state), found=found, ours=ours))
     absent = [patch for patch in undated if found.get(patch) == intro_dates.ABSENT]
-    job.save(INTRO_DATES, IntroDates(dates=dict(sorted(dates.items())), absent=sorted(absent)))
+    result = IntroDates(
+        dates=dict(sorted(dates.items())),
+        absent=sorted(absent),
+        failure=git_failure if undated else "",
+    )
+    job.save(INTRO_DATES, result)
+
+
+def work_tree_dates(job: Job) -> dict[str, str | None]:
+    """Return the dates to judge the work tree by. Raise if some are unknown only by accident."""
+    known = job.load(INTRO_DATES)
+    if known["failure"]:
+        cause = f"the intro dates cannot be looked up, since {known['failure']}"
+        raise error("git", cause, _REACH_REMOTE)
+    return known["dates"]
 
 
 def commit_dates(job: Job, commit: str, patches: Collection[str]) -> dict[str, str | None]:
