@@ -152,6 +152,20 @@ def test_a_shallow_clone_dates_nothing_to_its_boundary(project, tmp_path, clean_
     assert shallow.results() == clean_reports
 
 
+def test_a_blobless_clone_is_scored_without_dates_until_its_remote_is_back(project, tmp_path):
+    git(project.root, "config", "uploadpack.allowFilter", "true")
+    git(tmp_path, "clone", "-q", "--filter=blob:none", project.root.as_uri(), "blobless")
+    blobless = Project(tmp_path / "blobless")
+    away = project.root.rename(tmp_path / "away")
+    whole = json.loads(blobless.run("eval", "--format", "json").stdout)
+    assert not whole["result"]["has_intro_dates"]
+    assert "intro-dates" in [problem["code"] for problem in whole["problems"]]
+    blobless.run("check", "--against", "HEAD", code=2)  # a verdict must not depend on the network
+
+    away.rename(project.root)
+    assert blobless.json("eval")["intro_dates"] == project.json("eval")["intro_dates"]
+
+
 @pytest.mark.parametrize("case", ["git is not installed", "it is not a git repository", "it has no commits"])
 def test_without_a_history_dates_are_unknown(project, tmp_path, case):
     if case != "git is not installed":

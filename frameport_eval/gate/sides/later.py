@@ -12,7 +12,7 @@ from frameport_eval.core.graph.past import COMMITS
 from frameport_eval.core.records import Commit
 from frameport_eval.core.wording import count
 from frameport_eval.reach.model import ARTIFACTS
-from frameport_eval.score.dates.tasks import CALENDAR, COMMIT_DATES, INTRO_DATES, commit_dates
+from frameport_eval.score.dates.tasks import CALENDAR, COMMIT_DATES, INTRO_DATES, commit_dates, work_tree_dates
 from frameport_eval.score.model import Calendar
 
 from .model import Side
@@ -90,7 +90,7 @@ def add_dates(job: Job, side: Side) -> None:
     """Give the later side the intro dates of its patches."""
     if not side.commit:
         side.calendar = job.load(CALENDAR)
-        side.dates = job.load(INTRO_DATES)["dates"]
+        side.dates = work_tree_dates(job)
         return
     patches = sorted(side.registry) if side.analyses.games else []
     side.dates = commit_dates(job, side.commit["commit"], patches)
