@@ -73,7 +73,28 @@ def _is_before_first_commit(git: Git, revision: str) -> bool:
     if not parent_of or git.resolve(f"{revision}^{{commit}}"):
         return False
     child = git.resolve(f"{parent_of[1]}^{{commit}}")
-    return child is not None and b"\nparent " not in git.run("cat-file", "commit", child).partition(b"\n\n")[0]
+    return child is not None and not _recorded_parents(git, child)
+
+
+def require_commits_between(checkout: Path, state: State, start: str, tips: Sequence[str]) -> None:
+    """Raise if a shallow history may hide a commit that the tips hold, and `start` does not."""
+    if not state.boundary:
+        return
+    git = Git(checkout)
+    oldest = git.run("rev-list", "--max-parents=0", *tips, f"^{start}", "--").decode().split()
+    for commit in oldest:
+        parents = _recorded_parents(git, commit)
+        fetched = [parent for parent in parents if git.resolve(f"{parent}^{{commit}}")]
+        held = [parent for parent in fetched if git.is_ancestor(parent, start)]
+        if not parents or held != parents:
+            cause = f"the clone is too shallow to hold all the commits since {start[:8]}"
+            raise error("git", cause, UNSHALLOW, checkout)
+
+
+def _recorded_parents(git: Git, commit: str) -> list[str]:
+    """List a commit's parents, even those that a shallow history hides."""
+    header = git.run("cat-file", "commit", commit).partition(b"\n\n")[0]
+    return [line.split()[1].decode() for line in header.split(b"\n") if line.startswith(b"parent ")]
 
 
 def merging(state: State) -> list[str]:

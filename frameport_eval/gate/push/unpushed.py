@@ -5,7 +5,8 @@ from frameport_eval.core.git.client import Git
 from frameport_eval.core.git.repository import NO_COMMITS
 from frameport_eval.core.graph.declare import Fact, Session
 from frameport_eval.core.graph.facts import GIT_STATE
-from frameport_eval.gate.sides.spans import Span, require_history, span_from, work_tree_tips
+from frameport_eval.core.records import Commit
+from frameport_eval.gate.sides.spans import Span, require_history, require_whole, span_from, work_tree_tips
 
 from . import branches
 
@@ -25,8 +26,10 @@ def unpushed_span(session: Session) -> Span:
     # A branch that is only behind has nothing to push, and a merge is about to catch up.
     is_behind = git.is_ancestor(state.head, branch.against)
     if branch.replaces_tip and not is_behind and len(tips) == 1:
-        return span_from(revisions.find_commit(checkout, branch.against), None, tips)
-    return span_from(revisions.earlier_commit(checkout, state, branch.against, tips), None, tips)
+        start: Commit | None = revisions.find_commit(checkout, branch.against)
+    else:
+        start = revisions.earlier_commit(checkout, state, branch.against, tips)
+    return require_whole(checkout, state, span_from(start, None, tips))
 
 
 UNPUSHED_SPAN = Fact("the revision that a push would be compared with", unpushed_span)

@@ -3,12 +3,13 @@
 from enum import IntEnum
 from functools import partial
 from itertools import takewhile
+from pathlib import Path
 from typing import NamedTuple
 
 from frameport_eval.core.errors import error
 from frameport_eval.core.git import revisions
 from frameport_eval.core.git.client import Git
-from frameport_eval.core.git.repository import NO_COMMITS
+from frameport_eval.core.git.repository import NO_COMMITS, State
 from frameport_eval.core.graph.declare import Fact, Session
 from frameport_eval.core.graph.facts import GIT_STATE, HEAD
 from frameport_eval.core.records import Commit
@@ -48,6 +49,13 @@ def require_history(session: Session) -> None:
     revisions.require_history(settings.checkout, session.fact(GIT_STATE))
 
 
+def require_whole(checkout: Path, state: State, span: Span) -> Span:
+    """Return the span, unless a shallow history hides some of its commits, with their trailers."""
+    if span.start:
+        revisions.require_commits_between(checkout, state, span.start["commit"], span.tips)
+    return span
+
+
 def work_tree_tips(session: Session) -> list[str]:
     """List the parents that the work tree would have, if it were committed."""
     state = session.fact(GIT_STATE)
@@ -68,15 +76,16 @@ def _span_of_setting(name: str, session: Session) -> Span:
     if name == "base" and settings.release and "release" in settings.given:
         tag = _last_release(session, tips[0])  # players have it, even if it is no ancestor
         start = revisions.find_commit(checkout, f"refs/tags/{tag}")
-        return span_from(start, head, tips)._replace(release=tag)
+        return require_whole(checkout, state, span_from(start, head, tips)._replace(release=tag))
     revision = getattr(settings, name) or "HEAD"
     if settings.replaces_tip:
-        return span_from(revisions.find_commit(checkout, revision), head, tips)
+        start = revisions.find_commit(checkout, revision)
+        return require_whole(checkout, state, span_from(start, head, tips))
     base = revisions.earlier_commit(checkout, state, revision, tips)
     is_default = revision == "HEAD" and name not in settings.given
     if head and is_default and base == head:  # it would be compared with itself
         base = revisions.earlier_commit(checkout, state, f"{head['commit']}^", tips)
-    return span_from(base, head, tips)
+    return require_whole(checkout, state, span_from(base, head, tips))
 
 
 def _last_release(session: Session, tip: str) -> str:

@@ -1,0 +1,31 @@
+"""A clone of depth 1, of a branch whose last commit but one has a trailer."""
+
+import json
+
+import pytest
+from gating import add_remote, commit, rescale
+from helpers import Project, git
+
+
+@pytest.fixture
+def before(project):
+    return git(project.root, "rev-parse", "HEAD")
+
+
+@pytest.fixture
+def shallow(project, before, tmp_path):
+    rescale(project, updated="2026-12-01")
+    commit(project, "Rescale", "Eval-Allow: adapter.scale")
+    commit(project)
+    remote = add_remote(project, "main", "--tags")
+    git(tmp_path, "clone", "-q", "--depth", "1", remote.as_uri(), "shallow")
+    return Project(tmp_path / "shallow")
+
+
+def test_the_hook_does_not_judge_across_a_gap(shallow, before):
+    git(shallow.root, "fetch", "-q", "origin", before)
+    git(shallow.root, "remote", "remove", "origin")
+    sides = {"PRE_COMMIT_FROM_REF": before, "PRE_COMMIT_TO_REF": "HEAD"}
+    done = shallow.run("check", "--push", "--format", "json", code=2, env=sides)
+    [problem] = (one for one in json.loads(done.stdout)["problems"] if one["level"] == "error")
+    assert "--unshallow" in problem["hint"]
