@@ -14,7 +14,7 @@ from frameport_eval.core.settings.project import SHIPPED_FOLDERS
 from frameport_eval.gate import judging
 from frameport_eval.gate.model import Verdict
 from frameport_eval.gate.push.unpushed import UNPUSHED_SPAN
-from frameport_eval.gate.sides.spans import Span, span_from
+from frameport_eval.gate.sides.spans import Span, require_whole, span_from
 from frameport_eval.gate.verdict.case import Case
 from frameport_eval.score.split import moved_to_holdout
 
@@ -47,7 +47,8 @@ def check_with_baseline(job: Job, baseline: Baseline | None, with_lint: bool = F
     span = job.fact(_PUSH_SPAN)
     if baseline and span.tips:
         if start := _baseline_commit(job, baseline):
-            span = span._replace(start=start)
+            state = job.fact(GIT_STATE)
+            span = require_whole(job.settings.checkout, state, span._replace(start=start))
         else:
             cause = "no commit of this branch holds the baseline, so only its floors are used"
             file = str(job.settings.baseline)
