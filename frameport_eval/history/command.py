@@ -33,7 +33,8 @@ def show_named(job: Job) -> Result:
     found = job.load(NAMED_HISTORY)
     build = found["build"] or found
     _require_points(found["points"] or build["points"], found["skipped"] or build["skipped"])
-    return on_screen(screen.changes_screen(found), found)._replace(brief=screen.named_brief(found))
+    lines = screen.changes_screen(found, is_shallow=bool(job.fact(GIT_STATE).boundary))
+    return on_screen(lines, found)._replace(brief=screen.named_brief(found))
 
 
 def _require_points(points: int, skipped: list[Skipped]) -> None:

@@ -67,10 +67,10 @@ def scores_screen(history: History) -> Iterator[Block]:
     yield from _footer(history["skipped"])
 
 
-def changes_screen(history: NamedHistory) -> Iterator[Block]:
+def changes_screen(history: NamedHistory, is_shallow: bool) -> Iterator[Block]:
     build = history["build"]
     if build:
-        yield from _build_changes(history["name"], build)
+        yield from _build_changes(history["name"], build, is_shallow)
         yield BlankLine()
     if history["actions"]:
         yield from _action_changes(history)
@@ -83,11 +83,13 @@ def changes_screen(history: NamedHistory) -> Iterator[Block]:
     yield from _footer(skipped.values())
 
 
-def _build_changes(package: str, history: BuildHistory) -> Iterator[Block]:
+def _build_changes(package: str, history: BuildHistory, is_shallow: bool) -> Iterator[Block]:
     yield Heading(f"Past builds of {package}", 1)
     basis = "a sketch of today's recipe, which is not the real game" if history["on_sketch"] else "today's analysis"
     edits = f"Every edit of its recipe was tried ({count(history['recipe_commits'], 'commit')})"
     edits = edits if history["recipe_commits"] else "No commit here edits its recipe"
+    if is_shallow:
+        edits = "The clone is shallow, so older edits were not tried: run git fetch --unshallow"
     yield Line(f"Built on {basis}. {edits}. The code's commits were sampled, and each change then traced by bisection.")
     for commit in history["changes"]:
         yield Heading(f"{_suspects_text(commit, commit['suspects'])}: edits the {' and the '.join(commit['edits'])}")

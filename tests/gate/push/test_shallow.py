@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from gating import add_remote, commit, rescale
+from gating import SCALED, add_remote, commit, rescale
 from helpers import Project, git
 
 
@@ -29,3 +29,9 @@ def test_the_hook_does_not_judge_across_a_gap(shallow, before):
     done = shallow.run("check", "--push", "--format", "json", code=2, env=sides)
     [problem] = (one for one in json.loads(done.stdout)["problems"] if one["level"] == "error")
     assert "--unshallow" in problem["hint"]
+
+
+def test_history_does_not_claim_every_edit(shallow):
+    said = shallow.run("history", SCALED).text
+    assert "Every edit" not in said
+    assert "--unshallow" in said
