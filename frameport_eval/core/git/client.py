@@ -1,4 +1,4 @@
-"""The one interface to git. No caller has it change the user's work tree, index or refs."""
+"""The one interface to git. It changes no work tree or index of the user's, and refs only in CI."""
 
 import io
 import os

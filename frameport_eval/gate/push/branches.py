@@ -1,8 +1,7 @@
 """What a push does to a remote's branches, and so which commits are to be compared. The hook and CI share this."""
 
-import os
-from collections.abc import Iterable, Iterator
-from functools import cached_property
+import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from frameport_eval.core.errors import error
@@ -10,9 +9,10 @@ from frameport_eval.core.git.client import SUBMODULE, Git
 from frameport_eval.core.git.revisions import is_null
 from frameport_eval.core.settings.project import SOURCE
 
-BRANCHES = "refs/heads/"
-NO_COMMIT = "0" * 40
-_USUAL_DEFAULTS = ("main", "master")
+from .remote import BRANCHES, NO_COMMIT, Remote
+
+TAGS = "refs/tags/"
+_RELEASE_TAG = re.compile(rf"{TAGS}v\d")  # a pre-release ships its code too
 
 
 class Update(NamedTuple):
@@ -25,52 +25,14 @@ class Update(NamedTuple):
 
 
 class Branch(NamedTuple):
+    """A branch or a release tag to judge."""
+
     name: str
     tip: str
     against: str
     replaces_tip: bool  # `against` is compared as it is, and not where the tip left it
     assumed: bool = False
-
-
-class Remote:
-    """A remote's branches. It is asked only for what this clone cannot know."""
-
-    def __init__(self, git: Git, name: str, url: str = "") -> None:
-        self.git = git
-        self.name = name
-        self._url = url
-
-    @cached_property
-    def default(self) -> tuple[str, str]:
-        """Return the default branch's name and tip. An empty remote has neither."""
-        if known := self.fetched_default():
-            return known
-        if not self.is_known():
-            return "", NO_COMMIT
-        listed = self._list("--symref", "HEAD", *(BRANCHES + name for name in _USUAL_DEFAULTS))
-        tips = {line[1]: line[0] for line in listed if len(line) == 2}
-        named = [(line[1], tips.get("HEAD", "")) for line in listed if line[0] == "ref:"]
-        found = (*named, *((ref, tip) for ref, tip in tips.items() if ref != "HEAD"))
-        return next(((ref.removeprefix(BRANCHES), tip) for ref, tip in found if tip), ("", NO_COMMIT))
-
-    def fetched_default(self) -> tuple[str, str] | None:
-        """Return the default branch's name and tip as this clone has last fetched them, if it has."""
-        tracking = f"refs/remotes/{self.name}/"
-        refs = [tracking + name for name in ("HEAD", *_USUAL_DEFAULTS)]
-        listed = self.git.run("for-each-ref", "--format=%(objectname) %(symref) %(refname)", *refs)
-        rows = (row for row in map(str.split, os.fsdecode(listed).splitlines()) if row[-1] in refs)
-        return next(((row[1].removeprefix(tracking), row[0]) for row in rows if row[1] != refs[0]), None)
-
-    def is_known(self) -> bool:
-        """Whether there is a remote to ask, as there is in any real push."""
-        return bool(self._url or self.git.query("config", f"remote.{self.name}.url"))
-
-    def tip(self, ref: str) -> str:
-        return next((line[0] for line in self._list("--heads", ref) if line[1] == ref), NO_COMMIT)
-
-    def _list(self, option: str, *refs: str) -> list[list[str]]:
-        listed = self.git.run("ls-remote", option, "--", self._url or self.name, *refs)
-        return [line.split() for line in os.fsdecode(listed).splitlines()]
+    is_tag: bool = False
 
 
 def parse(text: str) -> list[Update]:
@@ -93,22 +55,83 @@ def assumed_update(remote: Remote) -> Update:
     return Update(git.resolve("HEAD") or NO_COMMIT, ref, assumed=True)
 
 
-def branches(remote: Remote, updates: Iterable[Update]) -> Iterator[Branch]:
-    """Yield the branches to judge: no tag, no deletion, and none that has nothing to do with FramePort's source."""
+def branches(remote: Remote, updates: Iterable[Update]) -> list[Branch]:
+    """List the branches and then the release tags to judge. No deletion is among them."""
+    pushed = [update for update in updates if not is_null(update.tip)]
+    heads = (_branch(remote, update) for update in pushed if update.ref.startswith(BRANCHES))
+    found = list(filter(None, heads))
+    tags = (_release_tag(remote, update) for update in pushed if _RELEASE_TAG.match(update.ref))
+    for tag in filter(None, tags):
+        if not any((one.tip, one.against) == (tag.tip, tag.against) for one in found):
+            found.append(tag)
+    return found
+
+
+def _branch(remote: Remote, update: Update) -> Branch | None:
+    """Return what a push of a branch is compared with. None if neither side has the source."""
+    name = update.ref.removeprefix(BRANCHES)
+    old_tip = NO_COMMIT
+    if remote.is_live(update.ref):
+        old_tip = update.old_tip or remote.tip(update.ref)
+    if is_null(old_tip):
+        branch = Branch(name, update.tip, _default_tip(remote), replaces_tip=False)
+    else:
+        _require_fetched(remote, name, old_tip, "git pull --rebase, or git fetch to force the push")
+        branch = Branch(name, update.tip, old_tip, replaces_tip=True)
+    return _if_it_has_source(remote.git, branch._replace(assumed=update.assumed))
+
+
+def _release_tag(remote: Remote, update: Update) -> Branch | None:
+    """Return what a push of a release tag is compared with. None if it ships nothing new."""
     git = remote.git
-    for update in updates:
-        if not update.ref.startswith(BRANCHES) or is_null(update.tip):
-            continue
-        name = update.ref.removeprefix(BRANCHES)
-        is_default = remote.default[0] in (name, "")  # with no other branch to go by, its own old tip serves
-        against = (update.old_tip or remote.tip(update.ref)) if is_default else remote.default[1]
-        if not is_null(against) and not git.resolve(f"{against}^{{commit}}"):
-            cause = f"the remote has the commit {against[:8]}, which this clone lacks"
-            raise error("git", cause, "run git fetch, and push again; in GitHub Actions, check out with fetch-depth: 0")
-        side = None if is_null(against) else against if is_default else git.query("merge-base", against, update.tip)
-        if _has_source(git, update.tip) or (side and _has_source(git, against)):
-            upstreams = _newest_of_upstream(git, update.tip, side)
-            yield Branch(name, update.tip, upstreams or against, is_default and bool(side), update.assumed)
+    commit = git.resolve(f"{update.tip}^{{commit}}")
+    if not commit and git.resolve(f"{update.tip}^{{object}}"):  # it tags a tree or a file
+        return None
+    commit = commit or update.tip
+    against = _default_tip(remote)
+    if not is_null(against) and git.is_ancestor(commit, against):
+        return None
+    tag = Branch(update.ref.removeprefix(TAGS), commit, against, replaces_tip=False, is_tag=True)
+    return _if_it_has_source(git, tag)
+
+
+def _default_tip(remote: Remote) -> str:
+    name, tip = remote.default
+    if not is_null(tip):
+        _require_fetched(remote, name, tip, "git fetch")
+    return tip
+
+
+def _require_fetched(remote: Remote, name: str, tip: str, command: str) -> None:
+    if not remote.git.resolve(f"{tip}^{{commit}}"):
+        raise error("git", f"the remote's {name} has commits that you lack", f"run {command}")
+
+
+def _if_it_has_source(git: Git, branch: Branch) -> Branch | None:
+    """Return the branch if either side has the source. What upstream has is not judged again."""
+    if is_null(branch.against):
+        side = None
+    elif branch.replaces_tip:
+        side = branch.against
+    else:
+        side = git.query("merge-base", branch.against, branch.tip)
+    if not (_has_source(git, branch.tip) or (side and _has_source(git, branch.against))):
+        return None
+    return branch._replace(against=_newest_of_upstream(git, branch.tip, side) or branch.against)
+
+
+def require_not_behind(remote: Remote, update: Update) -> None:
+    """Raise if the remote's branch has commits that the update lacks.
+
+    git gives no line for a push that it is about to reject for that reason.
+    """
+    git = remote.git
+    if is_null(update.tip) or not update.old_tip or is_null(update.old_tip):
+        return
+    is_fetched = git.resolve(f"{update.old_tip}^{{commit}}")
+    if not (is_fetched and git.is_ancestor(update.old_tip, update.tip)):
+        cause = f"the remote's {update.ref.removeprefix(BRANCHES)} has commits that you lack"
+        raise error("behind", cause, "run git pull --rebase")
 
 
 def as_if_pushed(git: Git) -> Branch | None:
@@ -120,7 +143,7 @@ def as_if_pushed(git: Git) -> Branch | None:
         return None
     remote.default = default
     update = assumed_update(remote)
-    return next(branches(remote, [update._replace(old_tip=default[1])]), None)
+    return _branch(remote, update._replace(old_tip=remote.fetched_tip(update.ref) or NO_COMMIT))
 
 
 def _newest_of_upstream(git: Git, tip: str, side: str | None) -> str | None:

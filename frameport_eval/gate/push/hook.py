@@ -19,11 +19,10 @@ from frameport_eval.core.settings.options import Settings
 from frameport_eval.core.settings.project import FILE
 
 from . import branches
-from .branches import BRANCHES, Branch, Remote, Update
+from .branches import Branch, Update
+from .remote import BRANCHES, Remote
 
 _NOTES_ON_ALLOWING = ("unknown-allow", "unused-allow")
-# git gives no line for a push that it is about to reject for this reason.
-_BEHIND = "The remote has commits that you lack, and losing those is judged below. Run git pull --rebase first."
 
 
 def first_settings(given: Mapping[str, Any], folder: Path) -> Settings:
@@ -49,7 +48,8 @@ def branch_settings(first: Settings, branch: Branch) -> Settings:
 def nothing_to_judge(settings: Settings, notes: Sequence[Problem]) -> Printout:
     runner.set_output(settings)
     data = {"passed": True, "worse": []}
-    return compose({"check": Result("Check passed. No branch with FramePort's source is pushed.\n", data)}, notes)
+    text = "Check passed. No branch or release tag with FramePort's source is left to judge.\n"
+    return compose({"check": Result(text, data)}, notes)
 
 
 def check_push(first: Settings, creators: runner.Creators, notes: Sequence[Problem]) -> Iterator[Printout]:
@@ -66,13 +66,7 @@ def check_push(first: Settings, creators: runner.Creators, notes: Sequence[Probl
         printout = runner.run(session, creators, ["check"], notes)
         if settings.format != "json":
             printout = printout._replace(messages=_messages(printout, branch, hides_notes))
-        if printout.code == 1 and branch.assumed and branch.replaces_tip and _is_behind(settings, branch):
-            printout.messages.append(_BEHIND)
         yield printout
-
-
-def _is_behind(settings: Settings, branch: Branch) -> bool:
-    return Git(settings.checkout).query("merge-base", branch.against, branch.tip) != branch.against
 
 
 def _branches(settings: Settings) -> list[Branch]:
@@ -83,9 +77,9 @@ def _branches(settings: Settings) -> list[Branch]:
         os.environ.get("PRE_COMMIT_REMOTE_URL") or settings.url,
     )
     if not settings.built_in:
-        return list(branches.branches(remote, _updates(remote)))
+        return branches.branches(remote, _updates(remote))
     with suppress(GitError):
-        if branches.is_frameport(remote) and not list(branches.branches(remote, _updates(remote))):
+        if branches.is_frameport(remote) and not branches.branches(remote, _updates(remote)):
             return []
     hint = "run the hook in one, or name it with --checkout DIR"
     raise error("no-checkout", "not a FramePort checkout", hint, settings.folder)
@@ -104,7 +98,10 @@ def _messages(printout: Printout, branch: Branch, notes_hidden: bool) -> list[st
             *([] if any(problem.in_checkout for problem in errors) else way_past),
         ]
     notes = (note for note in Session.current.problems() if notes_hidden and note.code in _NOTES_ON_ALLOWING)
-    return [*problem_lines(notes), *printout.messages]
+    messages = [*problem_lines(notes), *printout.messages]
+    if printout.code and branch.is_tag:
+        messages.append(f"{branch.name} is a release tag, so move it to the corrected commit.")
+    return messages
 
 
 def _updates(remote: Remote) -> list[Update]:
@@ -120,11 +117,30 @@ def _updates(remote: Remote) -> list[Update]:
         old_tip = None if remote.is_known() else os.environ.get("PRE_COMMIT_FROM_REF")
         return [branches.assumed_update(remote)._replace(tip=tip, old_tip=old_tip)]
     if tip:  # a tag, which any branch may follow
-        head = branches.assumed_update(remote)
-        default, fetched = remote.default
-        own = remote.git.resolve(BRANCHES + default)
-        if own and head[:2] != (own, BRANCHES + default) and remote.git.query("merge-base", fetched, own) != own:
-            return [head, Update(own, BRANCHES + default, assumed=True)]
+        return [Update(tip, ref), *_branches_behind_a_tag(remote)]
+    return branches.parse(_standard_input()) or [_push_of_head(remote)]
+
+
+def _branches_behind_a_tag(remote: Remote) -> list[Update]:
+    """Return pushes of `HEAD`, and of the local default branch if that has unpushed commits."""
+    head = _push_of_head(remote)
+    default, fetched = remote.default
+    own = remote.git.resolve(BRANCHES + default)
+    if not own or (head.tip, head.ref) == (own, BRANCHES + default):
         return [head]
+    if remote.git.is_ancestor(own, fetched):
+        return [head]
+    return [head, Update(own, BRANCHES + default, assumed=True)]
+
+
+def _push_of_head(remote: Remote) -> Update:
+    """Return the push that is assumed where git has named none."""
+    update = branches.assumed_update(remote)
+    update = update._replace(old_tip=remote.tip(update.ref))
+    branches.require_not_behind(remote, update)
+    return update
+
+
+def _standard_input() -> str:
     lines = b"" if sys.stdin is None or sys.stdin.isatty() else sys.stdin.buffer.read()
-    return branches.parse(os.fsdecode(lines)) or [branches.assumed_update(remote)]
+    return os.fsdecode(lines)

@@ -67,7 +67,7 @@ def test_broken_yaml_gets_its_annotation_and_a_summary(project, job):
     assert error.startswith(f"::error file={recipe(DEV)},line=") and "could not be judged" in summary
 
 
-def test_a_tag_passes_and_any_other_event_is_an_error(job):
+def test_a_tag_on_the_default_branch_passes_and_any_other_event_is_an_error(job):
     assert job("push", "main", 0, ref="refs/tags/v9", before=NO_COMMIT) == ([], "")
-    [error], _ = job("workflow_dispatch", "main", 2)
-    assert "no event of a push or a pull request" in error
+    [error], _ = job("schedule", "main", 2)
+    assert "none of the events" in error

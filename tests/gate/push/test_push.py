@@ -16,9 +16,10 @@ from frameport_eval.core.errors import EvalError
 from frameport_eval.core.git.client import Git
 from frameport_eval.core.settings.project import environments
 from frameport_eval.gate.push import branches
+from frameport_eval.gate.push.remote import NO_COMMIT, Remote
 
 HOOK = 'check --push "$@"'
-NONE = branches.NO_COMMIT
+NONE = NO_COMMIT
 
 
 @pytest.fixture
@@ -121,7 +122,7 @@ def test_a_remote_tip_that_the_clone_lacks_asks_for_a_fetch(project, remote):
     theirs = git(remote, "commit-tree", "-p", "main", "-m", "Theirs", "main^{tree}")
     git(remote, "update-ref", "refs/heads/main", theirs)
     commit(project)
-    assert "run git fetch" in push(project, "--force", code=1).said
+    assert "git fetch to force the push" in push(project, "--force", code=1).said
     assert tip(remote) == theirs
 
 
@@ -204,14 +205,14 @@ def test_what_each_branch_is_compared_with(project):
 
     def judged(ref, old_tip, name="origin"):
         update = branches.Update(new, ref, old_tip)
-        return [one[:4] for one in branches.branches(branches.Remote(Git(project.root), name, str(remote)), [update])]
+        return [one[:4] for one in branches.branches(Remote(Git(project.root), name, str(remote)), [update])]
 
     assert judged("refs/heads/topic", NONE) == [("topic", new, old, False)]  # the remote is asked
     assert judged("refs/heads/topic", NONE, name="../remote.git") == [("topic", new, old, False)]
     assert judged("refs/notes/commits", NONE) == []
     git(project.root, "remote", "set-head", "origin", "trunk")
     assert judged("refs/heads/trunk", old) == [("trunk", new, old, True)]
-    assert judged("refs/heads/main", old) == [("main", new, old, False)]
+    assert judged("refs/heads/topic", old) == [("topic", new, old, False)]
 
 
 def test_a_null_character_in_gits_lines_is_a_usage_error():
@@ -294,7 +295,7 @@ def test_a_hook_managers_old_tip_is_not_trusted(project, remote):
     # prek gives the merge base, and pre-commit the parent where it has not fetched the old tip.
     assert "1 recipe was deleted" in as_a_manager(project, remote, "refs/heads/main", mine, fork, code=1)
     git(remote, "update-ref", "refs/heads/main", git(remote, "commit-tree", "-p", "main", "-mTheirs", "main^{tree}"))
-    assert "run git fetch" in as_a_manager(project, remote, "refs/heads/main", mine, fork, code=2)
+    assert "git fetch" in as_a_manager(project, remote, "refs/heads/main", mine, fork, code=2)
 
 
 @pytest.mark.parametrize("checked_out", ["main", "other"])
@@ -308,9 +309,21 @@ def test_a_branch_that_a_hook_manager_hides_behind_a_tag_is_judged(project, remo
     assert "its recipe is gone" in as_a_manager(project, remote, "refs/tags/v9", tagged, old, code=1)
 
 
-def test_a_push_that_is_only_behind_is_told_to_pull(project, remote):
+@pytest.mark.parametrize("has_own_commit", [False, True])
+def test_a_push_that_is_behind_is_only_told_to_pull(project, remote, has_own_commit):
     project.set_recipe("org.example.new")
     commit(project)
-    push(project)
+    push(project, "--no-verify")
     git(project.root, "reset", "-q", "--hard", "HEAD^")
-    assert "Run git pull --rebase first" in push(project, code=1).said
+    if has_own_commit:
+        commit(project, "Mine")
+    done = push(project, code=1)
+    assert done.stdout == ""
+    assert done.problems[0].endswith("run git pull --rebase")
+
+
+def test_a_release_tag_on_a_harmful_commit_stays_at_home(project, remote):
+    drop_haptic_fix(project)
+    git(project.root, "tag", "-am", "Release", "v9.0", commit(project))
+    assert "Check failed for v9.0." in push(project, "origin", "v9.0", code=1).said
+    assert git(remote, "tag") == ""

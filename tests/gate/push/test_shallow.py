@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from gating import SCALED, add_remote, commit, rescale
+from gating import SCALED, add_remote, as_github, commit, rescale
 from helpers import Project, git
 
 
@@ -20,6 +20,24 @@ def shallow(project, before, tmp_path):
     remote = add_remote(project, "main", "--tags")
     git(tmp_path, "clone", "-q", "--depth", "1", remote.as_uri(), "shallow")
     return Project(tmp_path / "shallow")
+
+
+def in_ci(shallow, before, code):
+    after = git(shallow.root, "rev-parse", "HEAD")
+    event = {"ref": "refs/heads/main", "before": before, "after": after}
+    env = as_github(shallow.root, "push", event)
+    return json.loads(shallow.run("check", "--ci", "--format", "json", code=code, env=env).stdout)
+
+
+def test_ci_fetches_the_trailer_and_the_releases(shallow, before):
+    result = in_ci(shallow, before, code=0)["result"]
+    assert {finding["allowed"] for finding in result["worse"]} == {True}
+    assert result["coverage"]["release"] == "v0.3.0"
+
+
+def test_ci_exits_2_if_it_cannot_fetch(shallow, before, tmp_path):
+    git(shallow.root, "remote", "set-url", "origin", tmp_path / "gone")
+    assert [problem["code"] for problem in in_ci(shallow, before, code=2)["problems"]] == ["git"]
 
 
 def test_the_hook_does_not_judge_across_a_gap(shallow, before):
