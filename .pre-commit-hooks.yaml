@@ -21,5 +21,6 @@
   entry: frameport-eval check --push
   language: python
   stages: [pre-push]
+  verbose: true # a pass names what was excused
   pass_filenames: false
   always_run: true

@@ -24,13 +24,16 @@ def resolve(
     default_cache: Path | None = None,
     clone: Path | None = None,
     stored: bytes | None = None,
+    start: Path | None = None,
 ) -> Settings:
     """Work out a run's settings. `stored` takes the place of the settings file's bytes.
 
-    A relative path counts from `folder` if it was typed, else from its file.
+    A relative path counts from `folder` if it was typed, else from its file. The project is
+    looked for upward from `start`, which is `folder` by default.
     """
-    file, enclosing = project.find_project(folder)
-    root = file.parent if file else enclosing or folder
+    start = start or folder
+    file, enclosing = project.find_project(start)
+    root = file.parent if file else enclosing or start
     file = file or project.main_settings_file(root)
     if stored is None and file:
         stored = settings_file.read(file)
@@ -68,7 +71,14 @@ def resolve(
         raise error("bad-setting", cause, "choose another cache", cache)
     values |= {"built_in": built_in, "example": built_in or os.path.exists(checkout / EXAMPLE_MARK)}
     return Settings(
-        given=given, overriding=frozenset(typed), chosen=chosen, folder=folder, file=root / FILE, clone=clone, **values
+        given=given,
+        overriding=frozenset(typed),
+        chosen=chosen,
+        folder=folder,
+        start=start,
+        file=root / FILE,
+        clone=clone,
+        **values,
     )
 
 

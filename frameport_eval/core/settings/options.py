@@ -80,6 +80,7 @@ class Settings:
     chosen: frozenset[str]  # those, and the ones in the settings file
     public_analyses: bool  # `snapshot` is FramePort's own, since none is chosen
     folder: Path  # where the command was typed
+    start: Path  # where the search for the project began
     file: Path  # the settings file, which need not exist
     clone: Path | None  # the clone of this tool whose dodo.py runs
     pushed: str = ""  # the branch whose push is being judged

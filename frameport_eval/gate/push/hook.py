@@ -1,6 +1,7 @@
 """`check --push`: git's pre-push hook. It runs `check` once for each branch that is pushed."""
 
 import os
+import stat
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -16,7 +17,8 @@ from frameport_eval.core.graph.session import Session
 from frameport_eval.core.output.printing import Printout, Result, compose, problem_lines, request
 from frameport_eval.core.resolution import resolve
 from frameport_eval.core.settings.options import Settings
-from frameport_eval.core.settings.project import FILE
+from frameport_eval.core.settings.paths import real_path
+from frameport_eval.core.settings.project import FILE, SOURCE
 
 from . import branches
 from .branches import Branch, Update
@@ -30,10 +32,28 @@ def first_settings(given: Mapping[str, Any], folder: Path) -> Settings:
     for name in given.keys() & {"against", "head"}:
         raise error("usage", f"the revisions are found by themselves, so --{name} cannot go with it", "leave it out")
     forget_other_repository()
+    settings = _resolve_despite_slips(given, folder, folder)
+    if settings.built_in and (below := _only_checkout_below(folder)):
+        return _resolve_despite_slips(given, folder, below)
+    return settings
+
+
+def _resolve_despite_slips(given: Mapping[str, Any], folder: Path, start: Path) -> Settings:
     try:
-        return resolve(given, folder)
+        return resolve(given, folder, start=start)
     except EvalError:
-        return resolve(given, folder, stored=b"")
+        return resolve(given, folder, stored=b"", start=start)
+
+
+def _only_checkout_below(folder: Path) -> Path | None:
+    """Return the checkout that git tracks in a subfolder, if there is exactly one."""
+    try:
+        listed = Git(folder).run("ls-files", "-z", "--", f":(glob)*/**/{SOURCE}/**")
+    except GitError:
+        return None
+    paths = filter(None, os.fsdecode(listed).split("\0"))
+    found = {path.partition(f"/{SOURCE}/")[0] for path in paths}
+    return real_path(folder / found.pop()) if len(found) == 1 else None
 
 
 def branch_settings(first: Settings, branch: Branch) -> Settings:
@@ -41,7 +61,8 @@ def branch_settings(first: Settings, branch: Branch) -> Settings:
     stored = None
     with suppress(GitError):
         stored = Git(first.file.parent).run("cat-file", "blob", f"{branch.tip}:./{FILE}")
-    own = resolve({**first.given, "against": branch.against}, first.folder, stored=stored)
+    given = {**first.given, "against": branch.against}
+    own = resolve(given, first.folder, stored=stored, start=first.start)
     return replace(own, head=branch.tip, pushed=branch.name, assumed=branch.assumed, replaces_tip=branch.replaces_tip)
 
 
@@ -142,5 +163,11 @@ def _push_of_head(remote: Remote) -> Update:
 
 
 def _standard_input() -> str:
-    lines = b"" if sys.stdin is None or sys.stdin.isatty() else sys.stdin.buffer.read()
+    """Return git's lines. If they are in a file, leave them there for the rest of the hook."""
+    if sys.stdin is None or sys.stdin.isatty():
+        return ""
+    lines = sys.stdin.buffer.read()
+    descriptor = sys.stdin.fileno()
+    if stat.S_ISREG(os.fstat(descriptor).st_mode):
+        os.lseek(descriptor, -len(lines), os.SEEK_CUR)
     return os.fsdecode(lines)

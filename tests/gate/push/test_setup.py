@@ -5,7 +5,11 @@ import shutil
 
 import pytest
 from gating import add_remote, commit, delete, drop_haptic_fix, drop_snapshot, rescale, run_git
-from helpers import Project, git, script, tree
+from helpers import Project, git, script, slow, tree
+
+from frameport_eval.core.system.files import remove_tree
+from frameport_eval.gate.push import scripts
+from frameport_eval.gate.push.setup import temporary_install_warnings
 
 SETTINGS = "frameport-eval.toml"
 PUBLIC = "docs/showcase/demo-analyses.json"
@@ -77,18 +81,95 @@ def test_a_gate_with_no_analyses_says_so_and_a_bad_snapshot_sets_nothing_up(fres
     assert said in fresh.run("init").text and said in push(fresh)
 
 
-def test_a_hook_that_is_not_ours_is_left_alone_and_the_printed_line_works(fresh):
-    fresh.write(HOOK, "#!/bin/sh\n# frameport-eval check --push, some day\n")
-    (fresh.root / HOOK).chmod(0o755)
-    before = fresh.read(HOOK)
-    lines = fresh.run("init").stdout.splitlines()
-    assert fresh.read(HOOK) == before and lines[-1].startswith("The gate will then cover")
-    fresh.write(HOOK, f"{before}{lines[-2]}\nexit 0\n")
-    assert "runs the gate already" in fresh.run("init").text
-    delete(fresh)
+@pytest.fixture
+def with_lfs(fresh):
+    """The checkout with git-lfs's hook, and an unpushed commit of a large file."""
+    if not shutil.which("git-lfs"):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs git-lfs on the PATH")
+    git(fresh.root, "lfs", "install", "--local")
+    git(fresh.root, "lfs", "track", "*.bin")
+    git(fresh.root, "remote", "set-url", "origin", fresh.root.with_name("remote.git").as_uri())
+    fresh.write("large.bin", "The large file.")
     commit(fresh)
+    return fresh
+
+
+def large_file_in_a_new_clone(project):
+    clone = Project(project.root.with_name("clone"))
+    git(clone.root.parent, "clone", "-q", clone.root.with_name("remote.git").as_uri(), clone.root)
+    git(clone.root, "lfs", "install", "--local")
+    git(clone.root, "lfs", "pull")
+    return clone.read("large.bin")
+
+
+def push_with_our_path(project, code=0):
     path = os.pathsep.join([os.path.dirname(script("frameport-eval")), os.environ["PATH"]])
-    assert "1 recipe was deleted" in run_git(fresh.root, "push", code=1, env={"PATH": path}).said
+    return run_git(project.root, "push", "-q", code=code, env={"PATH": path}).said
+
+
+def test_git_lfs_still_uploads_after_init_and_the_gate_still_refuses(with_lfs):
+    assert with_lfs.json("init")["hook_installed"]
+    push_with_our_path(with_lfs)
+    assert large_file_in_a_new_clone(with_lfs) == "The large file."
+    delete(with_lfs)
+    commit(with_lfs)
+    assert "Check failed for main" in push_with_our_path(with_lfs, code=1)
+
+
+@slow
+def test_git_lfs_uploads_after_the_lines_that_init_asks_for(with_lfs):
+    with_lfs.replace(HOOK, "\n", "\n".join(["", *scripts.lines_to_add(), ""]))
+    assert "Check passed for main" in push_with_our_path(with_lfs)
+    assert large_file_in_a_new_clone(with_lfs) == "The large file."
+
+
+@slow
+def test_init_mends_a_hook_in_which_the_gate_used_up_the_input(with_lfs):
+    with_lfs.replace(HOOK, "\n", '\nframeport-eval check --push "$@" || exit $?\n')
+    with_lfs.run("init")
+    push_with_our_path(with_lfs)
+    assert large_file_in_a_new_clone(with_lfs) == "The large file."
+
+
+def test_a_checkout_in_a_subfolder_is_gated(project, tmp_path):
+    remove_tree(project.root / ".git")
+    top = Project(tmp_path / "top")
+    top.root.mkdir()
+    below = Project(project.root.rename(top.root / "the app"))
+    git(top.root, "init", "-q", "-b", "main")
+    commit(top)
+    add_remote(top, "main")
+    assert below.json("init")["hook_installed"]
+    commit(top)
+    assert "39 on an analysis" in push(top)
+    delete(below)
+    commit(top)
+    assert "Check failed for main" in push(top, code=1)
+
+    top.write("other/src/frameport/__init__.py", "")
+    commit(top)
+    assert "would not find this checkout" in below.run("init", code=2).stderr
+
+
+def test_init_for_another_folder_writes_nothing_here_and_uses_the_settings_there(project, tmp_path):
+    here = Project(tmp_path / "here")
+    here.root.mkdir()
+    assert here.json("init", "--checkout", "../project")["coverage"]["on_analysis"] == 39
+    assert list(here.root.iterdir()) == []
+
+
+def test_a_snapshot_that_has_moved_does_not_keep_init_from_the_hook(fresh, tmp_path):
+    git(fresh.root, "config", "frameport-eval.snapshot", tmp_path / "gone.json")
+    assert "--unset frameport-eval.snapshot" in fresh.run("init", code=2).stderr
+    assert fresh.read(HOOK) == scripts.HOOK.decode()
+
+
+@pytest.mark.parametrize(("marked", "codes"), [("cache", ["temporary-install"]), ("cache/archive/environment", [])])
+def test_only_an_environment_inside_a_cache_is_warned_of(tmp_path, marked, codes):
+    """uv marks its cache, and each environment itself too."""
+    Project(tmp_path).write(f"{marked}/CACHEDIR.TAG", "")
+    warnings = temporary_install_warnings(tmp_path / "cache/archive/environment")
+    assert [warning.code for warning in warnings] == codes
 
 
 def test_a_shared_folder_of_hooks_is_not_written_and_a_relative_one_gets_a_warning(fresh, tmp_path):

@@ -1,0 +1,75 @@
+"""The text of our pre-push hook, the lines for other hooks, and what a hook's text tells."""
+
+import hashlib
+import re
+import shlex
+
+from frameport_eval.core.settings.project import SOURCE
+
+PYTHON_KEY = "frameport-eval.python"  # in git's config
+KEPT_NAME = "pre-push.before-gate"  # not pre-push.legacy, which pre-commit would overwrite
+
+_MARK = "# Written by frameport-eval init"
+# git's lines can be read only once, and git-lfs uploads nothing without them. So this opens a copy
+# of them twice: as descriptor 3 for the gate, and as the standard input for all that follows.
+_COPY_INPUT = 'refs=$(mktemp) && cat >"$refs" && exec <"$refs" 3<"$refs" && rm "$refs" || exit 2'
+
+HOOK = f"""#!/bin/sh
+{_MARK}. Put your own checks in {KEPT_NAME}, beside this file.
+{_COPY_INPUT}
+
+# A git client's PATH may lack the tool, so git's config says where it is.
+python=$(git config {PYTHON_KEY})
+if "$python" -P -c "import frameport_eval" 2>/dev/null; then
+    "$python" -P -m frameport_eval check --push "$@" <&3 || exit $?
+elif command -v frameport-eval >/dev/null; then
+    frameport-eval check --push "$@" <&3 || exit $?
+else
+    echo "frameport-eval is neither where init left it nor on the PATH, so nothing was pushed." >&2
+    echo "Install it, as with uv tool install, and run frameport-eval init again." >&2
+    echo "git push --no-verify is the way past this check." >&2
+    exit 2
+fi
+
+kept="$(dirname "$0")/{KEPT_NAME}"
+if [ -x "$kept" ] && [ "$0" != "$kept" ]; then
+    exec "$kept" "$@" 3<&-
+fi
+""".encode()
+
+# The SHA-256 of each hook that init has ever written. Add one whenever HOOK changes.
+_OUR_DIGESTS = {
+    hashlib.sha256(HOOK).hexdigest(),
+    "419a046a61cec0882895657b748cb8d812b0b9f7c296db6c10edd3471f280093",
+}
+_OWN_PATH = re.compile(rb"\$\{?0\b|BASH_SOURCE|argv\[0\]|PROGRAM_NAME|(?i:__file__)")
+_OWN_FOLDER = re.compile(rb"""dirname[ "'-]*\$\{?(?:0|BASH_SOURCE)|\$\{0%/\*\}""")
+_SOURCING = re.compile(rb"(?:^|[;&|]|\bthen)\s*(?:\.|source)\s")
+
+
+def is_ours(text: bytes) -> bool:
+    """Whether `init` wrote exactly this, so that replacing it loses nothing of the user's."""
+    return hashlib.sha256(text.replace(b"\r\n", b"\n")).hexdigest() in _OUR_DIGESTS
+
+
+def may_use_its_name(text: bytes) -> bool:
+    """Whether a hook may choose its work by its file's name, and so do none under another."""
+    if _MARK.encode() in text:
+        return False
+    for line in text.splitlines():
+        # Its folder stays the same, but a script that it takes in from there sees its name.
+        rest = line if _SOURCING.search(line) else _OWN_FOLDER.sub(b"", line)
+        if _OWN_PATH.search(rest):
+            return True
+    return False
+
+
+def lines_to_add(only_with: str | None = None) -> list[str]:
+    """Return the lines that gate a push from the top of a shell script.
+
+    With `only_with`, they pass over a repository that has no checkout at that prefix.
+    """
+    call = 'frameport-eval check --push "$@" <&3 || exit $?'
+    if only_with is not None:
+        call = f"[ ! -d {shlex.quote(only_with + SOURCE)} ] || {call}"
+    return [_COPY_INPUT, call]
