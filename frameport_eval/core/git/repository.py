@@ -51,7 +51,8 @@ def state(checkout: Path) -> State:
     boundary = []
     if (checkout / shallow).is_file():
         boundary = (checkout / shallow).read_text(encoding="ascii").split()
-    return State(head, tuple(sorted(boundary)), tuple(replaced), str(real_path(top)), prefix, git_dir)
+    top = str(real_path(top))
+    return State(head, tuple(sorted(boundary)), tuple(replaced), top, prefix, git_dir)
 
 
 def _without_history(failure: GitError) -> State:

@@ -29,10 +29,13 @@ class Remote:
         tips = {line[1]: line[0] for line in listed if len(line) == 2}
         named = [(line[1], tips.get("HEAD", "")) for line in listed if line[0] == "ref:"]
         found = (*named, *((ref, tip) for ref, tip in tips.items() if ref != "HEAD"))
-        return next(((ref.removeprefix(BRANCHES), tip) for ref, tip in found if tip), ("", NO_COMMIT))
+        for ref, tip in found:
+            if tip:
+                return ref.removeprefix(BRANCHES), tip
+        return "", NO_COMMIT
 
     def fetched_default(self) -> tuple[str, str] | None:
-        """Return the default branch's name and tip as this clone has last fetched them, if it has."""
+        """Return the default branch's name and tip as last fetched, if this clone has them."""
         tracking = f"refs/remotes/{self.name}/"
         refs = [tracking + name for name in ("HEAD", *_USUAL_DEFAULTS)]
         listed = self.git.run("for-each-ref", "--format=%(objectname) %(symref) %(refname)", *refs)

@@ -37,7 +37,7 @@ if [ -x "$kept" ] && [ "$0" != "$kept" ]; then
 fi
 """.encode()
 
-# The SHA-256 of each hook that init has ever written. Add one whenever HOOK changes.
+# The SHA-256 of each hook that init has written. When HOOK changes, add that of its last text.
 _OUR_DIGESTS = {
     hashlib.sha256(HOOK).hexdigest(),
     "419a046a61cec0882895657b748cb8d812b0b9f7c296db6c10edd3471f280093",

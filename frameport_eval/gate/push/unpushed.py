@@ -6,7 +6,13 @@ from frameport_eval.core.git.repository import NO_COMMITS
 from frameport_eval.core.graph.declare import Fact, Session
 from frameport_eval.core.graph.facts import GIT_STATE
 from frameport_eval.core.records import Commit
-from frameport_eval.gate.sides.spans import Span, require_history, require_whole, span_from, work_tree_tips
+from frameport_eval.gate.sides.spans import (
+    Span,
+    require_history,
+    require_whole,
+    span_from,
+    work_tree_tips,
+)
 
 from . import branches
 

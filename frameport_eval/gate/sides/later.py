@@ -12,7 +12,13 @@ from frameport_eval.core.graph.past import COMMITS
 from frameport_eval.core.records import Commit
 from frameport_eval.core.wording import count
 from frameport_eval.reach.model import ARTIFACTS
-from frameport_eval.score.dates.tasks import CALENDAR, COMMIT_DATES, INTRO_DATES, commit_dates, work_tree_dates
+from frameport_eval.score.dates.tasks import (
+    CALENDAR,
+    COMMIT_DATES,
+    INTRO_DATES,
+    commit_dates,
+    work_tree_dates,
+)
 from frameport_eval.score.model import Calendar
 
 from .model import Side

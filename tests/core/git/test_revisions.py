@@ -7,7 +7,10 @@ from frameport_eval.core.errors import EvalError
 from frameport_eval.core.git import repository, revisions
 
 
-@pytest.mark.parametrize(("depth", "commits", "is_whole"), [(1, 1, True), (1, 2, False), (2, 2, True), (2, 3, False)])
+@pytest.mark.parametrize(
+    ("depth", "commits", "is_whole"),
+    [(1, 1, True), (1, 2, False), (2, 2, True), (2, 3, False)],
+)
 def test_a_gap_between_the_sides_is_an_error(tmp_path, depth, commits, is_whole):
     git(tmp_path, "init", "-q", "full")
     for number in range(5):

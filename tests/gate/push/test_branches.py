@@ -69,7 +69,10 @@ def test_a_release_tag_is_compared_with_the_default_branch(clone, name):
     assert judged(clone, update) == [Branch(name, clone.new, clone.live, False, is_tag=True)]
 
 
-@pytest.mark.parametrize(("name", "target"), [("v1.0", "HEAD^"), ("v1.0", "HEAD^{tree}"), ("various", "HEAD")])
+@pytest.mark.parametrize(
+    ("name", "target"),
+    [("v1.0", "HEAD^"), ("v1.0", "HEAD^{tree}"), ("various", "HEAD")],
+)
 def test_a_tag_that_releases_nothing_new_is_not_judged(clone, name, target):
     update = Update(git(clone.root, "rev-parse", target), f"refs/tags/{name}", NO_COMMIT)
     assert judged(clone, update) == []

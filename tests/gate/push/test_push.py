@@ -205,7 +205,8 @@ def test_what_each_branch_is_compared_with(project):
 
     def judged(ref, old_tip, name="origin"):
         update = branches.Update(new, ref, old_tip)
-        return [one[:4] for one in branches.branches(Remote(Git(project.root), name, str(remote)), [update])]
+        pushed_to = Remote(Git(project.root), name, str(remote))
+        return [one[:4] for one in branches.branches(pushed_to, [update])]
 
     assert judged("refs/heads/topic", NONE) == [("topic", new, old, False)]  # the remote is asked
     assert judged("refs/heads/topic", NONE, name="../remote.git") == [("topic", new, old, False)]

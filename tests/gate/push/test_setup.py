@@ -164,7 +164,10 @@ def test_a_snapshot_that_has_moved_does_not_keep_init_from_the_hook(fresh, tmp_p
     assert fresh.read(HOOK) == scripts.HOOK.decode()
 
 
-@pytest.mark.parametrize(("marked", "codes"), [("cache", ["temporary-install"]), ("cache/archive/environment", [])])
+@pytest.mark.parametrize(
+    ("marked", "codes"),
+    [("cache", ["temporary-install"]), ("cache/archive/environment", [])],
+)
 def test_only_an_environment_inside_a_cache_is_warned_of(tmp_path, marked, codes):
     """uv marks its cache, and each environment itself too."""
     Project(tmp_path).write(f"{marked}/CACHEDIR.TAG", "")
