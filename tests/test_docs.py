@@ -14,6 +14,7 @@ from helpers import CLONE, DEV, SETTINGS_RULES, Project, call, git, recipe
 
 from frameport_eval.cli.graph import COMMANDS
 from frameport_eval.core.settings.options import OPTIONS
+from frameport_eval.gate.push.scripts import lines_to_add
 from frameport_eval.gate.verdict.findings import FindingType
 
 needs_bash = pytest.mark.skipif(os.name == "nt", reason="the steps are for a POSIX shell")
@@ -128,6 +129,10 @@ def test_a_workflow_stops_its_own_harmful_share(project):
     done, summary = run_steps(steps[::-1], project.root, GITHUB_SHA=start)  # the summary is written in any case
     assert done.returncode == 1 and "1 game loses frame.unity_no_msaa" in done.text
     assert "replaced by a share" in summary
+
+
+def test_the_lines_for_another_hook_are_those_that_init_prints():
+    assert block("pushes.md", "sh", "--push").splitlines() == lines_to_add()
 
 
 def test_the_verdict_tables_have_every_type_of_finding():
