@@ -19,22 +19,32 @@ def edits_to_add(data: bytes, additions: Mapping[str, Sequence[str]]) -> list[Re
 
     loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
     try:
-        lines = _LINE_END.split(data.decode("utf-8-sig").rstrip("\r\n"))
-        text = "\n".join(lines) + "\n"
+        text = data.decode("utf-8-sig")
+        lines = _LINE_END.split(text.rstrip("\r\n"))
         root = yaml.compose(text, loader)
         expected = yaml.load(text, loader)
-        edits = []
+        new_keys = additions.keys() - expected.keys()
         for key, patches in additions.items():
             if any(name != key and str(name).strip().lower() == key for name in expected):
                 return []  # beside a misspelt key, the right one would count as a repeat
             expected[key] = [*_listed(expected.get(key)), *patches]
-            edits.append(_edit(lines, root, key, patches, expected[key]))
-        edits.sort(key=lambda edit: (-edit["line"], edit["action"] != "append"))
-        if yaml.load(_edited(text, edits), loader) == expected:
-            return edits
+        at_end = [_edit(lines, root, key, additions[key], expected[key]) for key in additions]
+        above_last_key = [_above_last_key(edit, root) for edit in at_end]
+        for edits in (at_end, above_last_key):
+            edits.sort(key=lambda edit: (-edit["line"], edit["key"] not in new_keys))
+            if yaml.load(_edited(text, edits), loader) == expected:
+                return edits
     except (yaml.YAMLError, ValueError, IndexError):
         pass
     return []
+
+
+def _above_last_key(edit: RecipeEdit, root: Any) -> RecipeEdit:
+    """Move a new list up from the end of the file, where it could change a block scalar."""
+    if edit["action"] != "append":
+        return edit
+    last_key, _ = root.value[-1]
+    return {**edit, "action": "insert", "line": last_key.start_mark.line}
 
 
 def _listed(value: Any) -> list[Any]:

@@ -40,6 +40,20 @@ def test_a_diff_keeps_the_files_layout_comments_and_line_ends(tmp_path, before, 
     assert (tmp_path / "a.yaml").read_bytes() == after.encode()
 
 
+@pytest.mark.parametrize("earlier", ["", "device:\n- a\n", "details: |+\n  abc\n\n"])
+@pytest.mark.parametrize(
+    "last", ["|\n  abc", ">\n  abc", "|-\n  abc", "|+\n  abc\n\n\n", ">+\r\n  abc\r\n\r\n"]
+)
+def test_a_diff_leaves_a_block_scalar_at_the_end_as_it_was(tmp_path, earlier, last):
+    data = f"title: A\n{earlier}notes: {last}".encode()
+    (tmp_path / "a.yaml").write_bytes(data)
+    edits = edits_to_add(data, {"device": ["d"], "frame": ["x"]})
+    apply(tmp_path, unified_diff("a.yaml", data, edits).encode())
+    before = yaml.safe_load(data)
+    lists = {"device": [*before.get("device", []), "d"], "frame": ["x"]}
+    assert yaml.safe_load((tmp_path / "a.yaml").read_bytes()) == before | lists
+
+
 def test_a_name_narrows_the_report_and_leaves_the_files_whole(project):
     text = project.run("fit-report", "unity_text_input", "--out", "../one.md").text
     assert "8 candidates need action, in 8 of 39 analysed recipes. 1 more is for unsupported games." in text

@@ -5,9 +5,10 @@ const [ACTION, ANYWAY, UNSUPPORTED] = data.needs;
 const candidates = data.fit.flatMap((group) => group.rows.map((one) => ({ ...one, group, game: gamesByPackage.get(one.package) })));
 
 function drawEdit([key, action, line, text], file) {
+  const isNewList = text.trimStart().startsWith(`${key}:`);
   const place = {
     append: ["as a new list, at the end of "],
-    insert: ["to the list ", code(`${key}:`), `, below line ${line} of `],
+    insert: [...(isNewList ? ["as a new list"] : ["to the list ", code(`${key}:`)]), `, below line ${line} of `],
     replace: [`in place of line ${line} of `],
   }[action];
   const button = copyButton(text, `Copy the line for ${key} in ${file}`);
