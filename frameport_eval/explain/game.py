@@ -73,6 +73,7 @@ def game_story(package: str, inputs: Inputs, scored: ScoredGame | None, answers:
         "standing": standing(scored) if scored else None,
         "converted": bool(game and game["converted"]),
         "verified": (recipe["verified"] if recipe else None) or None,
+        "updated": (recipe["updated"] if recipe else None) or None,
         "listed": sorted(named_patches(recipe)) if recipe else [],
         "decisions": decisions,
         "picks": [

@@ -121,6 +121,11 @@ def _decisions(story: GameStory) -> Iterator[Block]:
     converted = "converted" if story["converted"] else ""
     facts = [story["engine"], f"status {story['status']}", story["split"], converted, story["standing"]]
     yield Line(f"{', '.join(filter(None, facts))}. Recipe verified: {story['verified'] or 'unknown'}.")
+    if story["updated"] and not story["verified"]:
+        yield Line(
+            "Without that date, the dated score takes no patch for newer than the recipe. "
+            f"Its candidates are held against the day that it was updated, {story['updated']}."
+        )
     if story["status"] == "unsupported":
         yield Line("It is unsupported, so it is scored apart from the headline.")
     if story["lacking"]:

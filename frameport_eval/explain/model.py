@@ -59,6 +59,7 @@ class GameStory(TypedDict):
     standing: str | None
     converted: bool
     verified: str | None
+    updated: str | None
     listed: list[str]  # the patches that its recipe names
     decisions: list[ExplainedDecision]
     picks: list[Pick]  # the rules' opt-in picks
@@ -178,7 +179,7 @@ class PatchStory(TypedDict):
     lacking: list[Lacking]
     outcomes: dict[str, int]  # the games of the groups, apart from those that are scored apart
     groups: list[Group]
-    fits: list[dict[str, str]]  # package and title
+    fits: list[dict[str, str]]  # package and title of its candidates, but for the wrong ones
     fits_elsewhere: int  # the recipes outside the split that it fits; the fit report has those too
     contrasts: list[Contrast]
     inherited: bool  # by all that it fits

@@ -35,7 +35,8 @@ class Evidence(NamedTuple):
 
 
 def patch_story(patch: str, split: str, inputs: Inputs, evidence: Evidence) -> PatchStory:
-    games = [game for game in score_games(inputs) if within(split, game["split"])]
+    scored = score_games(inputs)
+    games = [game for game in scored if within(split, game["split"])]
     groups = _groups(patch, games, inputs, evidence)
     readings = [evidence.readings[game["package"]] for game in supported(games) if evidence.readings]
     idle = [reading["idle"] for reading in evidence.readings.values() if reading["idle"] is not None]
@@ -43,6 +44,7 @@ def patch_story(patch: str, split: str, inputs: Inputs, evidence: Evidence) -> P
     proposed = proposals(inputs.recipes, inputs.rules, evidence.reasons)
     registry = inputs.rules["registry"]
     every_fit = {package for package, proposal in proposed.items() if patch in proposal["additions"]}
+    every_fit -= {game["package"] for game in scored if _is_wrong(patch, game)}
     fits = [game for game in games if game["package"] in every_fit]
     choices = [suggestion["got"] for suggestion in inputs.rules["suggestions"].values()]
     outcomes = Counter(group["outcome"] for group in groups if not group["apart"] for _ in group["cases"])
@@ -73,6 +75,12 @@ def patch_story(patch: str, split: str, inputs: Inputs, evidence: Evidence) -> P
         "unanalysed_by_engine": by_engine,
         "analyses": len(evidence.analyses),
     }
+
+
+def _is_wrong(patch: str, game: ScoredGame) -> bool:
+    """Whether the dated score calls the rules' pick of the patch for this game wrong."""
+    own = (one for one in game["verdicts"] if one["patch"] == patch and one["kind"] == "add")
+    return any(verdict["outcome"] == "wrong" for verdict in own)
 
 
 def _contrasts(patch: str, games: Iterable[ScoredGame], inputs: Inputs, evidence: Evidence) -> list[Contrast]:

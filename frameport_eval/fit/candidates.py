@@ -7,11 +7,12 @@ from typing import NamedTuple
 from frameport_eval.builds.model import Builds
 from frameport_eval.core.records import Reasons, Recipe, Registry, Rules
 from frameport_eval.score.evaluation import Inputs
+from frameport_eval.score.model import Calendar
 from frameport_eval.score.requirements import Requires, required_by
-from frameport_eval.score.truth import is_inherited, is_newer, wanted
+from frameport_eval.score.truth import introduced, is_inherited, is_newer, wanted
 
 from .edits import edits_to_add
-from .model import Candidate, FitGame, FitRecipe, FitReport, Proposal
+from .model import ADDABLE, Candidate, FitGame, FitRecipe, FitReport, Need, Proposal
 
 
 class FitInputs(NamedTuple):
@@ -102,18 +103,17 @@ def _candidate(package: str, patch: str, inputs: Inputs, fit: FitInputs) -> Cand
     inherited = is_inherited(patch, recipe, registry)
     if _why_build_unknown(package, fit.builds):
         in_build = None
-        needs_action = not inherited
+        is_given = inherited
     else:
         in_build = patch in fit.builds.games[package]["patches"]
-        needs_action = not in_build
-    if recipe["status"] == "unsupported":
-        needs_action = False
+        is_given = in_build
+    need = _need(patch, recipe, is_given, inputs.calendar)
     required = [other for other in required_by(patch, fit.requires) if other not in proposal["want"]["patches"]]
     edits = []
     why_no_edits = ""
-    if needs_action:
+    if need in ADDABLE:
         why_no_edits = _why_not_listable(patch, required, recipe, proposal, registry)
-    if needs_action and not why_no_edits:
+    if need in ADDABLE and not why_no_edits:
         edits = edits_to_add(fit.file_contents[package], by_list([patch, *required], registry))
         if not edits:
             why_no_edits = "no line fits the way that the file is written"
@@ -126,16 +126,35 @@ def _candidate(package: str, patch: str, inputs: Inputs, fit: FitInputs) -> Cand
         "strict": facts["strict"],
         "intro_date": inputs.calendar["dates"].get(patch),
         "uncommitted": patch in inputs.calendar["uncommitted"],
-        "newer_patch": is_newer(patch, _recipe_fields(recipe)["entry_date"], inputs.calendar),
+        "newer_patch": is_newer(patch, _entry_date(recipe), inputs.calendar),
         "inherited": inherited,
         "recipe_line": "" if inherited else f"{_list_key(facts['category'])}: [{', '.join([*listed, patch])}]",
         "warnings": fit.warnings[package][patch],
         "in_build": in_build,
-        "needs_action": needs_action,
+        "need": need,
+        "needs_action": need == "action",
         "requires": required,
         "edits": edits,
         "why_no_edits": why_no_edits,
     }
+
+
+def _need(patch: str, recipe: Recipe, is_given: bool, calendar: Calendar) -> Need:
+    """Return a candidate's need. `is_given` says whether players get the patch anyway."""
+    if is_given:
+        return "anyway"
+    if recipe["status"] == "unsupported":
+        return "unsupported"
+    day = _entry_date(recipe)
+    if is_newer(patch, day, calendar):
+        return "action"
+    if not day or introduced(patch, calendar) == "unknown":
+        return "undated"
+    return "older"
+
+
+def _entry_date(recipe: Recipe) -> str:
+    return recipe["verified"] or recipe["updated"]
 
 
 def _why_build_unknown(package: str, builds: Builds) -> str:
@@ -182,5 +201,5 @@ def _recipe_fields(recipe: Recipe) -> FitRecipe:
         "status": recipe["status"],
         "verified_date": recipe["verified"],
         "updated": recipe["updated"],
-        "entry_date": recipe["verified"] or recipe["updated"],
+        "entry_date": _entry_date(recipe),
     }

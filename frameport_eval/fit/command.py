@@ -1,6 +1,7 @@
 """`fit-report`: which patches would fit which recipes."""
 
 import os
+from collections.abc import Collection
 
 from frameport_eval.core.errors import Problem
 from frameport_eval.core.graph import commands
@@ -17,7 +18,7 @@ from frameport_eval.score.tasks import SCORE_INPUTS, score_inputs
 from . import screen
 from .candidates import by_list, narrowed
 from .edits import edits_to_add, unified_diff
-from .model import FitReport
+from .model import ADDABLE, Candidate, FitGame, FitReport, Need
 from .tasks import FIT, FIT_MARKDOWN, RECIPE_CONTENTS, recipe_contents
 
 
@@ -32,6 +33,7 @@ def show_fit(job: Job) -> Result:
     report = job.load(FIT)
     blocks = [*screen.summary(report), commands.reports_line(job, "fit-report.{md,json}")]
     document = job.read(FIT_MARKDOWN)
+    kind = ""
     if "name" in typed and job.settings.name:
         kind, name = find(job.settings.name, score_inputs(job), unnamed=())
         report = narrowed(report, kind, name)
@@ -42,32 +44,41 @@ def show_fit(job: Job) -> Result:
         blocks.append(Line(f"Wrote {shown(job.settings.out)}.", wrap=False))
     result = on_screen(blocks, report)
     if job.settings.diff:
-        patch = _edits_as_diff(job, report)
+        patch = _edits_as_diff(job, report, ADDABLE if kind == "game" else ("action",))
         result = Result(patch, {**report, "diff": patch}, bare=True)
     brief = screen.brief(report, commands.report_path(job, "fit-report.json"))
     return result._replace(brief=brief, figures={"candidates": report["candidate_count"]})
 
 
-def _edits_as_diff(job: Job, report: FitReport) -> str:
-    """Return all the edits that need action as one patch, and warn of those that it cannot hold."""
+def _edits_as_diff(job: Job, report: FitReport, wanted: Collection[Need]) -> str:
+    """Return the edits of the candidates with these needs, as one patch."""
     contents = recipe_contents(job)
     parts = []
     for game in report["games"]:
-        file = os.path.realpath(job.settings.catalog / game["file"])
-        data = contents[game["package"]]
-        added = (patch for one in game["candidates"] if one["edits"] for patch in (one["patch"], *one["requires"]))
-        lists = by_list(dict.fromkeys(added), job.load(REGISTRY))
-        edits = edits_to_add(data, lists) if lists else []
-        if edits:
-            parts.append(unified_diff(from_repository(file), data, edits))
-        for one in game["candidates"]:
-            if one["needs_action"] and not (one["edits"] and edits):
-                why = one["why_no_edits"] or "its edit does not fit beside the others"
-                cause = f"the diff leaves out {one['patch']}, since {why}"
-                job.problems.append(Problem("warning", "no-edit", cause, "add it by hand", file))
-    if not report["action_count"]:
-        job.problems.append(Problem("note", "no-edit", "no candidate needs action", "there is nothing to apply"))
+        if chosen := [one for one in game["candidates"] if one["need"] in wanted]:
+            parts.append(_recipe_diff(job, game, chosen, contents[game["package"]]))
+    if not parts:
+        cause = "no candidate needs action"
+        job.problems.append(Problem("note", "no-edit", cause, "there is nothing to apply"))
     return "".join(parts)
+
+
+def _recipe_diff(job: Job, game: FitGame, chosen: list[Candidate], data: bytes) -> str:
+    """Return one recipe's patch. Warn of what it cannot hold, and of what needs no action."""
+    file = os.path.realpath(job.settings.catalog / game["file"])
+    added = [patch for one in chosen if one["edits"] for patch in (one["patch"], *one["requires"])]
+    lists = by_list(dict.fromkeys(added), job.load(REGISTRY))
+    edits = edits_to_add(data, lists) if lists else []
+    for one in chosen:
+        if not (one["edits"] and edits):
+            why = one["why_no_edits"] or "its edit does not fit beside the others"
+            cause = f"the diff leaves out {one['patch']}, since {why}"
+            job.problems.append(Problem("warning", "no-edit", cause, "add it by hand", file))
+        elif not one["needs_action"]:
+            cause = f"the diff adds {one['patch']}, which is not known to be newer than the recipe"
+            hint = "try it in the game first"
+            job.problems.append(Problem("warning", "not-newer", cause, hint, file))
+    return unified_diff(from_repository(file), data, edits) if edits else ""
 
 
 COMMAND = Command("fit-report", task_fit_report, (*SCORING, "name", "diff", "out"), positional=("name",))

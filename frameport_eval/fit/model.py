@@ -4,6 +4,11 @@ from typing import Literal, TypedDict
 
 from frameport_eval.core.records import Choices, Patches
 
+# What a candidate asks of the catalog's keeper. A supported game's build lacks the first three,
+# whose patch is newer than the recipe, is not, or cannot be told to be.
+Need = Literal["action", "older", "undated", "anyway", "unsupported"]
+ADDABLE: tuple[Need, ...] = ("action", "older", "undated")
+
 
 class Proposal(TypedDict):
     """What a recipe wants and the patches to try on it, one at a time: all that the engine's warnings() depend on."""
@@ -36,10 +41,11 @@ class Candidate(TypedDict):
     recipe_line: str  # the recipe's whole list with the patch in it, since a second `frame:` key would break the file
     warnings: list[str]
     in_build: bool | None  # players get it anyway; None if the game's build is unknown
-    needs_action: bool  # the build lacks it or, where that is unknown, it is not inherited; never if unsupported
+    need: Need
+    needs_action: bool  # its need is "action"
     requires: list[str]  # the patches that it requires, and that the recipe does not want yet
-    edits: list[RecipeEdit]  # what adds it and those, if it needs action; to be made in this order
-    why_no_edits: str  # if it needs action and has none
+    edits: list[RecipeEdit]  # what adds it and those, in order, if its need is `ADDABLE`
+    why_no_edits: str  # if its need is `ADDABLE`, and it has none
 
 
 class FitRecipe(TypedDict):

@@ -2,13 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import chain
 
-from frameport_eval.core.output.blocks import BlankLine, Block, Heading, Line, Styled, Table, blank_zero
+from frameport_eval.core.output.blocks import BlankLine, Block, Heading, Line, Styled, Table
 from frameport_eval.core.output.brief import Brief
 from frameport_eval.core.wording import count, distinct_titles, join_limited
 
-from .model import Candidate, FitGame, FitReport
+from .model import ADDABLE, Candidate, FitGame, FitReport, Need
 
 CAUTION = (
     "Inherited picks never need adding: FramePort gives them to catalog games anyway. Adding a patch to a working "
@@ -16,30 +15,50 @@ CAUTION = (
     "the game hits."
 )
 NAMED_GAMES = 5  # for each patch, at the top of the document
-ACTION = "Needs action"
-ANYWAY = "Players get it anyway"
-UNSUPPORTED = "Unsupported, so no action"
-NEEDS = (ACTION, ANYWAY, UNSUPPORTED)
+NEEDS: dict[Need, str] = {  # their titles, in the order in which they are shown
+    "action": "Needs action",
+    "older": "The verifier could have chosen it",
+    "undated": "A date is unknown",
+    "anyway": "Players get it anyway",
+    "unsupported": "Unsupported, so no action",
+}
+ADVICE: dict[Need, str] = {
+    "older": (
+        "The patch is no newer than the recipe, whose verifier did without it. "
+        "It is the rule that needs a look: run frameport-eval explain PATCH."
+    ),
+    "undated": "The patch or the recipe has no date, so nothing is recommended.",
+}
+OTHER_COUNTS: dict[Need, str] = {  # each follows a number
+    "older": "that the verifier could have chosen",
+    "undated": "with an unknown date",
+    "anyway": "that players get anyway",
+    "unsupported": "for unsupported games",
+}
 
 Found = list[tuple[FitGame, Candidate]]
 
 
-def need(candidate: Candidate) -> str:
-    """Return which of `NEEDS` a candidate comes under."""
-    if candidate["needs_action"]:
-        return ACTION
-    is_given = candidate["inherited"] if candidate["in_build"] is None else candidate["in_build"]
-    return ANYWAY if is_given else UNSUPPORTED
-
-
-def by_need(report: FitReport, chosen: str) -> dict[str, Found]:
+def by_need(report: FitReport, need: Need) -> dict[str, Found]:
     """Group the candidates of one need by patch. The largest group comes first."""
     groups: dict[str, Found] = {}
     for game in report["games"]:
         for candidate in game["candidates"]:
-            if need(candidate) == chosen:
+            if candidate["need"] == need:
                 groups.setdefault(candidate["patch"], []).append((game, candidate))
     return dict(sorted(groups.items(), key=lambda group: (-len(group[1]), group[0])))
+
+
+def is_undated(game: FitGame, candidate: Candidate) -> bool:
+    """Whether a date is missing, so that nobody can say if the patch is newer than the recipe."""
+    return not game["entry_date"] or intro_text(candidate) == "unknown"
+
+
+def entry_date_text(game: FitGame) -> str:
+    """Return the date that a recipe's candidates are held against, and where it comes from."""
+    if game["updated"] and not game["verified_date"]:
+        return f"{game['updated']} (updated; no verified date)"
+    return game["verified_date"] or "unknown"
 
 
 def intro_text(candidate: Candidate) -> str:
@@ -53,18 +72,18 @@ def unknown_builds_text(report: FitReport) -> str:
         return ""
     why = join_limited(list(dict.fromkeys(reasons)), 2)
     unknown = f"The build of {count(len(reasons), 'game')} is unknown ({why})."
-    return f"{unknown} There, only inherited picks are taken to need no action."
+    return f"{unknown} There, players are taken to get only the inherited picks."
 
 
 def _opening(report: FitReport, name: str = "") -> Iterator[Block]:
     yield Heading("New patch fit", 1, name)
-    needs = Counter(need(candidate) for game in report["games"] for candidate in game["candidates"])
     recipes = f"{report['games_with_actions']:,} of {count(len(report['games']), 'analysed recipe')}"
-    text = f"{count(report['action_count'], 'candidate needs', 'candidates need')} action, in {recipes}. "
-    if needs[ANYWAY]:
-        text += f"Players get {needs[ANYWAY]:,} more anyway. "
-    if needs[UNSUPPORTED]:
-        text += f"{count(needs[UNSUPPORTED], 'more is', 'more are')} for unsupported games. "
+    actions = count(report["action_count"], "candidate needs", "candidates need")
+    text = f"{actions} action, in {recipes}. "
+    needs = Counter(one["need"] for game in report["games"] for one in game["candidates"])
+    others = [f"{needs[need]:,} {words}" for need, words in OTHER_COUNTS.items() if needs[need]]
+    if others:
+        text += f"Besides: {', '.join(others)}. "
     yield Line(f"{text}Not analysed: {len(report['metadata_only']):,}.")
     if unknown := unknown_builds_text(report):
         yield Line(Styled(unknown, "warn"))
@@ -74,15 +93,14 @@ def summary(report: FitReport) -> Iterator[Block]:
     """Draw the counts by patch, for the terminal."""
     yield from _opening(report)
     yield BlankLine()
-    rows = []
-    for patch, found in by_need(report, ACTION).items():
-        newer = sum(candidate["newer_patch"] for _, candidate in found)
-        rows.append([patch, str(len(found)), blank_zero(newer), intro_text(found[0][1])])
-    if rows:
-        yield Table((ACTION, "Recipes", "Newer than recipe", "Introduced"), rows, (1, 2))
-        yield BlankLine()
-    if anyway := by_need(report, ANYWAY):
-        yield Table((ANYWAY, "Recipes"), [[p, str(len(found))] for p, found in anyway.items()], (1,))
+    for need, title in NEEDS.items():
+        groups = by_need(report, need)
+        if not groups or need == "unsupported":
+            continue
+        rows = [[patch, str(len(found)), intro_text(found[0][1])] for patch, found in groups.items()]
+        yield Table((title, "Recipes", "Introduced"), rows, (1,))
+        if need in ADVICE:
+            yield Line(Styled(ADVICE[need], "dim"))
         yield BlankLine()
     if report["candidate_count"]:
         yield Line(CAUTION)
@@ -91,38 +109,59 @@ def summary(report: FitReport) -> Iterator[Block]:
 def one_name(report: FitReport, kind: str, name: str) -> Iterator[Block]:
     """Draw a report that is narrowed to one game or patch, with every candidate."""
     yield from _opening(report, name)
+    if kind == "game" and report["games"]:
+        yield Line(f"Recipe date: {entry_date_text(report['games'][0])}.")
+    elif kind == "game" and report["metadata_only"]:
+        yield Line("It has no analysis, so nothing is suggested.")
+    elif kind == "game":
+        yield Line("It has no recipe.")
+    for need in NEEDS:
+        yield from _candidates(report, need)
+    if not report["action_count"]:
+        return
+    yield BlankLine()
+    yield Line(CAUTION)
+    command = f"frameport-eval fit-report {name} --diff | git apply"
+    yield Line(f"At the repository's top, run: {command}", wrap=False)
+    if kind == "game":
+        [game] = report["games"]
+        others = [one["patch"] for one in game["candidates"] if one["edits"] and not one["needs_action"]]
+        if others:
+            text = f"That also adds {', '.join(others)}. To add one patch alone, name the patch."
+            yield Line(Styled(text, "warn"))
+
+
+def _candidates(report: FitReport, need: Need) -> Iterator[Block]:
+    """Draw the candidates of one need. Games with the same patch, reason and warnings share a row."""
     titles = distinct_titles(report["games"])
-    if not titles and kind == "game":
-        yield Line("It has no analysis, so nothing is suggested." if report["metadata_only"] else "It has no recipe.")
-    for chosen in NEEDS:
-        alike: dict[tuple[str, ...], list[str]] = {}
-        for game, candidate in chain(*by_need(report, chosen).values()):
-            title = titles[game["package"]] + (" (the patch is newer)" if candidate["newer_patch"] else "")
+    alike: dict[tuple[str, ...], list[str]] = {}
+    for found in by_need(report, need).values():
+        for game, candidate in found:
             key = (_with_requirements(candidate), candidate["reason"], *candidate["warnings"])
-            alike.setdefault(key, []).append(title)
-        if alike:
-            yield Heading(chosen)
-        for (patch, reason, *warnings), games in alike.items():
-            yield Line(f"- {patch}: {reason}")
-            yield Line(f"  For {', '.join(games)}.")
-            yield from (Line(Styled(f"  With it alone added, the engine warns: {text}", "warn")) for text in warnings)
-    if report["action_count"]:
-        yield BlankLine()
-        yield Line(CAUTION)
-        yield Line(f"At the repository's top, run: frameport-eval fit-report {name} --diff | git apply", wrap=False)
+            alike.setdefault(key, []).append(titles[game["package"]])
+    if not alike:
+        return
+    yield Heading(NEEDS[need])
+    if need in ADVICE:
+        yield Line(Styled(ADVICE[need], "dim"))
+    for (patch, reason, *warnings), games in alike.items():
+        yield Line(f"- {patch}: {reason}")
+        yield Line(f"  For {', '.join(games)}.")
+        for warning in warnings:
+            yield Line(Styled(f"  With it alone added, the engine warns: {warning}", "warn"))
 
 
 def _with_requirements(candidate: Candidate) -> str:
-    requires = candidate["requires"] if candidate["needs_action"] else []
+    requires = candidate["requires"] if candidate["need"] in ADDABLE else []
     return candidate["patch"] + (f" (requires {', '.join(requires)})" if requires else "")
 
 
 def _what_needs_action(game: FitGame) -> Iterator[Block]:
     """Say which of a game's candidates need action, and which do not."""
-    labels = {ANYWAY: "Inherited" if game["build_unknown"] else "Players get anyway"}
-    for chosen in NEEDS:
-        if names := [_with_requirements(one) for one in game["candidates"] if need(one) == chosen]:
-            yield Line(f"{labels.get(chosen, chosen)}: {', '.join(names)}.")
+    labels = {**NEEDS, "anyway": "Inherited" if game["build_unknown"] else "Players get anyway"}
+    for need in NEEDS:
+        if names := [_with_requirements(one) for one in game["candidates"] if one["need"] == need]:
+            yield Line(f"{labels[need]}: {', '.join(names)}.")
     if game["build_unknown"] and game["candidates"]:
         yield Line(f"Its build is unknown, since {game['build_unknown']}.")
 
@@ -131,15 +170,17 @@ def document(report: FitReport) -> Iterator[Block]:
     """Draw the whole report, for Markdown."""
     yield from _opening(report)
     titles = distinct_titles(report["games"])
-    for patch, found in by_need(report, ACTION).items():
+    for patch, found in by_need(report, "action").items():
         names = join_limited([titles[game["package"]] for game, _ in found], NAMED_GAMES)
         yield Line(f"- {patch}, for {count(len(found), 'recipe')}: {names}.")
     yield Line(
         "A candidate is an opt-in patch that the rules suggest for a game and that its recipe does not mention. "
-        "It needs action if the game is supported, and the build that players get lacks it. "
+        "It needs action if the game is supported, the build that players get lacks it, and the "
+        "patch is newer than the recipe. Where the verifier could have chosen it, the rule needs a "
+        "look: run frameport-eval explain PATCH. "
         "The tables below hold every candidate. "
         "Every recipe is covered, whatever its split or status. Warnings are those of the recipe with that one patch "
-        "added, so some may have been there before. A patch with an unknown date never counts as newer."
+        "added, so some may have been there before. Where a date is unknown, nothing is recommended."
     )
     yield Line(CAUTION)
     yield Heading("Totals by patch")
@@ -147,10 +188,11 @@ def document(report: FitReport) -> Iterator[Block]:
     for game in report["games"]:
         yield Heading(game["title"], code=game["package"])
         kind = f"{game['engine'] or '?'} / {game['xr'] or '?'}; status: {game['status']}"
-        yield Line(f"{kind}; entry date: {game['entry_date'] or 'unknown'}; converted: {game['converted']}.")
+        yield Line(f"{kind}; entry date: {entry_date_text(game)}; converted: {game['converted']}.")
         yield from _what_needs_action(game)
         header = ("Patch", "Category", "Experimental", "Strict", "Reason", "Introduced", "Newer patch", "Warnings")
-        yield Table(header, list(map(_row, game["candidates"]))) if game["candidates"] else Line("No candidates.")
+        rows = [_row(game, candidate) for candidate in game["candidates"]]
+        yield Table(header, rows) if rows else Line("No candidates.")
     yield Heading("Catalog entries without analyses (metadata only)")
     rows = [
         [
@@ -162,7 +204,7 @@ def document(report: FitReport) -> Iterator[Block]:
     yield Table(("Package", "Title", "Engine", "XR", "Status", "Verified", "Updated", "Entry date"), rows)
 
 
-def _row(candidate: Candidate) -> list[str]:
+def _row(game: FitGame, candidate: Candidate) -> list[str]:
     return [
         candidate["patch"],
         candidate["category"],
@@ -170,7 +212,7 @@ def _row(candidate: Candidate) -> list[str]:
         str(candidate["strict"]),
         candidate["reason"],
         intro_text(candidate),
-        str(candidate["newer_patch"]),
+        "unknown" if is_undated(game, candidate) else str(candidate["newer_patch"]),
         "; ".join(candidate["warnings"]) or "none",
     ]
 

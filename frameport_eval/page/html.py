@@ -12,8 +12,8 @@ from frameport_eval.core.records import Head, Value
 from frameport_eval.core.wording import commit_text, distinct_titles, interval, percent
 from frameport_eval.explain import game_screen
 from frameport_eval.explain.model import GameStory
-from frameport_eval.fit.model import Candidate, FitGame, FitReport
-from frameport_eval.fit.screen import CAUTION, NEEDS, by_need, intro_text, unknown_builds_text
+from frameport_eval.fit import screen as fit_screen
+from frameport_eval.fit.model import Candidate, FitGame, FitReport, Need
 from frameport_eval.history.bisection import MEASURES
 from frameport_eval.history.model import History, Point
 from frameport_eval.history.screen import CAVEAT, mark_text, step_text, timeline
@@ -55,8 +55,8 @@ def render(results: Results) -> str:
         shared_rows=shared_rows(results.summaries[results.split]),
         shared=SHARED,
         missed=MISSED,
-        caution=CAUTION,
-        unknown_builds=unknown_builds_text(results.fit),
+        caution=fit_screen.CAUTION,
+        unknown_builds=fit_screen.unknown_builds_text(results.fit),
         caveat=CAVEAT,
         chart=_chart(results.history) if results.history["points"] else None,
         data=_ScriptData(results).as_json(),
@@ -122,8 +122,10 @@ class _ScriptData:
                 split: ranked(results.summaries[split], results.picked, results.pulled_in) for split in ("dev", "all")
             },
             "patches": results.patches,
-            "needs": NEEDS,
-            "fit": [group for need in NEEDS for group in self._fit(need)],
+            "needs": fit_screen.NEEDS,
+            "advice": fit_screen.ADVICE,
+            "otherCounts": fit_screen.OTHER_COUNTS,
+            "fit": [group for need in fit_screen.NEEDS for group in self._fit(need)],
             "shared": list(self._shared),
         }
 
@@ -162,16 +164,16 @@ class _ScriptData:
     def _text(self, text: Text) -> int:
         return self._shared_index(tuple(parts(text)))
 
-    def _fit(self, need: str) -> list[Value]:
+    def _fit(self, need: Need) -> list[Value]:
         return [
             {
                 "patch": patch,
                 "need": need,
-                "introduced": intro_text(found[0][1]),
+                "introduced": fit_screen.intro_text(found[0][1]),
                 "experimental": found[0][1]["experimental"],
                 "rows": [self._candidate(*pair) for pair in sorted(found, key=lambda pair: pair[1]["reason"])],
             }
-            for patch, found in by_need(self._results.fit, need).items()
+            for patch, found in fit_screen.by_need(self._results.fit, need).items()
         ]
 
     def _candidate(self, game: FitGame, candidate: Candidate) -> dict[str, Value]:
@@ -180,8 +182,8 @@ class _ScriptData:
             "package": game["package"],
             "file": game["file"],
             "unsupported": game["status"] == "unsupported",
-            "date": game["entry_date"] or "unknown",
-            "newer": candidate["newer_patch"],
+            "date": fit_screen.entry_date_text(game),
+            "newer": _newer_text(game, candidate),
             "inherited": candidate["inherited"],
             "buildUnknown": game["build_unknown"],
             "requires": candidate["requires"],
@@ -190,6 +192,12 @@ class _ScriptData:
             "reason": self._shared_index(candidate["reason"]),
             "warnings": list(map(self._shared_index, candidate["warnings"])),
         }
+
+
+def _newer_text(game: FitGame, candidate: Candidate) -> str:
+    if fit_screen.is_undated(game, candidate):
+        return "unknown"
+    return "yes" if candidate["newer_patch"] else "no"
 
 
 def _why_unscored(story: GameStory) -> str:

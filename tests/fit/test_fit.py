@@ -12,6 +12,7 @@ from frameport_eval.core.output import markdown
 from frameport_eval.fit import screen
 from frameport_eval.fit.candidates import FitInputs, fit_report, proposals
 from frameport_eval.fit.edits import edits_to_add
+from frameport_eval.fit.model import ADDABLE
 
 HEAD = "package: a.b\ntitle: Caf\u00e9\n"
 
@@ -77,9 +78,10 @@ def test_no_edit_is_offered_that_would_change_or_break_more(data):
     assert edits_to_add(data, {"frame": ["new"]}) == []
 
 
-def report_on(patch, built, requires=None, unknown="", **keys):
+def report_on(patch, built, requires=None, unknown="", introduced="2026-11-01", **keys):
     """The report for one game, for which the rules suggest one patch."""
-    given = inputs([recipe(**keys)], {GAME: suggestion(patch, "frame.core", defaults=["frame.core"])})
+    suggested = {GAME: suggestion(patch, "frame.core", defaults=["frame.core"])}
+    given = inputs([recipe(**keys)], suggested, {patch: introduced})
     reasons = {GAME: {"picks": {patch: "Why."}, "fits": {patch: "Why."}}}
     builds = Builds(unknown, games={} if unknown else {GAME: built})
     proposed = proposals(given.recipes, given.rules, reasons)
@@ -108,6 +110,35 @@ def test_the_build_decides_whether_a_candidate_needs_action(patch, built, unknow
     assert said in markdown.render(screen.document(report))
 
 
+@pytest.mark.parametrize(
+    ("introduced", "keys", "need"),
+    [
+        ("2026-10-02", {"verified": "2026-10-01"}, "action"),
+        ("2026-10-01", {"verified": "2026-10-01"}, "older"),
+        ("2026-09-30", {"verified": "2026-10-01"}, "older"),
+        ("2026-10-02", {"verified": "2026-10-01", "updated": "2026-10-09"}, "action"),
+        ("2026-10-02", {"verified": None, "updated": "2026-10-01"}, "action"),
+        ("2026-10-02", {"verified": None}, "undated"),
+        (None, {"verified": "2026-10-01"}, "undated"),
+    ],
+)
+def test_only_a_patch_that_is_newer_than_the_recipe_needs_action(introduced, keys, need):
+    report = report_on("frame.a", build(), introduced=introduced, **keys)
+    [candidate] = report["games"][0]["candidates"]
+    assert candidate["need"] == need
+    assert candidate["needs_action"] == (need == "action")
+    assert report["action_count"] == (need == "action")
+    assert candidate["edits"]
+    drawn = markdown.render(screen.summary(report))
+    assert [one for one, title in screen.NEEDS.items() if f"| {title} |" in drawn] == [need]
+    assert ("frameport-eval explain" in drawn) == (need == "older")
+
+
+def test_the_markdown_does_not_call_a_patch_older_for_want_of_a_date():
+    report = report_on("frame.a", build(), verified=None)
+    assert "| 2026-11-01 | unknown |" in markdown.render(screen.document(report))
+
+
 def test_the_edits_add_all_that_the_patch_requires_and_the_recipe_lacks():
     requires = {"frame.a": ["frame.core", "frame.b"], "frame.b": ["frame.a", "pcvr.a"]}
     [candidate] = report_on("frame.a", build(), requires)["games"][0]["candidates"]
@@ -119,13 +150,13 @@ def test_the_edits_add_all_that_the_patch_requires_and_the_recipe_lacks():
 
 
 def offered_edits_reach_the_builds(project):
-    """Add each game's first candidate that needs action, until none is left. Returns how many were added."""
+    """Add each game's first candidate that its build lacks, until none is left. Returns how many were added."""
     added = 0
     report = project.json("fit-report")
-    while report["action_count"]:
+    while any(one["need"] in ADDABLE for game in report["games"] for one in game["candidates"]):
         chosen = {}
         for game in report["games"]:
-            if candidate := next((one for one in game["candidates"] if one["needs_action"]), None):
+            if candidate := next((one for one in game["candidates"] if one["need"] in ADDABLE), None):
                 assert candidate["edits"], (game["package"], candidate)
                 name = recipe_path(game["package"])
                 project.write(name, edited(project.read(name), candidate["edits"]))
@@ -157,10 +188,11 @@ def test_every_offered_line_gives_a_reference_recipe_that_frameport_builds_with_
 
 def test_the_reference_report_leads_with_what_needs_action(standin):
     text = standin.run("fit-report").text
-    assert text.startswith("New patch fit 71 candidates need action") and "Players get 62 more anyway" in text
-    assert text.index("frame.stable_android_id 28") < text.index("Players get it anyway") < text.index("meta_perm")
+    assert text.startswith("New patch fit 37 candidates need action")
+    assert "28 that the verifier could have chosen, 6 with an unknown date, 62 that players" in text
+    assert text.index("frame.stable_android_id 27") < text.index("Players get it anyway") < text.index("meta_perm")
     opening = standin.reports()["fit-report.md"].decode().partition("##")[0]
-    assert "- frame.stable_android_id, for 28 recipes" in opening and "meta_permissions" not in opening
+    assert "- frame.stable_android_id, for 27 recipes" in opening and "meta_permissions" not in opening
     [demeo] = (game for game in standin.report("fit-report")["games"] if game["title"] == "Demeo")
     [candidate] = (one for one in demeo["candidates"] if one["patch"] == "frame.meta_permissions")
     assert candidate["in_build"] and not candidate["edits"] and not candidate["inherited"]

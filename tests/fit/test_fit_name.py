@@ -41,9 +41,7 @@ def test_a_diff_keeps_the_files_layout_comments_and_line_ends(tmp_path, before, 
 
 
 @pytest.mark.parametrize("earlier", ["", "device:\n- a\n", "details: |+\n  abc\n\n"])
-@pytest.mark.parametrize(
-    "last", ["|\n  abc", ">\n  abc", "|-\n  abc", "|+\n  abc\n\n\n", ">+\r\n  abc\r\n\r\n"]
-)
+@pytest.mark.parametrize("last", ["|\n  abc", ">\n  abc", "|-\n  abc", "|+\n  abc\n\n\n", ">+\r\n  abc\r\n\r\n"])
 def test_a_diff_leaves_a_block_scalar_at_the_end_as_it_was(tmp_path, earlier, last):
     data = f"title: A\n{earlier}notes: {last}".encode()
     (tmp_path / "a.yaml").write_bytes(data)
@@ -56,11 +54,12 @@ def test_a_diff_leaves_a_block_scalar_at_the_end_as_it_was(tmp_path, earlier, la
 
 def test_a_name_narrows_the_report_and_leaves_the_files_whole(project):
     text = project.run("fit-report", "unity_text_input", "--out", "../one.md").text
-    assert "8 candidates need action, in 8 of 39 analysed recipes. 1 more is for unsupported games." in text
-    assert "For Attic Astronomer (the patch is newer), Clockwork" in text and "stable_android_id" not in text
+    assert "3 candidates need action, in 3 of 39 analysed recipes." in text
+    assert "For Attic Astronomer, Clockwork Picnic, Velvet Avalanche." in text
+    assert "stable_android_id" not in text
     assert "Unsupported, so no action - frame.unity_text_input: The game may ask for typed text. For Hundred" in text
     assert "Quiet Orchard" in project.read("../one.md") and "stable" not in project.read("../one.md")
-    assert project.report("fit-report")["action_count"] == 13
+    assert project.report("fit-report")["action_count"] == 8
     assert [game["package"] for game in project.json("fit-report", "velvet avalanche")["games"]] == [VELVET]
     assert "conflicts with" in project.doit("fit-report", "name=velvet").text
     assert project.json("fit-report", HELD)["games"]
@@ -71,7 +70,7 @@ def test_a_name_narrows_the_report_and_leaves_the_files_whole(project):
 
 def test_a_name_in_the_settings_file_narrows_nothing(project):
     project.write("frameport-eval.toml", project.read("frameport-eval.toml") + "name = 'velvet'\n")
-    assert project.json("fit-report")["action_count"] == 13
+    assert project.json("fit-report")["action_count"] == 8
 
 
 def test_the_diff_merges_edits_writes_nothing_and_leaves_no_action(project):
@@ -88,6 +87,20 @@ def test_the_diff_merges_edits_writes_nothing_and_leaves_no_action(project):
     assert not done.stdout and not done.on_example and "no candidate needs action" in done.stderr
 
 
+@pytest.mark.parametrize(("name", "is_edited"), [([], False), (["unity_text_input"], False), ([DEV], True)])
+def test_a_patch_that_is_not_newer_is_in_the_diff_only_if_the_game_is_named(project, name, is_edited):
+    answer = json.loads(project.run("fit-report", *name, "--diff", "--format", "json").stdout)
+    assert (recipe(DEV) in answer["result"]["diff"]) == is_edited
+    assert ("not-newer" in [problem["code"] for problem in answer["problems"]]) == is_edited
+
+
+def test_explain_does_not_say_that_a_patch_fits_a_game_that_it_calls_wrong(project):
+    story = project.json("explain", "unity_text_input")
+    fits = [game["title"] for game in story["fits"]]
+    assert story["outcomes"]["wrong"] == 5
+    assert fits == ["Attic Astronomer", "Clockwork Picnic", "Velvet Avalanche"]
+
+
 def test_the_diff_of_one_name_holds_only_its_edits_and_warns_of_those_it_lacks(project):
     apply(project.root, printed_diff(project, "orchard"))
     assert git(project.root, "diff", "--name-only") == recipe(DEV)
@@ -96,7 +109,7 @@ def test_the_diff_of_one_name_holds_only_its_edits_and_warns_of_those_it_lacks(p
     answer = json.loads(done.stdout)
     [warning] = (one for one in answer["problems"] if one["code"] == "no-edit")
     assert warning["file"].endswith(f"{VELVET}.yaml") and VELVET not in answer["result"]["diff"]
-    assert answer["result"]["diff"].count("diff --git") == 6
+    assert answer["result"]["diff"].count("diff --git") == 2
 
 
 @pytest.mark.slow
@@ -109,5 +122,5 @@ def test_the_diff_of_the_reference_catalog_applies(standin):
 def test_explain_says_why_it_counts_fewer_recipes_than_the_report(standin):
     patch = "frame.stable_android_id"
     story = standin.json("explain", patch)
-    assert len(story["fits"]) + story["fits_elsewhere"] == standin.json("fit-report", patch)["candidate_count"]
+    assert len(story["fits"]) + story["fits_elsewhere"] == standin.json("fit-report", patch)["action_count"]
     assert f"{story['fits_elsewhere']} more outside the dev split" in standin.run("explain", patch).text

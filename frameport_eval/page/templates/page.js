@@ -6,10 +6,9 @@ function draw() {
   $("game-filter").value = text("games");
   $("fit-filter").value = text("fit");
   $("holdout").checked = holdout;
-  $("newer").checked = now.has("newer");
   for (const [part, ...given] of [
     [drawGrid, text("games"), text("patch"), text("rows"), holdout],
-    [drawCandidates, text("fit"), now.has("newer"), holdout],
+    [drawCandidates, text("fit")],
     [drawGame, text("game"), text("at"), holdout],
   ]) {
     if (drawn.get(part) !== JSON.stringify(given)) part(...given);
@@ -31,7 +30,7 @@ function arrive() {
   if (now.get("patch") || now.get("games")) {
     showSection("games");
     $("game-controls").scrollIntoView();
-  } else if (now.get("fit") || now.has("newer")) {
+  } else if (now.get("fit")) {
     showSection("fit");
   }
 }
@@ -49,7 +48,7 @@ arrive();
 function setPrinting(printing) {
   if (printing) {
     drawPrintedGrid();
-    drawCandidates(view().get("fit") ?? "", view().has("newer"), showsHoldout(), true);
+    drawCandidates(view().get("fit") ?? "", true);
   } else {
     for (const id of ["printed-grid", "printed-candidates"]) $(id).replaceChildren();
   }
