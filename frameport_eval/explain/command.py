@@ -7,7 +7,6 @@ from frameport_eval.builds import questions
 from frameport_eval.builds.changes import differences
 from frameport_eval.builds.model import all_settings
 from frameport_eval.builds.past import PAST_BUILDS, past_builds
-from frameport_eval.core.engine.rules import with_patches
 from frameport_eval.core.errors import error
 from frameport_eval.core.git.revisions import find_commit, require_history
 from frameport_eval.core.graph.commands import SCORING, Command, on_screen
@@ -22,6 +21,7 @@ from frameport_eval.core.stages.analysis_tasks import PLAYER_BUILDS, frozen_anal
 from frameport_eval.core.stages.catalog_tasks import RECIPE_FILES, recipe_texts
 from frameport_eval.core.system.files import line_at, shown
 from frameport_eval.fit.tasks import recipe_contents
+from frameport_eval.fit.tracing import trace, typos
 from frameport_eval.score.dates.intro_dates import search_for
 from frameport_eval.score.decisions import by_package
 from frameport_eval.score.evaluation import Inputs, score_games
@@ -33,7 +33,7 @@ from . import game_screen, patch_screen
 from .game import player_story
 from .model import BuildAt, FullGameStory, GameStory, PatchStory, Place
 from .patch import Evidence, patch_story
-from .tasks import GAME_STORIES, game_stories, recipe_details, typos
+from .tasks import GAME_STORIES, game_stories, recipe_details
 
 _OFFERED = 8  # games of a small snapshot, when none is named
 
@@ -95,11 +95,9 @@ def _patch_story(job: Job, patch: str, inputs: Inputs) -> PatchStory:
     analyses = frozen_analyses(job)
     evidence = Evidence(job.load(REASONS), analyses)
     if patch in inputs.rules["registry"]:
-        engine = job.get(ENGINE)
-        rule = engine.ask("rules.describe", {patch: patch})[patch]
-        traces = engine.ask("rules.trace", with_patches(dict.fromkeys(analyses, (patch,)), analyses))
+        rule = job.get(ENGINE).ask("rules.describe", {patch: patch})[patch]
         rule_file = str(job.settings.checkout / rule["file"])
-        readings = {package: trace[patch] for package, trace in traces.items()}
+        readings = trace(job, patch, analyses)
         evidence = evidence._replace(
             rule=Place(file=shown(rule_file), line=rule["line"]),
             named_at=_named_elsewhere(job, patch, rule_file),

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from frameport_eval.builds.changes import items
 from frameport_eval.builds.model import Build, Builds, all_settings
 from frameport_eval.core.records import Analysis, PlayerBuild
+from frameport_eval.fit.model import Reading
 from frameport_eval.score.evaluation import Inputs
 from frameport_eval.score.model import ScoredGame, Verdict
 from frameport_eval.score.names import named_patches
@@ -13,7 +14,7 @@ from frameport_eval.score.signature import STATUS
 from frameport_eval.score.truth import introduced
 from frameport_eval.score.verdicts import standing
 
-from .model import Difference, ExplainedDecision, GameStory, Player, Reading, RecipeDetails, SketchBuild
+from .model import Difference, ExplainedDecision, GameStory, Player, RecipeDetails, SketchBuild
 
 
 class GameAnswers(NamedTuple):

@@ -1,22 +1,11 @@
 """What `explain` knows of a game or a patch. These are its JSON too: add keys, never rename them."""
 
-from collections.abc import Iterable
 from typing import TypedDict
 
 from frameport_eval.builds.model import Build, BuildDifference
-from frameport_eval.core.records import Analysis, Commit, PlayerBuild, Value, flat_facts
+from frameport_eval.core.records import Analysis, Commit, PlayerBuild, Value
+from frameport_eval.fit.model import Lacking
 from frameport_eval.score.model import Verdict
-
-
-class Reading(TypedDict):
-    """One rule, run on one game while its reads are traced."""
-
-    fires: bool
-    idle: bool | None  # detect() read nothing and said nothing; None if the patch is for the other platform
-    applies: bool
-    reason: str
-    facts: dict[str, Value]
-    lacking: list[str]
 
 
 class ExplainedDecision(Verdict):
@@ -122,13 +111,6 @@ class Group(TypedDict):
     cases: list[PatchCase]
 
 
-class Lacking(TypedDict):
-    fact: str
-    games: int
-    everywhere: bool  # no analysis of the snapshot has it
-    nearest: str | None  # the fact that it is a likely typo of
-
-
 class Place(TypedDict):
     file: str
     line: int
@@ -186,7 +168,3 @@ class PatchStory(TypedDict):
     unanalysed: int  # recipes that list it
     unanalysed_by_engine: list[EngineEvidence]
     analyses: int  # in the snapshot
-
-
-def known_facts(analyses: Iterable[Analysis]) -> set[str]:
-    return {fact for analysis in analyses for fact in flat_facts(analysis)}

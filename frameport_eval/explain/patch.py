@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from frameport_eval.core.records import Analysis, Reasons
 from frameport_eval.fit.candidates import proposals
+from frameport_eval.fit.lacking import lacking_facts
+from frameport_eval.fit.model import Reading
 from frameport_eval.score.evaluation import Inputs, score_games, supported
 from frameport_eval.score.model import ScoredGame
 from frameport_eval.score.names import named_patches
@@ -15,7 +17,7 @@ from frameport_eval.score.verdicts import GAPS
 
 from .contrasts import contrast
 from .game import reason
-from .model import Contrast, EngineEvidence, Group, PatchCase, PatchStory, Place, Reading, known_facts
+from .model import Contrast, EngineEvidence, Group, PatchCase, PatchStory, Place
 
 BY_DEFAULT = "on by default"
 NEITHER = "neither wanted nor got"
@@ -40,7 +42,6 @@ def patch_story(patch: str, split: str, inputs: Inputs, evidence: Evidence) -> P
     groups = _groups(patch, games, inputs, evidence)
     readings = [evidence.readings[game["package"]] for game in supported(games) if evidence.readings]
     idle = [reading["idle"] for reading in evidence.readings.values() if reading["idle"] is not None]
-    lacking = Counter(fact for reading in readings for fact in reading["lacking"])
     proposed = proposals(inputs.recipes, inputs.rules, evidence.reasons)
     registry = inputs.rules["registry"]
     every_fit = {package for package, proposal in proposed.items() if patch in proposal["additions"]}
@@ -48,7 +49,6 @@ def patch_story(patch: str, split: str, inputs: Inputs, evidence: Evidence) -> P
     fits = [game for game in games if game["package"] in every_fit]
     choices = [suggestion["got"] for suggestion in inputs.rules["suggestions"].values()]
     outcomes = Counter(group["outcome"] for group in groups if not group["apart"] for _ in group["cases"])
-    known = known_facts(evidence.analyses.values())
     by_engine = _unanalysed_by_engine(patch, inputs, evidence.by_key)
     return {
         "kind": "patch",
@@ -61,10 +61,7 @@ def patch_story(patch: str, split: str, inputs: Inputs, evidence: Evidence) -> P
         "games": len(supported(games)),
         "fires": sum(reading["fires"] for reading in readings),
         "picked": any(patch in got["patches"] or patch in got["alt"] for got in choices),
-        "lacking": [
-            {"fact": fact, "games": n, "everywhere": fact not in known, "nearest": evidence.typos.get(fact)}
-            for fact, n in sorted(lacking.items())
-        ],
+        "lacking": lacking_facts(readings, evidence.analyses, evidence.typos),
         "outcomes": dict(outcomes),
         "groups": groups,
         "fits": [{"package": game["package"], "title": game["title"]} for game in fits],

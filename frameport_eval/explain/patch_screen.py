@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from frameport_eval.core.output.blocks import BlankLine, Block, Heading, Line, Styled
 from frameport_eval.core.output.brief import Brief
 from frameport_eval.core.wording import clip, count, distinct_titles, join_limited
+from frameport_eval.fit.lacking import lacking_line
 from frameport_eval.score.verdicts import FAULTS, OUTCOME_STYLES
 
 from .game_screen import OUTCOME_NAMES, fact_text
-from .model import Contrast, Group, Lacking, PatchCase, PatchStory
+from .model import Contrast, Group, PatchCase, PatchStory
 from .patch import NEITHER
 
 ROWS = 12
@@ -38,20 +39,9 @@ def patch(story: PatchStory, verbose: bool) -> Iterator[Block]:
     else:
         if rule:
             yield _firing(story)
-        yield from map(_lacking, story["lacking"])
+        yield from map(lacking_line, story["lacking"])
         yield from _games(story, verbose)
     yield from _unanalysed(story, verbose)
-
-
-def _lacking(lacking: Lacking) -> Line:
-    fact = lacking["fact"]
-    games = lacking["games"]
-    if lacking["nearest"]:
-        return Line(Styled(f"It reads {fact}, which no analysis has: did you mean {lacking['nearest']}?", "warn"))
-    if lacking["everywhere"]:
-        advice = "analyse the games again before you judge the rule"
-        return Line(Styled(f"It reads {fact}, which no analysis has ({games} here lack it): {advice}.", "warn"))
-    return Line(f"It reads {fact}, which {count(games, 'analysis lacks', 'analyses lack')}; that reads as no.")
 
 
 def _games(story: PatchStory, verbose: bool) -> Iterator[Block]:

@@ -1,32 +1,28 @@
 """Asking the engine why. `explain` and the page tell a game's story with this same code."""
 
-import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 
 from frameport_eval.builds import questions
 from frameport_eval.builds.model import sketch
 from frameport_eval.core.engine.catalog import RecipeSet
 from frameport_eval.core.engine.rules import with_patches
 from frameport_eval.core.graph.declare import Artifact, Job, TaskDict, needs, task
-from frameport_eval.core.graph.facts import CHECKOUT, SOURCE_FILES
 from frameport_eval.core.graph.services import ENGINE
-from frameport_eval.core.records import Analysis
-from frameport_eval.core.settings.project import ANALYSER_FOLDER, RECIPE_MEGABYTES, SOURCE_MEGABYTES
+from frameport_eval.core.settings.project import RECIPE_MEGABYTES
 from frameport_eval.core.stages.analysis_tasks import ANALYSES, GAMES, frozen_analyses
 from frameport_eval.core.stages.catalog_tasks import RECIPES, recipe_texts
-from frameport_eval.core.wording import nearest_name
 from frameport_eval.fit.tasks import RECIPE_CONTENTS, recipe_contents
+from frameport_eval.fit.tracing import TRACING, typos
 from frameport_eval.score.decisions import by_package
 from frameport_eval.score.model import ScoredGame
 from frameport_eval.score.tasks import REASONS, SCORE_INPUTS, SCORED_GAMES, score_inputs, scored_games
 
 from .game import GameAnswers, game_story
-from .model import GameStory, Reading, RecipeDetails, known_facts
+from .model import GameStory, RecipeDetails
 
 STORIES = Artifact[list[GameStory]]("stories.json")
 
-TYPOS = needs(SOURCE_FILES, CHECKOUT)  # of `typos`
-GAME_STORIES = needs(SCORE_INPUTS, ANALYSES, REASONS, RECIPE_CONTENTS, TYPOS, ENGINE)  # of `game_stories`
+GAME_STORIES = needs(SCORE_INPUTS, ANALYSES, REASONS, RECIPE_CONTENTS, TRACING, ENGINE)  # of `game_stories`
 
 _PROSE = ("notes", "details", "tested_version", "source_hint")
 _HEADER = ("package", "title", "status", "engine", "xr", "verified", "updated")
@@ -85,17 +81,3 @@ def recipe_details(data: bytes) -> RecipeDetails:
         "tested_version": reader.text("tested_version", nodes.get("tested_version")).strip(),
         "values": {key: value for key, value in held.items() if value not in (None, "", [], {})},
     }
-
-
-def typos(job: Job, readings: Iterable[Reading], analyses: Mapping[str, Analysis]) -> dict[str, str]:
-    """Map each misspelt fact to the nearest one. A fact that the analyser's source names is no typo, only new."""
-    known = known_facts(analyses.values())
-    unknown = {fact for reading in readings for fact in reading["lacking"]} - known
-    # Only a key of `extra` can be misspelt in silence.
-    suspects = {fact: name for fact in unknown if fact.startswith("extra.") and (name := nearest_name(fact, known))}
-    if not suspects:
-        return {}
-    files = job.paths(SOURCE_FILES, job.settings.checkout / ANALYSER_FOLDER)
-    source = b"\n".join(data for _, data in job.read_all(files, SOURCE_MEGABYTES)).decode("utf-8", "replace")
-    words = set(re.findall(r"\w+", source))
-    return {fact: name for fact, name in suspects.items() if fact.removeprefix("extra.") not in words}

@@ -10,6 +10,7 @@ from frameport_eval.core.graph.declare import Job, TaskDict, needs, task
 from frameport_eval.core.output import markdown
 from frameport_eval.core.output.blocks import Line
 from frameport_eval.core.output.printing import Result
+from frameport_eval.core.stages.analysis_tasks import ANALYSES, frozen_analyses
 from frameport_eval.core.stages.catalog_tasks import REGISTRY
 from frameport_eval.core.system.files import from_repository, shown
 from frameport_eval.score.names import find
@@ -18,13 +19,15 @@ from frameport_eval.score.tasks import SCORE_INPUTS, score_inputs
 from . import screen
 from .candidates import by_list, narrowed
 from .edits import edits_to_add, unified_diff
-from .model import ADDABLE, Candidate, FitGame, FitReport, Need
+from .lacking import lacking_facts, lacking_line
+from .model import ADDABLE, Candidate, FitGame, FitReport, Lacking, Need
 from .tasks import FIT, FIT_MARKDOWN, RECIPE_CONTENTS, recipe_contents
+from .tracing import TRACING, trace, typos
 
 
 def task_fit_report() -> TaskDict:
     """report which patches would fit which recipes, or one patch or game"""
-    inputs = needs(FIT, FIT_MARKDOWN, SCORE_INPUTS, RECIPE_CONTENTS, COPY_OUT)
+    inputs = needs(FIT, FIT_MARKDOWN, SCORE_INPUTS, RECIPE_CONTENTS, ANALYSES, TRACING, COPY_OUT)
     return task("fit-report", show_fit, inputs, "catalog", "name", "diff", "out", "given", always=True)
 
 
@@ -34,20 +37,41 @@ def show_fit(job: Job) -> Result:
     blocks = [*screen.summary(report), commands.reports_line(job, "fit-report.{md,json}")]
     document = job.read(FIT_MARKDOWN)
     kind = ""
+    lacking: list[Lacking] = []
     if "name" in typed and job.settings.name:
         kind, name = find(job.settings.name, score_inputs(job), unnamed=())
         report = narrowed(report, kind, name)
         blocks = list(screen.one_name(report, kind, name))
+        if kind == "patch":
+            lacking, lines = _about_rule(job, name, report)
+            blocks += lines
         document = markdown.render(blocks, report["example"]).encode()
     if "out" in typed and job.settings.out:
         commands.copy_out(job, document, job.settings.out)
         blocks.append(Line(f"Wrote {shown(job.settings.out)}.", wrap=False))
-    result = on_screen(blocks, report)
+    data = {**report, "lacking": lacking} if kind == "patch" else {**report}
+    result = on_screen(blocks, data)
     if job.settings.diff:
         patch = _edits_as_diff(job, report, ADDABLE if kind == "game" else ("action",))
-        result = Result(patch, {**report, "diff": patch}, bare=True)
+        result = Result(patch, {**data, "diff": patch}, bare=True)
     brief = screen.brief(report, commands.report_path(job, "fit-report.json"))
     return result._replace(brief=brief, figures={"candidates": report["candidate_count"]})
+
+
+def _about_rule(job: Job, patch: str, report: FitReport) -> tuple[list[Lacking], list[Line]]:
+    """Return the facts that the patch's rule lacks, and lines on those and on finding nothing."""
+    registry = job.load(REGISTRY)
+    if patch not in registry:
+        return [], [Line("The checkout has no such patch, though recipes list it.")]
+    if registry[patch]["default_on"]:
+        return [], [Line("It is on by default, so no recipe needs to list it.")]
+    analyses = frozen_analyses(job)
+    readings = trace(job, patch, analyses).values()
+    lacking = lacking_facts(readings, analyses, typos(job, readings, analyses))
+    lines = [lacking_line(one) for one in lacking]
+    if not report["candidate_count"]:
+        lines.insert(0, screen.no_candidate_line(readings))
+    return lacking, lines
 
 
 def _edits_as_diff(job: Job, report: FitReport, wanted: Collection[Need]) -> str:

@@ -2,7 +2,7 @@
 
 from typing import Literal, TypedDict
 
-from frameport_eval.core.records import Choices, Patches
+from frameport_eval.core.records import Choices, Patches, Value
 
 # What a candidate asks of the catalog's keeper. A supported game's build lacks the first three,
 # whose patch is newer than the recipe, is not, or cannot be told to be.
@@ -76,3 +76,23 @@ class FitReport(TypedDict):
     actions_by_patch: dict[str, int]
     games: list[FitGame]
     metadata_only: list[FitRecipe]
+
+
+class Reading(TypedDict):
+    """One rule, run on one game while its reads are traced."""
+
+    fires: bool
+    idle: bool | None  # detect() read nothing and said nothing; None for the other platform's patch
+    applies: bool
+    reason: str
+    facts: dict[str, Value]
+    lacking: list[str]
+
+
+class Lacking(TypedDict):
+    """A fact that a rule reads, and that some analyses do not have."""
+
+    fact: str
+    games: int
+    everywhere: bool  # no analysis of the snapshot has it
+    nearest: str | None  # the fact that it is a likely typo of

@@ -1,13 +1,13 @@
 """The fit report as a document, and its summary for the terminal."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from frameport_eval.core.output.blocks import BlankLine, Block, Heading, Line, Styled, Table
 from frameport_eval.core.output.brief import Brief
 from frameport_eval.core.wording import count, distinct_titles, join_limited
 
-from .model import ADDABLE, Candidate, FitGame, FitReport, Need
+from .model import ADDABLE, Candidate, FitGame, FitReport, Need, Reading
 
 CAUTION = (
     "Inherited picks never need adding: FramePort gives them to catalog games anyway. Adding a patch to a working "
@@ -129,6 +129,16 @@ def one_name(report: FitReport, kind: str, name: str) -> Iterator[Block]:
         if others:
             text = f"That also adds {', '.join(others)}. To add one patch alone, name the patch."
             yield Line(Styled(text, "warn"))
+
+
+def no_candidate_line(readings: Collection[Reading]) -> Line:
+    """Say why an opt-in patch has no candidate, from what its rule did for each analysed game."""
+    games = count(len(readings), "analysed game")
+    fires = sum(reading["fires"] for reading in readings)
+    if not fires:
+        return Line(f"Its rule fires on none of the {games}.")
+    why = "each has no recipe, has one that mentions it already, or is refused it by the engine"
+    return Line(f"Its rule fires on {fires} of {games}, but {why}.")
 
 
 def _candidates(report: FitReport, need: Need) -> Iterator[Block]:

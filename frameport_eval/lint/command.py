@@ -1,16 +1,20 @@
 """`lint`: what is wrong with the catalog or the snapshot."""
 
 from frameport_eval.core.graph.commands import PROJECT, Command
-from frameport_eval.core.graph.declare import Job, TaskDict, task
+from frameport_eval.core.graph.declare import Job, TaskDict, needs, task
+from frameport_eval.core.inputs.crosscheck import old_analyses
 from frameport_eval.core.output.printing import Result, problem_lines
-from frameport_eval.core.stages.catalog_tasks import RECIPE_FILES
+from frameport_eval.core.stages.analysis_tasks import GAMES
+from frameport_eval.core.stages.catalog_tasks import ENGINE_FACTS, RECIPE_FILES
+from frameport_eval.core.system.console import plain
 from frameport_eval.core.wording import count
 
 
 def task_lint() -> TaskDict:
     """list every problem of the catalog and the snapshot"""
     checks = ["_crosscheck", "_overlap", "_lint"]
-    return task("lint", show_problems, RECIPE_FILES, after=checks, despite_errors=True, always=True)
+    inputs = needs(RECIPE_FILES, GAMES, ENGINE_FACTS, "verbose")
+    return task("lint", show_problems, inputs, after=checks, despite_errors=True, always=True)
 
 
 def show_problems(job: Job) -> Result:
@@ -25,9 +29,23 @@ def show_problems(job: Job) -> Result:
         total = f"No errors or warnings in {count(recipes, 'recipe')}, but a note on {count(len(noted), 'file')}."
     else:
         total = f"No problems in {count(recipes, 'recipe')}."
-    text = "\n".join([*problem_lines(found), f"{total}\n"])
+    old = old_analyses(job.load(GAMES), job.load(ENGINE_FACTS))
+    named = _old_analysis_lines(job, old) if job.settings.verbose else []
+    text = "\n".join([*named, *problem_lines(found), f"{total}\n"])
     code = 2 if errors else 1 if found else 0
-    return Result(text, {"recipes": recipes, **figures}, code, lists_problems=True, figures=figures)
+    data = {"recipes": recipes, **figures, "old_analyses": old}
+    return Result(text, data, code, lists_problems=True, figures=figures)
 
 
-COMMAND = Command("lint", task_lint, PROJECT)
+def _old_analysis_lines(job: Job, packages: list[str]) -> list[str]:
+    if not packages:
+        return []
+    games = job.load(GAMES)
+    lines = ["Analyses that are older than the analyser:"]
+    for package in packages:
+        game = games[package]
+        lines.append(plain(f"  {game['label']} ({package}): version {game['analysed_by']}"))
+    return lines
+
+
+COMMAND = Command("lint", task_lint, (*PROJECT, "verbose"))

@@ -68,6 +68,22 @@ def test_a_name_narrows_the_report_and_leaves_the_files_whole(project):
     assert "no game or patch is called" in project.run("fit-report", "nonsense", code=2).stderr
 
 
+def test_a_patch_whose_rule_reads_a_fact_that_no_analysis_has_says_so(project):
+    result = project.json("fit-report", "hw_video")
+    [lacking] = result["lacking"]
+    assert result["candidate_count"] == 0
+    assert (lacking["fact"], lacking["everywhere"]) == ("extra.media_codec", True)
+    assert "extra.media_codec, which no analysis has" in project.run("fit-report", "hw_video").text
+
+
+@pytest.mark.parametrize(
+    ("name", "why"),
+    [("frame.adapter", "on by default"), ("foveation", "on none"), ("no_msaa", "mentions it")],
+)
+def test_a_patch_with_no_candidate_says_why(project, name, why):
+    assert why in project.run("fit-report", name).text
+
+
 def test_a_name_in_the_settings_file_narrows_nothing(project):
     project.write("frameport-eval.toml", project.read("frameport-eval.toml") + "name = 'velvet'\n")
     assert project.json("fit-report")["action_count"] == 8
@@ -122,5 +138,7 @@ def test_the_diff_of_the_reference_catalog_applies(standin):
 def test_explain_says_why_it_counts_fewer_recipes_than_the_report(standin):
     patch = "frame.stable_android_id"
     story = standin.json("explain", patch)
-    assert len(story["fits"]) + story["fits_elsewhere"] == standin.json("fit-report", patch)["action_count"]
+    games = standin.json("fit-report", patch)["games"]
+    newer = [one for game in games for one in game["candidates"] if one["newer_patch"]]
+    assert len(story["fits"]) + story["fits_elsewhere"] == len(newer)
     assert f"{story['fits_elsewhere']} more outside the dev split" in standin.run("explain", patch).text

@@ -128,6 +128,17 @@ def test_these_are_only_noted(project):
         assert re.search(f": note: .*{words}", notes), words
 
 
+def test_verbose_names_the_old_analyses(project):
+    def renew_all_but_one(rows):
+        for package in rows.keys() - {DEV}:
+            rows[package]["analysis_version"] = 2
+
+    project.change_rows(renew_all_but_one)
+    assert project.json("lint")["old_analyses"] == [DEV]
+    assert DEV not in project.run("lint").stdout
+    assert re.findall(r"org\.example\.\w+", project.run("lint", "--verbose").stdout) == [DEV]
+
+
 def test_a_patch_that_a_key_implies_must_exist(project):
     project.replace("src/frameport/patches/device.py", 'id = "device.shared_folder"', 'id = ""')
     project.set_recipe(DEV, shared_folder={"path": "Movies"})

@@ -89,14 +89,22 @@ def check_snapshot(
     packages = {file["recipe"]["package"] for file in files.values() if file["recipe"]}
     if not games or not packages:
         return  # the reader of whichever is empty has said why
-    if current := engine["analysis_version"]:
-        old = sum(game["analysed_by"] is not None and game["analysed_by"] < current for game in games.values())
-        if old:
-            cause = f"{count(old, 'analysis is', 'analyses are')} older than the analyser (version {current})"
-            yield Problem("note", "old-analyses", cause, "analyse again, or rules miss the newer facts", str(source))
+    if old := old_analyses(games, engine):
+        cause = f"{count(len(old), 'analysis is', 'analyses are')} older than the analyser"
+        cause += f" (version {engine['analysis_version']})"
+        hint = "analyse again, or rules miss the newer facts; lint --verbose names them"
+        yield Problem("note", "old-analyses", cause, hint, str(source))
     if unlisted := len(games.keys() - packages):
         cause = f"{count(unlisted, 'analysis has', 'analyses have')} no recipe"
         yield Problem("note", "no-recipe", cause, "add a recipe to have a game scored", str(source))
+
+
+def old_analyses(games: Mapping[str, Game], engine: EngineFacts) -> list[str]:
+    """Return the packages whose analysis is known to be older than the checkout's analyser."""
+    current = engine["analysis_version"] or 0
+    return sorted(
+        package for package, game in games.items() if game["analysed_by"] is not None and game["analysed_by"] < current
+    )
 
 
 def check_overlap(source: Path, games: Mapping[str, Game], recipes: Mapping[str, Recipe]) -> Iterator[Problem]:
