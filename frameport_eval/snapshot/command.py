@@ -119,7 +119,7 @@ def _rewrite(job: Job, out: Path) -> Result:
         lines.append(f"No longer in it: {', '.join(dropped)}.")
     backup = None
     if old_bytes.strip() and (dropped or changed or not whole):
-        backup = shown(keep_copy(settings.cache, out, old_bytes))
+        backup = shown(keep_copy(out, old_bytes))
         lines.append(f"The earlier snapshot is kept as {backup}.")
     job.rewrite_file(out, as_json(rows))
     data = {"file": shown(out), "games": len(rows), "dropped": dropped, "backup": backup}

@@ -191,16 +191,16 @@ def test_dropped_rows_are_named_and_kept_and_a_fault_has_its_line(project):
     done = project.run("snapshot", "out.json", "dumps")
     assert "NameError" in done.problems[0] and "at detect.py:" in done.problems[0]
     assert f"No longer in it: {DEV}." in done.stdout
-    assert [file.read_text() for file in project.cache.glob("replaced-*.json")] == [before]
+    assert [file.read_text() for file in project.root.glob("out.replaced-*.json")] == [before]
 
 
 @pytest.mark.parametrize("damage", [lambda text: text[:-50], lambda text: text.replace("{", '{"mine": {},', 1)])
 def test_a_damaged_snapshot_is_kept_as_it_was_when_it_is_replaced(project, damage):
     project.run("snapshot", "out.json", "dumps")
-    assert not list(project.cache.glob("replaced-*.json"))
+    assert not list(project.root.glob("out.replaced-*.json"))
     project.write("out.json", before := damage(project.read("out.json")))
     assert "The earlier snapshot is kept" in project.run("snapshot", "out.json", "dumps").stdout
-    assert [file.read_text() for file in project.cache.glob("replaced-*.json")] == [before]
+    assert [file.read_text() for file in project.root.glob("out.replaced-*.json")] == [before]
 
 
 def test_the_examples_analyser_never_replaces_a_real_snapshot(project, tmp_path):

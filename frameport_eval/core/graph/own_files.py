@@ -41,7 +41,7 @@ def publish(session: Session) -> list[Problem]:
             except files.UnreadableError as why:
                 cause = f"a report belongs here, and this file cannot be kept ({why})"
                 raise error("cannot-write", cause, "move it away", report) from None
-            hint = f"it is kept as {files.shown(files.keep_copy(settings.cache, report, data))}"
+            hint = f"it is kept as {files.shown(files.keep_copy(report, data))}"
             cause = "a report replaced a file that frameport-eval did not write"
             notes.append(Problem("note", "replaced-file", cause, hint, str(report)))
     session.run.reports.publish()

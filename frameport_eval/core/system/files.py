@@ -129,10 +129,12 @@ def write(path: Path, data: bytes) -> None:
         publish(temporary, real)
 
 
-def keep_copy(cache: Path, path: Path, data: bytes) -> Path:
-    """Keep the bytes of a user's file that is about to be replaced. Returns where. `clean` leaves it there."""
-    copy = cache / f"replaced-{digest(data)[:8]}{path.suffix}"
+def keep_copy(path: Path, data: bytes) -> Path:
+    """Keep the bytes of a user's file beside it, before it is replaced. Returns where."""
+    copy = path.with_name(f"{path.stem}.replaced-{digest(data)[:8]}{path.suffix}")
     write(copy, data)
+    with suppress(OSError):
+        shutil.copymode(path, copy)  # a private file's copy is private too
     return copy
 
 

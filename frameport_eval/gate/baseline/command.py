@@ -41,7 +41,7 @@ def accept(job: Job) -> Result:
 
     backup = None
     if not stored and old_bytes.strip():
-        backup = shown(keep_copy(job.settings.cache, path, old_bytes))
+        backup = shown(keep_copy(path, old_bytes))
     is_written = baseline != stored
     if is_written:
         job.rewrite_file(path, encode(baseline, old_bytes))

@@ -178,7 +178,7 @@ def _store(job: Job, file: Path, earlier: bytes | None, dates: dict[str, str | N
         hint = "mend or delete it"
         if allowed:
             cause += ", so the file was rebuilt"
-            hint = f"the earlier one is kept as {keep_copy(job.settings.cache, file, earlier)}"
+            hint = f"the earlier one is kept as {keep_copy(file, earlier)}"
         _note(job, cause, hint, file, line)
     if allowed:
         job.rewrite_file(file, as_json(dates))

@@ -8,6 +8,7 @@ import pytest
 from helpers import CLONE, DEV, call, git, script, slow, tree, wait_for
 
 from frameport_eval.core.graph.freshness.lock import locked_file
+from frameport_eval.core.system.files import keep_copy
 from frameport_eval.gate.baseline import file as baseline
 from frameport_eval.score.dates import intro_dates
 
@@ -52,6 +53,16 @@ def test_a_snapshot_whose_rows_are_replaced_is_kept(project):
     before = project.read("analyses.json")
     printed = project.run("snapshot", "analyses.json", "--snapshot", "other.json").stdout
     assert "Replaced 1 row." in printed and kept(project, printed) == [before]
+
+
+def test_a_copy_is_kept_beside_its_file_and_is_as_private(tmp_path):
+    file = tmp_path / "mine.json"
+    file.write_bytes(b"mine")
+    file.chmod(0o600)
+    copy = keep_copy(file, b"mine")
+    assert list(tmp_path.glob("mine.replaced-*.json")) == [copy]
+    assert copy.read_bytes() == b"mine"
+    assert copy.stat().st_mode == file.stat().st_mode
 
 
 def test_check_diff_and_lint_write_nothing_and_the_next_eval_stores_the_dates(project):
@@ -143,13 +154,14 @@ def test_a_file_in_a_reports_place_is_kept_and_our_own_reports_are_not(project):
         project.write(f".eval-results/reports/{name}", f"my {name}")
     commands = ("eval", "fit-report", "diff", "report", "points=0")
     said = project.doit(*commands).stderr
-    assert sorted(kept(project, said)) == [f"my {name}" for name in names] and list(project.reports()) == names
+    assert sorted(kept(project, said)) == [f"my {name}" for name in names]
+    assert [name for name in project.reports() if ".replaced-" not in name] == names
     assert "did not write" not in project.doit(*commands, "split=all").stderr
 
     project.write(".eval-results/reports/diff.md", edited := project.read(".eval-results/reports/diff.md") + "Mine.")
     project.run("clean")
     assert project.reports()["diff.md"] == edited.encode()
-    assert len(list(project.cache.glob("replaced-*"))) == len(names)
+    assert len(list(project.cache.glob("reports/*.replaced-*"))) == len(names)
 
 
 @pytest.mark.parametrize("option", ["--db-file=mine/state.db", "--backend=json", "--check_file_uptodate=md5"])

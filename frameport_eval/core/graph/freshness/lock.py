@@ -70,7 +70,7 @@ def _ignore_in_git(folder: Path) -> None:
     """Hide our folder from git, and the whole cache too unless it holds files of the user's."""
     folder.mkdir(parents=True, exist_ok=True)
     names = os.listdir(folder.parent)
-    only_our_files = all(name in (folder.name, "reports") or name.startswith("replaced-") for name in names)
+    only_our_files = all(name in (folder.name, "reports") for name in names)
     places = [folder]
     if only_our_files:
         places.append(folder.parent)
