@@ -1,9 +1,10 @@
 """`snapshot`: write analyses to a file, from dumps or from other files."""
 
 import os
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
-from frameport_eval.core.engine import rules
 from frameport_eval.core.errors import EvalError, Problem, error, has_errors
 from frameport_eval.core.graph.commands import OUTPUT, Command, on_screen
 from frameport_eval.core.graph.declare import Fact, Job, Need, Session, TaskDict, task
@@ -14,14 +15,18 @@ from frameport_eval.core.inputs.json_limits import TooLargeError
 from frameport_eval.core.inputs.snapshot import Rows
 from frameport_eval.core.output.blocks import Line
 from frameport_eval.core.output.printing import Result
+from frameport_eval.core.records import Value
 from frameport_eval.core.settings.options import Settings
 from frameport_eval.core.stages.analysis_tasks import DUMPS_ROWS, analysed
 from frameport_eval.core.system.files import UnreadableError, as_json, keep_copy, shown
-from frameport_eval.core.wording import count
+from frameport_eval.core.wording import clip, count, join_limited
 
-from .rows import Merged, merge, portable
+from .model import Written
+from .paths import make_portable
+from .rows import merge, renew
 from .tasks import WORK_TREE_ANALYSER, analyse_scan, scan_folders
 
+_NAMED = 10  # games or paths in one line
 _SETTINGS = ("given", "out", "dumps", "snapshot", "add", "portable", "built_in", "example")
 _ADDED_APKS = Fact("the added dumps", lambda session: scan_folders(session, _added_folders(session.settings)))
 
@@ -97,40 +102,62 @@ def _rewrite(job: Job, out: Path) -> Result:
     if settings.built_in and analysed_now and _fields(earlier) - _fields(analysed_now):
         cause = "the example's analyser would replace the analyses of a real one"
         raise error("cannot-write", cause, "name FramePort's checkout with checkout=DIR (--checkout DIR)", out)
-    merged = Merged(rows, [], [], [])
     if settings.add:
         merged = merge(earlier, [_read(job, path) for path in _added_files(settings)], rows)
-    rows = _made_portable(job, merged.rows) if settings.portable else merged.rows
-    dropped = sorted(earlier.keys() - rows.keys())
+        carried_over = []
+    else:
+        merged = renew(earlier, rows)
+        carried_over = sorted(earlier.keys() - rows.keys())
+    rows = _made_portable(job, merged.rows, out)
     changed = _changed(earlier, rows)
+    backup = None
+    if old_bytes.strip() and (changed or not whole):
+        backup = shown(keep_copy(out, old_bytes))
+    job.rewrite_file(out, as_json(rows))
 
+    written = Written(
+        file=shown(out),
+        games=len(rows),
+        added=merged.added,
+        replaced=sorted(changed.intersection(merged.replaced)),
+        kept=merged.kept,
+        carried_over=carried_over,
+        dropped=[],
+        backup=backup,
+    )
     origin = f", from {shown(source)}" if source and source != out else ""
     lines = [f"Wrote {count(len(rows), 'game')} to {shown(out)}{origin}."]
     if settings.example and analysed_now:
         lines.append("The example's analyser read them: set checkout for FramePort's.")
-    if settings.add:
-        for verb, packages in (("Added", merged.added), ("Replaced", merged.replaced)):
-            lines.append(f"{verb} {len(packages)}{': ' if packages else ''}{', '.join(packages)}.")
-    elif changed:
-        lines.append(f"Replaced {count(len(changed), 'row')}.")
-    if merged.kept:
-        lines.append(f"Kept {len(merged.kept)} that the new analysis does not beat.")
-    if dropped:
-        lines.append(f"No longer in it: {', '.join(dropped)}.")
-    backup = None
-    if old_bytes.strip() and (dropped or changed or not whole):
-        backup = shown(keep_copy(out, old_bytes))
-        lines.append(f"The earlier snapshot is kept as {backup}.")
-    job.rewrite_file(out, as_json(rows))
-    data = {"file": shown(out), "games": len(rows), "dropped": dropped, "backup": backup}
-    data |= {"added": merged.added, "replaced": merged.replaced if settings.add else changed, "kept": merged.kept}
-    return on_screen((Line(line, wrap=False) for line in lines), data)._replace(bare=not analysed_now)
+    lines += _change_lines(written, len(changed), is_adding=bool(settings.add))
+    result = on_screen((Line(line, wrap=False) for line in lines), written)
+    return result._replace(bare=not analysed_now)
 
 
-def _changed(earlier: Rows, rows: Rows) -> list[str]:
+def _change_lines(written: Written, changed: int, is_adding: bool) -> Iterator[str]:
+    """Say what became of OUT's rows. `changed` counts the replaced ones, and those that lost paths."""
+    replaced = written["replaced"]
+    if is_adding:
+        for verb, packages in (("Added", written["added"]), ("Replaced", replaced)):
+            yield f"{verb} {len(packages)}{': ' if packages else ''}{', '.join(packages)}."
+    elif replaced:
+        yield f"Replaced {count(len(replaced), 'row')}."
+    if written["kept"]:
+        yield f"Kept {len(written['kept'])} that the new analysis does not beat."
+    if carried_over := written["carried_over"]:
+        names = join_limited(carried_over, _NAMED)
+        yield f"Kept {count(len(carried_over), 'game')} with no new analysis: {names}."
+        yield f"For a fresh start, delete {written['file']} first."
+    if changed > len(replaced):
+        yield f"Took the local paths out of {count(changed - len(replaced), 'earlier row')}."
+    if written["backup"]:
+        yield f"The earlier snapshot is kept as {written['backup']}."
+
+
+def _changed(earlier: Rows, rows: Rows) -> set[str]:
     """Return the packages whose row changed. NaN differs from itself, so unequal rows are compared as text too."""
     unequal = (package for package in earlier.keys() & rows.keys() if earlier[package] != rows[package])
-    return sorted(package for package in unequal if as_json(earlier[package]) != as_json(rows[package]))
+    return {package for package in unequal if as_json(earlier[package]) != as_json(rows[package])}
 
 
 def _read(job: Job, path: Path) -> Rows:
@@ -171,20 +198,28 @@ def _not_a_snapshot(out: Path) -> EvalError:
     return error("cannot-write", "this exists and is not a snapshot", hint, out)
 
 
-def _made_portable(job: Job, local: Rows) -> Rows:
-    rows = portable(local)
-    changed = [package for package in rows if repr(rows[package]["analysis"]) != repr(local[package]["analysis"])]
-    if changed and job.settings.built_in:
-        cause = f"paths were cut in {count(len(changed), 'analysis', 'analyses')}"
-        job.problems.append(Problem("note", "local-paths", cause, "set checkout to test that no rule depends on them"))
-    elif changed:
-        engine = job.get(ENGINE)
-        sides = (snapshot.analyses({package: side[package] for package in changed}) for side in (local, rows))
-        before, after = (rules.suggest(engine, analyses)[0] for analyses in sides)
-        if differing := [package for package in changed if before[package] != after[package]]:
-            cause = f"a rule's answer for {differing[0]} depends on a local path"
-            raise error("local-paths", cause, "fix the rule, or keep the paths")
-    return rows
+def _made_portable(job: Job, local: Rows, out: Path) -> Rows:
+    """Return the rows without their local paths, and warn of each path that has to stay."""
+    portable = make_portable(local, partial(_suggestions, job))
+    for package, texts in portable.kept.items():
+        paths = join_limited([clip(text, 200) for text in texts], _NAMED)
+        cause = f"{package} keeps a local path, since a rule's answer depends on it ({paths})"
+        hint = "fix the rule before you share this file"
+        job.problems.append(Problem("warning", "local-paths", cause, hint, str(out)))
+    if portable.untested:
+        analyses = count(len(portable.untested), "analysis", "analyses")
+        cause = f"paths were cut in {analyses}, with no test that the rules do without them"
+        hint = "set checkout to one whose rules run"
+        job.problems.append(Problem("note", "local-paths", cause, hint, str(out)))
+    return portable.rows
+
+
+def _suggestions(job: Job, rows: Rows) -> dict[str, Value]:
+    """Return what the checkout's rules pick for each row, or None where they cannot say."""
+    if job.settings.built_in:
+        return dict.fromkeys(rows)
+    replies = job.get(ENGINE).each("rules.suggest", snapshot.analyses(rows))
+    return {package: None if failure else answer[0] for package, answer, failure in replies}
 
 
 _OPTIONS = ("out", "dumps", "add", "portable", "snapshot", "checkout", "python", "cache", "timeout", "jobs", *OUTPUT)

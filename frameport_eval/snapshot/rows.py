@@ -1,21 +1,11 @@
-"""Changing a snapshot's rows: merging in others, and taking out the paths of the machine that wrote them."""
+"""Putting new rows into a snapshot. No game ever leaves it, since its dump may be gone."""
 
-import re
-from pathlib import PureWindowsPath
 from typing import NamedTuple
 
 from frameport_eval.core.inputs.snapshot import Rows, games
-from frameport_eval.core.records import Value
 
-_COPIED = ("analysis", "title", "converted", "analysis_version")  # the last two say what kind of analysis it is
-_ABSOLUTE = re.compile(r"/|~[/\\]|[A-Za-z]:[/\\]|\\\\")
-# In an analysis, a path such as /sdcard/x or /Game/Maps/Main is a fact that rules can read. These begin a local one.
-_LOCAL = (
-    r"/(?:home|Users|root|media|run/media|mnt(?!/sdcard)|Volumes|tmp|var|private|opt|srv)(?=/)",
-    r"~(?=[/\\])",
-    r"[A-Za-z]:(?=[/\\])",
-    r"\\\\(?=\w)",
-)
+# Of another file's row: its analysis, what kind that is, and what tells its local paths.
+_COPIED = ("analysis", "title", "converted", "analysis_version", "apk", "root")
 
 
 class Merged(NamedTuple):
@@ -45,28 +35,20 @@ def merge(rows: Rows, offers: list[Rows], fresh: Rows) -> Merged:
     return Merged(merged, sorted(taken - rows.keys()), sorted(taken & rows.keys()), sorted(offered - taken))
 
 
-def portable(rows: Rows) -> Rows:
-    """Drop `apk` and `root`, and cut any other local path down to its last part."""
-    found: Rows = {}
-    for package, row in rows.items():
-        own = [re.escape(row["root"].rstrip("/"))] if _is_absolute(row.get("root")) and len(row["root"]) > 1 else []
-        folders = re.compile(rf"(?:file://)?(?:(?<=//)|(?<![\w/.]))(?:{'|'.join([*own, *_LOCAL])})[^\n\"']*[/\\]")
-        found[package] = {
-            # PureWindowsPath splits at both kinds of slash.
-            key: PureWindowsPath(value).name if _is_absolute(value) else _scrub(value, folders)
-            for key, value in row.items()
-            if key not in ("apk", "root")
-        }
-    return found
-
-
-def _is_absolute(value: Value) -> bool:
-    return isinstance(value, str) and bool(_ABSOLUTE.match(value))
-
-
-def _scrub(value: Value, folders: re.Pattern[str]) -> Value:
-    if isinstance(value, dict):
-        return {_scrub(key, folders): _scrub(item, folders) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_scrub(item, folders) for item in value]
-    return folders.sub("", value) if isinstance(value, str) else value
+def renew(rows: Rows, fresh: Rows) -> Merged:
+    """Replace rows by `fresh` ones, but never an original's by that of another, converted APK."""
+    old_games = games(rows)
+    new_games = games(fresh)
+    replaced = []
+    kept = []
+    for package in sorted(rows.keys() & fresh.keys()):
+        size = rows[package].get("apk_size")
+        is_same_apk = size is not None and size == fresh[package].get("apk_size")
+        loses_original = new_games[package]["converted"] and not old_games[package]["converted"]
+        if loses_original and not is_same_apk:
+            kept.append(package)
+        else:
+            replaced.append(package)
+    added = sorted(fresh.keys() - rows.keys())
+    taken = {package: fresh[package] for package in (*added, *replaced)}
+    return Merged(rows | taken, added, replaced, kept)

@@ -8,9 +8,7 @@ import zipfile
 from contextlib import closing, suppress
 
 import pytest
-from helpers import DEV, Project, is_gone, wait_for
-
-from frameport_eval.snapshot.rows import portable
+from helpers import DEV, RALLY, Project, is_gone, wait_for
 
 ANALYSER = "src/frameport/analysis/detect.py"
 APK = f"dumps/Quiet Orchard/{DEV}.apk"
@@ -46,7 +44,7 @@ def rows(project, name="out.json"):
     return json.loads(project.read(name))
 
 
-def test_a_snapshot_has_the_old_row_format_and_scores_as_its_dumps_do(project):
+def test_a_snapshot_has_no_local_path_and_scores_as_its_dumps_do(project):
     project.write("dumps/Quiet Orchard/main.obb", "12345")
     project.run("snapshot", "new/out.json", "dumps")
     row, apk = rows(project, "new/out.json")[DEV], (project.root / APK).resolve()
@@ -57,7 +55,7 @@ def test_a_snapshot_has_the_old_row_format_and_scores_as_its_dumps_do(project):
         ["libopenxr_loader.so", "libunity.so"],
     )
     assert row == {
-        **{"apk": str(apk), "apk_size": apk.stat().st_size, "name": "Quiet Orchard", "root": str(apk.parents[1])},
+        **{"apk_size": apk.stat().st_size, "name": "Quiet Orchard"},
         **{"data_bytes": 5, "converted": False, "analysis_version": 2},
     }
     assert project.results("snapshot=new/out.json") == project.results("dumps=dumps")
@@ -128,7 +126,7 @@ def test_a_killed_run_resumes_and_never_leaves_half_a_snapshot(project, tmp_path
     assert workers and project.read("out.json") == project.read("analyses.json")
     (project.root / "pause").unlink()
     assert len(analysed(project, "snapshot", "out.json", "dumps")) == 29
-    assert len(rows(project)) == 39
+    assert rows(project).keys() == rows(project, "analyses.json").keys()
 
 
 def test_a_mistaken_out_or_empty_dumps_loses_nothing(project):
@@ -146,8 +144,8 @@ def test_a_portable_snapshot_has_no_local_path_and_the_same_scores(project, tmp_
     project.change_rows(lambda rows: rows[DEV]["analysis"]["extra"].update(paths), "local.json")
     expected = project.results("snapshot=local.json")
 
-    project.run("snapshot", "--portable", "direct.json", "dumps")
-    project.run("snapshot", "--portable", "named.json", "--snapshot", "local.json")
+    project.run("snapshot", "direct.json", "dumps")
+    project.run("snapshot", "named.json", "--snapshot", "local.json")
     project.doit("snapshot", "portable=1", "out=positional.json", "dumps=local.json")
     project.run("snapshot", "local.json", "--portable")
     assert project.read("local.json") == project.read("named.json") == project.read("positional.json")
@@ -159,12 +157,24 @@ def test_a_portable_snapshot_has_no_local_path_and_the_same_scores(project, tmp_
     assert rows(project, "local.json")[DEV]["analysis"]["extra"]["save"] == "/sdcard/Game/save"
 
 
-def test_paths_that_a_rule_depends_on_are_not_dropped_in_silence(project):
-    project.change_rows(lambda rows: rows[DEV]["analysis"]["extra"].update(exe="/home/me/game"))
+def test_a_path_that_a_rule_depends_on_is_kept_with_a_warning(project):
+    paths = {"exe": "/home/me/game", "log": "/home/me/log"}
+    project.change_rows(lambda rows: rows[DEV]["analysis"]["extra"].update(paths))
     project.add_rule("return Suggestion('x') if 'home' in a.extra.get('exe', '') else None")
-    assert (
-        f"answer for {DEV} depends on a local path" in project.run("snapshot", "--portable", "out.json", code=2).stderr
-    )
+    done = project.run("snapshot", "out.json", "--snapshot", "analyses.json", "--format", "json")
+    [problem] = json.loads(done.stdout)["problems"]
+    extra = rows(project)[DEV]["analysis"]["extra"]
+    assert (problem["level"], problem["code"]) == ("warning", "local-paths")
+    assert (extra["exe"], extra["log"]) == ("/home/me/game", "log")
+
+
+def test_rules_that_cannot_run_stop_no_snapshot(project):
+    project.change_rows(lambda rows: rows[DEV]["analysis"]["extra"].update(exe="/home/me/game"))
+    project.add_rule("this is no Python")
+    done = project.run("snapshot", "out.json", "--snapshot", "analyses.json", "--format", "json")
+    [problem] = json.loads(done.stdout)["problems"]
+    assert (problem["level"], problem["code"]) == ("note", "local-paths")
+    assert rows(project)[DEV]["analysis"]["extra"]["exe"] == "game"
 
 
 def test_dumps_can_be_tried_with_no_checkout(project, tmp_path):
@@ -184,14 +194,22 @@ def test_whatever_the_analyser_imports_or_reads_is_part_of_it(project):
     assert len(analysed(project)) == 39
 
 
-def test_dropped_rows_are_named_and_kept_and_a_fault_has_its_line(project):
+def test_a_game_whose_dump_is_gone_or_unreadable_keeps_its_row(project):
     project.run("snapshot", "out.json", "dumps")
     before = project.read("out.json")
+    shutil.rmtree(project.root / "dumps/Tin Comet Rally")
     project.replace(ANALYSER, "    with zipfile", "    'quiet' in apk.stem and undefined\n    with zipfile")
     done = project.run("snapshot", "out.json", "dumps")
     assert "NameError" in done.problems[0] and "at detect.py:" in done.problems[0]
-    assert f"No longer in it: {DEV}." in done.stdout
-    assert [file.read_text() for file in project.root.glob("out.replaced-*.json")] == [before]
+    assert f"{DEV}, {RALLY}" in done.stdout
+    assert project.json("snapshot", "out.json", "dumps")["carried_over"] == [DEV, RALLY]
+    assert project.read("out.json") == before
+
+
+def test_adding_the_same_dumps_again_replaces_nothing(project):
+    project.run("snapshot", "out.json", "dumps/Quiet Orchard")
+    result = project.json("snapshot", "out.json", "--add", "dumps/Quiet Orchard")
+    assert (result["replaced"], result["backup"]) == ([], None)
 
 
 @pytest.mark.parametrize("damage", [lambda text: text[:-50], lambda text: text.replace("{", '{"mine": {},', 1)])
@@ -227,21 +245,3 @@ Dump.data_bytes = lambda game: Path("absent").stat() if game.name == "c" else 0
         write_apk(project.root / f"bundles/{name}.xapk", "libmain.so")
     [problem] = project.run("snapshot", "out.json", "bundles").problems
     assert "its data cannot be measured" in problem and list(rows(project)) == ["kept"]
-
-
-@pytest.mark.parametrize(
-    ("value", "expected"),
-    [
-        ("cannot read /home/me/My Games/x.apk", "cannot read x.apk"),
-        ("file:///Users/me/x.apk", "x.apk"),
-        ("/storage/me/dumps/Game/x.apk", "x.apk"),
-        ("\\\\nas\\share\\x.apk", "x.apk"),
-        *(
-            (kept, kept)
-            for kept in ("/mnt/sdcard/Oculus/x", "/Game/Maps/Main", "https://example.invalid/home/x", "lib/opt/x.so")
-        ),
-    ],
-)
-def test_only_local_paths_are_cut(value, expected):
-    row = {"root": "/storage/me/dumps", "exe": "/anywhere/x.exe", "analysis": {"extra": {"note": value}}}
-    assert portable({"p": row}) == {"p": {"exe": "x.exe", "analysis": {"extra": {"note": expected}}}}

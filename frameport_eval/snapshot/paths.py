@@ -1,0 +1,115 @@
+"""Taking the paths of the machine that wrote them out of a snapshot's rows."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import PureWindowsPath
+from typing import NamedTuple
+
+from frameport_eval.core.inputs.snapshot import Rows
+from frameport_eval.core.records import Value
+
+Row = dict[str, Value]
+Answers = Callable[[Rows], Mapping[str, Value]]  # what the rules say of each row; None if they fail
+
+_ABSOLUTE = re.compile(r"/|~[/\\]|[A-Za-z]:[/\\]|\\\\")
+# In an analysis, a path such as /sdcard/x or /Game/Maps/Main is a fact that rules can read.
+# These begin a local one.
+_LOCAL = (
+    r"/(?:home|Users|root|media|run/media|mnt(?!/sdcard)|Volumes|tmp|var|private|opt|srv)(?=/)",
+    r"~(?=[/\\])",
+    r"[A-Za-z]:(?=[/\\])",
+    r"\\\\(?=\w)",
+)
+
+
+class Portable(NamedTuple):
+    rows: Rows
+    kept: dict[str, list[str]]  # package -> the texts that keep their paths, as a rule reads them
+    untested: list[str]  # the packages whose paths were cut, though the rules had no answer
+
+
+def make_portable(rows: Rows, answers: Answers) -> Portable:
+    """Take out every local path but those on which a rule's answer depends."""
+    result = Portable({package: without_paths(row) for package, row in rows.items()}, {}, [])
+    with_paths = {package: row for package, row in rows.items() if _texts_with_paths(row)}
+    if not with_paths:
+        return result
+    before = answers(with_paths)
+    after = answers({package: result.rows[package] for package in with_paths})
+    for package, row in with_paths.items():
+        if before[package] is None:
+            result.untested.append(package)
+        elif before[package] != after[package]:
+            needed = _needed_texts(package, row, before[package], answers)
+            result.rows[package] = without_paths(row, needed)
+            result.kept[package] = sorted(needed)
+    return result
+
+
+def _needed_texts(package: str, row: Row, answer: Value, answers: Answers) -> frozenset[str]:
+    """Cut the row's paths one at a time, and return the texts that this answer cannot do without."""
+    needed = frozenset(_texts_with_paths(row))
+    for text in sorted(needed):
+        fewer = needed - {text}
+        if answers({package: without_paths(row, fewer)})[package] == answer:
+            needed = fewer
+    return needed
+
+
+def without_paths(row: Row, keep: frozenset[str] = frozenset()) -> Row:
+    """Drop `apk` and `root`, and cut any other local path down to its last part.
+
+    The analysis keeps the texts in `keep` whole.
+    """
+    folders = _local_folders(row)
+    portable: Row = {}
+    for key, value in row.items():
+        if key in ("apk", "root"):
+            continue
+        if _is_absolute(value):
+            portable[key] = PureWindowsPath(value).name  # it splits at both kinds of slash
+        else:
+            portable[key] = _cut(value, folders, keep if key == "analysis" else frozenset())
+    return portable
+
+
+def _local_folders(row: Row) -> re.Pattern[str]:
+    """Return a pattern for the folders of a local path. The row says where its APK was."""
+    own = []
+    if _is_absolute(row.get("root")):
+        own.append(row["root"].rstrip("/"))
+    if _is_absolute(row.get("apk")):
+        own.append(row["apk"].rpartition("/")[0])
+    starts = "|".join([*(re.escape(folder) for folder in own if folder), *_LOCAL])
+    return re.compile(rf"(?:file://)?(?:(?<=//)|(?<![\w/.]))(?:{starts})[^\n\"']*[/\\]")
+
+
+def _is_absolute(value: Value) -> bool:
+    return isinstance(value, str) and bool(_ABSOLUTE.match(value))
+
+
+def _texts_with_paths(row: Row) -> set[str]:
+    folders = _local_folders(row)
+    return {text for text in _texts(row["analysis"]) if folders.search(text)}
+
+
+def _texts(value: Value) -> Iterator[str]:
+    """Yield every text in a value, keys included."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict):
+        yield from value
+        yield from _texts(list(value.values()))
+    elif isinstance(value, list):
+        for item in value:
+            yield from _texts(item)
+
+
+def _cut(value: Value, folders: re.Pattern[str], keep: frozenset[str]) -> Value:
+    if isinstance(value, dict):
+        return {_cut(key, folders, keep): _cut(item, folders, keep) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_cut(item, folders, keep) for item in value]
+    if isinstance(value, str) and value not in keep:
+        return folders.sub("", value)
+    return value
