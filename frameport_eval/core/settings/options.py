@@ -57,7 +57,7 @@ class Settings:
     name: Annotated[str, _text("NAME", "a game or a patch; a unique part is enough")] = ""
     out: Annotated[Path | None, _path("OUT", "the file to write")] = None
     diff: Annotated[bool, _switch("print the edits that need action, for git apply")] = False
-    portable: Annotated[bool, _switch("leave out local paths")] = False
+    portable: Annotated[bool, _switch("take the local paths out of an older snapshot")] = False
     dir: Annotated[Path | None, _path("DIR", "a new or empty folder")] = None
     command: Annotated[str, _text("COMMAND", "the command to rerun (default: eval)")] = "eval"
     against: Annotated[str, _text("REV", "the git revision to compare with")] = ""
