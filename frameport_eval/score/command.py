@@ -9,11 +9,12 @@ from frameport_eval.core.wording import percent
 from .dates.tasks import CALENDAR
 from .evaluation import ranked
 from .model import Evaluation, ReportedGame
-from .screen import EvalScreen, screen
+from .screen import ROWS, EvalScreen, short_screen, verbose_screen
 from .split import moved_to_holdout
 from .tasks import ACCEPTED_SPLITS, DATASET, EVAL, PICKED, PULLED_IN, SCORED_GAMES, SUMMARY, require_games, scored_games
 from .truth import introduced
 
+_LINES = 34  # of the short screen; the example's banner makes it 35
 _RESULTS = needs(*EVAL.values(), *SUMMARY.values(), SCORED_GAMES["all"], DATASET, PICKED, PULLED_IN)
 SCORES = needs(_RESULTS, CALENDAR, ACCEPTED_SPLITS, "split", "verbose", "format")  # of `show_scores`
 _NOT_IN_BRIEF = (
@@ -43,13 +44,25 @@ def show_scores(job: Job) -> Result:
         pulled_in=job.load(PULLED_IN),
         moved=moved_to_holdout(job.load(ACCEPTED_SPLITS), dataset["split_assignments"]),
         reports=report_path(job, "eval-{dev,holdout,all}.json"),
-        games=scored_games(job, split) if job.settings.verbose else None,
     )
-    result = on_screen(screen(view), None)._replace(figures=_watched_figures(view))
+    if job.settings.verbose:
+        result = on_screen(verbose_screen(view, scored_games(job, split)), None)
+    else:
+        result = _fitted_screen(view)
+    result = result._replace(figures=_watched_figures(view))
     if job.settings.format != "json":
         return result
     report = job.load(EVAL[split])
     return result._replace(data=_as_data(view, report), brief=_brief(report, report_path(job, f"eval-{split}.json")))
+
+
+def _fitted_screen(view: EvalScreen) -> Result:
+    """Lay out the short screen, with fewer rows where wrapped lines would make it too long."""
+    for rows in range(ROWS, 0, -1):
+        result = on_screen(short_screen(view, rows), None)
+        if result.text.count("\n") <= _LINES:
+            break
+    return result
 
 
 def _as_data(view: EvalScreen, report: Evaluation) -> dict[str, object]:

@@ -14,7 +14,7 @@ from .split import assign
 from .truth import wanted, why_set_aside
 from .verdicts import faults, judge
 
-WORST = 5  # how many games a summary keeps
+WORST = 3  # how many games a summary keeps
 
 
 class Inputs(NamedTuple):

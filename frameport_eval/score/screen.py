@@ -23,7 +23,8 @@ from .model import Calendar, CatalogGap, Counts, DatasetInfo, Disagreement, Scor
 from .truth import introduced
 from .verdicts import OUTCOME_STYLES, faults, label, standing
 
-ROWS = 5
+ROWS = 5  # of a table, on the short screen
+FEW_GAMES = 20  # a split with fewer is too small to trust
 _ADVICE = {"inherited": "never needs adding", "newer": "a candidate for the catalog"}
 MISSED = "A missed decision affects only games with no recipe: the others get it from their recipe."
 SHARED = "A shared recipe came from the app (it has verified.issue), so it may echo the rules' own suggestion."
@@ -42,26 +43,81 @@ class EvalScreen(NamedTuple):
     pulled_in: Mapping[str, list[str]]  # a patch that is picked only because others require it -> those others
     moved: Sequence[str]
     reports: str
-    games: Sequence[ScoredGame] | None  # the chosen split's, for the verbose screen
 
 
-def screen(view: EvalScreen) -> Iterator[Block]:
+def short_screen(view: EvalScreen, rows: int = ROWS) -> Iterator[Block]:
+    """Draw the scores, what to work on next, and the gaps. A list gets so many `rows` at most."""
+    chosen = view.summaries[view.split]
+    dated = chosen["totals"]["headline_dated"]
+    faulty = ranked(chosen, view.picked, view.pulled_in)
+    yield from _opening(view.split, dated, faulty)
+    yield _side_by_side(view)
+    yield from _small_splits(view)
+    yield BlankLine()
+    yield from _disagreements(faulty, rows)
+    yield from _games_behind(chosen["worst"][:rows], dated["games"] - dated["exact"])
+    yield from _gaps(chosen["gaps"], view.calendar, rows)
+    yield from _footer(view, chosen["totals"])
+
+
+def verbose_screen(view: EvalScreen, games: Sequence[ScoredGame]) -> Iterator[Block]:
+    """Draw every figure, patch and game. `games` are the chosen split's."""
     chosen = view.summaries[view.split]
     totals = chosen["totals"]
-    dated = totals["headline_dated"]
-    limit = ROWS if view.games is None else None
-    yield Heading("Rules against the catalog", 1)
-    yield BlankLine()
+    faulty = ranked(chosen, view.picked, view.pulled_in)
+    yield from _opening(view.split, totals["headline_dated"], faulty)
     yield from _by_split(view, "Strict", "headline")
+    yield BlankLine()
     yield from _by_split(view, "Dated", "headline_dated")
+    yield from _small_splits(view)
+    yield BlankLine()
     yield from _by_group(chosen, view.split)
-    yield from _disagreements(ranked(chosen, view.picked, view.pulled_in), dated, limit)
-    if view.games is None:
-        yield from _games_behind(chosen["worst"], dated["games"] - dated["exact"])
-    yield from _gaps(chosen["gaps"], view.calendar, limit)
-    if view.games is not None:
-        yield from _verbose_details(totals, view.games)
+    yield from _disagreements(faulty, None)
+    yield from _gaps(chosen["gaps"], view.calendar, None)
+    yield from _verbose_details(totals, games)
     yield from _footer(view, totals)
+
+
+def _opening(split: str, dated: Total, faulty: Sequence[Disagreement]) -> Iterator[Block]:
+    yield Heading("Rules against the catalog", 1)
+    games = count(dated["games"], "game" if split == "all" else f"{split} game")
+    if inexact := dated["games"] - dated["exact"]:
+        start = f" Start with {faulty[0]['decision']}." if faulty else ""
+        yield Line(f"Real disagreements in {inexact:,} of {games}.{start}")
+    else:
+        yield Line(Styled(f"No real disagreements in {games}.", "good"))
+    yield BlankLine()
+
+
+def _side_by_side(view: EvalScreen) -> Table:
+    """Return each split's strict and dated scores, under a header of two rows."""
+    titles = ("Exact", "Precision", "Recall", "F1")
+    rows: list[list[Text]] = [[Styled(title, "bold") for title in ("Split", *titles, *titles)]]
+    for split, summary in view.summaries.items():
+        cells = []
+        for total in (summary["totals"]["headline"], summary["totals"]["headline_dated"]):
+            if total["games"]:
+                cells += [f"{total['exact']}/{total['games']}", *_ratio_cells(total["patches"])]
+            else:
+                cells += ["-"] * len(titles)
+        rows.append(_split_row(split, view.split, cells))
+    return figures_table(("", "Strict", "", "", "", "Dated", "", "", ""), rows)
+
+
+def _split_row(split: str, chosen: str, cells: Sequence[str]) -> list[Text]:
+    if split == chosen:
+        return [f"> {split}", *cells]
+    return [Styled(cell, "dim") for cell in (f"  {split}", *cells)]
+
+
+def _small_splits(view: EvalScreen) -> Iterator[Line]:
+    small = []
+    for split, summary in view.summaries.items():
+        games = summary["totals"]["headline"]["games"]
+        if 0 < games < FEW_GAMES:
+            small.append(f"{split} ({count(games, 'game')})")
+    if small:
+        yield Line(Styled(f"Too small to trust: {', '.join(small)}.", "warn"))
 
 
 def _by_split(view: EvalScreen, title: str, scope: Literal["headline", "headline_dated"]) -> Iterator[Block]:
@@ -69,16 +125,15 @@ def _by_split(view: EvalScreen, title: str, scope: Literal["headline", "headline
     rows = []
     platform = platform_text(totals, view.split) if scope == "headline" else ""
     for split, one in totals.items():
-        cells = [f"{'>' if split == view.split else ' '} {split}", *_score_cells(one[scope])]
+        cells = _score_cells(one[scope])
         if platform:
             cells.append(percent(one["platform"]["f1_without"]) if one[scope]["games"] else "-")
-        rows.append([Styled(cell, "" if split == view.split else "dim") for cell in cells])
+        rows.append(_split_row(split, view.split, cells))
     if platform:
         yield blocks.figures_table((title, *_SCORE_COLUMNS, "F1*"), rows)
         yield Line(Styled(f"* {platform}", "dim"))
     else:
         yield blocks.figures_table((title, *_SCORE_COLUMNS), rows)
-    yield BlankLine()
 
 
 def platform_text(totals: Mapping[str, Totals], split: str) -> str:
@@ -108,7 +163,7 @@ def _title_with_count(title: str, shown: int, found: int) -> str:
     return title if shown >= found else f"{title} ({shown} of {found})"
 
 
-def _disagreements(faulty: Sequence[Disagreement], dated: Total, limit: int | None) -> Iterator[Block]:
+def _disagreements(faulty: Sequence[Disagreement], limit: int | None) -> Iterator[Block]:
     decisions = {row["decision"] for row in faulty}
     rows: list[list[Text]] = []
     for row in faulty[:limit]:
@@ -123,8 +178,6 @@ def _disagreements(faulty: Sequence[Disagreement], dated: Total, limit: int | No
             yield Line(Styled(f"  Ranked last: {patches} that the rules pick for no game.", "dim"))
         if any(row["missed"] for row in faulty):
             yield Line(Styled(f"  {MISSED}", "dim"))
-    elif dated["exact"] == dated["games"]:
-        yield Line(Styled("No real disagreements.", "good"))
     yield BlankLine()
 
 

@@ -16,17 +16,39 @@ def test_a_fresh_clone_scores_the_example_on_one_screen(tmp_path):
     first, again = (Project(tmp_path).doit("eval") for _ in range(2))
     assert first.stdout == again.stdout and first.on_example and first.ran and not again.ran
     lines = first.stdout.splitlines()
-    assert len(lines) <= 42 and max(map(len, lines)) <= 100
+    assert 1 + len(lines) <= 35  # with the example's banner
+    assert max(map(len, lines)) <= 100
     for part in (
         "Strict",
         "Dated",
-        "By engine, dev",
         "Real disagreements",
         "Catalog gaps by patch",
         "Left out",
     ):
         assert part in first.stdout
     assert "\x1b" not in first.stdout
+
+
+@pytest.mark.parametrize("width", ["60", "80"])
+def test_a_narrow_terminal_gets_35_lines_at_most(project, width):
+    lines = project.run("eval", env={"COLUMNS": width}).stdout.splitlines()
+    assert 1 + len(lines) <= 35
+
+
+def test_the_short_screen_has_both_scores_of_each_split_and_verbose_has_the_rest(project):
+    short = project.run("eval").text
+    verbose = project.run("eval", "--verbose").text
+    for split in ("dev", "holdout", "all"):
+        cells = [split]
+        for total in map(project.report(f"eval-{split}").get, ("headline", "headline_dated")):
+            cells.append(f"{total['exact']}/{total['games']}")
+            cells += [f"{total['patches'][name]:.1%}" for name in ("precision", "recall", "f1")]
+        assert " ".join(cells) in short
+    assert short.index("frame.unity_text_input") < short.index("Strict")
+    assert "Too small to trust: holdout (8 games)." in short
+    details = ["95% interval", "F1*", "By engine"]
+    assert [part for part in details if part in short] == []
+    assert [part for part in details if part in verbose] == details
 
 
 def test_the_readme_shows_real_output(tmp_path):
@@ -207,7 +229,7 @@ def test_help_and_version(tmp_path):
 
 
 def test_the_strict_f1_is_also_given_without_what_the_platform_alone_gets_right(standin):
-    text = standin.run("eval", "--split", "all").text
+    text = standin.run("eval", "--split", "all", "--verbose").text
     assert "73.0% 62-82% 51.7%" in text and "7 flat or 32-bit games (151 of 250 right on all)" in text
     assert standin.report()["platform"] == {"games": 7, "decisions": 151, "f1_without": pytest.approx(0.517, abs=5e-4)}
 
@@ -219,7 +241,7 @@ def test_a_patch_that_the_rules_never_pick_is_marked_and_ranked_last(project):
 
 
 def test_games_with_one_title_are_told_apart(project):
-    project.set_recipe("org.example.teacup_regatta", title="Quiet Orchard")
+    project.set_recipe("org.example.kitchen_table_giants", title="Quiet Orchard")
     for command in (["eval"], ["explain", "frame.unity_text_input"]):
         assert f"Quiet Orchard ({DEV})" in project.run(*command).text
 

@@ -53,7 +53,8 @@ def test_every_expected_value_is_given(standin, snapshot):
 
 
 def test_the_real_games_score_as_published(standin):
-    screen = standin.run("eval", "--snapshot", "../data/analyses-real.json", "--split", "all").stdout
+    arguments = ("--snapshot", "../data/analyses-real.json", "--split", "all", "--verbose")
+    screen = standin.run("eval", *arguments).stdout
     strict, dated = (line.split() for line in screen.splitlines() if line.startswith("> all"))
     assert (strict[2], strict[-2], dated[-2]) == ("19", "55.2%", "73.8%")
     shared = standin.report()["shared_recipes"]
