@@ -51,7 +51,8 @@ def explain(job: Job) -> Result:
     verbose = job.settings.verbose
     if kind == "game":
         game = _game_story(job, name, inputs)
-        return on_screen(game_screen.full_game(game, verbose), game)._replace(brief=game_screen.brief(game))
+        result = on_screen(game_screen.full_game(game, verbose), game)
+        return result._replace(brief=game_screen.brief(game), recipes=[name])
     if job.settings.given.get("head"):
         raise error("usage", "head shows the build of a game, not a patch", f"run frameport-eval history {name}")
     patch = _patch_story(job, name, inputs)

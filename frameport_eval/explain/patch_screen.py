@@ -56,7 +56,7 @@ def _games(story: PatchStory, verbose: bool) -> Iterator[Block]:
         elif group["apart"] in right:  # once, whatever the reasons
             yield _heading(group, right.pop(group["apart"]))
     for contrast in story["contrasts"]:
-        yield from _contrast(contrast)
+        yield from _contrast(contrast, verbose)
     yield BlankLine()
     fits = [titles.get(game["package"], game["title"]) for game in story["fits"]]
     limit = len(fits) if verbose else ROWS
@@ -67,13 +67,14 @@ def _games(story: PatchStory, verbose: bool) -> Iterator[Block]:
         yield Line(f"It would fit {others} more outside the {story['split']} split, which fit-report counts too.")
 
 
-def _contrast(contrast: Contrast) -> Iterator[Block]:
-    """Draw the facts that best tell two groups of games apart."""
+def _contrast(contrast: Contrast, verbose: bool) -> Iterator[Block]:
+    """Draw the facts that tell two groups of games apart; if `verbose`, the runners-up too."""
     title, first, second = _CONTRASTS[contrast["between"]]
     yield Heading(title.format(count(contrast["first"], "game"), contrast["second"]))
-    if not any(one["beats_chance"] for one in contrast["facts"]):
+    telling = [one for one in contrast["facts"] if one["beats_chance"]]
+    if not telling:
         yield Line("No fact does better than chance often would.")
-    for one in contrast["facts"]:
+    for one in contrast["facts"] if verbose else telling:
         counts = "{} of {} {}, {} of {} {}".format(*one["first"], first, *one["second"], second)
         lacking = f"; {count(one['lacking'], 'analysis does', 'analyses do')} not say" if one["lacking"] else ""
         yield Line(f"  {clip(one['fact'], 200)}: {counts}{lacking}")

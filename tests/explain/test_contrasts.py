@@ -65,7 +65,10 @@ def test_explain_names_the_fact_that_the_weak_rule_should_read(project):
     text = project.run("explain", "unity_text_input").text
     assert "extra.text_fields is set: 5 of 5 that need it, 0 of 19 that do not hardly chance" in text
     assert "extra.text_fields is set: 5 of 5 right, 0 of 5 wrong hardly chance" in text
-    assert "0 of 5 that need it, 8 of 19 that do not true of the same games: extra.unreal_version is set may" in text
+    assert "8 of 19 that do not" not in text
+    assert "may well be chance" not in text
+    verbose = project.run("explain", "unity_text_input", "--verbose").text
+    assert "8 of 19 that do not true of the same games: extra.unreal_version is set may" in verbose
 
 
 def test_it_sees_converted_apks_and_only_the_chosen_split(project):

@@ -3,7 +3,7 @@
 import json
 import os
 import traceback
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -18,6 +18,8 @@ from .brief import Brief, shorten
 
 EXAMPLE = "Example: made-up games and rules"
 _ROUTINE_NOTES = ("old-analyses", "no-recipe")  # nearly every snapshot has these
+# These commands give a recipe's notes only if they are about that recipe.
+_NARROW_COMMANDS = {"explain", "diff", "fit-report", "history", "report"}
 
 
 class Result(NamedTuple):
@@ -31,6 +33,7 @@ class Result(NamedTuple):
     figures: Mapping[str, object] = {}  # what `watch` compares with its last run
     bare: bool = False  # the text is a document, so nothing may precede it
     brief: Brief = Brief()  # how `data` is best cut short
+    recipes: Collection[str] = ()  # the packages that it is about, for `_NARROW_COMMANDS`
 
 
 @dataclass
@@ -81,7 +84,7 @@ def compose(results: Mapping[str, Result], problems: Iterable[Problem], progress
     if console.quiet or (failed and not results and request.format != "json"):
         problems = [problem for problem in problems if problem.level != "note"]
     elif not (request.verbose or request.format == "json" or "lint" in results):
-        problems = [problem for problem in problems if problem.code not in _ROUTINE_NOTES]
+        problems = [problem for problem in problems if not _is_beside_the_point(problem, results)]
     progress = () if console.quiet else progress
     code = 2 if failed else max((result.code for result in results.values()), default=0)
     figures = {name: value for result in results.values() for name, value in result.figures.items()}
@@ -102,6 +105,18 @@ def compose(results: Mapping[str, Result], problems: Iterable[Problem], progress
     elif request.built_in and not results:
         messages.insert(0, f"{EXAMPLE}.")
     return Printout(messages, text, code, figures)
+
+
+def _is_beside_the_point(problem: Problem, results: Mapping[str, Result]) -> bool:
+    """Whether this is a routine note, or one on a recipe that none of the results is about."""
+    if problem.code in _ROUTINE_NOTES:
+        return True
+    if problem.level != "note" or not problem.file.endswith(".yaml"):
+        return False
+    if not results or not _NARROW_COMMANDS.issuperset(results):
+        return False
+    package = os.path.basename(problem.file).removesuffix(".yaml")
+    return not any(package in result.recipes for result in results.values())
 
 
 def emit(printout: Printout) -> bool:
