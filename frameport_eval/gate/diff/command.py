@@ -38,6 +38,7 @@ def show_diff(job: Job) -> Result:
     else:
         limit = sys.maxsize if job.settings.verbose else ROWS
         result = on_screen([*screen.document(found, limit), reports_line(job, "diff.{md,json}")], found)
+    result = result._replace(recipes=[recipe["package"] for recipe in found["recipes"]])
     figures = {"worse": found["worse_games"], "fixed": found["overall"]["fixed"], "broken": found["overall"]["broken"]}
     return result._replace(brief=screen.brief(found, report_path(job, "diff.json")), figures=figures)
 
