@@ -116,10 +116,11 @@ class _ScriptData:
         results = self._results
         worst_first = sorted(results.stories, key=lambda story: -sum(o in FAULTS for _, o in _outcomes(story)))
         return {
-            "holdout": results.split != "dev",
+            "split": results.split,
             "games": list(map(self._game, worst_first)),
             "ranked": {
-                split: ranked(results.summaries[split], results.picked, results.pulled_in) for split in ("dev", "all")
+                split: ranked(summary, results.picked, results.pulled_in)
+                for split, summary in results.summaries.items()
             },
             "patches": results.patches,
             "needs": fit_screen.NEEDS,
@@ -140,7 +141,7 @@ class _ScriptData:
         return {
             "package": story["package"],
             "title": self._titles[story["package"]],
-            "holdout": story["split"] == "holdout",
+            "split": story["split"],
             "unscored": _why_unscored(story),
             "analysed": story["has_analysis"],
             "hasRecipe": story["has_recipe"],

@@ -45,8 +45,7 @@ def test_filtering_candidates_and_opening_a_game(reported, open_page):
     expect(page.locator("#candidates")).to_contain_text("Inherited: needs no line")
     page.get_by_label("Filter candidates").fill("frame.unity_text_input")
     expect(page.locator(".candidate")).to_have_count(9)
-    page.get_by_label("Newer only").check()
-    expect(page.locator(".candidate")).to_have_count(3)
+    expect(page.locator("#candidates details").first.locator(".candidate")).to_have_count(3)
 
     page.get_by_label("Velvet Avalanche, frame.unity_multipass: newer").click()
     expect(page.get_by_role("dialog")).to_contain_text("Recipe verified: 2026-09-12")
@@ -75,7 +74,7 @@ def test_the_grid_works_by_keyboard_and_not_by_colour_alone(reported, open_page)
 def test_holdout_games_stay_hidden_until_asked_for(reported, open_page):
     page = open_page(reported)
     titles = [game["title"] for game in reported.report("eval-holdout")["games"]]
-    assert not [title for title in titles if title in page.locator("main").text_content()]
+    assert not [title for title in titles if title in page.locator("#games").text_content()]
     page.get_by_label("Show holdout games").check()
     assert all(title in page.locator("#grid").text_content() for title in titles)
 

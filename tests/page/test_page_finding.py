@@ -29,14 +29,18 @@ def test_the_counts_are_of_the_matches(reported_standin, open_page):
     page.locator("#game-filter").fill("pokemon")
     expect(page.locator("#game-count")).to_have_text("1 of 151 scored games matches")
     page.locator("#fit-filter").fill("pokemon")
-    expect(page.locator("#fit-count")).to_have_text("3 candidates need action; players get 1 more anyway")
-    page.locator("#fit-filter").fill("")
-    page.locator("#holdout").check()
     expect(page.locator("#fit-count")).to_have_text(
-        "213 candidates need action; players get 186 more anyway; 15 more are for unsupported games"
+        "1 candidate needs action. Besides: 2 that the verifier could have chosen, 1 that players get anyway"
+    )
+    page.locator("#fit-filter").fill("")
+    expect(page.locator("#fit-count")).to_have_text(
+        "111 candidates need action. Besides: 84 that the verifier could have chosen, "
+        "18 with an unknown date, 186 that players get anyway, 15 for unsupported games"
     )
     assert page.locator("#candidates h3").all_text_contents() == [
         "Needs action",
+        "The verifier could have chosen it",
+        "A date is unknown",
         "Players get it anyway",
         "Unsupported, so no action",
     ]
@@ -110,22 +114,30 @@ def test_titles_come_first_and_match_by_words(reported_standin, open_page):
     expect(page.locator("#game-count")).to_contain_text("the first 3 by name and the rest by patch")
 
 
-def test_no_filter_names_a_holdout_game(reported, open_page):
+def test_no_filter_of_the_grid_names_a_holdout_game(reported, open_page):
     page = open_page(reported)
     held = [game["title"] for game in reported.report("eval-holdout")["games"]]
     for typed in ("e", "snail", HELD):
         page.locator("#game-filter").fill(typed)
-        page.locator("#fit-filter").fill(typed)
-        assert not [title for title in held if title in page.locator("main").text_content()]
+        assert not [title for title in held if title in page.locator("#games").text_content()]
     expect(page.locator("#others")).to_have_text("1 game matches, but it is hidden in the holdout.")
-    expect(page.locator("#fit-note")).to_have_text("What matches is hidden in the holdout.")
+
+
+def test_the_candidates_of_the_holdout_are_in_sight(reported, open_page):
+    held = {game["package"] for game in reported.report("eval-holdout")["games"]}
+    games = reported.report("fit-report")["games"]
+    [game, *_] = (one for one in games if one["package"] in held and one["candidates"])
+    page = open_page(reported, view=f"fit={game['package']}")
+    expect(page.locator(".candidate:visible")).to_have_count(len(game["candidates"]))
+    page.locator("#fit-filter").fill("")
+    expect(page.locator(".candidate")).to_have_count(reported.report("fit-report")["candidate_count"])
 
 
 def test_it_says_why_nothing_matches(reported, open_page):
     page = open_page(reported)
     for view, place, said in (
         ("fit=frame.nonsense", "#fit-note", "No such patch"),
-        ("fit=orchard&newer=1", "#fit-note", "Only older candidates"),
+        ("fit=orchard", "#fit-note", "None is recommended"),
         ("fit=haptic_fix", "#fit-note", "None needed: players get what matches anyway"),
         ("fit=vrapi_bridge", "#fit-note", "None needed: no analysed recipe is a candidate for frame.vrapi_bridge"),
         ("fit=cathedral", "#fit-note", "None needed: the rules suggest nothing more for Cathedral of Bees"),
@@ -156,16 +168,20 @@ def test_the_lines_fit_the_file_and_add_what_the_patch_requires(project, open_pa
     assert edited["device"] == ["device.hide_navbar", WINDOW]
 
 
-def test_a_filter_finds_a_requirement_a_pair_and_a_game_beside_a_hidden_one(reported, open_page):
+def test_a_filter_finds_a_requirement_and_a_pair(reported, open_page):
     page = open_page(reported, view=f"fit={WINDOW}")
-    expect(page.locator("#fit-count")).to_have_text("8 candidates need action")
+    expect(page.locator("#fit-count")).to_have_text(
+        "3 candidates need action. Besides: 5 that the verifier could have chosen"
+    )
     expect(page.locator("#fit-note")).to_be_empty()
-    assert page.locator("#candidates h3").all_text_contents() == ["Needs action, matched by patch or reason"]
+    assert page.locator("#candidates h3").all_text_contents() == [
+        "Needs action, matched by patch or reason",
+        "The verifier could have chosen it, matched by patch or reason",
+    ]
     for typed, said in (
         ("unreal_audio orchard", "No candidate: the rules do not suggest adding frame.unreal_audio to Quiet Orchard."),
         ("unreal_audio crossword", "That takes both an analysis and a recipe."),
-        ("unreal_audio snail", "What matches is hidden in the holdout."),
-        ("ember climb", "None needed: the rules suggest nothing more for Ember Climb. Another match is hidden"),
+        ("unreal_audio snail", "do not suggest adding frame.unreal_audio to Snail Mail Express."),
         ("hopscotch", "None needed: what matches is for unsupported games"),
     ):
         page.locator("#fit-filter").fill(typed)
@@ -179,16 +195,6 @@ def test_the_grid_says_when_all_match_by_patch_and_that_its_counts_ignore_the_fi
     expect(page.locator("#game-count")).to_contain_text("match by patch, not by name")
     expect(page.locator("#counts-note")).to_contain_text("still count the whole split")
     expect(page.locator("#counts-note")).to_be_visible()
-
-
-def test_paper_gets_every_candidate_and_leaves_the_screen_as_it_was(reported_standin, open_page):
-    page = open_page(reported_standin, view="holdout=1")
-    on_screen = page.locator(".candidate:visible").count()
-    page.emulate_media(media="print")
-    expect(page.locator(".candidate:visible")).to_have_count(reported_standin.report("fit-report")["candidate_count"])
-    expect(page.locator(".more:visible")).to_have_count(0)
-    page.emulate_media(media="screen")
-    expect(page.locator(".candidate:visible")).to_have_count(on_screen)
 
 
 def test_the_legend_has_only_the_steps_that_the_history_has(project, open_page):

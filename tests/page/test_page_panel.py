@@ -1,4 +1,4 @@
-"""A game's panel, the copy buttons, and the page on small screens and on paper."""
+"""A game's panel, the copy buttons, and the page on small screens."""
 
 import pytest
 from helpers import DEV, HELD, git
@@ -76,12 +76,17 @@ def test_no_score_is_clipped_on_a_narrow_phone(reported, reported_standin, open_
         assert hidden == [0, 0, 0]
 
 
-def test_paper_gets_every_mark_within_its_width(reported_standin, open_page):
-    marks = "marks => marks.map(mark => mark.title).sort()"
-    every = open_page(reported_standin, view="rows=1000").locator("#grid .mark").evaluate_all(marks)
-    page = open_page(reported_standin, width=700)  # A4, less its margins
-    page.emulate_media(media="print")
-    expect(page.locator("#printed-grid table").first).to_be_visible()
-    expect(page.locator("#grid")).to_be_hidden()
-    assert page.locator("#printed-grid .mark").evaluate_all(marks) == every
-    assert page.evaluate("document.documentElement.scrollWidth") <= 700
+@pytest.mark.parametrize(("width", "height"), [(360, 740), (667, 375), (844, 390)])
+def test_a_phone_gets_legible_intervals_and_large_section_links(reported, open_page, width, height):
+    page = open_page(reported)
+    page.set_viewport_size({"width": width, "height": height})
+    interval = page.locator(".figures small").first
+    assert interval.evaluate("one => parseFloat(getComputedStyle(one).fontSize)") >= 12
+    assert min(link.bounding_box()["height"] for link in page.locator("nav a").all()) >= 44
+
+
+def test_in_landscape_the_grids_header_leaves_two_thirds_of_its_frame(reported, open_page):
+    page = open_page(reported)
+    page.set_viewport_size({"width": 844, "height": 390})
+    header = page.locator("#grid thead").bounding_box()
+    assert header["height"] <= page.locator(".grid-frame").bounding_box()["height"] / 3

@@ -64,7 +64,7 @@ def test_the_filter_finds_every_recipe_and_says_why_it_is_not_in_the_grid(report
 def test_the_address_keeps_the_view(reported, open_page, width):
     page = open_page(reported, width=width)
     page.get_by_label("Filter games").fill("orchard")
-    page.get_by_label("Newer only").check()
+    page.get_by_label("Filter candidates").fill("stable_android_id")
     page.get_by_role("link", name="Candidates").click()
     page.locator(".game").click()
     assert f"game={DEV}" in page.url
@@ -75,7 +75,7 @@ def test_the_address_keeps_the_view(reported, open_page, width):
     page.goto("about:blank")
     page.go_back()
     expect(page.get_by_label("Filter games")).to_have_value("orchard")
-    expect(page.get_by_label("Newer only")).to_be_checked()
+    expect(page.get_by_label("Filter candidates")).to_have_value("stable_android_id")
     expect(page.locator("#grid tbody tr")).to_have_count(1)
     assert set(page.locator(".candidate td:nth-child(3)").all_text_contents()) == {"yes"}
 
@@ -90,6 +90,31 @@ def test_patches_are_ranked_and_counted_as_in_the_terminal(reported_standin, ope
     faults = next(one["missed"] + one["wrong"] for one in ranked if one["decision"] == "frame.unity_text_input")
     assert set(outcomes[:faults]) <= {"wrong", "missed"} and not {"wrong", "missed"} & set(outcomes[faults:])
     assert "com.StressLevelZero.BONELAB" in " ".join(page.locator(".which").all_text_contents())
+
+
+def test_a_page_of_the_holdout_ranks_and_shows_the_holdout(project, open_page):
+    project.set_recipe(HELD, frame=["frame.vrapi_bridge"])
+    result = project.json("eval", "--split", "holdout")
+    ranked = [f"{one['decision']}{one['missed'] + one['wrong']}" for one in result["disagreements"]]
+    page = open_page(project, "--split", "holdout", "--points", "0")
+    counted = page.locator(".column", has_text=re.compile(r"\d\*?$")).all_text_contents()
+    assert [text.removesuffix("*") for text in counted] == ranked
+    expect(page.locator("#grid tbody tr")).to_have_count(result["headline"]["games"])
+    page.get_by_label("Show holdout games").uncheck()
+    expect(page.locator("#grid tbody tr")).to_have_count(result["splits"]["dev"]["headline"]["games"])
+
+
+def test_a_missing_date_is_called_unknown_and_a_fallback_is_explained(project, open_page):
+    project.set_recipe(DEV, verified={})
+    project.set_recipe("org.example.teacup_regatta", verified={}, updated="2026-09-02")
+    page = open_page(project, "--points", "0", view="fit=orchard")
+    expect(page.locator("#candidates h3")).to_have_text("A date is unknown")
+    expect(page.locator(".candidate [data-title=Newer]")).to_have_text("unknown")
+    page.get_by_label("Filter candidates").fill("teacup")
+    expect(page.locator(".candidate [data-title=Newer]").first).to_have_text("yes")
+    expect(page.locator(".candidate").first).to_contain_text("2026-09-02 (updated; no verified date)")
+    page.locator(".candidate a").first.click()
+    expect(page.get_by_role("dialog")).to_contain_text("the day that it was updated, 2026-09-02")
 
 
 def test_two_candidates_lines_can_go_into_one_recipe(reported, open_page):

@@ -14,7 +14,13 @@ const count = (n, one, many = `${one}s`) => `${number(n)} ${n === 1 ? one : many
 
 // The address holds the whole view, and the page is always drawn from it. So links, Back and a reload all work.
 const view = () => new URLSearchParams(location.hash.slice(1));
-const showsHoldout = () => (view().get("holdout") ?? (data.holdout ? "1" : "0")) === "1";
+// The split that the grid shows, counts and ranks. A page of the holdout shows that alone.
+function shownSplit() {
+  const holdout = view().get("holdout");
+  if (holdout === null) return data.split;
+  if (holdout !== "1") return "dev";
+  return data.split === "holdout" ? "holdout" : "all";
+}
 function address(changes) {
   const next = view();
   for (const [name, value] of Object.entries(changes)) {

@@ -2,14 +2,14 @@
 // A part is drawn again only when its own arguments change, so the rest keeps its focus and its scroll position.
 const drawn = new Map();
 function draw() {
-  const now = view(), text = (name) => now.get(name) ?? "", holdout = showsHoldout();
+  const now = view(), text = (name) => now.get(name) ?? "", split = shownSplit();
   $("game-filter").value = text("games");
   $("fit-filter").value = text("fit");
-  $("holdout").checked = holdout;
+  $("holdout").checked = split !== "dev";
   for (const [part, ...given] of [
-    [drawGrid, text("games"), text("patch"), text("rows"), holdout],
+    [drawGrid, text("games"), text("patch"), text("rows"), split],
     [drawCandidates, text("fit")],
-    [drawGame, text("game"), text("at"), holdout],
+    [drawGame, text("game"), text("at"), split],
   ]) {
     if (drawn.get(part) !== JSON.stringify(given)) part(...given);
     drawn.set(part, JSON.stringify(given));
@@ -45,14 +45,11 @@ window.onpopstate = window.onpageshow = arrive;
 arrive();
 
 // Paper gets copies of its own, so that printing leaves the screen as it was.
-function setPrinting(printing) {
-  if (printing) {
-    drawPrintedGrid();
-    drawCandidates(view().get("fit") ?? "", true);
-  } else {
-    for (const id of ["printed-grid", "printed-candidates"]) $(id).replaceChildren();
-  }
-}
-window.onbeforeprint = () => setPrinting(true);
-window.onafterprint = () => setPrinting(false);
-matchMedia("print").onchange = (event) => setPrinting(event.matches);
+// matchMedia("print") is no use here: Chromium reports a change to false in the middle of a print.
+window.onbeforeprint = () => {
+  drawPrintedGrid();
+  drawCandidates(view().get("fit") ?? "", true);
+};
+window.onafterprint = () => {
+  for (const id of ["printed-grid", "printed-candidates"]) $(id).replaceChildren();
+};

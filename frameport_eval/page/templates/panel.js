@@ -31,14 +31,14 @@ function holdoutNotice() {
 }
 
 let lastOpened = "";
-function drawGame(name, decision, holdout) {
+function drawGame(name, decision, split) {
   if (!name) return $("detail").close();
   lastOpened = name;
   const game = gamesByPackage.get(name);
   const [[, title, id], ...blocks] = game?.blocks ?? [[null, "No such game", name]];
   $("detail-title").replaceChildren(make("span", {}, title), " ", code(`(${id})`));
   $("copy-link").dataset.copy = new URL(gameAddress(name), location.href).href;
-  if (game?.holdout && !holdout) $("detail-body").replaceChildren(holdoutNotice());
+  if (game?.split === "holdout" && split === "dev") $("detail-body").replaceChildren(holdoutNotice());
   else $("detail-body").replaceChildren(...blocks.flatMap((block) => drawBlock(block, game, decision)));
   if (!$("detail").open) {
     $("detail").showModal();
