@@ -22,7 +22,8 @@ from .model import GameStory, RecipeDetails
 
 STORIES = Artifact[list[GameStory]]("stories.json")
 
-GAME_STORIES = needs(SCORE_INPUTS, ANALYSES, REASONS, RECIPE_CONTENTS, TRACING, ENGINE)  # of `game_stories`
+# Of `game_stories`.
+GAME_STORIES = needs(SCORE_INPUTS, ANALYSES, REASONS, RECIPE_CONTENTS, TRACING, ENGINE)
 
 _PROSE = ("notes", "details", "tested_version", "source_hint")
 _HEADER = ("package", "title", "status", "engine", "xr", "verified", "updated")

@@ -97,7 +97,7 @@ def summary(report: FitReport) -> Iterator[Block]:
         groups = by_need(report, need)
         if not groups or need == "unsupported":
             continue
-        rows = [[patch, str(len(found)), intro_text(found[0][1])] for patch, found in groups.items()]
+        rows = [[p, str(len(found)), intro_text(found[0][1])] for p, found in groups.items()]
         yield Table((title, "Recipes", "Introduced"), rows, (1,))
         if need in ADVICE:
             yield Line(Styled(ADVICE[need], "dim"))
@@ -125,8 +125,8 @@ def one_name(report: FitReport, kind: str, name: str) -> Iterator[Block]:
     yield Line(f"At the repository's top, run: {command}", wrap=False)
     if kind == "game":
         [game] = report["games"]
-        others = [one["patch"] for one in game["candidates"] if one["edits"] and not one["needs_action"]]
-        if others:
+        in_diff = [one for one in game["candidates"] if one["edits"]]
+        if others := [one["patch"] for one in in_diff if not one["needs_action"]]:
             text = f"That also adds {', '.join(others)}. To add one patch alone, name the patch."
             yield Line(Styled(text, "warn"))
 
@@ -142,7 +142,7 @@ def no_candidate_line(readings: Collection[Reading]) -> Line:
 
 
 def _candidates(report: FitReport, need: Need) -> Iterator[Block]:
-    """Draw the candidates of one need. Games with the same patch, reason and warnings share a row."""
+    """Draw the candidates of one need. Games with the same reason and warnings share a row."""
     titles = distinct_titles(report["games"])
     alike: dict[tuple[str, ...], list[str]] = {}
     for found in by_need(report, need).values():
@@ -190,7 +190,8 @@ def document(report: FitReport) -> Iterator[Block]:
         "look: run frameport-eval explain PATCH. "
         "The tables below hold every candidate. "
         "Every recipe is covered, whatever its split or status. Warnings are those of the recipe with that one patch "
-        "added, so some may have been there before. Where a date is unknown, nothing is recommended."
+        "added, so some may have been there before. "
+        "Where a date is unknown, nothing is recommended."
     )
     yield Line(CAUTION)
     yield Heading("Totals by patch")

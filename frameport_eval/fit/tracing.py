@@ -24,15 +24,22 @@ def trace(job: Job, patch: str, analyses: Mapping[str, Analysis]) -> dict[str, R
     return {package: by_patch[patch] for package, by_patch in traces.items()}
 
 
-def typos(job: Job, readings: Iterable[Reading], analyses: Mapping[str, Analysis]) -> dict[str, str]:
-    """Map each misspelt fact to the nearest one. A fact that the analyser's source names is no typo, only new."""
+def typos(
+    job: Job,
+    readings: Iterable[Reading],
+    analyses: Mapping[str, Analysis],
+) -> dict[str, str]:
+    """Map each misspelt fact to the nearest one. One that the analyser's source names is new."""
     known = known_facts(analyses.values())
     unknown = {fact for reading in readings for fact in reading["lacking"]} - known
-    # Only a key of `extra` can be misspelt in silence.
-    suspects = {fact: name for fact in unknown if fact.startswith("extra.") and (name := nearest_name(fact, known))}
+    suspects = {}
+    for fact in unknown:
+        # Only a key of `extra` can be misspelt in silence.
+        if fact.startswith("extra.") and (name := nearest_name(fact, known)):
+            suspects[fact] = name
     if not suspects:
         return {}
     files = job.paths(SOURCE_FILES, job.settings.checkout / ANALYSER_FOLDER)
-    source = b"\n".join(data for _, data in job.read_all(files, SOURCE_MEGABYTES)).decode("utf-8", "replace")
-    words = set(re.findall(r"\w+", source))
-    return {fact: name for fact, name in suspects.items() if fact.removeprefix("extra.") not in words}
+    source = b"\n".join(data for _, data in job.read_all(files, SOURCE_MEGABYTES))
+    named = {f"extra.{word}" for word in re.findall(r"\w+", source.decode("utf-8", "replace"))}
+    return {fact: name for fact, name in suspects.items() if fact not in named}

@@ -135,7 +135,7 @@ def _rewrite(job: Job, out: Path) -> Result:
 
 
 def _change_lines(written: Written, changed: int, is_adding: bool) -> Iterator[str]:
-    """Say what became of OUT's rows. `changed` counts the replaced ones, and those that lost paths."""
+    """Say what became of OUT's rows. `changed` also counts those that only lost paths."""
     replaced = written["replaced"]
     if is_adding:
         for verb, packages in (("Added", written["added"]), ("Replaced", replaced)):

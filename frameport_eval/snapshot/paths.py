@@ -47,7 +47,7 @@ def make_portable(rows: Rows, answers: Answers) -> Portable:
 
 
 def _needed_texts(package: str, row: Row, answer: Value, answers: Answers) -> frozenset[str]:
-    """Cut the row's paths one at a time, and return the texts that this answer cannot do without."""
+    """Cut the row's paths one at a time, and return the texts that the answer needs."""
     needed = frozenset(_texts_with_paths(row))
     for text in sorted(needed):
         fewer = needed - {text}

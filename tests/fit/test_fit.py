@@ -150,13 +150,14 @@ def test_the_edits_add_all_that_the_patch_requires_and_the_recipe_lacks():
 
 
 def offered_edits_reach_the_builds(project):
-    """Add each game's first candidate that its build lacks, until none is left. Returns how many were added."""
+    """Add each game's first addable candidate, until none is left. Returns how many were added."""
     added = 0
     report = project.json("fit-report")
     while any(one["need"] in ADDABLE for game in report["games"] for one in game["candidates"]):
         chosen = {}
         for game in report["games"]:
-            if candidate := next((one for one in game["candidates"] if one["need"] in ADDABLE), None):
+            addable = (one for one in game["candidates"] if one["need"] in ADDABLE)
+            if candidate := next(addable, None):
                 assert candidate["edits"], (game["package"], candidate)
                 name = recipe_path(game["package"])
                 project.write(name, edited(project.read(name), candidate["edits"]))

@@ -41,7 +41,10 @@ def test_a_diff_keeps_the_files_layout_comments_and_line_ends(tmp_path, before, 
 
 
 @pytest.mark.parametrize("earlier", ["", "device:\n- a\n", "details: |+\n  abc\n\n"])
-@pytest.mark.parametrize("last", ["|\n  abc", ">\n  abc", "|-\n  abc", "|+\n  abc\n\n\n", ">+\r\n  abc\r\n\r\n"])
+@pytest.mark.parametrize(
+    "last",
+    ["|\n  abc", ">\n  abc", "|-\n  abc", "|+\n  abc\n\n\n", ">+\r\n  abc\r\n\r\n"],
+)
 def test_a_diff_leaves_a_block_scalar_at_the_end_as_it_was(tmp_path, earlier, last):
     data = f"title: A\n{earlier}notes: {last}".encode()
     (tmp_path / "a.yaml").write_bytes(data)
@@ -103,8 +106,11 @@ def test_the_diff_merges_edits_writes_nothing_and_leaves_no_action(project):
     assert not done.stdout and not done.on_example and "no candidate needs action" in done.stderr
 
 
-@pytest.mark.parametrize(("name", "is_edited"), [([], False), (["unity_text_input"], False), ([DEV], True)])
-def test_a_patch_that_is_not_newer_is_in_the_diff_only_if_the_game_is_named(project, name, is_edited):
+@pytest.mark.parametrize(
+    ("name", "is_edited"),
+    [([], False), (["unity_text_input"], False), ([DEV], True)],
+)
+def test_an_older_patch_is_in_the_diff_only_if_the_game_is_named(project, name, is_edited):
     answer = json.loads(project.run("fit-report", *name, "--diff", "--format", "json").stdout)
     assert (recipe(DEV) in answer["result"]["diff"]) == is_edited
     assert ("not-newer" in [problem["code"] for problem in answer["problems"]]) == is_edited

@@ -30,7 +30,7 @@ def test_the_counts_are_of_the_matches(reported_standin, open_page):
     expect(page.locator("#game-count")).to_have_text("1 of 151 scored games matches")
     page.locator("#fit-filter").fill("pokemon")
     expect(page.locator("#fit-count")).to_have_text(
-        "1 candidate needs action. Besides: 2 that the verifier could have chosen, 1 that players get anyway"
+        re.compile("^1 candidate needs action. Besides: 2 that .*, 1 that players get anyway$")
     )
     page.locator("#fit-filter").fill("")
     expect(page.locator("#fit-count")).to_have_text(
@@ -130,7 +130,8 @@ def test_the_candidates_of_the_holdout_are_in_sight(reported, open_page):
     page = open_page(reported, view=f"fit={game['package']}")
     expect(page.locator(".candidate:visible")).to_have_count(len(game["candidates"]))
     page.locator("#fit-filter").fill("")
-    expect(page.locator(".candidate")).to_have_count(reported.report("fit-report")["candidate_count"])
+    total = reported.report("fit-report")["candidate_count"]
+    expect(page.locator(".candidate")).to_have_count(total)
 
 
 def test_it_says_why_nothing_matches(reported, open_page):

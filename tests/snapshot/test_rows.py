@@ -66,5 +66,6 @@ def test_only_the_paths_that_an_answer_depends_on_stay(rule, kept):
     local = {"p": row({"a": "/home/me/a", "b": "/home/me/b"}, apk="/home/me/x.apk")}
     portable = make_portable(local, answers_of(rule))
     assert portable.kept.get("p", []) == kept
-    assert [text for text in portable.rows["p"]["analysis"]["extra"].values() if "/" in text] == kept
+    extra = portable.rows["p"]["analysis"]["extra"]
+    assert [text for text in extra.values() if "/" in text] == kept
     assert "apk" not in portable.rows["p"]

@@ -102,9 +102,8 @@ def check_snapshot(
 def old_analyses(games: Mapping[str, Game], engine: EngineFacts) -> list[str]:
     """Return the packages whose analysis is known to be older than the checkout's analyser."""
     current = engine["analysis_version"] or 0
-    return sorted(
-        package for package, game in games.items() if game["analysed_by"] is not None and game["analysed_by"] < current
-    )
+    versions = {package: game["analysed_by"] for package, game in sorted(games.items())}
+    return [package for package, own in versions.items() if own is not None and own < current]
 
 
 def check_overlap(source: Path, games: Mapping[str, Game], recipes: Mapping[str, Recipe]) -> Iterator[Problem]:

@@ -6,9 +6,10 @@ const candidates = data.fit.flatMap((group) => group.rows.map((one) => ({ ...one
 
 function drawEdit([key, action, line, text], file) {
   const isNewList = text.trimStart().startsWith(`${key}:`);
+  const list = isNewList ? ["as a new list"] : ["to the list ", code(`${key}:`)];
   const place = {
     append: ["as a new list, at the end of "],
-    insert: [...(isNewList ? ["as a new list"] : ["to the list ", code(`${key}:`)]), `, below line ${line} of `],
+    insert: [...list, `, below line ${line} of `],
     replace: [`in place of line ${line} of `],
   }[action];
   const button = copyButton(text, `Copy the line for ${key} in ${file}`);

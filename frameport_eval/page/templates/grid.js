@@ -14,7 +14,8 @@ function columns(games, split) {
   for (const one of ranked) present.delete(one.decision);
   const counted = scored.filter((game) => isInSight(game, split));
   const others = [...present].sort().map((decision) => {
-    const having = (outcome) => counted.filter((game) => game.outcomes.get(decision) === outcome).length;
+    const having = (outcome) =>
+      counted.filter((game) => game.outcomes.get(decision) === outcome).length;
     return { decision, missed: having("missed"), wrong: having("wrong") };
   });
   return [...ranked, ...others.sort((a, b) => b.missed + b.wrong - a.missed - a.wrong)];
@@ -22,7 +23,8 @@ function columns(games, split) {
 
 // A column's name, which wraps after its punctuation where it can, and its number of disagreements.
 function columnLabel({ decision, missed, wrong, never_picked: never }) {
-  const pieces = decision.match(/[^.:_]*[.:_]|[^.:_]+/g).flatMap((piece) => [piece, make("wbr", {})]);
+  const words = decision.match(/[^.:_]*[.:_]|[^.:_]+/g);
+  const pieces = words.flatMap((piece) => [piece, make("wbr", {})]);
   const star = never ? "*" : "";
   const faults = missed + wrong ? `${missed + wrong}${star}` : "\u00a0";
   return [make("code", {}, ...pieces), make("b", {}, faults)];
@@ -63,7 +65,7 @@ function gridParts(games, decisions, chosen, columnHead) {
   return [head(["Game", ...decisions.map((one) => columnHead(one, chosen))]), body];
 }
 
-// The games that the filter and the chosen patch leave, best match first, and how many the split hides.
+// The games that the filter and the chosen patch leave, best match first, and how many are hidden.
 function findGames(filter, chosen, split) {
   const terms = searchTerms(filter);
   const level = new Map(scored.map((game) => [game, matchLevel(terms, game, [...game.outcomes.keys()])]));
@@ -96,7 +98,8 @@ function absences(filter, chosen, split, found) {
   const terms = searchTerms(filter);
   const level = (game) => matchLevel(terms, game);
   const named = terms.length ? data.games.filter((game) => level(game) !== NO_MATCH) : [];
-  const visible = named.filter((game) => isInSight(game, split)).sort((a, b) => level(a) - level(b));
+  const visible = named.filter((game) => isInSight(game, split));
+  visible.sort((a, b) => level(a) - level(b));
   const others = visible.filter((game) => game.unscored || (chosen && !game.outcomes.has(chosen)));
   const why = (game) => game.unscored || `it has no decision ${chosen}`;
   const items = others.slice(0, OTHERS_AT_ONCE).map((game) => [gameLink(game, {}, "", game.title), ` is not in the grid: ${why(game)}.`]);

@@ -38,7 +38,8 @@ function drawGame(name, decision, split) {
   const [[, title, id], ...blocks] = game?.blocks ?? [[null, "No such game", name]];
   $("detail-title").replaceChildren(make("span", {}, title), " ", code(`(${id})`));
   $("copy-link").dataset.copy = new URL(gameAddress(name), location.href).href;
-  if (game?.split === "holdout" && split === "dev") $("detail-body").replaceChildren(holdoutNotice());
+  const isHidden = game?.split === "holdout" && split === "dev";
+  if (isHidden) $("detail-body").replaceChildren(holdoutNotice());
   else $("detail-body").replaceChildren(...blocks.flatMap((block) => drawBlock(block, game, decision)));
   if (!$("detail").open) {
     $("detail").showModal();

@@ -49,7 +49,7 @@ def test_hostile_text_stays_text_in_the_terminal_and_markdown(project):
         assert visible in project.run(*arguments).text
     assert "\x1b" not in project.run("diff").stdout
     project.run("fit-report")
-    for name, times in (("fit-report.md", 4), ("diff.md", 1)):
+    for name, times in (("fit-report.md", 3), ("diff.md", 1)):
         tokens = MarkdownIt().enable(["table", "strikethrough"]).parse(project.reports()[name].decode())
         inline = [child for token in tokens for child in token.children or ()]
         assert {child.type for child in inline} <= {"text", "code_inline", "strong_open", "strong_close"}

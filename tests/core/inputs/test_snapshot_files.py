@@ -114,6 +114,6 @@ def test_an_empty_catalog_or_split_has_nothing_to_score(project):
         in project.run("eval", "--split", "holdout", code=2).stderr
     )
     assert not project.reports()
-    assert "holdout 0 - -" in project.run("eval").text
+    assert "holdout - - -" in project.run("eval").text
     (project.root / recipe(DEV)).unlink()
     assert "nothing to score" in project.run("eval", code=2).stderr

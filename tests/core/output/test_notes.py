@@ -23,7 +23,7 @@ NOTE = Problem("note", "bad-value", "notes is cut short", "quote it", "games/a.b
         (["diff", "check"], [], NOTE, False, True),
     ],
 )
-def test_a_note_is_printed_where_it_helps(monkeypatch, commands, about, problem, verbose, is_printed):
+def test_where_a_note_is_printed(monkeypatch, commands, about, problem, verbose, is_printed):
     monkeypatch.setattr(printing, "request", OutputRequest(verbose=verbose))
     results = dict.fromkeys(commands, Result("", None, recipes=about))
     assert bool(compose(results, [problem]).messages) == is_printed
