@@ -147,7 +147,9 @@ class Project:
         return next(game for game in self.report()["games"] if game["package"] == package)
 
     def reports(self):
-        return {name: content for name, (content, _) in tree(self.cache / "reports").items()}
+        """Each report's bytes, without the copies that are kept of edited ones."""
+        files = tree(self.cache / "reports")
+        return {name: content for name, (content, _) in files.items() if ".replaced-" not in name}
 
     def results(self, *settings):
         """The reports of eval and fit-report, from the cache as it is."""

@@ -155,7 +155,7 @@ def test_a_file_in_a_reports_place_is_kept_and_our_own_reports_are_not(project):
     commands = ("eval", "fit-report", "diff", "report", "points=0")
     said = project.doit(*commands).stderr
     assert sorted(kept(project, said)) == [f"my {name}" for name in names]
-    assert [name for name in project.reports() if ".replaced-" not in name] == names
+    assert list(project.reports()) == names
     assert "did not write" not in project.doit(*commands, "split=all").stderr
 
     project.write(".eval-results/reports/diff.md", edited := project.read(".eval-results/reports/diff.md") + "Mine.")
