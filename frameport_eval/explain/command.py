@@ -5,7 +5,7 @@ from pathlib import Path
 
 from frameport_eval.builds import questions
 from frameport_eval.builds.changes import differences
-from frameport_eval.builds.model import all_settings
+from frameport_eval.builds.model import all_settings, has_patch
 from frameport_eval.builds.past import PAST_BUILDS, past_builds
 from frameport_eval.core.errors import error
 from frameport_eval.core.git.revisions import find_commit, require_history
@@ -22,6 +22,7 @@ from frameport_eval.core.stages.catalog_tasks import RECIPE_FILES, recipe_texts
 from frameport_eval.core.system.files import line_at, shown
 from frameport_eval.fit.tasks import recipe_contents
 from frameport_eval.fit.tracing import trace, typos
+from frameport_eval.reach.checkout import describe_patches
 from frameport_eval.score.dates.intro_dates import search_for
 from frameport_eval.score.decisions import by_package
 from frameport_eval.score.evaluation import Inputs, score_games
@@ -31,7 +32,7 @@ from frameport_eval.score.tasks import REASONS, score_inputs
 
 from . import game_screen, patch_screen
 from .game import player_story
-from .model import BuildAt, FullGameStory, GameStory, PatchStory, Place
+from .model import BuildAt, FullGameStory, GameStory, InBuilds, PatchStory, Place
 from .patch import Evidence, patch_story
 from .tasks import GAME_STORIES, game_stories, recipe_details
 
@@ -105,8 +106,26 @@ def _patch_story(job: Job, patch: str, inputs: Inputs) -> PatchStory:
             readings=readings,
             typos=typos(job, readings.values(), analyses),
             by_key=_recipes_setting(job, rule["keys"]),
+            in_builds=_in_builds(job, patch, inputs),
         )
     return patch_story(patch, job.settings.split, inputs, evidence)
+
+
+def _in_builds(job: Job, patch: str, inputs: Inputs) -> InBuilds:
+    engine = job.get(ENGINE)
+    description = describe_patches(engine)["patches"][patch]
+    builds = questions.all_builds(engine, frozen_analyses(job), recipe_texts(job), inputs.recipes)
+    packages = sorted(package for package, build in builds.by_package().items() if has_patch(build, patch))
+    unnamed = hidden(job.settings.split, assign(inputs.games, inputs.recipes)) & inputs.games.keys()
+    titles = {package: game["label"] for package, game in inputs.games.items()}
+    titles |= {package: recipe["title"] for package, recipe in inputs.recipes.items()}
+    return InBuilds(
+        revision=description["revision"],
+        pins=description["pins"],
+        unknown=builds.unknown,
+        games=len(packages),
+        named=[{"package": package, "title": titles[package]} for package in packages if package not in unnamed],
+    )
 
 
 def _recipes_setting(job: Job, keys: list[str]) -> set[str]:

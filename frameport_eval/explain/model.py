@@ -145,6 +145,16 @@ class Contrast(TypedDict):
     facts: list[TellingFact]  # the best first
 
 
+class InBuilds(TypedDict):
+    """A patch's revision, and the games whose build has it."""
+
+    revision: int
+    pins: dict[str, int]  # its `package_revisions`
+    unknown: str  # why no build could be made
+    games: int
+    named: list[dict[str, str]]  # package and title, for those that the split does not hide
+
+
 class PatchStory(TypedDict):
     """All that `explain PATCH` says."""
 
@@ -168,3 +178,4 @@ class PatchStory(TypedDict):
     unanalysed: int  # recipes that list it
     unanalysed_by_engine: list[EngineEvidence]
     analyses: int  # in the snapshot
+    in_builds: InBuilds | None  # None if the checkout has no such patch

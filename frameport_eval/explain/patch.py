@@ -17,7 +17,7 @@ from frameport_eval.score.verdicts import GAPS
 
 from .contrasts import contrast
 from .game import reason
-from .model import Contrast, EngineEvidence, Group, PatchCase, PatchStory, Place
+from .model import Contrast, EngineEvidence, Group, InBuilds, PatchCase, PatchStory, Place
 
 BY_DEFAULT = "on by default"
 NEITHER = "neither wanted nor got"
@@ -34,6 +34,7 @@ class Evidence(NamedTuple):
     readings: Mapping[str, Reading] = {}
     typos: Mapping[str, str] = {}
     by_key: Collection[str] = ()  # the recipes that switch it on with a key of its own
+    in_builds: InBuilds | None = None
 
 
 def patch_story(patch: str, split: str, inputs: Inputs, evidence: Evidence) -> PatchStory:
@@ -71,6 +72,7 @@ def patch_story(patch: str, split: str, inputs: Inputs, evidence: Evidence) -> P
         "unanalysed": sum(engine["listing"] for engine in by_engine),
         "unanalysed_by_engine": by_engine,
         "analyses": len(evidence.analyses),
+        "in_builds": evidence.in_builds,
     }
 
 

@@ -1,5 +1,6 @@
 """The screen of `explain PATCH`."""
 
+import sys
 from collections import Counter
 from collections.abc import Iterator
 
@@ -10,10 +11,11 @@ from frameport_eval.fit.lacking import lacking_line
 from frameport_eval.score.verdicts import FAULTS, OUTCOME_STYLES
 
 from .game_screen import OUTCOME_NAMES, fact_text
-from .model import Contrast, Group, PatchCase, PatchStory
+from .model import Contrast, Group, InBuilds, PatchCase, PatchStory
 from .patch import NEITHER
 
 ROWS = 12
+_GAMES_NAMED = 6
 _OUTCOMES = {**OUTCOME_NAMES, NEITHER: "left out by both the recipe and the rules"}
 _CONTRASTS = {  # a title, and the words for each group
     "need": ("What tells the {} that need it from the {} that do not", "that need it", "that do not"),
@@ -34,6 +36,8 @@ def patch(story: PatchStory, verbose: bool) -> Iterator[Block]:
     if named:
         yield Line(f"Named at: {named['file']}:{named['line']}", wrap=False)
     yield Line(f"Introduced: {story['introduced']}.")
+    if story["in_builds"]:
+        yield from _in_builds(story["in_builds"], verbose)
     if not story["analyses"]:
         yield Line("There are no analyses, so no rule was run. To see what it does, set snapshot or dumps.")
     else:
@@ -42,6 +46,21 @@ def patch(story: PatchStory, verbose: bool) -> Iterator[Block]:
         yield from map(lacking_line, story["lacking"])
         yield from _games(story, verbose)
     yield from _unanalysed(story, verbose)
+
+
+def _in_builds(found: InBuilds, verbose: bool) -> Iterator[Line]:
+    limit = sys.maxsize if verbose else _GAMES_NAMED
+    pins = [f"{package} at {revision}" for package, revision in found["pins"].items()]
+    pinned = f" Pinned: {join_limited(pins, limit)}." if pins else ""
+    yield Line(f"Revision: {found['revision']}.{pinned}")
+    if found["unknown"]:
+        yield Line(f"Builds are unknown, since {found['unknown']}.")
+    elif found["games"]:
+        titles = list(distinct_titles(found["named"]).values())
+        names = join_limited(titles, limit, found["games"] - len(titles))
+        yield Line(f"In the build of {count(found['games'], 'game')}: {names}.")
+    else:
+        yield Line("It is in no game's build.")
 
 
 def _games(story: PatchStory, verbose: bool) -> Iterator[Block]:

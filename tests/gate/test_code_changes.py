@@ -2,7 +2,7 @@
 
 import pytest
 from gating import commit
-from helpers import DEV, MENDED_RULE, UNITY_RULES, WEAK_RULE, git
+from helpers import DEV, HELD, MENDED_RULE, UNITY_RULES, WEAK_RULE, git
 
 CORE = "src/frameport/patches/frame/core.py"
 MEDIA = "src/frameport/patches/frame/media.py"
@@ -135,3 +135,11 @@ def test_release_notes_group_by_change_and_name_no_game_without_a_recipe(project
     assert "frame.adapter updated: 34 games are offered a rebuild" in bullets[0]
     assert "24 more" in bullets[0]
     assert "unity.py:12" in bullets[1]
+
+
+def test_explain_shows_a_patchs_revision_its_pins_and_its_games(project):
+    declare(project, CORE, "frame.adapter", ["revision = 2", f"package_revisions = {{{DEV!r}: 3}}"])
+    found = project.json("explain", "frame.adapter")["in_builds"]
+    assert (found["revision"], found["pins"], found["games"]) == (2, {DEV: 3}, 36)
+    assert HELD not in [game["package"] for game in found["named"]]
+    assert f"Revision: 2. Pinned: {DEV} at 3. In the build of 36 games" in project.run("explain", "frame.adapter").text
