@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from frameport_eval.core.errors import EvalError, Problem, error, has_errors
+from frameport_eval.core.git.repository import keep_out_of_git
 from frameport_eval.core.graph.commands import OUTPUT, Command, on_screen
 from frameport_eval.core.graph.declare import Fact, Job, Need, Session, TaskDict, task
 from frameport_eval.core.graph.freshness.lock import lock, locked_file
@@ -112,7 +113,9 @@ def _rewrite(job: Job, out: Path) -> Result:
     changed = _changed(earlier, rows)
     backup = None
     if old_bytes.strip() and (changed or not whole):
-        backup = shown(keep_copy(out, old_bytes))
+        copy = keep_copy(out, old_bytes)
+        keep_out_of_git(copy)  # it may be private, and may hold local paths
+        backup = shown(copy)
     job.rewrite_file(out, as_json(rows))
 
     written = Written(

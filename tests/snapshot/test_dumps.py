@@ -8,7 +8,7 @@ import zipfile
 from contextlib import closing, suppress
 
 import pytest
-from helpers import DEV, RALLY, Project, is_gone, wait_for
+from helpers import DEV, RALLY, Project, git, is_gone, wait_for
 
 ANALYSER = "src/frameport/analysis/detect.py"
 APK = f"dumps/Quiet Orchard/{DEV}.apk"
@@ -245,3 +245,10 @@ Dump.data_bytes = lambda game: Path("absent").stat() if game.name == "c" else 0
         write_apk(project.root / f"bundles/{name}.xapk", "libmain.so")
     [problem] = project.run("snapshot", "out.json", "bundles").problems
     assert "its data cannot be measured" in problem and list(rows(project)) == ["kept"]
+
+
+def test_git_ignores_the_copy_of_a_replaced_snapshot(project):
+    project.write("my [own].json", project.read("analyses.json"))
+    backup = project.json("snapshot", "my [own].json", "dumps")["backup"]
+    assert (project.root / backup).exists()
+    assert "replaced" not in git(project.root, "status", "--porcelain")

@@ -1,12 +1,14 @@
 """Which history a checkout has."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from frameport_eval.core.settings.paths import real_path
 from frameport_eval.core.settings.project import SOURCE
+from frameport_eval.core.system.files import writing
 
 from .client import NOT_INSTALLED, TRUST_IT, Git, GitError
 
@@ -97,3 +99,19 @@ def left_out(state: State, folders: Iterable[Path]) -> list[str]:
     listed = Git(Path(state.top)).run("--literal-pathspecs", "ls-files", "-z", "-t", "--", *inside)
     skipped = (line[2:] for line in os.fsdecode(listed).split("\0") if line.startswith("S "))
     return [path for path in skipped if not os.path.lexists(os.path.join(state.top, path))]
+
+
+def keep_out_of_git(file: Path) -> None:
+    """Have this clone ignore a file, so that no `git add -A` publishes it."""
+    git = Git(file.parent)
+    try:
+        if git.query("check-ignore", "--", file.name) is not None:
+            return
+        exclude = file.parent / (git.query("rev-parse", "--git-path", "info/exclude") or "")
+    except GitError:  # it is in no repository
+        return
+    pattern = re.sub(rb"[][*?!#\\ ]", rb"\\\g<0>", os.fsencode(file.name))
+    with writing(exclude):
+        exclude.parent.mkdir(exist_ok=True)
+        with open(exclude, "ab") as patterns:
+            patterns.write(b"\n" + pattern + b"\n")
