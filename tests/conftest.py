@@ -3,7 +3,6 @@ import shutil
 import subprocess
 import sys
 
-import launcher
 import pytest
 from helpers import REFERENCE, Project, git
 
@@ -28,8 +27,6 @@ def plain_environment(tmp_path_factory):
     config.write_text("[user]\nname = Test\nemail = test@example.invalid\n[gc]\nauto = 0\n")
     os.environ.update(GIT_CONFIG_GLOBAL=str(config), GIT_CONFIG_NOSYSTEM="1", COLUMNS="100")
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or no test could see bytecode written into a checkout
-    with launcher.running():
-        yield
 
 
 @pytest.fixture(scope="session")

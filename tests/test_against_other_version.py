@@ -1,9 +1,8 @@
-"""A redesign changes no result: after random edits, another installed version prints the same JSON.
+"""A redesign changes no result: after random edits, another installed version gives the same JSON.
 
 Set FRAMEPORT_EVAL_OTHER to that version's `frameport-eval`. CONTRIBUTING.md shows how.
 """
 
-import json
 import os
 import random
 
@@ -35,7 +34,8 @@ def result_of(program, command, project):
     own.rename(cache)
     done = call([program, *command, "--format", "json", "--cache", cache], project.root, code=None)
     cache.rename(own)
-    return done.returncode, json.loads(done.stdout)
+    reports = {file.name: file.read_bytes() for file in own.glob("reports/*.json")}
+    return done.returncode, done.stdout, reports
 
 
 @pytest.mark.slow

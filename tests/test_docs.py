@@ -12,7 +12,7 @@ import yaml
 from gating import as_github
 from helpers import CLONE, DEV, SETTINGS_RULES, Project, call, git, recipe
 
-from frameport_eval.cli.graph import COMMANDS
+from frameport_eval.cli.tasks import COMMANDS
 from frameport_eval.core.settings.options import OPTIONS
 from frameport_eval.gate.push.scripts import lines_to_add
 from frameport_eval.gate.verdict.findings import FindingType

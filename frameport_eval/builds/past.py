@@ -11,8 +11,8 @@ from frameport_eval.core.engine.client import CannotRunError
 from frameport_eval.core.errors import Problem
 from frameport_eval.core.git.client import Git
 from frameport_eval.core.git.revisions import main_line
+from frameport_eval.core.graph.common_inputs import CHECKOUT, GIT_STATE
 from frameport_eval.core.graph.declare import Job, needs
-from frameport_eval.core.graph.facts import CHECKOUT, GIT_STATE
 from frameport_eval.core.graph.past import COMMITS, PastCommit
 from frameport_eval.core.graph.services import LAUNCH
 from frameport_eval.core.inputs import catalog
@@ -35,7 +35,7 @@ class PastBuild(TypedDict):
 def recipe_paths(job: Job, package: str) -> list[str]:
     """List the paths that a game's recipe may have had: today's, and those that git follows it back to."""
     settings = job.settings
-    state = job.fact(GIT_STATE)
+    state = job.get(GIT_STATE)
     today = settings.catalog / catalog.names_by_package(job.load(RECIPE_FILES)).get(package, f"{package}.yaml")
     if not today.is_relative_to(state.top):
         return [str(today)]
@@ -48,7 +48,7 @@ def recipe_paths(job: Job, package: str) -> list[str]:
 
 def recipe_commits(job: Job, paths: Sequence[str]) -> set[str]:
     """Return the ids of the main line's commits that changed one of these `recipe_paths`."""
-    state = job.fact(GIT_STATE)
+    state = job.get(GIT_STATE)
     if not Path(paths[0]).is_relative_to(state.top):
         return set()
     return {commit["commit"] for commit in main_line(job.settings.checkout, state.head, *paths)}

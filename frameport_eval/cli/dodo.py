@@ -21,7 +21,7 @@ from frameport_eval.core.settings.project import PACKAGE
 from frameport_eval.core.system import console
 from frameport_eval.core.system.files import file_digest, has_working_folder, working_folder
 
-from . import graph
+from .tasks import COMMANDS, STAGES, TASKS
 
 _STATE_OPTIONS = ("--backend", "--check_file_uptodate", "--db-file")
 _TAKES_WORDS = {"explain": "name", "watch": "command"}
@@ -39,8 +39,8 @@ class DumpDB(Command):  # type: ignore[misc]
         return 2
 
 
-def configure(dodo_file: str) -> dict[str, Any]:
-    """Start a session for this process's command line, and return the `DOIT_CONFIG` for it."""
+def start(dodo_file: str) -> tuple[Session, dict[str, Any]]:
+    """Start a session for this process's command line, and return it with its `DOIT_CONFIG`."""
     console.prepare()
     # doit hands out `name=value` arguments only one by one, which would let a misspelt name pass.
     given = dict(word.split("=", 1) for word in sys.argv[1:] if "=" in word and not word.startswith("-"))
@@ -51,17 +51,18 @@ def configure(dodo_file: str) -> dict[str, Any]:
             if task in _TAKES_WORDS and selected[index + 1 :]:
                 given[_TAKES_WORDS[task]] = " ".join(selected[index + 1 :])
                 del selected[index + 1 :]
-        request.commands = [task for task in selected if task in graph.COMMANDS]
+        request.commands = [task for task in selected if task in COMMANDS]
         # doit has moved to the dodo file's folder, unless -d chose one. Paths count from where the user is.
         clone = Path(dodo_file).resolve().parent
         if os.path.samefile(os.curdir, clone):  # by identity: Windows has several names for one folder
             os.chdir(get_initial_workdir())
-        session = Session(resolve(given, working_folder(), clone / "cache", clone))
+        session = Session(resolve(given, working_folder(), clone / "cache", clone), request.commands)
         session.when_done = lambda: _finish(session, selected, _other_code_notes(clone))
         config = runner.doit_config(session)
         if subcommand in ("clean", "forget"):
-            return config | {"default_tasks": list(graph.stages())}
-        return config
+            stages = (create(session.settings) for create in STAGES)
+            config["default_tasks"] = [stage.name for stage in stages if stage]
+        return session, config
 
 
 def _read_command_line(words: list[str]) -> tuple[str, list[str]]:
@@ -116,7 +117,7 @@ def _finish(session: Session, selected: list[str], notes: list[Problem]) -> None
     with exit_on_error():
         failed_as_doit_saw = bool(session.failures)
         if session.changed_input and has_working_folder():
-            printout = runner.run(runner.restarted(session), graph.creators(*graph.COMMANDS), selected, notes)
+            printout, _ = runner.run(runner.restarted(session), TASKS, selected, notes)
         else:
             printout = runner.conclude(session, notes)
         emit(printout)

@@ -7,7 +7,7 @@ from frameport_eval import __version__
 from frameport_eval.core.errors import error
 from frameport_eval.core.graph import runner
 from frameport_eval.core.graph.commands import COPY_OUT, copy_out
-from frameport_eval.core.graph.declare import Job, Session, TaskDict, task
+from frameport_eval.core.graph.declare import Job, Session, Settings, TaskSpec, task
 from frameport_eval.core.output.printing import Result, emit, exit_on_error
 from frameport_eval.core.resolution import resolve
 from frameport_eval.core.settings.options import OPTIONS
@@ -17,8 +17,8 @@ from frameport_eval.fit.tasks import FIT, FIT_MARKDOWN
 from frameport_eval.score.command import SCORES, show_scores
 from frameport_eval.score.tasks import EVAL, SUMMARY
 
-from . import graph
-from .main import Parser
+from .arguments import Parser
+from .tasks import STAGES
 
 _SETTINGS = ("snapshot", "split", "checkout", "cache", "python")
 
@@ -36,13 +36,12 @@ def main() -> int:
             hint = "run this in one, or name it with --checkout DIR"
             raise error("no-checkout", "not a FramePort checkout", hint, Path.cwd().name)
 
-        def task_heuristics() -> TaskDict:
+        def task_heuristics(settings: Settings) -> TaskSpec:
             show = _report_fit if arguments.fit_report else _evaluate
             reads = [FIT, FIT_MARKDOWN] if arguments.fit_report else [SCORES]
             return task("heuristics", lambda job: show(job, arguments), *reads, COPY_OUT, always=True)
 
-        creators = graph.creators() | {"task_heuristics": task_heuristics}
-        printout = runner.run(Session(settings), creators, ["heuristics"])
+        printout, _ = runner.run(Session(settings, []), [*STAGES, task_heuristics], ["heuristics"])
         emit(printout)
         return printout.code
 

@@ -25,7 +25,7 @@ from frameport_eval.core.system.files import has_working_folder
 from frameport_eval.core.system.threads import in_parallel
 from frameport_eval.watch.loop import Reply, WatchRequest, worker_homes
 
-from . import graph
+from .tasks import TASKS
 
 _COMPARING = ("check", "diff")  # these need a worker for the release too
 _LATE_MODULES = ("core.inputs.recipe",)  # a run imports these on first use
@@ -43,7 +43,7 @@ def _serve() -> None:
     console.prepare()
     replies = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
-    tool = tool_digest()
+    tool_digest()  # now, while it is that of the code which this process has loaded
     if not (line := sys.stdin.readline()):  # the parent was interrupted as it started this process
         return
     order = WatchRequest(*json.loads(line))
@@ -60,16 +60,16 @@ def _serve() -> None:
     request.commands = [order.command]
     inputs = {}
     try:
-        session = Session(_settings(order), console.Screen(*json.loads(line)))
+        request.screen = console.Screen(*json.loads(line))
+        session = Session(_settings(order), [order.command], watched=True)
         for path in _interpreter_paths(session.settings):
             project_files.watch(str(path))
-        session.tool = tool
         session.workers.spare = ready.workers_for(session.settings)
         try:
-            printout = runner.run(session, graph.creators(order.command), [order.command])
+            printout, session = runner.run(session, TASKS, [order.command])
         except SystemExit:  # the cache cannot be used, and that has been said
             printout = Printout([], "", 2)
-        inputs = _inputs(Session.current)
+        inputs = _inputs(session)
     except EvalError as failure:
         runner.guess_output(order.given)
         printout = compose({}, failure.problems)
@@ -124,7 +124,7 @@ class _Ready:
 
     def _start_workers(self, order: WatchRequest, settings: Settings) -> None:
         self._started_for = _identity(settings)
-        launch = Session(settings).workers.launch
+        launch = Session(settings, [order.command]).workers.launch
         home = worker_homes(order.cache, os.getpid())
         if self.libraries is None:
             with Worker(launch, home / "scout") as scout:

@@ -72,7 +72,7 @@ class Patch(TypedDict):
 Registry = dict[str, Patch]  # in the engine's order
 
 
-class EngineFacts(TypedDict):
+class EngineInfo(TypedDict):
     recipe_keys: list[str] | None
     analysis_version: int | None
 

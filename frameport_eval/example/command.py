@@ -5,18 +5,18 @@ import shutil
 
 from frameport_eval.core.errors import error
 from frameport_eval.core.graph.commands import OUTPUT, Command, on_screen
-from frameport_eval.core.graph.declare import Fact, Job, Session, TaskDict, needs, task
-from frameport_eval.core.graph.facts import EXAMPLE_SNAPSHOT
+from frameport_eval.core.graph.common_inputs import EXAMPLE_SNAPSHOT
+from frameport_eval.core.graph.declare import ComputedInput, Job, Settings, TaskSpec, needs, task
 from frameport_eval.core.graph.services import OUTPUT_FOLDER
 from frameport_eval.core.output.blocks import Line
 from frameport_eval.core.output.printing import Result
 from frameport_eval.core.settings.project import example_catalog
 from frameport_eval.core.system.files import as_json, remove_tree, shown
 
-GIT_PROGRAM = Fact("git", lambda session: bool(shutil.which("git")))
+GIT_PROGRAM = ComputedInput("git", lambda session: bool(shutil.which("git")))
 
 
-def task_example() -> TaskDict:
+def task_example(settings: Settings) -> TaskSpec:
     """write a copy of the example to edit"""
     return task("example", write_copy, "dir", "clone", always=True)
 
@@ -37,9 +37,9 @@ def write_copy(job: Job) -> Result:
     return on_screen((Line(line, wrap=False) for line in lines), {"folder": shown(folder)})._replace(bare=True)
 
 
-def task_example_checkout() -> TaskDict | None:
+def task_example_checkout(settings: Settings) -> TaskSpec | None:
     """generate the example's checkout and snapshot"""
-    if not Session.current.settings.built_in:
+    if not settings.built_in:
         return None
     inputs = needs("checkout", GIT_PROGRAM, OUTPUT_FOLDER)
     return task("_example", generate, inputs, targets=[EXAMPLE_SNAPSHOT], despite_errors=True, remembers=["example"])

@@ -10,8 +10,9 @@ from frameport_eval.builds.past import PAST_BUILDS, past_builds
 from frameport_eval.core.errors import error
 from frameport_eval.core.git.revisions import find_commit, require_history
 from frameport_eval.core.graph.commands import SCORING, Command, on_screen
-from frameport_eval.core.graph.declare import Job, TaskDict, needs, task
-from frameport_eval.core.graph.facts import GIT_STATE, SOURCE_FILES
+from frameport_eval.core.graph.common_inputs import GIT_STATE, SOURCE_FILES
+from frameport_eval.core.graph.declare import Job, Settings, TaskSpec, needs, task
+from frameport_eval.core.graph.job import read_all
 from frameport_eval.core.graph.services import ENGINE
 from frameport_eval.core.inputs.catalog import names_by_package
 from frameport_eval.core.output.printing import Result
@@ -39,10 +40,10 @@ from .tasks import GAME_STORIES, game_stories, recipe_details
 _OFFERED = 8  # games of a small snapshot, when none is named
 
 
-def task_explain() -> TaskDict:
+def task_explain(settings: Settings) -> TaskSpec:
     """show a game's decisions and build, or what a patch's rule does"""
     inputs = needs(GAME_STORIES, PLAYER_BUILDS, PAST_BUILDS, "name", "split", "verbose", "head", "given")
-    return task("explain", explain, inputs, always=True) | {"pos_arg": "words"}
+    return task("explain", explain, inputs, always=True, takes_words=True)
 
 
 def explain(job: Job) -> Result:
@@ -80,7 +81,7 @@ def _game_story(job: Job, package: str, inputs: Inputs) -> FullGameStory:
 
 def _build_at_head(job: Job, story: GameStory) -> BuildAt:
     package = story["package"]
-    require_history(job.settings.checkout, job.fact(GIT_STATE))
+    require_history(job.settings.checkout, job.get(GIT_STATE))
     commit = find_commit(job.settings.checkout, job.settings.head)
     analysis = story["sketch"]["analysis"] if story["sketch"] else frozen_analyses(job)[package]
     [(_, then)] = past_builds(job, package, analysis, [commit])
@@ -141,7 +142,7 @@ def _named_elsewhere(job: Job, patch: str, rule_file: str) -> Place | None:
     folder, name = search_for(patch)
     files = [file for file in job.paths(SOURCE_FILES, job.settings.checkout / folder) if file.endswith(".py")]
     files.sort(key=lambda file: (file != rule_file, "patches" not in Path(file).parts))
-    for file, data in job.read_all(files, SOURCE_MEGABYTES):
+    for file, data in read_all(job, files, SOURCE_MEGABYTES):
         if (at := data.find(b'"%s"' % name)) >= 0:
             return None if file == rule_file else Place(file=shown(file), line=line_at(data, at))
     return None

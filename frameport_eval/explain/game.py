@@ -8,11 +8,11 @@ from frameport_eval.builds.model import Build, Builds, all_settings
 from frameport_eval.core.records import Analysis, PlayerBuild
 from frameport_eval.fit.model import Reading
 from frameport_eval.score.evaluation import Inputs
-from frameport_eval.score.model import ScoredGame, Verdict
+from frameport_eval.score.model import Decision, ScoredGame
 from frameport_eval.score.names import named_patches
+from frameport_eval.score.outcomes import standing
 from frameport_eval.score.signature import STATUS
 from frameport_eval.score.truth import introduced
-from frameport_eval.score.verdicts import standing
 
 from .model import Difference, ExplainedDecision, GameStory, Player, RecipeDetails, SketchBuild
 
@@ -29,7 +29,7 @@ class GameAnswers(NamedTuple):
     typos: Mapping[str, str]
 
 
-def reason(verdict: Verdict, picks: Mapping[str, str], reading: Reading | None) -> str:
+def reason(verdict: Decision, picks: Mapping[str, str], reading: Reading | None) -> str:
     """Say why the rules made a decision, or did not. `picks` holds the engine's own words for this game."""
     made = verdict["got"] is not None
     if verdict["decision"] == STATUS:
@@ -50,7 +50,7 @@ def reason(verdict: Verdict, picks: Mapping[str, str], reading: Reading | None) 
 def game_story(package: str, inputs: Inputs, scored: ScoredGame | None, answers: GameAnswers) -> GameStory:
     recipe, game, calendar = inputs.recipes.get(package), inputs.games.get(package), inputs.calendar
     decisions: list[ExplainedDecision] = []
-    for verdict in scored["verdicts"] if scored else ():
+    for verdict in scored["decisions"] if scored else ():
         reading = answers.readings.get(verdict["patch"])
         why = reason(verdict, answers.picks, reading)
         if verdict["outcome"] == "missed" and reading and reading["lacking"]:

@@ -8,7 +8,7 @@ from frameport_eval.core.output.blocks import BlankLine, Block, Heading, Line, S
 from frameport_eval.core.output.brief import Brief
 from frameport_eval.core.records import BuildChoices, Params, Value, flat_facts
 from frameport_eval.core.wording import clip, commit_text, format_value
-from frameport_eval.score.verdicts import FAULTS, OUTCOME_STYLES
+from frameport_eval.score.outcomes import FAULTS, OUTCOME_STYLES
 
 from .model import BuildAt, FullGameStory, GameStory, Player, SketchBuild
 

@@ -5,10 +5,10 @@ from typing import TypedDict
 from frameport_eval.builds.model import Build, BuildDifference
 from frameport_eval.core.records import Analysis, Commit, PlayerBuild, Value
 from frameport_eval.fit.model import Lacking
-from frameport_eval.score.model import Verdict
+from frameport_eval.score.model import Decision
 
 
-class ExplainedDecision(Verdict):
+class ExplainedDecision(Decision):
     introduced: str | None  # a date, "unknown" or "uncommitted"; None if the checkout has no such patch
     reason: str
 

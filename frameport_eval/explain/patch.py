@@ -11,9 +11,9 @@ from frameport_eval.fit.model import Reading
 from frameport_eval.score.evaluation import Inputs, score_games, supported
 from frameport_eval.score.model import ScoredGame
 from frameport_eval.score.names import named_patches
+from frameport_eval.score.outcomes import GAPS
 from frameport_eval.score.split import within
 from frameport_eval.score.truth import introduced, is_inherited, wanted
-from frameport_eval.score.verdicts import GAPS
 
 from .contrasts import contrast
 from .game import reason
@@ -78,7 +78,7 @@ def patch_story(patch: str, split: str, inputs: Inputs, evidence: Evidence) -> P
 
 def _is_wrong(patch: str, game: ScoredGame) -> bool:
     """Whether the dated score calls the rules' pick of the patch for this game wrong."""
-    own = (one for one in game["verdicts"] if one["patch"] == patch and one["kind"] == "add")
+    own = (one for one in game["decisions"] if one["patch"] == patch and one["kind"] == "add")
     return any(verdict["outcome"] == "wrong" for verdict in own)
 
 
@@ -93,7 +93,7 @@ def _contrasts(patch: str, games: Iterable[ScoredGame], inputs: Inputs, evidence
     wrong = set()
     for game in games:
         package = game["package"]
-        outcomes = {verdict["outcome"] for verdict in game["verdicts"] if verdict["patch"] == patch}
+        outcomes = {verdict["outcome"] for verdict in game["decisions"] if verdict["patch"] == patch}
         if inputs.recipes[package]["pc"] != patch.startswith("pcvr.") or not outcomes.isdisjoint(GAPS):
             continue
         analyses[package] = {"converted": inputs.games[package]["converted"], **evidence.analyses[package]}
@@ -137,7 +137,7 @@ def _groups(patch: str, games: Sequence[ScoredGame], inputs: Inputs, evidence: E
         reading = evidence.readings.get(package)
         facts, lacking = (reading["facts"], reading["lacking"]) if reading else (None, [])
         case = PatchCase(package=package, title=game["title"], decision=None, facts=facts, lacking=lacking)
-        verdicts = [verdict for verdict in game["verdicts"] if verdict["patch"] == patch]
+        verdicts = [verdict for verdict in game["decisions"] if verdict["patch"] == patch]
         for verdict in verdicts:
             apart = unsupported or ("runtime" if verdict["runtime"] else "")
             why = reason(verdict, evidence.reasons[package]["picks"], reading)

@@ -8,7 +8,7 @@ from frameport_eval.core.output.blocks import BlankLine, Block, Heading, Line, S
 from frameport_eval.core.output.brief import Brief
 from frameport_eval.core.wording import clip, count, distinct_titles, join_limited
 from frameport_eval.fit.lacking import lacking_line
-from frameport_eval.score.verdicts import FAULTS, OUTCOME_STYLES
+from frameport_eval.score.outcomes import FAULTS, OUTCOME_STYLES
 
 from .game_screen import OUTCOME_NAMES, fact_text
 from .model import Contrast, Group, InBuilds, PatchCase, PatchStory

@@ -6,7 +6,7 @@ from frameport_eval.builds import questions
 from frameport_eval.builds.model import sketch
 from frameport_eval.core.engine.catalog import RecipeSet
 from frameport_eval.core.engine.rules import with_patches
-from frameport_eval.core.graph.declare import Artifact, Job, TaskDict, needs, task
+from frameport_eval.core.graph.declare import Artifact, Job, Settings, TaskSpec, needs, task
 from frameport_eval.core.graph.services import ENGINE
 from frameport_eval.core.settings.project import RECIPE_MEGABYTES
 from frameport_eval.core.stages.analysis_tasks import ANALYSES, GAMES, frozen_analyses
@@ -29,7 +29,7 @@ _PROSE = ("notes", "details", "tested_version", "source_hint")
 _HEADER = ("package", "title", "status", "engine", "xr", "verified", "updated")
 
 
-def task_stories() -> TaskDict:
+def task_stories(settings: Settings) -> TaskSpec:
     """explain every game, for the page"""
     return task("_stories", explain_every_game, GAME_STORIES, SCORED_GAMES["all"], targets=[STORIES])
 
@@ -46,7 +46,7 @@ def game_stories(job: Job, packages: Collection[str], scored: Mapping[str, Score
     every = frozen_analyses(job)
     analyses = {package: every.get(package) or sketch(inputs.recipes[package]) for package in packages}
     registry = inputs.rules["registry"].keys()
-    patches = {p: {verdict["patch"] for verdict in scored[p]["verdicts"]} & registry for p in packages if p in scored}
+    patches = {p: {verdict["patch"] for verdict in scored[p]["decisions"]} & registry for p in packages if p in scored}
     engine = job.get(ENGINE)
     readings = engine.ask("rules.trace", with_patches(patches, analyses))
     built = questions.all_builds(engine, analyses, recipe_texts(job))

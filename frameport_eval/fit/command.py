@@ -6,7 +6,7 @@ from collections.abc import Collection
 from frameport_eval.core.errors import Problem
 from frameport_eval.core.graph import commands
 from frameport_eval.core.graph.commands import COPY_OUT, SCORING, Command, on_screen
-from frameport_eval.core.graph.declare import Job, TaskDict, needs, task
+from frameport_eval.core.graph.declare import Job, Settings, TaskSpec, needs, task
 from frameport_eval.core.output import markdown
 from frameport_eval.core.output.blocks import Line
 from frameport_eval.core.output.printing import Result
@@ -25,7 +25,7 @@ from .tasks import FIT, FIT_MARKDOWN, RECIPE_CONTENTS, recipe_contents
 from .tracing import TRACING, trace, typos
 
 
-def task_fit_report() -> TaskDict:
+def task_fit_report(settings: Settings) -> TaskSpec:
     """report which patches would fit which recipes, or one patch or game"""
     inputs = needs(FIT, FIT_MARKDOWN, SCORE_INPUTS, RECIPE_CONTENTS, ANALYSES, TRACING, COPY_OUT)
     return task("fit-report", show_fit, inputs, "catalog", "name", "diff", "out", "given", always=True)

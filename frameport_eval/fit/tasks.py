@@ -1,7 +1,7 @@
 """The fit report: which patches would fit which recipes."""
 
 from frameport_eval.builds import questions
-from frameport_eval.core.graph.declare import Artifact, Job, TaskDict, needs, task
+from frameport_eval.core.graph.declare import Artifact, Job, Settings, TaskSpec, needs, task
 from frameport_eval.core.graph.services import ENGINE
 from frameport_eval.core.inputs.catalog import names_by_package
 from frameport_eval.core.output import markdown
@@ -23,18 +23,18 @@ FIT_MARKDOWN = Artifact[bytes]("reports/fit-report.md")
 RECIPE_CONTENTS = needs(RECIPE_FILES, RECIPE_TEXTS)  # of `recipe_contents`
 
 
-def task_fit_candidates() -> TaskDict:
+def task_fit_candidates(settings: Settings) -> TaskSpec:
     """find the patches that would fit each recipe"""
     inputs = needs(RECIPES, REGISTRY, SUGGESTIONS, REASONS)
     return task("_fit-candidates", propose, inputs, targets=[PROPOSALS], after=["_crosscheck", *SOMETHING_TO_SCORE])
 
 
-def task_fit_warnings() -> TaskDict:
+def task_fit_warnings(settings: Settings) -> TaskSpec:
     """ask the engine about each candidate"""
     return task("_fit-warnings", ask_warnings, PROPOSALS, ANALYSES, ENGINE, targets=[WARNINGS])
 
 
-def task_write_fit_report() -> TaskDict:
+def task_write_fit_report(settings: Settings) -> TaskSpec:
     """write reports/fit-report.md and .json"""
     answers = needs(REASONS, PROPOSALS, WARNINGS, REQUIRES, ANALYSES, ENGINE)
     inputs = needs(SCORE_INPUTS, answers, RECIPE_CONTENTS, "example")

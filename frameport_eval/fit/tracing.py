@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable, Mapping
 
 from frameport_eval.core.engine.rules import with_patches
+from frameport_eval.core.graph.common_inputs import CHECKOUT, SOURCE_FILES
 from frameport_eval.core.graph.declare import Job, needs
-from frameport_eval.core.graph.facts import CHECKOUT, SOURCE_FILES
+from frameport_eval.core.graph.job import read_all
 from frameport_eval.core.graph.services import ENGINE
 from frameport_eval.core.records import Analysis
 from frameport_eval.core.settings.project import ANALYSER_FOLDER, SOURCE_MEGABYTES
@@ -40,6 +41,6 @@ def typos(
     if not suspects:
         return {}
     files = job.paths(SOURCE_FILES, job.settings.checkout / ANALYSER_FOLDER)
-    source = b"\n".join(data for _, data in job.read_all(files, SOURCE_MEGABYTES))
+    source = b"\n".join(data for _, data in read_all(job, files, SOURCE_MEGABYTES))
     named = {f"extra.{word}" for word in re.findall(r"\w+", source.decode("utf-8", "replace"))}
     return {fact: name for fact, name in suspects.items() if fact not in named}

@@ -7,8 +7,9 @@ from typing import TypedDict
 
 from frameport_eval.core.errors import Problem, error, with_consequences
 from frameport_eval.core.graph.commands import SCORING, Command, on_screen
-from frameport_eval.core.graph.declare import Artifact, Job, Session, TaskDict, needs, task
+from frameport_eval.core.graph.declare import Artifact, Job, Settings, TaskSpec, needs, task
 from frameport_eval.core.graph.past import COMMITS
+from frameport_eval.core.graph.services import EARLIER_PROBLEMS
 from frameport_eval.core.output.blocks import Line
 from frameport_eval.core.output.printing import Result
 from frameport_eval.score.tasks import SOMETHING_TO_SCORE
@@ -39,11 +40,9 @@ CHECKED = Artifact[Checked]("check.json")
 _IN_COMMIT_HOOK = "A commit hook cannot see the message, so commit with --no-verify. check --push reads the trailer."
 
 
-def task_verdict() -> TaskDict:
+def task_verdict(settings: Settings) -> TaskSpec:
     """find what is worse"""
-    session = Session.current
-    settings = session.settings
-    inputs = judging.judging(session, is_commit=bool(settings.head))
+    inputs = judging.judging(settings, is_commit=bool(settings.head))
     first = [] if settings.head else [*BEFORE_WORK_TREE_SIDE]
     if settings.against or settings.head:
         work = _judge_revision
@@ -59,13 +58,13 @@ def task_verdict() -> TaskDict:
 
 
 def _judge_revision(job: Job) -> None:
-    span = job.fact(AGAINST_SPAN)
+    span = job.get(AGAINST_SPAN)
     verdict = judging.verdict(job, span, judging.make_case(job, span, with_lint=True))
     job.save(CHECKED, Checked(verdict=verdict, baseline=NO_BASELINE))
 
 
 def _judge_as_a_push(job: Job) -> None:
-    span = job.fact(UNPUSHED_SPAN)
+    span = job.get(UNPUSHED_SPAN)
     case = judging.make_case(job, span, with_lint=True)
     _require_catalog_in_git(job, case)
     job.save(CHECKED, Checked(verdict=judging.verdict(job, span, case), baseline=NO_BASELINE))
@@ -85,11 +84,10 @@ def _require_catalog_in_git(job: Job, case: Case) -> None:
         raise error("git", cause, hint, job.settings.catalog)
 
 
-def task_check() -> TaskDict:
+def task_check(settings: Settings) -> TaskSpec:
     """fail if players are worse off than before a push, at a revision, or in the baseline"""
-    session = Session.current
-    settings = ("verbose", "given", "head", "push", "ci", "pushed", "assumed")
-    return task("check", show_check, CHECKED, commit_inputs(session), *settings, always=True)
+    names = ("verbose", "given", "head", "push", "ci", "pushed", "assumed")
+    return task("check", show_check, CHECKED, commit_inputs(settings), EARLIER_PROBLEMS, *names, always=True)
 
 
 def show_check(job: Job) -> Result:
@@ -101,7 +99,7 @@ def show_check(job: Job) -> Result:
     checked = job.load(CHECKED)
     verdict = checked["verdict"]
     baseline = checked["baseline"]
-    warnings = {problem for problem in job.earlier_problems if problem.level == "warning"}
+    warnings = {problem for problem in job.get(EARLIER_PROBLEMS) if problem.level == "warning"}
     old_warnings = _count_old_warnings(job, warnings, verdict)
     screen = CheckScreen(
         verdict,

@@ -8,8 +8,8 @@ from frameport_eval.core.engine.client import CannotRunError
 from frameport_eval.core.errors import Problem
 from frameport_eval.core.git.checkouts import UnavailableError
 from frameport_eval.core.git.client import Git
-from frameport_eval.core.graph.declare import Job, Needs, Session, needs
-from frameport_eval.core.graph.facts import GIT_STATE, HEAD, REPOSITORY
+from frameport_eval.core.graph.common_inputs import GIT_STATE, HEAD, REPOSITORY
+from frameport_eval.core.graph.declare import Job, Needs, Settings, needs
 from frameport_eval.core.graph.past import COMMITS
 from frameport_eval.core.system.threads import together
 from frameport_eval.score.model import Calendar
@@ -34,10 +34,10 @@ from .verdict import table
 from .verdict.case import Case, check
 
 
-def judging(session: Session, is_commit: bool) -> Needs:
+def judging(settings: Settings, is_commit: bool) -> Needs:
     """Return what `make_case` and `verdict` need, to judge a commit or else the work tree."""
     later = JUDGED_SIDE if is_commit else needs(WORK_TREE_SIDE, DRAFTED_REVERT, HEAD)
-    shared = needs(commit_inputs(session), RELEASE_TAGS, ALLOWING, PAST_CALENDARS)
+    shared = needs(commit_inputs(settings), RELEASE_TAGS, ALLOWING, PAST_CALENDARS)
     return needs(later, shared, "runtime_only", "split")
 
 
@@ -67,7 +67,7 @@ def make_case(job: Job, span: Span, with_lint: bool = False) -> Case:
     findings = table.find_all(comparison, release)
     case = Case(comparison, release, findings, find_allowed(job, span, comparison, findings))
     if case.failing:
-        case.trail = find_trail(job.fact(REPOSITORY), span, comparison)
+        case.trail = find_trail(job.get(REPOSITORY), span, comparison)
     return case
 
 
@@ -109,7 +109,7 @@ def verdict(job: Job, span: Span, case: Case) -> Verdict:
     """Return the result of `check` for a case, with what its screen needs."""
     comparison = case.comparison
     catalog = comparison.later.catalog
-    top = job.fact(REPOSITORY).top
+    top = job.get(REPOSITORY).top
     edited = [package for package in comparison.replay.edited if package in catalog.names]
     lacks_dates = bool(comparison.now) and not all(comparison.later.calendar["dates"].values())
     is_behind = False
@@ -119,7 +119,7 @@ def verdict(job: Job, span: Span, case: Case) -> Verdict:
         check=check(case, job.settings.split),
         against=comparison.earlier.commit,
         files={p: recipe_path(catalog, p, top, job.settings.catalog) for p in edited},
-        dates_missing=lacks_dates and not job.fact(GIT_STATE).is_whole,
+        dates_missing=lacks_dates and not job.get(GIT_STATE).is_whole,
         is_behind=is_behind,
         old_warnings=[list(problem) for problem in comparison.earlier.warnings],
     )

@@ -6,8 +6,8 @@ from functools import cache
 from frameport_eval.builds.model import Build, has_patch
 from frameport_eval.core.git.client import Git
 from frameport_eval.core.git.revisions import Past
+from frameport_eval.core.graph.common_inputs import CHECKOUT
 from frameport_eval.core.graph.declare import Job, needs
-from frameport_eval.core.graph.facts import CHECKOUT
 from frameport_eval.core.graph.past import COMMITS
 from frameport_eval.core.records import Commit, Skip
 from frameport_eval.reach.checkout import READING_CODE, describe_patches, stored_parser

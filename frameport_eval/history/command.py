@@ -3,8 +3,8 @@
 from frameport_eval.core.errors import EvalError, Problem
 from frameport_eval.core.git.revisions import require_history
 from frameport_eval.core.graph.commands import SCORING, Command, on_screen, report_path, reports_line
-from frameport_eval.core.graph.declare import Job, Session, TaskDict, needs, task
-from frameport_eval.core.graph.facts import CHECKOUT, GIT_STATE
+from frameport_eval.core.graph.common_inputs import CHECKOUT, GIT_STATE
+from frameport_eval.core.graph.declare import Job, Settings, TaskSpec, needs, task
 from frameport_eval.core.output.printing import Result
 from frameport_eval.score.tasks import SPLIT_GAMES, require_games
 
@@ -13,9 +13,9 @@ from .model import Skipped
 from .tasks import HISTORY, NAMED_HISTORY
 
 
-def task_history() -> TaskDict:
+def task_history(settings: Settings) -> TaskSpec:
     """score the rules of past commits, or trace one game or patch through them"""
-    named = "name" in Session.current.settings.given  # in the settings file, `name` is for explain
+    named = "name" in settings.given  # in the settings file, `name` is for explain
     inputs = needs(NAMED_HISTORY if named else HISTORY, SPLIT_GAMES, CHECKOUT, GIT_STATE)
     return task("history", show_named if named else show_history, inputs, always=True)
 
@@ -23,7 +23,7 @@ def task_history() -> TaskDict:
 def show_history(job: Job) -> Result:
     found = job.load(HISTORY)
     require_games(job)
-    require_history(job.settings.checkout, job.fact(GIT_STATE))
+    require_history(job.settings.checkout, job.get(GIT_STATE))
     _require_points(len(found["points"]), found["skipped"])
     result = on_screen([*screen.scores_screen(found), reports_line(job, "history.json")], found)
     return result._replace(brief=screen.brief(found, report_path(job, "history.json")))
@@ -33,7 +33,7 @@ def show_named(job: Job) -> Result:
     found = job.load(NAMED_HISTORY)
     build = found["build"] or found
     _require_points(found["points"] or build["points"], found["skipped"] or build["skipped"])
-    lines = screen.changes_screen(found, is_shallow=bool(job.fact(GIT_STATE).boundary))
+    lines = screen.changes_screen(found, is_shallow=bool(job.get(GIT_STATE).boundary))
     return on_screen(lines, found)._replace(brief=screen.named_brief(found))
 
 

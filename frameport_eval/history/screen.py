@@ -76,7 +76,7 @@ def changes_screen(history: NamedHistory, is_shallow: bool) -> Iterator[Block]:
         yield from _action_changes(history)
         yield BlankLine()
     if history["scored"]:
-        yield from _verdict_changes(history)
+        yield from _decision_changes(history)
     else:
         yield Line("The rules are not scored for it, as that takes both an analysis and a recipe.")
     skipped = {one["commit"]: one for one in (*(build["skipped"] if build else ()), *history["skipped"])}
@@ -109,7 +109,7 @@ def _action_changes(history: NamedHistory) -> Iterator[Block]:
             yield Line(f"  {patches}: {pieces_text(action['changed'], _MOST_TITLES)}")
 
 
-def _verdict_changes(history: NamedHistory) -> Iterator[Block]:
+def _decision_changes(history: NamedHistory) -> Iterator[Block]:
     of_patch = history["kind"] == "patch"
     split = history["split"]
     games = f" on {_todays_games(split)}" if of_patch else ""

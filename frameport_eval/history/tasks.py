@@ -9,16 +9,16 @@ from frameport_eval.builds.model import Build, sketch
 from frameport_eval.builds.past import PAST_BUILDS, past_builds, recipe_commits, recipe_paths
 from frameport_eval.core.git import revisions
 from frameport_eval.core.git.revisions import Past
-from frameport_eval.core.graph.declare import Artifact, Fact, Job, Session, TaskDict, needs, task
-from frameport_eval.core.graph.facts import GIT_STATE
+from frameport_eval.core.graph.common_inputs import GIT_STATE
+from frameport_eval.core.graph.declare import Artifact, ComputedInput, Job, Session, Settings, TaskSpec, needs, task
 from frameport_eval.core.graph.past import COMMITS
 from frameport_eval.core.records import Commit, Skip
 from frameport_eval.core.stages.analysis_tasks import ANALYSES, GAMES, frozen_analyses, require_analyses
 from frameport_eval.core.stages.catalog_tasks import RECIPES
 from frameport_eval.score.dates.tasks import INTRO_DATES
-from frameport_eval.score.decisions import GameChanges, verdict_changes
+from frameport_eval.score.decisions import GameChanges, decision_changes
 from frameport_eval.score.evaluation import Inputs, score_games
-from frameport_eval.score.model import Verdict
+from frameport_eval.score.model import Decision
 from frameport_eval.score.names import find
 from frameport_eval.score.past import PAST_CALENDARS, PastCalendars, past_rules
 from frameport_eval.score.split import assign, hidden, within
@@ -35,25 +35,25 @@ HISTORY = Artifact[History]("reports/history.json")
 
 def _past(session: Session) -> revisions.Past:
     """List the commits of the history. This is done on every run, as `since` may name a branch."""
-    state = session.fact(GIT_STATE)
+    state = session.computed(GIT_STATE)
     settings = session.settings
     if state.unavailable or not settings.points:
         return revisions.Past([], [])
     return revisions.past(settings.checkout, state.head, settings.since)
 
 
-PAST = Fact("the list of past commits", _past)
+PAST = ComputedInput("the list of past commits", _past)
 _SAMPLING = needs(COMMITS, ANALYSES, PAST_CALENDARS, INTRO_DATES, GAMES, RECIPES, "runtime_only", "points", PAST)
 T = TypeVar("T")
 
 
-def task_score_history() -> TaskDict:
+def task_score_history(settings: Settings) -> TaskSpec:
     """write reports/history.json"""
     inputs = needs(_SAMPLING, "example", "split")
     return task("_history", score_history, inputs, targets=[HISTORY], after=SOMETHING_TO_SCORE)
 
 
-def task_named_history() -> TaskDict:
+def task_named_history(settings: Settings) -> TaskSpec:
     """find the commits that changed one game's or patch's result"""
     inputs = needs(SCORE_INPUTS, _SAMPLING, PAST_BUILDS, PAST_ACTIONS, SPLIT_GAMES, "name", "snapshot", "dumps")
     return task("_named-history", trace_name, inputs, targets=[NAMED_HISTORY])
@@ -65,7 +65,7 @@ def _measure_samples(
     """Measure the samples on these games. Return the line of commits, ready to bisect, and the samples' indexes."""
     games = {package: game for package, game in job.load(GAMES).items() if package in packages}
     recipes = job.load(RECIPES)
-    past = job.fact(PAST)
+    past = job.get(PAST)
     analyses = {package: one for package, one in frozen_analyses(job).items() if package in games}
     calendars = PastCalendars(job, job.load(INTRO_DATES)["dates"])
 
@@ -87,7 +87,7 @@ def score_history(job: Job) -> None:
     stepped = {step["commit"] for step in steps}
     found: History = {
         "example": job.settings.example,
-        "commits": len(job.fact(PAST).changed_source),
+        "commits": len(job.get(PAST).changed_source),
         "points": [line.results[index] for index in samples if index in line.results],
         "skipped": line.skipped_commits(),
         "split": job.settings.split,
@@ -99,7 +99,7 @@ def score_history(job: Job) -> None:
 
 def trace_name(job: Job) -> None:
     """Find and save each commit that changed the verdicts of the named game or patch, or the game's build."""
-    revisions.require_history(job.settings.checkout, job.fact(GIT_STATE))
+    revisions.require_history(job.settings.checkout, job.get(GIT_STATE))
     today = score_inputs(job)
     split = job.settings.split
     splits = assign(today.games, today.recipes)
@@ -111,7 +111,7 @@ def trace_name(job: Job) -> None:
         kind=kind,
         name=name,
         split=split,
-        commits=len(job.fact(PAST).changed_source),
+        commits=len(job.get(PAST).changed_source),
         points=0,
         changes=[],
         skipped=[],
@@ -119,7 +119,7 @@ def trace_name(job: Job) -> None:
         build=None,
         actions=[],
     )
-    past = job.fact(PAST)
+    past = job.get(PAST)
     if kind == "game":
         found["build"], builds = _trace_build(job, name, past)
         found["actions"] = game_actions(job, past, builds)
@@ -133,18 +133,18 @@ def trace_name(job: Job) -> None:
 def _trace_verdicts(job: Job, found: NamedHistory, packages: list[str]) -> None:
     """Fill in the commits that changed these games' verdicts: all of a named game's, or those on a named patch."""
 
-    def verdicts(_: Commit, then: Inputs) -> Mapping[str, list[Verdict]]:
+    def verdicts(_: Commit, then: Inputs) -> Mapping[str, list[Decision]]:
         games = score_games(then._replace(games={package: then.games[package] for package in packages}))
-        return {g["package"]: [v for v in g["verdicts"] if found["name"] in (g["package"], v["patch"])] for g in games}
+        return {g["package"]: [v for v in g["decisions"] if found["name"] in (g["package"], v["patch"])] for g in games}
 
     # A patch is asked about every game, so that it shares the answers of `history` with no name.
     line, samples = _measure_samples(job, packages if found["build"] else job.load(GAMES), verdicts)
     if samples:  # the first commit's change shows only beside the state before it
-        line.run_newest(job.fact(PAST).before)
+        line.run_newest(job.get(PAST).before)
     for start, end in line.changes():
         games: list[GameChanges] = []
         for package in packages:
-            if changed := verdict_changes(line.results[start][package], line.results[end][package]):
+            if changed := decision_changes(line.results[start][package], line.results[end][package]):
                 games.append({"package": package, "title": job.load(RECIPES)[package]["title"], "changes": changed})
         found["changes"].append({**line.commits[end], "suspects": end - start, "games": games})
     found["points"] = sum(index in line.results for index in samples)

@@ -8,13 +8,13 @@ from typing import NamedTuple
 from frameport_eval.builds import questions
 from frameport_eval.core.engine.engine import Engine
 from frameport_eval.core.errors import Problem
-from frameport_eval.core.graph.declare import Job, TaskDict, needs, task
+from frameport_eval.core.graph.declare import Job, Settings, TaskSpec, needs, task
 from frameport_eval.core.graph.services import ENGINE
 from frameport_eval.core.inputs import catalog, crosscheck
-from frameport_eval.core.records import Analysis, EngineFacts, RecipeFile, Registry, Texts
+from frameport_eval.core.records import Analysis, EngineInfo, RecipeFile, Registry, Texts
 from frameport_eval.core.stages import catalog_tasks
 from frameport_eval.core.stages.analysis_tasks import ANALYSES, frozen_analyses
-from frameport_eval.core.stages.catalog_tasks import ENGINE_FACTS, RECIPE_FILES, RECIPE_TEXTS, REGISTRY
+from frameport_eval.core.stages.catalog_tasks import ENGINE_INFO, RECIPE_FILES, RECIPE_TEXTS, REGISTRY
 
 from . import problems, trials
 
@@ -24,12 +24,12 @@ class LintInputs(NamedTuple):
     files: Mapping[str, RecipeFile]
     texts: Texts
     registry: Registry
-    engine: EngineFacts
+    engine: EngineInfo
 
 
-def task_try_recipes() -> TaskDict:
+def task_try_recipes(settings: Settings) -> TaskSpec:
     """try each recipe on FramePort's own loader and merge"""
-    inputs = needs(RECIPE_FILES, REGISTRY, ENGINE_FACTS, ANALYSES, RECIPE_TEXTS, ENGINE)
+    inputs = needs(RECIPE_FILES, REGISTRY, ENGINE_INFO, ANALYSES, RECIPE_TEXTS, ENGINE)
     return task("_lint", try_recipes, inputs, despite_errors=True)
 
 
@@ -40,7 +40,7 @@ def try_recipes(job: Job) -> None:
         files=files,
         texts=catalog_tasks.recipe_texts(job),
         registry=job.load(REGISTRY),
-        engine=job.load(ENGINE_FACTS),
+        engine=job.load(ENGINE_INFO),
     )
     engine = job.get(ENGINE)
     job.problems += lint_problems(engine, given, lambda: frozen_analyses(job))

@@ -1,8 +1,8 @@
 """`report`: write the page, and say where it is."""
 
 from frameport_eval.core.graph.commands import SCORING, Command, on_screen, report_path
-from frameport_eval.core.graph.declare import Artifact, Job, TaskDict, needs, task
-from frameport_eval.core.graph.facts import HEAD
+from frameport_eval.core.graph.common_inputs import HEAD
+from frameport_eval.core.graph.declare import Artifact, Job, Settings, TaskSpec, needs, task
 from frameport_eval.core.output.blocks import Line
 from frameport_eval.core.output.printing import Result
 from frameport_eval.core.stages.catalog_tasks import REGISTRY
@@ -14,7 +14,7 @@ from frameport_eval.score import tasks as score
 PAGE = Artifact[bytes]("reports/index.html")
 
 
-def task_report() -> TaskDict:
+def task_report(settings: Settings) -> TaskSpec:
     """write one web page with all the results"""
     return task("report", show_path, PAGE, score.SPLIT_GAMES, always=True)
 
@@ -25,7 +25,7 @@ def show_path(job: Job) -> Result:
     return on_screen([Line(f"Open {page} in a browser.", wrap=False)], {"file": page})
 
 
-def task_page() -> TaskDict:
+def task_page(settings: Settings) -> TaskSpec:
     """write reports/index.html"""
     results = needs(STORIES, REGISTRY, score.PICKED, score.PULLED_IN, score.DATASET, FIT, HISTORY)
     scores = needs(score.SCORED_GAMES["all"], *score.SUMMARY.values())
@@ -37,7 +37,7 @@ def draw_page(job: Job) -> None:
 
     results = html.Results(
         split=job.settings.split,
-        head=job.fact(HEAD),
+        head=job.get(HEAD),
         summaries={split: job.load(artifact) for split, artifact in score.SUMMARY.items()},
         has_dates=job.load(score.DATASET)["has_intro_dates"],
         stories=job.load(STORIES),

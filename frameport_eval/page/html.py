@@ -19,8 +19,8 @@ from frameport_eval.history.model import History, Point
 from frameport_eval.history.screen import CAVEAT, mark_text, step_text, timeline
 from frameport_eval.score.evaluation import ranked
 from frameport_eval.score.model import SetAside, Summary
+from frameport_eval.score.outcomes import FAULTS
 from frameport_eval.score.screen import GROUP_COLUMNS, MISSED, SHARED, engine_rows, platform_text, shared_rows
-from frameport_eval.score.verdicts import FAULTS
 
 
 class Results(NamedTuple):

@@ -6,6 +6,7 @@ from functools import partial
 from frameport_eval.core.engine.engine import Engine
 from frameport_eval.core.graph.declare import Job, needs
 from frameport_eval.core.graph.services import STORE
+from frameport_eval.core.graph.session import TOOL
 from frameport_eval.core.settings.project import ANALYSER_FOLDER
 from frameport_eval.core.system.files import digest
 
@@ -44,7 +45,7 @@ def stored_parser(job: Job) -> Parse:
     """Return a parser whose results are kept in the store."""
     store = job.get(STORE)
     parser = Parser()
-    return lambda source: store.remember(("module", job.tool, source), partial(parser.parse, source))
+    return lambda source: store.remember(("module", job.get(TOOL), source), partial(parser.parse, source))
 
 
 def read_code(descriptions: Descriptions, parse: Parse, shipped: Mapping[str, str], read: Read) -> CheckoutCode:

@@ -1,7 +1,7 @@
 """`eval`: the scores."""
 
 from frameport_eval.core.graph.commands import SCORING, Command, on_screen, report_path
-from frameport_eval.core.graph.declare import Job, TaskDict, needs, task
+from frameport_eval.core.graph.declare import Job, Settings, TaskSpec, needs, task
 from frameport_eval.core.output.brief import Brief
 from frameport_eval.core.output.printing import Result
 from frameport_eval.core.wording import percent
@@ -26,7 +26,7 @@ _NOT_IN_BRIEF = (
 )
 
 
-def task_eval() -> TaskDict:
+def task_eval(settings: Settings) -> TaskSpec:
     """score the rules against the catalog"""
     return task("eval", show_scores, SCORES, always=True)
 

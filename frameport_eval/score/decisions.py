@@ -7,8 +7,8 @@ from frameport_eval.core.output.blocks import Styled
 from frameport_eval.core.records import Value
 from frameport_eval.core.wording import format_value
 
-from .model import ScoredGame, Verdict
-from .verdicts import FAULTS
+from .model import Decision, ScoredGame
+from .outcomes import FAULTS
 
 Scored = dict[str, ScoredGame]  # by package
 EFFECT_STYLES = {"broken": "bad", "fixed": "good", "neutral": "dim"}  # in the order of a table's rows
@@ -18,8 +18,8 @@ _SET_ASIDE = {"newer": "the patch is newer than the recipe", "inherited": "playe
 class Change(TypedDict):
     decision: str
     patch: str
-    before: Verdict | None
-    after: Verdict | None
+    before: Decision | None
+    after: Decision | None
     effect: Literal["fixed", "broken", "neutral"]  # of the rules alone
 
 
@@ -34,10 +34,10 @@ def by_package(games: Iterable[ScoredGame]) -> Scored:
 
 
 def changes(before: ScoredGame, after: ScoredGame) -> list[Change]:
-    return verdict_changes(before["verdicts"], after["verdicts"])
+    return decision_changes(before["decisions"], after["decisions"])
 
 
-def verdict_changes(before: list[Verdict], after: list[Verdict]) -> list[Change]:
+def decision_changes(before: list[Decision], after: list[Decision]) -> list[Change]:
     """Return a change for each decision whose verdicts differ."""
     if before == after:
         return []
@@ -51,7 +51,7 @@ def verdict_changes(before: list[Verdict], after: list[Verdict]) -> list[Change]
     return found
 
 
-def _effect(was: Verdict | None, now: Verdict | None) -> Literal["fixed", "broken", "neutral"]:
+def _effect(was: Decision | None, now: Decision | None) -> Literal["fixed", "broken", "neutral"]:
     if was and now and was["got"] is None and now["got"] is None:  # only its date, or its being known, has changed
         return "neutral"
     if _worse(was, now):
@@ -61,7 +61,7 @@ def _effect(was: Verdict | None, now: Verdict | None) -> Literal["fixed", "broke
     return "fixed" if new_and_right or _worse(now, was) else "neutral"
 
 
-def _worse(was: Verdict | None, now: Verdict | None) -> bool:
+def _worse(was: Decision | None, now: Decision | None) -> bool:
     """Whether there is a new real disagreement, or a wanted decision was lost, even if its date excuses that."""
     if not now or now["outcome"] == "right":
         return False
@@ -79,7 +79,7 @@ def change_text(change: Change) -> Styled:
     return Styled(effect + _what_changed(change["before"], change["after"]), EFFECT_STYLES[change["effect"]])
 
 
-def _what_changed(was: Verdict | None, now: Verdict | None) -> str:
+def _what_changed(was: Decision | None, now: Decision | None) -> str:
     """Say what the rules and the recipe now decide, where either differs from before."""
     by_rules = _statement("the rules", "suggest", *(verdict["got"] if verdict else None for verdict in (was, now)))
     by_recipe = _statement("the recipe", "has", *(verdict["want"] if verdict else None for verdict in (was, now)))

@@ -8,11 +8,11 @@ from frameport_eval.core.records import ENGINE_GROUPS, Game, Recipe, Rules, engi
 
 from . import model
 from .metrics import compare, counts, summed, total
-from .model import Figures, Score, ScoredGame, Signature, Summary, Total, Totals, Verdict
-from .signature import STATUS, Decision, decisions, scopes, signature
+from .model import Decision, Figures, Score, ScoredGame, Signature, Summary, Total, Totals
+from .outcomes import faults, judge
+from .signature import STATUS, Choice, decisions, scopes, signature
 from .split import assign
 from .truth import wanted, why_set_aside
-from .verdicts import faults, judge
 
 WORST = 3  # how many games a summary keeps
 
@@ -82,7 +82,7 @@ def _score_game(package: str, split: str, inputs: Inputs) -> ScoredGame:
             "runtime": _strict_score(want_runtime, got_runtime, want_runtime_decisions, got_runtime_decisions),
         },
         "platform_decisions": platform_decisions,
-        "verdicts": [
+        "decisions": [
             *judge(want_decisions, got_decisions, aside, runtime=False),
             *_status_verdict(want, got, STATUS in want_runtime),
             *judge(want_runtime_decisions, got_runtime_decisions, {}, runtime=True),
@@ -91,7 +91,7 @@ def _score_game(package: str, split: str, inputs: Inputs) -> ScoredGame:
 
 
 def _strict_score(
-    want: Signature, got: Signature, want_decisions: Mapping[str, Decision], got_decisions: Mapping[str, Decision]
+    want: Signature, got: Signature, want_decisions: Mapping[str, Choice], got_decisions: Mapping[str, Choice]
 ) -> Score:
     score = compare(_values(want_decisions), _values(got_decisions))
     score["fields"] = {field: held == got[field] for field, held in want.items()}
@@ -99,15 +99,15 @@ def _strict_score(
     return score
 
 
-def _values(made: Mapping[str, Decision], without: Collection[str] = ()) -> model.Decisions:
+def _values(made: Mapping[str, Choice], without: Collection[str] = ()) -> model.Decisions:
     return {name: decision.value for name, decision in made.items() if name not in without}
 
 
-def _status_verdict(want: Signature, got: Signature, runtime: bool) -> list[Verdict]:
+def _status_verdict(want: Signature, got: Signature, runtime: bool) -> list[Decision]:
     """Return a verdict on being unsupported, if the two sides differ in that. It is no decision."""
     if want[STATUS] == got[STATUS]:
         return []
-    wanted_side, got_side = ({STATUS: Decision(STATUS, "flag", True)} if side[STATUS] else {} for side in (want, got))
+    wanted_side, got_side = ({STATUS: Choice(STATUS, "flag", True)} if side[STATUS] else {} for side in (want, got))
     return judge(wanted_side, got_side, {}, runtime)
 
 
@@ -248,7 +248,7 @@ def _gaps(games: Iterable[ScoredGame]) -> list[model.CatalogGap]:
     tally = Counter(
         (verdict["decision"], verdict["patch"], verdict["outcome"])
         for game in games
-        for verdict in game["verdicts"]
+        for verdict in game["decisions"]
         if verdict["decision"] in game["score"]["headline_dated"]["gap"]
     )
     return [

@@ -19,7 +19,7 @@ SetAside = Literal["inherited", "newer"]
 Outcome = Literal["right", "missed", "wrong"] | SetAside
 
 
-class Verdict(TypedDict):
+class Decision(TypedDict):
     """How one decision of one game came out. A side that does not make the decision is None."""
 
     decision: str
@@ -72,9 +72,9 @@ class ReportedGame(TypedDict):
 
 
 class ScoredGame(ReportedGame):
-    """A game as the scorer gives it. The evaluation reports leave its verdicts out, since `score` implies them."""
+    """A game as the scorer gives it. The evaluation reports leave its decisions out, since `score` implies them."""
 
-    verdicts: list[Verdict]
+    decisions: list[Decision]
 
 
 class Matched(TypedDict):

@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 
 from frameport_eval.core.engine import rules
+from frameport_eval.core.graph.common_inputs import CHECKOUT, GIT_STATE
 from frameport_eval.core.graph.declare import Job, needs
-from frameport_eval.core.graph.facts import CHECKOUT, GIT_STATE
 from frameport_eval.core.graph.past import COMMITS, PastCommit
 from frameport_eval.core.inputs.dates import is_iso
 from frameport_eval.core.records import Analysis, Commit, Registry, Rules, Skip
@@ -37,7 +37,7 @@ class PastCalendars:
         self._dates = dates
 
     def of(self, registry: Registry) -> Calendar:
-        state = self._job.fact(GIT_STATE)
+        state = self._job.get(GIT_STATE)
         if gone := registry.keys() - self._dates.keys():
             found = {} if state.unavailable else intro_dates.look_up(self._job.settings.checkout, state, gone)
             self._dates = {**self._dates, **{p: found[p] if is_iso(found.get(p)) else None for p in gone}}

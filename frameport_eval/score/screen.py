@@ -20,8 +20,8 @@ from frameport_eval.core.wording import clip, count, distinct_titles, interval, 
 
 from .evaluation import ranked, supported, worst_first
 from .model import Calendar, CatalogGap, Counts, DatasetInfo, Disagreement, ScoredGame, Summary, Total, Totals
+from .outcomes import OUTCOME_STYLES, faults, label, standing
 from .truth import introduced
-from .verdicts import OUTCOME_STYLES, faults, label, standing
 
 ROWS = 5  # of a table, on the short screen
 FEW_GAMES = 20  # a split with fewer is too small to trust
@@ -255,7 +255,7 @@ def _verbose_details(totals: Totals, games: Sequence[ScoredGame]) -> Iterator[Bl
 def _game(game: ScoredGame) -> Iterator[Block]:
     converted = ", converted" if game["converted"] else ""
     yield Line(f"  {game['title']} ({game['package']}): {standing(game)}{converted}", wrap=False)
-    for verdict in game["verdicts"]:
+    for verdict in game["decisions"]:
         outcome = verdict["outcome"]
         if outcome != "right":
             values = (value for value in (verdict["got"], verdict["want"]) if value is not None)

@@ -22,7 +22,7 @@ _MAPPINGS = {"adapter": "adapter", "lepton_env": "device.lepton_env", "config_sy
 FIELDS = (*_LISTS, *_MAPPINGS, "foveation", "use_alt", STATUS)
 
 
-class Decision(NamedTuple):
+class Choice(NamedTuple):
     """One scored choice of one side."""
 
     patch: str  # for a flag, its own name
@@ -75,22 +75,22 @@ def scopes(fields: Signature, runtime_only: Collection[str]) -> tuple[Signature,
     return headline, runtime
 
 
-def decisions(fields: Signature) -> dict[str, Decision]:
+def decisions(fields: Signature) -> dict[str, Choice]:
     """Return the signature's single choices, by name."""
-    found: dict[str, Decision] = {}
+    found: dict[str, Choice] = {}
     for field, held in fields.items():
         if not held or field == STATUS:
             continue
         if field in _LISTS:
             prefix, kind = _LISTS[field]
             for item in held:
-                found[prefix + item] = Decision("device.files" if field == "device_files" else item, kind, True)
+                found[prefix + item] = Choice("device.files" if field == "device_files" else item, kind, True)
         elif field in _MAPPINGS:
             for key, value in held.items():
                 name = f"{_MAPPINGS[field]}.{key}"
-                found[name] = Decision(name if field == "adapter" else _MAPPINGS[field], "add", value)
+                found[name] = Choice(name if field == "adapter" else _MAPPINGS[field], "add", value)
         elif field == "foveation":
-            found["device.foveation"] = Decision("device.foveation", "add", held)
+            found["device.foveation"] = Choice("device.foveation", "add", held)
         else:
-            found[field] = Decision(field, "flag", held)
+            found[field] = Choice(field, "flag", held)
     return found

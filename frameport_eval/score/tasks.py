@@ -1,11 +1,11 @@
-"""Scoring the work tree: what the rules suggest, a verdict for each decision, then each split's report."""
+"""Scoring the work tree: what the rules suggest, the outcome of each decision, then each split's report."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import partial
 
 from frameport_eval.core.engine import rules
 from frameport_eval.core.errors import error
-from frameport_eval.core.graph.declare import Artifact, Job, TaskDict, needs, task
+from frameport_eval.core.graph.declare import Artifact, Job, Settings, TaskSpec, needs, task
 from frameport_eval.core.graph.services import ENGINE
 from frameport_eval.core.records import SPLITS, Reasons, Registry, Rules, Split, Suggestion
 from frameport_eval.core.settings.options import RUNTIME_ONLY
@@ -41,17 +41,31 @@ SCORED_GAMES = {  # of `scored_games`, by split
 }
 
 
-def task_score() -> TaskDict:
-    """give each game a split, and each of its decisions a verdict"""
+def task_score(settings: Settings) -> TaskSpec:
+    """give each game a split, and each of its decisions an outcome"""
     return task("score", score, SCORE_INPUTS, "example", targets=[DATASET, *SCORED.values()], after=["_crosscheck"])
 
 
-def task_evaluations() -> Iterator[TaskDict]:
-    for split in SPLITS:
-        work = partial(evaluate, split)
-        targets = (EVAL[split], SUMMARY[split])
-        made = task(f"eval:{split}", work, DATASET, SCORED_GAMES[split], targets=targets, after=SOMETHING_TO_SCORE)
-        yield made | {"doc": f"write reports/eval-{split}.json"}
+def task_eval_dev(settings: Settings) -> TaskSpec:
+    """write reports/eval-dev.json"""
+    return _evaluation_task("dev")
+
+
+def task_eval_holdout(settings: Settings) -> TaskSpec:
+    """write reports/eval-holdout.json"""
+    return _evaluation_task("holdout")
+
+
+def task_eval_all(settings: Settings) -> TaskSpec:
+    """write reports/eval-all.json"""
+    return _evaluation_task("all")
+
+
+def _evaluation_task(split: Split) -> TaskSpec:
+    inputs = needs(DATASET, SCORED_GAMES[split])
+    targets = (EVAL[split], SUMMARY[split])
+    action = partial(evaluate, split)
+    return task(f"eval:{split}", action, inputs, targets=targets, after=SOMETHING_TO_SCORE)
 
 
 def score(job: Job) -> None:
@@ -88,7 +102,7 @@ def scored_games(job: Job, chosen: Split = "all") -> list[ScoredGame]:
     return sorted(games, key=lambda game: game["package"])
 
 
-def task_suggest() -> TaskDict:
+def task_suggest(settings: Settings) -> TaskSpec:
     """ask the rules what they pick for each game"""
     targets = (SUGGESTIONS, REASONS, PICKED, PULLED_IN)
     inputs = needs(ANALYSES, ENGINE, REQUIRES)

@@ -3,7 +3,7 @@
 from frameport_eval.core.records import Choices, Recipe, Registry, Suggestion
 
 from .model import Calendar, SetAside
-from .signature import Decision
+from .signature import Choice
 
 BRIDGE = "frame.a32_bridge"
 LAUNCHER = "frame.launcher"
@@ -27,7 +27,7 @@ def is_inherited(patch: str, recipe: Recipe, registry: Registry) -> bool:
     return patch.startswith(("adapter.", "device.")) and not toggled and not mentions(recipe, patch)
 
 
-def why_set_aside(decision: Decision, recipe: Recipe, registry: Registry, calendar: Calendar) -> SetAside | None:
+def why_set_aside(decision: Choice, recipe: Recipe, registry: Registry, calendar: Calendar) -> SetAside | None:
     """Return why the dated score leaves the decision out, or None if it counts."""
     if decision.patch not in registry:
         return None

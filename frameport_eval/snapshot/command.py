@@ -8,7 +8,7 @@ from pathlib import Path
 from frameport_eval.core.errors import EvalError, Problem, error, has_errors
 from frameport_eval.core.git.repository import keep_out_of_git
 from frameport_eval.core.graph.commands import OUTPUT, Command, on_screen
-from frameport_eval.core.graph.declare import Fact, Job, Need, Session, TaskDict, task
+from frameport_eval.core.graph.declare import ComputedInput, Job, Need, Settings, TaskSpec, task
 from frameport_eval.core.graph.freshness.lock import lock, locked_file
 from frameport_eval.core.graph.services import ENGINE
 from frameport_eval.core.inputs import snapshot
@@ -17,7 +17,6 @@ from frameport_eval.core.inputs.snapshot import Rows
 from frameport_eval.core.output.blocks import Line
 from frameport_eval.core.output.printing import Result
 from frameport_eval.core.records import Value
-from frameport_eval.core.settings.options import Settings
 from frameport_eval.core.stages.analysis_tasks import DUMPS_ROWS, analysed
 from frameport_eval.core.system.files import UnreadableError, as_json, keep_copy, shown
 from frameport_eval.core.wording import clip, count, join_limited
@@ -29,12 +28,11 @@ from .tasks import WORK_TREE_ANALYSER, analyse_scan, scan_folders
 
 _NAMED = 10  # games or paths in one line
 _SETTINGS = ("given", "out", "dumps", "snapshot", "add", "portable", "built_in", "example")
-_ADDED_APKS = Fact("the added dumps", lambda session: scan_folders(session, _added_folders(session.settings)))
+_ADDED_APKS = ComputedInput("the added dumps", lambda session: scan_folders(session, _added_folders(session.settings)))
 
 
-def task_snapshot() -> TaskDict:
+def task_snapshot(settings: Settings) -> TaskSpec:
     """analyse dumps into a snapshot file, or add to one"""
-    settings = Session.current.settings
     files: list[Need] = [path for path in (_file_to_copy(settings), settings.out, *_added_files(settings)) if path]
     if _reads_dumps(settings):
         files.append(DUMPS_ROWS)
@@ -97,7 +95,7 @@ def _rewrite(job: Job, out: Path) -> Result:
         rows = _read(job, source)
     analysed_now = rows if from_dumps else {}
     if folders := _added_folders(settings):
-        added = analyse_scan(job, job.fact(_ADDED_APKS), folders[0])
+        added = analyse_scan(job, job.get(_ADDED_APKS), folders[0])
         analysed_now = _rows_or_raise(job, snapshot.parse(folders[0], as_json(added)))
         rows = merge(rows, [], analysed_now).rows
     if settings.built_in and analysed_now and _fields(earlier) - _fields(analysed_now):

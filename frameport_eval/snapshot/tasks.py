@@ -7,8 +7,8 @@ from pathlib import Path
 from frameport_eval.core.engine.client import WORKER, CannotRunError
 from frameport_eval.core.engine.files import CheckoutFiles
 from frameport_eval.core.errors import EvalError, Problem
-from frameport_eval.core.graph.declare import Fact, Job, Session, TaskDict, needs, task
-from frameport_eval.core.graph.facts import INTERPRETER, SOURCE_FILES
+from frameport_eval.core.graph.common_inputs import INTERPRETER, SOURCE_FILES
+from frameport_eval.core.graph.declare import ComputedInput, Job, Session, Settings, TaskSpec, needs, task
 from frameport_eval.core.graph.freshness.lock import SCRATCH
 from frameport_eval.core.graph.past import PastCommit
 from frameport_eval.core.graph.services import APK_STORE, LAUNCH, WORK_TREE_FILES
@@ -33,21 +33,21 @@ def _dump_paths(session: Session) -> Iterator[str]:
             yield from (path for path in files if os.path.basename(path) != DATES_FILE)
 
 
-APKS = Fact("the dumps", lambda session: scan_folders(session, session.settings.dumps), _dump_paths)
+APKS = ComputedInput("the dumps", lambda session: scan_folders(session, session.settings.dumps), _dump_paths)
 ANALYSING = needs(LAUNCH, APK_STORE)
 WORK_TREE_ANALYSER = needs(ANALYSING, SOURCE_FILES, WORK_TREE_FILES)  # of `analyse_scan`
 
 
-def task_analyse() -> TaskDict | None:
+def task_analyse(settings: Settings) -> TaskSpec | None:
     """analyse the APKs of the dumps"""
-    if not Session.current.settings.dumps:
+    if not settings.dumps:
         return None
     inputs = needs(WORK_TREE_ANALYSER, "dumps", APKS)
     return task("_analyse", analyse, inputs, targets=[ANALYSED], despite_errors=True, remembers=["apks", HOME])
 
 
 def analyse(job: Job) -> None:
-    job.save(ANALYSED, as_json(analyse_scan(job, job.fact(APKS), job.settings.dumps[0])))
+    job.save(ANALYSED, as_json(analyse_scan(job, job.get(APKS), job.settings.dumps[0])))
 
 
 def analyse_scan(job: Job, scan: Scan, place: Path) -> snapshot.Rows:
@@ -70,7 +70,7 @@ def analyse_at(job: Job, past: PastCommit) -> snapshot.Snapshot:
     in_folder = [path for path in past.manifest.digests if path.startswith(f"{ANALYSER_FOLDER}/")]
     past.depend_on(in_folder)
     analyser = _analyser(job, past.files, in_folder, job.settings.steps / SCRATCH / "analyser")
-    found = job.fact(APKS)
+    found = job.get(APKS)
     with analyser.start() as worker:
         facts = worker.ask("dumps.data_facts", {apk.path: apk.data_folder for apk in found.apks})
     found = found._replace(apks=[apk._replace(facts=facts[apk.path]) for apk in found.apks])
@@ -94,7 +94,7 @@ def _analyser(job: Job, files: CheckoutFiles, in_folder: Iterable[str], home: Pa
         launch=job.get(LAUNCH),
         files=files,
         home=home,
-        key=key_of(own_code, folder, job.fact(INTERPRETER)),
+        key=key_of(own_code, folder, job.get(INTERPRETER)),
         store=job.get(APK_STORE),
         unpacked=job.settings.steps / HOME,
     )

@@ -2,7 +2,7 @@
 
 from frameport_eval.core.errors import error
 from frameport_eval.core.graph.commands import Command
-from frameport_eval.core.graph.declare import Job, TaskDict, task
+from frameport_eval.core.graph.declare import Job, Settings, TaskSpec, task
 from frameport_eval.core.output.printing import Result
 from frameport_eval.core.settings.options import OPTIONS
 from frameport_eval.core.wording import nearest
@@ -10,9 +10,9 @@ from frameport_eval.core.wording import nearest
 WATCHABLE = ("eval", "fit-report", "lint", "diff", "explain", "check", "history", "report")
 
 
-def task_watch() -> TaskDict:
+def task_watch(settings: Settings) -> TaskSpec:
     """rerun eval, or another command, on each save"""
-    return task("watch", watch, "command", "given", "folder", "clone", always=True) | {"pos_arg": "words"}
+    return task("watch", watch, "command", "given", "folder", "clone", always=True, takes_words=True)
 
 
 def watch(job: Job) -> Result:

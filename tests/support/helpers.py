@@ -10,7 +10,7 @@ import time
 from functools import cache
 from pathlib import Path
 
-import launcher
+import in_process
 import psutil
 import pytest
 import yaml
@@ -48,12 +48,12 @@ def git(folder, *arguments, day=None):
     return done.stdout.decode().strip()
 
 
-def call(command, folder, code=0, env=None, forked=False):
-    """A `forked` command is a Python script, which may be started by the launcher."""
+def call(command, folder, code=0, env=None, here=False):
+    """With `here`, the command is one of our scripts, and runs in this process if it can."""
     command, environment = list(map(str, command)), os.environ | (env or {})
-    needs_start_up = any(name.startswith(("PYTHON", "LC_", "PATH")) for name in env or ())
-    if forked and launcher.is_running() and not needs_start_up:
-        done = launcher.run(command, folder, environment)
+    needs_start_up = any(name.startswith(("PYTHON", "LC_", "PATH", "TZ", "TMP")) for name in env or ())
+    if here and not needs_start_up:
+        done = in_process.run(command, folder, environment)
     else:
         program = [sys.executable] if command[0].endswith(".py") else []
         done = subprocess.run(
@@ -113,7 +113,7 @@ class Project:
         self.cache = root / ".eval-results"
 
     def run(self, *arguments, code=0, env=None):
-        return call([script("frameport-eval"), *arguments], self.root, code, env, forked=True)
+        return call([script("frameport-eval"), *arguments], self.root, code, env, here=True)
 
     def json(self, *arguments, code=0):
         """The result that a command prints for programs."""
@@ -123,14 +123,14 @@ class Project:
         return [script("doit"), "-f", CLONE / "dodo.py", *arguments, f"cache={self.cache}"]
 
     def doit(self, *arguments, code=0, env=None):
-        return call(self.doit_command(*arguments), self.root, code, env, forked=True)
+        return call(self.doit_command(*arguments), self.root, code, env, here=True)
 
     def old(self, *arguments, code=0):
-        return call([script("eval-heuristics"), *arguments], self.root, code, forked=True)
+        return call([script("eval-heuristics"), *arguments], self.root, code, here=True)
 
     def spy(self, *arguments, after="", then="", code=0):
         """Runs a command, and `then` once the step `after` is done. Notes which slow work it did."""
-        done = call([SPY, after, then, *arguments], self.root, code, forked=True)
+        done = call([SPY, after, then, *arguments], self.root, code)
         done.work = [line.removeprefix("spy: ") for line in done.stderr.splitlines() if line.startswith("spy: ")]
         return done
 

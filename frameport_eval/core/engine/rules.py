@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from frameport_eval.core.records import Analysis, EngineFacts, Reasons, Registry, Suggestion
+from frameport_eval.core.records import Analysis, EngineInfo, Reasons, Registry, Suggestion
 
 from .client import Answerer
 
@@ -13,12 +13,12 @@ def registry(engine: Answerer) -> Registry:
     return patches
 
 
-def facts(engine: Answerer) -> EngineFacts:
+def engine_info(engine: Answerer) -> EngineInfo:
     """Ask for the keys that a recipe may have, and for the analyser's version."""
     # The version only feeds a note, so an analyser that cannot be imported here does not stop the rules.
     [(_, version, _)] = engine.each("dumps.analyser_version", {"the analyser's start-up": None}, timeout_factor=10)
     keys = engine.call("rules.recipe_keys")
-    return EngineFacts(recipe_keys=keys, analysis_version=version if isinstance(version, int) else None)
+    return EngineInfo(recipe_keys=keys, analysis_version=version if isinstance(version, int) else None)
 
 
 def suggest(engine: Answerer, analyses: Mapping[str, Analysis]) -> tuple[dict[str, Suggestion], dict[str, Reasons]]:

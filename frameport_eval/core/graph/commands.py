@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 from frameport_eval.core.errors import error
 from frameport_eval.core.output import terminal
 from frameport_eval.core.output.blocks import Block, Line, Styled
-from frameport_eval.core.output.printing import Result
+from frameport_eval.core.output.printing import Result, request
 from frameport_eval.core.settings.options import dates_file
 from frameport_eval.core.system import console
 from frameport_eval.core.system.files import shown, write
 
 from .job import Job
 from .needs import needs
-from .session import Fact, Session
+from .session import ComputedInput, Session
 
 OUTPUT = ("format", "brief", "quiet")  # the flags of every command
 # The flags of every command that runs the graph.
@@ -32,7 +32,7 @@ class Command(NamedTuple):
 
 def on_screen(blocks: Iterable[Block], data: Any, code: int = 0) -> Result:
     """Lay a result out for standard output. `data` is the same result for programs."""
-    screen = Session.current.screen or console.screen()
+    screen = request.screen or console.screen()
     return Result(terminal.render(blocks, screen.width, screen.colour), data, code)
 
 
@@ -51,12 +51,12 @@ def _input_files(session: Session) -> list[Path | None]:
     return [*named, dates_file(settings), *sources]
 
 
-_INPUT_FILES = Fact("the list of input files", _input_files)
+_INPUT_FILES = ComputedInput("the list of input files", _input_files)
 COPY_OUT = needs(_INPUT_FILES)
 
 
 def copy_out(job: Job, data: bytes, path: Path) -> None:
     """Write a report where the user asked for it."""
-    if Path(os.path.realpath(path)) in job.fact(_INPUT_FILES):
+    if Path(os.path.realpath(path)) in job.get(_INPUT_FILES):
         raise error("cannot-write", "this output would replace an input", "choose another file", path)
     write(path, data)

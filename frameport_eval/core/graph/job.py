@@ -15,9 +15,8 @@ from frameport_eval.core.system.files import UnreadableError, digest, publish, s
 
 from .needs import Artifact, Files, Needs, Service, T
 from .own_files import write_receipt
-from .session import Fact, Session
+from .session import TOOL, ComputedInput, Session
 
-TOOL = "frameport-eval or its libraries"  # a fact of every task
 _REPORT = orjson.OPT_INDENT_2 | orjson.OPT_SORT_KEYS | orjson.OPT_APPEND_NEWLINE
 _ALWAYS = ("cache", "steps", "jobs")  # these say where and how fast, and change no result
 
@@ -54,23 +53,10 @@ class Job:
         self.postponed = False  # it has left a file for a later run to write
         self.files_read: set[str] = set()
 
-    @property
-    def tool(self) -> str:
-        return self._session.tool
-
-    @property
-    def earlier_problems(self) -> list[Problem]:
-        """Return the problems that the tasks before this one found in the inputs."""
-        return self._session.problems()
-
     def paths(self, files: Files, below: Path | None = None) -> list[str]:
         self._require(files in self._declared.files, files.name)
         prefix = os.path.join(below, "") if below else ""
         return sorted(path for path in files.paths(self._session) if (path + os.sep).startswith(prefix))
-
-    def fact(self, fact: Fact) -> Any:
-        self._require(fact in self._declared.facts, fact.name)
-        return self._session.fact(fact)
 
     def digest(self, path: str | Path) -> str:
         self._require(str(path) in self._task.file_dep, path)
@@ -92,17 +78,6 @@ class Job:
                 self.reads.pop(str(path), None)
             self.depend_on([str(path)])
 
-    def read_all(self, paths: Iterable[str], megabytes: int) -> Iterator[tuple[str, bytes]]:
-        """Yield each of these inputs that can be read, with its bytes."""
-        for path in paths:
-            with suppress(UnreadableError):
-                yield path, self.read_file(path, megabytes)
-
-    def may_write(self) -> bool:
-        """Return whether this run may write outside the cache. If not, the task runs again in the next that may."""
-        self.postponed = self._session.read_only
-        return not self.postponed
-
     def rewrite_file(self, path: Path, data: bytes) -> None:
         """Replace an input, which then counts as consumed the way that it is left."""
         self._require(str(path) in self._task.file_dep, path)
@@ -110,31 +85,32 @@ class Job:
         self._files.update(str(path), data)
 
     def read(self, artifact: Artifact[Any]) -> bytes:
-        self._require(artifact.path in self._task.file_dep, artifact.name)
+        self._require(self._path(artifact) in self._task.file_dep, artifact.name)
         return self._read(artifact)
 
     def load(self, artifact: Artifact[T]) -> T:
-        self._require(artifact.path in self._task.file_dep, artifact.name)
+        self._require(self._path(artifact) in self._task.file_dep, artifact.name)
         if artifact.name not in self._session.loaded:
             self._session.loaded[artifact.name] = orjson.loads(self._read(artifact))
         return cast(T, self._session.loaded[artifact.name])
 
     def save(self, artifact: Artifact[T], value: T) -> None:
         """Write a target. Equal bytes are not written again, which is what stops a rerun from spreading."""
-        self._require(artifact.path in self._task.targets, artifact.name)
-        path = Path(artifact.path)
+        target = self._path(artifact)
+        self._require(target in self._task.targets, artifact.name)
+        path = Path(target)
         layout = _REPORT if artifact.is_report else None
         try:
             data = value if isinstance(value, bytes) else orjson.dumps(value, option=layout)
         except orjson.JSONEncodeError as failure:
             cause = f"an input holds a value that JSON cannot ({failure})"
             raise error("bad-value", cause, "look for it in the last edit", path) from None
-        if digest(data) != self._files.digest(artifact.path):
+        if digest(data) != self._files.digest(target):
             if artifact.is_report:
                 self._session.run.reports.hold(path, data)
             else:
                 publish(stage(path, data), path)
-            self._files.update(artifact.path, data)
+            self._files.update(target, data)
         elif artifact.is_report:
             write_receipt(self.settings.steps, path, digest(data))
         self._session.loaded.pop(artifact.name, None)
@@ -148,22 +124,35 @@ class Job:
             if self.reads.setdefault(path, now) != now:
                 raise InputChangedError(shown(path))
 
-    def get(self, service: Service[T]) -> T:
-        """Return the object of a service that the task declares."""
-        self._require(service in self._declared.services, service.name)
-        if service not in self._services:
-            self._services[service] = service.make(self, self._session)
-        return cast(T, self._services[service])
+    def get(self, wanted: ComputedInput[T] | Service[T]) -> T:
+        """Return the value of a computed input, or the object of a service."""
+        if isinstance(wanted, ComputedInput):
+            self._require(wanted is TOOL or wanted in self._declared.computed, wanted.name)
+            return self._session.computed(wanted)
+        self._require(wanted in self._declared.services, wanted.name)
+        if wanted not in self._services:
+            self._services[wanted] = wanted.make(self, self._session)
+        return cast(T, self._services[wanted])
+
+    def _path(self, artifact: Artifact[Any]) -> str:
+        return artifact.path(self._session.settings)
 
     def _read(self, artifact: Artifact[Any]) -> bytes:
         try:
-            data = self._session.run.reports.location(Path(artifact.path)).read_bytes()
+            data = self._session.run.reports.location(Path(self._path(artifact))).read_bytes()
         except OSError:
             raise InputChangedError(artifact.name) from None
-        if digest(data) != self._files.digest(artifact.path):
+        if digest(data) != self._files.digest(self._path(artifact)):
             raise InputChangedError(artifact.name)
         return data
 
     def _require(self, declared: bool, what: object) -> None:
         if not declared:
             raise UndeclaredError(f"{self._task.name} does not declare {what}")
+
+
+def read_all(job: Job, paths: Iterable[str], megabytes: int) -> Iterator[tuple[str, bytes]]:
+    """Yield each of these inputs that can be read, with its bytes."""
+    for path in paths:
+        with suppress(UnreadableError):
+            yield path, job.read_file(path, megabytes)

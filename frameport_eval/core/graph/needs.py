@@ -5,7 +5,9 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar, Union
 
-from .session import Fact, Session
+from frameport_eval.core.settings.options import Settings
+
+from .session import ComputedInput, Session
 
 T = TypeVar("T")
 
@@ -18,9 +20,8 @@ class Artifact(Generic[T]):
         self.is_report = name.startswith("reports/")
         self._relative = os.path.normpath(name if self.is_report else f"_steps/{name}")
 
-    @property
-    def path(self) -> str:
-        return os.path.join(Session.current.settings.cache, self._relative)
+    def path(self, settings: Settings) -> str:
+        return os.path.join(settings.cache, self._relative)
 
 
 class Files(NamedTuple):
@@ -40,15 +41,15 @@ class Service(Generic[T]):
 
 
 File = Artifact[Any] | Files | Path
-Need = Union[File, Fact, Service[Any], str, "Needs"]  # text is a setting's name
+Need = Union[File, ComputedInput[Any], Service[Any], str, "Needs"]  # text is a setting's name
 
 
 class Needs(NamedTuple):
-    """The files, settings and facts that a task declares."""
+    """The files, settings, computed inputs and services that a task declares."""
 
     files: tuple[File, ...] = ()
     settings: tuple[str, ...] = ()
-    facts: tuple[Fact, ...] = ()
+    computed: tuple[ComputedInput[Any], ...] = ()
     services: tuple[Service[Any], ...] = ()
 
     def file_dep(self, session: Session) -> list[str]:
@@ -57,22 +58,22 @@ class Needs(NamedTuple):
             if isinstance(file, Files):
                 found += file.paths(session)
             else:
-                found.append(file.path if isinstance(file, Artifact) else str(file))
+                found.append(file.path(session.settings) if isinstance(file, Artifact) else str(file))
         return found
 
 
 def needs(*parts: Need) -> Needs:
-    """Combine files, settings, facts and other needs, each once."""
+    """Combine files, settings, computed inputs, services and other needs, each once."""
     flat: dict[Need, None] = {}
     for part in parts:
         if not isinstance(part, Needs):
             flat[part] = None
         inner = part.needs if isinstance(part, Service) else part
         if isinstance(inner, Needs):
-            flat.update(dict.fromkeys((*inner.files, *inner.settings, *inner.facts, *inner.services)))
+            flat.update(dict.fromkeys((*inner.files, *inner.settings, *inner.computed, *inner.services)))
     return Needs(
         files=tuple(part for part in flat if isinstance(part, Artifact | Files | Path)),
         settings=tuple(part for part in flat if isinstance(part, str)),
-        facts=tuple(part for part in flat if isinstance(part, Fact)),
+        computed=tuple(part for part in flat if isinstance(part, ComputedInput)),
         services=tuple(part for part in flat if isinstance(part, Service)),
     )

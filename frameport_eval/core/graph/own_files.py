@@ -50,9 +50,8 @@ def publish(session: Session) -> list[Problem]:
     return notes
 
 
-def remove(targets: Iterable[str], folders: Iterable[str], dry_run: bool = False) -> list[str]:
+def remove(steps: Path, targets: Iterable[str], folders: Iterable[str], dry_run: bool = False) -> list[str]:
     """Delete these targets, and these folders below `_steps`. Returns the targets that were there."""
-    steps = Session.current.settings.steps
     lock(steps)
     removed = []
     for path in map(Path, targets):
@@ -71,13 +70,14 @@ def remove(targets: Iterable[str], folders: Iterable[str], dry_run: bool = False
 class Clean:
     """A task's `clean` action."""
 
-    def __init__(self, folders: Iterable[str]) -> None:
-        self.folders = folders
+    def __init__(self, steps: Path, folders: Iterable[str]) -> None:
+        self._steps = steps
+        self._folders = folders
 
     def __repr__(self) -> str:
         return "<remove its results>"  # doit prints this
 
     def __call__(self, task: Task, dryrun: bool) -> None:
         with exit_on_error():
-            for path in remove(task.targets, self.folders, dryrun):
+            for path in remove(self._steps, task.targets, self._folders, dryrun):
                 console.out(f"removing {path}\n")

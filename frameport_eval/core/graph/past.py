@@ -21,7 +21,7 @@ from frameport_eval.core.system.store import Memo, key_of
 from frameport_eval.core.system.threads import in_parallel
 from frameport_eval.core.worker.shared import ABSENT, path_digest
 
-from .facts import CHECKOUT, INTERPRETER, REPOSITORY, VARIABLES
+from .common_inputs import CHECKOUT, INTERPRETER, REPOSITORY, VARIABLES
 from .job import Job
 from .needs import Service, needs
 from .services import engine_context
@@ -39,7 +39,7 @@ class PastCommit:
         self._job = job
         self._session = session
         self._folder_number = folder_number
-        self._top = Path(job.fact(REPOSITORY).top)
+        self._top = Path(job.get(REPOSITORY).top)
         self.is_checked_out = False
         self._digests: dict[str, str] = {}
         self._files_read: set[str] = set()  # from the top of the repository, or else whole
@@ -55,7 +55,7 @@ class PastCommit:
 
     def depend_on(self, paths: Iterable[str]) -> None:
         """Take in a depfile's paths, or whole paths of the user's own files."""
-        prefix = self._job.fact(REPOSITORY).prefix
+        prefix = self._job.get(REPOSITORY).prefix
         self._take_in(path if os.path.isabs(path) else prefix + path for path in paths)
 
     def is_outside_git(self, path: Path) -> bool:
@@ -85,7 +85,7 @@ class PastCommit:
     def engine(self) -> Engine:
         session = self._session
         self.cleanups.callback(session.workers.close_those_in, self.files.root)
-        code = Code(self.files, self.manifest, engine_context(self._job, session))
+        code = Code(self.files, self.manifest, engine_context(self._job))
         return Engine(code, session.workers, session.store)
 
     def _file_digest(self, path: str) -> str:
@@ -135,7 +135,7 @@ class PastCommit:
 
     @cached_property
     def _memo(self) -> Memo:
-        prefix = self._job.fact(REPOSITORY).prefix
+        prefix = self._job.get(REPOSITORY).prefix
         declared = {}
         for path, entry in self._entries.items():
             relative = path.removeprefix(prefix)
@@ -146,7 +146,7 @@ class PastCommit:
             elif entry.mode != FOLDER and is_shipped(relative):
                 is_module = relative.startswith("src/") and relative.endswith(".py")
                 declared[path] = MODULE if is_module else entry.id
-        context = engine_context(self._job, self._session)
+        context = engine_context(self._job)
         key = key_of("commit", context, prefix, declared)
         return Memo(self._session.store, key, self._listed_digest, self._take_in)
 

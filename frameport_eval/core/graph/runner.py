@@ -1,8 +1,9 @@
 """How doit is set up to run the graph, and how a run ends."""
 
 import gc
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from doit.cmd_base import ModuleTaskLoader
 from doit.doit_cmd import DoitMain
@@ -21,18 +22,31 @@ from frameport_eval.core.system import children, console
 from frameport_eval.core.system.files import has_working_folder, working_folder_gone
 
 from . import own_files
+from .declare import TaskCreator
+from .doit_tasks import doit_tasks
 from .session import Session
 
-Creators = Mapping[str, Callable[[], Any]]  # `task_*` functions, by name
 ATTEMPTS = 3
+_DOIT_FAILED = 3  # its exit code
 _PLUGINS = {"BACKEND": {backend.NAME: f"{backend.__name__}:{backend.SealedBackend.__name__}"}}
 
 
+class Finished(NamedTuple):
+    """A run that has ended, and has printed nothing yet."""
+
+    printout: Printout
+    session: Session  # of its last attempt
+
+
 class Reporter(ZeroReporter):  # type: ignore[misc]
-    """A doit reporter that says nothing while tasks run: a run that fails must show no part of a result."""
+    """A doit reporter that says nothing, since a run that fails must show no part of a result."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(sys.stdout, {})
+        self._session = session
 
     def complete_run(self) -> None:
-        Session.current.when_done()
+        self._session.when_done()
 
 
 def guess_output(given: Mapping[str, object]) -> None:
@@ -60,7 +74,7 @@ def doit_config(session: Session) -> dict[str, Any]:
         "backend": backend.NAME,
         "dep_file": str(settings.steps / "state"),
         "check_file_uptodate": DeferringChecker,
-        "reporter": Reporter,
+        "reporter": Reporter(session),
         "continue": True,  # so that one run lists every problem
         "num_process": 0,
         "verbosity": 2,
@@ -68,28 +82,42 @@ def doit_config(session: Session) -> dict[str, Any]:
     }
 
 
-def run(session: Session, creators: Creators, selected: Sequence[str], notes: Sequence[Problem] = ()) -> Printout:
-    """Run these tasks with doit, starting over if an input changes meanwhile. Prints nothing of the result."""
+def run(
+    session: Session,
+    creators: Sequence[TaskCreator],
+    selected: Sequence[str],
+    notes: Sequence[Problem] = (),
+) -> Finished:
+    """Run the selected tasks with doit, and start over if an input changes meanwhile."""
     for attempt in range(1, ATTEMPTS + 1):
-        loader = ModuleTaskLoader({**creators, "DOIT_CONFIG": doit_config(session)})
-        if DoitMain(loader, config_filenames=(), extra_config=_PLUGINS).run(["run", *selected]) == 3:
-            session.failures.append(Problem("error", "bug", "doit could not run the graph", "see the message above"))
+        _run_doit(session, creators, selected)
         if not session.changed_input or attempt == ATTEMPTS or not has_working_folder():
             break
         session = restarted(session)
-    return conclude(session, notes)
+    return Finished(conclude(session, notes), session)
+
+
+def _run_doit(session: Session, creators: Sequence[TaskCreator], selected: Sequence[str]) -> None:
+    def task_graph() -> Iterator[dict[str, Any]]:
+        yield from doit_tasks(session, creators)
+
+    loader = ModuleTaskLoader({"task_graph": task_graph, "DOIT_CONFIG": doit_config(session)})
+    doit = DoitMain(loader, config_filenames=(), extra_config=_PLUGINS)
+    if doit.run(["run", *selected]) == _DOIT_FAILED:
+        cause = "doit could not run the graph"
+        session.failures.append(Problem("error", "bug", cause, "see the message above"))
 
 
 def restarted(session: Session) -> Session:
     """Return a new session that has seen nothing yet. Tasks whose inputs prove the same do not run again."""
     session.close()
-    return Session(session.settings, session.screen)
+    return Session(session.settings, session.commands, session.watched)
 
 
 def conclude(session: Session, notes: Sequence[Problem] = ()) -> Printout:
     """Publish the reports if all went well, release the cache, and say what there is to print."""
     session.close()
-    problems = naming_git_config([*session.problems(), *session.failures, *notes], session.settings)
+    problems = naming_git_config([*session.all_problems(), *notes], session.settings)
     if (session.changed_input or has_errors(problems)) and not has_working_folder():
         problems = list(working_folder_gone().problems)  # the rest only follows from this
         session.failures += problems

@@ -10,15 +10,15 @@ from frameport_eval.core.engine.files import CheckoutFiles, whole_path
 from frameport_eval.core.inputs.source import require_checkout
 from frameport_eval.core.system.store import Store, key_of
 
-from .facts import CHECKOUT, INTERPRETER, SHIPPED_FILES, VARIABLES
+from .common_inputs import CHECKOUT, INTERPRETER, SHIPPED_FILES, VARIABLES
 from .job import Job
 from .needs import Service, needs
-from .session import Session
+from .session import TOOL, Session
 
 
-def engine_context(job: Job, session: Session) -> str:
+def engine_context(job: Job) -> str:
     """Return a digest of what every answer depends on, beside the checkout's files."""
-    return key_of(session.tool, job.fact(INTERPRETER), job.fact(VARIABLES))
+    return key_of(job.get(TOOL), job.get(INTERPRETER), job.get(VARIABLES))
 
 
 def _work_tree_files(job: Job, session: Session) -> CheckoutFiles:
@@ -32,7 +32,7 @@ def _work_tree_files(job: Job, session: Session) -> CheckoutFiles:
 
 
 def _work_tree_engine(job: Job, session: Session) -> Engine:
-    code = Code(_work_tree_files(job, session), session.manifest, engine_context(job, session))
+    code = Code(_work_tree_files(job, session), session.manifest, engine_context(job))
     return Engine(code, session.workers, session.store)
 
 
@@ -43,6 +43,11 @@ def _output_folder(job: Job, session: Session) -> Callable[[Path], None]:
             job.depend_on(os.path.join(parent, name) for name in ("", *names))
 
     return track
+
+
+def _may_write(job: Job, session: Session) -> bool:
+    job.postponed = session.read_only
+    return not session.read_only
 
 
 ENGINE = Service("the engine", _work_tree_engine, needs(CHECKOUT, INTERPRETER, VARIABLES, SHIPPED_FILES))
@@ -56,3 +61,7 @@ LAUNCH: Service[Launch] = Service(
 )
 # Call it with a folder that the action has written, to make all of that a target.
 OUTPUT_FOLDER = Service("a folder of output", _output_folder)
+# What the tasks before this one have found in the inputs.
+EARLIER_PROBLEMS = Service("the problems so far", lambda job, session: session.problems())
+# Whether this run may write outside the cache. If not, the task runs again in the next that may.
+MAY_WRITE = Service("leave to write", _may_write)

@@ -1,12 +1,11 @@
 """One run of the graph: its settings, its workers, and what its tasks have found."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
-from typing import Any, ClassVar, NamedTuple
-
-from doit.task import Task
+from typing import Any, Generic, TypeVar, cast
 
 from frameport_eval.core.engine.client import Launch
 from frameport_eval.core.engine.shipped import Manifest, read_manifest
@@ -16,9 +15,8 @@ from frameport_eval.core.git.checkouts import Checkouts
 from frameport_eval.core.graph.freshness.lock import SCRATCH
 from frameport_eval.core.graph.freshness.run import Run
 from frameport_eval.core.inputs import catalog, source
-from frameport_eval.core.output.printing import Result, request
+from frameport_eval.core.output.printing import Result
 from frameport_eval.core.settings.options import Settings
-from frameport_eval.core.system.console import Screen
 from frameport_eval.core.system.store import Store
 
 _session_numbers = count()
@@ -26,28 +24,33 @@ _BUILDING = {"check", "diff", "lint", "accept"}  # these build every game
 _READ_ONLY = {"check", "diff", "lint"}  # hooks run these, and a hook must leave the work tree as it is
 
 
-class Fact(NamedTuple):
-    """An input that is not a file's content, such as the git history."""
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, eq=False)
+class ComputedInput(Generic[T]):
+    """An input that is not a file's content, such as the git history. It is computed on every run."""
 
     name: str  # fits "... changed"
-    value: Callable[["Session"], Any]
+    compute: Callable[["Session"], T]
     # The paths at which `watch` can see it change. A folder's ends in a separator.
     watched_paths: Callable[["Session"], Iterable[str]] = lambda session: ()
-    is_by_file: bool = False  # the value maps paths to digests, so a change can be named
+    is_by_file: bool = False  # its value maps paths to digests, so a change can be named
+
+
+# Every task has this input.
+TOOL = ComputedInput("frameport-eval or its libraries", lambda session: source.tool_digest())
 
 
 class Session:
-    """What one run's tasks share. `Session.current` is the run under way."""
+    """What the tasks of one run share."""
 
-    current: ClassVar["Session"]  # doit calls the `task_*` functions with no arguments
-
-    def __init__(self, settings: Settings, screen: Screen | None = None) -> None:
-        """Only a run for `watch` is given a `screen`, since another process shows its result."""
+    def __init__(self, settings: Settings, commands: Sequence[str], watched: bool = False) -> None:
+        """`commands` are those that the run is for. A `watched` run notes all that it looks at."""
         self.settings = settings
-        self.screen = screen
-        self.watched = screen is not None
-        self.read_only = bool(request.commands) and _READ_ONLY.issuperset(request.commands)
-        self.tasks: list[Task] = []  # as doit loads them
+        self.commands = commands
+        self.watched = watched
+        self.read_only = bool(commands) and _READ_ONLY.issuperset(commands)
         self.run = Run(settings.steps)
         launch = Launch(settings.python, settings.checkout, settings.steps, settings.timeout, settings.jobs)
         homes = settings.steps / SCRATCH / f"homes-{next(_session_numbers)}"
@@ -62,12 +65,7 @@ class Session:
         self.failures: list[Problem] = []
         self.changed_input = ""  # the name of one that changed during the run
         self.when_done: Callable[[], None] = lambda: None
-        self._facts: dict[Fact, Any] = {}
-        Session.current = self
-
-    @cached_property
-    def tool(self) -> str:
-        return source.tool_digest()
+        self._computed: dict[ComputedInput[Any], Any] = {}
 
     @cached_property
     def source_files(self) -> list[str]:
@@ -91,26 +89,31 @@ class Session:
         return read_manifest(self.settings.checkout, lambda: self.store)
 
     def _expected_builds(self) -> int:
-        return 0 if _BUILDING.isdisjoint(request.commands) else len(self.recipe_files)
+        return 0 if _BUILDING.isdisjoint(self.commands) else len(self.recipe_files)
 
-    def fact(self, fact: Fact) -> Any:
-        """Return a fact's value. Each is found out once in a run, even if that fails."""
-        if fact not in self._facts:
+    def computed(self, wanted: ComputedInput[T]) -> T:
+        """Return an input's value. Each is computed once in a run, even if that fails."""
+        if wanted not in self._computed:
             if self.watched:
-                for path in fact.watched_paths(self):
+                for path in wanted.watched_paths(self):
                     self.run.files.watch(path)
             try:
-                self._facts[fact] = fact.value(self)
+                self._computed[wanted] = wanted.compute(self)
             except EvalError as failure:
-                self._facts[fact] = failure
-        if isinstance(self._facts[fact], EvalError):
-            raise self._facts[fact]
-        return self._facts[fact]
+                self._computed[wanted] = failure
+        value = self._computed[wanted]
+        if isinstance(value, EvalError):
+            raise value
+        return cast(T, value)
 
     def problems(self) -> list[Problem]:
         """Return what the current tasks found in the inputs, whether they ran now or earlier."""
         stored = (problem for values in self.run.done.values() for problem in values.get("problems", ()))
         return with_consequences([Problem(*problem) for problem in stored])
+
+    def all_problems(self) -> list[Problem]:
+        """Return the inputs' problems, and those that stopped a task."""
+        return [*self.problems(), *self.failures]
 
     def close(self) -> None:
         """End every worker, and close the stores."""

@@ -6,12 +6,12 @@ from functools import cache
 from pathlib import Path
 
 from frameport_eval.core.errors import Problem
-from frameport_eval.core.records import EngineFacts, Game, Recipe, RecipeFile, Registry, engine_group
+from frameport_eval.core.records import EngineInfo, Game, Recipe, RecipeFile, Registry, engine_group
 from frameport_eval.core.wording import count, nearest
 
 
 def check_recipes(
-    folder: Path, files: Mapping[str, RecipeFile], registry: Registry, engine: EngineFacts, games: Mapping[str, Game]
+    folder: Path, files: Mapping[str, RecipeFile], registry: Registry, engine: EngineInfo, games: Mapping[str, Game]
 ) -> Iterator[Problem]:
     """Check each recipe against the engine's keys and patches, and against its game's analysis."""
     valid_keys = set(engine["recipe_keys"] or ())
@@ -83,7 +83,7 @@ def check_dates(recipe: Recipe, keys: Mapping[str, int], last_commit: str, today
 
 
 def check_snapshot(
-    source: Path, games: Mapping[str, Game], files: Mapping[str, RecipeFile], engine: EngineFacts
+    source: Path, games: Mapping[str, Game], files: Mapping[str, RecipeFile], engine: EngineInfo
 ) -> Iterator[Problem]:
     """Note how many analyses are older than the analyser, and how many have no recipe."""
     packages = {file["recipe"]["package"] for file in files.values() if file["recipe"]}
@@ -99,7 +99,7 @@ def check_snapshot(
         yield Problem("note", "no-recipe", cause, "add a recipe to have a game scored", str(source))
 
 
-def old_analyses(games: Mapping[str, Game], engine: EngineFacts) -> list[str]:
+def old_analyses(games: Mapping[str, Game], engine: EngineInfo) -> list[str]:
     """Return the packages whose analysis is known to be older than the checkout's analyser."""
     current = engine["analysis_version"] or 0
     versions = {package: game["analysed_by"] for package, game in sorted(games.items())}

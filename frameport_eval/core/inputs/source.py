@@ -5,6 +5,7 @@ import site
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from frameport_eval.core.errors import error
@@ -49,8 +50,9 @@ def interpreter_digest(python: str, checkout: Path) -> str:
     return digest(ascii(facts).encode())
 
 
+@cache
 def tool_digest() -> str:
-    """Return a digest of this tool's code, and of the versions of its libraries."""
+    """Return a digest of this tool's code, and of the versions of its libraries, as they first were."""
     facts = [sys.version, *(file_digest(path) for _, paths in walk(PACKAGE) for path in paths)]
     for folder in (*site.getsitepackages(), *([site.getusersitepackages()] if site.ENABLE_USER_SITE else [])):
         with suppress(OSError):

@@ -47,6 +47,7 @@ class OutputRequest:
     brief: bool = False
     verbose: bool = False
     branch: str = ""  # whose push is being judged
+    screen: console.Screen | None = None  # if another process shows the result, as for `watch`
 
 
 request = OutputRequest()

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from frameport_eval.core.errors import Problem, error
-from frameport_eval.core.graph.declare import Artifact, Job, Need, Session, TaskDict, needs, task
+from frameport_eval.core.graph.declare import Artifact, Job, Need, Settings, TaskSpec, needs, task
 from frameport_eval.core.inputs import snapshot
 from frameport_eval.core.records import Analysis, Game
 
@@ -18,15 +18,14 @@ ANALYSES = needs(FROZEN)  # of `frozen_analyses`
 DUMPS_ROWS = needs(ANALYSED)  # of `analysed`
 
 
-def task_freeze() -> TaskDict:
+def task_freeze(settings: Settings) -> TaskSpec:
     """take one valid copy of the analyses, if there are any"""
-    settings = Session.current.settings
     source: Need = DUMPS_ROWS if settings.dumps else settings.snapshot or needs()
     inputs = needs(source, "snapshot", "dumps", "public_analyses")
     return task("freeze", freeze, inputs, targets=[FROZEN, GAMES, FROM_APP, PLAYER_BUILDS], despite_errors=True)
 
 
-def task_has_analyses() -> TaskDict:
+def task_has_analyses(settings: Settings) -> TaskSpec:
     """check that a snapshot or dumps are set"""
     return task("_has-analyses", require_analyses, "snapshot", "dumps", despite_errors=True)
 
@@ -62,7 +61,7 @@ def freeze(job: Job) -> None:
 
 def analysed(job: Job) -> snapshot.Snapshot:
     """Load the rows that the analyser made of the dumps."""
-    return snapshot.parse(Path(ANALYSED.path), job.read(ANALYSED))
+    return snapshot.parse(Path(ANALYSED.path(job.settings)), job.read(ANALYSED))
 
 
 def frozen_analyses(job: Job) -> dict[str, Analysis]:

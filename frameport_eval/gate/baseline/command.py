@@ -4,7 +4,7 @@ import os
 
 from frameport_eval.core.errors import error
 from frameport_eval.core.graph.commands import SCORING, Command, on_screen
-from frameport_eval.core.graph.declare import Job, Session, TaskDict, needs, task
+from frameport_eval.core.graph.declare import Job, Settings, TaskSpec, needs, task
 from frameport_eval.core.output.blocks import Line, Styled
 from frameport_eval.core.output.printing import Result
 from frameport_eval.core.system.files import keep_copy, shown
@@ -18,10 +18,9 @@ from .screen import accepted_lines
 from .tasks import STORED_BASELINE, read_bytes
 
 
-def task_accept() -> TaskDict:
+def task_accept(settings: Settings) -> TaskSpec:
     """list what is getting worse, and make today's state the baseline"""
-    session = Session.current
-    inputs = needs(judging(session, is_commit=False), WITH_BASELINE, session.settings.baseline)
+    inputs = needs(judging(settings, is_commit=False), WITH_BASELINE, settings.baseline)
     first = [*BEFORE_WORK_TREE_SIDE, *SOMETHING_TO_SCORE]
     return task("accept", accept, inputs, after=first, always=True)
 

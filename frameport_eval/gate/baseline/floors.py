@@ -7,7 +7,7 @@ from frameport_eval.gate.verdict.case import Case
 from frameport_eval.score.evaluation import score_games, supported
 from frameport_eval.score.metrics import f1_fraction, ratio, summed
 from frameport_eval.score.model import ScoredGame
-from frameport_eval.score.verdicts import GAPS, headline
+from frameport_eval.score.outcomes import GAPS, headline
 
 from .model import Baseline, Floor
 

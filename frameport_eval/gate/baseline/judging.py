@@ -7,8 +7,8 @@ from frameport_eval.core.errors import Problem, error
 from frameport_eval.core.git import revisions
 from frameport_eval.core.git.client import Git
 from frameport_eval.core.git.repository import State
-from frameport_eval.core.graph.declare import Fact, Job, Session, needs
-from frameport_eval.core.graph.facts import GIT_STATE
+from frameport_eval.core.graph.common_inputs import GIT_STATE
+from frameport_eval.core.graph.declare import ComputedInput, Job, Session, needs
 from frameport_eval.core.records import Commit
 from frameport_eval.core.settings.project import SHIPPED_FOLDERS
 from frameport_eval.gate import judging
@@ -26,13 +26,13 @@ from .tasks import STORED_BASELINE
 
 def _unpushed_span_if_in_git(session: Session) -> Span:
     """Return the span of a push. Outside git it is empty, since the floors can still be checked."""
-    if session.fact(GIT_STATE).is_absent:
+    if session.computed(GIT_STATE).is_absent:
         return span_from(None, None, [])
-    span: Span = session.fact(UNPUSHED_SPAN)
+    span: Span = session.computed(UNPUSHED_SPAN)
     return span
 
 
-_PUSH_SPAN = Fact(UNPUSHED_SPAN.name, _unpushed_span_if_in_git)
+_PUSH_SPAN = ComputedInput(UNPUSHED_SPAN.name, _unpushed_span_if_in_git)
 WITH_BASELINE = needs(STORED_BASELINE, _PUSH_SPAN, GIT_STATE, "baseline", "chosen")
 
 
@@ -44,10 +44,10 @@ class BaselineCheck(NamedTuple):
 
 def check_with_baseline(job: Job, baseline: Baseline | None, with_lint: bool = False) -> BaselineCheck:
     """Judge the work tree from the baseline's commit. With no baseline, as a push would."""
-    span = job.fact(_PUSH_SPAN)
+    span = job.get(_PUSH_SPAN)
     if baseline and span.tips:
         if start := _baseline_commit(job, baseline):
-            state = job.fact(GIT_STATE)
+            state = job.get(GIT_STATE)
             span = require_whole(job.settings.checkout, state, span._replace(start=start))
         else:
             cause = "no commit of this branch holds the baseline, so only its floors are used"
@@ -76,12 +76,12 @@ def new_baseline(job: Job, baseline: Baseline | None, judged: Case) -> Baseline:
     if not commit or (earlier and earlier["commit"] == commit):
         return record(judged, commit)
     start = revisions.find_commit(job.settings.checkout, commit)
-    return record(judging.make_case(job, job.fact(_PUSH_SPAN)._replace(start=start)), commit)
+    return record(judging.make_case(job, job.get(_PUSH_SPAN)._replace(start=start)), commit)
 
 
 def _baseline_commit(job: Job, baseline: Baseline) -> Commit | None:
     """Return the commit that the file names if `HEAD` holds it, else the last that changed it."""
-    state: State = job.fact(GIT_STATE)
+    state: State = job.get(GIT_STATE)
     git = Git(job.settings.checkout)
     path = job.settings.baseline
     if _is_held(job, baseline["commit"]):
@@ -101,7 +101,7 @@ def _is_held(job: Job, commit: str) -> bool:
     git = Git(job.settings.checkout)
     if not (commit and git.resolve(f"{commit}^{{commit}}")):
         return False
-    return any(git.is_ancestor(commit, tip) for tip in job.fact(_PUSH_SPAN).tips)
+    return any(git.is_ancestor(commit, tip) for tip in job.get(_PUSH_SPAN).tips)
 
 
 def _commit_to_record(job: Job, baseline: Baseline | None) -> str:
@@ -109,7 +109,7 @@ def _commit_to_record(job: Job, baseline: Baseline | None) -> str:
 
     Otherwise, committing the file would itself be a reason to write it again.
     """
-    state: State = job.fact(GIT_STATE)
+    state: State = job.get(GIT_STATE)
     if not (baseline and state.head and _is_held(job, baseline["commit"])):
         return state.head
     settings = job.settings

@@ -3,7 +3,7 @@
 import os
 
 from frameport_eval.core.errors import EvalError, Problem, error
-from frameport_eval.core.graph.declare import Artifact, Job, Session, TaskDict, needs, task
+from frameport_eval.core.graph.declare import Artifact, Job, Settings, TaskSpec, needs, task
 from frameport_eval.core.settings.project import BASELINE_MEGABYTES
 from frameport_eval.core.system.files import UnreadableError
 from frameport_eval.score.tasks import ACCEPTED_SPLITS
@@ -13,9 +13,9 @@ from .model import Baseline, StoredBaseline
 STORED_BASELINE = Artifact[StoredBaseline]("baseline.json")
 
 
-def task_baseline() -> TaskDict:
+def task_baseline(settings: Settings) -> TaskSpec:
     """read the baseline"""
-    inputs = needs(Session.current.settings.baseline, "baseline")
+    inputs = needs(settings.baseline, "baseline")
     targets = (STORED_BASELINE, ACCEPTED_SPLITS)
     return task("_baseline", read_baseline, inputs, targets=targets, despite_errors=True)
 

@@ -4,8 +4,8 @@ import sys
 
 from frameport_eval.core.engine.rules import with_patches
 from frameport_eval.core.graph.commands import SCORING, Command, on_screen, report_path, reports_line
-from frameport_eval.core.graph.declare import Artifact, Job, Session, TaskDict, needs, task
-from frameport_eval.core.graph.facts import HEAD
+from frameport_eval.core.graph.common_inputs import HEAD
+from frameport_eval.core.graph.declare import Artifact, Job, Settings, TaskSpec, needs, task
 from frameport_eval.core.output import markdown
 from frameport_eval.core.output.printing import Result
 from frameport_eval.core.records import Head
@@ -26,7 +26,7 @@ ROWS = 20
 _COMMENT_ROWS = 100  # of diff.md, which serves as a comment on a pull request
 
 
-def task_diff() -> TaskDict:
+def task_diff(settings: Settings) -> TaskSpec:
     """compare the working tree, or a commit, with a git revision"""
     return task("diff", show_diff, DIFF, DIFF_MARKDOWN, "verbose", always=True)
 
@@ -43,21 +43,20 @@ def show_diff(job: Job) -> Result:
     return result._replace(brief=screen.brief(found, report_path(job, "diff.json")), figures=figures)
 
 
-def task_write_diff() -> TaskDict:
+def task_write_diff(settings: Settings) -> TaskSpec:
     """write reports/diff.md and .json"""
-    session = Session.current
-    is_commit = bool(session.settings.head)
-    inputs = needs(judging(session, is_commit), BASE_SPAN, "example")
+    is_commit = bool(settings.head)
+    inputs = needs(judging(settings, is_commit), BASE_SPAN, "example")
     first = () if is_commit else BEFORE_WORK_TREE_SIDE
     return task("_diff", write_diff, inputs, targets=[DIFF, DIFF_MARKDOWN], after=first)
 
 
 def write_diff(job: Job) -> None:
-    span = job.fact(BASE_SPAN)
+    span = job.get(BASE_SPAN)
     case = make_case(job, span)
     comparison = case.comparison
     edits = edits_between(comparison.earlier, comparison.later)
-    tags = job.fact(RELEASE_TAGS)
+    tags = job.get(RELEASE_TAGS)
     if edits and tags and not span.release:
         case.release.acceptance = OlderReleases(job, tags, edits, comparison.later.dates).search(case.release)
     context = report.Context(
@@ -75,7 +74,7 @@ def write_diff(job: Job) -> None:
 def _head(job: Job, span: Span) -> Head:
     if span.head:
         return {**span.head, "dirty": False}
-    return job.fact(HEAD) or Head(commit="", date="", subject="", dirty=True)
+    return job.get(HEAD) or Head(commit="", date="", subject="", dirty=True)
 
 
 def _fixed_by_name(job: Job, span: Span, comparison: Comparison) -> dict[str, list[str]]:

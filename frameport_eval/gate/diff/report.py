@@ -126,7 +126,7 @@ def _effect(before: Scored, after: Scored, packages: Collection[str], by_rules: 
         "after": figures(after[package] for package in packages),
         "fixed": sum(has_effect(by_rules.get(package, ()), "fixed") for package in packages),
         "broken": sum(has_effect(by_rules.get(package, ()), "broken") for package in packages),
-        "changed": sum(before[package]["verdicts"] != after[package]["verdicts"] for package in packages),
+        "changed": sum(before[package]["decisions"] != after[package]["decisions"] for package in packages),
     }
 
 

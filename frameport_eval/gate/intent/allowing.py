@@ -9,8 +9,8 @@ from frameport_eval.core.engine.client import CannotRunError
 from frameport_eval.core.errors import Problem
 from frameport_eval.core.git.checkouts import UnavailableError
 from frameport_eval.core.git.client import Git
-from frameport_eval.core.graph.declare import Fact, Job, Session, needs
-from frameport_eval.core.graph.facts import GIT_STATE, REPOSITORY
+from frameport_eval.core.graph.common_inputs import GIT_STATE, REPOSITORY
+from frameport_eval.core.graph.declare import ComputedInput, Job, Session, needs
 from frameport_eval.core.system.files import read_optional
 from frameport_eval.core.wording import nearest
 from frameport_eval.gate.comparison import Comparison
@@ -27,13 +27,13 @@ from .commits import Revert
 
 def _drafted_revert(session: Session) -> str:
     """Return the message that git has drafted for an unfinished revert, if there is one."""
-    state = session.fact(GIT_STATE)
+    state = session.computed(GIT_STATE)
     if state.unavailable or not Git(session.settings.checkout).resolve("REVERT_HEAD"):
         return ""
     return (read_optional(Path(state.git_dir, "MERGE_MSG"), 1) or b"").decode("utf-8", "replace")
 
 
-DRAFTED_REVERT = Fact("the unfinished revert", _drafted_revert)
+DRAFTED_REVERT = ComputedInput("the unfinished revert", _drafted_revert)
 ALLOWING = needs(REPOSITORY, COMMAND_LINE_SETTINGS, "file")  # a work tree needs the above too
 
 
@@ -49,19 +49,19 @@ def find_allowed(job: Job, span: Span, comparison: Comparison, found: list[Findi
     earlier = comparison.earlier
     later = comparison.later
     job.problems += _unknown_names("allow", later.allow, comparison)
-    if "allow" not in job.fact(COMMAND_LINE_SETTINGS):
+    if "allow" not in job.get(COMMAND_LINE_SETTINGS):
         job.problems += _unused_names(job, comparison, found)
     if not earlier.commit:
         return Allowed(set(later.allow))
 
-    git = Git(Path(job.fact(REPOSITORY).top))
+    git = Git(Path(job.get(REPOSITORY).top))
     start = earlier.commit["commit"]
     messages = commits.Messages(set(), [])
     if span.tips != [start]:
         messages = commits.read_messages(git, [*span.tips, f"^{start}"])
     job.problems += _unknown_names("a trailer", sorted(messages.trailers), comparison)
     if not span.head:
-        drafted = commits.reverts_in(git, job.fact(DRAFTED_REVERT))
+        drafted = commits.reverts_in(git, job.get(DRAFTED_REVERT))
         messages.reverts.extend(one for one in drafted if git.is_ancestor(one.undone, start))
 
     reverted: set[str] = set()

@@ -8,6 +8,7 @@ from pathlib import Path
 from frameport_eval.core.errors import Problem, error
 from frameport_eval.core.git.client import Git
 from frameport_eval.core.graph import runner
+from frameport_eval.core.graph.declare import TaskCreator
 from frameport_eval.core.graph.session import Session
 from frameport_eval.core.output import markdown
 from frameport_eval.core.output.blocks import Line
@@ -21,7 +22,7 @@ from .hook import branch_settings, nothing_to_judge
 from .remote import Remote
 
 
-def check_event(first: Settings, creators: runner.Creators, notes: Sequence[Problem]) -> Printout:
+def check_event(first: Settings, creators: Sequence[TaskCreator], notes: Sequence[Problem]) -> Printout:
     """Run `check` on the event's commit, and put its verdict and `diff`'s report in the step's summary."""
     if first.built_in:
         raise error("no-checkout", "not a FramePort checkout", "check it out first", first.folder)
@@ -32,16 +33,15 @@ def check_event(first: Settings, creators: runner.Creators, notes: Sequence[Prob
     [branch] = pushed
     request.branch = branch.name
     settings = branch_settings(first, branch)
-    printout = runner.run(Session(settings), creators, ["check"], notes)
+    printout, session = runner.run(Session(settings, ["check"]), creators, ["check"], notes)
     if not (summary := os.environ.get("GITHUB_STEP_SUMMARY")):
         return printout
-    session = Session.current
-    lines = problem_lines(one for one in (*session.problems(), *session.failures) if one.level != "note")
+    lines = problem_lines(one for one in session.all_problems() if one.level != "note")
     verdict = session.results["check"].text if printout.code < 2 else "The commit could not be judged."
     lines += verdict.replace("\n  ", " ").splitlines()  # a finding's wrapped lines belong to its bullet
     text = markdown.render(map(Line, lines)).encode()
     for_diff = replace(settings, base=branch.against, given={**settings.given, "base": branch.against})
-    if printout.code < 2 and not runner.run(Session(for_diff), creators, ["diff"]).code:
+    if printout.code < 2 and not runner.run(Session(for_diff, ["diff"]), creators, ["diff"]).printout.code:
         text += b"\n---\n\n" + (settings.cache / "reports" / "diff.md").read_bytes()
     with writing(Path(summary)), open(summary, "ab") as file:
         file.write(text)

@@ -12,6 +12,7 @@ from typing import Any
 from frameport_eval.core.errors import EvalError, Problem, error
 from frameport_eval.core.git.client import Git, GitError, forget_other_repository
 from frameport_eval.core.graph import runner
+from frameport_eval.core.graph.declare import TaskCreator
 from frameport_eval.core.graph.freshness.lock import lock
 from frameport_eval.core.graph.session import Session
 from frameport_eval.core.output.printing import Printout, Result, compose, problem_lines, request
@@ -73,7 +74,7 @@ def nothing_to_judge(settings: Settings, notes: Sequence[Problem]) -> Printout:
     return compose({"check": Result(text, data)}, notes)
 
 
-def check_push(first: Settings, creators: runner.Creators, notes: Sequence[Problem]) -> Iterator[Printout]:
+def check_push(first: Settings, creators: Sequence[TaskCreator], notes: Sequence[Problem]) -> Iterator[Printout]:
     pushed = _branches(first)
     if not pushed:
         yield nothing_to_judge(first, notes)
@@ -83,10 +84,10 @@ def check_push(first: Settings, creators: runner.Creators, notes: Sequence[Probl
         runner.set_output(settings)
         lock(settings.steps)  # before the run goes quiet, so that a wait for it is not silent
         hides_notes = settings.format != "json" and not settings.verbose and not settings.quiet
-        session = Session(replace(settings, quiet=True) if hides_notes else settings)
-        printout = runner.run(session, creators, ["check"], notes)
+        session = Session(replace(settings, quiet=True) if hides_notes else settings, ["check"])
+        printout, session = runner.run(session, creators, ["check"], notes)
         if settings.format != "json":
-            printout = printout._replace(messages=_messages(printout, branch, hides_notes))
+            printout = printout._replace(messages=_messages(printout, session, branch, hides_notes))
         yield printout
 
 
@@ -106,11 +107,10 @@ def _branches(settings: Settings) -> list[Branch]:
     raise error("no-checkout", "not a FramePort checkout", hint, settings.folder)
 
 
-def _messages(printout: Printout, branch: Branch, notes_hidden: bool) -> list[str]:
+def _messages(printout: Printout, session: Session, branch: Branch, notes_hidden: bool) -> list[str]:
     """Return the lines for standard error. Of the notes, a hook shows only those on what is allowed."""
     if printout.code == 2:
-        session = Session.current
-        errors = [one for one in (*session.problems(), *session.failures) if one.level == "error"]
+        errors = [one for one in session.all_problems() if one.level == "error"]
         way_past = ["If the commit is not at fault, git push --no-verify is the way past this check."]
         return [
             *printout.messages,
@@ -118,7 +118,7 @@ def _messages(printout: Printout, branch: Branch, notes_hidden: bool) -> list[st
             "Nothing was pushed. Correct the error above, commit any change, and push again.",
             *([] if any(problem.in_checkout for problem in errors) else way_past),
         ]
-    notes = (note for note in Session.current.problems() if notes_hidden and note.code in _NOTES_ON_ALLOWING)
+    notes = (note for note in session.problems() if notes_hidden and note.code in _NOTES_ON_ALLOWING)
     messages = [*problem_lines(notes), *printout.messages]
     if printout.code and branch.is_tag:
         messages.append(f"{branch.name} is a release tag, so move it to the corrected commit.")

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,9 +10,10 @@ from frameport_eval.core.errors import EvalError, Problem, error, has_errors
 from frameport_eval.core.git import repository, revisions
 from frameport_eval.core.git.client import Git, forget_other_repository
 from frameport_eval.core.graph import runner
+from frameport_eval.core.graph.declare import TaskCreator
 from frameport_eval.core.graph.session import Session
 from frameport_eval.core.inputs import snapshot
-from frameport_eval.core.output.printing import Printout, Result, compose, request
+from frameport_eval.core.output.printing import Printout, Result, compose
 from frameport_eval.core.resolution import PRIVATE_SNAPSHOT, naming_git_config
 from frameport_eval.core.settings import project
 from frameport_eval.core.settings.options import Settings
@@ -23,7 +24,7 @@ from .branches import Branch
 from .hook import branch_settings, first_settings
 
 
-def set_up(settings: Settings, creators: runner.Creators) -> Printout:
+def set_up(settings: Settings, creators: Sequence[TaskCreator]) -> Printout:
     """Install the hook, then judge `HEAD` against itself to say what the gate covers."""
     runner.set_output(settings)
     if settings.built_in:
@@ -40,18 +41,15 @@ def set_up(settings: Settings, creators: runner.Creators) -> Printout:
     is_installed, said = installation.install(git, state.prefix)
     lines += said
 
-    request.commands = ["check"]
     judged = branch_settings(in_hook, Branch("HEAD", state.head, state.head, replaces_tip=True))
-    runner.run(Session(replace(judged, quiet=True)), creators, ["check"])
-    request.commands = ["init"]
+    _, session = runner.run(Session(replace(judged, quiet=True), ["check"]), creators, ["check"])
     runner.set_output(replace(settings, quiet=True))
-    session = Session.current
     coverage = session.results["check"].data["coverage"] if "check" in session.results else None
     if coverage:
         lines.append(f"{'The gate covers' if is_installed else 'The gate will then cover'} {coverage['text']}.")
     else:
         lines.append("The gate cannot judge HEAD, so it would refuse every push. Correct the error above.")
-    problems = naming_git_config([*session.problems(), *session.failures], judged)
+    problems = naming_git_config(session.all_problems(), judged)
     problems += temporary_install_warnings(Path(sys.prefix))
     data = {"hook_installed": is_installed, "steps": lines[:-1], "coverage": coverage}
     return compose({"init": Result("\n".join([*lines, ""]), data)}, problems)

@@ -3,8 +3,8 @@
 from frameport_eval.core.git import revisions
 from frameport_eval.core.git.client import Git
 from frameport_eval.core.git.repository import NO_COMMITS
-from frameport_eval.core.graph.declare import Fact, Session
-from frameport_eval.core.graph.facts import GIT_STATE
+from frameport_eval.core.graph.common_inputs import GIT_STATE
+from frameport_eval.core.graph.declare import ComputedInput, Session
 from frameport_eval.core.records import Commit
 from frameport_eval.gate.sides.spans import (
     Span,
@@ -19,7 +19,7 @@ from . import branches
 
 def unpushed_span(session: Session) -> Span:
     """Return the span from the earlier side of a push, else from `HEAD`, to the work tree."""
-    state = session.fact(GIT_STATE)
+    state = session.computed(GIT_STATE)
     if state.unavailable == NO_COMMITS:
         return span_from(None, None, [])
     require_history(session)
@@ -38,4 +38,4 @@ def unpushed_span(session: Session) -> Span:
     return require_whole(checkout, state, span_from(start, None, tips))
 
 
-UNPUSHED_SPAN = Fact("the revision that a push would be compared with", unpushed_span)
+UNPUSHED_SPAN = ComputedInput("the revision that a push would be compared with", unpushed_span)

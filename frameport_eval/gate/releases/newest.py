@@ -40,7 +40,7 @@ def newest_tag(job: Job, span: Span) -> str:
     """Return the highest release that holds none of the commits under judgement, or ""."""
     if span.release:
         return span.release
-    tags = list(job.fact(RELEASE_TAGS))
+    tags = list(job.get(RELEASE_TAGS))
     if tags and span.judged_since and span.tips != [span.judged_since]:
         git = Git(job.settings.checkout)
         listed = git.run("rev-list", "--parents", *span.tips, f"^{span.judged_since}", "--")
@@ -69,7 +69,7 @@ class NewestRelease:
         release = Release(self._tag)
         if not release.tag:
             release.limit = "there is no release tag, so no released app was asked"
-            if self._job.fact(RELEASE_TAGS):
+            if self._job.get(RELEASE_TAGS):
                 release.limit = "no release is older than these commits, so no released app was asked"
             return release
         try:
@@ -91,7 +91,7 @@ class NewestRelease:
 
     @cached_property
     def _commit(self) -> PastCommit:
-        commit = self._job.fact(RELEASE_TAGS)[self._tag]
+        commit = self._job.get(RELEASE_TAGS)[self._tag]
         return self._cleanups.enter_context(self._job.get(COMMITS).at(commit, Folder.RELEASE))
 
     @cached_property

@@ -8,8 +8,8 @@ from frameport_eval.core.errors import error
 from frameport_eval.core.git.checkouts import UnavailableError
 from frameport_eval.core.git.client import Git
 from frameport_eval.core.git.revisions import UNSHALLOW
+from frameport_eval.core.graph.common_inputs import REPOSITORY
 from frameport_eval.core.graph.declare import Job
-from frameport_eval.core.graph.facts import REPOSITORY
 from frameport_eval.core.graph.past import COMMITS
 from frameport_eval.core.records import Commit
 
@@ -46,7 +46,7 @@ def earlier_side(job: Job, source: CommitSource, start: Commit) -> Side:
     if len(passed_over) > ANCESTORS:
         hint = f"nor can the {ANCESTORS} before it; choose another revision"
         raise error("cannot-run", f"the revision {passed_over[0]}", hint)
-    if commit["commit"] in job.fact(REPOSITORY).boundary:
+    if commit["commit"] in job.get(REPOSITORY).boundary:
         hint = f"to try the commits before it, {UNSHALLOW}"
         raise error("cannot-run", f"the revision {passed_over[0]}", hint)
     return Side(passed_over=passed_over)
@@ -78,7 +78,7 @@ def use_last_builds(job: Job, side: Side, later: Side) -> None:
     paths = [str(job.settings.checkout / "src")]
     if side.has_own_catalog and catalog.folder:
         paths += [f"{catalog.folder}/{catalog.names.get(p, f'{p}.yaml')}" for p in sorted(wanted)]
-    git = Git(Path(job.fact(REPOSITORY).top))
+    git = Git(Path(job.get(REPOSITORY).top))
     for change in git.commits("--first-parent", f"-{ANCESTORS}", side.commit["commit"], "--", *paths):
         parent = git.resolve(f"{change['commit']}^")
         if not (wanted and parent):

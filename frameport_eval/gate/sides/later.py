@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from frameport_eval.core.errors import EvalError, Problem, error, has_errors
 from frameport_eval.core.git import repository
 from frameport_eval.core.git.checkouts import UnavailableError
-from frameport_eval.core.graph.declare import Fact, Job, Session, TaskDict, needs, task
-from frameport_eval.core.graph.facts import CHECKOUT, GIT_STATE
+from frameport_eval.core.graph.common_inputs import CHECKOUT, GIT_STATE
+from frameport_eval.core.graph.declare import ComputedInput, Job, Session, Settings, TaskSpec, needs, task
 from frameport_eval.core.graph.past import COMMITS
 from frameport_eval.core.records import Commit
 from frameport_eval.core.wording import count
@@ -32,27 +32,27 @@ BEFORE_WORK_TREE_SIDE = ("_whole-checkout", "_crosscheck")  # for a task's `afte
 
 def _left_out(session: Session) -> list[str]:
     settings = session.settings
-    return repository.left_out(session.fact(GIT_STATE), (settings.checkout / "src", settings.catalog))
+    return repository.left_out(session.computed(GIT_STATE), (settings.checkout / "src", settings.catalog))
 
 
 def _absent_artifacts(session: Session) -> list[str]:
-    state = session.fact(GIT_STATE)
+    state = session.computed(GIT_STATE)
     paths = repository.left_out(state, [session.settings.checkout / ARTIFACTS])
     return [path.removeprefix(state.prefix) for path in paths]
 
 
-_LEFT_OUT = Fact("the sparse checkout", _left_out)
-_ABSENT_ARTIFACTS = Fact("the sparse checkout's artifacts", _absent_artifacts)
+_LEFT_OUT = ComputedInput("the sparse checkout", _left_out)
+_ABSENT_ARTIFACTS = ComputedInput("the sparse checkout's artifacts", _absent_artifacts)
 WORK_TREE_SIDE = needs(WORK_TREE, CALENDAR, INTRO_DATES, _ABSENT_ARTIFACTS)
 
 
-def task_whole_checkout() -> TaskDict:
+def task_whole_checkout(settings: Settings) -> TaskSpec:
     """check that a sparse checkout leaves out nothing to compare"""
     return task("_whole-checkout", _require_whole_checkout, CHECKOUT, _LEFT_OUT, despite_errors=True)
 
 
 def _require_whole_checkout(job: Job) -> None:
-    if missing := job.fact(_LEFT_OUT):
+    if missing := job.get(_LEFT_OUT):
         files = count(len(missing), "file")
         cause = f"the checkout is sparse, and leaves out {files} to compare, such as {missing[0]}"
         hint = "run git sparse-checkout add with its folder, or judge a commit with --head"
@@ -75,7 +75,7 @@ def later_side(job: Job, source: Source, head: Commit | None, with_lint: bool) -
     """
     if not head:
         side = make_side(job, source)
-        side.absent_artifacts = job.fact(_ABSENT_ARTIFACTS)
+        side.absent_artifacts = job.get(_ABSENT_ARTIFACTS)
         job.problems += side.warnings
         if with_lint:
             job.problems += engine_problems(source)

@@ -10,8 +10,8 @@ from frameport_eval.core.engine.client import CannotRunError
 from frameport_eval.core.engine.engine import Engine
 from frameport_eval.core.git.checkouts import UnavailableError
 from frameport_eval.core.git.client import SUBMODULE, Git
+from frameport_eval.core.graph.common_inputs import REPOSITORY
 from frameport_eval.core.graph.declare import Job
-from frameport_eval.core.graph.facts import REPOSITORY
 from frameport_eval.core.graph.past import COMMITS
 from frameport_eval.core.records import Analysis, Texts
 from frameport_eval.lint import trials
@@ -60,7 +60,7 @@ def _analyser_behind(job: Job, side: Side) -> dict[str, str]:
     path = side.analyses.file
     if not path:
         return side.code.analyser.files
-    git = Git(Path(job.fact(REPOSITORY).top))
+    git = Git(Path(job.get(REPOSITORY).top))
     commit = side.commit["commit"]
     parents = [folder.as_posix() for folder in PurePosixPath(path).parents[:-1]]
     entries = git.tree(commit, *parents) if parents else {}

@@ -7,11 +7,11 @@ from frameport_eval.builds import questions
 from frameport_eval.builds.model import Builds
 from frameport_eval.core.engine import rules
 from frameport_eval.core.errors import EvalError, Problem
+from frameport_eval.core.graph.common_inputs import REPOSITORY
 from frameport_eval.core.graph.declare import Job
-from frameport_eval.core.graph.facts import REPOSITORY
 from frameport_eval.core.inputs import crosscheck
 from frameport_eval.core.inputs.catalog import names_by_package
-from frameport_eval.core.records import Commit, EngineFacts, Registry, Suggestion
+from frameport_eval.core.records import Commit, EngineInfo, Registry, Suggestion
 from frameport_eval.lint.tasks import LintInputs, lint_problems
 from frameport_eval.reach.checkout import checkout_code
 from frameport_eval.reach.model import CheckoutCode
@@ -35,7 +35,7 @@ class _Answers(NamedTuple):
 def unanswered_side(job: Job, source: Source) -> Side:
     """Return a side with only its recipes and analyses."""
     inputs = source.inputs
-    top = job.fact(REPOSITORY).top
+    top = job.get(REPOSITORY).top
     folder = None
     if top and inputs.folder.is_relative_to(top):
         folder = inputs.folder.relative_to(top).as_posix()
@@ -103,7 +103,7 @@ def engine_problems(source: Source) -> Iterator[Problem]:
     files = inputs.loaded.files
     engine = source.engine
     registry = rules.registry(engine)
-    facts = EngineFacts(recipe_keys=engine.call("rules.recipe_keys"), analysis_version=None)
+    facts = EngineInfo(recipe_keys=engine.call("rules.recipe_keys"), analysis_version=None)
     yield from crosscheck.check_recipes(inputs.folder, files, registry, facts, inputs.analyses.games)
     given = LintInputs(inputs.folder, files, inputs.texts, registry, facts)
     yield from lint_problems(engine, given, lambda: inputs.analyses.by_package)

@@ -13,8 +13,8 @@ from frameport_eval.core.engine.engine import Engine
 from frameport_eval.core.errors import EvalError, Problem, has_errors
 from frameport_eval.core.git import repository
 from frameport_eval.core.git.client import Git, GitError
-from frameport_eval.core.graph.declare import Fact, Job, Need, Needs, Session, needs
-from frameport_eval.core.graph.facts import REPOSITORY
+from frameport_eval.core.graph.common_inputs import REPOSITORY
+from frameport_eval.core.graph.declare import ComputedInput, Job, Need, Needs, Session, Settings, needs
 from frameport_eval.core.graph.past import COMMITS, PastCommit
 from frameport_eval.core.graph.services import ENGINE, LAUNCH, STORE
 from frameport_eval.core.inputs import catalog, snapshot
@@ -48,7 +48,7 @@ def _command_line_settings(session: Session) -> list[str]:
 def _outside_catalog(session: Session) -> dict[str, bytes]:
     """Return the recipes at `HEAD` of the catalog's own repository, if that is not the checkout's."""
     folder = session.settings.catalog
-    top = session.fact(REPOSITORY).top
+    top = session.computed(REPOSITORY).top
     if not top or folder.is_relative_to(top):
         return {}
     git = Git(folder)
@@ -65,17 +65,17 @@ def _outside_refs(session: Session) -> Iterator[str]:
         yield from repository.ref_files(session.settings.catalog)
 
 
-COMMAND_LINE_SETTINGS = Fact("which settings were typed", _command_line_settings)
-_OUTSIDE_CATALOG = Fact("the catalog's own repository", _outside_catalog, _outside_refs)
+COMMAND_LINE_SETTINGS = ComputedInput("which settings were typed", _command_line_settings)
+_OUTSIDE_CATALOG = ComputedInput("the catalog's own repository", _outside_catalog, _outside_refs)
 _STAGES = needs(FROZEN, GAMES, RECIPES, RECIPE_FILES, RECIPE_TEXTS)
 WORK_TREE = needs(_STAGES, ENGINE, STORE, REPOSITORY, "allow", "snapshot", "dumps", "public_analyses")
 
 
-def commit_inputs(session: Session) -> Needs:
+def commit_inputs(settings: Settings) -> Needs:
     """Return what a `CommitSource` needs."""
-    settings = ("catalog", "snapshot", "dumps", "public_analyses", "file", "allow")
-    dumps: list[Need] = [APKS, ANALYSING] if session.settings.dumps else []
-    return needs(COMMITS, STORE, LAUNCH, COMMAND_LINE_SETTINGS, _OUTSIDE_CATALOG, *settings, *dumps)
+    names = ("catalog", "snapshot", "dumps", "public_analyses", "file", "allow")
+    dumps: list[Need] = [APKS, ANALYSING] if settings.dumps else []
+    return needs(COMMITS, STORE, LAUNCH, COMMAND_LINE_SETTINGS, _OUTSIDE_CATALOG, *names, *dumps)
 
 
 class SideInputs(NamedTuple):
@@ -135,13 +135,13 @@ class CommitSource:
         job = self._job
         settings = job.settings
         places = (settings.checkout, settings.catalog, settings.snapshot, settings.file)
-        apks = job.fact(APKS) if settings.dumps else None
-        typed = job.fact(COMMAND_LINE_SETTINGS)
+        apks = job.get(APKS) if settings.dumps else None
+        typed = job.get(COMMAND_LINE_SETTINGS)
         return digest(ascii((places, settings.public_analyses, typed, apks, self._outside)).encode())
 
     @property
     def _outside(self) -> dict[str, bytes]:
-        return self._job.fact(_OUTSIDE_CATALOG) if self._is_earlier else {}
+        return self._job.get(_OUTSIDE_CATALOG) if self._is_earlier else {}
 
     def _load_inputs(self) -> SideInputs:
         job = self._job
@@ -152,7 +152,7 @@ class CommitSource:
         loaded = parse_catalog(job, recipes.folder, digests, recipes.read)
         analyses, problems = self._analyses(stored or {})
         allow = None
-        if stored is not None and "allow" not in job.fact(COMMAND_LINE_SETTINGS):
+        if stored is not None and "allow" not in job.get(COMMAND_LINE_SETTINGS):
             allow = stored.get("allow", ())
         return SideInputs(recipes.folder, loaded, recipes.texts, recipes.is_shared, analyses, problems, allow)
 
@@ -170,7 +170,7 @@ class CommitSource:
         if self._outside:
             return RecipeFolder(settings.catalog, dict(self._outside))
         folders = [stored.get("catalog", settings.checkout / project.CATALOG_FOLDER), settings.catalog]
-        if "catalog" in self._job.fact(COMMAND_LINE_SETTINGS):
+        if "catalog" in self._job.get(COMMAND_LINE_SETTINGS):
             folders.reverse()
         return find_recipes(self._job, self.past, folders)
 
@@ -178,13 +178,13 @@ class CommitSource:
         """Load the analyses: from a snapshot that the commit holds, the dumps, or the user's file."""
         job = self._job
         settings = job.settings
-        is_overruled = {"snapshot", "dumps"}.intersection(job.fact(COMMAND_LINE_SETTINGS))
+        is_overruled = {"snapshot", "dumps"}.intersection(job.get(COMMAND_LINE_SETTINGS))
         own = None if is_overruled else stored.get("snapshot")
         chosen = None if settings.public_analyses else settings.snapshot
         public = None if chosen or settings.dumps else settings.checkout / project.PUBLIC_ANALYSES
         for file in filter(None, (own, chosen, public)):
             if self.past.holds(file):
-                analyses = SideAnalyses("commit", file=file.relative_to(job.fact(REPOSITORY).top).as_posix())
+                analyses = SideAnalyses("commit", file=file.relative_to(job.get(REPOSITORY).top).as_posix())
                 analyses.are_public = file == public and not own
                 return _filled(analyses, self._committed_snapshot(file))
         if settings.dumps:

@@ -10,8 +10,8 @@ from frameport_eval.core.errors import error
 from frameport_eval.core.git import revisions
 from frameport_eval.core.git.client import Git
 from frameport_eval.core.git.repository import NO_COMMITS, State
-from frameport_eval.core.graph.declare import Fact, Session
-from frameport_eval.core.graph.facts import GIT_STATE, HEAD
+from frameport_eval.core.graph.common_inputs import GIT_STATE, HEAD
+from frameport_eval.core.graph.declare import ComputedInput, Session
 from frameport_eval.core.records import Commit
 from frameport_eval.core.settings import project
 
@@ -46,7 +46,7 @@ def require_history(session: Session) -> None:
         cause = f"this repository has no {project.SOURCE}, so it has no revisions to compare"
         hint = "restore it, or name the checkout with checkout=DIR (--checkout DIR)"
         raise error("no-checkout", cause, hint, top)
-    revisions.require_history(settings.checkout, session.fact(GIT_STATE))
+    revisions.require_history(settings.checkout, session.computed(GIT_STATE))
 
 
 def require_whole(checkout: Path, state: State, span: Span) -> Span:
@@ -58,7 +58,7 @@ def require_whole(checkout: Path, state: State, span: Span) -> Span:
 
 def work_tree_tips(session: Session) -> list[str]:
     """List the parents that the work tree would have, if it were committed."""
-    state = session.fact(GIT_STATE)
+    state = session.computed(GIT_STATE)
     return [] if state.unavailable else [state.head, *revisions.merging(state)]
 
 
@@ -66,7 +66,7 @@ def _span_of_setting(name: str, session: Session) -> Span:
     """Return the span from where the later side left the revision that a setting names."""
     settings = session.settings
     checkout = settings.checkout
-    state = session.fact(GIT_STATE)
+    state = session.computed(GIT_STATE)
     if state.unavailable == NO_COMMITS and not settings.head:
         return span_from(None, None, [])
     require_history(session)
@@ -95,8 +95,9 @@ def _last_release(session: Session, tip: str) -> str:
         raise error("usage", "release chooses the base", "leave one of them out")
     listed = Git(settings.checkout).run("tag", "--no-column", "--contains", tip)
     holding = set(listed.decode(errors="replace").split())
-    tags = session.fact(RELEASE_TAGS)
-    if not settings.head and session.fact(HEAD)["dirty"]:  # a tag there lacks the edits
+    tags = session.computed(RELEASE_TAGS)
+    head = None if settings.head else session.computed(HEAD)
+    if head and head["dirty"]:  # a tag there lacks the edits
         holding -= {tag for tag, commit in tags.items() if commit == tip}
     earlier = list(takewhile(lambda tag: tag not in holding, tags))
     if not earlier:
@@ -107,11 +108,11 @@ def _last_release(session: Session, tip: str) -> str:
 
 
 def _release_tags(session: Session) -> dict[str, str]:
-    if session.fact(GIT_STATE).unavailable:
+    if session.computed(GIT_STATE).unavailable:
         return {}
     return revisions.releases(session.settings.checkout)
 
 
-RELEASE_TAGS = Fact("the list of releases", _release_tags)
-BASE_SPAN = Fact("the revision that base leads to", partial(_span_of_setting, "base"))
-AGAINST_SPAN = Fact("the revision that against leads to", partial(_span_of_setting, "against"))
+RELEASE_TAGS = ComputedInput("the list of releases", _release_tags)
+BASE_SPAN = ComputedInput("the revision that base leads to", partial(_span_of_setting, "base"))
+AGAINST_SPAN = ComputedInput("the revision that against leads to", partial(_span_of_setting, "against"))

@@ -10,8 +10,8 @@ from frameport_eval.gate.model import FindingKind
 from frameport_eval.gate.releases.model import Release
 from frameport_eval.gate.sides.model import listed
 from frameport_eval.score.decisions import changes
+from frameport_eval.score.outcomes import decision_label
 from frameport_eval.score.truth import is_inherited
-from frameport_eval.score.verdicts import verdict_label
 
 from . import released
 from .findings import Finding, FindingType, crash_finding, is_same_crash
@@ -146,10 +146,10 @@ def decision_worsens(comparison: Comparison) -> Iterator[Finding]:
             cause: Cause = "rules" if change in by_rules else "analyses"
             finding = Finding(FindingType.DECISION, package, "right", "", "", cause, (change["patch"],))
             if before and before["outcome"] == "right":
-                yield finding._replace(item=verdict_label(before))
+                yield finding._replace(item=decision_label(before))
             elif after and change["patch"] in comparison.earlier.registry:
                 # A patch that the earlier side lacks is newer than every recipe, dated or not.
-                label = verdict_label(after)
+                label = decision_label(after)
                 yield finding._replace(kind="disagreement", item=label, detail=after["outcome"])
 
 

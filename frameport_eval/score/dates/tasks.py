@@ -10,8 +10,10 @@ from typing import TypedDict
 from frameport_eval.core.errors import Problem, error
 from frameport_eval.core.git import repository
 from frameport_eval.core.git.client import Git, GitError
-from frameport_eval.core.graph.declare import Artifact, Fact, Job, Session, TaskDict, needs, task
-from frameport_eval.core.graph.facts import CHECKOUT, GIT_STATE, REPOSITORY, SOURCE_FILES
+from frameport_eval.core.graph.common_inputs import CHECKOUT, GIT_STATE, REPOSITORY, SOURCE_FILES
+from frameport_eval.core.graph.declare import Artifact, ComputedInput, Job, Settings, TaskSpec, needs, task
+from frameport_eval.core.graph.job import read_all
+from frameport_eval.core.graph.services import MAY_WRITE
 from frameport_eval.core.inputs.dates import is_iso
 from frameport_eval.core.settings.options import dates_file
 from frameport_eval.core.settings.project import SOURCE, SOURCE_MEGABYTES
@@ -44,26 +46,26 @@ class LookUpMemory(TypedDict):
     ours: dict[str, str]  # the dates that a history has given us, and so may correct
 
 
-_FILE = Fact("the place of the intro dates", lambda session: dates_file(session.settings))
+_FILE = ComputedInput("the place of the intro dates", lambda session: dates_file(session.settings))
 COMMIT_DATES = needs(CHECKOUT, REPOSITORY, _FILE)  # of `commit_dates`
 
 
-def task_intro_dates() -> TaskDict:
+def task_intro_dates(settings: Settings) -> TaskSpec:
     """look up when each patch was introduced"""
-    file = dates_file(Session.current.settings)
-    inputs = needs(REGISTRY, FROM_APP, *([file] if file else []), CHECKOUT, GIT_STATE, _FILE)
+    file = dates_file(settings)
+    inputs = needs(REGISTRY, FROM_APP, *([file] if file else []), CHECKOUT, GIT_STATE, _FILE, MAY_WRITE)
     return task("intro-dates", look_up_dates, inputs, targets=[INTRO_DATES], after=["_crosscheck", "suggest"])
 
 
-def task_calendar() -> TaskDict:
+def task_calendar(settings: Settings) -> TaskSpec:
     """find the patches that are in no commit yet"""
     return task("_calendar", make_calendar, REGISTRY, INTRO_DATES, SOURCE_FILES, CHECKOUT, targets=[CALENDAR])
 
 
 def look_up_dates(job: Job) -> None:
     checkout = job.settings.checkout
-    state = job.fact(GIT_STATE)
-    file = job.fact(_FILE)
+    state = job.get(GIT_STATE)
+    file = job.get(_FILE)
     patches = list(job.load(REGISTRY))
     memory = _recall(job, "memory")
     data = None
@@ -123,8 +125,8 @@ def commit_dates(job: Job, commit: str, patches: Collection[str]) -> dict[str, s
     """Return the dates that a clean work tree at this commit would have. Nothing is stored outside the cache."""
     if not patches:
         return {}
-    state = job.fact(REPOSITORY)._replace(head=commit)
-    file = job.fact(_FILE)
+    state = job.get(REPOSITORY)._replace(head=commit)
+    file = job.get(_FILE)
     stored = None
     with suppress(UnreadableError):
         stored = intro_dates.stored_dates(job.read_found(file, intro_dates.MEGABYTES)) if file else None
@@ -172,7 +174,7 @@ def _history_dates(
 
 def _store(job: Job, file: Path, earlier: bytes | None, dates: dict[str, str | None]) -> bool:
     """Write the dates where that is allowed, and say whether it was. A damaged file is kept, with a note."""
-    allowed = not job.load(FROM_APP) and _is_writable(file) and job.may_write()
+    allowed = not job.load(FROM_APP) and _is_writable(file) and job.get(MAY_WRITE)
     if earlier is not None and (damage := intro_dates.damage(earlier)):
         cause, line = damage
         hint = "mend or delete it"
@@ -197,7 +199,7 @@ def make_calendar(job: Job) -> None:
     for patch in known["absent"]:
         folder, name = intro_dates.search_for(patch)
         searched = job.paths(SOURCE_FILES, job.settings.checkout / folder)
-        if any(b'"%s"' % name in data for _, data in job.read_all(searched, SOURCE_MEGABYTES)):
+        if any(b'"%s"' % name in data for _, data in read_all(job, searched, SOURCE_MEGABYTES)):
             uncommitted.add(patch)
     dates = {patch: known["dates"][patch] for patch in sorted(job.load(REGISTRY))}
     job.save(CALENDAR, Calendar(dates=dates, uncommitted=sorted(uncommitted)))

@@ -10,7 +10,7 @@ import orjson
 import pytest
 import yaml
 from helpers import CLONE, DEV, recipe
-from test_limits import ENTRY, METHODS, refusal, zipped
+from zips import ENTRY, METHODS, refusal, zipped
 
 from frameport_eval.core.errors import EvalError
 from frameport_eval.core.inputs import snapshot

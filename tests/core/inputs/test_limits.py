@@ -1,9 +1,7 @@
 """Small files that would take gigabytes are refused, and running out of memory is one plain line."""
 
-import io
 import json
 import os
-import struct
 import sys
 import tracemalloc
 import zipfile
@@ -11,32 +9,14 @@ from pathlib import Path
 
 import pytest
 from helpers import DEV, call, recipe, script, slow
+from zips import ENTRY, METHODS, refusal, zipped
 
-from frameport_eval.core.errors import EvalError
 from frameport_eval.core.inputs import app_files, json_limits, snapshot, yaml_tree
 from frameport_eval.core.resolution import resolve
 from frameport_eval.core.settings import file as settings_file
 from frameport_eval.gate.baseline import file as baseline
 
 FILE = Path("input").absolute()
-ENTRY = json.dumps({"package": "a.b", "analysis": {"package": "a.b", "engine": "Other", "libs": [], "abis": []}})
-METHODS = [zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA]
-
-
-def zipped(entry, method=zipfile.ZIP_DEFLATED, declared=None):
-    with zipfile.ZipFile(file := io.BytesIO(), "w", method) as archive:
-        archive.writestr(zipfile.ZipInfo("games/a.b/entry.json"), entry, method)
-    data = bytearray(file.getvalue())
-    if declared is not None:
-        struct.pack_into("<I", data, data.rindex(b"PK\x01\x02") + 24, declared)
-    return bytes(data)
-
-
-def refusal(read, *arguments):
-    with pytest.raises(EvalError) as raised:
-        read(*arguments)
-    [problem] = raised.value.problems
-    return problem
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -130,7 +110,7 @@ def test_running_out_of_memory_names_the_file_and_is_not_remembered(project, nam
         "from frameport_eval.gate.baseline import file as baseline\n"
         f"{module}.{function} = lambda *_: bytearray(sys.maxsize // 2)\nsys.exit(main())\n"
     )
-    [problem] = call([starved, "eval"], project.root, code=2, forked=True).problems
+    [problem] = call([starved, "eval"], project.root, code=2).problems
     assert problem.startswith(f"{os.path.normpath(name)}: error: there is not enough memory to read this")
     assert "memory" not in project.run("eval").stderr
 

@@ -6,7 +6,7 @@ import random
 import pytest
 from helpers import CLONE, DEV, SETTINGS_RULES
 
-from frameport_eval.cli.graph import COMMANDS
+from frameport_eval.cli.tasks import COMMANDS
 from frameport_eval.core.errors import Problem
 from frameport_eval.core.output import printing
 from frameport_eval.core.output.brief import Brief

@@ -1,12 +1,13 @@
 """Finding the user's project, and what doit's own commands show of the graph."""
 
-import sys
+import re
 
 import pytest
 from doit.task import Task
 from helpers import CLONE, DEV, MENDED_RULE, UNITY_RULES, WEAK_RULE, Project, call, git, script
 
-from frameport_eval.core.graph.facts import GIT_STATE
+from frameport_eval.cli.tasks import TASKS
+from frameport_eval.core.graph.common_inputs import GIT_STATE
 from frameport_eval.core.graph.job import Job, UndeclaredError
 from frameport_eval.core.graph.needs import needs
 from frameport_eval.core.graph.services import ENGINE
@@ -88,16 +89,18 @@ def test_doit_info_lists_a_tasks_true_inputs(project):
     )
 
 
-def test_dodo_and_the_console_script_have_the_same_tasks(tmp_path):
-    listing = (
-        f"import runpy; from frameport_eval.cli import graph; found = runpy.run_path({str(CLONE / 'dodo.py')!r})\n"
-        "print(sorted({n for n in found if n.startswith('task_')} ^ set(graph.creators(*graph.COMMANDS))))"
-    )
-    assert call([sys.executable, "-c", listing], tmp_path).stdout == "[]\n"
+def test_every_task_is_in_the_list_and_dodo_draws_those_that_doit_lists(tmp_path):
+    sources = [file.read_text(encoding="utf-8") for file in CLONE.glob("frameport_eval/*/**/*.py")]
+    defined = {name for text in sources for name in re.findall(r"(?m)^def (task_\w+)", text)}
+    assert defined == {create.__name__ for create in TASKS}
+    settings = resolve({}, tmp_path)
+    names = [spec.name for create in TASKS if (spec := create(settings))]
+    drawing = (CLONE / "dodo.py").read_text(encoding="utf-8")
+    assert [name for name in names if not name.startswith("_") and name not in drawing] == []
 
 
 def test_an_action_can_reach_only_what_its_task_declares(tmp_path):
-    job = Job(Session(resolve({}, tmp_path)), Task("made-up", None), needs("split"))
+    job = Job(Session(resolve({}, tmp_path), []), Task("made-up", None), needs("split"))
     assert job.settings.split == "dev"
     for reach in (
         lambda: job.settings.runtime_only,
@@ -108,7 +111,7 @@ def test_an_action_can_reach_only_what_its_task_declares(tmp_path):
         lambda: recipe_texts(job),
         lambda: frozen_analyses(job),
         lambda: scored_games(job),
-        lambda: job.fact(GIT_STATE),
+        lambda: job.get(GIT_STATE),
         lambda: job.get(ENGINE),
     ):
         with pytest.raises(UndeclaredError):

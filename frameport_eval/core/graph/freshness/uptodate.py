@@ -18,17 +18,24 @@ Values = Mapping[str, Any]
 
 
 class Unchanged(UptodateCalculator):  # type: ignore[misc]
-    """True while a task's facts, inputs and targets all have the digests that it last recorded.
+    """True while a task's inputs and targets all have the digests that it last recorded.
 
-    `facts` gives the inputs that are not files, by a name that fits "... changed". `recheck` looks again at
-    whatever the action found itself reading, given the task's saved values, and names a change. The tasks in
-    `setup` are taken to be those that make this one's inputs.
+    The tasks in `setup` are taken to be those that make this one's inputs.
     """
 
-    def __init__(self, run: Run, facts: Callable[[], dict[str, str]], recheck: Callable[[Values], str | None]) -> None:
+    def __init__(
+        self,
+        run: Run,
+        other_inputs: Callable[[], dict[str, str]],
+        recheck: Callable[[Task, Values], str | None],
+    ) -> None:
+        """`other_inputs` gives the digests of the inputs that are no files, by name.
+
+        `recheck` is given the task's saved values, and may return another reason to run it.
+        """
         super().__init__()
         self._run = run
-        self._facts = facts
+        self._other_inputs = other_inputs
         self._recheck = recheck
         self._reason = ""
 
@@ -59,7 +66,11 @@ class Unchanged(UptodateCalculator):  # type: ignore[misc]
 
     def _record(self, task: Task) -> dict[str, Any]:
         self._run.done[task.name] = task.values
-        return {"facts": self._facts(), "inputs": self._digests(task.file_dep), "targets": self._digests(task.targets)}
+        return {
+            "others": self._other_inputs(),
+            "inputs": self._digests(task.file_dep),
+            "targets": self._digests(task.targets),
+        }
 
     def _digests(self, paths: list[str]) -> dict[str, str]:
         return {path: self._run.files.digest(path) for path in paths}
@@ -69,18 +80,19 @@ class Unchanged(UptodateCalculator):  # type: ignore[misc]
         for maker in task.setup_tasks:
             if maker not in self._run.done and self._status(maker) != "up-to-date":
                 return self._run.reasons.get(maker, f"it waits for {maker}")
-        if "facts" not in values:
+        if "others" not in values:
             return "not built yet"
-        facts = self._facts()
-        if changed := [name for name in facts | values["facts"] if facts.get(name) != values["facts"].get(name)]:
-            return f"{shown(changed[0]) if os.path.isabs(changed[0]) else changed[0]} changed"
+        others = self._other_inputs()
+        for name in others | values["others"]:
+            if others.get(name) != values["others"].get(name):
+                return f"{shown(name) if os.path.isabs(name) else name} changed"
         inputs = self._digests(task.file_dep)
         if inputs != values["inputs"]:
             return self._describe(task, values["inputs"], inputs)
         for path, now in self._digests(task.targets).items():
             if values["targets"].get(path) != now:
                 return f"{shown(path)} {'is missing' if now == ABSENT else 'is not as written'}"
-        if change := self._recheck(values):
+        if change := self._recheck(task, values):
             return change
         return "it met a problem last time" if values.get(TRANSIENT) else None
 

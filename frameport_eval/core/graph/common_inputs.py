@@ -11,16 +11,20 @@ from frameport_eval.core.records import Head
 from frameport_eval.core.settings.project import CATALOG_FOLDER, SHIPPED_FOLDERS
 
 from .needs import Artifact, Files, needs
-from .session import Fact, Session
+from .session import ComputedInput, Session
 
 EXAMPLE_SNAPSHOT = Artifact[bytes]("example/analyses.json")
 # The built-in example is a checkout only once `_example` has written it, and that task's target stands for all of it.
-_EXAMPLE = Files("the example", lambda session: [EXAMPLE_SNAPSHOT.path] if session.settings.built_in else [])
+_EXAMPLE = Files(
+    "the example", lambda session: [EXAMPLE_SNAPSHOT.path(session.settings)] if session.settings.built_in else []
+)
 SOURCE_FILES = Files("the checkout's source", lambda session: session.source_files)
 
 CHECKOUT = needs("checkout", _EXAMPLE)
-INTERPRETER = Fact("the interpreter", lambda s: source.interpreter_digest(s.settings.python, s.settings.checkout))
-VARIABLES = Fact("a FRAMEPORT_* or PYTHON* variable", lambda session: declared_variables())
+INTERPRETER = ComputedInput(
+    "the interpreter", lambda s: source.interpreter_digest(s.settings.python, s.settings.checkout)
+)
+VARIABLES = ComputedInput("a FRAMEPORT_* or PYTHON* variable", lambda session: declared_variables())
 
 
 def _shipped_folders(session: Session) -> Iterator[str]:
@@ -31,7 +35,7 @@ def _shipped_folders(session: Session) -> Iterator[str]:
         yield os.path.join(path, "") if os.path.isdir(path) else path
 
 
-SHIPPED_FILES = Fact(
+SHIPPED_FILES = ComputedInput(
     "the files that FramePort ships",
     lambda session: {str(session.settings.checkout / path): held for path, held in session.manifest.digests.items()},
     _shipped_folders,
@@ -45,12 +49,12 @@ def _refs(session: Session) -> Iterator[str]:
 
 
 def _head(session: Session) -> Head | None:
-    state = session.fact(GIT_STATE)
+    state = session.computed(GIT_STATE)
     settings = session.settings
     return None if state.unavailable else revisions.head(settings.checkout, state, settings.catalog)
 
 
-GIT_STATE = Fact("the git history", lambda session: repository.state(session.settings.checkout), _refs)
-REPOSITORY = Fact("the repository", lambda session: session.fact(GIT_STATE)._replace(head=""))
-HEAD = Fact("the state of the working tree", _head)
-TODAY = Fact("the date", lambda session: date.today().isoformat())
+GIT_STATE = ComputedInput("the git history", lambda session: repository.state(session.settings.checkout), _refs)
+REPOSITORY = ComputedInput("the repository", lambda session: session.computed(GIT_STATE)._replace(head=""))
+HEAD = ComputedInput("the state of the working tree", _head)
+TODAY = ComputedInput("the date", lambda session: date.today().isoformat())

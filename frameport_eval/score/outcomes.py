@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from frameport_eval.core.records import Value
 from frameport_eval.core.wording import format_value
 
-from .model import Outcome, ScoredGame, SetAside, Verdict
-from .signature import Decision
+from .model import Decision, Outcome, ScoredGame, SetAside
+from .signature import Choice
 
 FAULTS = ("missed", "wrong")  # the real disagreements
 GAPS = ("inherited", "newer")
@@ -14,10 +14,10 @@ OUTCOME_STYLES = {"right": "good", "missed": "bad", "wrong": "bad", "inherited":
 
 
 def judge(
-    want: Mapping[str, Decision], got: Mapping[str, Decision], aside: Mapping[str, SetAside], runtime: bool
-) -> list[Verdict]:
+    want: Mapping[str, Choice], got: Mapping[str, Choice], aside: Mapping[str, SetAside], runtime: bool
+) -> list[Decision]:
     """Return a verdict for each decision of either side, sorted by name. A wrong value is one verdict, `wrong`."""
-    found: list[Verdict] = []
+    found: list[Decision] = []
     for name, (patch, kind, _) in sorted({**want, **got}.items()):
         wanted = want[name].value if name in want else None
         given = got[name].value if name in got else None
@@ -28,19 +28,19 @@ def judge(
             outcome = aside[name]
         else:
             outcome = "wrong" if name in got else "missed"
-        one = Verdict(decision=name, patch=patch, kind=kind, runtime=runtime, want=wanted, got=given, outcome=outcome)
+        one = Decision(decision=name, patch=patch, kind=kind, runtime=runtime, want=wanted, got=given, outcome=outcome)
         found.append(one)
     return found
 
 
-def headline(game: ScoredGame) -> list[Verdict]:
+def headline(game: ScoredGame) -> list[Decision]:
     """Return the game's verdicts, without those that are scored apart."""
-    return [verdict for verdict in game["verdicts"] if not verdict["runtime"]]
+    return [verdict for verdict in game["decisions"] if not verdict["runtime"]]
 
 
-def faults(game: ScoredGame) -> list[Verdict]:
+def faults(game: ScoredGame) -> list[Decision]:
     """Return the game's real disagreements."""
-    return [verdict for verdict in game["verdicts"] if verdict["outcome"] in FAULTS and not verdict["runtime"]]
+    return [verdict for verdict in game["decisions"] if verdict["outcome"] in FAULTS and not verdict["runtime"]]
 
 
 def standing(game: ScoredGame) -> str:
@@ -60,6 +60,6 @@ def label(decision: str, value: Value) -> str:
     return decision if value is True else f"{decision}={format_value(value)}"
 
 
-def verdict_label(verdict: Verdict) -> str:
+def decision_label(verdict: Decision) -> str:
     """Format the decision with the rules' value, or with the recipe's if the rules give none."""
     return label(verdict["decision"], verdict["want"] if verdict["got"] is None else verdict["got"]).strip()

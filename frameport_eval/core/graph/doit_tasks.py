@@ -1,0 +1,109 @@
+"""Turning our tasks into the dicts that doit takes."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
+from typing import Any
+
+from doit.task import Task
+
+from frameport_eval.core.output.printing import exit_on_error
+from frameport_eval.core.system.files import digest, shown
+
+from .actions import POSTPONED, READS, run_action
+from .declare import TaskCreator, TaskSpec
+from .freshness.lock import lock
+from .freshness.uptodate import Unchanged
+from .own_files import Clean
+from .session import TOOL, Session
+
+
+def doit_tasks(session: Session, creators: Iterable[TaskCreator]) -> Iterator[dict[str, Any]]:
+    """Yield doit's dict for each task of a session."""
+    settings = session.settings
+    specs = [(spec, create.__doc__) for create in creators if (spec := create(settings))]
+    makers = {target.path(settings): spec.name for spec, _ in specs for target in spec.targets}
+    for spec, doc in specs:
+        file_dep = spec.inputs.file_dep(session)
+        input_makers = [makers[path] for path in file_dep if path in makers]
+        first = list(dict.fromkeys([*spec.after, *input_makers]))
+        inputs = _OtherInputs(session, spec)
+        unchanged = Unchanged(session.run, inputs.digests, inputs.why_stale)
+        yield {
+            "basename": spec.name,
+            "doc": doc,
+            "actions": [_action(session, spec, inputs)],
+            "file_dep": file_dep,
+            "targets": [target.path(settings) for target in spec.targets],
+            "task_dep": first,
+            "setup": first,  # `doit -s` empties task_dep, but not this
+            "uptodate": [inputs] if spec.always else [inputs, unchanged],
+            "clean": [] if spec.always else [Clean(settings.steps, spec.remembers)],
+            "teardown": [partial(_tell_done, session)],  # whichever reporter is chosen
+            "pos_arg": "words" if spec.takes_words else None,
+            "meta": {"uses": inputs},  # for `doit info`
+            "io": {"capture": False},
+        }
+
+
+def _action(session: Session, spec: TaskSpec, inputs: "_OtherInputs") -> Any:
+    def run(task: Task, words: object = None) -> Any:
+        return run_action(session, spec, task, look_at_inputs=inputs.digests)
+
+    return run
+
+
+def _tell_done(session: Session) -> None:
+    session.when_done()
+
+
+class _OtherInputs:
+    """A task's inputs beside its `file_dep`: its settings, computed inputs and found files."""
+
+    def __init__(self, session: Session, spec: TaskSpec) -> None:
+        self._session = session
+        self._spec = spec
+
+    def __repr__(self) -> str:
+        """Name the inputs, for `doit info`."""
+        inputs = self._spec.inputs
+        names = [f"the setting {name}" for name in inputs.settings]
+        names += [computed.name for computed in (*inputs.computed, TOOL)]
+        text = ", ".join(names)
+        return f"{text}; it is a command, so it always runs" if self._spec.always else text
+
+    def __call__(self) -> bool | None:
+        """Wait for any other run of this cache. doit calls it before it reads a task's state."""
+        if self._spec.always:
+            return False
+        with exit_on_error():
+            lock(self._session.settings.steps)
+        return None
+
+    def digests(self) -> dict[str, str]:
+        """Return a digest of each setting and computed input, by name."""
+        session = self._session
+        found = {TOOL.name: session.computed(TOOL)}
+        for name in self._spec.inputs.settings:
+            found[f"the setting {name}"] = _digest_of(getattr(session.settings, name))
+        for computed in self._spec.inputs.computed:
+            if computed.is_by_file:
+                found |= session.computed(computed)
+            else:
+                found[computed.name] = _digest_of(session.computed(computed))
+        return found
+
+    def why_stale(self, task: Task, values: Mapping[str, Any]) -> str | None:
+        """Return a reason to run again that only the last run's saved `values` show."""
+        if values.get(POSTPONED) and not self._session.read_only:
+            return "check, diff or lint left a file to write"
+        reads = values.get(READS, {})
+        if undeclared := sorted(reads.keys() - task.file_dep):
+            task.meta["also read"] = undeclared  # for `doit info`
+        for path, old_digest in reads.items():
+            if self._session.run.files.digest(path) != old_digest:
+                return f"{shown(path)} changed"
+        return None
+
+
+def _digest_of(value: object) -> str:
+    return digest(ascii(value).encode())
