@@ -95,7 +95,9 @@ class NewPatch(Edit):
 
 
 class Bench:
-    def __init__(self, folder: Path, checkout: Path, snapshot: Path, python: str, runs: int) -> None:
+    def __init__(
+        self, folder: Path, checkout: Path, snapshot: Path, python: str, runs: int
+    ) -> None:
         self.folder = folder
         self.checkout = checkout
         self.snapshot = snapshot
@@ -103,7 +105,9 @@ class Bench:
         self.cache = folder / "cache"
         self.settings = [f"checkout={checkout}", f"cache={self.cache}", f"python={python}"]
         self.settings += [f"baseline={folder / 'baseline.yaml'}"]
-        (folder / "dodo.py").write_text('def task_nothing():\n    return {"actions": None}\n', encoding="utf-8")
+        (folder / "dodo.py").write_text(
+            'def task_nothing():\n    return {"actions": None}\n', encoding="utf-8"
+        )
         (checkout / _UI_MODULE).parent.mkdir(exist_ok=True)
         (checkout / _UI_MODULE).touch()
         Git(checkout).run("add", "--", _UI_MODULE)
@@ -112,7 +116,10 @@ class Bench:
         report = json.loads((self.cache / "reports" / "eval-dev.json").read_bytes())
         print(f"{report['catalog_packages']} recipes, {report['snapshot_packages']} analyses")
         right = [
-            (p, game["package"]) for game in report["games"] for p in game["want"]["frame"] if p in game["got"]["frame"]
+            (p, game["package"])
+            for game in report["games"]
+            for p in game["want"]["frame"]
+            if p in game["got"]["frame"]
         ]
         [(patch, _)] = Counter(patch for patch, _ in right).most_common(1)
         file = checkout / "catalog" / "games" / f"{dict(right)[patch]}.yaml"
@@ -123,14 +130,20 @@ class Bench:
         self.ui_edit = Edit(checkout / _UI_MODULE, "")
         self.edits = {
             "a recipe edit": Edit(file, yaml.safe_dump(recipe)),
-            "a rule edit": Edit(engine, engine.read_text("utf-8") + _DROP_A_PICK.format(patch=patch)),
+            "a rule edit": Edit(
+                engine, engine.read_text("utf-8") + _DROP_A_PICK.format(patch=patch)
+            ),
         }
-        scaled = next(game["package"] for game in report["games"] if "scale" in game["want"]["adapter"])
+        scaled = next(
+            game["package"] for game in report["games"] if "scale" in game["want"]["adapter"]
+        )
         file = file.with_stem(scaled)
         registry = json.loads((self.cache / "_steps" / "registry.json").read_bytes())
         self.comparison_edits = {
             "a changed value": NewValue(file, ""),
-            "a patch added": NewPatch(file, [patch for patch in registry if patch.startswith("frame.")]),
+            "a patch added": NewPatch(
+                file, [patch for patch in registry if patch.startswith("frame.")]
+            ),
             "a rule edit": self.edits["a rule edit"],
         }
 
@@ -155,16 +168,26 @@ class Bench:
                 case.edit()
                 times[name].append(case.run())
         for name, taken in times.items():
-            print(f"{name:48}{median(taken) / median(units):6.1f} units{median(taken):7.2f} s", flush=True)
+            print(
+                f"{name:48}{median(taken) / median(units):6.1f} units{median(taken):7.2f} s",
+                flush=True,
+            )
 
     def peak_memory(self, name: str, command: list[str], stdin: str = "") -> None:
         peak = 0
         quiet = subprocess.DEVNULL
-        with psutil.Popen(command, cwd=PACKAGE.parent, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet) as run:
+        with psutil.Popen(
+            command, cwd=PACKAGE.parent, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet
+        ) as run:
             run.stdin.write(stdin.encode())
             run.stdin.close()
             while run.poll() is None:
                 with suppress(psutil.Error):
-                    peak = max(peak, sum(each.memory_info().rss for each in (run, *run.children(recursive=True))))
+                    peak = max(
+                        peak,
+                        sum(
+                            each.memory_info().rss for each in (run, *run.children(recursive=True))
+                        ),
+                    )
                 time.sleep(0.002)
         print(f"{name + ', peak memory':48}{peak / 1e6:6.0f} MB", flush=True)

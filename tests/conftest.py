@@ -26,7 +26,9 @@ def plain_environment(tmp_path_factory):
     config = tmp_path_factory.mktemp("git") / "config"
     config.write_text("[user]\nname = Test\nemail = test@example.invalid\n[gc]\nauto = 0\n")
     os.environ.update(GIT_CONFIG_GLOBAL=str(config), GIT_CONFIG_NOSYSTEM="1", COLUMNS="100")
-    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or no test could see bytecode written into a checkout
+    os.environ.pop(
+        "PYTHONDONTWRITEBYTECODE", None
+    )  # or no test could see bytecode written into a checkout
 
 
 @pytest.fixture(scope="session")
@@ -71,7 +73,9 @@ def project(request, template, warm_template, tmp_path):
 @pytest.fixture(scope="session")
 def clean_reports(template, tmp_path_factory):
     """The reports of eval and fit-report on the example as it comes, from an empty cache."""
-    return Project(shutil.copytree(template, tmp_path_factory.mktemp("clean") / "project")).results()
+    return Project(
+        shutil.copytree(template, tmp_path_factory.mktemp("clean") / "project")
+    ).results()
 
 
 @pytest.fixture(scope="session")
@@ -82,9 +86,13 @@ def make_checkout():
         )
 
     def make(folder, *options):
-        subprocess.run([sys.executable, "-B", REFERENCE / "make_checkout.py", folder, *options], check=True)
+        subprocess.run(
+            [sys.executable, "-B", REFERENCE / "make_checkout.py", folder, *options], check=True
+        )
         project = Project(folder / "frameport")
-        project.write("frameport-eval.toml", "snapshot = '../data/analyses.json'\ncache = '../cache'\n")
+        project.write(
+            "frameport-eval.toml", "snapshot = '../data/analyses.json'\ncache = '../cache'\n"
+        )
         project.cache = folder / "cache"
         git(project.root, "add", "frameport-eval.toml")
         git(project.root, "commit", "-qm", "Settings")
@@ -112,19 +120,26 @@ def reported(template, tmp_path_factory):
 def reported_standin(make_checkout, tmp_path_factory):
     """The same for three copies of the reference data, in which one game has a made-up title."""
     project = make_checkout(tmp_path_factory.mktemp("reported-standin"), "--scale", "3")
-    project.set_recipe("com.resolutiongames.demeo", title="Made-up Pok\u00e9mon: Bj\u00f8rn\u2019s Half-Day\u2122")
+    project.set_recipe(
+        "com.resolutiongames.demeo", title="Made-up Pok\u00e9mon: Bj\u00f8rn\u2019s Half-Day\u2122"
+    )
     project.run("report", "--points", "0")
     return project
 
 
 @pytest.fixture(scope="module")
 def browser():
-    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    program = next(
+        filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
+    )
     if not program:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("needs Chromium on the PATH")
     from playwright.sync_api import sync_playwright
 
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program) as browser:
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=program) as browser,
+    ):
         yield browser
 
 
@@ -142,7 +157,9 @@ def open_page(browser):
         if arguments:
             project.run("report", *arguments)
         page.goto("about:blank")
-        page.goto((project.cache / "reports" / "index.html").as_uri() + (f"#{view}" if view else ""))
+        page.goto(
+            (project.cache / "reports" / "index.html").as_uri() + (f"#{view}" if view else "")
+        )
         return page
 
     yield open_it

@@ -55,14 +55,20 @@ def run_steps(steps, folder, event=None, **env):
     env |= {"GITHUB_ENV": str(variables), "GITHUB_STEP_SUMMARY": str(summary)}
     scripts = [step for step in steps if "run" in step and not step["run"].startswith("pip ")]
     for step in scripts:
-        own = {name: event[re.search(r"github\.event\.(\S+)", text)[1]] for name, text in step.get("env", {}).items()}
+        own = {
+            name: event[re.search(r"github\.event\.(\S+)", text)[1]]
+            for name, text in step.get("env", {}).items()
+        }
         earlier = dict(line.split("=", 1) for line in variables.read_text().splitlines())
-        done = shell(folder, step["run"], None if step is scripts[-1] else 0, **env, **earlier, **own)
+        done = shell(
+            folder, step["run"], None if step is scripts[-1] else 0, **env, **earlier, **own
+        )
     return done, summary.read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(
-    ("guide", "uses"), [("tuning.md", "check"), ("reviewing.md", "check"), ("maintaining.md", "history")]
+    ("guide", "uses"),
+    [("tuning.md", "check"), ("reviewing.md", "check"), ("maintaining.md", "history")],
 )
 @pytest.mark.slow
 def test_a_guide_works_as_written(tmp_path, guide, uses):
@@ -70,7 +76,9 @@ def test_a_guide_works_as_written(tmp_path, guide, uses):
     for kind, text in re.findall(r"(?ms)^```(console|diff)\n(.*?)^```", page(guide)):
         if kind == "diff":
             file, *lines = text.splitlines(keepends=True)
-            old, new = ("".join(line[1:] for line in lines if line[0] in f" {sign}") for sign in "-+")
+            old, new = (
+                "".join(line[1:] for line in lines if line[0] in f" {sign}") for sign in "-+"
+            )
             project.replace(file.removeprefix("--- ").strip(), old, new)
             continue
         for step in re.split(r"(?m)^\$ ", text)[1:]:
@@ -84,13 +92,18 @@ def test_a_guide_works_as_written(tmp_path, guide, uses):
                 project = Project(project.root / arguments[0])
                 continue
             printed = project.run(
-                *arguments, code=int(any("Check failed" in line or "1 warning" in line for line in shown))
+                *arguments,
+                code=int(any("Check failed" in line or "1 warning" in line for line in shown)),
             ).stdout
             assert [
-                line for line in shown if line != "..." and line not in printed.replace("\\", "/").splitlines()
+                line
+                for line in shown
+                if line != "..." and line not in printed.replace("\\", "/").splitlines()
             ] == []
             if reader:
-                subprocess.run(shlex.split(reader), input=printed.encode(), cwd=project.root, check=True)
+                subprocess.run(
+                    shlex.split(reader), input=printed.encode(), cwd=project.root, check=True
+                )
             commands.append(arguments[0])
     assert {"example", "explain", "diff", uses} <= set(commands)
 
@@ -104,7 +117,11 @@ def test_the_hook_and_the_trailer_work_as_written(project):
     project.commit()
     printed = shell(project.root, "git push", code=1).stdout.splitlines()
     shown = block("gate.md", "text", "Check failed").splitlines()
-    assert [line for line in shown if not any(one.startswith(line.removesuffix("...")) for one in printed)] == []
+    assert [
+        line
+        for line in shown
+        if not any(one.startswith(line.removesuffix("...")) for one in printed)
+    ] == []
     shell(project.root, block("gate.md", "sh", "--trailer"))
     assert "Check passed for main." in shell(project.root, "git push").stdout
 
@@ -116,8 +133,15 @@ def test_the_workflow_works_as_written(project):
     start = git(project.root, "rev-parse", "HEAD")
     (project.root / recipe(DEV)).unlink()
     project.commit()
-    event = {"ref": "refs/heads/main", "before": start, "after": git(project.root, "rev-parse", "HEAD")}
-    assert "::error" in shell(project.root, steps[-1]["run"], 1, **as_github(project.root, "push", event)).stdout
+    event = {
+        "ref": "refs/heads/main",
+        "before": start,
+        "after": git(project.root, "rev-parse", "HEAD"),
+    }
+    assert (
+        "::error"
+        in shell(project.root, steps[-1]["run"], 1, **as_github(project.root, "push", event)).stdout
+    )
 
 
 @needs_bash
@@ -125,8 +149,12 @@ def test_the_workflow_works_as_written(project):
 def test_a_workflow_stops_its_own_harmful_share(project):
     steps = yaml.safe_load(block("pushes.md", "yaml", "GITHUB_SHA"))
     start = git(project.root, "rev-parse", "HEAD")
-    project.set_recipe("org.example.tin_comet_rally", frame=[], verified={"date": "2026-11-20", "issue": 7})
-    done, summary = run_steps(steps[::-1], project.root, GITHUB_SHA=start)  # the summary is written in any case
+    project.set_recipe(
+        "org.example.tin_comet_rally", frame=[], verified={"date": "2026-11-20", "issue": 7}
+    )
+    done, summary = run_steps(
+        steps[::-1], project.root, GITHUB_SHA=start
+    )  # the summary is written in any case
     assert done.returncode == 1 and "1 game loses frame.unity_no_msaa" in done.text
     assert "replaced by a share" in summary
 
@@ -146,7 +174,9 @@ def test_every_command_and_setting_is_documented():
 
 def test_links_lead_somewhere():
     for file in (CLONE / "README.md", CLONE / "cache" / "README.md", *CLONE.glob("docs/*.md")):
-        for link, section in re.findall(r"\]\((?!https)([^)#]*)#?([^)]*)", file.read_text(encoding="utf-8")):
+        for link, section in re.findall(
+            r"\]\((?!https)([^)#]*)#?([^)]*)", file.read_text(encoding="utf-8")
+        ):
             target = file.parent / link if link else file
             assert target.exists(), (file.name, link)
             if section:
@@ -157,6 +187,11 @@ def test_links_lead_somewhere():
 @pytest.mark.slow
 def test_the_benchmark_runs():
     printed = call(
-        [sys.executable, "benchmarks/speed.py", "--scale", "2", "--commits", "5", "--runs", "1"], CLONE
+        [sys.executable, "benchmarks/speed.py", "--scale", "2", "--commits", "5", "--runs", "1"],
+        CLONE,
     ).stdout
-    assert printed.startswith("82 recipes") and printed.count(" units") == 25 and "times faster" in printed
+    assert (
+        printed.startswith("82 recipes")
+        and printed.count(" units") == 25
+        and "times faster" in printed
+    )

@@ -23,14 +23,21 @@ def project(project):
 def test_settings_snapshot_and_dates_open_whole(project):
     assert not project.run("eval").problems
     report = project.report()
-    assert [game["package"] for game in report["games"]] == sorted(json.loads((FIRST / "analyses.json").read_bytes()))
+    assert [game["package"] for game in report["games"]] == sorted(
+        json.loads((FIRST / "analyses.json").read_bytes())
+    )
     assert project.game(DEV)["analysis_version"] == 2
-    then, now = (json.loads((folder / "patch-intro-dates.json").read_bytes()) for folder in (FIRST, project.root))
+    then, now = (
+        json.loads((folder / "patch-intro-dates.json").read_bytes())
+        for folder in (FIRST, project.root)
+    )
     assert then.items() <= now.items()
 
 
 @pytest.mark.parametrize(("folder", "version"), [("fa99412", 1), ("baseline-2", 2)])
-def test_an_older_baseline_gives_its_floors_and_splits_and_its_commit_the_rest(project, folder, version):
+def test_an_older_baseline_gives_its_floors_and_splits_and_its_commit_the_rest(
+    project, folder, version
+):
     shutil.copytree(FIRST.with_name(folder), project.root, dirs_exist_ok=True)
     holding = commit(project)
     written = project.read("eval-baseline.yaml")
@@ -52,7 +59,10 @@ def test_what_init_wrote_still_gates_a_push(project):
     commit(project)
     add_remote(project, "main")
     config = (written / "config").read_text().replace("PYTHON", Path(sys.executable).as_posix())
-    project.write(".git/config", project.read(".git/config") + config.replace("CHECKOUT", project.root.as_posix()))
+    project.write(
+        ".git/config",
+        project.read(".git/config") + config.replace("CHECKOUT", project.root.as_posix()),
+    )
     project.write(".git/hooks/pre-push", (written / "pre-push").read_bytes())
     (project.root / ".git/hooks/pre-push").chmod(0o755)
     drop_haptic_fix(project)

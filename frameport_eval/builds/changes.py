@@ -12,13 +12,26 @@ from .model import Build, BuildDifference, all_settings
 
 # "rules" takes in the engine.
 _Single = Literal["rules", "recipe", "analyses", "release"]
-Cause = Literal[_Single, "rules and recipe", "rules and analyses", "analyses and recipe", "rules, analyses and recipe"]
+Cause = Literal[
+    _Single,
+    "rules and recipe",
+    "rules and analyses",
+    "analyses and recipe",
+    "rules, analyses and recipe",
+]
 
 ALT = "alt:"
-FLAGS: dict[str, Value] = {"use_alt": False, "as_is": False, "overport": True, "status": "unknown"}  # as they start
+FLAGS: dict[str, Value] = {
+    "use_alt": False,
+    "as_is": False,
+    "overport": True,
+    "status": "unknown",
+}  # as they start
 Items = dict[str, Value]  # a patch -> its parameters, `alt:<patch>` -> {}, a flag -> its value
 _LONGEST_VALUE = 40
-_CAUSES: dict[tuple[bool, ...], Cause] = {  # by whether the code, the analysis and the recipe each had a part
+_CAUSES: dict[
+    tuple[bool, ...], Cause
+] = {  # by whether the code, the analysis and the recipe each had a part
     (True, False, False): "rules",
     (False, True, False): "analyses",
     (False, False, True): "recipe",
@@ -41,7 +54,9 @@ class BuildChange(NamedTuple):
     detail: str
     cause: Cause
     value: str = ""  # of what is gained or lost
-    implied: bool = False  # a setting or an item of the install step, though no patch behind it has changed
+    implied: bool = (
+        False  # a setting or an item of the install step, though no patch behind it has changed
+    )
     brought_by: tuple[str, ...] = ()  # those patches
     removal: Literal["", "added", "dropped"] = ""  # what became of its entry in a remove list
 
@@ -56,7 +71,11 @@ class BuildChange(NamedTuple):
 def items(build: BuildChoices) -> Items:
     """Flatten a build into its patches, its alternate build's patches and its flags."""
     flags: Mapping[str, object] = build
-    return build["patches"] | {ALT + patch: {} for patch in build["alt"]} | {flag: flags[flag] for flag in FLAGS}
+    return (
+        build["patches"]
+        | {ALT + patch: {} for patch in build["alt"]}
+        | {flag: flags[flag] for flag in FLAGS}
+    )
 
 
 def received(build: Build) -> Items:
@@ -73,14 +92,19 @@ def keeps_its_value(item: str, before: Build, after: Build) -> bool:
 
 
 def build_changes(
-    before: Build, after: Build, on_old_inputs: Build | None = None, on_old_recipe: Build | None = None
+    before: Build,
+    after: Build,
+    on_old_inputs: Build | None = None,
+    on_old_recipe: Build | None = None,
 ) -> list[BuildChange]:
     """List how two builds differ, and why.
 
     The causes are told apart by two builds of the later code: `on_old_inputs` of the earlier recipe and analysis, and
     `on_old_recipe` of the earlier recipe and the later analysis. Each is left out where that input is unchanged.
     """
-    if before["crash"] and on_old_inputs:  # the end of a crash must not hide what the recipe edit took
+    if (
+        before["crash"] and on_old_inputs
+    ):  # the end of a crash must not hide what the recipe edit took
         before = on_old_inputs
     if before["crash"] or after["crash"] or before == after:
         return []
@@ -89,12 +113,19 @@ def build_changes(
     stages = (before, _unless_crashed(on_old_inputs, third), third, after)
     found = _item_changes([items(stage) for stage in stages])
     found = [change for change in found if not keeps_its_value(change.item, before, after)]
-    differs = any(before.get(part) != after.get(part) for part in ("settings", "install", "delivery"))
+    differs = any(
+        before.get(part) != after.get(part) for part in ("settings", "install", "delivery")
+    )
     if differs and all("settings" in stage and "delivery" in stage for stage in stages):
         changed = {change.item for change in found}
         for change in _item_changes([received(stage) for stage in stages]):
-            behind = (*before["brought"].get(change.item, ()), *after["brought"].get(change.item, ()))
-            if changed.isdisjoint((change.item, *behind)) and _is_known_to_both(change, before, after):
+            behind = (
+                *before["brought"].get(change.item, ()),
+                *after["brought"].get(change.item, ()),
+            )
+            if changed.isdisjoint((change.item, *behind)) and _is_known_to_both(
+                change, before, after
+            ):
                 found.append(change._replace(implied=True, brought_by=tuple(dict.fromkeys(behind))))
     return found
 
@@ -104,7 +135,11 @@ def revision_changes(before: Build, after: Build) -> dict[str, str]:
     old = before.get("revisions", {})
     new = after.get("revisions", {})
     kept = (patch for patch in after["patches"] if patch in before["patches"])
-    return {p: f"revision {old.get(p, 1)} to {new.get(p, 1)}" for p in kept if old.get(p, 1) != new.get(p, 1)}
+    return {
+        p: f"revision {old.get(p, 1)} to {new.get(p, 1)}"
+        for p in kept
+        if old.get(p, 1) != new.get(p, 1)
+    }
 
 
 def differences(before: Build, after: Build, on_sketch: bool) -> list[BuildDifference]:
@@ -113,11 +148,19 @@ def differences(before: Build, after: Build, on_sketch: bool) -> list[BuildDiffe
     if before["has_recipe"] != after["has_recipe"]:
         found.append(("recipe", "gained" if after["has_recipe"] else "lost", ""))
     if bool(before["crash"]) != bool(after["crash"]):  # which may be why no recipe was loaded
-        found = [("crash", "gained" if after["crash"] else "lost", after["crash"] or before["crash"])]
+        found = [
+            ("crash", "gained" if after["crash"] else "lost", after["crash"] or before["crash"])
+        ]
     elif not on_sketch or (before["has_recipe"] and after["has_recipe"]):
-        found += [(one.item, one.change, one.value or one.detail) for one in build_changes(before, after)]
-        found += [(patch, "changed", words) for patch, words in revision_changes(before, after).items()]
-    return [BuildDifference(item=item, change=change, detail=detail) for item, change, detail in found]
+        found += [
+            (one.item, one.change, one.value or one.detail) for one in build_changes(before, after)
+        ]
+        found += [
+            (patch, "changed", words) for patch, words in revision_changes(before, after).items()
+        ]
+    return [
+        BuildDifference(item=item, change=change, detail=detail) for item, change, detail in found
+    ]
 
 
 def difference_text(one: BuildDifference) -> str:
@@ -141,7 +184,9 @@ def _is_known_to_both(change: BuildChange, before: Build, after: Build) -> bool:
     if old["settings_call"] != new["settings_call"]:
         return change.change == "changed"
     is_at_default = change.item.removeprefix("adapter.") not in after["settings"]
-    return not (change.change == "gained" and is_at_default and new["settings_call"] == "configuration")
+    return not (
+        change.change == "gained" and is_at_default and new["settings_call"] == "configuration"
+    )
 
 
 def _unless_crashed(build: Build | None, otherwise: Build) -> Build:
@@ -157,7 +202,9 @@ def _item_changes(stages: Sequence[Items]) -> list[BuildChange]:
         was = old.get(item)
         now = new.get(item)
         if was != now:
-            cause = _CAUSES[tuple(one.get(item) != other.get(item) for one, other in pairwise(stages))]
+            cause = _CAUSES[
+                tuple(one.get(item) != other.get(item) for one, other in pairwise(stages))
+            ]
             found.append(item_change(item, was, now, cause))
     return found
 
@@ -198,7 +245,10 @@ def _detail(was: Value, now: Value) -> str:
         return f"= {value_text(now)}" if "value" in now else ""
     where = ""
     while isinstance(was, dict) and isinstance(now, dict):
-        keys = sorted((was.keys() ^ now.keys()) | {key for key in was.keys() & now.keys() if was[key] != now[key]})
+        keys = sorted(
+            (was.keys() ^ now.keys())
+            | {key for key in was.keys() & now.keys() if was[key] != now[key]}
+        )
         where = "" if keys == ["value"] else f"in {', '.join(keys)}"
         if len(keys) > 1 or keys[0] not in was or keys[0] not in now:
             return where

@@ -24,7 +24,9 @@ from frameport_eval.core.stages.past_recipes import find_recipes
 from . import questions
 from .model import Build
 
-PAST_BUILDS = needs(COMMITS, LAUNCH, CHECKOUT, GIT_STATE, RECIPE_FILES, "catalog")  # of all that is here
+PAST_BUILDS = needs(
+    COMMITS, LAUNCH, CHECKOUT, GIT_STATE, RECIPE_FILES, "catalog"
+)  # of all that is here
 
 
 class PastBuild(TypedDict):
@@ -36,14 +38,28 @@ def recipe_paths(job: Job, package: str) -> list[str]:
     """List the paths that a game's recipe may have had: today's, and those that git follows it back to."""
     settings = job.settings
     state = job.get(GIT_STATE)
-    today = settings.catalog / catalog.names_by_package(job.load(RECIPE_FILES)).get(package, f"{package}.yaml")
+    today = settings.catalog / catalog.names_by_package(job.load(RECIPE_FILES)).get(
+        package, f"{package}.yaml"
+    )
     if not today.is_relative_to(state.top):
         return [str(today)]
-    options = ("--first-parent", "--follow", "--diff-filter=R", "--name-status", "--format=", "-z", state.head)
+    options = (
+        "--first-parent",
+        "--follow",
+        "--diff-filter=R",
+        "--name-status",
+        "--format=",
+        "-z",
+        state.head,
+    )
     listed = os.fsdecode(Git(settings.checkout).log(*options, "--", f":(literal){today}"))
     names = [today.name, *(path.rpartition("/")[2] for path in listed.split("\0"))]
     folders = (settings.checkout / CATALOG_FOLDER, settings.catalog)
-    return list(dict.fromkeys(str(one / name) for one in folders for name in names if catalog.is_recipe_name(name)))
+    return list(
+        dict.fromkeys(
+            str(one / name) for one in folders for name in names if catalog.is_recipe_name(name)
+        )
+    )
 
 
 def recipe_commits(job: Job, paths: Sequence[str]) -> set[str]:
@@ -72,4 +88,6 @@ def past_builds(
         reasons = engine.with_recipes(RecipeSet(texts)).call("builds.reasons", analysis, package)
         return PastBuild(build=build, reasons=reasons)
 
-    return job.get(COMMITS).ask_each(commits, ("build", json.dumps(analysis), *map(str, folders)), ask)
+    return job.get(COMMITS).ask_each(
+        commits, ("build", json.dumps(analysis), *map(str, folders)), ask
+    )

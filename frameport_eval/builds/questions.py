@@ -16,7 +16,10 @@ def why_unknown(engine: Engine) -> str:
 
 
 def all_builds(
-    engine: Engine, analyses: Mapping[str, Analysis], files: Texts, recipes: Mapping[str, Recipe] = {}
+    engine: Engine,
+    analyses: Mapping[str, Analysis],
+    files: Texts,
+    recipes: Mapping[str, Recipe] = {},
 ) -> Builds:
     """Build every analysed game, and a sketch for each of the other `recipes`."""
     if unknown := why_unknown(engine):
@@ -37,7 +40,9 @@ def all_builds(
 
 def sketch_question(recipe: Recipe) -> dict[str, object]:
     """Return a recipe as the worker's questions about sketches take it."""
-    listed = [patch for patch in (*recipe["add"], *recipe["settings"]) if patch not in recipe["remove"]]
+    listed = [
+        patch for patch in (*recipe["add"], *recipe["settings"]) if patch not in recipe["remove"]
+    ]
     return {"sketch": sketch(recipe), "listed": listed, "removed": recipe["remove"]}
 
 

@@ -97,7 +97,9 @@ def _add_flags(parser: argparse.ArgumentParser, command: Command, arguments: lis
     class Switch(argparse.Action):
         """A flag that a yes or a no may follow. Any other word is not its own: `--portable OUT`."""
 
-        def __call__(self, _: Any, parsed: argparse.Namespace, word: Any, flag: str | None = None) -> None:
+        def __call__(
+            self, _: Any, parsed: argparse.Namespace, word: Any, flag: str | None = None
+        ) -> None:
             if word is not None and not _is_value_of(str(flag), word, arguments):
                 vars(parsed).setdefault(_WORDS, []).append(word)
                 word = None
@@ -137,11 +139,17 @@ def _require_no_option(words: list[str], names: Sequence[str]) -> None:
         is_assignment = "=" in word and (not names or key in OPTIONS)
         if not (word.startswith("--") or is_assignment):
             continue
-        cause = f"unknown option {word}" if word.startswith("-") else f"{word} is doit's way to write it"
+        cause = (
+            f"unknown option {word}"
+            if word.startswith("-")
+            else f"{word} is doit's way to write it"
+        )
         raise error("usage", cause, nearest(f"--{key}", FLAGS.values(), "see --help"))
 
 
-def _positional_settings(words: list[str], names: tuple[str, ...], given: Mapping[str, Any]) -> dict[str, Any]:
+def _positional_settings(
+    words: list[str], names: tuple[str, ...], given: Mapping[str, Any]
+) -> dict[str, Any]:
     """Return what these words mean for a command whose positional settings have these `names`."""
     if not words:
         return {}

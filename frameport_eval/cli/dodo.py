@@ -43,10 +43,14 @@ def start(dodo_file: str) -> tuple[Session, dict[str, Any]]:
     """Start a session for this process's command line, and return it with its `DOIT_CONFIG`."""
     console.prepare()
     # doit hands out `name=value` arguments only one by one, which would let a misspelt name pass.
-    given = dict(word.split("=", 1) for word in sys.argv[1:] if "=" in word and not word.startswith("-"))
+    given = dict(
+        word.split("=", 1) for word in sys.argv[1:] if "=" in word and not word.startswith("-")
+    )
     runner.guess_output(given)
     with exit_on_error():
-        subcommand, selected = _read_command_line([w for w in sys.argv[1:] if "=" not in w or w.startswith("-")])
+        subcommand, selected = _read_command_line(
+            [w for w in sys.argv[1:] if "=" not in w or w.startswith("-")]
+        )
         for index, task in enumerate(selected):
             if task in _TAKES_WORDS and selected[index + 1 :]:
                 given[_TAKES_WORDS[task]] = " ".join(selected[index + 1 :])
@@ -54,9 +58,13 @@ def start(dodo_file: str) -> tuple[Session, dict[str, Any]]:
         request.commands = [task for task in selected if task in COMMANDS]
         # doit has moved to the dodo file's folder, unless -d chose one. Paths count from where the user is.
         clone = Path(dodo_file).resolve().parent
-        if os.path.samefile(os.curdir, clone):  # by identity: Windows has several names for one folder
+        if os.path.samefile(
+            os.curdir, clone
+        ):  # by identity: Windows has several names for one folder
             os.chdir(get_initial_workdir())
-        session = Session(resolve(given, working_folder(), clone / "cache", clone), request.commands)
+        session = Session(
+            resolve(given, working_folder(), clone / "cache", clone), request.commands
+        )
         session.when_done = lambda: _finish(session, selected, _other_code_notes(clone))
         config = runner.doit_config(session)
         if subcommand in ("clean", "forget"):
@@ -90,7 +98,9 @@ def _refuse_unsupported(words: list[str]) -> None:
         flag = word.partition("=")[0]
         # doit takes any unambiguous beginning of an option.
         if len(flag) > 3 and any(option.startswith(flag) for option in _STATE_OPTIONS):
-            cause = f"doit {flag} is not supported, since the state belongs to the results in the cache"
+            cause = (
+                f"doit {flag} is not supported, since the state belongs to the results in the cache"
+            )
             raise error("usage", cause, "leave it out; cache=DIR moves both")
 
 
@@ -101,7 +111,11 @@ def _other_code_notes(clone: Path) -> list[Problem]:
     """
 
     def digests(package: Path) -> dict[Path, str | None]:
-        files = (file for pattern in ("*.py", "*.js", "*.css", "*.html") for file in package.rglob(pattern))
+        files = (
+            file
+            for pattern in ("*.py", "*.js", "*.css", "*.html")
+            for file in package.rglob(pattern)
+        )
         return {file.relative_to(package): file_digest(file) for file in files}
 
     own = clone / PACKAGE.name

@@ -27,7 +27,11 @@ def main() -> int:
     console.prepare()
     with exit_on_error():
         arguments = _parse()
-        given = {name: value for name in (*_SETTINGS, "verbose") if (value := getattr(arguments, name)) is not None}
+        given = {
+            name: value
+            for name in (*_SETTINGS, "verbose")
+            if (value := getattr(arguments, name)) is not None
+        }
         given["format"] = "text"
         if arguments.dumps:
             given["dumps"] = [arguments.dumps]
@@ -39,7 +43,9 @@ def main() -> int:
         def task_heuristics(settings: Settings) -> TaskSpec:
             show = _report_fit if arguments.fit_report else _evaluate
             reads = [FIT, FIT_MARKDOWN] if arguments.fit_report else [SCORES]
-            return task("heuristics", lambda job: show(job, arguments), *reads, COPY_OUT, always=True)
+            return task(
+                "heuristics", lambda job: show(job, arguments), *reads, COPY_OUT, always=True
+            )
 
         printout, _ = runner.run(Session(settings, []), [*STAGES, task_heuristics], ["heuristics"])
         emit(printout)
@@ -62,15 +68,26 @@ def _report_fit(job: Job, arguments: argparse.Namespace) -> Result:
 
 
 def _parse() -> argparse.Namespace:
-    description = "Score FramePort's rules against its catalog. Exits 1 if a supported game differs."
+    description = (
+        "Score FramePort's rules against its catalog. Exits 1 if a supported game differs."
+    )
     parser = Parser(prog="eval-heuristics", description=description)
     parser.add_argument("dumps", nargs="?", metavar="DUMPS", help=OPTIONS["dumps"].help)
     for name in _SETTINGS:
         about = OPTIONS[name].help.replace(", else the example", "")
         parser.add_argument(f"--{name}", metavar=OPTIONS[name].metavar, help=about)
-    parser.add_argument("--verbose", action="store_true", default=None, help=OPTIONS["verbose"].help)
-    parser.add_argument("--fit-report", action="store_true", help="report which patches would fit which recipes")
-    parser.add_argument("--out", type=Path, metavar="FILE", help="where the fit report goes (default: standard output)")
+    parser.add_argument(
+        "--verbose", action="store_true", default=None, help=OPTIONS["verbose"].help
+    )
+    parser.add_argument(
+        "--fit-report", action="store_true", help="report which patches would fit which recipes"
+    )
+    parser.add_argument(
+        "--out",
+        type=Path,
+        metavar="FILE",
+        help="where the fit report goes (default: standard output)",
+    )
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write the result as JSON")
     parser.add_argument("--version", action="version", version=f"frameport-eval {__version__}")
     arguments = parser.parse_args()

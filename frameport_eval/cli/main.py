@@ -8,7 +8,14 @@ from frameport_eval.core.errors import Problem
 from frameport_eval.core.graph import own_files, runner
 from frameport_eval.core.graph.commands import OUTPUT, Command
 from frameport_eval.core.graph.session import Session
-from frameport_eval.core.output.printing import Printout, Result, compose, emit, exit_on_error, request
+from frameport_eval.core.output.printing import (
+    Printout,
+    Result,
+    compose,
+    emit,
+    exit_on_error,
+    request,
+)
 from frameport_eval.core.resolution import resolve
 from frameport_eval.core.settings.options import FLAGS, Settings
 from frameport_eval.core.settings.parsers import SWITCHES
@@ -89,7 +96,9 @@ def _is_on(switch: str, given: Mapping[str, Any]) -> bool:
     return SWITCHES.get(given.get(switch, "").lower(), False)
 
 
-def _unused_flag_notes(command: Command, given: Mapping[str, Any], settings: Settings) -> Iterator[Problem]:
+def _unused_flag_notes(
+    command: Command, given: Mapping[str, Any], settings: Settings
+) -> Iterator[Problem]:
     """Yield a note for each flag that is accepted, but has no effect."""
     for name in given:
         if name not in command.options:

@@ -53,7 +53,12 @@ def _serve() -> None:
     folder = Path(order.folder)
     file, checkout = project.find_project(folder)
     main = project.in_main_worktree(checkout or folder)
-    settings_files = (folder / project.FILE, file, main and main / project.FILE, project.git_config(folder))
+    settings_files = (
+        folder / project.FILE,
+        file,
+        main and main / project.FILE,
+        project.git_config(folder),
+    )
     project_files = FileView()
     for path in filter(None, (*settings_files, folder, *project.project_markers(folder))):
         project_files.watch(str(path))
@@ -79,7 +84,12 @@ def _serve() -> None:
 
 
 def _settings(order: WatchRequest) -> Settings:
-    return resolve(order.given, Path(order.folder), Path(order.cache), Path(order.clone) if order.clone else None)
+    return resolve(
+        order.given,
+        Path(order.folder),
+        Path(order.cache),
+        Path(order.clone) if order.clone else None,
+    )
 
 
 def _interpreter_paths(settings: Settings) -> list[Path]:
@@ -88,7 +98,11 @@ def _interpreter_paths(settings: Settings) -> list[Path]:
     found = [python, *project.interpreters(python)]
     if not settings.built_in:
         found += [settings.checkout / project.SOURCE, settings.checkout / project.EXAMPLE_MARK]
-        found += (python for place in project.environments(settings.checkout) for python in project.interpreters(place))
+        found += (
+            python
+            for place in project.environments(settings.checkout)
+            for python in project.interpreters(place)
+        )
     return found
 
 
@@ -130,12 +144,18 @@ class _Ready:
             with Worker(launch, home / "scout") as scout:
                 scout.root = settings.checkout
                 scout.call("checkout.load")
-                list(scout.each("dumps.analyser_version", {"the analyser": None}, timeout_factor=10))
+                list(
+                    scout.each("dumps.analyser_version", {"the analyser": None}, timeout_factor=10)
+                )
                 self.libraries = scout.call("serve.libraries")
         number = 2 if order.command in _COMPARING else 1
         workers = [Worker(launch, home / str(index)) for index in range(number)]
         libraries = [*self.libraries, "yaml"]
-        list(in_parallel(lambda worker: worker.call("serve.preload", libraries), workers, len(workers)))
+        list(
+            in_parallel(
+                lambda worker: worker.call("serve.preload", libraries), workers, len(workers)
+            )
+        )
         self._workers = workers
 
 

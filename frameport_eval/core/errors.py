@@ -21,7 +21,11 @@ class Problem(NamedTuple):
 
     def with_consequence(self) -> "Problem":
         """Return the problem with its consequence written into its cause."""
-        return self._replace(cause=f"{self.cause}; {self.consequence}", consequence="") if self.consequence else self
+        return (
+            self._replace(cause=f"{self.cause}; {self.consequence}", consequence="")
+            if self.consequence
+            else self
+        )
 
 
 class EvalError(Exception):
@@ -54,7 +58,11 @@ def reading(file: object) -> Iterator[None]:
 
 
 def out_of_memory(file: object = "") -> EvalError:
-    cause = "there is not enough memory to read this" if file else "there is not enough memory for this run"
+    cause = (
+        "there is not enough memory to read this"
+        if file
+        else "there is not enough memory for this run"
+    )
     return error("no-memory", cause, "free some memory, or use a smaller input", file)
 
 

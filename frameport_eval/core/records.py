@@ -38,7 +38,9 @@ class Recipe(TypedDict):
     add: dict[str, str]  # patch id -> the category of the list that names it
     remove: list[str]
     no_bridge: bool
-    as_text: dict[str, str]  # adapter values as they were typed, where reading them as numbers changed them
+    as_text: dict[
+        str, str
+    ]  # adapter values as they were typed, where reading them as numbers changed them
     settings: Patches  # adapter values and the parameterised device patches
     alt: list[str]
     use_alt: bool
@@ -53,7 +55,9 @@ class RecipeFile(TypedDict):
     digest: str
     recipe: Recipe | None
     problems: list[list[Value]]  # the fields of each `Problem`, with no file
-    by_kind: list[list[Value]]  # a setting, whether it must take text for this to hold, and then a problem as above
+    by_kind: list[
+        list[Value]
+    ]  # a setting, whether it must take text for this to hold, and then a problem as above
     keys: dict[str, int]
     ids: dict[str, int]
 

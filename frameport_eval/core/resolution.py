@@ -40,7 +40,11 @@ def resolve(
     values = _stored_values(stored, file or root / FILE, root) if stored else {}
     typed = settings_file.checked_values(given, folder)
     checkout = (values | typed).get("checkout", enclosing)
-    if checkout and not typed.keys() & {"snapshot", "dumps"} and (private := _private_snapshot(checkout)):
+    if (
+        checkout
+        and not typed.keys() & {"snapshot", "dumps"}
+        and (private := _private_snapshot(checkout))
+    ):
         typed["snapshot"] = private
     if typed.keys() & {"snapshot", "dumps"}:
         values.pop("snapshot", None)
@@ -91,7 +95,10 @@ def _stored_values(data: bytes, file: Path, root: Path) -> dict[str, Any]:
         def existing(own: Path, mains: Path) -> Path:
             return mains if not os.path.exists(own) and os.path.exists(mains) else own
 
-        values |= {name: existing(values[name], there[name]) for name in values.keys() & {"snapshot", "python"}}
+        values |= {
+            name: existing(values[name], there[name])
+            for name in values.keys() & {"snapshot", "python"}
+        }
         if "dumps" in values:
             values["dumps"] = tuple(map(existing, values["dumps"], there["dumps"]))
     return values
@@ -124,6 +131,8 @@ def naming_git_config(problems: Iterable[Problem], settings: Settings) -> list[P
 def _interpreter(chosen: Path | None, checkout: Path) -> str:
     places = [chosen] if chosen else project.environments(checkout)
     for candidate in (python for place in places for python in project.interpreters(place)):
-        if os.path.lexists(candidate):  # a broken one must fail, since another would analyse APKs more poorly
+        if os.path.lexists(
+            candidate
+        ):  # a broken one must fail, since another would analyse APKs more poorly
             return str(candidate)
     return str(chosen or sys.executable)

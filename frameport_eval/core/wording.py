@@ -45,7 +45,9 @@ def format_value(value: Value) -> str:
     """Return a value as text. Equal values read alike: 72.0 as 72."""
     if isinstance(value, float) and value.is_integer():
         value = int(value)
-    return value if isinstance(value, str) else json.dumps(value, sort_keys=True, ensure_ascii=False)
+    return (
+        value if isinstance(value, str) else json.dumps(value, sort_keys=True, ensure_ascii=False)
+    )
 
 
 def percent(ratio: float) -> str:
@@ -82,7 +84,10 @@ def distinct_titles(games: Iterable[Mapping[str, Any]]) -> dict[str, str]:
     """Map packages to titles. Games that share a title get their package too."""
     titles = {game["package"]: game["title"] for game in games}
     shared = Counter(title.casefold() for title in titles.values())
-    return {p: f"{title} ({p})" if shared[title.casefold()] > 1 else title for p, title in titles.items()}
+    return {
+        p: f"{title} ({p})" if shared[title.casefold()] > 1 else title
+        for p, title in titles.items()
+    }
 
 
 def commit_text(commit: Commit) -> str:

@@ -29,7 +29,11 @@ TIMELINE = (
     ("2026-09-19", "Open a keyboard in Unity games", "frame.unity_text_input"),
     ("2026-09-24", "Run PC VR games", "pcvr.revive pcvr.xr_timefix pcvr.proton_env"),
     ("2026-09-29", "Mend Unreal's sound", "frame.unreal_audio"),
-    ("2026-10-03", "Add passthrough and 360 layers", "patch_force_passthrough adapter.equirect_emul"),
+    (
+        "2026-10-03",
+        "Add passthrough and 360 layers",
+        "patch_force_passthrough adapter.equirect_emul",
+    ),
     ("2026-10-08", "Stop the rumble freeze", "adapter.haptic_fix"),
     ("2026-10-13", "Add files and foveation", "device.files device.foveation device.config_sync"),
     ("2026-10-17", "Decode video in hardware", "frame.hw_video_decode"),
@@ -49,33 +53,57 @@ def snapshot_rows() -> dict[str, dict[str, Value]]:
     """Return the example's snapshot, as an older analyser made it. `analyses.json` has only what sets a game apart."""
     rows = {}
     for package, facts in json.loads((HERE / "analyses.json").read_bytes()).items():
-        usual = {"xr": "OpenXR", "abis": ["arm64-v8a"], "has_info_category": False, "is_overport_output": False}
+        usual = {
+            "xr": "OpenXR",
+            "abis": ["arm64-v8a"],
+            "has_info_category": False,
+            "is_overport_output": False,
+        }
         extra: dict[str, Value] = {"vr_kind": "quest", "text_fields": [], "unreal_version": None}
         extra |= dict.fromkeys(("mr_only", "multiview", "reads_device_id", "equirect"), False)
         analysis = {"package": package, "unity_msaa_levels": 0, **usual, **facts}
         analysis["extra"] = extra | facts.get("extra", {})
-        rows[package] = {"analysis": analysis, "analysis_version": 1, "converted": analysis["is_overport_output"]}
+        rows[package] = {
+            "analysis": analysis,
+            "analysis_version": 1,
+            "converted": analysis["is_overport_output"],
+        }
     return rows
 
 
 def write_checkout(root: Path, more: Files | None = None) -> None:
     """Write the example's source and `more` files, with their history if git is installed."""
-    rules = {f"src/{file.relative_to(HERE).as_posix()}": file for file in (HERE / "frameport").rglob("*.py")}
+    rules = {
+        f"src/{file.relative_to(HERE).as_posix()}": file
+        for file in (HERE / "frameport").rglob("*.py")
+    }
     files = {path: file.read_bytes() for path, file in sorted(rules.items())}
     files[ARTIFACT] = b"A made-up binary.\n"
-    files |= {EXAMPLE_MARK: b"This file makes frameport-eval call the checkout an example.\n", **(more or {})}
+    files |= {
+        EXAMPLE_MARK: b"This file makes frameport-eval call the checkout an example.\n",
+        **(more or {}),
+    }
     for path, content in files.items():
         write(root / path, content)
     if shutil.which("git"):
         git = Git(root)
         git.run("init", "--quiet", "--template=", "--initial-branch=main")
-        git.run("-c", "fastimport.unpackLimit=1", "fast-import", "--quiet", stdin=b"".join(_history(files)))
+        git.run(
+            "-c",
+            "fastimport.unpackLimit=1",
+            "fast-import",
+            "--quiet",
+            stdin=b"".join(_history(files)),
+        )
         git.run("read-tree", "HEAD")
 
 
 def write_copy(root: Path, snapshot: bytes, catalog: Path) -> None:
     """Write a checkout to work in, with its own catalog, snapshot and settings, and tiny APKs to try `dumps` on."""
-    more = {f"{CATALOG_FOLDER}/{file.name}": file.read_bytes() for file in sorted(catalog.glob("*.yaml"))}
+    more = {
+        f"{CATALOG_FOLDER}/{file.name}": file.read_bytes()
+        for file in sorted(catalog.glob("*.yaml"))
+    }
     more |= {
         "analyses.json": snapshot,
         FILE: b"# Settings for a copy of the example. Its games and rules are made up.\nsnapshot = 'analyses.json'\n",
@@ -86,7 +114,11 @@ def write_copy(root: Path, snapshot: bytes, catalog: Path) -> None:
         if not package.startswith("rift."):
             apk = io.BytesIO()
             with zipfile.ZipFile(apk, "w") as archive:
-                for name in (f"lib/{abi}/{lib}" for abi in row["analysis"]["abis"] for lib in row["analysis"]["libs"]):
+                for name in (
+                    f"lib/{abi}/{lib}"
+                    for abi in row["analysis"]["abis"]
+                    for lib in row["analysis"]["libs"]
+                ):
                     archive.writestr(zipfile.ZipInfo(name), b"")
             write(root / "dumps" / row["analysis"]["label"] / f"{package}.apk", apk.getvalue())
 
@@ -99,10 +131,18 @@ def _history(files: Files) -> Iterator[bytes]:
         when = int(datetime.fromisoformat(f"{day}T12:00Z").timestamp())
         yield f"commit refs/heads/main\ncommitter Example <example@example.invalid> {when} +0000\n".encode()
         yield f"data {len(subject)}\n{subject}\n".encode()
-        version = max((version for since, version in RELEASES.items() if since <= day), default="0.0.0")
+        version = max(
+            (version for since, version in RELEASES.items() if since <= day), default="0.0.0"
+        )
         for path, content in files.items():
-            then = _without_patches(content, later) if path.startswith(f"{SOURCE}/patches/") else content
-            then = re.sub(rb'(?<=^__version__ = ")[^"]+', version.encode(), then, flags=re.MULTILINE)
+            then = (
+                _without_patches(content, later)
+                if path.startswith(f"{SOURCE}/patches/")
+                else content
+            )
+            then = re.sub(
+                rb'(?<=^__version__ = ")[^"]+', version.encode(), then, flags=re.MULTILINE
+            )
             if committed.get(path) != then:
                 committed[path] = then
                 yield f"M 644 inline {path}\ndata {len(then)}\n".encode() + then + b"\n"

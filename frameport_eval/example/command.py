@@ -28,13 +28,17 @@ def write_copy(job: Job) -> Result:
         hint = "run frameport-eval example DIR, or doit example dir=DIR"
         raise error("usage", "example needs a folder to write", hint)
     if os.path.lexists(folder) and (not folder.is_dir() or any(folder.iterdir())):
-        raise error("cannot-write", "this exists and is not an empty folder", "choose a new one", folder)
+        raise error(
+            "cannot-write", "this exists and is not an empty folder", "choose a new one", folder
+        )
     build.write_copy(folder, as_json(build.snapshot_rows()), example_catalog(job.settings.clone))
     lines = (
         f"Wrote the example, with made-up games and rules, to {shown(folder)}.",
         "In that folder, run frameport-eval eval, edit a rule in src/frameport/patches, then run frameport-eval diff.",
     )
-    return on_screen((Line(line, wrap=False) for line in lines), {"folder": shown(folder)})._replace(bare=True)
+    return on_screen(
+        (Line(line, wrap=False) for line in lines), {"folder": shown(folder)}
+    )._replace(bare=True)
 
 
 def task_example_checkout(settings: Settings) -> TaskSpec | None:
@@ -42,7 +46,14 @@ def task_example_checkout(settings: Settings) -> TaskSpec | None:
     if not settings.built_in:
         return None
     inputs = needs("checkout", GIT_PROGRAM, OUTPUT_FOLDER)
-    return task("_example", generate, inputs, targets=[EXAMPLE_SNAPSHOT], despite_errors=True, remembers=["example"])
+    return task(
+        "_example",
+        generate,
+        inputs,
+        targets=[EXAMPLE_SNAPSHOT],
+        despite_errors=True,
+        remembers=["example"],
+    )
 
 
 def generate(job: Job) -> None:

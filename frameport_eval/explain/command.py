@@ -42,23 +42,35 @@ _OFFERED = 8  # games of a small snapshot, when none is named
 
 def task_explain(settings: Settings) -> TaskSpec:
     """show a game's decisions and build, or what a patch's rule does"""
-    inputs = needs(GAME_STORIES, PLAYER_BUILDS, PAST_BUILDS, "name", "split", "verbose", "head", "given")
+    inputs = needs(
+        GAME_STORIES, PLAYER_BUILDS, PAST_BUILDS, "name", "split", "verbose", "head", "given"
+    )
     return task("explain", explain, inputs, always=True, takes_words=True)
 
 
 def explain(job: Job) -> Result:
     inputs = score_inputs(job)
     unnamed = hidden(job.settings.split, assign(inputs.games, inputs.recipes))
-    kind, name = find(job.settings.name, inputs, unnamed) if job.settings.name else _only_game(inputs, unnamed)
+    kind, name = (
+        find(job.settings.name, inputs, unnamed)
+        if job.settings.name
+        else _only_game(inputs, unnamed)
+    )
     verbose = job.settings.verbose
     if kind == "game":
         game = _game_story(job, name, inputs)
         result = on_screen(game_screen.full_game(game, verbose), game)
         return result._replace(brief=game_screen.brief(game), recipes=[name])
     if job.settings.given.get("head"):
-        raise error("usage", "head shows the build of a game, not a patch", f"run frameport-eval history {name}")
+        raise error(
+            "usage",
+            "head shows the build of a game, not a patch",
+            f"run frameport-eval history {name}",
+        )
     patch = _patch_story(job, name, inputs)
-    return on_screen(patch_screen.patch(patch, verbose), patch)._replace(brief=patch_screen.brief(patch))
+    return on_screen(patch_screen.patch(patch, verbose), patch)._replace(
+        brief=patch_screen.brief(patch)
+    )
 
 
 def _only_game(inputs: Inputs, unnamed: set[str]) -> tuple[str, str]:
@@ -75,7 +87,9 @@ def _game_story(job: Job, package: str, inputs: Inputs) -> FullGameStory:
     [story] = game_stories(job, [package], by_package(score_games(inputs)))
     players = json.loads(job.read(PLAYER_BUILDS))
     player = player_story(players[package], story["build"]) if package in players else None
-    head = _build_at_head(job, story) if job.settings.given.get("head") else None  # the file's is for comparisons
+    head = (
+        _build_at_head(job, story) if job.settings.given.get("head") else None
+    )  # the file's is for comparisons
     return {**story, "player": player, "facts": frozen_analyses(job).get(package), "head": head}
 
 
@@ -86,12 +100,21 @@ def _build_at_head(job: Job, story: GameStory) -> BuildAt:
     analysis = story["sketch"]["analysis"] if story["sketch"] else frozen_analyses(job)[package]
     [(_, then)] = past_builds(job, package, analysis, [commit])
     if isinstance(then, Skip):
-        raise error("cannot-run", f"{commit['commit'][:8]} cannot build it: {then.reason}", "choose another revision")
+        raise error(
+            "cannot-run",
+            f"{commit['commit'][:8]} cannot build it: {then.reason}",
+            "choose another revision",
+        )
     today = None
     if not story["builds_unknown"]:
         today = questions.builds(job.get(ENGINE), {package: analysis}, recipe_texts(job))[package]
     since = today and differences(then["build"], today, on_sketch=bool(story["sketch"]))
-    return {**commit, **then, "build": {**then["build"], "settings": all_settings(then["build"])}, "since": since}
+    return {
+        **commit,
+        **then,
+        "build": {**then["build"], "settings": all_settings(then["build"])},
+        "since": since,
+    }
 
 
 def _patch_story(job: Job, patch: str, inputs: Inputs) -> PatchStory:
@@ -116,7 +139,9 @@ def _in_builds(job: Job, patch: str, inputs: Inputs) -> InBuilds:
     engine = job.get(ENGINE)
     description = describe_patches(engine)["patches"][patch]
     builds = questions.all_builds(engine, frozen_analyses(job), recipe_texts(job), inputs.recipes)
-    packages = sorted(package for package, build in builds.by_package().items() if has_patch(build, patch))
+    packages = sorted(
+        package for package, build in builds.by_package().items() if has_patch(build, patch)
+    )
     unnamed = hidden(job.settings.split, assign(inputs.games, inputs.recipes)) & inputs.games.keys()
     titles = {package: game["label"] for package, game in inputs.games.items()}
     titles |= {package: recipe["title"] for package, recipe in inputs.recipes.items()}
@@ -125,22 +150,38 @@ def _in_builds(job: Job, patch: str, inputs: Inputs) -> InBuilds:
         pins=description["pins"],
         unknown=builds.unknown,
         games=len(packages),
-        named=[{"package": package, "title": titles[package]} for package in packages if package not in unnamed],
+        named=[
+            {"package": package, "title": titles[package]}
+            for package in packages
+            if package not in unnamed
+        ],
     )
 
 
 def _recipes_setting(job: Job, keys: list[str]) -> set[str]:
     """Return the packages whose recipes give one of these keys a value."""
     files = job.load(RECIPE_FILES)
-    with_key = [package for package, name in names_by_package(files).items() if files[name]["keys"].keys() & keys]
+    with_key = [
+        package
+        for package, name in names_by_package(files).items()
+        if files[name]["keys"].keys() & keys
+    ]
     contents = recipe_contents(job) if with_key else {}
-    return {package for package in with_key if any(map(recipe_details(contents[package])["values"].get, keys))}
+    return {
+        package
+        for package in with_key
+        if any(map(recipe_details(contents[package])["values"].get, keys))
+    }
 
 
 def _named_elsewhere(job: Job, patch: str, rule_file: str) -> Place | None:
     """Find the patch's id, if it is not in its rule's file: patches can share one detect()."""
     folder, name = search_for(patch)
-    files = [file for file in job.paths(SOURCE_FILES, job.settings.checkout / folder) if file.endswith(".py")]
+    files = [
+        file
+        for file in job.paths(SOURCE_FILES, job.settings.checkout / folder)
+        if file.endswith(".py")
+    ]
     files.sort(key=lambda file: (file != rule_file, "patches" not in Path(file).parts))
     for file, data in read_all(job, files, SOURCE_MEGABYTES):
         if (at := data.find(b'"%s"' % name)) >= 0:
@@ -148,4 +189,6 @@ def _named_elsewhere(job: Job, patch: str, rule_file: str) -> Place | None:
     return None
 
 
-COMMAND = Command("explain", task_explain, (*SCORING, "name", "split", "verbose", "head"), positional=("name",))
+COMMAND = Command(
+    "explain", task_explain, (*SCORING, "name", "split", "verbose", "head"), positional=("name",)
+)

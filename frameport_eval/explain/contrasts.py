@@ -14,7 +14,9 @@ from frameport_eval.core.wording import format_value
 from .model import Contrast, TellingFact
 
 SHUFFLES = 199
-_RARELY = 0.025  # a patch has two contrasts, so chance makes a claim for at most one patch in twenty
+_RARELY = (
+    0.025  # a patch has two contrasts, so chance makes a claim for at most one patch in twenty
+)
 _SHOWN = 3
 # Fields that only name a game, or say where and when it was analysed.
 _NAMES = "package|label|title|name|id|size|bytes|path|dir|folder"
@@ -41,7 +43,10 @@ def contrast(
     strengths = dict(zip(facts, _strengths(facts, in_first), strict=True))
     bits = [1 << index for index in range(len(first) + len(second))]
     shuffler = random.Random(0)
-    by_chance = [max(_strengths(facts, sum(shuffler.sample(bits, len(first)))), default=0) for _ in range(SHUFFLES)]
+    by_chance = [
+        max(_strengths(facts, sum(shuffler.sample(bits, len(first)))), default=0)
+        for _ in range(SHUFFLES)
+    ]
     found: list[TellingFact] = []
     for fact in sorted(filter(strengths.get, facts), key=lambda fact: -strengths[fact])[:_SHOWN]:
         chance = (1 + sum(best >= strengths[fact] for best in by_chance)) / (1 + SHUFFLES)
@@ -57,7 +62,9 @@ def contrast(
             beats_chance=chance <= _RARELY,
         )
         found.append(telling)
-    return Contrast(between=between, first=len(first), second=len(second), tried=len(facts), facts=found)
+    return Contrast(
+        between=between, first=len(first), second=len(second), tried=len(facts), facts=found
+    )
 
 
 def _facts(analyses: Sequence[Analysis]) -> dict[_Fact, list[str]]:
@@ -71,12 +78,20 @@ def _facts(analyses: Sequence[Analysis]) -> dict[_Fact, list[str]]:
                 for statement in _statements(field, value):
                     true_of[field, statement] |= 1 << index
     everyone = (1 << len(analyses)) - 1
-    stated = {statement: _Fact(games, known_for[field]) for (field, statement), games in true_of.items()}
-    stated |= {f"the analysis lacks {field}": _Fact(everyone & ~games, everyone) for field, games in known_for.items()}
+    stated = {
+        statement: _Fact(games, known_for[field]) for (field, statement), games in true_of.items()
+    }
+    stated |= {
+        f"the analysis lacks {field}": _Fact(everyone & ~games, everyone)
+        for field, games in known_for.items()
+    }
     facts: dict[_Fact, list[str]] = {}
     for statement, fact in stated.items():
         opposite = fact._replace(true_of=fact.known_for & ~fact.true_of)
-        if min(fact.true_of.bit_count(), opposite.true_of.bit_count()) > 1 and opposite not in facts:
+        if (
+            min(fact.true_of.bit_count(), opposite.true_of.bit_count()) > 1
+            and opposite not in facts
+        ):
             facts.setdefault(fact, []).append(statement)
     return facts
 
@@ -98,7 +113,12 @@ def _statements(field: str, value: Value) -> Iterator[str]:
 
 def _strengths(facts: Collection[_Fact], group: int) -> list[float]:
     return [
-        _g_statistic((true & group).bit_count(), (known & group).bit_count(), true.bit_count(), known.bit_count())
+        _g_statistic(
+            (true & group).bit_count(),
+            (known & group).bit_count(),
+            true.bit_count(),
+            known.bit_count(),
+        )
         for true, known in facts
     ]
 
@@ -111,4 +131,6 @@ def _g_statistic(both: int, in_group: int, with_fact: int, games: int) -> float:
         return sum(number * log(games / number) for number in counts if number)
 
     joint = entropy(both, in_group - both, with_fact - both, games - in_group - with_fact + both)
-    return round(2 * (entropy(in_group, games - in_group) + entropy(with_fact, games - with_fact) - joint), 9)
+    return round(
+        2 * (entropy(in_group, games - in_group) + entropy(with_fact, games - with_fact) - joint), 9
+    )

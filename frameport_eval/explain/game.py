@@ -33,21 +33,43 @@ def reason(verdict: Decision, picks: Mapping[str, str], reading: Reading | None)
     """Say why the rules made a decision, or did not. `picks` holds the engine's own words for this game."""
     made = verdict["got"] is not None
     if verdict["decision"] == STATUS:
-        return "The rules call the game unsupported." if made else "The rules take the game for supported."
+        return (
+            "The rules call the game unsupported."
+            if made
+            else "The rules take the game for supported."
+        )
     if verdict["kind"] == "remove":
-        return "The engine drops this default." if made else "The recipe removes this default; the engine keeps it."
+        return (
+            "The engine drops this default."
+            if made
+            else "The recipe removes this default; the engine keeps it."
+        )
     if made:
-        return picks.get(verdict["patch"]) or (reading["reason"] if reading else "") or "The engine gives no reason."
+        return (
+            picks.get(verdict["patch"])
+            or (reading["reason"] if reading else "")
+            or "The engine gives no reason."
+        )
     if reading and reading["fires"] and not reading["applies"]:
         return "The rule fires, but applies() says no."
     if reading and reading["fires"]:
         return f"The rule fires, but the engine does not make this decision. {reading['reason']}".strip()
     if not reading:
-        return "The rules do not suggest it." if verdict["kind"] == "flag" else "The checkout has no such patch."
-    return "No rule looks for it." if reading["idle"] else f"The rule does not fire. {reading['reason']}".strip()
+        return (
+            "The rules do not suggest it."
+            if verdict["kind"] == "flag"
+            else "The checkout has no such patch."
+        )
+    return (
+        "No rule looks for it."
+        if reading["idle"]
+        else f"The rule does not fire. {reading['reason']}".strip()
+    )
 
 
-def game_story(package: str, inputs: Inputs, scored: ScoredGame | None, answers: GameAnswers) -> GameStory:
+def game_story(
+    package: str, inputs: Inputs, scored: ScoredGame | None, answers: GameAnswers
+) -> GameStory:
     recipe, game, calendar = inputs.recipes.get(package), inputs.games.get(package), inputs.calendar
     decisions: list[ExplainedDecision] = []
     for verdict in scored["decisions"] if scored else ():
@@ -87,7 +109,9 @@ def game_story(package: str, inputs: Inputs, scored: ScoredGame | None, answers:
         "builds_unknown": answers.builds.unknown,
         "recipe": answers.details,
         "version": str(answers.analysis.get("version") or "").encode("utf-8", "replace").decode(),
-        "sketch": None if game else SketchBuild(analysis=answers.analysis, build=build, reasons=build_reasons),
+        "sketch": None
+        if game
+        else SketchBuild(analysis=answers.analysis, build=build, reasons=build_reasons),
         "misspelt": {fact: answers.typos[fact] for fact in lacking if fact in answers.typos},
     }
 
@@ -98,7 +122,14 @@ def player_story(theirs: PlayerBuild | None, today: Build | None) -> Player:
         return {"build": theirs, "differences": None}
     player = items(theirs)
     now = items(today)
-    differing = sorted(item for item in player.keys() | now.keys() if player.get(item) != now.get(item))
-    differences = [Difference(item=item, player=player.get(item), today=now.get(item)) for item in differing]
+    differing = sorted(
+        item for item in player.keys() | now.keys() if player.get(item) != now.get(item)
+    )
+    differences = [
+        Difference(item=item, player=player.get(item), today=now.get(item)) for item in differing
+    ]
     # The player's own values are the likeliest cause of a report, so what they only lack comes last.
-    return {"build": theirs, "differences": sorted(differences, key=lambda one: one["player"] is None)}
+    return {
+        "build": theirs,
+        "differences": sorted(differences, key=lambda one: one["player"] is None),
+    }

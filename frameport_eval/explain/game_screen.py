@@ -46,7 +46,10 @@ def full_game(story: FullGameStory, verbose: bool) -> Iterator[Block]:
     yield from _build(story, "What players get today" if story["player"] else "What players get")
     if verbose and story["facts"]:
         yield Heading("Its analysis")
-        yield from (Line(f"  {fact} = {fact_text(value)}") for fact, value in flat_facts(story["facts"]).items())
+        yield from (
+            Line(f"  {fact} = {fact_text(value)}")
+            for fact, value in flat_facts(story["facts"]).items()
+        )
 
 
 def _at_commit(story: GameStory, head: BuildAt) -> Iterator[Block]:
@@ -56,12 +59,16 @@ def _at_commit(story: GameStory, head: BuildAt) -> Iterator[Block]:
         yield from _sketch_caution(story["sketch"])
     else:
         yield Heading("Its build, on today's analysis")
-    skipped = Styled("FramePort loaded no recipe for it, so this came from the rules alone.", "warn")
+    skipped = Styled(
+        "FramePort loaded no recipe for it, so this came from the rules alone.", "warn"
+    )
     yield from _build_parts(head["build"], head["reasons"], skipped)
     yield Heading("From then to the working tree")
     yield from map(difference_line, head["since"] or ())
     if not head["since"]:
-        yield Line("Today's build is unknown." if head["since"] is None else "The build is the same.")
+        yield Line(
+            "Today's build is unknown." if head["since"] is None else "The build is the same."
+        )
 
 
 def _opening(story: GameStory, verbose: bool) -> Iterator[Block]:
@@ -83,7 +90,9 @@ def _versions(story: GameStory) -> Iterator[Line]:
     if version and version == tested:
         yield Line(f"Game version {version}, the same as the recipe's tested_version.")
     elif version and tested:
-        yield Line(Styled(f"Game version {version}, but the recipe's tested_version is {tested}.", "warn"))
+        yield Line(
+            Styled(f"Game version {version}, but the recipe's tested_version is {tested}.", "warn")
+        )
     elif tested:
         yield Line(f"Game version unknown; the recipe's tested_version is {tested}.")
     elif version and story["recipe"]:
@@ -119,8 +128,16 @@ def _recipe_values(values: Mapping[str, Value]) -> Iterator[tuple[str, str]]:
 
 def _decisions(story: GameStory) -> Iterator[Block]:
     converted = "converted" if story["converted"] else ""
-    facts = [story["engine"], f"status {story['status']}", story["split"], converted, story["standing"]]
-    yield Line(f"{', '.join(filter(None, facts))}. Recipe verified: {story['verified'] or 'unknown'}.")
+    facts = [
+        story["engine"],
+        f"status {story['status']}",
+        story["split"],
+        converted,
+        story["standing"],
+    ]
+    yield Line(
+        f"{', '.join(filter(None, facts))}. Recipe verified: {story['verified'] or 'unknown'}."
+    )
     if story["updated"] and not story["verified"]:
         yield Line(
             "Without that date, the dated score takes no patch for newer than the recipe. "
@@ -129,18 +146,29 @@ def _decisions(story: GameStory) -> Iterator[Block]:
     if story["status"] == "unsupported":
         yield Line("It is unsupported, so it is scored apart from the headline.")
     if story["lacking"]:
-        yield Line(Styled(f"Its analysis lacks {', '.join(story['lacking'])}, which the rules take for no.", "warn"))
+        yield Line(
+            Styled(
+                f"Its analysis lacks {', '.join(story['lacking'])}, which the rules take for no.",
+                "warn",
+            )
+        )
     for fact, nearest in story["misspelt"].items():
         yield Line(Styled(f"No analysis has {fact}: did the rule mean {nearest}?", "warn"))
     yield BlankLine()
     rows: list[list[Text]] = []
     for one in story["decisions"]:
-        name = OUTCOME_NAMES.get(one["outcome"], one["outcome"]) + (", runtime" if one["runtime"] else "")
+        name = OUTCOME_NAMES.get(one["outcome"], one["outcome"]) + (
+            ", runtime" if one["runtime"] else ""
+        )
         outcome = Styled(name, OUTCOME_STYLES[one["outcome"]])
         sides = value_text(one["want"]), value_text(one["got"])
         rows.append([one["decision"], *sides, outcome, one["introduced"] or "-", one["reason"]])
     header = ("Decision", "Recipe", "Rules", "Class", "Introduced", "Reason")
-    yield Table(header, rows, prose=True) if rows else Line("The recipe and the rules both leave it with its defaults.")
+    yield (
+        Table(header, rows, prose=True)
+        if rows
+        else Line("The recipe and the rules both leave it with its defaults.")
+    )
 
 
 def _picks(story: GameStory) -> Iterator[Block]:
@@ -156,8 +184,13 @@ def _build(story: GameStory, title: str) -> Iterator[Block]:
     """Draw what the engine builds for the game, or for its sketch."""
     sketch = story["sketch"]
     yield from _sketch_caution(sketch) if sketch else [Heading(title)]
-    build, reasons = (sketch["build"], sketch["reasons"]) if sketch else (story["build"], story["build_reasons"])
-    skipped = Styled("FramePort skips its recipe, so this comes from the rules alone. Run lint to see why.", "bad")
+    build, reasons = (
+        (sketch["build"], sketch["reasons"]) if sketch else (story["build"], story["build_reasons"])
+    )
+    skipped = Styled(
+        "FramePort skips its recipe, so this comes from the rules alone. Run lint to see why.",
+        "bad",
+    )
     if build:
         yield from _build_parts(build, reasons, skipped if story["has_recipe"] else None)
     else:
@@ -166,13 +199,21 @@ def _build(story: GameStory, title: str) -> Iterator[Block]:
 
 def _sketch_caution(sketch: SketchBuild) -> Iterator[Block]:
     yield Heading("Its build on a sketch")
-    declared = [f"{fact} {sketch['analysis'][fact]}" for fact in ("engine", "xr") if fact in sketch["analysis"]]
-    known = f"only what the recipe declares ({', '.join(declared)})" if declared else "only the package"
+    declared = [
+        f"{fact} {sketch['analysis'][fact]}"
+        for fact in ("engine", "xr")
+        if fact in sketch["analysis"]
+    ]
+    known = (
+        f"only what the recipe declares ({', '.join(declared)})" if declared else "only the package"
+    )
     caution = f"A sketch holds {known}, and the real game may get other patches."
     yield Line(Styled(f"This is not the real game's build. {caution}", "warn"))
 
 
-def _build_parts(build: Build, reasons: Mapping[str, str], if_no_recipe: Styled | None) -> Iterator[Block]:
+def _build_parts(
+    build: Build, reasons: Mapping[str, str], if_no_recipe: Styled | None
+) -> Iterator[Block]:
     if build["crash"]:
         yield Line(Styled(f"Nothing: the engine raises {build['crash']}.", "bad"))
         return
@@ -181,8 +222,15 @@ def _build_parts(build: Build, reasons: Mapping[str, str], if_no_recipe: Styled 
     yield _flags(build)
     yield from (Line(Styled(f"Warning: {warning}", "warn")) for warning in build["warnings"])
     yield BlankLine()
-    rows = [[item, _parameters(params), reasons.get(item.removeprefix(ALT)) or "-"] for item, params in _parts(build)]
-    yield Table(("Patch", "Parameters", "Reason"), rows, prose=True) if rows else Line("It gets no patch.")
+    rows = [
+        [item, _parameters(params), reasons.get(item.removeprefix(ALT)) or "-"]
+        for item, params in _parts(build)
+    ]
+    yield (
+        Table(("Patch", "Parameters", "Reason"), rows, prose=True)
+        if rows
+        else Line("It gets no patch.")
+    )
 
 
 def _player(player: Player) -> Iterator[Block]:
@@ -218,7 +266,9 @@ def _side(held: Value) -> str:
 
 
 def _flags(build: BuildChoices) -> Line:
-    flags = ", ".join(f"{flag} {value_text(build[flag])}" for flag in ("overport", "as_is", "use_alt"))
+    flags = ", ".join(
+        f"{flag} {value_text(build[flag])}" for flag in ("overport", "as_is", "use_alt")
+    )
     return Line(f"Status {build['status']}; {flags}.")
 
 
@@ -235,5 +285,8 @@ def _parameters(params: Params) -> str:
 
 def brief(story: GameStory) -> Brief:
     """Put the real disagreements first, and the right decisions last."""
-    decisions = sorted(story["decisions"], key=lambda one: (one["outcome"] not in FAULTS, one["outcome"] == "right"))
+    decisions = sorted(
+        story["decisions"],
+        key=lambda one: (one["outcome"] not in FAULTS, one["outcome"] == "right"),
+    )
     return Brief(replace={"decisions": decisions})

@@ -9,7 +9,9 @@ from frameport_eval.score.model import Decision
 
 
 class ExplainedDecision(Decision):
-    introduced: str | None  # a date, "unknown" or "uncommitted"; None if the checkout has no such patch
+    introduced: (
+        str | None
+    )  # a date, "unknown" or "uncommitted"; None if the checkout has no such patch
     reason: str
 
 
@@ -52,7 +54,9 @@ class GameStory(TypedDict):
     listed: list[str]  # the patches that its recipe names
     decisions: list[ExplainedDecision]
     picks: list[Pick]  # the rules' opt-in picks
-    lacking: list[str]  # facts that the rules of its decisions read, and that its analysis does not have
+    lacking: list[
+        str
+    ]  # facts that the rules of its decisions read, and that its analysis does not have
     build: Build | None
     build_reasons: dict[str, str]
     builds_unknown: str
@@ -130,7 +134,9 @@ class TellingFact(TypedDict):
 
     fact: str
     same_as: list[str]  # other facts that are true of just the same games
-    first: list[int]  # how many games of the first group it is true of, and for how many it is known
+    first: list[
+        int
+    ]  # how many games of the first group it is true of, and for how many it is known
     second: list[int]
     lacking: int  # the games whose analysis does not say
     chance: float  # how often some fact does as well when the games are shuffled

@@ -41,15 +41,23 @@ def patch_story(patch: str, split: str, inputs: Inputs, evidence: Evidence) -> P
     scored = score_games(inputs)
     games = [game for game in scored if within(split, game["split"])]
     groups = _groups(patch, games, inputs, evidence)
-    readings = [evidence.readings[game["package"]] for game in supported(games) if evidence.readings]
-    idle = [reading["idle"] for reading in evidence.readings.values() if reading["idle"] is not None]
+    readings = [
+        evidence.readings[game["package"]] for game in supported(games) if evidence.readings
+    ]
+    idle = [
+        reading["idle"] for reading in evidence.readings.values() if reading["idle"] is not None
+    ]
     proposed = proposals(inputs.recipes, inputs.rules, evidence.reasons)
     registry = inputs.rules["registry"]
-    every_fit = {package for package, proposal in proposed.items() if patch in proposal["additions"]}
+    every_fit = {
+        package for package, proposal in proposed.items() if patch in proposal["additions"]
+    }
     every_fit -= {game["package"] for game in scored if _is_wrong(patch, game)}
     fits = [game for game in games if game["package"] in every_fit]
     choices = [suggestion["got"] for suggestion in inputs.rules["suggestions"].values()]
-    outcomes = Counter(group["outcome"] for group in groups if not group["apart"] for _ in group["cases"])
+    outcomes = Counter(
+        group["outcome"] for group in groups if not group["apart"] for _ in group["cases"]
+    )
     by_engine = _unanalysed_by_engine(patch, inputs, evidence.by_key)
     return {
         "kind": "patch",
@@ -68,7 +76,9 @@ def patch_story(patch: str, split: str, inputs: Inputs, evidence: Evidence) -> P
         "fits": [{"package": game["package"], "title": game["title"]} for game in fits],
         "fits_elsewhere": len(every_fit) - len(fits),
         "contrasts": _contrasts(patch, supported(games), inputs, evidence),
-        "inherited": all(is_inherited(patch, inputs.recipes[game["package"]], registry) for game in fits),
+        "inherited": all(
+            is_inherited(patch, inputs.recipes[game["package"]], registry) for game in fits
+        ),
         "unanalysed": sum(engine["listing"] for engine in by_engine),
         "unanalysed_by_engine": by_engine,
         "analyses": len(evidence.analyses),
@@ -82,7 +92,9 @@ def _is_wrong(patch: str, game: ScoredGame) -> bool:
     return any(verdict["outcome"] == "wrong" for verdict in own)
 
 
-def _contrasts(patch: str, games: Iterable[ScoredGame], inputs: Inputs, evidence: Evidence) -> list[Contrast]:
+def _contrasts(
+    patch: str, games: Iterable[ScoredGame], inputs: Inputs, evidence: Evidence
+) -> list[Contrast]:
     """Contrast the games that need the patch with the others, and the rules' right picks with their wrong ones.
 
     Games of the other platform are left out, and so are those whose recipe could not have listed the pick.
@@ -93,10 +105,17 @@ def _contrasts(patch: str, games: Iterable[ScoredGame], inputs: Inputs, evidence
     wrong = set()
     for game in games:
         package = game["package"]
-        outcomes = {verdict["outcome"] for verdict in game["decisions"] if verdict["patch"] == patch}
-        if inputs.recipes[package]["pc"] != patch.startswith("pcvr.") or not outcomes.isdisjoint(GAPS):
+        outcomes = {
+            verdict["outcome"] for verdict in game["decisions"] if verdict["patch"] == patch
+        }
+        if inputs.recipes[package]["pc"] != patch.startswith("pcvr.") or not outcomes.isdisjoint(
+            GAPS
+        ):
             continue
-        analyses[package] = {"converted": inputs.games[package]["converted"], **evidence.analyses[package]}
+        analyses[package] = {
+            "converted": inputs.games[package]["converted"],
+            **evidence.analyses[package],
+        }
         suggestion = inputs.rules["suggestions"][package]
         want = wanted(inputs.recipes[package], suggestion, inputs.rules["registry"])
         if patch in want["patches"] or patch in want["alt"] or package in evidence.by_key:
@@ -113,22 +132,31 @@ def _contrasts(patch: str, games: Iterable[ScoredGame], inputs: Inputs, evidence
     return [contrast(between, *pair, analyses) for between, pair in groups.items() if all(pair)]
 
 
-def _unanalysed_by_engine(patch: str, inputs: Inputs, by_key: Collection[str]) -> list[EngineEvidence]:
+def _unanalysed_by_engine(
+    patch: str, inputs: Inputs, by_key: Collection[str]
+) -> list[EngineEvidence]:
     """Count the unanalysed recipes that list the patch, for every engine that any declares: none is evidence too."""
     found: dict[str, EngineEvidence] = {}
     for package, recipe in inputs.recipes.items():
         if package in inputs.games:
             continue
         name = recipe["engine"].strip()
-        engine = found.setdefault(name.casefold(), EngineEvidence(engine=name, recipes=0, listing=0, listed_by=[]))
+        engine = found.setdefault(
+            name.casefold(), EngineEvidence(engine=name, recipes=0, listing=0, listed_by=[])
+        )
         engine["recipes"] += 1
         if patch in named_patches(recipe) or package in by_key:
             engine["listing"] += 1
             engine["listed_by"].append({"package": package, "title": recipe["title"]})
-    return sorted(found.values(), key=lambda engine: (-engine["listing"], -engine["recipes"], engine["engine"]))
+    return sorted(
+        found.values(),
+        key=lambda engine: (-engine["listing"], -engine["recipes"], engine["engine"]),
+    )
 
 
-def _groups(patch: str, games: Sequence[ScoredGame], inputs: Inputs, evidence: Evidence) -> list[Group]:
+def _groups(
+    patch: str, games: Sequence[ScoredGame], inputs: Inputs, evidence: Evidence
+) -> list[Group]:
     """Group the games by why they are scored apart, by their outcome for the patch, and by the reason for it."""
     grouped: defaultdict[tuple[str, str, str], list[PatchCase]] = defaultdict(list)
     for game in games:
@@ -136,12 +164,16 @@ def _groups(patch: str, games: Sequence[ScoredGame], inputs: Inputs, evidence: E
         unsupported = "unsupported" if game["status"] == "unsupported" else ""
         reading = evidence.readings.get(package)
         facts, lacking = (reading["facts"], reading["lacking"]) if reading else (None, [])
-        case = PatchCase(package=package, title=game["title"], decision=None, facts=facts, lacking=lacking)
+        case = PatchCase(
+            package=package, title=game["title"], decision=None, facts=facts, lacking=lacking
+        )
         verdicts = [verdict for verdict in game["decisions"] if verdict["patch"] == patch]
         for verdict in verdicts:
             apart = unsupported or ("runtime" if verdict["runtime"] else "")
             why = reason(verdict, evidence.reasons[package]["picks"], reading)
-            grouped[apart, verdict["outcome"], why].append({**case, "decision": verdict["decision"]})
+            grouped[apart, verdict["outcome"], why].append(
+                {**case, "decision": verdict["decision"]}
+            )
         if verdicts or unsupported:
             continue
         if patch in inputs.rules["suggestions"][package]["got"]["patches"]:
@@ -152,4 +184,7 @@ def _groups(patch: str, games: Sequence[ScoredGame], inputs: Inputs, evidence: E
         Group(apart=apart, outcome=outcome, reason=why, games=len(cases), cases=cases)
         for (apart, outcome, why), cases in grouped.items()
     ]
-    return sorted(groups, key=lambda one: (one["apart"], _ORDER.index(one["outcome"]), -one["games"], one["reason"]))
+    return sorted(
+        groups,
+        key=lambda one: (one["apart"], _ORDER.index(one["outcome"]), -one["games"], one["reason"]),
+    )

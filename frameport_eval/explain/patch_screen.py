@@ -18,8 +18,16 @@ ROWS = 12
 _GAMES_NAMED = 6
 _OUTCOMES = {**OUTCOME_NAMES, NEITHER: "left out by both the recipe and the rules"}
 _CONTRASTS = {  # a title, and the words for each group
-    "need": ("What tells the {} that need it from the {} that do not", "that need it", "that do not"),
-    "pick": ("Where the rules pick it, what tells the {} right from the {} wrong", "right", "wrong"),
+    "need": (
+        "What tells the {} that need it from the {} that do not",
+        "that need it",
+        "that do not",
+    ),
+    "pick": (
+        "Where the rules pick it, what tells the {} right from the {} wrong",
+        "right",
+        "wrong",
+    ),
 }
 
 
@@ -39,7 +47,9 @@ def patch(story: PatchStory, verbose: bool) -> Iterator[Block]:
     if story["in_builds"]:
         yield from _in_builds(story["in_builds"], verbose)
     if not story["analyses"]:
-        yield Line("There are no analyses, so no rule was run. To see what it does, set snapshot or dumps.")
+        yield Line(
+            "There are no analyses, so no rule was run. To see what it does, set snapshot or dumps."
+        )
     else:
         if rule:
             yield _firing(story)
@@ -83,7 +93,9 @@ def _games(story: PatchStory, verbose: bool) -> Iterator[Block]:
     needless = " They inherit it, so none needs it added." if fits and story["inherited"] else ""
     yield Line(f"It would fit {count(len(fits), 'recipe')}{names}.{needless}")
     if others := story["fits_elsewhere"]:
-        yield Line(f"It would fit {others} more outside the {story['split']} split, which fit-report counts too.")
+        yield Line(
+            f"It would fit {others} more outside the {story['split']} split, which fit-report counts too."
+        )
 
 
 def _contrast(contrast: Contrast, verbose: bool) -> Iterator[Block]:
@@ -95,25 +107,44 @@ def _contrast(contrast: Contrast, verbose: bool) -> Iterator[Block]:
         yield Line("No fact does better than chance often would.")
     for one in contrast["facts"] if verbose else telling:
         counts = "{} of {} {}, {} of {} {}".format(*one["first"], first, *one["second"], second)
-        lacking = f"; {count(one['lacking'], 'analysis does', 'analyses do')} not say" if one["lacking"] else ""
+        lacking = (
+            f"; {count(one['lacking'], 'analysis does', 'analyses do')} not say"
+            if one["lacking"]
+            else ""
+        )
         yield Line(f"  {clip(one['fact'], 200)}: {counts}{lacking}")
         if one["same_as"]:
-            yield Line(Styled(f"      true of the same games: {clip(join_limited(one['same_as'], 3), 200)}", "dim"))
-        verdict, style = ("hardly chance", "good") if one["beats_chance"] else ("may well be chance", "dim")
+            yield Line(
+                Styled(
+                    f"      true of the same games: {clip(join_limited(one['same_as'], 3), 200)}",
+                    "dim",
+                )
+            )
+        verdict, style = (
+            ("hardly chance", "good") if one["beats_chance"] else ("may well be chance", "dim")
+        )
         odds = f"the best of {count(contrast['tried'], 'fact')} does as well in {one['chance']:.1%} of shuffles"
         yield Line(Styled(f"      {verdict}: {odds}", style))
 
 
 def _unanalysed(story: PatchStory, verbose: bool) -> Iterator[Block]:
-    yield Line(f"{count(story['unanalysed'], 'recipe lists it but has', 'recipes list it but have')} no analysis.")
+    yield Line(
+        f"{count(story['unanalysed'], 'recipe lists it but has', 'recipes list it but have')} no analysis."
+    )
     if not story["unanalysed"]:
         return
     yield Line("Of the recipes with no analysis, by the engine that they declare:")
-    titles = distinct_titles(game for engine in story["unanalysed_by_engine"] for game in engine["listed_by"])
+    titles = distinct_titles(
+        game for engine in story["unanalysed_by_engine"] for game in engine["listed_by"]
+    )
     for engine in story["unanalysed_by_engine"]:
-        share = f"  {engine['engine'] or 'None declared'}: {engine['listing']} of {engine['recipes']}"
+        share = (
+            f"  {engine['engine'] or 'None declared'}: {engine['listing']} of {engine['recipes']}"
+        )
         names = [titles[game["package"]] for game in engine["listed_by"]]
-        yield Line(f"{share}: {join_limited(names, len(names) if verbose else ROWS)}" if names else share)
+        yield Line(
+            f"{share}: {join_limited(names, len(names) if verbose else ROWS)}" if names else share
+        )
 
 
 def _firing(story: PatchStory) -> Line:
@@ -122,13 +153,19 @@ def _firing(story: PatchStory) -> Line:
     if story["fires"]:
         return Line(f"It fires on {story['fires']} of {games}.")
     if not story["has_rule"]:
-        no_rule = "It has no rule: for every analysed game, its detect() reads nothing and says nothing."
+        no_rule = (
+            "It has no rule: for every analysed game, its detect() reads nothing and says nothing."
+        )
         if story["picked"]:
             return Line(f"{no_rule} So the engine adds it, as when another patch requires it.")
         return Line(f"{no_rule} So it can only come from recipes.")
     elsewhere = "The engine does pick it, for another game or in another way"
     nowhere = "The rules pick it for no analysed game, so it comes only from recipes"
-    return Line(Styled(f"It never fires on the {games}. {elsewhere if story['picked'] else nowhere}.", "warn"))
+    return Line(
+        Styled(
+            f"It never fires on the {games}. {elsewhere if story['picked'] else nowhere}.", "warn"
+        )
+    )
 
 
 def _heading(group: Group, games: int) -> Heading:
@@ -152,8 +189,14 @@ def _group(group: Group, name: str, titles: dict[str, str], verbose: bool) -> It
     largest_first = sorted(alike.values(), key=lambda same: -len(same))
     shown = largest_first if verbose else largest_first[:ROWS]
     for same in shown:
-        decisions = (f" ({case['decision']})" if case["decision"] not in (None, name) else "" for case in same)
-        names = [titles[case["package"]] + decision for case, decision in zip(same, decisions, strict=True)]
+        decisions = (
+            f" ({case['decision']})" if case["decision"] not in (None, name) else ""
+            for case in same
+        )
+        names = [
+            titles[case["package"]] + decision
+            for case, decision in zip(same, decisions, strict=True)
+        ]
         yield Line(f"  {join_limited(names, len(names) if verbose else ROWS)}")
         yield Line(Styled(f"      facts read: {_facts(same[0], verbose)}", "dim"))
     rest = sum(map(len, largest_first[len(shown) :]))

@@ -15,7 +15,13 @@ from frameport_eval.fit.tasks import RECIPE_CONTENTS, recipe_contents
 from frameport_eval.fit.tracing import TRACING, typos
 from frameport_eval.score.decisions import by_package
 from frameport_eval.score.model import ScoredGame
-from frameport_eval.score.tasks import REASONS, SCORE_INPUTS, SCORED_GAMES, score_inputs, scored_games
+from frameport_eval.score.tasks import (
+    REASONS,
+    SCORE_INPUTS,
+    SCORED_GAMES,
+    score_inputs,
+    scored_games,
+)
 
 from .game import GameAnswers, game_story
 from .model import GameStory, RecipeDetails
@@ -31,7 +37,9 @@ _HEADER = ("package", "title", "status", "engine", "xr", "verified", "updated")
 
 def task_stories(settings: Settings) -> TaskSpec:
     """explain every game, for the page"""
-    return task("_stories", explain_every_game, GAME_STORIES, SCORED_GAMES["all"], targets=[STORIES])
+    return task(
+        "_stories", explain_every_game, GAME_STORIES, SCORED_GAMES["all"], targets=[STORIES]
+    )
 
 
 def explain_every_game(job: Job) -> None:
@@ -39,21 +47,33 @@ def explain_every_game(job: Job) -> None:
     job.save(STORIES, game_stories(job, packages, by_package(scored_games(job))))
 
 
-def game_stories(job: Job, packages: Collection[str], scored: Mapping[str, ScoredGame]) -> list[GameStory]:
+def game_stories(
+    job: Job, packages: Collection[str], scored: Mapping[str, ScoredGame]
+) -> list[GameStory]:
     """Ask the engine about these games, and return all that is known of each."""
     inputs = score_inputs(job)
     reasons = job.load(REASONS)
     every = frozen_analyses(job)
-    analyses = {package: every.get(package) or sketch(inputs.recipes[package]) for package in packages}
+    analyses = {
+        package: every.get(package) or sketch(inputs.recipes[package]) for package in packages
+    }
     registry = inputs.rules["registry"].keys()
-    patches = {p: {verdict["patch"] for verdict in scored[p]["decisions"]} & registry for p in packages if p in scored}
+    patches = {
+        p: {verdict["patch"] for verdict in scored[p]["decisions"]} & registry
+        for p in packages
+        if p in scored
+    }
     engine = job.get(ENGINE)
     readings = engine.ask("rules.trace", with_patches(patches, analyses))
     built = questions.all_builds(engine, analyses, recipe_texts(job))
-    working = {package: analyses[package] for package, build in built.games.items() if not build["crash"]}
+    working = {
+        package: analyses[package] for package, build in built.games.items() if not build["crash"]
+    }
     why = engine.with_recipes(RecipeSet(recipe_texts(job))).ask("builds.reasons", working)
     contents = recipe_contents(job)
-    misspelt = typos(job, (reading for game in readings.values() for reading in game.values()), every)
+    misspelt = typos(
+        job, (reading for game in readings.values() for reading in game.values()), every
+    )
     stories = []
     for package in packages:
         answers = GameAnswers(
@@ -74,8 +94,13 @@ def recipe_details(data: bytes) -> RecipeDetails:
     from frameport_eval.core.inputs import values, yaml_tree  # only now is PyYAML worth loading
 
     reader = values.Reader()
-    nodes = {key: value for key, (_, value) in yaml_tree.items(yaml_tree.parse(data, RECIPE_MEGABYTES, [])).items()}
-    held = {key: reader.data(key, node) for key, node in nodes.items() if key not in (*_PROSE, *_HEADER)}
+    nodes = {
+        key: value
+        for key, (_, value) in yaml_tree.items(yaml_tree.parse(data, RECIPE_MEGABYTES, [])).items()
+    }
+    held = {
+        key: reader.data(key, node) for key, node in nodes.items() if key not in (*_PROSE, *_HEADER)
+    }
     return {
         "notes": reader.text("notes", nodes.get("notes")).strip(),
         "details": reader.text("details", nodes.get("details")).strip(),

@@ -27,7 +27,9 @@ class FitInputs(NamedTuple):
     file_contents: Mapping[str, bytes]
 
 
-def proposals(recipes: Mapping[str, Recipe], rules: Rules, reasons: Mapping[str, Reasons]) -> dict[str, Proposal]:
+def proposals(
+    recipes: Mapping[str, Recipe], rules: Rules, reasons: Mapping[str, Reasons]
+) -> dict[str, Proposal]:
     """Map each package that has candidates to them, and to what its recipe wants."""
     found = {}
     registry = rules["registry"]
@@ -35,12 +37,20 @@ def proposals(recipes: Mapping[str, Recipe], rules: Rules, reasons: Mapping[str,
         recipe = recipes[package]
         suggestion = rules["suggestions"][package]
         want = wanted(recipe, suggestion, registry)
-        candidates = reasons[package]["fits"].keys() - {*want["patches"], *recipe["alt"], *recipe["remove"]}
+        candidates = reasons[package]["fits"].keys() - {
+            *want["patches"],
+            *recipe["alt"],
+            *recipe["remove"],
+        }
         if candidates:
-            want["patches"] = {patch: params for patch, params in want["patches"].items() if patch in registry}
+            want["patches"] = {
+                patch: params for patch, params in want["patches"].items() if patch in registry
+            }
             want["alt"] = [patch for patch in want["alt"] if patch in registry]
             additions = {patch: suggestion["got"]["patches"][patch] for patch in sorted(candidates)}
-            found[package] = Proposal(want=want, status=recipe["status"], as_is=recipe["as_is"], additions=additions)
+            found[package] = Proposal(
+                want=want, status=recipe["status"], as_is=recipe["as_is"], additions=additions
+            )
     return found
 
 
@@ -63,7 +73,9 @@ def fit_report(inputs: Inputs, fit: FitInputs, example: bool) -> FitReport:
                 "candidates": [_candidate(package, patch, inputs, fit) for patch in additions],
             }
         )
-    unanalysed = [_recipe_fields(recipes[package]) for package in sorted(recipes.keys() - inputs.games.keys())]
+    unanalysed = [
+        _recipe_fields(recipes[package]) for package in sorted(recipes.keys() - inputs.games.keys())
+    ]
     return _with_totals(analysed, unanalysed, example)
 
 
@@ -75,7 +87,10 @@ def narrowed(report: FitReport, kind: str, name: str) -> FitReport:
         games = [game for game in games if game["package"] == name]
         unanalysed = [recipe for recipe in unanalysed if recipe["package"] == name]
     else:
-        games = [{**game, "candidates": [one for one in game["candidates"] if one["patch"] == name]} for game in games]
+        games = [
+            {**game, "candidates": [one for one in game["candidates"] if one["patch"] == name]}
+            for game in games
+        ]
     return _with_totals(games, unanalysed, report["example"])
 
 
@@ -88,7 +103,9 @@ def _with_totals(analysed: list[FitGame], unanalysed: list[FitRecipe], example: 
         "games_with_candidates": sum(bool(game["candidates"]) for game in analysed),
         "totals_by_patch": dict(Counter(candidate["patch"] for candidate in every)),
         "action_count": actions.total(),
-        "games_with_actions": sum(any(one["needs_action"] for one in game["candidates"]) for game in analysed),
+        "games_with_actions": sum(
+            any(one["needs_action"] for one in game["candidates"]) for game in analysed
+        ),
         "actions_by_patch": dict(actions),
         "games": analysed,
         "metadata_only": unanalysed,
@@ -108,7 +125,11 @@ def _candidate(package: str, patch: str, inputs: Inputs, fit: FitInputs) -> Cand
         in_build = patch in fit.builds.games[package]["patches"]
         is_given = in_build
     need = _need(patch, recipe, is_given, inputs.calendar)
-    required = [other for other in required_by(patch, fit.requires) if other not in proposal["want"]["patches"]]
+    required = [
+        other
+        for other in required_by(patch, fit.requires)
+        if other not in proposal["want"]["patches"]
+    ]
     edits = []
     why_no_edits = ""
     if need in ADDABLE:
@@ -128,7 +149,9 @@ def _candidate(package: str, patch: str, inputs: Inputs, fit: FitInputs) -> Cand
         "uncommitted": patch in inputs.calendar["uncommitted"],
         "newer_patch": is_newer(patch, _entry_date(recipe), inputs.calendar),
         "inherited": inherited,
-        "recipe_line": "" if inherited else f"{_list_key(facts['category'])}: [{', '.join([*listed, patch])}]",
+        "recipe_line": ""
+        if inherited
+        else f"{_list_key(facts['category'])}: [{', '.join([*listed, patch])}]",
         "warnings": fit.warnings[package][patch],
         "in_build": in_build,
         "need": need,

@@ -28,7 +28,9 @@ from .tracing import TRACING, trace, typos
 def task_fit_report(settings: Settings) -> TaskSpec:
     """report which patches would fit which recipes, or one patch or game"""
     inputs = needs(FIT, FIT_MARKDOWN, SCORE_INPUTS, RECIPE_CONTENTS, ANALYSES, TRACING, COPY_OUT)
-    return task("fit-report", show_fit, inputs, "catalog", "name", "diff", "out", "given", always=True)
+    return task(
+        "fit-report", show_fit, inputs, "catalog", "name", "diff", "out", "given", always=True
+    )
 
 
 def show_fit(job: Job) -> Result:
@@ -105,4 +107,6 @@ def _recipe_diff(job: Job, game: FitGame, chosen: list[Candidate], data: bytes) 
     return unified_diff(from_repository(file), data, edits) if edits else ""
 
 
-COMMAND = Command("fit-report", task_fit_report, (*SCORING, "name", "diff", "out"), positional=("name",))
+COMMAND = Command(
+    "fit-report", task_fit_report, (*SCORING, "name", "diff", "out"), positional=("name",)
+)

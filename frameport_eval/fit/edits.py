@@ -54,7 +54,9 @@ def _listed(value: Any) -> list[Any]:
     return str(value or "").replace(",", " ").split()
 
 
-def _edit(lines: Sequence[str], root: Any, key: str, patches: Sequence[str], whole: list[Any]) -> RecipeEdit:
+def _edit(
+    lines: Sequence[str], root: Any, key: str, patches: Sequence[str], whole: list[Any]
+) -> RecipeEdit:
     """Return the edit that adds patches to one list. `whole` is the list as it should be afterwards."""
 
     def splice(start: Any, end: Any, text: str) -> RecipeEdit:
@@ -79,7 +81,12 @@ def _edit(lines: Sequence[str], root: Any, key: str, patches: Sequence[str], who
     last = value.value[-1].end_mark
     if value.flow_style:
         return splice(last, last, f", {', '.join(patches)}")
-    return {"key": key, "action": "insert", "line": last.line + 1, "text": items(value.start_mark.column)}
+    return {
+        "key": key,
+        "action": "insert",
+        "line": last.line + 1,
+        "text": items(value.start_mark.column),
+    }
 
 
 def _edited(text: str, edits: Sequence[RecipeEdit]) -> str:
@@ -105,5 +112,7 @@ def unified_diff(path: str, data: bytes, edits: Sequence[RecipeEdit]) -> str:
     mark = "\ufeff" if data.startswith(BOM_UTF8) else ""
     before, after = (re.findall(r".*\n|.+", mark + text) for text in (old, _edited(old, edits)))
     lines = difflib.unified_diff(before, after, f"a/{path}", f"b/{path}")
-    ended = (line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines)
+    ended = (
+        line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines
+    )
     return f"diff --git a/{path} b/{path}\n{''.join(ended)}"

@@ -67,7 +67,11 @@ def intro_text(candidate: Candidate) -> str:
 
 def unknown_builds_text(report: FitReport) -> str:
     """Return a warning if some candidates could not be held against a build, or an empty text."""
-    reasons = [game["build_unknown"] for game in report["games"] if game["build_unknown"] and game["candidates"]]
+    reasons = [
+        game["build_unknown"]
+        for game in report["games"]
+        if game["build_unknown"] and game["candidates"]
+    ]
     if not reasons:
         return ""
     why = join_limited(list(dict.fromkeys(reasons)), 2)
@@ -77,7 +81,9 @@ def unknown_builds_text(report: FitReport) -> str:
 
 def _opening(report: FitReport, name: str = "") -> Iterator[Block]:
     yield Heading("New patch fit", 1, name)
-    recipes = f"{report['games_with_actions']:,} of {count(len(report['games']), 'analysed recipe')}"
+    recipes = (
+        f"{report['games_with_actions']:,} of {count(len(report['games']), 'analysed recipe')}"
+    )
     actions = count(report["action_count"], "candidate needs", "candidates need")
     text = f"{actions} action, in {recipes}. "
     needs = Counter(one["need"] for game in report["games"] for one in game["candidates"])
@@ -195,24 +201,42 @@ def document(report: FitReport) -> Iterator[Block]:
     )
     yield Line(CAUTION)
     yield Heading("Totals by patch")
-    yield Table(("Patch", "Games"), [[patch, str(games)] for patch, games in _largest_first(report).items()], (1,))
+    yield Table(
+        ("Patch", "Games"),
+        [[patch, str(games)] for patch, games in _largest_first(report).items()],
+        (1,),
+    )
     for game in report["games"]:
         yield Heading(game["title"], code=game["package"])
         kind = f"{game['engine'] or '?'} / {game['xr'] or '?'}; status: {game['status']}"
         yield Line(f"{kind}; entry date: {entry_date_text(game)}; converted: {game['converted']}.")
         yield from _what_needs_action(game)
-        header = ("Patch", "Category", "Experimental", "Strict", "Reason", "Introduced", "Newer patch", "Warnings")
+        header = (
+            "Patch",
+            "Category",
+            "Experimental",
+            "Strict",
+            "Reason",
+            "Introduced",
+            "Newer patch",
+            "Warnings",
+        )
         rows = [_row(game, candidate) for candidate in game["candidates"]]
         yield Table(header, rows) if rows else Line("No candidates.")
     yield Heading("Catalog entries without analyses (metadata only)")
     rows = [
         [
             *(entry["package"], entry["title"], entry["engine"], entry["xr"], entry["status"]),
-            *(day or "unknown" for day in (entry["verified_date"], entry["updated"], entry["entry_date"])),
+            *(
+                day or "unknown"
+                for day in (entry["verified_date"], entry["updated"], entry["entry_date"])
+            ),
         ]
         for entry in report["metadata_only"]
     ]
-    yield Table(("Package", "Title", "Engine", "XR", "Status", "Verified", "Updated", "Entry date"), rows)
+    yield Table(
+        ("Package", "Title", "Engine", "XR", "Status", "Verified", "Updated", "Entry date"), rows
+    )
 
 
 def _row(game: FitGame, candidate: Candidate) -> list[str]:
@@ -235,7 +259,18 @@ def _largest_first(report: FitReport) -> dict[str, int]:
 def brief(report: FitReport, path: str) -> Brief:
     """Put the candidates that need action first, and the games that have the most of them."""
     games = []
-    for game in sorted(report["games"], key=lambda game: -sum(one["needs_action"] for one in game["candidates"])):
+    for game in sorted(
+        report["games"], key=lambda game: -sum(one["needs_action"] for one in game["candidates"])
+    ):
         if game["candidates"]:
-            games.append({**game, "candidates": sorted(game["candidates"], key=lambda one: not one["needs_action"])})
-    return Brief(path, {"games": games, "totals_by_patch": _largest_first(report)}, ["result.metadata_only"])
+            games.append(
+                {
+                    **game,
+                    "candidates": sorted(
+                        game["candidates"], key=lambda one: not one["needs_action"]
+                    ),
+                }
+            )
+    return Brief(
+        path, {"games": games, "totals_by_patch": _largest_first(report)}, ["result.metadata_only"]
+    )

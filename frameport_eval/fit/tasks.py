@@ -8,15 +8,29 @@ from frameport_eval.core.output import markdown
 from frameport_eval.core.records import Rules
 from frameport_eval.core.stages import catalog_tasks
 from frameport_eval.core.stages.analysis_tasks import ANALYSES, frozen_analyses
-from frameport_eval.core.stages.catalog_tasks import RECIPE_FILES, RECIPE_TEXTS, RECIPES, REGISTRY, REQUIRES
-from frameport_eval.score.tasks import REASONS, SCORE_INPUTS, SOMETHING_TO_SCORE, SUGGESTIONS, score_inputs
+from frameport_eval.core.stages.catalog_tasks import (
+    RECIPE_FILES,
+    RECIPE_TEXTS,
+    RECIPES,
+    REGISTRY,
+    REQUIRES,
+)
+from frameport_eval.score.tasks import (
+    REASONS,
+    SCORE_INPUTS,
+    SOMETHING_TO_SCORE,
+    SUGGESTIONS,
+    score_inputs,
+)
 
 from . import screen
 from .candidates import FitInputs, fit_report, proposals
 from .model import FitReport, Proposal
 
 PROPOSALS = Artifact[dict[str, Proposal]]("proposals.json")
-WARNINGS = Artifact[dict[str, dict[str, list[str]]]]("warnings.json")  # package -> candidate -> warnings with it added
+WARNINGS = Artifact[dict[str, dict[str, list[str]]]](
+    "warnings.json"
+)  # package -> candidate -> warnings with it added
 FIT = Artifact[FitReport]("reports/fit-report.json")
 FIT_MARKDOWN = Artifact[bytes]("reports/fit-report.md")
 
@@ -26,7 +40,13 @@ RECIPE_CONTENTS = needs(RECIPE_FILES, RECIPE_TEXTS)  # of `recipe_contents`
 def task_fit_candidates(settings: Settings) -> TaskSpec:
     """find the patches that would fit each recipe"""
     inputs = needs(RECIPES, REGISTRY, SUGGESTIONS, REASONS)
-    return task("_fit-candidates", propose, inputs, targets=[PROPOSALS], after=["_crosscheck", *SOMETHING_TO_SCORE])
+    return task(
+        "_fit-candidates",
+        propose,
+        inputs,
+        targets=[PROPOSALS],
+        after=["_crosscheck", *SOMETHING_TO_SCORE],
+    )
 
 
 def task_fit_warnings(settings: Settings) -> TaskSpec:
@@ -48,7 +68,10 @@ def propose(job: Job) -> None:
 
 def ask_warnings(job: Job) -> None:
     analyses = frozen_analyses(job)
-    items = {package: {**proposal, "analysis": analyses[package]} for package, proposal in job.load(PROPOSALS).items()}
+    items = {
+        package: {**proposal, "analysis": analyses[package]}
+        for package, proposal in job.load(PROPOSALS).items()
+    }
     engine = job.get(ENGINE)
     warnings = engine.ask("rules.warnings", items)
     job.save(WARNINGS, warnings)

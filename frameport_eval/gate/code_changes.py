@@ -15,21 +15,31 @@ MOST_TO_TRY = 5
 
 
 def code_changes(comparison: Comparison) -> CodeChanges:
-    found = CodeChanges(updates=[], to_try=[], artifacts=[], unexercised=[], analysis_version_kept=False)
+    found = CodeChanges(
+        updates=[], to_try=[], artifacts=[], unexercised=[], analysis_version_kept=False
+    )
     before = comparison.earlier.code
     after = comparison.later.code
     if not before or not after or before == after:
         return found
     found["updates"] = list(_updates(before, after, comparison))
     found["to_try"] = games_to_try(found["updates"], comparison)
-    found["artifacts"] = sorted(_unclaimed_artifacts(before, after) - set(comparison.later.absent_artifacts))
+    found["artifacts"] = sorted(
+        _unclaimed_artifacts(before, after) - set(comparison.later.absent_artifacts)
+    )
     found["unexercised"] = _unexercised_edits(before, after, comparison)
-    is_same_version = bool(after.analyser.version) and before.analyser.version == after.analyser.version
-    found["analysis_version_kept"] = is_same_version and before.analyser.reach != after.analyser.reach
+    is_same_version = (
+        bool(after.analyser.version) and before.analyser.version == after.analyser.version
+    )
+    found["analysis_version_kept"] = (
+        is_same_version and before.analyser.reach != after.analyser.reach
+    )
     return found
 
 
-def _updates(before: CheckoutCode, after: CheckoutCode, comparison: Comparison) -> Iterator[PatchUpdate]:
+def _updates(
+    before: CheckoutCode, after: CheckoutCode, comparison: Comparison
+) -> Iterator[PatchUpdate]:
     """Yield each patch whose action, revision or pins have changed."""
     absent = set(comparison.later.absent_artifacts)
     for patch in sorted(before.patches.keys() & after.patches.keys()):
@@ -44,7 +54,9 @@ def _updates(before: CheckoutCode, after: CheckoutCode, comparison: Comparison) 
 def _update(
     patch: str, changed: list[ChangedPiece], old: PatchCode, new: PatchCode, comparison: Comparison
 ) -> PatchUpdate:
-    packages = sorted(package for package, build in comparison.after.items() if has_patch(build, patch))
+    packages = sorted(
+        package for package, build in comparison.after.items() if has_patch(build, patch)
+    )
     update = PatchUpdate(
         patch=patch,
         changed=changed,
@@ -89,7 +101,11 @@ def games_to_try(updates: list[PatchUpdate], comparison: Comparison) -> list[Gam
                 game = comparison.new.games.get(package)
                 engine = game["engine"] if game else recipe["engine"]
                 empty = GameToTry(
-                    package=package, title=recipe["title"], engine=engine, analysed=bool(game), patches=[]
+                    package=package,
+                    title=recipe["title"],
+                    engine=engine,
+                    analysed=bool(game),
+                    patches=[],
                 )
                 candidates.setdefault(package, empty)["patches"].append(update["patch"])
 
@@ -98,7 +114,12 @@ def games_to_try(updates: list[PatchUpdate], comparison: Comparison) -> list[Gam
     def rank(game: GameToTry) -> tuple[bool, int, int, str]:
         covered = {patch for other in chosen for patch in other["patches"]}
         same_engine = sum(other["engine"] == game["engine"] for other in chosen)
-        return not game["analysed"], -len(set(game["patches"]) - covered), same_engine, game["package"]
+        return (
+            not game["analysed"],
+            -len(set(game["patches"]) - covered),
+            same_engine,
+            game["package"],
+        )
 
     while candidates and len(chosen) < MOST_TO_TRY:
         best = min(candidates.values(), key=rank)
@@ -108,12 +129,19 @@ def games_to_try(updates: list[PatchUpdate], comparison: Comparison) -> list[Gam
 
 def _unclaimed_artifacts(before: CheckoutCode, after: CheckoutCode) -> set[str]:
     """Return the changed files below `artifacts/` that no patch's code names."""
-    named = {piece.file for code in (before, after) for one in code.patches.values() for piece in one.action}
+    named = {
+        piece.file
+        for code in (before, after)
+        for one in code.patches.values()
+        for piece in one.action
+    }
     changed = {path for path, _ in before.artifacts.items() ^ after.artifacts.items()}
     return changed - named
 
 
-def _unexercised_edits(before: CheckoutCode, after: CheckoutCode, comparison: Comparison) -> list[UnexercisedEdit]:
+def _unexercised_edits(
+    before: CheckoutCode, after: CheckoutCode, comparison: Comparison
+) -> list[UnexercisedEdit]:
     """List the edits of rules that changed nothing for any analysed game."""
     changed = _changed_rules(before, after)
     differing = _patches_with_other_answers(comparison)
@@ -121,10 +149,14 @@ def _unexercised_edits(before: CheckoutCode, after: CheckoutCode, comparison: Co
     groups: dict[str, UnexercisedEdit] = {}
     for patch, pieces in changed.items():
         if left := [piece for piece in pieces if piece not in exercised]:
-            group = groups.setdefault(repr(left), UnexercisedEdit(patches=[], changed=left, fires=0, analyses=0))
+            group = groups.setdefault(
+                repr(left), UnexercisedEdit(patches=[], changed=left, fires=0, analyses=0)
+            )
             group["patches"].append(patch)
     for group in groups.values():
-        group["fires"] = len({game for patch in group["patches"] for game in _fires_on(patch, comparison)})
+        group["fires"] = len(
+            {game for patch in group["patches"] for game in _fires_on(patch, comparison)}
+        )
         group["analyses"] = len(comparison.later.suggestions)
     return list(groups.values())
 
@@ -149,10 +181,14 @@ def _patches_with_other_answers(comparison: Comparison) -> set[str]:
         if package in now and old != now[package]:
             before = _picks(old)
             after = _picks(now[package])
-            found.update(key[1] for key in before.keys() | after.keys() if before.get(key) != after.get(key))
+            found.update(
+                key[1] for key in before.keys() | after.keys() if before.get(key) != after.get(key)
+            )
     for package, changes in comparison.builds.items():
         if package in comparison.new.games:
-            found.update(change.item.removeprefix(ALT) for change in changes if change.is_by("rules"))
+            found.update(
+                change.item.removeprefix(ALT) for change in changes if change.is_by("rules")
+            )
     return found
 
 

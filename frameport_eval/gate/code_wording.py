@@ -18,7 +18,9 @@ _VERSION_KEPT = "The analyser changed and ANALYSIS_VERSION did not, so installed
 def update_lines(code: CodeChanges, verbose: bool) -> Iterator[Line]:
     """Yield a line for each changed action or revision, and one with games to try."""
     limit = sys.maxsize if verbose else _MOST_NAMES
-    yield from _limited([update_text(group, limit) for group in grouped_updates(code["updates"])], verbose)
+    yield from _limited(
+        [update_text(group, limit) for group in grouped_updates(code["updates"])], verbose
+    )
     if code["artifacts"]:
         files = join_limited(code["artifacts"], limit)
         yield _warning(f"{files} changed. No patch's code names it, so whom it reaches is unknown.")
@@ -41,7 +43,9 @@ def grouped_updates(updates: Sequence[PatchUpdate]) -> list[list[PatchUpdate]]:
         is_revised = update["old_revision"] != update["revision"]
         key = repr((update["changed"], is_revised)) if update["changed"] else update["patch"]
         groups.setdefault(key, []).append(update)
-    return sorted(groups.values(), key=lambda group: -len({p for one in group for p in one["packages"]}))
+    return sorted(
+        groups.values(), key=lambda group: -len({p for one in group for p in one["packages"]})
+    )
 
 
 def update_text(group: Sequence[PatchUpdate], limit: int) -> str:
@@ -111,7 +115,9 @@ def _limited(texts: Sequence[str], verbose: bool) -> Iterator[Line]:
     shown = texts if verbose else texts[:_MOST_LINES]
     yield from map(_warning, shown)
     if len(texts) > len(shown):
-        yield Line(Styled(f"{len(texts) - len(shown)} more like these: see verbose=1 (--verbose).", "dim"))
+        yield Line(
+            Styled(f"{len(texts) - len(shown)} more like these: see verbose=1 (--verbose).", "dim")
+        )
 
 
 def _warning(text: str) -> Line:

@@ -87,7 +87,9 @@ def _require_catalog_in_git(job: Job, case: Case) -> None:
 def task_check(settings: Settings) -> TaskSpec:
     """fail if players are worse off than before a push, at a revision, or in the baseline"""
     names = ("verbose", "given", "head", "push", "ci", "pushed", "assumed")
-    return task("check", show_check, CHECKED, commit_inputs(settings), EARLIER_PROBLEMS, *names, always=True)
+    return task(
+        "check", show_check, CHECKED, commit_inputs(settings), EARLIER_PROBLEMS, *names, always=True
+    )
 
 
 def show_check(job: Job) -> Result:
@@ -165,7 +167,9 @@ def _count_old_warnings(job: Job, warnings: set[Problem], verdict: Verdict) -> i
 
 def _causes(problems: Iterable[Problem]) -> Counter[tuple[str, str]]:
     warnings = [problem for problem in problems if problem.level == "warning"]
-    return Counter((os.path.basename(one.file), without_line_numbers(one.cause)) for one in warnings)
+    return Counter(
+        (os.path.basename(one.file), without_line_numbers(one.cause)) for one in warnings
+    )
 
 
 _SIDES = ("baseline", "against", "head", "push", "ci", "remote", "url")

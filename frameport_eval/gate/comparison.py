@@ -85,7 +85,9 @@ class Comparison:
         ]
 
 
-def compare(earlier: Side, later: Side, replay: Replay, runtime_only: Collection[str]) -> Comparison:
+def compare(
+    earlier: Side, later: Side, replay: Replay, runtime_only: Collection[str]
+) -> Comparison:
     old = _score_inputs(earlier, runtime_only)
     new = _score_inputs(later, runtime_only)
 
@@ -124,7 +126,9 @@ def compare(earlier: Side, later: Side, replay: Replay, runtime_only: Collection
 
 
 def _score_inputs(side: Side, runtime_only: Collection[str]) -> Inputs:
-    return Inputs(side.analyses.games, side.catalog.recipes, side.rules, side.calendar, runtime_only)
+    return Inputs(
+        side.analyses.games, side.catalog.recipes, side.rules, side.calendar, runtime_only
+    )
 
 
 def _rescored(inputs: Inputs, now: Scored) -> Scored:
@@ -175,7 +179,9 @@ def _build_changes(package: str, comparison: Comparison) -> list[BuildChange]:
     return build_changes(before, after, on_old_inputs, on_old_recipe)
 
 
-def _unseen_losses(package: str, old: Recipe, new: Recipe, comparison: Comparison) -> Iterator[BuildChange]:
+def _unseen_losses(
+    package: str, old: Recipe, new: Recipe, comparison: Comparison
+) -> Iterator[BuildChange]:
     """Yield what a recipe has stopped listing or setting, where no earlier build can show it.
 
     A sketch suits few patches, and a recipe that crashed has no build. An id that was unknown is
@@ -201,7 +207,9 @@ def _unseen_losses(package: str, old: Recipe, new: Recipe, comparison: Compariso
             yield item_change(item, was, now[item], "recipe")
 
 
-def _with_removals(old: Recipe, new: Recipe, found: list[BuildChange], comparison: Comparison) -> list[BuildChange]:
+def _with_removals(
+    old: Recipe, new: Recipe, found: list[BuildChange], comparison: Comparison
+) -> list[BuildChange]:
     """Add the entries that the remove lists have gained or lost, whether or not a build shows it."""
     # Released apps still have a patch that is deleted now, and so still need its removal.
     was = comparison.earlier.registry.keys() & old["remove"]

@@ -135,5 +135,7 @@ class Verdict(TypedDict):
     against: Commit | None
     files: dict[str, str]  # package -> its recipe's path, for the edited ones
     dates_missing: bool
-    old_warnings: list[list[Value]]  # about the earlier side's code, as the fields of each `Problem`
+    old_warnings: list[
+        list[Value]
+    ]  # about the earlier side's code, as the fields of each `Problem`
     is_behind: bool  # the earlier side has commits that the later one lacks

@@ -15,9 +15,7 @@ from .rebuilds import without_revisions
 from .verdict.findings import ALWAYS_FAILING, FindingType
 from .verdict.undo import advice_for_release
 
-_DATES_MISSING = (
-    "Intro dates are missing, as the git history is not whole, so gaps count as disagreements. Fetch it all."
-)
+_DATES_MISSING = "Intro dates are missing, as the git history is not whole, so gaps count as disagreements. Fetch it all."
 _BEHIND = "The remote has commits that you lack, and losing those is judged here. Run git pull --rebase first."
 
 
@@ -133,7 +131,9 @@ class CheckScreen:
             yield Line(f"{opening} it is meant as it is, put this trailer in the commit's message:")
             yield Line(self.trailer, wrap=False)
         if self.is_hook:
-            yield Line("Nothing was pushed. Commit a fix, or amend the commit (git commit --amend), and push again.")
+            yield Line(
+                "Nothing was pushed. Commit a fix, or amend the commit (git commit --amend), and push again."
+            )
 
     def annotations(self) -> Iterator[Problem]:
         """Yield the findings for GitHub. What a recipe edit did is shown on that recipe."""

@@ -126,7 +126,9 @@ def rebuilds_line(causes: Sequence[RebuildCause], verbose: bool) -> Iterator[Lin
         limit = sys.maxsize if verbose else _SUMMED_UP
         why = join_limited([cause["cause"] for cause in causes], limit)
         offered = count(len(games), "game is", "games are")
-        yield Line(f"{offered} offered a rebuild ({why}): {join_limited(games, limit)}.", wrap=False)
+        yield Line(
+            f"{offered} offered a rebuild ({why}): {join_limited(games, limit)}.", wrap=False
+        )
 
 
 def wiped_notes_line(wiped: Mapping[str, Sequence[str]], limit: int) -> Iterator[Line]:
@@ -139,7 +141,11 @@ def wiped_notes_line(wiped: Mapping[str, Sequence[str]], limit: int) -> Iterator
 def silenced_line(patches: Sequence[str]) -> Iterator[Line]:
     if patches:
         names = join_limited(patches, 5)
-        text = f"The rule of {names} now fires" if len(patches) == 1 else f"The rules of {names} now fire"
+        text = (
+            f"The rule of {names} now fires"
+            if len(patches) == 1
+            else f"The rules of {names} now fire"
+        )
         yield Line(Styled(f"{text} for no game, so games with no recipe lose that fix.", "warn"))
 
 

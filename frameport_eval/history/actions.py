@@ -37,7 +37,9 @@ def game_actions(job: Job, past: Past, builds: Mapping[int, Build]) -> list[Acti
 
     `builds` are by position. Each is taken to hold until the next.
     """
-    working = {position: builds[position] for position in sorted(builds) if not builds[position]["crash"]}
+    working = {
+        position: builds[position] for position in sorted(builds) if not builds[position]["crash"]
+    }
     if not working:
         return []
     oldest: dict[str, int] = {}
@@ -50,11 +52,17 @@ def game_actions(job: Job, past: Past, builds: Mapping[int, Build]) -> list[Acti
     def had(patch: str, position: int) -> bool:
         return has_patch(working[max(one for one in working if one <= position)], patch)
 
-    history = ActionHistory(Git(job.settings.checkout), past.commits, stored_parser(job), _describer(job))
+    history = ActionHistory(
+        Git(job.settings.checkout), past.commits, stored_parser(job), _describer(job)
+    )
     found: list[ActionChange] = []
     for start in set(newest.values()):
-        found += history.changes({patch: oldest[patch] for patch in oldest if newest[patch] == start}, start)
-    return _by_commit([change for change in found if had(change.patch, change.position)], past.commits)
+        found += history.changes(
+            {patch: oldest[patch] for patch in oldest if newest[patch] == start}, start
+        )
+    return _by_commit(
+        [change for change in found if had(change.patch, change.position)], past.commits
+    )
 
 
 def _first_position(past: Past) -> int:
@@ -66,7 +74,9 @@ def _describer(job: Job) -> Callable[[Commit], Descriptions | None]:
     @cache
     def describe_id(commit: str) -> Descriptions | None:
         commits = [Commit(commit=commit, date="", subject="")]
-        answers = job.get(COMMITS).ask_each(commits, ["code"], lambda past: describe_patches(past.engine))
+        answers = job.get(COMMITS).ask_each(
+            commits, ["code"], lambda past: describe_patches(past.engine)
+        )
         [(_, answer)] = answers
         return None if isinstance(answer, Skip) else answer
 

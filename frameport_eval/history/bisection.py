@@ -29,13 +29,22 @@ def sample(commits: Sequence[Commit], points: int) -> list[Commit]:
 def point(commit: Commit, inputs: Inputs) -> Point:
     """Score a commit's rules on every split."""
     scored = score_games(inputs)
-    return {**commit, "splits": {split: figures(g for g in scored if within(split, g["split"])) for split in SPLITS}}
+    return {
+        **commit,
+        "splits": {
+            split: figures(g for g in scored if within(split, g["split"])) for split in SPLITS
+        },
+    }
 
 
 class Bisection(Generic[T]):
     """Results along a line of commits, by index. `run` gives each commit's result, or why it cannot run."""
 
-    def __init__(self, commits: Sequence[Commit], run: Callable[[list[Commit]], Iterable[tuple[Commit, T | Skip]]]):
+    def __init__(
+        self,
+        commits: Sequence[Commit],
+        run: Callable[[list[Commit]], Iterable[tuple[Commit, T | Skip]]],
+    ):
         self.commits = commits
         self._run = run
         self.results: dict[int, T] = {}
@@ -60,7 +69,10 @@ class Bisection(Generic[T]):
                 return
 
     def skipped_commits(self) -> list[Skipped]:
-        return [{**self.commits[index], "reason": reason} for index, reason in sorted(self.skipped.items())]
+        return [
+            {**self.commits[index], "reason": reason}
+            for index, reason in sorted(self.skipped.items())
+        ]
 
     def gaps(self) -> Iterator[Span]:
         return pairwise(sorted(self.results))
@@ -79,7 +91,9 @@ class Bisection(Generic[T]):
     def changes(self, differ: Callable[[T, T], object] = operator.ne) -> list[Span]:
         """Return every gap whose ends differ, each as narrow as it can be made."""
         while True:
-            differing = [gap for gap in self.gaps() if differ(self.results[gap[0]], self.results[gap[1]])]
+            differing = [
+                gap for gap in self.gaps() if differ(self.results[gap[0]], self.results[gap[1]])
+            ]
             if not self.narrow(differing):
                 return differing
 
@@ -88,7 +102,9 @@ class Bisection(Generic[T]):
         within_gap = (0, len(self.commits))
         rounds = 0
         while True:
-            gaps = [gap for gap in self.gaps() if within_gap[0] <= gap[0] and gap[1] <= within_gap[1]]
+            gaps = [
+                gap for gap in self.gaps() if within_gap[0] <= gap[0] and gap[1] <= within_gap[1]
+            ]
             sizes = {gap: size(self.results[gap[0]], self.results[gap[1]]) for gap in gaps}
             best = max(sizes, key=sizes.__getitem__, default=None)
             if best is None or sizes[best] <= 0:
@@ -111,16 +127,31 @@ def steps(line: Bisection[Point], split: str) -> list[Step]:
         line.largest(size)
     gaps = [gap for gap in line.gaps() if not line.untried(gap)]
     found: list[Step] = []
-    for (direction, name), size in searches.items():  # a later search may have uncovered a larger step
+    for (
+        direction,
+        name,
+    ), size in searches.items():  # a later search may have uncovered a larger step
         narrowed = {gap: size(line.results[gap[0]], line.results[gap[1]]) for gap in gaps}
         best = max(narrowed, key=narrowed.__getitem__, default=None)
         if best is not None and narrowed[best] > 0:
             start, end = best
             change = narrowed[best] * DIRECTIONS[direction]
             after = line.results[end]
-            found.append({**after, "direction": direction, "measure": name, "change": change, "suspects": end - start})
+            found.append(
+                {
+                    **after,
+                    "direction": direction,
+                    "measure": name,
+                    "change": change,
+                    "suspects": end - start,
+                }
+            )
     return found
 
 
-def _step_size(sign: int, split: str, measure: Literal["strict_f1", "dated_f1"]) -> Callable[[Point, Point], float]:
-    return lambda before, after: sign * (after["splits"][split][measure] - before["splits"][split][measure])
+def _step_size(
+    sign: int, split: str, measure: Literal["strict_f1", "dated_f1"]
+) -> Callable[[Point, Point], float]:
+    return lambda before, after: (
+        sign * (after["splits"][split][measure] - before["splits"][split][measure])
+    )

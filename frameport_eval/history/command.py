@@ -2,7 +2,13 @@
 
 from frameport_eval.core.errors import EvalError, Problem
 from frameport_eval.core.git.revisions import require_history
-from frameport_eval.core.graph.commands import SCORING, Command, on_screen, report_path, reports_line
+from frameport_eval.core.graph.commands import (
+    SCORING,
+    Command,
+    on_screen,
+    report_path,
+    reports_line,
+)
 from frameport_eval.core.graph.common_inputs import CHECKOUT, GIT_STATE
 from frameport_eval.core.graph.declare import Job, Settings, TaskSpec, needs, task
 from frameport_eval.core.output.printing import Result
@@ -39,9 +45,16 @@ def show_named(job: Job) -> Result:
 
 def _require_points(points: int, skipped: list[Skipped]) -> None:
     if not points:
-        why = (Problem("warning", "cannot-run", f"skipped {one['commit'][:8]}", one["reason"]) for one in skipped)
+        why = (
+            Problem("warning", "cannot-run", f"skipped {one['commit'][:8]}", one["reason"])
+            for one in skipped
+        )
         hint = "check the settings since and points"
-        raise EvalError(*why, Problem("error", "nothing-to-score", "there is no commit to score", hint))
+        raise EvalError(
+            *why, Problem("error", "nothing-to-score", "there is no commit to score", hint)
+        )
 
 
-COMMAND = Command("history", task_history, (*SCORING, "name", "since", "points", "split"), positional=("name",))
+COMMAND = Command(
+    "history", task_history, (*SCORING, "name", "since", "points", "split"), positional=("name",)
+)

@@ -6,7 +6,15 @@ from frameport_eval.builds.changes import difference_line
 from frameport_eval.core.output.blocks import BlankLine, Block, Heading, Line, Styled, Table, Text
 from frameport_eval.core.output.brief import Brief
 from frameport_eval.core.records import Commit
-from frameport_eval.core.wording import clip, commit_text, count, distinct_titles, join_limited, percent, points
+from frameport_eval.core.wording import (
+    clip,
+    commit_text,
+    count,
+    distinct_titles,
+    join_limited,
+    percent,
+    points,
+)
 from frameport_eval.reach.wording import pieces_text
 from frameport_eval.score.decisions import change_text
 
@@ -21,9 +29,14 @@ _MOST_TITLES = 8
 
 def timeline(history: History) -> list[tuple[Point, list[Step]]]:
     """Return the samples and the commits of the largest steps, oldest first."""
-    known: dict[str, Point] = {point["commit"]: point for point in (*history["points"], *history["steps"])}
+    known: dict[str, Point] = {
+        point["commit"]: point for point in (*history["points"], *history["steps"])
+    }
     order = (commit for commit in history["order"] if commit in known)
-    return [(known[commit], [step for step in history["steps"] if step["commit"] == commit]) for commit in order]
+    return [
+        (known[commit], [step for step in history["steps"] if step["commit"] == commit])
+        for commit in order
+    ]
 
 
 def mark_text(steps: Sequence[Step]) -> str:
@@ -34,11 +47,17 @@ def mark_text(steps: Sequence[Step]) -> str:
 
 def step_text(point: Point, steps: Sequence[Step]) -> str:
     sizes = ", ".join(f"{step['measure']} F1 {points(step['change'])}" for step in steps)
-    return f"{mark_text(steps).capitalize()}, {sizes}: {_suspects_text(point, steps[0]['suspects'])}."
+    return (
+        f"{mark_text(steps).capitalize()}, {sizes}: {_suspects_text(point, steps[0]['suspects'])}."
+    )
 
 
 def _suspects_text(commit: Commit, suspects: int) -> str:
-    others = f", or {count(suspects - 1, 'commit')} just before it that could not be scored" if suspects > 1 else ""
+    others = (
+        f", or {count(suspects - 1, 'commit')} just before it that could not be scored"
+        if suspects > 1
+        else ""
+    )
     return commit_text(commit) + others
 
 
@@ -58,12 +77,17 @@ def scores_screen(history: History) -> Iterator[Block]:
     yield _sampling_line(len(history["points"]), history["commits"], "the largest steps were")
     yield BlankLine()
     for point, steps in line:
-        scores = percent(point["splits"][split]["strict_f1"]), percent(point["splits"][split]["dated_f1"])
+        scores = (
+            percent(point["splits"][split]["strict_f1"]),
+            percent(point["splits"][split]["dated_f1"]),
+        )
         mark = Styled(mark_text(steps), _style(steps))
         rows.append([point["date"], point["commit"][:8], *scores, clip(point["subject"], 33), mark])
     yield Table(("Date", "Commit", "Strict F1", "Dated F1", "Subject", ""), rows, (2, 3))
     yield BlankLine()
-    yield from (Line(Styled(step_text(point, steps), _style(steps))) for point, steps in line if steps)
+    yield from (
+        Line(Styled(step_text(point, steps), _style(steps))) for point, steps in line if steps
+    )
     yield from _footer(history["skipped"])
 
 
@@ -79,20 +103,30 @@ def changes_screen(history: NamedHistory, is_shallow: bool) -> Iterator[Block]:
         yield from _decision_changes(history)
     else:
         yield Line("The rules are not scored for it, as that takes both an analysis and a recipe.")
-    skipped = {one["commit"]: one for one in (*(build["skipped"] if build else ()), *history["skipped"])}
+    skipped = {
+        one["commit"]: one for one in (*(build["skipped"] if build else ()), *history["skipped"])
+    }
     yield from _footer(skipped.values())
 
 
 def _build_changes(package: str, history: BuildHistory, is_shallow: bool) -> Iterator[Block]:
     yield Heading(f"Past builds of {package}", 1)
-    basis = "a sketch of today's recipe, which is not the real game" if history["on_sketch"] else "today's analysis"
+    basis = (
+        "a sketch of today's recipe, which is not the real game"
+        if history["on_sketch"]
+        else "today's analysis"
+    )
     edits = f"Every edit of its recipe was tried ({count(history['recipe_commits'], 'commit')})"
     edits = edits if history["recipe_commits"] else "No commit here edits its recipe"
     if is_shallow:
         edits = "The clone is shallow, so older edits were not tried: run git fetch --unshallow"
-    yield Line(f"Built on {basis}. {edits}. The code's commits were sampled, and each change then traced by bisection.")
+    yield Line(
+        f"Built on {basis}. {edits}. The code's commits were sampled, and each change then traced by bisection."
+    )
     for commit in history["changes"]:
-        yield Heading(f"{_suspects_text(commit, commit['suspects'])}: edits the {' and the '.join(commit['edits'])}")
+        yield Heading(
+            f"{_suspects_text(commit, commit['suspects'])}: edits the {' and the '.join(commit['edits'])}"
+        )
         yield from map(difference_line, commit["changes"])
     if not history["changes"]:
         built = "Its build is the same at every commit that was built."
@@ -121,9 +155,15 @@ def _decision_changes(history: NamedHistory) -> Iterator[Block]:
         titles = distinct_titles(commit["games"])
         for game in commit["games"]:
             for change in game["changes"]:
-                alike.setdefault((change["decision"], change_text(change)), []).append(titles[game["package"]])
+                alike.setdefault((change["decision"], change_text(change)), []).append(
+                    titles[game["package"]]
+                )
         for (decision, (text, style)), names in alike.items():
-            where = f", for {count(len(names), 'game')}: {join_limited(names, _MOST_TITLES)}" if of_patch else ""
+            where = (
+                f", for {count(len(names), 'game')}: {join_limited(names, _MOST_TITLES)}"
+                if of_patch
+                else ""
+            )
             yield Line(Styled(f"  {decision}: {text}{where}", style))
     yield BlankLine()
     if history["points"] and not history["changes"]:
@@ -138,19 +178,28 @@ def _sampling_line(samples: int, commits: int, what: str) -> Line:
 
 
 def _footer(skipped: Iterable[Skipped]) -> Iterator[Line]:
-    yield from (Line(Styled(f"Skipped {s['commit'][:8]} of {s['date']}: {s['reason']}", "warn")) for s in skipped)
+    yield from (
+        Line(Styled(f"Skipped {s['commit'][:8]} of {s['date']}: {s['reason']}", "warn"))
+        for s in skipped
+    )
     yield Line(Styled(CAVEAT, "dim"))
 
 
 def brief(data: History, report: str) -> Brief:
     """Order the result for `--brief`: the falls before the rises, and the newest samples first."""
-    replace = {"steps": sorted(data["steps"], key=lambda step: step["change"]), "points": data["points"][::-1]}
+    replace = {
+        "steps": sorted(data["steps"], key=lambda step: step["change"]),
+        "points": data["points"][::-1],
+    }
     return Brief(report, replace, ["result.order"])
 
 
 def named_brief(data: NamedHistory) -> Brief:
     """Order the result for `--brief`: the newest change first."""
-    newest_first: dict[str, object] = {"changes": data["changes"][::-1], "actions": data["actions"][::-1]}
+    newest_first: dict[str, object] = {
+        "changes": data["changes"][::-1],
+        "actions": data["actions"][::-1],
+    }
     if data["build"]:
         newest_first["build"] = {**data["build"], "changes": data["build"]["changes"][::-1]}
     return Brief(replace=newest_first)

@@ -10,10 +10,24 @@ from frameport_eval.builds.past import PAST_BUILDS, past_builds, recipe_commits,
 from frameport_eval.core.git import revisions
 from frameport_eval.core.git.revisions import Past
 from frameport_eval.core.graph.common_inputs import GIT_STATE
-from frameport_eval.core.graph.declare import Artifact, ComputedInput, Job, Session, Settings, TaskSpec, needs, task
+from frameport_eval.core.graph.declare import (
+    Artifact,
+    ComputedInput,
+    Job,
+    Session,
+    Settings,
+    TaskSpec,
+    needs,
+    task,
+)
 from frameport_eval.core.graph.past import COMMITS
 from frameport_eval.core.records import Commit, Skip
-from frameport_eval.core.stages.analysis_tasks import ANALYSES, GAMES, frozen_analyses, require_analyses
+from frameport_eval.core.stages.analysis_tasks import (
+    ANALYSES,
+    GAMES,
+    frozen_analyses,
+    require_analyses,
+)
 from frameport_eval.core.stages.catalog_tasks import RECIPES
 from frameport_eval.score.dates.tasks import INTRO_DATES
 from frameport_eval.score.decisions import GameChanges, decision_changes
@@ -22,7 +36,13 @@ from frameport_eval.score.model import Decision
 from frameport_eval.score.names import find
 from frameport_eval.score.past import PAST_CALENDARS, PastCalendars, past_rules
 from frameport_eval.score.split import assign, hidden, within
-from frameport_eval.score.tasks import SCORE_INPUTS, SOMETHING_TO_SCORE, SPLIT_GAMES, require_games, score_inputs
+from frameport_eval.score.tasks import (
+    SCORE_INPUTS,
+    SOMETHING_TO_SCORE,
+    SPLIT_GAMES,
+    require_games,
+    score_inputs,
+)
 
 from . import bisection
 from .actions import PAST_ACTIONS, game_actions, patch_actions
@@ -43,7 +63,9 @@ def _past(session: Session) -> revisions.Past:
 
 
 PAST = ComputedInput("the list of past commits", _past)
-_SAMPLING = needs(COMMITS, ANALYSES, PAST_CALENDARS, INTRO_DATES, GAMES, RECIPES, "runtime_only", "points", PAST)
+_SAMPLING = needs(
+    COMMITS, ANALYSES, PAST_CALENDARS, INTRO_DATES, GAMES, RECIPES, "runtime_only", "points", PAST
+)
 T = TypeVar("T")
 
 
@@ -55,7 +77,9 @@ def task_score_history(settings: Settings) -> TaskSpec:
 
 def task_named_history(settings: Settings) -> TaskSpec:
     """find the commits that changed one game's or patch's result"""
-    inputs = needs(SCORE_INPUTS, _SAMPLING, PAST_BUILDS, PAST_ACTIONS, SPLIT_GAMES, "name", "snapshot", "dumps")
+    inputs = needs(
+        SCORE_INPUTS, _SAMPLING, PAST_BUILDS, PAST_ACTIONS, SPLIT_GAMES, "name", "snapshot", "dumps"
+    )
     return task("_named-history", trace_name, inputs, targets=[NAMED_HISTORY])
 
 
@@ -75,7 +99,12 @@ def _measure_samples(
                 yield commit, rules
             else:
                 calendar = calendars.of(rules["registry"])
-                yield commit, measure(commit, Inputs(games, recipes, rules, calendar, job.settings.runtime_only))
+                yield (
+                    commit,
+                    measure(
+                        commit, Inputs(games, recipes, rules, calendar, job.settings.runtime_only)
+                    ),
+                )
 
     line = Bisection[T](past.commits, run)
     return line, line.run(bisection.sample(past.changed_source, job.settings.points))
@@ -92,7 +121,11 @@ def score_history(job: Job) -> None:
         "skipped": line.skipped_commits(),
         "split": job.settings.split,
         "steps": steps,
-        "order": [c["commit"] for i, c in enumerate(line.commits) if i in samples or c["commit"] in stepped],
+        "order": [
+            c["commit"]
+            for i, c in enumerate(line.commits)
+            if i in samples or c["commit"] in stepped
+        ],
     }
     job.save(HISTORY, found)
 
@@ -126,7 +159,11 @@ def trace_name(job: Job) -> None:
     else:
         found["actions"] = patch_actions(job, past, name)
     if found["scored"]:
-        _trace_verdicts(job, found, [name] if kind == "game" else [p for p in splits if within(split, splits[p])])
+        _trace_verdicts(
+            job,
+            found,
+            [name] if kind == "game" else [p for p in splits if within(split, splits[p])],
+        )
     job.save(NAMED_HISTORY, found)
 
 
@@ -134,8 +171,13 @@ def _trace_verdicts(job: Job, found: NamedHistory, packages: list[str]) -> None:
     """Fill in the commits that changed these games' verdicts: all of a named game's, or those on a named patch."""
 
     def verdicts(_: Commit, then: Inputs) -> Mapping[str, list[Decision]]:
-        games = score_games(then._replace(games={package: then.games[package] for package in packages}))
-        return {g["package"]: [v for v in g["decisions"] if found["name"] in (g["package"], v["patch"])] for g in games}
+        games = score_games(
+            then._replace(games={package: then.games[package] for package in packages})
+        )
+        return {
+            g["package"]: [v for v in g["decisions"] if found["name"] in (g["package"], v["patch"])]
+            for g in games
+        }
 
     # A patch is asked about every game, so that it shares the answers of `history` with no name.
     line, samples = _measure_samples(job, packages if found["build"] else job.load(GAMES), verdicts)
@@ -144,8 +186,16 @@ def _trace_verdicts(job: Job, found: NamedHistory, packages: list[str]) -> None:
     for start, end in line.changes():
         games: list[GameChanges] = []
         for package in packages:
-            if changed := decision_changes(line.results[start][package], line.results[end][package]):
-                games.append({"package": package, "title": job.load(RECIPES)[package]["title"], "changes": changed})
+            if changed := decision_changes(
+                line.results[start][package], line.results[end][package]
+            ):
+                games.append(
+                    {
+                        "package": package,
+                        "title": job.load(RECIPES)[package]["title"],
+                        "changes": changed,
+                    }
+                )
         found["changes"].append({**line.commits[end], "suspects": end - start, "games": games})
     found["points"] = sum(index in line.results for index in samples)
     found["skipped"] = line.skipped_commits()
@@ -163,7 +213,10 @@ def _trace_build(job: Job, package: str, past: Past) -> tuple[BuildHistory, dict
     window = range(len(past.before), len(past.commits))
     edits = [index for index in window if past.commits[index]["commit"] in editing]
     exact = {*edits, *(index - 1 for index in edits if index), *window[-1:]}
-    chosen = [*sample(past.changed_source, job.settings.points), *(past.commits[index] for index in sorted(exact))]
+    chosen = [
+        *sample(past.changed_source, job.settings.points),
+        *(past.commits[index] for index in sorted(exact)),
+    ]
     basis = analysis or sketch(job.load(RECIPES)[package])
     line = Bisection(past.commits, partial(past_builds, job, package, basis))
     points = line.run({commit["commit"]: commit for commit in chosen}.values())
@@ -171,7 +224,9 @@ def _trace_build(job: Job, package: str, past: Past) -> tuple[BuildHistory, dict
 
     changes: list[BuildCommit] = []
     last_working = None
-    for start, end in line.changes(lambda before, after: differences(before["build"], after["build"], not analysis)):
+    for start, end in line.changes(
+        lambda before, after: differences(before["build"], after["build"], not analysis)
+    ):
         before = line.results[start]["build"]
         after = line.results[end]["build"]
         found = differences(before, after, not analysis)
@@ -183,10 +238,16 @@ def _trace_build(job: Job, package: str, past: Past) -> tuple[BuildHistory, dict
         edited = ["recipe"] if suspects & editing else []
         if suspects & coding or not edited:
             edited.append("code")
-        changes.append({**past.commits[end], "suspects": end - start, "edits": edited, "changes": found})
+        changes.append(
+            {**past.commits[end], "suspects": end - start, "edits": edited, "changes": found}
+        )
     built = len(line.results.keys() & points)
     skipped = line.skipped_commits()
     history = BuildHistory(
-        on_sketch=not analysis, points=built, recipe_commits=len(edits), changes=changes, skipped=skipped
+        on_sketch=not analysis,
+        points=built,
+        recipe_commits=len(edits),
+        changes=changes,
+        skipped=skipped,
     )
     return history, {position: result["build"] for position, result in line.results.items()}

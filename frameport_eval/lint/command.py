@@ -15,7 +15,15 @@ def task_lint(settings: Settings) -> TaskSpec:
     """list every problem of the catalog and the snapshot"""
     checks = ["_crosscheck", "_overlap", "_lint"]
     inputs = needs(RECIPE_FILES, GAMES, ENGINE_INFO, "verbose")
-    return task("lint", show_problems, EARLIER_PROBLEMS, inputs, after=checks, despite_errors=True, always=True)
+    return task(
+        "lint",
+        show_problems,
+        EARLIER_PROBLEMS,
+        inputs,
+        after=checks,
+        despite_errors=True,
+        always=True,
+    )
 
 
 def show_problems(job: Job) -> Result:
@@ -23,7 +31,9 @@ def show_problems(job: Job) -> Result:
     errors = sum(problem.level == "error" for problem in found)
     recipes = len(job.load(RECIPE_FILES))
     figures = {"errors": errors, "warnings": len(found) - errors}
-    noted = {problem.file for problem in job.get(EARLIER_PROBLEMS) if problem.file.endswith(".yaml")}
+    noted = {
+        problem.file for problem in job.get(EARLIER_PROBLEMS) if problem.file.endswith(".yaml")
+    }
     if found:
         total = f"{count(errors, 'error')} and {count(figures['warnings'], 'warning')} in {count(recipes, 'recipe')}."
     elif noted:

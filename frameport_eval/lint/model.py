@@ -12,8 +12,12 @@ class Declarations(TypedDict):
     choices: dict[str, list[str]]
     params: dict[str, dict[str, list[Value]]]  # key -> kind, minimum, maximum
     sliders: dict[str, list[float]]  # the ends of a setting's slider in the app
-    offered: dict[str, list[Value]]  # the values that the app offers for a setting with a list or a switch
-    also_sound: dict[str, list[Value]]  # values that are no doubt though it does not offer them, such as the default
+    offered: dict[
+        str, list[Value]
+    ]  # the values that the app offers for a setting with a list or a switch
+    also_sound: dict[
+        str, list[Value]
+    ]  # values that are no doubt though it does not offer them, such as the default
 
 
 class Trial(TypedDict):
@@ -31,10 +35,14 @@ class Trial(TypedDict):
     filled: list[str]  # the keys that hold something
     patches: Patches  # those that the recipe gives parameters
     conflicts: list[list[str]]  # two patches and the engine's warning
-    required_by: dict[str, str]  # a patch that the recipe does not list -> the listed one that requires it
+    required_by: dict[
+        str, str
+    ]  # a patch that the recipe does not list -> the listed one that requires it
     downloadable: bool  # an app would download a file of its name
     lacks_alternate: bool  # it installs the alternate build, and has none
-    ruled_out: dict[str, dict[str, Value]]  # a listed patch that cannot apply -> the declared facts that say so
+    ruled_out: dict[
+        str, dict[str, Value]
+    ]  # a listed patch that cannot apply -> the declared facts that say so
 
 
 class Doubt(TypedDict):

@@ -16,7 +16,12 @@ _CLOSED_CHOICES = {"device.foveation": "mode"}  # other patches' CHOICES are onl
 
 
 def problems(
-    path: str, file: RecipeFile, trial: Trial, declared: Declarations, registry: Registry, known: Sequence[Problem]
+    path: str,
+    file: RecipeFile,
+    trial: Trial,
+    declared: Declarations,
+    registry: Registry,
+    known: Sequence[Problem],
 ) -> Iterator[Problem]:
     """Yield one recipe's problems. If one of its `known` warnings is about the same key, that one is extended."""
     keys = file["keys"]
@@ -36,11 +41,15 @@ def problems(
         warnings = [*known, *(problem for problem in found if problem.level == "warning")]
         key = trial["key"]
         if trial["skipped"]:
-            effect = "FramePort skips the whole recipe without a word" + (f" ({trial['why']})" if trial["why"] else "")
+            effect = "FramePort skips the whole recipe without a word" + (
+                f" ({trial['why']})" if trial["why"] else ""
+            )
         else:
             step = "installs the game" if trial["in_install"] else "merges the recipe"
             effect = f"FramePort raises when it {step} ({_shortened(trial['crash'])})"
-        if explanation := next((problem for problem in warnings if key and key_at(problem.line) == key), None):
+        if explanation := next(
+            (problem for problem in warnings if key and key_at(problem.line) == key), None
+        ):
             found = [problem for problem in found if problem != explanation]
             yield explanation._replace(consequence=effect)
         elif key or trial["line"]:
@@ -48,21 +57,34 @@ def problems(
             line = trial["line"] or keys[key]
             yield Problem("warning", "refused-recipe", cause, _refusal_hint(key, trial), path, line)
         elif not warnings:
-            yield Problem("warning", "refused-recipe", effect, "compare it with a recipe that works", path, 1)
+            yield Problem(
+                "warning", "refused-recipe", effect, "compare it with a recipe that works", path, 1
+            )
         yield from (problem for problem in found if problem.line not in {one.line for one in known})
         return
 
     warned = {problem.line for problem in known}
     faulty = warned | {problem.line for problem in found if problem.level == "warning"}
-    doubtful = (doubt for doubt in doubts(os.path.basename(path), file, trial, declared) if doubt["line"] not in faulty)
-    found += [Problem("note", "doubt", doubt["cause"], doubt["hint"], line=doubt["line"]) for doubt in doubtful]
+    doubtful = (
+        doubt
+        for doubt in doubts(os.path.basename(path), file, trial, declared)
+        if doubt["line"] not in faulty
+    )
+    found += [
+        Problem("note", "doubt", doubt["cause"], doubt["hint"], line=doubt["line"])
+        for doubt in doubtful
+    ]
     unsaid = (problem for problem in found if problem.level == "note" or problem.line not in warned)
     yield from (problem._replace(file=path) for problem in unsaid)
 
 
-def general_problems(folder: str, trials: Mapping[str, Trial], others: Sequence[str]) -> Iterator[Problem]:
+def general_problems(
+    folder: str, trials: Mapping[str, Trial], others: Sequence[str]
+) -> Iterator[Problem]:
     """Yield what is no one recipe's fault. `others` are the packages that only FramePort finds."""
-    failures = Counter((trial["crash"], trial["only_on_sketch"]) for trial in trials.values() if trial["general"])
+    failures = Counter(
+        (trial["crash"], trial["only_on_sketch"]) for trial in trials.values() if trial["general"]
+    )
     for (crash, only_on_sketch), number in failures.items():
         if only_on_sketch:
             cause = f"FramePort raises ({crash}) on the sketch of {count(number, 'recipe')}, whatever the recipe says"
@@ -70,7 +92,9 @@ def general_problems(folder: str, trials: Mapping[str, Trial], others: Sequence[
             yield Problem("note", "sketch-crash", cause, hint, folder)
             continue
         effect = f"raises ({crash}) for" if crash else "skips"
-        cause = f"FramePort {effect} {count(number, 'recipe')}, even with only a package and a title"
+        cause = (
+            f"FramePort {effect} {count(number, 'recipe')}, even with only a package and a title"
+        )
         yield Problem("warning", "refused-recipe", cause, "fix its loader or its merge", folder)
     for package in others:
         cause = f"FramePort loads a recipe for {package} from a hidden file, which is not scored"
@@ -88,32 +112,48 @@ def _refusal_hint(key: str, trial: Trial) -> str:
         return f"make {key} {trial['mistyped'][key][1]}"
     if "\\t" in trial["why"]:
         return "use spaces, not tabs"
-    return "put the value in quotes, or correct it" if trial["why"] else f"correct {key}, or delete it"
+    return (
+        "put the value in quotes, or correct it" if trial["why"] else f"correct {key}, or delete it"
+    )
 
 
 def _mistyped_keys(trial: Trial, keys: Mapping[str, int]) -> Iterator[Problem]:
     for key, (held, wanted) in trial["mistyped"].items():
         if key in keys and key not in _FREE_TEXT:
-            cause = f"FramePort reads {key} as {held} but takes it for {wanted}, so it can raise later"
+            cause = (
+                f"FramePort reads {key} as {held} but takes it for {wanted}, so it can raise later"
+            )
             hint = "put it in quotes" if wanted == "text" else f"make it {wanted}"
             yield Problem("warning", "bad-value", cause, hint, line=keys[key])
 
 
 def _keys_that_enable_patches(
-    recipe: Recipe, trial: Trial, keys: Mapping[str, int], declared: Declarations, registry: Registry
+    recipe: Recipe,
+    trial: Trial,
+    keys: Mapping[str, int],
+    declared: Declarations,
+    registry: Registry,
 ) -> Iterator[Problem]:
     for key, patch in declared["field_patches"].items():
         if key not in keys or key not in trial["filled"]:
             continue
         if patch not in registry:
             cause = f"{key} switches on the unknown patch {patch}, and FramePort raises when it adds that"
-            yield Problem("warning", "unknown-patch", cause, "delete the key, or add the patch", line=keys[key])
+            yield Problem(
+                "warning",
+                "unknown-patch",
+                cause,
+                "delete the key, or add the patch",
+                line=keys[key],
+            )
         elif (registry[patch]["category"] == "pcvr") != recipe["pc"]:
             cause = f"FramePort ignores {key} for a {'PC VR' if recipe['pc'] else 'Quest'} game"
             yield Problem("warning", "wrong-platform", cause, "delete it", line=keys[key])
         elif patch not in recipe["settings"]:
             cause = f"{key} switches on {patch}, which is not scored"
-            yield Problem("note", "not-scored", cause, "diff and check still compare it", line=keys[key])
+            yield Problem(
+                "note", "not-scored", cause, "diff and check still compare it", line=keys[key]
+            )
 
 
 def _bad_values(trial: Trial, file: RecipeFile, declared: Declarations) -> Iterator[Problem]:
@@ -126,7 +166,13 @@ def _bad_values(trial: Trial, file: RecipeFile, declared: Declarations) -> Itera
                 continue
             if fault := _number_fault(params[key], kind, minimum, maximum):
                 effect, hint = fault
-                yield Problem("warning", "bad-value", f"{name} is {str(params[key])[:40]}, {effect}", hint, line=line)
+                yield Problem(
+                    "warning",
+                    "bad-value",
+                    f"{name} is {str(params[key])[:40]}, {effect}",
+                    hint,
+                    line=line,
+                )
         choice = params.get(_CLOSED_CHOICES.get(patch, ""))
         choices = [one for one in declared["choices"].get(patch, ()) if one]
         if choice and choices and choice not in choices:
@@ -135,7 +181,9 @@ def _bad_values(trial: Trial, file: RecipeFile, declared: Declarations) -> Itera
             yield Problem("warning", "bad-value", cause, hint, line=line)
 
 
-def _number_fault(value: Value, kind: str, minimum: float | None, maximum: float | None) -> tuple[str, str] | None:
+def _number_fault(
+    value: Value, kind: str, minimum: float | None, maximum: float | None
+) -> tuple[str, str] | None:
     """Return the effect and a hint, if a value is no good number. The install step puts it through `int` or `float`."""
     try:
         number = int(value) if kind == "int" else float(value)

@@ -14,7 +14,12 @@ from frameport_eval.core.inputs import catalog, crosscheck
 from frameport_eval.core.records import Analysis, EngineInfo, RecipeFile, Registry, Texts
 from frameport_eval.core.stages import catalog_tasks
 from frameport_eval.core.stages.analysis_tasks import ANALYSES, frozen_analyses
-from frameport_eval.core.stages.catalog_tasks import ENGINE_INFO, RECIPE_FILES, RECIPE_TEXTS, REGISTRY
+from frameport_eval.core.stages.catalog_tasks import (
+    ENGINE_INFO,
+    RECIPE_FILES,
+    RECIPE_TEXTS,
+    REGISTRY,
+)
 
 from . import problems, trials
 
@@ -52,7 +57,9 @@ def lint_problems(
     """Try each recipe and yield its problems. `analyses` is called only if the engine raises for any recipe."""
     if unknown := questions.why_unknown(engine):
         cause = f"builds are unknown, since {unknown}, so no recipe was tried on FramePort's loader"
-        yield Problem("note", "no-builds", cause, "only our own checks were made", str(given.folder))
+        yield Problem(
+            "note", "no-builds", cause, "only our own checks were made", str(given.folder)
+        )
         return
     declared = engine.call("lint.declarations")
     # A file that we refuse, such as a huge one, could hang FramePort's loader.
@@ -63,10 +70,18 @@ def lint_problems(
     if not any(trial["skipped"] for trial in tried.values()):
         others = trials.further_packages(engine, given.files, texts)
     yield from problems.general_problems(str(given.folder), tried, others)
-    crosschecked = list(crosscheck.check_recipes(given.folder, given.files, given.registry, given.engine, {}))
+    crosschecked = list(
+        crosscheck.check_recipes(given.folder, given.files, given.registry, given.engine, {})
+    )
     for name, trial in tried.items():
         path = os.path.join(given.folder, name)
         own = catalog.file_problems(given.files[name], path)
-        known = [problem for problem in (*own, *crosschecked) if problem.file == path and problem.level == "warning"]
+        known = [
+            problem
+            for problem in (*own, *crosschecked)
+            if problem.file == path and problem.level == "warning"
+        ]
         if not trial["general"]:
-            yield from problems.problems(path, given.files[name], trial, declared, given.registry, known)
+            yield from problems.problems(
+                path, given.files[name], trial, declared, given.registry, known
+            )

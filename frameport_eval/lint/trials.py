@@ -26,16 +26,22 @@ def trials(
     `texts` are the whole catalog. `analyses` gives the real ones, to tell whether a crash is only for want of facts.
     """
     recipes = {name: file["recipe"] for name, file in files.items() if file["recipe"]}
-    questions = {name: {**sketch_question(recipe), "name": name} for name, recipe in recipes.items()}
+    questions = {
+        name: {**sketch_question(recipe), "name": name} for name, recipe in recipes.items()
+    }
     engine = engine.with_recipes(RecipeSet(texts))
     # A worker asks each rule once for sketches that are alike, so those go to the same one.
     alike = sorted(recipes, key=lambda name: (recipes[name]["xr"], recipes[name]["engine"]))
-    answers = dict(sorted(engine.ask("lint.trial", {name: questions[name] for name in alike}).items()))
+    answers = dict(
+        sorted(engine.ask("lint.trial", {name: questions[name] for name in alike}).items())
+    )
     failed = [name for name, trial in answers.items() if trial["skipped"] or trial["crash"]]
 
     def failure_with(name: str, text: bytes) -> str:
         """How the recipe fails with this text in place of its own. Empty if it works."""
-        trial = engine.with_recipes(RecipeSet({name: text})).call("lint.trial", questions[name], name)
+        trial = engine.with_recipes(RecipeSet({name: text})).call(
+            "lint.trial", questions[name], name
+        )
         return "skipped" if trial["skipped"] else str(trial["crash"])
 
     @cache
@@ -44,13 +50,17 @@ def trials(
         if not analysis:
             return False
         bare = RecipeSet({"bare.yaml": bare_recipe(analysis["package"])})
-        return not engine.with_recipes(bare).call("builds.build", analysis, analysis["package"])["crash"]
+        return not engine.with_recipes(bare).call("builds.build", analysis, analysis["package"])[
+            "crash"
+        ]
 
     found: dict[str, Trial] = {name: trial | _UNEXPLAINED for name, trial in answers.items()}
     for name in failed:
         trial = found[name]
         keys = files[name]["keys"]
-        unreadable = engine.call("lint.yaml_failure", texts[name], name) if trial["skipped"] else None
+        unreadable = (
+            engine.call("lint.yaml_failure", texts[name], name) if trial["skipped"] else None
+        )
         if unreadable:
             trial["why"] = unreadable["cause"]
             trial["line"] = unreadable["line"] or 0
@@ -58,10 +68,14 @@ def trials(
             when_bare = failure_with(name, bare_recipe(recipes[name]["package"]))
             trial["general"] = when_bare == (trial["crash"] or "skipped")
         if trial["general"] and trial["crash"]:
-            trial["only_on_sketch"] = engine.call("builds.crashes_without_recipe", questions[name]["sketch"], name)
+            trial["only_on_sketch"] = engine.call(
+                "builds.crashes_without_recipe", questions[name]["sketch"], name
+            )
             trial["only_on_sketch"] |= merges_a_real_game()
         if not trial["line"] and not trial["general"]:
-            at_fault = (key for key in keys if not failure_with(name, _without_key(texts[name], keys, key)))
+            at_fault = (
+                key for key in keys if not failure_with(name, _without_key(texts[name], keys, key))
+            )
             trial["key"] = next(at_fault, "")
     return found
 

@@ -41,7 +41,10 @@ def draw_page(job: Job) -> None:
         summaries={split: job.load(artifact) for split, artifact in score.SUMMARY.items()},
         has_dates=job.load(score.DATASET)["has_intro_dates"],
         stories=job.load(STORIES),
-        set_aside={game["package"]: game["score"]["headline_dated"]["set_aside"] for game in score.scored_games(job)},
+        set_aside={
+            game["package"]: game["score"]["headline_dated"]["set_aside"]
+            for game in score.scored_games(job)
+        },
         patches=list(job.load(REGISTRY)),
         picked=job.load(score.PICKED),
         pulled_in=job.load(score.PULLED_IN),

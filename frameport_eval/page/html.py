@@ -20,7 +20,14 @@ from frameport_eval.history.screen import CAVEAT, mark_text, step_text, timeline
 from frameport_eval.score.evaluation import ranked
 from frameport_eval.score.model import SetAside, Summary
 from frameport_eval.score.outcomes import FAULTS
-from frameport_eval.score.screen import GROUP_COLUMNS, MISSED, SHARED, engine_rows, platform_text, shared_rows
+from frameport_eval.score.screen import (
+    GROUP_COLUMNS,
+    MISSED,
+    SHARED,
+    engine_rows,
+    platform_text,
+    shared_rows,
+)
 
 
 class Results(NamedTuple):
@@ -29,7 +36,9 @@ class Results(NamedTuple):
     summaries: Mapping[str, Summary]
     has_dates: bool
     stories: Sequence[GameStory]
-    set_aside: Mapping[str, Mapping[str, SetAside]]  # package -> decision -> why the dated score leaves it out
+    set_aside: Mapping[
+        str, Mapping[str, SetAside]
+    ]  # package -> decision -> why the dated score leaves it out
     patches: Sequence[str]  # all that the checkout has
     picked: Collection[str]
     pulled_in: Mapping[str, list[str]]
@@ -40,7 +49,11 @@ class Results(NamedTuple):
 def render(results: Results) -> str:
     loader = FileSystemLoader(Path(__file__).with_name("templates"))
     templates = Environment(
-        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+        loader=loader,
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
     templates.filters.update(percent=percent, interval=interval, commit_text=commit_text)
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
@@ -114,7 +127,9 @@ class _ScriptData:
 
     def as_json(self) -> dict[str, Value]:
         results = self._results
-        worst_first = sorted(results.stories, key=lambda story: -sum(o in FAULTS for _, o in _outcomes(story)))
+        worst_first = sorted(
+            results.stories, key=lambda story: -sum(o in FAULTS for _, o in _outcomes(story))
+        )
         return {
             "split": results.split,
             "games": list(map(self._game, worst_first)),
@@ -172,13 +187,18 @@ class _ScriptData:
                 "need": need,
                 "introduced": fit_screen.intro_text(found[0][1]),
                 "experimental": found[0][1]["experimental"],
-                "rows": [self._candidate(*pair) for pair in sorted(found, key=lambda pair: pair[1]["reason"])],
+                "rows": [
+                    self._candidate(*pair)
+                    for pair in sorted(found, key=lambda pair: pair[1]["reason"])
+                ],
             }
             for patch, found in fit_screen.by_need(self._results.fit, need).items()
         ]
 
     def _candidate(self, game: FitGame, candidate: Candidate) -> dict[str, Value]:
-        edits = [(edit["key"], edit["action"], edit["line"], edit["text"]) for edit in candidate["edits"]]
+        edits = [
+            (edit["key"], edit["action"], edit["line"], edit["text"]) for edit in candidate["edits"]
+        ]
         return {
             "package": game["package"],
             "file": game["file"],

@@ -32,7 +32,9 @@ def describe_patches(engine: Engine) -> Descriptions:
 def checkout_code(job: Job, engine: Engine) -> CheckoutCode:
     """Return the code behind an engine. It needs `READING_CODE`."""
     descriptions = describe_patches(engine)
-    return engine.derive(("code", descriptions), partial(read_code, descriptions, stored_parser(job)))
+    return engine.derive(
+        ("code", descriptions), partial(read_code, descriptions, stored_parser(job))
+    )
 
 
 def analyser_code(job: Job, engine: Engine) -> AnalyserCode:
@@ -45,10 +47,14 @@ def stored_parser(job: Job) -> Parse:
     """Return a parser whose results are kept in the store."""
     store = job.get(STORE)
     parser = Parser()
-    return lambda source: store.remember(("module", job.get(TOOL), source), partial(parser.parse, source))
+    return lambda source: store.remember(
+        ("module", job.get(TOOL), source), partial(parser.parse, source)
+    )
 
 
-def read_code(descriptions: Descriptions, parse: Parse, shipped: Mapping[str, str], read: Read) -> CheckoutCode:
+def read_code(
+    descriptions: Descriptions, parse: Parse, shipped: Mapping[str, str], read: Read
+) -> CheckoutCode:
     """`shipped` has the checkout's paths, with the digests of those that are no modules."""
     modules = Modules(shipped, lambda path: parse(read(path)))
     artifacts = {path: shipped[path] for path in shipped if path.startswith(ARTIFACTS)}

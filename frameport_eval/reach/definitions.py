@@ -53,7 +53,9 @@ class Parser:
         except (SyntaxError, ValueError, RecursionError):
             return [Definition("the module", 1, digest(source), frozenset([EVERYTHING]))]
 
-    def _definitions(self, body: list[ast.stmt], lines: list[bytes], owner: str) -> Iterator[Definition]:
+    def _definitions(
+        self, body: list[ast.stmt], lines: list[bytes], owner: str
+    ) -> Iterator[Definition]:
         for statement in body:
             if _is_only_text(statement):
                 continue
@@ -180,7 +182,10 @@ def _names_defined(node: ast.AST) -> Iterator[str]:
         case ast.AnnAssign(target=target) | ast.AugAssign(target=target):
             yield from _root_names(target)
         case ast.Expr(value=ast.Call(func=function, args=arguments)):
-            for changed in (*arguments, *([function] if isinstance(function, ast.Attribute) else [])):
+            for changed in (
+                *arguments,
+                *([function] if isinstance(function, ast.Attribute) else []),
+            ):
                 yield from _root_names(changed)
         case ast.Name(id=name, ctx=ast.Store()):  # as in `for` and `with`
             yield name

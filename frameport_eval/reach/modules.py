@@ -14,7 +14,9 @@ class Located(NamedTuple):
 class Modules:
     """The modules of one checkout."""
 
-    def __init__(self, paths: Collection[str], parse: Callable[[str], Sequence[Definition]]) -> None:
+    def __init__(
+        self, paths: Collection[str], parse: Callable[[str], Sequence[Definition]]
+    ) -> None:
         """`parse` is given those of the `paths` that are needed."""
         self.consulted: set[str] = set()  # the paths that the answers rest on, present or not
         self._paths = paths
@@ -108,7 +110,9 @@ class Modules:
             yield Located(path, definition)
             yield from self._through_imports(Located(path, definition), use, seen)
 
-    def _through_imports(self, located: Located, use: Use, seen: set[tuple[str, Use]]) -> Iterator[Located]:
+    def _through_imports(
+        self, located: Located, use: Use, seen: set[tuple[str, Use]]
+    ) -> Iterator[Located]:
         """Yield what a name stands for, if the definition imports it."""
         for name, imported in located.definition.imports:
             if name not in (use.name, EVERYTHING):

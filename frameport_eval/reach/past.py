@@ -60,7 +60,9 @@ class ActionHistory:
         after = self._actions(tree, descriptions, list(oldest))
         for position in range(newest, min(oldest.values()), -1):
             touched = self._earlier_blobs.get(self._commits[position]["commit"], {})
-            tree = {path: blob for path, blob in (tree | touched).items() if blob} if touched else tree
+            tree = (
+                {path: blob for path, blob in (tree | touched).items() if blob} if touched else tree
+            )
             if not any(path in after.consulted or path.startswith(ARTIFACTS) for path in touched):
                 continue
             patches = [patch for patch in after.pieces if oldest[patch] < position]

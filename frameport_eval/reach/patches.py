@@ -35,7 +35,9 @@ class _Taken(NamedTuple):
 class PatchReader:
     """Finds the code of one checkout's patches."""
 
-    def __init__(self, modules: Modules, artifacts: Mapping[str, str], texts: Collection[str]) -> None:
+    def __init__(
+        self, modules: Modules, artifacts: Mapping[str, str], texts: Collection[str]
+    ) -> None:
         """`artifacts` has each file's digest by its path. The `texts` count as empty strings."""
         self._modules = modules
         self._texts = frozenset(texts)
@@ -82,7 +84,9 @@ class PatchReader:
                 found.setdefault(member, []).append(definitions)
         return found
 
-    def _all_pieces(self, taken: _Taken, patch: PatchDescription, is_action: bool) -> frozenset[Piece]:
+    def _all_pieces(
+        self, taken: _Taken, patch: PatchDescription, is_action: bool
+    ) -> frozenset[Piece]:
         roots = frozenset(taken.members)
         if roots not in self._reached:
             self._reached[roots] = self._modules.reached(roots)

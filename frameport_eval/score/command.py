@@ -11,12 +11,24 @@ from .evaluation import ranked
 from .model import Evaluation, ReportedGame
 from .screen import ROWS, EvalScreen, short_screen, verbose_screen
 from .split import moved_to_holdout
-from .tasks import ACCEPTED_SPLITS, DATASET, EVAL, PICKED, PULLED_IN, SCORED_GAMES, SUMMARY, require_games, scored_games
+from .tasks import (
+    ACCEPTED_SPLITS,
+    DATASET,
+    EVAL,
+    PICKED,
+    PULLED_IN,
+    SCORED_GAMES,
+    SUMMARY,
+    require_games,
+    scored_games,
+)
 from .truth import introduced
 
 _LINES = 34  # of the short screen; the example's banner makes it 35
 _RESULTS = needs(*EVAL.values(), *SUMMARY.values(), SCORED_GAMES["all"], DATASET, PICKED, PULLED_IN)
-SCORES = needs(_RESULTS, CALENDAR, ACCEPTED_SPLITS, "split", "verbose", "format")  # of `show_scores`
+SCORES = needs(
+    _RESULTS, CALENDAR, ACCEPTED_SPLITS, "split", "verbose", "format"
+)  # of `show_scores`
 _NOT_IN_BRIEF = (
     *(f"*.{key}" for key in ("per_patch", "fields", "gaps", "inherited_gaps", "set_aside", "gap")),
     *(f"result.*.{key}" for key in ("runtime", "unsupported", "platform")),
@@ -53,7 +65,9 @@ def show_scores(job: Job) -> Result:
     if job.settings.format != "json":
         return result
     report = job.load(EVAL[split])
-    return result._replace(data=_as_data(view, report), brief=_brief(report, report_path(job, f"eval-{split}.json")))
+    return result._replace(
+        data=_as_data(view, report), brief=_brief(report, report_path(job, f"eval-{split}.json"))
+    )
 
 
 def _fitted_screen(view: EvalScreen) -> Result:
@@ -72,7 +86,9 @@ def _as_data(view: EvalScreen, report: Evaluation) -> dict[str, object]:
         "splits": {split: summary["totals"] for split, summary in view.summaries.items()},
         "disagreements": ranked(view.summaries[view.split], view.picked, view.pulled_in),
         "catalog_gaps": view.summaries[view.split]["gaps"],
-        "intro_dates": {patch: introduced(patch, view.calendar) for patch in view.calendar["dates"]},
+        "intro_dates": {
+            patch: introduced(patch, view.calendar) for patch in view.calendar["dates"]
+        },
         "moved_to_holdout": view.moved,
     }
 
@@ -83,7 +99,10 @@ def _watched_figures(view: EvalScreen) -> dict[str, object]:
     for split in dict.fromkeys((view.split, "holdout")):
         totals = view.summaries[split]["totals"]
         for scope, total in (("strict", totals["headline"]), ("dated", totals["headline_dated"])):
-            found |= {f"{split} {scope} F1": percent(total["patches"]["f1"]), f"{split} {scope} exact": total["exact"]}
+            found |= {
+                f"{split} {scope} F1": percent(total["patches"]["f1"]),
+                f"{split} {scope} exact": total["exact"],
+            }
     return found
 
 
@@ -92,7 +111,9 @@ def _brief(report: Evaluation, path: str) -> Brief:
 
     def rank(game: ReportedGame) -> tuple[bool, int]:
         score = game["score"]["headline_dated"]
-        return game["status"] == "unsupported", -len(score["missing"].keys() | score["extra"].keys())
+        return game["status"] == "unsupported", -len(
+            score["missing"].keys() | score["extra"].keys()
+        )
 
     games = [game for game in report["games"] if not game["score"]["headline_dated"]["exact"]]
     return Brief(path, {"games": sorted(games, key=rank)}, _NOT_IN_BRIEF)

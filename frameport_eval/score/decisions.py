@@ -11,7 +11,11 @@ from .model import Decision, ScoredGame
 from .outcomes import FAULTS
 
 Scored = dict[str, ScoredGame]  # by package
-EFFECT_STYLES = {"broken": "bad", "fixed": "good", "neutral": "dim"}  # in the order of a table's rows
+EFFECT_STYLES = {
+    "broken": "bad",
+    "fixed": "good",
+    "neutral": "dim",
+}  # in the order of a table's rows
 _SET_ASIDE = {"newer": "the patch is newer than the recipe", "inherited": "players get it anyway"}
 
 
@@ -47,12 +51,22 @@ def decision_changes(before: list[Decision], after: list[Decision]) -> list[Chan
         was = old.get(name)
         now = new.get(name)
         if was != now:
-            found.append(Change(decision=name, patch=verdict["patch"], before=was, after=now, effect=_effect(was, now)))
+            found.append(
+                Change(
+                    decision=name,
+                    patch=verdict["patch"],
+                    before=was,
+                    after=now,
+                    effect=_effect(was, now),
+                )
+            )
     return found
 
 
 def _effect(was: Decision | None, now: Decision | None) -> Literal["fixed", "broken", "neutral"]:
-    if was and now and was["got"] is None and now["got"] is None:  # only its date, or its being known, has changed
+    if (
+        was and now and was["got"] is None and now["got"] is None
+    ):  # only its date, or its being known, has changed
         return "neutral"
     if _worse(was, now):
         return "broken"
@@ -76,14 +90,23 @@ def has_effect(found: Iterable[Change], effect: str) -> bool:
 
 def change_text(change: Change) -> Styled:
     effect = "" if change["effect"] == "neutral" else f"{change['effect']}: "
-    return Styled(effect + _what_changed(change["before"], change["after"]), EFFECT_STYLES[change["effect"]])
+    return Styled(
+        effect + _what_changed(change["before"], change["after"]), EFFECT_STYLES[change["effect"]]
+    )
 
 
 def _what_changed(was: Decision | None, now: Decision | None) -> str:
     """Say what the rules and the recipe now decide, where either differs from before."""
-    by_rules = _statement("the rules", "suggest", *(verdict["got"] if verdict else None for verdict in (was, now)))
-    by_recipe = _statement("the recipe", "has", *(verdict["want"] if verdict else None for verdict in (was, now)))
-    text = " and ".join(filter(None, (by_rules, by_recipe))) or "only a date, or the patch's being known, changed"
+    by_rules = _statement(
+        "the rules", "suggest", *(verdict["got"] if verdict else None for verdict in (was, now))
+    )
+    by_recipe = _statement(
+        "the recipe", "has", *(verdict["want"] if verdict else None for verdict in (was, now))
+    )
+    text = (
+        " and ".join(filter(None, (by_rules, by_recipe)))
+        or "only a date, or the patch's being known, changed"
+    )
     if now and now["outcome"] in _SET_ASIDE:
         return f"{text} ({_SET_ASIDE[now['outcome']]})"
     if now and now["outcome"] == "wrong" and now["want"] is None and not by_recipe:

@@ -33,7 +33,9 @@ def score_games(inputs: Inputs, known: Mapping[str, ScoredGame] = {}) -> list[Sc
     The `known` games have been scored on the same inputs, and only get their split.
     """
     return [
-        {**known[package], "split": split} if package in known else _score_game(package, split, inputs)
+        {**known[package], "split": split}
+        if package in known
+        else _score_game(package, split, inputs)
         for package, split in assign(inputs.games, inputs.recipes).items()
     ]
 
@@ -59,7 +61,9 @@ def _score_game(package: str, split: str, inputs: Inputs) -> ScoredGame:
             aside[name] = why
     dated = compare(_values(want_decisions, aside), _values(got_decisions, aside))
     dated["exact"] &= want_headline.get(STATUS) == got_headline.get(STATUS)
-    dated["gap"] = {decision: value for decision, value in headline["extra"].items() if decision in aside}
+    dated["gap"] = {
+        decision: value for decision, value in headline["extra"].items() if decision in aside
+    }
     dated["set_aside"] = aside
     platform_decisions = 0
     if suggestion["flat"] or suggestion["only_32bit"]:
@@ -79,7 +83,9 @@ def _score_game(package: str, split: str, inputs: Inputs) -> ScoredGame:
         "score": {
             "headline": headline,
             "headline_dated": dated,
-            "runtime": _strict_score(want_runtime, got_runtime, want_runtime_decisions, got_runtime_decisions),
+            "runtime": _strict_score(
+                want_runtime, got_runtime, want_runtime_decisions, got_runtime_decisions
+            ),
         },
         "platform_decisions": platform_decisions,
         "decisions": [
@@ -91,7 +97,10 @@ def _score_game(package: str, split: str, inputs: Inputs) -> ScoredGame:
 
 
 def _strict_score(
-    want: Signature, got: Signature, want_decisions: Mapping[str, Choice], got_decisions: Mapping[str, Choice]
+    want: Signature,
+    got: Signature,
+    want_decisions: Mapping[str, Choice],
+    got_decisions: Mapping[str, Choice],
 ) -> Score:
     score = compare(_values(want_decisions), _values(got_decisions))
     score["fields"] = {field: held == got[field] for field, held in want.items()}
@@ -107,7 +116,9 @@ def _status_verdict(want: Signature, got: Signature, runtime: bool) -> list[Deci
     """Return a verdict on being unsupported, if the two sides differ in that. It is no decision."""
     if want[STATUS] == got[STATUS]:
         return []
-    wanted_side, got_side = ({STATUS: Choice(STATUS, "flag", True)} if side[STATUS] else {} for side in (want, got))
+    wanted_side, got_side = (
+        {STATUS: Choice(STATUS, "flag", True)} if side[STATUS] else {} for side in (want, got)
+    )
     return judge(wanted_side, got_side, {}, runtime)
 
 
@@ -122,9 +133,13 @@ def worst_first(games: Iterable[ScoredGame]) -> list[ScoredGame]:
 def _strict_total(games: Sequence[ScoredGame], scope: Literal["headline", "runtime"]) -> Total:
     scores = [game["score"][scope] for game in games]
     result = total(scores)
-    unequal = Counter(field for score in scores for field, same in score["fields"].items() if not same)
+    unequal = Counter(
+        field for score in scores for field, same in score["fields"].items() if not same
+    )
     fields = scores[0]["fields"] if scores else ()
-    result["fields"] = {field: {"matched": len(games) - unequal[field], "total": len(games)} for field in fields}
+    result["fields"] = {
+        field: {"matched": len(games) - unequal[field], "total": len(games)} for field in fields
+    }
     return result
 
 
@@ -134,9 +149,15 @@ def totals(games: Sequence[ScoredGame]) -> Totals:
     left_out = [game for game in games if game["status"] == "unsupported"]
     dated_scores = [game["score"]["headline_dated"] for game in counted]
     dated = total(dated_scores)
-    gaps = [(decision, score["set_aside"][decision]) for score in dated_scores for decision in score["gap"]]
+    gaps = [
+        (decision, score["set_aside"][decision])
+        for score in dated_scores
+        for decision in score["gap"]
+    ]
     dated["gaps"] = dict(Counter(decision for decision, _ in gaps))
-    dated["inherited_gaps"] = dict(Counter(decision for decision, why in gaps if why == "inherited"))
+    dated["inherited_gaps"] = dict(
+        Counter(decision for decision, why in gaps if why == "inherited")
+    )
     strict = _strict_total(counted, "headline")
     from_platform = [game["platform_decisions"] for game in counted]
     patches = strict["patches"]
@@ -147,11 +168,16 @@ def totals(games: Sequence[ScoredGame]) -> Totals:
         "headline": strict,
         "headline_dated": dated,
         "runtime": _strict_total(counted, "runtime"),
-        "unsupported": {"headline": _strict_total(left_out, "headline"), "runtime": _strict_total(left_out, "runtime")},
+        "unsupported": {
+            "headline": _strict_total(left_out, "headline"),
+            "runtime": _strict_total(left_out, "runtime"),
+        },
         "platform": {
             "games": sum(map(bool, from_platform)),
             "decisions": sum(from_platform),
-            "f1_without": counts(patches["tp"] - sum(from_platform), patches["fp"], patches["fn"])["f1"],
+            "f1_without": counts(patches["tp"] - sum(from_platform), patches["fp"], patches["fn"])[
+                "f1"
+            ],
         },
     }
 
@@ -182,10 +208,15 @@ def dataset_info(inputs: Inputs, scored: Sequence[ScoredGame], example: bool) ->
     }
 
 
-def evaluate(split: str, games: list[ScoredGame], dataset: model.DatasetInfo) -> tuple[model.Evaluation, Summary]:
+def evaluate(
+    split: str, games: list[ScoredGame], dataset: model.DatasetInfo
+) -> tuple[model.Evaluation, Summary]:
     """Return a split's report and its summary, from its games in the order of their packages."""
     overall = totals(games)
-    by_engine = {name: totals([one for one in games if engine_group(one["engine"]) == name]) for name in ENGINE_GROUPS}
+    by_engine = {
+        name: totals([one for one in games if engine_group(one["engine"]) == name])
+        for name in ENGINE_GROUPS
+    }
     shared_recipes = model.SharedRecipes(
         included=figures(games),
         excluded=figures(game for game in games if not game["shared"]),
@@ -197,24 +228,38 @@ def evaluate(split: str, games: list[ScoredGame], dataset: model.DatasetInfo) ->
         "split": split,
         "by_engine": by_engine,
         "shared_recipes": shared_recipes,
-        "games": [cast(model.ReportedGame, {k: v for k, v in game.items() if k != "verdicts"}) for game in games],
+        "games": [
+            cast(model.ReportedGame, {k: v for k, v in game.items() if k != "verdicts"})
+            for game in games
+        ],
         **overall,
         **dataset,
     }
     worst = [game for game in worst_first(supported(games))[:WORST] if faults(game)]
-    missed = [verdict for game in supported(games) for verdict in faults(game) if verdict["outcome"] == "missed"]
+    missed = [
+        verdict
+        for game in supported(games)
+        for verdict in faults(game)
+        if verdict["outcome"] == "missed"
+    ]
     summary: Summary = {
         "totals": overall,
         "by_engine": by_engine,
         "shared_recipes": shared_recipes,
         "worst": worst,
         "gaps": _gaps(supported(games)),
-        "patches": {verdict["decision"]: verdict["patch"] for verdict in missed if verdict["kind"] in ("add", "alt")},
+        "patches": {
+            verdict["decision"]: verdict["patch"]
+            for verdict in missed
+            if verdict["kind"] in ("add", "alt")
+        },
     }
     return report, summary
 
 
-def ranked(summary: Summary, picked: Collection[str], pulled_in: Mapping[str, list[str]]) -> list[model.Disagreement]:
+def ranked(
+    summary: Summary, picked: Collection[str], pulled_in: Mapping[str, list[str]]
+) -> list[model.Disagreement]:
     """Rank the real disagreements, the most common first. Patches `picked` for no game have no rule, and come last.
 
     A patch that is only `pulled_in` follows the patch that requires it, and the two rank as the worse of them does.
@@ -252,6 +297,13 @@ def _gaps(games: Iterable[ScoredGame]) -> list[model.CatalogGap]:
         if verdict["decision"] in game["score"]["headline_dated"]["gap"]
     )
     return [
-        {"decision": name, "patch": patch, "why": "inherited" if why == "inherited" else "newer", "games": number}
-        for (name, patch, why), number in sorted(tally.items(), key=lambda item: (-item[1], item[0]))
+        {
+            "decision": name,
+            "patch": patch,
+            "why": "inherited" if why == "inherited" else "newer",
+            "games": number,
+        }
+        for (name, patch, why), number in sorted(
+            tally.items(), key=lambda item: (-item[1], item[0])
+        )
     ]

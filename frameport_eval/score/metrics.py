@@ -23,7 +23,9 @@ def f1_fraction(right: int, faults: int) -> tuple[int, int]:
 @cache
 def counts(tp: int, fp: int, fn: int) -> Counts:
     f1 = ratio(*f1_fraction(tp, fp + fn))
-    return Counts(tp=tp, fp=fp, fn=fn, precision=ratio(tp, tp + fp), recall=ratio(tp, tp + fn), f1=f1)
+    return Counts(
+        tp=tp, fp=fp, fn=fn, precision=ratio(tp, tp + fp), recall=ratio(tp, tp + fn), f1=f1
+    )
 
 
 def compare(want: Decisions, got: Decisions) -> Score:
@@ -32,8 +34,15 @@ def compare(want: Decisions, got: Decisions) -> Score:
     missing = {decision: want[decision] for decision in sorted(want.keys() - right)}
     extra = {decision: got[decision] for decision in sorted(got.keys() - right)}
     names = sorted(want.keys() | got.keys())
-    per_patch = {name: counts(int(name in right), int(name in extra), int(name in missing)) for name in names}
-    return {"exact": not (missing or extra), "missing": missing, "extra": extra, "per_patch": per_patch}
+    per_patch = {
+        name: counts(int(name in right), int(name in extra), int(name in missing)) for name in names
+    }
+    return {
+        "exact": not (missing or extra),
+        "missing": missing,
+        "extra": extra,
+        "per_patch": per_patch,
+    }
 
 
 def summed(scores: Iterable[Score]) -> Counts:
@@ -58,10 +67,14 @@ def total(scores: Sequence[Score]) -> Total:
         "games": len(scores),
         "exact": exact,
         "exact_ratio": ratio(exact, len(scores)),
-        "exact_ratio_interval": [round(end, 4) for end in wilson(ratio(exact, len(scores)), len(scores))],
+        "exact_ratio_interval": [
+            round(end, 4) for end in wilson(ratio(exact, len(scores)), len(scores))
+        ],
         "f1_interval": [round(end, 4) for end in f1_interval(per_game)],
         "patches": summed(scores),
-        "per_patch": {decision: counts(tp[decision], fp[decision], fn[decision]) for decision in sorted(made)},
+        "per_patch": {
+            decision: counts(tp[decision], fp[decision], fn[decision]) for decision in sorted(made)
+        },
     }
 
 
@@ -86,12 +99,20 @@ def f1_interval(games: Sequence[tuple[int, int]]) -> tuple[float, float]:
         return 0.0, 1.0
     decided = sum(total for _, total in games)
     jaccard = sum(right for right, _ in games) / decided
-    worst = effect = sum(total * total for _, total in games) / decided  # if each game were all right or all wrong
+    worst = effect = (
+        sum(total * total for _, total in games) / decided
+    )  # if each game were all right or all wrong
     if len(games) > 1 and 0 < jaccard < 1:
-        spread = sum((right - jaccard * total) ** 2 for right, total in games) * len(games) / (len(games) - 1)
+        spread = (
+            sum((right - jaccard * total) ** 2 for right, total in games)
+            * len(games)
+            / (len(games) - 1)
+        )
         seen = min(worst, max(1, spread / (decided * jaccard * (1 - jaccard))))
         # A spread seen in few games runs too small, so it is averaged with two imagined games of the worst kind.
-        informative_games = min(sum(right < total for right, total in games), sum(right > 0 for right, _ in games))
+        informative_games = min(
+            sum(right < total for right, total in games), sum(right > 0 for right, _ in games)
+        )
         effect = (informative_games * seen + 2 * worst) / (informative_games + 2)
     low, high = wilson(jaccard, decided / effect)
     return 2 * low / (1 + low), 2 * high / (1 + high)

@@ -14,7 +14,9 @@ Signature = dict[str, Value]  # field -> what the recipe holds there
 Decisions = dict[str, Value]
 
 
-Kind = Literal["add", "remove", "alt", "flag"]  # a patch, an absent default, the alternate build's patch, or a switch
+Kind = Literal[
+    "add", "remove", "alt", "flag"
+]  # a patch, an absent default, the alternate build's patch, or a switch
 SetAside = Literal["inherited", "newer"]
 Outcome = Literal["right", "missed", "wrong"] | SetAside
 
@@ -173,7 +175,9 @@ class Disagreement(TypedDict):
     wrong: int
     right: int
     never_picked: bool  # the rules pick its patch for no analysed game
-    required_by: list[str]  # if its patch is only ever picked because others require it: those others
+    required_by: list[
+        str
+    ]  # if its patch is only ever picked because others require it: those others
 
 
 class Summary(TypedDict):

@@ -17,14 +17,18 @@ def named_patches(recipe: Recipe) -> set[str]:
 def find(name: str, inputs: Inputs, unnamed: Collection[str]) -> tuple[str, str]:
     """Return ("patch", id) or ("game", package), but no `unnamed` game. A whole name beats a part of one."""
     patches = set(inputs.rules["registry"]).union(*map(named_patches, inputs.recipes.values()))
-    titles = {p: game["label"] for p, game in inputs.games.items()} | {p: e["title"] for p, e in inputs.recipes.items()}
+    titles = {p: game["label"] for p, game in inputs.games.items()} | {
+        p: e["title"] for p, e in inputs.recipes.items()
+    }
     names: dict[tuple[str, str], tuple[str, ...]] = {
         ("patch", p): (p, p.partition(".")[2] or p) for p in sorted(patches)
     }
     names |= {("game", p): (p, title, p.rpartition(".")[2]) for p, title in sorted(titles.items())}
     folded = {key: [text.casefold() for text in texts] for key, texts in names.items()}
     sought = name.strip().casefold()
-    as_printed = r"(?:remove:|alt:)(.+)|(device\.(?:files|lepton_env|config_sync))[:.].+|.+ \((\S+\.\S+)\)"
+    as_printed = (
+        r"(?:remove:|alt:)(.+)|(device\.(?:files|lepton_env|config_sync))[:.].+|.+ \((\S+\.\S+)\)"
+    )
     decision = re.fullmatch(as_printed, name)
     name = next(filter(None, decision.groups())) if decision else name  # as the screens print them
     found = (
@@ -44,7 +48,9 @@ def find(name: str, inputs: Inputs, unnamed: Collection[str]) -> tuple[str, str]
         raise error("unknown-name", f"{name} is in the holdout, which is not for tuning", hint)
     from difflib import get_close_matches
 
-    spellings = {text: key[1] for key, texts in folded.items() if key[1] not in unnamed for text in texts}
+    spellings = {
+        text: key[1] for key, texts in folded.items() if key[1] not in unnamed for text in texts
+    }
     near = dict.fromkeys(spellings[text] for text in get_close_matches(sought, spellings, n=4))
     hint = f"did you mean {' or '.join(near)}?" if near else "try a shorter part"
     raise error("unknown-name", f"no game or patch is called {name}", hint)

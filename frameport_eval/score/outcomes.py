@@ -10,11 +10,20 @@ from .signature import Choice
 
 FAULTS = ("missed", "wrong")  # the real disagreements
 GAPS = ("inherited", "newer")
-OUTCOME_STYLES = {"right": "good", "missed": "bad", "wrong": "bad", "inherited": "dim", "newer": "warn"}
+OUTCOME_STYLES = {
+    "right": "good",
+    "missed": "bad",
+    "wrong": "bad",
+    "inherited": "dim",
+    "newer": "warn",
+}
 
 
 def judge(
-    want: Mapping[str, Choice], got: Mapping[str, Choice], aside: Mapping[str, SetAside], runtime: bool
+    want: Mapping[str, Choice],
+    got: Mapping[str, Choice],
+    aside: Mapping[str, SetAside],
+    runtime: bool,
 ) -> list[Decision]:
     """Return a verdict for each decision of either side, sorted by name. A wrong value is one verdict, `wrong`."""
     found: list[Decision] = []
@@ -28,7 +37,15 @@ def judge(
             outcome = aside[name]
         else:
             outcome = "wrong" if name in got else "missed"
-        one = Decision(decision=name, patch=patch, kind=kind, runtime=runtime, want=wanted, got=given, outcome=outcome)
+        one = Decision(
+            decision=name,
+            patch=patch,
+            kind=kind,
+            runtime=runtime,
+            want=wanted,
+            got=given,
+            outcome=outcome,
+        )
         found.append(one)
     return found
 
@@ -40,7 +57,11 @@ def headline(game: ScoredGame) -> list[Decision]:
 
 def faults(game: ScoredGame) -> list[Decision]:
     """Return the game's real disagreements."""
-    return [verdict for verdict in game["decisions"] if verdict["outcome"] in FAULTS and not verdict["runtime"]]
+    return [
+        verdict
+        for verdict in game["decisions"]
+        if verdict["outcome"] in FAULTS and not verdict["runtime"]
+    ]
 
 
 def standing(game: ScoredGame) -> str:
@@ -62,4 +83,6 @@ def label(decision: str, value: Value) -> str:
 
 def decision_label(verdict: Decision) -> str:
     """Format the decision with the rules' value, or with the recipe's if the rules give none."""
-    return label(verdict["decision"], verdict["want"] if verdict["got"] is None else verdict["got"]).strip()
+    return label(
+        verdict["decision"], verdict["want"] if verdict["got"] is None else verdict["got"]
+    ).strip()

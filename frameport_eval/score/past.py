@@ -24,7 +24,9 @@ def past_rules(
 
     def ask(past: PastCommit) -> Rules:
         engine = past.engine
-        return Rules(registry=rules.registry(engine), suggestions=rules.suggest(engine, analyses)[0])
+        return Rules(
+            registry=rules.registry(engine), suggestions=rules.suggest(engine, analyses)[0]
+        )
 
     return job.get(COMMITS).ask_each(commits, ("rules", digest(json.dumps(analyses).encode())), ask)
 
@@ -39,6 +41,13 @@ class PastCalendars:
     def of(self, registry: Registry) -> Calendar:
         state = self._job.get(GIT_STATE)
         if gone := registry.keys() - self._dates.keys():
-            found = {} if state.unavailable else intro_dates.look_up(self._job.settings.checkout, state, gone)
-            self._dates = {**self._dates, **{p: found[p] if is_iso(found.get(p)) else None for p in gone}}
+            found = (
+                {}
+                if state.unavailable
+                else intro_dates.look_up(self._job.settings.checkout, state, gone)
+            )
+            self._dates = {
+                **self._dates,
+                **{p: found[p] if is_iso(found.get(p)) else None for p in gone},
+            }
         return {"dates": {patch: self._dates[patch] for patch in registry}, "uncommitted": []}

@@ -19,7 +19,17 @@ from frameport_eval.core.output.blocks import (
 from frameport_eval.core.wording import clip, count, distinct_titles, interval, percent
 
 from .evaluation import ranked, supported, worst_first
-from .model import Calendar, CatalogGap, Counts, DatasetInfo, Disagreement, ScoredGame, Summary, Total, Totals
+from .model import (
+    Calendar,
+    CatalogGap,
+    Counts,
+    DatasetInfo,
+    Disagreement,
+    ScoredGame,
+    Summary,
+    Total,
+    Totals,
+)
 from .outcomes import OUTCOME_STYLES, faults, label, standing
 from .truth import introduced
 
@@ -29,7 +39,16 @@ _ADVICE = {"inherited": "never needs adding", "newer": "a candidate for the cata
 MISSED = "A missed decision affects only games with no recipe: the others get it from their recipe."
 SHARED = "A shared recipe came from the app (it has verified.issue), so it may echo the rules' own suggestion."
 GROUP_COLUMNS = ("Games", "Strict exact", "Strict F1", "Dated exact", "Dated F1")
-_SCORE_COLUMNS = ("Games", "Exact", "Exact %", "95% interval", "Precision", "Recall", "F1", "95% interval")
+_SCORE_COLUMNS = (
+    "Games",
+    "Exact",
+    "Exact %",
+    "95% interval",
+    "Precision",
+    "Recall",
+    "F1",
+    "95% interval",
+)
 
 
 class EvalScreen(NamedTuple):
@@ -40,7 +59,9 @@ class EvalScreen(NamedTuple):
     dataset: DatasetInfo
     calendar: Calendar
     picked: Collection[str]  # the patches that the rules pick for some game
-    pulled_in: Mapping[str, list[str]]  # a patch that is picked only because others require it -> those others
+    pulled_in: Mapping[
+        str, list[str]
+    ]  # a patch that is picked only because others require it -> those others
     moved: Sequence[str]
     reports: str
 
@@ -120,7 +141,9 @@ def _small_splits(view: EvalScreen) -> Iterator[Line]:
         yield Line(Styled(f"Too small to trust: {', '.join(small)}.", "warn"))
 
 
-def _by_split(view: EvalScreen, title: str, scope: Literal["headline", "headline_dated"]) -> Iterator[Block]:
+def _by_split(
+    view: EvalScreen, title: str, scope: Literal["headline", "headline_dated"]
+) -> Iterator[Block]:
     totals = {split: summary["totals"] for split, summary in view.summaries.items()}
     rows = []
     platform = platform_text(totals, view.split) if scope == "headline" else ""
@@ -151,8 +174,17 @@ def _score_cells(total: Total) -> list[str]:
     """Return a row's cells under `_SCORE_COLUMNS`."""
     if not total["games"]:
         return ["0"] + ["-"] * (len(_SCORE_COLUMNS) - 1)
-    exact = (str(total["exact"]), percent(total["exact_ratio"]), interval(total["exact_ratio_interval"]))
-    return [str(total["games"]), *exact, *_ratio_cells(total["patches"]), interval(total["f1_interval"])]
+    exact = (
+        str(total["exact"]),
+        percent(total["exact_ratio"]),
+        interval(total["exact_ratio_interval"]),
+    )
+    return [
+        str(total["games"]),
+        *exact,
+        *_ratio_cells(total["patches"]),
+        interval(total["f1_interval"]),
+    ]
 
 
 def _ratio_cells(counts: Counts) -> list[str]:
@@ -168,7 +200,11 @@ def _disagreements(faulty: Sequence[Disagreement], limit: int | None) -> Iterato
     rows: list[list[Text]] = []
     for row in faulty[:limit]:
         indent = "    " if decisions.intersection(row["required_by"]) else "  "
-        numbers = (blank_zero(row["missed"], "bad"), blank_zero(row["wrong"], "bad"), blank_zero(row["right"]))
+        numbers = (
+            blank_zero(row["missed"], "bad"),
+            blank_zero(row["wrong"], "bad"),
+            blank_zero(row["right"]),
+        )
         rows.append([indent + row["decision"], *numbers, Styled(_remark(row), "dim")])
     title = _title_with_count("Real disagreements by patch", len(rows), len(faulty))
     if rows:
@@ -190,11 +226,15 @@ def _remark(row: Disagreement) -> str:
 
 
 def _games_behind(worst: Sequence[ScoredGame], found: int) -> Iterator[Block]:
-    titles = distinct_titles({"package": game["package"], "title": clip(game["title"], 28)} for game in worst)
+    titles = distinct_titles(
+        {"package": game["package"], "title": clip(game["title"], 28)} for game in worst
+    )
     room = 96 - max([28, *map(len, titles.values())])
     rows = [[f"  {titles[game['package']]}", _faults_text(game, room)] for game in worst]
     if rows:
-        yield Table((_title_with_count("Games behind them", len(rows), found), "Disagreements"), rows)
+        yield Table(
+            (_title_with_count("Games behind them", len(rows), found), "Disagreements"), rows
+        )
     yield BlankLine()
 
 
@@ -203,7 +243,9 @@ def _faults_text(game: ScoredGame, room: int) -> str:
     found = sorted((verdict["outcome"], verdict["decision"]) for verdict in faults(game))
     for named in range(len(found), 0, -1):
         groups = groupby(found[:named], key=lambda fault: fault[0])
-        text = "; ".join(f"{outcome} {', '.join(name for _, name in group)}" for outcome, group in groups)
+        text = "; ".join(
+            f"{outcome} {', '.join(name for _, name in group)}" for outcome, group in groups
+        )
         if named < len(found):
             text += f" +{len(found) - named} more"
         if len(text) <= room:
@@ -222,27 +264,46 @@ def _gaps(gaps: Sequence[CatalogGap], calendar: Calendar, limit: int | None) -> 
         for gap in gaps[:limit]
     ]
     title = _title_with_count("Catalog gaps by patch", len(rows), len(gaps))
-    yield Table((title, "Games", "Introduced", "Why"), rows, (1,)) if rows else Line(f"{title}: none.")
+    yield (
+        Table((title, "Games", "Introduced", "Why"), rows, (1,))
+        if rows
+        else Line(f"{title}: none.")
+    )
 
 
 def _verbose_details(totals: Totals, games: Sequence[ScoredGame]) -> Iterator[Block]:
     strict = totals["headline"]
     runtime = totals["runtime"]
     unsupported = totals["unsupported"]
-    apart = {"runtime": runtime, "unsupported": unsupported["headline"], "unsupported, runtime": unsupported["runtime"]}
+    apart = {
+        "runtime": runtime,
+        "unsupported": unsupported["headline"],
+        "unsupported, runtime": unsupported["runtime"],
+    }
     rows = [[f"  {name}", *_score_cells(total)] for name, total in apart.items()]
     yield BlankLine()
     yield blocks.figures_table(("Scored apart", *_SCORE_COLUMNS), rows)
     for scope, total in (("Strict", strict), ("Runtime", runtime)):
         yield BlankLine()
-        rows = [[f"  {field}", f"{n['matched']}/{n['total']}"] for field, n in sorted(total["fields"].items())]
+        rows = [
+            [f"  {field}", f"{n['matched']}/{n['total']}"]
+            for field, n in sorted(total["fields"].items())
+        ]
         yield Table((f"{scope} fields", "Games matching"), rows, (1,))
         yield BlankLine()
         rows = [
-            [f"  {name}", str(counts["tp"]), str(counts["fp"]), str(counts["fn"]), *_ratio_cells(counts)]
+            [
+                f"  {name}",
+                str(counts["tp"]),
+                str(counts["fp"]),
+                str(counts["fn"]),
+                *_ratio_cells(counts),
+            ]
             for name, counts in total["per_patch"].items()
         ]
-        yield blocks.figures_table((f"{scope} patches", "TP", "FP", "FN", "Precision", "Recall", "F1"), rows)
+        yield blocks.figures_table(
+            (f"{scope} patches", "TP", "FP", "FN", "Precision", "Recall", "F1"), rows
+        )
     left_out = [game for game in games if game["status"] == "unsupported"]
     for title, group in (("Games", supported(games)), ("Unsupported games", left_out)):
         if group:
@@ -259,24 +320,42 @@ def _game(game: ScoredGame) -> Iterator[Block]:
         outcome = verdict["outcome"]
         if outcome != "right":
             values = (value for value in (verdict["got"], verdict["want"]) if value is not None)
-            sides = ", wanted ".join(dict.fromkeys(label(verdict["decision"], value) for value in values))
+            sides = ", wanted ".join(
+                dict.fromkeys(label(verdict["decision"], value) for value in values)
+            )
             scope = "runtime, " if verdict["runtime"] else ""
-            yield Line(Styled(f"      {scope}{outcome}: {sides}", OUTCOME_STYLES[outcome]), wrap=False)
+            yield Line(
+                Styled(f"      {scope}{outcome}: {sides}", OUTCOME_STYLES[outcome]), wrap=False
+            )
 
 
 def _footer(view: EvalScreen, totals: Totals) -> Iterator[Block]:
     dataset = view.dataset
     yield from moved_line(view.moved)
     if not dataset["has_intro_dates"]:
-        yield Line(Styled("No intro dates are known, so the dated score sets aside only inherited picks.", "warn"))
+        yield Line(
+            Styled(
+                "No intro dates are known, so the dated score sets aside only inherited picks.",
+                "warn",
+            )
+        )
     runtime = totals["runtime"]["patches"]
     left_out = (
         (totals["excluded_unsupported"], "unsupported game", ""),
         (runtime["tp"] + runtime["fn"], "runtime setting", ""),
         (dataset["catalog_packages"] - dataset["matched_packages"], "unanalysed recipe", ""),
-        (dataset["snapshot_packages"] - dataset["matched_packages"], "game with no recipe", "games with no recipe"),
+        (
+            dataset["snapshot_packages"] - dataset["matched_packages"],
+            "game with no recipe",
+            "games with no recipe",
+        ),
     )
-    yield Line(Styled(f"Left out: {', '.join(count(*part) for part in left_out if part[0]) or 'nothing'}.", "dim"))
+    yield Line(
+        Styled(
+            f"Left out: {', '.join(count(*part) for part in left_out if part[0]) or 'nothing'}.",
+            "dim",
+        )
+    )
     yield Line(Styled(f"Reports: {view.reports}", "dim"), wrap=False)
 
 
@@ -293,7 +372,10 @@ def engine_rows(summary: Summary) -> list[list[str]]:
     """Return a row for each engine group: its name, then the cells under `GROUP_COLUMNS`."""
     rows = []
     for engine, totals in summary["by_engine"].items():
-        scopes = ((total["exact"], total["patches"]["f1"]) for total in (totals["headline"], totals["headline_dated"]))
+        scopes = (
+            (total["exact"], total["patches"]["f1"])
+            for total in (totals["headline"], totals["headline_dated"])
+        )
         rows.append(_group_row(engine, totals["headline"]["games"], *scopes))
     return rows
 
@@ -305,14 +387,25 @@ def shared_rows(summary: Summary) -> list[list[str]]:
         return []
     names = ("All, with shared recipes", "All, without shared recipes", "Shared recipes alone")
     return [
-        _group_row(name, one["games"], (one["strict_exact"], one["strict_f1"]), (one["dated_exact"], one["dated_f1"]))
-        for name, one in zip(names, (shared["included"], shared["excluded"], shared["only"]), strict=True)
+        _group_row(
+            name,
+            one["games"],
+            (one["strict_exact"], one["strict_f1"]),
+            (one["dated_exact"], one["dated_f1"]),
+        )
+        for name, one in zip(
+            names, (shared["included"], shared["excluded"], shared["only"]), strict=True
+        )
     ]
 
 
 def _group_row(name: str, games: int, *scopes: tuple[int, float]) -> list[str]:
     """Return a row, from the exact games and the F1 of each scope."""
-    return [name, str(games), *(cell if games else "-" for exact, f1 in scopes for cell in (str(exact), percent(f1)))]
+    return [
+        name,
+        str(games),
+        *(cell if games else "-" for exact, f1 in scopes for cell in (str(exact), percent(f1))),
+    ]
 
 
 def moved_line(packages: Sequence[str]) -> list[Line]:

@@ -18,7 +18,11 @@ _LISTS: dict[str, tuple[str, Kind]] = {
     "device_files": ("device.files:", "add"),
 }
 # A mapping field's decisions are its keys, below this name.
-_MAPPINGS = {"adapter": "adapter", "lepton_env": "device.lepton_env", "config_sync": "device.config_sync"}
+_MAPPINGS = {
+    "adapter": "adapter",
+    "lepton_env": "device.lepton_env",
+    "config_sync": "device.config_sync",
+}
 FIELDS = (*_LISTS, *_MAPPINGS, "foveation", "use_alt", STATUS)
 
 
@@ -32,7 +36,9 @@ class Choice(NamedTuple):
 
 def signature(choices: Choices, defaults: Patches, recipe: Recipe, registry: Registry) -> Signature:
     """Return the fields that two sides are compared by. An enabled default is in none of them."""
-    platform = ("pcvr",) if recipe["package"].startswith("rift.") else ("overport", "frame")  # its categories
+    platform = (
+        ("pcvr",) if recipe["package"].startswith("rift.") else ("overport", "frame")
+    )  # its categories
     patches = choices["patches"]
     fields: Signature = {field: [] for field in _LISTS}
     fields.update(adapter={}, lepton_env={}, config_sync={}, foveation={})
@@ -58,7 +64,13 @@ def signature(choices: Choices, defaults: Patches, recipe: Recipe, registry: Reg
         category = registry[patch]["category"]
         if category in platform:
             fields[f"{category}_removed"].append(patch)
-    fields.update({"alt": sorted(set(choices["alt"])), "use_alt": choices["use_alt"], STATUS: choices["unsupported"]})
+    fields.update(
+        {
+            "alt": sorted(set(choices["alt"])),
+            "use_alt": choices["use_alt"],
+            STATUS: choices["unsupported"],
+        }
+    )
     return fields
 
 
@@ -84,7 +96,9 @@ def decisions(fields: Signature) -> dict[str, Choice]:
         if field in _LISTS:
             prefix, kind = _LISTS[field]
             for item in held:
-                found[prefix + item] = Choice("device.files" if field == "device_files" else item, kind, True)
+                found[prefix + item] = Choice(
+                    "device.files" if field == "device_files" else item, kind, True
+                )
         elif field in _MAPPINGS:
             for key, value in held.items():
                 name = f"{_MAPPINGS[field]}.{key}"

@@ -23,8 +23,16 @@ def within(chosen: str, split: str) -> bool:
 
 def hidden(chosen: str, splits: Mapping[str, str]) -> set[str]:
     """Return the games that output must not name: the holdout, unless the chosen split asks for it."""
-    return {package for package, split in splits.items() if split == "holdout"} if chosen == "dev" else set()
+    return (
+        {package for package, split in splits.items() if split == "holdout"}
+        if chosen == "dev"
+        else set()
+    )
 
 
 def moved_to_holdout(before: Mapping[str, str], after: Mapping[str, str]) -> list[str]:
-    return sorted(package for package, split in before.items() if split == "dev" and after.get(package) == "holdout")
+    return sorted(
+        package
+        for package, split in before.items()
+        if split == "dev" and after.get(package) == "holdout"
+    )

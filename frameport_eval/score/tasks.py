@@ -34,16 +34,29 @@ EVAL = {split: Artifact[Evaluation](f"reports/eval-{split}.json") for split in S
 
 SPLIT_GAMES = needs(DATASET, "split")  # of `require_games`
 
-SOMETHING_TO_SCORE = ("_has-analyses", "_overlap")  # for the `after` of a task that means nothing without scores
-SCORE_INPUTS = needs(GAMES, RECIPES, REGISTRY, SUGGESTIONS, CALENDAR, "runtime_only")  # of `score_inputs`
+SOMETHING_TO_SCORE = (
+    "_has-analyses",
+    "_overlap",
+)  # for the `after` of a task that means nothing without scores
+SCORE_INPUTS = needs(
+    GAMES, RECIPES, REGISTRY, SUGGESTIONS, CALENDAR, "runtime_only"
+)  # of `score_inputs`
 SCORED_GAMES = {  # of `scored_games`, by split
-    split: needs(*(games for part, games in SCORED.items() if within(split, part))) for split in SPLITS
+    split: needs(*(games for part, games in SCORED.items() if within(split, part)))
+    for split in SPLITS
 }
 
 
 def task_score(settings: Settings) -> TaskSpec:
     """give each game a split, and each of its decisions an outcome"""
-    return task("score", score, SCORE_INPUTS, "example", targets=[DATASET, *SCORED.values()], after=["_crosscheck"])
+    return task(
+        "score",
+        score,
+        SCORE_INPUTS,
+        "example",
+        targets=[DATASET, *SCORED.values()],
+        after=["_crosscheck"],
+    )
 
 
 def task_eval_dev(settings: Settings) -> TaskSpec:
@@ -82,7 +95,9 @@ def check_runtime_only(names: Iterable[str], registry: Registry) -> None:
     known = [*FIELDS, *RUNTIME_ONLY, *(patch for patch in registry if patch.startswith("adapter."))]
     for name in names:
         if name not in known:
-            hint = nearest(name, known, "list fields, such as use_alt, and settings, such as adapter.scale")
+            hint = nearest(
+                name, known, "list fields, such as use_alt, and settings, such as adapter.scale"
+            )
             raise error("bad-setting", f"runtime_only cannot hold {name}", hint)
 
 
@@ -94,11 +109,18 @@ def evaluate(split: Split, job: Job) -> None:
 
 def score_inputs(job: Job) -> Inputs:
     answers = Rules(registry=job.load(REGISTRY), suggestions=job.load(SUGGESTIONS))
-    return Inputs(job.load(GAMES), job.load(RECIPES), answers, job.load(CALENDAR), job.settings.runtime_only)
+    return Inputs(
+        job.load(GAMES), job.load(RECIPES), answers, job.load(CALENDAR), job.settings.runtime_only
+    )
 
 
 def scored_games(job: Job, chosen: Split = "all") -> list[ScoredGame]:
-    games = [game for split, artifact in SCORED.items() if within(chosen, split) for game in job.load(artifact)]
+    games = [
+        game
+        for split, artifact in SCORED.items()
+        if within(chosen, split)
+        for game in job.load(artifact)
+    ]
     return sorted(games, key=lambda game: game["package"])
 
 
@@ -106,7 +128,9 @@ def task_suggest(settings: Settings) -> TaskSpec:
     """ask the rules what they pick for each game"""
     targets = (SUGGESTIONS, REASONS, PICKED, PULLED_IN)
     inputs = needs(ANALYSES, ENGINE, REQUIRES)
-    return task("suggest", suggest, inputs, targets=targets, after=["_registry"], despite_errors=True)
+    return task(
+        "suggest", suggest, inputs, targets=targets, after=["_registry"], despite_errors=True
+    )
 
 
 def suggest(job: Job) -> None:
@@ -122,7 +146,10 @@ def suggest(job: Job) -> None:
 
 def require_games(job: Job) -> None:
     """Raise an error if the chosen split has no games."""
-    if not any(within(job.settings.split, split) for split in job.load(DATASET)["split_assignments"].values()):
+    if not any(
+        within(job.settings.split, split)
+        for split in job.load(DATASET)["split_assignments"].values()
+    ):
         cause = f"the {job.settings.split} split has no games, so there is nothing to score"
         hint = "an engine group needs three games to have a holdout; choose another split"
         raise error("nothing-to-score", cause, hint)

@@ -18,7 +18,9 @@ def introduced(patch: str, calendar: Calendar) -> str:
 
 def is_newer(patch: str, day: str, calendar: Calendar) -> bool:
     """Whether the patch came after the day. The same day is not later, nor is an unknown date on either side."""
-    return bool(day) and (patch in calendar["uncommitted"] or (calendar["dates"].get(patch) or "") > day)
+    return bool(day) and (
+        patch in calendar["uncommitted"] or (calendar["dates"].get(patch) or "") > day
+    )
 
 
 def is_inherited(patch: str, recipe: Recipe, registry: Registry) -> bool:
@@ -27,7 +29,9 @@ def is_inherited(patch: str, recipe: Recipe, registry: Registry) -> bool:
     return patch.startswith(("adapter.", "device.")) and not toggled and not mentions(recipe, patch)
 
 
-def why_set_aside(decision: Choice, recipe: Recipe, registry: Registry, calendar: Calendar) -> SetAside | None:
+def why_set_aside(
+    decision: Choice, recipe: Recipe, registry: Registry, calendar: Calendar
+) -> SetAside | None:
     """Return why the dated score leaves the decision out, or None if it counts."""
     if decision.patch not in registry:
         return None
@@ -39,27 +43,47 @@ def why_set_aside(decision: Choice, recipe: Recipe, registry: Registry, calendar
 def wanted(recipe: Recipe, suggestion: Suggestion, registry: Registry) -> Choices:
     """Return the ground truth: the game's expected defaults, as its recipe and its platform change them."""
     defaults = suggestion["defaults"]
-    patches = {patch: defaults[patch] for patch in defaults if (registry[patch]["category"] == "pcvr") == recipe["pc"]}
+    patches = {
+        patch: defaults[patch]
+        for patch in defaults
+        if (registry[patch]["category"] == "pcvr") == recipe["pc"]
+    }
     for patch in recipe["add"]:
         patches.setdefault(patch, {})
     for patch in recipe["remove"]:
         patches.pop(patch, None)
     patches.update(recipe["settings"])
-    patches |= {p: {"value": v} for p, v in recipe["as_text"].items() if p in registry and registry[p]["takes_text"]}
+    patches |= {
+        p: {"value": v}
+        for p, v in recipe["as_text"].items()
+        if p in registry and registry[p]["takes_text"]
+    }
 
     # An id that the registry lacks passes both filters, so that a typo counts as a miss.
     alt = recipe["alt"]
     overport = True
     if suggestion["only_32bit"] and not recipe["no_bridge"] and BRIDGE in registry:
         patches.setdefault(BRIDGE, {})
-        patches = {p: v for p, v in patches.items() if p not in registry or registry[p]["works_on_a32"]}
+        patches = {
+            p: v for p, v in patches.items() if p not in registry or registry[p]["works_on_a32"]
+        }
         alt = []
         overport = False
     elif suggestion["flat"]:
-        patches = {p: v for p, v in patches.items() if p not in registry or _suits_flat_app(p, suggestion, registry)}
+        patches = {
+            p: v
+            for p, v in patches.items()
+            if p not in registry or _suits_flat_app(p, suggestion, registry)
+        }
         alt = []
     unsupported = recipe["status"] == "unsupported"
-    return Choices(patches=patches, alt=alt, use_alt=recipe["use_alt"], unsupported=unsupported, overport=overport)
+    return Choices(
+        patches=patches,
+        alt=alt,
+        use_alt=recipe["use_alt"],
+        unsupported=unsupported,
+        overport=overport,
+    )
 
 
 def _suits_flat_app(patch: str, suggestion: Suggestion, registry: Registry) -> bool:

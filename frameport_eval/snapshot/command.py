@@ -28,17 +28,23 @@ from .tasks import WORK_TREE_ANALYSER, analyse_scan, scan_folders
 
 _NAMED = 10  # games or paths in one line
 _SETTINGS = ("given", "out", "dumps", "snapshot", "add", "portable", "built_in", "example")
-_ADDED_APKS = ComputedInput("the added dumps", lambda session: scan_folders(session, _added_folders(session.settings)))
+_ADDED_APKS = ComputedInput(
+    "the added dumps", lambda session: scan_folders(session, _added_folders(session.settings))
+)
 
 
 def task_snapshot(settings: Settings) -> TaskSpec:
     """analyse dumps into a snapshot file, or add to one"""
-    files: list[Need] = [path for path in (_file_to_copy(settings), settings.out, *_added_files(settings)) if path]
+    files: list[Need] = [
+        path for path in (_file_to_copy(settings), settings.out, *_added_files(settings)) if path
+    ]
     if _reads_dumps(settings):
         files.append(DUMPS_ROWS)
     if _added_folders(settings):
         files.append(_ADDED_APKS)
-    return task("snapshot", write_snapshot, *files, ENGINE, WORK_TREE_ANALYSER, *_SETTINGS, always=True)
+    return task(
+        "snapshot", write_snapshot, *files, ENGINE, WORK_TREE_ANALYSER, *_SETTINGS, always=True
+    )
 
 
 def _added_folders(settings: Settings) -> list[Path]:
@@ -52,7 +58,9 @@ def _added_files(settings: Settings) -> list[Path]:
 def _file_to_copy(settings: Settings) -> Path | None:
     """Return the file to copy, if there is one. Typed inputs come first, then OUT itself."""
     if "dumps" in settings.given:
-        return settings.dumps[0] if len(settings.dumps) == 1 and settings.dumps[0].is_file() else None
+        return (
+            settings.dumps[0] if len(settings.dumps) == 1 and settings.dumps[0].is_file() else None
+        )
     if "snapshot" in settings.given:
         return settings.snapshot
     if settings.add or (settings.portable and not settings.dumps):
@@ -65,7 +73,11 @@ def _file_to_copy(settings: Settings) -> Path | None:
 
 def _reads_dumps(settings: Settings) -> bool:
     """Whether dumps are read. With `add`, those of the settings file are not: OUT's own rows are the start."""
-    return bool(settings.dumps) and not _file_to_copy(settings) and ("dumps" in settings.given or not settings.add)
+    return (
+        bool(settings.dumps)
+        and not _file_to_copy(settings)
+        and ("dumps" in settings.given or not settings.add)
+    )
 
 
 def write_snapshot(job: Job) -> Result:
@@ -83,7 +95,9 @@ def _rewrite(job: Job, out: Path) -> Result:
     source = _file_to_copy(settings)
     from_dumps = _reads_dumps(settings)
     try:
-        old_bytes = job.read_file(out, snapshot.MEGABYTES, again=True) if os.path.lexists(out) else b""
+        old_bytes = (
+            job.read_file(out, snapshot.MEGABYTES, again=True) if os.path.lexists(out) else b""
+        )
     except UnreadableError:
         raise _not_a_snapshot(out) from None
     earlier, whole = _rows_in(out, old_bytes)
@@ -100,7 +114,12 @@ def _rewrite(job: Job, out: Path) -> Result:
         rows = merge(rows, [], analysed_now).rows
     if settings.built_in and analysed_now and _fields(earlier) - _fields(analysed_now):
         cause = "the example's analyser would replace the analyses of a real one"
-        raise error("cannot-write", cause, "name FramePort's checkout with checkout=DIR (--checkout DIR)", out)
+        raise error(
+            "cannot-write",
+            cause,
+            "name FramePort's checkout with checkout=DIR (--checkout DIR)",
+            out,
+        )
     if settings.add:
         merged = merge(earlier, [_read(job, path) for path in _added_files(settings)], rows)
         carried_over = []
@@ -157,12 +176,16 @@ def _change_lines(written: Written, changed: int, is_adding: bool) -> Iterator[s
 
 def _changed(earlier: Rows, rows: Rows) -> set[str]:
     """Return the packages whose row changed. NaN differs from itself, so unequal rows are compared as text too."""
-    unequal = (package for package in earlier.keys() & rows.keys() if earlier[package] != rows[package])
+    unequal = (
+        package for package in earlier.keys() & rows.keys() if earlier[package] != rows[package]
+    )
     return {package for package in unequal if as_json(earlier[package]) != as_json(rows[package])}
 
 
 def _read(job: Job, path: Path) -> Rows:
-    found = snapshot.parse_when_complete(path, lambda: job.read_file(path, snapshot.MEGABYTES, again=True))
+    found = snapshot.parse_when_complete(
+        path, lambda: job.read_file(path, snapshot.MEGABYTES, again=True)
+    )
     return _rows_or_raise(job, found)
 
 
@@ -223,5 +246,17 @@ def _suggestions(job: Job, rows: Rows) -> dict[str, Value]:
     return {package: None if failure else answer[0] for package, answer, failure in replies}
 
 
-_OPTIONS = ("out", "dumps", "add", "portable", "snapshot", "checkout", "python", "cache", "timeout", "jobs", *OUTPUT)
+_OPTIONS = (
+    "out",
+    "dumps",
+    "add",
+    "portable",
+    "snapshot",
+    "checkout",
+    "python",
+    "cache",
+    "timeout",
+    "jobs",
+    *OUTPUT,
+)
 COMMAND = Command("snapshot", task_snapshot, _OPTIONS, positional=("out", "dumps"))

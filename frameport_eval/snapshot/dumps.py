@@ -18,7 +18,9 @@ from frameport_eval.core.system.threads import in_parallel
 
 from .scanner import TIMEOUT_FACTOR, Apk, Scan
 
-APKS_PER_WORKER = 8  # the analyser caches whole libraries, so only a new process gives the memory back
+APKS_PER_WORKER = (
+    8  # the analyser caches whole libraries, so only a new process gives the memory back
+)
 
 
 class Analysed(TypedDict):
@@ -67,7 +69,8 @@ def analyse(scan: Scan, analyser: Analyser) -> AnalysedRows:
         package, converted = str(analysis.get("package")), bool(analysis.get("is_overport_output"))
         if package not in rows or (rows[package]["converted"] and not converted):
             rows[package] = {
-                "analysis": analysis | ({"extra": (analysis.get("extra") or {}) | apk.facts} if apk.facts else {}),
+                "analysis": analysis
+                | ({"extra": (analysis.get("extra") or {}) | apk.facts} if apk.facts else {}),
                 "analysis_version": result["analysis_version"],
                 "apk": readable(apk.path),
                 "apk_size": result["size"],
@@ -77,7 +80,9 @@ def analyse(scan: Scan, analyser: Analyser) -> AnalysedRows:
                 "root": readable(apk.root),
             }
     hint = "copy it again, fix the analyser, or move it to a folder _skip"
-    causes = {path: f"skipped, since it cannot be analysed ({why})" for path, why in skipped.items()}
+    causes = {
+        path: f"skipped, since it cannot be analysed ({why})" for path, why in skipped.items()
+    }
     problems = [Problem("warning", "bad-apk", cause, hint, path) for path, cause in causes.items()]
     return AnalysedRows(rows, problems, any(result["transient"] for result in results.values()))
 
@@ -87,7 +92,9 @@ class _ApkStore:
 
     def __init__(self, analyser: Analyser) -> None:
         self._analyser = analyser
-        self._memo = Memo(analyser.store, analyser.key, analyser.files.digest, analyser.files.depend_on)
+        self._memo = Memo(
+            analyser.store, analyser.key, analyser.files.digest, analyser.files.depend_on
+        )
 
     def keep(self, apk: Apk, result: Analysed, depfile: dict[str, str]) -> None:
         self._analyser.files.require_unchanged(depfile)
@@ -104,7 +111,9 @@ class _ApkStore:
 
     def digest(self, apk: Apk) -> str | None:
         """Return an APK's digest. It is read again only if its stamp has changed."""
-        return self._analyser.store.remember((self._key(apk), apk.stamp), lambda: file_digest(apk.path))
+        return self._analyser.store.remember(
+            (self._key(apk), apk.stamp), lambda: file_digest(apk.path)
+        )
 
     def _key(self, apk: Apk) -> str:
         """Return a key that does not depend on where the checkout, the cache or the dumps are."""
@@ -145,7 +154,9 @@ def _results(apks: Sequence[Apk], analyser: Analyser) -> dict[str, Analysed]:
             waiting.clear()  # after a failure, the other lanes stop too
 
     with console.progress("analysing APKs", len(waiting)) as advance:
-        list(in_parallel(lane, range(min(analyser.launch.jobs, len(waiting))), analyser.launch.jobs))
+        list(
+            in_parallel(lane, range(min(analyser.launch.jobs, len(waiting))), analyser.launch.jobs)
+        )
     return results
 
 
@@ -180,7 +191,10 @@ def _analyse_one(apk: Apk, worker: Worker, store: _ApkStore) -> Analysed:
     elif not (answer["analysis"].get("package") and isinstance(answer["analysis"]["package"], str)):
         result["failure"] = "the analyser found no package name"
     else:
-        result["analysis"], result["analysis_version"] = answer["analysis"], answer["analysis_version"]
+        result["analysis"], result["analysis_version"] = (
+            answer["analysis"],
+            answer["analysis_version"],
+        )
     result["transient"] = bool(failure and failure["transient"]) or stamp(apk.path) != apk.stamp
     store.keep(apk, result, reads)
     return result

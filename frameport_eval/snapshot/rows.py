@@ -25,14 +25,20 @@ def merge(rows: Rows, offers: list[Rows], fresh: Rows) -> Merged:
         game = games({package: among[package]})[package]
         return not game["converted"], game["analysed_by"] or 0
 
-    merged = rows | {p: row for p, row in fresh.items() if p not in rows or rank(p, fresh) >= rank(p, rows)}
+    merged = rows | {
+        p: row for p, row in fresh.items() if p not in rows or rank(p, fresh) >= rank(p, rows)
+    }
     for offer in offers:
         for package, row in offer.items():
             if package not in merged or rank(package, offer) > rank(package, merged):
                 merged[package] = {key: row[key] for key in _COPIED if key in row}
-    taken = {package for package, row in merged.items() if repr(row) != repr(rows.get(package))}  # a row may hold NaN
+    taken = {
+        package for package, row in merged.items() if repr(row) != repr(rows.get(package))
+    }  # a row may hold NaN
     offered = {package for offer in offers for package in offer}
-    return Merged(merged, sorted(taken - rows.keys()), sorted(taken & rows.keys()), sorted(offered - taken))
+    return Merged(
+        merged, sorted(taken - rows.keys()), sorted(taken & rows.keys()), sorted(offered - taken)
+    )
 
 
 def renew(rows: Rows, fresh: Rows) -> Merged:

@@ -46,7 +46,15 @@ def scan(launch: Launch, home: Path, roots: Sequence[Path]) -> Scan:
             skipped |= found["skipped"]
             for game in found["games"]:
                 path = game["apk"]
-                apk = Apk(path, game["name"], root, game["data_bytes"], game["facts"], stamp(path), game["data_folder"])
+                apk = Apk(
+                    path,
+                    game["name"],
+                    root,
+                    game["data_bytes"],
+                    game["facts"],
+                    stamp(path),
+                    game["data_folder"],
+                )
                 apks.setdefault(path, apk)
     return Scan(list(apks.values()), skipped)
 

@@ -8,7 +8,15 @@ from frameport_eval.core.engine.client import WORKER, CannotRunError
 from frameport_eval.core.engine.files import CheckoutFiles
 from frameport_eval.core.errors import EvalError, Problem
 from frameport_eval.core.graph.common_inputs import INTERPRETER, SOURCE_FILES
-from frameport_eval.core.graph.declare import ComputedInput, Job, Session, Settings, TaskSpec, needs, task
+from frameport_eval.core.graph.declare import (
+    ComputedInput,
+    Job,
+    Session,
+    Settings,
+    TaskSpec,
+    needs,
+    task,
+)
 from frameport_eval.core.graph.freshness.lock import SCRATCH
 from frameport_eval.core.graph.past import PastCommit
 from frameport_eval.core.graph.services import APK_STORE, LAUNCH, WORK_TREE_FILES
@@ -33,7 +41,9 @@ def _dump_paths(session: Session) -> Iterator[str]:
             yield from (path for path in files if os.path.basename(path) != DATES_FILE)
 
 
-APKS = ComputedInput("the dumps", lambda session: scan_folders(session, session.settings.dumps), _dump_paths)
+APKS = ComputedInput(
+    "the dumps", lambda session: scan_folders(session, session.settings.dumps), _dump_paths
+)
 ANALYSING = needs(LAUNCH, APK_STORE)
 WORK_TREE_ANALYSER = needs(ANALYSING, SOURCE_FILES, WORK_TREE_FILES)  # of `analyse_scan`
 
@@ -43,7 +53,14 @@ def task_analyse(settings: Settings) -> TaskSpec | None:
     if not settings.dumps:
         return None
     inputs = needs(WORK_TREE_ANALYSER, "dumps", APKS)
-    return task("_analyse", analyse, inputs, targets=[ANALYSED], despite_errors=True, remembers=["apks", HOME])
+    return task(
+        "_analyse",
+        analyse,
+        inputs,
+        targets=[ANALYSED],
+        despite_errors=True,
+        remembers=["apks", HOME],
+    )
 
 
 def analyse(job: Job) -> None:

@@ -32,7 +32,10 @@ class Changes:
     def wait(self, inputs: Inputs) -> str:
         folders = _folders(inputs)
         while True:
-            with suppress(OSError), closing(_events(folders)) as events:  # a folder is gone, or there are too many
+            with (
+                suppress(OSError),
+                closing(_events(folders)) as events,
+            ):  # a folder is gone, or there are too many
                 for _ in events:
                     if changed := self.first(inputs):
                         return changed

@@ -12,7 +12,9 @@ WATCHABLE = ("eval", "fit-report", "lint", "diff", "explain", "check", "history"
 
 def task_watch(settings: Settings) -> TaskSpec:
     """rerun eval, or another command, on each save"""
-    return task("watch", watch, "command", "given", "folder", "clone", always=True, takes_words=True)
+    return task(
+        "watch", watch, "command", "given", "folder", "clone", always=True, takes_words=True
+    )
 
 
 def watch(job: Job) -> Result:
@@ -28,9 +30,15 @@ def watch(job: Job) -> Result:
     given = {key: value for key, value in settings.given.items() if key != "command"}
     if name:
         given["name"] = name[0]
-    loop.run(loop.WatchRequest(command, given, str(settings.folder), str(settings.cache), str(settings.clone or "")))
+    loop.run(
+        loop.WatchRequest(
+            command, given, str(settings.folder), str(settings.cache), str(settings.clone or "")
+        )
+    )
     return Result("", None, bare=True)
 
 
 _OF_OTHERS = ("out", "portable", "dir", "add", "push", "remote", "url")
-COMMAND = Command("watch", task_watch, tuple(name for name in OPTIONS if name not in _OF_OTHERS), ("command",))
+COMMAND = Command(
+    "watch", task_watch, tuple(name for name in OPTIONS if name not in _OF_OTHERS), ("command",)
+)

@@ -44,8 +44,16 @@ def worker_homes(cache: str, process: int) -> Path:
 class _Standby:
     def __init__(self, order: WatchRequest) -> None:
         root = PACKAGE.parent  # a clone that is not installed is importable only from there
-        start = f"import sys; sys.path.insert(0, {str(root)!r}); " if (root / "dodo.py").exists() else ""
-        command = [sys.executable, "-Pc", f"{start}from frameport_eval.cli.standby import main; main()"]
+        start = (
+            f"import sys; sys.path.insert(0, {str(root)!r}); "
+            if (root / "dodo.py").exists()
+            else ""
+        )
+        command = [
+            sys.executable,
+            "-Pc",
+            f"{start}from frameport_eval.cli.standby import main; main()",
+        ]
         _require_folder(order)
         self._process = children.start(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self.homes = worker_homes(order.cache, self._process.pid)
@@ -107,13 +115,19 @@ def run(order: WatchRequest) -> None:
                     standby.close()
                     return
                 if changed_input:
-                    console.status(f"{changed_input} changed. {what_moved(last, reply.printout)}".strip())
+                    console.status(
+                        f"{changed_input} changed. {what_moved(last, reply.printout)}".strip()
+                    )
                 console.status("watching for changes; Ctrl-C stops")
                 if reply.printout.code != 2:
                     last = reply.printout
             deaths = 0 if reply else deaths + 1
             if deaths == _ATTEMPTS:
-                raise error("engine-lost", "the runs of watch keep dying", "run the command by itself to see why")
+                raise error(
+                    "engine-lost",
+                    "the runs of watch keep dying",
+                    "run the command by itself to see why",
+                )
             if reply:
                 order = order._replace(libraries=reply.libraries)
             standby.close()
@@ -127,7 +141,11 @@ def what_moved(last: Printout | None, now: Printout) -> str:
     if not last or now.code == 2:
         return ""
     before = last.figures
-    moved = [f"{name} {before[name]} -> {new}" for name, new in now.figures.items() if before.get(name, new) != new]
+    moved = [
+        f"{name} {before[name]} -> {new}"
+        for name, new in now.figures.items()
+        if before.get(name, new) != new
+    ]
     if moved:
         return f"Since the last verdict: {', '.join(moved)}."
     if last.text == now.text:

@@ -12,7 +12,11 @@ pytestmark = pytest.mark.slow
 
 def _assert_a_variable_is_an_input(program, project):
     """Here the checkout runs with the tool's own interpreter, among whose libraries the tool is."""
-    project.replace(SETTINGS_RULES, '"libOVRPlugin.so" in a.libs', "__import__('os').getenv('FRAMEPORT_OFF') is None")
+    project.replace(
+        SETTINGS_RULES,
+        '"libOVRPlugin.so" in a.libs',
+        "__import__('os').getenv('FRAMEPORT_OFF') is None",
+    )
     project.commit()
     project.replace(SETTINGS_RULES, "FRAMEPORT_OFF", "FRAMEPORT_GONE")
     for variables, code in (({}, 0), ({"FRAMEPORT_GONE": "1"}, 1), ({}, 0)):
@@ -21,9 +25,15 @@ def _assert_a_variable_is_an_input(program, project):
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_an_installed_copy_runs_the_example(tmp_path, source, clean_reports):
-    clone, environment, empty = copy_clone(tmp_path / "clone"), tmp_path / "environment", tmp_path / "empty"
+    clone, environment, empty = (
+        copy_clone(tmp_path / "clone"),
+        tmp_path / "environment",
+        tmp_path / "empty",
+    )
     if source == "wheel":
-        call([script("uv"), "build", "--quiet", "--python", sys.executable], clone)  # the wheel is built from the sdist
+        call(
+            [script("uv"), "build", "--quiet", "--python", sys.executable], clone
+        )  # the wheel is built from the sdist
         [package] = clone.glob("dist/*.whl")
     else:
         git(clone, "init", "-q")
@@ -35,7 +45,9 @@ def test_an_installed_copy_runs_the_example(tmp_path, source, clean_reports):
 
     empty.mkdir()
     [program] = (
-        found for folder in ("bin", "Scripts") if (found := shutil.which("frameport-eval", path=environment / folder))
+        found
+        for folder in ("bin", "Scripts")
+        if (found := shutil.which("frameport-eval", path=environment / folder))
     )
     for command in ("eval", "fit-report"):
         assert call([program, command], empty).on_example
@@ -43,7 +55,9 @@ def test_an_installed_copy_runs_the_example(tmp_path, source, clean_reports):
     call([program, "report"], empty)
     call([program, "example", "copy"], empty)
     _assert_a_variable_is_an_input(program, Project(empty / "copy"))
-    assert len(list(empty.glob("copy/catalog/games/*.yaml"))) == len(list(CLONE.glob("catalog/games/*.yaml")))
+    assert len(list(empty.glob("copy/catalog/games/*.yaml"))) == len(
+        list(CLONE.glob("catalog/games/*.yaml"))
+    )
 
 
 def test_doit_reads_its_own_clones_catalog_under_an_installed_copy(tmp_path):
@@ -63,5 +77,10 @@ def test_doit_reads_its_own_clones_catalog_under_an_installed_copy(tmp_path):
     call([doit, "example", "dir=../copy"], clone)
     assert len(list(tmp_path.glob("copy/catalog/games/*.yaml"))) == recipes - 9
 
-    project.write("frameport_eval/__init__.py", project.read("frameport_eval/__init__.py") + "# edited\n")
-    assert "this installed copy of frameport-eval runs, and its code differs" in call([doit, "eval"], clone).stderr
+    project.write(
+        "frameport_eval/__init__.py", project.read("frameport_eval/__init__.py") + "# edited\n"
+    )
+    assert (
+        "this installed copy of frameport-eval runs, and its code differs"
+        in call([doit, "eval"], clone).stderr
+    )

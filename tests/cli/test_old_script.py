@@ -10,7 +10,10 @@ SNAPSHOT = ("--snapshot", "analyses.json")
 
 def test_an_evaluation_writes_its_json_and_exits_1_on_a_difference(project, clean_reports):
     assert (
-        "Dated" in project.old(*SNAPSHOT, "--split", "all", "--json", "new folder/all.json", "--verbose", code=1).stdout
+        "Dated"
+        in project.old(
+            *SNAPSHOT, "--split", "all", "--json", "new folder/all.json", "--verbose", code=1
+        ).stdout
     )
     assert project.read("new folder/all.json").encode() == clean_reports["eval-all.json"]
     assert not project.run("eval").ran  # the same cache
@@ -23,12 +26,18 @@ def test_it_exits_0_when_only_runtime_settings_or_unsupported_games_differ(proje
         if game["status"] != "unsupported" and not game["score"]["headline"]["exact"]:
             (project.root / f"catalog/games/{game['package']}.yaml").unlink()
     project.old(*SNAPSHOT, "--split", "all")
-    assert project.report()["unsupported"]["headline"]["exact_ratio"] < 1 > project.report()["runtime"]["exact_ratio"]
+    assert (
+        project.report()["unsupported"]["headline"]["exact_ratio"]
+        < 1
+        > project.report()["runtime"]["exact_ratio"]
+    )
 
 
 def test_a_fit_report_goes_to_standard_output_or_a_file(project, clean_reports):
     assert project.old(*SNAPSHOT, "--fit-report").stdout.encode() == clean_reports["fit-report.md"]
-    assert not project.old(*SNAPSHOT, "--fit-report", "--out", "a/fit.md", "--json", "b/fit.json").stdout
+    assert not project.old(
+        *SNAPSHOT, "--fit-report", "--out", "a/fit.md", "--json", "b/fit.json"
+    ).stdout
     assert project.read("a/fit.md").encode() == clean_reports["fit-report.md"]
     assert project.read("b/fit.json").encode() == clean_reports["fit-report.json"]
 

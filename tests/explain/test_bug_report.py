@@ -11,11 +11,19 @@ from frameport_eval.core.inputs.app_files import player_builds
 from frameport_eval.explain.game import player_story
 
 MEADOW = "org.example.iron_meadow"
-THEIRS = {"patches": {"frame.adapter": {}, "adapter.scale": {"value": 1.7}}, "source": "user", "notes": "private"}
+THEIRS = {
+    "patches": {"frame.adapter": {}, "adapter.scale": {"value": 1.7}},
+    "source": "user",
+    "notes": "private",
+}
 
 
 def stored(project, text):
-    return [path for path in project.cache.rglob("*") if path.is_file() and text.encode() in path.read_bytes()]
+    return [
+        path
+        for path in project.cache.rglob("*")
+        if path.is_file() and text.encode() in path.read_bytes()
+    ]
 
 
 def test_a_report_of_one_game_shows_the_players_build_beside_todays(project):
@@ -49,7 +57,10 @@ def test_a_report_of_one_game_shows_the_players_build_beside_todays(project):
 def test_several_games_need_a_name_and_a_librarys_builds_are_not_read(project):
     own = {"recipe": {"patches": {"device.lepton_env": {"env": "private"}}}}
     library = write_library(project, entry(project, DEV) | own, entry(project, NO_RECIPE))
-    assert f"the snapshot has {NO_RECIPE}, {DEV}" in project.run("explain", "--snapshot", library, code=2).stderr
+    assert (
+        f"the snapshot has {NO_RECIPE}, {DEV}"
+        in project.run("explain", "--snapshot", library, code=2).stderr
+    )
     assert project.json("explain", DEV, "--snapshot", library)["player"] is None
     assert not stored(project, "private")
 
@@ -67,11 +78,17 @@ def test_several_games_need_a_name_and_a_librarys_builds_are_not_read(project):
     ],
 )
 def test_a_damaged_build_is_not_guessed_at(recipe):
-    assert player_builds([None, {"analysis": {"package": "a.b"}, "recipe": recipe}]) == {"a.b": None}
+    assert player_builds([None, {"analysis": {"package": "a.b"}, "recipe": recipe}]) == {
+        "a.b": None
+    }
 
 
 def test_builds_are_compared_item_by_item_and_never_with_a_crash():
-    recipe = {"patches": {"frame.a": None, "adapter.x": {"value": 1.0}}, "alt_patches": ["b"], "status": "works"}
+    recipe = {
+        "patches": {"frame.a": None, "adapter.x": {"value": 1.0}},
+        "alt_patches": ["b"],
+        "status": "works",
+    }
     theirs = player_builds([{"analysis": {"package": "a.b"}, "recipe": recipe}])["a.b"]
     same = {"frame.a": {}, "adapter.x": {"value": 1}}
     assert player_story(theirs, build(same, alt=["b"]))["differences"] == []

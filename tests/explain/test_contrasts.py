@@ -14,7 +14,9 @@ def made_up(games=50, seed=1):
     shares = [chooser.choice((0.05, 0.1, 0.3, 0.5)) for _ in range(300)]
     return {
         f"game.{number:02}": {
-            "libs": [f"lib{index}.so" for index, share in enumerate(shares) if chooser.random() < share],
+            "libs": [
+                f"lib{index}.so" for index, share in enumerate(shares) if chooser.random() < share
+            ],
             "extra": {f"switch_{index}": chooser.random() < 0.3 for index in range(40)},
         }
         for number in range(games)
@@ -46,8 +48,19 @@ def test_what_only_names_a_game_is_left_out():
     analyses = {}
     for package in made_up(20):
         mark = "a" if package in first else "b"
-        names = {"size": ord(mark), "data_bytes": ord(mark), "analysis_version": ord(mark), "oculus_app_id": mark}
-        analyses[package] = {"package": package, "label": mark, "version": mark, "libs": [package], "extra": names}
+        names = {
+            "size": ord(mark),
+            "data_bytes": ord(mark),
+            "analysis_version": ord(mark),
+            "oculus_app_id": mark,
+        }
+        analyses[package] = {
+            "package": package,
+            "label": mark,
+            "version": mark,
+            "libs": [package],
+            "extra": names,
+        }
     assert facts(analyses, first) == []
 
 
@@ -56,14 +69,25 @@ def test_a_fact_that_an_old_analysis_lacks_is_not_false():
     for package in ("game.00", "game.01", "game.28"):
         analyses[package]["extra"] = {}
     best = facts(analyses, set(list(analyses)[:6]))[0]
-    assert (best["fact"], best["first"], best["second"], best["lacking"]) == ("extra.video is true", [4, 4], [0, 23], 3)
+    assert (best["fact"], best["first"], best["second"], best["lacking"]) == (
+        "extra.video is true",
+        [4, 4],
+        [0, 23],
+        3,
+    )
     best = facts(analyses, {"game.00", "game.01", "game.28"})[0]
-    assert (best["fact"], best["first"], best["second"]) == ("the analysis lacks extra.video", [3, 3], [0, 27])
+    assert (best["fact"], best["first"], best["second"]) == (
+        "the analysis lacks extra.video",
+        [3, 3],
+        [0, 27],
+    )
 
 
 def test_explain_names_the_fact_that_the_weak_rule_should_read(project):
     text = project.run("explain", "unity_text_input").text
-    assert "extra.text_fields is set: 5 of 5 that need it, 0 of 19 that do not hardly chance" in text
+    assert (
+        "extra.text_fields is set: 5 of 5 that need it, 0 of 19 that do not hardly chance" in text
+    )
     assert "extra.text_fields is set: 5 of 5 right, 0 of 5 wrong hardly chance" in text
     assert "8 of 19 that do not" not in text
     assert "may well be chance" not in text
@@ -73,7 +97,9 @@ def test_explain_names_the_fact_that_the_weak_rule_should_read(project):
 
 def test_it_sees_converted_apks_and_only_the_chosen_split(project):
     story = project.json("explain", "unity_text_input")
-    [wrong] = (group for group in story["groups"] if group["outcome"] == "wrong" and not group["apart"])
+    [wrong] = (
+        group for group in story["groups"] if group["outcome"] == "wrong" and not group["apart"]
+    )
 
     def change(rows):
         for row in rows.values():
@@ -84,9 +110,15 @@ def test_it_sees_converted_apks_and_only_the_chosen_split(project):
     project.change_rows(change)
     before = project.json("explain", "unity_text_input")["contrasts"]
     best = before[1]["facts"][0]
-    assert (best["fact"], best["first"], best["second"]) == ("the APK was converted", [0, 5], [5, 5])
+    assert (best["fact"], best["first"], best["second"]) == (
+        "the APK was converted",
+        [0, 5],
+        [5, 5],
+    )
     project.change_rows(lambda rows: rows[HELD].update(converted=True))
     assert project.json("explain", "unity_text_input")["contrasts"] == before
     assert project.json("explain", "unity_text_input", "--split", "all")["contrasts"] != before
     assert len(project.run("explain", "unity_text_input", "--brief").stdout) < 10_000
-    assert json.loads(project.run("explain", "unity_text_input", "--brief").stdout)["result"]["contrasts"]
+    assert json.loads(project.run("explain", "unity_text_input", "--brief").stdout)["result"][
+        "contrasts"
+    ]

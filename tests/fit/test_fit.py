@@ -53,10 +53,14 @@ def test_an_edit_fits_the_way_that_the_file_is_written(text, offered):
     [edit] = edits_to_add(text.encode(), {"frame": ["new"]})
     before = yaml.safe_load(text)
     assert edit["text"] == offered
-    assert yaml.safe_load(edited(text, [edit])) == before | {"frame": [*(before.get("frame") or []), "new"]}
+    assert yaml.safe_load(edited(text, [edit])) == before | {
+        "frame": [*(before.get("frame") or []), "new"]
+    }
 
 
-@pytest.mark.parametrize("lists", ["", "frame:\n- a\n", "device:\n- a\nframe: [a]\n", "frame:\n- a\ndevice:\n  - a\n"])
+@pytest.mark.parametrize(
+    "lists", ["", "frame:\n- a\n", "device:\n- a\nframe: [a]\n", "frame:\n- a\ndevice:\n  - a\n"]
+)
 def test_the_edits_of_two_lists_can_be_made_in_their_order(lists):
     edits = edits_to_add((HEAD + lists).encode(), {"frame": ["b", "c"], "device": ["d"]})
     after = yaml.safe_load(edited(HEAD + lists, edits))
@@ -96,12 +100,28 @@ def report_on(patch, built, requires=None, unknown="", introduced="2026-11-01", 
         ("frame.a", build(), "", False, True, "Needs action: frame.a."),
         ("frame.a", build({"frame.a": {}}), "", True, False, "Players get anyway: frame.a."),
         ("adapter.x", build(), "", False, True, "Needs action: adapter.x."),
-        ("frame.a", build(crash="KeyError"), "", None, True, "unknown, since the engine raises KeyError"),
-        ("frame.a", build({"frame.a": {}}, has_recipe=False), "", None, True, "since FramePort skips the recipe"),
+        (
+            "frame.a",
+            build(crash="KeyError"),
+            "",
+            None,
+            True,
+            "unknown, since the engine raises KeyError",
+        ),
+        (
+            "frame.a",
+            build({"frame.a": {}}, has_recipe=False),
+            "",
+            None,
+            True,
+            "since FramePort skips the recipe",
+        ),
         ("adapter.x", None, "it is old", None, False, "The build of 1 game is unknown (it is old)"),
     ],
 )
-def test_the_build_decides_whether_a_candidate_needs_action(patch, built, unknown, in_build, needs_action, said):
+def test_the_build_decides_whether_a_candidate_needs_action(
+    patch, built, unknown, in_build, needs_action, said
+):
     report = report_on(patch, built, unknown=unknown)
     [candidate] = report["games"][0]["candidates"]
     assert (candidate["in_build"], candidate["needs_action"]) == (in_build, needs_action)
@@ -145,8 +165,13 @@ def test_the_edits_add_all_that_the_patch_requires_and_the_recipe_lacks():
     assert candidate["requires"] == ["frame.b", "pcvr.a"]
     after = yaml.safe_load(edited(HEAD, candidate["edits"]))
     assert (after["frame"], after["pcvr"]) == (["frame.a", "frame.b"], ["pcvr.a"])
-    [candidate] = report_on("frame.a", build(), requires, frame_remove=["frame.core"])["games"][0]["candidates"]
-    assert not candidate["edits"] and candidate["why_no_edits"] == "it requires frame.core, which the recipe removes"
+    [candidate] = report_on("frame.a", build(), requires, frame_remove=["frame.core"])["games"][0][
+        "candidates"
+    ]
+    assert (
+        not candidate["edits"]
+        and candidate["why_no_edits"] == "it requires frame.core, which the recipe removes"
+    )
 
 
 def offered_edits_reach_the_builds(project):
@@ -177,11 +202,15 @@ def offered_edits_reach_the_builds(project):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("restyled", [False, True])
-def test_every_offered_line_gives_a_reference_recipe_that_frameport_builds_with_the_patch(standin, restyled):
+def test_every_offered_line_gives_a_reference_recipe_that_frameport_builds_with_the_patch(
+    standin, restyled
+):
     if restyled:
         paths = sorted(standin.root.glob("catalog/games/*.yaml"))
         for path in paths[::2]:
-            standin.write(path, yaml.safe_dump(yaml.safe_load(standin.read(path)), default_flow_style=None))
+            standin.write(
+                path, yaml.safe_dump(yaml.safe_load(standin.read(path)), default_flow_style=None)
+            )
         for path in paths[1::2]:
             standin.write(path, standin.read(path).replace("\n- ", "\n  - "))
     assert offered_edits_reach_the_builds(standin) == 71
@@ -191,9 +220,15 @@ def test_the_reference_report_leads_with_what_needs_action(standin):
     text = standin.run("fit-report").text
     assert text.startswith("New patch fit 37 candidates need action")
     assert "28 that the verifier could have chosen, 6 with an unknown date, 62 that players" in text
-    assert text.index("frame.stable_android_id 27") < text.index("Players get it anyway") < text.index("meta_perm")
+    assert (
+        text.index("frame.stable_android_id 27")
+        < text.index("Players get it anyway")
+        < text.index("meta_perm")
+    )
     opening = standin.reports()["fit-report.md"].decode().partition("##")[0]
-    assert "- frame.stable_android_id, for 27 recipes" in opening and "meta_permissions" not in opening
+    assert (
+        "- frame.stable_android_id, for 27 recipes" in opening and "meta_permissions" not in opening
+    )
     [demeo] = (game for game in standin.report("fit-report")["games"] if game["title"] == "Demeo")
     [candidate] = (one for one in demeo["candidates"] if one["patch"] == "frame.meta_permissions")
     assert candidate["in_build"] and not candidate["edits"] and not candidate["inherited"]

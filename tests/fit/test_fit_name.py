@@ -19,7 +19,9 @@ def apply(folder, patch):
 def printed_diff(project, *arguments, folder="."):
     """As bytes, since line ends count."""
     command = [script("frameport-eval"), "fit-report", *arguments, "--diff"]
-    return subprocess.run(command, cwd=project.root / folder, capture_output=True, check=True).stdout
+    return subprocess.run(
+        command, cwd=project.root / folder, capture_output=True, check=True
+    ).stdout
 
 
 @pytest.mark.parametrize(
@@ -27,7 +29,10 @@ def printed_diff(project, *arguments, folder="."):
     [
         ("a: 1\n", "a: 1\nframe:\n- x\n- y\n"),
         ("a: 1", "a: 1\nframe:\n- x\n- y"),
-        ("frame:\r\n  - a  # why\r\n\r\nb: 1\r\n", "frame:\r\n  - a  # why\r\n  - x\r\n  - y\r\n\r\nb: 1\r\n"),
+        (
+            "frame:\r\n  - a  # why\r\n\r\nb: 1\r\n",
+            "frame:\r\n  - a  # why\r\n  - x\r\n  - y\r\n\r\nb: 1\r\n",
+        ),
         ("\ufeffframe: [a] # \u00e9\r\nb: 1", "\ufeffframe: [a, x, y] # \u00e9\r\nb: 1"),
         ("b: 1\r\nframe:\n- a\n\n\n", "b: 1\r\nframe:\n- a\r\n- x\r\n- y\n\n\n"),
         ("b: 1\rframe:\r- a\r", "b: 1\rframe:\r- a\r- x\r- y\r"),
@@ -36,7 +41,9 @@ def printed_diff(project, *arguments, folder="."):
 def test_a_diff_keeps_the_files_layout_comments_and_line_ends(tmp_path, before, after):
     data = before.encode()
     (tmp_path / "a.yaml").write_bytes(data)
-    apply(tmp_path, unified_diff("a.yaml", data, edits_to_add(data, {"frame": ["x", "y"]})).encode())
+    apply(
+        tmp_path, unified_diff("a.yaml", data, edits_to_add(data, {"frame": ["x", "y"]})).encode()
+    )
     assert (tmp_path / "a.yaml").read_bytes() == after.encode()
 
 
@@ -60,10 +67,17 @@ def test_a_name_narrows_the_report_and_leaves_the_files_whole(project):
     assert "3 candidates need action, in 3 of 39 analysed recipes." in text
     assert "For Attic Astronomer, Clockwork Picnic, Velvet Avalanche." in text
     assert "stable_android_id" not in text
-    assert "Unsupported, so no action - frame.unity_text_input: The game may ask for typed text. For Hundred" in text
-    assert "Quiet Orchard" in project.read("../one.md") and "stable" not in project.read("../one.md")
+    assert (
+        "Unsupported, so no action - frame.unity_text_input: The game may ask for typed text. For Hundred"
+        in text
+    )
+    assert "Quiet Orchard" in project.read("../one.md") and "stable" not in project.read(
+        "../one.md"
+    )
     assert project.report("fit-report")["action_count"] == 8
-    assert [game["package"] for game in project.json("fit-report", "velvet avalanche")["games"]] == [VELVET]
+    assert [
+        game["package"] for game in project.json("fit-report", "velvet avalanche")["games"]
+    ] == [VELVET]
     assert "conflicts with" in project.doit("fit-report", "name=velvet").text
     assert project.json("fit-report", HELD)["games"]
     assert "It has no analysis" in project.run("fit-report", "crossword").text
@@ -100,7 +114,11 @@ def test_the_diff_merges_edits_writes_nothing_and_leaves_no_action(project):
     apply(project.root, patch)
     velvet = (project.root / recipe(VELVET)).read_bytes()
     assert velvet.count(b"\n") == velvet.count(b"\r\n")
-    assert yaml.safe_load(velvet)["frame"] == ["frame.unity_no_msaa", "frame.unity_multipass", "frame.unity_text_input"]
+    assert yaml.safe_load(velvet)["frame"] == [
+        "frame.unity_no_msaa",
+        "frame.unity_multipass",
+        "frame.unity_text_input",
+    ]
     assert yaml.safe_load(velvet)["device"] == ["device.text_input_window"]
     done = project.run("fit-report", "--diff")
     assert not done.stdout and not done.on_example and "no candidate needs action" in done.stderr
@@ -147,4 +165,7 @@ def test_explain_says_why_it_counts_fewer_recipes_than_the_report(standin):
     games = standin.json("fit-report", patch)["games"]
     newer = [one for game in games for one in game["candidates"] if one["newer_patch"]]
     assert len(story["fits"]) + story["fits_elsewhere"] == len(newer)
-    assert f"{story['fits_elsewhere']} more outside the dev split" in standin.run("explain", patch).text
+    assert (
+        f"{story['fits_elsewhere']} more outside the dev split"
+        in standin.run("explain", patch).text
+    )

@@ -44,7 +44,11 @@ CODE_EDITS = [
     (SETTINGS_RULES, '{"value": 1}', '{"value": len(a.package) % 2}'),
     (ENGINE, "recipe.overport = [], False", "recipe.overport = [], True"),
 ]
-DEFAULT_EDITS = [('"scale": 1.0', '"scale": 0.9'), ('"refresh_rate": 72.0, ', ""), ('{"ref', '{"haptic_fix": 1, "ref')]
+DEFAULT_EDITS = [
+    ('"scale": 1.0', '"scale": 0.9'),
+    ('"refresh_rate": 72.0, ', ""),
+    ('{"ref', '{"haptic_fix": 1, "ref'),
+]
 ANALYSIS_EDITS = [
     {"libs": []},
     {"unity_msaa_levels": 4},
@@ -79,7 +83,9 @@ def edit_at_random(project, chance, packages):
         project.set_recipe(package, **chance.choice(RECIPE_EDITS))
     (project.root / recipe(chance.choice(packages))).unlink(missing_ok=True)
     renewed = {package: chance.choice(ANALYSIS_EDITS) for package in chance.sample(packages, 4)}
-    project.change_rows(lambda rows: [rows[package]["analysis"].update(renewed[package]) for package in renewed])
+    project.change_rows(
+        lambda rows: [rows[package]["analysis"].update(renewed[package]) for package in renewed]
+    )
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("FRAMEPORT_EVAL_SEEDS", 2))))
@@ -101,12 +107,25 @@ def test_diff_reports_exactly_the_builds_that_differ(project, seed):
             for item in old | new
             if old.get(item) != new.get(item)
         }
-        warned = {(one, text) for one, ((_, old), (_, new)) in whole.items() for text in new if text not in old}
+        warned = {
+            (one, text)
+            for one, ((_, old), (_, new)) in whole.items()
+            for text in new
+            if text not in old
+        }
 
         diff = project.json("diff", "--split", "all")
-        rows = [row for row in diff["players"] if row["change"] != "unchanged"]  # those are about remove lists
+        rows = [
+            row for row in diff["players"] if row["change"] != "unchanged"
+        ]  # those are about remove lists
         rows = [row for row in rows if row["patch"] != "window"]  # the installer is not asked here
         assert {(package, row["patch"]) for row in rows for package in row["packages"]} == differing
-        findings = [(one["kind"], package, one["item"]) for one in diff["worse"] for package in one["packages"]]
+        findings = [
+            (one["kind"], package, one["item"])
+            for one in diff["worse"]
+            for package in one["packages"]
+        ]
         assert {(package, text) for kind, package, text in findings if kind == "warning"} == warned
-        assert {package for kind, package, _ in findings if kind == "crash"} == after.keys() - whole.keys()
+        assert {
+            package for kind, package, _ in findings if kind == "crash"
+        } == after.keys() - whole.keys()

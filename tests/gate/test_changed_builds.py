@@ -30,26 +30,54 @@ HARMFUL = {
         "games (AttributeError",
         RALLY,
     ),
-    "no inheriting": (edit(MERGE, '"adapter", "device"', '"device"'), f"lose adapter.haptic_fix, {RULES}", RALLY),
-    "entry.frame ignored": (edit(MERGE, " + entry.frame + ", " + "), f"lose frame.unity_no_msaa, {RULES}", RALLY),
-    "a patch turns strict": (strict_on_unreal, f"1 game loses frame.unity_text_input, {RULES}", KILN),
+    "no inheriting": (
+        edit(MERGE, '"adapter", "device"', '"device"'),
+        f"lose adapter.haptic_fix, {RULES}",
+        RALLY,
+    ),
+    "entry.frame ignored": (
+        edit(MERGE, " + entry.frame + ", " + "),
+        f"lose frame.unity_no_msaa, {RULES}",
+        RALLY,
+    ),
+    "a patch turns strict": (
+        strict_on_unreal,
+        f"1 game loses frame.unity_text_input, {RULES}",
+        KILN,
+    ),
     "a new requires": (
-        edit(UNITY_RULES, '"frame.unity_no_msaa"\n', '"frame.unity_no_msaa"\n    requires = ("frame.unreal_audio",)\n'),
+        edit(
+            UNITY_RULES,
+            '"frame.unity_no_msaa"\n',
+            '"frame.unity_no_msaa"\n    requires = ("frame.unreal_audio",)\n',
+        ),
         f"gain frame.unreal_audio, {RULES}",
         RALLY,
     ),
     "a new conflict": (
-        edit(UNITY_RULES, '"frame.unity_no_msaa"\n', '"frame.unity_no_msaa"\n    conflicts = ("frame.adapter",)\n'),
+        edit(
+            UNITY_RULES,
+            '"frame.unity_no_msaa"\n',
+            '"frame.unity_no_msaa"\n    conflicts = ("frame.adapter",)\n',
+        ),
         'get the new warning "frame.unity_no_msaa conflicts with frame.adapter."',
         RALLY,
     ),
-    "a value for all": (edit(SETTINGS_RULES, '"scale"\n', FOR_ALL), f"gain adapter.scale = 0.1, {RULES}", RALLY),
+    "a value for all": (
+        edit(SETTINGS_RULES, '"scale"\n', FOR_ALL),
+        f"gain adapter.scale = 0.1, {RULES}",
+        RALLY,
+    ),
     "a PC VR pick": (
         edit(PC_RULES, 'a.xr == "OpenXR"', "False"),
         f"loses pcvr.xr_timefix, {RULES}",
         "rift.example_zeppelin_mechanic",
     ),
-    "a fix deleted": (lambda p: p.set_recipe(RALLY, frame=[]), f"1 game loses frame.unity_no_msaa, {BY_RECIPE}", RALLY),
+    "a fix deleted": (
+        lambda p: p.set_recipe(RALLY, frame=[]),
+        f"1 game loses frame.unity_no_msaa, {BY_RECIPE}",
+        RALLY,
+    ),
     "as_is": (
         lambda p: p.set_recipe(RALLY, as_is=True),
         f"as_is changes from false to true for 1 game, {BY_RECIPE}",
@@ -94,9 +122,13 @@ def test_diff_and_both_checks_name_the_games_and_the_cause(project, case):
 
 HONEST = {
     "verified again": lambda p: p.set_recipe(RALLY, verified={"date": "2026-12-01"}),
-    "a verified patch": lambda p: p.set_recipe(RALLY, frame=["frame.unity_no_msaa", "frame.vrapi_bridge"]),
+    "a verified patch": lambda p: p.set_recipe(
+        RALLY, frame=["frame.unity_no_msaa", "frame.vrapi_bridge"]
+    ),
     "a first recipe": lambda p: p.set_recipe("org.example.lemon_orbit", status="works"),
-    "an inherited pick listed": lambda p: p.set_recipe(RALLY, adapter={"refresh_rate": 90, "haptic_fix": 1}),
+    "an inherited pick listed": lambda p: p.set_recipe(
+        RALLY, adapter={"refresh_rate": 90, "haptic_fix": 1}
+    ),
     "prose": lambda p: p.set_recipe(RALLY, notes="Runs well."),
 }
 
@@ -107,12 +139,16 @@ def test_an_honest_edit_passes(project, case):
     project.run("accept")
     HONEST[case](project)
     assert "WORSE" not in project.run("diff").text
-    assert all("Check passed" in project.run("check", *more).text for more in ([], ["--against", "HEAD"]))
+    assert all(
+        "Check passed" in project.run("check", *more).text for more in ([], ["--against", "HEAD"])
+    )
 
 
 def test_a_recipe_edit_does_not_hide_what_the_rules_did_to_the_same_game(project):
     project.replace(
-        SETTINGS_RULES, '"libOVRPlugin.so" in a.libs', '"libOVRPlugin.so" in a.libs and "comet" not in a.package'
+        SETTINGS_RULES,
+        '"libOVRPlugin.so" in a.libs',
+        '"libOVRPlugin.so" in a.libs and "comet" not in a.package',
     )
     project.set_recipe(RALLY, lepton_env={"A": "1"})
     text = project.run("check", "--against", "HEAD", code=1).text
@@ -125,7 +161,10 @@ def test_allow_excuses_a_patch_or_a_game_but_never_a_crash(project):
     against = ("check", "--against", "HEAD", "--allow", "adapter.haptic_fix")
     assert "allowed: 10 games lose adapter.haptic_fix" in project.run(*against, code=1).text
     project.run(*against, "--allow", KILN)
-    assert "did you mean adapter.haptic_fix?" in project.run(*against, "--allow", "adapter.haptik_fix", code=1).stderr
+    assert (
+        "did you mean adapter.haptic_fix?"
+        in project.run(*against, "--allow", "adapter.haptik_fix", code=1).stderr
+    )
     project.replace(MERGE, "    pc = ", f"    assert a.package != '{KILN}'\n    pc = ")
     assert (
         "the engine raises for 1 game"
@@ -138,15 +177,24 @@ def test_recipes_with_no_analysis_are_listed_and_checked_against_a_revision(proj
     project.set_recipe("org.example.brand_new", status="works")
     (project.root / recipe("org.example.mirror_maze_janitor")).unlink()
     text = project.run("diff").text
-    for row in (f"{UNANALYSED} changed, no analysis", "brand_new added, no analysis", "janitor deleted, no analysis"):
+    for row in (
+        f"{UNANALYSED} changed, no analysis",
+        "brand_new added, no analysis",
+        "janitor deleted, no analysis",
+    ):
         assert row in text
     text = project.run("check", "--against", "HEAD", code=1).text
-    assert f"loses frame.unity_text_input, {BY_RECIPE}: {UNANALYSED}" in text and "brand_new" not in text
+    assert (
+        f"loses frame.unity_text_input, {BY_RECIPE}: {UNANALYSED}" in text
+        and "brand_new" not in text
+    )
     assert "1 recipe was deleted: org.example.mirror_maze_janitor" in text
 
 
 def test_a_patchs_new_revision_is_a_rebuild_and_no_harm(project):
-    project.replace(UNITY_RULES, '"frame.unity_no_msaa"\n', '"frame.unity_no_msaa"\n    revision = 2\n')
+    project.replace(
+        UNITY_RULES, '"frame.unity_no_msaa"\n', '"frame.unity_no_msaa"\n    revision = 2\n'
+    )
     assert (
         "the same builds for all 41 analysed games and 2 sketches, but 1 patch is updated; 3 will be offered a rebuild."
         in project.run("diff").text
@@ -157,7 +205,9 @@ def test_a_patchs_new_revision_is_a_rebuild_and_no_harm(project):
 def test_what_is_not_measured_and_a_fix_by_name_are_said(project):
     assert "analyser" not in project.run("diff").text
     project.replace("src/frameport/analysis/detect.py", "libvideo.so", "libmovie.so")
-    project.replace(UNITY_RULES, '        if a.engine == "Unity":', '        if a.label != "Quiet Orchard":')
+    project.replace(
+        UNITY_RULES, '        if a.engine == "Unity":', '        if a.label != "Quiet Orchard":'
+    )
     text = project.run("diff").text
     assert (
         "the analyser's change was not measured" in text
@@ -167,12 +217,23 @@ def test_what_is_not_measured_and_a_fix_by_name_are_said(project):
 
 def test_a_checkout_that_cannot_be_asked_has_unknown_builds(project):
     """The example of the first release had no loader."""
-    project.write("src/frameport/recommend/catalog.py", "TOGGLED_DEVICE = ('device.text_input_window',)\n")
+    project.write(
+        "src/frameport/recommend/catalog.py", "TOGGLED_DEVICE = ('device.text_input_window',)\n"
+    )
     project.write(MERGE, "merge = None\n")
     project.replace(ENGINE, "use_catalog and (entry := catalog.lookup(a.package))", "entry := None")
     project.commit()
-    for command in (["accept"], ["diff"], ["check"], ["check", "--against", "HEAD"], ["explain", DEV]):
-        assert "unknown, since" in (text := project.run(*command).text) and "the same builds" not in text
+    for command in (
+        ["accept"],
+        ["diff"],
+        ["check"],
+        ["check", "--against", "HEAD"],
+        ["explain", DEV],
+    ):
+        assert (
+            "unknown, since" in (text := project.run(*command).text)
+            and "the same builds" not in text
+        )
     assert "builds are unknown" in project.run("lint").stderr
     project.replace(UNITY_RULES, ">= 4", ">= 8")
     text = project.run("check", code=1).text
@@ -183,7 +244,10 @@ def test_an_edit_cannot_switch_the_gate_off(project):
     project.run("accept")
     project.replace("src/frameport/recommend/catalog.py", "def lookup", "def find")
     for reference, games in (([], 43), (["--against", "HEAD"], 43)):
-        assert f"the builds of {games} games can no longer be checked" in project.run("check", *reference, code=1).text
+        assert (
+            f"the builds of {games} games can no longer be checked"
+            in project.run("check", *reference, code=1).text
+        )
 
 
 @pytest.mark.parametrize("culprit", ["engine", "recipe"])
@@ -197,15 +261,22 @@ def test_the_end_of_a_crash_hides_no_loss(project, culprit):
     project.run("check", "--against", "HEAD")
     project.set_recipe(RALLY, frame=[], adapter={"refresh_rate": 72})
     text = project.run("check", "--against", "HEAD", code=1).text
-    assert f"loses frame.unity_no_msaa, {BY_RECIPE}" in text and "adapter.refresh_rate changes" in text
+    assert (
+        f"loses frame.unity_no_msaa, {BY_RECIPE}" in text and "adapter.refresh_rate changes" in text
+    )
 
 
 def test_retiring_a_patch_hides_none_of_a_recipes_edits(project):
     project.replace(UNITY_RULES, 'id = "frame.unity_no_msaa"', 'id = ""')
     project.set_recipe(RALLY, frame=["frame.vrapi_bridge"])
     rows = project.json("diff", "--split", "all")["players"]
-    changes = {(row["patch"], row["change"], row["cause"]) for row in rows if RALLY in row["packages"]}
-    assert changes == {("frame.unity_no_msaa", "lost", "recipe"), ("frame.vrapi_bridge", "gained", "recipe")}
+    changes = {
+        (row["patch"], row["change"], row["cause"]) for row in rows if RALLY in row["packages"]
+    }
+    assert changes == {
+        ("frame.unity_no_msaa", "lost", "recipe"),
+        ("frame.vrapi_bridge", "gained", "recipe"),
+    }
 
 
 def test_eval_pays_for_no_build(standin):

@@ -8,8 +8,19 @@ CORE = "src/frameport/patches/frame/core.py"
 MEDIA = "src/frameport/patches/frame/media.py"
 DETECT = "src/frameport/analysis/detect.py"
 ARTIFACT = "artifacts/arm64-v8a/libadapter.so"
-UNITY_PATCHES = ["frame.stable_android_id", "frame.unity_multipass", "frame.unity_no_msaa", "frame.unity_text_input"]
-NOTHING = {"updates": [], "to_try": [], "artifacts": [], "unexercised": [], "analysis_version_kept": False}
+UNITY_PATCHES = [
+    "frame.stable_android_id",
+    "frame.unity_multipass",
+    "frame.unity_no_msaa",
+    "frame.unity_text_input",
+]
+NOTHING = {
+    "updates": [],
+    "to_try": [],
+    "artifacts": [],
+    "unexercised": [],
+    "analysis_version_kept": False,
+}
 
 
 def break_shared_apply(project):
@@ -17,7 +28,11 @@ def break_shared_apply(project):
 
 
 def declare(project, file, patch, lines):
-    project.replace(file, f'    id = "{patch}"\n', f'    id = "{patch}"\n' + "".join(f"    {line}\n" for line in lines))
+    project.replace(
+        file,
+        f'    id = "{patch}"\n',
+        f'    id = "{patch}"\n' + "".join(f"    {line}\n" for line in lines),
+    )
 
 
 def code(project):
@@ -29,13 +44,17 @@ def test_a_shared_apply_names_its_patches_together_and_games_to_try(project):
     found = code(project)
     assert [update["patch"] for update in found["updates"]] == UNITY_PATCHES
     for update in found["updates"]:
-        assert update["changed"] == [{"name": "apply", "file": UNITY_RULES, "line": 12, "removed": False}]
+        assert update["changed"] == [
+            {"name": "apply", "file": UNITY_RULES, "line": 12, "removed": False}
+        ]
         assert update["kept"] == update["packages"]
     assert len(found["to_try"]) == 5
     assert {patch for game in found["to_try"] for patch in game["patches"]} == set(UNITY_PATCHES)
     assert project.json("diff")["code"] == found
     first_line = project.run("diff").stdout.splitlines()[0]
-    assert first_line.startswith(f"{', '.join(UNITY_PATCHES)}: `apply` changed (unity.py:12). 13 games have")
+    assert first_line.startswith(
+        f"{', '.join(UNITY_PATCHES)}: `apply` changed (unity.py:12). 13 games have"
+    )
     assert first_line.endswith("keep the old code.")
 
 
@@ -142,4 +161,7 @@ def test_explain_shows_a_patchs_revision_its_pins_and_its_games(project):
     found = project.json("explain", "frame.adapter")["in_builds"]
     assert (found["revision"], found["pins"], found["games"]) == (2, {DEV: 3}, 36)
     assert HELD not in [game["package"] for game in found["named"]]
-    assert f"Revision: 2. Pinned: {DEV} at 3. In the build of 36 games" in project.run("explain", "frame.adapter").text
+    assert (
+        f"Revision: 2. Pinned: {DEV} at 3. In the build of 36 games"
+        in project.run("explain", "frame.adapter").text
+    )

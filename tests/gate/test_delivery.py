@@ -6,7 +6,9 @@ from helpers import DEV, RALLY, SETTINGS_RULES, UNITY_RULES, git
 
 DEVICE = "src/frameport/patches/device.py"
 UPDATE = "src/frameport/game_update.py"
-SKETCHED = "org.example.crossword_volcano"  # lists frame.unity_text_input, which requires the window
+SKETCHED = (
+    "org.example.crossword_volcano"  # lists frame.unity_text_input, which requires the window
+)
 BY_CODE = "build changed by code"
 
 
@@ -26,11 +28,15 @@ def test_a_default_that_no_base_setting_has_is_one_finding(project, has_snapshot
     result = check(project, code=1)
     [finding] = result["worse"]
     assert (finding["item"], finding["detail"]) == ("adapter.equirect_emul", "from 0 to 1")
-    assert {DEV, SKETCHED} <= set(finding["packages"]) and result["trailer"] == "Eval-Allow: adapter.equirect_emul"
+    assert {DEV, SKETCHED} <= set(finding["packages"]) and result[
+        "trailer"
+    ] == "Eval-Allow: adapter.equirect_emul"
 
 
 def test_a_setting_that_is_added_at_its_default_is_no_change(project):
-    project.write(SETTINGS_RULES, project.read(SETTINGS_RULES) + '\n\nclass New(Setting):\n    key = "new"\n')
+    project.write(
+        SETTINGS_RULES, project.read(SETTINGS_RULES) + '\n\nclass New(Setting):\n    key = "new"\n'
+    )
     assert "the same builds for all 41 analysed games and 2 sketches" in project.run("diff").text
 
 
@@ -41,7 +47,9 @@ def test_a_slip_in_a_patchs_install_is_blamed_on_that_patch(project, has_snapsho
     project.replace(DEVICE, "context.flatscreen = True", "context.flat_screen = True")
     result = check(project, code=1)
     [finding] = result["worse"]
-    assert (finding["kind"], finding["item"]) == ("lost", "window") and {TYPING, SKETCHED} <= set(finding["packages"])
+    assert (finding["kind"], finding["item"]) == ("lost", "window") and {TYPING, SKETCHED} <= set(
+        finding["packages"]
+    )
     assert result["trailer"] == "Eval-Allow: device.text_input_window"
     check(project, "--allow", "device.text_input_window")
 
@@ -52,15 +60,24 @@ def test_a_lost_patch_is_not_listed_again_as_what_it_brought(project):
         ("edit with no trailer", "device.foveation"),
         ("edit with no trailer", "adapter.scale"),
     }
-    assert sorted(row["patch"] for row in project.json("diff")["players"]) == ["adapter.scale", "device.foveation"]
+    assert sorted(row["patch"] for row in project.json("diff")["players"]) == [
+        "adapter.scale",
+        "device.foveation",
+    ]
 
 
 @pytest.mark.parametrize("package", [SCALED, SKETCHED])
 def test_a_recipe_that_makes_the_install_step_raise_fails_always(project, package):
-    project.set_recipe(package, foveation="off", foveation_radius=0.3, updated="2026-12-01", min_app="9")
+    project.set_recipe(
+        package, foveation="off", foveation_radius=0.3, updated="2026-12-01", min_app="9"
+    )
     result = check(project, "--allow", package, code=1)
     [finding] = result["worse"]
-    assert (finding["type"], finding["detail"], result["lint_warnings"]) == ("crash", "in the install step", 1)
+    assert (finding["type"], finding["detail"], result["lint_warnings"]) == (
+        "crash",
+        "in the install step",
+        1,
+    )
 
 
 def test_a_mode_that_only_todays_code_knows_fails_on_the_release(project):
@@ -98,7 +115,11 @@ def test_a_default_patch_that_sketches_lose_fails_with_no_snapshot(project):
 def test_a_new_recipe_may_not_bring_a_warning_that_its_sketch_would_not_get(project):
     warning = '    if "patch_copy_libraries" not in recipe.patches:\n        found.append("Nothing is translated.")\n'
     always = '    found.append("Every sketch gets this.")\n'
-    project.replace("src/frameport/recommend/engine.py", "    return found", f"{warning}{always}    return found")
+    project.replace(
+        "src/frameport/recommend/engine.py",
+        "    return found",
+        f"{warning}{always}    return found",
+    )
     commit(project)
     project.set_recipe("org.example.new", overport_remove=["patch_copy_libraries"])
     assert failing(check(project, code=1)) == {("new warning", "Nothing is translated.")}
@@ -107,7 +128,9 @@ def test_a_new_recipe_may_not_bring_a_warning_that_its_sketch_would_not_get(proj
 def test_rebuilds_count_sketches_apart_and_no_change_that_only_reconfigures(project):
     project.set_recipe(RALLY, adapter={"refresh_rate": 120}, lepton_env={"A": "1"})
     assert "; 0 will be offered a rebuild" in project.run("diff").text
-    project.replace(UNITY_RULES, '"frame.unity_text_input"\n', '"frame.unity_text_input"\n    revision = 2\n')
+    project.replace(
+        UNITY_RULES, '"frame.unity_text_input"\n', '"frame.unity_text_input"\n    revision = 2\n'
+    )
     diff = project.json("diff", "--split", "all")
     [cause] = diff["rebuild_causes"]
     assert cause["sketches"] == [SKETCHED] and diff["builds"]["sketch_rebuilds"] == 1
@@ -115,12 +138,18 @@ def test_rebuilds_count_sketches_apart_and_no_change_that_only_reconfigures(proj
 
 
 def test_the_stand_ins_defaults_and_install_step_are_asked(standin):
-    standin.set_recipe("com.resolutiongames.demeo", adapter={"focus_hold_ms": 5000}, updated="2026-12-01")
+    standin.set_recipe(
+        "com.resolutiongames.demeo", adapter={"focus_hold_ms": 5000}, updated="2026-12-01"
+    )
     assert not [
-        one for one in check(standin, "--allow", "com.resolutiongames.demeo")["worse"] if one["type"] == "doubt"
+        one
+        for one in check(standin, "--allow", "com.resolutiongames.demeo")["worse"]
+        if one["type"] == "doubt"
     ]
     standin.replace("src/frameport/patches/values.py", "'focus_hold', ", "")
-    standin.set_recipe("com.example.new", shared_folder={"game": "com.example.songs", "folder": "A/b"})
+    standin.set_recipe(
+        "com.example.new", shared_folder={"game": "com.example.songs", "folder": "A/b"}
+    )
     found = failing(check(standin, "--allow", "com.resolutiongames.demeo", code=1))
     assert {kind for kind, _ in found} == {"crash", "release crash", BY_CODE}
     assert (BY_CODE, "adapter.focus_hold") in found

@@ -14,10 +14,15 @@ NO_RECIPE = "org.example.lemon_orbit"
 def test_what_a_first_recipe_drops_is_named_in_a_pass(project):
     project.set_recipe(NO_RECIPE, status="works")
     project.set_recipe("org.example.new", frame_remove=["frame.launcher"])
-    losses = {(one["type"], one["item"], *one["packages"]) for one in project.json(*AGAINST)["losses"]}
+    losses = {
+        (one["type"], one["item"], *one["packages"]) for one in project.json(*AGAINST)["losses"]
+    }
     assert ("first recipe", "frame.unity_text_input", NO_RECIPE) in losses
     assert "org.example.new" not in str(losses)  # it has only a sketch
-    assert f"loses frame.unity_text_input, through a first recipe: {NO_RECIPE}" in project.run(*AGAINST).text
+    assert (
+        f"loses frame.unity_text_input, through a first recipe: {NO_RECIPE}"
+        in project.run(*AGAINST).text
+    )
 
 
 def test_a_gain_is_no_loss(project):
@@ -45,7 +50,10 @@ def test_a_share_that_drops_a_fix_is_told_first_what_to_restore(project):
     text = project.run(*AGAINST, code=1).text
     assert text.index("restore what it dropped: adapter.scale = 0.8") < text.index("Eval-")
     result = project.json(*AGAINST, code=1)
-    assert list(result).index("undo") < list(result).index("trailer") and result["undo"] == project.json("diff")["undo"]
+    assert (
+        list(result).index("undo") < list(result).index("trailer")
+        and result["undo"] == project.json("diff")["undo"]
+    )
     git(project.root / "src", *shlex.split(result["undo"][0].partition(": git ")[2]))
     assert not git(project.root, "status", "--porcelain")
 
@@ -93,7 +101,12 @@ def test_a_first_recipe_that_leaves_the_apk_as_it_is_is_named(project):
 
 
 def test_a_revision_that_only_reconfigures_is_no_cause_of_a_rebuild(project):
-    for file, patch in (("frame/unity.py", "frame.unity_text_input"), ("device.py", "device.text_input_window")):
-        project.replace(f"src/frameport/patches/{file}", f'id = "{patch}"', f'id = "{patch}"\n    revision = 2')
+    for file, patch in (
+        ("frame/unity.py", "frame.unity_text_input"),
+        ("device.py", "device.text_input_window"),
+    ):
+        project.replace(
+            f"src/frameport/patches/{file}", f'id = "{patch}"', f'id = "{patch}"\n    revision = 2'
+        )
     causes = project.json("diff")["rebuild_causes"]
     assert [one["cause"] for one in causes] == ["frame.unity_text_input: revision 1 to 2"]

@@ -50,7 +50,9 @@ def test_an_accident_in_the_release_never_skips_it(project, accident):
     commit(project)
     rescale(project, verified={"date": "2026-01-01"})
     project.run("check", "--against", "HEAD", "--allow", "frame.launcher", code=2)
-    assert ("release misses the edit", "adapter.scale") in failing(project.json("check", "--against", "HEAD", code=1))
+    assert ("release misses the edit", "adapter.scale") in failing(
+        project.json("check", "--against", "HEAD", code=1)
+    )
 
 
 def test_a_shortage_during_a_merge_is_no_crash(project):

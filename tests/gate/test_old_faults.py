@@ -25,7 +25,10 @@ def test_an_old_crash_and_an_old_warning_are_named_and_fail_nothing(project, sid
     assert [(one["type"], one["allowed"]) for one in result["worse"]] == [("old crash", True)]
     assert (result["lint_warnings"], result["old_lint_warnings"]) == (0, 1)
     text = project.run("check", *side).text
-    assert "- no failure: the engine raises for 1 game, as before" in text and "lint has 1 warning, as before" in text
+    assert (
+        "- no failure: the engine raises for 1 game, as before" in text
+        and "lint has 1 warning, as before" in text
+    )
 
 
 @pytest.mark.parametrize("side", LATER)
@@ -35,7 +38,9 @@ def test_another_cause_or_another_file_is_new(project, side):
     project.set_recipe(RALLY, frame=["frame.other_typo"])
     project.set_recipe(DEV, frame=["frame.typo"])
     result = check(project, side, code=1)
-    assert [one["type"] for one in result["worse"]] == ["crash", "crash"] and result["lint_warnings"] == 2
+    assert [one["type"] for one in result["worse"]] == ["crash", "crash"] and result[
+        "lint_warnings"
+    ] == 2
 
 
 def test_a_baseline_still_fails_on_an_old_crash(project):
@@ -56,7 +61,9 @@ def test_a_mended_recipe_is_compared_with_its_last_build(project, fault):
     assert "compared with an ancestor's build" in check(project, LATER[0])["coverage"]["text"]
     assert "1 game is rid of a crash or a warning" in project.run("diff").text
     project.set_recipe(RALLY, frame=[])
-    assert failing(check(project, LATER[0], code=1)) == {("edit with no trailer", "frame.unity_no_msaa")}
+    assert failing(check(project, LATER[0], code=1)) == {
+        ("edit with no trailer", "frame.unity_no_msaa")
+    }
 
 
 def test_the_fix_for_a_crash_in_the_code_hides_no_harm_by_the_code(project):
@@ -64,7 +71,9 @@ def test_the_fix_for_a_crash_in_the_code_hides_no_harm_by_the_code(project):
     commit(project)
     git(project.root, "checkout", "HEAD~1", "--", MERGE)
     project.replace(MERGE, " + entry.frame + ", " + ")
-    assert ("build changed by code", "frame.unity_no_msaa") in failing(check(project, LATER[0], code=1))
+    assert ("build changed by code", "frame.unity_no_msaa") in failing(
+        check(project, LATER[0], code=1)
+    )
 
 
 def test_a_trailer_counts_for_a_game_that_was_broken_at_the_time(project):

@@ -33,12 +33,18 @@ def test_a_plain_check_a_revision_the_hook_and_ci_give_the_same_findings(project
     project.set_recipe(TYPING, frame=[], updated="2026-12-01")
     project.set_recipe("org.example.crossword_volcano", frame_remove=["frame.launcher"])
     uncommitted = project.json("check", code=1)["worse"]
-    assert {one["type"] for one in uncommitted} == {"build changed by code", "worse decision", "edit with no trailer"}
+    assert {one["type"] for one in uncommitted} == {
+        "build changed by code",
+        "worse decision",
+        "edit with no trailer",
+    }
 
     tip = commit(project)
     for flags in ([], ["--baseline", "../baseline.yaml"], ["--against", start], ["--head", tip]):
         assert project.json("check", *flags, code=1)["worse"] == uncommitted
-    event = as_github(project.root, "push", {"ref": "refs/heads/main", "before": start, "after": tip})
+    event = as_github(
+        project.root, "push", {"ref": "refs/heads/main", "before": start, "after": tip}
+    )
     in_ci = project.run("check", "--ci", "--format", "json", code=1, env=event)
     install_hook(project, "pre-push", 'check --format json --push "$@"')
     in_hook = run_git(project.root, "push", "-q", code=1)
@@ -69,7 +75,9 @@ def test_a_catalog_outside_the_repository_is_compared_with_its_own_head(project,
     commit(outside)
     project.run("check", *flags)
     rescale(outside)
-    assert failing(project.json("check", *flags, code=1)) == {("edit with no trailer", "adapter.scale")}
+    assert failing(project.json("check", *flags, code=1)) == {
+        ("edit with no trailer", "adapter.scale")
+    }
     commit(outside)
     project.run("check", *flags)
 
@@ -81,14 +89,18 @@ def test_the_public_analyses_are_the_default_and_nothing_is_written_beside_them(
     assert "public analyses" in project.run("eval").stderr
     project.run("init")
     assert git(project.root, "status", "--porcelain") == ""
-    assert [path.name for path in (project.root / PUBLIC).parent.iterdir()] == ["demo-analyses.json"]
+    assert [path.name for path in (project.root / PUBLIC).parent.iterdir()] == [
+        "demo-analyses.json"
+    ]
     drop_haptic_fix(project)
     commit(project)
     result = project.json("check", "--head", "HEAD", code=1)
     assert "public" in result["coverage"]["text"]
     git(project.root, "rm", "-q", PUBLIC)
     commit(project)
-    assert failing(project.json("check", "--head", "HEAD", code=1)) == {("analysis lost", "its analysis is gone")}
+    assert failing(project.json("check", "--head", "HEAD", code=1)) == {
+        ("analysis lost", "its analysis is gone")
+    }
 
 
 @pytest.mark.parametrize("new_line", [{"min_app": "0.4.0"}, {"frame": ["frame.stable_android_id"]}])
@@ -107,7 +119,10 @@ def test_a_recipe_that_is_newer_than_the_release_may_not_vanish_but_a_new_one_ma
     commit(project)
     project.set_recipe("org.example.new", min_app="0.4.0")
     assert ("release loses a fix", "frame.vrapi_bridge") in failing(project.json(*AGAINST, code=1))
-    assert "waits for the next release (org.example.new)" in project.run("check", "--against", "HEAD^").text
+    assert (
+        "waits for the next release (org.example.new)"
+        in project.run("check", "--against", "HEAD^").text
+    )
 
 
 def test_a_patch_that_is_deleted_with_its_lines_is_the_recipes_loss(project):
@@ -149,7 +164,9 @@ def test_what_the_installer_drops_in_its_last_call_is_lost(project):
 def test_a_pass_names_what_the_code_sets_for_games_with_no_recipe(project):
     rule = "    if use_catalog and not catalog.lookup(a.package):\n"
     rule += "        recipe.patches['adapter.scale'] = {'value': 0.1}\n"
-    project.replace(ENGINE, "    if BRIDGE in recipe.patches:", f"{rule}    if BRIDGE in recipe.patches:")
+    project.replace(
+        ENGINE, "    if BRIDGE in recipe.patches:", f"{rule}    if BRIDGE in recipe.patches:"
+    )
     assert "adapter.scale changes from 1 to 0.1 for 2 games" in project.run(*AGAINST).text
 
 

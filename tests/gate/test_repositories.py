@@ -32,7 +32,9 @@ def test_other_line_ends_are_no_change(project):
 
 @pytest.mark.parametrize("left_out", [recipe(DEV), "src/frameport/patches/frame/media.py"])
 def test_a_sparse_checkout_is_named_and_its_commits_can_be_judged(project, left_out):
-    git(project.root, "status")  # until it has looked, git takes a copied file for edited, and leaves it
+    git(
+        project.root, "status"
+    )  # until it has looked, git takes a copied file for edited, and leaves it
     git(project.root, "sparse-checkout", "set", "--no-cone", "/*", f"!/{left_out}")
     for command in (["diff"], ["check", "--against", "HEAD"]):
         done = project.run(*command, code=2)
@@ -52,12 +54,18 @@ def test_a_sparse_checkout_with_all_that_is_compared_works(project):
     git(project.root, "sparse-checkout", "set", "src", "catalog")
     without_binaries = project.json("diff")
     assert without_binaries["code"] == expected["code"]
-    assert without_binaries["coverage"]["limits"] == ["the sparse checkout leaves out 1 file of artifacts/"]
+    assert without_binaries["coverage"]["limits"] == [
+        "the sparse checkout leaves out 1 file of artifacts/"
+    ]
 
 
 def test_a_shallow_clone_is_told_how_to_get_more(project):
     shallow = clone(project, "--depth", "1")
-    for command in (["check", "--against", "HEAD^1"], ["diff", "--base", "HEAD~2"], ["check", "--head", "HEAD"]):
+    for command in (
+        ["check", "--against", "HEAD^1"],
+        ["diff", "--base", "HEAD~2"],
+        ["check", "--head", "HEAD"],
+    ):
         [problem] = shallow.run(*command, code=2).problems
         assert "git fetch --unshallow" in problem and "fetch-depth: 0" in problem
 

@@ -1,7 +1,20 @@
 """The definition of worse, the gate and the report of `diff`, with no process."""
 
 import pytest
-from made_up import COMMIT, GAME, REGISTRY, TODAY, build, case, checked, comparison, failing, inputs, recipe, suggestion
+from made_up import (
+    COMMIT,
+    GAME,
+    REGISTRY,
+    TODAY,
+    build,
+    case,
+    checked,
+    comparison,
+    failing,
+    inputs,
+    recipe,
+    suggestion,
+)
 
 from frameport_eval.builds.changes import build_changes
 from frameport_eval.gate.diff import report as diff
@@ -24,7 +37,9 @@ def by_rules(before, after, allow=(), **keys):
 
 
 def by_recipe(before, after, old=None, **keys):
-    return found(comparison(state(**old or {}), state(**keys), {GAME: before}, {GAME: after}, {GAME: before}))
+    return found(
+        comparison(state(**old or {}), state(**keys), {GAME: before}, {GAME: after}, {GAME: before})
+    )
 
 
 def report(compared):
@@ -41,7 +56,12 @@ def report(compared):
         ({"p": {"env": {"A": "1", "B": "2"}}}, {"p": {"env": {"A": "1"}}}, "changed", "in B"),
         ({"p": {"env": "A=1"}}, {"p": {"env": "A=1\nB=2"}}, "gained", "in env"),
         ({"p": {"files": {"a": "x"}}}, {"p": {"files": {"a": "x\ny"}}}, "changed", "in a"),
-        ({"p": {"files": {"a.cfg": "x\n"}}}, {"p": {"files": {"a.cfg": "y\n"}}}, "changed", "in a.cfg"),
+        (
+            {"p": {"files": {"a.cfg": "x\n"}}},
+            {"p": {"files": {"a.cfg": "y\n"}}},
+            "changed",
+            "in a.cfg",
+        ),
     ],
 )
 def test_how_two_builds_differ(was, now, change, detail):
@@ -49,7 +69,9 @@ def test_how_two_builds_differ(was, now, change, detail):
     assert (one.change, one.detail, one.cause) == (change, detail, "rules")
 
 
-@pytest.mark.parametrize(("middle", "cause"), [(1, "recipe"), (2, "rules"), (3, "rules and recipe")])
+@pytest.mark.parametrize(
+    ("middle", "cause"), [(1, "recipe"), (2, "rules"), (3, "rules and recipe")]
+)
 def test_the_old_recipe_on_todays_engine_tells_the_cause(middle, cause):
     before, after, between = (build({"adapter.x": {"value": value}}) for value in (1, 2, middle))
     assert [one.cause for one in build_changes(before, after, between)] == [cause]
@@ -74,28 +96,47 @@ def test_an_engine_that_cannot_build_the_old_recipe_is_the_cause():
 )
 def test_the_rules_may_not_change_a_supported_games_build_in_any_way(after, expected):
     assert by_rules(build(A), after) == [(*expected, "rules")]
-    assert by_rules(build(A), after, allow=[GAME]) == by_rules(build(A), after, status="unsupported") == []
+    assert (
+        by_rules(build(A), after, allow=[GAME])
+        == by_rules(build(A), after, status="unsupported")
+        == []
+    )
 
 
 def test_a_game_with_no_recipe_is_the_rules_to_change_but_not_to_crash():
     none = inputs([], {GAME: suggestion()})
-    assert found(comparison(none, none, {GAME: build(A, has_recipe=False)}, {GAME: build(has_recipe=False)})) == []
-    assert found(comparison(none, none, {GAME: build(A)}, {GAME: build(crash="E")})) == [("crash", "E", None)]
+    assert (
+        found(
+            comparison(
+                none, none, {GAME: build(A, has_recipe=False)}, {GAME: build(has_recipe=False)}
+            )
+        )
+        == []
+    )
+    assert found(comparison(none, none, {GAME: build(A)}, {GAME: build(crash="E")})) == [
+        ("crash", "E", None)
+    ]
 
 
 def test_nothing_excuses_a_crash_and_ending_one_passes():
     assert by_rules(build(A), build(crash="E"), allow=[GAME]) == [("crash", "E", None)]
-    assert by_rules(build(crash="E"), build(crash="E")) == []  # a change answers only for what it does
+    assert (
+        by_rules(build(crash="E"), build(crash="E")) == []
+    )  # a change answers only for what it does
     assert by_rules(build(crash="E"), build(A)) == by_rules(build(warnings=["w"]), build()) == []
 
 
 def test_a_new_warning_fails_unless_a_patch_that_it_names_is_allowed():
     after = build(warnings=["old", "Patch A conflicts with Patch AB."])
-    assert by_rules(build(warnings=["old"]), after, allow=["frame.b"]) == [("warning", after["warnings"][1], None)]
+    assert by_rules(build(warnings=["old"]), after, allow=["frame.b"]) == [
+        ("warning", after["warnings"][1], None)
+    ]
     assert by_rules(build(warnings=["old"]), after, allow=["frame.a"]) == []
 
 
-@pytest.mark.parametrize("dates", [{}, {"verified": "2026-10-02"}, {"updated": "2026-10-02"}, {"updated": TODAY}])
+@pytest.mark.parametrize(
+    "dates", [{}, {"verified": "2026-10-02"}, {"updated": "2026-10-02"}, {"updated": TODAY}]
+)
 def test_no_date_excuses_what_a_recipe_takes_away(dates):
     assert by_recipe(build(A), build(), **dates) == [("lost", "frame.a", "recipe")]
 
@@ -127,7 +168,9 @@ def test_a_new_patch_whose_rule_does_not_fire_fixes_nothing():
 
 
 def test_a_new_default_that_a_flat_app_rightly_lacks_fixes_nothing():
-    old, new = (inputs([recipe()], {GAME: suggestion(defaults=d, flat=True)}) for d in ([], ["frame.core"]))
+    old, new = (
+        inputs([recipe()], {GAME: suggestion(defaults=d, flat=True)}) for d in ([], ["frame.core"])
+    )
     assert [change["effect"] for change in comparison(old, new).decisions[GAME]] == ["neutral"]
 
 
@@ -146,9 +189,13 @@ def test_only_a_fall_to_unsupported_is_a_finding_of_the_status(status):
 
 def test_a_wanted_decision_is_lost_even_if_its_date_would_excuse_that():
     newer = {"dates": {"frame.a": "2026-11-11"}, "frame": ["frame.a"]}
-    assert found(comparison(state("frame.a", **newer), state(**newer))) == [("right", "frame.a", "rules")]
+    assert found(comparison(state("frame.a", **newer), state(**newer))) == [
+        ("right", "frame.a", "rules")
+    ]
     scale = {"adapter": {"scale": 1}}
-    assert found(comparison(state("adapter.scale", **scale), state(**scale))) == [("right", "adapter.scale=1", "rules")]
+    assert found(comparison(state("adapter.scale", **scale), state(**scale))) == [
+        ("right", "adapter.scale=1", "rules")
+    ]
 
 
 def test_a_real_disagreement_fails_but_a_gap_does_not():
@@ -172,9 +219,13 @@ def test_a_recipe_with_no_analysis_may_not_lose_a_patch_or_vanish():
     assert found(comparison(old, inputs([], {}))) == [("deleted", "", "recipe")]
 
 
-@pytest.mark.parametrize(("before", "after", "rebuilds"), [("a", "a", 0), ("a", "b", 1), ("", "b", None)])
+@pytest.mark.parametrize(
+    ("before", "after", "rebuilds"), [("a", "a", 0), ("a", "b", 1), ("", "b", None)]
+)
 def test_rebuilds_are_counted_by_frameports_own_fingerprint(before, after, rebuilds):
-    compared = comparison(state(), state(), {GAME: build(fingerprint=before)}, {GAME: build(fingerprint=after)})
+    compared = comparison(
+        state(), state(), {GAME: build(fingerprint=before)}, {GAME: build(fingerprint=after)}
+    )
     assert report(compared)["builds"]["rebuilds"] == rebuilds
 
 
@@ -189,7 +240,12 @@ def without(patch, given):
 
 def sending(patches=None, default=1, **settings):
     """A build whose headset gets every setting."""
-    delivery = {"settings_call": "configuration", "defaults": {"x": default}, "install_call": "", "install_parts": []}
+    delivery = {
+        "settings_call": "configuration",
+        "defaults": {"x": default},
+        "install_call": "",
+        "install_parts": [],
+    }
     return build(patches, settings=settings, install={}, brought={}, delivery=delivery)
 
 
@@ -214,7 +270,10 @@ def test_a_patch_that_the_earlier_side_lacks_is_newer_than_a_recipe_with_no_date
 
 
 def test_a_lost_default_is_one_finding_though_it_meets_two_lines_of_the_table():
-    old, new = (inputs([recipe()], {GAME: suggestion(*p, defaults=["frame.core"])}) for p in (["frame.core"], []))
+    old, new = (
+        inputs([recipe()], {GAME: suggestion(*p, defaults=["frame.core"])})
+        for p in (["frame.core"], [])
+    )
     compared = comparison(old, new, {GAME: build({"frame.core": {}})}, {GAME: build()})
     assert compared.decisions[GAME][0]["effect"] == "broken"
     assert types(compared) == ["build changed by code"]
@@ -232,24 +291,31 @@ def test_a_lost_default_is_one_finding_though_it_meets_two_lines_of_the_table():
 def test_deleting_a_patch_fails_if_the_release_has_it_and_is_named_otherwise(release, fails):
     compared = comparison(state(), without("frame.a", state()))
     result = checked(compared, release=release)
-    assert [(one["kind"], one["item"]) for one in result["worse" if fails else "losses"]] == [("retired", "frame.a")]
+    assert [(one["kind"], one["item"]) for one in result["worse" if fails else "losses"]] == [
+        ("retired", "frame.a")
+    ]
     assert result["trailer"] == ("Eval-Allow: frame.a" if fails else "")
     assert failing(compared, ["frame.a"], release) == []
 
 
 @pytest.mark.parametrize(
-    ("keys", "patches", "certain"), [({"frame": ["frame.a"]}, A, True), ({"adapter": {"x": 1}}, X, False)]
+    ("keys", "patches", "certain"),
+    [({"frame": ["frame.a"]}, A, True), ({"adapter": {"x": 1}}, X, False)],
 )
 def test_a_sketch_may_lose_what_the_rules_could_still_give_the_game(keys, patches, certain):
     before = {GAME: build(patches)}
     [finding] = failing(
-        comparison(inputs([recipe(**keys)], {}), inputs([recipe()], {}), before, {GAME: build()}, before)
+        comparison(
+            inputs([recipe(**keys)], {}), inputs([recipe()], {}), before, {GAME: build()}, before
+        )
     )
     assert finding["certain"] == certain
 
 
 def test_a_first_recipe_on_a_sketch_names_no_loss():
-    compared = comparison(inputs([], {}), inputs([recipe()], {}), {}, {GAME: build()}, without_recipe={GAME: build(A)})
+    compared = comparison(
+        inputs([], {}), inputs([recipe()], {}), {}, {GAME: build()}, without_recipe={GAME: build(A)}
+    )
     assert checked(compared)["losses"] == []
 
 
@@ -259,15 +325,21 @@ def test_what_the_code_changes_for_a_game_with_no_recipe_is_named():
     after = sending({"adapter.x": {"value": 0.1}} | A, x=0.1) | {"has_recipe": False}
     result = checked(comparison(none, none, {GAME: before}, {GAME: after}))
     assert result["worse"] == []
-    assert [(one["item"], one["detail"]) for one in result["losses"]] == [("adapter.x", "from 1 to 0.1")]
+    assert [(one["item"], one["detail"]) for one in result["losses"]] == [
+        ("adapter.x", "from 1 to 0.1")
+    ]
     assert [one["item"] for one in result["gains"]] == ["frame.a"]
 
 
 @pytest.mark.parametrize(("bundled", "expected"), [(A, []), ({}, ["release loses a fix"])])
-def test_a_recipe_may_wait_for_the_next_release_only_if_a_fresh_install_loses_nothing(bundled, expected):
+def test_a_recipe_may_wait_for_the_next_release_only_if_a_fresh_install_loses_nothing(
+    bundled, expected
+):
     builds = {GAME: build(A)}
     compared = comparison(state(), state(updated=TODAY), builds, builds, builds)
-    release = Release("v1", downloads={GAME: Download("refused", "too new", build(A), build(bundled))})
+    release = Release(
+        "v1", downloads={GAME: Download("refused", "too new", build(A), build(bundled))}
+    )
     assert types(compared, release=release) == expected
     assert checked(compared, release=release)["coverage"]["waiting"] == [GAME]
 

@@ -11,7 +11,11 @@ def changes(project, name, *arguments):
     """Of the commits that the test has made."""
     build = project.json("history", name, "--since", "2026-12-01", *arguments)["build"]
     return [
-        (commit["date"][-2:], commit["edits"], [(one["item"], one["change"]) for one in commit["changes"]])
+        (
+            commit["date"][-2:],
+            commit["edits"],
+            [(one["item"], one["change"]) for one in commit["changes"]],
+        )
         for commit in build["changes"]
     ]
 
@@ -33,8 +37,13 @@ def test_an_edit_of_the_recipe_is_found_though_it_is_undone_between_two_samples(
         ("04", ["code"], [("adapter.scale", "changed")]),
     ]
     shown = project.run("history", RALLY, "--since", "2026-12-01").text
-    assert f'"Edit of 2026-12-01": edits the recipe {MSAA} lost' in shown and "changed (from 1 to 0.8)" in shown
-    assert "Every edit of its recipe was tried (3 commits). The code's commits were sampled" in shown
+    assert (
+        f'"Edit of 2026-12-01": edits the recipe {MSAA} lost' in shown
+        and "changed (from 1 to 0.8)" in shown
+    )
+    assert (
+        "Every edit of its recipe was tried (3 commits). The code's commits were sampled" in shown
+    )
     assert len(project.run("history", RALLY, "--since", "2026-12-01", "--brief").stdout) < 10_000
 
 
@@ -45,7 +54,11 @@ def test_a_game_needs_no_analysis_no_recipe_and_no_snapshot(project):
     assert changes(project, UNANALYSED) == [("01", ["recipe"], [("adapter.scale", "gained")])]
     project.write("frameport-eval.toml", "")
     text = project.doit("history", "name=crossword", "since=2026-12-01").text
-    assert "Built on a sketch" in text and "adapter.scale gained (0.7)" in text and "rules are not scored" in text
+    assert (
+        "Built on a sketch" in text
+        and "adapter.scale gained (0.7)" in text
+        and "rules are not scored" in text
+    )
 
 
 def test_a_crash_a_skipped_recipe_and_what_was_lost_meanwhile_are_named(project):
@@ -76,10 +89,19 @@ def test_explain_shows_the_build_at_a_commit(project, game):
     project.commit()
     project.set_recipe(game, adapter={"scale": 0.9})
     head = project.json("explain", game, "--head", "HEAD")["head"]
-    assert head["build"]["patches"]["adapter.scale"] == {"value": 0.7} and head["build"]["settings"]["scale"] == 0.7
-    assert head["since"] == [{"item": "adapter.scale", "change": "changed", "detail": "from 0.7 to 0.9"}]
+    assert (
+        head["build"]["patches"]["adapter.scale"] == {"value": 0.7}
+        and head["build"]["settings"]["scale"] == 0.7
+    )
+    assert head["since"] == [
+        {"item": "adapter.scale", "change": "changed", "detail": "from 0.7 to 0.9"}
+    ]
     text = project.run("explain", game, "--head", "HEAD~").text
-    assert '"Keep the device id stable"' in text and "0.7" not in text and "adapter.scale gained (0.9)" in text
+    assert (
+        '"Keep the device id stable"' in text
+        and "0.7" not in text
+        and "adapter.scale gained (0.9)" in text
+    )
     assert ("not the real game's build" in text) == (game == UNANALYSED)
 
 

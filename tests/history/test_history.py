@@ -15,7 +15,13 @@ def test_each_point_of_the_history_is_that_commits_score_on_todays_catalog(proje
     project.set_recipe(DEV, frame=["frame.unity_text_input"])
     done = project.run("history", "--points", "5")
     points = project.report("history")["points"]
-    assert [point["date"] for point in points] == ["2026-09-01", "2026-09-11", "2026-09-24", "2026-10-08", "2026-11-05"]
+    assert [point["date"] for point in points] == [
+        "2026-09-01",
+        "2026-09-11",
+        "2026-09-24",
+        "2026-10-08",
+        "2026-11-05",
+    ]
     assert "running past revisions" in done.stderr and not done.problems
     git(tmp_path, "clone", "-q", project.root, "then")
     git(tmp_path / "then", "checkout", "-q", points[2]["commit"])
@@ -33,15 +39,28 @@ def test_the_largest_rise_and_fall_are_marked_and_a_broken_commit_is_skipped(pro
     (project.root / "src/frameport/patches/frame/worse.py").unlink()
     project.commit("2026-12-03")
     done = project.run("history", "--since", "HEAD~3")
-    marked = [line[:10] for line in done.stdout.splitlines() if line.endswith(("largest fall", "largest rise"))]
-    assert marked == ["2026-09-02", "2026-12-03"] and "or 1 commit just before it that could not be scored" in done.text
+    marked = [
+        line[:10]
+        for line in done.stdout.splitlines()
+        if line.endswith(("largest fall", "largest rise"))
+    ]
+    assert (
+        marked == ["2026-09-02", "2026-12-03"]
+        and "or 1 commit just before it that could not be scored" in done.text
+    )
     [reason] = (skipped["reason"] for skipped in project.report("history")["skipped"])
-    assert reason.startswith("src/frameport/patches/frame/worse.py:8:") and os.sep + "_steps" not in reason
+    assert (
+        reason.startswith("src/frameport/patches/frame/worse.py:8:")
+        and os.sep + "_steps" not in reason
+    )
 
 
 def test_since_takes_in_the_day_itself(project):
     project.run("history", "--since", "2026-10-22")
-    assert [point["date"] for point in project.report("history")["points"]] == ["2026-10-22", "2026-11-05"]
+    assert [point["date"] for point in project.report("history")["points"]] == [
+        "2026-10-22",
+        "2026-11-05",
+    ]
 
 
 def test_a_change_in_the_first_commit_since_a_date_is_found(project):
@@ -67,12 +86,23 @@ def test_one_bad_commit_among_200_is_named_after_few_runs(project, tmp_path):
     start, stream = git(project.root, "rev-parse", "HEAD"), ""
     for number in range(200):
         files = {init: f"{project.read(init)}open({str(log)!r}, 'a').write('{number} ')\n"}
-        files |= {UNITY_RULES: project.read(UNITY_RULES).replace(">= 4", ">= 8")} if number == 137 else {}
+        files |= (
+            {UNITY_RULES: project.read(UNITY_RULES).replace(">= 4", ">= 8")}
+            if number == 137
+            else {}
+        )
         subject = "The bad one" if number == 137 else f"Edit {number}"
-        stream += f"commit refs/heads/main\ncommitter T <t@example.invalid> {1795000000 + number} +0000\n"
+        stream += (
+            f"commit refs/heads/main\ncommitter T <t@example.invalid> {1795000000 + number} +0000\n"
+        )
         stream += f"data {len(subject)}\n{subject}\n" + ("" if number else f"from {start}\n")
-        stream += "".join(f"M 644 inline {name}\ndata {len(text.encode())}\n{text}\n" for name, text in files.items())
-    subprocess.run(["git", "fast-import", "--quiet"], input=stream.encode(), cwd=project.root, check=True)
+        stream += "".join(
+            f"M 644 inline {name}\ndata {len(text.encode())}\n{text}\n"
+            for name, text in files.items()
+        )
+    subprocess.run(
+        ["git", "fast-import", "--quiet"], input=stream.encode(), cwd=project.root, check=True
+    )
     git(project.root, "reset", "-q", "--hard")
     bad = git(project.root, "rev-parse", "HEAD~62")[:8]
 
@@ -96,7 +126,9 @@ def test_a_holdout_game_is_refused_and_a_patch_needs_analyses(project):
 
 def line_of(values):
     commits = [{"commit": str(index)} for index in range(len(values))]
-    line = bisection.Bisection(commits, lambda asked: [(commit, values[int(commit["commit"])]) for commit in asked])
+    line = bisection.Bisection(
+        commits, lambda asked: [(commit, values[int(commit["commit"])]) for commit in asked]
+    )
     line.run(bisection.sample(commits, 3))
     return line
 
@@ -104,7 +136,11 @@ def line_of(values):
 @pytest.mark.parametrize("at", range(1, 40, 3))
 def test_bisection_finds_a_step_wherever_it_is(at):
     values = [5] * at + [3] * (40 - at)
-    assert line_of(values).changes() == [(at - 1, at)] == [line_of(values).largest(lambda was, now: was - now)]
+    assert (
+        line_of(values).changes()
+        == [(at - 1, at)]
+        == [line_of(values).largest(lambda was, now: was - now)]
+    )
     assert line_of(values).largest(lambda was, now: now - was) is None
 
 

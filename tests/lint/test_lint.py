@@ -69,7 +69,9 @@ def write_all(project, lines, prefix):
 def by_file(problems):
     found = {}
     for problem in problems:
-        found.setdefault(os.path.basename(problem["file"]).removesuffix(".yaml"), []).append(problem)
+        found.setdefault(os.path.basename(problem["file"]).removesuffix(".yaml"), []).append(
+            problem
+        )
     return found
 
 
@@ -87,7 +89,9 @@ def test_each_fault_gets_one_warning_on_its_line_with_no_analysis(project):
     assert "lint has 33 warnings" in project.run("check", "--against", "HEAD", code=1).text
 
 
-@pytest.mark.parametrize(("title", "words"), [("1984", "can raise later"), ("No", "reads title No as False")])
+@pytest.mark.parametrize(
+    ("title", "words"), [("1984", "can raise later"), ("No", "reads title No as False")]
+)
 def test_a_title_that_is_no_text_to_yaml(project, title, words):
     project.replace(recipe(DEV), "Quiet Orchard", title)
     [line, _] = project.run("lint", code=1).stdout.splitlines()
@@ -95,11 +99,15 @@ def test_a_title_that_is_no_text_to_yaml(project, title, words):
 
 
 def test_a_setting_that_takes_text_is_read_as_text(project):
-    added = '\n\nclass Markers(Setting):\n    key = "markers"\n    params = (Param("value", "str"),)\n'
+    added = (
+        '\n\nclass Markers(Setting):\n    key = "markers"\n    params = (Param("value", "str"),)\n'
+    )
     project.write(SETTINGS_RULES, project.read(SETTINGS_RULES) + added)
     for text in ("1,2", "1234", "6ab", "12e45678"):
         project.set_recipe(DEV, adapter={"markers": text})
-        assert not project.doit("lint", "eval").problems and project.game(DEV)["want"]["adapter"] == {"markers": text}
+        assert not project.doit("lint", "eval").problems and project.game(DEV)["want"][
+            "adapter"
+        ] == {"markers": text}
     project.write(recipe(DEV), f"package: {DEV}\ntitle: T\nadapter: {{markers: 0x1F}}\n")
     assert "reads adapter.markers 0x1F as 31" in project.run("lint", code=1).stdout
 
@@ -109,12 +117,17 @@ def test_a_conflict_through_requires_and_a_kind_unlike_the_analysis(project):
     project.set_recipe("org.example.new", frame=["frame.unity_text_input", "frame.unity_multipass"])
     project.set_recipe(DEV, kind="rift", pcvr=["pcvr.revive"])
     printed = project.run("lint", code=1).stdout
-    assert "frame.unity_no_msaa, which frame.unity_text_input requires, and frame.unity_multipass" in printed
+    assert (
+        "frame.unity_no_msaa, which frame.unity_text_input requires, and frame.unity_multipass"
+        in printed
+    )
     assert "the analysis is of a Quest game" in printed
 
 
 def test_these_are_only_noted(project):
-    project.set_recipe(DEV, frame=["frame.adapter"], frame_remove=["frame.adapter"], engine="Unreal", xr="VrApi")
+    project.set_recipe(
+        DEV, frame=["frame.adapter"], frame_remove=["frame.adapter"], engine="Unreal", xr="VrApi"
+    )
     project.set_recipe("org.example.porch_cinema", shared_folder={"path": "Movies"})
     project.write("catalog/games/old/x.yaml", "")
     notes = project.run("lint").stderr
@@ -149,7 +162,10 @@ def test_a_hidden_recipe_and_a_broken_merge_are_no_recipes_fault(project):
     project.write("catalog/games/.draft.yaml", "package: org.example.draft\ntitle: Draft\n")
     project.replace(MERGE, "entry.use_alt", "entry.usealt")
     hidden, broken = sorted(project.run("lint", code=1).stdout.splitlines()[:-1])
-    assert "org.example.draft from a hidden file" in hidden and "39 recipes, even with only a package" in broken
+    assert (
+        "org.example.draft from a hidden file" in hidden
+        and "39 recipes, even with only a package" in broken
+    )
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs pipes and devices")
@@ -158,8 +174,16 @@ def test_endless_files_and_huge_values_are_refused(project):
     (project.root / recipe("zero")).symlink_to("/dev/zero")
     os.mkfifo(project.root / recipe(".hidden"))
     digits = "1" * 20_000
-    values = (f"adapter: {{scale: {digits}}}", f"adapter: {{scale: '{digits}x'}}", f"updated: '{digits}'")
-    write_all(project, (*values, f"lepton_env: {{A: {digits}}}", f"foveation_radius: {digits}.5"), "org.huge")
+    values = (
+        f"adapter: {{scale: {digits}}}",
+        f"adapter: {{scale: '{digits}x'}}",
+        f"updated: '{digits}'",
+    )
+    write_all(
+        project,
+        (*values, f"lepton_env: {{A: {digits}}}", f"foveation_radius: {digits}.5"),
+        "org.huge",
+    )
     problems = json.loads(project.run("lint", "--format", "json", code=2).stdout)["problems"]
     assert by_file(p for p in problems if p["level"] != "note").keys() == {
         "pipe",
@@ -202,15 +226,23 @@ VALUES = """|[]|{}|''|x|5|0|1.5|on|off|null|[x]|[5]|[[]]|[frame.unity_text_input
 def test_lint_passes_no_recipe_that_frameport_skips_or_raises_on(standin, seed):
     chance, likes = random.Random(seed), {}
     analysed = json.loads(standin.read("../data/analyses.json"))
-    originals = [path for path in sorted(standin.root.glob("catalog/games/*.yaml")) if path.stem in analysed]
+    originals = [
+        path for path in sorted(standin.root.glob("catalog/games/*.yaml")) if path.stem in analysed
+    ]
     for number in range(500):
-        original = chance.choice(originals if number % 4 else [p for p in originals if p.stem.startswith("rift.")])
+        original = chance.choice(
+            originals if number % 4 else [p for p in originals if p.stem.startswith("rift.")]
+        )
         likes[package := f"{original.stem}.v{number}"] = original.stem
         changes = {
             key: chance.choice(VALUES.replace("\n", "").split("|"))
             for key in chance.sample(KEYS.split(), 1 + number % 2)
         }
-        kept = {key: held for key, held in yaml.safe_load(original.read_bytes()).items() if key not in changes}
+        kept = {
+            key: held
+            for key, held in yaml.safe_load(original.read_bytes()).items()
+            if key not in changes
+        }
         lines = "".join(f"{key}: {value}\n" for key, value in changes.items())
         standin.write(recipe(package), yaml.safe_dump(kept | {"package": package}) + lines)
     standin.write("likes.json", json.dumps(likes))
@@ -223,28 +255,39 @@ def test_lint_passes_no_recipe_that_frameport_skips_or_raises_on(standin, seed):
 
 def test_a_recipe_edit_still_costs_eval_no_engine(standin):
     standin.run("lint"), standin.run("eval"), standin.calls()
-    standin.set_recipe("com.CyanWorlds.Myst", origin="user", frame=["frame.vrapi_bridge", "frame.vrapi_stub"])
+    standin.set_recipe(
+        "com.CyanWorlds.Myst", origin="user", frame=["frame.vrapi_bridge", "frame.vrapi_stub"]
+    )
     standin.run("eval")
     assert not standin.calls()
 
 
 @pytest.mark.parametrize(
     ("line", "noted"),
-    [("notes: Level #3 crashes", True), ("notes: 'Level #3 crashes'", False), ("notes: Fine  # as of May", False)],
+    [
+        ("notes: Level #3 crashes", True),
+        ("notes: 'Level #3 crashes'", False),
+        ("notes: Fine  # as of May", False),
+    ],
 )
 def test_text_that_a_comment_cuts_short_is_noted(project, line, noted):
     write_all(project, [line], "org.cut")
-    assert ("org.cut0.yaml:3: note: notes is cut short at #3" in project.run("lint").stderr) == noted
+    assert (
+        "org.cut0.yaml:3: note: notes is cut short at #3" in project.run("lint").stderr
+    ) == noted
 
 
 def test_two_names_that_differ_only_in_case_get_a_warning():
     [problem] = case_clashes(["games/org.a.Game.yaml", "games/org.a.game.yaml", "games/org.b.yaml"])
-    assert problem.level == "warning" and "differs from org.a.Game.yaml only in case" in problem.cause
+    assert (
+        problem.level == "warning" and "differs from org.a.Game.yaml only in case" in problem.cause
+    )
 
 
 def test_a_missing_dependency_suggests_uv_sync(project):
     project.write("src/frameport/install/installer.py", "import made_up_ssh\n")
     for command in (["lint"], ["check", "--against", "HEAD"]):
         assert (
-            "(ModuleNotFoundError: No module named 'made_up_ssh'): run uv sync" in project.run(*command, code=2).stderr
+            "(ModuleNotFoundError: No module named 'made_up_ssh'): run uv sync"
+            in project.run(*command, code=2).stderr
         )

@@ -9,17 +9,33 @@ from playwright.sync_api import expect
 def test_the_numbers_equal_the_reports(project, open_page):
     page = open_page(project, "--split", "all")
     for scope in ("headline", "headline_dated"):
-        for row, split in zip(page.locator(f"#{scope} tbody tr").all(), ("dev", "holdout", "all"), strict=True):
+        for row, split in zip(
+            page.locator(f"#{scope} tbody tr").all(), ("dev", "holdout", "all"), strict=True
+        ):
             total = project.report(f"eval-{split}")[scope]
             ratios = [
                 f"{value:.1%}"
-                for value in (total["exact_ratio"], *map(total["patches"].get, ("precision", "recall", "f1")))
+                for value in (
+                    total["exact_ratio"],
+                    *map(total["patches"].get, ("precision", "recall", "f1")),
+                )
             ]
             exact, f1 = (
-                f"{total[key][0] * 100:.0f}-{total[key][1]:.0%}" for key in ("exact_ratio_interval", "f1_interval")
+                f"{total[key][0] * 100:.0f}-{total[key][1]:.0%}"
+                for key in ("exact_ratio_interval", "f1_interval")
             )
-            starred = [f"{project.report(f'eval-{split}')['platform']['f1_without']:.1%}"] * (scope == "headline")
-            assert row.inner_text().split() == [split, str(total["games"]), ratios[0], exact, *ratios[1:], f1, *starred]
+            starred = [f"{project.report(f'eval-{split}')['platform']['f1_without']:.1%}"] * (
+                scope == "headline"
+            )
+            assert row.inner_text().split() == [
+                split,
+                str(total["games"]),
+                ratios[0],
+                exact,
+                *ratios[1:],
+                f1,
+                *starred,
+            ]
     dated = project.report()["headline_dated"]
     assert page.locator("#grid tbody tr").count() == dated["games"]
     assert page.locator("#grid .wrong").count() == dated["patches"]["fp"]
@@ -36,7 +52,9 @@ def test_the_numbers_equal_the_reports(project, open_page):
 
 def test_filtering_candidates_and_opening_a_game(reported, open_page):
     page = open_page(reported)
-    expect(page.locator("#fit")).to_contain_text("prompts everyone who installed the game to rebuild it")
+    expect(page.locator("#fit")).to_contain_text(
+        "prompts everyone who installed the game to rebuild it"
+    )
     page.get_by_label("Filter candidates").fill("CLOCKWORK")
     expect(page.locator(".candidate:visible")).to_have_count(3)
     expect(page.locator("#candidates")).to_contain_text(
@@ -90,7 +108,8 @@ def test_hostile_text_stays_text(project, open_page):
     page.locator(".game").click()
     assert page.locator("#detail-title span").text_content() == hostile
     assert (
-        hostile in page.locator("#detail-body").text_content() and hostile in page.locator("#candidates").text_content()
+        hostile in page.locator("#detail-body").text_content()
+        and hostile in page.locator("#candidates").text_content()
     )
     assert page.locator("img").count() == 0 and page.locator("script").count() == 2
 
@@ -98,7 +117,10 @@ def test_hostile_text_stays_text(project, open_page):
 def test_two_thousand_games_are_drawn_a_page_at_a_time(project, open_page):
     rows = json.loads(project.read("analyses.json"))
     analysis = rows[DEV]["analysis"]
-    for package in (*(f"org.example.copy{number}" for number in range(2000)), "org.example.undated"):
+    for package in (
+        *(f"org.example.copy{number}" for number in range(2000)),
+        "org.example.undated",
+    ):
         project.write(recipe(package), f"package: {package}\ntitle: {package}\nstatus: works\n")
         rows[package] = {"analysis": analysis | {"package": package}}
     project.write("analyses.json", json.dumps(rows))

@@ -16,7 +16,9 @@ def titles(page):
 
 def deciding(project, split, decision):
     """How many of the split's scored games have the decision on either side."""
-    games = (game for game in project.report(f"eval-{split}")["games"] if game["status"] != "unsupported")
+    games = (
+        game for game in project.report(f"eval-{split}")["games"] if game["status"] != "unsupported"
+    )
     return sum(decision in game["score"]["headline"]["per_patch"] for game in games)
 
 
@@ -59,7 +61,9 @@ def test_the_marks_and_their_counts_agree_with_the_dated_score(reported_standin,
     assert page.locator("#grid .right").count() == dated
     assert page.locator("#grid .uncounted").count() == strict - dated > 0
     page.locator("#grid .uncounted").first.click()
-    expect(page.locator("dialog .chosen")).to_contain_text(re.compile("uncounted: (newer|inherited)"))
+    expect(page.locator("dialog .chosen")).to_contain_text(
+        re.compile("uncounted: (newer|inherited)")
+    )
 
 
 def test_the_scores_are_given_with_and_without_shared_recipes(reported_standin, open_page):
@@ -109,7 +113,9 @@ def test_titles_come_first_and_match_by_words(reported_standin, open_page):
     ):
         page.locator("#game-filter").fill(typed)
         page.locator("#fit-filter").fill(typed)
-        assert title in titles(page)[0] and title in page.locator(".candidate a").first.text_content(), typed
+        assert (
+            title in titles(page)[0] and title in page.locator(".candidate a").first.text_content()
+        ), typed
     page.locator("#game-filter").fill("win")
     expect(page.locator("#game-count")).to_contain_text("the first 3 by name and the rest by patch")
 
@@ -140,9 +146,21 @@ def test_it_says_why_nothing_matches(reported, open_page):
         ("fit=frame.nonsense", "#fit-note", "No such patch"),
         ("fit=orchard", "#fit-note", "None is recommended"),
         ("fit=haptic_fix", "#fit-note", "None needed: players get what matches anyway"),
-        ("fit=vrapi_bridge", "#fit-note", "None needed: no analysed recipe is a candidate for frame.vrapi_bridge"),
-        ("fit=cathedral", "#fit-note", "None needed: the rules suggest nothing more for Cathedral of Bees"),
-        ("fit=crossword", "#fit-note", "With no analysis, nothing is suggested for Crossword Volcano"),
+        (
+            "fit=vrapi_bridge",
+            "#fit-note",
+            "None needed: no analysed recipe is a candidate for frame.vrapi_bridge",
+        ),
+        (
+            "fit=cathedral",
+            "#fit-note",
+            "None needed: the rules suggest nothing more for Cathedral of Bees",
+        ),
+        (
+            "fit=crossword",
+            "#fit-note",
+            "With no analysis, nothing is suggested for Crossword Volcano",
+        ),
         ("patch=frame.nonsense", "#others", "no such patch or decision: frame.nonsense"),
         ("patch=frame.launcher", "#others", "No scored game has the decision frame.launcher"),
     ):
@@ -180,7 +198,10 @@ def test_a_filter_finds_a_requirement_and_a_pair(reported, open_page):
         "The verifier could have chosen it, matched by patch or reason",
     ]
     for typed, said in (
-        ("unreal_audio orchard", "No candidate: the rules do not suggest adding frame.unreal_audio to Quiet Orchard."),
+        (
+            "unreal_audio orchard",
+            "No candidate: the rules do not suggest adding frame.unreal_audio to Quiet Orchard.",
+        ),
         ("unreal_audio crossword", "That takes both an analysis and a recipe."),
         ("unreal_audio snail", "do not suggest adding frame.unreal_audio to Snail Mail Express."),
         ("hopscotch", "None needed: what matches is for unsupported games"),
@@ -189,7 +210,9 @@ def test_a_filter_finds_a_requirement_and_a_pair(reported, open_page):
         expect(page.locator("#fit-note")).to_contain_text(said)
 
 
-def test_the_grid_says_when_all_match_by_patch_and_that_its_counts_ignore_the_filter(reported, open_page):
+def test_the_grid_says_when_all_match_by_patch_and_that_its_counts_ignore_the_filter(
+    reported, open_page
+):
     page = open_page(reported)
     expect(page.locator("#counts-note")).to_be_hidden()
     page.locator("#game-filter").fill("unreal_audio")
@@ -199,14 +222,19 @@ def test_the_grid_says_when_all_match_by_patch_and_that_its_counts_ignore_the_fi
 
 
 def test_the_legend_has_only_the_steps_that_the_history_has(project, open_page):
-    assert "largest rise" in open_page(project, "--points", "5").locator("#history .legend").inner_text()
+    assert (
+        "largest rise"
+        in open_page(project, "--points", "5").locator("#history .legend").inner_text()
+    )
     legend = open_page(project, "--points", "1").locator("#history .legend").inner_text()
     assert "dated" in legend and "largest" not in legend
 
 
 def test_a_phone_gets_large_buttons_and_whole_words(reported, open_page):
     page = open_page(reported, width=320, view="game=org.example.porcelain_gladiators")
-    assert min(button.bounding_box()["height"] for button in page.locator(".copy:visible").all()) >= 44
+    assert (
+        min(button.bounding_box()["height"] for button in page.locator(".copy:visible").all()) >= 44
+    )
     lines_of_each_word = """span => [...span.textContent.matchAll(/\\S+/g)].map((word) => {
         const range = new Range();
         range.setStart(span.firstChild, word.index);

@@ -10,9 +10,13 @@ DEMEO = "game=com.resolutiongames.demeo&holdout=1"
 @pytest.mark.parametrize("width", [1280, 800, 360])
 def test_the_panel_keeps_its_title_and_has_room_for_the_reasons(reported_standin, open_page, width):
     page = open_page(reported_standin, width=width, view=DEMEO)
-    expect(page.get_by_role("dialog")).to_contain_text("Recipe is what the game's recipe has, and Rules is")
+    expect(page.get_by_role("dialog")).to_contain_text(
+        "Recipe is what the game's recipe has, and Rules is"
+    )
     reasons = page.locator("dialog td[data-title=Reason]")
-    assert min(reasons.evaluate_all("cells => cells.map(cell => cell.offsetWidth)")) >= min(width * 0.7, 380)
+    assert min(reasons.evaluate_all("cells => cells.map(cell => cell.offsetWidth)")) >= min(
+        width * 0.7, 380
+    )
     reasons.last.scroll_into_view_if_needed()
     expect(page.locator("dialog td").first).not_to_be_in_viewport()
     expect(page.locator("#detail-title")).to_be_in_viewport(ratio=1)
@@ -22,7 +26,9 @@ def test_the_panel_keeps_its_title_and_has_room_for_the_reasons(reported_standin
 
 @pytest.mark.parametrize("how", ["button", "Escape", "link"])
 def test_back_does_not_reopen_a_closed_game(reported, open_page, how):
-    page = open_page(reported, view=f"games=orchard&game={DEV}" if how == "link" else "games=orchard")
+    page = open_page(
+        reported, view=f"games=orchard&game={DEV}" if how == "link" else "games=orchard"
+    )
     if how != "link":
         page.locator(".game").click()
     if how == "Escape":
@@ -62,9 +68,15 @@ def test_a_commit_a_line_and_a_games_link_can_be_copied(reported, open_page, has
     assert copied(page.locator("#steps .copy").first) in {
         step["commit"] for step in reported.report("history")["steps"]
     }
-    assert copied(page.locator(".edit", has_text="stable").locator(".copy")) == "frame:\n- frame.stable_android_id"
+    assert (
+        copied(page.locator(".edit", has_text="stable").locator(".copy"))
+        == "frame:\n- frame.stable_android_id"
+    )
     page.locator(".candidate a").first.click()
-    assert copied(page.locator("#copy-link")) == page.url.partition("#")[0] + "#game=org.example.clockwork_picnic"
+    assert (
+        copied(page.locator("#copy-link"))
+        == page.url.partition("#")[0] + "#game=org.example.clockwork_picnic"
+    )
 
 
 def test_no_score_is_clipped_on_a_narrow_phone(reported, reported_standin, open_page):

@@ -27,8 +27,12 @@ def test_a_games_view_says_what_explain_says(reported, open_page):
     ):
         page.goto(f"{address}#game=org.example.{name}&holdout=1")
         expect(page.locator("#detail-title")).to_contain_text(name)
-        explained = reported.run("explain", f"org.example.{name}", "--split", "all", env={"COLUMNS": "500"}).stdout
-        page.locator("dialog .remark").evaluate_all("remarks => remarks.forEach(remark => remark.remove())")
+        explained = reported.run(
+            "explain", f"org.example.{name}", "--split", "all", env={"COLUMNS": "500"}
+        ).stdout
+        page.locator("dialog .remark").evaluate_all(
+            "remarks => remarks.forEach(remark => remark.remove())"
+        )
         shown = page.locator("#detail-title, #detail-body").all_inner_texts()
         assert words(" ".join(shown)) == words(explained)
 
@@ -41,7 +45,9 @@ def test_myst_has_its_runtime_decision_and_every_pick_a_reason(reported_standin,
 
 
 @WIDTHS
-def test_the_filter_finds_every_recipe_and_says_why_it_is_not_in_the_grid(reported, open_page, width):
+def test_the_filter_finds_every_recipe_and_says_why_it_is_not_in_the_grid(
+    reported, open_page, width
+):
     page = open_page(reported, width=width)
     for typed, said in (
         ("crossword", "it has no analysis"),
@@ -83,12 +89,23 @@ def test_the_address_keeps_the_view(reported, open_page, width):
 def test_patches_are_ranked_and_counted_as_in_the_terminal(reported_standin, open_page):
     page = open_page(reported_standin)
     ranked = reported_standin.json("eval")["disagreements"]
-    expected = [f"{one['decision']}{one['missed'] + one['wrong']}{'*' * one['never_picked']}" for one in ranked]
+    expected = [
+        f"{one['decision']}{one['missed'] + one['wrong']}{'*' * one['never_picked']}"
+        for one in ranked
+    ]
     assert page.locator(".column").all_text_contents()[: len(ranked)] == expected
     page.get_by_role("button", name=re.compile("^frame.unity_text_input: ")).click()
-    outcomes = page.locator("#grid .chosen a").evaluate_all("marks => marks.map(mark => mark.classList[1])")
-    faults = next(one["missed"] + one["wrong"] for one in ranked if one["decision"] == "frame.unity_text_input")
-    assert set(outcomes[:faults]) <= {"wrong", "missed"} and not {"wrong", "missed"} & set(outcomes[faults:])
+    outcomes = page.locator("#grid .chosen a").evaluate_all(
+        "marks => marks.map(mark => mark.classList[1])"
+    )
+    faults = next(
+        one["missed"] + one["wrong"]
+        for one in ranked
+        if one["decision"] == "frame.unity_text_input"
+    )
+    assert set(outcomes[:faults]) <= {"wrong", "missed"} and not {"wrong", "missed"} & set(
+        outcomes[faults:]
+    )
     assert "com.StressLevelZero.BONELAB" in " ".join(page.locator(".which").all_text_contents())
 
 
@@ -121,9 +138,13 @@ def test_a_missing_date_is_called_unknown_and_a_fallback_is_explained(project, o
 def test_two_candidates_lines_can_go_into_one_recipe(reported, open_page):
     page = open_page(reported, view="holdout=1")
     page.get_by_label("Filter candidates").fill("velvet")
-    rows = page.locator(".edit", has_text="to the list frame:, below line 8 of org.example.velvet_avalanche.yaml")
+    rows = page.locator(
+        ".edit", has_text="to the list frame:, below line 8 of org.example.velvet_avalanche.yaml"
+    )
     lines = "".join(f"{line}\n" for line in rows.locator(".line").all_text_contents())
-    edited = reported.read(recipe("org.example.velvet_avalanche")).replace("frame:\n", f"frame:\n{lines}")
+    edited = reported.read(recipe("org.example.velvet_avalanche")).replace(
+        "frame:\n", f"frame:\n{lines}"
+    )
     assert set(yaml.safe_load(edited)["frame"]) == {
         "frame.unity_multipass",
         "frame.unity_no_msaa",
@@ -139,9 +160,9 @@ def test_nothing_is_off_screen_on_a_phone(reported, open_page):
     outside = """all => all.filter(e => e.getBoundingClientRect().right > 360 || e.getBoundingClientRect().left < 0)
         .map(e => e.outerHTML)"""
     assert (
-        page.locator("#scores td, svg *, .legend li, #history td, #candidates td, #candidates code").evaluate_all(
-            outside
-        )
+        page.locator(
+            "#scores td, svg *, .legend li, #history td, #candidates td, #candidates code"
+        ).evaluate_all(outside)
         == []
     )
     page.get_by_label("Filter games").fill("iron")
@@ -166,9 +187,18 @@ def test_the_focus_stays_in_view(reported_standin, open_page, width):
 
 def test_the_page_names_its_commit_explains_its_words_and_marks_the_steps(project, open_page):
     page = open_page(project, "--points", "5")
-    expect(page.locator("#state")).to_contain_text(f"{git(project.root, 'rev-parse', 'HEAD')[:8]} of 2026-11-05")
+    expect(page.locator("#state")).to_contain_text(
+        f"{git(project.root, 'rev-parse', 'HEAD')[:8]} of 2026-11-05"
+    )
     expect(page.locator("#state")).to_contain_text("with no uncommitted edits")
-    assert page.locator("#words dt").all_text_contents() == ["dev", "holdout", "Exact", "F1", "F1*", "The small range"]
+    assert page.locator("#words dt").all_text_contents() == [
+        "dev",
+        "holdout",
+        "Exact",
+        "F1",
+        "F1*",
+        "The small range",
+    ]
     expect(page.locator("#words")).to_contain_text("On dev, those are 7 of the 38 right decisions")
     advice = page.locator("#advice b").all_text_contents()
     assert advice == ["Tune by the dated F1 on dev.", "inherited", "newer"]

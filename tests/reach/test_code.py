@@ -58,9 +58,18 @@ class Two(Returning):
 def code_of(files, values=None, texts=("Help for a setting", "Help for a setting!")):
     def description(name):
         classes = [[UNITY, name], [UNITY, "Returning"], [BASE, "Patch"]]
-        return {"classes": classes, "values": values or {}, "has_action": True, "revision": 1, "pins": {}}
+        return {
+            "classes": classes,
+            "values": values or {},
+            "has_action": True,
+            "revision": 1,
+            "pins": {},
+        }
 
-    descriptions = {"patches": {"one": description("One"), "two": description("Two")}, "texts": texts}
+    descriptions = {
+        "patches": {"one": description("One"), "two": description("Two")},
+        "texts": texts,
+    }
     return read_code(descriptions, Parser().parse, files, lambda path: files[path].encode())
 
 
@@ -68,7 +77,9 @@ def reached(before, after):
     found = set()
     for patch in before.patches:
         for part in ("rule", "action"):
-            if changed_pieces(getattr(before.patches[patch], part), getattr(after.patches[patch], part)):
+            if changed_pieces(
+                getattr(before.patches[patch], part), getattr(after.patches[patch], part)
+            ):
                 found.add(f"{patch}.{part}")
     if before.analyser.reach != after.analyser.reach:
         found.add("analyser")
@@ -120,7 +131,10 @@ def test_what_an_edit_reaches(words, expected):
     [
         ('"shared apply"', "(\n'shared '\n 'apply')"),
         ("class Two", "\n\n# Moved down.\nclass Two"),
-        ("from . import elf\nfrom .base import Patch", "from .base import Patch\nfrom . import elf"),
+        (
+            "from . import elf\nfrom .base import Patch",
+            "from .base import Patch\nfrom . import elf",
+        ),
         ("revision = 1", "revision = 2"),
         ("        from .late", '        """New words."""\n        from .late'),
     ],
@@ -132,20 +146,31 @@ def test_layout_and_a_revision_reach_nothing(old, new):
 def test_a_change_is_named_by_its_function_file_and_line():
     before = code_of(SOURCE).patches["two"].action
     after = edited("shared apply", "other").patches["two"].action
-    assert changed_pieces(before, after) == [{"name": "apply", "file": UNITY, "line": 10, "removed": False}]
+    assert changed_pieces(before, after) == [
+        {"name": "apply", "file": UNITY, "line": 10, "removed": False}
+    ]
 
 
 def test_a_method_that_is_deleted_is_named():
     before = code_of(SOURCE).patches["one"].action
-    after = edited("    def validate(self, ctx): return super().validate(ctx)\n", "").patches["one"].action
-    assert [(piece["name"], piece["removed"]) for piece in changed_pieces(before, after)] == [("validate", True)]
+    after = (
+        edited("    def validate(self, ctx): return super().validate(ctx)\n", "")
+        .patches["one"]
+        .action
+    )
+    assert [(piece["name"], piece["removed"]) for piece in changed_pieces(before, after)] == [
+        ("validate", True)
+    ]
 
 
 def test_a_value_of_the_instance_is_part_of_the_action_and_may_name_an_artifact():
     values = {"library": '["libother.so"]'}
     before = code_of(SOURCE, values)
     assert reached(before, code_of(SOURCE, {"library": "[]"})) == BOTH_ACTIONS
-    assert reached(before, code_of(SOURCE | {"artifacts/arm64/libother.so": "new"}, values)) == BOTH_ACTIONS
+    assert (
+        reached(before, code_of(SOURCE | {"artifacts/arm64/libother.so": "new"}, values))
+        == BOTH_ACTIONS
+    )
 
 
 def test_a_module_that_is_no_python_reaches_all_that_uses_it():

@@ -61,8 +61,14 @@ def test_the_example_shows_every_kind_of_result(clean_reports):
     dated = report["headline_dated"]
     assert min(dated["patches"][count] for count in ("tp", "fp", "fn")) > 0
     assert set() < dated["inherited_gaps"].keys() < dated["gaps"].keys()
-    assert report["excluded_unsupported"] and report["converted_games"] and report["runtime"]["patches"]["fn"]
-    assert fit["metadata_only"] and any(c["warnings"] for game in fit["games"] for c in game["candidates"])
+    assert (
+        report["excluded_unsupported"]
+        and report["converted_games"]
+        and report["runtime"]["patches"]["fn"]
+    )
+    assert fit["metadata_only"] and any(
+        c["warnings"] for game in fit["games"] for c in game["candidates"]
+    )
     assert report["example"] and b"Example" in clean_reports["fit-report.md"]
 
 
@@ -87,7 +93,10 @@ def test_holdout_games_are_named_only_on_request(project):
     assert "Snail Mail" not in project.run("eval", "--verbose").stdout
     assert project.report()["split_assignments"][HELD] == "holdout"
     for split in ("holdout", "all"):
-        assert f"({HELD}): exact, converted" in project.run("eval", "--verbose", "--split", split).stdout
+        assert (
+            f"({HELD}): exact, converted"
+            in project.run("eval", "--verbose", "--split", split).stdout
+        )
 
 
 def test_verbose_shows_runtime_and_unsupported_differences(project):
@@ -112,7 +121,9 @@ def test_the_runtime_list_can_be_replaced(project):
 
 
 def test_the_command_line_beats_the_settings_file(project):
-    project.write("frameport-eval.toml", "\ufeffsnapshot = 'analyses.json'\r\nsplit = 'Holdout'\r\n")
+    project.write(
+        "frameport-eval.toml", "\ufeffsnapshot = 'analyses.json'\r\nsplit = 'Holdout'\r\n"
+    )
     assert "> holdout" in project.run("eval").stdout
     assert "> all" in project.doit("eval", "split=all").stdout
 
@@ -147,12 +158,18 @@ def test_a_run_writes_only_its_cache_and_the_dates(project):
     before = tree(project.root)
     for command in ("eval", "fit-report", "diff", "report"):
         project.run(command)
-    after = {name: file for name, file in tree(project.root).items() if not name.startswith(".eval-results/")}
+    after = {
+        name: file
+        for name, file in tree(project.root).items()
+        if not name.startswith(".eval-results/")
+    }
     assert after.pop("patch-intro-dates.json") and after == before
 
 
 def test_the_rules_run_sealed_off(project):
-    project.write("../installed/frameport/__init__.py", "raise SystemExit('an installed copy was measured')")
+    project.write(
+        "../installed/frameport/__init__.py", "raise SystemExit('an installed copy was measured')"
+    )
     project.write(
         "src/frameport/recommend/catalog.py",
         project.read("src/frameport/recommend/catalog.py") + "def lookup(p): return 1\n",
@@ -175,7 +192,9 @@ def test_the_rules_run_sealed_off(project):
 
 
 def test_the_checkouts_own_interpreter_is_the_default(project):
-    subprocess.run([sys.executable, "-m", "venv", "--without-pip", project.root / ".venv"], check=True)
+    subprocess.run(
+        [sys.executable, "-m", "venv", "--without-pip", project.root / ".venv"], check=True
+    )
     project.add_rule(
         "import sys\nreturn Suggestion('ours') if sys.prefix.endswith(os.path.join('project', '.venv')) else None"
     )
@@ -186,7 +205,11 @@ def test_the_checkouts_own_interpreter_is_the_default(project):
 
 
 def test_warnings_follow_the_order_of_the_wanted_recipe(project):
-    project.replace("src/frameport/recommend/engine.py", "    found = []\n", "    found = [' '.join(recipe.patches)]\n")
+    project.replace(
+        "src/frameport/recommend/engine.py",
+        "    found = []\n",
+        "    found = [' '.join(recipe.patches)]\n",
+    )
     text = "frame: [frame.vrapi_bridge, frame.typo, frame.unity_no_msaa]\nadapter: {scale: 2, haptic_fix: 1}\n"
     project.write(recipe(DEV), project.read(recipe(DEV)) + text)
     project.run("fit-report")
@@ -194,7 +217,13 @@ def test_warnings_follow_the_order_of_the_wanted_recipe(project):
     [candidate] = game["candidates"]
     assert candidate["warnings"][0].split() == [
         *("patch_copy_libraries", "patch_oculus_unity", "frame.adapter", "frame.launcher"),
-        *("frame.vrapi_bridge", "frame.unity_no_msaa", "adapter.scale", "adapter.haptic_fix", "frame.unity_text_input"),
+        *(
+            "frame.vrapi_bridge",
+            "frame.unity_no_msaa",
+            "adapter.scale",
+            "adapter.haptic_fix",
+            "frame.unity_text_input",
+        ),
     ]
     assert (
         candidate["recipe_line"]
@@ -220,7 +249,10 @@ def test_a_terminal_gets_colour_unless_it_is_turned_off(project, no_color):
 
 
 def test_help_and_version(tmp_path):
-    assert call([script("frameport-eval"), "--version"], tmp_path).stdout == f"frameport-eval {__version__}\n"
+    assert (
+        call([script("frameport-eval"), "--version"], tmp_path).stdout
+        == f"frameport-eval {__version__}\n"
+    )
     listed = call([script("frameport-eval"), "--help"], tmp_path).stdout
     assert all(command in listed for command in ("fit-report", "snapshot", "explain"))
     assert "--base REV" in call([script("frameport-eval"), "diff", "--help"], tmp_path).stdout
@@ -230,14 +262,29 @@ def test_help_and_version(tmp_path):
 
 def test_the_strict_f1_is_also_given_without_what_the_platform_alone_gets_right(standin):
     text = standin.run("eval", "--split", "all", "--verbose").text
-    assert "73.0% 62-82% 51.7%" in text and "7 flat or 32-bit games (151 of 250 right on all)" in text
-    assert standin.report()["platform"] == {"games": 7, "decisions": 151, "f1_without": pytest.approx(0.517, abs=5e-4)}
+    assert (
+        "73.0% 62-82% 51.7%" in text and "7 flat or 32-bit games (151 of 250 right on all)" in text
+    )
+    assert standin.report()["platform"] == {
+        "games": 7,
+        "decisions": 151,
+        "f1_without": pytest.approx(0.517, abs=5e-4),
+    }
 
 
 def test_a_patch_that_the_rules_never_pick_is_marked_and_ranked_last(project):
-    ranked = [(one["decision"], one["missed"], one["never_picked"]) for one in project.json("eval")["disagreements"]]
-    assert ranked[-2:] == [("frame.hw_video_decode", 2, True), ("device.foveation", 1, True)] and not ranked[-3][2]
-    assert "frame.hw_video_decode 2 - - the rules pick it for no game" in project.run("eval", "--verbose").text
+    ranked = [
+        (one["decision"], one["missed"], one["never_picked"])
+        for one in project.json("eval")["disagreements"]
+    ]
+    assert (
+        ranked[-2:] == [("frame.hw_video_decode", 2, True), ("device.foveation", 1, True)]
+        and not ranked[-3][2]
+    )
+    assert (
+        "frame.hw_video_decode 2 - - the rules pick it for no game"
+        in project.run("eval", "--verbose").text
+    )
 
 
 def test_games_with_one_title_are_told_apart(project):

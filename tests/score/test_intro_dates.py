@@ -34,13 +34,24 @@ class Repo(Project):
         setting = patch.removeprefix("adapter.")
         path = "src/frameport" if setting == patch else "src/frameport/patches/settings.py"
         return (
-            git(self.root, "log", f'-S"{setting}"', "--reverse", "--format=%ad", "--date=short", "--", path)[:10]
+            git(
+                self.root,
+                "log",
+                f'-S"{setting}"',
+                "--reverse",
+                "--format=%ad",
+                "--date=short",
+                "--",
+                path,
+            )[:10]
             or None
         )
 
     def assert_equals_git(self, patches):
         expected = {patch: self.searched(patch) for patch in patches}
-        assert {patch: day if is_iso(day) else None for patch, day in self.walked(patches).items()} == expected
+        assert {
+            patch: day if is_iso(day) else None for patch, day in self.walked(patches).items()
+        } == expected
         return expected
 
 
@@ -65,7 +76,12 @@ def test_merges_renames_and_readded_ids(tmp_path, options):
     repo.save(1, old='"f.backdated" "f.root"')
 
     names = "root back single longer shared quote side both binary merge merge_then_edited outside backdated never"
-    patches = [*(f"f.{name}" for name in names.split()), "adapter.key", "adapter.later", "adapter.elsewhere"]
+    patches = [
+        *(f"f.{name}" for name in names.split()),
+        "adapter.key",
+        "adapter.later",
+        "adapter.elsewhere",
+    ]
     dates = repo.assert_equals_git(patches)
     assert [dates[f"f.{name}"] for name in ("root", "back", "merge", "outside")] == [
         "2026-01-02",
@@ -98,7 +114,14 @@ def test_random_histories(tmp_path, seed):
         git(repo.root, "checkout", "-q", branch := chance.choice(["main", "side"]))
         if chance.random() < 0.3:
             git(
-                repo.root, "merge", "-q", "--no-commit", "--no-ff", "-s", "ours", "side" if branch == "main" else "main"
+                repo.root,
+                "merge",
+                "-q",
+                "--no-commit",
+                "--no-ff",
+                "-s",
+                "ours",
+                "side" if branch == "main" else "main",
             )
         if chance.random() < 0.3:
             chance.choice(sorted(repo.root.glob("src/*/*/*.py"))).replace(
@@ -118,7 +141,8 @@ def test_a_stored_date_is_trusted_and_other_ids_are_kept(project):
 
 
 @pytest.mark.parametrize(
-    "damage", ["", '{"frame.ad', "[1]", '{"frame.adapter": "soon", "frame.launcher": 5}', b"\xff\x00\xfe"]
+    "damage",
+    ["", '{"frame.ad', "[1]", '{"frame.adapter": "soon", "frame.launcher": 5}', b"\xff\x00\xfe"],
 )
 def test_a_damaged_file_is_rebuilt(project, clean_reports, damage):
     project.write(FILE, damage)
@@ -146,8 +170,13 @@ def test_a_shallow_clone_dates_nothing_to_its_boundary(project, tmp_path, clean_
     git(tmp_path, "clone", "-q", "--depth", "2", project.root.as_uri(), "shallow")
     shallow = Project(tmp_path / "shallow")
     for _ in range(2):
-        assert "note: 28 intro dates are unknown, since the clone is shallow" in shallow.run("eval").stderr
-    assert {patch for patch, day in json.loads(shallow.read(FILE)).items() if day} == {"frame.stable_android_id"}
+        assert (
+            "note: 28 intro dates are unknown, since the clone is shallow"
+            in shallow.run("eval").stderr
+        )
+    assert {patch for patch, day in json.loads(shallow.read(FILE)).items() if day} == {
+        "frame.stable_android_id"
+    }
     git(shallow.root, "fetch", "-q", "--unshallow")
     assert shallow.results() == clean_reports
 
@@ -166,13 +195,19 @@ def test_a_blobless_clone_is_scored_without_dates_until_its_remote_is_back(proje
     assert blobless.json("eval")["intro_dates"] == project.json("eval")["intro_dates"]
 
 
-@pytest.mark.parametrize("case", ["git is not installed", "it is not a git repository", "it has no commits"])
+@pytest.mark.parametrize(
+    "case", ["git is not installed", "it is not a git repository", "it has no commits"]
+)
 def test_without_a_history_dates_are_unknown(project, tmp_path, case):
     if case != "git is not installed":
-        shutil.move(project.root / ".git", tmp_path / ".git")  # an outer repository, which must not be adopted
+        shutil.move(
+            project.root / ".git", tmp_path / ".git"
+        )  # an outer repository, which must not be adopted
     if case == "it has no commits":
         git(project.root, "init", "-q")
-    done = project.run("eval", env={"PATH": str(tmp_path)} if case == "git is not installed" else {})
+    done = project.run(
+        "eval", env={"PATH": str(tmp_path)} if case == "git is not installed" else {}
+    )
     assert f"note: 29 intro dates are unknown, since {case}" in done.stderr
     assert "No intro dates are known" in done.stdout
     dated = project.report()["headline_dated"]
@@ -180,7 +215,10 @@ def test_without_a_history_dates_are_unknown(project, tmp_path, case):
 
 
 def test_the_example_runs_without_git(tmp_path):
-    assert "No intro dates are known" in Project(tmp_path).run("eval", env={"PATH": str(tmp_path)}).stdout
+    assert (
+        "No intro dates are known"
+        in Project(tmp_path).run("eval", env={"PATH": str(tmp_path)}).stdout
+    )
 
 
 def test_a_git_hooks_environment_does_not_redirect_the_lookup(project, tmp_path, clean_reports):

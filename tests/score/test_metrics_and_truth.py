@@ -26,11 +26,14 @@ decisions = st.dictionaries(st.sampled_from("abcde"), st.sampled_from([1, 2]))
 def test_micro_scores_agree_with_scikit_learn(games):
     labels = MultiLabelBinarizer(classes=[f"{name}{value}" for name in "abcde" for value in (1, 2)])
     want, got = (
-        labels.fit_transform([[f"{k}{v}" for k, v in game[side].items()] for game in games]) for side in (0, 1)
+        labels.fit_transform([[f"{k}{v}" for k, v in game[side].items()] for game in games])
+        for side in (0, 1)
     )
     expected = precision_recall_fscore_support(want, got, average="micro", zero_division=0)[:3]
     ours = total([compare(*game) for game in games])
-    assert [ours["patches"][name] for name in ("precision", "recall", "f1")] == pytest.approx(expected)
+    assert [ours["patches"][name] for name in ("precision", "recall", "f1")] == pytest.approx(
+        expected
+    )
     assert ours["exact"] == (want == got).all(axis=1).sum()
     assert ours["f1_interval"][0] - 1e-4 <= ours["patches"]["f1"] <= ours["f1_interval"][1] + 1e-4
 
@@ -39,7 +42,9 @@ def test_micro_scores_agree_with_scikit_learn(games):
 @given(st.integers(1, 300).flatmap(lambda games: st.tuples(st.integers(0, games), st.just(games))))
 def test_wilson_agrees_with_scipy(case):
     exact, games = case
-    assert wilson(exact / games, games) == pytest.approx(tuple(binomtest(exact, games).proportion_ci(method="wilson")))
+    assert wilson(exact / games, games) == pytest.approx(
+        tuple(binomtest(exact, games).proportion_ci(method="wilson"))
+    )
 
 
 def coverage(games, jaccard, correlation, trials=1500):
@@ -47,9 +52,14 @@ def coverage(games, jaccard, correlation, trials=1500):
     random = numpy.random.default_rng(7)
     shape = 1 / correlation - 1
     sizes = random.geometric(1 / 5, (trials, games))
-    right = random.binomial(sizes, random.beta(jaccard * shape, (1 - jaccard) * shape, (trials, games)))
+    right = random.binomial(
+        sizes, random.beta(jaccard * shape, (1 - jaccard) * shape, (trials, games))
+    )
     ends = numpy.array(
-        [f1_interval(list(zip(*trial, strict=True))) for trial in zip(right.tolist(), sizes.tolist(), strict=True)]
+        [
+            f1_interval(list(zip(*trial, strict=True)))
+            for trial in zip(right.tolist(), sizes.tolist(), strict=True)
+        ]
     )
     truth = 2 * jaccard / (1 + jaccard)
     return ((ends[:, 0] <= truth) & (truth <= ends[:, 1])).mean()
@@ -57,24 +67,37 @@ def coverage(games, jaccard, correlation, trials=1500):
 
 @pytest.mark.parametrize("games", [5, 13, 50])
 def test_the_f1_interval_covers_the_truth(games):
-    found = [coverage(games, jaccard, correlation) for jaccard in (0.3, 0.6, 0.9) for correlation in (0.02, 0.3, 0.6)]
+    found = [
+        coverage(games, jaccard, correlation)
+        for jaccard in (0.3, 0.6, 0.9)
+        for correlation in (0.02, 0.3, 0.6)
+    ]
     assert min(found) >= 0.92 and 0.94 <= numpy.mean(found) <= 0.985
 
 
 @seeded
 @given(
-    st.dictionaries(st.text(min_size=1, max_size=6), st.sampled_from(["Unity", "Unreal", "Other", "Kiln"]), max_size=30)
+    st.dictionaries(
+        st.text(min_size=1, max_size=6),
+        st.sampled_from(["Unity", "Unreal", "Other", "Kiln"]),
+        max_size=30,
+    )
 )
 def test_each_engine_group_holds_out_its_lowest_digests_in_any_order(engines):
     games = {package: {"engine": engine} for package, engine in engines.items()}
     splits = assign(games, games)
-    assert list(splits.items()) == list(assign(dict(reversed(games.items())), games | {"unanalysed": {}}).items())
+    assert list(splits.items()) == list(
+        assign(dict(reversed(games.items())), games | {"unanalysed": {}}).items()
+    )
     for group in ({"Unity"}, {"Unreal"}, {"Other", "Kiln"}):
         members = sorted(
-            (p for p in engines if engines[p] in group), key=lambda p: hashlib.sha256(p.encode()).hexdigest()
+            (p for p in engines if engines[p] in group),
+            key=lambda p: hashlib.sha256(p.encode()).hexdigest(),
         )
         held = round(len(members) / 5)
-        assert [splits[package] for package in members] == ["holdout"] * held + ["dev"] * (len(members) - held)
+        assert [splits[package] for package in members] == ["holdout"] * held + ["dev"] * (
+            len(members) - held
+        )
 
 
 def score(text, got=(), defaults=(), dates=(), uncommitted=(), **facts):
@@ -97,7 +120,9 @@ def score(text, got=(), defaults=(), dates=(), uncommitted=(), **facts):
         }
         for name in names
     }
-    entry = parse_recipe(f"package: p\ntitle: P\nverified: {{date: 2026-10-05}}\n{text}".encode())["recipe"]
+    entry = parse_recipe(f"package: p\ntitle: P\nverified: {{date: 2026-10-05}}\n{text}".encode())[
+        "recipe"
+    ]
     answer = {
         "got": {"patches": dict(got), "alt": [], "use_alt": False, "unsupported": False},
         "defaults": {name: {} for name in defaults},
@@ -106,13 +131,20 @@ def score(text, got=(), defaults=(), dates=(), uncommitted=(), **facts):
     games = {"p": {"engine": "Unity", "converted": False, "analysis_version": None}}
     calendar = {"dates": dict(dates), "uncommitted": list(uncommitted)}
     [game] = score_games(
-        Inputs(games, {"p": entry}, {"registry": registry, "suggestions": {"p": answer}}, calendar, RUNTIME_ONLY)
+        Inputs(
+            games,
+            {"p": entry},
+            {"registry": registry, "suggestions": {"p": answer}},
+            calendar,
+            RUNTIME_ONLY,
+        )
     )
     return game["score"]
 
 
 @pytest.mark.parametrize(
-    ("day", "gap"), [("2026-10-04", False), ("2026-10-05", False), ("2026-10-06", True), (None, False)]
+    ("day", "gap"),
+    [("2026-10-04", False), ("2026-10-05", False), ("2026-10-06", True), (None, False)],
 )
 def test_only_a_later_day_is_newer(day, gap):
     dated = score("", {"frame.x": {}}, dates={"frame.x": day})["headline_dated"]
@@ -120,7 +152,9 @@ def test_only_a_later_day_is_newer(day, gap):
 
 
 def test_an_uncommitted_patch_is_newer_than_any_entry():
-    assert score("", {"frame.x": {}}, uncommitted=["frame.x"])["headline_dated"]["gap"] == {"frame.x": True}
+    assert score("", {"frame.x": {}}, uncommitted=["frame.x"])["headline_dated"]["gap"] == {
+        "frame.x": True
+    }
 
 
 def test_a_pick_is_inherited_only_if_the_entry_is_silent_and_it_is_not_toggled():
@@ -136,7 +170,9 @@ def test_a_pick_is_inherited_only_if_the_entry_is_silent_and_it_is_not_toggled()
 
 @pytest.mark.parametrize("facts", [{}, {"flat": True}, {"only_32bit": True}])
 def test_an_unknown_id_is_a_miss_through_every_filter(facts):
-    dated = score("pcvr: [pcvr.typo]\nadapter: {typo: 1}", dates={"pcvr.typo": "2027-01-01"}, **facts)["headline_dated"]
+    dated = score(
+        "pcvr: [pcvr.typo]\nadapter: {typo: 1}", dates={"pcvr.typo": "2027-01-01"}, **facts
+    )["headline_dated"]
     assert {"pcvr.typo", "adapter.typo"} <= dated["missing"].keys()
 
 
@@ -150,10 +186,12 @@ def test_a_32_bit_game_wants_the_bridge_unless_it_removes_it():
 @pytest.mark.parametrize("info", [True, False])
 def test_a_flat_app_keeps_the_launcher_only_with_an_info_category(info):
     defaults = ("frame.default", "frame.launcher")
-    missing = score("", {name: {} for name in defaults}, defaults, flat=True, has_info_category=info)["headline"][
-        "missing"
-    ]
-    assert missing.keys() == {"remove:frame.default"} | (set() if info else {"remove:frame.launcher"})
+    missing = score(
+        "", {name: {} for name in defaults}, defaults, flat=True, has_info_category=info
+    )["headline"]["missing"]
+    assert missing.keys() == {"remove:frame.default"} | (
+        set() if info else {"remove:frame.launcher"}
+    )
 
 
 @pytest.mark.parametrize(

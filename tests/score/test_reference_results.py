@@ -44,7 +44,9 @@ def test_every_expected_value_is_given(standin, snapshot):
     standin.doit("fit-report", *settings)
     for name in ("eval-dev", "eval-holdout", "eval-all", "fit-report"):
         assert_holds(
-            standin.report(name), json.loads((REFERENCE / "expected" / snapshot / f"{name}.json").read_bytes()), name
+            standin.report(name),
+            json.loads((REFERENCE / "expected" / snapshot / f"{name}.json").read_bytes()),
+            name,
         )
     assert json.loads(standin.read("../data/patch-intro-dates.json")) == json.loads(
         (REFERENCE / "intro-dates.json").read_bytes()
@@ -58,8 +60,13 @@ def test_the_real_games_score_as_published(standin):
     strict, dated = (line.split() for line in screen.splitlines() if line.startswith("> all"))
     assert (strict[2], strict[-2], dated[-2]) == ("19", "55.2%", "73.8%")
     shared = standin.report()["shared_recipes"]
-    assert shared["included"]["games"] == shared["excluded"]["games"] + shared["only"]["games"] == 19
-    assert "All, with shared recipes 19 0 55.2%" in " ".join(screen.split()) and shared["only"]["games"]
+    assert (
+        shared["included"]["games"] == shared["excluded"]["games"] + shared["only"]["games"] == 19
+    )
+    assert (
+        "All, with shared recipes 19 0 55.2%" in " ".join(screen.split())
+        and shared["only"]["games"]
+    )
 
 
 def test_the_fit_report_has_the_same_sections_and_rows(standin):
@@ -88,7 +95,14 @@ def test_dumps_score_as_their_snapshot_does_and_are_analysed_once(make_checkout,
     expected = standin.report()
     standin.run("eval", "--dumps", "../dumps")
     assert standin.calls().count("analyze") == 70
-    for key in ("headline", "headline_dated", "runtime", "unsupported", "by_engine", "split_assignments"):
+    for key in (
+        "headline",
+        "headline_dated",
+        "runtime",
+        "unsupported",
+        "by_engine",
+        "split_assignments",
+    ):
         assert standin.report()[key] == expected[key]
     assert (tmp_path / "dumps" / "patch-intro-dates.json").is_file()
 

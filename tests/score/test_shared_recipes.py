@@ -26,7 +26,10 @@ def test_a_recipe_keeps_the_text_of_its_issue(verified, issue):
 
 def evaluated(issue):
     """The rules suggest frame.a for two games. Only the first one's recipe lists it, and only that has the issue."""
-    recipes = [recipe("a.echo", frame=["frame.a"]) | {"issue": issue}, recipe("a.own", frame=["frame.b"])]
+    recipes = [
+        recipe("a.echo", frame=["frame.a"]) | {"issue": issue},
+        recipe("a.own", frame=["frame.b"]),
+    ]
     given = inputs(recipes, {one["package"]: suggestion("frame.a") for one in recipes})
     return evaluate("all", score_games(given), {})
 
@@ -41,4 +44,6 @@ def test_the_scores_are_given_with_and_without_them_and_the_headline_stays():
     assert [game["shared"] for game in report["games"]] == [True, False]
     unshared_report, unshared_summary = evaluated("")
     assert shared_rows(unshared_summary) == []
-    assert all(report[key] == unshared_report[key] for key in ("headline", "headline_dated", "by_engine"))
+    assert all(
+        report[key] == unshared_report[key] for key in ("headline", "headline_dated", "by_engine")
+    )

@@ -34,7 +34,9 @@ def snapshot(project):
 
 
 @pytest.mark.parametrize(
-    "other", [bundle(), bundle("libUE4.so"), with_bad_crc(bundle("libUE4.so"))], ids=["same", "older", "corrupt"]
+    "other",
+    [bundle(), bundle("libUE4.so"), with_bad_crc(bundle("libUE4.so"))],
+    ids=["same", "older", "corrupt"],
 )
 def test_a_bundle_that_is_set_aside_does_no_harm(project, other):
     project.write("dumps/Bundled/game.xapk", bundle())
@@ -54,8 +56,14 @@ def test_each_damaged_file_is_named_and_skipped(project):
     project.write("dumps/C/empty.xapk", zipped({"readme": ""}))
     project.write("dumps/D/good.xapk", bundle())
     rows, done = snapshot(project)
-    named = sorted(os.path.basename(line.partition(": warning: skipped")[0]) for line in done.problems)
-    assert named == ["crc.xapk", "cut.xapk", "empty.xapk", f"{DEV}.apk"] and PACKAGE in rows and len(rows) == 39
+    named = sorted(
+        os.path.basename(line.partition(": warning: skipped")[0]) for line in done.problems
+    )
+    assert (
+        named == ["crc.xapk", "cut.xapk", "empty.xapk", f"{DEV}.apk"]
+        and PACKAGE in rows
+        and len(rows) == 39
+    )
     assert not list(project.cache.rglob(".tmp-*"))
 
 
@@ -69,7 +77,9 @@ def test_data_folder_facts_are_set_and_kept_fresh_without_the_apk(project):
     for name in ("lang_de.pak", "maps/one.bundle"):
         project.write(f"dumps/Quiet Orchard/{DEV}/{name}", "")
     assert facts() == (["de"], ["one.bundle"], False)
-    project.replace(SCANNER, "data_files: list[Path] | None = None", "data_files: list[Path] | None = ()")
+    project.replace(
+        SCANNER, "data_files: list[Path] | None = None", "data_files: list[Path] | None = ()"
+    )
     assert facts()[:2] == ([], [])
     (project.root / "src/frameport/analysis/langpacks.py").unlink()
     assert "lang_packs" not in snapshot(project)[0][DEV]["analysis"]["extra"]
@@ -79,7 +89,9 @@ def test_data_folder_facts_are_set_and_kept_fresh_without_the_apk(project):
 def test_ctrl_c_leaves_no_half_unpacked_bundle(project, tmp_path):
     project.write("dumps/Bundled/game.xapk", bundle())
     project.replace(
-        SCANNER, "            half.rename", "            __import__('time').sleep(600)\n            half.rename"
+        SCANNER,
+        "            half.rename",
+        "            __import__('time').sleep(600)\n            half.rename",
     )
     run = project.start("snapshot", "out.json", "dumps", log=tmp_path / "log")
     wait_for(lambda: list(project.cache.rglob(".tmp-*/*.apk")))
@@ -88,8 +100,6 @@ def test_ctrl_c_leaves_no_half_unpacked_bundle(project, tmp_path):
 
 
 def test_the_analyser_is_imported_first_since_it_silences_a_library(project):
-    noisy = (
-        "    if 'frameport.analysis.detect' not in __import__('sys').modules:\n        print('noise')\n    found = []\n"
-    )
+    noisy = "    if 'frameport.analysis.detect' not in __import__('sys').modules:\n        print('noise')\n    found = []\n"
     project.replace(SCANNER, "    found = []\n", noisy)
     assert "noise" not in snapshot(project)[1].stderr

@@ -91,14 +91,21 @@ def test_an_original_beats_a_conversion_and_otherwise_the_first_folder_wins(proj
     write_apk(project.root / "one/_old/deep/skipped.apk", "libmain.so")
     shutil.move(project.root / "two", project.root / "_two")  # only folders below the root count
     project.run("snapshot", "out.json", "one", "_two")
-    assert {package: row["name"] for package, row in rows(project).items()} == {"converted": "b", "twice": "c"}
+    assert {package: row["name"] for package, row in rows(project).items()} == {
+        "converted": "b",
+        "twice": "c",
+    }
 
 
 @pytest.mark.parametrize("crash", [False, True])
 def test_an_unreadable_apk_is_named_on_every_run_and_skipped(project, crash):
     project.write(APK, "not a zip")
     if crash:
-        project.replace(ANALYSER, "    with zipfile", "    zipfile.is_zipfile(apk) or os._exit(9)\n    with zipfile")
+        project.replace(
+            ANALYSER,
+            "    with zipfile",
+            "    zipfile.is_zipfile(apk) or os._exit(9)\n    with zipfile",
+        )
     for _ in range(2):
         [problem] = project.run("eval", "--dumps", "dumps").problems
         assert f"{DEV}.apk: warning: skipped" in problem
@@ -109,9 +116,9 @@ def stored_analyses(project):
     with suppress(sqlite3.Error):
         address = (project.cache / "_steps/apks/analyses.sqlite").as_uri() + "?mode=ro"
         with closing(sqlite3.connect(address, uri=True)) as database:
-            return database.execute("SELECT COUNT(*) FROM results WHERE INSTR(value, CAST('libs' AS BLOB))").fetchone()[
-                0
-            ]
+            return database.execute(
+                "SELECT COUNT(*) FROM results WHERE INSTR(value, CAST('libs' AS BLOB))"
+            ).fetchone()[0]
     return 0
 
 
@@ -140,7 +147,11 @@ def test_a_mistaken_out_or_empty_dumps_loses_nothing(project):
 
 def test_a_portable_snapshot_has_no_local_path_and_the_same_scores(project, tmp_path):
     project.run("snapshot", "local.json", "dumps")
-    paths = {"exe": "C:\\Users\\me\\game.exe", "found": ["/home/me/x.obb"], "save": "/sdcard/Game/save"}
+    paths = {
+        "exe": "C:\\Users\\me\\game.exe",
+        "found": ["/home/me/x.obb"],
+        "save": "/sdcard/Game/save",
+    }
     project.change_rows(lambda rows: rows[DEV]["analysis"]["extra"].update(paths), "local.json")
     expected = project.results("snapshot=local.json")
 
@@ -148,11 +159,13 @@ def test_a_portable_snapshot_has_no_local_path_and_the_same_scores(project, tmp_
     project.run("snapshot", "named.json", "--snapshot", "local.json")
     project.doit("snapshot", "portable=1", "out=positional.json", "dumps=local.json")
     project.run("snapshot", "local.json", "--portable")
-    assert project.read("local.json") == project.read("named.json") == project.read("positional.json")
+    assert (
+        project.read("local.json") == project.read("named.json") == project.read("positional.json")
+    )
     for name in ("direct.json", "local.json"):
-        assert tmp_path.name not in project.read(name) and "me" not in json.dumps(rows(project, name)).replace(
-            "\\", "/"
-        ).split("/")
+        assert tmp_path.name not in project.read(name) and "me" not in json.dumps(
+            rows(project, name)
+        ).replace("\\", "/").split("/")
         assert project.results(f"snapshot={name}") == expected
     assert rows(project, "local.json")[DEV]["analysis"]["extra"]["save"] == "/sdcard/Game/save"
 
@@ -198,7 +211,9 @@ def test_a_game_whose_dump_is_gone_or_unreadable_keeps_its_row(project):
     project.run("snapshot", "out.json", "dumps")
     before = project.read("out.json")
     shutil.rmtree(project.root / "dumps/Tin Comet Rally")
-    project.replace(ANALYSER, "    with zipfile", "    'quiet' in apk.stem and undefined\n    with zipfile")
+    project.replace(
+        ANALYSER, "    with zipfile", "    'quiet' in apk.stem and undefined\n    with zipfile"
+    )
     done = project.run("snapshot", "out.json", "dumps")
     assert "NameError" in done.problems[0] and "at detect.py:" in done.problems[0]
     assert f"{DEV}, {RALLY}" in done.stdout
@@ -212,7 +227,9 @@ def test_adding_the_same_dumps_again_replaces_nothing(project):
     assert (result["replaced"], result["backup"]) == ([], None)
 
 
-@pytest.mark.parametrize("damage", [lambda text: text[:-50], lambda text: text.replace("{", '{"mine": {},', 1)])
+@pytest.mark.parametrize(
+    "damage", [lambda text: text[:-50], lambda text: text.replace("{", '{"mine": {},', 1)]
+)
 def test_a_damaged_snapshot_is_kept_as_it_was_when_it_is_replaced(project, damage):
     project.run("snapshot", "out.json", "dumps")
     assert not list(project.root.glob("out.replaced-*.json"))

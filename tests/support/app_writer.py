@@ -8,7 +8,13 @@ NO_RECIPE = "org.example.lemon_orbit"
 
 def entry(project, package, **changes):
     analysis = json.loads(project.read("analyses.json"))[package]["analysis"] | changes
-    return {"package": package, "title": "In the app", "analysis": analysis, "apk": "/home/someone/x.apk", "recipe": {}}
+    return {
+        "package": package,
+        "title": "In the app",
+        "analysis": analysis,
+        "apk": "/home/someone/x.apk",
+        "recipe": {},
+    }
 
 
 def write_zip(project, *entries):

@@ -5,7 +5,19 @@ import os
 import shlex
 from pathlib import Path
 
-from helpers import DEV, MENDED_RULE, MERGE, RALLY, SETTINGS_RULES, UNITY_RULES, WEAK_RULE, call, git, recipe, script
+from helpers import (
+    DEV,
+    MENDED_RULE,
+    MERGE,
+    RALLY,
+    SETTINGS_RULES,
+    UNITY_RULES,
+    WEAK_RULE,
+    call,
+    git,
+    recipe,
+    script,
+)
 
 # Recipes of the example. Its newest release, v0.3.0, bundles each as it is.
 SCALED = "org.example.iron_meadow"  # sets adapter.scale to 0.8, and was verified on 2026-10-20
@@ -51,7 +63,9 @@ EDITS = [
 
 
 def failing(result):
-    return {(finding["type"], finding["item"]) for finding in result["worse"] if not finding["allowed"]}
+    return {
+        (finding["type"], finding["item"]) for finding in result["worse"] if not finding["allowed"]
+    }
 
 
 def drop_snapshot(project):
@@ -81,7 +95,11 @@ def as_github(folder, name, event):
     file, summary = (folder.with_name(f"{folder.name}.{suffix}") for suffix in ("json", "md"))
     file.write_text(json.dumps({"repository": {"default_branch": "main"}, **event}))
     summary.write_text("")
-    return {"GITHUB_EVENT_NAME": name, "GITHUB_EVENT_PATH": str(file), "GITHUB_STEP_SUMMARY": str(summary)}
+    return {
+        "GITHUB_EVENT_NAME": name,
+        "GITHUB_EVENT_PATH": str(file),
+        "GITHUB_STEP_SUMMARY": str(summary),
+    }
 
 
 def run_git(folder, *arguments, code=0, env=None):

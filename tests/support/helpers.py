@@ -42,8 +42,12 @@ def script(name):
 
 
 def git(folder, *arguments, day=None):
-    dates = dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), f"{day}T12:00:00Z") if day else {}
-    done = subprocess.run(["git", *map(str, arguments)], cwd=folder, env=os.environ | dates, capture_output=True)
+    dates = (
+        dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), f"{day}T12:00:00Z") if day else {}
+    )
+    done = subprocess.run(
+        ["git", *map(str, arguments)], cwd=folder, env=os.environ | dates, capture_output=True
+    )
     assert done.returncode == 0, done.stderr
     return done.stdout.decode().strip()
 
@@ -51,13 +55,20 @@ def git(folder, *arguments, day=None):
 def call(command, folder, code=0, env=None, here=False):
     """With `here`, the command is one of our scripts, and runs in this process if it can."""
     command, environment = list(map(str, command)), os.environ | (env or {})
-    needs_start_up = any(name.startswith(("PYTHON", "LC_", "PATH", "TZ", "TMP")) for name in env or ())
+    needs_start_up = any(
+        name.startswith(("PYTHON", "LC_", "PATH", "TZ", "TMP")) for name in env or ()
+    )
     if here and not needs_start_up:
         done = in_process.run(command, folder, environment)
     else:
         program = [sys.executable] if command[0].endswith(".py") else []
         done = subprocess.run(
-            [*program, *command], cwd=folder, env=environment, capture_output=True, encoding="utf-8", timeout=300
+            [*program, *command],
+            cwd=folder,
+            env=environment,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=300,
         )
     assert "Traceback" not in done.stderr, done.stderr
     assert code is None or done.returncode == code, done.stdout + done.stderr
@@ -65,8 +76,14 @@ def call(command, folder, code=0, env=None, here=False):
     if not done.stdout.startswith(f"{BANNER}\n#"):  # in a document, it is part of the text
         done.stdout = done.stdout.removeprefix(BANNER)
     done.text = " ".join(done.stdout.split())  # free of wrapping and padding
-    done.problems = [line for line in done.stderr.splitlines() if "error: " in line or "warning: " in line]
-    ran = (line.removeprefix("ran ").partition(": ") for line in done.stderr.splitlines() if line.startswith("ran "))
+    done.problems = [
+        line for line in done.stderr.splitlines() if "error: " in line or "warning: " in line
+    ]
+    ran = (
+        line.removeprefix("ran ").partition(": ")
+        for line in done.stderr.splitlines()
+        if line.startswith("ran ")
+    )
     done.ran = {step: why for steps, _, why in ran for step in steps.split(", ")}
     return done
 
@@ -104,7 +121,10 @@ def f1s(project, split="dev"):
 def tree(folder):
     """Every file's content and modification time."""
     files = (path for path in sorted(folder.rglob("*")) if path.is_file())
-    return {path.relative_to(folder).as_posix(): (path.read_bytes(), path.stat().st_mtime_ns) for path in files}
+    return {
+        path.relative_to(folder).as_posix(): (path.read_bytes(), path.stat().st_mtime_ns)
+        for path in files
+    }
 
 
 class Project:
@@ -131,13 +151,20 @@ class Project:
     def spy(self, *arguments, after="", then="", code=0):
         """Runs a command, and `then` once the step `after` is done. Notes which slow work it did."""
         done = call([SPY, after, then, *arguments], self.root, code)
-        done.work = [line.removeprefix("spy: ") for line in done.stderr.splitlines() if line.startswith("spy: ")]
+        done.work = [
+            line.removeprefix("spy: ")
+            for line in done.stderr.splitlines()
+            if line.startswith("spy: ")
+        ]
         return done
 
     def start(self, *arguments, log):
         with open(log, "wb") as output:
             return psutil.Popen(
-                [script("frameport-eval"), *map(str, arguments)], cwd=self.root, stdout=output, stderr=output
+                [script("frameport-eval"), *map(str, arguments)],
+                cwd=self.root,
+                stdout=output,
+                stderr=output,
             )
 
     def report(self, name="eval-all"):
@@ -181,7 +208,9 @@ class Project:
     def set_recipe(self, package, **keys):
         name = recipe(package)
         entry = (
-            yaml.safe_load(self.read(name)) if (self.root / name).exists() else {"package": package, "title": package}
+            yaml.safe_load(self.read(name))
+            if (self.root / name).exists()
+            else {"package": package, "title": package}
         )
         self.write(name, yaml.safe_dump(entry | keys))
 
@@ -193,21 +222,26 @@ class Project:
     def add_game(self, package, like=DEV, **keys):
         self.set_recipe(package, **keys)
         self.change_rows(
-            lambda rows: rows.update({package: {"analysis": rows[like]["analysis"] | {"package": package}}})
+            lambda rows: rows.update(
+                {package: {"analysis": rows[like]["analysis"] | {"package": package}}}
+            )
         )
 
     def add_rule(self, body, name="probe"):
         """A new patch, `frame.<name>`, whose detect() starts on line 8 of its file."""
-        head = (
-            f'import os, time\nfrom ..base import Patch, Suggestion\n\nclass New(Patch):\n    id = "frame.{name}"\n\n'
-        )
+        head = f'import os, time\nfrom ..base import Patch, Suggestion\n\nclass New(Patch):\n    id = "frame.{name}"\n\n'
         lines = "".join(f"        {line}\n" for line in body.split("\n"))
-        self.write(f"src/frameport/patches/frame/{name}.py", f"{head}    def detect(self, a):\n{lines}")
+        self.write(
+            f"src/frameport/patches/frame/{name}.py", f"{head}    def detect(self, a):\n{lines}"
+        )
 
     def log_calls(self):
         """Makes the example log its import and each suggest() to calls.log, as the stand-in does."""
         log = f"def log(call):\n    with open({str(self.root / 'calls.log')!r}, 'a') as file: print(call, file=file)\n"
-        self.write("src/frameport/__init__.py", self.read("src/frameport/__init__.py") + log + "log('import')\n")
+        self.write(
+            "src/frameport/__init__.py",
+            self.read("src/frameport/__init__.py") + log + "log('import')\n",
+        )
         start = "    recipe = Recipe(a.package)\n"
         self.replace(ENGINE, start, f"    __import__('frameport').log('suggest')\n{start}")
         self.write("calls.log", "")

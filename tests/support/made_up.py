@@ -18,14 +18,23 @@ GAME, TODAY = "org.made.up", "2026-12-01"
 COMMIT = {"commit": "0" * 40, "date": TODAY, "subject": "Made up"}
 PATCHES = ("frame.a", "frame.b", "frame.core", "adapter.x", "adapter.scale", "pcvr.core", "pcvr.a")
 REGISTRY = {
-    name: {"category": name.partition(".")[0], "default_on": name.endswith("core"), "needs_vr": True}
+    name: {
+        "category": name.partition(".")[0],
+        "default_on": name.endswith("core"),
+        "needs_vr": True,
+    }
     | dict.fromkeys(("experimental", "strict", "works_on_a32", "takes_text", "toggled"), False)
     for name in PATCHES
 }
 
 
 def recipe(package=GAME, verified="2026-10-01", **keys):
-    written = {"package": package, "title": package, "status": "works", "verified": {"date": verified}} | keys
+    written = {
+        "package": package,
+        "title": package,
+        "status": "works",
+        "verified": {"date": verified},
+    } | keys
     return parse_recipe(yaml.safe_dump(written).encode())["recipe"]
 
 
@@ -37,8 +46,21 @@ def suggestion(*picks, defaults=(), **facts):
 
 
 def build(patches=None, **fields):
-    usual = {"alt": [], "use_alt": False, "as_is": False, "overport": True, "status": "works", "warnings": []}
-    return {"patches": patches or {}, **usual, "fingerprint": "", "crash": "", "has_recipe": True} | fields
+    usual = {
+        "alt": [],
+        "use_alt": False,
+        "as_is": False,
+        "overport": True,
+        "status": "works",
+        "warnings": [],
+    }
+    return {
+        "patches": patches or {},
+        **usual,
+        "fingerprint": "",
+        "crash": "",
+        "has_recipe": True,
+    } | fields
 
 
 def inputs(recipes, suggestions, dates=None):
@@ -59,11 +81,15 @@ def inputs(recipes, suggestions, dates=None):
 
 def comparison(old, new, before=None, after=None, middle=None, **replayed):
     """`old` and `new` are `inputs`. The rest are builds by package; `middle` is today's code on the old inputs."""
-    return compare(side(old, before), side(new, after), replay(old, new, middle, **replayed), RUNTIME_ONLY)
+    return compare(
+        side(old, before), side(new, after), replay(old, new, middle, **replayed), RUNTIME_ONLY
+    )
 
 
 def replay(old, new, middle=None, **fields):
-    edited = sorted(p for p in {*old.recipes, *new.recipes} if old.recipes.get(p) != new.recipes.get(p))
+    edited = sorted(
+        p for p in {*old.recipes, *new.recipes} if old.recipes.get(p) != new.recipes.get(p)
+    )
     return Replay(edited=edited, on_old_inputs=middle or {}, **fields)
 
 
@@ -85,7 +111,9 @@ def side(given, builds=None):
         code=CheckoutCode(AnalyserCode({}, "", "")),
         builds=Builds(
             games={package: one for package, one in builds.items() if package in given.games},
-            sketches={package: one for package, one in builds.items() if package not in given.games},
+            sketches={
+                package: one for package, one in builds.items() if package not in given.games
+            },
             titles={"frame.a": "Patch A"},
         ),
     )
@@ -103,4 +131,6 @@ def checked(compared, allow=(), release=None):
 
 def failing(compared, allow=(), release=None):
     """The findings that fail `check`."""
-    return [finding for finding in checked(compared, allow, release)["worse"] if not finding["allowed"]]
+    return [
+        finding for finding in checked(compared, allow, release)["worse"] if not finding["allowed"]
+    ]

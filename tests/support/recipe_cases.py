@@ -30,7 +30,9 @@ def edited(old, new):
 def games_for(project, cases):
     """An analysed game for each case, so that one run tries them all."""
     analysed = sorted(json.loads(project.read("analyses.json")))
-    packages = [one for one in analysed if one.startswith("org.") and (project.root / recipe(one)).exists()]
+    packages = [
+        one for one in analysed if one.startswith("org.") and (project.root / recipe(one)).exists()
+    ]
     return dict(zip(cases, packages[: len(cases)], strict=True))
 
 
@@ -43,7 +45,10 @@ def write_as(project, package, content):
 
 
 def assert_form(problem, line, level, words, package=DEV):
-    assert re.match(rf"catalog.games.{package}\.yaml:{line}: {level}: .+: .+", problem) and words in problem, problem
+    assert (
+        re.match(rf"catalog.games.{package}\.yaml:{line}: {level}: .+: .+", problem)
+        and words in problem
+    ), problem
 
 
 def assert_one_each(lines, cases, games, level):

@@ -9,7 +9,9 @@ import pytest
 
 from frameport_eval.core.errors import EvalError
 
-ENTRY = json.dumps({"package": "a.b", "analysis": {"package": "a.b", "engine": "Other", "libs": [], "abis": []}})
+ENTRY = json.dumps(
+    {"package": "a.b", "analysis": {"package": "a.b", "engine": "Other", "libs": [], "abis": []}}
+)
 METHODS = [zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA]
 
 

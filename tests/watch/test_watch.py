@@ -10,7 +10,18 @@ from contextlib import contextmanager
 
 import psutil
 import pytest
-from helpers import DEV, MENDED_RULE, UNITY_RULES, WEAK_RULE, Project, git, is_gone, recipe, script, wait_for
+from helpers import (
+    DEV,
+    MENDED_RULE,
+    UNITY_RULES,
+    WEAK_RULE,
+    Project,
+    git,
+    is_gone,
+    recipe,
+    script,
+    wait_for,
+)
 
 pytestmark = pytest.mark.slow
 
@@ -23,7 +34,9 @@ def watching(project, log, *command, env=None):
     """Yields a function that gives the screens so far. No process may outlive the block."""
     with open(log, "wb") as output:
         words = [script("frameport-eval"), "watch", *command]
-        run = psutil.Popen(words, cwd=project.root, stdout=output, stderr=output, env=os.environ | (env or {}))
+        run = psutil.Popen(
+            words, cwd=project.root, stdout=output, stderr=output, env=os.environ | (env or {})
+        )
     try:
         wait_for(lambda: WAITING in log.read_text("utf-8") or run.poll() is not None)
         yield lambda: log.read_text("utf-8").split(WAITING)[:-1]
@@ -51,7 +64,9 @@ def test_each_save_is_answered_and_a_broken_file_is_survived(project, tmp_path, 
         project.add_rule("return (")
         shows(screens, "SyntaxError")
         project.add_rule("return Suggestion('new')")
-        assert command or "Since the last verdict: dev strict F1 66.7% ->" in shows(screens, "frame.probe")
+        assert command or "Since the last verdict: dev strict F1 66.7% ->" in shows(
+            screens, "frame.probe"
+        )
         project.replace("patch-intro-dates.json", "2026-09-19", "2027-01-01")
         shows(screens, "2027-01-01")
         project.write("frameport-eval.toml", "snapshit = 'x'")
@@ -59,18 +74,32 @@ def test_each_save_is_answered_and_a_broken_file_is_survived(project, tmp_path, 
 
 
 @pytest.mark.parametrize(("seed", "polling"), [(0, ""), (1, "1"), (2, "1")])
-def test_the_last_screen_equals_a_clean_runs_after_bursts_of_saves(project, tmp_path, seed, polling):
+def test_the_last_screen_equals_a_clean_runs_after_bursts_of_saves(
+    project, tmp_path, seed, polling
+):
     chance, command = random.Random(seed), ["diff" if seed == 2 else "eval", "--verbose"]
-    swaps = [(UNITY_RULES, ">= 4", ">= 8"), (recipe(DEV), "-10-", "-09-"), ("analyses.json", '"Unreal"', '"Others"')]
-    with watching(project, tmp_path / "log", *command, env={"WATCHFILES_FORCE_POLLING": polling}) as screens:
+    swaps = [
+        (UNITY_RULES, ">= 4", ">= 8"),
+        (recipe(DEV), "-10-", "-09-"),
+        ("analyses.json", '"Unreal"', '"Others"'),
+    ]
+    with watching(
+        project, tmp_path / "log", *command, env={"WATCHFILES_FORCE_POLLING": polling}
+    ) as screens:
         for burst in range(3):
             for _ in range(chance.randint(2, 6)):
                 name, one, other = chance.choice(swaps)
                 text, facts = project.read(name), (project.root / name).stat()
-                project.write(name, text.replace(one, other) if one in text else text.replace(other, one))
-                os.utime(project.root / name, ns=(facts.st_atime_ns, facts.st_mtime_ns))  # as within one second
+                project.write(
+                    name, text.replace(one, other) if one in text else text.replace(other, one)
+                )
+                os.utime(
+                    project.root / name, ns=(facts.st_atime_ns, facts.st_mtime_ns)
+                )  # as within one second
                 time.sleep(chance.choice([0, 0.01, 0.1, 0.4]))
-            clean = project.run(*command, "--cache", tmp_path / f"empty{burst}").stdout.rpartition("Reports:")[0]
+            clean = project.run(*command, "--cache", tmp_path / f"empty{burst}").stdout.rpartition(
+                "Reports:"
+            )[0]
             shows(screens, clean)
             time.sleep(0.6)
             assert clean in screens()[-1]
@@ -84,7 +113,9 @@ def test_a_checkout_that_comes_back_and_a_new_interpreter_are_noticed(project, t
         shows(screens, "No problems")  # in the built-in example
         (project.root / "src/away").rename(project.root / "src/frameport")
         shows(screens, "1 warning")
-        subprocess.run([sys.executable, "-m", "venv", "--without-pip", project.root / ".venv"], check=True)
+        subprocess.run(
+            [sys.executable, "-m", "venv", "--without-pip", project.root / ".venv"], check=True
+        )
         shows(screens, "No module named 'yaml'")
 
 
@@ -92,7 +123,10 @@ def test_a_new_shipped_file_is_answered(project, tmp_path):
     project.add_rule("return Suggestion('x') if os.path.exists(__file__ + '.flag') else None")
     project.commit()
     with watching(project, tmp_path / "log", "diff") as screens:
-        shows(screens, "the same builds for all 41 analysed games and 2 sketches, and the same dev scores")
+        shows(
+            screens,
+            "the same builds for all 41 analysed games and 2 sketches, and the same dev scores",
+        )
         project.write("src/frameport/patches/frame/probe.py.flag", "")
         shows(screens, "frame.probe")
 
@@ -119,8 +153,19 @@ def test_a_commit_is_noticed_in_any_kind_of_repository(project, tmp_path, layout
         git(project.root, "worktree", "add", "-q", tmp_path / "there")
     elif layout == "submodule":
         git(tmp_path, "init", "-q")
-        git(tmp_path, "-c", "protocol.file.allow=always", "submodule", "add", "-q", project.root.as_uri(), "there")
-    elif subprocess.run(["git", "clone", "-q", "--ref-format=reftable", project.root, tmp_path / "there"]).returncode:
+        git(
+            tmp_path,
+            "-c",
+            "protocol.file.allow=always",
+            "submodule",
+            "add",
+            "-q",
+            project.root.as_uri(),
+            "there",
+        )
+    elif subprocess.run(
+        ["git", "clone", "-q", "--ref-format=reftable", project.root, tmp_path / "there"]
+    ).returncode:
         pytest.skip("needs git 2.45 or later")
     there = Project(tmp_path / "there")
     there.replace(UNITY_RULES, WEAK_RULE, MENDED_RULE)
@@ -135,7 +180,9 @@ def test_on_a_terminal_each_verdict_replaces_the_last(project):
     reader, writer = os.openpty()
     environment, shown = os.environ | {"TERM": "xterm"}, b""
     words = [script("frameport-eval"), "watch"]
-    with subprocess.Popen(words, cwd=project.root, stdout=writer, stderr=writer, env=environment) as run:
+    with subprocess.Popen(
+        words, cwd=project.root, stdout=writer, stderr=writer, env=environment
+    ) as run:
         for verdicts in (1, 2):
             while shown.count(b"watching for changes") < verdicts:
                 shown += os.read(reader, 65536)

@@ -29,7 +29,10 @@ class RecipeSet:
 
     @cached_property
     def _digests(self) -> list[dict[str, str]]:
-        return [{name: digest(files[name]) for name in sorted(files)} for files in (self.files, self.downloads)]
+        return [
+            {name: digest(files[name]) for name in sorted(files)}
+            for files in (self.files, self.downloads)
+        ]
 
     @cached_property
     def _unclaimed(self) -> str:

@@ -22,7 +22,9 @@ from .environment import worker_environment
 
 Reply = dict[str, Any]  # as `worker/serve.py` sends it
 
-CHOOSE_PYTHON = "choose an interpreter that has FramePort's dependencies with python=PATH (--python PATH)"
+CHOOSE_PYTHON = (
+    "choose an interpreter that has FramePort's dependencies with python=PATH (--python PATH)"
+)
 LOADING = "FramePort's start-up"
 MEMORY = "engine"  # the folder below `_steps` for bytecode and parsed YAML
 WORKER = Path(__file__).parent.with_name("worker")
@@ -52,7 +54,9 @@ class Launch(NamedTuple):
 class CannotRunError(EvalError):
     """The checkout's code, or an input that a commit brings, is broken."""
 
-    def __init__(self, problems: Sequence[Problem], launch: Launch, transient: bool = False) -> None:
+    def __init__(
+        self, problems: Sequence[Problem], launch: Launch, transient: bool = False
+    ) -> None:
         super().__init__(*problems)
         self.transient = transient  # another try could go better
         first = problems[0]
@@ -77,7 +81,9 @@ class Answerer(ABC):
     launch: Launch
 
     @abstractmethod
-    def replies(self, job: str, items: Mapping[str, Any], timeout_factor: float = 1) -> Iterator[tuple[str, Reply]]:
+    def replies(
+        self, job: str, items: Mapping[str, Any], timeout_factor: float = 1
+    ) -> Iterator[tuple[str, Reply]]:
         """Yield each item's name with its reply. An item may take `timeout_factor` timeouts."""
 
     def each(
@@ -105,7 +111,9 @@ class Answerer(ABC):
             raise CannotRunError(problems, self.launch, any(one["transient"] for one in failures))
         return answers
 
-    def call(self, job: str, item: Any = None, name: str = LOADING, timeout_factor: float = 1) -> Any:
+    def call(
+        self, job: str, item: Any = None, name: str = LOADING, timeout_factor: float = 1
+    ) -> Any:
         """Return one item's answer. `name` is what an error calls the item."""
         return self.ask(job, {name: item}, timeout_factor)[name]
 
@@ -143,7 +151,14 @@ class Worker(Answerer):
         try:
             home.mkdir(parents=True, exist_ok=True)
             self._process = children.start(
-                [launch.python, "-c", _START, str(WORKER), str(launch.steps / MEMORY), str(launch.checkout)],
+                [
+                    launch.python,
+                    "-c",
+                    _START,
+                    str(WORKER),
+                    str(launch.steps / MEMORY),
+                    str(launch.checkout),
+                ],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
@@ -177,14 +192,18 @@ class Worker(Answerer):
         self._requests.put(b"")
         self._relay.join(1)
 
-    def replies(self, job: str, items: Mapping[str, Any], timeout_factor: float = 1) -> Iterator[tuple[str, Reply]]:
+    def replies(
+        self, job: str, items: Mapping[str, Any], timeout_factor: float = 1
+    ) -> Iterator[tuple[str, Reply]]:
         values = list(items.values())
         for index, name in enumerate(items):
             if index % _BATCH == 0:
                 root = str(self.root or "")
                 self._send({"do": job, "items": values[index : index + _BATCH], "root": root})
             seconds = self.launch.timeout * timeout_factor
-            reply = self._reply(name, max(seconds, _LOADING_SECONDS) if name == LOADING else seconds)
+            reply = self._reply(
+                name, max(seconds, _LOADING_SECONDS) if name == LOADING else seconds
+            )
             self.reads_other_recipes |= reply.get("other_recipes", False)
             yield name, reply
 
@@ -221,7 +240,9 @@ class Worker(Answerer):
                     return
                 console.say(line.decode("utf-8", "replace").rstrip("\r\n"))
             if printed.read(1):
-                console.say(f"the engine printed more than {PRINTED_LINES} lines; the rest is left out")
+                console.say(
+                    f"the engine printed more than {PRINTED_LINES} lines; the rest is left out"
+                )
             while printed.read(2**16):
                 pass
 
@@ -229,7 +250,9 @@ class Worker(Answerer):
         deadline = time.monotonic() + seconds
         while time.monotonic() < deadline:
             try:
-                line = self._lines.get(timeout=0.1)  # in slices: on Windows, Ctrl-C cannot end the wait
+                line = self._lines.get(
+                    timeout=0.1
+                )  # in slices: on Windows, Ctrl-C cannot end the wait
             except queue.Empty:
                 if self._process.poll() is None or not self._lines.empty():
                     continue
@@ -246,7 +269,11 @@ class Worker(Answerer):
                     self._process.wait(1)
                 self.close()
                 cause = f"the engine died on {name} (exit code {self._process.returncode}, run by {self.launch.python})"
-                hint = "look for a crash in the code that handles it" if self._answered else CHOOSE_PYTHON
+                hint = (
+                    "look for a crash in the code that handles it"
+                    if self._answered
+                    else CHOOSE_PYTHON
+                )
                 raise WorkerLostError(Problem("error", "engine-lost", cause, hint))
         self.close()
         cause = f"the engine gave no answer for {name} in {seconds:g} s"

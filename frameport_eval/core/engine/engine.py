@@ -86,7 +86,9 @@ class Engine(Answerer):
         hint = "look for a module-level list, set or dict that a rule or the install step changes"
         return [Problem("warning", "carries-state", cause, hint)]
 
-    def replies(self, job: str, items: Mapping[str, Any], timeout_factor: float = 1) -> Iterator[tuple[str, Reply]]:
+    def replies(
+        self, job: str, items: Mapping[str, Any], timeout_factor: float = 1
+    ) -> Iterator[tuple[str, Reply]]:
         self._asked.add(job)
         found = self._recall(job, items)
         if len(found) < len(items):
@@ -98,7 +100,11 @@ class Engine(Answerer):
                     found |= self._answer(job, items, new, timeout_factor)
         return ((name, found[name]) for name in items)
 
-    def derive(self, question: Sequence[Any], compute: Callable[[Mapping[str, str], Callable[[str], bytes]], T]) -> T:
+    def derive(
+        self,
+        question: Sequence[Any],
+        compute: Callable[[Mapping[str, str], Callable[[str], bytes]], T],
+    ) -> T:
         """Return what `compute` makes of the code's own files, from the store if it can.
 
         It is given the manifest, and a function that reads one of those paths.
@@ -152,7 +158,9 @@ class Engine(Answerer):
 
     # Asking.
 
-    def _answer(self, job: str, items: Mapping[str, Any], new: Mapping[str, Any], timeout_factor: float) -> Replies:
+    def _answer(
+        self, job: str, items: Mapping[str, Any], new: Mapping[str, Any], timeout_factor: float
+    ) -> Replies:
         """Have workers answer the `new` ones among the items, and store what they say."""
         name = self._code.version
         while True:
@@ -180,7 +188,9 @@ class Engine(Answerer):
                 worker.close()  # an import may have stopped halfway
         alone = not any(worker.reads_other_recipes for worker in workers)
         keys = self._keys(job, asked, alone)
-        self._memo.put(paths, {keys[n]: reply["ok"] for n, reply in replies.items() if "ok" in reply})
+        self._memo.put(
+            paths, {keys[n]: reply["ok"] for n, reply in replies.items() if "ok" in reply}
+        )
         return replies
 
     def _worker(self, name: str, fresh: bool = False) -> Worker:
@@ -242,9 +252,15 @@ class Engine(Answerer):
                 return replies
         return {}
 
-    def _shows_state(self, worker: Worker, job: str, items: Mapping[str, Any], replies: Replies) -> bool:
+    def _shows_state(
+        self, worker: Worker, job: str, items: Mapping[str, Any], replies: Replies
+    ) -> bool:
         """Ask again about the first game of each game engine, and return whether an answer differs."""
-        if job not in _ALL_GAMES or len(items) < 2 or any("error" in one for one in replies.values()):
+        if (
+            job not in _ALL_GAMES
+            or len(items) < 2
+            or any("error" in one for one in replies.values())
+        ):
             return False
         firsts = {str(items[name].get("engine")): name for name in reversed(list(items))}
         again = worker.replies(job, {name: items[name] for name in firsts.values()})

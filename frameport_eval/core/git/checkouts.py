@@ -113,5 +113,7 @@ def _update(repository: Path, commit: str, place: Path, top: Path) -> None:
         options += ["-c", f"{name}={value}"]
     git = Git(repository)
     own_index = {"GIT_INDEX_FILE": str(place / "index")}
-    git.run(*options, "read-tree", "--reset", "-u", "--no-recurse-submodules", commit, env=own_index)
+    git.run(
+        *options, "read-tree", "--reset", "-u", "--no-recurse-submodules", commit, env=own_index
+    )
     git.run(*options, "clean", "-ffdxq", env=own_index)

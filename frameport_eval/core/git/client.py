@@ -19,7 +19,13 @@ NOT_INSTALLED = "git is not installed"
 TRUST_IT = "if you trust it, run git config --global --add safe.directory with its path"
 
 # A git hook sets these for its own repository, and they would override -C.
-_OTHER_REPOSITORY = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
+_OTHER_REPOSITORY = (
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_COMMON_DIR",
+    "GIT_OBJECT_DIRECTORY",
+)
 _OTHER_PATHS = ("GIT_PREFIX", "GIT_IMPLICIT_WORK_TREE", "GIT_LITERAL_PATHSPECS")
 # Each of these overrides a user's configuration that would change the output.
 LOG_OPTIONS = (
@@ -68,10 +74,14 @@ class Git:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
 
-    def run(self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
+    def run(
+        self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None
+    ) -> bytes:
         environment = {**os.environ, "LC_ALL": "C", **(env or {})}
         try:
-            done = subprocess.run(self._command(*arguments), input=stdin, capture_output=True, env=environment)
+            done = subprocess.run(
+                self._command(*arguments), input=stdin, capture_output=True, env=environment
+            )
         except (FileNotFoundError, NotADirectoryError, PermissionError):
             raise GitError(self.folder, 127, NOT_INSTALLED) from None
         if done.returncode:
@@ -102,7 +112,9 @@ class Git:
         """Return the commits that `git log` lists for these arguments."""
         output = self.log("-z", "--format=%H %ad %s", *arguments).decode("utf-8", "replace")
         parts = (line.split(" ", 2) for line in output.split("\0") if line)
-        return [{"commit": commit, "date": day, "subject": subject} for commit, day, subject in parts]
+        return [
+            {"commit": commit, "date": day, "subject": subject} for commit, day, subject in parts
+        ]
 
     def tree(self, commit: str, *paths: str) -> dict[str, Entry]:
         """Return all that a commit holds at or below these paths, or below this folder."""
@@ -116,7 +128,12 @@ class Git:
     def contents(self, blobs: Iterable[str]) -> Iterator[tuple[str, bytes]]:
         """Yield each distinct blob with its bytes, in order."""
         wanted = list(dict.fromkeys(blobs))
-        output = self.run("cat-file", "--batch", "--buffer", stdin="".join(f"{blob}\n" for blob in wanted).encode())
+        output = self.run(
+            "cat-file",
+            "--batch",
+            "--buffer",
+            stdin="".join(f"{blob}\n" for blob in wanted).encode(),
+        )
         return self._blobs_in(io.BytesIO(output), wanted)
 
     def _blobs_in(self, output: IO[bytes], wanted: Iterable[str]) -> Iterator[tuple[str, bytes]]:

@@ -15,7 +15,11 @@ from .client import NOT_INSTALLED, TRUST_IT, Git, GitError
 NO_COMMITS = "it has no commits"
 _NO_REPOSITORY = "it is not a git repository"
 _REF_FILES = ("HEAD", "MERGE_HEAD", "REVERT_HEAD", "packed-refs", "shallow", "reftable/tables.list")
-_REASONS = {NOT_INSTALLED: NOT_INSTALLED, "not a git repo": _NO_REPOSITORY, "bad revision": NO_COMMITS}
+_REASONS = {
+    NOT_INSTALLED: NOT_INSTALLED,
+    "not a git repo": _NO_REPOSITORY,
+    "bad revision": NO_COMMITS,
+}
 
 
 class State(NamedTuple):
@@ -42,14 +46,23 @@ class State(NamedTuple):
 
 def state(checkout: Path) -> State:
     git = Git(checkout)
-    query = ("--show-toplevel", "--show-prefix", "--absolute-git-dir", "--git-path", "shallow", "--glob=refs/replace")
+    query = (
+        "--show-toplevel",
+        "--show-prefix",
+        "--absolute-git-dir",
+        "--git-path",
+        "shallow",
+        "--glob=refs/replace",
+    )
     try:
         output = os.fsdecode(git.run("rev-parse", *query, "HEAD", "--"))
     except GitError as failure:
         return _without_history(failure)
     top, prefix, git_dir, shallow, *replaced, head = output.removesuffix("--\n").splitlines()
     if prefix and not git.resolve(f"{head}:{prefix}{SOURCE}"):
-        return State(unavailable=_NO_REPOSITORY)  # the repository round it does not keep this checkout
+        return State(
+            unavailable=_NO_REPOSITORY
+        )  # the repository round it does not keep this checkout
     boundary = []
     if (checkout / shallow).is_file():
         boundary = (checkout / shallow).read_text(encoding="ascii").split()
@@ -69,7 +82,9 @@ def _without_history(failure: GitError) -> State:
 def ref_files(checkout: Path) -> Iterator[str]:
     """Yield the files and folders in which git keeps HEAD, branches and tags, whatever the repository's layout."""
     try:
-        output = os.fsdecode(Git(checkout).run("rev-parse", "--absolute-git-dir", "--git-common-dir"))
+        output = os.fsdecode(
+            Git(checkout).run("rev-parse", "--absolute-git-dir", "--git-common-dir")
+        )
     except GitError:  # there is no repository, and one would appear here
         yield str(checkout / ".git" / "HEAD")
         return
@@ -85,7 +100,11 @@ def ref_files(checkout: Path) -> Iterator[str]:
 def only_appended(checkout: Path, old: str, new: str) -> bool:
     """Return whether `new` is `old` with a plain line of commits on top."""
     try:
-        lines = Git(checkout).run("rev-list", "--left-right", "--parents", f"{old}...{new}", "--").splitlines()
+        lines = (
+            Git(checkout)
+            .run("rev-list", "--left-right", "--parents", f"{old}...{new}", "--")
+            .splitlines()
+        )
     except GitError:  # `old` is gone, or was another repository's
         return False
     return all(line.startswith(b">") and line.count(b" ") == 1 for line in lines)
@@ -93,7 +112,9 @@ def only_appended(checkout: Path, old: str, new: str) -> bool:
 
 def left_out(state: State, folders: Iterable[Path]) -> list[str]:
     """List the files below these folders that git keeps, but that a sparse checkout has not written."""
-    if state.unavailable or not os.path.exists(os.path.join(state.git_dir, "info", "sparse-checkout")):
+    if state.unavailable or not os.path.exists(
+        os.path.join(state.git_dir, "info", "sparse-checkout")
+    ):
         return []
     inside = [str(folder) for folder in folders if folder.is_relative_to(state.top)]
     listed = Git(Path(state.top)).run("--literal-pathspecs", "ls-files", "-z", "-t", "--", *inside)

@@ -32,7 +32,12 @@ class Past(NamedTuple):
 
 def require_history(checkout: Path, state: State) -> None:
     if state.unavailable:
-        raise error("git", f"the checkout has no history to compare with ({state.unavailable})", state.hint, checkout)
+        raise error(
+            "git",
+            f"the checkout has no history to compare with ({state.unavailable})",
+            state.hint,
+            checkout,
+        )
 
 
 def find_commit(checkout: Path, revision: str) -> Commit:
@@ -51,7 +56,9 @@ def is_null(revision: str) -> bool:
     return len(revision) >= 40 and not revision.strip("0")
 
 
-def earlier_commit(checkout: Path, state: State, revision: str, tips: Sequence[str]) -> Commit | None:
+def earlier_commit(
+    checkout: Path, state: State, revision: str, tips: Sequence[str]
+) -> Commit | None:
     """Find where the later side, which has these commits as its tips, left the history of `revision`.
 
     None if nothing comes before it.
@@ -64,7 +71,12 @@ def earlier_commit(checkout: Path, state: State, revision: str, tips: Sequence[s
         return named
     base = git.query("merge-base", named["commit"], *tips)
     if not base and state.boundary:
-        raise error("git", f"the clone is too shallow to hold where this left {revision}", UNSHALLOW, checkout)
+        raise error(
+            "git",
+            f"the clone is too shallow to hold where this left {revision}",
+            UNSHALLOW,
+            checkout,
+        )
     return find_commit(checkout, base) if base and base != named["commit"] else named
 
 
@@ -111,8 +123,12 @@ def head(checkout: Path, state: State, catalog: Path) -> Head:
     folders = ["src"]
     if catalog.is_relative_to(state.top):
         folders.append(str(catalog))
-    status = Git(checkout).run("--literal-pathspecs", "status", "--porcelain", "-z", "-unormal", "--", *folders)
-    edited = (os.fsdecode(line).rstrip("/").rpartition("/")[2] for line in status.split(b"\0") if line)
+    status = Git(checkout).run(
+        "--literal-pathspecs", "status", "--porcelain", "-z", "-unormal", "--", *folders
+    )
+    edited = (
+        os.fsdecode(line).rstrip("/").rpartition("/")[2] for line in status.split(b"\0") if line
+    )
     return {**find_commit(checkout, state.head), "dirty": not all(map(is_litter, edited))}
 
 
@@ -131,19 +147,27 @@ def releases(checkout: Path) -> dict[str, str]:
 
 def main_line(checkout: Path, span: str, *paths: str) -> list[Commit]:
     """List the first-parent commits of a span, oldest first: all, or those that changed one of these paths."""
-    return Git(checkout).commits("--first-parent", "--reverse", span, "--", *(f":(literal){path}" for path in paths))
+    return Git(checkout).commits(
+        "--first-parent", "--reverse", span, "--", *(f":(literal){path}" for path in paths)
+    )
 
 
 def past(checkout: Path, head: str, since: str) -> Past:
     """List the main line's commits from a date or a revision on."""
     if not since or is_iso(since):
         commits = main_line(checkout, head)
-        changed = [commit for commit in main_line(checkout, head, SOURCE) if commit["date"] >= since]
-        return Past(commits, changed, list(takewhile(lambda commit: commit["date"] < since, commits)))
+        changed = [
+            commit for commit in main_line(checkout, head, SOURCE) if commit["date"] >= since
+        ]
+        return Past(
+            commits, changed, list(takewhile(lambda commit: commit["date"] < since, commits))
+        )
     if not Git(checkout).resolve(f"{since}^{{commit}}"):
         hint = "give a date as YYYY-MM-DD, or a revision that git knows"
         raise error("unknown-revision", f"since cannot be {since}", hint)
     span = f"{find_commit(checkout, since)['commit']}..{head}"
     commits = main_line(checkout, span)
-    start = find_commit(checkout, f"{commits[0]['commit']}^" if commits else head)  # `since` may be on a side branch
+    start = find_commit(
+        checkout, f"{commits[0]['commit']}^" if commits else head
+    )  # `since` may be on a side branch
     return Past([start, *commits], [start, *main_line(checkout, span, SOURCE)], before=[start])

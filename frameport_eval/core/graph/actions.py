@@ -26,7 +26,9 @@ _RETRYING_COMMANDS = {"check", "diff", "accept"}  # a killed worker must not dec
 DoitResult: TypeAlias = dict[str, Any] | BaseFail
 
 
-def run_action(session: Session, spec: TaskSpec, task: Task, look_at_inputs: Callable[[], object]) -> DoitResult:
+def run_action(
+    session: Session, spec: TaskSpec, task: Task, look_at_inputs: Callable[[], object]
+) -> DoitResult:
     """Give the action a `Job`, and return the values for doit to save, or a failure."""
     session.run.done.pop(task.name, None)
     # doit goes on after a failure in `setup`, which is all that `-s` leaves of the dependencies.

@@ -19,7 +19,17 @@ from .session import ComputedInput, Session
 
 OUTPUT = ("format", "brief", "quiet")  # the flags of every command
 # The flags of every command that runs the graph.
-PROJECT = ("checkout", "snapshot", "dumps", "catalog", "python", "cache", "timeout", "jobs", *OUTPUT)
+PROJECT = (
+    "checkout",
+    "snapshot",
+    "dumps",
+    "catalog",
+    "python",
+    "cache",
+    "timeout",
+    "jobs",
+    *OUTPUT,
+)
 SCORING = (*PROJECT, "runtime_only")
 
 
@@ -47,7 +57,9 @@ def reports_line(job: Job, name: str) -> Line:
 def _input_files(session: Session) -> list[Path | None]:
     settings = session.settings
     sources = map(Path, (*session.recipe_files, *session.source_files))
-    named = [path for name, path in vars(settings).items() if isinstance(path, Path) and name != "out"]
+    named = [
+        path for name, path in vars(settings).items() if isinstance(path, Path) and name != "out"
+    ]
     return [*named, dates_file(settings), *sources]
 
 
@@ -58,5 +70,7 @@ COPY_OUT = needs(_INPUT_FILES)
 def copy_out(job: Job, data: bytes, path: Path) -> None:
     """Write a report where the user asked for it."""
     if Path(os.path.realpath(path)) in job.get(_INPUT_FILES):
-        raise error("cannot-write", "this output would replace an input", "choose another file", path)
+        raise error(
+            "cannot-write", "this output would replace an input", "choose another file", path
+        )
     write(path, data)

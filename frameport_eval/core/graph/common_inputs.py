@@ -16,7 +16,8 @@ from .session import ComputedInput, Session
 EXAMPLE_SNAPSHOT = Artifact[bytes]("example/analyses.json")
 # The built-in example is a checkout only once `_example` has written it, and that task's target stands for all of it.
 _EXAMPLE = Files(
-    "the example", lambda session: [EXAMPLE_SNAPSHOT.path(session.settings)] if session.settings.built_in else []
+    "the example",
+    lambda session: [EXAMPLE_SNAPSHOT.path(session.settings)] if session.settings.built_in else [],
 )
 SOURCE_FILES = Files("the checkout's source", lambda session: session.source_files)
 
@@ -37,7 +38,10 @@ def _shipped_folders(session: Session) -> Iterator[str]:
 
 SHIPPED_FILES = ComputedInput(
     "the files that FramePort ships",
-    lambda session: {str(session.settings.checkout / path): held for path, held in session.manifest.digests.items()},
+    lambda session: {
+        str(session.settings.checkout / path): held
+        for path, held in session.manifest.digests.items()
+    },
     _shipped_folders,
     is_by_file=True,
 )
@@ -54,7 +58,11 @@ def _head(session: Session) -> Head | None:
     return None if state.unavailable else revisions.head(settings.checkout, state, settings.catalog)
 
 
-GIT_STATE = ComputedInput("the git history", lambda session: repository.state(session.settings.checkout), _refs)
-REPOSITORY = ComputedInput("the repository", lambda session: session.computed(GIT_STATE)._replace(head=""))
+GIT_STATE = ComputedInput(
+    "the git history", lambda session: repository.state(session.settings.checkout), _refs
+)
+REPOSITORY = ComputedInput(
+    "the repository", lambda session: session.computed(GIT_STATE)._replace(head="")
+)
 HEAD = ComputedInput("the state of the working tree", _head)
 TODAY = ComputedInput("the date", lambda session: date.today().isoformat())

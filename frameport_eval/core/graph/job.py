@@ -46,7 +46,9 @@ class Job:
         self._declared = declared
         self._files = session.run.files
         self._services: dict[Service[Any], object] = {}
-        self.settings = cast(Settings, _DeclaredSettings(task.name, session.settings, declared.settings))
+        self.settings = cast(
+            Settings, _DeclaredSettings(task.name, session.settings, declared.settings)
+        )
         self.problems: list[Problem] = []  # shown on every run, until the task runs again
         self.reads: dict[str, str] = {}  # the digests of inputs that only the action could name
         self.transient = False  # the same inputs could give a better result next time
@@ -56,7 +58,9 @@ class Job:
     def paths(self, files: Files, below: Path | None = None) -> list[str]:
         self._require(files in self._declared.files, files.name)
         prefix = os.path.join(below, "") if below else ""
-        return sorted(path for path in files.paths(self._session) if (path + os.sep).startswith(prefix))
+        return sorted(
+            path for path in files.paths(self._session) if (path + os.sep).startswith(prefix)
+        )
 
     def digest(self, path: str | Path) -> str:
         self._require(str(path) in self._task.file_dep, path)
@@ -114,7 +118,9 @@ class Job:
         elif artifact.is_report:
             write_receipt(self.settings.steps, path, digest(data))
         self._session.loaded.pop(artifact.name, None)
-        if not artifact.is_report:  # a report's keys are sorted on the way, so its readers must get it from its bytes
+        if (
+            not artifact.is_report
+        ):  # a report's keys are sorted on the way, so its readers must get it from its bytes
             self._session.loaded[artifact.name] = value
 
     def depend_on(self, paths: Iterable[str]) -> None:

@@ -34,7 +34,9 @@ class Files(NamedTuple):
 class Service(Generic[T]):
     """An object that a task asks for by name, with `Job.get`. Declaring it declares what it `needs`."""
 
-    def __init__(self, name: str, make: Callable[[Any, Session], T], needs: "Needs | None" = None) -> None:
+    def __init__(
+        self, name: str, make: Callable[[Any, Session], T], needs: "Needs | None" = None
+    ) -> None:
         self.name = name
         self.make = make  # is given the job and the session
         self.needs = needs or Needs()
@@ -58,7 +60,9 @@ class Needs(NamedTuple):
             if isinstance(file, Files):
                 found += file.paths(session)
             else:
-                found.append(file.path(session.settings) if isinstance(file, Artifact) else str(file))
+                found.append(
+                    file.path(session.settings) if isinstance(file, Artifact) else str(file)
+                )
         return found
 
 
@@ -70,7 +74,9 @@ def needs(*parts: Need) -> Needs:
             flat[part] = None
         inner = part.needs if isinstance(part, Service) else part
         if isinstance(inner, Needs):
-            flat.update(dict.fromkeys((*inner.files, *inner.settings, *inner.computed, *inner.services)))
+            flat.update(
+                dict.fromkeys((*inner.files, *inner.settings, *inner.computed, *inner.services))
+            )
     return Needs(
         files=tuple(part for part in flat if isinstance(part, Artifact | Files | Path)),
         settings=tuple(part for part in flat if isinstance(part, str)),

@@ -50,7 +50,9 @@ def publish(session: Session) -> list[Problem]:
     return notes
 
 
-def remove(steps: Path, targets: Iterable[str], folders: Iterable[str], dry_run: bool = False) -> list[str]:
+def remove(
+    steps: Path, targets: Iterable[str], folders: Iterable[str], dry_run: bool = False
+) -> list[str]:
     """Delete these targets, and these folders below `_steps`. Returns the targets that were there."""
     lock(steps)
     removed = []

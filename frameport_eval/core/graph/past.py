@@ -62,13 +62,18 @@ class PastCommit:
         """Whether no commit can hold a path, as it is outside the repository or git ignores it."""
         if not path.is_relative_to(self._top):
             return True
-        return os.path.exists(path) and Git(self._top).query("check-ignore", "--", str(path)) is not None
+        return (
+            os.path.exists(path)
+            and Git(self._top).query("check-ignore", "--", str(path)) is not None
+        )
 
     def require_source(self) -> None:
         """Raise unless the commit has FramePort's source."""
         if not self._in_checkout(self._session.settings.checkout / SOURCE).is_dir():
             cause = f"the commit has no {SOURCE}"
-            problem = Problem("error", "cannot-run", cause, "choose another revision", in_checkout=True)
+            problem = Problem(
+                "error", "cannot-run", cause, "choose another revision", in_checkout=True
+            )
             raise CannotRunError([problem], self._session.workers.launch)
 
     @cached_property

@@ -50,7 +50,9 @@ def _may_write(job: Job, session: Session) -> bool:
     return not session.read_only
 
 
-ENGINE = Service("the engine", _work_tree_engine, needs(CHECKOUT, INTERPRETER, VARIABLES, SHIPPED_FILES))
+ENGINE = Service(
+    "the engine", _work_tree_engine, needs(CHECKOUT, INTERPRETER, VARIABLES, SHIPPED_FILES)
+)
 WORK_TREE_FILES = Service("the work tree's files", _work_tree_files, CHECKOUT)
 # Its keys must hold the tool's digest, wherever our own code decides the value.
 STORE: Service[Store] = Service("the store", lambda job, session: session.store)

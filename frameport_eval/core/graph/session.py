@@ -21,7 +21,11 @@ from frameport_eval.core.system.store import Store
 
 _session_numbers = count()
 _BUILDING = {"check", "diff", "lint", "accept"}  # these build every game
-_READ_ONLY = {"check", "diff", "lint"}  # hooks run these, and a hook must leave the work tree as it is
+_READ_ONLY = {
+    "check",
+    "diff",
+    "lint",
+}  # hooks run these, and a hook must leave the work tree as it is
 
 
 T = TypeVar("T")
@@ -52,14 +56,18 @@ class Session:
         self.watched = watched
         self.read_only = bool(commands) and _READ_ONLY.issuperset(commands)
         self.run = Run(settings.steps)
-        launch = Launch(settings.python, settings.checkout, settings.steps, settings.timeout, settings.jobs)
+        launch = Launch(
+            settings.python, settings.checkout, settings.steps, settings.timeout, settings.jobs
+        )
         homes = settings.steps / SCRATCH / f"homes-{next(_session_numbers)}"
         self.workers = Workers(launch, homes, self._expected_builds)
         self.checkouts = Checkouts(settings.steps / "checkouts")
         self.store = Store(settings.steps / "store" / "answers.sqlite")
         # Analysing takes minutes, so no number of other answers may push these out.
         self.apk_store = Store(settings.steps / "apks" / "analyses.sqlite")
-        self.loaded: dict[str, Any] = {}  # artifacts, shared between tasks, which must not change them
+        self.loaded: dict[
+            str, Any
+        ] = {}  # artifacts, shared between tasks, which must not change them
         self.ran: list[str] = []
         self.results: dict[str, Result] = {}
         self.failures: list[Problem] = []
@@ -108,7 +116,9 @@ class Session:
 
     def problems(self) -> list[Problem]:
         """Return what the current tasks found in the inputs, whether they ran now or earlier."""
-        stored = (problem for values in self.run.done.values() for problem in values.get("problems", ()))
+        stored = (
+            problem for values in self.run.done.values() for problem in values.get("problems", ())
+        )
         return with_consequences([Problem(*problem) for problem in stored])
 
     def all_problems(self) -> list[Problem]:

@@ -18,13 +18,21 @@ if TYPE_CHECKING:
 
 
 # The fields of FramePort's `Recipe` that make a build, as they are when an entry leaves them out.
-_FLAGS: dict[str, Value] = {"use_alt": False, "as_is": False, "overport": True, "status": "unknown", "source": ""}
+_FLAGS: dict[str, Value] = {
+    "use_alt": False,
+    "as_is": False,
+    "overport": True,
+    "status": "unknown",
+    "source": "",
+}
 _BUILD_DEFAULTS = {"patches": {}, "alt_patches": [], **_FLAGS}
 
 ZIP_MEGABYTES = 100  # for the zip, and for its entries once they are unpacked in memory
 ZIP_FILES = 100_000
 _LZMA_MEMORY = 2**28
-_ENTRY = re.compile(r"(?:[^/]+/)?games/[^/]+/entry\.json")  # zipping it again may add a folder at the top
+_ENTRY = re.compile(
+    r"(?:[^/]+/)?games/[^/]+/entry\.json"
+)  # zipping it again may add a folder at the top
 
 
 def is_zip(data: bytes) -> bool:
@@ -37,15 +45,32 @@ def entries_in_zip(path: Path, data: bytes) -> list[Value]:
     import zlib
 
     _require_small(path, len(data))
-    json_limits.require_within(path, data.count(b"PK\x01\x02"), ZIP_FILES, "files")  # each one's mark in the index
-    damage = (zipfile.BadZipFile, zlib.error, EOFError, OSError, OverflowError, ValueError, RuntimeError, ImportError)
+    json_limits.require_within(
+        path, data.count(b"PK\x01\x02"), ZIP_FILES, "files"
+    )  # each one's mark in the index
+    damage = (
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        OSError,
+        OverflowError,
+        ValueError,
+        RuntimeError,
+        ImportError,
+    )
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            members = [member for member in archive.infolist() if _ENTRY.fullmatch(member.filename.replace("\\", "/"))]
+            members = [
+                member
+                for member in archive.infolist()
+                if _ENTRY.fullmatch(member.filename.replace("\\", "/"))
+            ]
             _require_small(path, sum(member.file_size for member in members))
             entries = [_unpack(archive, member) for member in members]
     except damage as failure:
-        raise error("bad-snapshot", f"the zip cannot be read ({failure})", "download it again", path) from None
+        raise error(
+            "bad-snapshot", f"the zip cannot be read ({failure})", "download it again", path
+        ) from None
     json_limits.require_bounded(path, entries)
     return [_json_or_none(entry) for entry in entries]
 
@@ -103,7 +128,11 @@ def entries_in_json(whole: dict[str, Value]) -> list[Value] | None:
 
 def row_of(entry: Value) -> dict[str, Value] | None:
     """Return an entry's analysis and title, as the rest is private. A Linux game has no full analysis, so no row."""
-    if not isinstance(entry, dict) or not isinstance(entry.get("analysis"), dict) or entry.get("kind") == "linux":
+    if (
+        not isinstance(entry, dict)
+        or not isinstance(entry.get("analysis"), dict)
+        or entry.get("kind") == "linux"
+    ):
         return None
     row = {"analysis": entry["analysis"]}
     if isinstance(entry.get("title"), str):
@@ -130,11 +159,16 @@ def player_builds(entries: Iterable[Value]) -> dict[str, PlayerBuild | None]:
 def _player_build(recipe: Value) -> PlayerBuild | None:
     if not isinstance(recipe, dict) or not isinstance(recipe.get("patches"), dict):
         return None
-    fields = {name: usual if recipe.get(name) is None else recipe[name] for name, usual in _BUILD_DEFAULTS.items()}
+    fields = {
+        name: usual if recipe.get(name) is None else recipe[name]
+        for name, usual in _BUILD_DEFAULTS.items()
+    }
     if not all(isinstance(fields[name], type(usual)) for name, usual in _BUILD_DEFAULTS.items()):
         return None
     if not all(isinstance(params, dict | None) for params in fields["patches"].values()):
         return None
     patches = {patch: params or {} for patch, params in fields["patches"].items()}
     flags = {flag: fields[flag] for flag in _FLAGS}
-    return cast(PlayerBuild, {"patches": patches, "alt": sorted(map(str, fields["alt_patches"])), **flags})
+    return cast(
+        PlayerBuild, {"patches": patches, "alt": sorted(map(str, fields["alt_patches"])), **flags}
+    )

@@ -38,14 +38,24 @@ def listing_problem(folder: Path) -> Problem | None:
         os.scandir(folder).close()
     except OSError as failure:
         cause = f"cannot read the catalog ({strerror(failure)}), so there is nothing to score"
-        return Problem("error", "cannot-read", cause, "point the setting catalog at a folder of recipes", str(folder))
+        return Problem(
+            "error",
+            "cannot-read",
+            cause,
+            "point the setting catalog at a folder of recipes",
+            str(folder),
+        )
     return None
 
 
 def subfolders(folder: Path) -> list[tuple[str, list[str]]]:
     """Return each folder below the catalog, with the paths of its files."""
     with suppress(OSError), os.scandir(folder) as entries:  # `listing_problem` reports a failure
-        below = sorted(Path(entry.path) for entry in entries if not entry.name.endswith(".yaml") and entry.is_dir())
+        below = sorted(
+            Path(entry.path)
+            for entry in entries
+            if not entry.name.endswith(".yaml") and entry.is_dir()
+        )
         return [found for subfolder in below for found in walk(subfolder)]
     return []
 
@@ -56,7 +66,11 @@ def strays(folder: Path) -> list[Problem]:
     cause = "in a subfolder, so not read, here or by FramePort"
     problems = [Problem("note", "file-name", cause, "move it up", path, 1) for path in nested]
     with suppress(OSError):
-        hidden = (folder / name for name in os.listdir(folder) if name.startswith(".") and name.endswith(".yaml"))
+        hidden = (
+            folder / name
+            for name in os.listdir(folder)
+            if name.startswith(".") and name.endswith(".yaml")
+        )
         for path in sorted(hidden, key=str):
             if path.exists() and not path.is_file() and not path.is_dir():
                 cause = "FramePort would read this, and it is not a regular file"
@@ -74,7 +88,9 @@ def load(folder: Path, paths: Sequence[str], read: Callable[[str], RecipeFile | 
         name = readable(os.path.basename(path))
         if not name.endswith(".yaml"):
             cause = "not read, here or by FramePort"
-            problems.append(Problem("warning", "file-name", cause, "end its name in .yaml", path, 1))
+            problems.append(
+                Problem("warning", "file-name", cause, "end its name in .yaml", path, 1)
+            )
             continue
         try:
             data = read(path)
@@ -90,10 +106,16 @@ def load(folder: Path, paths: Sequence[str], read: Callable[[str], RecipeFile | 
         line = file["keys"]["package"]
         if owners.setdefault(package, name) != name:
             cause = f"{owners[package]} is a recipe for {package} too"
-            problems.append(Problem("error", "repeated-package", cause, "keep one file for a package", path, line))
+            problems.append(
+                Problem(
+                    "error", "repeated-package", cause, "keep one file for a package", path, line
+                )
+            )
         if name != f"{package}.yaml":
             cause = f"the file's name differs from its package {package}"
-            problems.append(Problem("warning", "file-name", cause, f"name it {package}.yaml", path, line))
+            problems.append(
+                Problem("warning", "file-name", cause, f"name it {package}.yaml", path, line)
+            )
         recipes.setdefault(package, file["recipe"])
     if not any(path.endswith(".yaml") for path in paths):
         cause = "the catalog has no recipes, so there is nothing to score"
@@ -126,7 +148,9 @@ def _parse(path: str, data: bytes) -> RecipeFile:
 
 def as_texts(files: Iterable[tuple[str, bytes]]) -> Texts:
     """Map the names of recipe files to their text, given their paths and bytes."""
-    return {readable(os.path.basename(path)): data for path, data in files if path.endswith(".yaml")}
+    return {
+        readable(os.path.basename(path)): data for path, data in files if path.endswith(".yaml")
+    }
 
 
 def names_by_package(files: Mapping[str, RecipeFile]) -> dict[str, str]:

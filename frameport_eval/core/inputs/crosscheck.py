@@ -11,7 +11,11 @@ from frameport_eval.core.wording import count, nearest
 
 
 def check_recipes(
-    folder: Path, files: Mapping[str, RecipeFile], registry: Registry, engine: EngineInfo, games: Mapping[str, Game]
+    folder: Path,
+    files: Mapping[str, RecipeFile],
+    registry: Registry,
+    engine: EngineInfo,
+    games: Mapping[str, Game],
 ) -> Iterator[Problem]:
     """Check each recipe against the engine's keys and patches, and against its game's analysis."""
     valid_keys = set(engine["recipe_keys"] or ())
@@ -20,8 +24,12 @@ def check_recipes(
     @cache
     def hint_for_unknown(patch: str) -> str:
         if patch.startswith("adapter."):
-            settings = [known.removeprefix("adapter.") for known in registry if known.startswith("adapter.")]
-            return nearest(patch.removeprefix("adapter."), settings, "use a setting that the checkout has")
+            settings = [
+                known.removeprefix("adapter.") for known in registry if known.startswith("adapter.")
+            ]
+            return nearest(
+                patch.removeprefix("adapter."), settings, "use a setting that the checkout has"
+            )
         return nearest(patch, registry, "use an id that the checkout has")
 
     for name, file in files.items():
@@ -32,8 +40,19 @@ def check_recipes(
                 yield Problem("warning", "unknown-key", f"unknown key {key}", hint, path, line)
         for patch, line in file["ids"].items():
             if patch not in registry:
-                what = f"setting {patch.removeprefix('adapter.')}" if patch.startswith("adapter.") else f"patch {patch}"
-                yield Problem("warning", "unknown-patch", f"unknown {what}", hint_for_unknown(patch), path, line)
+                what = (
+                    f"setting {patch.removeprefix('adapter.')}"
+                    if patch.startswith("adapter.")
+                    else f"patch {patch}"
+                )
+                yield Problem(
+                    "warning",
+                    "unknown-patch",
+                    f"unknown {what}",
+                    hint_for_unknown(patch),
+                    path,
+                    line,
+                )
         for patch, takes_text, *fields in file["by_kind"]:
             if takes_text == (patch in registry and registry[patch]["takes_text"]):
                 yield Problem(*fields)._replace(file=path)
@@ -42,38 +61,68 @@ def check_recipes(
             continue
         pc = recipe["pc"]
         for patch, category in (dict.fromkeys(recipe["alt"], "overport") | recipe["add"]).items():
-            listed_for_its_platform = (category == "pcvr") == pc  # a whole list on the wrong one has its own warning
-            if patch in registry and listed_for_its_platform and (registry[patch]["category"] == "pcvr") != pc:
+            listed_for_its_platform = (
+                category == "pcvr"
+            ) == pc  # a whole list on the wrong one has its own warning
+            if (
+                patch in registry
+                and listed_for_its_platform
+                and (registry[patch]["category"] == "pcvr") != pc
+            ):
                 cause = f"{patch} has no effect on a {'PC VR' if pc else 'Quest'} game"
-                yield Problem("warning", "wrong-platform", cause, "delete it", path, file["ids"][patch])
+                yield Problem(
+                    "warning", "wrong-platform", cause, "delete it", path, file["ids"][patch]
+                )
         package = recipe["package"]
         if package in games:
             if pc != games[package]["pc"]:
                 cause = f"the analysis is of a {'Quest' if pc else 'PC VR'} game, so FramePort ignores these patches"
                 hint = "correct kind, or the package"
-                yield Problem("warning", "unlike-analysis", cause, hint, path, file["keys"].get("kind", 1))
+                yield Problem(
+                    "warning", "unlike-analysis", cause, hint, path, file["keys"].get("kind", 1)
+                )
             for key, own, found in _differences_from_analysis(recipe, games[package]):
                 cause = f"{key} is {own} here, but {found} in the analysis"
                 hint = "check that both are of the same build"
                 yield Problem("note", "unlike-analysis", cause, hint, path, file["keys"][key])
         elif analysed := by_lower.get(package.lower()):
             cause = f"{package} differs from its analysis in letter case, so it is not scored"
-            yield Problem("warning", "unlike-analysis", cause, f"write {analysed}", path, file["keys"]["package"])
+            yield Problem(
+                "warning",
+                "unlike-analysis",
+                cause,
+                f"write {analysed}",
+                path,
+                file["keys"]["package"],
+            )
 
 
 def _differences_from_analysis(recipe: Recipe, game: Game) -> Iterator[tuple[str, str, str]]:
     """Yield the key and both values where the recipe's engine or XR API contradicts the analysis."""
     own = recipe["engine"]
-    found = game["engine"]  # the analyser calls an engine that it does not know Other, and such an API `?`
-    if own and found and own != found and (engine_group(own) != engine_group(found) or "Other" not in (own, found)):
+    found = game[
+        "engine"
+    ]  # the analyser calls an engine that it does not know Other, and such an API `?`
+    if (
+        own
+        and found
+        and own != found
+        and (engine_group(own) != engine_group(found) or "Other" not in (own, found))
+    ):
         yield "engine", own, found
     if recipe["xr"] and recipe["xr"] != game["xr"]:
-        ours, theirs = ({*xr.lower().replace("+", " ").split()} - {"?"} for xr in (recipe["xr"], game["xr"]))
-        if ours and theirs and ours.isdisjoint(theirs):  # a recipe may name just one of a game's APIs
+        ours, theirs = (
+            {*xr.lower().replace("+", " ").split()} - {"?"} for xr in (recipe["xr"], game["xr"])
+        )
+        if (
+            ours and theirs and ours.isdisjoint(theirs)
+        ):  # a recipe may name just one of a game's APIs
             yield "xr", recipe["xr"], game["xr"]
 
 
-def check_dates(recipe: Recipe, keys: Mapping[str, int], last_commit: str, today: str) -> Iterator[Problem]:
+def check_dates(
+    recipe: Recipe, keys: Mapping[str, int], last_commit: str, today: str
+) -> Iterator[Problem]:
     """Warn of dates far in the future. An app keeps the recipe with the later date, so they shut out every update."""
     limit = max(f"{int(last_commit[:4]) + 1}{last_commit[4:]}", today)
     for key, day in (("updated", recipe["updated"]), ("verified", recipe["verified"])):
@@ -106,7 +155,9 @@ def old_analyses(games: Mapping[str, Game], engine: EngineInfo) -> list[str]:
     return [package for package, own in versions.items() if own is not None and own < current]
 
 
-def check_overlap(source: Path, games: Mapping[str, Game], recipes: Mapping[str, Recipe]) -> Iterator[Problem]:
+def check_overlap(
+    source: Path, games: Mapping[str, Game], recipes: Mapping[str, Recipe]
+) -> Iterator[Problem]:
     """Yield an error if no game has both an analysis and a recipe."""
     if games and recipes and games.keys().isdisjoint(recipes):
         cause = "no game has both an analysis and a recipe, so there is nothing to score"

@@ -27,7 +27,9 @@ def meanings(text: str) -> list[str]:
     for dayfirst, yearfirst in ((True, False), (False, False), (False, True)):
         with suppress(ValueError, ArithmeticError), warnings.catch_warnings(action="ignore"):
             one, other = (
-                parse(text, default=default, dayfirst=dayfirst, yearfirst=yearfirst, ignoretz=True).date()
+                parse(
+                    text, default=default, dayfirst=dayfirst, yearfirst=yearfirst, ignoretz=True
+                ).date()
                 for default in (datetime(2001, 1, 1), datetime(2002, 3, 2))
             )
             if one == other:

@@ -20,8 +20,25 @@ STATUSES = ("works", "issues", "unsupported", "unknown")
 ADD_LISTS = {"overport_extra": "overport", "frame": "frame", "device": "device", "pcvr": "pcvr"}
 REMOVE_LISTS = ("overport_remove", "frame_remove", "pcvr_remove")
 _PC_KEYS = ("pcvr", "pcvr_remove")
-_QUEST_KEYS = ("overport_extra", "overport_remove", "alt_overport", "frame", "frame_remove", "device", "adapter")
-_TEXT_KEYS = ("title", "notes", "details", "source_hint", "verified", "device_files", "lepton_env", "proton_env")
+_QUEST_KEYS = (
+    "overport_extra",
+    "overport_remove",
+    "alt_overport",
+    "frame",
+    "frame_remove",
+    "device",
+    "adapter",
+)
+_TEXT_KEYS = (
+    "title",
+    "notes",
+    "details",
+    "source_hint",
+    "verified",
+    "device_files",
+    "lepton_env",
+    "proton_env",
+)
 _LOST_TEXT = re.compile(r" (#[^\s#]{1,20})")
 
 
@@ -75,7 +92,12 @@ class _RecipeReader(Reader):
         title = self.exact_text(*self.entry("title"))
         for name, held in (("package", package), ("title", title.strip())):
             if not held and isinstance(self.nodes.get(name), ScalarNode | None):
-                self.report("error", self.nodes.get(name, root), f"the recipe has no {name}", f"add `{name}: ...`")
+                self.report(
+                    "error",
+                    self.nodes.get(name, root),
+                    f"the recipe has no {name}",
+                    f"add `{name}: ...`",
+                )
         add: dict[str, str] = {}
         for name, category in ADD_LISTS.items():
             for patch in self.patch_ids(name):
@@ -104,9 +126,13 @@ class _RecipeReader(Reader):
         self.check_platform(pc)
         for name in ("lepton_env", "proton_env", "device_files", "config_sync"):
             self.check_as_typed(*self.entry(name), is_data=name == "config_sync")
-        for patch in [patch for patch in recipe["remove"] if patch in add or patch in recipe["settings"]]:
+        for patch in [
+            patch for patch in recipe["remove"] if patch in add or patch in recipe["settings"]
+        ]:
             cause = f"{patch} is both added and removed"
-            self.problems.append(Problem("note", "bad-value", cause, "keep one of the two", line=self.ids[patch]))
+            self.problems.append(
+                Problem("note", "bad-value", cause, "keep one of the two", line=self.ids[patch])
+            )
         return recipe
 
     def check_platform(self, pc: bool) -> None:
@@ -116,7 +142,9 @@ class _RecipeReader(Reader):
             if isinstance(node, CollectionNode) and node.value:
                 cause = f"FramePort ignores {key} for a {'PC VR' if pc else 'Quest'} game"
                 hint = "delete it, or check the package"
-                self.problems.append(Problem("warning", "wrong-platform", cause, hint, line=self.keys[key]))
+                self.problems.append(
+                    Problem("warning", "wrong-platform", cause, hint, line=self.keys[key])
+                )
 
     def check_as_typed(self, name: str, node: Node | None, is_data: bool) -> None:
         """Warn of names and values that would not reach FramePort as typed. In data, true and false are meant."""
@@ -127,7 +155,12 @@ class _RecipeReader(Reader):
             if not isinstance(value, ScalarNode):
                 self.check_as_typed(f"{name}.{typed}", value, is_data)
             elif kind_of(value) == "null" and not is_data:
-                self.report("warning", key, f"FramePort reads the empty {name}.{typed} as None", "write '', or a value")
+                self.report(
+                    "warning",
+                    key,
+                    f"FramePort reads the empty {name}.{typed} as None",
+                    "write '', or a value",
+                )
             elif is_data and (value.value in ("true", "false") or looks_base_60_or_8(value.value)):
                 continue  # a switch is meant, and `data` has warned of the other two
             else:
@@ -142,7 +175,9 @@ class _RecipeReader(Reader):
             end = node.end_mark
             if end.line < len(lines) and (lost := _LOST_TEXT.match(lines[end.line], end.column)):
                 cause = f"{name} is cut short at {lost[1]}, which YAML takes for a comment"
-                self.problems.append(Problem("note", "bad-value", cause, "put the text in quotes", line=end.line + 1))
+                self.problems.append(
+                    Problem("note", "bad-value", cause, "put the text in quotes", line=end.line + 1)
+                )
 
     def patch_ids(self, name: str) -> list[str]:
         lines = self.names(*self.entry(name))
@@ -160,14 +195,29 @@ class _RecipeReader(Reader):
         node = self.nodes.get("verified")
         if isinstance(node, ScalarNode) and kind_of(node) != "null" and node.value:
             if day := self.day("verified", node):
-                self.report("warning", node, "verified holds a bare date", f"write verified: {{date: '{day}'}}")
+                self.report(
+                    "warning",
+                    node,
+                    "verified holds a bare date",
+                    f"write verified: {{date: '{day}'}}",
+                )
             return day
         fields = self.fields("verified", node)
-        for name, (key, value) in fields.items():  # any key is allowed here, but these two kinds are slips
+        for name, (
+            key,
+            value,
+        ) in fields.items():  # any key is allowed here, but these two kinds are slips
             if name in (*ADD_LISTS, *REMOVE_LISTS, "adapter") and not isinstance(value, ScalarNode):
-                self.report("warning", key, f"{name} is indented under verified, and so not read", "unindent it")
+                self.report(
+                    "warning",
+                    key,
+                    f"{name} is indented under verified, and so not read",
+                    "unindent it",
+                )
             elif "date" not in fields and len(name) < 6 and nearest(name, ["date"], ""):
-                self.report("warning", key, f"verified has {name}, but no date", "did you mean date?")
+                self.report(
+                    "warning", key, f"verified has {name}, but no date", "did you mean date?"
+                )
         return self.day("verified.date", fields["date"][1]) if "date" in fields else ""
 
     def issue(self) -> str:
@@ -176,7 +226,11 @@ class _RecipeReader(Reader):
         if not isinstance(node, MappingNode):
             return ""
         for name, (_, value) in yaml_tree.items(node).items():
-            if name.strip().lower() == "issue" and isinstance(value, ScalarNode) and kind_of(value) != "null":
+            if (
+                name.strip().lower() == "issue"
+                and isinstance(value, ScalarNode)
+                and kind_of(value) != "null"
+            ):
                 return str(value.value).strip()
         return ""
 
@@ -228,17 +282,37 @@ class _RecipeReader(Reader):
                 cause = "YAML reads a bare off as false, and FramePort drops it"
                 self.report("warning", node, cause, "write 'off' in quotes")
             elif self.flag("foveation", node):
-                self.report("error", node, f"foveation cannot be {mode}", "name a mode, such as fixed")
+                self.report(
+                    "error", node, f"foveation cannot be {mode}", "name a mode, such as fixed"
+                )
             else:
-                self.report("warning", node, f"foveation {mode} is read as not set", "write 'off', or delete the line")
+                self.report(
+                    "warning",
+                    node,
+                    f"foveation {mode} is read as not set",
+                    "write 'off', or delete the line",
+                )
                 mode = ""
         params = {
             "mode": mode,
-            "radius": radius and kind_of(radius) != "null" and self.setting("foveation_radius", radius),
+            "radius": radius
+            and kind_of(radius) != "null"
+            and self.setting("foveation_radius", radius),
             "test": self.flag(*self.entry("foveation_test")),
         }
         if radius and isinstance(params["radius"], str | list | dict) and params["radius"]:
-            self.report("error", radius, "foveation_radius is not a number", "write one, such as 0.5")
+            self.report(
+                "error", radius, "foveation_radius is not a number", "write one, such as 0.5"
+            )
         if radius and not mode and params["radius"] and not node:
-            self.report("note", radius, "foveation_radius has no effect without foveation", "name a mode, or delete it")
-        return {"device.foveation": {name: value for name, value in params.items() if value}} if mode else {}
+            self.report(
+                "note",
+                radius,
+                "foveation_radius has no effect without foveation",
+                "name a mode, or delete it",
+            )
+        return (
+            {"device.foveation": {name: value for name, value in params.items() if value}}
+            if mode
+            else {}
+        )

@@ -37,7 +37,9 @@ class Snapshot(NamedTuple):
     rows: Rows  # only the sound ones
     problems: list[Problem]
     from_app: bool = False  # the file is the app's, so nothing may be written beside it
-    players: Mapping[str, PlayerBuild | None] = {}  # only from a bug report: a library was not handed in to be read
+    players: Mapping[
+        str, PlayerBuild | None
+    ] = {}  # only from a bug report: a library was not handed in to be read
 
 
 class IncompleteError(EvalError):
@@ -61,7 +63,9 @@ def load(path: Path, read: Callable[[], bytes]) -> Snapshot:
     try:
         return parse(path, read())
     except UnreadableError as why:
-        raise error("cannot-read", f"cannot read the snapshot ({why})", "check the setting snapshot", path) from None
+        raise error(
+            "cannot-read", f"cannot read the snapshot ({why})", "check the setting snapshot", path
+        ) from None
 
 
 def parse(path: Path, data: bytes) -> Snapshot:
@@ -79,7 +83,9 @@ def _parse_json(path: Path, data: bytes) -> Snapshot:
     def unique(pairs: list[tuple[str, Value]]) -> dict[str, Value]:
         found = dict(pairs)
         if len(found) < len(pairs):
-            repeated.extend(key for key, times in Counter(key for key, _ in pairs).items() if times > 1)
+            repeated.extend(
+                key for key, times in Counter(key for key, _ in pairs).items() if times > 1
+            )
         return found
 
     try:
@@ -92,10 +98,14 @@ def _parse_json(path: Path, data: bytes) -> Snapshot:
         line = line_at(data, failure.start)
         raise IncompleteError(_unusable(path, cause, "write it again, as UTF-8", line)) from None
     except (RecursionError, ValueError):
-        raise EvalError(_unusable(path, "the snapshot is nested too deep, or holds a huge number")) from None
+        raise EvalError(
+            _unusable(path, "the snapshot is nested too deep, or holds a huge number")
+        ) from None
     if not isinstance(rows, dict):
         kind = "a list" if isinstance(rows, list) else "a single value"
-        raise EvalError(_unusable(path, f"the snapshot is {kind}", "it must be an object, package -> row"))
+        raise EvalError(
+            _unusable(path, f"the snapshot is {kind}", "it must be an object, package -> row")
+        )
     if not rows:
         raise EvalError(_unusable(path, "the snapshot has no games, so there is nothing to score"))
     entries = app_files.entries_in_json(rows)
@@ -124,7 +134,9 @@ def _from_report(path: Path, entries: Sequence[Value]) -> Snapshot:
     """Read the entries of a bug report: their analyses, and the builds that the player had."""
     found = _from_app(path, entries)
     builds = app_files.player_builds(entries)
-    return found._replace(players={package: build for package, build in builds.items() if package in found.rows})
+    return found._replace(
+        players={package: build for package, build in builds.items() if package in found.rows}
+    )
 
 
 def _from_app(path: Path, entries: Sequence[Value]) -> Snapshot:
@@ -138,7 +150,11 @@ def _from_app(path: Path, entries: Sequence[Value]) -> Snapshot:
         cause = f"the app's file has no usable analysis, in {count(len(entries), 'game')}"
         raise error("bad-snapshot", cause, _ANALYSE_IN_APP, path)
     cause = f"{count(len(entries) - len(rows), 'game has', 'games have')} no usable analysis, and so no part in this"
-    notes = [Problem("note", "bad-snapshot", cause, _ANALYSE_IN_APP, str(path))] if len(rows) < len(entries) else []
+    notes = (
+        [Problem("note", "bad-snapshot", cause, _ANALYSE_IN_APP, str(path))]
+        if len(rows) < len(entries)
+        else []
+    )
     return Snapshot(dict(sorted(rows.items())), notes, from_app=True)
 
 
@@ -146,20 +162,30 @@ def _faults(package: str, row: Value) -> Iterator[tuple[Level, str, str]]:
     """Yield the level, cause and hint of each fault of a row. A value with only one meaning is corrected in place."""
     analysis = row.get("analysis") if isinstance(row, dict) else None
     if not isinstance(analysis, dict) or not analysis:
-        yield "error", "has an empty analysis" if analysis == {} else "has no analysis", _ANALYSE_AGAIN
+        yield (
+            "error",
+            "has an empty analysis" if analysis == {} else "has no analysis",
+            _ANALYSE_AGAIN,
+        )
         return
     if json_limits.is_too_deep(row):
         yield "error", f"is nested more than {json_limits.MAX_DEPTH} deep", _ANALYSE_AGAIN
         return
     if analysis.get("package") != package or not package.isprintable():
-        yield "error", f"holds the analysis of {analysis.get('package')!r}", "make the key and the package the same"
+        yield (
+            "error",
+            f"holds the analysis of {analysis.get('package')!r}",
+            "make the key and the package the same",
+        )
     for name in ("libs", "abis"):
         held = analysis.get(name)
         if not isinstance(held, list) or not set(map(type, held)) <= {str}:
             yield "error", f"has no list of names in {name}", _ANALYSE_AGAIN
     if not isinstance(analysis.get("extra"), dict | None):
         yield "error", "has an extra that is not an object", _ANALYSE_AGAIN
-    elif retyped := [key for key, held in (analysis.get("extra") or {}).items() if held in _TEXT_SWITCHES]:
+    elif retyped := [
+        key for key, held in (analysis.get("extra") or {}).items() if held in _TEXT_SWITCHES
+    ]:
         analysis["extra"] |= {key: analysis["extra"][key].lower() == "true" for key in retyped}
         yield "warning", f"has text for true or false in extra.{retyped[0]}", "take the quotes off"
     abis = analysis.get("abis")
@@ -195,19 +221,28 @@ def _faults(package: str, row: Value) -> Iterator[tuple[Level, str, str]]:
 
 def _key_lines(data: bytes) -> dict[str, int]:
     lines: dict[str, int] = {}
-    for number, line in enumerate(data.decode(json.detect_encoding(data), "replace").split("\n"), 1):
+    for number, line in enumerate(
+        data.decode(json.detect_encoding(data), "replace").split("\n"), 1
+    ):
         for key in re.findall(r'"([^"]*)"\s*:', line):
             lines.setdefault(key, number)
     return lines
 
 
 def _whole_number(number: Value) -> int | None:
-    return int(number) if isinstance(number, int | float) and 0 <= number < 2**31 and number % 1 == 0 else None
+    return (
+        int(number)
+        if isinstance(number, int | float) and 0 <= number < 2**31 and number % 1 == 0
+        else None
+    )
 
 
 def analyses(rows: Rows) -> dict[str, Analysis]:
     """Return each row's analysis as the rules get it, with `extra: null`, which would crash them, made empty."""
-    return {package: row["analysis"] | {"extra": row["analysis"].get("extra") or {}} for package, row in rows.items()}
+    return {
+        package: row["analysis"] | {"extra": row["analysis"].get("extra") or {}}
+        for package, row in rows.items()
+    }
 
 
 def games(rows: Rows) -> dict[str, Game]:
@@ -221,9 +256,17 @@ def games(rows: Rows) -> dict[str, Game]:
             "engine": analysis.get("engine", ""),
             "xr": str(analysis.get("xr") or "").encode("utf-8", "replace").decode(),
             "pc": package.startswith("rift.") or extra.get("kind") == "rift",
-            "label": str(row.get("title") or analysis.get("label") or package).encode("utf-8", "replace").decode(),
-            "converted": bool(analysis.get("is_overport_output") if row.get("converted") is None else row["converted"]),
+            "label": str(row.get("title") or analysis.get("label") or package)
+            .encode("utf-8", "replace")
+            .decode(),
+            "converted": bool(
+                analysis.get("is_overport_output")
+                if row.get("converted") is None
+                else row["converted"]
+            ),
             "analysis_version": version,
-            "analysed_by": _whole_number(extra.get("analysis_version")) if version is None else version,
+            "analysed_by": _whole_number(extra.get("analysis_version"))
+            if version is None
+            else version,
         }
     return found

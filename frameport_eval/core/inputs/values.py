@@ -16,7 +16,9 @@ from .yaml_tree import CONSTRUCTOR_ERRORS, items, kind_of, line_of
 
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([ '’\u00a0\u202f]\d{3})+(\.\d+)?", re.ASCII)  # noqa: RUF001
-_DECORATED = re.compile(r"[\u2018\u201c][\d.]+[\u2019\u201d]|[\d.]+ ?(#.*|[A-Za-z]{1,3})")  # curly quotes, or a unit
+_DECORATED = re.compile(
+    r"[\u2018\u201c][\d.]+[\u2019\u201d]|[\d.]+ ?(#.*|[A-Za-z]{1,3})"
+)  # curly quotes, or a unit
 _NUMBER_LIKE = re.compile(r"[-+\u2212]?[\d.,]*\d[\d.,]*\s*%?")
 LONGEST_NUMBER = 100
 
@@ -46,7 +48,12 @@ class Reader:
         if node is None or kind_of(node) == "null":
             return ""
         if not isinstance(node, ScalarNode):
-            self.report("error", node, f"{name} is not a single value", "write one value, in quotes if it has brackets")
+            self.report(
+                "error",
+                node,
+                f"{name} is not a single value",
+                "write one value, in quotes if it has brackets",
+            )
             return ""
         return str(node.value)
 
@@ -56,7 +63,12 @@ class Reader:
         if node and typed and kind_of(node) in ("bool", "int", "float"):
             read = _as_yaml_reads(node)
             if read != typed:
-                self.report("warning", node, f"FramePort reads {name} {typed[:40]} as {read}", "put it in quotes")
+                self.report(
+                    "warning",
+                    node,
+                    f"FramePort reads {name} {typed[:40]} as {read}",
+                    "put it in quotes",
+                )
         return typed
 
     def word(self, name: str, node: Node | None, lower: bool = False) -> str:
@@ -85,12 +97,21 @@ class Reader:
             return typed.strip()
         meanings = dates.meanings(typed.strip()) if len(typed) <= LONGEST_NUMBER else []
         if len(meanings) == 1:
-            self.report("warning", node, f"{name} {typed} is read as {meanings[0]}", f"write '{meanings[0]}'")
+            self.report(
+                "warning",
+                node,
+                f"{name} {typed} is read as {meanings[0]}",
+                f"write '{meanings[0]}'",
+            )
             return meanings[0]
         if meanings:
-            self.report("error", node, f"{name} {typed} is ambiguous", f"write {' or '.join(meanings)}")
+            self.report(
+                "error", node, f"{name} {typed} is ambiguous", f"write {' or '.join(meanings)}"
+            )
         else:
-            self.report("error", node, f"{name} {typed[:40]} is not a date", "write it as YYYY-MM-DD")
+            self.report(
+                "error", node, f"{name} {typed[:40]} is not a date", "write it as YYYY-MM-DD"
+            )
         return ""
 
     def names(self, name: str, node: Node | None) -> dict[str, int]:
@@ -99,10 +120,17 @@ class Reader:
             return {}
         if isinstance(node, ScalarNode):
             found = node.value.replace(",", " ").split()
-            self.report("warning", node, f"{name} is not a list", f"write {name}: [{', '.join(found)}]")
+            self.report(
+                "warning", node, f"{name} is not a list", f"write {name}: [{', '.join(found)}]"
+            )
             return dict.fromkeys(found, line_of(node))
         if not isinstance(node, SequenceNode):
-            self.report("error", node, f"{name} is not a list", "put each id on a line that starts with '- '")
+            self.report(
+                "error",
+                node,
+                f"{name} is not a list",
+                "put each id on a line that starts with '- '",
+            )
             return {}
         lines: dict[str, int] = {}
         item_name = f"an item of {name}"
@@ -115,7 +143,12 @@ class Reader:
         if node is None or self._warn_if_empty(name, node):
             return {}
         if not isinstance(node, MappingNode):
-            self.report("error", node, f"{name} is not a mapping", "write indented `key: value` lines under it")
+            self.report(
+                "error",
+                node,
+                f"{name} is not a mapping",
+                "write indented `key: value` lines under it",
+            )
             return {}
         return items(node)
 
@@ -134,7 +167,9 @@ class Reader:
         if kind_of(node) == "null":
             self.report("error", node, f"{name} has no value", "give it one, or delete the line")
             return None
-        value = self._number_in_text(name, node) if kind_of(node) == "str" else self.data(name, node)
+        value = (
+            self._number_in_text(name, node) if kind_of(node) == "str" else self.data(name, node)
+        )
         return int(value) if isinstance(value, bool | float) and value in (0, 1) else value
 
     def data(self, name: str, node: Node) -> Value:
@@ -153,7 +188,9 @@ class Reader:
         if looks_base_60_or_8(node.value):
             if ":" in node.value:  # 16:9 is meant as text
                 return self.exact_text(name, node)
-            if not node.value.endswith("\n"):  # 072 is meant as 72, unless it is a block tagged !!int
+            if not node.value.endswith(
+                "\n"
+            ):  # 072 is meant as 72, unless it is a block tagged !!int
                 return self._number_in_text(name, node)
         with suppress(*CONSTRUCTOR_ERRORS):
             return self._bounded(name, node, SafeConstructor().construct_object(node))
@@ -161,9 +198,13 @@ class Reader:
 
     def _number_in_text(self, name: str, node: Node) -> Value:
         typed = node.value.strip().replace("\u2212", "-")
-        if len(typed) > LONGEST_NUMBER:  # the patterns below would take minutes over thousands of digits
+        if (
+            len(typed) > LONGEST_NUMBER
+        ):  # the patterns below would take minutes over thousands of digits
             return node.value
-        if re.fullmatch(r"[-+]?\d+,\d+", typed) and not re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", typed):
+        if re.fullmatch(r"[-+]?\d+,\d+", typed) and not re.fullmatch(
+            r"[-+]?[1-9]\d{0,2},\d{3}", typed
+        ):
             typed = typed.replace(",", ".")
         elif _GROUPED.fullmatch(typed):
             typed = re.sub(r"[^-\d.]", "", typed)
@@ -177,9 +218,19 @@ class Reader:
                 hint = "write a plain number, such as 2500 or 0.75"
                 self.report("error", node, f"{name} {node.value} is ambiguous", hint)
             elif _DECORATED.fullmatch(typed):
-                self.report("warning", node, f"{name} '{node.value}' is text, not a number", "write the bare number")
+                self.report(
+                    "warning",
+                    node,
+                    f"{name} '{node.value}' is text, not a number",
+                    "write the bare number",
+                )
             return node.value
-        self.report("warning", node, f"{name} '{node.value}' is read as the number {meant}", f"write {meant}")
+        self.report(
+            "warning",
+            node,
+            f"{name} '{node.value}' is read as the number {meant}",
+            f"write {meant}",
+        )
         return self._bounded(name, node, meant)
 
     def _bounded(self, name: str, node: Node, number: float) -> float:

@@ -13,7 +13,14 @@ from frameport_eval.core.system.files import line_at
 MAX_DEPTH = 50
 MAX_VALUES = 1_500_000  # a node takes about 400 bytes; a baseline has about 40 for a game
 # PyYAML builds a value without checking its text: `!!bool x` is a KeyError, and `!!int ""` an IndexError.
-CONSTRUCTOR_ERRORS = (yaml.YAMLError, ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
+CONSTRUCTOR_ERRORS = (
+    yaml.YAMLError,
+    ArithmeticError,
+    AttributeError,
+    LookupError,
+    TypeError,
+    ValueError,
+)
 TAG = "tag:yaml.org,2002:"
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _CONFLICT = re.compile(rb"(?m)^(?:<{7}|>{7})(?: |\r?$)")
@@ -27,7 +34,9 @@ def kind_of(node: Node) -> str:
     """Return what YAML takes the node for: str, int, float, bool, null, timestamp, seq or map."""
     if isinstance(node, ScalarNode):
         return str(node.tag).removeprefix(TAG)
-    return "map" if isinstance(node, MappingNode) else "seq"  # whatever its tag: `!!str [a]` is no text
+    return (
+        "map" if isinstance(node, MappingNode) else "seq"
+    )  # whatever its tag: `!!str [a]` is no text
 
 
 def parse(data: bytes, megabytes: int, repeats: list[Problem]) -> MappingNode:
@@ -45,12 +54,16 @@ def parse(data: bytes, megabytes: int, repeats: list[Problem]) -> MappingNode:
     except yaml.reader.ReaderError as failure:
         line = line_at(data, failure.position)
         if "control" in failure.reason or "special" in failure.reason:
-            raise _bad_yaml("a control character", "delete it, and save the file as UTF-8", line) from None
+            raise _bad_yaml(
+                "a control character", "delete it, and save the file as UTF-8", line
+            ) from None
         raise _bad_yaml("not UTF-8 text (Windows-1252?)", "save the file as UTF-8", line) from None
     except yaml.MarkedYAMLError as failure:
         raise _syntax_error(failure, data) from None
     except UnicodeDecodeError:
-        raise _bad_yaml("a tag with an invalid % escape", "put the value in quotes", _bad_tag_line(data)) from None
+        raise _bad_yaml(
+            "a tag with an invalid % escape", "put the value in quotes", _bad_tag_line(data)
+        ) from None
     except RecursionError:
         raise _too_deep(1) from None
     if root is None or kind_of(root) == "null":
@@ -60,7 +73,12 @@ def parse(data: bytes, megabytes: int, repeats: list[Problem]) -> MappingNode:
         raise _bad_yaml("the file is not a list of `key: value` lines", hint, line_of(root))
     size = _measure(root, 1, {}, repeats)
     if size.characters > megabytes * 2**20:
-        raise error("too-large", f"its aliases expand to more than {megabytes} MB", "write the values out", line=1)
+        raise error(
+            "too-large",
+            f"its aliases expand to more than {megabytes} MB",
+            "write the values out",
+            line=1,
+        )
     if size.values > MAX_VALUES:
         raise _too_many_values()
     return root
@@ -77,7 +95,9 @@ def items(node: MappingNode) -> dict[str, tuple[Node, Node]]:
         sources = value.value if isinstance(value, SequenceNode) else [value]
         for source in reversed(sources):
             if not isinstance(source, MappingNode):
-                raise _bad_yaml("`<<` merges something that has no keys", "point it at a mapping", line_of(key))
+                raise _bad_yaml(
+                    "`<<` merges something that has no keys", "point it at a mapping", line_of(key)
+                )
             merged |= items(source)
     return merged | own
 
@@ -140,7 +160,9 @@ def _find_repeats(node: MappingNode, repeats: list[Problem]) -> None:
             raise _bad_yaml("a key that is not text", hint, line_of(key))
         if key.value in first:
             cause = f"the key {key.value} is repeated (first on line {first[key.value]})"
-            repeats.append(Problem("error", "bad-yaml", cause, "keep one of them", line=line_of(key)))
+            repeats.append(
+                Problem("error", "bad-yaml", cause, "keep one of them", line=line_of(key))
+            )
         first.setdefault(key.value, line_of(key))
 
 
@@ -159,7 +181,12 @@ def _bad_yaml(cause: str, hint: str, line: int) -> EvalError:
 
 
 def _too_many_values() -> EvalError:
-    return error("too-large", f"it holds more than {MAX_VALUES:,} values", "check that this is the right file", line=1)
+    return error(
+        "too-large",
+        f"it holds more than {MAX_VALUES:,} values",
+        "check that this is the right file",
+        line=1,
+    )
 
 
 def _too_deep(line: int) -> EvalError:
@@ -182,9 +209,15 @@ def _syntax_error(failure: yaml.MarkedYAMLError, data: bytes) -> EvalError:
             return _bad_yaml("a Markdown code fence", "delete the lines of backticks", line)
     if spaced := re.search(rb"(?m)(^ *-?|^[ \w]+:)\xc2\xa0", data):
         line = line_at(data, spaced.end())
-        return _bad_yaml("a no-break space, as in text copied from a web page", "type an ordinary space", line)
+        return _bad_yaml(
+            "a no-break space, as in text copied from a web page", "type an ordinary space", line
+        )
     if "mapping values are not allowed" in problem:
-        return _bad_yaml("a colon inside a value", "put the value in quotes, or check the indentation", line)
+        return _bad_yaml(
+            "a colon inside a value", "put the value in quotes, or check the indentation", line
+        )
     if "another document" in problem:
-        return _bad_yaml("a second `---` starts another document", "keep one document in a file", line)
+        return _bad_yaml(
+            "a second `---` starts another document", "keep one document in a file", line
+        )
     return _bad_yaml(f"not valid YAML ({problem})", "check the quotes and the indentation", line)

@@ -13,7 +13,11 @@ _LEVELS = {"error": "error", "warning": "warning", "note": "notice"}
 
 def render(problems: Sequence[Problem]) -> str:
     """Return a line for each problem. Those of one level must come gravest first."""
-    return "".join(line for level in _LEVELS for line in _reasons_first(p for p in problems if p.level == level))
+    return "".join(
+        line
+        for level in _LEVELS
+        for line in _reasons_first(p for p in problems if p.level == level)
+    )
 
 
 def _reasons_first(problems: Iterable[Problem]) -> list[str]:

@@ -29,7 +29,9 @@ class Table(NamedTuple):
     header: Sequence[str]
     rows: Sequence[Sequence[Text]]
     numbers: Sequence[int] = ()
-    prose: bool = False  # the last column holds sentences, which a narrow terminal puts below their row
+    prose: bool = (
+        False  # the last column holds sentences, which a narrow terminal puts below their row
+    )
 
 
 class BlankLine(NamedTuple):

@@ -20,7 +20,9 @@ class Brief(NamedTuple):
     """What a command knows of its own result. All else is cut by size alone, from the end of each list."""
 
     report: str | None = None  # the file that holds the full result
-    replace: Mapping[str, Any] = {}  # top-level keys, with their items worst first; those not taken are counted
+    replace: Mapping[
+        str, Any
+    ] = {}  # top-level keys, with their items worst first; those not taken are counted
     omit: Sequence[str] = ()  # patterns of keys not worth their room, as in `result.games[].want`
     left_out: Mapping[str, int] = {}  # what `replace` has dropped further down
 
@@ -34,10 +36,17 @@ def shorten(whole: dict[str, Any], form: Brief) -> dict[str, Any]:
     if form.replace:
         result = {**result, **form.replace}
     levels = Counter(problem["level"] for problem in whole["problems"])
-    errors_first = sorted(whole["problems"], key=lambda problem: ("error", "warning", "note").index(problem["level"]))
+    errors_first = sorted(
+        whole["problems"], key=lambda problem: ("error", "warning", "note").index(problem["level"])
+    )
     ordered = {**whole, "problems": errors_first, "result": result}
     report = form.report if _size(form.report) <= _PATH else None
-    about = {"report": report, "errors": levels["error"], "warnings": levels["warning"], "notes": levels["note"]}
+    about = {
+        "report": report,
+        "errors": levels["error"],
+        "warnings": levels["warning"],
+        "notes": levels["note"],
+    }
 
     # Each round shortens the lists that take the most room. If one item of each is still too much, depth goes too.
     for depth in range(_DEPTH, -1, -1):
@@ -63,7 +72,9 @@ class _Cut:
         self._limits = limits
         self._depth = depth
         self._omit = omit
-        self._room: Counter[str] = Counter()  # the bytes of each list, apart from the lists inside it
+        self._room: Counter[str] = (
+            Counter()
+        )  # the bytes of each list, apart from the lists inside it
         self._longest: Counter[str] = Counter()
         self.left_out: Counter[str] = Counter()
 
@@ -84,7 +95,10 @@ class _Cut:
             self.left_out[path] += len(value)
             return {} if isinstance(value, dict) else []
         if not isinstance(value, dict):
-            return [self.copy(item, f"{path}[]", depth + 1, path) for item in self._first(value, len(value), path)]
+            return [
+                self.copy(item, f"{path}[]", depth + 1, path)
+                for item in self._first(value, len(value), path)
+            ]
         if _is_record(value):
             return self._record(value, path, depth, owner)
         keys = self._first([key for key in value if _size(key) <= _KEY], len(value), path)
@@ -101,7 +115,9 @@ class _Cut:
         kept = {}
         for key, value in record.items():
             place = f"{path}.{key}"
-            pattern = next((one for one in self._omit if fnmatchcase(place, one.replace("[", "[[]"))), None)
+            pattern = next(
+                (one for one in self._omit if fnmatchcase(place, one.replace("[", "[[]"))), None
+            )
             if pattern:
                 self.left_out[pattern] += len(value) if isinstance(value, dict | list) else 1
             else:
@@ -118,7 +134,9 @@ class _Cut:
 
 def _is_record(mapping: dict[str, Any]) -> bool:
     """Whether this is a record, which keeps all its keys. A mapping by patch or package is cut like a list."""
-    return len(mapping) <= _ITEMS and all(str(key).isidentifier() and _size(key) <= _KEY for key in mapping)
+    return len(mapping) <= _ITEMS and all(
+        str(key).isidentifier() and _size(key) <= _KEY for key in mapping
+    )
 
 
 def _clip(text: str) -> str:

@@ -24,7 +24,9 @@ def _escape_markup(text: str) -> str:
 
 def escape(text: str) -> str:
     pieces = _LINKED.split(text)  # every second piece is one that GitHub would link
-    return "".join(f"`{piece}`" if index % 2 else _escape_markup(piece) for index, piece in enumerate(pieces))
+    return "".join(
+        f"`{piece}`" if index % 2 else _escape_markup(piece) for index, piece in enumerate(pieces)
+    )
 
 
 def render(blocks: Iterable[Block], example: bool = False) -> str:

@@ -8,9 +8,20 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from frameport_eval.core.errors import EvalError, OutOfMemoryError, Problem, has_errors, out_of_memory
+from frameport_eval.core.errors import (
+    EvalError,
+    OutOfMemoryError,
+    Problem,
+    has_errors,
+    out_of_memory,
+)
 from frameport_eval.core.system import console
-from frameport_eval.core.system.files import has_working_folder, shown, strerror, working_folder_gone
+from frameport_eval.core.system.files import (
+    has_working_folder,
+    shown,
+    strerror,
+    working_folder_gone,
+)
 from frameport_eval.core.worker.shared import is_accident
 
 from . import annotations
@@ -78,7 +89,9 @@ def _place(problem: Problem) -> str:
     return f"{shown(problem.file)}{line}: " if problem.file else ""
 
 
-def compose(results: Mapping[str, Result], problems: Iterable[Problem], progress: Sequence[str] = ()) -> Printout:
+def compose(
+    results: Mapping[str, Result], problems: Iterable[Problem], progress: Sequence[str] = ()
+) -> Printout:
     """Lay out these results, by command. A run that has an error and no result says only what is wrong."""
     problems = in_order(problems)
     failed = has_errors(problems)
@@ -90,7 +103,10 @@ def compose(results: Mapping[str, Result], problems: Iterable[Problem], progress
     code = 2 if failed else max((result.code for result in results.values()), default=0)
     figures = {name: value for result in results.values() for name, value in result.figures.items()}
     if request.format == "json":
-        objects = (_json_line(name, results.get(name), problems, code) for name in results or request.commands or [""])
+        objects = (
+            _json_line(name, results.get(name), problems, code)
+            for name in results or request.commands or [""]
+        )
         return Printout(list(progress), "".join(objects), code, figures)
 
     listed = any(result.lists_problems for result in results.values())
@@ -143,13 +159,17 @@ def as_problems(failure: Exception, file: str = "") -> Sequence[Problem]:
     if isinstance(failure, EvalError):
         return failure.problems
     if isinstance(failure, MemoryError):
-        return out_of_memory(failure.file if isinstance(failure, OutOfMemoryError) else file).problems
+        return out_of_memory(
+            failure.file if isinstance(failure, OutOfMemoryError) else file
+        ).problems
     if isinstance(failure, OSError) and is_accident(failure):
         cause = f"the machine is short of something ({strerror(failure)})"
         return [Problem("error", "cannot-run", cause, "free it, and run again")]
     for line in "".join(traceback.format_exception(failure)).splitlines():
         console.say(line)
-    return [Problem("error", "bug", "a fault in frameport-eval", "please report the traceback above")]
+    return [
+        Problem("error", "bug", "a fault in frameport-eval", "please report the traceback above")
+    ]
 
 
 @contextmanager
@@ -182,5 +202,13 @@ def _json_line(command: str, result: Result | None, problems: Sequence[Problem],
 
 
 def _problem_json(problem: Problem) -> dict[str, object]:
-    words = {"level": problem.level, "code": problem.code, "cause": problem.cause, "hint": problem.hint}
-    return words | {"file": shown(problem.file) if problem.file else None, "line": problem.line or None}
+    words = {
+        "level": problem.level,
+        "code": problem.code,
+        "cause": problem.cause,
+        "hint": problem.hint,
+    }
+    return words | {
+        "file": shown(problem.file) if problem.file else None,
+        "line": problem.line or None,
+    }

@@ -52,7 +52,9 @@ def _table(table: Table, width: int, colour: bool) -> Iterator[list[str]]:
         return
     if excess > 0:
         # Narrow the widest columns, but never break a word: ids must stay whole, to be copied.
-        least = [max(map(_display_width, " ".join(column).split()), default=0) for column in columns]
+        least = [
+            max(map(_display_width, " ".join(column).split()), default=0) for column in columns
+        ]
         for _ in range(excess):
             if roomy := [index for index, size in enumerate(widths) if size > least[index]]:
                 widths[max(roomy, key=widths.__getitem__)] -= 1
@@ -70,7 +72,9 @@ def _table(table: Table, width: int, colour: bool) -> Iterator[list[str]]:
 
 
 def _with_prose_below(table: Table, width: int, colour: bool) -> Iterator[list[str]]:
-    header, *rows = _table(Table(table.header[:-1], [row[:-1] for row in table.rows], table.numbers), width, colour)
+    header, *rows = _table(
+        Table(table.header[:-1], [row[:-1] for row in table.rows], table.numbers), width, colour
+    )
     yield header
     for lines, row in zip(rows, table.rows, strict=True):
         prose = plain(parts(row[-1]).text)
@@ -83,7 +87,9 @@ def _wrap(text: str, width: int) -> list[str]:
         return [text]
     characters = max(3, width * len(text) // _display_width(text))
     indent = "  " if text.startswith("- ") else " " * min(len(text) - len(text.lstrip(" ")), 8)
-    return textwrap.wrap(text, characters, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False)
+    return textwrap.wrap(
+        text, characters, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
+    )
 
 
 def _display_width(text: str) -> int:

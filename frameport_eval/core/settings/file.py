@@ -37,7 +37,12 @@ def stored_values(data: bytes, file: Path, root: Path | None = None) -> dict[str
 
 
 def _unreadable(why: str, file: Path) -> EvalError:
-    return error("cannot-read", f"cannot read the settings: {why}", "check the file and its permissions", file)
+    return error(
+        "cannot-read",
+        f"cannot read the settings: {why}",
+        "check the file and its permissions",
+        file,
+    )
 
 
 def _decode(data: bytes, file: Path) -> tuple[str, dict[str, Any]]:
@@ -50,16 +55,26 @@ def _decode(data: bytes, file: Path) -> tuple[str, dict[str, Any]]:
         text = data.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
         if long_key := re.search(_LONG_KEY, text):
             cause = f"a name has more than {MAX_KEY_PARTS} dotted parts"
-            raise error("bad-setting", cause, "write key = 'value'", file, text.count("\n", 0, long_key.start()) + 1)
+            raise error(
+                "bad-setting",
+                cause,
+                "write key = 'value'",
+                file,
+                text.count("\n", 0, long_key.start()) + 1,
+            )
         stored = tomllib.loads(text)
     except MemoryError:
         raise out_of_memory(file) from None
     except UnicodeDecodeError:
-        raise error("bad-setting", "the settings are not UTF-8 text", "save the file as UTF-8", file, 1) from None
+        raise error(
+            "bad-setting", "the settings are not UTF-8 text", "save the file as UTF-8", file, 1
+        ) from None
     except tomllib.TOMLDecodeError as failure:
         line = re.search(r"at line (\d+)", str(failure))
         hint = "write key = 'value'; a path with backslashes needs single quotes"
-        raise error("bad-setting", f"not valid TOML ({failure})", hint, file, int(line[1]) if line else 1) from None
+        raise error(
+            "bad-setting", f"not valid TOML ({failure})", hint, file, int(line[1]) if line else 1
+        ) from None
     except (RecursionError, ValueError):
         cause = "the settings are nested too deep, or hold a huge number"
         raise error("bad-setting", cause, "write plain values", file, 1) from None
@@ -69,7 +84,9 @@ def _decode(data: bytes, file: Path) -> tuple[str, dict[str, Any]]:
     return text, stored
 
 
-def checked_values(raw: Mapping[str, Any], folder: Path, file: str = "", text: str = "") -> dict[str, Any]:
+def checked_values(
+    raw: Mapping[str, Any], folder: Path, file: str = "", text: str = ""
+) -> dict[str, Any]:
     """Parse each value, or raise an error that lists all that is wrong with them."""
     problems: list[Problem] = []
 
@@ -82,11 +99,18 @@ def checked_values(raw: Mapping[str, Any], folder: Path, file: str = "", text: s
     for key, value in raw.items():
         name = key.replace("-", "_")
         if name not in OPTIONS:
-            complain(key, f"unknown setting {key}", nearest(name, OPTIONS, f"the settings are {', '.join(OPTIONS)}"))
+            complain(
+                key,
+                f"unknown setting {key}",
+                nearest(name, OPTIONS, f"the settings are {', '.join(OPTIONS)}"),
+            )
             continue
         try:
             typed = repr(value)
-        except (ValueError, RecursionError):  # Python refuses to print a number of thousands of digits
+        except (
+            ValueError,
+            RecursionError,
+        ):  # Python refuses to print a number of thousands of digits
             complain(key, f"{name} cannot be so large", "write a plain value")
             continue
         try:

@@ -12,8 +12,21 @@ from frameport_eval.core.records import SPLITS, Split
 from . import parsers
 from .project import DATES_FILE, PUBLIC_ANALYSES
 
-_TUNED = ("vk_shader_fix", "focus_hold", "focus_hold_ms", "sync_guard", "scale", "layer_debug", "refresh_rate")
-RUNTIME_ONLY = ("use_alt", *(f"adapter.{name}" for name in (*_TUNED, "pose_consistency")), "lepton_env", "config_sync")
+_TUNED = (
+    "vk_shader_fix",
+    "focus_hold",
+    "focus_hold_ms",
+    "sync_guard",
+    "scale",
+    "layer_debug",
+    "refresh_rate",
+)
+RUNTIME_ONLY = (
+    "use_alt",
+    *(f"adapter.{name}" for name in (*_TUNED, "pose_consistency")),
+    "lepton_env",
+    "config_sync",
+)
 
 
 class Option(NamedTuple):
@@ -38,22 +51,46 @@ _switch = partial(Option, parsers.switch, "")
 class Settings:
     """A run's settings. Users can set each field that has an `Option`; `resolve` works out missing defaults."""
 
-    checkout: Annotated[Path, _path("DIR", "FramePort's checkout (default: the one that you are in, else the example)")]
-    snapshot: Annotated[Path | None, _path("FILE", "a snapshot, the app's library.json or a diagnostics zip")] = None
-    dumps: Annotated[tuple[Path, ...], _paths("DIR", "a folder of APKs to analyse, in place of a snapshot")] = ()
-    catalog: Annotated[Path, _path("DIR", "the folder of recipes (default: the checkout's catalog/games)")]
-    python: Annotated[str, _path("FILE", "the interpreter for the rules (default: the checkout's .venv, else ours)")]
+    checkout: Annotated[
+        Path,
+        _path("DIR", "FramePort's checkout (default: the one that you are in, else the example)"),
+    ]
+    snapshot: Annotated[
+        Path | None, _path("FILE", "a snapshot, the app's library.json or a diagnostics zip")
+    ] = None
+    dumps: Annotated[
+        tuple[Path, ...], _paths("DIR", "a folder of APKs to analyse, in place of a snapshot")
+    ] = ()
+    catalog: Annotated[
+        Path, _path("DIR", "the folder of recipes (default: the checkout's catalog/games)")
+    ]
+    python: Annotated[
+        str,
+        _path("FILE", "the interpreter for the rules (default: the checkout's .venv, else ours)"),
+    ]
     cache: Annotated[Path, _path("DIR", "where results and reports go (default: .eval-results)")]
-    split: Annotated[Split, Option(parsers.choice(*SPLITS), "SPLIT", "dev (the default), holdout or all")] = "dev"
+    split: Annotated[
+        Split, Option(parsers.choice(*SPLITS), "SPLIT", "dev (the default), holdout or all")
+    ] = "dev"
     verbose: Annotated[bool, _switch("show every field, patch and game")] = False
-    runtime_only: Annotated[Names, Option(parsers.names, "LIST", "fields and settings to score apart")] = RUNTIME_ONLY
-    timeout: Annotated[float, Option(parsers.seconds, "SECONDS", "the rules' time for one game (default: 30)")] = 30
-    jobs: Annotated[int, Option(parsers.whole(1), "N", "processes for APKs and history (default: up to 4)")] = _JOBS
+    runtime_only: Annotated[
+        Names, Option(parsers.names, "LIST", "fields and settings to score apart")
+    ] = RUNTIME_ONLY
+    timeout: Annotated[
+        float, Option(parsers.seconds, "SECONDS", "the rules' time for one game (default: 30)")
+    ] = 30
+    jobs: Annotated[
+        int, Option(parsers.whole(1), "N", "processes for APKs and history (default: up to 4)")
+    ] = _JOBS
     baseline: Annotated[Path, _path("FILE", "the accepted results (default: eval-baseline.yaml)")]
     base: Annotated[str, _text("REV", "the git revision to compare with (default: HEAD)")] = "HEAD"
     release: Annotated[bool, _switch("say what the next release will deliver, by title")] = False
-    since: Annotated[str, _text("WHEN", "the date (YYYY-MM-DD) or revision at which the history starts")] = ""
-    points: Annotated[int, Option(parsers.whole(0), "N", "how many commits of the history to try (default: 20)")] = 20
+    since: Annotated[
+        str, _text("WHEN", "the date (YYYY-MM-DD) or revision at which the history starts")
+    ] = ""
+    points: Annotated[
+        int, Option(parsers.whole(0), "N", "how many commits of the history to try (default: 20)")
+    ] = 20
     name: Annotated[str, _text("NAME", "a game or a patch; a unique part is enough")] = ""
     out: Annotated[Path | None, _path("OUT", "the file to write")] = None
     diff: Annotated[bool, _switch("print the edits that need action, for git apply")] = False
@@ -61,15 +98,29 @@ class Settings:
     dir: Annotated[Path | None, _path("DIR", "a new or empty folder")] = None
     command: Annotated[str, _text("COMMAND", "the command to rerun (default: eval)")] = "eval"
     against: Annotated[str, _text("REV", "the git revision to compare with")] = ""
-    head: Annotated[str, _text("REV", "look at this git revision, in place of the working tree")] = ""
-    push: Annotated[bool, _switch("act as git's pre-push hook: judge each branch that is pushed")] = False
+    head: Annotated[
+        str, _text("REV", "look at this git revision, in place of the working tree")
+    ] = ""
+    push: Annotated[
+        bool, _switch("act as git's pre-push hook: judge each branch that is pushed")
+    ] = False
     ci: Annotated[bool, _switch("judge the GitHub Actions event that started this job")] = False
-    remote: Annotated[str, _text("REMOTE", "with --push: the remote's name (default: origin)")] = "origin"
+    remote: Annotated[str, _text("REMOTE", "with --push: the remote's name (default: origin)")] = (
+        "origin"
+    )
     url: Annotated[str, _text("URL", "with --push: the remote's address")] = ""
-    allow: Annotated[Names, Option(parsers.names, "LIST", "patch ids or packages whose changes are meant", True)] = ()
-    add: Annotated[tuple[Path, ...], _paths("PATH", "merge in dumps, a snapshot, a library.json or a zip")] = ()
-    format: Annotated[str, Option(_FORMAT, "FORMAT", "text (the default), json, or github for annotations")] = "text"
-    brief: Annotated[bool, _switch("print JSON of at most 10 KB: totals and the worst items")] = False
+    allow: Annotated[
+        Names, Option(parsers.names, "LIST", "patch ids or packages whose changes are meant", True)
+    ] = ()
+    add: Annotated[
+        tuple[Path, ...], _paths("PATH", "merge in dumps, a snapshot, a library.json or a zip")
+    ] = ()
+    format: Annotated[
+        str, Option(_FORMAT, "FORMAT", "text (the default), json, or github for annotations")
+    ] = "text"
+    brief: Annotated[bool, _switch("print JSON of at most 10 KB: totals and the worst items")] = (
+        False
+    )
     quiet: Annotated[bool, _switch("leave out progress and notes")] = False
 
     # The rest is found out, not set.
@@ -85,21 +136,29 @@ class Settings:
     clone: Path | None  # the clone of this tool whose dodo.py runs
     pushed: str = ""  # the branch whose push is being judged
     assumed: bool = False  # git did not say what is pushed, so it is taken to be `HEAD`
-    replaces_tip: bool = False  # `against` is what players have now, so it is compared even if it is no ancestor
+    replaces_tip: bool = (
+        False  # `against` is what players have now, so it is compared even if it is no ancestor
+    )
 
     @property
     def steps(self) -> Path:
         return self.cache / "_steps"
 
 
-OPTIONS: dict[str, Option] = {f.name: get_args(f.type)[1] for f in fields(Settings) if get_origin(f.type) is Annotated}
+OPTIONS: dict[str, Option] = {
+    f.name: get_args(f.type)[1] for f in fields(Settings) if get_origin(f.type) is Annotated
+}
 FLAGS = {name: f"--{name.replace('_', '-')}" for name in OPTIONS}
 
 
 def dates_file(settings: Settings) -> Path | None:
     """Return the intro-dates file beside the analyses. None if the dates stay in the cache."""
     folder = settings.dumps[0] if settings.dumps else settings.snapshot and settings.snapshot.parent
-    if not folder or settings.built_in or (settings.example and not folder.is_relative_to(settings.checkout)):
+    if (
+        not folder
+        or settings.built_in
+        or (settings.example and not folder.is_relative_to(settings.checkout))
+    ):
         return None
     is_in_frameports_tree = settings.snapshot == settings.checkout / PUBLIC_ANALYSES
     if is_in_frameports_tree and (settings.public_analyses or not (folder / DATES_FILE).exists()):

@@ -7,7 +7,9 @@ from pathlib import Path
 
 from frameport_eval.core.system.files import readable
 
-SWITCHES = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(("0", "false", "no", "off"), False)
+SWITCHES = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(
+    ("0", "false", "no", "off"), False
+)
 
 
 def text(value: object) -> str:

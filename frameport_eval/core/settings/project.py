@@ -13,7 +13,9 @@ SOURCE = "src/frameport"
 SHIPPED_FOLDERS = ("src", "artifacts", "agent", "bootstrap", "catalog")  # all that a release has
 ANALYSER_FOLDER = f"{SOURCE}/analysis"
 CATALOG_FOLDER = "catalog/games"
-EXAMPLE_MARK = ".frameport-eval-example"  # in the root of a checkout that is the example or a copy of it
+EXAMPLE_MARK = (
+    ".frameport-eval-example"  # in the root of a checkout that is the example or a copy of it
+)
 PUBLIC_ANALYSES = "docs/showcase/demo-analyses.json"
 PACKAGE = Path(__file__).parents[2]
 BASELINE_MEGABYTES = 64
@@ -61,7 +63,11 @@ def _git_folders(start: Path) -> tuple[Path, Path, bool]:
     git_dir = top / ".git"
     with suppress(OSError, ValueError):
         git_dir = top / git_dir.read_text(encoding="utf-8").strip().removeprefix("gitdir: ")
-        return top, (git_dir / (git_dir / "commondir").read_text(encoding="utf-8").strip()).resolve(), True
+        return (
+            top,
+            (git_dir / (git_dir / "commondir").read_text(encoding="utf-8").strip()).resolve(),
+            True,
+        )
     return top, git_dir, False
 
 

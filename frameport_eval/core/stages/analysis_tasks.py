@@ -22,7 +22,13 @@ def task_freeze(settings: Settings) -> TaskSpec:
     """take one valid copy of the analyses, if there are any"""
     source: Need = DUMPS_ROWS if settings.dumps else settings.snapshot or needs()
     inputs = needs(source, "snapshot", "dumps", "public_analyses")
-    return task("freeze", freeze, inputs, targets=[FROZEN, GAMES, FROM_APP, PLAYER_BUILDS], despite_errors=True)
+    return task(
+        "freeze",
+        freeze,
+        inputs,
+        targets=[FROZEN, GAMES, FROM_APP, PLAYER_BUILDS],
+        despite_errors=True,
+    )
 
 
 def task_has_analyses(settings: Settings) -> TaskSpec:
@@ -45,14 +51,18 @@ def freeze(job: Job) -> None:
     if job.settings.dumps:
         found = analysed(job)
     elif path := job.settings.snapshot:
-        found = snapshot.parse_when_complete(path, lambda: job.read_file(path, snapshot.MEGABYTES, again=True))
+        found = snapshot.parse_when_complete(
+            path, lambda: job.read_file(path, snapshot.MEGABYTES, again=True)
+        )
     else:
         found = snapshot.Snapshot({}, [])
     job.problems = found.problems
     if job.settings.public_analyses:
         cause = "using FramePort's public analyses, since neither snapshot nor dumps is set"
         hint = "set one of them to cover more games"
-        job.problems.append(Problem("note", "public-analyses", cause, hint, str(job.settings.snapshot)))
+        job.problems.append(
+            Problem("note", "public-analyses", cause, hint, str(job.settings.snapshot))
+        )
     job.save(FROZEN, frozen(found.rows))
     job.save(GAMES, snapshot.games(found.rows))
     job.save(FROM_APP, found.from_app)

@@ -36,11 +36,15 @@ REGISTRY = Artifact[Registry]("registry.json")
 ENGINE_INFO = Artifact[EngineInfo]("engine.json")
 REQUIRES = Artifact[dict[str, list[str]]]("requires.json")
 
-_LISTING = ComputedInput("the catalog folder", lambda session: catalog.listing_problem(session.settings.catalog))
+_LISTING = ComputedInput(
+    "the catalog folder", lambda session: catalog.listing_problem(session.settings.catalog)
+)
 STRAYS = ComputedInput(
     "the catalog's other files",
     lambda session: catalog.strays(session.settings.catalog),
-    lambda session: (os.path.join(folder, "") for folder, _ in catalog.subfolders(session.settings.catalog)),
+    lambda session: (
+        os.path.join(folder, "") for folder, _ in catalog.subfolders(session.settings.catalog)
+    ),
 )
 RECIPE_PATHS = Files("the recipe files", lambda session: session.recipe_files)
 RECIPE_TEXTS = needs(RECIPE_PATHS, "catalog")  # of `recipe_texts`
@@ -62,7 +66,9 @@ def task_catalog(settings: Settings) -> TaskSpec:
 def task_crosscheck(settings: Settings) -> TaskSpec:
     """check the recipes against the patches and the analyses"""
     games = [GAMES] if _analyses_path(settings) else []
-    inputs = needs(*games, RECIPE_FILES, REGISTRY, ENGINE_INFO, CHECKOUT, "catalog", "snapshot", "dumps")
+    inputs = needs(
+        *games, RECIPE_FILES, REGISTRY, ENGINE_INFO, CHECKOUT, "catalog", "snapshot", "dumps"
+    )
     return task("_crosscheck", check_together, inputs, GIT_STATE, TODAY, despite_errors=True)
 
 
@@ -87,13 +93,17 @@ def load_catalog(job: Job, in_checkout: bool) -> None:
     job.save(RECIPE_FILES, files)
 
 
-def parse_catalog(job: Job, folder: Path, digests: Mapping[str, str], read: Callable[[str], bytes]) -> catalog.Catalog:
+def parse_catalog(
+    job: Job, folder: Path, digests: Mapping[str, str], read: Callable[[str], bytes]
+) -> catalog.Catalog:
     """Parse the files with these paths and digests, unless that is remembered. It needs `STORE`."""
     store = job.get(STORE)
     keys = {path: key_of("recipe", job.get(TOOL), held) for path, held in digests.items()}
     known = store.get(keys.values())
     loaded = catalog.load(folder, list(digests), lambda path: known.get(keys[path]) or read(path))
-    parsed = {key_of("recipe", job.get(TOOL), file["digest"]): file for file in loaded.files.values()}
+    parsed = {
+        key_of("recipe", job.get(TOOL), file["digest"]): file for file in loaded.files.values()
+    }
     store.put({key: file for key, file in parsed.items() if key not in known})
     return loaded
 
@@ -104,7 +114,9 @@ def check_together(job: Job) -> None:
     engine = job.load(ENGINE_INFO)
     source = _analyses_path(settings)
     games = job.load(GAMES) if source else {}
-    job.problems += crosscheck.check_recipes(settings.catalog, files, job.load(REGISTRY), engine, games)
+    job.problems += crosscheck.check_recipes(
+        settings.catalog, files, job.load(REGISTRY), engine, games
+    )
     if source:
         job.problems += crosscheck.check_snapshot(source, games, files, engine)
     today = job.get(TODAY)
@@ -114,7 +126,9 @@ def check_together(job: Job) -> None:
         if (recipe := file["recipe"]) and max(recipe["updated"], recipe["verified"]) > today:
             last_day = last_day or revisions.find_commit(settings.checkout, state.head)["date"]
             found = crosscheck.check_dates(recipe, file["keys"], last_day, today)
-            job.problems += (problem._replace(file=str(settings.catalog / name)) for problem in found)
+            job.problems += (
+                problem._replace(file=str(settings.catalog / name)) for problem in found
+            )
 
 
 def check_overlap(job: Job) -> None:

@@ -44,8 +44,14 @@ def start(command: Sequence[str], **options: Any) -> subprocess.Popen[bytes]:
         child = subprocess.Popen(command, **options, **own_process_group())
         _running.add(child)
         if not _guards:
-            quiet: dict[str, Any] = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, **own_process_group()}
-            _guards.append(subprocess.Popen([sys.executable, "-ISc", _GUARD], stdin=subprocess.PIPE, **quiet))
+            quiet: dict[str, Any] = {
+                "stdout": subprocess.DEVNULL,
+                "stderr": subprocess.DEVNULL,
+                **own_process_group(),
+            }
+            _guards.append(
+                subprocess.Popen([sys.executable, "-ISc", _GUARD], stdin=subprocess.PIPE, **quiet)
+            )
         _tell_guard(child)
     return child
 

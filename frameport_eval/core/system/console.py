@@ -33,7 +33,9 @@ quiet = False  # the setting: no progress, and no notes
 
 def plain(text: str) -> str:
     """Return the text as one harmless line: white space becomes a space, and other controls are escaped."""
-    return _UNPRINTABLE.sub(lambda found: " " if found[0].isspace() else ascii(found[0])[1:-1], text)
+    return _UNPRINTABLE.sub(
+        lambda found: " " if found[0].isspace() else ascii(found[0])[1:-1], text
+    )
 
 
 def prepare() -> None:
@@ -63,14 +65,22 @@ def screen() -> Screen:
     default_term = "" if "WT_SESSION" in os.environ else "dumb"  # Windows Terminal sets no TERM
     understood = os.environ.get("TERM", default_term) != "dumb"
     redraws = sys.stdout.isatty() and understood
-    return Screen(max(40, shutil.get_terminal_size((100, 24)).columns), redraws and not os.getenv("NO_COLOR"), redraws)
+    return Screen(
+        max(40, shutil.get_terminal_size((100, 24)).columns),
+        redraws and not os.getenv("NO_COLOR"),
+        redraws,
+    )
 
 
 def out(text: str) -> bool:
     """Write to standard output. False if its reader has left, as `| head` does."""
     failure = _write(sys.stdout, text)
     if failure and failure.errno not in (errno.EPIPE, errno.EINVAL):  # Windows says EINVAL
-        raise error("cannot-write", f"cannot write the output ({strerror(failure)})", "check where it is sent")
+        raise error(
+            "cannot-write",
+            f"cannot write the output ({strerror(failure)})",
+            "check where it is sent",
+        )
     return not failure
 
 
@@ -90,7 +100,9 @@ def _write(stream: TextIO, text: str) -> OSError | None:
         stream.write(text)
         stream.flush()
     except OSError as failure:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())  # or Python would fail again at exit, with code 120
+        os.dup2(
+            os.open(os.devnull, os.O_WRONLY), stream.fileno()
+        )  # or Python would fail again at exit, with code 120
         return failure
     return None
 

@@ -27,7 +27,9 @@ def file_digest(path: str | Path) -> str | None:
     try:
         found = hashlib.sha256()
         with open(path, "rb", buffering=0) as file:
-            while chunk := file.read(2**16):  # hashlib.file_digest clears a larger buffer for each small file
+            while chunk := file.read(
+                2**16
+            ):  # hashlib.file_digest clears a larger buffer for each small file
                 found.update(chunk)
         return found.hexdigest()[:32]
     except OSError:
@@ -52,7 +54,9 @@ def read_limited(path: str | Path, megabytes: int) -> bytes:
     try:
         facts = os.stat(path)
         if not stat.S_ISREG(facts.st_mode):
-            raise UnreadableError("it is a folder" if stat.S_ISDIR(facts.st_mode) else "it is not a regular file")
+            raise UnreadableError(
+                "it is a folder" if stat.S_ISDIR(facts.st_mode) else "it is not a regular file"
+            )
         if facts.st_size > megabytes * 2**20:
             raise UnreadableError(f"it is larger than {megabytes} MB")
         with reading(path), open(path, "rb", buffering=0) as file:
@@ -140,7 +144,9 @@ def keep_copy(path: Path, data: bytes) -> Path:
 
 def remove_tree(folder: Path) -> None:
     shutil.rmtree(folder, ignore_errors=True)
-    for parent, _, names in os.walk(folder):  # Windows keeps read-only files, and git's objects are that
+    for parent, _, names in os.walk(
+        folder
+    ):  # Windows keeps read-only files, and git's objects are that
         for name in names:
             with suppress(OSError):
                 file = os.path.join(parent, name)
@@ -168,7 +174,9 @@ def keep_newest(folder: Path, limit: int) -> None:
     with suppress(OSError):
         names = os.listdir(folder)
         if len(names) > limit:
-            for old in sorted((folder / name for name in names), key=os.path.getmtime)[: -limit * 3 // 4]:
+            for old in sorted((folder / name for name in names), key=os.path.getmtime)[
+                : -limit * 3 // 4
+            ]:
                 old.unlink()
 
 
@@ -191,7 +199,11 @@ def has_working_folder() -> bool:
 
 
 def working_folder_gone() -> EvalError:
-    return error("no-folder", "the working folder no longer exists", "change to one that does, and run this again")
+    return error(
+        "no-folder",
+        "the working folder no longer exists",
+        "change to one that does, and run this again",
+    )
 
 
 def from_repository(file: str) -> str:

@@ -64,7 +64,9 @@ class Store:
             return rows
 
         rows = self._transaction(read) if wanted else []
-        return {key: pickle.loads(value) for key, _, seal, value in rows if seal == _seal(key, value)}
+        return {
+            key: pickle.loads(value) for key, _, seal, value in rows if seal == _seal(key, value)
+        }
 
     def put(self, values: Mapping[str, Any]) -> None:
         pickled = {key: pickle.dumps(value) for key, value in values.items()}
@@ -126,7 +128,8 @@ def _seal(key: object, value: object) -> int | None:
 
 def _prune(database: "Connection") -> None:
     pages, free, size = (
-        database.execute(f"PRAGMA {name}").fetchone()[0] for name in ("page_count", "freelist_count", "page_size")
+        database.execute(f"PRAGMA {name}").fetchone()[0]
+        for name in ("page_count", "freelist_count", "page_size")
     )
     if (pages - free) * size > MEGABYTES * 2**20:
         database.execute(_PRUNE, [MEGABYTES * 2**20 // 2])

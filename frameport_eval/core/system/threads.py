@@ -9,7 +9,9 @@ Answer = TypeVar("Answer")
 _SLICE = 0.1  # seconds; on Windows, Ctrl-C cannot end a wait
 
 
-def in_parallel(work: Callable[[Item], Answer], items: Iterable[Item], jobs: int) -> Iterator[Answer]:
+def in_parallel(
+    work: Callable[[Item], Answer], items: Iterable[Item], jobs: int
+) -> Iterator[Answer]:
     """Run `work` on each item in threads, and yield answers as they come. An exception stops it."""
     from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 

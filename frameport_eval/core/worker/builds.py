@@ -5,7 +5,17 @@ from traceback import walk_tb
 from typing import Any
 
 from . import catalog, delivery
-from .checkout import Json, analysis_of, as_json, failure, frameport, patches, raise_if_accident, text, warnings_for
+from .checkout import (
+    Json,
+    analysis_of,
+    as_json,
+    failure,
+    frameport,
+    patches,
+    raise_if_accident,
+    text,
+    warnings_for,
+)
 
 _NEEDED = ("load", "lookup", "catalog_dir")
 
@@ -22,7 +32,9 @@ def declarations(_: None) -> Json:
     return {
         "titles": {name: text(getattr(patch, "title", "")) for name, patch in patches().items()},
         "field_patches": dict(getattr(frameport("recommend.catalog"), "FIELD_PATCHES", {})),
-        "requires": {name: list(getattr(patch, "requires", ())) for name, patch in patches().items()},
+        "requires": {
+            name: list(getattr(patch, "requires", ())) for name, patch in patches().items()
+        },
         "reconfiguring": delivery.reconfiguring(),
         "delivery": delivery.declarations(),
     }
@@ -53,16 +65,34 @@ def build(stored: Json, merge_only: bool = False) -> Json:
             "revisions": _revisions(recipe, analysis.package),
         }
         step = "installing"
-        if not merge_only and not _is_pc_game(stored):  # which has no adapter, and another installer
+        if not merge_only and not _is_pc_game(
+            stored
+        ):  # which has no adapter, and another installer
             found |= delivery.delivered(recipe, stored_build, stored)
     except (Exception, SystemExit) as raised:
-        return crashed_build(raised, step) | {"has_recipe": has_recipe, "crashed_in": _patch_that_raised(raised)}
+        return crashed_build(raised, step) | {
+            "has_recipe": has_recipe,
+            "crashed_in": _patch_that_raised(raised),
+        }
     return found
 
 
 def crashed_build(raised: BaseException, step: str) -> Json:
-    parts = {"patches": {}, "alt": [], "use_alt": False, "as_is": False, "overport": True, "status": "", "warnings": []}
-    return parts | {"fingerprint": "", "crash": _crash_text(raised), "has_recipe": False, "crashed_while": step}
+    parts = {
+        "patches": {},
+        "alt": [],
+        "use_alt": False,
+        "as_is": False,
+        "overport": True,
+        "status": "",
+        "warnings": [],
+    }
+    return parts | {
+        "fingerprint": "",
+        "crash": _crash_text(raised),
+        "has_recipe": False,
+        "crashed_while": step,
+    }
 
 
 def crashes_without_recipe(stored: Json) -> bool:
@@ -99,7 +129,9 @@ def _patch_that_raised(raised: BaseException) -> str:
 
 
 def _is_pc_game(stored: Json) -> bool:
-    return bool(stored["package"].startswith("rift.") or (stored.get("extra") or {}).get("kind") == "rift")
+    return bool(
+        stored["package"].startswith("rift.") or (stored.get("extra") or {}).get("kind") == "rift"
+    )
 
 
 def _revisions(recipe: Any, package: str) -> Json:

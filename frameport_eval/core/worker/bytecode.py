@@ -35,7 +35,9 @@ def _remembered(kind: str, key: bytes, compute: Callable[[], bytes]) -> bytes:
 
 def _relocated(code: CodeType, file: str) -> CodeType:
     """Give compiled code another file name, so that the work tree and every commit can share it."""
-    constants = tuple(_relocated(one, file) if isinstance(one, CodeType) else one for one in code.co_consts)
+    constants = tuple(
+        _relocated(one, file) if isinstance(one, CodeType) else one for one in code.co_consts
+    )
     return code.replace(co_filename=file, co_consts=constants)
 
 
@@ -50,7 +52,9 @@ def compile_by_content() -> None:
         source = loader.get_data(loader.path)
         depfile.add_module(path, digest(source))
         key = MAGIC_NUMBER + bytes([sys.flags.optimize]) + source
-        compiled = _remembered("bytecode", key, lambda: marshal.dumps(loader.source_to_code(source, loader.path)))
+        compiled = _remembered(
+            "bytecode", key, lambda: marshal.dumps(loader.source_to_code(source, loader.path))
+        )
         code: CodeType = marshal.loads(compiled)
         return code if code.co_filename == loader.path else _relocated(code, loader.path)
 

@@ -43,8 +43,12 @@ def enter_checkout(root: str) -> None:
     places.source = depfile.source = os.path.join(root, "src")
     # An editable install puts the work tree on the path, where a commit must find nothing.
     for index, folder in enumerate(sys.path):
-        if os.path.join(folder, "").startswith(os.path.join(WORK_TREE, "")) and depfile.counts(folder):
-            sys.path[index] = os.path.normpath(os.path.join(root, os.path.relpath(folder, WORK_TREE)))
+        if os.path.join(folder, "").startswith(os.path.join(WORK_TREE, "")) and depfile.counts(
+            folder
+        ):
+            sys.path[index] = os.path.normpath(
+                os.path.join(root, os.path.relpath(folder, WORK_TREE))
+            )
     sys.path.insert(0, places.source)
 
 
@@ -150,7 +154,11 @@ def as_json(value: Any) -> Any:
         return value.decode("utf-8", "backslashreplace")
     if value is None or (isinstance(value, int | float) and abs(value) < 2**63):
         return value
-    return (value if isinstance(value, str) else json.dumps(value, default=str)).encode("utf-8", "replace").decode()
+    return (
+        (value if isinstance(value, str) else json.dumps(value, default=str))
+        .encode("utf-8", "replace")
+        .decode()
+    )
 
 
 def raise_if_accident(raised: BaseException) -> None:
@@ -173,7 +181,9 @@ def failure(raised: BaseException) -> Json:
         file = raised.filename
         line = raised.lineno or 0
     missing = (raised.name or "") if isinstance(raised, ModuleNotFoundError) else ""
-    message = str(raised) if isinstance(raised, RefusedError) else f"{type(raised).__name__}: {raised}"
+    message = (
+        str(raised) if isinstance(raised, RefusedError) else f"{type(raised).__name__}: {raised}"
+    )
     message = message.replace(os.path.join(places.root, ""), "")
     return {
         "message": text(json.loads(without_paths(json.dumps(message)))),

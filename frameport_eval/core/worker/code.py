@@ -16,7 +16,9 @@ def describe(_: None) -> Json:
         texts.update(text(getattr(one, "help", "")) for one in getattr(patch, "params", None) or ())
     return {
         "patches": {name: _description(patch) for name, patch in patches().items()},
-        "texts": sorted(one for one in map(str, texts) if " " in one),  # a single word may be a key too
+        "texts": sorted(
+            one for one in map(str, texts) if " " in one
+        ),  # a single word may be a key too
     }
 
 

@@ -19,7 +19,13 @@ from .checkout import (
 )
 from .shared import digest
 
-_PARTS = {"files": "file", "env": "env", "config_sync": "config_sync", "flatscreen": "window", "display": "display"}
+_PARTS = {
+    "files": "file",
+    "env": "env",
+    "config_sync": "config_sync",
+    "flatscreen": "window",
+    "display": "display",
+}
 _ANY_GAME = "org.frameport_eval.any"
 
 
@@ -27,7 +33,11 @@ _ANY_GAME = "org.frameport_eval.any"
 def declarations() -> Json:
     """Return which calls the checkout has, and what a build with no patches is sent."""
     found = (name for name in ("configuration", "adapter_settings") if _call(name))
-    settings, _, parts = _alone() or ({}, {}, list(_PARTS.values()) if _call("install_context") else [])
+    settings, _, parts = _alone() or (
+        {},
+        {},
+        list(_PARTS.values()) if _call("install_context") else [],
+    )
     install_calls = (name for name in ("configuration_args", "install_context") if _call(name))
     return {
         "settings_call": next(found, ""),
@@ -47,11 +57,17 @@ def delivered(recipe: Any, stored: Any, analysis: Json) -> Json:
     """Return the settings that are not at their default, the install step's items, and the patches behind both."""
     settings, install, _ = _ask(recipe, stored, analysis)
     defaults = declarations()["defaults"]
-    own = {key: settings.get(key) for key in defaults | settings if settings.get(key) != defaults.get(key)}
+    own = {
+        key: settings.get(key)
+        for key in defaults | settings
+        if settings.get(key) != defaults.get(key)
+    }
     unexplained = {*install, *(f"adapter.{key}" for key in own)} - recipe.patches.keys()
     brought: dict[str, list[str]] = {}
     for name, params in recipe.patches.items() if unexplained else ():
-        for item in sorted(unexplained & _brought_by(name, json.dumps(as_json(params)) if params else "{}")):
+        for item in sorted(
+            unexplained & _brought_by(name, json.dumps(as_json(params)) if params else "{}")
+        ):
             brought.setdefault(item, []).append(name)
     found = {"settings": own, "install": install, "brought": brought}
     return found | {"configuration_fingerprint": _configuration_fingerprint(stored, recipe.package)}
@@ -71,7 +87,10 @@ def fingerprints(stored: Any, package: str = _ANY_GAME) -> Json:
     """Return FramePort's two fingerprints of a build. Each is empty if the checkout has none."""
     stored = _without_paths(stored)
     found = {}
-    for key, name in (("fingerprint", "recipe_fingerprint"), ("apk_fingerprint", "apk_recipe_fingerprint")):
+    for key, name in (
+        ("fingerprint", "recipe_fingerprint"),
+        ("apk_fingerprint", "apk_recipe_fingerprint"),
+    ):
         ask = _call(name)
         found[key] = text(ask(*(stored, package)[: len(parameters(ask))])) if ask else ""
     return found
@@ -90,9 +109,15 @@ def reconfiguring() -> list[str]:
     """List the patches, and any flag, that leave the APK as it is."""
     if not _call("apk_recipe_fingerprint"):
         return []
-    recipes = {name: _recipe({name: {}}) for name in patches()} | {"use_alt": _recipe({}, use_alt=True)}
+    recipes = {name: _recipe({name: {}}) for name in patches()} | {
+        "use_alt": _recipe({}, use_alt=True)
+    }
     plain = fingerprints(as_stored(_recipe({})))["apk_fingerprint"]
-    return [name for name, recipe in recipes.items() if fingerprints(as_stored(recipe))["apk_fingerprint"] == plain]
+    return [
+        name
+        for name, recipe in recipes.items()
+        if fingerprints(as_stored(recipe))["apk_fingerprint"] == plain
+    ]
 
 
 @cache
@@ -162,7 +187,9 @@ def _prepared(recipe: Any, stored: Any) -> tuple[Json, Json]:
     elif adapter_settings := _call("adapter_settings"):
         settings = adapter_settings(recipe.patches)
     context = _call("install_context") and _call("install_context")(recipe)
-    parts = {part: getattr(context, name) for name, part in _PARTS.items() if hasattr(context, name)}
+    parts = {
+        part: getattr(context, name) for name, part in _PARTS.items() if hasattr(context, name)
+    }
     return settings, parts
 
 

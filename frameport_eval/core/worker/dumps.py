@@ -23,10 +23,16 @@ def scan(root: str) -> Json:
     analyser_version(None)  # pyaxmlparser logs noise unless the analyser is imported first
     scanner = frameport("sources.quest_dump").scan
     skipped = dict[str, str]()
-    note_errors = {"on_error": lambda path, raised: skipped.setdefault(str(path), failure(raised)["message"])}
+    note_errors = {
+        "on_error": lambda path, raised: skipped.setdefault(str(path), failure(raised)["message"])
+    }
     with depfile.ignoring(root):
         archives = list(_archives(root))
-        skipped |= {path: "it is cut short, or is no zip file" for path in archives if not zipfile.is_zipfile(path)}
+        skipped |= {
+            path: "it is cut short, or is no zip file"
+            for path in archives
+            if not zipfile.is_zipfile(path)
+        }
 
         def games() -> list[Any]:
             with _listings_filtered(_listing_filter(root, set(skipped))):
@@ -36,7 +42,9 @@ def scan(root: str) -> Json:
         try:
             found = games()
         except Exception:  # a bad CRC does not say which file it is in
-            bundles = (path for path in archives if path.lower().endswith(_BUNDLES) and path not in skipped)
+            bundles = (
+                path for path in archives if path.lower().endswith(_BUNDLES) and path not in skipped
+            )
             damage = {path: _damage(path) for path in bundles}
             damaged = {path: why for path, why in damage.items() if why}
             if not damaged:
@@ -49,7 +57,9 @@ def scan(root: str) -> Json:
 def analyse(game: Json) -> Json:
     gc.collect()  # a worker seldom does, and the last APK's garbage can be large
     with depfile.ignoring(os.path.dirname(game["apk"])):
-        analysis = frameport("analysis.detect").analyze(Path(game["apk"]), data_bytes=game["data_bytes"])
+        analysis = frameport("analysis.detect").analyze(
+            Path(game["apk"]), data_bytes=game["data_bytes"]
+        )
     return {"analysis": analysis.to_dict(), "analysis_version": analyser_version(None)}
 
 
@@ -62,14 +72,24 @@ def _describe(game: Any) -> Json:
     except OSError as unreadable:
         data_bytes = f"its data cannot be measured: {unreadable.strerror}"
         facts = {}
-    return {"name": game.name, "apk": str(game.apk), "data_bytes": data_bytes, "facts": facts, "data_folder": folder}
+    return {
+        "name": game.name,
+        "apk": str(game.apk),
+        "data_bytes": data_bytes,
+        "facts": facts,
+        "data_folder": folder,
+    }
 
 
 def data_facts(data_folder: str | None) -> Json:
     """What the app adds to an analysis from the game's data folder. An older checkout adds less, or nothing."""
     langpacks = optional_module("analysis.langpacks")
     folder = Path(data_folder) if data_folder else None
-    return {fact: getattr(langpacks, name)(folder) for fact, name in _DATA_FACTS.items() if hasattr(langpacks, name)}
+    return {
+        fact: getattr(langpacks, name)(folder)
+        for fact, name in _DATA_FACTS.items()
+        if hasattr(langpacks, name)
+    }
 
 
 def _is_set_aside(name: str) -> bool:
@@ -79,7 +99,11 @@ def _is_set_aside(name: str) -> bool:
 def _archives(root: str) -> Iterator[str]:
     for parent, folders, names in os.walk(root):
         folders[:] = sorted(name for name in folders if not _is_set_aside(name))
-        files = (name for name in sorted(names) if name.lower().endswith((".apk", *_BUNDLES)) and name[0] != ".")
+        files = (
+            name
+            for name in sorted(names)
+            if name.lower().endswith((".apk", *_BUNDLES)) and name[0] != "."
+        )
         yield from (os.path.join(parent, name) for name in files)
 
 
@@ -104,9 +128,13 @@ def _listing_filter(root: str, files: set[str]) -> Callable[[Any, Any], bool]:
             return True
         name = os.fsdecode(name)
         path = os.path.abspath(os.path.join(os.fsdecode(folder), name))
-        if not path.startswith(os.path.join(root, "")) or path.startswith(os.environ["FRAMEPORT_HOME"]):
+        if not path.startswith(os.path.join(root, "")) or path.startswith(
+            os.environ["FRAMEPORT_HOME"]
+        ):
             return True
-        return path not in files and not (_is_set_aside(name) and (name[0] == "." or os.path.isdir(path)))
+        return path not in files and not (
+            _is_set_aside(name) and (name[0] == "." or os.path.isdir(path))
+        )
 
     return shows
 

@@ -13,7 +13,16 @@ from typing import Any
 from . import checkout
 from .builds import build
 from .catalog import entry_of, state
-from .checkout import Json, analysis_of, as_json, frameport, patches, raise_if_accident, text, warnings_for
+from .checkout import (
+    Json,
+    analysis_of,
+    as_json,
+    frameport,
+    patches,
+    raise_if_accident,
+    text,
+    warnings_for,
+)
 from .releases import is_downloadable
 from .sketches import ruled_out
 
@@ -26,9 +35,15 @@ def declarations(_: None) -> Json:
     params = {name: getattr(patch, "params", ()) for name, patch in patches().items()}
     return {
         "field_patches": dict(getattr(frameport("recommend.catalog"), "FIELD_PATCHES", {})),
-        "choices": {name: [pair[0] for pair in getattr(patch, "CHOICES", ())] for name, patch in patches().items()},
+        "choices": {
+            name: [pair[0] for pair in getattr(patch, "CHOICES", ())]
+            for name, patch in patches().items()
+        },
         "params": {
-            name: {p.key: [p.kind, getattr(p, "minimum", None), getattr(p, "maximum", None)] for p in declared}
+            name: {
+                p.key: [p.kind, getattr(p, "minimum", None), getattr(p, "maximum", None)]
+                for p in declared
+            }
             for name, declared in params.items()
             if declared
         },
@@ -40,7 +55,10 @@ def _controls() -> Json:
     """Return what the app's own dialog offers for each adapter setting."""
     sliders = {}
     offered = {}
-    also = {name: [getattr(one, "default", None) for one in getattr(p, "params", ())] for name, p in patches().items()}
+    also = {
+        name: [getattr(one, "default", None) for one in getattr(p, "params", ())]
+        for name, p in patches().items()
+    }
     for setting, entry in getattr(checkout.optional_module("patches.settings"), "UI", {}).items():
         match entry.get("control"):
             case ["slider", low, high, *_]:
@@ -49,7 +67,9 @@ def _controls() -> Json:
                 offered[f"adapter.{setting}"] = [choice[0] for choice in choices]
             case ["switch", *_]:
                 offered[f"adapter.{setting}"] = [0, 1]
-                also.setdefault(f"adapter.{setting}", []).append(2)  # a few switches have a third state
+                also.setdefault(f"adapter.{setting}", []).append(
+                    2
+                )  # a few switches have a third state
     return {"sliders": as_json(sliders), "offered": as_json(offered), "also_sound": as_json(also)}
 
 
@@ -58,7 +78,14 @@ def trial(item: Json) -> Json:
     catalog = frameport("recommend.catalog")
     sketch = item["sketch"]
     entry = entry_of(sketch["package"])
-    found: Json = {"skipped": entry is None, "crash": "", "mistyped": {}, "filled": [], "patches": {}, "conflicts": []}
+    found: Json = {
+        "skipped": entry is None,
+        "crash": "",
+        "mistyped": {},
+        "filled": [],
+        "patches": {},
+        "conflicts": [],
+    }
     found |= {"required_by": {}, "ruled_out": {}, "lacks_alternate": False, "in_install": False}
     found["downloadable"] = is_downloadable(item["name"])
     if entry is None:
@@ -71,7 +98,11 @@ def trial(item: Json) -> Json:
         built = build(sketch, merge_only=True) if found["in_install"] else whole
     adapter = values.get("adapter")
     own = {patch for key, patch in getattr(catalog, "FIELD_PATCHES", {}).items() if values.get(key)}
-    settings = {f"adapter.{key}": {"value": held} for key, held in adapter.items()} if isinstance(adapter, dict) else {}
+    settings = (
+        {f"adapter.{key}": {"value": held} for key, held in adapter.items()}
+        if isinstance(adapter, dict)
+        else {}
+    )
     expected = {key: _expected_if_mistyped(key, held) for key, held in values.items()}
     listed = [name for name in item["listed"] if name in patches()]
     pairs = ((other, name) for name in listed for other in getattr(patches()[name], "requires", ()))
@@ -82,9 +113,14 @@ def trial(item: Json) -> Json:
         "ruled_out": ruled_out(item),
         "lacks_alternate": built["use_alt"] and not built["alt"] and not values.get("alt_overport"),
         "crash": whole["crash"],
-        "mistyped": {key: [text(repr(values[key]))[:40], wanted] for key, wanted in expected.items() if wanted},
+        "mistyped": {
+            key: [text(repr(values[key]))[:40], wanted]
+            for key, wanted in expected.items()
+            if wanted
+        },
         "filled": [key for key, held in values.items() if held],
-        "patches": as_json(settings) | {name: params for name, params in built["patches"].items() if name in own},
+        "patches": as_json(settings)
+        | {name: params for name, params in built["patches"].items() if name in own},
     }
 
 
@@ -143,7 +179,14 @@ def _remembering_rules(facts: str) -> list[tuple[Any, Json]]:
         return ask
 
     return [
-        (vars(patch), {n: remembering(getattr(patch, n)) for n in ("detect", "applies") if n not in vars(patch)})
+        (
+            vars(patch),
+            {
+                n: remembering(getattr(patch, n))
+                for n in ("detect", "applies")
+                if n not in vars(patch)
+            },
+        )
         for patch in patches().values()
         if hasattr(patch, "__dict__")
     ]
@@ -169,11 +212,19 @@ def _types() -> dict[str, tuple[type, ...]]:
     entry_class = getattr(frameport("recommend.catalog"), "CatalogEntry", None)
     hints: dict[str, Any] = dict.fromkeys(getattr(entry_class, "__dataclass_fields__", ()))
     with suppress(NameError, TypeError):
-        hints |= {key: hint for key, hint in typing.get_type_hints(entry_class).items() if key in hints}
+        hints |= {
+            key: hint for key, hint in typing.get_type_hints(entry_class).items() if key in hints
+        }
     found = {}
     for key, hint in hints.items():
-        options = typing.get_args(hint) if typing.get_origin(hint) in (typing.Union, types.UnionType) else (hint,)
-        kinds = tuple(typing.get_origin(option) or option for option in options if option is not type(None))
+        options = (
+            typing.get_args(hint)
+            if typing.get_origin(hint) in (typing.Union, types.UnionType)
+            else (hint,)
+        )
+        kinds = tuple(
+            typing.get_origin(option) or option for option in options if option is not type(None)
+        )
         found[key] = kinds if all(kind in _TYPE_NAMES for kind in kinds) else ()
     return found
 
@@ -182,5 +233,10 @@ def _expected_if_mistyped(key: str, held: Any) -> str:
     """Return what the key should hold, if it does not. A number and a switch are alike, and a date may be text."""
     kinds = _types()[key]
     is_number = isinstance(held, int | float) and bool({bool, int, float} & {*kinds})
-    fits = not kinds or isinstance(held, kinds) or is_number or (str in kinds and isinstance(held, date))
+    fits = (
+        not kinds
+        or isinstance(held, kinds)
+        or is_number
+        or (str in kinds and isinstance(held, date))
+    )
     return "" if fits else _TYPE_NAMES[kinds[0]]

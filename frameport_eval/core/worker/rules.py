@@ -15,7 +15,9 @@ def _engine() -> Any:
     """Return FramePort's engine, if it can be scored."""
     engine = frameport("recommend.engine")
     if "use_catalog" not in parameters(engine.suggest):
-        raise checkout.RefusedError("its suggest() has no use_catalog, so it would copy its answers from the catalog")
+        raise checkout.RefusedError(
+            "its suggest() has no use_catalog, so it would copy its answers from the catalog"
+        )
     return engine
 
 
@@ -50,7 +52,8 @@ def registry(_: None) -> Json:
             "works_on_a32": not on_a32 or bool(on_a32(patch)),
             "takes_text": patch.category == "adapter"
             and any(
-                getattr(parameter, "kind", "") in ("str", "text") for parameter in getattr(patch, "params", None) or ()
+                getattr(parameter, "kind", "") in ("str", "text")
+                for parameter in getattr(patch, "params", None) or ()
             ),
             "toggled": patch.id in getattr(catalog, "TOGGLED_DEVICE", ()),
         }
@@ -60,7 +63,11 @@ def registry(_: None) -> Json:
 
 def requires(_: None) -> Json:
     """Map each patch that requires others to those."""
-    return {name: list(patch.requires) for name, patch in patches().items() if getattr(patch, "requires", None)}
+    return {
+        name: list(patch.requires)
+        for name, patch in patches().items()
+        if getattr(patch, "requires", None)
+    }
 
 
 def recipe_keys(_: None) -> list[str] | None:
@@ -80,7 +87,11 @@ def suggest(stored: Json) -> tuple[Json, Json]:
     recommended = {patch.id: _recommendation(patch, analysis) for patch in _default_patches()}
     defaults = {name: found.params or {} for name, found in recommended.items() if found}
     recipe = _engine().suggest(analysis, use_catalog=False)
-    picks = [patches()[name] for name in recipe.patches if name in patches() and not patches()[name].default_on]
+    picks = [
+        patches()[name]
+        for name in recipe.patches
+        if name in patches() and not patches()[name].default_on
+    ]
     fits = {}
     for patch in picks:
         if (found := _recommendation(patch, analysis)) and patch.applies(analysis):
@@ -92,7 +103,9 @@ def suggest(stored: Json) -> tuple[Json, Json]:
         "unsupported": recipe.status == "unsupported",
         "overport": bool(getattr(recipe, "overport", True)),
     }
-    explained = [p.id for p in picks] + [name for name in recipe.alt_patches if name in recipe.reasons]
+    explained = [p.id for p in picks] + [
+        name for name in recipe.alt_patches if name in recipe.reasons
+    ]
     reasons = {"picks": {name: text(recipe.reasons.get(name)) for name in explained}, "fits": fits}
     return {"got": got, "defaults": defaults, **facts}, reasons
 
@@ -100,9 +113,17 @@ def suggest(stored: Json) -> tuple[Json, Json]:
 def depends_on_name(item: Json) -> list[str]:
     """Return those of the item's patches that the rules decide otherwise once the package and label are masked."""
     stored = item["analysis"]
-    mask = {"package": "rift.masked" if stored["package"].startswith("rift.") else "masked.masked", "label": "Masked"}
-    real, masked = (_engine().suggest(analysis_of(facts), use_catalog=False) for facts in (stored, stored | mask))
-    changed = {name for name in item["patches"] if real.patches.get(name) != masked.patches.get(name)}
+    mask = {
+        "package": "rift.masked" if stored["package"].startswith("rift.") else "masked.masked",
+        "label": "Masked",
+    }
+    real, masked = (
+        _engine().suggest(analysis_of(facts), use_catalog=False)
+        for facts in (stored, stored | mask)
+    )
+    changed = {
+        name for name in item["patches"] if real.patches.get(name) != masked.patches.get(name)
+    }
     changed |= set(real.alt_patches) ^ set(masked.alt_patches)
     return [name for name in item["patches"] if name in changed]
 
@@ -112,12 +133,16 @@ def warnings(item: Json) -> Json:
     recipe_class = frameport("core.models").Recipe
     analysis = analysis_of(item["analysis"])
     want = item["want"]
-    fields = {name: want[name] for name in ("use_alt", "overport")} | {name: item[name] for name in ("status", "as_is")}
+    fields = {name: want[name] for name in ("use_alt", "overport")} | {
+        name: item[name] for name in ("status", "as_is")
+    }
     fields = {name: value for name, value in fields.items() if name in parameters(recipe_class)}
     found = {}
     for patch, params in item["additions"].items():
         with_patch = want["patches"] | {patch: params}
-        recipe = recipe_class(analysis.package, patches=with_patch, alt_patches=list(want["alt"]), **fields)
+        recipe = recipe_class(
+            analysis.package, patches=with_patch, alt_patches=list(want["alt"]), **fields
+        )
         found[patch] = warnings_for(recipe, analysis)
     return found
 

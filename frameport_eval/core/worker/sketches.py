@@ -37,7 +37,11 @@ def _own_patches(names: list[str], sketch: Json) -> list[Any]:
     """Return the patches that the checkout has, and that are for the sketch's platform."""
     for_game = getattr(frameport("patches.base"), "for_game", lambda *_: True)
     analysis = analysis_of(sketch)
-    return [patches()[name] for name in names if name in patches() and for_game(patches()[name], analysis)]
+    return [
+        patches()[name]
+        for name in names
+        if name in patches() and for_game(patches()[name], analysis)
+    ]
 
 
 def _deciding_facts(rule: Any, sketch: Json, wanted: bool) -> Json | None:

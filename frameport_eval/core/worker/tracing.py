@@ -13,7 +13,9 @@ class FactReads:
         self.searches: dict[str, dict[str, bool]] = {}  # list -> item -> whether it was there
         self.walked: set[str] = set()
         self.lacking: list[str] = []
-        self.whole_extra = False  # `extra` was walked or measured, so any fact that it lacks may matter
+        self.whole_extra = (
+            False  # `extra` was walked or measured, so any fact that it lacks may matter
+        )
 
     def note(self, name: str, value: Any, stored: bool) -> Any:
         """Record the read of a fact, and return the value for the rule to go on with."""
@@ -28,7 +30,9 @@ class FactReads:
         found = {}
         for name, value in self.values.items():
             if name in self.searches and name not in self.walked:
-                found.update({f"{item} in {name}": there for item, there in self.searches[name].items()})
+                found.update(
+                    {f"{item} in {name}": there for item, there in self.searches[name].items()}
+                )
             else:
                 found[name] = value
         return found
@@ -72,7 +76,9 @@ class _TracedExtra(dict[str, Any]):
         return super().__getattribute__(name)
 
     def get(self, key: str, default: Any = None) -> Any:
-        return self._reads.note(f"extra.{key}", super().get(key, default), super().__contains__(key))
+        return self._reads.note(
+            f"extra.{key}", super().get(key, default), super().__contains__(key)
+        )
 
     def __getitem__(self, key: str) -> Any:
         value = self.get(key)

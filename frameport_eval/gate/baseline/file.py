@@ -19,7 +19,9 @@ _VERSIONS = [str(version) for version in range(1, VERSION + 1)]
 _ACCEPT_AGAIN = "run accept again"
 _VERSION_LINE = re.compile(rb"""(?m)^["']?version["']? *: *["']?([^\s"'#]*)""")
 # Our first two keys, with nothing but comments and merge markers before them.
-_OPENING = re.compile(rb"(?:(?:#|[<=>|]{7}|---)[^\n]*\n|\s)*+version: \d+\s+(?:[<=>|]{7}[^\n]*\n)?floors:")
+_OPENING = re.compile(
+    rb"(?:(?:#|[<=>|]{7}|---)[^\n]*\n|\s)*+version: \d+\s+(?:[<=>|]{7}[^\n]*\n)?floors:"
+)
 
 
 class NewerFormatError(EvalError):

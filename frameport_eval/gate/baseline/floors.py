@@ -15,7 +15,10 @@ from .model import Baseline, Floor
 def floors_of(games: Sequence[ScoredGame]) -> dict[str, float]:
     """Return the measures of these games, rounded down to two decimals."""
     fractions = _fractions(supported(games))
-    return {measure: (100 * part // whole) / 100 if whole else 0.0 for measure, (part, whole) in fractions.items()}
+    return {
+        measure: (100 * part // whole) / 100 if whole else 0.0
+        for measure, (part, whole) in fractions.items()
+    }
 
 
 def check_floors(baseline: Baseline, case: Case) -> list[Floor]:
@@ -62,7 +65,10 @@ def _gaps_as_cause(measure: str, baseline: Baseline, comparison: Comparison) -> 
     """Return "gaps" if new catalog gaps alone explain a fall, perhaps with new games."""
     games = supported(comparison.now.values())
     known = [game for game in games if game["package"] in baseline["splits"]]
-    new_gaps = {game["package"]: _gaps(game) - _gaps(comparison.with_old_rules[game["package"]]) for game in known}
+    new_gaps = {
+        game["package"]: _gaps(game) - _gaps(comparison.with_old_rules[game["package"]])
+        for game in known
+    }
     for cause, group in (("gaps", games), ("gaps and new games", known)):
         if ratio(*_fractions(group, new_gaps)[measure]) >= baseline["floors"][measure]:
             return cause
@@ -78,7 +84,9 @@ def _value(measure: str, games: Sequence[ScoredGame]) -> float:
     return ratio(*_fractions(games)[measure])
 
 
-def _fractions(games: Sequence[ScoredGame], ignored: Mapping[str, set[str]] = {}) -> dict[str, tuple[int, int]]:
+def _fractions(
+    games: Sequence[ScoredGame], ignored: Mapping[str, set[str]] = {}
+) -> dict[str, tuple[int, int]]:
     """Return both measures as exact fractions, as if each game's `ignored` decisions were right."""
     counts = summed(game["score"]["headline"] for game in games)
     faults = counts["fp"] + counts["fn"]

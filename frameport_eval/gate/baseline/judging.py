@@ -42,7 +42,9 @@ class BaselineCheck(NamedTuple):
     case: Case
 
 
-def check_with_baseline(job: Job, baseline: Baseline | None, with_lint: bool = False) -> BaselineCheck:
+def check_with_baseline(
+    job: Job, baseline: Baseline | None, with_lint: bool = False
+) -> BaselineCheck:
     """Judge the work tree from the baseline's commit. With no baseline, as a push would."""
     span = job.get(_PUSH_SPAN)
     if baseline and span.tips:

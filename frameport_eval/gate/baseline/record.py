@@ -55,7 +55,9 @@ def accepted_findings(baseline: Baseline, case: Case) -> set[Finding]:
     today = _by_identity(case)
     found = set()
     for accepted in baseline["findings"]:
-        identity = _Identity(accepted["type"], accepted["kind"], accepted["item"], accepted["value"])
+        identity = _Identity(
+            accepted["type"], accepted["kind"], accepted["item"], accepted["value"]
+        )
         findings = today.get(identity, [])
         named = _with_recipe(findings, case.comparison)
         unnamed = {finding.package for finding in findings} - named - {""}

@@ -3,7 +3,13 @@
 import sys
 
 from frameport_eval.core.engine.rules import with_patches
-from frameport_eval.core.graph.commands import SCORING, Command, on_screen, report_path, reports_line
+from frameport_eval.core.graph.commands import (
+    SCORING,
+    Command,
+    on_screen,
+    report_path,
+    reports_line,
+)
 from frameport_eval.core.graph.common_inputs import HEAD
 from frameport_eval.core.graph.declare import Artifact, Job, Settings, TaskSpec, needs, task
 from frameport_eval.core.output import markdown
@@ -37,10 +43,18 @@ def show_diff(job: Job) -> Result:
         result = on_screen(screen.clean_screen(found), found)
     else:
         limit = sys.maxsize if job.settings.verbose else ROWS
-        result = on_screen([*screen.document(found, limit), reports_line(job, "diff.{md,json}")], found)
+        result = on_screen(
+            [*screen.document(found, limit), reports_line(job, "diff.{md,json}")], found
+        )
     result = result._replace(recipes=[recipe["package"] for recipe in found["recipes"]])
-    figures = {"worse": found["worse_games"], "fixed": found["overall"]["fixed"], "broken": found["overall"]["broken"]}
-    return result._replace(brief=screen.brief(found, report_path(job, "diff.json")), figures=figures)
+    figures = {
+        "worse": found["worse_games"],
+        "fixed": found["overall"]["fixed"],
+        "broken": found["overall"]["broken"],
+    }
+    return result._replace(
+        brief=screen.brief(found, report_path(job, "diff.json")), figures=figures
+    )
 
 
 def task_write_diff(settings: Settings) -> TaskSpec:
@@ -58,7 +72,9 @@ def write_diff(job: Job) -> None:
     edits = edits_between(comparison.earlier, comparison.later)
     tags = job.get(RELEASE_TAGS)
     if edits and tags and not span.release:
-        case.release.acceptance = OlderReleases(job, tags, edits, comparison.later.dates).search(case.release)
+        case.release.acceptance = OlderReleases(job, tags, edits, comparison.later.dates).search(
+            case.release
+        )
     context = report.Context(
         split=job.settings.split,
         head=_head(job, span),
@@ -68,7 +84,10 @@ def write_diff(job: Job) -> None:
     )
     found = report.report(case, context)
     job.save(DIFF, found)
-    job.save(DIFF_MARKDOWN, markdown.render(screen.document(found, _COMMENT_ROWS), found["example"]).encode())
+    job.save(
+        DIFF_MARKDOWN,
+        markdown.render(screen.document(found, _COMMENT_ROWS), found["example"]).encode(),
+    )
 
 
 def _head(job: Job, span: Span) -> Head:
@@ -86,10 +105,16 @@ def _fixed_by_name(job: Job, span: Span, comparison: Comparison) -> dict[str, li
     if not any(fixed.values()):
         return {}
     analyses = comparison.later.analyses.by_package
-    items = with_patches({package: patches for package, patches in fixed.items() if patches}, analyses)
+    items = with_patches(
+        {package: patches for package, patches in fixed.items() if patches}, analyses
+    )
     with later_source(job, span.head) as source:
         # Rules may well fail on a masked name, and then nothing is known.
-        return {package: found for package, found, _ in source.engine.each("rules.depends_on_name", items) if found}
+        return {
+            package: found
+            for package, found, _ in source.engine.each("rules.depends_on_name", items)
+            if found
+        }
 
 
 _OPTIONS = (*SCORING, "base", "release", "head", "allow", "split", "verbose")

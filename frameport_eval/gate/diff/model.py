@@ -103,7 +103,9 @@ class ReleasedGame(TypedDict):
     on_sketch: bool
     arrives: list[BuildDifference]
     waited: str  # why the last release does not use its edited recipe
-    may_be_live: bool  # that release could not be handed the recipe, so what arrives may be live already
+    may_be_live: (
+        bool  # that release could not be handed the recipe, so what arrives may be live already
+    )
     rebuild: list[str]  # why the new release will offer one
     live: list[BuildDifference]
 

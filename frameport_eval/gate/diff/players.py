@@ -34,7 +34,8 @@ def change_groups(comparison: Comparison, failing: Iterable[Finding]) -> list[Bu
                 flagged=finding is not None,
                 certain=not finding or finding.certain,
                 cause=one.cause,
-                value=one.value or (one.detail if one.change == "gained" else ""),  # a patch may gain a parameter
+                value=one.value
+                or (one.detail if one.change == "gained" else ""),  # a patch may gain a parameter
                 removal=one.removal,
                 games=0,
                 packages=[],
@@ -42,7 +43,10 @@ def change_groups(comparison: Comparison, failing: Iterable[Finding]) -> list[Bu
             group = groups.setdefault(repr(group), group)
             group["games"] += 1
             group["packages"].append(package)
-    return sorted(groups.values(), key=lambda g: (not g["flagged"], -g["games"], g["patch"], g["change"], g["kind"]))
+    return sorted(
+        groups.values(),
+        key=lambda g: (not g["flagged"], -g["games"], g["patch"], g["change"], g["kind"]),
+    )
 
 
 def _kind_of_change(package: str, change: BuildChange, comparison: Comparison) -> str:
@@ -58,7 +62,11 @@ def _kind_of_change(package: str, change: BuildChange, comparison: Comparison) -
     patch = new.rules["registry"].get(change.item) or old.rules["registry"].get(change.item)
     if change.implied:
         return "default"
-    if not patch or any(mentions(side.recipes[package], change.item) for side in (old, new) if package in side.recipes):
+    if not patch or any(
+        mentions(side.recipes[package], change.item)
+        for side in (old, new)
+        if package in side.recipes
+    ):
         return "listed"
     if patch["default_on"]:
         return "default"
@@ -67,16 +75,30 @@ def _kind_of_change(package: str, change: BuildChange, comparison: Comparison) -
 
 def build_counts(comparison: Comparison, found: Collection[Finding]) -> BuildCounts:
     steps = {package: pairs for package in comparison.after if (pairs := comparison.steps(package))}
-    whole = [(was, now) for pairs in steps.values() for was, now in pairs if not was["crash"] and not now["crash"]]
-    crashing = {package for package, pairs in steps.items() if any(was["crash"] or now["crash"] for was, now in pairs)}
+    whole = [
+        (was, now)
+        for pairs in steps.values()
+        for was, now in pairs
+        if not was["crash"] and not now["crash"]
+    ]
+    crashing = {
+        package
+        for package, pairs in steps.items()
+        if any(was["crash"] or now["crash"] for was, now in pairs)
+    }
     sketches = steps.keys() - comparison.new.games.keys() - crashing
-    games = Counter(how for changed in comparison.builds.values() for how in {one.change for one in changed})
+    games = Counter(
+        how for changed in comparison.builds.values() for how in {one.change for one in changed}
+    )
     has_fingerprints = bool(steps) and all(shared_fingerprint(was, now) for was, now in whole)
     rebuilt = {package for package in steps if why_rebuilt(steps[package], comparison)}
     mended = [
         package
         for package, pairs in steps.items()
-        if any(not now["crash"] and (was["crash"] or set(was["warnings"]) - set(now["warnings"])) for was, now in pairs)
+        if any(
+            not now["crash"] and (was["crash"] or set(was["warnings"]) - set(now["warnings"]))
+            for was, now in pairs
+        )
     ]
     return {
         "unknown": comparison.builds_unknown,
@@ -85,8 +107,12 @@ def build_counts(comparison: Comparison, found: Collection[Finding]) -> BuildCou
         "lost": games["lost"],
         "changed": games["changed"],
         "gained": games["gained"],
-        "crashes": sum(finding.type in (FindingType.CRASH, FindingType.SKETCH_CRASH) for finding in found),
-        "new_warnings": len({finding.package for finding in found if finding.type is FindingType.NEW_WARNING}),
+        "crashes": sum(
+            finding.type in (FindingType.CRASH, FindingType.SKETCH_CRASH) for finding in found
+        ),
+        "new_warnings": len(
+            {finding.package for finding in found if finding.type is FindingType.NEW_WARNING}
+        ),
         "mended": len({*mended, *comparison.earlier.last_builds.keys() & comparison.after.keys()}),
         "rebuilds": len(rebuilt & comparison.new.games.keys()) if has_fingerprints else None,
         "sketch_rebuilds": len(rebuilt - comparison.new.games.keys()) if has_fingerprints else None,
@@ -128,7 +154,9 @@ def _contents(recipe: Recipe, comparison: Comparison) -> Iterator[str]:
     keys = comparison.later.catalog.keys[package]
     by_key = (patch for key, patch in comparison.later.builds.field_patches.items() if key in keys)
     yield f"status {recipe['status']}"
-    for item, params in ({patch: built[patch] for patch in by_key if patch in built} | listed(recipe)).items():
+    for item, params in (
+        {patch: built[patch] for patch in by_key if patch in built} | listed(recipe)
+    ).items():
         yield f"{item} = {value_text(params)}" if params else item
     flags: Mapping[str, object] = recipe
     yield from (flag for flag in FLAGS if flags.get(flag) is True)
@@ -141,12 +169,18 @@ def changed_analyses(comparison: Comparison) -> list[ChangedAnalysis]:
         {"package": package, **how, "build": list(_effects_of_analysis(package, comparison))}
         for package, how in comparison.replay.analyses.items()
     ]
-    return sorted(found, key=lambda row: (row["change"] != "gone", not row["build"], row["package"]))
+    return sorted(
+        found, key=lambda row: (row["change"] != "gone", not row["build"], row["package"])
+    )
 
 
 def _effects_of_analysis(package: str, comparison: Comparison) -> Iterator[str]:
     """Yield what a changed analysis did to the build that today's code makes of the earlier recipe."""
-    yield from (f"{one.item} {one.change}" for one in comparison.builds.get(package, ()) if one.is_by("analyses"))
+    yield from (
+        f"{one.item} {one.change}"
+        for one in comparison.builds.get(package, ())
+        if one.is_by("analyses")
+    )
     replay = comparison.replay
     if replay.analyses[package]["change"] != "different" or package not in replay.on_old_recipe:
         return
@@ -172,4 +206,7 @@ def contradictions(comparison: Comparison) -> list[Contradiction]:
             said_so = patch in (recipe["remove"] if how == "fires" else listed(recipe))
             if said_so and then.contradictions.get(package, {}).get(patch) != how:
                 groups.setdefault((patch, how), []).append(package)
-    return [Contradiction(patch=patch, how=how, packages=games) for (patch, how), games in sorted(groups.items())]
+    return [
+        Contradiction(patch=patch, how=how, packages=games)
+        for (patch, how), games in sorted(groups.items())
+    ]

@@ -11,7 +11,11 @@ from frameport_eval.gate.rebuilds import without_revisions
 from .model import BuildChangeGroup, Diff, EditedRecipe
 from .players import NO_ANALYSIS, NO_RECIPE, UNSUPPORTED
 
-_GAMES = {UNSUPPORTED: "marked unsupported", NO_RECIPE: "without a recipe", NO_ANALYSIS: "on a sketch"}
+_GAMES = {
+    UNSUPPORTED: "marked unsupported",
+    NO_RECIPE: "without a recipe",
+    NO_ANALYSIS: "on a sketch",
+}
 _IN_TABLES = ("lost", "changed", "gained", "removed", "unremoved", "right", "disagreement")
 NOT_TAKEN = {
     "older": "the newest KEEPS ITS BUNDLED RECIPE, whose date is later",
@@ -30,13 +34,18 @@ def verdict(diff: Diff) -> Styled:
             (builds["changed"], ("game gets another value", "games get another value")),
             (builds["gained"], ("game gains something", "games gain something")),
             (builds["new_warnings"], ("game gets a new warning", "games get a new warning")),
-            (builds["mended"], ("game is rid of a crash or a warning", "games are rid of a crash or a warning")),
+            (
+                builds["mended"],
+                ("game is rid of a crash or a warning", "games are rid of a crash or a warning"),
+            ),
         )
         if number
     ]
     text = ", ".join(effects) or _unchanged_text(diff)
     if updated := len(diff["code"]["updates"]):
-        text += f"{', and' if effects else ', but'} {count(updated, 'patch is', 'patches are')} updated"
+        text += (
+            f"{', and' if effects else ', but'} {count(updated, 'patch is', 'patches are')} updated"
+        )
     if builds["sketch_rebuilds"]:
         sketches = count(builds["sketch_rebuilds"], "game on a sketch", "games on a sketch")
         text += f"; {count(builds['rebuilds'] or 0, 'analysed game')} and {sketches} will be offered a rebuild"
@@ -44,7 +53,9 @@ def verdict(diff: Diff) -> Styled:
         text += f"; {builds['rebuilds']} will be offered a rebuild"
     elif effects:
         text += "; the checkout cannot say who will be offered a rebuild"
-    worse = f" Overall: WORSE for {count(diff['worse_games'], 'game')}." if diff["worse_games"] else ""
+    worse = (
+        f" Overall: WORSE for {count(diff['worse_games'], 'game')}." if diff["worse_games"] else ""
+    )
     return Styled(f"Players: {text}.{worse}", "bad" if worse else "bold")
 
 
@@ -64,7 +75,11 @@ def section(diff: Diff, limit: int) -> Iterator[Block]:
     """Yield what players get, with at most `limit` rows in a table."""
     names = max(3, limit // 10)
     rows = _change_rows(diff["players"], names)
-    others = [finding for finding in diff["worse"] if finding["kind"] not in _IN_TABLES or finding["release"]]
+    others = [
+        finding
+        for finding in diff["worse"]
+        if finding["kind"] not in _IN_TABLES or finding["release"]
+    ]
     if rows or others or diff["builds"]["unknown"]:
         yield Heading("What players get", 3)
     if diff["builds"]["unknown"]:
@@ -73,7 +88,9 @@ def section(diff: Diff, limit: int) -> Iterator[Block]:
     if len(others) > limit:
         yield Line(Styled(f"{len(others) - limit} more: see verbose=1 or diff.json.", "dim"))
     if rows:
-        yield from limited(Table(("Part of the build", "Change", "Caused by", "Games"), rows), limit)
+        yield from limited(
+            Table(("Part of the build", "Change", "Caused by", "Games"), rows), limit
+        )
     if any(row["flagged"] for row in diff["players"]):
         yield Line(Styled("A change in capitals counts as worse.", "dim"))
     yield from wording.undo_lines(diff["undo"], verbose=limit == sys.maxsize)
@@ -87,13 +104,25 @@ def section(diff: Diff, limit: int) -> Iterator[Block]:
 def _change_rows(groups: Sequence[BuildChangeGroup], names: int) -> list[list[Text]]:
     merged: dict[tuple[str, Text, str, str], list[BuildChangeGroup]] = {}
     for group in groups:
-        key = group["patch"], _change_text(group), group["cause"], _GAMES.get(group["kind"], "with a recipe")
+        key = (
+            group["patch"],
+            _change_text(group),
+            group["cause"],
+            _GAMES.get(group["kind"], "with a recipe"),
+        )
         merged.setdefault(key, []).append(group)
     rows: list[list[Text]] = []
     for (item, change, cause, which), alike in merged.items():
         games = sum(group["games"] for group in alike)
         packages = sorted(package for group in alike for package in group["packages"])
-        rows.append([item, change, cause, f"{games} {which}: {join_limited(packages, names, games - len(packages))}"])
+        rows.append(
+            [
+                item,
+                change,
+                cause,
+                f"{games} {which}: {join_limited(packages, names, games - len(packages))}",
+            ]
+        )
     return rows
 
 
@@ -119,7 +148,9 @@ def _rebuilds_table(diff: Diff, names: int) -> Table:
     rows: list[list[Text]] = []
     if any(one["cause"] not in changed for one in causes):
         for one in causes:
-            named = join_limited([*one["packages"], *one["sketches"]], names, one["games"] - len(one["packages"]))
+            named = join_limited(
+                [*one["packages"], *one["sketches"]], names, one["games"] - len(one["packages"])
+            )
             on_sketch = f" and {len(one['sketches'])} on a sketch" if one["sketches"] else ""
             rows.append([one["cause"], f"{one['games']}{on_sketch}: {named}"])
     return Table(("Why a rebuild is offered", "Games"), rows)
@@ -128,8 +159,14 @@ def _rebuilds_table(diff: Diff, names: int) -> Table:
 def _analyses_table(diff: Diff, names: int) -> Table:
     rows: list[list[Text]] = []
     for one in diff["analyses"]:
-        how = f"differs in {join_limited(one['facts'], 2 * names)}" if one["facts"] else one["change"]
-        effect = {"new": "now built on it", "gone": "no longer built on it", "different": "no change"}[one["change"]]
+        how = (
+            f"differs in {join_limited(one['facts'], 2 * names)}" if one["facts"] else one["change"]
+        )
+        effect = {
+            "new": "now built on it",
+            "gone": "no longer built on it",
+            "different": "no change",
+        }[one["change"]]
         if diff["builds"]["unknown"]:
             effect = "unknown"
         rows.append([one["package"], how, join_limited(one["build"], 2 * names) or effect])
@@ -137,7 +174,10 @@ def _analyses_table(diff: Diff, names: int) -> Table:
 
 
 def _recipes_table(diff: Diff) -> Table:
-    recipes = sorted(diff["recipes"], key=lambda r: (not (r["releases"] and r["releases"]["shut_out"]), r["analysed"]))
+    recipes = sorted(
+        diff["recipes"],
+        key=lambda r: (not (r["releases"] and r["releases"]["shut_out"]), r["analysed"]),
+    )
     by_reason: dict[str, list[EditedRecipe]] = {}
     for recipe in recipes:
         by_reason.setdefault(_oldest_text(recipe), []).append(recipe)
@@ -146,7 +186,9 @@ def _recipes_table(diff: Diff) -> Table:
         for index, recipe in enumerate(alike):
             problems = list(_release_problems(recipe))
             text = "; ".join(["as above" if index and " " in reason else reason, *problems])
-            rows.append([recipe["package"], _edit_text(recipe), Styled(text, "bad" if problems else "")])
+            rows.append(
+                [recipe["package"], _edit_text(recipe), Styled(text, "bad" if problems else "")]
+            )
     return Table(("Recipe", "Edit", "Oldest release that accepts it"), rows)
 
 
@@ -166,7 +208,9 @@ def _oldest_text(recipe: EditedRecipe) -> str:
     if not releases:
         return "-" if recipe["change"] == "deleted" else "no release can say"
     if releases["oldest"]:
-        return releases["oldest"] + (f" (before it: {releases['needs']})" if releases["needs"] else "")
+        return releases["oldest"] + (
+            f" (before it: {releases['needs']})" if releases["needs"] else ""
+        )
     return f"waits for the next release (the newest says: {releases['refusal']})"
 
 
@@ -195,4 +239,8 @@ def limited(table: Table, limit: int) -> Iterator[Table | Line]:
     """Yield the first rows of a table of `diff`, and a line that counts the rest."""
     yield table._replace(rows=table.rows[:limit])
     if len(table.rows) > limit:
-        yield Line(Styled(f"{count(len(table.rows) - limit, 'more row')}: see verbose=1 or diff.json.", "dim"))
+        yield Line(
+            Styled(
+                f"{count(len(table.rows) - limit, 'more row')}: see verbose=1 or diff.json.", "dim"
+            )
+        )

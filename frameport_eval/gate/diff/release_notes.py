@@ -24,7 +24,10 @@ _LONGEST_DETAIL = 100
 
 
 def release_notes(comparison: Comparison, release: Release) -> ReleaseNotes:
-    games = (_game(package, comparison, release) for package in comparison.before.keys() | comparison.after.keys())
+    games = (
+        _game(package, comparison, release)
+        for package in comparison.before.keys() | comparison.after.keys()
+    )
     changed = (game for game in games if game["arrives"] or game["rebuild"] or game["live"])
     by_title = sorted(changed, key=lambda game: (game["title"].casefold(), game["package"]))
     public = {**comparison.old.recipes, **comparison.new.recipes}
@@ -43,7 +46,9 @@ def _game(package: str, comparison: Comparison, release: Release) -> ReleasedGam
     arrives = [one for was, now in steps for one in differences(was, now, on_sketch)]
     is_listed = package in comparison.new.recipes
     if not steps and is_listed != (package in comparison.old.recipes):
-        arrives = [BuildDifference(item="recipe", change="gained" if is_listed else "lost", detail="")]
+        arrives = [
+            BuildDifference(item="recipe", change="gained" if is_listed else "lost", detail="")
+        ]
     is_edited = is_listed and package in comparison.replay.edited
     recipe = comparison.new.recipes.get(package) or comparison.old.recipes.get(package)
     analysed = comparison.new.games.get(package) or comparison.old.games.get(package)
@@ -54,7 +59,11 @@ def _game(package: str, comparison: Comparison, release: Release) -> ReleasedGam
         arrives=arrives,
         waited=(download.refusal or NOT_TAKEN.get(download.fate, "").lower()) if download else "",
         may_be_live=is_edited and (not download or download.fate == "unknown"),
-        rebuild=sorted(why_rebuilt((step for step in steps if step[0]["has_recipe"] or not on_sketch), comparison)),
+        rebuild=sorted(
+            why_rebuilt(
+                (step for step in steps if step[0]["has_recipe"] or not on_sketch), comparison
+            )
+        ),
         live=live,
     )
 
@@ -97,7 +106,9 @@ def document(diff: Diff, notes: ReleaseNotes) -> Iterator[Block]:
     yield Heading("Limits")
     if sketches := [game["package"] for game in games if game["on_sketch"]]:
         have = count(len(sketches), "game has", "games have")
-        yield Line(f"{have} no analysis, and may get more than is listed: {_named(sketches, titles)}.")
+        yield Line(
+            f"{have} no analysis, and may get more than is listed: {_named(sketches, titles)}."
+        )
     yield wording.coverage_line(diff["coverage"])
 
 
@@ -106,7 +117,9 @@ def _update_lines(code: CodeChanges, titles: Mapping[str, str]) -> Iterator[Line
         text = f"- {join_limited([update['patch'] for update in group], _MOST_TITLES)} updated"
         if group[0]["changed"]:
             text += f" ({pieces_text(group[0]['changed'], _MOST_PIECES)})"
-        yield Line(f"{text}: {'; '.join(_who_gets(group, titles)) or 'no game with a recipe has it'}.")
+        yield Line(
+            f"{text}: {'; '.join(_who_gets(group, titles)) or 'no game with a recipe has it'}."
+        )
     if code["artifacts"]:
         yield Line(f"- {join_limited(code['artifacts'], _MOST_TITLES)} changed.")
 
@@ -115,14 +128,18 @@ def _who_gets(group: Sequence[PatchUpdate], titles: Mapping[str, str]) -> Iterat
     outcomes = {
         "offered a rebuild": [update["rebuilt"] for update in group],
         "configured again": [update["reconfigured"] for update in group],
-        "not offered it, but a new install gets it": [update["kept"] + update["pinned"] for update in group],
+        "not offered it, but a new install gets it": [
+            update["kept"] + update["pinned"] for update in group
+        ],
     }
     for words, lists in outcomes.items():
         if packages := titles.keys() & chain.from_iterable(lists):
             yield f"{count(len(packages), 'game is', 'games are')} {words} ({_named(packages, titles)})"
 
 
-def _arriving_lines(games: Iterable[ReleasedGame], tag: str, titles: Mapping[str, str]) -> Iterator[Line]:
+def _arriving_lines(
+    games: Iterable[ReleasedGame], tag: str, titles: Mapping[str, str]
+) -> Iterator[Line]:
     groups: dict[str, dict[str, list[BuildDifference]]] = {}
     for game in games:
         why = "Changes to the code, or to the recipes that the app bundles"
@@ -138,7 +155,9 @@ def _arriving_lines(games: Iterable[ReleasedGame], tag: str, titles: Mapping[str
         yield from _change_lines(changes_by_game, titles)
 
 
-def _change_lines(changes: Mapping[str, Sequence[BuildDifference]], titles: Mapping[str, str]) -> list[Line]:
+def _change_lines(
+    changes: Mapping[str, Sequence[BuildDifference]], titles: Mapping[str, str]
+) -> list[Line]:
     """Return a line for each change, given by package, with the games that have it."""
     games: dict[str, list[str]] = {}
     for package, of_game in changes.items():
@@ -150,4 +169,6 @@ def _change_lines(changes: Mapping[str, Sequence[BuildDifference]], titles: Mapp
 
 
 def _named(packages: Iterable[str], titles: Mapping[str, str]) -> str:
-    return join_limited(sorted((titles[package] for package in packages), key=str.casefold), _MOST_TITLES)
+    return join_limited(
+        sorted((titles[package] for package in packages), key=str.casefold), _MOST_TITLES
+    )

@@ -4,9 +4,25 @@ import sys
 from collections.abc import Iterator
 
 from frameport_eval.core.output import blocks
-from frameport_eval.core.output.blocks import BlankLine, Block, Heading, Line, Styled, Table, Text, blank_zero
+from frameport_eval.core.output.blocks import (
+    BlankLine,
+    Block,
+    Heading,
+    Line,
+    Styled,
+    Table,
+    Text,
+    blank_zero,
+)
 from frameport_eval.core.output.brief import Brief
-from frameport_eval.core.wording import commit_text, count, distinct_titles, join_limited, percent, points
+from frameport_eval.core.wording import (
+    commit_text,
+    count,
+    distinct_titles,
+    join_limited,
+    percent,
+    points,
+)
 from frameport_eval.gate import code_wording, wording
 from frameport_eval.score.decisions import EFFECT_STYLES, change_text, has_effect
 from frameport_eval.score.screen import moved_line
@@ -18,15 +34,30 @@ from .players_screen import limited
 
 def brief(diff: Diff, report: str) -> Brief:
     """Order the diff for `--brief`: failing recipes come first. The other lists have their worst first already."""
-    failing = {package for finding in diff["worse"] if not finding["allowed"] for package in finding["packages"]}
-    return Brief(report, {"recipes": sorted(diff["recipes"], key=lambda recipe: recipe["package"] not in failing)})
+    failing = {
+        package
+        for finding in diff["worse"]
+        if not finding["allowed"]
+        for package in finding["packages"]
+    }
+    return Brief(
+        report,
+        {"recipes": sorted(diff["recipes"], key=lambda recipe: recipe["package"] not in failing)},
+    )
 
 
 def is_clean(diff: Diff) -> bool:
     """Whether something was compared, and no build, recipe, analysis or score differs."""
     builds = diff["builds"]
     changes = (
-        *(diff["players"], diff["worse"], diff["recipes"], diff["analyses"], diff["contradictions"], diff["games"]),
+        *(
+            diff["players"],
+            diff["worse"],
+            diff["recipes"],
+            diff["analyses"],
+            diff["contradictions"],
+            diff["games"],
+        ),
         *(builds["mended"], builds["rebuilds"], builds["sketch_rebuilds"], builds["unknown"]),
         *(diff["holdout"]["touched"], diff["silenced_rules"]),
         *(diff["added"]["games"], diff["removed"]["games"], diff["own_games"] != diff["overall"]),
@@ -63,14 +94,21 @@ def document(diff: Diff, limit: int) -> Iterator[Block]:
     yield from wording.silenced_line(diff["silenced_rules"])
     yield from code_wording.unexercised_lines(diff["code"], verbose)
     titles = distinct_titles(diff["games"])
-    if broken := [titles[game["package"]] for game in diff["games"] if has_effect(game["changes"], "broken")]:
+    if broken := [
+        titles[game["package"]] for game in diff["games"] if has_effect(game["changes"], "broken")
+    ]:
         yield Line(Styled(f"Broken: {join_limited(broken, limit)}.", "bad"))
     yield wording.coverage_line(diff["coverage"])
     if diff["base"]:
         yield Line(Styled(f"From {commit_text(diff['base'])}.", "dim"))
     head = diff["head"]
     later = commit_text(head) if head["commit"] else "the working tree, which has no commit yet"
-    yield Line(Styled(f"To {later}{', with uncommitted edits' if head['commit'] and head['dirty'] else ''}.", "dim"))
+    yield Line(
+        Styled(
+            f"To {later}{', with uncommitted edits' if head['commit'] and head['dirty'] else ''}.",
+            "dim",
+        )
+    )
     yield from players_screen.section(diff, limit)
     if diff["scored"] and diff["base"]:
         if verbose or _code_moved_a_score(diff):
@@ -109,10 +147,17 @@ def _decision_tables(diff: Diff, limit: int) -> Iterator[Block]:
     if not diff["by_patch"]:
         return
     cells: list[list[Text]] = [
-        [row["patch"], blank_zero(row["fixed"], "good"), blank_zero(row["broken"], "bad"), blank_zero(row["neutral"])]
+        [
+            row["patch"],
+            blank_zero(row["fixed"], "good"),
+            blank_zero(row["broken"], "bad"),
+            blank_zero(row["neutral"]),
+        ]
         for row in diff["by_patch"]
     ]
-    yield from limited(Table(("Patch", "Fixed", "Broken", "Changed, no better or worse"), cells, (1, 2, 3)), limit)
+    yield from limited(
+        Table(("Patch", "Fixed", "Broken", "Changed, no better or worse"), cells, (1, 2, 3)), limit
+    )
     titles = distinct_titles(diff["games"])
     changed = [(game, change) for game in diff["games"] for change in game["changes"]]
     changed.sort(key=lambda pair: list(EFFECT_STYLES).index(pair[1]["effect"]))
@@ -121,11 +166,16 @@ def _decision_tables(diff: Diff, limit: int) -> Iterator[Block]:
         key = change["decision"], change_text(change), game["cause"]
         alike.setdefault(key, []).append(titles[game["package"]])
     rows: list[list[Text]] = [
-        [*key, f"{len(games)}: {join_limited(games, max(3, limit // 4))}"] for key, games in alike.items()
+        [*key, f"{len(games)}: {join_limited(games, max(3, limit // 4))}"]
+        for key, games in alike.items()
     ]
     table = Table(("Decision", "Change", "Caused by", "Games"), rows)
     yield blocks.Fold(count(len(diff["games"]), "game") + " changed", list(limited(table, limit)))
-    named = [f"{titles[game['package']]} ({', '.join(game['by_name'])})" for game in diff["games"] if game["by_name"]]
+    named = [
+        f"{titles[game['package']]} ({', '.join(game['by_name'])})"
+        for game in diff["games"]
+        if game["by_name"]
+    ]
     if named:
         text = "Fixed by a rule that reads the game's package name or label, which may help no other game"
         yield Line(Styled(f"{text}: {join_limited(named, limit)}.", "warn"))
@@ -149,15 +199,38 @@ def _effects_table(diff: Diff) -> Iterator[Block]:
         before = effect["before"]
         after = effect["after"]
         pairs = ((before["strict_f1"], after["strict_f1"]), (before["dated_f1"], after["dated_f1"]))
-        f1 = [f"{percent(old)} to {percent(new)}" if old != new else percent(new) for old, new in pairs]
-        games = str(after["games"]) if before["games"] == after["games"] else f"{before['games']} to {after['games']}"
-        rows.append([name, games, blank_zero(effect["fixed"], "good"), blank_zero(effect["broken"], "bad"), *f1])
-    yield blocks.figures_table(("Effect on", "Games", "Fixed", "Broken", "Strict F1", "Dated F1"), rows)
+        f1 = [
+            f"{percent(old)} to {percent(new)}" if old != new else percent(new)
+            for old, new in pairs
+        ]
+        games = (
+            str(after["games"])
+            if before["games"] == after["games"]
+            else f"{before['games']} to {after['games']}"
+        )
+        rows.append(
+            [
+                name,
+                games,
+                blank_zero(effect["fixed"], "good"),
+                blank_zero(effect["broken"], "bad"),
+                *f1,
+            ]
+        )
+    yield blocks.figures_table(
+        ("Effect on", "Games", "Fixed", "Broken", "Strict F1", "Dated F1"), rows
+    )
     yield BlankLine()
-    yield Line("The change touched the holdout." if holdout["touched"] else "The change did not touch the holdout.")
+    yield Line(
+        "The change touched the holdout."
+        if holdout["touched"]
+        else "The change did not touch the holdout."
+    )
 
 
 def _members_line(title: str, members: Members, limit: int) -> Iterator[Block]:
     if members["games"]:
-        names = join_limited(members["packages"], limit, members["games"] - len(members["packages"]))
+        names = join_limited(
+            members["packages"], limit, members["games"] - len(members["packages"])
+        )
         yield Line(f"{title} ({members['games']}): {names}.")

@@ -101,7 +101,9 @@ def _what_returns(job: Job, revert: Revert, later: Side) -> set[str]:
     for package in changed.keys() & left.keys():
         if any(changed[package]) and not any(left[package]):
             names.add(package)
-        names |= {f"{package} {patch}" for patch in changed[package].patches - left[package].patches}
+        names |= {
+            f"{package} {patch}" for patch in changed[package].patches - left[package].patches
+        }
     return names
 
 

@@ -14,7 +14,9 @@ from frameport_eval.gate.model import TRAILER
 
 # For a merge, git also names the parent that was kept.
 _COMMIT = "([0-9a-f]{7,64})"
-_REVERTS = re.compile(rf"(?m)^This reverts commit {_COMMIT}\b(?:.*, reversing\s+changes made to {_COMMIT})?")
+_REVERTS = re.compile(
+    rf"(?m)^This reverts commit {_COMMIT}\b(?:.*, reversing\s+changes made to {_COMMIT})?"
+)
 # Anywhere in a message, since a squash merge moves and indents it.
 _TRAILER_LINE = re.compile(rf"(?mi)^[ \t]*{TRAILER}[ \t]*:((?:.*,[ \t]*\r?\n[ \t]+)*.*)")
 

@@ -49,5 +49,7 @@ def _commits_by_file(git: Git, span: Span, since: str, paths: list[str]) -> dict
         header, *files = record.removeprefix("\x01").split("\0")
         for file in filter(None, files):
             commit, day, subject = header.split(" ", 2)
-            found.setdefault(file.lstrip("\n"), []).append(Commit(commit=commit, date=day, subject=subject))
+            found.setdefault(file.lstrip("\n"), []).append(
+                Commit(commit=commit, date=day, subject=subject)
+            )
     return found

@@ -40,7 +40,11 @@ def parse(text: str) -> list[Update]:
     for line in filter(None, map(str.strip, text.splitlines())):
         words = line.rsplit(" ", 3)  # the local ref is as it was typed, and may hold spaces
         if len(words) != 4 or "\0" in line:
-            raise error("usage", f"this is no line of git's pre-push hook: {line[:80]}", "let git run check --push")
+            raise error(
+                "usage",
+                f"this is no line of git's pre-push hook: {line[:80]}",
+                "let git run check --push",
+            )
         found.append(Update(words[1], words[2], words[3]))
     return found
 
@@ -150,7 +154,9 @@ def _newest_of_upstream(git: Git, tip: str, side: str | None) -> str | None:
     """Return the newest commit of a push that the remote named upstream has, if that comes after the earlier side."""
     upstream = Remote(git, "upstream").fetched_default()
     newest = upstream and git.query("merge-base", upstream[1], tip)
-    return newest if newest and (not side or git.query("merge-base", side, newest) == side) else None
+    return (
+        newest if newest and (not side or git.query("merge-base", side, newest) == side) else None
+    )
 
 
 def is_frameport(remote: Remote) -> bool:

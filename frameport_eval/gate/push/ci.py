@@ -22,7 +22,9 @@ from .hook import branch_settings, nothing_to_judge
 from .remote import Remote
 
 
-def check_event(first: Settings, creators: Sequence[TaskCreator], notes: Sequence[Problem]) -> Printout:
+def check_event(
+    first: Settings, creators: Sequence[TaskCreator], notes: Sequence[Problem]
+) -> Printout:
     """Run `check` on the event's commit, and put its verdict and `diff`'s report in the step's summary."""
     if first.built_in:
         raise error("no-checkout", "not a FramePort checkout", "check it out first", first.folder)
@@ -37,11 +39,20 @@ def check_event(first: Settings, creators: Sequence[TaskCreator], notes: Sequenc
     if not (summary := os.environ.get("GITHUB_STEP_SUMMARY")):
         return printout
     lines = problem_lines(one for one in session.all_problems() if one.level != "note")
-    verdict = session.results["check"].text if printout.code < 2 else "The commit could not be judged."
-    lines += verdict.replace("\n  ", " ").splitlines()  # a finding's wrapped lines belong to its bullet
+    verdict = (
+        session.results["check"].text if printout.code < 2 else "The commit could not be judged."
+    )
+    lines += verdict.replace(
+        "\n  ", " "
+    ).splitlines()  # a finding's wrapped lines belong to its bullet
     text = markdown.render(map(Line, lines)).encode()
-    for_diff = replace(settings, base=branch.against, given={**settings.given, "base": branch.against})
-    if printout.code < 2 and not runner.run(Session(for_diff, ["diff"]), creators, ["diff"]).printout.code:
+    for_diff = replace(
+        settings, base=branch.against, given={**settings.given, "base": branch.against}
+    )
+    if (
+        printout.code < 2
+        and not runner.run(Session(for_diff, ["diff"]), creators, ["diff"]).printout.code
+    ):
         text += b"\n---\n\n" + (settings.cache / "reports" / "diff.md").read_bytes()
     with writing(Path(summary)), open(summary, "ab") as file:
         file.write(text)

@@ -31,7 +31,11 @@ _NOTES_ON_ALLOWING = ("unknown-allow", "unused-allow")
 def first_settings(given: Mapping[str, Any], folder: Path) -> Settings:
     """Return settings that serve to find the commits. Those bring their own, so a slip in the file must not stop it."""
     for name in given.keys() & {"against", "head"}:
-        raise error("usage", f"the revisions are found by themselves, so --{name} cannot go with it", "leave it out")
+        raise error(
+            "usage",
+            f"the revisions are found by themselves, so --{name} cannot go with it",
+            "leave it out",
+        )
     forget_other_repository()
     settings = _resolve_despite_slips(given, folder, folder)
     if settings.built_in and (below := _only_checkout_below(folder)):
@@ -64,7 +68,13 @@ def branch_settings(first: Settings, branch: Branch) -> Settings:
         stored = Git(first.file.parent).run("cat-file", "blob", f"{branch.tip}:./{FILE}")
     given = {**first.given, "against": branch.against}
     own = resolve(given, first.folder, stored=stored, start=first.start)
-    return replace(own, head=branch.tip, pushed=branch.name, assumed=branch.assumed, replaces_tip=branch.replaces_tip)
+    return replace(
+        own,
+        head=branch.tip,
+        pushed=branch.name,
+        assumed=branch.assumed,
+        replaces_tip=branch.replaces_tip,
+    )
 
 
 def nothing_to_judge(settings: Settings, notes: Sequence[Problem]) -> Printout:
@@ -74,7 +84,9 @@ def nothing_to_judge(settings: Settings, notes: Sequence[Problem]) -> Printout:
     return compose({"check": Result(text, data)}, notes)
 
 
-def check_push(first: Settings, creators: Sequence[TaskCreator], notes: Sequence[Problem]) -> Iterator[Printout]:
+def check_push(
+    first: Settings, creators: Sequence[TaskCreator], notes: Sequence[Problem]
+) -> Iterator[Printout]:
     pushed = _branches(first)
     if not pushed:
         yield nothing_to_judge(first, notes)
@@ -107,18 +119,24 @@ def _branches(settings: Settings) -> list[Branch]:
     raise error("no-checkout", "not a FramePort checkout", hint, settings.folder)
 
 
-def _messages(printout: Printout, session: Session, branch: Branch, notes_hidden: bool) -> list[str]:
+def _messages(
+    printout: Printout, session: Session, branch: Branch, notes_hidden: bool
+) -> list[str]:
     """Return the lines for standard error. Of the notes, a hook shows only those on what is allowed."""
     if printout.code == 2:
         errors = [one for one in session.all_problems() if one.level == "error"]
-        way_past = ["If the commit is not at fault, git push --no-verify is the way past this check."]
+        way_past = [
+            "If the commit is not at fault, git push --no-verify is the way past this check."
+        ]
         return [
             *printout.messages,
             f"Check failed for {branch.name}: its commit {branch.tip[:8]} could not be judged.",
             "Nothing was pushed. Correct the error above, commit any change, and push again.",
             *([] if any(problem.in_checkout for problem in errors) else way_past),
         ]
-    notes = (note for note in session.problems() if notes_hidden and note.code in _NOTES_ON_ALLOWING)
+    notes = (
+        note for note in session.problems() if notes_hidden and note.code in _NOTES_ON_ALLOWING
+    )
     messages = [*problem_lines(notes), *printout.messages]
     if printout.code and branch.is_tag:
         messages.append(f"{branch.name} is a release tag, so move it to the corrected commit.")

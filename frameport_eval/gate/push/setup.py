@@ -30,7 +30,11 @@ def set_up(settings: Settings, creators: Sequence[TaskCreator]) -> Printout:
     if settings.built_in:
         raise error("no-checkout", "not a FramePort checkout", "run init in one", settings.folder)
     if "dumps" in settings.given:
-        raise error("usage", "init cannot record dumps", f"set them in {project.FILE}, or make a snapshot of them")
+        raise error(
+            "usage",
+            "init cannot record dumps",
+            f"set them in {project.FILE}, or make a snapshot of them",
+        )
     forget_other_repository()
     state = repository.state(settings.checkout)
     revisions.require_history(settings.checkout, state)
@@ -46,9 +50,13 @@ def set_up(settings: Settings, creators: Sequence[TaskCreator]) -> Printout:
     runner.set_output(replace(settings, quiet=True))
     coverage = session.results["check"].data["coverage"] if "check" in session.results else None
     if coverage:
-        lines.append(f"{'The gate covers' if is_installed else 'The gate will then cover'} {coverage['text']}.")
+        lines.append(
+            f"{'The gate covers' if is_installed else 'The gate will then cover'} {coverage['text']}."
+        )
     else:
-        lines.append("The gate cannot judge HEAD, so it would refuse every push. Correct the error above.")
+        lines.append(
+            "The gate cannot judge HEAD, so it would refuse every push. Correct the error above."
+        )
     problems = naming_git_config(session.all_problems(), judged)
     problems += temporary_install_warnings(Path(sys.prefix))
     data = {"hook_installed": is_installed, "steps": lines[:-1], "coverage": coverage}

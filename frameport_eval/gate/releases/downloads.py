@@ -40,10 +40,15 @@ def refusals(engine: Answerer, texts: Mapping[str, bytes]) -> dict[str, str | No
     return engine.ask("releases.unusable_reason", texts, timeout_factor=2)
 
 
-def downloads(engine: Engine, bundled: Texts, edits: Mapping[str, Edit]) -> tuple[dict[str, Download], str]:
+def downloads(
+    engine: Engine, bundled: Texts, edits: Mapping[str, Edit]
+) -> tuple[dict[str, Download], str]:
     """Return what becomes of each edit, and why the release could not be handed them, if so."""
     refused = refusals(engine, {package: edit.new.text for package, edit in edits.items()})
-    found = {package: Download("refused" if refusal else "unknown", refusal) for package, refusal in refused.items()}
+    found = {
+        package: Download("refused" if refusal else "unknown", refusal)
+        for package, refusal in refused.items()
+    }
     if not _takes_downloads(engine):
         return found, CANNOT_SAY if None in refused.values() else NO_ROUTE
 
@@ -81,7 +86,9 @@ def _takes_downloads(engine: Engine) -> bool:
     if questions.why_unknown(engine):
         return False
     download = {f"{_PROBE}.yaml": f"package: {_PROBE}\ntitle: Probe\n".encode()}
-    return bool(engine.with_recipes(RecipeSet({}, download)).call("releases.is_taken", {"package": _PROBE}))
+    return bool(
+        engine.with_recipes(RecipeSet({}, download)).call("releases.is_taken", {"package": _PROBE})
+    )
 
 
 def _builds_after_download(
@@ -91,7 +98,9 @@ def _builds_after_download(
     delivery = engine.call("builds.declarations")["delivery"]
     recipes = RecipeSet(bundled, dict(files.values()))
     found = {}
-    for package, answer in engine.with_recipes(recipes).ask("releases.players_build", analyses).items():
+    for package, answer in (
+        engine.with_recipes(recipes).ask("releases.players_build", analyses).items()
+    ):
         found[package] = _PlayersBuild(answer["build"] | {"delivery": delivery}, answer["taken"])
         if answer["build"].get("crashed_while") == "loading" and files.keys() != {package}:
             own = {package: files[package]} if package in files else {}  # to find the file at fault

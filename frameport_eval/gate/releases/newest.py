@@ -70,13 +70,17 @@ class NewestRelease:
         if not release.tag:
             release.limit = "there is no release tag, so no released app was asked"
             if self._job.get(RELEASE_TAGS):
-                release.limit = "no release is older than these commits, so no released app was asked"
+                release.limit = (
+                    "no release is older than these commits, so no released app was asked"
+                )
             return release
         try:
             if for_patches:
                 release.patches = set(rules.registry(self._commit.engine))
             if edits:
-                release.downloads, release.limit = downloads(self._commit.engine, self._bundled, edits)
+                release.downloads, release.limit = downloads(
+                    self._commit.engine, self._bundled, edits
+                )
         except CannotRunError as failure:
             self._job.transient |= failure.transient
             release.limit = f"cannot run, so it was not asked ({failure.reason})"
@@ -96,4 +100,6 @@ class NewestRelease:
 
     @cached_property
     def _bundled(self) -> Texts:
-        return find_recipes(self._job, self._commit, [self._job.settings.checkout / CATALOG_FOLDER]).texts
+        return find_recipes(
+            self._job, self._commit, [self._job.settings.checkout / CATALOG_FOLDER]
+        ).texts

@@ -12,7 +12,9 @@ class Oldest(NamedTuple):
     refusal: str  # of the release before that, or of the newest
 
 
-def oldest_accepting(tags: Sequence[str], refusal: Refusal, guess: str | None = None) -> Oldest | None:
+def oldest_accepting(
+    tags: Sequence[str], refusal: Refusal, guess: str | None = None
+) -> Oldest | None:
     """Find the oldest release that accepts a recipe, or return None if no release can say.
 
     It bisects `tags`, which are oldest first: a release is taken to accept whatever the one before it did. Most edits

@@ -21,7 +21,11 @@ class OlderReleases:
     """Asks releases whether they accept recipes, and remembers each answer by what it depends on."""
 
     def __init__(
-        self, job: Job, tags: dict[str, str], edits: Mapping[str, downloads.Edit], dates: Mapping[str, str | None]
+        self,
+        job: Job,
+        tags: dict[str, str],
+        edits: Mapping[str, downloads.Edit],
+        dates: Mapping[str, str | None],
     ) -> None:
         """`tags` have their commits, oldest first. The patches' intro `dates` only serve to guess."""
         self._job = job
@@ -32,7 +36,9 @@ class OlderReleases:
         self._questions = {text: release_cache_key(text) for _, text in files}
         self._known: dict[tuple[str, str], str | None] = {}  # by tag and question
         self._before = {
-            package: oldest_accepting(self._tags, partial(self._refusal, edit.old.text)) if edit.old else None
+            package: oldest_accepting(self._tags, partial(self._refusal, edit.old.text))
+            if edit.old
+            else None
             for package, edit in edits.items()
         }
         commits = Git(job.settings.checkout).commits("--no-walk", *tags.values(), "--")
@@ -42,7 +48,9 @@ class OlderReleases:
             words = re.findall(r"[\w.]+", self._texts[package].decode("latin-1"))
             day = max(dates.get(word) or dates.get(f"adapter.{word}") or "" for word in words)
             later = self._tags[self._tags.index(before.tag) if before and before.tag else 0 :]
-            self._guesses[package] = next((tag for tag in later if days.get(tags[tag], "") >= day), later[-1])
+            self._guesses[package] = next(
+                (tag for tag in later if days.get(tags[tag], "") >= day), later[-1]
+            )
 
     def search(self, newest: Release) -> dict[str, Acceptance]:
         """Find the oldest release that accepts each recipe, given what the newest does with it."""
@@ -50,7 +58,9 @@ class OlderReleases:
             self._known[newest.tag, self._questions[self._texts[package]]] = download.refusal
         found: dict[str, Acceptance] = {}
         for package, text in self._texts.items():
-            if after := oldest_accepting(self._tags, partial(self._refusal, text), self._guesses[package]):
+            if after := oldest_accepting(
+                self._tags, partial(self._refusal, text), self._guesses[package]
+            ):
                 found[package] = {
                     "oldest": after.tag,
                     "refusal": "" if after.tag else after.refusal,
@@ -105,5 +115,7 @@ def _keys_and_ids(recipe: Mapping[object, object]) -> str:
         elif key == "min_app":
             words.append(["min_app", str(held)])
         else:
-            words.append([str(key), "filled" if held else "empty"])  # a filled key may switch a patch on
+            words.append(
+                [str(key), "filled" if held else "empty"]
+            )  # a filled key may switch a patch on
     return ascii(sorted(words))

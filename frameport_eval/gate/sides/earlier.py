@@ -79,7 +79,9 @@ def use_last_builds(job: Job, side: Side, later: Side) -> None:
     if side.has_own_catalog and catalog.folder:
         paths += [f"{catalog.folder}/{catalog.names.get(p, f'{p}.yaml')}" for p in sorted(wanted)]
     git = Git(Path(job.get(REPOSITORY).top))
-    for change in git.commits("--first-parent", f"-{ANCESTORS}", side.commit["commit"], "--", *paths):
+    for change in git.commits(
+        "--first-parent", f"-{ANCESTORS}", side.commit["commit"], "--", *paths
+    ):
         parent = git.resolve(f"{change['commit']}^")
         if not (wanted and parent):
             return

@@ -7,7 +7,15 @@ from frameport_eval.core.errors import EvalError, Problem, error, has_errors
 from frameport_eval.core.git import repository
 from frameport_eval.core.git.checkouts import UnavailableError
 from frameport_eval.core.graph.common_inputs import CHECKOUT, GIT_STATE
-from frameport_eval.core.graph.declare import ComputedInput, Job, Session, Settings, TaskSpec, needs, task
+from frameport_eval.core.graph.declare import (
+    ComputedInput,
+    Job,
+    Session,
+    Settings,
+    TaskSpec,
+    needs,
+    task,
+)
 from frameport_eval.core.graph.past import COMMITS
 from frameport_eval.core.records import Commit
 from frameport_eval.core.wording import count
@@ -32,7 +40,9 @@ BEFORE_WORK_TREE_SIDE = ("_whole-checkout", "_crosscheck")  # for a task's `afte
 
 def _left_out(session: Session) -> list[str]:
     settings = session.settings
-    return repository.left_out(session.computed(GIT_STATE), (settings.checkout / "src", settings.catalog))
+    return repository.left_out(
+        session.computed(GIT_STATE), (settings.checkout / "src", settings.catalog)
+    )
 
 
 def _absent_artifacts(session: Session) -> list[str]:
@@ -48,7 +58,9 @@ WORK_TREE_SIDE = needs(WORK_TREE, CALENDAR, INTRO_DATES, _ABSENT_ARTIFACTS)
 
 def task_whole_checkout(settings: Settings) -> TaskSpec:
     """check that a sparse checkout leaves out nothing to compare"""
-    return task("_whole-checkout", _require_whole_checkout, CHECKOUT, _LEFT_OUT, despite_errors=True)
+    return task(
+        "_whole-checkout", _require_whole_checkout, CHECKOUT, _LEFT_OUT, despite_errors=True
+    )
 
 
 def _require_whole_checkout(job: Job) -> None:

@@ -85,11 +85,14 @@ def _games_with_other_inputs(earlier: Side, later: Side, found: Replay) -> list[
     return [
         package
         for package, build in after.items()
-        if package in before and (package in differing or before[package]["has_recipe"] != build["has_recipe"])
+        if package in before
+        and (package in differing or before[package]["has_recipe"] != build["has_recipe"])
     ]
 
 
-def _build_old_inputs(engine: Engine, packages: Collection[str], earlier: Side, later: Side, found: Replay) -> None:
+def _build_old_inputs(
+    engine: Engine, packages: Collection[str], earlier: Side, later: Side, found: Replay
+) -> None:
     """Fill in the builds of the earlier recipes."""
     old = earlier.catalog
     files = dict(old.files)
@@ -101,7 +104,8 @@ def _build_old_inputs(engine: Engine, packages: Collection[str], earlier: Side, 
     new_bases = {
         package: basis
         for package, basis in _bases(later, packages).items()
-        if package in found.analyses or (package not in later.analyses.games and basis != old_bases[package])
+        if package in found.analyses
+        or (package not in later.analyses.games and basis != old_bases[package])
     }
     found.on_old_inputs = questions.builds(engine, old_bases, files)
     found.on_old_recipe = questions.builds(engine, new_bases, files)
@@ -134,7 +138,9 @@ def _on_bare_recipes(engine: Engine, packages: Collection[str], side: Side) -> d
     return questions.builds(engine, _bases(side, packages), side.catalog.files | bare)
 
 
-def _new_doubts(engine: Engine, edited: Collection[str], old: SideCatalog, new: SideCatalog) -> dict[str, list[Doubt]]:
+def _new_doubts(
+    engine: Engine, edited: Collection[str], old: SideCatalog, new: SideCatalog
+) -> dict[str, list[Doubt]]:
     """Return the doubts that each edit brings in. The same code judges both texts."""
     after = _doubts(engine, [package for package in edited if package in new.names], new)
     before = _doubts(engine, [package for package in after if package in old.names], old)
@@ -145,7 +151,9 @@ def _new_doubts(engine: Engine, edited: Collection[str], old: SideCatalog, new: 
     return found
 
 
-def _doubts(engine: Engine, packages: Collection[str], catalog: SideCatalog) -> dict[str, list[Doubt]]:
+def _doubts(
+    engine: Engine, packages: Collection[str], catalog: SideCatalog
+) -> dict[str, list[Doubt]]:
     """Map those of these packages that have doubts to them."""
     if not packages:
         return {}

@@ -82,7 +82,9 @@ def _ask(job: Job, source: Source, only: Collection[str] | None) -> _Answers:
     for package, suggestion in suggestions.items():
         for patch in dict.fromkeys([*reasons[package]["fits"], *suggestion["got"]["alt"]]):
             firing.setdefault(patch, []).append(package)
-    return _Answers(registry, suggestions, firing, builds, checkout_code(job, engine), engine.warnings())
+    return _Answers(
+        registry, suggestions, firing, builds, checkout_code(job, engine), engine.warnings()
+    )
 
 
 def input_problems(source: Source) -> list[Problem]:
@@ -104,7 +106,9 @@ def engine_problems(source: Source) -> Iterator[Problem]:
     engine = source.engine
     registry = rules.registry(engine)
     facts = EngineInfo(recipe_keys=engine.call("rules.recipe_keys"), analysis_version=None)
-    yield from crosscheck.check_recipes(inputs.folder, files, registry, facts, inputs.analyses.games)
+    yield from crosscheck.check_recipes(
+        inputs.folder, files, registry, facts, inputs.analyses.games
+    )
     given = LintInputs(inputs.folder, files, inputs.texts, registry, facts)
     yield from lint_problems(engine, given, lambda: inputs.analyses.by_package)
 
@@ -113,5 +117,7 @@ def _date_problems(source: Source, day: str) -> Iterator[Problem]:
     """Check a commit's dates. Its own day stands for today, so its verdict never changes."""
     loaded = source.inputs.loaded
     for package, name in names_by_package(loaded.files).items():
-        for problem in crosscheck.check_dates(loaded.recipes[package], loaded.files[name]["keys"], day, day):
+        for problem in crosscheck.check_dates(
+            loaded.recipes[package], loaded.files[name]["keys"], day, day
+        ):
             yield problem._replace(file=str(source.inputs.folder / name))

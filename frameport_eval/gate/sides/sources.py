@@ -14,7 +14,15 @@ from frameport_eval.core.errors import EvalError, Problem, has_errors
 from frameport_eval.core.git import repository
 from frameport_eval.core.git.client import Git, GitError
 from frameport_eval.core.graph.common_inputs import REPOSITORY
-from frameport_eval.core.graph.declare import ComputedInput, Job, Need, Needs, Session, Settings, needs
+from frameport_eval.core.graph.declare import (
+    ComputedInput,
+    Job,
+    Need,
+    Needs,
+    Session,
+    Settings,
+    needs,
+)
 from frameport_eval.core.graph.past import COMMITS, PastCommit
 from frameport_eval.core.graph.services import ENGINE, LAUNCH, STORE
 from frameport_eval.core.inputs import catalog, snapshot
@@ -68,7 +76,9 @@ def _outside_refs(session: Session) -> Iterator[str]:
 COMMAND_LINE_SETTINGS = ComputedInput("which settings were typed", _command_line_settings)
 _OUTSIDE_CATALOG = ComputedInput("the catalog's own repository", _outside_catalog, _outside_refs)
 _STAGES = needs(FROZEN, GAMES, RECIPES, RECIPE_FILES, RECIPE_TEXTS)
-WORK_TREE = needs(_STAGES, ENGINE, STORE, REPOSITORY, "allow", "snapshot", "dumps", "public_analyses")
+WORK_TREE = needs(
+    _STAGES, ENGINE, STORE, REPOSITORY, "allow", "snapshot", "dumps", "public_analyses"
+)
 
 
 def commit_inputs(settings: Settings) -> Needs:
@@ -137,7 +147,9 @@ class CommitSource:
         places = (settings.checkout, settings.catalog, settings.snapshot, settings.file)
         apks = job.get(APKS) if settings.dumps else None
         typed = job.get(COMMAND_LINE_SETTINGS)
-        return digest(ascii((places, settings.public_analyses, typed, apks, self._outside)).encode())
+        return digest(
+            ascii((places, settings.public_analyses, typed, apks, self._outside)).encode()
+        )
 
     @property
     def _outside(self) -> dict[str, bytes]:
@@ -148,13 +160,18 @@ class CommitSource:
         self.past.require_source()
         stored = self._stored_settings()
         recipes = self._recipes(stored or {})
-        digests = {path: digest(data) if isinstance(data, bytes) else "" for path, data in recipes.contents.items()}
+        digests = {
+            path: digest(data) if isinstance(data, bytes) else ""
+            for path, data in recipes.contents.items()
+        }
         loaded = parse_catalog(job, recipes.folder, digests, recipes.read)
         analyses, problems = self._analyses(stored or {})
         allow = None
         if stored is not None and "allow" not in job.get(COMMAND_LINE_SETTINGS):
             allow = stored.get("allow", ())
-        return SideInputs(recipes.folder, loaded, recipes.texts, recipes.is_shared, analyses, problems, allow)
+        return SideInputs(
+            recipes.folder, loaded, recipes.texts, recipes.is_shared, analyses, problems, allow
+        )
 
     def _stored_settings(self) -> dict[str, Any] | None:
         """Load the commit's settings file, if it has one."""
@@ -169,7 +186,10 @@ class CommitSource:
         settings = self._job.settings
         if self._outside:
             return RecipeFolder(settings.catalog, dict(self._outside))
-        folders = [stored.get("catalog", settings.checkout / project.CATALOG_FOLDER), settings.catalog]
+        folders = [
+            stored.get("catalog", settings.checkout / project.CATALOG_FOLDER),
+            settings.catalog,
+        ]
         if "catalog" in self._job.get(COMMAND_LINE_SETTINGS):
             folders.reverse()
         return find_recipes(self._job, self.past, folders)
@@ -184,7 +204,9 @@ class CommitSource:
         public = None if chosen or settings.dumps else settings.checkout / project.PUBLIC_ANALYSES
         for file in filter(None, (own, chosen, public)):
             if self.past.holds(file):
-                analyses = SideAnalyses("commit", file=file.relative_to(job.get(REPOSITORY).top).as_posix())
+                analyses = SideAnalyses(
+                    "commit", file=file.relative_to(job.get(REPOSITORY).top).as_posix()
+                )
                 analyses.are_public = file == public and not own
                 return _filled(analyses, self._committed_snapshot(file))
         if settings.dumps:
@@ -207,7 +229,9 @@ class CommitSource:
         job = self._job
         # Only a judged commit is the first to read it in a run, and so may wait for its writer.
         may_wait = not self._is_earlier
-        found = snapshot.parse_when_complete(file, lambda: job.read_found(file, snapshot.MEGABYTES, may_wait))
+        found = snapshot.parse_when_complete(
+            file, lambda: job.read_found(file, snapshot.MEGABYTES, may_wait)
+        )
         if has_errors(found.problems):
             raise EvalError(*found.problems)
         self.past.depend_on([str(file)])

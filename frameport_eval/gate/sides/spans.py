@@ -115,4 +115,6 @@ def _release_tags(session: Session) -> dict[str, str]:
 
 RELEASE_TAGS = ComputedInput("the list of releases", _release_tags)
 BASE_SPAN = ComputedInput("the revision that base leads to", partial(_span_of_setting, "base"))
-AGAINST_SPAN = ComputedInput("the revision that against leads to", partial(_span_of_setting, "against"))
+AGAINST_SPAN = ComputedInput(
+    "the revision that against leads to", partial(_span_of_setting, "against")
+)

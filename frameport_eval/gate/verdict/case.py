@@ -39,7 +39,9 @@ def check(case: Case, split: str) -> Check:
     old = comparison.old
     new = comparison.new
     old_splits = assign(old.games, old.recipes)
-    was_scored = {package for package in old_splits if old.recipes[package]["status"] != "unsupported"}
+    was_scored = {
+        package for package in old_splits if old.recipes[package]["status"] != "unsupported"
+    }
     is_scored = {game["package"] for game in supported(comparison.now.values())}
     moved = moved_to_holdout(old_splits, assign(new.games, new.recipes))
     holdout = unnamed_games(comparison, split) - set(moved)

@@ -66,7 +66,9 @@ def is_same_crash(before: Build, after: Build) -> bool:
 
 
 def grouped(
-    findings: Iterable[Finding], is_allowed: Callable[[Finding], bool], holdout: Collection[str] = ()
+    findings: Iterable[Finding],
+    is_allowed: Callable[[Finding], bool],
+    holdout: Collection[str] = (),
 ) -> list[FindingGroup]:
     """Group the games that have the same finding. The gravest come first, and the allowed last.
 

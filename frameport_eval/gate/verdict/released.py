@@ -20,7 +20,9 @@ def patch_deleted(comparison: Comparison, release: Release) -> Iterator[Finding]
         if release.patches is None or patch in release.patches:
             has = "may have" if release.patches is None else "has"
             detail = f"{release.tag} {has} it"
-            yield Finding(FindingType.PATCH_DELETED, "", "retired", patch, detail, "rules", (patch,))
+            yield Finding(
+                FindingType.PATCH_DELETED, "", "retired", patch, detail, "rules", (patch,)
+            )
 
 
 def recipe_on_release(comparison: Comparison, release: Release) -> Iterator[Finding]:

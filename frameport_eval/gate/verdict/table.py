@@ -32,7 +32,9 @@ def find_all(comparison: Comparison, release: Release) -> list[Finding]:
             of_builds.append(finding)
     in_builds = {(finding.package, finding.patches[-1]) for finding in of_builds}
     of_decisions = [
-        finding for finding in decision_worsens(comparison) if (finding.package, finding.patches[0]) not in in_builds
+        finding
+        for finding in decision_worsens(comparison)
+        if (finding.package, finding.patches[0]) not in in_builds
     ]
     return [
         *engine_raises(comparison),
@@ -137,14 +139,18 @@ def supported_build_changes(comparison: Comparison) -> Iterator[Finding]:
 def decision_worsens(comparison: Comparison) -> Iterator[Finding]:
     """A supported game loses a right decision, or gains a real disagreement."""
     for package, decisions in comparison.decisions.items():
-        by_rules = changes(comparison.with_old_rules[package], comparison.with_old_analyses[package])
+        by_rules = changes(
+            comparison.with_old_rules[package], comparison.with_old_analyses[package]
+        )
         for change in decisions:
             if change["effect"] != "broken":
                 continue
             before = change["before"]
             after = change["after"]
             cause: Cause = "rules" if change in by_rules else "analyses"
-            finding = Finding(FindingType.DECISION, package, "right", "", "", cause, (change["patch"],))
+            finding = Finding(
+                FindingType.DECISION, package, "right", "", "", cause, (change["patch"],)
+            )
             if before and before["outcome"] == "right":
                 yield finding._replace(item=decision_label(before))
             elif after and change["patch"] in comparison.earlier.registry:

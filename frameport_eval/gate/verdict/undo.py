@@ -13,13 +13,17 @@ from .findings import Finding, FindingType
 
 _MOST_NAMED = 10  # files or commits in one sentence
 _ON_THE_RELEASE = {
-    FindingType.RELEASE_MISSES: ("A released app takes a recipe only if its date is not older: set updated to today."),
+    FindingType.RELEASE_MISSES: (
+        "A released app takes a recipe only if its date is not older: set updated to today."
+    ),
     FindingType.RELEASE_LOSES: (
         "Released apps keep their older code: leave the fix in the recipe until the next release."
     ),
     FindingType.RELEASE_CRASH: "Correct the recipe, or push its new line after the next release.",
 }
-_ON_A_FRESH_INSTALL = "A fresh install falls back on its bundled recipe: push the new line after the next release."
+_ON_A_FRESH_INSTALL = (
+    "A fresh install falls back on its bundled recipe: push the new line after the next release."
+)
 
 
 class Trail(NamedTuple):
@@ -78,7 +82,9 @@ def _changed_by(files: Collection[str], trail: Trail) -> str:
     return f", changed by {' and '.join(parts)}" if parts else ""
 
 
-def _for_recipe(comparison: Comparison, package: str, found: Sequence[Finding], trail: Trail) -> str:
+def _for_recipe(
+    comparison: Comparison, package: str, found: Sequence[Finding], trail: Trail
+) -> str:
     earlier = comparison.earlier
     old = comparison.old_recipe(package)
     new = comparison.new.recipes.get(package)
@@ -103,7 +109,9 @@ def _for_recipe(comparison: Comparison, package: str, found: Sequence[Finding], 
     return f"{text}. To get the whole earlier file back: git restore --source={source[:8]} {path}"
 
 
-def _what_to_restore(comparison: Comparison, package: str, found: Sequence[Finding]) -> Iterator[str]:
+def _what_to_restore(
+    comparison: Comparison, package: str, found: Sequence[Finding]
+) -> Iterator[str]:
     before = comparison.replay.before_rename.get(package) or comparison.before.get(package)
     had = items(before) if before else {}
     for finding in found:

@@ -45,7 +45,11 @@ def stored_dates(data: bytes) -> dict[str, str | None] | None:
 def trusted(stored: Mapping[str, object] | None) -> dict[str, str | None]:
     """Return the stored entries that hold a date or null."""
     printable = ((patch, day) for patch, day in (stored or {}).items() if patch.isprintable())
-    return {patch: None if day is None else str(day) for patch, day in printable if day is None or is_iso(day)}
+    return {
+        patch: None if day is None else str(day)
+        for patch, day in printable
+        if day is None or is_iso(day)
+    }
 
 
 def damage(data: bytes) -> tuple[str, int] | None:
@@ -62,7 +66,9 @@ def damage(data: bytes) -> tuple[str, int] | None:
     for patch in stored:
         if patch not in sound:
             offset = data.find(json.dumps(patch).encode())
-            return f"{json.dumps(patch[:80])} is not an id with a date", line_at(data, max(offset, 0))
+            return f"{json.dumps(patch[:80])} is not an id with a date", line_at(
+                data, max(offset, 0)
+            )
     return None
 
 
@@ -73,8 +79,15 @@ def look_up(checkout: Path, state: State, patches: Iterable[str]) -> dict[str, s
         path, name = search_for(patch)
         by_path.setdefault(path, {})[name] = patch
     found: dict[str, str] = {}
-    for path, names in by_path.items():  # one walk for each, since git simplifies a history differently for each path
-        found |= {names[name]: day for name, day in _walk(checkout, state, path, set(names)).items()}
+    for (
+        path,
+        names,
+    ) in (
+        by_path.items()
+    ):  # one walk for each, since git simplifies a history differently for each path
+        found |= {
+            names[name]: day for name, day in _walk(checkout, state, path, set(names)).items()
+        }
     return dict(sorted(found.items()))
 
 
@@ -104,7 +117,9 @@ def _walk(checkout: Path, state: State, path: str, names: set[bytes]) -> dict[by
     quoted = re.compile(b'"((?:%s)[^"]*)(?=")' % b"|".join(starts))
 
     def count(data: bytes) -> dict[bytes, int]:
-        return {name: data.count(b'"%s"' % name) for name in names.intersection(quoted.findall(data))}
+        return {
+            name: data.count(b'"%s"' % name) for name in names.intersection(quoted.findall(data))
+        }
 
     with _history(checkout) as history:
         return _first_changes(history, state, path, names, count)
@@ -120,7 +135,9 @@ def _history(checkout: Path) -> Iterator["git.Git"]:
     try:
         yield commands
     except git.GitCommandError as failure:
-        raise GitError(checkout, 128, str(failure.stderr).strip().removeprefix("stderr: '")) from None
+        raise GitError(
+            checkout, 128, str(failure.stderr).strip().removeprefix("stderr: '")
+        ) from None
     except (ValueError, BrokenPipeError):  # GitPython's own words only guess at the reason
         raise GitError(checkout, 128, "it cannot read or fetch an old file") from None
     finally:
@@ -128,7 +145,11 @@ def _history(checkout: Path) -> Iterator["git.Git"]:
 
 
 def _first_changes(
-    history: "git.Git", state: State, path: str, names: set[bytes], count: Callable[[bytes], dict[bytes, int]]
+    history: "git.Git",
+    state: State,
+    path: str,
+    names: set[bytes],
+    count: Callable[[bytes], dict[bytes, int]],
 ) -> dict[bytes, str]:
     @cache
     def counted(blob: str) -> dict[bytes, int]:
@@ -155,7 +176,17 @@ def _read_blob(history: "git.Git", blob: str) -> bytes:
 
 def _changes(history: "git.Git", head: str, path: str) -> Iterator[tuple[str, str, str, str]]:
     """Yield the commit, date, old blob and new blob of every change below `path`, from the oldest."""
-    output = history.log(*LOG_OPTIONS, "--reverse", "--raw", "-M", "--no-relative", "--format=%H %ad", head, "--", path)
+    output = history.log(
+        *LOG_OPTIONS,
+        "--reverse",
+        "--raw",
+        "-M",
+        "--no-relative",
+        "--format=%H %ad",
+        head,
+        "--",
+        path,
+    )
     commit = day = ""
     for line in output.split("\n"):
         if line.startswith(":"):

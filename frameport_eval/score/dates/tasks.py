@@ -11,7 +11,15 @@ from frameport_eval.core.errors import Problem, error
 from frameport_eval.core.git import repository
 from frameport_eval.core.git.client import Git, GitError
 from frameport_eval.core.graph.common_inputs import CHECKOUT, GIT_STATE, REPOSITORY, SOURCE_FILES
-from frameport_eval.core.graph.declare import Artifact, ComputedInput, Job, Settings, TaskSpec, needs, task
+from frameport_eval.core.graph.declare import (
+    Artifact,
+    ComputedInput,
+    Job,
+    Settings,
+    TaskSpec,
+    needs,
+    task,
+)
 from frameport_eval.core.graph.job import read_all
 from frameport_eval.core.graph.services import MAY_WRITE
 from frameport_eval.core.inputs.dates import is_iso
@@ -19,7 +27,13 @@ from frameport_eval.core.settings.options import dates_file
 from frameport_eval.core.settings.project import SOURCE, SOURCE_MEGABYTES
 from frameport_eval.core.stages.analysis_tasks import FROM_APP
 from frameport_eval.core.stages.catalog_tasks import REGISTRY
-from frameport_eval.core.system.files import UnreadableError, as_json, keep_copy, read_sealed, write_sealed
+from frameport_eval.core.system.files import (
+    UnreadableError,
+    as_json,
+    keep_copy,
+    read_sealed,
+    write_sealed,
+)
 from frameport_eval.core.wording import count
 from frameport_eval.score.model import Calendar
 
@@ -53,13 +67,29 @@ COMMIT_DATES = needs(CHECKOUT, REPOSITORY, _FILE)  # of `commit_dates`
 def task_intro_dates(settings: Settings) -> TaskSpec:
     """look up when each patch was introduced"""
     file = dates_file(settings)
-    inputs = needs(REGISTRY, FROM_APP, *([file] if file else []), CHECKOUT, GIT_STATE, _FILE, MAY_WRITE)
-    return task("intro-dates", look_up_dates, inputs, targets=[INTRO_DATES], after=["_crosscheck", "suggest"])
+    inputs = needs(
+        REGISTRY, FROM_APP, *([file] if file else []), CHECKOUT, GIT_STATE, _FILE, MAY_WRITE
+    )
+    return task(
+        "intro-dates",
+        look_up_dates,
+        inputs,
+        targets=[INTRO_DATES],
+        after=["_crosscheck", "suggest"],
+    )
 
 
 def task_calendar(settings: Settings) -> TaskSpec:
     """find the patches that are in no commit yet"""
-    return task("_calendar", make_calendar, REGISTRY, INTRO_DATES, SOURCE_FILES, CHECKOUT, targets=[CALENDAR])
+    return task(
+        "_calendar",
+        make_calendar,
+        REGISTRY,
+        INTRO_DATES,
+        SOURCE_FILES,
+        CHECKOUT,
+        targets=[CALENDAR],
+    )
 
 
 def look_up_dates(job: Job) -> None:
@@ -86,7 +116,9 @@ def look_up_dates(job: Job) -> None:
             state = repository.State(unavailable=git_failure, hint=_REACH_REMOTE)
             job.transient = True
     by_history = {patch: found.get(patch, "") for patch in patches}
-    dates, contradicted = intro_dates.reconcile(intro_dates.trusted(stored), by_history, memory["ours"], state.is_whole)
+    dates, contradicted = intro_dates.reconcile(
+        intro_dates.trusted(stored), by_history, memory["ours"], state.is_whole
+    )
     for patch in contradicted:
         cause = f"{patch} is dated {dates[patch]} here, but {found[patch]} by the git history"
         _note(job, cause, "delete its line to use the history's date", file)
@@ -101,7 +133,9 @@ def look_up_dates(job: Job) -> None:
     in_file = stored or {}
     if file and dates != stored and _store(job, file, data, dates):
         in_file = dates
-    ours = memory["ours"] | {patch: day for patch, day in found.items() if in_file.get(patch) == day}
+    ours = memory["ours"] | {
+        patch: day for patch, day in found.items() if in_file.get(patch) == day
+    }
     _remember(job, "memory", LookUpMemory(history=_history_key(state), found=found, ours=ours))
     absent = [patch for patch in undated if found.get(patch) == intro_dates.ABSENT]
     result = IntroDates(
@@ -129,7 +163,9 @@ def commit_dates(job: Job, commit: str, patches: Collection[str]) -> dict[str, s
     file = job.get(_FILE)
     stored = None
     with suppress(UnreadableError):
-        stored = intro_dates.stored_dates(job.read_found(file, intro_dates.MEGABYTES)) if file else None
+        stored = (
+            intro_dates.stored_dates(job.read_found(file, intro_dates.MEGABYTES)) if file else None
+        )
     found = _history_dates(job.settings.checkout, state, patches, _recall(job, "judged"))
     _remember(job, "judged", LookUpMemory(history=_history_key(state), found=found, ours={}))
     wanted = {patch: found[patch] for patch in patches}
@@ -144,7 +180,9 @@ def _note(job: Job, cause: str, hint: str, path: Path | None, line: int = 0) -> 
 
 def _recall(job: Job, name: str) -> LookUpMemory:
     stored = read_sealed(job.settings.steps / "dates" / name, "1")
-    memory: LookUpMemory = json.loads(stored) if stored else LookUpMemory(history=[], found={}, ours={})
+    memory: LookUpMemory = (
+        json.loads(stored) if stored else LookUpMemory(history=[], found={}, ours={})
+    )
     return memory
 
 
@@ -164,9 +202,15 @@ def _history_dates(
     then = memory["history"]
     now = _history_key(state)
     if then != now:
-        appended = then[1:] == now[1:] and repository.only_appended(checkout, str(then[0]), state.head)
-        same_source = appended and not Git(checkout).run("rev-list", "-1", f"{then[0]}..{state.head}", "--", SOURCE)
-        found = {patch: day for patch, day in found.items() if same_source or (appended and is_iso(day))}
+        appended = then[1:] == now[1:] and repository.only_appended(
+            checkout, str(then[0]), state.head
+        )
+        same_source = appended and not Git(checkout).run(
+            "rev-list", "-1", f"{then[0]}..{state.head}", "--", SOURCE
+        )
+        found = {
+            patch: day for patch, day in found.items() if same_source or (appended and is_iso(day))
+        }
     if new := [patch for patch in patches if patch not in found]:
         found |= intro_dates.look_up(checkout, state, new)
     return found

@@ -22,7 +22,13 @@ def fires(project, *arguments, env=None):
 
 def assert_clean(project):
     diff = project.json("diff", "--split", "all")
-    assert not (diff["players"] or diff["games"] or diff["recipes"] or diff["added"]["games"] or diff["worse"]), diff
+    assert not (
+        diff["players"]
+        or diff["games"]
+        or diff["recipes"]
+        or diff["added"]["games"]
+        or diff["worse"]
+    ), diff
 
 
 @pytest.mark.parametrize(
@@ -72,7 +78,9 @@ def test_the_code_gets_only_the_declared_variables(project, name, is_passed, rea
     project.add_rule(f"return Suggestion('x') if {read.format(name)} else None")
     assert not fires(project)
     assert fires(project, env={name: "1"}) == is_passed
-    assert fires(project, "--cache", project.cache, env={name: "0"}) == (is_passed and "get" in read)
+    assert fires(project, "--cache", project.cache, env={name: "0"}) == (
+        is_passed and "get" in read
+    )
     assert not fires(project)
 
 
@@ -108,18 +116,25 @@ def test_an_edit_of_a_module_that_is_not_imported_starts_no_worker(project):
 @pytest.mark.slow
 def test_a_package_that_is_installed_or_edited(project, tmp_path, place):
     options = ["--system-site-packages"] if place == "user" else []
-    subprocess.run([sys.executable, "-m", "venv", "--without-pip", *options, project.root / ".venv"], check=True)
+    subprocess.run(
+        [sys.executable, "-m", "venv", "--without-pip", *options, project.root / ".venv"],
+        check=True,
+    )
     env = {"PYTHONUSERBASE": str(tmp_path / "user")}
     site = sysconfig.get_path("purelib", "venv", {"base": project.root / ".venv"})
     if place == "user":
-        site = sysconfig.get_path("purelib", sysconfig.get_preferred_scheme("user"), {"userbase": tmp_path / "user"})
+        site = sysconfig.get_path(
+            "purelib", sysconfig.get_preferred_scheme("user"), {"userbase": tmp_path / "user"}
+        )
     project.add_rule(
         "try:\n    from extra import ON\nexcept ImportError:\n    ON = False\nreturn Suggestion('x') if ON else None"
     )
     assert not fires(project, env=env)
     if place == "editable":
         project.write(f"{site}/extra.pth", str(tmp_path / "work"))
-    project.write(f"{tmp_path / 'work' if place == 'editable' else site}/extra/__init__.py", "ON = True")
+    project.write(
+        f"{tmp_path / 'work' if place == 'editable' else site}/extra/__init__.py", "ON = True"
+    )
     assert fires(project, env=env)
     if place == "editable":
         project.write("../work/extra/__init__.py", "ON = False")
@@ -179,9 +194,15 @@ def test_a_squash_merge_corrects_our_own_date_but_not_the_users(project):
     project.replace(DATES, "2026-09-19", "2026-09-20")
     project.run("eval")
     assert json.loads(project.read(DATES))["frame.probe"] == "2026-11-10"
-    git(project.root, "checkout", "-q", "main"), git(project.root, "merge", "-q", "--squash", "side")
+    (
+        git(project.root, "checkout", "-q", "main"),
+        git(project.root, "merge", "-q", "--squash", "side"),
+    )
     project.commit("2026-12-05")
-    assert "frame.unity_text_input is dated 2026-09-20 here, but 2026-09-19" in project.run("eval").stderr
+    assert (
+        "frame.unity_text_input is dated 2026-09-20 here, but 2026-09-19"
+        in project.run("eval").stderr
+    )
     dates = json.loads(project.read(DATES))
     assert (dates["frame.probe"], dates["frame.unity_text_input"]) == ("2026-12-05", "2026-09-20")
 
@@ -195,7 +216,9 @@ def test_a_copy_of_the_example_leaves_no_made_up_dates_beside_another_snapshot(p
 @pytest.mark.parametrize("test", ["entry.stat().st_size > 1", "entry.is_dir()"])
 def test_what_a_rule_learns_from_the_entries_of_a_folder(project, test):
     project.write("agent/one", "x")
-    project.add_rule(f"return Suggestion('x') if any({test} for entry in os.scandir({ROOT} / 'agent')) else None")
+    project.add_rule(
+        f"return Suggestion('x') if any({test} for entry in os.scandir({ROOT} / 'agent')) else None"
+    )
     assert not fires(project)
     (project.root / "agent/one").unlink()
     project.write("agent/one/below" if "is_dir" in test else "agent/one", "xx")

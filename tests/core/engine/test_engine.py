@@ -38,7 +38,11 @@ def logging(project):
 def test_a_recipe_edit_builds_and_tries_that_game_alone(logging):
     rescale(logging, updated="2026-12-01")
     assert built(logging, "check", "--against", "HEAD", code=1) == {SCALED}
-    assert not built(logging, "diff") and not built(logging, "lint") and not built(logging, "fit-report")
+    assert (
+        not built(logging, "diff")
+        and not built(logging, "lint")
+        and not built(logging, "fit-report")
+    )
     rescale(logging, 1.1)
     commit(logging)
     assert built(logging, "check", "--head", "HEAD", code=1) == {SCALED}
@@ -60,7 +64,9 @@ def test_a_changed_analysis_builds_that_game_alone(logging):
 
 @pytest.mark.parametrize("way", WAYS)
 def test_a_build_follows_any_other_recipe_that_it_takes(project, way):
-    project.replace(ENGINE, MERGED, f"{MERGED}        recipe.as_is = ({WAYS[way]}).adapter['scale'] > 0.85\n")
+    project.replace(
+        ENGINE, MERGED, f"{MERGED}        recipe.as_is = ({WAYS[way]}).adapter['scale'] > 0.85\n"
+    )
     commit(project)
     project.run("diff")
     rescale(project)
@@ -71,7 +77,9 @@ def test_a_build_follows_any_other_recipe_that_it_takes(project, way):
 
 def test_a_lookup_that_goes_round_the_loader_depends_on_every_recipe(project):
     project.replace(
-        "src/frameport/recommend/catalog.py", "load().get(package)", "(_loaded or [load()])[0].get(package)"
+        "src/frameport/recommend/catalog.py",
+        "load().get(package)",
+        "(_loaded or [load()])[0].get(package)",
     )
     commit(project)
     project.run("diff")
@@ -87,14 +95,22 @@ def test_two_workers_give_the_answers_of_one(project):
     project.replace(UNITY_RULES, ">= 4", ">= 2")
     one, two = (project.json("diff", "--jobs", jobs, "--cache", f"../cache{jobs}") for jobs in "12")
     assert one == two and one["players"]
-    project.replace("catalog/games/org.example.more69.yaml", "engine:", "adapter: {scale: 99}\nengine:")
+    project.replace(
+        "catalog/games/org.example.more69.yaml", "engine:", "adapter: {scale: 99}\nengine:"
+    )
     project.replace(UNITY_RULES, ">= 2", ">= 3")
-    one, two = (project.run("lint", "--jobs", jobs, "--cache", f"../cache{jobs}", code=1) for jobs in "12")
+    one, two = (
+        project.run("lint", "--jobs", jobs, "--cache", f"../cache{jobs}", code=1) for jobs in "12"
+    )
     assert one.stdout == two.stdout and "more69.yaml" in one.stdout
 
 
 def test_a_field_that_a_recipes_repr_hides_still_counts(project):
-    project.replace(CATALOG, "@dataclass\nclass CatalogEntry", "@dataclass(slots=True, repr=False)\nclass CatalogEntry")
+    project.replace(
+        CATALOG,
+        "@dataclass\nclass CatalogEntry",
+        "@dataclass(slots=True, repr=False)\nclass CatalogEntry",
+    )
     commit(project)
     git(project.root, "tag", "v9.0.0")
     project.run("check", "--head", "HEAD")
@@ -119,7 +135,11 @@ def test_code_that_carries_state_gets_a_warning_and_the_results_of_a_clean_run(p
 
 
 def test_past_commits_follow_another_games_recipe(project):
-    project.replace(ENGINE, MERGED, f"{MERGED}        recipe.as_is = {WAYS['a lookup']}.adapter['scale'] > 0.85\n")
+    project.replace(
+        ENGINE,
+        MERGED,
+        f"{MERGED}        recipe.as_is = {WAYS['a lookup']}.adapter['scale'] > 0.85\n",
+    )
     commit(project)
     rescale(project)
     cause = commit(project)

@@ -27,7 +27,9 @@ with open(LOG, "a") as log:
 
 
 def ignore(project, *patterns):
-    project.write(".gitignore", project.read(".gitignore") + "".join(f"{pattern}\n" for pattern in patterns))
+    project.write(
+        ".gitignore", project.read(".gitignore") + "".join(f"{pattern}\n" for pattern in patterns)
+    )
 
 
 def differences(project, *arguments):
@@ -56,7 +58,10 @@ def test_past_code_sees_only_its_commit_and_changes_nothing_of_the_users(project
 
     before = users_files()
     # A hook's variables name the user's repository.
-    env = {"GIT_DIR": str(project.root / ".git"), "GIT_INDEX_FILE": str(project.root / ".git/index")}
+    env = {
+        "GIT_DIR": str(project.root / ".git"),
+        "GIT_INDEX_FILE": str(project.root / ".git/index"),
+    }
     for command in (
         ["diff", "--base", "HEAD~1"],
         ["check", "--head", "HEAD~1"],
@@ -79,7 +84,9 @@ def test_a_parameter_that_is_made_from_the_files_path_is_the_same_on_both_sides(
 
 def test_a_sparse_checkout_does_not_thin_out_a_commit(project):
     project.write("assets/limit.txt", "4")
-    project.add_rule(f"return Suggestion('x') if ({ROOT} / 'assets/limit.txt').read_text() else None")
+    project.add_rule(
+        f"return Suggestion('x') if ({ROOT} / 'assets/limit.txt').read_text() else None"
+    )
     project.commit()
     git(project.root, "sparse-checkout", "set", "catalog", "src")
     assert not (project.root / "assets").exists()
@@ -122,7 +129,11 @@ def test_clean_removes_all_that_comparisons_left(project, through):
     project.replace(UNITY_RULES, WEAK_RULE, MENDED_RULE)
     project.set_recipe("org.example.quiet_orchard", title="Edited")
     project.commit()
-    for command in (["check", "--against", "HEAD~1"], ["check", "--head", "HEAD"], ["diff", "--base", "HEAD~1"]):
+    for command in (
+        ["check", "--against", "HEAD~1"],
+        ["check", "--head", "HEAD"],
+        ["diff", "--base", "HEAD~1"],
+    ):
         project.run(*command, code=None)
     assert {"check.json", "checkouts", "store"} <= set(os.listdir(project.cache / "_steps"))
     getattr(project, through)("clean")

@@ -18,7 +18,9 @@ def warm(project):
 def rerun(project):
     before = tree(project.cache / "reports")
     done = project.spy("eval")
-    done.rewritten = {name for name, file in tree(project.cache / "reports").items() if file != before[name]}
+    done.rewritten = {
+        name for name, file in tree(project.cache / "reports").items() if file != before[name]
+    }
     done.calls = project.calls()
     return done
 
@@ -40,7 +42,11 @@ def test_an_edit_of_notes_rewrites_no_report_and_starts_no_engine(warm):
 def test_an_edit_of_a_dev_games_patches_parses_one_file_and_leaves_the_holdout_alone(warm):
     warm.set_recipe(DEV, frame=["frame.unity_text_input"])
     done = rerun(warm)
-    assert done.work == ["parse"] and not done.calls and done.rewritten == {"eval-dev.json", "eval-all.json"}
+    assert (
+        done.work == ["parse"]
+        and not done.calls
+        and done.rewritten == {"eval-dev.json", "eval-all.json"}
+    )
     assert done.ran.keys() == {"catalog", "score", "eval:dev", "eval:all"}
     assert set(done.ran.values()) == {f"{os.path.normpath(recipe(DEV))} changed"}
 
@@ -62,7 +68,9 @@ def test_a_rule_edit_parses_no_yaml_and_walks_no_history(warm):
     warm.replace(UNITY_RULES, WEAK_RULE, MENDED_RULE)
     done = rerun(warm)
     assert not done.work and "intro-dates" not in done.ran and done.calls.count("import") == 1
-    assert done.rewritten == {"eval-dev.json", "eval-all.json"} and done.ran["eval:all"].endswith("unity.py changed")
+    assert done.rewritten == {"eval-dev.json", "eval-all.json"} and done.ran["eval:all"].endswith(
+        "unity.py changed"
+    )
 
 
 def test_a_new_date_for_a_recipe_asks_the_engine_for_no_warning(warm):

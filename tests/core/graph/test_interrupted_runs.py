@@ -6,7 +6,18 @@ import signal
 import sys
 
 import pytest
-from helpers import CLONE, DEV, MENDED_RULE, UNITY_RULES, WEAK_RULE, call, is_gone, recipe, tree, wait_for
+from helpers import (
+    CLONE,
+    DEV,
+    MENDED_RULE,
+    UNITY_RULES,
+    WEAK_RULE,
+    call,
+    is_gone,
+    recipe,
+    tree,
+    wait_for,
+)
 
 STEPS = "freeze catalog _registry _crosscheck suggest intro-dates _calendar score eval:dev eval:holdout eval:all"
 FIT_STEPS = "_fit-candidates _fit-warnings _fit-report"
@@ -17,7 +28,8 @@ posix = pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals or limit
 def change_everything(project):
     """Returns the function that reverts it."""
     before = {
-        name: project.read(name) for name in (UNITY_RULES, recipe(DEV), "analyses.json", "patch-intro-dates.json")
+        name: project.read(name)
+        for name in (UNITY_RULES, recipe(DEV), "analyses.json", "patch-intro-dates.json")
     }
     project.replace(UNITY_RULES, WEAK_RULE, MENDED_RULE)
     project.set_recipe(DEV, frame=["frame.unity_multipass"])
@@ -31,8 +43,14 @@ def change_everything(project):
 def test_killed_after_a_step_and_then_reverted(project, clean_reports, step):
     project.results()
     revert = change_everything(project)
-    killed = project.spy("fit-report" if step.startswith("_fit") else "eval", after=step, then=KILL, code=None)
-    assert killed.returncode not in (0, 1, 2) and not killed.stdout and project.reports() == clean_reports
+    killed = project.spy(
+        "fit-report" if step.startswith("_fit") else "eval", after=step, then=KILL, code=None
+    )
+    assert (
+        killed.returncode not in (0, 1, 2)
+        and not killed.stdout
+        and project.reports() == clean_reports
+    )
     revert()
     assert project.results() == clean_reports
     assert not list(project.cache.rglob("*.tmp"))
@@ -56,7 +74,10 @@ def test_an_input_edited_during_a_run(project, clean_reports, step, name, old, n
     shown = project.reports()["eval-all.json"]
     after = project.results()
     assert after == project.fresh_results() != clean_reports
-    assert shown in (clean_reports["eval-all.json"], after["eval-all.json"])  # one state or the other, never a mix
+    assert shown in (
+        clean_reports["eval-all.json"],
+        after["eval-all.json"],
+    )  # one state or the other, never a mix
 
 
 @pytest.mark.cold
@@ -78,7 +99,9 @@ def start_and_hold(project, log, *arguments):
     """A run that waits inside a rule until the file `hold` is deleted."""
     hold, held = project.root / "hold", project.root / "held"
     hold.touch()
-    project.add_rule(f"while os.path.exists({str(hold)!r}):\n    open({str(held)!r}, 'w').close(); time.sleep(0.02)")
+    project.add_rule(
+        f"while os.path.exists({str(hold)!r}):\n    open({str(held)!r}, 'w').close(); time.sleep(0.02)"
+    )
     run = project.start(*arguments, log=log)
     wait_for(held.exists)
     return run
@@ -89,7 +112,9 @@ def start_and_hold(project, log, *arguments):
 @pytest.mark.cold
 def test_ctrl_c_gives_one_line_and_leaves_no_worker(project, tmp_path, arguments):
     if "history" in arguments:  # only a past revision hangs, so the pool is at work
-        project.add_rule(f"open({str(project.root / 'held')!r}, 'w').close(); time.sleep(600)", "past")
+        project.add_rule(
+            f"open({str(project.root / 'held')!r}, 'w').close(); time.sleep(600)", "past"
+        )
         project.commit()
         (project.root / "src/frameport/patches/frame/past.py").unlink()
         run = project.start(*arguments, "--points", "1", log=tmp_path / "log")
@@ -138,18 +163,33 @@ def test_something_in_the_way_gives_a_clear_error(project, blocked):
 @pytest.mark.cold
 def test_an_upgrade_of_the_tool_rebuilds(project, tmp_path):
     shutil.copytree(
-        CLONE / "frameport_eval", tmp_path / "tool/frameport_eval", ignore=shutil.ignore_patterns("__pycache__")
+        CLONE / "frameport_eval",
+        tmp_path / "tool/frameport_eval",
+        ignore=shutil.ignore_patterns("__pycache__"),
     )
-    command, tool = [sys.executable, "-m", "frameport_eval", "eval"], {"PYTHONPATH": str(tmp_path / "tool")}
+    command, tool = (
+        [sys.executable, "-m", "frameport_eval", "eval"],
+        {"PYTHONPATH": str(tmp_path / "tool")},
+    )
     call(command, project.root, env=tool)
     assert not call(command, project.root, env=tool).ran
-    project.replace("../tool/frameport_eval/score/evaluation.py", '"schema_version": 1', '"schema_version": 100')
-    assert set(call(command, project.root, env=tool).ran.values()) == {"frameport-eval or its libraries changed"}
+    project.replace(
+        "../tool/frameport_eval/score/evaluation.py", '"schema_version": 1', '"schema_version": 100'
+    )
+    assert set(call(command, project.root, env=tool).ran.values()) == {
+        "frameport-eval or its libraries changed"
+    }
     assert project.report()["schema_version"] == 100
 
 
 @pytest.mark.parametrize(
-    "misuse", [[["-s", "eval"]], [["-a", "eval"]], [["ignore", "catalog"], ["eval"]], [["reset-dep"], ["eval"]]]
+    "misuse",
+    [
+        [["-s", "eval"]],
+        [["-a", "eval"]],
+        [["ignore", "catalog"], ["eval"]],
+        [["reset-dep"], ["eval"]],
+    ],
 )
 @pytest.mark.slow
 def test_skipping_doits_checks_shows_no_stale_score(project, misuse):
@@ -166,7 +206,9 @@ def test_single_mode_builds_what_a_step_needs(project, clean_reports):
     assert project.reports() == {"eval-dev.json": clean_reports["eval-dev.json"]}
 
 
-@pytest.mark.parametrize("flag", [["-n", "2"], ["-n2"], ["--process=2"], ["run", "-an", "2"], ["-kn2"]])
+@pytest.mark.parametrize(
+    "flag", [["-n", "2"], ["-n2"], ["--process=2"], ["run", "-an", "2"], ["-kn2"]]
+)
 def test_parallel_doit_is_refused(project, flag):
     [line] = project.doit(*flag, "eval", code=2).stderr.splitlines()
     assert "doit -n is not supported" in line
@@ -189,7 +231,10 @@ def test_list_and_info_tell_the_truth(project):
     project.set_recipe(DEV, status="issues")
     assert f"{DEV}.yaml changed" in project.doit("info", "eval:dev", code=1).stdout
     statuses = {
-        name: status for status, name, *_ in map(str.split, project.doit("list", "--all", "-s").stdout.splitlines())
+        name: status
+        for status, name, *_ in map(
+            str.split, project.doit("list", "--all", "-s").stdout.splitlines()
+        )
     }
     assert (statuses["catalog"], statuses["suggest"], statuses["eval:all"]) == ("R", "U", "R")
 
@@ -202,7 +247,11 @@ def test_clean_deletes_only_what_was_generated(project, clean_reports):
     project.write("reports/index.html", "mine")  # the name of a report that was never asked for
 
     def mine():
-        return {name: file for name, file in tree(project.root).items() if not name.startswith(("_steps/", "reports/"))}
+        return {
+            name: file
+            for name, file in tree(project.root).items()
+            if not name.startswith(("_steps/", "reports/"))
+        }
 
     before = mine()
     project.doit("clean", "-n")

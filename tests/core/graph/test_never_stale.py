@@ -13,8 +13,19 @@ import yaml
 from helpers import DEV, ENGINE, MENDED_RULE, MERGE, UNITY_RULES, WEAK_RULE, Project, git, recipe
 from reading import FILE, READERS, limit_read_by, set_limit
 
-PATCHES = ["frame.unity_text_input", "frame.unity_no_msaa", "frame.unreal_audio", "frame.probe0", "frame.typo"]
-RULE_EDITS = [(WEAK_RULE, MENDED_RULE), (">= 4", ">= 2"), ("flickers", "shimmers"), ("multiview", "equirect_")]
+PATCHES = [
+    "frame.unity_text_input",
+    "frame.unity_no_msaa",
+    "frame.unreal_audio",
+    "frame.probe0",
+    "frame.typo",
+]
+RULE_EDITS = [
+    (WEAK_RULE, MENDED_RULE),
+    (">= 4", ">= 2"),
+    ("flickers", "shimmers"),
+    ("multiview", "equirect_"),
+]
 CURIOUS_RULE = """import importlib.util, pathlib, sys, theirs
 root = pathlib.Path(__file__).parents[4]
 sys.path.append(str(root / "scripts"))
@@ -31,7 +42,9 @@ class Maintainer:
         self.project, self.chance = project, random.Random(seed)
         self.monkeypatch, self.limit = monkeypatch, 0
         self.settings, self.undo, self.day = {}, [], 0
-        subprocess.run([sys.executable, "-m", "venv", "--without-pip", project.root / ".venv"], check=True)
+        subprocess.run(
+            [sys.executable, "-m", "venv", "--without-pip", project.root / ".venv"], check=True
+        )
         self.site = sysconfig.get_path("purelib", "venv", {"base": project.root / ".venv"})
         shutil.copytree(os.path.dirname(yaml.__file__), f"{self.site}/yaml")
         project.write(f"{self.site}/theirs.pth", str(project.root.with_name("editable")))
@@ -55,7 +68,9 @@ class Maintainer:
     def edit_recipe(self):
         self._change(recipe(package := self._package()))
         day = f"2026-{self.chance.randint(9, 12):02}-10"
-        self.project.set_recipe(package, frame=self.chance.sample(PATCHES, 2), verified={"date": day})
+        self.project.set_recipe(
+            package, frame=self.chance.sample(PATCHES, 2), verified={"date": day}
+        )
 
     def add_game(self):
         package = f"org.example.new{self.chance.randrange(1000)}"
@@ -67,8 +82,13 @@ class Maintainer:
 
     def edit_analysis(self):
         self._change("analyses.json")
-        facts = {"engine": self.chance.choice(["Unity", "Unreal"]), "unity_msaa_levels": self.chance.choice([0, 4])}
-        self.project.change_rows(lambda rows: rows[self.chance.choice(sorted(rows))]["analysis"].update(facts))
+        facts = {
+            "engine": self.chance.choice(["Unity", "Unreal"]),
+            "unity_msaa_levels": self.chance.choice([0, 4]),
+        }
+        self.project.change_rows(
+            lambda rows: rows[self.chance.choice(sorted(rows))]["analysis"].update(facts)
+        )
 
     def delete_analysis(self):
         self._change("analyses.json")
@@ -81,17 +101,20 @@ class Maintainer:
         name = f"probe{self.chance.randrange(2)}"
         self._change(f"src/frameport/patches/frame/{name}.py")
         self.project.add_rule(
-            f"return Suggestion('new') if len(a.package) % {self.chance.randint(2, 5)} else None", name
+            f"return Suggestion('new') if len(a.package) % {self.chance.randint(2, 5)} else None",
+            name,
         )
 
     def delete_rule_file(self):
-        self._change(f"src/frameport/patches/frame/{self.chance.choice(['media', 'probe0'])}.py").unlink(
-            missing_ok=True
-        )
+        self._change(
+            f"src/frameport/patches/frame/{self.chance.choice(['media', 'probe0'])}.py"
+        ).unlink(missing_ok=True)
 
     def toggle_a_file_that_a_rule_looks_for(self):
         path = self._change(
-            name := self.chance.choice(["artifacts/libx.so", "artifacts/listed/one", "artifacts/ignored.so"])
+            name := self.chance.choice(
+                ["artifacts/libx.so", "artifacts/listed/one", "artifacts/ignored.so"]
+            )
         )
         path.unlink() if path.exists() else self.project.write(name, "")
 
@@ -101,7 +124,9 @@ class Maintainer:
     def read_the_limit_another_way(self):
         self._change("src/frameport/patches/frame/limited.py")
         limit = limit_read_by(self.chance.choice(list(READERS)))
-        self.project.add_rule(f"return Suggestion('x') if (len(a.package) + {limit}) % 3 else None", "limited")
+        self.project.add_rule(
+            f"return Suggestion('x') if (len(a.package) + {limit}) % 3 else None", "limited"
+        )
 
     def edit_the_limit(self):
         self._change(FILE)
@@ -118,8 +143,14 @@ class Maintainer:
 
     def let_builds_take_other_recipes(self):
         merged = "        merge(recipe, entry, a)\n"
-        others = self.chance.choice(["catalog.load().values()", f"filter(None, [catalog.lookup({DEV!r})])"])
-        self._swap(ENGINE, merged, f"{merged}        recipe.as_is = sum(len(str(one)) for one in {others}) % 2 == 1\n")
+        others = self.chance.choice(
+            ["catalog.load().values()", f"filter(None, [catalog.lookup({DEV!r})])"]
+        )
+        self._swap(
+            ENGINE,
+            merged,
+            f"{merged}        recipe.as_is = sum(len(str(one)) for one in {others}) % 2 == 1\n",
+        )
 
     def squash_the_last_commits(self):
         git(self.project.root, "reset", "-q", "--soft", "HEAD~2")
@@ -141,7 +172,9 @@ class Maintainer:
             ("split", "all"),
             ("base", "HEAD~3"),
         ]
-        name, value = self.chance.choice([choice for choice in choices if choice not in self.settings.items()])
+        name, value = self.chance.choice(
+            [choice for choice in choices if choice not in self.settings.items()]
+        )
         self.settings[name] = value
 
     def edit_keeping_size_and_mtime(self):
@@ -161,12 +194,16 @@ class Maintainer:
         results = [path for path in files if path.parent.name != "bytecode"]
         for path in {*self.chance.sample(results, 3), *self.chance.sample(files, 3)}:
             data = path.read_bytes()
-            damage = self.chance.choice([None, data[: len(data) // 2], b"{}", data.replace(b"1", b"2"), b"\xff"])
+            damage = self.chance.choice(
+                [None, data[: len(data) // 2], b"{}", data.replace(b"1", b"2"), b"\xff"]
+            )
             path.write_bytes(damage) if isinstance(damage, bytes) else path.unlink()
 
     def _swap(self, name, one, other):
         text = self._change(name).read_text(encoding="utf-8")
-        self.project.write(name, text.replace(one, other) if one in text else text.replace(other, one))
+        self.project.write(
+            name, text.replace(one, other) if one in text else text.replace(other, one)
+        )
 
 
 STEPS = [name for name in vars(Maintainer) if not name.startswith("_")]
@@ -181,13 +218,20 @@ def test_cached_equals_clean(project, seed, monkeypatch):
     project.results("diff", "report", "points=2")
     for done, step in enumerate(steps, 1):
         getattr(maintainer, step)()
-        arguments = ["diff", "report", "points=2", *(f"{name}={value}" for name, value in maintainer.settings.items())]
+        arguments = [
+            "diff",
+            "report",
+            "points=2",
+            *(f"{name}={value}" for name, value in maintainer.settings.items()),
+        ]
         if maintainer.chance.random() < 0.3:
             project.run("lint", code=None)  # brings only some steps up to date
         dates = project.read("patch-intro-dates.json")
         cached = project.results(*arguments)
         dates_after = project.read("patch-intro-dates.json")
-        if "squash_the_last_commits" not in steps[:done]:  # only the cache knows which dates are ours to correct
+        if (
+            "squash_the_last_commits" not in steps[:done]
+        ):  # only the cache knows which dates are ours to correct
             project.write("patch-intro-dates.json", dates)
         assert cached == project.fresh_results(*arguments), " ".join(steps[:done])
         assert project.read("patch-intro-dates.json") == dates_after
@@ -205,7 +249,11 @@ def test_any_one_damaged_file_is_noticed(tmp_path, clean_reports, damage):
         steps / "example/frameport" / UNITY_RULES,
         steps / "example/frameport/.git/HEAD",
     ]
-    files = [path for path in (*steps.iterdir(), *project.cache.glob("reports/*"), *others) if path.is_file()]
+    files = [
+        path
+        for path in (*steps.iterdir(), *project.cache.glob("reports/*"), *others)
+        if path.is_file()
+    ]
     for path in files[[None, b"", b'{"x": 1}'].index(damage) :: 3]:
         path.unlink() if damage is None else path.write_bytes(damage)
         assert project.results() == clean_reports, path

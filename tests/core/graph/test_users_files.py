@@ -22,11 +22,17 @@ def kept(project, printed):
 
 
 def work_tree(project):
-    return {name: file for name, file in tree(project.root).items() if not name.startswith(".eval-results/")}
+    return {
+        name: file
+        for name, file in tree(project.root).items()
+        if not name.startswith(".eval-results/")
+    }
 
 
 def rows_of(*packages):
-    rows = {p: {"analysis": {"package": p, "engine": "Other", "libs": [], "abis": []}} for p in packages}
+    rows = {
+        p: {"analysis": {"package": p, "engine": "Other", "libs": [], "abis": []}} for p in packages
+    }
     return json.dumps(rows)
 
 
@@ -42,7 +48,10 @@ def test_runs_that_add_to_one_snapshot_take_turns_whatever_their_cache(project, 
         wait_for(lambda: all("waiting for another run" in log.read_text() for log in logs))
         out.write_text(rows_of("org.example.first"))
     assert [run.wait() for run in runs] == [0, 0, 0]
-    assert list(json.loads(out.read_text())) == [*(f"org.example.added{n}" for n in range(3)), "org.example.first"]
+    assert list(json.loads(out.read_text())) == [
+        *(f"org.example.added{n}" for n in range(3)),
+        "org.example.first",
+    ]
     assert os.listdir(out.parent) == ["out.json"]
 
 
@@ -104,7 +113,10 @@ def test_watching_diff_writes_nothing(project, tmp_path):
 def test_damaged_dates_are_kept_when_they_are_rebuilt(project):
     project.write(DATES, damaged := '{\n "frame.mine": "2026-01-01",\n}')
     said = project.run("diff").stderr
-    assert re.search(rf"{DATES}:[23]: note: this is not valid JSON: mend", said) and project.read(DATES) == damaged
+    assert (
+        re.search(rf"{DATES}:[23]: note: this is not valid JSON: mend", said)
+        and project.read(DATES) == damaged
+    )
     for _ in range(2):
         said = project.run("eval").stderr
         assert "so the file was rebuilt" in said and kept(project, said) == [damaged]
@@ -113,7 +125,10 @@ def test_damaged_dates_are_kept_when_they_are_rebuilt(project):
 
 def test_dates_that_cannot_be_read_are_left_alone(project):
     project.write(DATES, huge := " " * (intro_dates.MEGABYTES * 2**20 + 1))
-    assert f"{DATES}: note: cannot read the intro dates (it is larger than 4 MB)" in project.run("eval").stderr
+    assert (
+        f"{DATES}: note: cannot read the intro dates (it is larger than 4 MB)"
+        in project.run("eval").stderr
+    )
     assert project.read(DATES) == huge
 
 
@@ -135,7 +150,11 @@ def test_a_value_that_is_no_date_is_damage():
         ("A baseline starts like this.\n\nversion: 2\nfloors:\n", False),
         (baseline.HEADER + "version: 4\nresults: {}\n", False),
         (baseline.HEADER + "version: 4\nfloors: {}\n", False),
-        (baseline.HEADER + "<<<<<<< HEAD\nversion: 2\n=======\nversion: 4\n>>>>>>> new\nfloors:\n", False),
+        (
+            baseline.HEADER
+            + "<<<<<<< HEAD\nversion: 2\n=======\nversion: 4\n>>>>>>> new\nfloors:\n",
+            False,
+        ),
     ],
 )
 def test_accept_replaces_only_a_baseline_of_a_known_version(text, replaceable):
@@ -158,13 +177,18 @@ def test_a_file_in_a_reports_place_is_kept_and_our_own_reports_are_not(project):
     assert list(project.reports()) == names
     assert "did not write" not in project.doit(*commands, "split=all").stderr
 
-    project.write(".eval-results/reports/diff.md", edited := project.read(".eval-results/reports/diff.md") + "Mine.")
+    project.write(
+        ".eval-results/reports/diff.md",
+        edited := project.read(".eval-results/reports/diff.md") + "Mine.",
+    )
     project.run("clean")
     assert project.reports()["diff.md"] == edited.encode()
     assert len(list(project.cache.glob("reports/*.replaced-*"))) == len(names)
 
 
-@pytest.mark.parametrize("option", ["--db-file=mine/state.db", "--backend=json", "--check_file_uptodate=md5"])
+@pytest.mark.parametrize(
+    "option", ["--db-file=mine/state.db", "--backend=json", "--check_file_uptodate=md5"]
+)
 def test_doits_own_options_for_its_state_are_refused_and_touch_nothing(project, option):
     for name in ("mine/scratch/notes", "mine/draft.tmp"):
         project.write(name, "precious")

@@ -78,13 +78,61 @@ allow = ['frame.a', "b"]
 add = ['~/a']
 """
 VALUES = [
-    *("", "null", "true", "[]", "{}", "[[]]", '[{"a": 1}]', '{"a": []}', "{1: 2}", "{a = 1}", "-1", "1e999", "NaN"),
-    *(".nan", "nan", "0x_", "1:2:3", "9" * 23, "9" * 29 + "h", "9" * 5000, f"[0x{'f' * 5000}]", "2026-02-30"),
-    *('"\\ud800"', '"\\u0000"', "!%ed%a0%80 x", "!mine x", "&a [*a]", "*a", "{<<: 1}", "{[]: 1}", "=", "<<"),
+    *(
+        "",
+        "null",
+        "true",
+        "[]",
+        "{}",
+        "[[]]",
+        '[{"a": 1}]',
+        '{"a": []}',
+        "{1: 2}",
+        "{a = 1}",
+        "-1",
+        "1e999",
+        "NaN",
+    ),
+    *(
+        ".nan",
+        "nan",
+        "0x_",
+        "1:2:3",
+        "9" * 23,
+        "9" * 29 + "h",
+        "9" * 5000,
+        f"[0x{'f' * 5000}]",
+        "2026-02-30",
+    ),
+    *(
+        '"\\ud800"',
+        '"\\u0000"',
+        "!%ed%a0%80 x",
+        "!mine x",
+        "&a [*a]",
+        "*a",
+        "{<<: 1}",
+        "{[]: 1}",
+        "=",
+        "<<",
+    ),
     *("[" * 101 + "]" * 101, f"'{'x' * 5000}'", "0001-01-01T00:00:00+23:59", "1e5 am"),
     *(
         f"!!{tag} {text}"
-        for tag in ("int", "float", "bool", "null", "str", "timestamp", "binary", "set", "omap", "seq", "map", "merge")
+        for tag in (
+            "int",
+            "float",
+            "bool",
+            "null",
+            "str",
+            "timestamp",
+            "binary",
+            "set",
+            "omap",
+            "seq",
+            "map",
+            "merge",
+        )
         for text in ('""', "x", "[1]", "{a: 1}")
     ),
 ]
@@ -98,7 +146,11 @@ def mutated(data, chance):
             start, end = chance.choice(places).span(1)
             data = data[:start] + chance.choice(VALUES).encode() + data[end:]
         elif chance.random() < 0.7:
-            data = data[:start] + chance.choice((b"\0", b"\xff", chance.randbytes(1))) + data[start + 1 :]
+            data = (
+                data[:start]
+                + chance.choice((b"\0", b"\xff", chance.randbytes(1)))
+                + data[start + 1 :]
+            )
         else:
             data = data[:start] + data[chance.randrange(len(data) + 1) :]
     return data
@@ -122,15 +174,31 @@ def read_dates(data):
     return intro_dates.trusted(stored)
 
 
-ANALYSIS = json.loads(ENTRY)["analysis"] | {"xr": "x", "label": "A", "debuggable": False, "unity_msaa_levels": 2}
-ROW = {"analysis": ANALYSIS | {"extra": {"analysis_version": 1}}, "title": "A", "analysis_version": 1, "converted": 0}
+ANALYSIS = json.loads(ENTRY)["analysis"] | {
+    "xr": "x",
+    "label": "A",
+    "debuggable": False,
+    "unity_msaa_levels": 2,
+}
+ROW = {
+    "analysis": ANALYSIS | {"extra": {"analysis_version": 1}},
+    "title": "A",
+    "analysis_version": 1,
+    "converted": 0,
+}
 READERS = {
     "recipe": (read_recipe, [RECIPE.encode()]),
-    "baseline": (baseline.parse, [BASELINE.encode(), (FORMATS / "fa99412" / "eval-baseline.yaml").read_bytes()]),
+    "baseline": (
+        baseline.parse,
+        [BASELINE.encode(), (FORMATS / "fa99412" / "eval-baseline.yaml").read_bytes()],
+    ),
     "snapshot": (read_analyses, [json.dumps({"a.b": ROW}, indent=1).encode()]),
     "app files": (
         read_analyses,
-        [json.dumps(whole, indent=1).encode() for whole in ({"games": {"a.b": ROW}}, {"package": "a.b", **ROW})],
+        [
+            json.dumps(whole, indent=1).encode()
+            for whole in ({"games": {"a.b": ROW}}, {"package": "a.b", **ROW})
+        ],
     ),
     "zip": (read_analyses, [zipped(ENTRY, method) for method in METHODS]),
     "settings": (lambda data: list(stored_values(data, FILE)), [SETTINGS.encode()]),
@@ -155,7 +223,10 @@ def test_mutated_input(name):
 
 @pytest.mark.parametrize(
     ("old", "new", "line", "said"),
-    [("Fine.", "!%ed%a0%80 x", 17, "invalid % escape"), ("'2026-10-01'", "9" * 29 + "h", 14, "is not a date")],
+    [
+        ("Fine.", "!%ed%a0%80 x", 17, "invalid % escape"),
+        ("'2026-10-01'", "9" * 29 + "h", 14, "is not a date"),
+    ],
 )
 def test_a_recipes_fault_has_its_line(old, new, line, said):
     [[_, _, cause, _, _, at, *_]] = [
@@ -164,7 +235,9 @@ def test_a_recipes_fault_has_its_line(old, new, line, said):
     assert at == line and said in cause
 
 
-@pytest.mark.parametrize("value", ["!%ed%a0%80 x", '!!int ""', "9" * 23, "!!bool x", "2026-01-01", "1:" * 500 + "1"])
+@pytest.mark.parametrize(
+    "value", ["!%ed%a0%80 x", '!!int ""', "9" * 23, "!!bool x", "2026-01-01", "1:" * 500 + "1"]
+)
 def test_a_baselines_fault_has_its_line(value):
     text = f"version: 3\nfloors:\n  exact_ratio: 0\n  f1: {value}\ngames: {{}}\n"
     assert refusal(baseline.parse, text.encode()).line == 4

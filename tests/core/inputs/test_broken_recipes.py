@@ -7,7 +7,11 @@ BOMB = "a0: &a0 [x,x,x,x,x,x,x,x,x]\n" + "".join(
     f"a{n}: &a{n} [{','.join([f'*a{n - 1}'] * 9)}]\n" for n in range(1, 12)
 )
 REFUSED = {
-    "an ambiguous date": (edited("'2026-09-28'", "03.10.2026"), 13, "write 2026-03-10 or 2026-10-03"),
+    "an ambiguous date": (
+        edited("'2026-09-28'", "03.10.2026"),
+        13,
+        "write 2026-03-10 or 2026-10-03",
+    ),
     "no such month": (edited("'2026-09-28'", "2026-13-10"), 13, "not a date"),
     "a date with no day": (edited("'2026-09-28'", "Oct 2026"), 13, "not a date"),
     "an ambiguous number": (edited(": 72", ": 2,500"), 9, "ambiguous"),
@@ -20,8 +24,16 @@ REFUSED = {
     "no title": (edited("'1942'", ""), 2, "no title"),
     "an empty file": ("", 1, "empty"),
     "a list": ("- a\n", 1, "key: value"),
-    "a mapping for a list": (edited("- frame.unity_text_input", "  frame.unity_text_input: true"), 5, "not a list"),
-    "merge markers": (edited("status: works", "<<<<<<< HEAD\nstatus: works\n=======\n>>>>>>> x"), 3, "merge-conflict"),
+    "a mapping for a list": (
+        edited("- frame.unity_text_input", "  frame.unity_text_input: true"),
+        5,
+        "not a list",
+    ),
+    "merge markers": (
+        edited("status: works", "<<<<<<< HEAD\nstatus: works\n=======\n>>>>>>> x"),
+        3,
+        "merge-conflict",
+    ),
     "a tab": (edited("  scale", "\tscale"), 8, "tab"),
     "a colon in a title": (edited("'1942'", "A: B"), 2, "quotes"),
     "a no-break space": (edited("status: ", "status:\u00a0"), 3, "no-break space"),
@@ -48,11 +60,16 @@ def test_a_broken_file_stops_the_run_and_loses_nothing(project):
 
 def test_two_files_for_one_package_are_refused(project):
     project.write("catalog/games/second.yaml", CLEAN)
-    assert f"second.yaml:1: error: {DEV}.yaml is a recipe for {DEV} too" in project.run("eval", code=2).stderr
+    assert (
+        f"second.yaml:1: error: {DEV}.yaml is a recipe for {DEV} too"
+        in project.run("eval", code=2).stderr
+    )
 
 
 def test_every_problem_is_listed_at_once_however_often_it_is_run(project):
-    project.write(FILE, edited("works", "broken").replace("'2026-09-28'", "03.10.2026") + "frames: []\n")
+    project.write(
+        FILE, edited("works", "broken").replace("'2026-09-28'", "03.10.2026") + "frames: []\n"
+    )
     project.write("catalog/games/new.yaml", "")
     project.change_rows(lambda rows: rows["org.example.lemon_orbit"].pop("analysis"))
     listed = project.run("lint", code=2).stdout.splitlines()

@@ -41,9 +41,18 @@ def test_json_with_too_many_parts_is_not_parsed(monkeypatch):
     lists = b"[" + b"[]," * json_limits.MAX_CONTAINERS + b"0]"
     for data in (lists, zipped(lists, zipfile.ZIP_STORED)):
         problem = refusal(snapshot.parse, FILE, data)
-        assert (problem.file, problem.cause) == (str(FILE), "it holds more than 4,000,000 lists and objects")
-    assert "20,000,000 values" in refusal(snapshot.parse, FILE, b"[" + b"0," * 20_000_001 + b"0]").cause
-    assert "100,000 files" in refusal(snapshot.parse, FILE, zipped(b"PK\x01\x02" * app_files.ZIP_FILES, 0)).cause
+        assert (problem.file, problem.cause) == (
+            str(FILE),
+            "it holds more than 4,000,000 lists and objects",
+        )
+    assert (
+        "20,000,000 values"
+        in refusal(snapshot.parse, FILE, b"[" + b"0," * 20_000_001 + b"0]").cause
+    )
+    assert (
+        "100,000 files"
+        in refusal(snapshot.parse, FILE, zipped(b"PK\x01\x02" * app_files.ZIP_FILES, 0)).cause
+    )
     monkeypatch.setattr(json_limits, "MAX_GAMES", 1)
     assert "1 games" in refusal(snapshot.parse, FILE, b'{"a": 0, "b": 0}').cause
 
@@ -59,7 +68,9 @@ def test_yaml_with_too_many_values_is_not_built(monkeypatch):
     aliases = b"a: &a [" + b"x," * 50 + b"]\nb: [" + b"*a," * 50 + b"]"
     assert "more than 1,000 values" in refusal(baseline.parse, aliases).cause
     monkeypatch.delattr("yaml.compose")
-    assert "more than 1,000 values" in refusal(baseline.parse, b"games: [" + b"a," * 1000 + b"]").cause
+    assert (
+        "more than 1,000 values" in refusal(baseline.parse, b"games: [" + b"a," * 1000 + b"]").cause
+    )
     assert "nested more than 50 deep" in refusal(baseline.parse, b"[" * 2000).cause
 
 
@@ -100,7 +111,9 @@ def test_a_named_pipe_as_the_settings_file_is_not_opened(tmp_path):
         (recipe(DEV), "recipe", "parse_recipe"),
     ],
 )
-def test_running_out_of_memory_names_the_file_and_is_not_remembered(project, name, module, function):
+def test_running_out_of_memory_names_the_file_and_is_not_remembered(
+    project, name, module, function
+):
     with open(project.root / name, "a") as file:
         file.write("\n")
     starved = project.root.with_name("starved.py")
@@ -111,7 +124,9 @@ def test_running_out_of_memory_names_the_file_and_is_not_remembered(project, nam
         f"{module}.{function} = lambda *_: bytearray(sys.maxsize // 2)\nsys.exit(main())\n"
     )
     [problem] = call([starved, "eval"], project.root, code=2).problems
-    assert problem.startswith(f"{os.path.normpath(name)}: error: there is not enough memory to read this")
+    assert problem.startswith(
+        f"{os.path.normpath(name)}: error: there is not enough memory to read this"
+    )
     assert "memory" not in project.run("eval").stderr
 
 

@@ -25,18 +25,26 @@ def test_odd_paths_and_an_ascii_locale_change_nothing(project, tmp_path):
 
 def test_a_reader_that_leaves_early_is_no_error(project):
     command = [script("frameport-eval"), "eval", "--verbose"]
-    with subprocess.Popen(command, cwd=project.root, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as run:
+    with subprocess.Popen(
+        command, cwd=project.root, stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    ) as run:
         run.stdout.close()
         said = run.stderr.read()
     assert run.returncode == 0 and b"Error" not in said
 
 
 def test_a_misspelt_setting_is_an_error_everywhere(project):
-    assert "unknown setting snapshit: did you mean snapshot?" in project.doit("eval", "snapshit=x", code=2).stderr
+    assert (
+        "unknown setting snapshit: did you mean snapshot?"
+        in project.doit("eval", "snapshit=x", code=2).stderr
+    )
     assert "did you mean --snapshot?" in project.run("eval", "--snapshit", "x", code=2).stderr
     assert "did you mean --split?" in project.run("eval", "split=all", code=2).stderr
     project.write("frameport-eval.toml", "\n\nsnapshit = 'x'\n")
-    assert "frameport-eval.toml:3: error: unknown setting snapshit" in project.run("eval", code=2).stderr
+    assert (
+        "frameport-eval.toml:3: error: unknown setting snapshit"
+        in project.run("eval", code=2).stderr
+    )
     project.write("frameport-eval.toml", 'snapshot = "C:\\Users\\me.json"\n')
     assert "single quotes" in project.run("eval", code=2).stderr
 
@@ -50,7 +58,14 @@ def test_hostile_text_stays_text_in_the_terminal_and_markdown(project):
     assert "\x1b" not in project.run("diff").stdout
     project.run("fit-report")
     for name, times in (("fit-report.md", 3), ("diff.md", 1)):
-        tokens = MarkdownIt().enable(["table", "strikethrough"]).parse(project.reports()[name].decode())
+        tokens = (
+            MarkdownIt().enable(["table", "strikethrough"]).parse(project.reports()[name].decode())
+        )
         inline = [child for token in tokens for child in token.children or ()]
-        assert {child.type for child in inline} <= {"text", "code_inline", "strong_open", "strong_close"}
+        assert {child.type for child in inline} <= {
+            "text",
+            "code_inline",
+            "strong_open",
+            "strong_close",
+        }
         assert sum(visible in child.content for child in inline) == times

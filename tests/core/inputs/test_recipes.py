@@ -9,13 +9,19 @@ def without_advice(value):
     """The fit report's advice follows a file's own layout, and what FramePort itself makes of a slip."""
     advice = ("edits", "why_no_edits", "in_build", "needs_action", "build_unknown")
     if isinstance(value, dict):
-        return {key: without_advice(held) for key, held in value.items() if key not in advice and "action" not in key}
+        return {
+            key: without_advice(held)
+            for key, held in value.items()
+            if key not in advice and "action" not in key
+        }
     return list(map(without_advice, value)) if isinstance(value, list) else value
 
 
 def results(project):
     problems = project.doit("eval", "fit-report").problems
-    reports = {name: content for name, content in project.reports().items() if name.startswith("eval")}
+    reports = {
+        name: content for name, content in project.reports().items() if name.startswith("eval")
+    }
     return problems, reports | {"fit": without_advice(project.report("fit-report"))}
 
 
@@ -30,7 +36,8 @@ SAME = {
     "document marks": f"---\n{CLEAN}...\n",
     "comments": "# mine\n" + edited("works", "works  # tested"),
     "anchors": edited(
-        "adapter:\n  haptic_fix: 1\n", "details: &usual {haptic_fix: 1, scale: 3}\nadapter:\n  <<: *usual\n"
+        "adapter:\n  haptic_fix: 1\n",
+        "details: &usual {haptic_fix: 1, scale: 3}\nadapter:\n  <<: *usual\n",
     ),
     "unquoted date": edited("'2026-09-28'", "2026-09-28"),
     "1.0 for 1": edited("haptic_fix: 1", "haptic_fix: 1.0"),
@@ -64,7 +71,11 @@ def test_a_title_stays_as_typed(project):
 MEANT = {
     "UTF-16": (CLEAN.encode("utf-16"), 1, "UTF-16"),
     "an empty list": (CLEAN + "device:\n", 14, "device is left empty"),
-    "an id for a list": (edited("frame:\n- ", "frame: "), 4, "write frame: [frame.unity_text_input]"),
+    "an id for a list": (
+        edited("frame:\n- ", "frame: "),
+        4,
+        "write frame: [frame.unity_text_input]",
+    ),
     "a date for verified": (edited("\n  date: '2026-09-28'", " 2026-09-28"), 12, "bare date"),
     "a bare off": (edited("'off'", "off"), 10, "write 'off' in quotes"),
     "a quoted number": (edited("haptic_fix: 1", "haptic_fix: '1'"), 7, "write 1"),
@@ -73,8 +84,16 @@ MEANT = {
     "a quoted switch": (edited("use_alt: true", "use_alt: 'Yes'"), 11, "read as true"),
     "a key in capitals": (edited("status:", "Status:"), 3, "write status"),
     "a status in capitals": (edited("works", "Works"), 3, "write works"),
-    "an unknown key": (CLEAN + "frames: [frame.unity_multipass]\n", 14, "unknown key frames: did you mean frame?"),
-    "an unknown id to remove": (CLEAN + "frame_remove: [frame.adaptor]\n", 14, "did you mean frame.adapter?"),
+    "an unknown key": (
+        CLEAN + "frames: [frame.unity_multipass]\n",
+        14,
+        "unknown key frames: did you mean frame?",
+    ),
+    "an unknown id to remove": (
+        CLEAN + "frame_remove: [frame.adaptor]\n",
+        14,
+        "did you mean frame.adapter?",
+    ),
     **{
         day: (edited("'2026-09-28'", day), 13, "write '2026-09-28'")
         for day in (
@@ -122,7 +141,8 @@ def test_a_day_early_in_the_month_is_not_swapped(project):
 
 def test_a_capitalised_unsupported_is_left_out_of_the_score(project):
     assert (
-        results_of(project, edited("works", "Unsupported"))[1] == results_of(project, edited("works", "unsupported"))[1]
+        results_of(project, edited("works", "Unsupported"))[1]
+        == results_of(project, edited("works", "unsupported"))[1]
     )
 
 
@@ -157,7 +177,12 @@ def test_a_typo_never_helps_the_score(project, old, new, line, words, miss):
         (f"{DEV}.yml", DEV, "not read", False),
         (f"{DEV}.yaml.txt", DEV, "not read", False),
         ("orchard.yaml", DEV, f"name it {DEV}.yaml", True),
-        (f"{DEV.upper()}.yaml", DEV.upper(), f"letter case, so it is not scored: write {DEV}", False),
+        (
+            f"{DEV.upper()}.yaml",
+            DEV.upper(),
+            f"letter case, so it is not scored: write {DEV}",
+            False,
+        ),
     ],
 )
 def test_a_misnamed_file_is_warned_of(project, name, package, words, scored):

@@ -9,7 +9,11 @@ from helpers import DEV, recipe
 
 
 def reordered(value):
-    return {key: reordered(value[key]) for key in reversed(value)} if isinstance(value, dict) else value
+    return (
+        {key: reordered(value[key]) for key in reversed(value)}
+        if isinstance(value, dict)
+        else value
+    )
 
 
 def test_these_snapshots_give_the_clean_result(project, clean_reports):
@@ -21,9 +25,13 @@ def test_these_snapshots_give_the_clean_result(project, clean_reports):
         text.encode("utf-16"),
         text.replace("\n", "\r\n"),
         json.dumps(reordered(rows)),
-        json.dumps({p: row | unusual | {"analysis": row["analysis"] | unusual} for p, row in rows.items()}),
+        json.dumps(
+            {p: row | unusual | {"analysis": row["analysis"] | unusual} for p, row in rows.items()}
+        ),
         json.dumps(rows | {DEV: rows[DEV] | {"analysis": rows[DEV]["analysis"] | {"extra": None}}}),
-        json.dumps({p: {key: row[key] for key in row if key != "converted"} for p, row in rows.items()}),
+        json.dumps(
+            {p: {key: row[key] for key in row if key != "converted"} for p, row in rows.items()}
+        ),
     ):
         project.write("analyses.json", content)
         assert project.results() == clean_reports
@@ -43,7 +51,11 @@ def test_old_and_unlisted_analyses_get_a_note_each_and_fail_nothing(project):
     project.run("accept")
     for command in (["eval", "--verbose"], ["eval", "--verbose"], ["lint"], ["check", "--verbose"]):
         notes = [line for line in project.run(*command).stderr.splitlines() if ": note: " in line]
-        assert len(notes) == 2 and "2 analyses have no recipe" in notes[0] and "41 analyses are older" in notes[1]
+        assert (
+            len(notes) == 2
+            and "2 analyses have no recipe" in notes[0]
+            and "41 analyses are older" in notes[1]
+        )
 
 
 @pytest.mark.parametrize(
@@ -53,7 +65,10 @@ def test_old_and_unlisted_analyses_get_a_note_each_and_fail_nothing(project):
         ("package: a", "is not JSON"),
         ("[]", "is a list"),
         ("{}", "nothing to score"),
-        ('{"a": {"analysis": {"package": "a", "libs": [], "abis": [], "engine": "Other"}}}', "no game has both"),
+        (
+            '{"a": {"analysis": {"package": "a", "libs": [], "abis": [], "engine": "Other"}}}',
+            "no game has both",
+        ),
     ],
 )
 @pytest.mark.slow
@@ -78,15 +93,22 @@ def test_each_broken_row_is_named_with_its_line(project):
         "no.analysis": {},
         "empty": {"analysis": {}},
         "no.libs": {"analysis": {"package": "no.libs", "abis": [], "engine": "Other"}},
-        "text.abis": {"analysis": {"package": "text.abis", "libs": [], "abis": "arm64-v8a", "engine": "Other"}},
+        "text.abis": {
+            "analysis": {"package": "text.abis", "libs": [], "abis": "arm64-v8a", "engine": "Other"}
+        },
         "misfiled": {"analysis": {"package": "other", **sound}},
-        "text.switch": {"analysis": {"package": "text.switch", "has_info_category": "maybe", **sound}},
+        "text.switch": {
+            "analysis": {"package": "text.switch", "has_info_category": "maybe", **sound}
+        },
     }
     project.change_rows(lambda rows: rows.update(broken))
     lines = project.read("analyses.json").splitlines()
     problems = project.run("eval", code=2).problems
     for package, problem in zip(broken, problems, strict=True):
-        assert f"error: the row {package} " in problem and f'"{package}":' in lines[int(problem.split(":")[1]) - 1]
+        assert (
+            f"error: the row {package} " in problem
+            and f'"{package}":' in lines[int(problem.split(":")[1]) - 1]
+        )
 
 
 def test_a_retyped_value_gives_what_was_meant_and_a_warning(project, clean_reports):
@@ -96,7 +118,9 @@ def test_a_retyped_value_gives_what_was_meant_and_a_warning(project, clean_repor
         rows[DEV]["analysis"]["extra"].update(multiview="false")
 
     project.change_rows(retype)
-    assert len(project.doit("eval", "fit-report").problems) == 6 and project.reports() == clean_reports
+    assert (
+        len(project.doit("eval", "fit-report").problems) == 6 and project.reports() == clean_reports
+    )
 
 
 def test_a_repeated_row_is_refused(project):

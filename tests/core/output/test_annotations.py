@@ -10,10 +10,14 @@ from frameport_eval.core.system.console import without_workflow_commands
 
 def commands(printed):
     """The lines that GitHub's runner would obey."""
-    return [line for line in printed.splitlines() if line.lstrip().startswith("::") or "##[" in line]
+    return [
+        line for line in printed.splitlines() if line.lstrip().startswith("::") or "##[" in line
+    ]
 
 
-@pytest.mark.parametrize("text", ["::add-mask::x", "a\n  ::error::x", "\u00a0\u200b::x::", "see ##[error]x", "###[x]"])
+@pytest.mark.parametrize(
+    "text", ["::add-mask::x", "a\n  ::error::x", "\u00a0\u200b::x::", "see ##[error]x", "###[x]"]
+)
 def test_a_command_gets_a_backslash(text):
     safe = without_workflow_commands(text)
     assert not commands(safe) and safe.count("\\") == 1 and safe.replace("\\", "") == text
@@ -36,11 +40,19 @@ def test_neither_a_title_nor_what_a_rule_prints_is_a_command(project):
 
 def test_one_finding_on_many_recipes_pushes_no_other_out_of_the_first_ten(monkeypatch):
     monkeypatch.setattr(printing, "request", printing.OutputRequest(format="github"))
-    on_recipes = [Problem("error", "made-up", "z: gravest", "fix it", f"{number}.yaml") for number in range(14)]
+    on_recipes = [
+        Problem("error", "made-up", "z: gravest", "fix it", f"{number}.yaml")
+        for number in range(14)
+    ]
     result = printing.Result(
-        "", None, 1, annotations=[*on_recipes, Problem("error", "made-up", "a regression", "fix it")]
+        "",
+        None,
+        1,
+        annotations=[*on_recipes, Problem("error", "made-up", "a regression", "fix it")],
     )
-    lines = printing.compose({"check": result}, [Problem("warning", "made-up", "a slip", "mend it")]).text.splitlines()
+    lines = printing.compose(
+        {"check": result}, [Problem("warning", "made-up", "a slip", "mend it")]
+    ).text.splitlines()
     assert lines == [
         "::error file=0.yaml::z: gravest: fix it",
         "::error::a regression: fix it",
@@ -50,14 +62,22 @@ def test_one_finding_on_many_recipes_pushes_no_other_out_of_the_first_ten(monkey
 
 
 def test_the_tenth_annotation_lists_the_reasons_that_have_no_place():
-    reasons = [Problem("warning", "made-up", f"reason {letter}", "fix it", "a.yaml") for letter in "ABCDEFGHIJKL"]
+    reasons = [
+        Problem("warning", "made-up", f"reason {letter}", "fix it", "a.yaml")
+        for letter in "ABCDEFGHIJKL"
+    ]
     assert "more reasons" not in annotations.render(reasons[:10])
     lines = annotations.render(reasons).splitlines()
-    assert lines[9] == "::warning::3 more reasons:%0Aa.yaml: reason J%0Aa.yaml: reason K%0Aa.yaml: reason L"
+    assert (
+        lines[9]
+        == "::warning::3 more reasons:%0Aa.yaml: reason J%0Aa.yaml: reason K%0Aa.yaml: reason L"
+    )
     assert len(lines) == 13
 
 
 def test_no_annotation_passes_the_runners_limit():
-    problems = [Problem("error", "finding", f"{number} " + "x" * 5000, "fix it") for number in range(100)]
+    problems = [
+        Problem("error", "finding", f"{number} " + "x" * 5000, "fix it") for number in range(100)
+    ]
     lines = annotations.render(problems).splitlines()
     assert max(map(len, lines)) <= 4096 and lines[9].endswith("more, which are in the log")

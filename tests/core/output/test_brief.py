@@ -29,19 +29,30 @@ def printed(monkeypatch):
 def test_a_result_that_fits_is_whole(printed):
     data = {"games": [{"package": "a.b", "by_patch": {"frame.a": 1}}], "passed": True}
     whole = printed(data)
-    assert whole["result"] == data and whole["brief"]["left_out"] == {} and whole["brief"]["rest"] is None
+    assert (
+        whole["result"] == data
+        and whole["brief"]["left_out"] == {}
+        and whole["brief"]["rest"] is None
+    )
 
 
 def test_a_large_result_keeps_its_totals_and_its_first_items_and_counts_the_rest(printed):
     packages = [f"org.made.up{number}" for number in range(3000)]
     data = {
-        "worse": [{"item": f"frame.p{number}", "games": 3000, "packages": packages} for number in range(200)],
+        "worse": [
+            {"item": f"frame.p{number}", "games": 3000, "packages": packages}
+            for number in range(200)
+        ],
         "a_later_key": dict.fromkeys(packages, "dev"),
         "recipes": ["one", "two"],
         "overall": {"fixed": 1, "broken": 2},
     }
-    problems = [Problem("warning", "made-up", f"fault {number}", "mend it") for number in range(2000)]
-    whole = printed(data, [*problems, Problem("error", "made-up", "the worst", "mend it")], report="diff.json")
+    problems = [
+        Problem("warning", "made-up", f"fault {number}", "mend it") for number in range(2000)
+    ]
+    whole = printed(
+        data, [*problems, Problem("error", "made-up", "the worst", "mend it")], report="diff.json"
+    )
     result = whole["result"]
     about = whole["brief"]
     assert result["overall"] == data["overall"] and result["recipes"] == data["recipes"]
@@ -68,10 +79,14 @@ def test_what_a_command_leaves_out_is_counted_too(printed):
 def test_a_long_text_is_cut_and_its_neighbours_stay(printed, letter):
     long = letter * 100_000
     whole = printed(
-        {"title": long, "by_name": {long: 1}, "games": 7}, [Problem("note", "made-up", long, long, long)], report=long
+        {"title": long, "by_name": {long: 1}, "games": 7},
+        [Problem("note", "made-up", long, long, long)],
+        report=long,
     )
     kept = whole["result"]["title"].removesuffix("...")
-    assert long.startswith(kept) and whole["brief"]["left_out"]["result.title"] == len(long) - len(kept)
+    assert long.startswith(kept) and whole["brief"]["left_out"]["result.title"] == len(long) - len(
+        kept
+    )
     assert whole["result"]["games"] == 7 and whole["brief"]["left_out"]["result.by_name"] == 1
     assert len(whole["problems"]) == 1 and whole["brief"]["report"] is None
 
@@ -84,7 +99,9 @@ def test_any_shape_fits(printed):
             return chance.choice([float("nan"), 10**300, "\u4e16" * 300, None])
         items = [made_up(depth - 1) for _ in range(chance.choice([1, 2, 7]))]
         stem = chance.choice(["key", "a.b", "k" * 150])
-        return chance.choice([items, {f"{stem}{number}": item for number, item in enumerate(items)}])
+        return chance.choice(
+            [items, {f"{stem}{number}": item for number, item in enumerate(items)}]
+        )
 
     for _ in range(12):
         printed(made_up(chance.randrange(6)))
@@ -96,23 +113,39 @@ def test_any_shape_fits(printed):
 
 
 def test_every_command_takes_both_settings():
-    assert [name for name, command in COMMANDS.items() if not {"brief", "quiet"} <= set(command.options)] == []
+    assert [
+        name for name, command in COMMANDS.items() if not {"brief", "quiet"} <= set(command.options)
+    ] == []
 
 
 def test_the_commands_put_the_worst_first_and_name_their_reports(project):
     project.replace(SETTINGS_RULES, "libOVRPlugin.so", "nothing")
-    done = project.doit("eval", "fit-report", "diff", "explain", "name=frame.unity_text_input", "brief=1", "quiet=1")
+    done = project.doit(
+        "eval", "fit-report", "diff", "explain", "name=frame.unity_text_input", "brief=1", "quiet=1"
+    )
     assert not done.stderr and all(len(line) < 10_000 for line in done.stdout.splitlines())
     scores, fit, diff, patch = map(json.loads, done.stdout.splitlines())
     for whole in (scores, fit, diff):
         full = json.loads((project.root / whole["brief"]["report"]).read_bytes())
-        assert len(whole["result"]["games"]) + whole["brief"]["left_out"].get("result.games", 0) == len(full["games"])
-    assert scores["result"]["headline"]["patches"] == project.report("eval-dev")["headline"]["patches"]
-    dated = [game["score"]["headline_dated"] for game in scores["result"]["games"] if game["status"] != "unsupported"]
+        assert len(whole["result"]["games"]) + whole["brief"]["left_out"].get(
+            "result.games", 0
+        ) == len(full["games"])
+    assert (
+        scores["result"]["headline"]["patches"] == project.report("eval-dev")["headline"]["patches"]
+    )
+    dated = [
+        game["score"]["headline_dated"]
+        for game in scores["result"]["games"]
+        if game["status"] != "unsupported"
+    ]
     faults = [len(score["missing"] | score["extra"]) for score in dated]
     assert faults == sorted(faults, reverse=True) and faults[-1] > 0
     assert fit["result"]["games"][0]["candidates"][0]["needs_action"]
-    [right] = (group for group in patch["result"]["groups"] if group["outcome"] == "right" and not group["apart"])
+    [right] = (
+        group
+        for group in patch["result"]["groups"]
+        if group["outcome"] == "right" and not group["apart"]
+    )
     assert right["games"] == patch["result"]["outcomes"]["right"] > 0
     assert not right["cases"] and patch["result"]["groups"][0]["cases"]
     assert patch["brief"]["report"] is None and "without brief" in patch["brief"]["rest"]

@@ -19,12 +19,15 @@ def of_eval(result):
     for split, totals in result["splits"].items():
         for total in (totals["headline"], totals["headline_dated"]):
             yield f"{split} {total['games']} {total['exact']} {percent(total['exact_ratio'])}"
-            yield " ".join(percent(total["patches"][name]) for name in ("precision", "recall", "f1"))
+            yield " ".join(
+                percent(total["patches"][name]) for name in ("precision", "recall", "f1")
+            )
         yield percent(totals["platform"]["f1_without"])
     for row in result["disagreements"]:
         yield " ".join(str(row[key] or "-") for key in ("decision", "missed", "wrong", "right"))
     yield from (
-        f"{gap['decision']} {gap['games']} {result['intro_dates'][gap['patch']]}" for gap in result["catalog_gaps"]
+        f"{gap['decision']} {gap['games']} {result['intro_dates'][gap['patch']]}"
+        for gap in result["catalog_gaps"]
     )
     yield from (f"{game['title']} ({game['package']})" for game in result["games"])
 
@@ -32,45 +35,64 @@ def of_eval(result):
 def of_diff(result):
     yield f"{result['overall']['fixed']} games fixed, {result['overall']['broken']} broken"
     yield f"{result['builds']['rebuilds']} will be offered a rebuild. Overall: WORSE for {result['worse_games']} games"
-    yield from (result["base"]["commit"][:8], *(package for row in result["players"] for package in row["packages"]))
+    yield from (
+        result["base"]["commit"][:8],
+        *(package for row in result["players"] for package in row["packages"]),
+    )
     for game in result["games"]:
         yield game["title"]
         yield from (change["decision"] for change in game["changes"])
 
 
 def of_check(result):
-    yield from (f"{percent(floor['value'])} (floor {floor['floor']:.0%})" for floor in result["floors"])
+    yield from (
+        f"{percent(floor['value'])} (floor {floor['floor']:.0%})" for floor in result["floors"]
+    )
     yield from of_findings(result)
 
 
 def of_findings(result):
     yield from (
-        text for one in result["worse"] for text in (f"{one['games']} game", one["item"], ", ".join(one["packages"]))
+        text
+        for one in result["worse"]
+        for text in (f"{one['games']} game", one["item"], ", ".join(one["packages"]))
     )
 
 
 def of_game(result):
     yield from (
-        text for one in result["decisions"] for text in (one["decision"], f"{one['introduced']} {one['reason']}")
+        text
+        for one in result["decisions"]
+        for text in (one["decision"], f"{one['introduced']} {one['reason']}")
     )
-    yield from (text for patch in result["build"]["patches"] for text in (patch, result["build_reasons"][patch]))
+    yield from (
+        text
+        for patch in result["build"]["patches"]
+        for text in (patch, result["build_reasons"][patch])
+    )
 
 
 def of_patch(result):
     yield f"fires on {result['fires']} of {result['games']}"
-    yield from (text for group in result["groups"] for text in (group["reason"], *(c["title"] for c in group["cases"])))
+    yield from (
+        text
+        for group in result["groups"]
+        for text in (group["reason"], *(c["title"] for c in group["cases"]))
+    )
 
 
 def of_history(result):
     yield from (
-        f"{p['commit'][:8]} {percent(p['splits']['dev']['strict_f1'])}" for p in result["points"] + result["steps"]
+        f"{p['commit'][:8]} {percent(p['splits']['dev']['strict_f1'])}"
+        for p in result["points"] + result["steps"]
     )
 
 
 CASES = {
     "eval --verbose": of_eval,
     "fit-report": lambda result: [
-        f"{patch} {games}" for patch, games in (result["totals_by_patch"] | result["actions_by_patch"]).items()
+        f"{patch} {games}"
+        for patch, games in (result["totals_by_patch"] | result["actions_by_patch"]).items()
     ],
     "lint": lambda result: [f"No problems in {result['recipes']} recipes"],
     "diff --verbose": of_diff,
@@ -82,9 +104,13 @@ CASES = {
     "explain velvet": of_game,
     "explain unreal_audio --verbose": of_patch,
     "history --points 3": of_history,
-    "history velvet --points 3": lambda result: [f"{one['commit'][:8]} of {one['date']}" for one in result["changes"]],
+    "history velvet --points 3": lambda result: [
+        f"{one['commit'][:8]} of {one['date']}" for one in result["changes"]
+    ],
     "report --points 0": lambda result: [result["file"]],
-    "snapshot out.json dumps": lambda result: [f"Wrote {result['games']} games to {result['file']}"],
+    "snapshot out.json dumps": lambda result: [
+        f"Wrote {result['games']} games to {result['file']}"
+    ],
 }
 
 
@@ -98,9 +124,20 @@ def test_the_json_holds_what_the_screen_shows_and_is_documented(project, case):
     project.write("eval-baseline.yaml", baseline)
     done = project.run(*case.split(), "--format", "json", code=screen.returncode)
     whole = json.loads(done.stdout)
-    assert (whole["command"], whole["exit_code"], whole["example"]) == (case.split()[0], screen.returncode, True)
-    shown = (one for one in whole["problems"] if one["code"] not in ("old-analyses", "no-recipe") or "verbose" in case)
-    assert all(problem["cause"] in screen.stderr for problem in shown) and ": note: " not in done.stderr
+    assert (whole["command"], whole["exit_code"], whole["example"]) == (
+        case.split()[0],
+        screen.returncode,
+        True,
+    )
+    shown = (
+        one
+        for one in whole["problems"]
+        if one["code"] not in ("old-analyses", "no-recipe") or "verbose" in case
+    )
+    assert (
+        all(problem["cause"] in screen.stderr for problem in shown)
+        and ": note: " not in done.stderr
+    )
     assert (expected := list(CASES[case](whole["result"]))) and [
         text for text in expected if text not in screen.text
     ] == []
@@ -112,7 +149,9 @@ def words_of(kind):
     """The keys and the fixed values of one of the gate's types, at any depth."""
     if get_origin(kind) is Literal:
         yield from get_args(kind)
-    elif is_typeddict(kind) and kind.__module__.startswith(("frameport_eval.gate.", "frameport_eval.score.decisions")):
+    elif is_typeddict(kind) and kind.__module__.startswith(
+        ("frameport_eval.gate.", "frameport_eval.score.decisions")
+    ):
         for key, held in get_type_hints(kind).items():
             yield key
             yield from words_of(held)
@@ -135,7 +174,8 @@ def test_the_commands_that_need_no_project_speak_json_too(project):
 
 
 @pytest.mark.parametrize(
-    "arguments", [["eval"], ["lint"], ["diff"], ["eval", "--splot", "x"], ["evl"], ["eval", "--jobs", "0"]]
+    "arguments",
+    [["eval"], ["lint"], ["diff"], ["eval", "--splot", "x"], ["evl"], ["eval", "--jobs", "0"]],
 )
 def test_an_error_is_one_json_object_too(project, arguments):
     project.set_recipe(DEV, status="broken")
@@ -143,7 +183,8 @@ def test_an_error_is_one_json_object_too(project, arguments):
     [error] = (problem for problem in whole["problems"] if problem["level"] == "error")
     assert (
         whole["exit_code"] == 2
-        and error["cause"] in project.run(*arguments, code=2).stderr + project.run("lint", code=2).stdout
+        and error["cause"]
+        in project.run(*arguments, code=2).stderr + project.run("lint", code=2).stdout
     )
 
 
@@ -155,9 +196,13 @@ def test_doit_prints_the_same_object(project):
 def test_github_gets_annotations_on_the_files_at_fault(project):
     project.write(recipe(DEV), project.read(recipe(DEV)) + "frame: ['frame.100%::x']\n")
     [annotation] = (
-        line for line in project.run("lint", "--format", "github", code=1).stdout.splitlines() if "::warn" in line
+        line
+        for line in project.run("lint", "--format", "github", code=1).stdout.splitlines()
+        if "::warn" in line
     )
-    assert annotation.startswith(f"::warning file={recipe(DEV)},line=10::unknown patch frame.100%25::x")
+    assert annotation.startswith(
+        f"::warning file={recipe(DEV)},line=10::unknown patch frame.100%25::x"
+    )
     project.set_recipe(RALLY, frame=[])
     project.replace(UNITY_RULES, ">= 4", ">= 8")
     printed = project.run("check", "--against", "HEAD", "--format", "github", code=1).stdout
@@ -166,7 +211,14 @@ def test_github_gets_annotations_on_the_files_at_fault(project):
 
 
 def test_every_problem_code_is_documented():
-    source = "".join(file.read_text(encoding="utf-8") for file in (CLONE / "frameport_eval").rglob("*.py"))
+    source = "".join(
+        file.read_text(encoding="utf-8") for file in (CLONE / "frameport_eval").rglob("*.py")
+    )
     used = set(re.findall(r'(?:\berror\(|\bProblem\(\s*(?:"\w+"|level),)\s*"([a-z-]+)",', source))
-    table = (CLONE / "docs/json.md").read_text(encoding="utf-8").partition("## Problem codes")[2].partition("|---|")[2]
+    table = (
+        (CLONE / "docs/json.md")
+        .read_text(encoding="utf-8")
+        .partition("## Problem codes")[2]
+        .partition("|---|")[2]
+    )
     assert used == set(re.findall(r"`([a-z-]+)`", table.partition("\n\n")[0]))

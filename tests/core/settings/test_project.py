@@ -25,16 +25,22 @@ def test_any_subfolder_finds_the_project(project):
     assert "unknown key frames" in below.run("lint", code=1).stdout
     below.run("accept")
     assert (project.root / "eval-baseline.yaml").exists() and project.cache.exists()
-    assert {path.suffix for path in below.root.iterdir()} == {".yaml"} and len(list(below.root.iterdir())) == 41
+    assert {path.suffix for path in below.root.iterdir()} == {".yaml"} and len(
+        list(below.root.iterdir())
+    ) == 41
 
 
 def test_the_search_stops_at_the_top_of_a_repository(project):
     git(project.root, "init", "-q", "other")
-    assert resolve({}, project.root / "other").built_in and not resolve({}, project.root / "src").built_in
+    assert (
+        resolve({}, project.root / "other").built_in
+        and not resolve({}, project.root / "src").built_in
+    )
 
 
 @pytest.mark.parametrize(
-    "command", ["eval", "lint", "fit-report", "accept", "diff", "explain velvet", "report --points 0"]
+    "command",
+    ["eval", "lint", "fit-report", "accept", "diff", "explain velvet", "report --points 0"],
 )
 def test_the_first_line_says_when_the_example_is_used(tmp_path, command):
     assert Project(tmp_path).run(*command.split()).on_example
@@ -46,12 +52,16 @@ def test_a_real_checkout_is_not_called_an_example(project):
 
 
 @pytest.mark.cold
-def test_a_checkout_may_be_a_subfolder_of_a_repository_and_its_cache_ignores_itself(project, tmp_path):
+def test_a_checkout_may_be_a_subfolder_of_a_repository_and_its_cache_ignores_itself(
+    project, tmp_path
+):
     remove_tree(project.root / ".git")
     (project.root / ".gitignore").write_text("patch-intro-dates.json\n")
     git(tmp_path, "init", "-q")
     project.commit("2026-09-01")
-    assert "the same builds" in project.run("diff").text and not git(tmp_path, "status", "--porcelain")
+    assert "the same builds" in project.run("diff").text and not git(
+        tmp_path, "status", "--porcelain"
+    )
     project.replace(UNITY_RULES, WEAK_RULE, MENDED_RULE)
     assert "8 games fixed, 0 broken" in project.run("diff").text
     assert project.json("eval")["intro_dates"]["frame.adapter"] == "2026-09-01"
@@ -63,7 +73,10 @@ def test_fit_report_writes_out_only_for_the_flag(project):
     project.run("fit-report")
     project.run("fit-report", "--out", "new/fit.md")
     assert project.read("new/fit.md") == project.reports()["fit-report.md"].decode()
-    assert "would replace an input" in project.run("fit-report", "--out", "analyses.json", code=2).stderr
+    assert (
+        "would replace an input"
+        in project.run("fit-report", "--out", "analyses.json", code=2).stderr
+    )
     assert project.read("analyses.json") == snapshot
 
 
@@ -74,7 +87,14 @@ def test_a_flag_that_a_command_has_no_use_for_is_accepted_with_a_note(project):
 
 def test_doit_lists_the_commands_and_the_chain_on_one_screen(project):
     names = [line.split()[0] for line in project.doit("list").stdout.splitlines()]
-    assert len(names) <= 20 and {"freeze", "intro-dates", "eval:dev", "eval", "fit-report", "check"} <= set(names)
+    assert len(names) <= 20 and {
+        "freeze",
+        "intro-dates",
+        "eval:dev",
+        "eval",
+        "fit-report",
+        "check",
+    } <= set(names)
     assert "eval:holdout" in project.doit("tabcompletion", "--hardcode-tasks").stdout
 
 

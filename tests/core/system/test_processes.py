@@ -18,7 +18,9 @@ pytestmark = pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals and
 
 def shell(project, redirections, arguments="eval"):
     command = f"'{script('frameport-eval')}' {arguments} {redirections}"
-    return subprocess.run(["sh", "-c", command], cwd=project.root, capture_output=True, encoding="utf-8")
+    return subprocess.run(
+        ["sh", "-c", command], cwd=project.root, capture_output=True, encoding="utf-8"
+    )
 
 
 def with_imitation(project, setup, *arguments, code):
@@ -56,16 +58,26 @@ def test_closed_and_full_streams(project):
     project.set_recipe(DEV, frames=[])
     expected = shell(project, "").stdout
     assert (done := shell(project, ">&-")).returncode == 0 and "Traceback" not in done.stderr
-    for redirections in ("2>&-", "<&- 2>&-", *(["2>/dev/full"] if os.path.exists("/dev/full") else [])):
+    for redirections in (
+        "2>&-",
+        "<&- 2>&-",
+        *(["2>/dev/full"] if os.path.exists("/dev/full") else []),
+    ):
         assert ((done := shell(project, redirections)).returncode, done.stdout) == (0, expected)
     if os.path.exists("/dev/full"):
-        assert (done := shell(project, ">/dev/full")).returncode == 2 and "cannot write the output" in done.stderr
+        assert (
+            done := shell(project, ">/dev/full")
+        ).returncode == 2 and "cannot write the output" in done.stderr
 
 
 def test_a_rule_that_prints_without_end_is_cut_short_and_disarmed(project):
     project.add_rule("while True: print('\\x1b[2J' + 'x' * 10_000)")
     done = project.run("eval", "--timeout", "1", code=2)
-    assert "\x1b" not in done.stderr and len(done.stderr) < 200_000 and "the rest is left out" in done.stderr
+    assert (
+        "\x1b" not in done.stderr
+        and len(done.stderr) < 200_000
+        and "the rest is left out" in done.stderr
+    )
 
 
 def test_windows_a_report_that_is_held_open_leaves_every_report_as_it_was(project, clean_reports):
@@ -96,7 +108,10 @@ def test_windows_ctrl_c_is_kept_from_workers(project, tmp_path, monkeypatch):
     project.add_rule(f"open({str(tmp_path / 'held')!r}, 'w').close(); time.sleep(600)")
     run = project.start("eval", log=tmp_path / "log")
     wait_for((tmp_path / "held").exists)
-    for process in (*(child for child in run.children() if "_worker" in " ".join(child.cmdline())), run):
+    for process in (
+        *(child for child in run.children() if "_worker" in " ".join(child.cmdline())),
+        run,
+    ):
         process.send_signal(signal.SIGINT)  # as a console does, to every process of its group
         time.sleep(0.2)
     assert run.wait() == 130 and (tmp_path / "log").read_text() == "interrupted\n"
@@ -113,13 +128,21 @@ def test_windows_another_name_for_the_clone_still_scores_the_checkout(project, t
         f"import os, sys; usual = os.getcwd; os.getcwd = lambda: {short!r} if usual() == {str(CLONE)!r} else usual()\n"
         "from doit.__main__ import main; main()"
     )
-    call([sys.executable, "-c", program, "-f", f"{short}/dodo.py", "eval", f"cache={project.cache}"], project.root)
+    call(
+        [sys.executable, "-c", program, "-f", f"{short}/dodo.py", "eval", f"cache={project.cache}"],
+        project.root,
+    )
     assert "org.example.only_here" in project.report()["split_assignments"]
 
 
 @pytest.mark.parametrize(
     "line",
-    ['base = "\\u0000"', "jobs = " + "9" * 5000, "jobs = 0x" + "f" * 5000, "base = " + "[" * 5000 + "]" * 5000],
+    [
+        'base = "\\u0000"',
+        "jobs = " + "9" * 5000,
+        "jobs = 0x" + "f" * 5000,
+        "base = " + "[" * 5000 + "]" * 5000,
+    ],
     ids=["null", "digits", "hex", "deep"],
 )
 def test_an_absurd_setting_is_a_clear_error(project, line):
@@ -129,7 +152,9 @@ def test_an_absurd_setting_is_a_clear_error(project, line):
 
 
 def test_a_checkout_of_another_user_gets_a_note_about_safe_directory(project):
-    assert "safe.directory" in project.run("eval", env={"GIT_TEST_ASSUME_DIFFERENT_OWNER": "1"}).stderr
+    assert (
+        "safe.directory" in project.run("eval", env={"GIT_TEST_ASSUME_DIFFERENT_OWNER": "1"}).stderr
+    )
 
 
 def test_link_loops_and_a_huge_reason_change_nothing(project, clean_reports):
@@ -138,7 +163,10 @@ def test_link_loops_and_a_huge_reason_change_nothing(project, clean_reports):
     assert project.results() == clean_reports
     project.add_rule("return Suggestion('x' * 2**20 + '\\u202e')")
     project.commit()
-    assert len(project.run("explain", DEV).stdout) < 10_000 and len(project.results()["fit-report.md"]) < 200_000
+    assert (
+        len(project.run("explain", DEV).stdout) < 10_000
+        and len(project.results()["fit-report.md"]) < 200_000
+    )
     assert "the same builds" in project.run("diff").text
 
 
@@ -160,6 +188,8 @@ def test_a_worker_that_has_stopped_reading_cannot_hold_a_run_past_its_timeout(pr
             worker.call("checkout.load")
             os.kill(worker._process.pid, signal.SIGSTOP)
             with pytest.raises(WorkerLostError, match="no answer for large"):
-                worker.call("rules.suggest", {"package": "x" * 2**20}, "large")  # more than a pipe holds
+                worker.call(
+                    "rules.suggest", {"package": "x" * 2**20}, "large"
+                )  # more than a pipe holds
     finally:
         children.stop_all()

@@ -7,14 +7,20 @@ import subprocess
 import pytest
 from helpers import CLONE, script, slow, wait_for
 
-pytestmark = pytest.mark.skipif(os.name == "nt", reason="a folder that is in use cannot be removed there")
+pytestmark = pytest.mark.skipif(
+    os.name == "nt", reason="a folder that is in use cannot be removed there"
+)
 
 LINE = "error: the working folder no longer exists: change to one that does, and run this again"
 
 
 @pytest.mark.parametrize(
     "command",
-    [["frameport-eval", "eval"], ["eval-heuristics", "--snapshot", "a.json"], ["doit", "-f", CLONE / "dodo.py"]],
+    [
+        ["frameport-eval", "eval"],
+        ["eval-heuristics", "--snapshot", "a.json"],
+        ["doit", "-f", CLONE / "dodo.py"],
+    ],
     ids=lambda command: command[0],
 )
 def test_before_a_command(tmp_path, command):
@@ -26,7 +32,9 @@ def test_before_a_command(tmp_path, command):
 
 def test_during_a_command(project):
     project.add_rule("return None")
-    done = project.spy("diff", after="suggest", then=f"import shutil; shutil.rmtree({str(project.root)!r})", code=2)
+    done = project.spy(
+        "diff", after="suggest", then=f"import shutil; shutil.rmtree({str(project.root)!r})", code=2
+    )
     assert done.problems == [LINE] and not done.stdout and not project.root.exists()
 
 

@@ -39,7 +39,9 @@ def test_accept_writes_a_commit_two_floors_and_the_splits(project):
     report = project.report()
     assert baseline["version"] == 3
     assert baseline["commit"] == git(project.root, "rev-parse", "HEAD")
-    assert {package: game["split"] for package, game in baseline["games"].items()} == report["split_assignments"]
+    assert {package: game["split"] for package, game in baseline["games"].items()} == report[
+        "split_assignments"
+    ]
     assert baseline["floors"] == {"exact_ratio": 0.43, "f1": 0.7}
     assert baseline["findings"] == []
 
@@ -88,7 +90,11 @@ def test_exactly_the_accepted_findings_are_excused_and_only_in_a_plain_check(pro
 
 
 def test_the_file_names_no_game_that_has_no_recipe(project):
-    project.replace("src/frameport/patches/frame/core.py", 'Suggestion("The library needs an entry to start.")', "None")
+    project.replace(
+        "src/frameport/patches/frame/core.py",
+        'Suggestion("The library needs an entry to start.")',
+        "None",
+    )
     assert NO_RECIPE in str(project.json("accept")["check"]["worse"])
     assert NO_RECIPE not in project.read(FILE)
     assert not failing(project.json("check"))
@@ -142,7 +148,9 @@ def test_a_shallow_clone_that_hides_the_commit_is_an_error(project, tmp_path):
 
 
 def test_a_holdout_game_is_named_unless_only_its_score_is_at_issue(project):
-    project.replace(UNITY_RULES, WEAK_RULE, WEAK_RULE.replace(":", ' and "snail" not in a.package:'))
+    project.replace(
+        UNITY_RULES, WEAK_RULE, WEAK_RULE.replace(":", ' and "snail" not in a.package:')
+    )
     assert HELD not in project.run("check", code=1).text
     assert HELD in project.run("check", "--split", "all", code=1).text
     project.replace(SETTINGS_RULES, '"scale": 1.0', '"scale": 0.2')
@@ -164,7 +172,11 @@ def test_new_games_that_push_a_tuned_one_into_the_holdout_are_called_out(project
         project.add_game(f"org.example.late{number}", like="org.example.tide_tables")
     screen = project.run("eval").text
     after = project.report()["split_assignments"]
-    [moved] = (package for package, split in before.items() if (split, after[package]) == ("dev", "holdout"))
+    [moved] = (
+        package
+        for package, split in before.items()
+        if (split, after[package]) == ("dev", "holdout")
+    )
     for text in (screen, project.run("check", code=None).text, project.run("diff").text):
         assert f"Moved from dev into the holdout: {moved}." in text
 

@@ -15,7 +15,9 @@ RECIPES = {OTHER: recipe(OTHER, frame=["frame.a"]), HARD: recipe(HARD, frame=["f
 
 def state(*picks, analysed=(GAME, OTHER), **keys):
     """One game that is exact, unless it gets `picks` or `keys`, and others that are not."""
-    suggestions = {package: suggestion(*picks) if package == GAME else suggestion() for package in analysed}
+    suggestions = {
+        package: suggestion(*picks) if package == GAME else suggestion() for package in analysed
+    }
     return inputs([recipe(**keys), *RECIPES.values()], suggestions)
 
 
@@ -56,7 +58,14 @@ def test_a_floor_that_was_raised_by_hand_fails():
 @pytest.mark.parametrize("commit", ["1" * 40, "1e" + "1" * 38, ""])
 @pytest.mark.parametrize("value", ["0.90", '{"on": "a\\n  b"}', "#1: \u00e9 \u2028", "", "010"])
 def test_a_baseline_reads_back_as_it_was_recorded(commit, value):
-    finding = {"type": "t", "kind": "k", "item": value, "value": value, "games": [GAME], "without_recipe": 2}
+    finding = {
+        "type": "t",
+        "kind": "k",
+        "item": value,
+        "value": value,
+        "games": [GAME],
+        "without_recipe": 2,
+    }
     baseline = accepted(state()) | {"commit": commit, "findings": [finding]}
     for earlier in (b"", b"a\r\n"):
         data = file.encode(baseline, earlier)
@@ -66,7 +75,12 @@ def test_a_baseline_reads_back_as_it_was_recorded(commit, value):
 
 @pytest.mark.parametrize(
     ("old", "new"),
-    [("findings: []", "findings: 5"), ("findings: []", "findings: [{type: x}]"), ("a" * 40, "--all"), ("dev", "devel")],
+    [
+        ("findings: []", "findings: 5"),
+        ("findings: []", "findings: [{type: x}]"),
+        ("a" * 40, "--all"),
+        ("dev", "devel"),
+    ],
 )
 def test_a_baseline_that_was_edited_out_of_shape_is_a_clear_error(old, new):
     with pytest.raises(EvalError) as raised:

@@ -5,7 +5,20 @@ import shutil
 
 import pytest
 from gating import failing
-from helpers import DEV, ENGINE, HELD, MENDED_RULE, MERGE, UNITY_RULES, WEAK_RULE, Project, f1s, git, recipe, tree
+from helpers import (
+    DEV,
+    ENGINE,
+    HELD,
+    MENDED_RULE,
+    MERGE,
+    UNITY_RULES,
+    WEAK_RULE,
+    Project,
+    f1s,
+    git,
+    recipe,
+    tree,
+)
 from markdown_it import MarkdownIt
 
 TUNING = "src/frameport/patches/tuning.py"
@@ -19,9 +32,15 @@ def ends(effect, side):
 def test_one_line_says_whether_a_rule_change_helped(project):
     before = f1s(project)
     project.replace(UNITY_RULES, WEAK_RULE, MENDED_RULE)
-    untouched = {name: file for name, file in tree(project.root).items() if not name.startswith(".eval-results")}
+    untouched = {
+        name: file
+        for name, file in tree(project.root).items()
+        if not name.startswith(".eval-results")
+    }
     done = project.run("diff")
-    assert {name: file for name, file in tree(project.root).items() if name in untouched} == untouched
+    assert {
+        name: file for name, file in tree(project.root).items() if name in untouched
+    } == untouched
 
     diff, after = project.report("diff"), f1s(project)
     assert (ends(diff["overall"], "before"), ends(diff["overall"], "after")) == (before, after)
@@ -30,7 +49,9 @@ def test_one_line_says_whether_a_rule_change_helped(project):
     assert done.stdout.startswith("Players: ") and done.stdout.splitlines()[1] == verdict
     assert f"**{verdict}**" in project.reports()["diff.md"].decode()
     assert done.stdout.index("Patch ") < done.stdout.index("Quiet Orchard")
-    assert "frame.unity_text_input lost rules 1 without a recipe: org.example.lemon_orbit" in done.text
+    assert (
+        "frame.unity_text_input lost rules 1 without a recipe: org.example.lemon_orbit" in done.text
+    )
 
 
 def test_no_change_is_called_that(project):
@@ -48,7 +69,10 @@ def test_deleting_the_worst_rule_raises_f1_and_is_flagged(standin):
     standin.replace(TUNING, "NEVER = []", "NEVER = ['adapter.haptic_fix']")
     text = standin.run("diff", *REAL).text
     assert text.startswith("Players: 17 games lose something") and "strict F1 +6.4" in text
-    assert "15 games lose adapter.haptic_fix, through the rules" in standin.run("check", *REAL, code=1).text
+    assert (
+        "15 games lose adapter.haptic_fix, through the rules"
+        in standin.run("check", *REAL, code=1).text
+    )
 
 
 @pytest.mark.slow
@@ -56,8 +80,13 @@ def test_switching_off_a_default_changes_no_score_and_is_flagged(standin):
     standin.run("accept", *REAL)
     standin.replace(TUNING, "NEVER = []", "NEVER = ['frame.adapter']")
     text = standin.run("diff", *REAL).text
-    assert "strict F1 no change, dated F1 no change" in text and "frame.adapter LOST rules 18 with a recipe" in text
-    assert ("build changed by code", "frame.adapter") in failing(standin.json("check", *REAL, code=1))
+    assert (
+        "strict F1 no change, dated F1 no change" in text
+        and "frame.adapter LOST rules 18 with a recipe" in text
+    )
+    assert ("build changed by code", "frame.adapter") in failing(
+        standin.json("check", *REAL, code=1)
+    )
 
 
 def test_the_rules_effect_is_told_from_the_catalogs(project):
@@ -68,18 +97,25 @@ def test_the_rules_effect_is_told_from_the_catalogs(project):
     end = f1s(project)
     project.run("diff")
     diff = project.report("diff")
-    assert [ends(diff[name], side) for name in ("catalog", "rules") for side in ("before", "after")] == [
+    assert [
+        ends(diff[name], side) for name in ("catalog", "rules") for side in ("before", "after")
+    ] == [
         start,
         middle,
         middle,
         end,
     ]
-    assert [(diff[name]["fixed"], diff[name]["broken"]) for name in ("catalog", "rules", "overall")] == [
+    assert [
+        (diff[name]["fixed"], diff[name]["broken"]) for name in ("catalog", "rules", "overall")
+    ] == [
         (0, 0),
         (8, 0),
         (8, 0),
     ]
-    assert (diff["games"][-1]["package"], diff["games"][-1]["cause"]) == ("org.example.wireframe_zoo", "catalog")
+    assert (diff["games"][-1]["package"], diff["games"][-1]["cause"]) == (
+        "org.example.wireframe_zoo",
+        "catalog",
+    )
 
 
 def test_added_and_removed_games_are_listed_apart_and_are_no_improvement(project):
@@ -87,21 +123,33 @@ def test_added_and_removed_games_are_listed_apart_and_are_no_improvement(project
     project.set_recipe("org.example.umbrella_fencing", status="unsupported")
     (project.root / recipe("org.example.porch_cinema")).unlink()
     done = project.run("diff", "--split", "all")
-    assert "0 games fixed, 0 broken; strict F1 no change, dated F1 no change; 1 added, 2 removed" in done.stdout
+    assert (
+        "0 games fixed, 0 broken; strict F1 no change, dated F1 no change; 1 added, 2 removed"
+        in done.stdout
+    )
     assert "Added (1): org.example.birdhouse_architect." in done.text
-    assert project.report("diff")["removed"]["packages"] == ["org.example.porch_cinema", "org.example.umbrella_fencing"]
+    assert project.report("diff")["removed"]["packages"] == [
+        "org.example.porch_cinema",
+        "org.example.umbrella_fencing",
+    ]
     assert ends(project.report("diff")["own_games"], "after") == f1s(project, "all")
 
 
 def test_the_holdouts_scores_appear_only_as_totals(project):
     project.run("eval")
-    held = [name for game in project.report("eval-holdout")["games"] for name in (game["package"], game["title"])]
+    held = [
+        name
+        for game in project.report("eval-holdout")["games"]
+        for name in (game["package"], game["title"])
+    ]
     project.add_rule("return Suggestion('all')")
     project.replace(UNITY_RULES, WEAK_RULE, "        if False:\n")
     everything = project.run("diff", "--verbose").stdout + "".join(
         project.reports()[f"diff.{kind}"].decode() for kind in ("md", "json")
     )
-    assert "The change touched the holdout." in everything and not [name for name in held if name in everything]
+    assert "The change touched the holdout." in everything and not [
+        name for name in held if name in everything
+    ]
     project.run("diff", "--split", "holdout")
     assert HELD in project.reports()["diff.json"].decode()
 
@@ -111,7 +159,10 @@ def test_listing_an_inherited_pick_loses_nothing_but_deleting_a_listed_patch_doe
     project.run("diff")
     assert project.report("diff")["players"] == []
     (project.root / "src/frameport/patches/frame/media.py").unlink()
-    assert "the engine raises for 2 games (KeyError: 'frame.hw_video_decode'" in project.run("diff").text
+    assert (
+        "the engine raises for 2 games (KeyError: 'frame.hw_video_decode'"
+        in project.run("diff").text
+    )
 
 
 def test_the_comment_names_both_commits_and_pings_nobody(project):
@@ -120,7 +171,9 @@ def test_the_comment_names_both_commits_and_pings_nobody(project):
     git(project.root, "commit", "-qam", "Fix #34 for @team/name")
     project.run("diff", "--base", "HEAD~1")
     comment = project.reports()["diff.md"].decode()
-    assert all(git(project.root, "rev-parse", revision)[:8] in comment for revision in ("HEAD", "HEAD~1"))
+    assert all(
+        git(project.root, "rev-parse", revision)[:8] in comment for revision in ("HEAD", "HEAD~1")
+    )
     page = MarkdownIt().enable("table").render(comment)
     assert not re.search(r"@\w|#\d|GH-\d", re.sub("<code>.*?</code>", " ", page))
     assert "Ask @someone, `@other` and a\\@b about #12 or GH-13" in re.sub("</?code>", "", page)
@@ -130,21 +183,29 @@ def test_a_base_that_is_a_branch_is_followed_when_it_moves(project):
     for back, fixed in (("HEAD", 0), ("HEAD~6", 2)):
         git(project.root, "branch", "-f", "other", back)
         project.run("diff", "--base", "other")
-        assert (project.report("diff")["overall"]["fixed"] >= fixed) and bool(project.report("diff")["games"]) == bool(
-            fixed
-        )
+        assert (project.report("diff")["overall"]["fixed"] >= fixed) and bool(
+            project.report("diff")["games"]
+        ) == bool(fixed)
 
 
 @pytest.mark.slow
 def test_an_older_api_runs_and_the_oldest_is_passed_over_by_name(project):
     today = {
         name: project.read(name)
-        for name in (ENGINE, MERGE, "src/frameport/patches/base.py", "src/frameport/recommend/catalog.py")
+        for name in (
+            ENGINE,
+            MERGE,
+            "src/frameport/patches/base.py",
+            "src/frameport/recommend/catalog.py",
+        )
     }
     project.replace(ENGINE, ", use_catalog: bool = True", "")
     project.commit("2026-12-01")
     project.write(
-        ENGINE, today[ENGINE].replace("works_on_a32", "survives").replace("recipe: Recipe, a: Analysis", "recipe")
+        ENGINE,
+        today[ENGINE]
+        .replace("works_on_a32", "survives")
+        .replace("recipe: Recipe, a: Analysis", "recipe"),
     )
     project.replace(ENGINE, "a.only_32bit and BRIDGE not in recipe.patches", "False")
     project.replace("src/frameport/patches/base.py", "works_on_a32", "survives")
@@ -156,7 +217,10 @@ def test_an_older_api_runs_and_the_oldest_is_passed_over_by_name(project):
         project.write(name, text)
     assert not project.run("diff").problems
     done = project.run("diff", "--base", "HEAD~1")
-    assert "1 later commit cannot run, so an ancestor was compared" in done.text and "use_catalog" in done.stderr
+    assert (
+        "1 later commit cannot run, so an ancestor was compared" in done.text
+        and "use_catalog" in done.stderr
+    )
     assert (
         f"Skipped {git(project.root, 'rev-parse', 'HEAD~1')[:8]} of 2026-12-01"
         in project.run("history", "--points", "16").stdout
@@ -168,11 +232,14 @@ def test_a_recipe_that_was_broken_at_the_base_is_named(project):
     project.write(recipe(DEV), "\t")
     project.commit()
     project.write(recipe(DEV), text)
-    assert f"Unreadable at the base, and so counted as added: {DEV}.yaml" in project.run("diff").text
+    assert (
+        f"Unreadable at the base, and so counted as added: {DEV}.yaml" in project.run("diff").text
+    )
 
 
 @pytest.mark.parametrize(
-    ("arguments", "said"), [(["diff", "--base=--all"], "no revision --all"), (["history", "--since", "soon"], "since")]
+    ("arguments", "said"),
+    [(["diff", "--base=--all"], "no revision --all"), (["history", "--since", "soon"], "since")],
 )
 def test_an_unknown_revision_is_an_error(project, arguments, said):
     [line] = project.run(*arguments, code=2).stderr.splitlines()
@@ -192,13 +259,25 @@ def test_the_built_in_example_has_revisions_to_compare(tmp_path):
 
 
 def test_a_break_in_the_holdout_alone_is_in_the_verdict(project):
-    project.replace(UNITY_RULES, WEAK_RULE, WEAK_RULE.replace(":", ' and "snail" not in a.package:'))
-    assert project.run("diff").stdout.splitlines()[1].endswith("dated F1 no change; holdout: 0 fixed, 1 broken")
+    project.replace(
+        UNITY_RULES, WEAK_RULE, WEAK_RULE.replace(":", ' and "snail" not in a.package:')
+    )
+    assert (
+        project.run("diff")
+        .stdout.splitlines()[1]
+        .endswith("dated F1 no change; holdout: 0 fixed, 1 broken")
+    )
 
 
 def test_switching_an_inherited_fix_off_by_its_value_is_flagged(project):
-    project.replace("src/frameport/patches/settings.py", '{"value": 1}', '{"value": int("clockwork" not in a.package)}')
-    assert "adapter.haptic_fix CHANGED from 1 to 0 rules 1 with a recipe" in project.run("diff").text
+    project.replace(
+        "src/frameport/patches/settings.py",
+        '{"value": 1}',
+        '{"value": int("clockwork" not in a.package)}',
+    )
+    assert (
+        "adapter.haptic_fix CHANGED from 1 to 0 rules 1 with a recipe" in project.run("diff").text
+    )
 
 
 def test_a_new_patch_that_recipes_list_fixes_them(project):

@@ -4,7 +4,11 @@ import subprocess
 
 from helpers import HELD, RALLY, SETTINGS_RULES, git, recipe
 
-WAITING = ("org.example.clockwork_picnic", "org.example.dune_sled_diaries", "org.example.moth_post_office")
+WAITING = (
+    "org.example.clockwork_picnic",
+    "org.example.dune_sled_diaries",
+    "org.example.moth_post_office",
+)
 
 
 def prepare(project):
@@ -16,7 +20,10 @@ def prepare(project):
 
 
 def games(project, *arguments):
-    return {game["package"]: game for game in project.json("diff", "--release", *arguments)["release"]["games"]}
+    return {
+        game["package"]: game
+        for game in project.json("diff", "--release", *arguments)["release"]["games"]
+    }
 
 
 def items(differences):
@@ -33,9 +40,16 @@ def test_what_arrives_is_apart_from_what_is_live_and_only_that_is_rebuilt(projec
         assert found[package]["waited"] and found[package]["rebuild"] and not found[package]["live"]
     text = project.doit("diff", "release=1").text
     assert text.startswith("Changes since v0.3.0") and "F1" not in text
-    assert "- frame.stable_android_id gained: Clockwork Picnic, Dune Sled Diaries, Moth Post Office" in text
+    assert (
+        "- frame.stable_android_id gained: Clockwork Picnic, Dune Sled Diaries, Moth Post Office"
+        in text
+    )
     notes = project.reports()["diff.md"].decode()
-    assert notes.index("## Arrives") < notes.index("## Will be offered") < notes.index("## Live already")
+    assert (
+        notes.index("## Arrives")
+        < notes.index("## Will be offered")
+        < notes.index("## Live already")
+    )
     assert "- frame.unity_no_msaa lost: Tin Comet Rally" in notes.partition("## Live already")[2]
     assert project.json("diff")["release"] is None
 
@@ -45,8 +59,14 @@ def test_a_change_of_the_code_arrives_for_every_game_by_title_even_beside_a_live
     project.replace(SETTINGS_RULES, '"scale": 1.0', '"scale": 0.8')
     (project.root / recipe("org.example.crossword_volcano")).unlink()
     found = games(project)
-    assert items(found[HELD]["arrives"]) == items(found[RALLY]["arrives"]) == [("adapter.scale", "changed")]
-    assert found[RALLY]["live"] and items(found["org.example.crossword_volcano"]["arrives"]) == [("recipe", "lost")]
+    assert (
+        items(found[HELD]["arrives"])
+        == items(found[RALLY]["arrives"])
+        == [("adapter.scale", "changed")]
+    )
+    assert found[RALLY]["live"] and items(found["org.example.crossword_volcano"]["arrives"]) == [
+        ("recipe", "lost")
+    ]
     text = project.run("diff", "--release").text
     assert "adapter.scale changed" in text
     assert "may get more than is listed: Crossword Volcano" in text
@@ -66,8 +86,13 @@ def test_it_compares_with_the_newest_release_before_the_later_side(project):
     assert tag("--head", "v0.3.0") == "v0.2.0"
     project.commit()
     assert tag() == "v0.4.0" and not games(project)
-    assert "no earlier release" in project.run("diff", "--release", "--head", "v0.1.0", code=2).stderr
-    assert "release chooses the base" in project.run("diff", "--release", "--base", "HEAD", code=2).stderr
+    assert (
+        "no earlier release" in project.run("diff", "--release", "--head", "v0.1.0", code=2).stderr
+    )
+    assert (
+        "release chooses the base"
+        in project.run("diff", "--release", "--base", "HEAD", code=2).stderr
+    )
 
 
 def test_an_edit_is_not_called_live_if_the_release_cannot_be_handed_it(project):
@@ -93,4 +118,8 @@ def test_uncommitted_edits_come_after_a_tag_on_head_and_a_new_sketch_only_gains_
     project.set_recipe("org.example.new", status="works", engine="Unity")
     notes = project.json("diff", "--release")["release"]
     [game] = notes["games"]
-    assert notes["tag"] == "v0.4.0" and items(game["live"]) == [("recipe", "gained")] and not game["rebuild"]
+    assert (
+        notes["tag"] == "v0.4.0"
+        and items(game["live"]) == [("recipe", "gained")]
+        and not game["rebuild"]
+    )

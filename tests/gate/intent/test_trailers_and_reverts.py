@@ -16,7 +16,9 @@ def allowed_by_last_revert(project):
     repository = Git(project.root)
     places = commits.Places(["catalog/games"], SETTINGS)
     reverts = commits.read_messages(repository, ["HEAD", "^HEAD^"]).reverts
-    return sorted(name for one in reverts for name in commits.allowed_by_reverting(repository, one, places))
+    return sorted(
+        name for one in reverts for name in commits.allowed_by_reverting(repository, one, places)
+    )
 
 
 def test_the_printed_trailer_excuses_all_but_only_while_its_commit_is_compared(project):
@@ -29,7 +31,9 @@ def test_the_printed_trailer_excuses_all_but_only_while_its_commit_is_compared(p
     result = project.json("check", "--against", "HEAD^")
     assert result["worse"] and not failing(result) and result["trailer"] == ""
     rescale(project, 1.1)
-    assert failing(project.json("check", "--against", "HEAD", code=1)) == {("edit with no trailer", "adapter.scale")}
+    assert failing(project.json("check", "--against", "HEAD", code=1)) == {
+        ("edit with no trailer", "adapter.scale")
+    }
 
 
 @slow
@@ -63,13 +67,19 @@ def test_an_allow_in_the_settings_that_excuses_nothing_gets_a_note(project):
     said = project.run("check", "--against", "HEAD").stderr
     assert f"{SETTINGS}: note: allow names {DEV}, which excuses nothing here: take it out" in said
     assert "names adapter.scale" not in said
-    assert "excuses nothing" not in project.run("check", "--against", "HEAD", "--allow", f"{SCALED},{DEV}").stderr
+    assert (
+        "excuses nothing"
+        not in project.run("check", "--against", "HEAD", "--allow", f"{SCALED},{DEV}").stderr
+    )
 
 
 @pytest.mark.parametrize(
     ("message", "names"),
     [
-        ("One\n\neval-allow: a,b\nEval-Allow: c,\n  d\nSigned-off-by: Test <test@example.invalid>", "a b c d"),
+        (
+            "One\n\neval-allow: a,b\nEval-Allow: c,\n  d\nSigned-off-by: Test <test@example.invalid>",
+            "a b c d",
+        ),
         ("Squashed (#3)\n\n* One\n\nEval-Allow: a\n\n* Two\n\nCo-authored-by: Test", "a"),
         ("Squashed commit of the following:\n\n    One\n\n    Eval-Allow: a\n    More prose.", "a"),
         ("One\r\n\r\nFixes #12\r\nEval-Allow: a\r\n", "a"),
@@ -144,9 +154,13 @@ def test_a_commit_and_its_revert_in_one_push_excuse_nothing_else(project):
     project.set_recipe(SCALED, notes="Reworded")
     commit(project)
     git(project.root, "revert", "--no-commit", "HEAD")
-    assert failing(project.json("check", "--against", start, code=1)) == {("edit with no trailer", "adapter.scale")}
+    assert failing(project.json("check", "--against", start, code=1)) == {
+        ("edit with no trailer", "adapter.scale")
+    }
     git(project.root, "commit", "-q", "--no-edit")
-    assert failing(project.json("check", "--against", start, code=1)) == {("edit with no trailer", "adapter.scale")}
+    assert failing(project.json("check", "--against", start, code=1)) == {
+        ("edit with no trailer", "adapter.scale")
+    }
 
 
 def test_a_revert_excuses_what_returns_in_a_game_that_was_edited_since_and_no_more(project):
@@ -157,4 +171,6 @@ def test_a_revert_excuses_what_returns_in_a_game_that_was_edited_since_and_no_mo
     git(project.root, "revert", "--no-edit", past_the_hook)
     assert project.json("check", "--against", start)["worse"]
     project.set_recipe(DEV, adapter={"scale": 0.6})
-    assert failing(project.json("check", "--against", start, code=1)) == {("edit with no trailer", "adapter.scale")}
+    assert failing(project.json("check", "--against", start, code=1)) == {
+        ("edit with no trailer", "adapter.scale")
+    }

@@ -19,7 +19,11 @@ def job(project, tmp_path):
         git(tmp_path, "clone", "-q", "--no-local", "--branch", branch, remote, clone)
         if merges:
             git(clone, "merge", "-q", "--no-ff", "--no-edit", merges)
-        env = as_github(clone, name, {"ref": f"refs/heads/{branch}", "after": git(clone, "rev-parse", "HEAD"), **event})
+        env = as_github(
+            clone,
+            name,
+            {"ref": f"refs/heads/{branch}", "after": git(clone, "rev-parse", "HEAD"), **event},
+        )
         done = Project(clone).run("check", "--ci", code=code, env=env)
         errors = [line for line in done.stdout.splitlines() if line.startswith("::error")]
         assert "Nothing was pushed" not in done.text
@@ -34,10 +38,16 @@ def test_a_push_and_a_forced_push_to_the_default_branch(project, job):
     added = commit(project)
     git(project.root, "push", "-q")
     errors, summary = job("push", "main", 0, before=start)
-    assert not errors and "Check passed for main." in summary and "| org.example.new | added" in summary
+    assert (
+        not errors
+        and "Check passed for main." in summary
+        and "| org.example.new | added" in summary
+    )
     git(project.root, "push", "-q", "--force", "origin", f"{start}:main")
     [error], summary = job("push", "main", 1, before=added, forced=True)
-    assert "1 recipe was deleted: org.example.new" in error and "org.example.new | deleted" in summary
+    assert (
+        "1 recipe was deleted: org.example.new" in error and "org.example.new | deleted" in summary
+    )
 
 
 @pytest.mark.slow
@@ -64,7 +74,9 @@ def test_broken_yaml_gets_its_annotation_and_a_summary(project, job):
     commit(project)
     git(project.root, "push", "-q")
     [error], summary = job("push", "main", 2, before=start)
-    assert error.startswith(f"::error file={recipe(DEV)},line=") and "could not be judged" in summary
+    assert (
+        error.startswith(f"::error file={recipe(DEV)},line=") and "could not be judged" in summary
+    )
 
 
 def test_a_tag_on_the_default_branch_passes_and_any_other_event_is_an_error(job):

@@ -18,7 +18,11 @@ def test_the_hooks_stop_a_bad_commit_or_push_and_let_a_good_one_through(project,
     project.commit()
     remote = add_remote(project)
     home = {"PRE_COMMIT_HOME": str(tmp_path / "home")}
-    call([script("pre-commit"), "install", "--install-hooks", "-tpre-commit", "-tpre-push"], project.root, env=home)
+    call(
+        [script("pre-commit"), "install", "--install-hooks", "-tpre-commit", "-tpre-push"],
+        project.root,
+        env=home,
+    )
 
     def commit(code):
         return call(["git", "commit", "-am", "Edit"], project.root, code, home).stderr

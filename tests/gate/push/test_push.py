@@ -9,7 +9,16 @@ from pathlib import Path
 
 import pytest
 from filelock import FileLock
-from gating import TYPING, add_remote, commit, delete, drop_haptic_fix, install_hook, rescale, run_git
+from gating import (
+    TYPING,
+    add_remote,
+    commit,
+    delete,
+    drop_haptic_fix,
+    install_hook,
+    rescale,
+    run_git,
+)
 from helpers import DEV, ENGINE, Project, git, recipe, slow, tree, wait_for
 
 from frameport_eval.core.errors import EvalError
@@ -39,7 +48,11 @@ def tip(folder, name="main"):
 
 
 def work_tree(project):
-    return {name: file for name, file in tree(project.root).items() if not name.startswith((".git/", ".eval-results/"))}
+    return {
+        name: file
+        for name, file in tree(project.root).items()
+        if not name.startswith((".git/", ".eval-results/"))
+    }
 
 
 def test_a_good_push_goes_out_past_drafts_in_two_lines_and_writes_nothing(project, remote):
@@ -53,13 +66,17 @@ def test_a_good_push_goes_out_past_drafts_in_two_lines_and_writes_nothing(projec
     before = work_tree(project)
     done = push(project)
     verdict, coverage = done.stdout.splitlines()
-    assert verdict.startswith("Check passed for main. Against ") and coverage.startswith("Covers 41 recipes")
+    assert verdict.startswith("Check passed for main. Against ") and coverage.startswith(
+        "Covers 41 recipes"
+    )
     assert done.stderr == ""
     assert tip(remote) == good
     assert work_tree(project) == before
 
 
-def test_a_bad_commit_under_a_good_one_stays_at_home_until_it_has_the_printed_trailer(project, remote):
+def test_a_bad_commit_under_a_good_one_stays_at_home_until_it_has_the_printed_trailer(
+    project, remote
+):
     old = tip(remote)
     drop_haptic_fix(project)
     commit(project)
@@ -81,12 +98,17 @@ def test_a_bad_commit_under_a_good_one_stays_at_home_until_it_has_the_printed_tr
 def test_the_first_push_to_an_empty_remote_then_tags_and_deletions(project):
     remote = add_remote(project)
     install_hook(project, "pre-push", HOOK)
-    assert "Check passed for main. There is no earlier commit" in push(project, "origin", "main").said
+    assert (
+        "Check passed for main. There is no earlier commit" in push(project, "origin", "main").said
+    )
     git(remote, "branch", "old")
     delete(project)
     git(project.root, "tag", "-am", "Bad", "bad", commit(project))
     assert "Check passed. No branch" in push(project, "origin", "bad", ":old").said
-    assert git(remote, "for-each-ref", "--format=%(refname)").split() == ["refs/heads/main", "refs/tags/bad"]
+    assert git(remote, "for-each-ref", "--format=%(refname)").split() == [
+        "refs/heads/main",
+        "refs/tags/bad",
+    ]
 
 
 @slow
@@ -127,12 +149,16 @@ def test_a_remote_tip_that_the_clone_lacks_asks_for_a_fetch(project, remote):
 
 
 @slow
-def test_a_linked_worktree_uses_the_main_ones_environment_but_not_its_code(project, remote, tmp_path):
+def test_a_linked_worktree_uses_the_main_ones_environment_but_not_its_code(
+    project, remote, tmp_path
+):
     """git sets GIT_DIR for a linked worktree's hook, and the environment has the main worktree installed."""
     environment = project.root / ".venv"
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", environment], check=True)
     packages = Path(sysconfig.get_path("purelib", "venv", {"base": environment}))
-    (packages / "paths.pth").write_text(f"{sysconfig.get_path('purelib')}\n{project.root / 'src'}\n")
+    (packages / "paths.pth").write_text(
+        f"{sysconfig.get_path('purelib')}\n{project.root / 'src'}\n"
+    )
     (packages / "only_here.py").touch()
     project.write(".git/info/exclude", ".venv\n")
     linked = Project(tmp_path / "linked")
@@ -146,13 +172,22 @@ def test_a_linked_worktree_uses_the_main_ones_environment_but_not_its_code(proje
     commit(linked)
     assert "lose adapter.haptic_fix" in push(linked, "origin", "HEAD:main", code=1).said
     assert tip(remote) == good
-    assert git(linked.root, "status", "--porcelain") == git(project.root, "status", "--porcelain") == ""
+    assert (
+        git(linked.root, "status", "--porcelain")
+        == git(project.root, "status", "--porcelain")
+        == ""
+    )
 
 
 def test_gits_variables_do_not_mislead_it(project, remote):
     delete(project)
     commit(project)
-    variables = {"GIT_DIR": ".git", "GIT_WORK_TREE": ".", "GIT_INDEX_FILE": "none", "GIT_LITERAL_PATHSPECS": "1"}
+    variables = {
+        "GIT_DIR": ".git",
+        "GIT_WORK_TREE": ".",
+        "GIT_INDEX_FILE": "none",
+        "GIT_LITERAL_PATHSPECS": "1",
+    }
     said = run_git(project.root, "push", "-q", code=1, env=variables).said
     assert f"no longer scored, as its recipe is gone: {TYPING}" in said
 
@@ -161,13 +196,23 @@ def test_gits_variables_do_not_mislead_it(project, remote):
 def test_a_worktree_of_a_branch_without_the_source_can_push_only_that(project, remote, tmp_path):
     empty = git(project.root, "hash-object", "-wt", "tree", os.devnull)
     pages = Project(tmp_path / "pages")
-    git(project.root, "worktree", "add", "-qb", "pages", pages.root, git(project.root, "commit-tree", "-mSite", empty))
+    git(
+        project.root,
+        "worktree",
+        "add",
+        "-qb",
+        "pages",
+        pages.root,
+        git(project.root, "commit-tree", "-mSite", empty),
+    )
     assert "Check passed. No branch" in push(pages, "origin", "pages").said
     assert "not a FramePort checkout" in push(pages, "origin", "main:topic", code=1).said
 
 
 def test_the_hook_shows_only_the_notes_on_what_is_allowed(project, remote):
-    project.write("frameport-eval.toml", project.read("frameport-eval.toml") + f"allow = ['{DEV}']\n")
+    project.write(
+        "frameport-eval.toml", project.read("frameport-eval.toml") + f"allow = ['{DEV}']\n"
+    )
     rescale(project)
     commit(project, "Edit", "Eval-Allow: adapter.scal")
     notes = [line for line in push(project, code=1).stderr.splitlines() if "note: " in line]
@@ -187,12 +232,17 @@ def test_json_says_whose_each_object_is_and_bad_uses_are_refused(project, remote
     commit(project)
     printed = map(json.loads, push(project, "origin", "main", "broken", code=1).stdout.splitlines())
     assert {one["branch"]: one["exit_code"] for one in printed} == {"main": 0, "broken": 2}
-    assert "--head cannot go with it" in project.run("check", "--push", "--head", "HEAD", code=2).stderr
+    assert (
+        "--head cannot go with it"
+        in project.run("check", "--push", "--head", "HEAD", code=2).stderr
+    )
     assert "unexpected argument c" in project.run("check", "--push", "no", "b", "c", code=2).stderr
 
 
 def test_gits_lines():
-    assert branches.parse("main@{1 day ago} a refs/heads/main b\r\n\n") == [("a", "refs/heads/main", "b", False)]
+    assert branches.parse("main@{1 day ago} a refs/heads/main b\r\n\n") == [
+        ("a", "refs/heads/main", "b", False)
+    ]
     with pytest.raises(EvalError, match="no line of git's pre-push hook"):
         branches.parse("main\n")
 
@@ -270,7 +320,9 @@ def test_a_push_uses_its_commits_settings_and_those_on_disk_only_if_it_has_none(
 
 def test_with_no_lines_head_is_judged_as_if_it_were_pushed(project, remote):
     install_hook(project, "pre-push", f"{HOOK} < /dev/null")  # as under lefthook
-    assert "was judged as if it were pushed to main" in push(project).said  # git has nothing to push
+    assert (
+        "was judged as if it were pushed to main" in push(project).said
+    )  # git has nothing to push
     delete(project)
     commit(project)
     assert "its recipe is gone" in push(project, code=1).said
@@ -280,9 +332,19 @@ def test_with_no_lines_head_is_judged_as_if_it_were_pushed(project, remote):
 
 def as_a_manager(project, remote, ref, tip, given_as_old_tip, code):
     """With the variables that pre-commit and prek set."""
-    values = {"LOCAL_BRANCH": ref, "REMOTE_BRANCH": ref, "REMOTE_NAME": "origin", "REMOTE_URL": str(remote)}
+    values = {
+        "LOCAL_BRANCH": ref,
+        "REMOTE_BRANCH": ref,
+        "REMOTE_NAME": "origin",
+        "REMOTE_URL": str(remote),
+    }
     values |= {"FROM_REF": given_as_old_tip, "TO_REF": tip}
-    done = project.run("check", "--push", code=code, env={f"PRE_COMMIT_{name}": one for name, one in values.items()})
+    done = project.run(
+        "check",
+        "--push",
+        code=code,
+        env={f"PRE_COMMIT_{name}": one for name, one in values.items()},
+    )
     return done.text + done.stderr
 
 
@@ -294,8 +356,15 @@ def test_a_hook_managers_old_tip_is_not_trusted(project, remote):
     git(project.root, "reset", "-q", "--hard", fork)
     mine = commit(project, "Another way")
     # prek gives the merge base, and pre-commit the parent where it has not fetched the old tip.
-    assert "1 recipe was deleted" in as_a_manager(project, remote, "refs/heads/main", mine, fork, code=1)
-    git(remote, "update-ref", "refs/heads/main", git(remote, "commit-tree", "-p", "main", "-mTheirs", "main^{tree}"))
+    assert "1 recipe was deleted" in as_a_manager(
+        project, remote, "refs/heads/main", mine, fork, code=1
+    )
+    git(
+        remote,
+        "update-ref",
+        "refs/heads/main",
+        git(remote, "commit-tree", "-p", "main", "-mTheirs", "main^{tree}"),
+    )
     assert "git fetch" in as_a_manager(project, remote, "refs/heads/main", mine, fork, code=2)
 
 
@@ -307,7 +376,9 @@ def test_a_branch_that_a_hook_manager_hides_behind_a_tag_is_judged(project, remo
     delete(project)
     commit(project)
     git(project.root, "switch", "-q", checked_out)
-    assert "its recipe is gone" in as_a_manager(project, remote, "refs/tags/v9", tagged, old, code=1)
+    assert "its recipe is gone" in as_a_manager(
+        project, remote, "refs/tags/v9", tagged, old, code=1
+    )
 
 
 @pytest.mark.parametrize("has_own_commit", [False, True])

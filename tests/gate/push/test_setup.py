@@ -33,11 +33,17 @@ def link(project, place):
 def push(project, code=0):
     """As a GUI client does, whose PATH has git and the shell's tools, but not ours."""
     path = os.pathsep.join([os.path.dirname(shutil.which("git")), os.defpath])
-    return run_git(project.root, "push", "-q", "origin", "HEAD:main", code=code, env={"PATH": path}).said
+    return run_git(
+        project.root, "push", "-q", "origin", "HEAD:main", code=code, env={"PATH": path}
+    ).said
 
 
 def files(project):
-    return {name: file for name, file in tree(project.root).items() if not name.startswith(".eval-results/")}
+    return {
+        name: file
+        for name, file in tree(project.root).items()
+        if not name.startswith(".eval-results/")
+    }
 
 
 @pytest.mark.parametrize("place", ["", ".worktrees/agent", "../agent"])
@@ -179,7 +185,10 @@ def test_a_shared_folder_of_hooks_is_not_written_and_a_relative_one_gets_a_warni
     git(fresh.root, "config", "core.hooksPath", tmp_path / "shared")
     assert not fresh.json("init")["hook_installed"] and not (tmp_path / "shared").exists()
     git(fresh.root, "config", "core.hooksPath", ".githooks")
-    assert "core.hooksPath is relative" in fresh.run("init").text and (fresh.root / ".githooks/pre-push").exists()
+    assert (
+        "core.hooksPath is relative" in fresh.run("init").text
+        and (fresh.root / ".githooks/pre-push").exists()
+    )
 
 
 def test_outside_a_checkout_it_is_an_error(tmp_path):

@@ -27,14 +27,24 @@ def test_the_oldest_release_and_those_that_an_edit_shuts_out(project):
     assert found == {
         "org.example.plain": {"oldest": "v0.1.0", "refusal": "", "shut_out": []},
         "org.example.versioned": {"oldest": "v0.2.0", "refusal": "", "shut_out": []},
-        "org.example.newest": {"oldest": None, "refusal": "frame.stable_android_id is unknown", "shut_out": []},
+        "org.example.newest": {
+            "oldest": None,
+            "refusal": "frame.stable_android_id is unknown",
+            "shut_out": [],
+        },
         DEV: {"oldest": "v0.3.0", "refusal": "", "shut_out": ["v0.1.0", "v0.2.0"]},
     }
-    assert needs["org.example.versioned"] == "it needs version 0.2.0" and not needs["org.example.plain"]
+    assert (
+        needs["org.example.versioned"] == "it needs version 0.2.0"
+        and not needs["org.example.plain"]
+    )
     project.set_recipe("org.example.plain", origin="user")
     text = project.run("diff").text
     assert "the newest's loader skips it" in text and "waits for the next release" in text
-    assert "v0.3.0 (before it: frame.unity_multipass is unknown); SHUTS OUT v0.1.0 to v0.2.0, which could use" in text
+    assert (
+        "v0.3.0 (before it: frame.unity_multipass is unknown); SHUTS OUT v0.1.0 to v0.2.0, which could use"
+        in text
+    )
 
 
 @slow
@@ -44,7 +54,9 @@ def test_tags_go_by_version_and_only_diff_asks_the_older_ones_about_new_words(pr
     project.replace(CATALOG, "def unusable_reason", "def other")
     git(project.root, "tag", "v0.0.1", commit(project))
     project.write(CATALOG, whole)
-    project.replace(CATALOG, "    needed, own = ", f"    open({str(log)!r}, 'a').write('x')\n    needed, own = ")
+    project.replace(
+        CATALOG, "    needed, own = ", f"    open({str(log)!r}, 'a').write('x')\n    needed, own = "
+    )
     git(project.root, "tag", "-am", "Release", "v0.9.0", commit(project))
     project.write(CATALOG, whole)
     git(project.root, "tag", "v0.10.0", commit(project))
@@ -52,12 +64,24 @@ def test_tags_go_by_version_and_only_diff_asks_the_older_ones_about_new_words(pr
     git(project.root, "tag", "-d", "v0.2.0", "v0.3.0")
 
     project.set_recipe("org.example.new", frame=["frame.unity_multipass"], adapter={"scale": 0.8})
-    assert project.json("check", "--against", "HEAD")["coverage"]["release"] == "v0.10.0" and not log.exists()
-    for keys, asked in (({}, "x"), ({"adapter": {"scale": 0.9}, "title": "New"}, "x"), ({"min_app": "0.1"}, "xx")):
+    assert (
+        project.json("check", "--against", "HEAD")["coverage"]["release"] == "v0.10.0"
+        and not log.exists()
+    )
+    for keys, asked in (
+        ({}, "x"),
+        ({"adapter": {"scale": 0.9}, "title": "New"}, "x"),
+        ({"min_app": "0.1"}, "xx"),
+    ):
         project.set_recipe("org.example.new", **keys)
-        assert releases(project)["org.example.new"]["oldest"] == "v0.9.0" and log.read_text() == asked
+        assert (
+            releases(project)["org.example.new"]["oldest"] == "v0.9.0" and log.read_text() == asked
+        )
     git(project.root, "tag", "-d", "v0.1.0", "v0.9.0", "v0.10.0")
-    assert releases(project) == {"org.example.new": None} and "no release can say" in project.run("diff").text
+    assert (
+        releases(project) == {"org.example.new": None}
+        and "no release can say" in project.run("diff").text
+    )
 
 
 @pytest.mark.parametrize("silent", [0, 5])
@@ -84,7 +108,11 @@ def test_bisection_finds_the_oldest_in_few_questions(silent):
 def test_who_is_shut_out():
     assert shut_out(TAGS, Oldest("v3", ""), Oldest("v5", "")) == ["v3", "v4"]
     assert shut_out(TAGS, Oldest("v27", ""), Oldest(None, "no")) == ["v27", "v28"]
-    assert shut_out(TAGS, Oldest("v5", ""), Oldest("v3", "")) == shut_out(TAGS, None, Oldest("v3", "")) == []
+    assert (
+        shut_out(TAGS, Oldest("v5", ""), Oldest("v3", ""))
+        == shut_out(TAGS, None, Oldest("v3", ""))
+        == []
+    )
 
 
 def test_an_answer_is_remembered_by_keys_ids_and_min_app():
@@ -104,19 +132,24 @@ def test_a_value_that_crashes_the_newest_release_fails_always_unless_it_waits(pr
     project.write(SETTINGS_RULES, whole)
     rescale(project, 0.5, updated=LATER)
     done = project.run("check", "--against", "HEAD", "--allow", f"{SCALED},adapter.scale", code=1)
-    assert "- on v0.4.0, the engine raises for 1 game, in the install step (ValueError: too small at src/" in done.text
+    assert (
+        "- on v0.4.0, the engine raises for 1 game, in the install step (ValueError: too small at src/"
+        in done.text
+    )
     assert "after the next release" in done.text and "Eval-Allow" not in done.text
     project.set_recipe(SCALED, min_app="0.5.0")
-    assert project.json("check", "--against", "HEAD", "--allow", SCALED)["coverage"]["waiting"] == [SCALED]
+    assert project.json("check", "--against", "HEAD", "--allow", SCALED)["coverage"]["waiting"] == [
+        SCALED
+    ]
 
 
 def test_a_date_that_goes_back_fails_if_players_miss_a_change(project):
     project.set_recipe(SCALED, notes="Only prose.", verified={"date": "2026-10-01"})
     project.set_recipe(DEV, frame=["frame.unity_multipass"], verified={"date": "2026-10-01"})
     result = project.json("check", "--against", "HEAD", code=1)
-    assert [(one["type"], one["release"], one["item"], one["packages"]) for one in result["worse"]] == [
-        ("release misses the edit", "v0.3.0", "frame.unity_multipass", [DEV])
-    ]
+    assert [
+        (one["type"], one["release"], one["item"], one["packages"]) for one in result["worse"]
+    ] == [("release misses the edit", "v0.3.0", "frame.unity_multipass", [DEV])]
     assert [row["newest"] for row in project.json("diff")["recipes"]] == ["older", "older"]
 
 
@@ -128,8 +161,13 @@ def test_a_fix_that_moves_into_a_rule_fails_though_it_is_dated(project):
     project.replace(SETTINGS_RULES, "2.0, 0.1)\n", f"2.0, 0.1)\n{rule}")
     project.set_recipe(SCALED, adapter={}, updated=LATER)
     done = project.run("check", "--against", "HEAD", code=1)
-    assert f"- on v0.3.0, 1 game loses adapter.scale, though today's code keeps it as it was: {SCALED}" in done.text
-    assert "leave the fix in the recipe" in done.text and done.text.endswith(f"Eval-Allow: {SCALED}")
+    assert (
+        f"- on v0.3.0, 1 game loses adapter.scale, though today's code keeps it as it was: {SCALED}"
+        in done.text
+    )
+    assert "leave the fix in the recipe" in done.text and done.text.endswith(
+        f"Eval-Allow: {SCALED}"
+    )
 
     project.set_recipe(SCALED, min_app="0.4.0")  # so its players keep the earlier text
     result = project.json("check", "--against", "HEAD")
@@ -165,14 +203,18 @@ def test_a_release_that_takes_no_downloads_is_asked_what_it_can_answer(project, 
 
     theirs = tmp_path / "app" / "catalog-github.json"
     project.write(theirs, "the user's own")
-    project.replace("src/frameport/core/cache.py", 'home() / "cache"', f"Path({str(theirs.parent)!r})")
+    project.replace(
+        "src/frameport/core/cache.py", 'home() / "cache"', f"Path({str(theirs.parent)!r})"
+    )
     assert "v0.4.0 has no way to take a download" in coverage("v0.4.0")["text"]
     assert list(theirs.parent.iterdir()) == [theirs] and theirs.read_text() == "the user's own"
 
     git(project.root, "checkout", "v0.3.0", "--", "src/frameport/core/cache.py")
     project.replace(CATALOG, "in _downloads():", "in ():")
     found = coverage("v0.5.0")
-    assert found["limits"] == ["v0.5.0 has no way to take a download, so it was only asked whether it accepts them"]
+    assert found["limits"] == [
+        "v0.5.0 has no way to take a download, so it was only asked whether it accepts them"
+    ]
     assert found["waiting"] == [DEV]
     project.replace(CATALOG, "def unusable_reason", "def other")
     assert "v0.6.0 has no way to take a download, and cannot say" in coverage("v0.6.0")["text"]
@@ -185,16 +227,24 @@ def test_players_have_no_pre_release_and_no_release_that_goes_out_with_the_push(
     rescale(project, updated="2026-12-01")
     git(project.root, "tag", "v1.4.0", commit(project))
     for side in ([], ["--head", "HEAD"]):
-        assert project.json("check", "--against", start, *side, code=1)["coverage"]["release"] == "v0.3.0"
+        assert (
+            project.json("check", "--against", start, *side, code=1)["coverage"]["release"]
+            == "v0.3.0"
+        )
     rescale(project, 1.1, updated="2026-12-02")
     assert project.json("check", "--against", "HEAD", code=1)["coverage"]["release"] == "v1.4.0"
 
 
 def test_a_download_that_stops_the_whole_catalog_is_reported_for_every_game(project):
     whole = project.read(CATALOG)
-    project.replace(CATALOG, "in _downloads():\n", "in _downloads():\n            assert 'boom' not in text\n")
+    project.replace(
+        CATALOG, "in _downloads():\n", "in _downloads():\n            assert 'boom' not in text\n"
+    )
     git(project.root, "tag", "v0.4.0", commit(project))
     project.write(CATALOG, whole)
     project.set_recipe(DEV, notes="boom")
     text = project.run("check", "--against", "HEAD", code=1).text
-    assert f"the engine raises for 43 games, as the recipe of {DEV} stops its whole catalog from loading" in text
+    assert (
+        f"the engine raises for 43 games, as the recipe of {DEV} stops its whole catalog from loading"
+        in text
+    )

@@ -71,7 +71,10 @@ def test_hooks_during_a_merge_see_the_other_branchs_trailers(project):
     git(project.root, "merge", "-q", "--no-commit", "main")
     assert "Check passed" in run_git(project.root, "commit", "--no-edit").said
     delete(project)
-    assert "A commit hook cannot see the message" in run_git(project.root, "commit", "-am", "Edit", code=1).said
+    assert (
+        "A commit hook cannot see the message"
+        in run_git(project.root, "commit", "-am", "Edit", code=1).said
+    )
 
 
 def test_the_fix_for_a_base_that_cannot_run_passes_and_a_harm_beside_it_does_not(project):
@@ -81,7 +84,9 @@ def test_the_fix_for_a_base_that_cannot_run_passes_and_a_harm_beside_it_does_not
     broken = commit(project)
     project.write(ENGINE, whole)
     done = project.run("check", "--against", "HEAD")
-    assert f"Check passed. Against {good[:8]}" in done.text and "an ancestor was compared" in done.text
+    assert (
+        f"Check passed. Against {good[:8]}" in done.text and "an ancestor was compared" in done.text
+    )
     assert f"{broken[:8]} cannot run" in done.stderr
     rescale(project)
     commit(project)
@@ -103,14 +108,19 @@ def test_only_twenty_ancestors_are_tried(project):
 def test_with_no_earlier_commit_only_the_rows_that_need_none_apply(project):
     remove_tree(project.root / ".git")
     git(project.root, "init", "-q")
-    assert "Check passed. There is no earlier commit" in project.run("check", "--against", "HEAD").text
+    assert (
+        "Check passed. There is no earlier commit" in project.run("check", "--against", "HEAD").text
+    )
     commit(project)
     assert project.json("check", "--head", "HEAD")["against"] is None
     assert "no earlier commit" in project.run("diff", "--head", "HEAD").text
     project.set_recipe(DEV, frame=["frame.unity_multipas"])
     commit(project)
     done = project.run("check", "--head", "HEAD", "--against", "0" * 40, code=1)
-    assert "lint has 1 warning: see it above" in done.text and "did you mean frame.unity_multipass?" in done.stderr
+    assert (
+        "lint has 1 warning: see it above" in done.text
+        and "did you mean frame.unity_multipass?" in done.stderr
+    )
 
 
 @slow
@@ -122,7 +132,9 @@ def test_a_commit_brings_its_own_allow_and_catalog(project):
     judged = commit(project)
     git(project.root, "reset", "-q", "--hard", "HEAD^")
     result = project.json("check", "--head", judged)
-    assert [(finding["item"], finding["allowed"]) for finding in result["worse"]] == [("adapter.scale", True)]
+    assert [(finding["item"], finding["allowed"]) for finding in result["worse"]] == [
+        ("adapter.scale", True)
+    ]
     assert failing(project.json("check", "--head", judged, "--allow", DEV, code=1)) == RESCALED
 
 
@@ -141,7 +153,9 @@ def test_the_earlier_commit(project):
     assert earlier("main", topic) == fork
     assert earlier("main", topic, main) == main
     assert earlier("main^", topic) == fork
-    assert [earlier(name, topic) for name in ("0" * 40, "0" * 64, f"{first}^", f"{first}~1")] == [None] * 4
+    assert [earlier(name, topic) for name in ("0" * 40, "0" * 64, f"{first}^", f"{first}~1")] == [
+        None
+    ] * 4
     for unknown in ("mian", "mian^", "0000"):
         with pytest.raises(EvalError, match="git knows no revision"):
             earlier(unknown, topic)

@@ -10,12 +10,16 @@ from helpers import DEV, ENGINE, HELD, MERGE, SETTINGS_RULES, UNITY_RULES, cold,
 ANALYSER = "src/frameport/analysis/detect.py"
 SKETCHED = "org.example.crossword_volcano"  # a Unity game's recipe with no analysis
 NO_RECIPE = "org.example.lemon_orbit"
-RALLY = "org.example.tin_comet_rally"  # gets adapter.haptic_fix from a rule that reads its libraries
+RALLY = (
+    "org.example.tin_comet_rally"  # gets adapter.haptic_fix from a rule that reads its libraries
+)
 BY_CODE = "through the rules or the engine"
 
 
 def check(project, *arguments, code=0):
-    return project.run("check", "--against", "HEAD", "--split", "all", "--verbose", *arguments, code=code).text
+    return project.run(
+        "check", "--against", "HEAD", "--split", "all", "--verbose", *arguments, code=code
+    ).text
 
 
 def line_with(text, words):
@@ -36,7 +40,10 @@ def blind_analyser(project):
 
 def test_an_analyser_that_stops_reporting_libraries_fails_on_dumps(project):
     project.replace(ANALYSER, '"""A small', '"""One small')
-    assert project.json("check", "--against", "HEAD", "--dumps", "dumps")["coverage"]["analyser"] == "measured"
+    assert (
+        project.json("check", "--against", "HEAD", "--dumps", "dumps")["coverage"]["analyser"]
+        == "measured"
+    )
     blind_analyser(project)
     text = check(project, "--dumps", "dumps", code=1)
     assert RALLY in line_with(text, "lose adapter.haptic_fix, through a changed analyser")
@@ -47,19 +54,25 @@ def test_an_analyser_that_one_commit_breaks_is_caught_when_another_renews_the_sn
     assert "the analyser's change was not measured" in check(project)
     commit(project)
     renew(project, RALLY, libs=[])
-    assert f"1 game loses adapter.haptic_fix, through a changed analyser: {RALLY}" in check(project, code=1)
+    assert f"1 game loses adapter.haptic_fix, through a changed analyser: {RALLY}" in check(
+        project, code=1
+    )
     assert f"{RALLY} differs in libs adapter.haptic_fix lost" in project.run("diff").text
 
 
 def test_a_newer_dump_under_the_same_analyser_passes_and_is_listed(project):
     renew(project, RALLY, libs=[], extra={"x": 1})
     project.change_rows(
-        lambda rows: rows.update({SKETCHED: {"analysis": rows[DEV]["analysis"] | {"package": SKETCHED}}})
+        lambda rows: rows.update(
+            {SKETCHED: {"analysis": rows[DEV]["analysis"] | {"package": SKETCHED}}}
+        )
     )
     assert "40 on an analysis, 1 on a sketch" in check(project)
     diff = project.json("diff")
     found = {row["package"]: row for row in diff["analyses"]}
-    assert {"libs", "extra.x"} <= set(found[RALLY]["facts"]) and found[RALLY]["build"] == ["adapter.haptic_fix lost"]
+    assert {"libs", "extra.x"} <= set(found[RALLY]["facts"]) and found[RALLY]["build"] == [
+        "adapter.haptic_fix lost"
+    ]
     assert found[SKETCHED]["change"] == "new" and len(found) == 2
     assert [(row["patch"], row["cause"], row["flagged"]) for row in diff["players"]] == [
         ("adapter.haptic_fix", "analyses", False)
@@ -67,8 +80,12 @@ def test_a_newer_dump_under_the_same_analyser_passes_and_is_listed(project):
 
 
 def test_a_new_fact_that_no_rule_reads_passes(project):
-    project.replace(ANALYSER, '"data_bytes": data_bytes,', '"data_bytes": data_bytes, "fresh": True,')
-    project.change_rows(lambda rows: [row["analysis"]["extra"].update(fresh=True) for row in rows.values()])
+    project.replace(
+        ANALYSER, '"data_bytes": data_bytes,', '"data_bytes": data_bytes, "fresh": True,'
+    )
+    project.change_rows(
+        lambda rows: [row["analysis"]["extra"].update(fresh=True) for row in rows.values()]
+    )
     result = project.json("check", "--against", "HEAD")
     assert result["coverage"]["analyser"] == "measured" and not result["coverage"]["limits"]
 
@@ -78,7 +95,9 @@ def test_a_deleted_row_fails_if_its_game_has_a_recipe_and_is_named_in_the_holdou
     check(project)
     project.change_rows(lambda rows: rows.pop(HELD))
     done = project.run("check", "--against", "HEAD", code=1)
-    assert f"its analysis is gone: {HELD}" in done.text and done.text.endswith(f"Eval-Allow: {HELD}")
+    assert f"its analysis is gone: {HELD}" in done.text and done.text.endswith(
+        f"Eval-Allow: {HELD}"
+    )
 
 
 def test_a_snapshot_outside_git_serves_both_sides(project):
@@ -86,7 +105,10 @@ def test_a_snapshot_outside_git_serves_both_sides(project):
     drop_snapshot(project)
     blind_analyser(project)
     text = check(project, "--snapshot", "../private.json")
-    assert "39 on an analysis, 2 on a sketch" in text and "the analyser's change was not measured" in text
+    assert (
+        "39 on an analysis, 2 on a sketch" in text
+        and "the analyser's change was not measured" in text
+    )
 
 
 # The code.
@@ -96,7 +118,11 @@ def test_a_changed_adapter_default_is_one_finding(project):
     project.replace(SETTINGS_RULES, '"scale": 1.0', '"scale": 0.8')
     result = project.json("check", "--against", "HEAD", code=1)
     [finding] = result["worse"]
-    assert (finding["item"], finding["detail"], finding["cause"]) == ("adapter.scale", "from 1 to 0.8", "rules")
+    assert (finding["item"], finding["detail"], finding["cause"]) == (
+        "adapter.scale",
+        "from 1 to 0.8",
+        "rules",
+    )
     assert DEV in finding["packages"] and result["trailer"] == "Eval-Allow: adapter.scale"
     assert project.json("diff")["builds"]["rebuilds"] == 0
     check(project, "--allow", "adapter.scale")
@@ -105,7 +131,11 @@ def test_a_changed_adapter_default_is_one_finding(project):
 def test_a_key_that_only_an_unanalysed_recipe_uses_may_not_be_ignored(project):
     project.set_recipe(SKETCHED, shared_folder={"path": "Saves"})
     commit(project)
-    project.replace(MERGE, "if getattr(entry, key)}", "if getattr(entry, key) and entry.title != 'Crossword Volcano'}")
+    project.replace(
+        MERGE,
+        "if getattr(entry, key)}",
+        "if getattr(entry, key) and entry.title != 'Crossword Volcano'}",
+    )
     assert f"1 game loses device.shared_folder, {BY_CODE}: {SKETCHED}" in check(project, code=1)
 
 
@@ -132,9 +162,13 @@ def test_what_a_game_with_no_recipe_keeps(project, statement, said):
 
 def test_a_rule_that_raises_only_on_sketches_fails_but_can_be_allowed(project):
     project.add_rule("return Suggestion('x') if a.abis[0] == 'mips' else None")
-    project.change_rows(lambda rows: [row["analysis"].update(abis=["arm64-v8a"]) for row in rows.values()])
+    project.change_rows(
+        lambda rows: [row["analysis"].update(abis=["arm64-v8a"]) for row in rows.values()]
+    )
     text = check(project, code=1)
-    assert SKETCHED in line_with(text, "only on sketches (IndexError") and text.endswith("Eval-Allow: frame.probe")
+    assert SKETCHED in line_with(text, "only on sketches (IndexError") and text.endswith(
+        "Eval-Allow: frame.probe"
+    )
     assert "the engine raises on 2 sketches" in check(project, "--allow", "frame.probe")
 
 
@@ -146,7 +180,10 @@ def test_a_removal_that_is_dropped_from_an_unanalysed_recipe_is_a_finding(projec
     commit(project)
     project.set_recipe(SKETCHED, frame_remove=[])
     text = check(project, code=1)
-    for patch in ("frame.launcher", "frame.vrapi_bridge"):  # the sketch's build shows only the first
+    for patch in (
+        "frame.launcher",
+        "frame.vrapi_bridge",
+    ):  # the sketch's build shows only the first
         assert f"{patch} is no longer removed for 1 game, through a recipe edit: {SKETCHED}" in text
     assert "frame.launcher NO LONGER REMOVED recipe" in project.run("diff").text
     project.set_recipe(SKETCHED, frame_remove=["frame.adapter"], updated="2026-12-01")
@@ -163,7 +200,9 @@ def test_an_edited_recipe_of_the_holdout_is_named(project):
 @pytest.mark.parametrize("copied", [False, pytest.param(True, marks=slow)])
 def test_a_moved_catalog_is_followed(project, copied):
     (shutil.copytree if copied else shutil.move)(project.root / "catalog", project.root / "recipes")
-    project.write("frameport-eval.toml", project.read("frameport-eval.toml") + "catalog = 'recipes/games'\n")
+    project.write(
+        "frameport-eval.toml", project.read("frameport-eval.toml") + "catalog = 'recipes/games'\n"
+    )
     if not copied:
         project.replace("src/frameport/core/paths.py", '"catalog"', '"recipes"')
     assert "the same builds for all 41 analysed games and 2 sketches" in project.run("diff").text
@@ -180,7 +219,16 @@ def test_a_catalog_in_a_submodule_is_compared_at_the_recorded_commits(project, t
     git(theirs, "add", "-A")
     git(theirs, "commit", "-qm", "Recipes")
     git(project.root, "rm", "-rq", "catalog")
-    git(project.root, "-c", "protocol.file.allow=always", "submodule", "add", "-q", theirs.as_uri(), "catalog")
+    git(
+        project.root,
+        "-c",
+        "protocol.file.allow=always",
+        "submodule",
+        "add",
+        "-q",
+        theirs.as_uri(),
+        "catalog",
+    )
     commit(project)
     check(project)
     git(project.root / "catalog", "rm", "-q", f"games/{SKETCHED}.yaml")
@@ -202,7 +250,9 @@ def test_with_no_snapshot_the_sketches_are_compared_and_nothing_is_scored(projec
     drop_snapshot(project)
     covers = "Covers 41 recipes: 0 on an analysis, 41 on a sketch; no game is scored; with no analyses, rule edits are"
     assert covers in check(project)
-    project.replace(UNITY_RULES, '"frame.unity_no_msaa"\n', '"frame.unity_no_msaa"\n    strict = True\n')
+    project.replace(
+        UNITY_RULES, '"frame.unity_no_msaa"\n', '"frame.unity_no_msaa"\n    strict = True\n'
+    )
     project.replace(MERGE, "(patch.applies(a) or not patch.strict)", "not patch.strict")
     assert RALLY in line_with(check(project, code=1), f"lose frame.unity_no_msaa, {BY_CODE}")
     shown = project.run("diff").text
@@ -213,7 +263,8 @@ def test_with_no_snapshot_the_sketches_are_compared_and_nothing_is_scored(projec
 def test_a_folder_of_dumps_is_added_to_a_snapshot(project):
     before = json.loads(project.read("analyses.json"))
     project.write(
-        f"new/Crossword Volcano/{SKETCHED}.apk", (project.root / f"dumps/Quiet Orchard/{DEV}.apk").read_bytes()
+        f"new/Crossword Volcano/{SKETCHED}.apk",
+        (project.root / f"dumps/Quiet Orchard/{DEV}.apk").read_bytes(),
     )
     project.run("snapshot", "analyses.json", "--add", "new")
     after = json.loads(project.read("analyses.json"))

@@ -19,13 +19,18 @@ def test_a_clean_work_tree_and_its_commit_get_the_same_findings(project, seed):
     commit(project)
     for command, code in ((["check", "--against", start], None), (["diff", "--base", start], 0)):
         of_work_tree = project.json(*command, code=code)
-        assert of_work_tree == project.json(*command, "--head", "HEAD", "--cache", "../other", code=code)
+        assert of_work_tree == project.json(
+            *command, "--head", "HEAD", "--cache", "../other", code=code
+        )
         assert of_work_tree["worse"]
 
 
 @pytest.mark.parametrize("side", [["--against", "HEAD"], ["--head", "HEAD"]])
 def test_a_bad_setting_is_refused_for_either_side(project, side):
-    assert "runtime_only cannot hold bogus" in project.run("check", *side, "--runtime-only", "bogus", code=2).stderr
+    assert (
+        "runtime_only cannot hold bogus"
+        in project.run("check", *side, "--runtime-only", "bogus", code=2).stderr
+    )
 
 
 def test_a_commit_with_the_files_of_a_side_that_was_made_starts_no_worker(project):
@@ -40,7 +45,11 @@ def test_a_commit_with_the_files_of_a_side_that_was_made_starts_no_worker(projec
     project.write("README.md", "No source.")
     project.write("src/frameport/sources/more.py", "# Nor this.")
     commit(project)
-    for command in (["check", "--head", "HEAD"], ["check", "--against", "HEAD"], ["diff", "--base", "HEAD~2"]):
+    for command in (
+        ["check", "--head", "HEAD"],
+        ["check", "--against", "HEAD"],
+        ["diff", "--base", "HEAD~2"],
+    ):
         project.run(*command)
     assert not project.calls()
 
@@ -86,10 +95,15 @@ def test_an_ignored_module_is_no_patch_of_a_commit(project):
 def test_a_commit_that_imports_an_ignored_module_fails_as_a_fresh_clone_would(project):
     project.write(".git/info/exclude", "generated.py\n")
     project.write("src/frameport/patches/frame/generated.py", "LEVELS = 4\n")
-    project.replace(UNITY_RULES, ">= 4", ">= __import__('frameport.patches.frame.generated', fromlist='_').LEVELS")
+    project.replace(
+        UNITY_RULES,
+        ">= 4",
+        ">= __import__('frameport.patches.frame.generated', fromlist='_').LEVELS",
+    )
     commit(project)
     assert (
-        "No module named 'frameport.patches.frame.generated'" in project.run("check", "--head", "HEAD", code=2).stderr
+        "No module named 'frameport.patches.frame.generated'"
+        in project.run("check", "--head", "HEAD", code=2).stderr
     )
 
 
@@ -101,10 +115,14 @@ def test_an_ignored_recipe_is_the_work_trees_alone(project):
     delete(project, TYPING)
     commit(project)
     result = project.json("check", "--head", "HEAD", code=1)
-    assert result["coverage"]["recipes"] == 40 and {kind for kind, _ in failing(result)} == {"recipe deleted"}
+    assert result["coverage"]["recipes"] == 40 and {kind for kind, _ in failing(result)} == {
+        "recipe deleted"
+    }
 
 
-@pytest.mark.parametrize("command", [["check", "--against", "HEAD"], ["check", "--head", "HEAD"], ["diff"]])
+@pytest.mark.parametrize(
+    "command", [["check", "--against", "HEAD"], ["check", "--head", "HEAD"], ["diff"]]
+)
 def test_a_repository_that_has_lost_its_source_is_never_taken_for_the_example(project, command):
     git(project.root, "mv", "src/frameport", "src/renamed")
     (project.root / "frameport-eval.toml").unlink()

@@ -30,7 +30,9 @@ class SealedBackend:
     def _stored(self) -> dict[str, dict[str, Any]]:
         from frameport_eval.core.system.files import read_sealed
 
-        stored: dict[str, dict[str, Any]] = self._codec.decode((read_sealed(Path(self.name), NAME) or b"{}").decode())
+        stored: dict[str, dict[str, Any]] = self._codec.decode(
+            (read_sealed(Path(self.name), NAME) or b"{}").decode()
+        )
         return stored
 
     def get(self, task: str, key: str) -> Any:
@@ -45,7 +47,19 @@ class SealedBackend:
             from frameport_eval.core.errors import Problem
             from frameport_eval.core.output.printing import compose, emit
 
-            emit(compose({}, [Problem("note", "usage", f"{task} is not ignored", "that could show a stale result")]))
+            emit(
+                compose(
+                    {},
+                    [
+                        Problem(
+                            "note",
+                            "usage",
+                            f"{task} is not ignored",
+                            "that could show a stale result",
+                        )
+                    ],
+                )
+            )
             return
         self._changes.setdefault(task, {})[key] = sorted(value) if key == "deps:" else value
 

@@ -131,5 +131,7 @@ class Run:
     def __init__(self, folder: Path) -> None:
         self.files = FileView()
         self.reports = HeldReports(folder)
-        self.done: dict[str, dict[str, Any]] = {}  # the tasks that are known to be current -> their values
+        self.done: dict[
+            str, dict[str, Any]
+        ] = {}  # the tasks that are known to be current -> their values
         self.reasons: dict[str, str] = {}  # the tasks that were found stale -> why

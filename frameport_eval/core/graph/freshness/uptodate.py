@@ -13,7 +13,9 @@ from frameport_eval.core.worker.shared import ABSENT
 
 from .run import Run
 
-TRANSIENT = "transient"  # a task sets this value if the same inputs could give a better result next time
+TRANSIENT = (
+    "transient"  # a task sets this value if the same inputs could give a better result next time
+)
 Values = Mapping[str, Any]
 
 
@@ -48,7 +50,9 @@ class Unchanged(UptodateCalculator):  # type: ignore[misc]
 
     def setup(self, dep_manager: Dependency, tasks_dict: dict[str, Task]) -> None:
         """doit's hook: it is called before each check."""
-        self._status: Callable[[str], str] = lambda name: dep_manager.get_status(tasks_dict[name], tasks_dict).status
+        self._status: Callable[[str], str] = lambda name: (
+            dep_manager.get_status(tasks_dict[name], tasks_dict).status
+        )
         self._tasks = tasks_dict
 
     def __call__(self, task: Task, values: Values) -> bool:
@@ -98,7 +102,9 @@ class Unchanged(UptodateCalculator):  # type: ignore[misc]
 
     def _describe(self, task: Task, before: Mapping[str, str], now: Mapping[str, str]) -> str:
         """Name the user's own file behind a change, where this run knows it."""
-        changed = sorted(path for path in before.keys() | now.keys() if before.get(path) != now.get(path))
+        changed = sorted(
+            path for path in before.keys() | now.keys() if before.get(path) != now.get(path)
+        )
         makers = {target: name for name in task.setup_tasks for target in self._tasks[name].targets}
         own = [path for path in changed if path not in makers]
         if not own:
