@@ -9,6 +9,13 @@ from helpers import REFERENCE, Project, git
 from frameport_eval.core.system.files import remove_tree
 
 
+def skip_or_fail(reason):
+    """Skip a test that lacks something, except in CI."""
+    if os.environ.get("CI"):
+        pytest.fail(reason)
+    pytest.skip(reason)
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """Mark the tests that need something from outside, so that `-m` can leave them out."""
@@ -26,9 +33,8 @@ def plain_environment(tmp_path_factory):
     config = tmp_path_factory.mktemp("git") / "config"
     config.write_text("[user]\nname = Test\nemail = test@example.invalid\n[gc]\nauto = 0\n")
     os.environ.update(GIT_CONFIG_GLOBAL=str(config), GIT_CONFIG_NOSYSTEM="1", COLUMNS="100")
-    os.environ.pop(
-        "PYTHONDONTWRITEBYTECODE", None
-    )  # or no test could see bytecode written into a checkout
+    # Or no test could see bytecode written into a checkout.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 @pytest.fixture(scope="session")
@@ -40,7 +46,7 @@ def template(tmp_path_factory, plain_environment):
 
 @pytest.fixture(scope="session")
 def workplace(tmp_path_factory):
-    """Every test of a process works at this one path, since a cache is only good at the path that it was made at."""
+    """All tests of a process work at this one path, since a cache is good only there."""
     return tmp_path_factory.mktemp("workplace").resolve() / "test"
 
 
@@ -81,9 +87,7 @@ def clean_reports(template, tmp_path_factory):
 @pytest.fixture(scope="session")
 def make_checkout():
     if not REFERENCE.is_dir():
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(
-            "needs FramePort's reference data; see docs/architecture.md"
-        )
+        skip_or_fail("needs FramePort's reference data; see CONTRIBUTING.md")
 
     def make(folder, *options):
         subprocess.run(
@@ -133,7 +137,7 @@ def browser():
         filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
     )
     if not program:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs Chromium on the PATH")
+        skip_or_fail("needs Chromium on the PATH")
     from playwright.sync_api import sync_playwright
 
     with (
@@ -146,13 +150,14 @@ def browser():
 @pytest.fixture
 def open_page(browser):
     """Fails the test if the page logs anything, opens an alert, or asks for anything but itself."""
-    page, noise = browser.new_page(), []
+    page = browser.new_page()
+    noise = []
     for event in ("console", "pageerror", "dialog"):
         page.on(event, lambda what: noise.append(what))
     page.on("request", lambda request: request.is_navigation_request() or noise.append(request.url))
 
     def open_it(project, *arguments, width=1280, view=""):
-        """With `arguments`, the page is written first. `view` is the part of the address after #."""
+        """With `arguments`, the page is written first. `view` follows # in the address."""
         page.set_viewport_size({"width": width, "height": 800})
         if arguments:
             project.run("report", *arguments)

@@ -1,4 +1,4 @@
-"""A redesign changes no result: after random edits, another installed version gives the same JSON.
+"""After random edits, another installed version gives the same JSON and the same reports.
 
 Set FRAMEPORT_EVAL_OTHER to that version's `frameport-eval`. CONTRIBUTING.md shows how.
 """

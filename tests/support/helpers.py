@@ -19,6 +19,7 @@ CLONE = Path(__file__).resolve().parents[2]
 REFERENCE = Path(os.environ.get("FRAMEPORT_EVAL_REFERENCE", CLONE.parent / "shared" / "reference"))
 BANNER = "Example: made-up games and rules.\n"
 SPY = Path(__file__).with_name("spy.py")
+_READ_AT_START_UP = ("PYTHON", "LC_", "PATH", "TZ", "TMP")
 cold = pytest.mark.cold
 slow = pytest.mark.slow
 links = pytest.mark.skipif(os.name == "nt", reason="links are a privilege there")
@@ -42,49 +43,55 @@ def script(name):
 
 
 def git(folder, *arguments, day=None):
-    dates = (
-        dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), f"{day}T12:00:00Z") if day else {}
-    )
-    done = subprocess.run(
-        ["git", *map(str, arguments)], cwd=folder, env=os.environ | dates, capture_output=True
-    )
+    """Run git, and return what it printed. A commit is dated at noon of the `day`."""
+    environment = dict(os.environ)
+    if day:
+        environment["GIT_AUTHOR_DATE"] = environment["GIT_COMMITTER_DATE"] = f"{day}T12:00:00Z"
+    command = ["git", *map(str, arguments)]
+    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True)
     assert done.returncode == 0, done.stderr
     return done.stdout.decode().strip()
 
 
 def call(command, folder, code=0, env=None, here=False):
-    """With `here`, the command is one of our scripts, and runs in this process if it can."""
-    command, environment = list(map(str, command)), os.environ | (env or {})
-    needs_start_up = any(
-        name.startswith(("PYTHON", "LC_", "PATH", "TZ", "TMP")) for name in env or ()
-    )
+    """Run a command, and check its exit code unless that is None. `_annotated` says what it gives.
+
+    With `here`, the command is one of our scripts, and runs in this process if it can.
+    """
+    command = list(map(str, command))
+    environment = os.environ | (env or {})
+    needs_start_up = any(name.startswith(_READ_AT_START_UP) for name in env or ())
     if here and not needs_start_up:
         done = in_process.run(command, folder, environment)
     else:
-        program = [sys.executable] if command[0].endswith(".py") else []
+        if command[0].endswith(".py"):
+            command.insert(0, sys.executable)
         done = subprocess.run(
-            [*program, *command],
-            cwd=folder,
-            env=environment,
-            capture_output=True,
-            encoding="utf-8",
-            timeout=300,
+            command, cwd=folder, env=environment, capture_output=True, encoding="utf-8", timeout=300
         )
     assert "Traceback" not in done.stderr, done.stderr
     assert code is None or done.returncode == code, done.stdout + done.stderr
+    return _annotated(done)
+
+
+def _annotated(done):
+    """Take the example's banner off a finished process's output, and add these attributes.
+
+    on_example: it had that banner. text: the output, free of wrapping and padding.
+    problems: the lines of errors and warnings. ran: why each task ran, by name.
+    """
     done.on_example = done.stdout.startswith(BANNER)
     if not done.stdout.startswith(f"{BANNER}\n#"):  # in a document, it is part of the text
         done.stdout = done.stdout.removeprefix(BANNER)
-    done.text = " ".join(done.stdout.split())  # free of wrapping and padding
-    done.problems = [
-        line for line in done.stderr.splitlines() if "error: " in line or "warning: " in line
-    ]
-    ran = (
-        line.removeprefix("ran ").partition(": ")
-        for line in done.stderr.splitlines()
-        if line.startswith("ran ")
-    )
-    done.ran = {step: why for steps, _, why in ran for step in steps.split(", ")}
+    done.text = " ".join(done.stdout.split())
+    done.problems = []
+    done.ran = {}
+    for line in done.stderr.splitlines():
+        if "error: " in line or "warning: " in line:
+            done.problems.append(line)
+        if line.startswith("ran "):
+            tasks, _, why = line.removeprefix("ran ").partition(": ")
+            done.ran |= dict.fromkeys(tasks.split(", "), why)
     return done
 
 
@@ -149,7 +156,7 @@ class Project:
         return call([script("eval-heuristics"), *arguments], self.root, code, here=True)
 
     def spy(self, *arguments, after="", then="", code=0):
-        """Runs a command, and `then` once the step `after` is done. Notes which slow work it did."""
+        """Run a command, and `then` once the task `after` is done. Note which slow work it did."""
         done = call([SPY, after, then, *arguments], self.root, code)
         done.work = [
             line.removeprefix("spy: ")
@@ -206,13 +213,11 @@ class Project:
         git(self.root, "commit", "-q", "--allow-empty", "-m", f"Edit of {day}", day=day)
 
     def set_recipe(self, package, **keys):
-        name = recipe(package)
-        entry = (
-            yaml.safe_load(self.read(name))
-            if (self.root / name).exists()
-            else {"package": package, "title": package}
-        )
-        self.write(name, yaml.safe_dump(entry | keys))
+        """Set some keys of a recipe, which is made if there is none."""
+        entry = {"package": package, "title": package}
+        if (self.root / recipe(package)).exists():
+            entry = yaml.safe_load(self.read(recipe(package)))
+        self.write(recipe(package), yaml.safe_dump(entry | keys))
 
     def change_rows(self, change, name="analyses.json"):
         rows = json.loads(self.read(name))
@@ -220,28 +225,34 @@ class Project:
         self.write(name, json.dumps(rows, indent=1))
 
     def add_game(self, package, like=DEV, **keys):
+        """Add a recipe, and an analysis that is a copy of another game's."""
+
+        def add_row(rows):
+            rows[package] = {"analysis": rows[like]["analysis"] | {"package": package}}
+
         self.set_recipe(package, **keys)
-        self.change_rows(
-            lambda rows: rows.update(
-                {package: {"analysis": rows[like]["analysis"] | {"package": package}}}
-            )
-        )
+        self.change_rows(add_row)
 
     def add_rule(self, body, name="probe"):
-        """A new patch, `frame.<name>`, whose detect() starts on line 8 of its file."""
-        head = f'import os, time\nfrom ..base import Patch, Suggestion\n\nclass New(Patch):\n    id = "frame.{name}"\n\n'
-        lines = "".join(f"        {line}\n" for line in body.split("\n"))
-        self.write(
-            f"src/frameport/patches/frame/{name}.py", f"{head}    def detect(self, a):\n{lines}"
-        )
+        """Add the patch `frame.<name>`, whose detect() has this body from line 8 of its file."""
+        lines = [
+            "import os, time",
+            "from ..base import Patch, Suggestion",
+            "",
+            "class New(Patch):",
+            f'    id = "frame.{name}"',
+            "",
+            "    def detect(self, a):",
+            *(f"        {line}" for line in body.split("\n")),
+        ]
+        self.write(f"src/frameport/patches/frame/{name}.py", "\n".join(lines) + "\n")
 
     def log_calls(self):
-        """Makes the example log its import and each suggest() to calls.log, as the stand-in does."""
-        log = f"def log(call):\n    with open({str(self.root / 'calls.log')!r}, 'a') as file: print(call, file=file)\n"
-        self.write(
-            "src/frameport/__init__.py",
-            self.read("src/frameport/__init__.py") + log + "log('import')\n",
-        )
+        """Make the example log its import and each suggest() to calls.log, as the stand-in does."""
+        init = "src/frameport/__init__.py"
+        log = str(self.root / "calls.log")
+        logging = f"def log(call):\n    with open({log!r}, 'a') as file: print(call, file=file)\n"
+        self.write(init, f"{self.read(init)}{logging}log('import')\n")
         start = "    recipe = Recipe(a.package)\n"
         self.replace(ENGINE, start, f"    __import__('frameport').log('suggest')\n{start}")
         self.write("calls.log", "")

@@ -1,4 +1,4 @@
-"""Runs a console script inside the test's own process, since starting Python is most of a short run."""
+"""Runs a console script in the test's own process, since starting Python takes most of a run."""
 
 import gc
 import io
