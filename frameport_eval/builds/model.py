@@ -23,21 +23,16 @@ class Build(BuildChoices):
     fingerprint: str  # empty if the checkout has none
     crash: str
     has_recipe: bool  # FramePort's loader found one
-    apk_fingerprint: NotRequired[
-        str
-    ]  # the newer one, which leaves out what only reconfigures a game
-    configuration_fingerprint: NotRequired[
-        str
-    ]  # if it changes, an installed game is configured again
-    settings: NotRequired[
-        dict[str, Value]
-    ]  # the adapter's, where they are not at the default; absent for PC VR
-    install: NotRequired[
-        dict[str, Value]
-    ]  # what the install step gives, by names such as env:NAME and window
-    brought: NotRequired[
-        dict[str, list[str]]
-    ]  # a setting or such an item -> the other patches that bring it
+    # The newer fingerprint, which leaves out what only reconfigures a game.
+    apk_fingerprint: NotRequired[str]
+    # If this one changes, an installed game is configured again.
+    configuration_fingerprint: NotRequired[str]
+    # The adapter's settings that are not at their default. Absent for PC VR.
+    settings: NotRequired[dict[str, Value]]
+    # What the install step gives, by names such as env:NAME and window.
+    install: NotRequired[dict[str, Value]]
+    # A setting or an item of the install step -> the other patches that bring it.
+    brought: NotRequired[dict[str, list[str]]]
     delivery: NotRequired[Delivery]  # a side keeps it once, and `with_delivery` adds it
     revisions: NotRequired[dict[str, int]]  # of the patches whose revision is not 1
     crashed_in: NotRequired[str]  # the patch whose method raised
@@ -72,23 +67,26 @@ class Builds:
 
 
 class BuildDifference(TypedDict):
-    item: (
-        str  # a part of the build, or "crash", or "recipe" for whether FramePort's loader finds one
-    )
+    """One way in which two builds of a game differ."""
+
+    item: str  # a part of the build, "crash", or "recipe" for whether FramePort's loader finds one
     change: str  # gained, lost or changed
     detail: str
 
 
 def sketch(recipe: Recipe) -> Analysis:
-    """Make an analysis of what a recipe declares: enough for FramePort's merge, but not for what the rules add."""
-    declared = {
-        key: held for key, held in (("engine", recipe["engine"]), ("xr", recipe["xr"])) if held
-    }
-    return {
-        "package": recipe["package"],
-        "extra": {"kind": "rift"} if recipe["pc"] else {},
-        **declared,
-    }
+    """Make an analysis of what a recipe declares.
+
+    That is enough for FramePort's merge, but not for what the rules add.
+    """
+    analysis: Analysis = {"package": recipe["package"], "extra": {}}
+    if recipe["pc"]:
+        analysis["extra"]["kind"] = "rift"
+    if recipe["engine"]:
+        analysis["engine"] = recipe["engine"]
+    if recipe["xr"]:
+        analysis["xr"] = recipe["xr"]
+    return analysis
 
 
 def with_delivery(builds: Mapping[str, Build], delivery: Delivery) -> dict[str, Build]:

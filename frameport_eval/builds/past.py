@@ -1,4 +1,4 @@
-"""One game's build at past commits: each commit's code and recipe, on today's analysis or sketch."""
+"""One game's past builds: each commit's code and recipe, on today's analysis or sketch."""
 
 import json
 import os
@@ -24,42 +24,35 @@ from frameport_eval.core.stages.past_recipes import find_recipes
 from . import questions
 from .model import Build
 
-PAST_BUILDS = needs(
-    COMMITS, LAUNCH, CHECKOUT, GIT_STATE, RECIPE_FILES, "catalog"
-)  # of all that is here
+# What a task must declare to call the functions of this module.
+PAST_BUILDS = needs(COMMITS, LAUNCH, CHECKOUT, GIT_STATE, RECIPE_FILES, "catalog")
 
 
 class PastBuild(TypedDict):
     build: Build
-    reasons: dict[str, str]
+    reasons: dict[str, str]  # the engine's, by patch
 
 
 def recipe_paths(job: Job, package: str) -> list[str]:
-    """List the paths that a game's recipe may have had: today's, and those that git follows it back to."""
+    """List the paths that a game's recipe may have had, under today's name or an earlier one."""
     settings = job.settings
     state = job.get(GIT_STATE)
-    today = settings.catalog / catalog.names_by_package(job.load(RECIPE_FILES)).get(
-        package, f"{package}.yaml"
-    )
-    if not today.is_relative_to(state.top):
-        return [str(today)]
-    options = (
-        "--first-parent",
-        "--follow",
-        "--diff-filter=R",
-        "--name-status",
-        "--format=",
-        "-z",
-        state.head,
-    )
-    listed = os.fsdecode(Git(settings.checkout).log(*options, "--", f":(literal){today}"))
-    names = [today.name, *(path.rpartition("/")[2] for path in listed.split("\0"))]
-    folders = (settings.checkout / CATALOG_FOLDER, settings.catalog)
-    return list(
-        dict.fromkeys(
-            str(one / name) for one in folders for name in names if catalog.is_recipe_name(name)
-        )
-    )
+    names_today = catalog.names_by_package(job.load(RECIPE_FILES))
+    path = settings.catalog / names_today.get(package, f"{package}.yaml")
+    if not path.is_relative_to(state.top):
+        return [str(path)]
+    names = [path.name, *_names_in_renames(Git(settings.checkout), state.head, path)]
+    paths = []
+    for folder in (settings.checkout / CATALOG_FOLDER, settings.catalog):
+        paths += [str(folder / name) for name in names if catalog.is_recipe_name(name)]
+    return list(dict.fromkeys(paths))
+
+
+def _names_in_renames(git: Git, head: str, path: Path) -> list[str]:
+    """List the file names in git's log of a file's renames, mixed with its status codes."""
+    options = ("--first-parent", "--follow", "--diff-filter=R", "--name-status", "--format=", "-z")
+    output = os.fsdecode(git.log(*options, head, "--", f":(literal){path}"))
+    return [field.rpartition("/")[2] for field in output.split("\0")]
 
 
 def recipe_commits(job: Job, paths: Sequence[str]) -> set[str]:
@@ -78,7 +71,8 @@ def past_builds(
 
     def ask(past: PastCommit) -> PastBuild:
         engine = past.engine
-        if unknown := questions.why_unknown(engine):
+        unknown = questions.why_unknown(engine)
+        if unknown:
             problem = Problem("error", "no-builds", unknown, "choose a later revision")
             raise CannotRunError([problem], job.get(LAUNCH))
         texts = find_recipes(job, past, folders).texts
@@ -88,6 +82,5 @@ def past_builds(
         reasons = engine.with_recipes(RecipeSet(texts)).call("builds.reasons", analysis, package)
         return PastBuild(build=build, reasons=reasons)
 
-    return job.get(COMMITS).ask_each(
-        commits, ("build", json.dumps(analysis), *map(str, folders)), ask
-    )
+    cache_key = ("build", json.dumps(analysis), *map(str, folders))
+    return job.get(COMMITS).ask_each(commits, cache_key, ask)

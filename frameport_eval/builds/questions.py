@@ -1,4 +1,4 @@
-"""The questions that need a catalog: what players get."""
+"""Asking the checkout's code for builds."""
 
 from collections.abc import Mapping
 
@@ -22,8 +22,9 @@ def all_builds(
     recipes: Mapping[str, Recipe] = {},
 ) -> Builds:
     """Build every analysed game, and a sketch for each of the other `recipes`."""
-    if unknown := why_unknown(engine):
-        return Builds(unknown)
+    reason = why_unknown(engine)
+    if reason:
+        return Builds(unknown=reason)
     unanalysed = {package: recipes[package] for package in recipes if package not in analyses}
     sketches = {package: sketch(recipe) for package, recipe in unanalysed.items()}
     with_catalog = engine.with_recipes(RecipeSet(files))
@@ -40,9 +41,8 @@ def all_builds(
 
 def sketch_question(recipe: Recipe) -> dict[str, object]:
     """Return a recipe as the worker's questions about sketches take it."""
-    listed = [
-        patch for patch in (*recipe["add"], *recipe["settings"]) if patch not in recipe["remove"]
-    ]
+    added_or_set = [*recipe["add"], *recipe["settings"]]
+    listed = [patch for patch in added_or_set if patch not in recipe["remove"]]
     return {"sketch": sketch(recipe), "listed": listed, "removed": recipe["remove"]}
 
 

@@ -1,1 +1,1 @@
-"""`diff`, `check` and `accept`: two sides, what differs between them, and whether that is worse."""
+"""`diff`, `check` and `accept`: what differs between two sides, and whether that is worse."""

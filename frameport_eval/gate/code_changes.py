@@ -1,13 +1,12 @@
 """What a change to the code of patches reaches, where no build can show it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from frameport_eval.builds.changes import ALT
-from frameport_eval.builds.model import Build, has_patch
+from frameport_eval.builds.model import has_patch
 from frameport_eval.core.records import Suggestion
 from frameport_eval.reach.model import ChangedPiece, CheckoutCode, PatchCode, changed_pieces
 
-from .comparison import Comparison
+from .comparison import Comparison, Step
 from .model import CodeChanges, GameToTry, PatchUpdate, UnexercisedEdit
 from .rebuilds import why_rebuilt
 
@@ -15,26 +14,31 @@ MOST_TO_TRY = 5
 
 
 def code_changes(comparison: Comparison) -> CodeChanges:
-    found = CodeChanges(
-        updates=[], to_try=[], artifacts=[], unexercised=[], analysis_version_kept=False
-    )
+    """Return the changed actions and artifacts, and the edits that no analysed game exercises."""
     before = comparison.earlier.code
     after = comparison.later.code
     if not before or not after or before == after:
-        return found
-    found["updates"] = list(_updates(before, after, comparison))
-    found["to_try"] = games_to_try(found["updates"], comparison)
-    found["artifacts"] = sorted(
-        _unclaimed_artifacts(before, after) - set(comparison.later.absent_artifacts)
+        return CodeChanges(
+            updates=[], to_try=[], artifacts=[], unexercised=[], analysis_version_kept=False
+        )
+    updates = list(_updates(before, after, comparison))
+    artifacts = _unclaimed_artifacts(before, after) - set(comparison.later.absent_artifacts)
+    return CodeChanges(
+        updates=updates,
+        to_try=_games_to_try(updates, comparison),
+        artifacts=sorted(artifacts),
+        unexercised=_unexercised_edits(before, after, comparison),
+        analysis_version_kept=_keeps_analysis_version(before, after),
     )
-    found["unexercised"] = _unexercised_edits(before, after, comparison)
-    is_same_version = (
-        bool(after.analyser.version) and before.analyser.version == after.analyser.version
-    )
-    found["analysis_version_kept"] = (
-        is_same_version and before.analyser.reach != after.analyser.reach
-    )
-    return found
+
+
+def _keeps_analysis_version(before: CheckoutCode, after: CheckoutCode) -> bool:
+    """Whether the analyser has changed, and `ANALYSIS_VERSION` has not."""
+    old = before.analyser
+    new = after.analyser
+    if not new.version:
+        return False
+    return old.reach != new.reach and old.version == new.version
 
 
 def _updates(
@@ -47,34 +51,33 @@ def _updates(
         new = after.patches[patch]
         present = [piece for piece in old.action if piece.file not in absent]
         changed = changed_pieces(present, new.action)
-        if changed or (old.revision, old.pins) != (new.revision, new.pins):
+        if changed or old.revision != new.revision or old.pins != new.pins:
             yield _update(patch, changed, old, new, comparison)
 
 
 def _update(
     patch: str, changed: list[ChangedPiece], old: PatchCode, new: PatchCode, comparison: Comparison
 ) -> PatchUpdate:
-    packages = sorted(
-        package for package, build in comparison.after.items() if has_patch(build, patch)
-    )
+    """Sort the games that have a changed patch by what their players get."""
+    packages = [package for package, build in comparison.after.items() if has_patch(build, patch)]
     update = PatchUpdate(
         patch=patch,
         changed=changed,
         old_revision=old.revision,
         revision=new.revision,
-        packages=packages,
+        packages=sorted(packages),
         rebuilt=[],
         reconfigured=[],
         kept=[],
         pinned=[],
     )
-    for package in packages:
+    for package in update["packages"]:
         steps = comparison.steps(package)
-        if not steps or any(was["crash"] for was, _ in steps):  # what its players have is unknown
-            continue
+        if not steps or any(step.before["crash"] for step in steps):
+            continue  # what its players have is unknown
         if why_rebuilt(steps, comparison):
             update["rebuilt"].append(package)
-        elif any(_is_configured_again(was, now) for was, now in steps):
+        elif any(_is_configured_again(step) for step in steps):
             update["reconfigured"].append(package)
         elif package in new.pins and old.revision != new.revision:
             update["pinned"].append(package)
@@ -83,123 +86,143 @@ def _update(
     return update
 
 
-def _is_configured_again(before: Build, after: Build) -> bool:
-    return before.get("configuration_fingerprint") != after.get("configuration_fingerprint")
+def _is_configured_again(step: Step) -> bool:
+    key = "configuration_fingerprint"
+    return step.before.get(key) != step.after.get(key)
 
 
-def games_to_try(updates: list[PatchUpdate], comparison: Comparison) -> list[GameToTry]:
-    """Choose a few working games that have the changed patches.
-
-    Those with an analysis come first, since the maintainer owns them. Among equals, each pick
-    covers a patch or an engine that the earlier picks lack.
-    """
-    candidates: dict[str, GameToTry] = {}
-    for update in updates:
-        for package in update["packages"] if update["changed"] else ():
-            recipe = comparison.new.recipes.get(package)
-            if recipe and recipe["status"] == "works":
-                game = comparison.new.games.get(package)
-                engine = game["engine"] if game else recipe["engine"]
-                empty = GameToTry(
-                    package=package,
-                    title=recipe["title"],
-                    engine=engine,
-                    analysed=bool(game),
-                    patches=[],
-                )
-                candidates.setdefault(package, empty)["patches"].append(update["patch"])
-
+def _games_to_try(updates: Iterable[PatchUpdate], comparison: Comparison) -> list[GameToTry]:
+    """Choose a few working games that have the patches whose action has changed."""
+    candidates = _working_games(updates, comparison)
     chosen: list[GameToTry] = []
-
-    def rank(game: GameToTry) -> tuple[bool, int, int, str]:
-        covered = {patch for other in chosen for patch in other["patches"]}
-        same_engine = sum(other["engine"] == game["engine"] for other in chosen)
-        return (
-            not game["analysed"],
-            -len(set(game["patches"]) - covered),
-            same_engine,
-            game["package"],
-        )
-
     while candidates and len(chosen) < MOST_TO_TRY:
-        best = min(candidates.values(), key=rank)
-        chosen.append(candidates.pop(best["package"]))
+        best = min(candidates, key=lambda game: _rank(game, chosen))
+        candidates.remove(best)
+        chosen.append(best)
     return chosen
+
+
+def _working_games(updates: Iterable[PatchUpdate], comparison: Comparison) -> list[GameToTry]:
+    """List the games whose status is "works", and whose build has a changed action."""
+    patches_by_game: dict[str, list[str]] = {}
+    for update in updates:
+        if update["changed"]:
+            for package in update["packages"]:
+                patches_by_game.setdefault(package, []).append(update["patch"])
+
+    games = []
+    for package, patches in patches_by_game.items():
+        recipe = comparison.new.recipes.get(package)
+        if not recipe or recipe["status"] != "works":
+            continue
+        analysed = comparison.new.games.get(package)
+        game = GameToTry(
+            package=package,
+            title=recipe["title"],
+            engine=analysed["engine"] if analysed else recipe["engine"],
+            analysed=bool(analysed),
+            patches=patches,
+        )
+        games.append(game)
+    return games
+
+
+def _rank(game: GameToTry, chosen: Sequence[GameToTry]) -> tuple[bool, int, int, str]:
+    """Return the key by which the best next game to try sorts first.
+
+    Games with an analysis come first, since the maintainer owns them. Among equals, the best has
+    patches, and then an engine, that the `chosen` games lack.
+    """
+    new_patches = set(game["patches"])
+    for other in chosen:
+        new_patches.difference_update(other["patches"])
+    same_engine = [other for other in chosen if other["engine"] == game["engine"]]
+    return not game["analysed"], -len(new_patches), len(same_engine), game["package"]
 
 
 def _unclaimed_artifacts(before: CheckoutCode, after: CheckoutCode) -> set[str]:
     """Return the changed files below `artifacts/` that no patch's code names."""
-    named = {
-        piece.file
-        for code in (before, after)
-        for one in code.patches.values()
-        for piece in one.action
-    }
-    changed = {path for path, _ in before.artifacts.items() ^ after.artifacts.items()}
-    return changed - named
+    named: set[str] = set()
+    for code in (*before.patches.values(), *after.patches.values()):
+        named.update(piece.file for piece in code.action)
+    return _differing_keys(before.artifacts, after.artifacts) - named
 
 
 def _unexercised_edits(
     before: CheckoutCode, after: CheckoutCode, comparison: Comparison
 ) -> list[UnexercisedEdit]:
-    """List the edits of rules that changed nothing for any analysed game."""
+    """List the edits of rules that changed nothing for any analysed game.
+
+    Patches whose rules share the edited code are listed together.
+    """
     changed = _changed_rules(before, after)
-    differing = _patches_with_other_answers(comparison)
-    exercised = [piece for patch in differing for piece in changed.get(patch, ())]
-    groups: dict[str, UnexercisedEdit] = {}
+    exercised: list[ChangedPiece] = []
+    for patch in _patches_with_other_answers(comparison):
+        exercised += changed.get(patch, [])
+
+    edits: dict[str, UnexercisedEdit] = {}
     for patch, pieces in changed.items():
-        if left := [piece for piece in pieces if piece not in exercised]:
-            group = groups.setdefault(
-                repr(left), UnexercisedEdit(patches=[], changed=left, fires=0, analyses=0)
-            )
-            group["patches"].append(patch)
-    for group in groups.values():
-        group["fires"] = len(
-            {game for patch in group["patches"] for game in _fires_on(patch, comparison)}
-        )
-        group["analyses"] = len(comparison.later.suggestions)
-    return list(groups.values())
+        unexercised = [piece for piece in pieces if piece not in exercised]
+        if unexercised:
+            empty = UnexercisedEdit(patches=[], changed=unexercised, fires=0, analyses=0)
+            edits.setdefault(repr(unexercised), empty)["patches"].append(patch)
+    for edit in edits.values():
+        edit["fires"] = len(_games_that_fire(edit["patches"], comparison))
+        edit["analyses"] = len(comparison.later.suggestions)
+    return list(edits.values())
 
 
 def _changed_rules(before: CheckoutCode, after: CheckoutCode) -> dict[str, list[ChangedPiece]]:
-    known = {piece.digest for code in before.patches.values() for piece in code.rule}
-    found = {}
+    """Map each patch to the pieces of its rule that have changed.
+
+    For a new patch, those are the pieces that no earlier rule has.
+    """
+    known: set[str] = set()
+    for code in before.patches.values():
+        known.update(piece.digest for piece in code.rule)
+    changed = {}
     for patch, code in sorted(after.patches.items()):
         if patch in before.patches:
-            found[patch] = changed_pieces(before.patches[patch].rule, code.rule)
+            changed[patch] = changed_pieces(before.patches[patch].rule, code.rule)
         else:
             written = [piece for piece in code.rule if piece.line and piece.digest not in known]
-            found[patch] = changed_pieces([], written)
-    return found
+            changed[patch] = changed_pieces([], written)
+    return changed
 
 
 def _patches_with_other_answers(comparison: Comparison) -> set[str]:
-    """Return the patches that the code suggests or builds otherwise for some analysed game."""
-    found: set[str] = set()
-    now = comparison.later.suggestions | comparison.replay.suggestions  # on the earlier analyses
+    """Return the patches that the code now suggests or builds otherwise for some analysed game."""
+    patches: set[str] = set()
+    on_old_analyses = comparison.later.suggestions | comparison.replay.suggestions
     for package, old in comparison.earlier.suggestions.items():
-        if package in now and old != now[package]:
-            before = _picks(old)
-            after = _picks(now[package])
-            found.update(
-                key[1] for key in before.keys() | after.keys() if before.get(key) != after.get(key)
-            )
+        new = on_old_analyses.get(package)
+        if new and new != old:
+            patches |= _differing_picks(old, new)
     for package, changes in comparison.builds.items():
         if package in comparison.new.games:
-            found.update(
-                change.item.removeprefix(ALT) for change in changes if change.is_by("rules")
-            )
-    return found
+            patches.update(change.patch for change in changes if change.is_by("rules"))
+    return patches
 
 
-def _picks(suggestion: Suggestion) -> Mapping[tuple[str, str], object]:
-    got = suggestion["got"]
-    picks: dict[tuple[str, str], object] = {("alt", patch): True for patch in got["alt"]}
-    picks |= {("got", patch): params for patch, params in got["patches"].items()}
-    return picks | {("default", patch): params for patch, params in suggestion["defaults"].items()}
+def _differing_picks(old: Suggestion, new: Suggestion) -> set[str]:
+    """Return the patches in which two suggestions differ."""
+    alternates = set(old["got"]["alt"]) ^ set(new["got"]["alt"])
+    picks = _differing_keys(old["got"]["patches"], new["got"]["patches"])
+    defaults = _differing_keys(old["defaults"], new["defaults"])
+    return alternates | picks | defaults
 
 
-def _fires_on(patch: str, comparison: Comparison) -> Iterator[str]:
+def _differing_keys(old: Mapping[str, object], new: Mapping[str, object]) -> set[str]:
+    return {key for key in old.keys() | new.keys() if old.get(key) != new.get(key)}
+
+
+def _games_that_fire(patches: Iterable[str], comparison: Comparison) -> set[str]:
+    """Return the analysed games for which the rule of any of these patches fires today."""
     later = comparison.later
-    yield from later.firing.get(patch, ())
-    yield from (package for package, one in later.suggestions.items() if patch in one["defaults"])
+    packages: set[str] = set()
+    for patch in patches:
+        packages.update(later.firing.get(patch, ()))
+        for package, suggestion in later.suggestions.items():
+            if patch in suggestion["defaults"]:
+                packages.add(package)
+    return packages

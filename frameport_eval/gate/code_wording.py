@@ -1,7 +1,8 @@
 """What a change to code reaches, in the words that `diff` and `check` share."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Literal
 
 from frameport_eval.core.output.blocks import Line, Styled
 from frameport_eval.core.wording import count, join_limited
@@ -12,46 +13,69 @@ from .model import CodeChanges, GameToTry, PatchUpdate, UnexercisedEdit
 _MOST_LINES = 8  # of one kind, unless verbose
 _MOST_NAMES = 8
 
-_VERSION_KEPT = "The analyser changed and ANALYSIS_VERSION did not, so installed apps will keep their old analyses."
+_VERSION_KEPT = (
+    "The analyser changed and ANALYSIS_VERSION did not, "
+    "so installed apps will keep their old analyses."
+)
 
 
 def update_lines(code: CodeChanges, verbose: bool) -> Iterator[Line]:
     """Yield a line for each changed action or revision, and one with games to try."""
     limit = sys.maxsize if verbose else _MOST_NAMES
-    yield from _limited(
-        [update_text(group, limit) for group in grouped_updates(code["updates"])], verbose
-    )
+    texts = [_update_text(group, limit) for group in grouped_updates(code["updates"])]
+    yield from _first_warnings(texts, verbose)
     if code["artifacts"]:
         files = join_limited(code["artifacts"], limit)
         yield _warning(f"{files} changed. No patch's code names it, so whom it reaches is unknown.")
     if code["to_try"]:
-        yield Line(f"Try in a headset: {', '.join(map(_game_text, code['to_try']))}.", wrap=False)
+        games = ", ".join(_game_text(game) for game in code["to_try"])
+        yield Line(f"Try in a headset: {games}.", wrap=False)
 
 
 def unexercised_lines(code: CodeChanges, verbose: bool) -> Iterator[Line]:
     """Yield a line for each edit whose effect no analysed game can show."""
     limit = sys.maxsize if verbose else _MOST_NAMES
-    yield from _limited([_unexercised_text(edit, limit) for edit in code["unexercised"]], verbose)
+    texts = [_unexercised_text(edit, limit) for edit in code["unexercised"]]
+    yield from _first_warnings(texts, verbose)
     if code["analysis_version_kept"]:
         yield _warning(_VERSION_KEPT)
 
 
 def grouped_updates(updates: Sequence[PatchUpdate]) -> list[list[PatchUpdate]]:
-    """Group the patches that changed through the same code, and alike in revision."""
+    """Group the patches that changed through the same code. The most games come first.
+
+    Those that got a new revision are kept apart from those that did not.
+    """
     groups: dict[str, list[PatchUpdate]] = {}
     for update in updates:
-        is_revised = update["old_revision"] != update["revision"]
-        key = repr((update["changed"], is_revised)) if update["changed"] else update["patch"]
+        key = update["patch"]
+        if update["changed"]:
+            key = repr((update["changed"], _is_revised(update)))
         groups.setdefault(key, []).append(update)
-    return sorted(
-        groups.values(), key=lambda group: -len({p for one in group for p in one["packages"]})
-    )
+    return sorted(groups.values(), key=lambda group: -len(games_of(group, "packages")))
 
 
-def update_text(group: Sequence[PatchUpdate], limit: int) -> str:
+def games_of(
+    updates: Iterable[PatchUpdate],
+    key: Literal["packages", "rebuilt", "reconfigured", "pinned", "kept"],
+) -> set[str]:
+    """Return the packages that any of these updates lists under a key."""
+    packages: set[str] = set()
+    for update in updates:
+        packages.update(update[key])
+    return packages
+
+
+def _is_revised(update: PatchUpdate) -> bool:
+    return update["old_revision"] != update["revision"]
+
+
+def _update_text(group: Sequence[PatchUpdate], limit: int) -> str:
+    """Say what changed in a group of patches, how many games have them, and who gets the change."""
     patches = join_limited([update["patch"] for update in group], limit)
-    what = pieces_text(group[0]["changed"], limit) or _revision_text(group)
-    games = {package for update in group for package in update["packages"]}
+    changed = group[0]["changed"]
+    what = pieces_text(changed, limit) if changed else _revision_text(group)
+    games = games_of(group, "packages")
     it = "it" if len(group) == 1 else "one of them"
     if not games:
         return f"{patches}: {what}. No game has {it}."
@@ -63,19 +87,21 @@ def _revision_text(group: Sequence[PatchUpdate]) -> str:
     steps = {(update["old_revision"], update["revision"]) for update in group}
     if len(steps) > 1:
         return "their revisions changed"
-    [(old, new)] = steps
-    return f"revision {old} to {new}" if old != new else "package_revisions changed"
+    first = group[0]
+    if _is_revised(first):
+        return f"revision {first['old_revision']} to {first['revision']}"
+    return "package_revisions changed"
 
 
 def _who_gets_it(group: Sequence[PatchUpdate], limit: int) -> Iterator[str]:
     """Yield the sentences that say what becomes of players who have installed one of the games."""
-    rebuilt = {package for update in group for package in update["rebuilt"]}
-    reconfigured = {package for update in group for package in update["reconfigured"]}
-    pinned = {package for update in group for package in update["pinned"]}
-    kept = {package for update in group for package in update["kept"]} - pinned
-    is_revised = group[0]["old_revision"] != group[0]["revision"]
+    rebuilt = games_of(group, "rebuilt")
+    reconfigured = games_of(group, "reconfigured")
+    pinned = games_of(group, "pinned")
+    kept = games_of(group, "kept") - pinned
+    first = group[0]
 
-    if group[0]["changed"] and is_revised:
+    if first["changed"] and _is_revised(first):
         yield f"{_revision_text(group).capitalize()}."
     if rebuilt:
         yield f"{count(len(rebuilt), 'is', 'are')} offered a rebuild."
@@ -84,40 +110,44 @@ def _who_gets_it(group: Sequence[PatchUpdate], limit: int) -> Iterator[str]:
     if pinned:
         names = join_limited(sorted(pinned), limit)
         yield f"package_revisions holds back {names}, whose players keep the old code."
-    if kept and is_revised:
+    if kept and _is_revised(first):
         yield f"FramePort offers no update for {join_limited(sorted(kept), limit)}."
-    elif kept and group[0]["changed"]:
+    elif kept and first["changed"]:
         which = f"one of the other {len(kept)}" if rebuilt or reconfigured else "one"
-        still = f"Its revision is still {group[0]['revision']}"
+        reason = f"Its revision is still {first['revision']}"
         if len(group) > 1:
-            still = "Their revisions are as before"
-        yield f"{still}, so players who have installed {which} keep the old code."
+            reason = "Their revisions are as before"
+        yield f"{reason}, so players who have installed {which} keep the old code."
 
 
 def _game_text(game: GameToTry) -> str:
-    facts = [game["engine"]] if game["engine"] else []
+    notes = []
+    if game["engine"]:
+        notes.append(game["engine"])
     if not game["analysed"]:
-        facts.append("no analysis")
-    return f"{game['title']} ({', '.join(facts)})" if facts else game["title"]
+        notes.append("no analysis")
+    return f"{game['title']} ({', '.join(notes)})" if notes else game["title"]
 
 
 def _unexercised_text(edit: UnexercisedEdit, limit: int) -> str:
     patches = join_limited(edit["patches"], limit)
-    rule = "The rule fires" if len(edit["patches"]) == 1 else "The rules fire"
+    what = pieces_text(edit["changed"], limit)
+    fires = "The rule fires" if len(edit["patches"]) == 1 else "The rules fire"
     analyses = count(edit["analyses"], "analysis", "analyses")
     return (
-        f"{patches}: {pieces_text(edit['changed'], limit)}, and nothing has exercised this edit: no "
-        f"analysed game gets another pick. {rule} on {edit['fires']} of {analyses}."
+        f"{patches}: {what}, and nothing has exercised this edit: "
+        f"no analysed game gets another pick. {fires} on {edit['fires']} of {analyses}."
     )
 
 
-def _limited(texts: Sequence[str], verbose: bool) -> Iterator[Line]:
+def _first_warnings(texts: Sequence[str], verbose: bool) -> Iterator[Line]:
+    """Yield the first few texts as warnings, and a line that counts the rest."""
     shown = texts if verbose else texts[:_MOST_LINES]
-    yield from map(_warning, shown)
-    if len(texts) > len(shown):
-        yield Line(
-            Styled(f"{len(texts) - len(shown)} more like these: see verbose=1 (--verbose).", "dim")
-        )
+    for text in shown:
+        yield _warning(text)
+    left_out = len(texts) - len(shown)
+    if left_out:
+        yield Line(Styled(f"{left_out} more like these: see verbose=1 (--verbose).", "dim"))
 
 
 def _warning(text: str) -> Line:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from frameport_eval.builds.changes import (
     ALT,
@@ -16,14 +17,22 @@ from frameport_eval.gate.sides.model import Replay, Side, listed
 from frameport_eval.score.decisions import Change, Scored, by_package, changes
 from frameport_eval.score.evaluation import Inputs, score_games, supported
 
-Step = tuple[Build, Build]
+
+class Step(NamedTuple):
+    """Two builds of one game that can be compared."""
+
+    before: Build
+    after: Build
 
 
 @dataclass
 class Comparison:
+    """Two sides, and all that differs between them. Every mapping is by package."""
+
     earlier: Side
     later: Side
     replay: Replay
+    # Each side's games, recipes and rules, as scoring takes them.
     old: Inputs
     new: Inputs
     # The later side's games and recipes, scored three times.
@@ -31,12 +40,14 @@ class Comparison:
     with_old_analyses: Scored  # and the new rules
     now: Scored
     decisions: dict[str, list[Change]]  # what the code changed, for supported games
-    before: dict[str, Build]  # sketches' too, as is `after`
+    # Each side's builds, including those of sketches, and how they differ.
+    before: dict[str, Build]
     after: dict[str, Build]
     builds: dict[str, list[BuildChange]] = field(default_factory=dict)
 
     @property
     def builds_unknown(self) -> str:
+        """Return why a side cannot be asked for builds, or "" if both can."""
         return self.later.builds.unknown or self.earlier.builds.unknown
 
     @property
@@ -48,16 +59,26 @@ class Comparison:
     def silenced_rules(self) -> list[str]:
         """List the patches whose rule fired for one of today's games, and now fires for none."""
         registry = self.later.registry
-        found = []
-        for patch, games in self.earlier.firing.items():
+        silenced = []
+        for patch, packages in self.earlier.firing.items():
             is_default = patch in registry and registry[patch]["default_on"]
-            if self.new.games.keys() & games and patch not in self.later.firing and not is_default:
-                found.append(patch)
-        return sorted(found)
+            if is_default or patch in self.later.firing:
+                continue
+            if any(package in self.new.games for package in packages):
+                silenced.append(patch)
+        return sorted(silenced)
 
     def old_recipe(self, package: str) -> Recipe | None:
         """Return a game's earlier recipe, also if that had another package."""
         return self.old.recipes.get(self.replay.renamed.get(package, package))
+
+    def old_build(self, package: str) -> Build | None:
+        """Return a game's build with its earlier recipe, also if that had another package."""
+        return self.replay.before_rename.get(package, self.before.get(package))
+
+    def kept_recipe(self, package: str) -> Recipe | None:
+        """Return a game's later recipe, if it had one before too."""
+        return self.new.recipes.get(package) if package in self.old.recipes else None
 
     def has_no_recipe(self, package: str) -> bool:
         """Whether a game has a recipe on neither side."""
@@ -72,40 +93,30 @@ class Comparison:
     def steps(self, package: str) -> list[Step]:
         """Return the pairs of a game's builds that can be compared.
 
-        That is its first and its last, unless it has gained or lost an analysis or has another
-        sketch. Those change nothing for its players, so what came before and after is set apart.
+        Usually that is one pair: its earlier and its later build. But the game may have gained or
+        lost its analysis, or have another sketch, which changes nothing for its players. Then there
+        is one pair for the code's change and one for the recipe's, and the gap is not compared.
         """
         if package not in self.before or package not in self.after:
             return []
         if not _has_other_basis(package, self.replay):
-            return [(self.before[package], self.after[package])]
+            return [Step(self.before[package], self.after[package])]
         return [
-            (self.before[package], self.replay.on_old_inputs[package]),
-            (self.replay.on_old_recipe[package], self.after[package]),
+            Step(self.before[package], self.replay.on_old_inputs[package]),
+            Step(self.replay.on_old_recipe[package], self.after[package]),
         ]
 
 
 def compare(
     earlier: Side, later: Side, replay: Replay, runtime_only: Collection[str]
 ) -> Comparison:
+    """Find every decision and build that differs between two sides."""
     old = _score_inputs(earlier, runtime_only)
     new = _score_inputs(later, runtime_only)
-
     now = by_package(score_games(new))
-    with_old_rules = now
-    if (old.rules, old.calendar) != (new.rules, new.calendar):
-        known = {p: game for p, game in new.games.items() if p in earlier.suggestions}
-        with_old_rules = _rescored(old._replace(games=known, recipes=new.recipes), now)
-    renewed = {package: new.games[package] for package in replay.suggestions}
-    on_old_analyses = Rules(registry=later.registry, suggestions=replay.suggestions)
-    with_old_analyses = _rescored(new._replace(games=renewed, rules=on_old_analyses), now)
-
+    with_old_rules = _score_with_old_rules(old, new, now)
+    with_old_analyses = _score_with_old_analyses(new, replay, now)
     with_new_code = now if replay.reanalysed_by_new_code else with_old_analyses
-    decisions = {}
-    for game in supported(with_old_rules.values()):
-        if found := changes(game, with_new_code[game["package"]]):
-            decisions[game["package"]] = found
-
     comparison = Comparison(
         earlier=earlier,
         later=later,
@@ -115,20 +126,51 @@ def compare(
         with_old_rules=with_old_rules,
         with_old_analyses=with_old_analyses,
         now=now,
-        decisions=decisions,
+        decisions=changed_decisions(only_supported(with_old_rules), with_new_code),
         before=earlier.builds.by_package(),
         after=later.builds.by_package(),
     )
     for package in sorted(comparison.after):
-        if changed := _changes_of_game(package, comparison):
+        changed = _changes_of_game(package, comparison)
+        if changed:
             comparison.builds[package] = changed
     return comparison
+
+
+def only_supported(games: Scored) -> Scored:
+    return by_package(supported(games.values()))
+
+
+def changed_decisions(before: Scored, after: Scored) -> dict[str, list[Change]]:
+    """Map each game of `before` whose decisions differ in `after` to those changes."""
+    found = {}
+    for package, game in before.items():
+        changed = changes(game, after[package])
+        if changed:
+            found[package] = changed
+    return found
 
 
 def _score_inputs(side: Side, runtime_only: Collection[str]) -> Inputs:
     return Inputs(
         side.analyses.games, side.catalog.recipes, side.rules, side.calendar, runtime_only
     )
+
+
+def _score_with_old_rules(old: Inputs, new: Inputs, now: Scored) -> Scored:
+    """Score the earlier suggestions against today's recipes. A new game keeps today's score."""
+    if old.rules == new.rules and old.calendar == new.calendar:
+        return now
+    suggested = old.rules["suggestions"]
+    games = {package: game for package, game in new.games.items() if package in suggested}
+    return _rescored(old._replace(games=games, recipes=new.recipes), now)
+
+
+def _score_with_old_analyses(new: Inputs, replay: Replay, now: Scored) -> Scored:
+    """Score what today's rules suggest for the earlier analyses, where those differ."""
+    games = {package: new.games[package] for package in replay.suggestions}
+    rules = Rules(registry=new.rules["registry"], suggestions=replay.suggestions)
+    return _rescored(new._replace(games=games, rules=rules), now)
 
 
 def _rescored(inputs: Inputs, now: Scored) -> Scored:
@@ -146,77 +188,105 @@ def _has_other_basis(package: str, replay: Replay) -> bool:
 
 
 def _changes_of_game(package: str, comparison: Comparison) -> list[BuildChange]:
-    """List how a game's build changed, and what its recipe's edit did beside that."""
-    replay = comparison.replay
-    found = _build_changes(package, comparison) if package in comparison.before else []
-    if before := replay.before_rename.get(package):
-        found = [change for change in found if not change.is_by("recipe")]
-        found += build_changes(before, comparison.after[package], on_old_inputs=before)
-    elif package not in comparison.before:
+    """List how a game's build changed, and what its recipe's edit did that no build shows."""
+    if not comparison.old_build(package):
         return []
+    changed = _build_changes(package, comparison)
+    before_rename = comparison.replay.before_rename.get(package)
+    if before_rename:  # the recipe's part is then measured from the recipe that it replaces
+        after = comparison.after[package]
+        changed = [change for change in changed if not change.is_by("recipe")]
+        changed += build_changes(before_rename, after, on_old_inputs=before_rename)
 
     old = comparison.old_recipe(package)
     new = comparison.new.recipes.get(package)
-    if not (old and new and package in replay.edited):
-        return found
-    # Released players lose what a recipe drops, even if the code deletes that patch too.
-    dropped = listed(old).keys() - listed(new).keys()
-    retired = {item for item in dropped if item.removeprefix(ALT) in comparison.retired_patches}
-    found = [one._replace(cause="recipe") if one.item in retired else one for one in found]
-    seen = {change.item for change in found}
-    found += [one for one in _unseen_losses(package, old, new, comparison) if one.item not in seen]
-    return _with_removals(old, new, found, comparison)
+    if not old or not new or package not in comparison.replay.edited:
+        return changed
+    changed = _blame_recipe_for_retired(changed, old, new, comparison)
+    if _builds_may_hide_edit(package, comparison):
+        seen = {change.item for change in changed}
+        in_text = _changes_in_recipe(package, old, new, comparison)
+        changed += [change for change in in_text if change.item not in seen]
+    return _with_removals(changed, old, new, comparison)
 
 
 def _build_changes(package: str, comparison: Comparison) -> list[BuildChange]:
+    if package not in comparison.before:
+        return []
     before = comparison.before[package]
     after = comparison.after[package]
     on_old_inputs = comparison.replay.on_old_inputs.get(package)
     on_old_recipe = comparison.replay.on_old_recipe.get(package)
     if on_old_inputs and on_old_recipe and _has_other_basis(package, comparison.replay):
         by_code = build_changes(before, on_old_inputs)
-        return by_code + build_changes(on_old_recipe, after, on_old_inputs=on_old_recipe)
+        by_recipe = build_changes(on_old_recipe, after, on_old_inputs=on_old_recipe)
+        return by_code + by_recipe
     return build_changes(before, after, on_old_inputs, on_old_recipe)
 
 
-def _unseen_losses(
+def _blame_recipe_for_retired(
+    changed: list[BuildChange], old: Recipe, new: Recipe, comparison: Comparison
+) -> list[BuildChange]:
+    """Make the recipe the cause where it drops a patch that the code deletes too.
+
+    Released apps still have the patch, so their players lose it through the recipe.
+    """
+    dropped = listed(old).keys() - listed(new).keys()
+    blamed = []
+    for change in changed:
+        if change.item in dropped and change.patch in comparison.retired_patches:
+            change = change._replace(cause="recipe")
+        blamed.append(change)
+    return blamed
+
+
+def _builds_may_hide_edit(package: str, comparison: Comparison) -> bool:
+    """Whether a game's earlier build may lack something that its earlier recipe listed."""
+    if package not in comparison.new.games:  # few patches apply to a sketch
+        return True
+    if package in comparison.replay.renamed:  # that build lacks a patch that is deleted too
+        return True
+    replayed = comparison.replay.on_old_inputs.get(package)
+    if not replayed:
+        return False
+    return bool(comparison.before[package]["crash"] and replayed["crash"])  # there is no build
+
+
+def _changes_in_recipe(
     package: str, old: Recipe, new: Recipe, comparison: Comparison
 ) -> Iterator[BuildChange]:
-    """Yield what a recipe has stopped listing or setting, where no earlier build can show it.
-
-    A sketch suits few patches, and a recipe that crashed has no build. An id that was unknown is
-    no loss.
-    """
-    replay = comparison.replay
+    """Yield what a recipe has stopped listing, and each setting that it gives another value."""
+    before = comparison.old_build(package)
     after = comparison.after[package]
-    before = replay.before_rename.get(package) or comparison.before[package]
-    replayed = replay.before_rename.get(package) or replay.on_old_inputs.get(package)
-    had_no_build = before["crash"] and replayed and replayed["crash"]
-    is_renamed = package in replay.renamed  # its earlier build lacks a patch that is deleted too
-    if package in comparison.new.games and not (had_no_build or is_renamed):
-        return
-    now = listed(new)
-    for item, was in listed(old).items():
+    assert before
+    new_items = listed(new)
+    for item, old_value in listed(old).items():
         if item.removeprefix(ALT) not in comparison.earlier.registry:
-            continue
+            continue  # an unknown id gave players nothing
         if keeps_its_value(item, before, after):
             continue
-        if item not in now and item not in after["patches"]:
-            yield item_change(item, was, None, "recipe")
-        elif item.startswith("adapter.") and item in now and was != now[item]:
-            yield item_change(item, was, now[item], "recipe")
+        if item not in new_items:
+            if item not in after["patches"]:
+                yield item_change(item, old_value, None, "recipe")
+        elif item.startswith("adapter.") and old_value != new_items[item]:
+            yield item_change(item, old_value, new_items[item], "recipe")
 
 
 def _with_removals(
-    old: Recipe, new: Recipe, found: list[BuildChange], comparison: Comparison
+    changed: list[BuildChange], old: Recipe, new: Recipe, comparison: Comparison
 ) -> list[BuildChange]:
-    """Add the entries that the remove lists have gained or lost, whether or not a build shows it."""
+    """Add the entries that the remove lists gained or lost, whether or not a build shows it."""
     # Released apps still have a patch that is deleted now, and so still need its removal.
-    was = comparison.earlier.registry.keys() & old["remove"]
-    now = comparison.earlier.registry.keys() & new["remove"]
-    for patch in sorted(was ^ now):
-        shown = next((one for one in found if one.item == patch and one.is_by("recipe")), None)
-        change = shown or BuildChange(patch, "unchanged", "", "recipe")
-        found = [one for one in found if one is not shown]
-        found.append(change._replace(removal="added" if patch in now else "dropped"))
-    return found
+    known = comparison.earlier.registry.keys()
+    removed_before = known & old["remove"]
+    removed_now = known & new["remove"]
+    changed = list(changed)
+    for patch in sorted(removed_before ^ removed_now):
+        in_build = [change for change in changed if change.item == patch and change.is_by("recipe")]
+        if in_build:
+            change = in_build[0]
+            changed.remove(change)
+        else:
+            change = BuildChange(patch, "unchanged", "", "recipe")
+        changed.append(change._replace(removal="added" if patch in removed_now else "dropped"))
+    return changed

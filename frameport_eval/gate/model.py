@@ -84,6 +84,8 @@ class PatchUpdate(TypedDict):
 
 
 class GameToTry(TypedDict):
+    """A working game on which to try the changed patches in a headset."""
+
     package: str
     title: str
     engine: str
@@ -111,6 +113,8 @@ class CodeChanges(TypedDict):
 
 
 class Check(TypedDict):
+    """What `check` says of a comparison, apart from lint's warnings and a baseline's floors."""
+
     builds_unknown: str  # why, if they are
     analyser_changed: bool
     worse: list[FindingGroup]
@@ -120,8 +124,8 @@ class Check(TypedDict):
     code: CodeChanges
     wiped_notes: dict[str, list[str]]  # package -> the keys whose words a share has replaced
     silenced_rules: list[str]  # the patches whose rule fired, and now fires for no game
-    improved: int
-    new_games: int
+    improved: int  # how many games have a decision that the code has fixed
+    new_games: int  # how many are scored now, and were not before
     moved_to_holdout: list[str]
     coverage: Coverage
     undo: list[str]  # how to undo what fails, in sentences
@@ -132,10 +136,8 @@ class Verdict(TypedDict):
     """The result of a comparison, with what its screen needs beside it."""
 
     check: Check
-    against: Commit | None
+    against: Commit | None  # the earlier side
     files: dict[str, str]  # package -> its recipe's path, for the edited ones
-    dates_missing: bool
-    old_warnings: list[
-        list[Value]
-    ]  # about the earlier side's code, as the fields of each `Problem`
+    dates_missing: bool  # some intro dates are, since the git history is not whole
+    old_warnings: list[list[Value]]  # about the earlier side's code: the fields of each `Problem`
     is_behind: bool  # the earlier side has commits that the later one lacks

@@ -11,17 +11,24 @@ from .model import RebuildCause
 
 def rebuild_causes(comparison: Comparison) -> list[RebuildCause]:
     """Return why FramePort's fingerprint changes, the commonest cause first."""
-    groups: dict[str, RebuildCause] = {}
+    packages_by_cause: dict[str, list[str]] = {}
     for package in sorted(comparison.after):
         for cause in why_rebuilt(comparison.steps(package), comparison):
-            empty = RebuildCause(cause=cause, games=0, packages=[], sketches=[])
-            group = groups.setdefault(cause, empty)
-            if package in comparison.new.games:
-                group["games"] += 1
-                group["packages"].append(package)
-            else:
-                group["sketches"].append(package)
-    return sorted(groups.values(), key=lambda g: (-g["games"] - len(g["sketches"]), g["cause"]))
+            packages_by_cause.setdefault(cause, []).append(package)
+
+    causes = []
+    for cause, packages in commonest_first(packages_by_cause):
+        analysed = [package for package in packages if package in comparison.new.games]
+        sketches = [package for package in packages if package not in comparison.new.games]
+        causes.append(
+            RebuildCause(cause=cause, games=len(analysed), packages=analysed, sketches=sketches)
+        )
+    return causes
+
+
+def commonest_first(groups: dict[str, list[str]]) -> list[tuple[str, list[str]]]:
+    """Sort named groups of games by size, and then by name."""
+    return sorted(groups.items(), key=lambda group: (-len(group[1]), group[0]))
 
 
 def without_revisions(causes: Iterable[RebuildCause]) -> list[RebuildCause]:
@@ -39,16 +46,25 @@ def shared_fingerprint(before: Build, after: Build) -> str:
 
 def why_rebuilt(steps: Iterable[Step], comparison: Comparison) -> set[str]:
     """Return why FramePort's fingerprint changes in these steps of a game's build."""
-    found: set[str] = set()
+    causes: set[str] = set()
     for before, after in steps:
         key = shared_fingerprint(before, after)
         if not key or before.get(key) == after.get(key):
             continue
-        harmless = {"status"}
+        not_in_fingerprint = {"status"}
         if key == "apk_fingerprint":
-            harmless.update(comparison.later.builds.reconfiguring)
-        changed = {one.item: one.change for one in build_changes(before, after) if not one.implied}
-        differences = [*changed.items(), *revision_changes(before, after).items()]
-        causes = {f"{item}: {how}" for item, how in differences if item not in harmless}
-        found |= causes or {"FramePort's fingerprint differs for the same patches"}
-    return found
+            not_in_fingerprint.update(comparison.later.builds.reconfiguring)
+        causes.update(_causes(before, after, not_in_fingerprint))
+    return causes
+
+
+def _causes(before: Build, after: Build, ignored: set[str]) -> list[str]:
+    """List the differences, such as "frame.a: lost", that explain another fingerprint."""
+    causes = []
+    for change in build_changes(before, after):
+        if not change.implied and change.item not in ignored:
+            causes.append(f"{change.item}: {change.change}")
+    for patch, revisions in revision_changes(before, after).items():
+        if patch not in ignored:
+            causes.append(f"{patch}: {revisions}")
+    return causes or ["FramePort's fingerprint differs for the same patches"]

@@ -15,8 +15,17 @@ from .rebuilds import without_revisions
 from .verdict.findings import ALWAYS_FAILING, FindingType
 from .verdict.undo import advice_for_release
 
-_DATES_MISSING = "Intro dates are missing, as the git history is not whole, so gaps count as disagreements. Fetch it all."
-_BEHIND = "The remote has commits that you lack, and losing those is judged here. Run git pull --rebase first."
+_DATES_MISSING = (
+    "Intro dates are missing, as the git history is not whole, so gaps count as disagreements. "
+    "Fetch it all."
+)
+_BEHIND = (
+    "The remote has commits that you lack, and losing those is judged here. "
+    "Run git pull --rebase first."
+)
+_NOTHING_PUSHED = (
+    "Nothing was pushed. Commit a fix, or amend the commit (git commit --amend), and push again."
+)
 
 
 @dataclass
@@ -28,7 +37,7 @@ class CheckScreen:
     new_warnings: int = 0  # of lint
     old_warnings: int = 0
     other_failures: Sequence[str] = ()  # beside the findings; no trailer excuses them
-    remarks: Sequence[Line] = ()
+    remarks: Sequence[Line] = ()  # shown below the coverage line
     is_commit: bool = False  # a commit is judged, and not the work tree
     branch: str = ""  # whose push is judged
     is_hook: bool = False
@@ -48,10 +57,13 @@ class CheckScreen:
     @property
     def trailer(self) -> str:
         """Return the trailer that would make the check pass, if there is one."""
-        return "" if self.new_warnings or self.other_failures else self.check["trailer"]
+        if self.new_warnings or self.other_failures:
+            return ""
+        return self.check["trailer"]
 
     @property
     def _limit(self) -> int:
+        """Return how many games a finding may name."""
         return sys.maxsize if self.verbose else wording.NAMED_GAMES
 
     def lines(self) -> Iterator[Line]:
@@ -68,19 +80,24 @@ class CheckScreen:
             warnings = count(self.old_warnings, "warning")
             yield Line(Styled(f"- no failure: lint has {warnings}, as before", "dim"))
         yield wording.coverage_line(check["coverage"])
-        if not (self.passed and self.branch):
+        is_passing_push = self.passed and self.branch
+        if not is_passing_push:
             if check["builds_unknown"]:
                 yield wording.builds_unknown_line(check["builds_unknown"])
             yield from self.remarks
             yield from moved_line(check["moved_to_holdout"])
-            yield from self._improvements() if self.passed else self._next_steps()
+            if self.passed:
+                yield from self._improvements()
+            else:
+                yield from self._next_steps()
         yield from missing_dates_lines(self.verdict)
 
     def _headline(self) -> Line:
         text = "Check passed" if self.passed else "Check failed"
         if self.branch:
             text += f" for {self.branch}"
-        if against := self.verdict["against"]:
+        against = self.verdict["against"]
+        if against:
             text += f". Against {commit_text(against)}."
         else:
             text += ". There is no earlier commit to compare with."
@@ -88,12 +105,14 @@ class CheckScreen:
 
     def _what_passes(self) -> Iterator[Line]:
         check = self.check
-        listed = check["worse"]
-        if self.branch:
-            excused = [one for one in listed if one["type"] != FindingType.OLD_CRASH]
-            listed = [one for one in listed if one["type"] == FindingType.OLD_CRASH]
-            yield from wording.summary_line("Allowed", excused, self.verbose)
-        yield from wording.finding_lines(listed, self._limit)
+        findings = check["worse"]
+        if self.branch:  # a push sums up what is allowed in one line
+            allowed = [one for one in findings if one["type"] != FindingType.OLD_CRASH]
+            old_crashes = [one for one in findings if one["type"] == FindingType.OLD_CRASH]
+            yield from wording.summary_line("Allowed", allowed, self.verbose)
+            yield from wording.finding_lines(old_crashes, self._limit)
+        else:
+            yield from wording.finding_lines(findings, self._limit)
         yield from wording.summary_line("Passes with a loss", check["losses"], self.verbose)
         yield from wording.summary_line("With no recipe", check["gains"], self.verbose)
         yield from code_wording.update_lines(check["code"], self.verbose)
@@ -102,10 +121,11 @@ class CheckScreen:
 
     def _what_fails(self) -> Iterator[Line]:
         yield from wording.finding_lines(self.check["worse"], self._limit)
-        yield from (Line(f"- {text}") for text in self.other_failures)
+        for text in self.other_failures:
+            yield Line(f"- {text}")
         if self.new_warnings:
             them = "it" if self.new_warnings == 1 else "them"
-            # `lint` reads the work tree.
+            # `lint` reads the work tree, so it cannot list a commit's warnings.
             where = f"see {them} above" if self.is_commit else f"run lint to list {them}"
             yield Line(f"- lint has {count(self.new_warnings, 'warning')}: {where}")
 
@@ -119,6 +139,7 @@ class CheckScreen:
             yield Line(f"{', '.join(news)}.")
 
     def _next_steps(self) -> Iterator[Line]:
+        """Yield how to undo what fails, and then how to say that it is meant."""
         if self.verdict["is_behind"] and not self.is_commit:
             yield Line(_BEHIND)
         yield from wording.undo_lines(self.check["undo"], self.verbose)
@@ -131,22 +152,29 @@ class CheckScreen:
             yield Line(f"{opening} it is meant as it is, put this trailer in the commit's message:")
             yield Line(self.trailer, wrap=False)
         if self.is_hook:
-            yield Line(
-                "Nothing was pushed. Commit a fix, or amend the commit (git commit --amend), and push again."
-            )
+            yield Line(_NOTHING_PUSHED)
 
     def annotations(self) -> Iterator[Problem]:
         """Yield the findings for GitHub. What a recipe edit did is shown on that recipe."""
-        files = self.verdict["files"]
         for finding in self.failing:
-            edited = finding["packages"] if finding["cause"] in ("recipe", "release") else []
-            places = [files[package] for package in edited if package in files]
             text = wording.sentence(finding, self._limit)
-            for file in places or [""]:
-                yield Problem("error", "finding", text, self._hint(finding), file)
+            hint = self._hint(finding)
+            files = self._recipe_files(finding)
+            if not files:
+                yield Problem("error", "finding", text, hint)
+            for file in files:
+                yield Problem("error", "finding", text, hint, file)
+
+    def _recipe_files(self, finding: FindingGroup) -> list[str]:
+        """List the edited recipes that caused a finding."""
+        if finding["cause"] not in ("recipe", "release"):
+            return []
+        files = self.verdict["files"]
+        return [files[package] for package in finding["packages"] if package in files]
 
     def _hint(self, finding: FindingGroup) -> str:
-        if advice := advice_for_release(finding["type"], finding["fresh_install"]):
+        advice = advice_for_release(finding["type"], finding["fresh_install"])
+        if advice:
             return advice
         if not self.trailer:
             return "fix the code or the recipe"

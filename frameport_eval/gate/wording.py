@@ -42,6 +42,7 @@ def sentence(finding: FindingGroup, limit: int) -> str:
 
 
 def _cause(finding: FindingGroup) -> str:
+    """Return the clause that names a finding's cause, with its comma, or ""."""
     if finding["fresh_install"]:
         return ", as a fresh install can no longer use the recipe"
     if finding["type"] == FindingType.FIRST_RECIPE:
@@ -52,6 +53,7 @@ def _cause(finding: FindingGroup) -> str:
 
 
 def _statement(finding: FindingGroup) -> str:
+    """Say what happened, to how many games, and why."""
     number = finding["games"]
     games = count(number, "game")
     item = finding["item"]
@@ -59,16 +61,20 @@ def _statement(finding: FindingGroup) -> str:
     cause = _cause(finding)
     by_analyser = cause if finding["cause"] == "analyses" else ""
     match finding["kind"]:
+        case "crash" if detail:
+            return f"the engine raises for {games}, {detail} ({item})"
         case "crash":
-            return f"the engine raises for {games}{f', {detail}' if detail else ''} ({item})"
+            return f"the engine raises for {games} ({item})"
         case "unknown" if number:
             return f"the builds of {games} can no longer be checked ({item})"
         case "unknown":
             return f"nothing can be compared, as {item}"
         case "warning":
             return f'{count(number, "game gets", "games get")} the new warning "{item}"'
+        case "retired" if detail:
+            return f"the patch {item} is deleted or renamed, though {detail}"
         case "retired":
-            return f"the patch {item} is deleted or renamed{f', though {detail}' if detail else ''}"
+            return f"the patch {item} is deleted or renamed"
         case "lost" if not finding["certain"]:
             return f"{games} with no analysis may lose {item}{cause}"
         case "lost":
@@ -91,12 +97,14 @@ def _statement(finding: FindingGroup) -> str:
         case "doubt":
             return f"{item} ({detail}), through a recipe edit"
         case "unscored":
-            return f"{games} no longer scored, as {item if number == 1 else _PLURALS[item]}"
+            reason = item if number == 1 else _PLURALS[item]
+            return f"{games} no longer scored, as {reason}"
         case "deleted":
             return f"{count(number, 'recipe was', 'recipes were')} deleted"
 
 
 def finding_lines(findings: Iterable[FindingGroup], limit: int) -> Iterator[Line]:
+    """Yield a bullet for each finding. One that fails nothing is dimmed, and says so."""
     for finding in findings:
         text = sentence(finding, limit)
         if not finding["allowed"]:
@@ -121,37 +129,44 @@ def summary_line(title: str, findings: Sequence[FindingGroup], verbose: bool) ->
 
 def rebuilds_line(causes: Sequence[RebuildCause], verbose: bool) -> Iterator[Line]:
     """Yield one line that says who is offered a rebuild and why, if anyone is."""
-    games = sorted({game for cause in causes for game in (*cause["packages"], *cause["sketches"])})
-    if games:
-        limit = sys.maxsize if verbose else _SUMMED_UP
-        why = join_limited([cause["cause"] for cause in causes], limit)
-        offered = count(len(games), "game is", "games are")
-        yield Line(
-            f"{offered} offered a rebuild ({why}): {join_limited(games, limit)}.", wrap=False
-        )
+    packages: set[str] = set()
+    for cause in causes:
+        packages.update(cause["packages"], cause["sketches"])
+    if not packages:
+        return
+    limit = sys.maxsize if verbose else _SUMMED_UP
+    offered = count(len(packages), "game is", "games are")
+    why = join_limited([cause["cause"] for cause in causes], limit)
+    names = join_limited(sorted(packages), limit)
+    yield Line(f"{offered} offered a rebuild ({why}): {names}.", wrap=False)
 
 
 def wiped_notes_line(wiped: Mapping[str, Sequence[str]], limit: int) -> Iterator[Line]:
-    if wiped:
-        games = [f"{package} ({', '.join(keys)})" for package, keys in wiped.items()]
-        text = f"A share has replaced what was written about {join_limited(games, limit)}."
-        yield Line(Styled(text, "warn"), wrap=False)
+    """Yield one line that names the games whose notes a share has replaced, if there are any."""
+    if not wiped:
+        return
+    games = [f"{package} ({', '.join(keys)})" for package, keys in wiped.items()]
+    text = f"A share has replaced what was written about {join_limited(games, limit)}."
+    yield Line(Styled(text, "warn"), wrap=False)
 
 
 def silenced_line(patches: Sequence[str]) -> Iterator[Line]:
-    if patches:
-        names = join_limited(patches, 5)
-        text = (
-            f"The rule of {names} now fires"
-            if len(patches) == 1
-            else f"The rules of {names} now fire"
-        )
-        yield Line(Styled(f"{text} for no game, so games with no recipe lose that fix.", "warn"))
+    """Yield one line that names the patches whose rule no longer fires, if there are any."""
+    if not patches:
+        return
+    names = join_limited(patches, 5)
+    if len(patches) == 1:
+        opening = f"The rule of {names} now fires"
+    else:
+        opening = f"The rules of {names} now fire"
+    yield Line(Styled(f"{opening} for no game, so games with no recipe lose that fix.", "warn"))
 
 
 def undo_lines(undo: Sequence[str], verbose: bool) -> Iterator[Line]:
+    """Yield the first few sentences on how to undo what fails, and a line that counts the rest."""
     shown = undo if verbose else undo[:_MOST_UNDONE]
-    yield from (Line(text, wrap=False) for text in shown)
+    for text in shown:
+        yield Line(text, wrap=False)
     if len(undo) > len(shown):
         more = count(len(undo) - len(shown), "more recipe")
         yield Line(f"Do the same for {more}, which verbose=1 (--verbose) lists.")
