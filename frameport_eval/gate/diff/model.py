@@ -12,6 +12,8 @@ from frameport_eval.score.model import Figures
 
 
 class Effect(TypedDict):
+    """Some games' scores before and after, and how many of the games differ in each way."""
+
     before: Figures
     after: Figures
     fixed: int
@@ -20,11 +22,13 @@ class Effect(TypedDict):
 
 
 class ChangedGame(GameChanges):
-    cause: str
+    cause: str  # any of "catalog", "rules" and "analyses", joined by "and"
     by_name: list[str]  # the patches that fixed it only because of its package name or label
 
 
 class PatchChange(TypedDict):
+    """How many games have a decision about one patch that was fixed, broken or merely changed."""
+
     patch: str
     fixed: int
     broken: int
@@ -36,14 +40,15 @@ class BuildChangeGroup(TypedDict):
 
     patch: str
     change: str
-    kind: str
+    kind: str  # why the games are not supported, or else where they get the part from
     games: int
     packages: list[str]
     flagged: bool  # it is a finding
     certain: bool  # as for a finding
     cause: Cause
     value: str  # of what is gained or lost
-    removal: str  # "added" or "dropped", if an entry of a remove list is; the change may then be "unchanged"
+    # "added" or "dropped", if an entry of a remove list is. The change may then be "unchanged".
+    removal: str
 
 
 class BuildCounts(TypedDict):
@@ -89,6 +94,8 @@ class Contradiction(TypedDict):
 
 
 class Members(TypedDict):
+    """The games that have joined or left the scored ones."""
+
     games: int
     packages: list[str]  # leaves out the holdout, unless the split asks for it
 
@@ -98,14 +105,15 @@ class HoldoutEffect(Effect):
 
 
 class ReleasedGame(TypedDict):
+    """What a game gets with the next release, and what its players have downloaded already."""
+
     package: str
     title: str
     on_sketch: bool
     arrives: list[BuildDifference]
     waited: str  # why the last release does not use its edited recipe
-    may_be_live: (
-        bool  # that release could not be handed the recipe, so what arrives may be live already
-    )
+    # That release could not be handed the recipe, so what arrives may be live already.
+    may_be_live: bool
     rebuild: list[str]  # why the new release will offer one
     live: list[BuildDifference]
 
@@ -125,7 +133,7 @@ class Diff(TypedDict):
     overall: Effect
     rules: Effect
     catalog: Effect
-    own_games: Effect
+    own_games: Effect  # as `overall`, but each side is scored on its own games
     holdout: HoldoutEffect
     by_patch: list[PatchChange]
     games: list[ChangedGame]

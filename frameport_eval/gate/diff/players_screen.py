@@ -6,61 +6,54 @@ from collections.abc import Iterator, Sequence
 from frameport_eval.core.output.blocks import BlankLine, Block, Heading, Line, Styled, Table, Text
 from frameport_eval.core.wording import count, join_limited
 from frameport_eval.gate import wording
+from frameport_eval.gate.model import FindingGroup, RebuildCause
 from frameport_eval.gate.rebuilds import without_revisions
 
-from .model import BuildChangeGroup, Diff, EditedRecipe
+from . import edits_screen
+from .model import BuildChangeGroup, BuildCounts, Diff
 from .players import NO_ANALYSIS, NO_RECIPE, UNSUPPORTED
+from .tables import limited
 
-_GAMES = {
+_WHICH_GAMES = {
     UNSUPPORTED: "marked unsupported",
     NO_RECIPE: "without a recipe",
     NO_ANALYSIS: "on a sketch",
 }
+# The kinds of finding that the tables of builds and of decisions show.
 _IN_TABLES = ("lost", "changed", "gained", "removed", "unremoved", "right", "disagreement")
-NOT_TAKEN = {
-    "older": "the newest KEEPS ITS BUNDLED RECIPE, whose date is later",
-    "skipped": "the newest's loader skips it",
-    "not downloaded": "no app downloads a file of this name",
-}
 
 
-def verdict(diff: Diff) -> Styled:
+def headline(diff: Diff) -> Styled:
+    """Return the line that sums up what players get, and whether that is worse."""
     builds = diff["builds"]
-    effects = [
-        count(number, *words)
-        for number, words in (
-            (builds["crashes"], ("game crashes", "games crash")),
-            (builds["lost"], ("game loses something", "games lose something")),
-            (builds["changed"], ("game gets another value", "games get another value")),
-            (builds["gained"], ("game gains something", "games gain something")),
-            (builds["new_warnings"], ("game gets a new warning", "games get a new warning")),
-            (
-                builds["mended"],
-                ("game is rid of a crash or a warning", "games are rid of a crash or a warning"),
-            ),
-        )
-        if number
+    effects = _effects(builds)
+    text = ", ".join(effects) if effects else _unchanged_text(builds)
+    updates = diff["code"]["updates"]
+    if updates:
+        conjunction = "and" if effects else "but"
+        text += f", {conjunction} {count(len(updates), 'patch is', 'patches are')} updated"
+    text += _rebuilds_clause(builds, has_effects=bool(effects))
+    if diff["worse_games"]:
+        games = count(diff["worse_games"], "game")
+        return Styled(f"Players: {text}. Overall: WORSE for {games}.", "bad")
+    return Styled(f"Players: {text}.", "bold")
+
+
+def _effects(builds: BuildCounts) -> list[str]:
+    """List a clause for each way in which some builds differ."""
+    rid = "rid of a crash or a warning"
+    clauses = [
+        (builds["crashes"], "game crashes", "games crash"),
+        (builds["lost"], "game loses something", "games lose something"),
+        (builds["changed"], "game gets another value", "games get another value"),
+        (builds["gained"], "game gains something", "games gain something"),
+        (builds["new_warnings"], "game gets a new warning", "games get a new warning"),
+        (builds["mended"], f"game is {rid}", f"games are {rid}"),
     ]
-    text = ", ".join(effects) or _unchanged_text(diff)
-    if updated := len(diff["code"]["updates"]):
-        text += (
-            f"{', and' if effects else ', but'} {count(updated, 'patch is', 'patches are')} updated"
-        )
-    if builds["sketch_rebuilds"]:
-        sketches = count(builds["sketch_rebuilds"], "game on a sketch", "games on a sketch")
-        text += f"; {count(builds['rebuilds'] or 0, 'analysed game')} and {sketches} will be offered a rebuild"
-    elif builds["rebuilds"] or (effects and builds["rebuilds"] == 0):
-        text += f"; {builds['rebuilds']} will be offered a rebuild"
-    elif effects:
-        text += "; the checkout cannot say who will be offered a rebuild"
-    worse = (
-        f" Overall: WORSE for {count(diff['worse_games'], 'game')}." if diff["worse_games"] else ""
-    )
-    return Styled(f"Players: {text}.{worse}", "bad" if worse else "bold")
+    return [count(number, singular, plural) for number, singular, plural in clauses if number]
 
 
-def _unchanged_text(diff: Diff) -> str:
-    builds = diff["builds"]
+def _unchanged_text(builds: BuildCounts) -> str:
     compared = []
     if builds["games"]:
         compared.append(count(builds["games"], "analysed game"))
@@ -71,176 +64,101 @@ def _unchanged_text(diff: Diff) -> str:
     return "builds are unknown" if builds["unknown"] else "no build was compared"
 
 
+def _rebuilds_clause(builds: BuildCounts, has_effects: bool) -> str:
+    """Say how many games are offered a rebuild. If none is, say so only where builds differ."""
+    rebuilds = builds["rebuilds"]
+    if rebuilds is None:
+        return "; the checkout cannot say who will be offered a rebuild" if has_effects else ""
+    if builds["sketch_rebuilds"]:
+        analysed = count(rebuilds, "analysed game")
+        sketches = count(builds["sketch_rebuilds"], "game on a sketch", "games on a sketch")
+        return f"; {analysed} and {sketches} will be offered a rebuild"
+    if rebuilds or has_effects:
+        return f"; {rebuilds} will be offered a rebuild"
+    return ""
+
+
 def section(diff: Diff, limit: int) -> Iterator[Block]:
     """Yield what players get, with at most `limit` rows in a table."""
-    names = max(3, limit // 10)
-    rows = _change_rows(diff["players"], names)
-    others = [
-        finding
-        for finding in diff["worse"]
-        if finding["kind"] not in _IN_TABLES or finding["release"]
-    ]
-    if rows or others or diff["builds"]["unknown"]:
+    most_names = max(3, limit // 10)
+    unknown = diff["builds"]["unknown"]
+    changes = _changes_table(diff["players"], most_names)
+    findings = [finding for finding in diff["worse"] if not _is_in_a_table(finding)]
+
+    if changes.rows or findings or unknown:
         yield Heading("What players get", 3)
-    if diff["builds"]["unknown"]:
-        yield wording.builds_unknown_line(diff["builds"]["unknown"])
-    yield from wording.finding_lines(others[:limit], names)
-    if len(others) > limit:
-        yield Line(Styled(f"{len(others) - limit} more: see verbose=1 or diff.json.", "dim"))
-    if rows:
-        yield from limited(
-            Table(("Part of the build", "Change", "Caused by", "Games"), rows), limit
-        )
-    if any(row["flagged"] for row in diff["players"]):
+    if unknown:
+        yield wording.builds_unknown_line(unknown)
+    yield from wording.finding_lines(findings[:limit], most_names)
+    if len(findings) > limit:
+        yield Line(Styled(f"{len(findings) - limit} more: see verbose=1 or diff.json.", "dim"))
+    if changes.rows:
+        yield from limited(changes, limit)
+    if any(group["flagged"] for group in diff["players"]):
         yield Line(Styled("A change in capitals counts as worse.", "dim"))
     yield from wording.undo_lines(diff["undo"], verbose=limit == sys.maxsize)
-    for table in (_rebuilds_table(diff, names), _analyses_table(diff, names), _recipes_table(diff)):
+
+    tables = [
+        _rebuilds_table(diff, most_names),
+        edits_screen.analyses_table(diff, 2 * most_names),
+        edits_screen.recipes_table(diff["recipes"]),
+    ]
+    for table in tables:
         if table.rows:
             yield BlankLine()
             yield from limited(table, limit)
-    yield from _contradictions(diff, limit)
+    yield from edits_screen.contradiction_lines(diff["contradictions"], limit)
 
 
-def _change_rows(groups: Sequence[BuildChangeGroup], names: int) -> list[list[Text]]:
-    merged: dict[tuple[str, Text, str, str], list[BuildChangeGroup]] = {}
+def _is_in_a_table(finding: FindingGroup) -> bool:
+    return finding["kind"] in _IN_TABLES and not finding["release"]
+
+
+def _changes_table(groups: Sequence[BuildChangeGroup], most_names: int) -> Table:
+    """Tabulate the changes to builds. Groups that would read alike share a row."""
+    merged: dict[tuple[str, Text, str, str], list[str]] = {}
     for group in groups:
-        key = (
-            group["patch"],
-            _change_text(group),
-            group["cause"],
-            _GAMES.get(group["kind"], "with a recipe"),
-        )
-        merged.setdefault(key, []).append(group)
-    rows: list[list[Text]] = []
-    for (item, change, cause, which), alike in merged.items():
-        games = sum(group["games"] for group in alike)
-        packages = sorted(package for group in alike for package in group["packages"])
-        rows.append(
-            [
-                item,
-                change,
-                cause,
-                f"{games} {which}: {join_limited(packages, names, games - len(packages))}",
-            ]
-        )
-    return rows
+        which = _WHICH_GAMES.get(group["kind"], "with a recipe")
+        key = (group["patch"], _change_text(group), group["cause"], which)
+        merged.setdefault(key, []).extend(group["packages"])
+    rows = []
+    for (item, change, cause, which), packages in merged.items():
+        names = join_limited(sorted(packages), most_names)
+        rows.append([item, change, cause, f"{len(packages)} {which}: {names}"])
+    return Table(("Part of the build", "Change", "Caused by", "Games"), rows)
 
 
 def _change_text(group: BuildChangeGroup) -> Text:
+    """Return a change in words, such as "LOST (was 0.8)". A finding is in capitals."""
     verb, _, detail = group["change"].partition(" ")
     if group["value"]:
         detail = f"(was {group['value']})" if verb == "lost" else f"({group['value']})"
-    if group["removal"] == "dropped":
+    if not group["certain"]:
+        verb = "may be lost"
+    elif group["removal"] == "dropped":
         verb = "no longer removed"
     elif group["removal"] == "added":
         verb = "now removed" if verb == "unchanged" else f"now removed, so {verb}"
-    if not group["certain"]:
-        verb = "may be lost"
     if group["flagged"]:
         return Styled(f"{verb.upper()} {detail}".strip(), "bad")
     return f"{verb} {detail}".strip()
 
 
-def _rebuilds_table(diff: Diff, names: int) -> Table:
-    """Tabulate why rebuilds are offered, unless the table of changes has every cause."""
+def _rebuilds_table(diff: Diff, most_names: int) -> Table:
+    """Tabulate why rebuilds are offered. It has no rows if the table of changes has every cause."""
+    header = ("Why a rebuild is offered", "Games")
     causes = without_revisions(diff["rebuild_causes"])
-    changed = {f"{row['patch']}: {row['change'].partition(' ')[0]}" for row in diff["players"]}
-    rows: list[list[Text]] = []
-    if any(one["cause"] not in changed for one in causes):
-        for one in causes:
-            named = join_limited(
-                [*one["packages"], *one["sketches"]], names, one["games"] - len(one["packages"])
-            )
-            on_sketch = f" and {len(one['sketches'])} on a sketch" if one["sketches"] else ""
-            rows.append([one["cause"], f"{one['games']}{on_sketch}: {named}"])
-    return Table(("Why a rebuild is offered", "Games"), rows)
+    shown = set()
+    for group in diff["players"]:
+        verb = group["change"].partition(" ")[0]
+        shown.add(f"{group['patch']}: {verb}")
+    if all(cause["cause"] in shown for cause in causes):
+        return Table(header, [])
+    return Table(header, [[cause["cause"], _rebuilt_games(cause, most_names)] for cause in causes])
 
 
-def _analyses_table(diff: Diff, names: int) -> Table:
-    rows: list[list[Text]] = []
-    for one in diff["analyses"]:
-        how = (
-            f"differs in {join_limited(one['facts'], 2 * names)}" if one["facts"] else one["change"]
-        )
-        effect = {
-            "new": "now built on it",
-            "gone": "no longer built on it",
-            "different": "no change",
-        }[one["change"]]
-        if diff["builds"]["unknown"]:
-            effect = "unknown"
-        rows.append([one["package"], how, join_limited(one["build"], 2 * names) or effect])
-    return Table(("Game", "Its analysis", "What that did to its build"), rows)
-
-
-def _recipes_table(diff: Diff) -> Table:
-    recipes = sorted(
-        diff["recipes"],
-        key=lambda r: (not (r["releases"] and r["releases"]["shut_out"]), r["analysed"]),
-    )
-    by_reason: dict[str, list[EditedRecipe]] = {}
-    for recipe in recipes:
-        by_reason.setdefault(_oldest_text(recipe), []).append(recipe)
-    rows: list[list[Text]] = []
-    for reason, alike in by_reason.items():
-        for index, recipe in enumerate(alike):
-            problems = list(_release_problems(recipe))
-            text = "; ".join(["as above" if index and " " in reason else reason, *problems])
-            rows.append(
-                [recipe["package"], _edit_text(recipe), Styled(text, "bad" if problems else "")]
-            )
-    return Table(("Recipe", "Edit", "Oldest release that accepts it"), rows)
-
-
-def _edit_text(recipe: EditedRecipe) -> str:
-    text: str = "replaced by a share" if recipe["share"] else recipe["change"]
-    if not recipe["analysed"]:
-        text += ", no analysis"
-    if recipe["lists"]:
-        text += f": {', '.join(recipe['lists'])}"
-    if recipe["vanished"]:
-        text += f"; no longer has {', '.join(recipe['vanished'])}"
-    return text
-
-
-def _oldest_text(recipe: EditedRecipe) -> str:
-    releases = recipe["releases"]
-    if not releases:
-        return "-" if recipe["change"] == "deleted" else "no release can say"
-    if releases["oldest"]:
-        return releases["oldest"] + (
-            f" (before it: {releases['needs']})" if releases["needs"] else ""
-        )
-    return f"waits for the next release (the newest says: {releases['refusal']})"
-
-
-def _release_problems(recipe: EditedRecipe) -> Iterator[str]:
-    if recipe["newest"] in NOT_TAKEN:
-        yield NOT_TAKEN[recipe["newest"]]
-    if recipe["releases"] and recipe["releases"]["shut_out"]:
-        tags = recipe["releases"]["shut_out"]
-        which = f"{tags[0]} to {tags[-1]}" if len(tags) > 1 else tags[0]
-        yield f"SHUTS OUT {which}, which could use it before"
-
-
-def _contradictions(diff: Diff, limit: int) -> Iterator[Block]:
-    if diff["contradictions"]:
-        yield Heading("Recipes with no analysis that a rule now contradicts (not scored)", 3)
-    for one in diff["contradictions"]:
-        number = len(one["packages"])
-        if one["how"] == "fires":
-            text = f"now fires for {count(number, 'game whose recipe removes', 'games whose recipes remove')} it"
-        else:
-            text = f"no longer applies to {count(number, 'game whose recipe lists', 'games whose recipes list')} it"
-        yield Line(f"- {one['patch']} {text}: {join_limited(one['packages'], limit)}")
-
-
-def limited(table: Table, limit: int) -> Iterator[Table | Line]:
-    """Yield the first rows of a table of `diff`, and a line that counts the rest."""
-    yield table._replace(rows=table.rows[:limit])
-    if len(table.rows) > limit:
-        yield Line(
-            Styled(
-                f"{count(len(table.rows) - limit, 'more row')}: see verbose=1 or diff.json.", "dim"
-            )
-        )
+def _rebuilt_games(cause: RebuildCause, most_names: int) -> str:
+    names = join_limited([*cause["packages"], *cause["sketches"]], most_names)
+    if cause["sketches"]:
+        return f"{cause['games']} and {len(cause['sketches'])} on a sketch: {names}"
+    return f"{cause['games']}: {names}"

@@ -11,41 +11,47 @@ _WAITING_NAMED = 10
 
 
 def coverage(comparison: Comparison, release: Release) -> Coverage:
+    """Return what was compared and what was not, in numbers and as one line."""
     new = comparison.new
     analysed = len(new.recipes.keys() & new.games.keys())
-    found = Coverage(
+    downloads = release.downloads
+    result = Coverage(
         recipes=len(new.recipes),
         on_analysis=analysed,
         on_sketch=len(comparison.later.builds.sketches),
         without_recipe=len(new.games) - analysed,
         analyser=_analyser_state(comparison),
-        release=release.tag if release.downloads else None,
-        waiting=[p for p, download in release.downloads.items() if download.fate == "refused"],
+        release=release.tag if downloads else None,
+        waiting=[package for package in downloads if downloads[package].fate == "refused"],
         limits=list(_limits(comparison, release)),
         text="",
     )
-    found["text"] = "; ".join([*_covered(found, comparison, release), *found["limits"]])
-    return found
+    result["text"] = "; ".join([*_covered(result, comparison, release), *result["limits"]])
+    return result
 
 
-def _covered(found: Coverage, comparison: Comparison, release: Release) -> Iterator[str]:
+def _covered(counts: Coverage, comparison: Comparison, release: Release) -> Iterator[str]:
     """Yield a clause for each thing that was compared."""
-    recipes = count(found["recipes"], "recipe")
-    text = f"{recipes}: {found['on_analysis']:,} on an analysis, {found['on_sketch']:,} on a sketch"
-    not_built = found["recipes"] - found["on_analysis"] - found["on_sketch"]
-    yield f"{text}, {not_built:,} not built" if not_built else text
-    if found["without_recipe"]:
-        yield count(found["without_recipe"], "game with no recipe", "games with no recipe")
+    text = f"{count(counts['recipes'], 'recipe')}: "
+    text += f"{counts['on_analysis']:,} on an analysis, {counts['on_sketch']:,} on a sketch"
+    not_built = counts["recipes"] - counts["on_analysis"] - counts["on_sketch"]
+    if not_built:
+        text += f", {not_built:,} not built"
+    yield text
+    if counts["without_recipe"]:
+        yield count(counts["without_recipe"], "game with no recipe", "games with no recipe")
     if comparison.later.analyses.are_public:
         yield "the analyses are FramePort's public ones"
     if release.downloads and not release.limit:
         yield f"{count(len(release.downloads), 'edit')} tried on {release.tag}"
-    if waiting := found["waiting"]:
+    waiting = counts["waiting"]
+    if waiting:
         wait = count(len(waiting), "recipe waits", "recipes wait")
         yield f"{wait} for the next release ({join_limited(waiting, _WAITING_NAMED)})"
 
 
 def _analyser_state(comparison: Comparison) -> AnalyserState:
+    """Return whether the analyser has changed, and whether the analyses show what that did."""
     replay = comparison.replay
     earlier = comparison.earlier
     later = comparison.later
@@ -72,8 +78,9 @@ def _analyser_limits(comparison: Comparison) -> Iterator[str]:
 
 def _build_limits(comparison: Comparison) -> Iterator[str]:
     """Yield what was not compared of the builds."""
-    if raising := sum(bool(build["crash"]) for build in comparison.later.builds.sketches.values()):
-        sketches = count(raising, "sketch", "sketches")
+    raising = [build for build in comparison.later.builds.sketches.values() if build["crash"]]
+    if raising:
+        sketches = count(len(raising), "sketch", "sketches")
         yield f"the engine raises on {sketches}, which leaves no build to compare"
     if not comparison.earlier.has_own_catalog:
         yield "git does not hold the catalog, so recipe edits were not compared"
@@ -89,12 +96,14 @@ def _build_limits(comparison: Comparison) -> Iterator[str]:
     if not all(delivery["install_parts"] for delivery in deliveries):
         yield "the install step was not compared, as a side has no install_context()"
 
-    last_builds = comparison.earlier.last_builds.values()
+    last_builds = list(comparison.earlier.last_builds.values())
+    never_built = last_builds.count(None)
+    built_before = len(last_builds) - never_built
     unbuilt = "that the earlier side cannot build"
-    if found := sum(last is not None for last in last_builds):
-        yield f"{count(found, 'game')} {unbuilt} compared with an ancestor's build"
-    if never := sum(last is None for last in last_builds):
-        yield f"no earlier build to compare for {count(never, 'game')} {unbuilt}"
+    if built_before:
+        yield f"{count(built_before, 'game')} {unbuilt} compared with an ancestor's build"
+    if never_built:
+        yield f"no earlier build to compare for {count(never_built, 'game')} {unbuilt}"
 
 
 def _limits(comparison: Comparison, release: Release) -> Iterator[str]:
@@ -112,12 +121,16 @@ def _limits(comparison: Comparison, release: Release) -> Iterator[str]:
     if not comparison.now:
         yield "no game is scored"
     if not comparison.new.games:
-        yield "with no analyses, rule edits are not checked: run frameport-eval init --snapshot FILE"
-    if absent := len(comparison.later.absent_artifacts):
-        yield f"the sparse checkout leaves out {count(absent, 'file')} of artifacts/"
+        advice = "run frameport-eval init --snapshot FILE"
+        yield f"with no analyses, rule edits are not checked: {advice}"
+    absent = comparison.later.absent_artifacts
+    if absent:
+        yield f"the sparse checkout leaves out {count(len(absent), 'file')} of artifacts/"
     yield from _analyser_limits(comparison)
     yield from _build_limits(comparison)
     if release.limit:
         yield f"{release.tag} {release.limit}".strip()
-    if unseen := sum(download.crashes_anyway for download in release.downloads.values()):
-        yield f"{release.tag} raises for {count(unseen, 'edited game')} whatever the recipe says"
+    raising = [download for download in release.downloads.values() if download.crashes_anyway]
+    if raising:
+        games = count(len(raising), "edited game")
+        yield f"{release.tag} raises for {games} whatever the recipe says"

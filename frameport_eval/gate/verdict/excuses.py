@@ -22,6 +22,7 @@ class Allowed(NamedTuple):
     findings: Collection[Finding] = ()  # exactly these
 
     def excuses(self, finding: Finding) -> bool:
+        """Whether a finding passes, because it is meant or because its type never fails."""
         if finding.type in ALWAYS_FAILING:
             return False
         if finding.type in NEVER_FAILING or finding in self.findings:
@@ -43,33 +44,34 @@ def names_to_allow(failing: Sequence[Finding], holdout: Collection[str] = ()) ->
     """
     if any(finding.type in ALWAYS_FAILING for finding in failing):
         return []
-    recipes = {finding.package for finding in failing if _is_by_recipe(finding)}
-    few_recipes = len(recipes) <= MOST_RECIPES_NAMED
     games_by_patch: dict[str, set[str]] = {}
     for finding in failing:
         for patch in _patch_ids(finding):
             games_by_patch.setdefault(patch, set()).add(finding.package)
+    recipes = {finding.package for finding in failing if _is_by_recipe(finding)}
+    are_few_recipes = len(recipes) <= MOST_RECIPES_NAMED
 
-    names = set()
-    by_patch = []
-    for finding in failing:
+    def is_named_by_package(finding: Finding) -> bool:
         patches = _patch_ids(finding)
-        is_single = all(len(games_by_patch[patch]) == 1 for patch in patches)
         is_secret = finding.type is FindingType.DECISION and finding.package in holdout
         if patches and (is_secret or not finding.package):
-            by_patch.append(finding)
-        elif is_single or (few_recipes and _is_by_recipe(finding)):
-            names.add(finding.package)
-        else:
-            by_patch.append(finding)
-    for finding in sorted(by_patch, key=lambda one: len(_patch_ids(one))):
+            return False
+        if are_few_recipes and _is_by_recipe(finding):
+            return True
+        return all(len(games_by_patch[patch]) == 1 for patch in patches)
+
+    names = {finding.package for finding in failing if is_named_by_package(finding)}
+    by_patch = [finding for finding in failing if not is_named_by_package(finding)]
+    # Findings with the least choice go first, since their patch may excuse the others too.
+    for finding in sorted(by_patch, key=lambda finding: len(_patch_ids(finding))):
         if names.isdisjoint(finding.patches):
             names.add(_patch_ids(finding)[0])
 
     # A package is needless if a patch id that is named anyway excuses all its findings.
-    patch_ids = Allowed(names & games_by_patch.keys())
-    needed = {finding.package for finding in failing if not patch_ids.excuses(finding)}
-    return sorted(name for name in names if name in games_by_patch or name in needed)
+    patch_ids = names & games_by_patch.keys()
+    allowed = Allowed(patch_ids)
+    packages = names & {finding.package for finding in failing if not allowed.excuses(finding)}
+    return sorted(patch_ids | packages)
 
 
 def _is_by_recipe(finding: Finding) -> bool:

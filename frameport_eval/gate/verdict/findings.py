@@ -5,13 +5,13 @@ from collections.abc import Callable, Collection, Iterable
 from enum import StrEnum
 from typing import NamedTuple, get_args
 
-from frameport_eval.builds.changes import Cause
+from frameport_eval.builds.changes import BuildChange, Cause
 from frameport_eval.builds.model import Build
 from frameport_eval.gate.model import FindingGroup, FindingKind
 
 
 class FindingType(StrEnum):
-    """The line of the verdict table that a finding falls under."""
+    """The check that a finding comes from."""
 
     CRASH = "crash"
     NOT_COMPARABLE = "not comparable"
@@ -46,12 +46,32 @@ class Finding(NamedTuple):
     detail: str = ""
     cause: Cause | None = None
     patches: tuple[str, ...] = ()  # allowing any of these excuses it
+    # `FindingGroup` explains these.
     release: str | None = None
     fresh_install: bool = False
     certain: bool = True
 
 
+def build_finding(finding_type: FindingType, package: str, change: BuildChange) -> Finding:
+    """Return the finding for a change to a game's build. The item's own patch is its last."""
+    kind: FindingKind
+    if change.removal == "dropped":
+        kind = "unremoved"
+    elif change.change == "unchanged":
+        kind = "removed"
+    else:
+        kind = change.change
+    patches = (*change.brought_by, change.patch)
+    return Finding(finding_type, package, kind, change.item, change.detail, change.cause, patches)
+
+
+def old_crash_finding(package: str, build: Build) -> Finding:
+    """Return the finding for a build that crashes just as it did before."""
+    return Finding(FindingType.OLD_CRASH, package, "crash", build["crash"], "as before")
+
+
 def crash_finding(finding_type: FindingType, package: str, build: Build) -> Finding:
+    """Return the finding for a build that newly crashes."""
     detail = "in the install step" if build.get("crashed_while") == "installing" else ""
     return Finding(finding_type, package, "crash", build["crash"], detail)
 
@@ -74,21 +94,22 @@ def grouped(
 
     Games of the `holdout` are only counted where nothing but their score is at issue.
     """
-    groups: dict[tuple[Finding, bool], set[str]] = {}
+    packages_by_finding: dict[tuple[Finding, bool], set[str]] = {}
     for finding in findings:
-        key = finding._replace(package="", patches=()), is_allowed(finding)
-        packages = groups.setdefault(key, set())
+        shared = finding._replace(package="", patches=())
+        packages = packages_by_finding.setdefault((shared, is_allowed(finding)), set())
         if finding.package:
             packages.add(finding.package)
 
-    def rank(key: tuple[Finding, bool]) -> tuple[object, ...]:
+    def rank(key: tuple[Finding, bool]) -> tuple[bool, int, int, str, list[str], str]:
         finding, allowed = key
+        packages = packages_by_finding[key]
         gravity = get_args(FindingKind).index(finding.kind)
-        return allowed, gravity, -len(groups[key]), finding.item, sorted(groups[key]), finding.type
+        return allowed, gravity, -len(packages), finding.item, sorted(packages), finding.type
 
-    found = []
-    for finding, allowed in sorted(groups, key=rank):
-        packages = groups[finding, allowed]
+    groups = []
+    for finding, allowed in sorted(packages_by_finding, key=rank):
+        packages = packages_by_finding[finding, allowed]
         unnamed = holdout if finding.type is FindingType.DECISION else ()
         group = FindingGroup(
             type=finding.type.value,
@@ -103,5 +124,5 @@ def grouped(
             games=len(packages),
             packages=sorted(packages.difference(unnamed)),
         )
-        found.append(group)
-    return found
+        groups.append(group)
+    return groups

@@ -7,23 +7,19 @@ from frameport_eval.builds.changes import BuildChange, build_changes, item_chang
 from frameport_eval.gate.comparison import Comparison
 from frameport_eval.gate.sides.model import SideCatalog
 
-from .findings import Finding, FindingType
-from .table import build_finding, changes_by_code, is_first_recipe
+from .by_code import changes_by_code
+from .by_inputs import is_first_recipe
+from .findings import Finding, FindingType, build_finding
 from .undo import is_share
 
-_PROSE = ("notes", "details")
+_PROSE_KEYS = ("notes", "details")
 
 
-def other_losses(comparison: Comparison, found: Sequence[Finding]) -> Iterator[Finding]:
-    """Yield what players lose beside the findings that have been `found`."""
-    known = {(finding.package, finding.item) for finding in found if not finding.release}
-    by_package = dict(comparison.builds)
-    for package, plain in comparison.replay.without_recipe.items():
-        if package not in comparison.replay.renamed:
-            by_package[package] = build_changes(plain, comparison.after[package], plain)
-
-    for package, changed in by_package.items():
-        for change in changed:
+def tolerated_findings(comparison: Comparison, worse: Sequence[Finding]) -> Iterator[Finding]:
+    """Yield what players lose or get otherwise, where none of the checks has found it `worse`."""
+    known = {(finding.package, finding.item) for finding in worse if not finding.release}
+    for package, changes in _changes_with_new_recipes(comparison).items():
+        for change in changes:
             change = _by_effect(package, change, comparison)
             if change.change not in ("lost", "changed") or (package, change.item) in known:
                 continue
@@ -32,9 +28,18 @@ def other_losses(comparison: Comparison, found: Sequence[Finding]) -> Iterator[F
             elif _is_lost_to_first_recipe(package, change, comparison):
                 yield build_finding(FindingType.FIRST_RECIPE, package, change)
 
-    failing = {finding.item for finding in found if finding.type is FindingType.PATCH_DELETED}
-    for patch in sorted(comparison.retired_patches - failing):
+    released = {finding.item for finding in worse if finding.type is FindingType.PATCH_DELETED}
+    for patch in sorted(comparison.retired_patches - released):
         yield Finding(FindingType.UNPROTECTED, "", "retired", patch, cause="rules")
+
+
+def _changes_with_new_recipes(comparison: Comparison) -> dict[str, list[BuildChange]]:
+    """Return the changes to builds, and what a new recipe does to a game with no earlier build."""
+    changes = dict(comparison.builds)
+    for package, plain in comparison.replay.without_recipe.items():
+        if package not in comparison.replay.renamed:
+            changes[package] = build_changes(plain, comparison.after[package], on_old_inputs=plain)
+    return changes
 
 
 def gains_without_recipe(comparison: Comparison) -> Iterator[Finding]:
@@ -46,17 +51,23 @@ def gains_without_recipe(comparison: Comparison) -> Iterator[Finding]:
 
 
 def _by_effect(package: str, change: BuildChange, comparison: Comparison) -> BuildChange:
-    """Return a setting that the code newly picks for a game with no recipe as a changed value."""
+    """Return a change as a game's players see it.
+
+    A game with no recipe that gains a setting had that setting's default, so its value changes.
+    """
     if change.change != "gained" or not change.item.startswith("adapter."):
         return change
     if not comparison.has_no_recipe(package):
         return change
     before = received(comparison.before[package]).get(change.item)
     after = received(comparison.after[package]).get(change.item)
-    return item_change(change.item, before, after, change.cause) if before and after else change
+    if before and after:
+        return item_change(change.item, before, after, change.cause)
+    return change
 
 
 def _is_lost_to_first_recipe(package: str, change: BuildChange, comparison: Comparison) -> bool:
+    """Whether an analysed game's first recipe takes away what the rules gave it."""
     if package not in comparison.new.recipes or change.item in ("status", "use_alt"):
         return False
     is_sketch = package not in comparison.new.games  # what its players had is not known
@@ -64,25 +75,30 @@ def _is_lost_to_first_recipe(package: str, change: BuildChange, comparison: Comp
 
 
 def wiped_notes(comparison: Comparison) -> dict[str, list[str]]:
-    """Map each game whose recipe a share has replaced to the keys whose words that has lost."""
+    """Map each game whose recipe a share has replaced to the prose keys whose words are gone."""
     old = comparison.earlier.catalog
     new = comparison.later.catalog
-    found = {}
+    wiped = {}
     for package in comparison.replay.edited:
-        is_in_both = package in old.recipes and package in new.recipes
-        if is_in_both and is_share(old.recipes[package], new.recipes[package]):
-            kept = " ".join(_words(new, package, key) for key in _PROSE)
-            if keys := [key for key in _PROSE if _words(old, package, key) not in kept]:
-                found[package] = keys
-    return found
+        if package not in old.recipes or package not in new.recipes:
+            continue
+        if not is_share(old.recipes[package], new.recipes[package]):
+            continue
+        kept = " ".join(_words(new, package, key) for key in _PROSE_KEYS)
+        keys = [key for key in _PROSE_KEYS if _words(old, package, key) not in kept]
+        if keys:
+            wiped[package] = keys
+    return wiped
 
 
 def _words(catalog: SideCatalog, package: str, key: str) -> str:
     """Return the words of a key's value, however YAML has quoted and wrapped them."""
-    starts = catalog.keys[package]
-    if key not in starts:
+    line_numbers = catalog.keys[package]
+    if key not in line_numbers:
         return ""
     lines = catalog.text(package).decode("utf-8", "replace").split("\n")
-    end = min((line for line in starts.values() if line > starts[key]), default=len(lines) + 1)
-    value = "\n".join(lines[starts[key] - 1 : end - 1]).partition(":")[2]
+    start = line_numbers[key]
+    later_keys = [number for number in line_numbers.values() if number > start]
+    end = min(later_keys, default=len(lines) + 1)
+    value = "\n".join(lines[start - 1 : end - 1]).partition(":")[2]
     return " ".join(re.findall(r"[A-Za-z0-9]+", value))

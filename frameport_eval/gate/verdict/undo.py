@@ -4,10 +4,12 @@ import shlex
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from frameport_eval.builds.changes import items, value_text
+from frameport_eval.builds.changes import items
+from frameport_eval.builds.values import value_text
 from frameport_eval.core.records import Commit, Recipe
 from frameport_eval.core.wording import clip, join_limited
 from frameport_eval.gate.comparison import Comparison
+from frameport_eval.gate.sides.model import Side
 
 from .findings import Finding, FindingType
 
@@ -32,7 +34,7 @@ class Trail(NamedTuple):
     since: str = ""  # the commit that they are compared with
     code_files: Sequence[str] = ()
     commits: Mapping[str, Sequence[Commit]] = {}  # by file, oldest first
-    uncommitted: Collection[str] = ()
+    uncommitted: Collection[str] = ()  # the files with uncommitted edits
 
 
 def is_share(old: Recipe, new: Recipe) -> bool:
@@ -41,85 +43,108 @@ def is_share(old: Recipe, new: Recipe) -> bool:
 
 
 def advice_for_release(finding_type: str, fresh_install: bool) -> str | None:
-    """Return the mend for a finding about a release's players, or None for any other."""
-    return _ON_A_FRESH_INSTALL if fresh_install else _ON_THE_RELEASE.get(FindingType(finding_type))
+    """Return how to mend a finding about a release's players, or None for any other."""
+    if fresh_install:
+        return _ON_A_FRESH_INSTALL
+    return _ON_THE_RELEASE.get(FindingType(finding_type))
 
 
 def how_to_undo(comparison: Comparison, failing: Sequence[Finding], trail: Trail) -> list[str]:
     """Return a sentence for each thing to restore or correct. Those for recipes come last."""
     by_recipe: dict[str, list[Finding]] = {}
-    sentences = []
+    general = set()
     for finding in failing:
-        if advice := advice_for_release(finding.type, finding.fresh_install):
-            sentences.append(advice)
+        advice = advice_for_release(finding.type, finding.fresh_install)
+        if advice:
+            general.add(advice)
         elif finding.package in comparison.replay.edited and finding.cause in (None, "recipe"):
             by_recipe.setdefault(finding.package, []).append(finding)
         elif finding.type is FindingType.ANALYSIS_LOST:
-            sentences.append("Put the lost analyses back.")
+            general.add("Put the lost analyses back.")
         elif finding.package or finding.type is FindingType.PATCH_DELETED:
-            sentences.append(_for_code(trail))
-    for_recipes = [_for_recipe(comparison, p, by_recipe[p], trail) for p in sorted(by_recipe)]
-    return [*sorted(set(sentences)), *for_recipes]
+            general.add(_advice_for_code(trail))
+
+    sentences = sorted(general)
+    for package in sorted(by_recipe):
+        text = _advice_for_recipe(comparison, package, by_recipe[package], trail)
+        command = _restore_command(comparison.earlier, package)
+        if command:
+            text += f" To get the whole earlier file back: {command}"
+        sentences.append(text)
+    return sentences
 
 
-def _for_code(trail: Trail) -> str:
+def _advice_for_code(trail: Trail) -> str:
+    """Name the changed source files and their commits, and the command that shows the change."""
     files = trail.code_files
     if not files:
         return "Correct the code, or the analysis that it fails on."
     text = f"Correct the code in {join_limited(files, _MOST_NAMED)}{_changed_by(files, trail)}."
-    paths = [f":/{file}" for file in files] if len(files) <= _MOST_NAMED else []
-    command = shlex.join(["git", "diff", trail.since[:8], "--", *paths])
-    return f"{text} To see the change: {command.removesuffix(' --')}"
+    command = ["git", "diff", trail.since[:8]]
+    if len(files) <= _MOST_NAMED:
+        command.append("--")
+        command += [f":/{file}" for file in files]
+    return f"{text} To see the change: {shlex.join(command)}"
 
 
 def _changed_by(files: Collection[str], trail: Trail) -> str:
     """Return a clause that names the commits behind some files, or "" if none is known."""
-    commits = {one["commit"]: one for file in files for one in trail.commits.get(file, ())}
-    names = [f'{commit[:8]} "{clip(one["subject"], 60)}"' for commit, one in commits.items()]
-    parts = [join_limited(names, _MOST_NAMED)] if names else []
+    subjects = {}
+    for file in files:
+        for commit in trail.commits.get(file, ()):
+            subjects[commit["commit"]] = clip(commit["subject"], 60)
+    parts = []
+    if subjects:
+        names = [f'{commit_id[:8]} "{subject}"' for commit_id, subject in subjects.items()]
+        parts.append(join_limited(names, _MOST_NAMED))
     if any(file in trail.uncommitted for file in files):
         parts.append("an uncommitted edit")
     return f", changed by {' and '.join(parts)}" if parts else ""
 
 
-def _for_recipe(
-    comparison: Comparison, package: str, found: Sequence[Finding], trail: Trail
+def _advice_for_recipe(
+    comparison: Comparison, package: str, findings: Sequence[Finding], trail: Trail
 ) -> str:
-    earlier = comparison.earlier
+    """Name a recipe's file and its commits, and say what to restore in it."""
     old = comparison.old_recipe(package)
     new = comparison.new.recipes.get(package)
-    catalog = comparison.later.catalog if new else earlier.catalog
+    catalog = comparison.later.catalog if new else comparison.earlier.catalog
     name = catalog.names[package]
-    changed_by = _changed_by([f"{catalog.folder}/{name}"], trail)
-    lost = ", ".join(_what_to_restore(comparison, package, found))
+    file = name + _changed_by([f"{catalog.folder}/{name}"], trail)
     if not new:
-        text = f"Restore {name}{changed_by}"
-    elif not lost:
-        text = f"Correct {name}{changed_by}"
-    elif old and is_share(old, new):
-        text = f"A share has replaced {name}{changed_by}, so restore what it dropped: {lost}"
-    else:
-        text = f"In {name}{changed_by}, restore {lost}"
-
-    if not (earlier.commit and earlier.catalog.folder and package in earlier.catalog.names):
-        return f"{text}."
-    last_build = earlier.last_builds.get(package)
-    source = last_build.commit if last_build else earlier.commit["commit"]
-    path = shlex.quote(f":/{earlier.catalog.folder}/{earlier.catalog.names[package]}")
-    return f"{text}. To get the whole earlier file back: git restore --source={source[:8]} {path}"
+        return f"Restore {file}."
+    lost = ", ".join(_what_to_restore(comparison, package, findings))
+    if not lost:
+        return f"Correct {file}."
+    if old and is_share(old, new):
+        return f"A share has replaced {file}, so restore what it dropped: {lost}."
+    return f"In {file}, restore {lost}."
 
 
 def _what_to_restore(
-    comparison: Comparison, package: str, found: Sequence[Finding]
+    comparison: Comparison, package: str, findings: Sequence[Finding]
 ) -> Iterator[str]:
-    before = comparison.replay.before_rename.get(package) or comparison.before.get(package)
-    had = items(before) if before else {}
-    for finding in found:
+    """Yield each item that a recipe's edit took away, with its earlier value."""
+    before = comparison.old_build(package)
+    old_items = items(before) if before else {}
+    for finding in findings:
         if finding.type is not FindingType.RECIPE_EDIT:
             continue
+        value = value_text(old_items.get(finding.item, {}))
         if finding.kind == "unremoved":
             yield f"the removal of {finding.item}"
-        elif value := value_text(had.get(finding.item, {})):
+        elif value:
             yield f"{finding.item} = {value}"
         else:
             yield finding.item
+
+
+def _restore_command(earlier: Side, package: str) -> str:
+    """Return the command that brings a game's earlier recipe back, or "" if git has none."""
+    catalog = earlier.catalog
+    if not earlier.commit or not catalog.folder or package not in catalog.names:
+        return ""
+    last_build = earlier.last_builds.get(package)
+    source = last_build.commit if last_build else earlier.commit["commit"]
+    path = shlex.quote(f":/{catalog.folder}/{catalog.names[package]}")
+    return f"git restore --source={source[:8]} {path}"
