@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import TypedDict
 
 from frameport_eval.core.errors import Problem, error, with_consequences
@@ -17,7 +17,7 @@ from frameport_eval.score.tasks import SOMETHING_TO_SCORE
 from . import judging
 from .baseline.judging import WITH_BASELINE, check_with_baseline
 from .baseline.model import NO_BASELINE, BaselineResult
-from .baseline.screen import floor_lines, missed_floors
+from .baseline.screen import advice_to_accept, floor_lines, missed_floors
 from .baseline.tasks import usable_baseline
 from .model import Verdict
 from .push.unpushed import UNPUSHED_SPAN
@@ -31,18 +31,23 @@ from .verdict.findings import FindingType, without_line_numbers
 
 
 class Checked(TypedDict):
+    """What the cached task hands to the command."""
+
     verdict: Verdict
     baseline: BaselineResult
 
 
 CHECKED = Artifact[Checked]("check.json")
 
-_IN_COMMIT_HOOK = "A commit hook cannot see the message, so commit with --no-verify. check --push reads the trailer."
+_IN_COMMIT_HOOK = (
+    "A commit hook cannot see the message, so commit with --no-verify. "
+    "check --push reads the trailer."
+)
 
 
 def task_verdict(settings: Settings) -> TaskSpec:
     """find what is worse"""
-    inputs = judging.judging(settings, is_commit=bool(settings.head))
+    inputs = judging.judging_inputs(settings, is_commit=bool(settings.head))
     first = [] if settings.head else [*BEFORE_WORK_TREE_SIDE]
     if settings.against or settings.head:
         work = _judge_revision
@@ -59,8 +64,8 @@ def task_verdict(settings: Settings) -> TaskSpec:
 
 def _judge_revision(job: Job) -> None:
     span = job.get(AGAINST_SPAN)
-    verdict = judging.verdict(job, span, judging.make_case(job, span, with_lint=True))
-    job.save(CHECKED, Checked(verdict=verdict, baseline=NO_BASELINE))
+    case = judging.make_case(job, span, with_lint=True)
+    job.save(CHECKED, Checked(verdict=judging.verdict(job, span, case), baseline=NO_BASELINE))
 
 
 def _judge_as_a_push(job: Job) -> None:
@@ -71,9 +76,9 @@ def _judge_as_a_push(job: Job) -> None:
 
 
 def _judge_with_baseline(job: Job) -> None:
-    verdict, result, case = check_with_baseline(job, usable_baseline(job), with_lint=True)
-    _require_catalog_in_git(job, case)
-    job.save(CHECKED, Checked(verdict=verdict, baseline=result))
+    judged = check_with_baseline(job, usable_baseline(job), with_lint=True)
+    _require_catalog_in_git(job, judged.case)
+    job.save(CHECKED, Checked(verdict=judged.verdict, baseline=judged.result))
 
 
 def _require_catalog_in_git(job: Job, case: Case) -> None:
@@ -87,50 +92,34 @@ def _require_catalog_in_git(job: Job, case: Case) -> None:
 def task_check(settings: Settings) -> TaskSpec:
     """fail if players are worse off than before a push, at a revision, or in the baseline"""
     names = ("verbose", "given", "head", "push", "ci", "pushed", "assumed")
-    return task(
-        "check", show_check, CHECKED, commit_inputs(settings), EARLIER_PROBLEMS, *names, always=True
-    )
+    inputs = needs(CHECKED, commit_inputs(settings), EARLIER_PROBLEMS, *names)
+    return task("check", show_check, inputs, always=True)
 
 
 def show_check(job: Job) -> Result:
+    """Return the screen, the JSON and the exit code of `check`."""
     settings = job.settings
-    for name, place in (("push", "a hook"), ("ci", "a job of CI")):
-        if name in settings.given and getattr(settings, name) and not settings.pushed:
-            hint = f"run frameport-eval check --{name}, not under doit or watch"
-            raise error("usage", f"{name} is only for {place}", hint)
+    _refuse_push_and_ci(settings)
     checked = job.load(CHECKED)
-    verdict = checked["verdict"]
     baseline = checked["baseline"]
-    warnings = {problem for problem in job.get(EARLIER_PROBLEMS) if problem.level == "warning"}
-    old_warnings = _count_old_warnings(job, warnings, verdict)
-    screen = CheckScreen(
-        verdict,
-        verbose=settings.verbose,
-        new_warnings=len(warnings) - old_warnings,
-        old_warnings=old_warnings,
-        other_failures=missed_floors(baseline),
-        remarks=list(floor_lines(baseline, has_commit=bool(verdict["against"]))),
-        is_commit=bool(settings.head),
-        branch=settings.pushed,
-        is_hook=bool(settings.pushed) and not settings.ci,
-    )
+    screen = _make_screen(job, checked)
 
-    lines = [*screen.lines(), *_advice_to_accept(screen, baseline)]
+    lines = [*screen.lines(), *advice_to_accept(screen, baseline)]
     if settings.assumed:
         judged = f"{settings.head[:8]}, the tip here, was judged as if it were pushed"
         text = f"git's lines did not arrive, so {judged} to {settings.pushed}."
         lines.insert(1, Line(text, wrap=False))
-    # git sets that variable for the hooks of a commit.
-    if screen.trailer and not settings.head and "GIT_AUTHOR_DATE" in os.environ:
+    is_commit_hook = "GIT_AUTHOR_DATE" in os.environ  # git sets it for the hooks of a commit
+    if is_commit_hook and screen.trailer and not settings.head:
         lines.append(Line(_IN_COMMIT_HOOK))
 
     data = {
         "passed": screen.passed,
-        "against": verdict["against"],
+        "against": screen.verdict["against"],
         "lint_warnings": screen.new_warnings,
-        "old_lint_warnings": old_warnings,
+        "old_lint_warnings": screen.old_warnings,
         **baseline,
-        **verdict["check"],
+        **screen.check,
         "trailer": screen.trailer,
     }
     if settings.pushed:
@@ -143,33 +132,55 @@ def show_check(job: Job) -> Result:
     return result._replace(annotations=annotations, figures=figures)
 
 
-def _advice_to_accept(screen: CheckScreen, baseline: BaselineResult) -> Iterator[Line]:
-    if not baseline["baseline_version"]:
+def _refuse_push_and_ci(settings: Settings) -> None:
+    """Raise if `push` or `ci` is given anywhere but to the console script, which resolves them."""
+    if settings.pushed:
         return
-    has_improved = screen.check["improved"] or screen.check["new_games"]
-    if screen.other_failures or screen.trailer:
-        yield Line("To have a plain check pass it, run accept.")
-    elif screen.passed and baseline["differs"] and has_improved:
-        yield Line("Run accept to keep that.")
+    for name, place in (("push", "a hook"), ("ci", "a job of CI")):
+        if name in settings.given and getattr(settings, name):
+            hint = f"run frameport-eval check --{name}, not under doit or watch"
+            raise error("usage", f"{name} is only for {place}", hint)
+
+
+def _make_screen(job: Job, checked: Checked) -> CheckScreen:
+    settings = job.settings
+    verdict = checked["verdict"]
+    baseline = checked["baseline"]
+    warnings = {problem for problem in job.get(EARLIER_PROBLEMS) if problem.level == "warning"}
+    old_warnings = _count_old_warnings(job, warnings, verdict)
+    return CheckScreen(
+        verdict,
+        verbose=settings.verbose,
+        new_warnings=len(warnings) - old_warnings,
+        old_warnings=old_warnings,
+        other_failures=missed_floors(baseline),
+        remarks=list(floor_lines(baseline, has_commit=bool(verdict["against"]))),
+        is_commit=bool(settings.head),
+        branch=settings.pushed,
+        is_hook=bool(settings.pushed) and not settings.ci,
+    )
 
 
 def _count_old_warnings(job: Job, warnings: set[Problem], verdict: Verdict) -> int:
     """Count the warnings that the earlier side has too, for the same file and the same cause."""
     commit = verdict["against"]
-    is_lost = any(one["type"] == FindingType.NOT_COMPARABLE for one in verdict["check"]["worse"])
-    if not warnings or not commit or is_lost:
+    types = [finding["type"] for finding in verdict["check"]["worse"]]
+    if not warnings or not commit or FindingType.NOT_COMPARABLE in types:
         return 0
     with job.get(COMMITS).at(commit["commit"], Folder.EARLIER) as past:
         earlier = with_consequences(side_problems(CommitSource(job, past), commit))
     earlier += [Problem(*fields) for fields in verdict["old_warnings"]]
-    return (_causes(warnings) & _causes(set(earlier))).total()
+    in_both = _tally_warnings(warnings) & _tally_warnings(set(earlier))
+    return in_both.total()
 
 
-def _causes(problems: Iterable[Problem]) -> Counter[tuple[str, str]]:
-    warnings = [problem for problem in problems if problem.level == "warning"]
-    return Counter(
-        (os.path.basename(one.file), without_line_numbers(one.cause)) for one in warnings
-    )
+def _tally_warnings(problems: Iterable[Problem]) -> Counter[tuple[str, str]]:
+    """Count the warnings by their file's name and their cause."""
+    tally: Counter[tuple[str, str]] = Counter()
+    for problem in problems:
+        if problem.level == "warning":
+            tally[os.path.basename(problem.file), without_line_numbers(problem.cause)] += 1
+    return tally
 
 
 _SIDES = ("baseline", "against", "head", "push", "ci", "remote", "url")

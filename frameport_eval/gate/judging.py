@@ -34,7 +34,7 @@ from .verdict import table
 from .verdict.case import Case, check
 
 
-def judging(settings: Settings, is_commit: bool) -> Needs:
+def judging_inputs(settings: Settings, is_commit: bool) -> Needs:
     """Return what `make_case` and `verdict` need, to judge a commit or else the work tree."""
     later = JUDGED_SIDE if is_commit else needs(WORK_TREE_SIDE, DRAFTED_REVERT, HEAD)
     shared = needs(commit_inputs(settings), RELEASE_TAGS, ALLOWING, PAST_CALENDARS)
@@ -50,13 +50,10 @@ def make_case(job: Job, span: Span, with_lint: bool = False) -> Case:
         if span.start:
             past = cleanups.enter_context(job.get(COMMITS).at(span.start["commit"], Folder.EARLIER))
             earlier_source = CommitSource(job, past)
-            edits = _early_edits(job, earlier_source, source)
-            # Their workers start together. The release's answers then wait in the store.
-            later, earlier, _ = together(
-                make_later,
-                partial(earlier_side, job, earlier_source, span.start),
-                partial(newest.ask, edits),
-            )
+            make_earlier = partial(earlier_side, job, earlier_source, span.start)
+            ask_release = partial(newest.ask, _early_edits(job, earlier_source, source))
+            # The three workers start together. The release's answers then wait in the store.
+            later, earlier, _ = together(make_later, make_earlier, ask_release)
         else:
             earlier = Side()
             later = make_later()
@@ -65,7 +62,8 @@ def make_case(job: Job, span: Span, with_lint: bool = False) -> Case:
         release = newest.ask(edits, for_patches=bool(comparison.retired_patches))
 
     findings = table.find_all(comparison, release)
-    case = Case(comparison, release, findings, find_allowed(job, span, comparison, findings))
+    allowed = find_allowed(job, span, comparison, findings)
+    case = Case(comparison, release, findings, allowed)
     if case.failing:
         case.trail = find_trail(job.get(REPOSITORY), span, comparison)
     return case
@@ -75,13 +73,14 @@ def _early_edits(job: Job, earlier: Source, later: Source) -> dict[str, Edit]:
     """Return the edited recipes, before any code has run."""
     try:
         return edits_between(unanswered_side(job, earlier), unanswered_side(job, later))
-    except (CannotRunError, UnavailableError):  # making that side meets it again
+    except (CannotRunError, UnavailableError):  # it is raised again when that side is made
         return {}
 
 
 def _compare(job: Job, source: Source, earlier: Side, later: Side) -> Comparison:
+    """Fill in what each side needs of the other, and compare them."""
     add_dates(job, later)
-    if later.missing:
+    if later.missing:  # then nothing can differ
         earlier = replace(later, commit=earlier.commit)
     else:
         check_runtime_only(job.settings.runtime_only, later.registry)
@@ -108,18 +107,34 @@ def _earlier_calendar(job: Job, earlier: Side, later: Side) -> Calendar:
 def verdict(job: Job, span: Span, case: Case) -> Verdict:
     """Return the result of `check` for a case, with what its screen needs."""
     comparison = case.comparison
-    catalog = comparison.later.catalog
-    top = job.get(REPOSITORY).top
-    edited = [package for package in comparison.replay.edited if package in catalog.names]
-    lacks_dates = bool(comparison.now) and not all(comparison.later.calendar["dates"].values())
-    is_behind = False
-    if case.failing and span.start and len(span.tips) == 1:
-        is_behind = not Git(job.settings.checkout).is_ancestor(span.start["commit"], span.tips[0])
     return Verdict(
         check=check(case, job.settings.split),
         against=comparison.earlier.commit,
-        files={p: recipe_path(catalog, p, top, job.settings.catalog) for p in edited},
-        dates_missing=lacks_dates and not job.get(GIT_STATE).is_whole,
-        is_behind=is_behind,
+        files=_edited_files(job, comparison),
+        dates_missing=_lacks_dates(job, comparison),
+        is_behind=bool(case.failing) and _is_behind(job, span),
         old_warnings=[list(problem) for problem in comparison.earlier.warnings],
     )
+
+
+def _edited_files(job: Job, comparison: Comparison) -> dict[str, str]:
+    """Map each game whose recipe is added or changed to that file's path."""
+    catalog = comparison.later.catalog
+    top = job.get(REPOSITORY).top
+    edited = [package for package in comparison.replay.edited if package in catalog.names]
+    return {package: recipe_path(catalog, package, top, job.settings.catalog) for package in edited}
+
+
+def _lacks_dates(job: Job, comparison: Comparison) -> bool:
+    """Whether games were scored without some intro dates, since the git history is not whole."""
+    dates = comparison.later.calendar["dates"]
+    if not comparison.now or all(dates.values()):
+        return False
+    return not job.get(GIT_STATE).is_whole
+
+
+def _is_behind(job: Job, span: Span) -> bool:
+    """Whether the earlier side has commits that the later one lacks."""
+    if not span.start or len(span.tips) != 1:
+        return False
+    return not Git(job.settings.checkout).is_ancestor(span.start["commit"], span.tips[0])

@@ -8,7 +8,7 @@ from frameport_eval.core.graph.declare import Job, Settings, TaskSpec, needs, ta
 from frameport_eval.core.output.blocks import Line, Styled
 from frameport_eval.core.output.printing import Result
 from frameport_eval.core.system.files import keep_copy, shown
-from frameport_eval.gate.judging import judging
+from frameport_eval.gate.judging import judging_inputs
 from frameport_eval.gate.screen import missing_dates_lines
 from frameport_eval.gate.sides.later import BEFORE_WORK_TREE_SIDE
 from frameport_eval.score.tasks import SOMETHING_TO_SCORE
@@ -20,21 +20,23 @@ from .tasks import STORED_BASELINE, read_bytes
 
 def task_accept(settings: Settings) -> TaskSpec:
     """list what is getting worse, and make today's state the baseline"""
-    inputs = needs(judging(settings, is_commit=False), WITH_BASELINE, settings.baseline)
+    inputs = needs(judging_inputs(settings, is_commit=False), WITH_BASELINE, settings.baseline)
     first = [*BEFORE_WORK_TREE_SIDE, *SOMETHING_TO_SCORE]
     return task("accept", accept, inputs, after=first, always=True)
 
 
 def accept(job: Job) -> Result:
+    """Write the baseline if it differs, keeping a copy of one that cannot be read."""
     from .file import encode, may_replace
 
     path = job.settings.baseline
     stored = job.load(STORED_BASELINE)["baseline"]
     old_bytes = read_bytes(job) if os.path.lexists(path) else b""
-    if not (stored or may_replace(old_bytes)):
+    if not stored and not may_replace(old_bytes):
         cause = "this is no baseline that this release can replace"
         raise error("bad-baseline", cause, "choose another baseline, or upgrade", path)
     verdict, result, case = check_with_baseline(job, stored)
+    # That note only advises to run accept.
     job.problems = [problem for problem in job.problems if problem.code != "no-baseline"]
     baseline = new_baseline(job, stored, case)
 
@@ -47,10 +49,13 @@ def accept(job: Job) -> Result:
 
     file = shown(path)
     lines = [*missing_dates_lines(verdict), *accepted_lines(verdict["check"], result, baseline)]
-    advice = f"Commit {file}." if is_written else f"{file} already says so, and is left as it is."
-    lines.append(Line(advice, wrap=False))
-    if uncommitted := ", ".join(case.comparison.later.calendar["uncommitted"]):
-        text = f"Not committed yet: {uncommitted}. "
+    if is_written:
+        lines.append(Line(f"Commit {file}.", wrap=False))
+    else:
+        lines.append(Line(f"{file} already says so, and is left as it is.", wrap=False))
+    uncommitted = case.comparison.later.calendar["uncommitted"]
+    if uncommitted:
+        text = f"Not committed yet: {', '.join(uncommitted)}. "
         text += "A commit gives a patch its date, so check again after it."
         lines.append(Line(Styled(text, "warn")))
     if backup:

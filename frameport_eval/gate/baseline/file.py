@@ -1,4 +1,4 @@
-"""The baseline's file. Every version gives floors and splits; the rest of an older one is unread."""
+"""The baseline's file. Of an older version, only the floors and the splits are read."""
 
 import codecs
 import re
@@ -13,7 +13,8 @@ from frameport_eval.core.settings.project import BASELINE_MEGABYTES
 
 from .model import VERSION, AcceptedFinding, Baseline
 
-HEADER = "# Accepted results of frameport-eval. `accept` writes this file, and `check` compares with it.\n"
+_SIGNATURE = "# Accepted results of frameport-eval"
+HEADER = f"{_SIGNATURE}. `accept` writes this file, and `check` compares with it.\n"
 
 _VERSIONS = [str(version) for version in range(1, VERSION + 1)]
 _ACCEPT_AGAIN = "run accept again"
@@ -38,7 +39,9 @@ def encode(baseline: Baseline, replacing: bytes = b"") -> bytes:
         "games": {package: {"split": split} for package, split in baseline["splits"].items()},
     }
     text = HEADER + yaml.safe_dump(document, sort_keys=False, allow_unicode=True, width=2**20)
-    return text.replace("\n", "\r\n" if b"\r\n" in replacing else "\n").encode()
+    if b"\r\n" in replacing:
+        text = text.replace("\n", "\r\n")
+    return text.encode()
 
 
 def parse(data: bytes) -> Baseline:
@@ -48,11 +51,12 @@ def parse(data: bytes) -> Baseline:
     top = reader.section("the baseline", root)
     version = reader.text("version", top.get("version"))
     is_whole = {"floors", "games"} <= top.keys()
-    if version and version not in _VERSIONS and (is_whole or _looks_like_ours(data)):
+    is_unknown_version = version and version not in _VERSIONS
+    if is_unknown_version and (is_whole or _looks_like_ours(data)):
         cause = f"unknown baseline version {version}"
         hint = "upgrade frameport-eval"
         raise NewerFormatError(Problem("error", "bad-baseline", cause, hint, line=1))
-    if not (version and is_whole):
+    if not version or not is_whole:
         hint = f"check the setting baseline, or {_ACCEPT_AGAIN}"
         raise error("bad-baseline", "this is not a whole baseline", hint, line=1)
     baseline = Baseline(
@@ -62,16 +66,21 @@ def parse(data: bytes) -> Baseline:
         findings=reader.findings(top.get("findings")),
         splits=reader.splits(top["games"]),
     )
-    if errors := [problem for problem in reader.problems if problem.level == "error"]:
+    errors = [problem for problem in reader.problems if problem.level == "error"]
+    if errors:
         raise EvalError(*errors)
     return baseline
 
 
 class _BaselineReader(Reader):
+    """Reads each part of a baseline from its YAML node, and collects what is wrong with it."""
+
     def section(self, name: str, node: Node | None) -> dict[str, Node]:
+        """Return the nodes of a mapping's values, by key."""
         return {key: value for key, (_, value) in self.mapping(name, node).items()}
 
     def refuse(self, node: Node, name: str) -> None:
+        """Record an error for a part that has been edited out of shape."""
         cause = f"{name} is not as accept writes it"
         line = yaml_tree.line_of(node)
         self.problems.append(Problem("error", "bad-baseline", cause, _ACCEPT_AGAIN, line=line))
@@ -128,17 +137,20 @@ class _BaselineReader(Reader):
 
 
 def may_replace(data: bytes) -> bool:
-    """Whether `accept` may overwrite this: a baseline, even a broken one, but no later release's."""
+    """Whether `accept` may overwrite this: a baseline, even a broken one, but not a newer one."""
     try:
         parse(data)
     except NewerFormatError:
         return False
     except EvalError:
+        if not data.strip():
+            return True
         versions = {version.decode("latin-1") for version in _VERSION_LINE.findall(data)}
-        return not data.strip() or (_looks_like_ours(data) and versions <= set(_VERSIONS))
+        return _looks_like_ours(data) and versions.issubset(_VERSIONS)
     return True
 
 
 def _looks_like_ours(data: bytes) -> bool:
+    """Whether a file starts as a baseline does, even if it cannot be parsed."""
     start = data[:4096].removeprefix(codecs.BOM_UTF8)
-    return start.startswith(HEADER[:36].encode()) or bool(_OPENING.match(start))
+    return start.startswith(_SIGNATURE.encode()) or bool(_OPENING.match(start))

@@ -1,6 +1,6 @@
 """The two floors: the strict exact ratio and F1 of all games."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from frameport_eval.gate.comparison import Comparison
 from frameport_eval.gate.verdict.case import Case
@@ -14,88 +14,116 @@ from .model import Baseline, Floor
 
 def floors_of(games: Sequence[ScoredGame]) -> dict[str, float]:
     """Return the measures of these games, rounded down to two decimals."""
-    fractions = _fractions(supported(games))
-    return {
-        measure: (100 * part // whole) / 100 if whole else 0.0
-        for measure, (part, whole) in fractions.items()
-    }
+    floors = {}
+    for measure, (part, whole) in _fractions(supported(games)).items():
+        whole_percent = 100 * part // whole if whole else 0
+        floors[measure] = whole_percent / 100
+    return floors
 
 
 def check_floors(baseline: Baseline, case: Case) -> list[Floor]:
-    """Hold today's scores to each floor."""
+    """Compare today's scores with each floor, and say what alone explains a fall."""
     comparison = case.comparison
     games = supported(comparison.now.values())
     has_other_cause = any(finding.cause != "recipe" for finding in case.findings)
-    found = []
+    floors = []
     for measure, floor in baseline["floors"].items():
         value = _value(measure, games)
         result = Floor(measure=measure, value=value, floor=floor, passed=True, only="")
         if value < floor:
-            result["only"] = _harmless_cause(measure, baseline, comparison)
+            result["only"] = _excusing_cause(measure, baseline, comparison)
             result["passed"] = bool(result["only"])
         if not result["passed"] and not has_other_cause:
             result["only"] = _gaps_as_cause(measure, baseline, comparison)
-        found.append(result)
-    return found
+        floors.append(result)
+    return floors
 
 
-def _harmless_cause(measure: str, baseline: Baseline, comparison: Comparison) -> str:
+def _excusing_cause(measure: str, baseline: Baseline, comparison: Comparison) -> str:
     """Return what alone explains a fall, if that is recipe edits or another set of games."""
     floor = baseline["floors"][measure]
     accepted = baseline["splits"].keys()
-    new = comparison.new
-    known = {package: game for package, game in new.games.items() if package in accepted}
-    now = supported(comparison.now.values())
+    games = supported(comparison.now.values())
 
-    if _value(measure, [game for game in now if game["package"] in accepted]) >= floor:
+    if _value(measure, _among(games, accepted)) >= floor:  # the added games are the cause
         added = comparison.now.keys() - accepted
         return "recipe edits" if added.issubset(comparison.replay.edited) else "new games"
     if comparison.replay.edited:
-        unedited = new._replace(games=known, recipes={**new.recipes, **comparison.old.recipes})
-        if _value(measure, supported(score_games(unedited))) >= floor:
+        unedited = _with_old_recipes(comparison, accepted)
+        if _value(measure, unedited) >= floor:
             return "recipe edits"
     if accepted - comparison.now.keys():  # the floor's own games cannot all be scored any more
         with_old_rules = supported(comparison.with_old_rules.values())
-        if _value(measure, now) >= _value(measure, with_old_rules):
+        if _value(measure, games) >= _value(measure, with_old_rules):
             return "other games"
     return ""
 
 
+def _among(games: Sequence[ScoredGame], packages: Collection[str]) -> list[ScoredGame]:
+    return [game for game in games if game["package"] in packages]
+
+
+def _with_old_recipes(comparison: Comparison, packages: Collection[str]) -> list[ScoredGame]:
+    """Score the supported ones of these games with today's rules and their earlier recipes."""
+    new = comparison.new
+    games = {package: game for package, game in new.games.items() if package in packages}
+    recipes = {**new.recipes, **comparison.old.recipes}
+    return supported(score_games(new._replace(games=games, recipes=recipes)))
+
+
 def _gaps_as_cause(measure: str, baseline: Baseline, comparison: Comparison) -> str:
     """Return "gaps" if new catalog gaps alone explain a fall, perhaps with new games."""
+    floor = baseline["floors"][measure]
     games = supported(comparison.now.values())
-    known = [game for game in games if game["package"] in baseline["splits"]]
-    new_gaps = {
-        game["package"]: _gaps(game) - _gaps(comparison.with_old_rules[game["package"]])
-        for game in known
-    }
-    for cause, group in (("gaps", games), ("gaps and new games", known)):
-        if ratio(*_fractions(group, new_gaps)[measure]) >= baseline["floors"][measure]:
-            return cause
+    accepted = _among(games, baseline["splits"])
+    new_gaps = {}
+    for game in accepted:
+        package = game["package"]
+        new_gaps[package] = _gaps(game) - _gaps(comparison.with_old_rules[package])
+    if _value(measure, games, ignored=new_gaps) >= floor:
+        return "gaps"
+    if _value(measure, accepted, ignored=new_gaps) >= floor:
+        return "gaps and new games"
     return ""
 
 
 def _gaps(game: ScoredGame) -> set[str]:
-    set_aside = [one for one in headline(game) if one["outcome"] in GAPS]
-    return {one["decision"] for one in set_aside if one["want"] is None}
+    """Return the picks that a game's recipe lacks, and that the dated score sets aside."""
+    set_aside = [decision for decision in headline(game) if decision["outcome"] in GAPS]
+    return {decision["decision"] for decision in set_aside if decision["want"] is None}
 
 
-def _value(measure: str, games: Sequence[ScoredGame]) -> float:
-    return ratio(*_fractions(games)[measure])
+def _value(
+    measure: str, games: Sequence[ScoredGame], ignored: Mapping[str, set[str]] = {}
+) -> float:
+    part, whole = _fractions(games, ignored)[measure]
+    return ratio(part, whole)
 
 
 def _fractions(
     games: Sequence[ScoredGame], ignored: Mapping[str, set[str]] = {}
 ) -> dict[str, tuple[int, int]]:
-    """Return both measures as exact fractions, as if each game's `ignored` decisions were right."""
+    """Return both measures as exact fractions, without each game's `ignored` disagreements."""
     counts = summed(game["score"]["headline"] for game in games)
     faults = counts["fp"] + counts["fn"]
     exact = 0
     for game in games:
-        score = game["score"]["headline"]
-        skip = ignored.get(game["package"], set())
-        differences = [*score["missing"], *score["extra"]]
-        faults -= sum(decision in skip for decision in differences)
-        all_ignored = bool(skip) and skip.issuperset(differences)
-        exact += score["exact"] or (all_ignored and game["score"]["headline_dated"]["exact"])
+        skipped = ignored.get(game["package"], set())
+        faults -= len([name for name in _disagreements(game) if name in skipped])
+        if _is_exact(game, skipped):
+            exact += 1
     return {"exact_ratio": (exact, len(games)), "f1": f1_fraction(counts["tp"], faults)}
+
+
+def _disagreements(game: ScoredGame) -> list[str]:
+    score = game["score"]["headline"]
+    return [*score["missing"], *score["extra"]]
+
+
+def _is_exact(game: ScoredGame, skipped: set[str]) -> bool:
+    """Whether a game is exact, or would be without the `skipped` disagreements."""
+    if game["score"]["headline"]["exact"]:
+        return True
+    if not skipped or not skipped.issuperset(_disagreements(game)):
+        return False
+    return game["score"]["headline_dated"]["exact"]  # its status may still differ

@@ -1,4 +1,4 @@
-"""A plain `check` in a project with a baseline: its commit, its floors and what it has accepted."""
+"""A plain `check` with a baseline: its commit, its floors and what it has accepted."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -37,6 +37,8 @@ WITH_BASELINE = needs(STORED_BASELINE, _PUSH_SPAN, GIT_STATE, "baseline", "chose
 
 
 class BaselineCheck(NamedTuple):
+    """The work tree, judged with a baseline."""
+
     verdict: Verdict
     result: BaselineResult
     case: Case
@@ -46,15 +48,7 @@ def check_with_baseline(
     job: Job, baseline: Baseline | None, with_lint: bool = False
 ) -> BaselineCheck:
     """Judge the work tree from the baseline's commit. With no baseline, as a push would."""
-    span = job.get(_PUSH_SPAN)
-    if baseline and span.tips:
-        if start := _baseline_commit(job, baseline):
-            state = job.get(GIT_STATE)
-            span = require_whole(job.settings.checkout, state, span._replace(start=start))
-        else:
-            cause = "no commit of this branch holds the baseline, so only its floors are used"
-            file = str(job.settings.baseline)
-            job.problems.append(Problem("note", "no-baseline", cause, "run accept", file))
+    span = _span_to_judge(job, baseline)
     case = judging.make_case(job, span, with_lint)
     if not baseline:
         return BaselineCheck(judging.verdict(job, span, case), NO_BASELINE, case)
@@ -71,14 +65,30 @@ def check_with_baseline(
     return BaselineCheck(verdict, result, case)
 
 
+def _span_to_judge(job: Job, baseline: Baseline | None) -> Span:
+    """Return the span from the baseline's commit, or that of a push if there is no such commit."""
+    span = job.get(_PUSH_SPAN)
+    if not baseline or not span.tips:
+        return span
+    start = _baseline_commit(job, baseline)
+    if start:
+        return require_whole(job.settings.checkout, job.get(GIT_STATE), span._replace(start=start))
+    cause = "no commit of this branch holds the baseline, so only its floors are used"
+    file = str(job.settings.baseline)
+    job.problems.append(Problem("note", "no-baseline", cause, "run accept", file))
+    return span
+
+
 def new_baseline(job: Job, baseline: Baseline | None, judged: Case) -> Baseline:
     """Return what `accept` writes in place of a baseline. `judged` is the case of its `check`."""
     commit = _commit_to_record(job, baseline)
     earlier = judged.comparison.earlier.commit
     if not commit or (earlier and earlier["commit"] == commit):
         return record(judged, commit)
+    # Only the findings since the new commit are recorded, so the work tree is judged from there.
     start = revisions.find_commit(job.settings.checkout, commit)
-    return record(judging.make_case(job, job.get(_PUSH_SPAN)._replace(start=start)), commit)
+    span = job.get(_PUSH_SPAN)._replace(start=start)
+    return record(judging.make_case(job, span), commit)
 
 
 def _baseline_commit(job: Job, baseline: Baseline) -> Commit | None:
@@ -88,20 +98,23 @@ def _baseline_commit(job: Job, baseline: Baseline) -> Commit | None:
     path = job.settings.baseline
     if _is_held(job, baseline["commit"]):
         return revisions.find_commit(git.folder, baseline["commit"])
-    changing = []
+    last_change = None
     if path.is_relative_to(state.top):
-        changing = git.commits("-1", state.head, "--", f":(literal){path}")
-    is_cut_off = bool(changing) and changing[0]["commit"] in state.boundary
-    if is_cut_off or (state.boundary and baseline["commit"]):
+        commits = git.commits("-1", state.head, "--", f":(literal){path}")
+        last_change = commits[0] if commits else None
+    # The first commit of a shallow clone only seems to have changed the file.
+    is_cut_off = last_change and last_change["commit"] in state.boundary
+    may_hide_commit = state.boundary and baseline["commit"]
+    if is_cut_off or may_hide_commit:
         cause = "the clone is too shallow to hold the baseline's commit"
         raise error("git", cause, revisions.UNSHALLOW, path)
-    return changing[0] if changing else None
+    return last_change
 
 
 def _is_held(job: Job, commit: str) -> bool:
     """Whether `HEAD`, or a merge that is under way, holds a commit."""
     git = Git(job.settings.checkout)
-    if not (commit and git.resolve(f"{commit}^{{commit}}")):
+    if not commit or not git.resolve(f"{commit}^{{commit}}"):
         return False
     return any(git.is_ancestor(commit, tip) for tip in job.get(_PUSH_SPAN).tips)
 
@@ -112,11 +125,11 @@ def _commit_to_record(job: Job, baseline: Baseline | None) -> str:
     Otherwise, committing the file would itself be a reason to write it again.
     """
     state: State = job.get(GIT_STATE)
-    if not (baseline and state.head and _is_held(job, baseline["commit"])):
+    if not baseline or not state.head or not _is_held(job, baseline["commit"]):
         return state.head
     settings = job.settings
     inputs = [settings.checkout / folder for folder in SHIPPED_FOLDERS]
-    inputs += filter(None, [settings.catalog, settings.snapshot, settings.file])
+    inputs += [path for path in (settings.catalog, settings.snapshot, settings.file) if path]
     paths = [f":(literal){path}" for path in inputs if path.is_relative_to(state.top)]
     git = Git(Path(state.top))
     changed = git.run("diff-tree", "-r", baseline["commit"], state.head, "--", *paths)

@@ -32,6 +32,8 @@ class StoredBaseline(TypedDict):
 
 
 class Floor(TypedDict):
+    """One measure's value today, beside its floor."""
+
     measure: str
     value: float
     floor: float
@@ -40,6 +42,8 @@ class Floor(TypedDict):
 
 
 class BaselineResult(TypedDict):
+    """The keys that a baseline adds to the JSON of `check`."""
+
     baseline_version: int | None
     floors: list[Floor]
     differs: bool  # `accept` would change the file

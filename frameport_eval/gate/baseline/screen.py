@@ -6,6 +6,7 @@ from frameport_eval.core.output.blocks import Line, Styled
 from frameport_eval.core.wording import count, percent
 from frameport_eval.gate import wording
 from frameport_eval.gate.model import Check
+from frameport_eval.gate.screen import CheckScreen
 from frameport_eval.gate.verdict.findings import ALWAYS_FAILING
 
 from .model import Baseline, BaselineResult, Floor
@@ -14,6 +15,7 @@ _MEASURES = {"exact_ratio": "exact ratio", "f1": "F1"}
 
 
 def missed_floors(result: BaselineResult) -> list[str]:
+    """Describe each floor that fails `check`."""
     return [_shortfall(floor) for floor in result["floors"] if not floor["passed"]]
 
 
@@ -34,6 +36,17 @@ def floor_lines(result: BaselineResult, has_commit: bool) -> Iterator[Line]:
         yield Line(Styled(text, "warn"))
 
 
+def advice_to_accept(screen: CheckScreen, result: BaselineResult) -> Iterator[Line]:
+    """Yield a line if `accept` would make `check` pass, or would keep an improvement."""
+    if not result["baseline_version"]:
+        return
+    has_improved = screen.check["improved"] or screen.check["new_games"]
+    if screen.other_failures or screen.trailer:
+        yield Line("To have a plain check pass it, run accept.")
+    elif screen.passed and result["differs"] and has_improved:
+        yield Line("Run accept to keep that.")
+
+
 def accepted_lines(check: Check, result: BaselineResult, baseline: Baseline) -> Iterator[Line]:
     """Yield what `accept` says of its new baseline."""
     failing = [finding for finding in check["worse"] if not finding["allowed"]]
@@ -41,7 +54,8 @@ def accepted_lines(check: Check, result: BaselineResult, baseline: Baseline) -> 
     if failing or missed:
         yield Line(Styled("You are accepting that this gets worse:", "bad"))
     yield from wording.finding_lines(failing, wording.NAMED_GAMES)
-    yield from (Line(f"- {text}") for text in missed)
+    for text in missed:
+        yield Line(f"- {text}")
     if any(finding["type"] in ALWAYS_FAILING for finding in failing):
         yield Line("check keeps failing until a crash or a lost comparison is fixed, or committed.")
     elif failing:
@@ -53,6 +67,7 @@ def accepted_lines(check: Check, result: BaselineResult, baseline: Baseline) -> 
 
 
 def _shortfall(floor: Floor) -> str:
+    """Say that a measure is below its floor, and what alone explains that."""
     measure = _MEASURES[floor["measure"]]
     text = f"the strict {measure} on all is {floor['value']:.4f}, "
     text += f"below its floor of {floor['floor']:.2f}"

@@ -21,6 +21,7 @@ def task_baseline(settings: Settings) -> TaskSpec:
 
 
 def read_baseline(job: Job) -> None:
+    """Store the baseline, or else why its file cannot be used."""
     path = job.settings.baseline
     baseline = None
     problems = []
@@ -33,7 +34,8 @@ def read_baseline(job: Job) -> None:
         problems = [problem._replace(file=str(path)) for problem in failure.problems]
         cause = f"the baseline is not used ({problems[0].cause})"
         job.problems.append(problems[0]._replace(level="note", cause=cause))
-    job.save(STORED_BASELINE, StoredBaseline(baseline=baseline, problems=list(map(list, problems))))
+    as_json = [list(problem) for problem in problems]
+    job.save(STORED_BASELINE, StoredBaseline(baseline=baseline, problems=as_json))
     job.save(ACCEPTED_SPLITS, baseline["splits"] if baseline else {})
 
 

@@ -16,7 +16,7 @@ from frameport_eval.core.output import markdown
 from frameport_eval.core.output.printing import Result
 from frameport_eval.core.records import Head
 from frameport_eval.gate.comparison import Comparison
-from frameport_eval.gate.judging import judging, make_case
+from frameport_eval.gate.judging import judging_inputs, make_case
 from frameport_eval.gate.releases.newest import edits_between
 from frameport_eval.gate.releases.refusals import OlderReleases
 from frameport_eval.gate.sides.later import BEFORE_WORK_TREE_SIDE, later_source
@@ -28,7 +28,7 @@ from .model import Diff
 DIFF = Artifact[Diff]("reports/diff.json")
 DIFF_MARKDOWN = Artifact[bytes]("reports/diff.md")
 
-ROWS = 20
+_SCREEN_ROWS = 20
 _COMMENT_ROWS = 100  # of diff.md, which serves as a comment on a pull request
 
 
@@ -38,29 +38,30 @@ def task_diff(settings: Settings) -> TaskSpec:
 
 
 def show_diff(job: Job) -> Result:
-    found = job.load(DIFF)
-    if screen.is_clean(found) and not job.settings.verbose and not found["release"]:
-        result = on_screen(screen.clean_screen(found), found)
+    """Return the screen and the JSON of `diff`."""
+    diff = job.load(DIFF)
+    verbose = job.settings.verbose
+    if screen.is_clean(diff) and not verbose and not diff["release"]:
+        blocks = list(screen.clean_screen(diff))
     else:
-        limit = sys.maxsize if job.settings.verbose else ROWS
-        result = on_screen(
-            [*screen.document(found, limit), reports_line(job, "diff.{md,json}")], found
-        )
-    result = result._replace(recipes=[recipe["package"] for recipe in found["recipes"]])
+        limit = sys.maxsize if verbose else _SCREEN_ROWS
+        blocks = [*screen.document(diff, limit), reports_line(job, "diff.{md,json}")]
     figures = {
-        "worse": found["worse_games"],
-        "fixed": found["overall"]["fixed"],
-        "broken": found["overall"]["broken"],
+        "worse": diff["worse_games"],
+        "fixed": diff["overall"]["fixed"],
+        "broken": diff["overall"]["broken"],
     }
-    return result._replace(
-        brief=screen.brief(found, report_path(job, "diff.json")), figures=figures
+    return on_screen(blocks, diff)._replace(
+        recipes=[recipe["package"] for recipe in diff["recipes"]],
+        brief=screen.brief(diff, report_path(job, "diff.json")),
+        figures=figures,
     )
 
 
 def task_write_diff(settings: Settings) -> TaskSpec:
     """write reports/diff.md and .json"""
     is_commit = bool(settings.head)
-    inputs = needs(judging(settings, is_commit), BASE_SPAN, "example")
+    inputs = needs(judging_inputs(settings, is_commit), BASE_SPAN, "example")
     first = () if is_commit else BEFORE_WORK_TREE_SIDE
     return task("_diff", write_diff, inputs, targets=[DIFF, DIFF_MARKDOWN], after=first)
 
@@ -72,9 +73,8 @@ def write_diff(job: Job) -> None:
     edits = edits_between(comparison.earlier, comparison.later)
     tags = job.get(RELEASE_TAGS)
     if edits and tags and not span.release:
-        case.release.acceptance = OlderReleases(job, tags, edits, comparison.later.dates).search(
-            case.release
-        )
+        older = OlderReleases(job, tags, edits, comparison.later.dates)
+        case.release.acceptance = older.search(case.release)
     context = report.Context(
         split=job.settings.split,
         head=_head(job, span),
@@ -82,39 +82,39 @@ def write_diff(job: Job) -> None:
         by_name=_fixed_by_name(job, span, comparison),
         for_release=bool(span.release),
     )
-    found = report.report(case, context)
-    job.save(DIFF, found)
-    job.save(
-        DIFF_MARKDOWN,
-        markdown.render(screen.document(found, _COMMENT_ROWS), found["example"]).encode(),
-    )
+    diff = report.report(case, context)
+    job.save(DIFF, diff)
+    comment = markdown.render(screen.document(diff, _COMMENT_ROWS), diff["example"])
+    job.save(DIFF_MARKDOWN, comment.encode())
 
 
 def _head(job: Job, span: Span) -> Head:
+    """Return the later side's commit. Its fields are empty before a first commit."""
     if span.head:
         return {**span.head, "dirty": False}
-    return job.get(HEAD) or Head(commit="", date="", subject="", dirty=True)
+    head = job.get(HEAD)
+    if head is None:
+        return Head(commit="", date="", subject="", dirty=True)
+    return head
 
 
 def _fixed_by_name(job: Job, span: Span, comparison: Comparison) -> dict[str, list[str]]:
-    """Map each fixed game to the patches that were fixed only by reading its package name or label."""
-    fixed = {
-        package: {change["patch"] for change in changes if change["effect"] == "fixed"}
-        for package, changes in comparison.decisions.items()
-    }
-    if not any(fixed.values()):
+    """Map each fixed game to the patches that fix it only by reading its package name or label."""
+    fixed = {}
+    for package, changes in comparison.decisions.items():
+        patches = {change["patch"] for change in changes if change["effect"] == "fixed"}
+        if patches:
+            fixed[package] = patches
+    if not fixed:
         return {}
-    analyses = comparison.later.analyses.by_package
-    items = with_patches(
-        {package: patches for package, patches in fixed.items() if patches}, analyses
-    )
+    questions = with_patches(fixed, comparison.later.analyses.by_package)
+    by_name = {}
     with later_source(job, span.head) as source:
-        # Rules may well fail on a masked name, and then nothing is known.
-        return {
-            package: found
-            for package, found, _ in source.engine.each("rules.depends_on_name", items)
-            if found
-        }
+        # A failure is ignored: rules may well fail on a masked name, and then nothing is known.
+        for package, answer, _failure in source.engine.each("rules.depends_on_name", questions):
+            if answer:
+                by_name[package] = answer
+    return by_name
 
 
 _OPTIONS = (*SCORING, "base", "release", "head", "allow", "split", "verbose")
