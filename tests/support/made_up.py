@@ -17,25 +17,31 @@ from frameport_eval.score.evaluation import Inputs
 GAME, TODAY = "org.made.up", "2026-12-01"
 COMMIT = {"commit": "0" * 40, "date": TODAY, "subject": "Made up"}
 PATCHES = ("frame.a", "frame.b", "frame.core", "adapter.x", "adapter.scale", "pcvr.core", "pcvr.a")
-REGISTRY = {
-    name: {
+
+
+def _registry_entry(name):
+    flags = ("experimental", "strict", "works_on_a32", "takes_text", "toggled")
+    return {
         "category": name.partition(".")[0],
         "default_on": name.endswith("core"),
         "needs_vr": True,
+        **dict.fromkeys(flags, False),
     }
-    | dict.fromkeys(("experimental", "strict", "works_on_a32", "takes_text", "toggled"), False)
-    for name in PATCHES
-}
+
+
+REGISTRY = {name: _registry_entry(name) for name in PATCHES}
+
+
+def recipe_file(package=GAME, verified="2026-10-01", **keys):
+    """The bytes of a recipe. `verified` is a date, or the whole mapping."""
+    if not isinstance(verified, dict):
+        verified = {"date": verified}
+    usual = {"package": package, "title": package, "status": "works", "verified": verified}
+    return yaml.safe_dump(usual | keys).encode()
 
 
 def recipe(package=GAME, verified="2026-10-01", **keys):
-    written = {
-        "package": package,
-        "title": package,
-        "status": "works",
-        "verified": {"date": verified},
-    } | keys
-    return parse_recipe(yaml.safe_dump(written).encode())["recipe"]
+    return parse_recipe(recipe_file(package, verified, **keys))["recipe"]
 
 
 def suggestion(*picks, defaults=(), **facts):
@@ -80,16 +86,18 @@ def inputs(recipes, suggestions, dates=None):
 
 
 def comparison(old, new, before=None, after=None, middle=None, **replayed):
-    """`old` and `new` are `inputs`. The rest are builds by package; `middle` is today's code on the old inputs."""
+    """`old` and `new` are `inputs`, and the next three are builds by package.
+
+    `middle` has those of today's code on the old inputs.
+    """
     return compare(
         side(old, before), side(new, after), replay(old, new, middle, **replayed), RUNTIME_ONLY
     )
 
 
 def replay(old, new, middle=None, **fields):
-    edited = sorted(
-        p for p in {*old.recipes, *new.recipes} if old.recipes.get(p) != new.recipes.get(p)
-    )
+    packages = sorted({*old.recipes, *new.recipes})
+    edited = [one for one in packages if old.recipes.get(one) != new.recipes.get(one)]
     return Replay(edited=edited, on_old_inputs=middle or {}, **fields)
 
 
