@@ -15,8 +15,11 @@ sys.path.insert(0, "src")
 from frameport.core.library import analysis_from_dict, recipe_to_dict
 from frameport.game_update import configuration
 from frameport.recommend import engine
-recipes = [yaml.load(file.read_bytes(), yaml.CSafeLoader) for file in pathlib.Path("catalog/games").iterdir()]
-sketches = {one["package"]: {key: one[key] for key in ("package", "engine", "xr") if key in one} for one in recipes}
+files = pathlib.Path("catalog/games").iterdir()
+recipes = [yaml.load(file.read_bytes(), yaml.CSafeLoader) for file in files]
+sketches = {}
+for one in recipes:
+    sketches[one["package"]] = {key: one[key] for key in ("package", "engine", "xr") if key in one}
 rows = {package: row["analysis"] for package, row in json.load(open("analyses.json")).items()}
 found = {}
 for package, facts in (sketches | rows).items():
@@ -27,7 +30,7 @@ for package, facts in (sketches | rows).items():
         if not package.startswith("rift."):
             for name, value in configuration(recipe_to_dict(made))["settings"].items():
                 parts[f"adapter.{name}"] = value
-        found[package] = [parts, engine.warnings(made, analysis)]
+        found[package] = {"parts": parts, "warnings": engine.warnings(made, analysis)}
     except Exception:
         found[package] = None
 print(json.dumps(found))
@@ -83,9 +86,46 @@ def edit_at_random(project, chance, packages):
         project.set_recipe(package, **chance.choice(RECIPE_EDITS))
     (project.root / recipe(chance.choice(packages))).unlink(missing_ok=True)
     renewed = {package: chance.choice(ANALYSIS_EDITS) for package in chance.sample(packages, 4)}
-    project.change_rows(
-        lambda rows: [rows[package]["analysis"].update(renewed[package]) for package in renewed]
-    )
+
+    def renew(rows):
+        for package, facts in renewed.items():
+            rows[package]["analysis"].update(facts)
+
+    project.change_rows(renew)
+
+
+def expected_changes(before, after):
+    """The packages with each part that differs, with each new warning, and those that crash."""
+    parts = set()
+    warnings = set()
+    crashes = set()
+    for package, new in after.items():
+        if new is None:
+            crashes.add(package)
+            continue
+        old = before[package]
+        for item in old["parts"] | new["parts"]:
+            if old["parts"].get(item) != new["parts"].get(item):
+                parts.add((package, item))
+        warnings.update((package, text) for text in new["warnings"] if text not in old["warnings"])
+    return parts, warnings, crashes
+
+
+def reported_changes(diff):
+    """The same, as `diff` reports them."""
+    parts = set()
+    for group in diff["players"]:
+        # "unchanged" is about a remove list, and the installer is not asked directly.
+        if group["change"] != "unchanged" and group["patch"] != "window":
+            parts.update((package, group["patch"]) for package in group["packages"])
+    warnings = set()
+    crashes = set()
+    for finding in diff["worse"]:
+        if finding["kind"] == "warning":
+            warnings.update((package, finding["item"]) for package in finding["packages"])
+        elif finding["kind"] == "crash":
+            crashes.update(finding["packages"])
+    return parts, warnings, crashes
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("FRAMEPORT_EVAL_SEEDS", 2))))
@@ -94,38 +134,11 @@ def test_diff_reports_exactly_the_builds_that_differ(project, seed):
     chance = random.Random(seed)
     packages = sorted(json.loads(project.read("analyses.json")))
     before = ask_directly(project)
-    assert len(before) == 43 and all(before.values())
+    assert len(before) == 43
+    assert all(before.values())
     for _ in range(3):
         git(project.root, "reset", "-q", "--hard")
         git(project.root, "clean", "-qf")
         edit_at_random(project, chance, packages)
-        after = ask_directly(project)
-        whole = {package: (before[package], build) for package, build in after.items() if build}
-        differing = {
-            (package, item)
-            for package, ((old, _), (new, _)) in whole.items()
-            for item in old | new
-            if old.get(item) != new.get(item)
-        }
-        warned = {
-            (one, text)
-            for one, ((_, old), (_, new)) in whole.items()
-            for text in new
-            if text not in old
-        }
-
-        diff = project.json("diff", "--split", "all")
-        rows = [
-            row for row in diff["players"] if row["change"] != "unchanged"
-        ]  # those are about remove lists
-        rows = [row for row in rows if row["patch"] != "window"]  # the installer is not asked here
-        assert {(package, row["patch"]) for row in rows for package in row["packages"]} == differing
-        findings = [
-            (one["kind"], package, one["item"])
-            for one in diff["worse"]
-            for package in one["packages"]
-        ]
-        assert {(package, text) for kind, package, text in findings if kind == "warning"} == warned
-        assert {
-            package for kind, package, _ in findings if kind == "crash"
-        } == after.keys() - whole.keys()
+        expected = expected_changes(before, ask_directly(project))
+        assert reported_changes(project.json("diff", "--split", "all")) == expected

@@ -1,8 +1,8 @@
-"""A verdict does not depend on luck: an accident gets one more try, and then the exit code is 2."""
+"""A lost worker or a shortage gets one more try. Then the exit code is 2, with no verdict."""
 
 import pytest
 from gating import add_remote, commit, delete, failing, install_hook, rescale, run_git
-from helpers import MERGE, git
+from helpers import MERGE, git, slow
 
 INIT = "src/frameport/__init__.py"
 ACCIDENTS = {
@@ -13,7 +13,7 @@ ACCIDENTS = {
 
 
 def unlucky(project, accident, times, indent=""):
-    """Made-up code that has an accident as often as a file outside the checkout has lines."""
+    """Made-up code that has an accident as often as a file outside the checkout has bytes."""
     counter = project.root.with_name("accidents")
     project.write(counter, "x" * times)
     lines = [
@@ -27,7 +27,10 @@ def unlucky(project, accident, times, indent=""):
     return "".join(f"{indent}{line}\n" for line in lines)
 
 
-@pytest.mark.parametrize("accident", ACCIDENTS)
+@pytest.mark.parametrize(
+    "accident",
+    ["killed", pytest.param("no file handles", marks=slow), pytest.param("no memory", marks=slow)],
+)
 def test_an_accident_on_the_earlier_side_never_brings_in_an_ancestor(project, accident):
     whole = project.read(INIT)
     project.set_recipe("org.example.precious")
@@ -36,10 +39,12 @@ def test_an_accident_on_the_earlier_side_never_brings_in_an_ancestor(project, ac
     project.write(INIT, whole)
     delete(project, "org.example.precious")  # the ancestor never had it
     done = project.run("check", "--against", "HEAD", code=2)
-    assert not done.stdout and "ancestor" not in done.stderr
+    assert not done.stdout
+    assert "ancestor" not in done.stderr
     assert failing(project.json("check", "--against", "HEAD", code=1)) == {("recipe deleted", "")}
 
 
+@slow
 @pytest.mark.parametrize("accident", ACCIDENTS)
 def test_an_accident_in_the_release_never_skips_it(project, accident):
     whole = project.read(INIT)
@@ -50,11 +55,11 @@ def test_an_accident_in_the_release_never_skips_it(project, accident):
     commit(project)
     rescale(project, verified={"date": "2026-01-01"})
     project.run("check", "--against", "HEAD", "--allow", "frame.launcher", code=2)
-    assert ("release misses the edit", "adapter.scale") in failing(
-        project.json("check", "--against", "HEAD", code=1)
-    )
+    result = project.json("check", "--against", "HEAD", code=1)
+    assert ("release misses the edit", "adapter.scale") in failing(result)
 
 
+@slow
 def test_a_shortage_during_a_merge_is_no_crash(project):
     start = '    pc = a.package.startswith("rift.")\n'
     project.replace(MERGE, start, start + unlucky(project, "no file handles", 10_000, "    "))
@@ -63,6 +68,7 @@ def test_a_shortage_during_a_merge_is_no_crash(project):
     assert not project.json("check", "--against", "HEAD")["worse"]
 
 
+@slow
 def test_the_hook_says_how_to_get_past_an_accident(project):
     add_remote(project, "main")
     install_hook(project, "pre-push", 'check --push "$@"')

@@ -3,7 +3,9 @@
 import re
 
 import pytest
-from helpers import DEV, UNITY_RULES, Project, git, recipe
+from helpers import DEV, UNITY_RULES, Project, git, recipe, slow
+
+pytestmark = slow  # each is a corner of real git
 
 ROOT = "__import__('pathlib').Path(__file__).parents[4]"
 
@@ -22,24 +24,27 @@ def test_other_line_ends_are_no_change(project):
     windows = clone(project, "-c", "core.autocrlf=true")
     assert b"\r\n" in (windows.root / recipe(DEV)).read_bytes()
     diff = windows.json("diff", "--split", "all")
-    assert not any(diff[key] for key in ("players", "games", "recipes", "worse"))
-    assert diff["coverage"]["analyser"] == "same" and not diff["coverage"]["limits"]
+    for key in ("players", "games", "recipes", "worse"):
+        assert diff[key] == []
+    assert diff["coverage"]["analyser"] == "same"
+    assert diff["coverage"]["limits"] == []
     assert windows.json("check", "--head", "HEAD")["coverage"] == diff["coverage"]
     windows.write(recipe(DEV), (windows.root / recipe(DEV)).read_bytes().replace(b"Quiet", b"Loud"))
-    assert [row["package"] for row in windows.json("diff")["recipes"]] == [DEV]
+    assert [edited["package"] for edited in windows.json("diff")["recipes"]] == [DEV]
     windows.run("check", "--against", "HEAD")
 
 
 @pytest.mark.parametrize("left_out", [recipe(DEV), "src/frameport/patches/frame/media.py"])
 def test_a_sparse_checkout_is_named_and_its_commits_can_be_judged(project, left_out):
-    git(
-        project.root, "status"
-    )  # until it has looked, git takes a copied file for edited, and leaves it
+    # Until it has looked, git takes a copied file for edited, and leaves it in place.
+    git(project.root, "status")
     git(project.root, "sparse-checkout", "set", "--no-cone", "/*", f"!/{left_out}")
     for command in (["diff"], ["check", "--against", "HEAD"]):
         done = project.run(*command, code=2)
-        [problem] = (problem for problem in done.problems if "error: " in problem)
-        assert "sparse" in problem and left_out in problem and not done.stdout
+        [problem] = [problem for problem in done.problems if "error: " in problem]
+        assert "sparse" in problem
+        assert left_out in problem
+        assert not done.stdout
     project.run("check", "--head", "HEAD", "--against", "HEAD")
 
 
@@ -67,7 +72,8 @@ def test_a_shallow_clone_is_told_how_to_get_more(project):
         ["check", "--head", "HEAD"],
     ):
         [problem] = shallow.run(*command, code=2).problems
-        assert "git fetch --unshallow" in problem and "fetch-depth: 0" in problem
+        assert "git fetch --unshallow" in problem
+        assert "fetch-depth: 0" in problem
 
 
 def test_an_unloadable_earlier_recipe_that_is_edited_as_a_patch_retires(project):

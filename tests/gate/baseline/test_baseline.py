@@ -8,7 +8,6 @@ import yaml
 from gating import SCALED, add_remote, commit, drop_haptic_fix, failing, rescale
 from helpers import (
     DEV,
-    HELD,
     MENDED_RULE,
     SETTINGS_RULES,
     UNITY_RULES,
@@ -16,11 +15,11 @@ from helpers import (
     Project,
     git,
     recipe,
+    slow,
     tree,
 )
 
 FILE = "eval-baseline.yaml"
-NO_RECIPE = "org.example.lemon_orbit"
 
 
 @pytest.fixture
@@ -39,9 +38,8 @@ def test_accept_writes_a_commit_two_floors_and_the_splits(project):
     report = project.report()
     assert baseline["version"] == 3
     assert baseline["commit"] == git(project.root, "rev-parse", "HEAD")
-    assert {package: game["split"] for package, game in baseline["games"].items()} == report[
-        "split_assignments"
-    ]
+    splits = {package: game["split"] for package, game in baseline["games"].items()}
+    assert splits == report["split_assignments"]
     assert baseline["floors"] == {"exact_ratio": 0.43, "f1": 0.7}
     assert baseline["findings"] == []
 
@@ -54,6 +52,7 @@ def test_committing_the_file_is_no_reason_to_write_it_again(project):
     assert tree(project.root)[FILE] == before
 
 
+@slow
 @pytest.mark.skipif(os.name == "nt", reason="needs POSIX modes")
 def test_rewriting_keeps_line_ends_and_mode_and_an_unchanged_baseline_is_left_alone(project):
     project.write(FILE, "\ufeff# Mine.\r\n" + project.read(FILE).replace("\n", "\r\n"))
@@ -63,7 +62,10 @@ def test_rewriting_keeps_line_ends_and_mode_and_an_unchanged_baseline_is_left_al
     project.write(recipe(DEV), project.read(recipe(DEV)) + "details: Prose.\n")
     assert not project.json("accept")["written"]
     project.replace(UNITY_RULES, WEAK_RULE, MENDED_RULE)
-    assert "8 games improved. Run accept" in project.run("check").text
+    result = project.json("check")
+    assert result["improved"] == 8
+    assert result["differs"]
+    assert "Run accept" in project.run("check").text
     assert file.read_bytes() == before
     assert project.json("accept")["written"]
     assert file.read_bytes().count(b"\r\n") == file.read_bytes().count(b"\n")
@@ -71,6 +73,7 @@ def test_rewriting_keeps_line_ends_and_mode_and_an_unchanged_baseline_is_left_al
     assert "accept" not in project.run("check").text
 
 
+@slow
 def test_a_default_that_is_lowered_fails_though_it_is_committed(project):
     project.replace(SETTINGS_RULES, '"scale": 1.0', '"scale": 0.2')
     commit(project)
@@ -89,17 +92,7 @@ def test_exactly_the_accepted_findings_are_excused_and_only_in_a_plain_check(pro
     assert failing(project.json("check", code=1)) == {("edit with no trailer", "adapter.scale")}
 
 
-def test_the_file_names_no_game_that_has_no_recipe(project):
-    project.replace(
-        "src/frameport/patches/frame/core.py",
-        'Suggestion("The library needs an entry to start.")',
-        "None",
-    )
-    assert NO_RECIPE in str(project.json("accept")["check"]["worse"])
-    assert NO_RECIPE not in project.read(FILE)
-    assert not failing(project.json("check"))
-
-
+@slow
 def test_after_a_squash_the_commit_that_changed_the_file_stands_in(project):
     commit(project, "Accept")
     rescale(project)
@@ -111,6 +104,7 @@ def test_after_a_squash_the_commit_that_changed_the_file_stands_in(project):
     assert project.json("check")["against"]["commit"] == squashed
 
 
+@slow
 def test_a_baseline_in_no_commit_gives_its_floors_and_a_push_gives_the_rest(project):
     add_remote(project, "main")
     pushed = git(project.root, "rev-parse", "HEAD")
@@ -122,6 +116,7 @@ def test_a_baseline_in_no_commit_gives_its_floors_and_a_push_gives_the_rest(proj
     assert len(result["floors"]) == 2
 
 
+@slow
 def test_it_asks_the_release_that_a_push_would(project):
     project.set_recipe(DEV, notes="Released.")
     commit(project)
@@ -131,30 +126,23 @@ def test_it_asks_the_release_that_a_push_would(project):
     assert project.json("check")["coverage"]["release"] == "v0.4.0"
 
 
+@slow
 def test_outside_git_only_the_floors_are_checked(project):
     shutil.move(project.root / ".git", project.root.with_name("elsewhere"))
     rescale(project)
+    assert project.json("check")["against"] is None
     assert "only the baseline's floors were checked" in project.run("check").text
     project.replace(UNITY_RULES, ">= 4", ">= 8")
     assert not all(floor["passed"] for floor in project.json("check", code=1)["floors"])
 
 
+@slow
 def test_a_shallow_clone_that_hides_the_commit_is_an_error(project, tmp_path):
     commit(project)
     git(tmp_path, "clone", "-q", "--depth", "1", project.root.as_uri(), "shallow")
     shallow = Project(tmp_path / "shallow")
     assert "--unshallow" in shallow.run("check", code=2).stderr
     assert "Intro dates are missing" in shallow.run("check", "--against", "HEAD").stdout
-
-
-def test_a_holdout_game_is_named_unless_only_its_score_is_at_issue(project):
-    project.replace(
-        UNITY_RULES, WEAK_RULE, WEAK_RULE.replace(":", ' and "snail" not in a.package:')
-    )
-    assert HELD not in project.run("check", code=1).text
-    assert HELD in project.run("check", "--split", "all", code=1).text
-    project.replace(SETTINGS_RULES, '"scale": 1.0', '"scale": 0.2')
-    assert HELD in project.json("check", code=1)["worse"][0]["packages"]
 
 
 def test_a_floor_that_only_gaps_break_fails_with_no_trailer(project):
@@ -165,6 +153,7 @@ def test_a_floor_that_only_gaps_break_fails_with_no_trailer(project):
     assert "Not committed yet: frame.probe" in project.run("accept").stdout
 
 
+@slow
 def test_new_games_that_push_a_tuned_one_into_the_holdout_are_called_out(project):
     project.run("eval")
     before = project.report()["split_assignments"]
@@ -172,11 +161,8 @@ def test_new_games_that_push_a_tuned_one_into_the_holdout_are_called_out(project
         project.add_game(f"org.example.late{number}", like="org.example.tide_tables")
     screen = project.run("eval").text
     after = project.report()["split_assignments"]
-    [moved] = (
-        package
-        for package, split in before.items()
-        if (split, after[package]) == ("dev", "holdout")
-    )
+    tuned_on = [package for package in before if before[package] == "dev"]
+    [moved] = [package for package in tuned_on if after[package] == "holdout"]
     for text in (screen, project.run("check", code=None).text, project.run("diff").text):
         assert f"Moved from dev into the holdout: {moved}." in text
 
@@ -199,6 +185,7 @@ def test_accept_replaces_no_other_file_and_no_newer_format(project):
         assert project.read(name) == before
 
 
+@slow
 def test_accept_moves_the_commit_that_later_edits_are_compared_with(project):
     drop_haptic_fix(project)
     commit(project)

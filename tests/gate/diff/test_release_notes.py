@@ -1,125 +1,135 @@
-"""`diff --release`."""
+"""What `diff --release` says arrives, is live already, and is rebuilt."""
 
-import subprocess
-
-from helpers import HELD, RALLY, SETTINGS_RULES, git, recipe
-
-WAITING = (
-    "org.example.clockwork_picnic",
-    "org.example.dune_sled_diaries",
-    "org.example.moth_post_office",
+from made_up import GAME, TODAY
+from two_sides import (
+    DEFAULTS,
+    OTHER,
+    THIRD,
+    A,
+    B,
+    as_built,
+    change,
+    compare,
+    diff_lines,
+    diffed,
+    game,
+    no_recipe,
+    side,
+    sketch,
 )
 
+from frameport_eval.core.output import markdown
+from frameport_eval.gate.diff import screen
+from frameport_eval.gate.releases.model import Download, Release
+from frameport_eval.reach.model import AnalyserCode, CheckoutCode, PatchCode, Piece
 
-def prepare(project):
-    """Since v0.3.0: three recipes that it cannot use, and one that it can."""
-    patch = project.run("fit-report", "stable_android_id", "--diff").stdout
-    subprocess.run(["git", "apply"], input=patch.encode(), cwd=project.root, check=True)
-    project.set_recipe(RALLY, frame=[], updated="2026-11-20")
-    project.commit()
+LISTS_A = {"frame": ["frame.a"]}
 
 
-def games(project, *arguments):
-    return {
-        game["package"]: game
-        for game in project.json("diff", "--release", *arguments)["release"]["games"]
-    }
+def notes(compared, downloads=None):
+    return diffed(compared, Release("v1", downloads=downloads or {}), for_release=True)
+
+
+def games_of(diff):
+    return {one["package"]: one for one in diff["release"]["games"]}
 
 
 def items(differences):
     return [(one["item"], one["change"]) for one in differences]
 
 
-def test_what_arrives_is_apart_from_what_is_live_and_only_that_is_rebuilt(project):
-    prepare(project)
-    found = games(project)
-    assert items(found[RALLY]["live"]) == [("frame.unity_no_msaa", "lost")]
-    assert not found[RALLY]["arrives"] and not found[RALLY]["rebuild"]
-    for package in WAITING:
-        assert items(found[package]["arrives"]) == [("frame.stable_android_id", "gained")]
-        assert found[package]["waited"] and found[package]["rebuild"] and not found[package]["live"]
-    text = project.doit("diff", "release=1").text
-    assert text.startswith("Changes since v0.3.0") and "F1" not in text
-    assert (
-        "- frame.stable_android_id gained: Clockwork Picnic, Dune Sled Diaries, Moth Post Office"
-        in text
-    )
-    notes = project.reports()["diff.md"].decode()
-    assert (
-        notes.index("## Arrives")
-        < notes.index("## Will be offered")
-        < notes.index("## Live already")
-    )
-    assert "- frame.unity_no_msaa lost: Tin Comet Rally" in notes.partition("## Live already")[2]
-    assert project.json("diff")["release"] is None
+def taken(before, after):
+    return Download("taken", "", as_built(before), as_built(after))
 
 
-def test_a_change_of_the_code_arrives_for_every_game_by_title_even_beside_a_live_edit(project):
-    prepare(project)
-    project.replace(SETTINGS_RULES, '"scale": 1.0', '"scale": 0.8')
-    (project.root / recipe("org.example.crossword_volcano")).unlink()
-    found = games(project)
-    assert (
-        items(found[HELD]["arrives"])
-        == items(found[RALLY]["arrives"])
-        == [("adapter.scale", "changed")]
-    )
-    assert found[RALLY]["live"] and items(found["org.example.crossword_volcano"]["arrives"]) == [
-        ("recipe", "lost")
+def test_what_arrives_is_apart_from_what_is_live_and_only_that_is_rebuilt():
+    live_before = game(A, recipe=LISTS_A, fingerprint="with a")
+    live_after = game(recipe={"title": "Live"}, fingerprint="plain")
+    bundled = game(package=OTHER, fingerprint="plain")
+    waiting = game(B, OTHER, recipe={"title": "Waits", "frame": ["frame.b"]}, fingerprint="with b")
+    downloads = {
+        GAME: taken(live_before, live_after),
+        OTHER: Download("refused", "frame.b is unknown", as_built(bundled), as_built(bundled)),
+    }
+    diff = notes(compare(side(live_before, bundled), side(live_after, waiting)), downloads)
+
+    games = games_of(diff)
+    assert items(games[GAME]["live"]) == [("frame.a", "lost")]
+    assert games[GAME]["arrives"] == []
+    assert games[GAME]["rebuild"] == []
+    assert games[OTHER]["live"] == []
+    assert items(games[OTHER]["arrives"]) == [("frame.b", "gained")]
+    assert games[OTHER]["rebuild"] == ["frame.b: gained"]
+    assert diff_lines(diff) == [
+        "Changes since v1",
+        f'Up to 11111111 of {TODAY}, "Later", with uncommitted edits.',
+        "Arrives with this release",
+        "Games whose recipe waited for it (v1: frame.b is unknown), with any change by the code:",
+        "- frame.b gained: Waits",
+        "Will be offered a rebuild",
+        "1 game: Waits.",
+        "Live already",
+        "v1 downloads these recipe edits once they are pushed:",
+        "- frame.a lost: Live",
+        "Limits",
+        f"Covers {diff['coverage']['text']}.",
     ]
-    text = project.run("diff", "--release").text
-    assert "adapter.scale changed" in text
-    assert "may get more than is listed: Crossword Volcano" in text
-    assert "with uncommitted edits" in text
-    assert len(project.run("diff", "--release", "--brief").stdout) < 10_000
 
 
-def test_it_compares_with_the_newest_release_before_the_later_side(project):
-    def tag(*arguments):
-        return project.json("diff", "--release", *arguments)["release"]["tag"]
+def test_a_change_of_the_code_arrives_for_every_game_even_beside_a_live_edit():
+    before = game(A, recipe=LISTS_A)
+    deleted = sketch(package=THIRD, recipe={"title": "Deleted"})
+    earlier = side(before, game(package=OTHER), deleted)
+    later = side(game(), game(package=OTHER), delivery={"defaults": DEFAULTS | {"scale": 0.8}})
+    diff = notes(compare(earlier, later), {GAME: taken(before, game())})
 
-    prepare(project)
-    before = games(project)
-    git(project.root, "tag", "-a", "-m", "Release", "v0.4.0")
-    git(project.root, "tag", "v0.5.0rc1", "HEAD~")
-    assert tag() == "v0.3.0" and games(project) == before
-    assert tag("--head", "v0.3.0") == "v0.2.0"
-    project.commit()
-    assert tag() == "v0.4.0" and not games(project)
-    assert (
-        "no earlier release" in project.run("diff", "--release", "--head", "v0.1.0", code=2).stderr
-    )
-    assert (
-        "release chooses the base"
-        in project.run("diff", "--release", "--base", "HEAD", code=2).stderr
-    )
+    games = games_of(diff)
+    assert items(games[GAME]["live"]) == [("frame.a", "lost")]
+    assert items(games[GAME]["arrives"]) == [("adapter.scale", "changed")]
+    assert items(games[OTHER]["arrives"]) == [("adapter.scale", "changed")]
+    assert items(games[THIRD]["arrives"]) == [("recipe", "lost")]
+    lines = diff_lines(diff)
+    assert f"- adapter.scale changed (from 1 to 0.8): {OTHER}, {GAME}" in lines
+    assert "1 game has no analysis, and may get more than is listed: Deleted." in lines
 
 
-def test_an_edit_is_not_called_live_if_the_release_cannot_be_handed_it(project):
-    catalog = "src/frameport/recommend/catalog.py"
-    project.write(catalog, project.read(catalog).replace("REMOTE", "FAR").replace("remote", "far"))
-    project.commit()
-    git(project.root, "tag", "v0.4.0")
-    project.set_recipe(RALLY, frame=[])
-    project.commit()
-    [game] = games(project).values()
-    assert game["may_be_live"] and game["arrives"] and not game["live"]
-    assert "may be live already" in project.run("diff", "--release").text
+def test_an_edit_is_not_called_live_if_the_release_cannot_be_handed_it():
+    diff = notes(change(game(A, recipe=LISTS_A), game()), {GAME: Download("unknown", None)})
+    [edited] = diff["release"]["games"]
+    assert edited["may_be_live"]
+    assert items(edited["arrives"]) == [("frame.a", "lost")]
+    assert edited["live"] == []
+    line = "Edited recipes that may be live already, as v1 could not be handed them:"
+    assert line in diff_lines(diff)
 
 
-def test_a_reason_that_recipes_share_is_printed_once(project):
-    prepare(project)
-    text = project.run("diff", "--base", "HEAD~").text
-    assert text.count("frame.stable_android_id is unknown") == 1 and text.count("as above") == 2
+def test_a_new_sketch_only_gains_its_recipe():
+    added = sketch(A, recipe=LISTS_A, fingerprint="with a")
+    download = taken(no_recipe(fingerprint="plain"), added)
+    [new] = notes(compare(side(), side(added)), {GAME: download})["release"]["games"]
+    assert items(new["live"]) == [("recipe", "gained")]
+    assert new["rebuild"] == []
 
 
-def test_uncommitted_edits_come_after_a_tag_on_head_and_a_new_sketch_only_gains_its_recipe(project):
-    git(project.root, "tag", "v0.4.0")
-    project.set_recipe("org.example.new", status="works", engine="Unity")
-    notes = project.json("diff", "--release")["release"]
-    [game] = notes["games"]
-    assert (
-        notes["tag"] == "v0.4.0"
-        and items(game["live"]) == [("recipe", "gained")]
-        and not game["rebuild"]
-    )
+def test_updates_are_grouped_by_change_and_name_no_game_without_a_recipe():
+    def version(number):
+        apply = frozenset([Piece("src/unity.py", 12, "apply", f"digest {number}")])
+        patches = {
+            "frame.core": PatchCode(frozenset(), frozenset(), revision=number, pins={}),
+            "frame.a": PatchCode(frozenset(), apply, revision=1, pins={}),
+            "frame.b": PatchCode(frozenset(), apply, revision=1, pins={}),
+        }
+        core = {"patches": {"frame.core": {}}, "fingerprint": f"revision {number}"}
+        games = [game(package=f"org.game{index:02}", **core) for index in range(12)]
+        games += [no_recipe(package="org.private", **core), game(A | B, fingerprint="same")]
+        return side(*games, code=CheckoutCode(AnalyserCode({}, "", ""), patches))
+
+    diff = notes(compare(version(1), version(2)))
+    assert "org.private" in games_of(diff)
+    assert "org.private" not in markdown.render(screen.document(diff, 100))
+    first_ten = ", ".join(f"org.game{index:02}" for index in range(10))
+    assert [line for line in diff_lines(diff) if "updated" in line] == [
+        f"- frame.core updated: 12 games are offered a rebuild ({first_ten}, 2 more).",
+        "- frame.a, frame.b updated (`apply` changed (unity.py:12)): "
+        f"1 game is not offered it, but a new install gets it ({GAME}).",
+    ]
