@@ -8,7 +8,10 @@ Level = Literal["error", "warning", "note"]
 
 
 class Problem(NamedTuple):
-    """Something wrong. An error stops the run. A warning fails only `lint` and `check`. A note fails nothing."""
+    """Something that is wrong, and what to do about it.
+
+    An error stops the run. A warning fails only `lint` and `check`. A note fails nothing.
+    """
 
     level: Level
     code: str  # its kind, which stays the same when the wording changes; docs/json.md lists them
@@ -21,11 +24,9 @@ class Problem(NamedTuple):
 
     def with_consequence(self) -> "Problem":
         """Return the problem with its consequence written into its cause."""
-        return (
-            self._replace(cause=f"{self.cause}; {self.consequence}", consequence="")
-            if self.consequence
-            else self
-        )
+        if not self.consequence:
+            return self
+        return self._replace(cause=f"{self.cause}; {self.consequence}", consequence="")
 
 
 class EvalError(Exception):
@@ -41,7 +42,10 @@ class InputChangedError(Exception):
 
 
 class OutOfMemoryError(MemoryError):
-    """Memory ran out over a file. It is no `EvalError`, which may be cached: the next run may have more memory."""
+    """Memory ran out while a file was read.
+
+    It is not an `EvalError`, since those may be cached, and the next run may have more memory.
+    """
 
     def __init__(self, file: object) -> None:
         super().__init__(file)
@@ -50,7 +54,7 @@ class OutOfMemoryError(MemoryError):
 
 @contextmanager
 def reading(file: object) -> Iterator[None]:
-    """Name this file if memory runs out."""
+    """Turn a `MemoryError` in the block into an `OutOfMemoryError` that names this file."""
     try:
         yield
     except MemoryError:
@@ -58,15 +62,16 @@ def reading(file: object) -> Iterator[None]:
 
 
 def out_of_memory(file: object = "") -> EvalError:
-    cause = (
-        "there is not enough memory to read this"
-        if file
-        else "there is not enough memory for this run"
-    )
+    """Return the error for running out of memory, over this file if one is given."""
+    if file:
+        cause = "there is not enough memory to read this"
+    else:
+        cause = "there is not enough memory for this run"
     return error("no-memory", cause, "free some memory, or use a smaller input", file)
 
 
 def error(code: str, cause: str, hint: str, file: object = "", line: int = 0) -> EvalError:
+    """Return an exception that carries one problem of the level `error`."""
     return EvalError(Problem("error", code, cause, hint, str(file), line))
 
 
@@ -75,6 +80,9 @@ def has_errors(problems: Iterable[Problem]) -> bool:
 
 
 def with_consequences(problems: Sequence[Problem]) -> list[Problem]:
-    """Return the problems to show. One that was later extended with what FramePort does has only its longer form."""
+    """Return the problems with their consequences written into their causes.
+
+    A problem that is there both with and without a consequence keeps only the longer form.
+    """
     extended = {problem._replace(consequence="") for problem in problems if problem.consequence}
     return [problem.with_consequence() for problem in problems if problem not in extended]

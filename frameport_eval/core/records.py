@@ -1,4 +1,7 @@
-"""Checked inputs and the engine's answers. They are plain dicts at run time, so the cache stores them as they are."""
+"""The types of checked inputs and of the engine's answers.
+
+They are plain dicts at run time, so the cache stores them as they are.
+"""
 
 from typing import Any, Literal, NamedTuple, TypedDict
 
@@ -37,32 +40,33 @@ class Recipe(TypedDict):
     as_is: bool
     add: dict[str, str]  # patch id -> the category of the list that names it
     remove: list[str]
-    no_bridge: bool
-    as_text: dict[
-        str, str
-    ]  # adapter values as they were typed, where reading them as numbers changed them
+    no_bridge: bool  # it removes frame.a32_bridge
+    # Adapter values as they were typed, where reading them as numbers changed them.
+    as_text: dict[str, str]
     settings: Patches  # adapter values and the parameterised device patches
     alt: list[str]
     use_alt: bool
     verified: str  # YYYY-MM-DD, or empty
     updated: str
-    issue: str  # the text of `verified.issue`, which a recipe has if it was shared from the app; or empty
+    issue: str  # the text of `verified.issue`, or empty; a recipe shared from the app has one
 
 
 class RecipeFile(TypedDict):
     """One parsed catalog file, with the lines that later checks point at."""
 
     digest: str
-    recipe: Recipe | None
+    recipe: Recipe | None  # None if the file has an error
     problems: list[list[Value]]  # the fields of each `Problem`, with no file
-    by_kind: list[
-        list[Value]
-    ]  # a setting, whether it must take text for this to hold, and then a problem as above
-    keys: dict[str, int]
-    ids: dict[str, int]
+    # Problems that depend on whether an adapter setting takes text, which only the registry knows.
+    # Each is the setting's id, the `takes_text` for which it holds, and the fields of a `Problem`.
+    by_kind: list[list[Value]]
+    keys: dict[str, int]  # top-level key -> its line
+    ids: dict[str, int]  # patch id -> the line that names it
 
 
 class Patch(TypedDict):
+    """What the engine says of one patch."""
+
     category: str
     default_on: bool
     experimental: bool
@@ -77,6 +81,8 @@ Registry = dict[str, Patch]  # in the engine's order
 
 
 class EngineInfo(TypedDict):
+    """The keys that the checkout's recipes may have, and its analyser's version, where known."""
+
     recipe_keys: list[str] | None
     analysis_version: int | None
 
@@ -92,7 +98,7 @@ class Choices(TypedDict):
 
 
 class Suggestion(TypedDict):
-    """What the rules alone pick for one game, with the facts that its recipe is read by."""
+    """What the rules alone pick for one game, and what is needed to tell what its recipe wants."""
 
     got: Choices
     defaults: Patches
@@ -102,7 +108,7 @@ class Suggestion(TypedDict):
 
 
 class Reasons(TypedDict):
-    """The rules' prose for one game. It is kept apart, so that rewording a reason rescores nothing."""
+    """The rules' prose for one game. It is kept apart, so that rewording it rescores nothing."""
 
     picks: dict[str, str]  # opt-in patch -> why it was suggested
     fits: dict[str, str]  # those picks that apply and that their own rule recommends -> its reason
@@ -165,6 +171,7 @@ Texts = dict[str, bytes]  # recipe files, by name
 
 
 def engine_group(engine: str) -> str:
+    """Return the group that a game engine is scored in: Unity, Unreal or Other."""
     return engine if engine in ENGINE_GROUPS else "Other"
 
 

@@ -1,4 +1,7 @@
-"""A run's settings: from the command line, then git's config, then `frameport-eval.toml`, then the defaults."""
+"""Work out a run's settings.
+
+The command line wins, then git's config, then `frameport-eval.toml`, then the defaults.
+"""
 
 import os
 import sys
@@ -16,6 +19,7 @@ from frameport_eval.core.settings.project import CATALOG_FOLDER, EXAMPLE_MARK, F
 from frameport_eval.core.system.files import read_optional
 
 PRIVATE_SNAPSHOT = "frameport-eval.snapshot"  # the key in git's config
+_ANALYSES_SETTINGS = frozenset({"snapshot", "dumps"})  # the two ways to give analyses
 
 
 def resolve(
@@ -32,51 +36,45 @@ def resolve(
     looked for upward from `start`, which is `folder` by default.
     """
     start = start or folder
-    file, enclosing = project.find_project(start)
-    root = file.parent if file else enclosing or start
-    file = file or project.main_settings_file(root)
+    file, enclosing_checkout = project.find_project(start)
+    if file:
+        root = file.parent
+    else:
+        root = enclosing_checkout or start
+        file = project.main_settings_file(root)
     if stored is None and file:
         stored = settings_file.read(file)
     values = _stored_values(stored, file or root / FILE, root) if stored else {}
-    typed = settings_file.checked_values(given, folder)
-    checkout = (values | typed).get("checkout", enclosing)
-    if (
-        checkout
-        and not typed.keys() & {"snapshot", "dumps"}
-        and (private := _private_snapshot(checkout))
-    ):
-        typed["snapshot"] = private
-    if typed.keys() & {"snapshot", "dumps"}:
+
+    overriding = settings_file.checked_values(given, folder)
+    checkout = (values | overriding).get("checkout", enclosing_checkout)
+    if checkout and not _names_analyses(overriding):
+        private = _private_snapshot(checkout)
+        if private:
+            overriding["snapshot"] = private
+    if _names_analyses(overriding):
         values.pop("snapshot", None)
         values.pop("dumps", None)
-    if typed.get("brief"):  # in the settings file, it only shortens the JSON that is asked for
-        typed.setdefault("format", "json")
-    values |= typed
+    # In the settings file, `brief` only shortens the JSON that is asked for.
+    if overriding.get("brief"):
+        overriding.setdefault("format", "json")
+    values |= overriding
     chosen = frozenset(values)
 
-    cache = values.setdefault("cache", default_cache or root / project.CACHE)
-    built_in = not checkout
-    if not checkout:
-        checkout = cache / "_steps" / "example" / "frameport"
-        values.setdefault("catalog", project.example_catalog(clone))
-        if "dumps" not in values:
-            values.setdefault("snapshot", checkout.parent / "analyses.json")
-    public = checkout / project.PUBLIC_ANALYSES
-    values["public_analyses"] = not values.keys() & {"snapshot", "dumps"} and public.is_file()
-    if values["public_analyses"]:
-        values["snapshot"] = public
-    values.setdefault("catalog", checkout / CATALOG_FOLDER)
+    values.setdefault("cache", default_cache or root / project.CACHE)
     values.setdefault("baseline", root / "eval-baseline.yaml")
-    values |= {"checkout": checkout, "python": _interpreter(values.get("python"), checkout)}
-    if os.path.isdir(values["catalog"] / "games"):
-        values["catalog"] /= "games"
-    if cache.is_relative_to(checkout / "src") or cache.is_relative_to(checkout / "catalog"):
-        cause = "the cache would be among the files that it keeps track of"
-        raise error("bad-setting", cause, "choose another cache", cache)
-    values |= {"built_in": built_in, "example": built_in or os.path.exists(checkout / EXAMPLE_MARK)}
+    if checkout:
+        values["checkout"] = checkout
+    else:
+        _use_built_in_example(values, clone)
+    _fill_in_from_checkout(values)
+    _require_cache_apart(values["cache"], values["checkout"])
+    built_in = not checkout
     return Settings(
+        built_in=built_in,
+        example=built_in or os.path.exists(values["checkout"] / EXAMPLE_MARK),
         given=given,
-        overriding=frozenset(typed),
+        overriding=frozenset(overriding),
         chosen=chosen,
         folder=folder,
         start=start,
@@ -86,28 +84,70 @@ def resolve(
     )
 
 
+def _names_analyses(values: Mapping[str, Any]) -> bool:
+    """Return whether a snapshot or dumps are among these settings."""
+    return not _ANALYSES_SETTINGS.isdisjoint(values)
+
+
+def _use_built_in_example(values: dict[str, Any], clone: Path | None) -> None:
+    """Point the settings at the example that is generated in the cache."""
+    example = values["cache"] / "_steps" / "example"
+    values["checkout"] = example / "frameport"
+    values.setdefault("catalog", project.example_catalog(clone))
+    if not _names_analyses(values):
+        values["snapshot"] = example / "analyses.json"
+
+
+def _fill_in_from_checkout(values: dict[str, Any]) -> None:
+    """Set the analyses, the catalog and the interpreter, whose defaults are in the checkout."""
+    checkout = values["checkout"]
+    public = checkout / project.PUBLIC_ANALYSES
+    values["public_analyses"] = not _names_analyses(values) and public.is_file()
+    if values["public_analyses"]:
+        values["snapshot"] = public
+    values.setdefault("catalog", checkout / CATALOG_FOLDER)
+    if os.path.isdir(values["catalog"] / "games"):
+        values["catalog"] /= "games"
+    values["python"] = _interpreter(values.get("python"), checkout)
+
+
+def _require_cache_apart(cache: Path, checkout: Path) -> None:
+    """Raise if the cache is inside the checkout's source or catalog."""
+    if cache.is_relative_to(checkout / "src") or cache.is_relative_to(checkout / "catalog"):
+        cause = "the cache would be among the files that it keeps track of"
+        raise error("bad-setting", cause, "choose another cache", cache)
+
+
 def _stored_values(data: bytes, file: Path, root: Path) -> dict[str, Any]:
-    """Parse the settings file. An input that is missing beside a linked worktree is looked for from the main one."""
+    """Parse the settings file.
+
+    In a linked worktree, an input that is missing is looked for from the main worktree.
+    """
     values = settings_file.stored_values(data, file, root)
-    if main := project.in_main_worktree(root):
-        there = settings_file.stored_values(data, file, main)
-
-        def existing(own: Path, mains: Path) -> Path:
-            return mains if not os.path.exists(own) and os.path.exists(mains) else own
-
-        values |= {
-            name: existing(values[name], there[name])
-            for name in values.keys() & {"snapshot", "python"}
-        }
-        if "dumps" in values:
-            values["dumps"] = tuple(map(existing, values["dumps"], there["dumps"]))
+    main_root = project.in_main_worktree(root)
+    if not main_root:
+        return values
+    from_main = settings_file.stored_values(data, file, main_root)
+    for name in ("snapshot", "python"):
+        if name in values:
+            values[name] = _existing(values[name], from_main[name])
+    if "dumps" in values:
+        values["dumps"] = tuple(map(_existing, values["dumps"], from_main["dumps"]))
     return values
 
 
+def _existing(path: Path, fallback: Path) -> Path:
+    """Return `path`, unless only `fallback` exists."""
+    if not os.path.exists(path) and os.path.exists(fallback):
+        return fallback
+    return path
+
+
 def _private_snapshot(checkout: Path) -> Path | None:
-    """Return the snapshot that `init` has recorded for a clone. Most have none, and that is seen without git."""
+    """Return the snapshot that `init` has recorded in git's config, if there is one."""
     config = project.git_config(checkout)
-    if b"frameport-eval" not in (read_optional(config, 16) or b"").lower():
+    text = read_optional(config, megabytes=16) or b""
+    if b"frameport-eval" not in text.lower():  # most clones have none, so this spares starting git
         return None
     # git refuses --local in a repository that another user owns.
     named = Git(checkout).query("config", "--file", str(config), "--path", PRIVATE_SNAPSHOT)
@@ -115,7 +155,7 @@ def _private_snapshot(checkout: Path) -> Path | None:
 
 
 def naming_git_config(problems: Iterable[Problem], settings: Settings) -> list[Problem]:
-    """Return the problems. One about reading a recorded snapshot says where its path comes from."""
+    """Return the problems, with a better hint for an unreadable snapshot named in git's config."""
     is_recorded = "snapshot" in settings.overriding and "snapshot" not in settings.given
     hint = (
         "its path comes from git's config, so run frameport-eval init --snapshot FILE, "
@@ -129,10 +169,11 @@ def naming_git_config(problems: Iterable[Problem], settings: Settings) -> list[P
 
 
 def _interpreter(chosen: Path | None, checkout: Path) -> str:
-    places = [chosen] if chosen else project.environments(checkout)
-    for candidate in (python for place in places for python in project.interpreters(place)):
-        if os.path.lexists(
-            candidate
-        ):  # a broken one must fail, since another would analyse APKs more poorly
-            return str(candidate)
+    """Return the Python for the checkout's code. `chosen` may be a virtual environment's folder."""
+    environments = [chosen] if chosen else project.environments(checkout)
+    for environment in environments:
+        for python in project.interpreters(environment):
+            # A broken link is taken too, and fails: another Python would analyse APKs more poorly.
+            if os.path.lexists(python):
+                return str(python)
     return str(chosen or sys.executable)

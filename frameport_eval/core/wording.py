@@ -10,32 +10,48 @@ from .records import Commit, Value
 
 
 def nearest(word: str, known: Iterable[str], otherwise: str) -> str:
-    """Return a hint that names the known word that this one is a likely typo of, or else `otherwise`."""
+    """Return "did you mean X?" if the word is a likely typo of a known one, else `otherwise`."""
     name = nearest_name(word, known)
     return f"did you mean {name}?" if name else otherwise
 
 
 def nearest_name(word: str, known: Iterable[str]) -> str | None:
-    slips, name = min(((_typo_distance(word, name), name) for name in known), default=(inf, ""))
-    return name if slips <= 1 + len(word.rpartition(".")[2]) // 7 else None
+    """Return the known name that the word is a likely typo of, or None."""
+    candidates = [(_typo_distance(word, name), name) for name in known]
+    if not candidates:
+        return None
+    distance, name = min(candidates)
+    _, stem = _prefix_and_stem(word)
+    allowed = 1 + len(stem) // 7
+    return name if distance <= allowed else None
+
+
+def _prefix_and_stem(name: str) -> tuple[str, str]:
+    """Split a name at its last dot."""
+    prefix, _, stem = name.rpartition(".")
+    return prefix, stem
 
 
 def _typo_distance(typed: str, name: str) -> float:
     """Count the wrong letters. A wrong or missing prefix, such as `frame.`, counts as one."""
     from difflib import SequenceMatcher
 
-    prefix, _, one = typed.lower().replace("-", "_").rpartition(".")
-    other_prefix, _, other = name.lower().replace("-", "_").rpartition(".")
-    if abs(len(one) - len(other)) > len(other):
+    typed_prefix, typed_stem = _prefix_and_stem(typed.lower().replace("-", "_"))
+    prefix, stem = _prefix_and_stem(name.lower().replace("-", "_"))
+    if len(typed_stem) > 2 * len(stem):
         return inf
-    matched = sum(block.size for block in SequenceMatcher(None, one, other).get_matching_blocks())
+    blocks = SequenceMatcher(None, typed_stem, stem).get_matching_blocks()
+    matched = sum(block.size for block in blocks)
     if not matched:
         return inf
-    prefix_slips = 0 if prefix == other_prefix else 1
-    return max(len(one), len(other)) - matched + prefix_slips
+    distance = max(len(typed_stem), len(stem)) - matched
+    if typed_prefix != prefix:
+        distance += 1
+    return distance
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
+    """Return a number with its noun, as in "1 game" or "1,200 games"."""
     if number != 1:
         noun = plural or f"{noun}s"
     return f"{number:,} {noun}"
@@ -45,9 +61,9 @@ def format_value(value: Value) -> str:
     """Return a value as text. Equal values read alike: 72.0 as 72."""
     if isinstance(value, float) and value.is_integer():
         value = int(value)
-    return (
-        value if isinstance(value, str) else json.dumps(value, sort_keys=True, ensure_ascii=False)
-    )
+    if isinstance(value, str):
+        return value
+    return json.dumps(value, sort_keys=True, ensure_ascii=False)
 
 
 def percent(ratio: float) -> str:
@@ -55,6 +71,7 @@ def percent(ratio: float) -> str:
 
 
 def interval(ends: Sequence[float]) -> str:
+    """Format the two ends of a range of ratios, as in "62-82%"."""
     return f"{ends[0] * 100:.0f}-{ends[1]:.0%}"
 
 
@@ -67,7 +84,7 @@ def points(change: float) -> str:
 
 
 def join_limited(names: Sequence[str], limit: int, unnamed: int = 0) -> str:
-    """Join the first few names, and say how many are left out and how many the holdout keeps."""
+    """Join the first `limit` names, and count the rest. `unnamed` more are in the holdout."""
     listed = list(names[:limit])
     if len(names) > limit:
         listed.append(f"{len(names) - limit} more")
@@ -77,18 +94,20 @@ def join_limited(names: Sequence[str], limit: int, unnamed: int = 0) -> str:
 
 
 def clip(text: str, limit: int) -> str:
+    """Cut the text to `limit` characters, ending in three dots if it was longer."""
     return text if len(text) <= limit else text[: limit - 3] + "..."
 
 
 def distinct_titles(games: Iterable[Mapping[str, Any]]) -> dict[str, str]:
     """Map packages to titles. Games that share a title get their package too."""
     titles = {game["package"]: game["title"] for game in games}
-    shared = Counter(title.casefold() for title in titles.values())
-    return {
-        p: f"{title} ({p})" if shared[title.casefold()] > 1 else title
-        for p, title in titles.items()
-    }
+    uses = Counter(title.casefold() for title in titles.values())
+    for package, title in titles.items():
+        if uses[title.casefold()] > 1:
+            titles[package] = f"{title} ({package})"
+    return titles
 
 
 def commit_text(commit: Commit) -> str:
+    """Name a commit by its short id, its date and its subject."""
     return f'{commit["commit"][:8]} of {commit["date"]}, "{commit["subject"]}"'

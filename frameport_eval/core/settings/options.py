@@ -1,4 +1,4 @@
-"""Every setting, declared once: its type, its default, how its value is read and what `--help` says of it."""
+"""Every setting, declared once: its type, its default, its parser and its line in `--help`."""
 
 import os
 from collections.abc import Callable, Mapping
@@ -12,25 +12,24 @@ from frameport_eval.core.records import SPLITS, Split
 from . import parsers
 from .project import DATES_FILE, PUBLIC_ANALYSES
 
-_TUNED = (
-    "vk_shader_fix",
-    "focus_hold",
-    "focus_hold_ms",
-    "sync_guard",
-    "scale",
-    "layer_debug",
-    "refresh_rate",
-)
+# The fields and adapter settings that are scored apart from the headline, by default.
 RUNTIME_ONLY = (
     "use_alt",
-    *(f"adapter.{name}" for name in (*_TUNED, "pose_consistency")),
+    "adapter.vk_shader_fix",
+    "adapter.focus_hold",
+    "adapter.focus_hold_ms",
+    "adapter.sync_guard",
+    "adapter.scale",
+    "adapter.layer_debug",
+    "adapter.refresh_rate",
+    "adapter.pose_consistency",
     "lepton_env",
     "config_sync",
 )
 
 
 class Option(NamedTuple):
-    """A setting as a user gives it."""
+    """How a user gives a setting: its parser, and what `--help` says of it."""
 
     parse: Callable[[object], object]
     metavar: str  # empty for a switch
@@ -49,7 +48,7 @@ _switch = partial(Option, parsers.switch, "")
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Settings:
-    """A run's settings. Users can set each field that has an `Option`; `resolve` works out missing defaults."""
+    """A run's settings, as `resolve` works them out. Users can set each field with an `Option`."""
 
     checkout: Annotated[
         Path,
@@ -105,12 +104,16 @@ class Settings:
         bool, _switch("act as git's pre-push hook: judge each branch that is pushed")
     ] = False
     ci: Annotated[bool, _switch("judge the GitHub Actions event that started this job")] = False
-    remote: Annotated[str, _text("REMOTE", "with --push: the remote's name (default: origin)")] = (
-        "origin"
-    )
+    remote: Annotated[
+        str,
+        _text("REMOTE", "with --push: the remote's name (default: origin)"),
+    ] = "origin"
     url: Annotated[str, _text("URL", "with --push: the remote's address")] = ""
     allow: Annotated[
-        Names, Option(parsers.names, "LIST", "patch ids or packages whose changes are meant", True)
+        Names,
+        Option(
+            parsers.names, "LIST", "patch ids or packages whose changes are meant", repeatable=True
+        ),
     ] = ()
     add: Annotated[
         tuple[Path, ...], _paths("PATH", "merge in dumps, a snapshot, a library.json or a zip")
@@ -118,9 +121,10 @@ class Settings:
     format: Annotated[
         str, Option(_FORMAT, "FORMAT", "text (the default), json, or github for annotations")
     ] = "text"
-    brief: Annotated[bool, _switch("print JSON of at most 10 KB: totals and the worst items")] = (
-        False
-    )
+    brief: Annotated[
+        bool,
+        _switch("print JSON of at most 10 KB: totals and the worst items"),
+    ] = False
     quiet: Annotated[bool, _switch("leave out progress and notes")] = False
 
     # The rest is found out, not set.
@@ -136,31 +140,38 @@ class Settings:
     clone: Path | None  # the clone of this tool whose dodo.py runs
     pushed: str = ""  # the branch whose push is being judged
     assumed: bool = False  # git did not say what is pushed, so it is taken to be `HEAD`
-    replaces_tip: bool = (
-        False  # `against` is what players have now, so it is compared even if it is no ancestor
-    )
+    # `against` is what players have now, so it is compared even if it is no ancestor.
+    replaces_tip: bool = False
 
     @property
     def steps(self) -> Path:
+        """The folder of the tasks' own files, as opposed to the reports."""
         return self.cache / "_steps"
 
 
 OPTIONS: dict[str, Option] = {
-    f.name: get_args(f.type)[1] for f in fields(Settings) if get_origin(f.type) is Annotated
+    field.name: get_args(field.type)[1]
+    for field in fields(Settings)
+    if get_origin(field.type) is Annotated
 }
 FLAGS = {name: f"--{name.replace('_', '-')}" for name in OPTIONS}
 
 
 def dates_file(settings: Settings) -> Path | None:
     """Return the intro-dates file beside the analyses. None if the dates stay in the cache."""
-    folder = settings.dumps[0] if settings.dumps else settings.snapshot and settings.snapshot.parent
-    if (
-        not folder
-        or settings.built_in
-        or (settings.example and not folder.is_relative_to(settings.checkout))
-    ):
+    if settings.dumps:
+        folder = settings.dumps[0]
+    elif settings.snapshot:
+        folder = settings.snapshot.parent
+    else:
         return None
+    # The example's made-up dates must not be left beside a user's analyses.
+    if settings.built_in:
+        return None
+    if settings.example and not folder.is_relative_to(settings.checkout):
+        return None
+    file = folder / DATES_FILE
     is_in_frameports_tree = settings.snapshot == settings.checkout / PUBLIC_ANALYSES
-    if is_in_frameports_tree and (settings.public_analyses or not (folder / DATES_FILE).exists()):
+    if is_in_frameports_tree and (settings.public_analyses or not file.exists()):
         return None
-    return folder / DATES_FILE
+    return file

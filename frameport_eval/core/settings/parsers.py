@@ -7,9 +7,16 @@ from pathlib import Path
 
 from frameport_eval.core.system.files import readable
 
-SWITCHES = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(
-    ("0", "false", "no", "off"), False
-)
+SWITCHES = {
+    "1": True,
+    "true": True,
+    "yes": True,
+    "on": True,
+    "0": False,
+    "false": False,
+    "no": False,
+    "off": False,
+}
 
 
 def text(value: object) -> str:
@@ -21,11 +28,12 @@ def text(value: object) -> str:
 
 
 def path(value: object) -> Path:
-    text(value)
+    text(value)  # raises unless it is one value
     return Path(os.path.expanduser(str(value)))
 
 
 def paths(value: object) -> tuple[Path, ...]:
+    """Read a list of paths, or one text with the system's path separator between them."""
     if isinstance(value, list):
         return tuple(map(path, value))
     if os.path.exists(str(value)):  # a name may hold the separator
@@ -40,6 +48,8 @@ def switch(value: object) -> bool:
 
 
 def choice(*choices: str) -> Callable[[object], str]:
+    """Return a parser that takes one of these words, in any letter case."""
+
     def parse(value: object) -> str:
         if str(value).lower() not in choices:
             raise ValueError(f"use {', '.join(choices[:-1])} or {choices[-1]}")
@@ -49,6 +59,8 @@ def choice(*choices: str) -> Callable[[object], str]:
 
 
 def whole(minimum: int) -> Callable[[object], int]:
+    """Return a parser for a whole number that is at least `minimum`."""
+
     def parse(value: object) -> int:
         if not re.fullmatch(r"\d{1,9}", str(value)) or int(str(value)) < minimum:
             raise ValueError(f"use a whole number, {minimum} or more, of up to nine digits")
@@ -58,12 +70,13 @@ def whole(minimum: int) -> Callable[[object], int]:
 
 
 def seconds(value: object) -> float:
-    if not re.fullmatch(r"\d{0,9}\.\d+|\d{1,9}", str(value)) or not float(str(value)):
+    if not re.fullmatch(r"\d{0,9}\.\d+|\d{1,9}", str(value)) or float(str(value)) == 0:
         raise ValueError("use a number of seconds above 0")
     return float(str(value))
 
 
 def names(value: object) -> tuple[str, ...]:
+    """Read names from a list, or from text with commas or spaces. Repeats are dropped."""
     if value == "":
         return ()
     items = value if isinstance(value, list) else [value]

@@ -33,4 +33,5 @@ def _listed_name(folder: Path, name: str) -> str:
 
 
 def _folded(name: str) -> str:
+    """Return the name without the differences that macOS ignores: case and Unicode form."""
     return unicodedata.normalize("NFD", name).casefold()

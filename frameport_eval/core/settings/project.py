@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 DATES_FILE = "patch-intro-dates.json"
 
@@ -13,11 +14,10 @@ SOURCE = "src/frameport"
 SHIPPED_FOLDERS = ("src", "artifacts", "agent", "bootstrap", "catalog")  # all that a release has
 ANALYSER_FOLDER = f"{SOURCE}/analysis"
 CATALOG_FOLDER = "catalog/games"
-EXAMPLE_MARK = (
-    ".frameport-eval-example"  # in the root of a checkout that is the example or a copy of it
-)
+# A file in the root of a checkout that is the example or a copy of it.
+EXAMPLE_MARK = ".frameport-eval-example"
 PUBLIC_ANALYSES = "docs/showcase/demo-analyses.json"
-PACKAGE = Path(__file__).parents[2]
+PACKAGE = Path(__file__).parents[2]  # this tool's own code
 BASELINE_MEGABYTES = 64
 RECIPE_MEGABYTES = 1
 SOURCE_MEGABYTES = 64
@@ -31,6 +31,11 @@ def _searched_folders(start: Path) -> Iterator[Path]:
             return
 
 
+def _top_folder(start: Path) -> Path:
+    """Return the top of the git repository round a folder, or else the root of its drive."""
+    return list(_searched_folders(start))[-1]
+
+
 def find_project(start: Path) -> tuple[Path | None, Path | None]:
     """Return the nearest settings file and the nearest checkout."""
     folders = list(_searched_folders(start))
@@ -40,10 +45,12 @@ def find_project(start: Path) -> tuple[Path | None, Path | None]:
 
 
 def foreign_repository(start: Path) -> Path | None:
-    """Return the top of the git repository round a folder, unless there is none or it is a clone of this tool."""
-    *_, top = _searched_folders(start)
+    """Return the top of the git repository round a folder, unless it is a clone of this tool."""
+    top = _top_folder(start)
+    if not os.path.lexists(top / ".git"):
+        return None
     is_ours = (top / "dodo.py").is_file() and (top / PACKAGE.name).is_dir()
-    return top if os.path.lexists(top / ".git") and not is_ours else None
+    return None if is_ours else top
 
 
 def project_markers(start: Path) -> Iterator[Path]:
@@ -57,34 +64,47 @@ def interpreters(environment: Path) -> tuple[Path, Path]:
     return environment / "bin" / "python", environment / "Scripts" / "python.exe"
 
 
-def _git_folders(start: Path) -> tuple[Path, Path, bool]:
-    """Return the top of a worktree, the git folder that all worktrees share, and whether this one is linked."""
-    *_, top = _searched_folders(start)
+class _Worktree(NamedTuple):
+    top: Path
+    shared_git_dir: Path  # the git folder that all worktrees of the repository share
+    is_linked: bool  # `git worktree add` made it
+
+
+def _worktree(start: Path) -> _Worktree:
+    """Describe the worktree round a folder, without running git."""
+    top = _top_folder(start)
     git_dir = top / ".git"
+    # Where `.git` is a file, it names the git folder. A linked worktree's names the shared one.
     with suppress(OSError, ValueError):
-        git_dir = top / git_dir.read_text(encoding="utf-8").strip().removeprefix("gitdir: ")
-        return (
-            top,
-            (git_dir / (git_dir / "commondir").read_text(encoding="utf-8").strip()).resolve(),
-            True,
-        )
-    return top, git_dir, False
+        git_dir = top / _read_line(git_dir).removeprefix("gitdir: ")
+        shared = git_dir / _read_line(git_dir / "commondir")
+        return _Worktree(top, shared.resolve(), is_linked=True)
+    return _Worktree(top, git_dir, is_linked=False)
+
+
+def _read_line(file: Path) -> str:
+    return file.read_text(encoding="utf-8").strip()
 
 
 def git_config(start: Path) -> Path:
-    return _git_folders(start)[1] / "config"
+    """Return the config file of the git repository round a folder."""
+    return _worktree(start).shared_git_dir / "config"
 
 
 def in_main_worktree(folder: Path) -> Path | None:
     """Return the main worktree's counterpart of a folder, if that is in a linked one."""
-    top, shared, is_linked = _git_folders(folder)
-    return shared.parent / folder.relative_to(top) if is_linked else None
+    worktree = _worktree(folder)
+    if not worktree.is_linked:
+        return None
+    return worktree.shared_git_dir.parent / folder.relative_to(worktree.top)
 
 
 def main_settings_file(root: Path) -> Path | None:
     """Return the settings file that a linked worktree uses if it has none."""
     main = in_main_worktree(root)
-    return main / FILE if main and os.path.lexists(main / FILE) else None
+    if main and os.path.lexists(main / FILE):
+        return main / FILE
+    return None
 
 
 def environments(checkout: Path) -> list[Path]:
@@ -93,7 +113,7 @@ def environments(checkout: Path) -> list[Path]:
 
 
 def example_catalog(clone: Path | None) -> Path:
-    """Return the folder of the example's recipes: that of the clone whose dodo.py runs, else the installed one."""
+    """Return the example's recipes: in the clone whose dodo.py runs, else as installed."""
     if clone:
         return clone / CATALOG_FOLDER
     in_wheel = PACKAGE / "example" / "games"
