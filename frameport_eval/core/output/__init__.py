@@ -1,1 +1,4 @@
-"""Results as text. A screen is a list of blocks, which the terminal and Markdown each lay out and escape."""
+"""Results as text.
+
+A screen is a list of blocks, which the terminal and Markdown each lay out and escape.
+"""

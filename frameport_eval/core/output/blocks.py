@@ -29,9 +29,8 @@ class Table(NamedTuple):
     header: Sequence[str]
     rows: Sequence[Sequence[Text]]
     numbers: Sequence[int] = ()
-    prose: bool = (
-        False  # the last column holds sentences, which a narrow terminal puts below their row
-    )
+    # The last column holds sentences, which a narrow terminal puts below their row.
+    prose: bool = False
 
 
 class BlankLine(NamedTuple):
@@ -54,8 +53,10 @@ def figures_table(header: Sequence[str], rows: Sequence[Sequence[Text]]) -> Tabl
 
 
 def parts(text: Text) -> Styled:
+    """Return any text as a `Styled`. A plain string has no style."""
     return text if isinstance(text, Styled) else Styled(text, "")
 
 
 def blank_zero(number: int, style: str = "") -> Text:
+    """Return a table cell for a count, with a dim dash for zero."""
     return Styled(str(number), style) if number else Styled("-", "dim")

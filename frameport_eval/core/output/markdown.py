@@ -19,38 +19,68 @@ def _escape_html(text: str) -> str:
 
 
 def _escape_markup(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", _escape_html(text).replace("`", "\0")).replace("\0", "&#96;")
+    # A backtick becomes an entity. A null holds its place meanwhile, or its # would be escaped.
+    text = _escape_html(text).replace("`", "\0")
+    text = _MARKUP.sub(r"\\\g<0>", text)
+    return text.replace("\0", "&#96;")
 
 
 def escape(text: str) -> str:
-    pieces = _LINKED.split(text)  # every second piece is one that GitHub would link
-    return "".join(
-        f"`{piece}`" if index % 2 else _escape_markup(piece) for index, piece in enumerate(pieces)
-    )
+    """Return Markdown that shows exactly this text, with no markup and no links."""
+    escaped = []
+    for index, piece in enumerate(_LINKED.split(text)):
+        would_be_linked = index % 2 == 1
+        escaped.append(f"`{piece}`" if would_be_linked else _escape_markup(piece))
+    return "".join(escaped)
 
 
 def render(blocks: Iterable[Block], example: bool = False) -> str:
-    opening = [f"{EXAMPLE}."] if example else []
-    return "\n\n".join(filter(None, [*opening, *map(_block, blocks)])) + "\n"
+    """Return the blocks as a document. With `example`, its first line says that it is made up."""
+    paragraphs = [f"{EXAMPLE}."] if example else []
+    for block in blocks:
+        if paragraph := _block(block):
+            paragraphs.append(paragraph)
+    return "\n\n".join(paragraphs) + "\n"
 
 
 def _block(block: Block) -> str:
     if isinstance(block, Heading):
-        code = f"`{block.code}`" if re.fullmatch(r"[\w.-]+", block.code) else escape(block.code)
-        return f"{'#' * block.level} {escape(block.text)}" + (f" ({code})" if code else "")
+        return _heading(block)
     if isinstance(block, Line):
-        whole = parts(block.text).text.strip()
-        bullet = "- " if whole.startswith("- ") else ""  # only our own lines start with a bullet
-        # Anything else that would start a list is escaped.
-        text = bullet + re.sub(r"^(\d*)([-+=.)])", r"\1\\\2", escape(whole.removeprefix(bullet)))
-        return f"**{text}**" if parts(block.text).style in ("bold", "bad") else text
+        return _line(block)
     if isinstance(block, Table):
-        rule = ["---:" if index in block.numbers else "---" for index in range(len(block.header))]
-        return "\n".join(map(_row, (block.header, rule, *block.rows)))
+        return _table(block)
     if isinstance(block, Fold):
-        return f"<details>\n<summary>{_escape_html(block.title)}</summary>\n\n{render(block.blocks)}\n</details>"
+        summary = f"<summary>{_escape_html(block.title)}</summary>"
+        return f"<details>\n{summary}\n\n{render(block.blocks)}\n</details>"
     return ""
 
 
+def _heading(heading: Heading) -> str:
+    text = f"{'#' * heading.level} {escape(heading.text)}"
+    if not heading.code:
+        return text
+    if re.fullmatch(r"[\w.-]+", heading.code):
+        return f"{text} (`{heading.code}`)"
+    return f"{text} ({escape(heading.code)})"
+
+
+def _line(line: Line) -> str:
+    text, style = parts(line.text)
+    text = text.strip()
+    bullet = "- " if text.startswith("- ") else ""  # only our own lines start with a bullet
+    text = escape(text.removeprefix(bullet))
+    # Anything else that would start a list is escaped.
+    text = bullet + re.sub(r"^(\d*)([-+=.)])", r"\1\\\2", text)
+    return f"**{text}**" if style in ("bold", "bad") else text
+
+
+def _table(table: Table) -> str:
+    columns = range(len(table.header))
+    alignments = ["---:" if column in table.numbers else "---" for column in columns]
+    return "\n".join(_row(cells) for cells in (table.header, alignments, *table.rows))
+
+
 def _row(cells: Iterable[Text]) -> str:
-    return f"| {' | '.join(escape(parts(cell).text) for cell in cells)} |"
+    texts = [escape(parts(cell).text) for cell in cells]
+    return f"| {' | '.join(texts)} |"

@@ -28,6 +28,7 @@ from . import annotations
 from .brief import Brief, shorten
 
 EXAMPLE = "Example: made-up games and rules"
+_LEVEL_ORDER = ("note", "warning", "error")
 _ROUTINE_NOTES = ("old-analyses", "no-recipe")  # nearly every snapshot has these
 # These commands give a recipe's notes only if they are about that recipe.
 _NARROW_COMMANDS = {"explain", "diff", "fit-report", "history", "report"}
@@ -49,7 +50,10 @@ class Result(NamedTuple):
 
 @dataclass
 class OutputRequest:
-    """What is known of the command line so far. An early error is printed in the format that was asked for, too."""
+    """How the command line asks for output, as far as it has been read.
+
+    It is filled in early, so that an error in the command line is printed in the right format too.
+    """
 
     commands: list[str] = field(default_factory=list)
     format: str = "text"
@@ -75,53 +79,81 @@ class Printout(NamedTuple):
 
 def in_order(problems: Iterable[Problem]) -> list[Problem]:
     """Return each problem once, errors last so that they stay on the screen."""
-    order = {"note": 0, "warning": 1, "error": 2}
-    return sorted(set(problems), key=lambda p: (order[p.level], p.file, p.line, p.cause))
+
+    def rank(problem: Problem) -> tuple[int, str, int, str]:
+        return _LEVEL_ORDER.index(problem.level), problem.file, problem.line, problem.cause
+
+    return sorted(set(problems), key=rank)
 
 
 def problem_lines(problems: Iterable[Problem]) -> list[str]:
     """Format each problem as `file:line: level: cause: hint`."""
-    return [console.plain(f"{_place(p)}{p.level}: {p.cause}: {p.hint}") for p in in_order(problems)]
+    return [_problem_line(problem) for problem in in_order(problems)]
 
 
-def _place(problem: Problem) -> str:
-    line = f":{problem.line}" if problem.line else ""
-    return f"{shown(problem.file)}{line}: " if problem.file else ""
+def _problem_line(problem: Problem) -> str:
+    line = f"{problem.level}: {problem.cause}: {problem.hint}"
+    if problem.file and problem.line:
+        line = f"{shown(problem.file)}:{problem.line}: {line}"
+    elif problem.file:
+        line = f"{shown(problem.file)}: {line}"
+    return console.plain(line)
 
 
 def compose(
     results: Mapping[str, Result], problems: Iterable[Problem], progress: Sequence[str] = ()
 ) -> Printout:
-    """Lay out these results, by command. A run that has an error and no result says only what is wrong."""
+    """Lay out a run's output in the format that was asked for. `results` are by command."""
     problems = in_order(problems)
-    failed = has_errors(problems)
-    if console.quiet or (failed and not results and request.format != "json"):
-        problems = [problem for problem in problems if problem.level != "note"]
-    elif not (request.verbose or request.format == "json" or "lint" in results):
-        problems = [problem for problem in problems if not _is_beside_the_point(problem, results)]
-    progress = () if console.quiet else progress
-    code = 2 if failed else max((result.code for result in results.values()), default=0)
-    figures = {name: value for result in results.values() for name, value in result.figures.items()}
+    code = _exit_code(results, problems)
+    problems = _problems_to_show(problems, results)
+    messages = [] if console.quiet else list(progress)
+    figures: dict[str, object] = {}
+    for result in results.values():
+        figures.update(result.figures)
     if request.format == "json":
-        objects = (
-            _json_line(name, results.get(name), problems, code)
-            for name in results or request.commands or [""]
-        )
-        return Printout(list(progress), "".join(objects), code, figures)
+        return Printout(messages, _json_lines(results, problems, code), code, figures)
 
-    listed = any(result.lists_problems for result in results.values())
-    messages = [*progress, *problem_lines(p for p in problems if p.level == "note" or not listed)]
+    if any(result.lists_problems for result in results.values()):
+        messages += problem_lines(problem for problem in problems if problem.level == "note")
+    else:
+        messages += problem_lines(problems)
+    if request.built_in and not results:
+        messages.insert(0, f"{EXAMPLE}.")
+    return Printout(messages, _text(results, problems), code, figures)
+
+
+def _problems_to_show(problems: list[Problem], results: Mapping[str, Result]) -> list[Problem]:
+    """Leave out the notes that would only be in the way."""
+    is_json = request.format == "json"
+    only_failed = has_errors(problems) and not results  # such a run says only what is wrong
+    if console.quiet or (only_failed and not is_json):
+        return [problem for problem in problems if problem.level != "note"]
+    if request.verbose or is_json or "lint" in results:
+        return problems
+    return [problem for problem in problems if not _is_beside_the_point(problem, results)]
+
+
+def _exit_code(results: Mapping[str, Result], problems: Sequence[Problem]) -> int:
+    if has_errors(problems):
+        return 2
+    return max((result.code for result in results.values()), default=0)
+
+
+def _text(results: Mapping[str, Result], problems: Sequence[Problem]) -> str:
+    """Return standard output for the formats `text` and `github`."""
     text = "".join(result.text for result in results.values())
     if request.format == "github" or os.environ.get("GITHUB_ACTIONS") == "true":
         text = console.without_workflow_commands(text)
     if request.format == "github":
-        findings = [finding for result in results.values() for finding in result.annotations]
-        text += annotations.render([*problems, *findings])
-    if request.example and results and not any(result.bare for result in results.values()):
+        annotated = list(problems)
+        for result in results.values():
+            annotated += result.annotations
+        text += annotations.render(annotated)
+    is_document = any(result.bare for result in results.values())
+    if request.example and results and not is_document:
         text = f"{EXAMPLE}.\n{text}"
-    elif request.built_in and not results:
-        messages.insert(0, f"{EXAMPLE}.")
-    return Printout(messages, text, code, figures)
+    return text
 
 
 def _is_beside_the_point(problem: Problem, results: Mapping[str, Result]) -> bool:
@@ -137,20 +169,23 @@ def _is_beside_the_point(problem: Problem, results: Mapping[str, Result]) -> boo
 
 
 def emit(printout: Printout) -> bool:
-    """Print it. False if nobody reads standard output any more."""
+    """Print a run's output. Return False if nobody reads standard output any more."""
     banner = f"{EXAMPLE}.\n"
     text = printout.text
-    if text.startswith(banner):  # where both streams are one screen, it is still the first line
-        text = text.removeprefix(banner)
-        if not console.out(banner):
-            text = ""
+    # The banner goes first, so that it is the first line also where both streams are one screen.
+    if text.startswith(banner):
+        has_reader = console.out(banner)
+        text = text.removeprefix(banner) if has_reader else ""
     for message in printout.messages:
         console.say(message)
-    return console.out(text) and bool(text or not printout.text)
+    has_reader = console.out(text)
+    if printout.text and not text:  # nothing followed the banner
+        return False
+    return has_reader
 
 
 def as_problems(failure: Exception, file: str = "") -> Sequence[Problem]:
-    """Turn an exception into problems. Any exception but our own is a bug, whose traceback is worth having.
+    """Turn an exception into problems. An unexpected one is a bug, and its traceback is printed.
 
     `file` is the one that the failed work was about, if there is one.
     """
@@ -158,18 +193,17 @@ def as_problems(failure: Exception, file: str = "") -> Sequence[Problem]:
         return working_folder_gone().problems
     if isinstance(failure, EvalError):
         return failure.problems
+    if isinstance(failure, OutOfMemoryError):
+        return out_of_memory(failure.file).problems
     if isinstance(failure, MemoryError):
-        return out_of_memory(
-            failure.file if isinstance(failure, OutOfMemoryError) else file
-        ).problems
+        return out_of_memory(file).problems
     if isinstance(failure, OSError) and is_accident(failure):
         cause = f"the machine is short of something ({strerror(failure)})"
         return [Problem("error", "cannot-run", cause, "free it, and run again")]
     for line in "".join(traceback.format_exception(failure)).splitlines():
         console.say(line)
-    return [
-        Problem("error", "bug", "a fault in frameport-eval", "please report the traceback above")
-    ]
+    hint = "please report the traceback above"
+    return [Problem("error", "bug", "a fault in frameport-eval", hint)]
 
 
 @contextmanager
@@ -185,6 +219,17 @@ def exit_on_error() -> Iterator[None]:
         raise SystemExit(2) from None
 
 
+def _json_lines(results: Mapping[str, Result], problems: Sequence[Problem], code: int) -> str:
+    """Return a JSON object for each result, or for each command if the run has none."""
+    if results:
+        commands = list(results)
+    elif request.commands:
+        commands = request.commands
+    else:
+        commands = [""]  # the error came before any command was known
+    return "".join(_json_line(name, results.get(name), problems, code) for name in commands)
+
+
 def _json_line(command: str, result: Result | None, problems: Sequence[Problem], code: int) -> str:
     whole: dict[str, Any] = {
         "command": command or None,
@@ -198,17 +243,16 @@ def _json_line(command: str, result: Result | None, problems: Sequence[Problem],
     if request.brief:
         whole = shorten(whole, result.brief if result else Brief())
     # An analysis may hold NaN, which JSON cannot.
-    return json.dumps(json.loads(json.dumps(whole), parse_constant=lambda _: None)) + "\n"
+    without_nan = json.loads(json.dumps(whole), parse_constant=lambda _: None)
+    return json.dumps(without_nan) + "\n"
 
 
 def _problem_json(problem: Problem) -> dict[str, object]:
-    words = {
+    return {
         "level": problem.level,
         "code": problem.code,
         "cause": problem.cause,
         "hint": problem.hint,
-    }
-    return words | {
         "file": shown(problem.file) if problem.file else None,
         "line": problem.line or None,
     }
