@@ -1,4 +1,4 @@
-"""Read the app's own analyses: its `library.json`, a diagnostics zip, or an `entry.json` from one."""
+"""Read the app's own files: its `library.json`, a diagnostics zip, or an `entry.json`."""
 
 import copy
 import io
@@ -6,7 +6,7 @@ import json
 import re
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 from frameport_eval.core.errors import error
 from frameport_eval.core.records import PlayerBuild, Value
@@ -18,21 +18,21 @@ if TYPE_CHECKING:
 
 
 # The fields of FramePort's `Recipe` that make a build, as they are when an entry leaves them out.
-_FLAGS: dict[str, Value] = {
+_BUILD_DEFAULTS: dict[str, Value] = {
+    "alt_patches": [],
     "use_alt": False,
     "as_is": False,
     "overport": True,
     "status": "unknown",
     "source": "",
 }
-_BUILD_DEFAULTS = {"patches": {}, "alt_patches": [], **_FLAGS}
 
 ZIP_MEGABYTES = 100  # for the zip, and for its entries once they are unpacked in memory
 ZIP_FILES = 100_000
 _LZMA_MEMORY = 2**28
-_ENTRY = re.compile(
-    r"(?:[^/]+/)?games/[^/]+/entry\.json"
-)  # zipping it again may add a folder at the top
+_FILE_MARK = b"PK\x01\x02"  # starts each file's record in a zip's index
+# Zipping a report again may add a folder at the top.
+_ENTRY = re.compile(r"(?:[^/]+/)?games/[^/]+/entry\.json")
 
 
 def is_zip(data: bytes) -> bool:
@@ -45,9 +45,7 @@ def entries_in_zip(path: Path, data: bytes) -> list[Value]:
     import zlib
 
     _require_small(path, len(data))
-    json_limits.require_within(
-        path, data.count(b"PK\x01\x02"), ZIP_FILES, "files"
-    )  # each one's mark in the index
+    json_limits.require_within(path, data.count(_FILE_MARK), ZIP_FILES, "files")
     damage = (
         zipfile.BadZipFile,
         zlib.error,
@@ -60,19 +58,18 @@ def entries_in_zip(path: Path, data: bytes) -> list[Value]:
     )
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            members = [
-                member
-                for member in archive.infolist()
-                if _ENTRY.fullmatch(member.filename.replace("\\", "/"))
-            ]
+            members = [member for member in archive.infolist() if _is_entry(member)]
             _require_small(path, sum(member.file_size for member in members))
             entries = [_unpack(archive, member) for member in members]
     except damage as failure:
-        raise error(
-            "bad-snapshot", f"the zip cannot be read ({failure})", "download it again", path
-        ) from None
+        cause = f"the zip cannot be read ({failure})"
+        raise error("bad-snapshot", cause, "download it again", path) from None
     json_limits.require_bounded(path, entries)
     return [_json_or_none(entry) for entry in entries]
+
+
+def _is_entry(member: "ZipInfo") -> bool:
+    return bool(_ENTRY.fullmatch(member.filename.replace("\\", "/")))
 
 
 def _require_small(path: Path, size: int) -> None:
@@ -82,7 +79,10 @@ def _require_small(path: Path, size: int) -> None:
 
 
 def _unpack(archive: "ZipFile", member: "ZipInfo") -> bytes:
-    """Unpack a member, up to the size that the zip declares. zipfile keeps to that only for the two usual methods."""
+    """Unpack a member, but no more of it than the size that the zip declares.
+
+    zipfile keeps to that size only for the two usual methods, so the others are unpacked here.
+    """
     import zipfile
     import zlib
 
@@ -107,32 +107,42 @@ def _unpack(archive: "ZipFile", member: "ZipInfo") -> bytes:
 
 
 def _unpack_lzma(packed: bytes, size: int) -> bytes:
-    """Unpack a zip's LZMA data: four bytes, five of properties, and the stream. lzma wants a size before that."""
+    """Unpack up to `size` bytes of a zip's LZMA data."""
     import lzma
 
+    # A zip has four bytes of header, five of properties, and the stream. lzma wants the properties,
+    # a size and the stream.
+    properties = packed[4:9]
+    stream = packed[9:]
     unknown_size = b"\xff" * 8
     try:
         decompressor = lzma.LZMADecompressor(lzma.FORMAT_ALONE, memlimit=_LZMA_MEMORY)
-        return decompressor.decompress(packed[4:9] + unknown_size + packed[9:], size)
+        return decompressor.decompress(properties + unknown_size + stream, size)
     except lzma.LZMAError as failure:
         raise ValueError(failure) from None
 
 
 def entries_in_json(whole: dict[str, Value]) -> list[Value] | None:
-    """Return a library's entries, or a lone one, or None for a snapshot, whose keys are packages."""
+    """Return the entries of a `library.json` or an `entry.json`, or None for a snapshot."""
     if isinstance(whole.get("package"), str):
         return [whole]
     games = whole.get("games")
-    return list(games.values()) if isinstance(games, dict) and "analysis" not in games else None
+    # With an analysis in it, `games` is the row of a package of that name.
+    if isinstance(games, dict) and "analysis" not in games:
+        return list(games.values())
+    return None
+
+
+def _has_analysis(entry: Value) -> bool:
+    return isinstance(entry, dict) and isinstance(entry.get("analysis"), dict)
 
 
 def row_of(entry: Value) -> dict[str, Value] | None:
-    """Return an entry's analysis and title, as the rest is private. A Linux game has no full analysis, so no row."""
-    if (
-        not isinstance(entry, dict)
-        or not isinstance(entry.get("analysis"), dict)
-        or entry.get("kind") == "linux"
-    ):
+    """Return a snapshot row of an entry's analysis and title. The rest of an entry is private.
+
+    Return None if it has no full analysis, which a Linux game never has.
+    """
+    if not _has_analysis(entry) or entry.get("kind") == "linux":
         return None
     row = {"analysis": entry["analysis"]}
     if isinstance(entry.get("title"), str):
@@ -151,24 +161,35 @@ def player_builds(entries: Iterable[Value]) -> dict[str, PlayerBuild | None]:
     """Map each entry's package to the player's build, or to None if that is absent or damaged."""
     found = {}
     for entry in entries:
-        if isinstance(entry, dict) and isinstance(entry.get("analysis"), dict):
-            found[str(entry["analysis"].get("package"))] = _player_build(entry.get("recipe"))
+        if _has_analysis(entry):
+            package = str(entry["analysis"].get("package"))
+            found[package] = _player_build(entry.get("recipe"))
     return found
 
 
 def _player_build(recipe: Value) -> PlayerBuild | None:
+    """Read the build in an entry's `recipe`. Return None if any field has the wrong type."""
     if not isinstance(recipe, dict) or not isinstance(recipe.get("patches"), dict):
         return None
-    fields = {
-        name: usual if recipe.get(name) is None else recipe[name]
-        for name, usual in _BUILD_DEFAULTS.items()
-    }
-    if not all(isinstance(fields[name], type(usual)) for name, usual in _BUILD_DEFAULTS.items()):
-        return None
-    if not all(isinstance(params, dict | None) for params in fields["patches"].values()):
-        return None
-    patches = {patch: params or {} for patch, params in fields["patches"].items()}
-    flags = {flag: fields[flag] for flag in _FLAGS}
-    return cast(
-        PlayerBuild, {"patches": patches, "alt": sorted(map(str, fields["alt_patches"])), **flags}
+    fields: dict[str, Value] = {}
+    for name, default in _BUILD_DEFAULTS.items():
+        value = recipe.get(name)
+        if value is None:
+            value = default
+        if not isinstance(value, type(default)):
+            return None
+        fields[name] = value
+    patches = {}
+    for patch, params in recipe["patches"].items():
+        if not isinstance(params, dict | None):
+            return None
+        patches[patch] = params or {}
+    return PlayerBuild(
+        patches=patches,
+        alt=sorted(map(str, fields["alt_patches"])),
+        use_alt=fields["use_alt"],
+        as_is=fields["as_is"],
+        overport=fields["overport"],
+        status=fields["status"],
+        source=fields["source"],
     )

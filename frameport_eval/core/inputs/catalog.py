@@ -14,18 +14,23 @@ from .source import walk
 
 
 class Catalog(NamedTuple):
-    recipes: dict[str, Recipe]
+    """A parsed catalog folder."""
+
+    recipes: dict[str, Recipe]  # by package; only those without an error
     files: dict[str, RecipeFile]  # by file name
     problems: list[Problem]
 
 
 def is_recipe_name(name: str) -> bool:
-    """Return whether a file is meant as a recipe, even if misnamed. Hidden files are editors' and macOS's."""
+    """Return whether a file is meant as a recipe, even if it is misnamed.
+
+    Hidden files are not: editors and macOS leave those behind.
+    """
     return name.lower().endswith((".yaml", ".yml", ".yaml.txt")) and not name.startswith(".")
 
 
 def recipe_paths(folder: Path) -> list[str]:
-    """List the recipes in a folder. One that cannot be listed has none."""
+    """List the paths of the recipes in a folder, or none if it cannot be listed."""
     prefix = os.path.join(folder, "")
     with suppress(OSError):
         return [prefix + name for name in sorted(os.listdir(folder)) if is_recipe_name(name)]
@@ -38,59 +43,68 @@ def listing_problem(folder: Path) -> Problem | None:
         os.scandir(folder).close()
     except OSError as failure:
         cause = f"cannot read the catalog ({strerror(failure)}), so there is nothing to score"
-        return Problem(
-            "error",
-            "cannot-read",
-            cause,
-            "point the setting catalog at a folder of recipes",
-            str(folder),
-        )
+        hint = "point the setting catalog at a folder of recipes"
+        return Problem("error", "cannot-read", cause, hint, str(folder))
     return None
 
 
 def subfolders(folder: Path) -> list[tuple[str, list[str]]]:
     """Return each folder below the catalog, with the paths of its files."""
-    with suppress(OSError), os.scandir(folder) as entries:  # `listing_problem` reports a failure
-        below = sorted(
-            Path(entry.path)
-            for entry in entries
-            if not entry.name.endswith(".yaml") and entry.is_dir()
-        )
-        return [found for subfolder in below for found in walk(subfolder)]
-    return []
+    children = []
+    try:
+        with os.scandir(folder) as entries:
+            for entry in entries:
+                if not entry.name.endswith(".yaml") and entry.is_dir():
+                    children.append(Path(entry.path))
+    except OSError:  # `listing_problem` reports it
+        return []
+    found: list[tuple[str, list[str]]] = []
+    for child in sorted(children):
+        found += walk(child)
+    return found
 
 
 def strays(folder: Path) -> list[Problem]:
-    """Report the recipes that FramePort's loader does not reach, and the hidden pipes or devices that would hang it."""
-    nested = (path for _, paths in subfolders(folder) for path in paths if path.endswith(".yaml"))
+    """Report what the list of recipes leaves out, but matters to FramePort's loader."""
+    return [*_nested_recipes(folder), *_hidden_special_files(folder)]
+
+
+def _nested_recipes(folder: Path) -> Iterator[Problem]:
+    """Note each recipe in a subfolder, which FramePort's loader does not reach."""
     cause = "in a subfolder, so not read, here or by FramePort"
-    problems = [Problem("note", "file-name", cause, "move it up", path, 1) for path in nested]
+    for _, paths in subfolders(folder):
+        for path in paths:
+            if path.endswith(".yaml"):
+                yield Problem("note", "file-name", cause, "move it up", path, 1)
+
+
+def _hidden_special_files(folder: Path) -> Iterator[Problem]:
+    """Report each hidden pipe or device with a recipe's name, which would hang the loader."""
+    cause = "FramePort would read this, and it is not a regular file"
     with suppress(OSError):
-        hidden = (
-            folder / name
-            for name in os.listdir(folder)
-            if name.startswith(".") and name.endswith(".yaml")
-        )
-        for path in sorted(hidden, key=str):
+        for name in sorted(os.listdir(folder)):
+            if not (name.startswith(".") and name.endswith(".yaml")):
+                continue
+            path = folder / name
             if path.exists() and not path.is_file() and not path.is_dir():
-                cause = "FramePort would read this, and it is not a regular file"
-                problems.append(Problem("error", "cannot-read", cause, "delete it", str(path), 1))
-    return problems
+                yield Problem("error", "cannot-read", cause, "delete it", str(path), 1)
 
 
 def load(folder: Path, paths: Sequence[str], read: Callable[[str], RecipeFile | bytes]) -> Catalog:
-    """Parse the catalog folder. `read` gives a file's bytes, or the file itself if it has been parsed before."""
+    """Parse the recipes at these paths.
+
+    `read` gives a file's bytes, or its parsed form if it has been parsed before.
+    """
     recipes: dict[str, Recipe] = {}
     files: dict[str, RecipeFile] = {}
     problems = list(case_clashes(paths))
-    owners: dict[str, str] = {}
+    first_files: dict[str, str] = {}  # package -> the name of the first file that has it
     for path in paths:
-        name = readable(os.path.basename(path))
+        name = _file_name(path)
         if not name.endswith(".yaml"):
             cause = "not read, here or by FramePort"
-            problems.append(
-                Problem("warning", "file-name", cause, "end its name in .yaml", path, 1)
-            )
+            hint = "end its name in .yaml"
+            problems.append(Problem("warning", "file-name", cause, hint, path, 1))
             continue
         try:
             data = read(path)
@@ -98,24 +112,14 @@ def load(folder: Path, paths: Sequence[str], read: Callable[[str], RecipeFile | 
             cause = f"cannot read the recipe ({why})"
             problems.append(Problem("error", "cannot-read", cause, "fix or delete it", path, 1))
             continue
-        file = files[name] = _parse(path, data) if isinstance(data, bytes) else data
+        file = _parse(path, data) if isinstance(data, bytes) else data
+        files[name] = file
         problems += file_problems(file, path)
         if not file["recipe"]:
             continue
         package = file["recipe"]["package"]
-        line = file["keys"]["package"]
-        if owners.setdefault(package, name) != name:
-            cause = f"{owners[package]} is a recipe for {package} too"
-            problems.append(
-                Problem(
-                    "error", "repeated-package", cause, "keep one file for a package", path, line
-                )
-            )
-        if name != f"{package}.yaml":
-            cause = f"the file's name differs from its package {package}"
-            problems.append(
-                Problem("warning", "file-name", cause, f"name it {package}.yaml", path, line)
-            )
+        first_file = first_files.setdefault(package, name)
+        problems += _naming_problems(path, package, first_file, file["keys"]["package"])
         recipes.setdefault(package, file["recipe"])
     if not any(path.endswith(".yaml") for path in paths):
         cause = "the catalog has no recipes, so there is nothing to score"
@@ -124,13 +128,31 @@ def load(folder: Path, paths: Sequence[str], read: Callable[[str], RecipeFile | 
     return Catalog(dict(sorted(recipes.items())), files, problems)
 
 
+def _naming_problems(path: str, package: str, first_file: str, line: int) -> Iterator[Problem]:
+    """Report a recipe that is not the first for its package, or is not named after it."""
+    name = _file_name(path)
+    if name != first_file:
+        cause = f"{first_file} is a recipe for {package} too"
+        yield Problem("error", "repeated-package", cause, "keep one file for a package", path, line)
+    if name != f"{package}.yaml":
+        cause = f"the file's name differs from its package {package}"
+        yield Problem("warning", "file-name", cause, f"name it {package}.yaml", path, line)
+
+
+def _file_name(path: str) -> str:
+    return readable(os.path.basename(path))
+
+
 def case_clashes(paths: Iterable[str]) -> Iterator[Problem]:
     """Warn of each recipe whose name differs from an earlier one's only in letter case."""
-    first: dict[str, str] = {}
+    first_spellings: dict[str, str] = {}
     for path in paths:
-        name = readable(os.path.basename(path))
-        if first.setdefault(name.lower(), name) != name:
-            cause = f"its name differs from {first[name.lower()]} only in case, so Windows and macOS keep just one"
+        name = _file_name(path)
+        first = first_spellings.setdefault(name.lower(), name)
+        if name != first:
+            cause = (
+                f"its name differs from {first} only in case, so Windows and macOS keep just one"
+            )
             yield Problem("warning", "file-name", cause, "delete or rename one of the two", path, 1)
 
 
@@ -148,10 +170,9 @@ def _parse(path: str, data: bytes) -> RecipeFile:
 
 def as_texts(files: Iterable[tuple[str, bytes]]) -> Texts:
     """Map the names of recipe files to their text, given their paths and bytes."""
-    return {
-        readable(os.path.basename(path)): data for path, data in files if path.endswith(".yaml")
-    }
+    return {_file_name(path): data for path, data in files if path.endswith(".yaml")}
 
 
 def names_by_package(files: Mapping[str, RecipeFile]) -> dict[str, str]:
+    """Map each package to the name of its recipe's file."""
     return {file["recipe"]["package"]: name for name, file in files.items() if file["recipe"]}

@@ -1,4 +1,7 @@
-"""Limits on the JSON that holds analyses. A limit on bytes is not enough: the three of `[],` take 64 in memory."""
+"""Limits on the JSON that holds analyses.
+
+A limit on bytes is not enough: the three bytes of `[],` take 64 in memory.
+"""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -18,6 +21,7 @@ class TooLargeError(EvalError):
 
 
 def require_within(path: Path, number: int, limit: int, what: str) -> None:
+    """Raise if the file holds more than `limit` of `what`."""
     if number > limit:
         cause = f"it holds more than {limit:,} {what}"
         hint = "check that this is the right file, or split it"
@@ -25,13 +29,18 @@ def require_within(path: Path, number: int, limit: int, what: str) -> None:
 
 
 def require_bounded(path: Path, documents: Sequence[bytes]) -> None:
-    """Raise if the documents have too many brackets or commas. Those in text count, as nothing is parsed yet."""
+    """Raise if the documents have too many brackets or commas.
+
+    Those inside strings count too, since nothing is parsed yet.
+    """
     containers = sum(data.count(b"[") + data.count(b"{") for data in documents)
     require_within(path, containers, MAX_CONTAINERS, "lists and objects")
-    require_within(path, sum(data.count(b",") for data in documents), MAX_VALUES, "values")
+    values = sum(data.count(b",") for data in documents)
+    require_within(path, values, MAX_VALUES, "values")
 
 
 def is_too_deep(value: Value) -> bool:
+    """Return whether a list or an object is nested more than `MAX_DEPTH` deep."""
     level = [value]
     for _ in range(MAX_DEPTH):
         below = []

@@ -1,7 +1,8 @@
-"""Parse one catalog file. Whatever needs the engine or another file to be judged is left to `crosscheck`."""
+"""Parse one catalog file. Checks that need the engine or another file are in `crosscheck`."""
 
 import codecs
-import re
+from collections.abc import Callable
+from itertools import chain
 from pathlib import PureWindowsPath
 
 from yaml import CollectionNode, MappingNode, Node, ScalarNode
@@ -10,15 +11,16 @@ from frameport_eval.core.errors import EvalError, Problem, has_errors
 from frameport_eval.core.records import Patches, Recipe, RecipeFile, Value
 from frameport_eval.core.settings.project import RECIPE_MEGABYTES
 from frameport_eval.core.system.files import digest
-from frameport_eval.core.wording import nearest
+from frameport_eval.core.wording import nearest, nearest_name
 
-from . import yaml_tree
-from .values import Reader, looks_base_60_or_8
+from . import as_typed, foveation, yaml_tree
+from .values import Reader
 from .yaml_tree import kind_of, line_of
 
 STATUSES = ("works", "issues", "unsupported", "unknown")
 ADD_LISTS = {"overport_extra": "overport", "frame": "frame", "device": "device", "pcvr": "pcvr"}
 REMOVE_LISTS = ("overport_remove", "frame_remove", "pcvr_remove")
+_PATCH_KEYS = (*ADD_LISTS, *REMOVE_LISTS, "adapter")
 _PC_KEYS = ("pcvr", "pcvr_remove")
 _QUEST_KEYS = (
     "overport_extra",
@@ -39,18 +41,19 @@ _TEXT_KEYS = (
     "lepton_env",
     "proton_env",
 )
-_LOST_TEXT = re.compile(r" (#[^\s#]{1,20})")
 
 
 def parse_recipe(data: bytes) -> RecipeFile:
+    """Parse a recipe's bytes. Whatever is wrong with them is in the result, and is not raised."""
     reader = _RecipeReader()
     recipe = None
     try:
-        recipe = reader.recipe(yaml_tree.parse(data, RECIPE_MEGABYTES, reader.problems))
+        root = yaml_tree.parse(data, RECIPE_MEGABYTES, reader.problems)
+        recipe = reader.recipe(root)
         if b" #" in data:
             lines = data.decode("utf-8-sig", "replace").splitlines()
             for key in _TEXT_KEYS:
-                reader.check_not_cut_short(*reader.entry(key), lines)
+                as_typed.check_not_cut_short(reader, key, reader.nodes.get(key), lines)
     except EvalError as failure:
         reader.problems += failure.problems
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
@@ -67,14 +70,17 @@ def parse_recipe(data: bytes) -> RecipeFile:
 
 
 def _leaves_folder(name: str) -> bool:
+    """Return whether a file name is absolute or climbs with `..`, on any system."""
     path = PureWindowsPath(name)
     return bool(path.anchor) or ".." in path.parts
 
 
 class _RecipeReader(Reader):
+    """Reads one recipe. `Recipe` and `RecipeFile` describe the attributes that it fills in."""
+
     def __init__(self) -> None:
         super().__init__()
-        self.nodes: dict[str, Node] = {}
+        self.nodes: dict[str, Node] = {}  # top-level key -> its value
         self.keys: dict[str, int] = {}
         self.ids: dict[str, int] = {}
         self.as_text: dict[str, str] = {}
@@ -90,32 +96,26 @@ class _RecipeReader(Reader):
             self.keys[name] = line_of(key)
         package = self.word(*self.entry("package"))
         title = self.exact_text(*self.entry("title"))
-        for name, held in (("package", package), ("title", title.strip())):
-            if not held and isinstance(self.nodes.get(name), ScalarNode | None):
-                self.report(
-                    "error",
-                    self.nodes.get(name, root),
-                    f"the recipe has no {name}",
-                    f"add `{name}: ...`",
-                )
+        self.require("package", package, root)
+        self.require("title", title, root)
         add: dict[str, str] = {}
         for name, category in ADD_LISTS.items():
             for patch in self.patch_ids(name):
                 add.setdefault(patch, category)
         removed = {name: self.patch_ids(name) for name in REMOVE_LISTS}
-        pc = self.word(*self.entry("kind"), lower=True) == "rift" or package.startswith("rift.")
+        kind = self.word(*self.entry("kind"), lower=True)
         recipe: Recipe = {
             "package": package,
             "title": title,
             "status": self.status(),
-            "pc": pc,
+            "pc": kind == "rift" or package.startswith("rift."),
             "engine": self.text(*self.entry("engine")),
             "xr": self.text(*self.entry("xr")),
             "as_is": self.flag(*self.entry("as_is")),
             "add": add,
-            "remove": [patch for patches in removed.values() for patch in patches],
+            "remove": list(chain.from_iterable(removed.values())),
             "no_bridge": "frame.a32_bridge" in removed["frame_remove"],
-            "settings": self.adapter_settings() | self.device_patches() | self.foveation_patch(),
+            "settings": self.patches_with_parameters(),
             "as_text": self.as_text,
             "alt": self.patch_ids("alt_overport"),
             "use_alt": self.flag(*self.entry("use_alt")),
@@ -123,63 +123,41 @@ class _RecipeReader(Reader):
             "updated": self.day(*self.entry("updated")),
             "issue": self.issue(),
         }
-        self.check_platform(pc)
-        for name in ("lepton_env", "proton_env", "device_files", "config_sync"):
-            self.check_as_typed(*self.entry(name), is_data=name == "config_sync")
-        for patch in [
-            patch for patch in recipe["remove"] if patch in add or patch in recipe["settings"]
-        ]:
-            cause = f"{patch} is both added and removed"
-            self.problems.append(
-                Problem("note", "bad-value", cause, "keep one of the two", line=self.ids[patch])
-            )
+        self.check_platform(recipe["pc"])
+        for name in ("lepton_env", "proton_env", "device_files"):
+            as_typed.check_mapping(self, *self.entry(name), holds_data=False)
+        as_typed.check_mapping(self, *self.entry("config_sync"), holds_data=True)
+        self.check_not_added_and_removed(recipe)
         return recipe
 
-    def check_platform(self, pc: bool) -> None:
-        """Warn of a key of the other platform. Single ids are left to `crosscheck`, which knows their category."""
-        for key in _QUEST_KEYS if pc else _PC_KEYS:
+    def require(self, name: str, text: str, root: Node) -> None:
+        """Report a required key that is absent or blank. A list or a mapping has its own error."""
+        node = self.nodes.get(name)
+        if not text.strip() and not isinstance(node, CollectionNode):
+            self.report("error", node or root, f"the recipe has no {name}", f"add `{name}: ...`")
+
+    def check_platform(self, is_pc: bool) -> None:
+        """Warn of a key of the other platform. Only `crosscheck` knows that of a single id."""
+        platform = "PC VR" if is_pc else "Quest"
+        ignored_keys = _QUEST_KEYS if is_pc else _PC_KEYS
+        for key in ignored_keys:
             node = self.nodes.get(key)
             if isinstance(node, CollectionNode) and node.value:
-                cause = f"FramePort ignores {key} for a {'PC VR' if pc else 'Quest'} game"
+                cause = f"FramePort ignores {key} for a {platform} game"
                 hint = "delete it, or check the package"
-                self.problems.append(
-                    Problem("warning", "wrong-platform", cause, hint, line=self.keys[key])
-                )
+                line = self.keys[key]
+                self.problems.append(Problem("warning", "wrong-platform", cause, hint, line=line))
 
-    def check_as_typed(self, name: str, node: Node | None, is_data: bool) -> None:
-        """Warn of names and values that would not reach FramePort as typed. In data, true and false are meant."""
-        if not isinstance(node, MappingNode):
-            return
-        for typed, (key, value) in yaml_tree.items(node).items():
-            self.exact_text(f"the name in {name}", key)
-            if not isinstance(value, ScalarNode):
-                self.check_as_typed(f"{name}.{typed}", value, is_data)
-            elif kind_of(value) == "null" and not is_data:
-                self.report(
-                    "warning",
-                    key,
-                    f"FramePort reads the empty {name}.{typed} as None",
-                    "write '', or a value",
-                )
-            elif is_data and (value.value in ("true", "false") or looks_base_60_or_8(value.value)):
-                continue  # a switch is meant, and `data` has warned of the other two
-            else:
-                self.exact_text(f"{name}.{typed}", value)
-
-    def check_not_cut_short(self, name: str, node: Node | None, lines: list[str]) -> None:
-        """Note unquoted text that ends at a ` #3`. A comment that is meant has a space after its #, or two before."""
-        if isinstance(node, MappingNode):
-            for typed, (_, value) in yaml_tree.items(node).items():
-                self.check_not_cut_short(f"{name}.{typed}", value, lines)
-        elif isinstance(node, ScalarNode) and not node.style and kind_of(node) in ("str", "null"):
-            end = node.end_mark
-            if end.line < len(lines) and (lost := _LOST_TEXT.match(lines[end.line], end.column)):
-                cause = f"{name} is cut short at {lost[1]}, which YAML takes for a comment"
-                self.problems.append(
-                    Problem("note", "bad-value", cause, "put the text in quotes", line=end.line + 1)
-                )
+    def check_not_added_and_removed(self, recipe: Recipe) -> None:
+        for patch in recipe["remove"]:
+            if patch in recipe["add"] or patch in recipe["settings"]:
+                cause = f"{patch} is both added and removed"
+                hint = "keep one of the two"
+                line = self.ids[patch]
+                self.problems.append(Problem("note", "bad-value", cause, hint, line=line))
 
     def patch_ids(self, name: str) -> list[str]:
+        """Read a top-level list of ids, and remember their lines."""
         lines = self.names(*self.entry(name))
         self.ids |= lines
         return list(lines)
@@ -192,47 +170,44 @@ class _RecipeReader(Reader):
         return status
 
     def verified_date(self) -> str:
+        """Read `verified.date`, or a date that stands in place of the whole of `verified`."""
         node = self.nodes.get("verified")
         if isinstance(node, ScalarNode) and kind_of(node) != "null" and node.value:
-            if day := self.day("verified", node):
-                self.report(
-                    "warning",
-                    node,
-                    "verified holds a bare date",
-                    f"write verified: {{date: '{day}'}}",
-                )
+            day = self.day("verified", node)
+            if day:
+                hint = f"write verified: {{date: '{day}'}}"
+                self.report("warning", node, "verified holds a bare date", hint)
             return day
         fields = self.fields("verified", node)
-        for name, (
-            key,
-            value,
-        ) in fields.items():  # any key is allowed here, but these two kinds are slips
-            if name in (*ADD_LISTS, *REMOVE_LISTS, "adapter") and not isinstance(value, ScalarNode):
-                self.report(
-                    "warning",
-                    key,
-                    f"{name} is indented under verified, and so not read",
-                    "unindent it",
-                )
-            elif "date" not in fields and len(name) < 6 and nearest(name, ["date"], ""):
-                self.report(
-                    "warning", key, f"verified has {name}, but no date", "did you mean date?"
-                )
-        return self.day("verified.date", fields["date"][1]) if "date" in fields else ""
+        self.check_verified_keys(fields)
+        if "date" not in fields:
+            return ""
+        _, date = fields["date"]
+        return self.day("verified.date", date)
+
+    def check_verified_keys(self, fields: dict[str, tuple[Node, Node]]) -> None:
+        """Warn of the two kinds of key under `verified` that are mistakes. Any other is allowed."""
+        for name, (key, value) in fields.items():
+            if name in _PATCH_KEYS and not isinstance(value, ScalarNode):
+                cause = f"{name} is indented under verified, and so not read"
+                self.report("warning", key, cause, "unindent it")
+            elif "date" not in fields and len(name) < 6 and nearest_name(name, ["date"]):
+                cause = f"verified has {name}, but no date"
+                self.report("warning", key, cause, "did you mean date?")
 
     def issue(self) -> str:
-        """Return the text of `verified.issue`. FramePort allows any value there, so any other is passed over."""
+        """Return the text of `verified.issue`. FramePort allows any value, so none is reported."""
         node = self.nodes.get("verified")
         if not isinstance(node, MappingNode):
             return ""
         for name, (_, value) in yaml_tree.items(node).items():
-            if (
-                name.strip().lower() == "issue"
-                and isinstance(value, ScalarNode)
-                and kind_of(value) != "null"
-            ):
+            has_text = isinstance(value, ScalarNode) and kind_of(value) != "null"
+            if name.strip().lower() == "issue" and has_text:
                 return str(value.value).strip()
         return ""
+
+    def patches_with_parameters(self) -> Patches:
+        return self.adapter_settings() | self.device_patches() | foveation.read(self, self.nodes)
 
     def adapter_settings(self) -> Patches:
         found: Patches = {}
@@ -243,76 +218,43 @@ class _RecipeReader(Reader):
         return found
 
     def adapter_value(self, patch: str, node: Node) -> Value:
-        """Read a setting as a number and as text, with the problems of each: only the registry knows which it is."""
-        number = Reader()
-        text = Reader()
-        value = number.setting(patch, node)
-        if isinstance(node, ScalarNode) and kind_of(node) != "null":
-            text.exact_text(patch, node)
-            if kind_of(node) == "str" and value != node.value:
-                self.as_text[patch] = node.value
-            for takes_text, reader in ((False, number), (True, text)):
-                self.by_kind += [[patch, takes_text, *problem] for problem in reader.problems]
-        else:
-            self.problems += number.problems
+        """Read a setting as a number, and keep what reading it as text would give.
+
+        Only the registry knows which of the two it takes, so `crosscheck` picks the problems.
+        """
+        number_reader = Reader()
+        value = number_reader.setting(patch, node)
+        if not isinstance(node, ScalarNode) or kind_of(node) == "null":
+            self.problems += number_reader.problems
+            return value
+        text_reader = Reader()
+        text_reader.exact_text(patch, node)
+        if kind_of(node) == "str" and value != node.value:
+            self.as_text[patch] = node.value
+        self.by_kind += [[patch, False, *problem] for problem in number_reader.problems]
+        self.by_kind += [[patch, True, *problem] for problem in text_reader.problems]
         return value
 
     def device_patches(self) -> Patches:
+        """Read the three device patches whose parameter is a top-level mapping."""
         found: Patches = {}
-        for name, patch, parameter, read in (
-            ("device_files", "device.files", "files", self.text),
-            ("lepton_env", "device.lepton_env", "env", self.text),
-            ("config_sync", "device.config_sync", "files", self.data),
-        ):
-            entries = self.mapping(*self.entry(name))
-            if values := {key: read(f"{name}.{key}", node) for key, (_, node) in entries.items()}:
-                found[patch] = {parameter: values}
-            for typed, (key, _) in entries.items():
-                if parameter == "files" and _leaves_folder(typed):
-                    cause = f"FramePort refuses the name {typed}, which leaves the game's folder"
-                    self.report("warning", key, cause, "use a relative path with no ..")
+        if files := self.values_of("device_files", self.text, keys_are_files=True):
+            found["device.files"] = {"files": files}
+        if variables := self.values_of("lepton_env", self.text, keys_are_files=False):
+            found["device.lepton_env"] = {"env": variables}
+        if files := self.values_of("config_sync", self.data, keys_are_files=True):
+            found["device.config_sync"] = {"files": files}
         return found
 
-    def foveation_patch(self) -> Patches:
-        node = self.nodes.get("foveation")
-        radius = self.nodes.get("foveation_radius")
-        mode = self.word("foveation", node, lower=True)
-        if node and kind_of(node) == "bool":
-            if mode == "off":
-                cause = "YAML reads a bare off as false, and FramePort drops it"
-                self.report("warning", node, cause, "write 'off' in quotes")
-            elif self.flag("foveation", node):
-                self.report(
-                    "error", node, f"foveation cannot be {mode}", "name a mode, such as fixed"
-                )
-            else:
-                self.report(
-                    "warning",
-                    node,
-                    f"foveation {mode} is read as not set",
-                    "write 'off', or delete the line",
-                )
-                mode = ""
-        params = {
-            "mode": mode,
-            "radius": radius
-            and kind_of(radius) != "null"
-            and self.setting("foveation_radius", radius),
-            "test": self.flag(*self.entry("foveation_test")),
-        }
-        if radius and isinstance(params["radius"], str | list | dict) and params["radius"]:
-            self.report(
-                "error", radius, "foveation_radius is not a number", "write one, such as 0.5"
-            )
-        if radius and not mode and params["radius"] and not node:
-            self.report(
-                "note",
-                radius,
-                "foveation_radius has no effect without foveation",
-                "name a mode, or delete it",
-            )
-        return (
-            {"device.foveation": {name: value for name, value in params.items() if value}}
-            if mode
-            else {}
-        )
+    def values_of(
+        self, name: str, read: Callable[[str, Node], Value], keys_are_files: bool
+    ) -> dict[str, Value]:
+        """Read each value of a top-level mapping with `read`."""
+        entries = self.mapping(*self.entry(name))
+        values = {key: read(f"{name}.{key}", node) for key, (_, node) in entries.items()}
+        if keys_are_files:
+            for file, (key, _) in entries.items():
+                if _leaves_folder(file):
+                    cause = f"FramePort refuses the name {file}, which leaves the game's folder"
+                    self.report("warning", key, cause, "use a relative path with no ..")
+        return values

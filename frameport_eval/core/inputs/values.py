@@ -1,7 +1,8 @@
-"""Read typed values from YAML nodes. A slip with one meaning gives that and a warning; any other gives an error."""
+"""Read typed values from YAML nodes.
 
-import math
-import re
+A mistake with only one meaning gives that meaning and a warning. Any other gives an error.
+"""
+
 from contextlib import suppress
 
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
@@ -11,24 +12,15 @@ from frameport_eval.core.errors import Level, Problem
 from frameport_eval.core.records import Value
 from frameport_eval.core.settings.parsers import SWITCHES
 
-from . import dates
+from . import dates, numbers
+from .numbers import LONGEST_NUMBER
 from .yaml_tree import CONSTRUCTOR_ERRORS, items, kind_of, line_of
 
-_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
-_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([ '’\u00a0\u202f]\d{3})+(\.\d+)?", re.ASCII)  # noqa: RUF001
-_DECORATED = re.compile(
-    r"[\u2018\u201c][\d.]+[\u2019\u201d]|[\d.]+ ?(#.*|[A-Za-z]{1,3})"
-)  # curly quotes, or a unit
-_NUMBER_LIKE = re.compile(r"[-+\u2212]?[\d.,]*\d[\d.,]*\s*%?")
-LONGEST_NUMBER = 100
-
-
-def looks_base_60_or_8(typed: str) -> bool:
-    """Return whether the text is like 16:9, which YAML reads in base 60, or 072, which it reads in base 8."""
-    return bool(re.search(r":|^[-+]?0\d+$", typed))
+_FLAG_WORDS = SWITCHES | {"y": True, "n": False}
 
 
 def _as_yaml_reads(node: Node) -> str:
+    """Return, for a message, the number or the switch that YAML makes of a node."""
     with suppress(*CONSTRUCTOR_ERRORS):
         if len(node.value) <= LONGEST_NUMBER:
             return str(SafeConstructor().construct_object(node))
@@ -36,43 +28,40 @@ def _as_yaml_reads(node: Node) -> str:
 
 
 class Reader:
-    """Reads values and collects their problems. Each method takes a name for messages, and a node or None if absent."""
+    """Reads values, and collects their problems.
+
+    Each method takes the value's name, for messages, and its node, or None if it is absent.
+    """
 
     def __init__(self) -> None:
         self.problems: list[Problem] = []
 
     def report(self, level: Level, node: Node, cause: str, hint: str) -> None:
+        """Add a problem at the node's line."""
         self.problems.append(Problem(level, "bad-value", cause, hint, line=line_of(node)))
 
     def text(self, name: str, node: Node | None) -> str:
+        """Read a single value as it was typed. An absent or null one is empty."""
         if node is None or kind_of(node) == "null":
             return ""
         if not isinstance(node, ScalarNode):
-            self.report(
-                "error",
-                node,
-                f"{name} is not a single value",
-                "write one value, in quotes if it has brackets",
-            )
+            hint = "write one value, in quotes if it has brackets"
+            self.report("error", node, f"{name} is not a single value", hint)
             return ""
         return str(node.value)
 
     def exact_text(self, name: str, node: Node | None) -> str:
-        """Read text, and warn if FramePort would get something else, as it does for a bare on, 010 or 1.10."""
+        """Read text, and warn if FramePort gets something else, as for a bare on, 010 or 1.10."""
         typed = self.text(name, node)
         if node and typed and kind_of(node) in ("bool", "int", "float"):
             read = _as_yaml_reads(node)
             if read != typed:
-                self.report(
-                    "warning",
-                    node,
-                    f"FramePort reads {name} {typed[:40]} as {read}",
-                    "put it in quotes",
-                )
+                cause = f"FramePort reads {name} {typed[:40]} as {read}"
+                self.report("warning", node, cause, "put it in quotes")
         return typed
 
     def word(self, name: str, node: Node | None, lower: bool = False) -> str:
-        """Read text without the spaces round it, perhaps in lower case, and warn if that changes it."""
+        """Read text, strip it and perhaps lower its case, and warn if that changes it."""
         typed = self.text(name, node)
         meant = typed.strip().lower() if lower else typed.strip()
         if node and meant != typed:
@@ -80,10 +69,11 @@ class Reader:
         return meant
 
     def flag(self, name: str, node: Node | None) -> bool:
+        """Read true or false. An absent or empty value is false."""
         typed = self.text(name, node).strip().lower()
         if not node or not typed:
             return False
-        meant = (SWITCHES | {"y": True, "n": False}).get(typed)
+        meant = _FLAG_WORDS.get(typed)
         if meant is None:
             self.report("error", node, f"{name} cannot be {node.value}", "write true or false")
         elif kind_of(node) == "str":
@@ -92,26 +82,23 @@ class Reader:
         return bool(meant)
 
     def day(self, name: str, node: Node | None) -> str:
+        """Read a date as YYYY-MM-DD. An absent or unusable one is empty."""
         typed = self.text(name, node)
-        if not node or not typed.strip() or dates.is_iso(typed):
-            return typed.strip()
+        if not node or not typed.strip():
+            return ""
+        if dates.is_iso(typed):
+            return typed
         meanings = dates.meanings(typed.strip()) if len(typed) <= LONGEST_NUMBER else []
         if len(meanings) == 1:
-            self.report(
-                "warning",
-                node,
-                f"{name} {typed} is read as {meanings[0]}",
-                f"write '{meanings[0]}'",
-            )
-            return meanings[0]
+            [meant] = meanings
+            self.report("warning", node, f"{name} {typed} is read as {meant}", f"write '{meant}'")
+            return meant
         if meanings:
-            self.report(
-                "error", node, f"{name} {typed} is ambiguous", f"write {' or '.join(meanings)}"
-            )
+            hint = f"write {' or '.join(meanings)}"
+            self.report("error", node, f"{name} {typed} is ambiguous", hint)
         else:
-            self.report(
-                "error", node, f"{name} {typed[:40]} is not a date", "write it as YYYY-MM-DD"
-            )
+            cause = f"{name} {typed[:40]} is not a date"
+            self.report("error", node, cause, "write it as YYYY-MM-DD")
         return ""
 
     def names(self, name: str, node: Node | None) -> dict[str, int]:
@@ -119,36 +106,30 @@ class Reader:
         if node is None or self._warn_if_empty(name, node):
             return {}
         if isinstance(node, ScalarNode):
-            found = node.value.replace(",", " ").split()
-            self.report(
-                "warning", node, f"{name} is not a list", f"write {name}: [{', '.join(found)}]"
-            )
-            return dict.fromkeys(found, line_of(node))
+            words = node.value.replace(",", " ").split()
+            hint = f"write {name}: [{', '.join(words)}]"
+            self.report("warning", node, f"{name} is not a list", hint)
+            return dict.fromkeys(words, line_of(node))
         if not isinstance(node, SequenceNode):
-            self.report(
-                "error",
-                node,
-                f"{name} is not a list",
-                "put each id on a line that starts with '- '",
-            )
+            hint = "put each id on a line that starts with '- '"
+            self.report("error", node, f"{name} is not a list", hint)
             return {}
         lines: dict[str, int] = {}
         item_name = f"an item of {name}"
         for item in node.value:
-            if not self._warn_if_empty(item_name, item) and (word := self.word(item_name, item)):
+            if self._warn_if_empty(item_name, item):
+                continue
+            if word := self.word(item_name, item):
                 lines.setdefault(word, line_of(item))
         return lines
 
     def mapping(self, name: str, node: Node | None) -> dict[str, tuple[Node, Node]]:
+        """Read a mapping, and map each key's text to the nodes of the key and its value."""
         if node is None or self._warn_if_empty(name, node):
             return {}
         if not isinstance(node, MappingNode):
-            self.report(
-                "error",
-                node,
-                f"{name} is not a mapping",
-                "write indented `key: value` lines under it",
-            )
+            hint = "write indented `key: value` lines under it"
+            self.report("error", node, f"{name} is not a mapping", hint)
             return {}
         return items(node)
 
@@ -163,14 +144,17 @@ class Reader:
         return found
 
     def setting(self, name: str, node: Node) -> Value:
-        """Read a number or a switch, or else text. True, 1.0 and 1 are the same setting, so all three give 1."""
+        """Read a number or a switch, or else text."""
         if kind_of(node) == "null":
             self.report("error", node, f"{name} has no value", "give it one, or delete the line")
             return None
-        value = (
-            self._number_in_text(name, node) if kind_of(node) == "str" else self.data(name, node)
-        )
-        return int(value) if isinstance(value, bool | float) and value in (0, 1) else value
+        if kind_of(node) == "str":
+            value = self._number_in_text(name, node)
+        else:
+            value = self.data(name, node)
+        if isinstance(value, bool | float) and value in (0, 1):
+            return int(value)  # true, 1.0 and 1 are the same setting
+        return value
 
     def data(self, name: str, node: Node) -> Value:
         """Read any value, as JSON can hold it."""
@@ -181,66 +165,58 @@ class Reader:
         kind = kind_of(node)
         if kind == "bool":
             return self.flag(name, node)
-        if kind not in ("int", "float"):
-            return None if kind == "null" else node.value
-        if len(node.value) > LONGEST_NUMBER:
-            return self._bounded(name, node, math.nan)
-        if looks_base_60_or_8(node.value):
-            if ":" in node.value:  # 16:9 is meant as text
-                return self.exact_text(name, node)
-            if not node.value.endswith(
-                "\n"
-            ):  # 072 is meant as 72, unless it is a block tagged !!int
-                return self._number_in_text(name, node)
+        if kind in ("int", "float"):
+            return self._number(name, node)
+        if kind == "null":
+            return None
+        return node.value
+
+    def _number(self, name: str, node: Node) -> Value:
+        """Read a value that YAML takes for a number, as its writer meant it."""
+        typed = node.value
+        if len(typed) > LONGEST_NUMBER:
+            return self._refuse_number(name, node)
+        if ":" in typed:  # 16:9 is meant as text
+            return self.exact_text(name, node)
+        # 072 is meant as 72, unless it is a block that is tagged !!int.
+        if numbers.looks_base_60_or_8(typed) and not typed.endswith("\n"):
+            return self._number_in_text(name, node)
         with suppress(*CONSTRUCTOR_ERRORS):
             return self._bounded(name, node, SafeConstructor().construct_object(node))
-        return self._bounded(name, node, math.nan)
+        return self._refuse_number(name, node)
 
     def _number_in_text(self, name: str, node: Node) -> Value:
+        """Read the number that a text stands for, with a warning. Other text stays as it is."""
         typed = node.value.strip().replace("\u2212", "-")
-        if (
-            len(typed) > LONGEST_NUMBER
-        ):  # the patterns below would take minutes over thousands of digits
+        if len(typed) > LONGEST_NUMBER:
             return node.value
-        if re.fullmatch(r"[-+]?\d+,\d+", typed) and not re.fullmatch(
-            r"[-+]?[1-9]\d{0,2},\d{3}", typed
-        ):
-            typed = typed.replace(",", ".")
-        elif _GROUPED.fullmatch(typed):
-            typed = re.sub(r"[^-\d.]", "", typed)
-        if _NUMBER.fullmatch(typed):
-            number = float(typed)
-            meant = int(number) if typed.lstrip("+-").isdigit() and number < 2**53 else number
-        elif typed.lower() in SWITCHES:
-            meant = int(SWITCHES[typed.lower()])
-        else:
-            if _NUMBER_LIKE.fullmatch(typed) and (typed.count(",") == 1 or typed.endswith("%")):
-                hint = "write a plain number, such as 2500 or 0.75"
-                self.report("error", node, f"{name} {node.value} is ambiguous", hint)
-            elif _DECORATED.fullmatch(typed):
-                self.report(
-                    "warning",
-                    node,
-                    f"{name} '{node.value}' is text, not a number",
-                    "write the bare number",
-                )
-            return node.value
-        self.report(
-            "warning",
-            node,
-            f"{name} '{node.value}' is read as the number {meant}",
-            f"write {meant}",
-        )
-        return self._bounded(name, node, meant)
+        meant = numbers.meaning(typed)
+        if meant is not None:
+            cause = f"{name} '{node.value}' is read as the number {meant}"
+            self.report("warning", node, cause, f"write {meant}")
+            return self._bounded(name, node, meant)
+        if numbers.is_ambiguous(typed):
+            hint = "write a plain number, such as 2500 or 0.75"
+            self.report("error", node, f"{name} {node.value} is ambiguous", hint)
+        elif numbers.is_decorated(typed):
+            cause = f"{name} '{node.value}' is text, not a number"
+            self.report("warning", node, cause, "write the bare number")
+        return node.value
 
     def _bounded(self, name: str, node: Node, number: float) -> float:
+        """Return the number if it fits in 64 bits, which NaN and infinity do not."""
         if abs(number) < 2**63:
             return number
+        return self._refuse_number(name, node)
+
+    def _refuse_number(self, name: str, node: Node) -> int:
+        """Report an unusable number, and return 0 to stand in for it."""
         hint = "write an ordinary number, or put it in quotes"
         self.report("error", node, f"{name} cannot be {node.value[:30]}", hint)
         return 0
 
     def _warn_if_empty(self, name: str, node: Node) -> bool:
+        """Warn if the value is left empty, and return whether it is."""
         empty = kind_of(node) == "null" or node.value == ""
         if empty:
             self.report("warning", node, f"{name} is left empty", "fill it in or delete the line")

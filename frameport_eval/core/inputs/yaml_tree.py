@@ -1,7 +1,10 @@
-"""Parse YAML into a tree of nodes, which keep each value's line, and its text as it was typed: `1.10`, `off`."""
+"""Parse YAML into a tree of nodes.
+
+A node keeps its value's line, and its text as it was typed, such as `1.10` or `off`.
+"""
 
 import re
-from contextlib import suppress
+from itertools import chain
 from typing import NamedTuple
 
 import yaml
@@ -12,7 +15,8 @@ from frameport_eval.core.system.files import line_at
 
 MAX_DEPTH = 50
 MAX_VALUES = 1_500_000  # a node takes about 400 bytes; a baseline has about 40 for a game
-# PyYAML builds a value without checking its text: `!!bool x` is a KeyError, and `!!int ""` an IndexError.
+# PyYAML builds a value without checking its text: `!!bool x` is a KeyError, and `!!int ""` an
+# IndexError.
 CONSTRUCTOR_ERRORS = (
     yaml.YAMLError,
     ArithmeticError,
@@ -34,38 +38,19 @@ def kind_of(node: Node) -> str:
     """Return what YAML takes the node for: str, int, float, bool, null, timestamp, seq or map."""
     if isinstance(node, ScalarNode):
         return str(node.tag).removeprefix(TAG)
-    return (
-        "map" if isinstance(node, MappingNode) else "seq"
-    )  # whatever its tag: `!!str [a]` is no text
+    # A collection's tag is ignored: `!!str [a]` is no text.
+    return "map" if isinstance(node, MappingNode) else "seq"
 
 
 def parse(data: bytes, megabytes: int, repeats: list[Problem]) -> MappingNode:
     """Return the document's top mapping. `megabytes` bounds what its aliases may expand to.
 
-    Repeated keys are added to `repeats`, not raised, since the rest of the file can still be judged.
+    Repeated keys are added to `repeats`, not raised, since the rest can still be checked.
     """
     if conflict := _CONFLICT.search(data):
         line = line_at(data, conflict.start())
         raise _bad_yaml("merge-conflict markers", "finish the merge and delete the markers", line)
-    try:
-        if len(data) > MAX_VALUES:
-            _count_values(data)
-        root = yaml.compose(data, _LOADER)
-    except yaml.reader.ReaderError as failure:
-        line = line_at(data, failure.position)
-        if "control" in failure.reason or "special" in failure.reason:
-            raise _bad_yaml(
-                "a control character", "delete it, and save the file as UTF-8", line
-            ) from None
-        raise _bad_yaml("not UTF-8 text (Windows-1252?)", "save the file as UTF-8", line) from None
-    except yaml.MarkedYAMLError as failure:
-        raise _syntax_error(failure, data) from None
-    except UnicodeDecodeError:
-        raise _bad_yaml(
-            "a tag with an invalid % escape", "put the value in quotes", _bad_tag_line(data)
-        ) from None
-    except RecursionError:
-        raise _too_deep(1) from None
+    root = _compose(data)
     if root is None or kind_of(root) == "null":
         raise _bad_yaml("the file is empty", "fill it in or delete it", 1)
     if not isinstance(root, MappingNode):
@@ -73,14 +58,28 @@ def parse(data: bytes, megabytes: int, repeats: list[Problem]) -> MappingNode:
         raise _bad_yaml("the file is not a list of `key: value` lines", hint, line_of(root))
     size = _measure(root, 1, {}, repeats)
     if size.characters > megabytes * 2**20:
-        raise error(
-            "too-large",
-            f"its aliases expand to more than {megabytes} MB",
-            "write the values out",
-            line=1,
-        )
+        cause = f"its aliases expand to more than {megabytes} MB"
+        raise error("too-large", cause, "write the values out", line=1)
     if size.values > MAX_VALUES:
         raise _too_many_values()
+    return root
+
+
+def _compose(data: bytes) -> Node | None:
+    """Have PyYAML build the tree, and turn each of its failures into an `EvalError`."""
+    try:
+        if len(data) > MAX_VALUES:  # a shorter file cannot spell out too many
+            _refuse_too_many_values(data)
+        root: Node | None = yaml.compose(data, _LOADER)
+    except yaml.reader.ReaderError as failure:
+        raise _encoding_error(failure, data) from None
+    except yaml.MarkedYAMLError as failure:
+        raise _syntax_error(failure, data) from None
+    except UnicodeDecodeError:
+        cause = "a tag with an invalid % escape"
+        raise _bad_yaml(cause, "put the value in quotes", _bad_tag_line(data)) from None
+    except RecursionError:
+        raise _too_deep(1) from None
     return root
 
 
@@ -95,14 +94,13 @@ def items(node: MappingNode) -> dict[str, tuple[Node, Node]]:
         sources = value.value if isinstance(value, SequenceNode) else [value]
         for source in reversed(sources):
             if not isinstance(source, MappingNode):
-                raise _bad_yaml(
-                    "`<<` merges something that has no keys", "point it at a mapping", line_of(key)
-                )
+                cause = "`<<` merges something that has no keys"
+                raise _bad_yaml(cause, "point it at a mapping", line_of(key))
             merged |= items(source)
     return merged | own
 
 
-def _count_values(data: bytes) -> None:
+def _refuse_too_many_values(data: bytes) -> None:
     """Refuse a document with too many values, before any memory is spent on them."""
     values = 0
     depth = 0
@@ -124,18 +122,21 @@ class _Size(NamedTuple):
 
     characters: int
     values: int
-    height: int
+    height: int  # how many levels of lists and mappings it has
 
 
 def _measure(node: Node, depth: int, seen: dict[int, _Size], repeats: list[Problem]) -> _Size:
-    """Return the size of a list or a mapping, and collect its repeated keys. An aliased one is visited once."""
+    """Return the size of a list or a mapping, and collect its repeated keys.
+
+    `seen` holds the sizes by node, so that an aliased node is visited once.
+    """
     if id(node) not in seen:
         if depth > MAX_DEPTH:
             raise _too_deep(line_of(node))
         children = node.value
         if isinstance(node, MappingNode):
             _find_repeats(node, repeats)
-            children = [part for pair in node.value for part in pair]
+            children = chain.from_iterable(node.value)  # its keys and its values
         characters = values = height = 1
         for child in children:
             if isinstance(child, ScalarNode):
@@ -147,12 +148,14 @@ def _measure(node: Node, depth: int, seen: dict[int, _Size], repeats: list[Probl
                 values += size.values
                 height = max(height, size.height + 1)
         seen[id(node)] = _Size(characters, values, height)
-    if depth + seen[id(node)].height - 1 > MAX_DEPTH:
+    size = seen[id(node)]
+    if depth + size.height - 1 > MAX_DEPTH:
         raise _too_deep(line_of(node))
-    return seen[id(node)]
+    return size
 
 
 def _find_repeats(node: MappingNode, repeats: list[Problem]) -> None:
+    """Add an error to `repeats` for each key that the mapping has had before."""
     first: dict[str, int] = {}
     for key, _ in node.value:
         if not isinstance(key, ScalarNode):
@@ -160,9 +163,8 @@ def _find_repeats(node: MappingNode, repeats: list[Problem]) -> None:
             raise _bad_yaml("a key that is not text", hint, line_of(key))
         if key.value in first:
             cause = f"the key {key.value} is repeated (first on line {first[key.value]})"
-            repeats.append(
-                Problem("error", "bad-yaml", cause, "keep one of them", line=line_of(key))
-            )
+            hint = "keep one of them"
+            repeats.append(Problem("error", "bad-yaml", cause, hint, line=line_of(key)))
         first.setdefault(key.value, line_of(key))
 
 
@@ -181,43 +183,48 @@ def _bad_yaml(cause: str, hint: str, line: int) -> EvalError:
 
 
 def _too_many_values() -> EvalError:
-    return error(
-        "too-large",
-        f"it holds more than {MAX_VALUES:,} values",
-        "check that this is the right file",
-        line=1,
-    )
+    cause = f"it holds more than {MAX_VALUES:,} values"
+    return error("too-large", cause, "check that this is the right file", line=1)
 
 
 def _too_deep(line: int) -> EvalError:
     return error("too-large", f"nested more than {MAX_DEPTH} deep", "flatten it", line=line)
 
 
+def _encoding_error(failure: yaml.reader.ReaderError, data: bytes) -> EvalError:
+    line = line_at(data, failure.position)
+    if "control" in failure.reason or "special" in failure.reason:
+        return _bad_yaml("a control character", "delete it, and save the file as UTF-8", line)
+    return _bad_yaml("not UTF-8 text (Windows-1252?)", "save the file as UTF-8", line)
+
+
 def _syntax_error(failure: yaml.MarkedYAMLError, data: bytes) -> EvalError:
-    """Turn PyYAML's failure into an error that names the likely slip and its line."""
+    """Turn PyYAML's failure into an error that names the likely mistake and its line."""
     problem = failure.problem or ""
-    # For an unclosed quote or a key without a colon, the mistake is where the value began.
-    began = "quoted scalar" in (failure.context or "") or "expected ':'" in problem
-    mark = failure.context_mark if began else failure.problem_mark
-    line = mark.line + 1 if mark else 1
+    line = _line_of_mistake(failure)
     if "nesting depth" in problem:
         return _too_deep(line)
-    with suppress(IndexError):
-        if re.match(rb" *\t", data.splitlines()[line - 1]):
-            return _bad_yaml("a tab in the indentation", "indent with spaces", line)
-        if data.splitlines()[line - 1].startswith(b"```"):
-            return _bad_yaml("a Markdown code fence", "delete the lines of backticks", line)
-    if spaced := re.search(rb"(?m)(^ *-?|^[ \w]+:)\xc2\xa0", data):
-        line = line_at(data, spaced.end())
-        return _bad_yaml(
-            "a no-break space, as in text copied from a web page", "type an ordinary space", line
-        )
+    lines = data.splitlines()
+    text = lines[line - 1] if line <= len(lines) else b""
+    if re.match(rb" *\t", text):
+        return _bad_yaml("a tab in the indentation", "indent with spaces", line)
+    if text.startswith(b"```"):
+        return _bad_yaml("a Markdown code fence", "delete the lines of backticks", line)
+    if no_break_space := re.search(rb"(?m)(^ *-?|^[ \w]+:)\xc2\xa0", data):
+        cause = "a no-break space, as in text copied from a web page"
+        return _bad_yaml(cause, "type an ordinary space", line_at(data, no_break_space.end()))
     if "mapping values are not allowed" in problem:
-        return _bad_yaml(
-            "a colon inside a value", "put the value in quotes, or check the indentation", line
-        )
+        hint = "put the value in quotes, or check the indentation"
+        return _bad_yaml("a colon inside a value", hint, line)
     if "another document" in problem:
-        return _bad_yaml(
-            "a second `---` starts another document", "keep one document in a file", line
-        )
+        hint = "keep one document in a file"
+        return _bad_yaml("a second `---` starts another document", hint, line)
     return _bad_yaml(f"not valid YAML ({problem})", "check the quotes and the indentation", line)
+
+
+def _line_of_mistake(failure: yaml.MarkedYAMLError) -> int:
+    """Return the line to blame: where PyYAML stopped, or where an unfinished value began."""
+    is_unclosed_quote = "quoted scalar" in (failure.context or "")
+    lacks_colon = "expected ':'" in (failure.problem or "")
+    mark = failure.context_mark if is_unclosed_quote or lacks_colon else failure.problem_mark
+    return mark.line + 1 if mark else 1

@@ -105,7 +105,7 @@ def test_a_named_pipe_as_the_settings_file_is_not_opened(tmp_path):
 @pytest.mark.parametrize(
     ("name", "module", "function"),
     [
-        ("analyses.json", "snapshot", "_faults"),
+        ("analyses.json", "snapshot", "check_and_correct"),
         ("analyses.json", "snapshot", "games"),
         ("eval-baseline.yaml", "baseline", "parse"),
         (recipe(DEV), "recipe", "parse_recipe"),
