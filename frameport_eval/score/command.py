@@ -1,4 +1,4 @@
-"""`eval`: the scores."""
+"""The command `eval`, which shows the scores."""
 
 from frameport_eval.core.graph.commands import SCORING, Command, on_screen, report_path
 from frameport_eval.core.graph.declare import Job, Settings, TaskSpec, needs, task
@@ -9,7 +9,9 @@ from frameport_eval.core.wording import percent
 from .dates.tasks import CALENDAR
 from .evaluation import ranked
 from .model import Evaluation, ReportedGame
-from .screen import ROWS, EvalScreen, short_screen, verbose_screen
+from .screen.sections import EvalScreen
+from .screen.short import ROWS, short_screen
+from .screen.verbose import verbose_screen
 from .split import moved_to_holdout
 from .tasks import (
     ACCEPTED_SPLITS,
@@ -26,15 +28,25 @@ from .truth import introduced
 
 _LINES = 34  # of the short screen; the example's banner makes it 35
 _RESULTS = needs(*EVAL.values(), *SUMMARY.values(), SCORED_GAMES["all"], DATASET, PICKED, PULLED_IN)
-SCORES = needs(
-    _RESULTS, CALENDAR, ACCEPTED_SPLITS, "split", "verbose", "format"
-)  # of `show_scores`
+# The inputs of `show_scores`.
+SCORES = needs(_RESULTS, CALENDAR, ACCEPTED_SPLITS, "split", "verbose", "format")
 _NOT_IN_BRIEF = (
-    *(f"*.{key}" for key in ("per_patch", "fields", "gaps", "inherited_gaps", "set_aside", "gap")),
-    *(f"result.*.{key}" for key in ("runtime", "unsupported", "platform")),
-    *(f"result.by_engine.{key}" for key in ("*_interval", "*.headline")),
-    *(f"result.games[].{key}" for key in ("want", "got", "score.headline")),
-    *(f"result.{key}" for key in ("split_assignments", "intro_dates")),
+    "*.per_patch",
+    "*.fields",
+    "*.gaps",
+    "*.inherited_gaps",
+    "*.set_aside",
+    "*.gap",
+    "result.*.runtime",
+    "result.*.unsupported",
+    "result.*.platform",
+    "result.by_engine.*_interval",
+    "result.by_engine.*.headline",
+    "result.games[].want",
+    "result.games[].got",
+    "result.games[].score.headline",
+    "result.split_assignments",
+    "result.intro_dates",
 )
 
 
@@ -44,6 +56,7 @@ def task_eval(settings: Settings) -> TaskSpec:
 
 
 def show_scores(job: Job) -> Result:
+    """Return the screen of the chosen split, and its JSON if that is asked for."""
     require_games(job)
     split = job.settings.split
     dataset = job.load(DATASET)
@@ -65,9 +78,8 @@ def show_scores(job: Job) -> Result:
     if job.settings.format != "json":
         return result
     report = job.load(EVAL[split])
-    return result._replace(
-        data=_as_data(view, report), brief=_brief(report, report_path(job, f"eval-{split}.json"))
-    )
+    path = report_path(job, f"eval-{split}.json")
+    return result._replace(data=_as_data(view, report), brief=_brief(report, path))
 
 
 def _fitted_screen(view: EvalScreen) -> Result:
@@ -80,7 +92,7 @@ def _fitted_screen(view: EvalScreen) -> Result:
 
 
 def _as_data(view: EvalScreen, report: Evaluation) -> dict[str, object]:
-    """Return all that the screen shows: the chosen split's report, and the totals of every split."""
+    """Return the JSON of the screen: the chosen split's report, and the totals of every split."""
     return {
         **report,
         "splits": {split: summary["totals"] for split, summary in view.summaries.items()},
@@ -99,21 +111,18 @@ def _watched_figures(view: EvalScreen) -> dict[str, object]:
     for split in dict.fromkeys((view.split, "holdout")):
         totals = view.summaries[split]["totals"]
         for scope, total in (("strict", totals["headline"]), ("dated", totals["headline_dated"])):
-            found |= {
-                f"{split} {scope} F1": percent(total["patches"]["f1"]),
-                f"{split} {scope} exact": total["exact"],
-            }
+            found[f"{split} {scope} F1"] = percent(total["patches"]["f1"])
+            found[f"{split} {scope} exact"] = total["exact"]
     return found
 
 
 def _brief(report: Evaluation, path: str) -> Brief:
-    """Keep only the games with a real disagreement, the worst first. Unsupported ones come last."""
+    """Keep only the games with a real disagreement: the worst first, the unsupported last."""
 
     def rank(game: ReportedGame) -> tuple[bool, int]:
         score = game["score"]["headline_dated"]
-        return game["status"] == "unsupported", -len(
-            score["missing"].keys() | score["extra"].keys()
-        )
+        faults = score["missing"].keys() | score["extra"].keys()
+        return game["status"] == "unsupported", -len(faults)
 
     games = [game for game in report["games"] if not game["score"]["headline_dated"]["exact"]]
     return Brief(path, {"games": sorted(games, key=rank)}, _NOT_IN_BRIEF)

@@ -1,20 +1,28 @@
-"""Score each game, and add the scores up into a split's report."""
+"""Score each game, and pick out and rank what the scores show."""
 
-from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import Literal, NamedTuple, cast
+from itertools import chain
+from typing import NamedTuple
 
-from frameport_eval.core.records import ENGINE_GROUPS, Game, Recipe, Rules, engine_group
+from frameport_eval.core.records import Game, Recipe, Rules, Suggestion
 
-from . import model
-from .metrics import compare, counts, summed, total
-from .model import Decision, Figures, Score, ScoredGame, Signature, Summary, Total, Totals
+from .metrics import compare, count_exact, summed
+from .model import (
+    Calendar,
+    Decision,
+    Decisions,
+    Disagreement,
+    Figures,
+    Score,
+    ScoredGame,
+    SetAside,
+    Signature,
+    Summary,
+)
 from .outcomes import faults, judge
 from .signature import STATUS, Choice, decisions, scopes, signature
 from .split import assign
 from .truth import wanted, why_set_aside
-
-WORST = 3  # how many games a summary keeps
 
 
 class Inputs(NamedTuple):
@@ -23,8 +31,17 @@ class Inputs(NamedTuple):
     games: Mapping[str, Game]
     recipes: Mapping[str, Recipe]
     rules: Rules
-    calendar: model.Calendar
+    calendar: Calendar
     runtime_only: Collection[str]
+
+
+class _Scope(NamedTuple):
+    """What a recipe wants and what the rules give, in the headline or in the runtime scope."""
+
+    want_fields: Signature
+    got_fields: Signature
+    want: dict[str, Choice]  # the same as single choices, by name
+    got: dict[str, Choice]
 
 
 def score_games(inputs: Inputs, known: Mapping[str, ScoredGame] = {}) -> list[ScoredGame]:
@@ -32,12 +49,13 @@ def score_games(inputs: Inputs, known: Mapping[str, ScoredGame] = {}) -> list[Sc
 
     The `known` games have been scored on the same inputs, and only get their split.
     """
-    return [
-        {**known[package], "split": split}
-        if package in known
-        else _score_game(package, split, inputs)
-        for package, split in assign(inputs.games, inputs.recipes).items()
-    ]
+    scored: list[ScoredGame] = []
+    for package, split in assign(inputs.games, inputs.recipes).items():
+        if package in known:
+            scored.append({**known[package], "split": split})
+        else:
+            scored.append(_score_game(package, split, inputs))
+    return scored
 
 
 def _score_game(package: str, split: str, inputs: Inputs) -> ScoredGame:
@@ -45,30 +63,15 @@ def _score_game(package: str, split: str, inputs: Inputs) -> ScoredGame:
     game = inputs.games[package]
     registry = inputs.rules["registry"]
     suggestion = inputs.rules["suggestions"][package]
-    want = signature(wanted(recipe, suggestion, registry), suggestion["defaults"], recipe, registry)
-    got = signature(suggestion["got"], suggestion["defaults"], recipe, registry)
+    defaults = suggestion["defaults"]
+    want = signature(wanted(recipe, suggestion, registry), defaults, recipe, registry)
+    got = signature(suggestion["got"], defaults, recipe, registry)
     want_headline, want_runtime = scopes(want, inputs.runtime_only)
     got_headline, got_runtime = scopes(got, inputs.runtime_only)
-    want_decisions = decisions(want_headline)
-    got_decisions = decisions(got_headline)
-    want_runtime_decisions = decisions(want_runtime)
-    got_runtime_decisions = decisions(got_runtime)
-    headline = _strict_score(want_headline, got_headline, want_decisions, got_decisions)
-
-    aside: dict[str, model.SetAside] = {}
-    for name, decision in sorted((want_decisions | got_decisions).items()):
-        if why := why_set_aside(decision, recipe, registry, inputs.calendar):
-            aside[name] = why
-    dated = compare(_values(want_decisions, aside), _values(got_decisions, aside))
-    dated["exact"] &= want_headline.get(STATUS) == got_headline.get(STATUS)
-    dated["gap"] = {
-        decision: value for decision, value in headline["extra"].items() if decision in aside
-    }
-    dated["set_aside"] = aside
-    platform_decisions = 0
-    if suggestion["flat"] or suggestion["only_32bit"]:
-        removals = {name for name, decision in want_decisions.items() if decision.kind == "remove"}
-        platform_decisions = len(removals & got_decisions.keys())
+    headline = _scope(want_headline, got_headline)
+    runtime = _scope(want_runtime, got_runtime)
+    set_aside = _set_aside(headline, recipe, inputs)
+    strict = _strict_score(headline)
     return {
         "package": package,
         "title": recipe["title"],
@@ -81,105 +84,89 @@ def _score_game(package: str, split: str, inputs: Inputs) -> ScoredGame:
         "want": want,
         "got": got,
         "score": {
-            "headline": headline,
-            "headline_dated": dated,
-            "runtime": _strict_score(
-                want_runtime, got_runtime, want_runtime_decisions, got_runtime_decisions
-            ),
+            "headline": strict,
+            "headline_dated": _dated_score(headline, strict, set_aside),
+            "runtime": _strict_score(runtime),
         },
-        "platform_decisions": platform_decisions,
+        "platform_decisions": _count_platform_decisions(headline, suggestion),
         "decisions": [
-            *judge(want_decisions, got_decisions, aside, runtime=False),
-            *_status_verdict(want, got, STATUS in want_runtime),
-            *judge(want_runtime_decisions, got_runtime_decisions, {}, runtime=True),
+            *judge(headline.want, headline.got, set_aside, runtime=False),
+            *_status_disagreement(want, got, runtime=STATUS in want_runtime),
+            *judge(runtime.want, runtime.got, {}, runtime=True),
         ],
     }
 
 
-def _strict_score(
-    want: Signature,
-    got: Signature,
-    want_decisions: Mapping[str, Choice],
-    got_decisions: Mapping[str, Choice],
-) -> Score:
-    score = compare(_values(want_decisions), _values(got_decisions))
-    score["fields"] = {field: held == got[field] for field, held in want.items()}
-    score["exact"] = want == got
+def _scope(want: Signature, got: Signature) -> _Scope:
+    return _Scope(want, got, decisions(want), decisions(got))
+
+
+def _set_aside(headline: _Scope, recipe: Recipe, inputs: Inputs) -> dict[str, SetAside]:
+    """Map each decision that the dated score leaves out to the reason."""
+    found = {}
+    for name, choice in sorted((headline.want | headline.got).items()):
+        if why := why_set_aside(choice, recipe, inputs.rules["registry"], inputs.calendar):
+            found[name] = why
+    return found
+
+
+def _strict_score(scope: _Scope) -> Score:
+    """Score every decision of a scope. The game is exact only if all its fields are equal."""
+    score = compare(_values(scope.want), _values(scope.got))
+    score["fields"] = {
+        field: value == scope.got_fields[field] for field, value in scope.want_fields.items()
+    }
+    score["exact"] = scope.want_fields == scope.got_fields
     return score
 
 
-def _values(made: Mapping[str, Choice], without: Collection[str] = ()) -> model.Decisions:
-    return {name: decision.value for name, decision in made.items() if name not in without}
+def _dated_score(headline: _Scope, strict: Score, set_aside: dict[str, SetAside]) -> Score:
+    """Score the headline without the decisions that are set aside."""
+    score = compare(_values(headline.want, set_aside), _values(headline.got, set_aside))
+    if headline.want_fields.get(STATUS) != headline.got_fields.get(STATUS):
+        score["exact"] = False
+    score["gap"] = {name: value for name, value in strict["extra"].items() if name in set_aside}
+    score["set_aside"] = set_aside
+    return score
 
 
-def _status_verdict(want: Signature, got: Signature, runtime: bool) -> list[Decision]:
-    """Return a verdict on being unsupported, if the two sides differ in that. It is no decision."""
+def _values(choices: Mapping[str, Choice], without: Collection[str] = ()) -> Decisions:
+    return {name: choice.value for name, choice in choices.items() if name not in without}
+
+
+def _count_platform_decisions(headline: _Scope, suggestion: Suggestion) -> int:
+    """Count the right `remove:` decisions of a flat or 32-bit game, which its platform gives it."""
+    if not suggestion["flat"] and not suggestion["only_32bit"]:
+        return 0
+    removals = {name for name, choice in headline.want.items() if choice.kind == "remove"}
+    return len(removals & headline.got.keys())
+
+
+def _status_disagreement(want: Signature, got: Signature, runtime: bool) -> list[Decision]:
+    """Return an entry if only one of the recipe and the rules calls the game unsupported.
+
+    It is listed with the decisions, but is not counted in precision or recall.
+    """
     if want[STATUS] == got[STATUS]:
         return []
-    wanted_side, got_side = (
-        {STATUS: Choice(STATUS, "flag", True)} if side[STATUS] else {} for side in (want, got)
-    )
-    return judge(wanted_side, got_side, {}, runtime)
+    flag = {STATUS: Choice(STATUS, "flag", True)}
+    if want[STATUS]:
+        return judge(want=flag, got={}, set_aside={}, runtime=runtime)
+    return judge(want={}, got=flag, set_aside={}, runtime=runtime)
 
 
 def supported(games: Iterable[ScoredGame]) -> list[ScoredGame]:
+    """Return the games that count: those whose recipe does not call them unsupported."""
     return [game for game in games if game["status"] != "unsupported"]
 
 
+def unsupported(games: Iterable[ScoredGame]) -> list[ScoredGame]:
+    return [game for game in games if game["status"] == "unsupported"]
+
+
 def worst_first(games: Iterable[ScoredGame]) -> list[ScoredGame]:
+    """Sort the games by their number of real disagreements, the most first."""
     return sorted(games, key=lambda game: (-len(faults(game)), game["package"]))
-
-
-def _strict_total(games: Sequence[ScoredGame], scope: Literal["headline", "runtime"]) -> Total:
-    scores = [game["score"][scope] for game in games]
-    result = total(scores)
-    unequal = Counter(
-        field for score in scores for field, same in score["fields"].items() if not same
-    )
-    fields = scores[0]["fields"] if scores else ()
-    result["fields"] = {
-        field: {"matched": len(games) - unequal[field], "total": len(games)} for field in fields
-    }
-    return result
-
-
-def totals(games: Sequence[ScoredGame]) -> Totals:
-    """Add up the scores of these games. Unsupported ones get totals of their own."""
-    counted = supported(games)
-    left_out = [game for game in games if game["status"] == "unsupported"]
-    dated_scores = [game["score"]["headline_dated"] for game in counted]
-    dated = total(dated_scores)
-    gaps = [
-        (decision, score["set_aside"][decision])
-        for score in dated_scores
-        for decision in score["gap"]
-    ]
-    dated["gaps"] = dict(Counter(decision for decision, _ in gaps))
-    dated["inherited_gaps"] = dict(
-        Counter(decision for decision, why in gaps if why == "inherited")
-    )
-    strict = _strict_total(counted, "headline")
-    from_platform = [game["platform_decisions"] for game in counted]
-    patches = strict["patches"]
-    return {
-        "total_games": len(games),
-        "converted_games": sum(game["converted"] for game in games),
-        "excluded_unsupported": len(left_out),
-        "headline": strict,
-        "headline_dated": dated,
-        "runtime": _strict_total(counted, "runtime"),
-        "unsupported": {
-            "headline": _strict_total(left_out, "headline"),
-            "runtime": _strict_total(left_out, "runtime"),
-        },
-        "platform": {
-            "games": sum(map(bool, from_platform)),
-            "decisions": sum(from_platform),
-            "f1_without": counts(patches["tp"] - sum(from_platform), patches["fp"], patches["fn"])[
-                "f1"
-            ],
-        },
-    }
 
 
 def figures(games: Iterable[ScoredGame]) -> Figures:
@@ -189,121 +176,53 @@ def figures(games: Iterable[ScoredGame]) -> Figures:
     dated = [score["headline_dated"] for score in scores]
     return {
         "games": len(scores),
-        "strict_exact": sum(score["exact"] for score in strict),
+        "strict_exact": count_exact(strict),
         "strict_f1": summed(strict)["f1"],
-        "dated_exact": sum(score["exact"] for score in dated),
+        "dated_exact": count_exact(dated),
         "dated_f1": summed(dated)["f1"],
     }
 
 
-def dataset_info(inputs: Inputs, scored: Sequence[ScoredGame], example: bool) -> model.DatasetInfo:
-    return {
-        "catalog_packages": len(inputs.recipes),
-        "snapshot_packages": len(inputs.games),
-        "matched_packages": len(scored),
-        "split_assignments": {game["package"]: game["split"] for game in scored},
-        "runtime_only": list(inputs.runtime_only),
-        "has_intro_dates": any(inputs.calendar["dates"].values()),
-        "example": example,
-    }
-
-
-def evaluate(
-    split: str, games: list[ScoredGame], dataset: model.DatasetInfo
-) -> tuple[model.Evaluation, Summary]:
-    """Return a split's report and its summary, from its games in the order of their packages."""
-    overall = totals(games)
-    by_engine = {
-        name: totals([one for one in games if engine_group(one["engine"]) == name])
-        for name in ENGINE_GROUPS
-    }
-    shared_recipes = model.SharedRecipes(
-        included=figures(games),
-        excluded=figures(game for game in games if not game["shared"]),
-        only=figures(game for game in games if game["shared"]),
-    )
-    report: model.Evaluation = {
-        "schema_version": 1,
-        "default_policy": "per-analysis default detection, then explicit catalog removals",
-        "split": split,
-        "by_engine": by_engine,
-        "shared_recipes": shared_recipes,
-        "games": [
-            cast(model.ReportedGame, {k: v for k, v in game.items() if k != "verdicts"})
-            for game in games
-        ],
-        **overall,
-        **dataset,
-    }
-    worst = [game for game in worst_first(supported(games))[:WORST] if faults(game)]
-    missed = [
-        verdict
-        for game in supported(games)
-        for verdict in faults(game)
-        if verdict["outcome"] == "missed"
-    ]
-    summary: Summary = {
-        "totals": overall,
-        "by_engine": by_engine,
-        "shared_recipes": shared_recipes,
-        "worst": worst,
-        "gaps": _gaps(supported(games)),
-        "patches": {
-            verdict["decision"]: verdict["patch"]
-            for verdict in missed
-            if verdict["kind"] in ("add", "alt")
-        },
-    }
-    return report, summary
-
-
 def ranked(
     summary: Summary, picked: Collection[str], pulled_in: Mapping[str, list[str]]
-) -> list[model.Disagreement]:
-    """Rank the real disagreements, the most common first. Patches `picked` for no game have no rule, and come last.
+) -> list[Disagreement]:
+    """Rank the real disagreements, the most common first.
 
-    A patch that is only `pulled_in` follows the patch that requires it, and the two rank as the worse of them does.
+    A patch that is `picked` for no game has no rule, and comes last. One that is only `pulled_in`
+    follows the patch that requires it, and the two rank as the worse of them does.
     """
-    never = {decision for decision, patch in summary["patches"].items() if patch not in picked}
-    rows = [
-        model.Disagreement(
-            decision=name,
-            missed=n["fn"],
-            wrong=n["fp"],
-            right=n["tp"],
-            never_picked=name in never,
-            required_by=pulled_in.get(name, []),
-        )
-        for name, n in summary["totals"]["headline_dated"]["per_patch"].items()
-        if n["fn"] or n["fp"]
-    ]
-    rows.sort(key=lambda row: (row["never_picked"], -row["missed"] - row["wrong"], row["decision"]))
-    families: dict[str, list[model.Disagreement]] = {}
-    for row in rows:
-        parents = [other["decision"] for other in rows if other["decision"] in row["required_by"]]
+    never_picked = {name for name, patch in summary["patches"].items() if patch not in picked}
+    disagreements = []
+    for name, counts in summary["totals"]["headline_dated"]["per_patch"].items():
+        if counts["fn"] or counts["fp"]:
+            disagreement = Disagreement(
+                decision=name,
+                missed=counts["fn"],
+                wrong=counts["fp"],
+                right=counts["tp"],
+                never_picked=name in never_picked,
+                required_by=pulled_in.get(name, []),
+            )
+            disagreements.append(disagreement)
+    return _grouped_under_parents(sorted(disagreements, key=_rank))
+
+
+def _rank(disagreement: Disagreement) -> tuple[bool, int, str]:
+    games = disagreement["missed"] + disagreement["wrong"]
+    return disagreement["never_picked"], -games, disagreement["decision"]
+
+
+def _grouped_under_parents(disagreements: Sequence[Disagreement]) -> list[Disagreement]:
+    """Put each pulled-in patch after the first that requires it.
+
+    Such a family takes the place of whichever of its members came first.
+    """
+    names = [disagreement["decision"] for disagreement in disagreements]
+    families: dict[str, list[Disagreement]] = {}
+    for disagreement in disagreements:
+        parents = [name for name in names if name in disagreement["required_by"]]
         if parents:
-            families.setdefault(parents[0], []).append(row)
+            families.setdefault(parents[0], []).append(disagreement)
         else:
-            families.setdefault(row["decision"], []).insert(0, row)
-    return [row for family in families.values() for row in family]
-
-
-def _gaps(games: Iterable[ScoredGame]) -> list[model.CatalogGap]:
-    """Count the catalog gaps of these games, the most common first."""
-    tally = Counter(
-        (verdict["decision"], verdict["patch"], verdict["outcome"])
-        for game in games
-        for verdict in game["decisions"]
-        if verdict["decision"] in game["score"]["headline_dated"]["gap"]
-    )
-    return [
-        {
-            "decision": name,
-            "patch": patch,
-            "why": "inherited" if why == "inherited" else "newer",
-            "games": number,
-        }
-        for (name, patch, why), number in sorted(
-            tally.items(), key=lambda item: (-item[1], item[0])
-        )
-    ]
+            families.setdefault(disagreement["decision"], []).insert(0, disagreement)
+    return list(chain.from_iterable(families.values()))

@@ -6,30 +6,30 @@ from frameport_eval.core.records import Value
 
 
 class Calendar(TypedDict):
+    """When each patch was introduced."""
+
     dates: dict[str, str | None]  # patch id -> intro date
-    uncommitted: list[str]
+    uncommitted: list[str]  # the patches that are in the source, but in no commit yet
 
 
 Signature = dict[str, Value]  # field -> what the recipe holds there
-Decisions = dict[str, Value]
+Decisions = dict[str, Value]  # a decision's name -> its value
 
-
-Kind = Literal[
-    "add", "remove", "alt", "flag"
-]  # a patch, an absent default, the alternate build's patch, or a switch
+# A patch, an absent default, a patch of the alternate build, or a switch.
+Kind = Literal["add", "remove", "alt", "flag"]
 SetAside = Literal["inherited", "newer"]
 Outcome = Literal["right", "missed", "wrong"] | SetAside
 
 
 class Decision(TypedDict):
-    """How one decision of one game came out. A side that does not make the decision is None."""
+    """How one decision of one game came out."""
 
-    decision: str
+    decision: str  # its name
     patch: str
     kind: Kind
     runtime: bool  # scored apart from the headline
-    want: Value
-    got: Value
+    want: Value  # the recipe's value, or None if the recipe does not make this decision
+    got: Value  # the same for the rules
     outcome: Outcome
 
 
@@ -43,6 +43,8 @@ class Counts(TypedDict):
 
 
 class Score(TypedDict):
+    """How the rules' decisions for one game compare with its recipe's."""
+
     exact: bool
     missing: Decisions
     extra: Decisions
@@ -74,7 +76,10 @@ class ReportedGame(TypedDict):
 
 
 class ScoredGame(ReportedGame):
-    """A game as the scorer gives it. The evaluation reports leave its decisions out, since `score` implies them."""
+    """A game as the scorer gives it.
+
+    The evaluation reports leave its decisions out, since `score` implies them.
+    """
 
     decisions: list[Decision]
 
@@ -85,6 +90,8 @@ class Matched(TypedDict):
 
 
 class Total(TypedDict):
+    """The sum of several games' `Score`s of one scope."""
+
     games: int
     exact: int
     exact_ratio: float
@@ -111,6 +118,8 @@ class Platform(TypedDict):
 
 
 class Totals(TypedDict):
+    """The `Total` of each scope, for a group of games."""
+
     total_games: int
     converted_games: int
     excluded_unsupported: int
@@ -134,6 +143,8 @@ class DatasetInfo(TypedDict):
 
 
 class Figures(TypedDict):
+    """The few totals that comparisons show."""
+
     games: int
     strict_exact: int
     strict_f1: float
@@ -142,7 +153,7 @@ class Figures(TypedDict):
 
 
 class SharedRecipes(TypedDict):
-    """The headline scores of all games, of those whose recipe was not shared from the app, and of the rest."""
+    """The headline scores with, without and of only the recipes that were shared from the app."""
 
     included: Figures
     excluded: Figures
@@ -150,6 +161,8 @@ class SharedRecipes(TypedDict):
 
 
 class Evaluation(Totals, DatasetInfo):
+    """The report of one split."""
+
     schema_version: int
     default_policy: str
     split: str
@@ -175,13 +188,15 @@ class Disagreement(TypedDict):
     wrong: int
     right: int
     never_picked: bool  # the rules pick its patch for no analysed game
-    required_by: list[
-        str
-    ]  # if its patch is only ever picked because others require it: those others
+    # If its patch is only ever picked because others require it: those others.
+    required_by: list[str]
 
 
 class Summary(TypedDict):
-    """The part of an evaluation that fits on a screen. Not a report: it spares a cached run the large file."""
+    """The part of an evaluation that fits on a screen.
+
+    It is not a report. It is there so that a cached run need not load the large file.
+    """
 
     totals: Totals
     by_engine: dict[str, Totals]

@@ -1,4 +1,4 @@
-"""How each decision of a game came out. Every screen and comparison reads these verdicts."""
+"""The outcome of each decision of a game, which every screen and comparison reads."""
 
 from collections.abc import Mapping
 
@@ -9,7 +9,7 @@ from .model import Decision, Outcome, ScoredGame, SetAside
 from .signature import Choice
 
 FAULTS = ("missed", "wrong")  # the real disagreements
-GAPS = ("inherited", "newer")
+GAPS = ("inherited", "newer")  # the differences that the dated score sets aside
 OUTCOME_STYLES = {
     "right": "good",
     "missed": "bad",
@@ -22,45 +22,50 @@ OUTCOME_STYLES = {
 def judge(
     want: Mapping[str, Choice],
     got: Mapping[str, Choice],
-    aside: Mapping[str, SetAside],
+    set_aside: Mapping[str, SetAside],
     runtime: bool,
 ) -> list[Decision]:
-    """Return a verdict for each decision of either side, sorted by name. A wrong value is one verdict, `wrong`."""
+    """Give an outcome to each decision that the recipe or the rules make, sorted by name.
+
+    A wrong value is one decision, whose outcome is `wrong`.
+    """
     found: list[Decision] = []
-    for name, (patch, kind, _) in sorted({**want, **got}.items()):
-        wanted = want[name].value if name in want else None
-        given = got[name].value if name in got else None
+    for name, choice in sorted({**want, **got}.items()):
+        wanted = want.get(name)
+        given = got.get(name)
         outcome: Outcome
-        if want.get(name) == got.get(name):
+        if wanted == given:
             outcome = "right"
-        elif name in aside:
-            outcome = aside[name]
+        elif name in set_aside:
+            outcome = set_aside[name]
+        elif given:
+            outcome = "wrong"
         else:
-            outcome = "wrong" if name in got else "missed"
-        one = Decision(
-            decision=name,
-            patch=patch,
-            kind=kind,
-            runtime=runtime,
-            want=wanted,
-            got=given,
-            outcome=outcome,
-        )
-        found.append(one)
+            outcome = "missed"
+        decision: Decision = {
+            "decision": name,
+            "patch": choice.patch,
+            "kind": choice.kind,
+            "runtime": runtime,
+            "want": wanted.value if wanted else None,
+            "got": given.value if given else None,
+            "outcome": outcome,
+        }
+        found.append(decision)
     return found
 
 
 def headline(game: ScoredGame) -> list[Decision]:
-    """Return the game's verdicts, without those that are scored apart."""
-    return [verdict for verdict in game["decisions"] if not verdict["runtime"]]
+    """Return the game's decisions, without those that are scored apart."""
+    return [decision for decision in game["decisions"] if not decision["runtime"]]
 
 
 def faults(game: ScoredGame) -> list[Decision]:
     """Return the game's real disagreements."""
     return [
-        verdict
-        for verdict in game["decisions"]
-        if verdict["outcome"] in FAULTS and not verdict["runtime"]
+        decision
+        for decision in game["decisions"]
+        if decision["outcome"] in FAULTS and not decision["runtime"]
     ]
 
 
@@ -74,15 +79,16 @@ def standing(game: ScoredGame) -> str:
     return "disagrees"
 
 
-def label(decision: str, value: Value) -> str:
+def label(name: str, value: Value) -> str:
     """Format a decision with its value, as in `adapter.scale=0.8`."""
-    if value is True and decision.startswith("adapter."):
-        value = 1
-    return decision if value is True else f"{decision}={format_value(value)}"
+    if value is not True:
+        return f"{name}={format_value(value)}"
+    if name.startswith("adapter."):
+        return f"{name}=1"
+    return name
 
 
-def decision_label(verdict: Decision) -> str:
+def decision_label(decision: Decision) -> str:
     """Format the decision with the rules' value, or with the recipe's if the rules give none."""
-    return label(
-        verdict["decision"], verdict["want"] if verdict["got"] is None else verdict["got"]
-    ).strip()
+    value = decision["want"] if decision["got"] is None else decision["got"]
+    return label(decision["decision"], value).strip()

@@ -24,30 +24,32 @@ def past_rules(
 
     def ask(past: PastCommit) -> Rules:
         engine = past.engine
-        return Rules(
-            registry=rules.registry(engine), suggestions=rules.suggest(engine, analyses)[0]
-        )
+        registry = rules.registry(engine)
+        suggestions, _ = rules.suggest(engine, analyses)
+        return Rules(registry=registry, suggestions=suggestions)
 
-    return job.get(COMMITS).ask_each(commits, ("rules", digest(json.dumps(analyses).encode())), ask)
+    question = ("rules", digest(json.dumps(analyses).encode()))
+    return job.get(COMMITS).ask_each(commits, question, ask)
 
 
 class PastCalendars:
-    """Today's dates, so that only the rules vary, with those of any patch that has since been deleted."""
+    """Makes the calendar for a past commit's patches.
+
+    It has today's dates, so that only the rules vary, and those of patches that are gone by now.
+    """
 
     def __init__(self, job: Job, dates: Mapping[str, str | None]) -> None:
         self._job = job
-        self._dates = dates
+        self._dates = dict(dates)
 
     def of(self, registry: Registry) -> Calendar:
+        """Return the calendar for these patches, and look up any that it has not met."""
         state = self._job.get(GIT_STATE)
-        if gone := registry.keys() - self._dates.keys():
-            found = (
-                {}
-                if state.unavailable
-                else intro_dates.look_up(self._job.settings.checkout, state, gone)
-            )
-            self._dates = {
-                **self._dates,
-                **{p: found[p] if is_iso(found.get(p)) else None for p in gone},
-            }
+        gone = registry.keys() - self._dates.keys()
+        found = {}
+        if gone and not state.unavailable:
+            found = intro_dates.look_up(self._job.settings.checkout, state, gone)
+        for patch in gone:
+            day = found.get(patch)
+            self._dates[patch] = day if is_iso(day) else None
         return {"dates": {patch: self._dates[patch] for patch in registry}, "uncommitted": []}

@@ -1,6 +1,7 @@
 """Patches that come with other patches, by `requires`."""
 
 from collections.abc import Mapping, Sequence
+from itertools import chain
 
 from frameport_eval.core.records import Reasons, Suggestion
 
@@ -21,20 +22,20 @@ def pulled_in(
     suggestions: Mapping[str, Suggestion], reasons: Mapping[str, Reasons], requires: Requires
 ) -> dict[str, list[str]]:
     """Map each opt-in patch that is only ever picked because others require it to those others."""
-    closure = {patch: required_by(patch, requires) for patch in requires}
-    ever_required = {needed for required in closure.values() for needed in required}
+    all_required = {patch: required_by(patch, requires) for patch in requires}
+    ever_required = set(chain.from_iterable(all_required.values()))
     parents: dict[str, set[str]] = {}
-    independent: set[str] = set()
+    independent: set[str] = set()  # picked for some game for any other reason
     for package, suggestion in suggestions.items():
-        got = suggestion["got"]["patches"]
         picks = reasons[package]["picks"].keys() & ever_required
         if not picks:
             continue
-        without_rule = picks - reasons[package]["fits"].keys()
-        causes = (closure.keys() & got.keys()) - without_rule
+        without_own_rule = picks - reasons[package]["fits"].keys()
+        enabled = suggestion["got"]["patches"].keys()
+        possible_parents = (enabled & all_required.keys()) - without_own_rule
         for patch in picks:
-            own_parents = {parent for parent in causes if patch in closure[parent]}
-            if own_parents and patch in without_rule:
+            own_parents = {parent for parent in possible_parents if patch in all_required[parent]}
+            if own_parents and patch in without_own_rule:
                 parents.setdefault(patch, set()).update(own_parents)
             else:
                 independent.add(patch)

@@ -1,4 +1,4 @@
-"""What is wanted or got as comparable fields, and those fields as single decisions."""
+"""Turn what a recipe wants, or the rules give, into comparable fields and single choices."""
 
 from collections.abc import Collection
 from typing import NamedTuple
@@ -7,13 +7,17 @@ from frameport_eval.core.records import Choices, Patches, Recipe, Registry, Valu
 
 from .model import Kind, Signature
 
-CATEGORIES = ("overport", "frame", "pcvr")
 STATUS = "status_unsupported"
 
-# A list field's decisions are its items, behind this prefix.
+# A list field's decisions are its items, behind this prefix and of this kind.
 _LISTS: dict[str, tuple[str, Kind]] = {
-    **dict.fromkeys((*CATEGORIES, "device"), ("", "add")),
-    **{f"{category}_removed": ("remove:", "remove") for category in CATEGORIES},
+    "overport": ("", "add"),
+    "frame": ("", "add"),
+    "pcvr": ("", "add"),
+    "device": ("", "add"),
+    "overport_removed": ("remove:", "remove"),
+    "frame_removed": ("remove:", "remove"),
+    "pcvr_removed": ("remove:", "remove"),
     "alt": ("alt:", "alt"),
     "device_files": ("device.files:", "add"),
 }
@@ -27,7 +31,7 @@ FIELDS = (*_LISTS, *_MAPPINGS, "foveation", "use_alt", STATUS)
 
 
 class Choice(NamedTuple):
-    """One scored choice of one side."""
+    """One thing that a recipe wants, or that the rules give."""
 
     patch: str  # for a flag, its own name
     kind: Kind
@@ -35,10 +39,12 @@ class Choice(NamedTuple):
 
 
 def signature(choices: Choices, defaults: Patches, recipe: Recipe, registry: Registry) -> Signature:
-    """Return the fields that two sides are compared by. An enabled default is in none of them."""
-    platform = (
-        ("pcvr",) if recipe["package"].startswith("rift.") else ("overport", "frame")
-    )  # its categories
+    """Return the fields by which a recipe and the rules are compared.
+
+    A default that is enabled as usual is in none of them.
+    """
+    is_pc = recipe["package"].startswith("rift.")
+    platform_categories = ("pcvr",) if is_pc else ("overport", "frame")
     patches = choices["patches"]
     fields: Signature = {field: [] for field in _LISTS}
     fields.update(adapter={}, lepton_env={}, config_sync={}, foveation={})
@@ -55,29 +61,29 @@ def signature(choices: Choices, defaults: Patches, recipe: Recipe, registry: Reg
         elif patch == "device.config_sync":
             fields["config_sync"] = params.get("files") or {}
         elif not known and patch not in recipe["settings"]:
+            # An unknown id counts under the list that names it.
             fields[recipe["add"].get(patch, "frame")].append(patch)
         elif not known or known["category"] == "adapter":
             fields["adapter"][patch.removeprefix("adapter.")] = params.get("value", True)
-        elif not known["default_on"] and known["category"] in ("device", *platform):
+        elif not known["default_on"] and known["category"] in ("device", *platform_categories):
             fields[known["category"]].append(patch)
     for patch in sorted(defaults.keys() - patches.keys()):
         category = registry[patch]["category"]
-        if category in platform:
+        if category in platform_categories:
             fields[f"{category}_removed"].append(patch)
-    fields.update(
-        {
-            "alt": sorted(set(choices["alt"])),
-            "use_alt": choices["use_alt"],
-            STATUS: choices["unsupported"],
-        }
-    )
+    fields["alt"] = sorted(set(choices["alt"]))
+    fields["use_alt"] = choices["use_alt"]
+    fields[STATUS] = choices["unsupported"]
     return fields
 
 
 def scopes(fields: Signature, runtime_only: Collection[str]) -> tuple[Signature, Signature]:
     """Divide a signature into its headline part and its runtime part."""
     headline = fields.copy()
-    runtime = {field: headline.pop(field) for field in runtime_only if field in fields}
+    runtime = {}
+    for field in runtime_only:
+        if field in fields:
+            runtime[field] = headline.pop(field)
     headline["adapter"] = {}
     runtime["adapter"] = {}
     for setting, value in fields["adapter"].items():
@@ -90,21 +96,21 @@ def scopes(fields: Signature, runtime_only: Collection[str]) -> tuple[Signature,
 def decisions(fields: Signature) -> dict[str, Choice]:
     """Return the signature's single choices, by name."""
     found: dict[str, Choice] = {}
-    for field, held in fields.items():
-        if not held or field == STATUS:
+    for field, content in fields.items():
+        if not content or field == STATUS:
             continue
         if field in _LISTS:
             prefix, kind = _LISTS[field]
-            for item in held:
-                found[prefix + item] = Choice(
-                    "device.files" if field == "device_files" else item, kind, True
-                )
+            for item in content:
+                patch = "device.files" if field == "device_files" else item
+                found[prefix + item] = Choice(patch, kind, True)
         elif field in _MAPPINGS:
-            for key, value in held.items():
+            for key, value in content.items():
                 name = f"{_MAPPINGS[field]}.{key}"
-                found[name] = Choice(name if field == "adapter" else _MAPPINGS[field], "add", value)
+                patch = name if field == "adapter" else _MAPPINGS[field]
+                found[name] = Choice(patch, "add", value)
         elif field == "foveation":
-            found["device.foveation"] = Choice("device.foveation", "add", held)
+            found["device.foveation"] = Choice("device.foveation", "add", content)
         else:
-            found[field] = Choice(field, "flag", held)
+            found[field] = Choice(field, "flag", content)
     return found

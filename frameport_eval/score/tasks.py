@@ -1,4 +1,4 @@
-"""Scoring the work tree: what the rules suggest, the outcome of each decision, then each split's report."""
+"""The tasks that score the work tree: the rules' suggestions, their outcomes, and the reports."""
 
 from collections.abc import Iterable
 from functools import partial
@@ -14,8 +14,8 @@ from frameport_eval.core.stages.catalog_tasks import RECIPES, REGISTRY, REQUIRES
 from frameport_eval.core.wording import nearest
 from frameport_eval.score.dates.tasks import CALENDAR
 
-from . import evaluation
-from .evaluation import Inputs
+from . import report
+from .evaluation import Inputs, score_games
 from .model import DatasetInfo, Evaluation, ScoredGame, Summary
 from .requirements import pulled_in
 from .signature import FIELDS
@@ -32,18 +32,18 @@ ACCEPTED_SPLITS = Artifact[dict[str, str]]("baseline-splits.json")
 
 EVAL = {split: Artifact[Evaluation](f"reports/eval-{split}.json") for split in SPLITS}
 
-SPLIT_GAMES = needs(DATASET, "split")  # of `require_games`
+# For the `after` of a task that means nothing without scores.
+SOMETHING_TO_SCORE = ("_has-analyses", "_overlap")
 
-SOMETHING_TO_SCORE = (
-    "_has-analyses",
-    "_overlap",
-)  # for the `after` of a task that means nothing without scores
-SCORE_INPUTS = needs(
-    GAMES, RECIPES, REGISTRY, SUGGESTIONS, CALENDAR, "runtime_only"
-)  # of `score_inputs`
-SCORED_GAMES = {  # of `scored_games`, by split
-    split: needs(*(games for part, games in SCORED.items() if within(split, part)))
-    for split in SPLITS
+# The inputs of `require_games`.
+SPLIT_GAMES = needs(DATASET, "split")
+# The inputs of `score_inputs`.
+SCORE_INPUTS = needs(GAMES, RECIPES, REGISTRY, SUGGESTIONS, CALENDAR, "runtime_only")
+# The inputs of `scored_games`, by split.
+SCORED_GAMES = {
+    "dev": needs(SCORED["dev"]),
+    "holdout": needs(SCORED["holdout"]),
+    "all": needs(SCORED["dev"], SCORED["holdout"]),
 }
 
 
@@ -82,45 +82,50 @@ def _evaluation_task(split: Split) -> TaskSpec:
 
 
 def score(job: Job) -> None:
+    """Score every game, and save the games of each split apart."""
     inputs = score_inputs(job)
     check_runtime_only(inputs.runtime_only, inputs.rules["registry"])
-    scored = evaluation.score_games(inputs)
-    job.save(DATASET, evaluation.dataset_info(inputs, scored, job.settings.example))
+    scored = score_games(inputs)
+    job.save(DATASET, report.dataset_info(inputs, scored, job.settings.example))
     for split, artifact in SCORED.items():
         job.save(artifact, [game for game in scored if game["split"] == split])
 
 
 def check_runtime_only(names: Iterable[str], registry: Registry) -> None:
-    """Raise if the setting `runtime_only` names something that is no field and no adapter setting."""
-    known = [*FIELDS, *RUNTIME_ONLY, *(patch for patch in registry if patch.startswith("adapter."))]
+    """Raise if the setting `runtime_only` names anything but fields and adapter settings."""
+    adapter_settings = [patch for patch in registry if patch.startswith("adapter.")]
+    known = [*FIELDS, *RUNTIME_ONLY, *adapter_settings]
     for name in names:
         if name not in known:
-            hint = nearest(
-                name, known, "list fields, such as use_alt, and settings, such as adapter.scale"
-            )
+            advice = "list fields, such as use_alt, and settings, such as adapter.scale"
+            hint = nearest(name, known, advice)
             raise error("bad-setting", f"runtime_only cannot hold {name}", hint)
 
 
 def evaluate(split: Split, job: Job) -> None:
-    report, summary = evaluation.evaluate(split, scored_games(job, split), job.load(DATASET))
-    job.save(EVAL[split], report)
+    """Save a split's report and its summary."""
+    evaluation, summary = report.evaluate(split, scored_games(job, split), job.load(DATASET))
+    job.save(EVAL[split], evaluation)
     job.save(SUMMARY[split], summary)
 
 
 def score_inputs(job: Job) -> Inputs:
-    answers = Rules(registry=job.load(REGISTRY), suggestions=job.load(SUGGESTIONS))
+    """Load everything that the work tree's scores depend on."""
     return Inputs(
-        job.load(GAMES), job.load(RECIPES), answers, job.load(CALENDAR), job.settings.runtime_only
+        rules=Rules(registry=job.load(REGISTRY), suggestions=job.load(SUGGESTIONS)),
+        games=job.load(GAMES),
+        recipes=job.load(RECIPES),
+        calendar=job.load(CALENDAR),
+        runtime_only=job.settings.runtime_only,
     )
 
 
 def scored_games(job: Job, chosen: Split = "all") -> list[ScoredGame]:
-    games = [
-        game
-        for split, artifact in SCORED.items()
-        if within(chosen, split)
-        for game in job.load(artifact)
-    ]
+    """Load the scored games of a split, in the order of their packages."""
+    games = []
+    for split, artifact in SCORED.items():
+        if within(chosen, split):
+            games += job.load(artifact)
     return sorted(games, key=lambda game: game["package"])
 
 
@@ -134,22 +139,24 @@ def task_suggest(settings: Settings) -> TaskSpec:
 
 
 def suggest(job: Job) -> None:
+    """Save what the rules pick for each game, why, and which patches they ever pick."""
     engine = job.get(ENGINE)
     suggestions, reasons = rules.suggest(engine, frozen_analyses(job))
     job.problems += engine.warnings()
     job.save(SUGGESTIONS, suggestions)
     job.save(REASONS, reasons)
-    choices = (suggestion["got"] for suggestion in suggestions.values())
-    job.save(PICKED, sorted({patch for got in choices for patch in (*got["patches"], *got["alt"])}))
+    picked: set[str] = set()
+    for suggestion in suggestions.values():
+        picked.update(suggestion["got"]["patches"], suggestion["got"]["alt"])
+    job.save(PICKED, sorted(picked))
     job.save(PULLED_IN, pulled_in(suggestions, reasons, job.load(REQUIRES)))
 
 
 def require_games(job: Job) -> None:
     """Raise an error if the chosen split has no games."""
-    if not any(
-        within(job.settings.split, split)
-        for split in job.load(DATASET)["split_assignments"].values()
-    ):
-        cause = f"the {job.settings.split} split has no games, so there is nothing to score"
+    chosen = job.settings.split
+    splits = job.load(DATASET)["split_assignments"].values()
+    if not any(within(chosen, split) for split in splits):
+        cause = f"the {chosen} split has no games, so there is nothing to score"
         hint = "an engine group needs three games to have a holdout; choose another split"
         raise error("nothing-to-score", cause, hint)

@@ -1,6 +1,6 @@
 """What a recipe wants for its game, and which decisions it could not, or need not, have made."""
 
-from frameport_eval.core.records import Choices, Recipe, Registry, Suggestion
+from frameport_eval.core.records import Choices, Patches, Recipe, Registry, Suggestion
 
 from .model import Calendar, SetAside
 from .signature import Choice
@@ -17,77 +17,86 @@ def introduced(patch: str, calendar: Calendar) -> str:
 
 
 def is_newer(patch: str, day: str, calendar: Calendar) -> bool:
-    """Whether the patch came after the day. The same day is not later, nor is an unknown date on either side."""
-    return bool(day) and (
-        patch in calendar["uncommitted"] or (calendar["dates"].get(patch) or "") > day
-    )
+    """Whether the patch was introduced after the day. It was not if either date is unknown."""
+    if not day:
+        return False
+    if patch in calendar["uncommitted"]:
+        return True
+    intro_date = calendar["dates"].get(patch)
+    return intro_date is not None and intro_date > day
 
 
 def is_inherited(patch: str, recipe: Recipe, registry: Registry) -> bool:
     """Whether FramePort gives the rules' pick to a catalog game without the recipe listing it."""
-    toggled = patch in registry and registry[patch]["toggled"]
-    return patch.startswith(("adapter.", "device.")) and not toggled and not mentions(recipe, patch)
+    if not patch.startswith(("adapter.", "device.")):
+        return False
+    if patch in registry and registry[patch]["toggled"]:
+        return False
+    return not mentions(recipe, patch)
 
 
 def why_set_aside(
-    decision: Choice, recipe: Recipe, registry: Registry, calendar: Calendar
+    choice: Choice, recipe: Recipe, registry: Registry, calendar: Calendar
 ) -> SetAside | None:
-    """Return why the dated score leaves the decision out, or None if it counts."""
-    if decision.patch not in registry:
+    """Return why the dated score leaves the choice out, or None if it counts."""
+    if choice.patch not in registry:
         return None
-    if decision.kind == "add" and is_inherited(decision.patch, recipe, registry):
+    if choice.kind == "add" and is_inherited(choice.patch, recipe, registry):
         return "inherited"
-    return "newer" if is_newer(decision.patch, recipe["verified"], calendar) else None
+    if is_newer(choice.patch, recipe["verified"], calendar):
+        return "newer"
+    return None
 
 
 def wanted(recipe: Recipe, suggestion: Suggestion, registry: Registry) -> Choices:
-    """Return the ground truth: the game's expected defaults, as its recipe and its platform change them."""
-    defaults = suggestion["defaults"]
-    patches = {
-        patch: defaults[patch]
-        for patch in defaults
-        if (registry[patch]["category"] == "pcvr") == recipe["pc"]
-    }
+    """Return the ground truth: the game's defaults, as its recipe and its platform change them."""
+    patches = _recipe_over_defaults(recipe, suggestion["defaults"], registry)
+    alt = recipe["alt"]
+    overport = True
+    # An id that the registry lacks is never dropped, so that a typo counts as a miss.
+    if suggestion["only_32bit"] and not recipe["no_bridge"] and BRIDGE in registry:
+        patches.setdefault(BRIDGE, {})
+        for patch in patches.keys() & registry.keys():
+            if not registry[patch]["works_on_a32"]:
+                del patches[patch]
+        alt = []
+        overport = False
+    elif suggestion["flat"]:
+        for patch in patches.keys() & registry.keys():
+            if not _suits_flat_app(patch, suggestion, registry):
+                del patches[patch]
+        alt = []
+    return Choices(
+        patches=patches,
+        alt=alt,
+        use_alt=recipe["use_alt"],
+        unsupported=recipe["status"] == "unsupported",
+        overport=overport,
+    )
+
+
+def _recipe_over_defaults(recipe: Recipe, defaults: Patches, registry: Registry) -> Patches:
+    """Return the defaults of the recipe's platform, with what it adds, removes and sets."""
+    patches = {}
+    for patch, params in defaults.items():
+        is_pc_patch = registry[patch]["category"] == "pcvr"
+        if is_pc_patch == recipe["pc"]:
+            patches[patch] = params
     for patch in recipe["add"]:
         patches.setdefault(patch, {})
     for patch in recipe["remove"]:
         patches.pop(patch, None)
     patches.update(recipe["settings"])
-    patches |= {
-        p: {"value": v}
-        for p, v in recipe["as_text"].items()
-        if p in registry and registry[p]["takes_text"]
-    }
-
-    # An id that the registry lacks passes both filters, so that a typo counts as a miss.
-    alt = recipe["alt"]
-    overport = True
-    if suggestion["only_32bit"] and not recipe["no_bridge"] and BRIDGE in registry:
-        patches.setdefault(BRIDGE, {})
-        patches = {
-            p: v for p, v in patches.items() if p not in registry or registry[p]["works_on_a32"]
-        }
-        alt = []
-        overport = False
-    elif suggestion["flat"]:
-        patches = {
-            p: v
-            for p, v in patches.items()
-            if p not in registry or _suits_flat_app(p, suggestion, registry)
-        }
-        alt = []
-    unsupported = recipe["status"] == "unsupported"
-    return Choices(
-        patches=patches,
-        alt=alt,
-        use_alt=recipe["use_alt"],
-        unsupported=unsupported,
-        overport=overport,
-    )
+    for patch, text in recipe["as_text"].items():
+        if patch in registry and registry[patch]["takes_text"]:
+            patches[patch] = {"value": text}
+    return patches
 
 
 def _suits_flat_app(patch: str, suggestion: Suggestion, registry: Registry) -> bool:
-    return suggestion["has_info_category"] if patch == LAUNCHER else not registry[patch]["needs_vr"]
+    if patch == LAUNCHER:
+        return suggestion["has_info_category"]
+    return not registry[patch]["needs_vr"]
 
 
 def mentions(recipe: Recipe, patch: str) -> bool:

@@ -14,7 +14,7 @@ from frameport_eval.core.inputs.recipe import parse_recipe
 from frameport_eval.core.settings.options import RUNTIME_ONLY
 from frameport_eval.history import bisection
 from frameport_eval.score.evaluation import Inputs, score_games
-from frameport_eval.score.metrics import compare, f1_interval, total, wilson
+from frameport_eval.score.metrics import GameTally, compare, f1_interval, total, wilson
 from frameport_eval.score.split import assign
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=60)
@@ -57,7 +57,7 @@ def coverage(games, jaccard, correlation, trials=1500):
     )
     ends = numpy.array(
         [
-            f1_interval(list(zip(*trial, strict=True)))
+            f1_interval(list(map(GameTally, *trial)))
             for trial in zip(right.tolist(), sizes.tolist(), strict=True)
         ]
     )

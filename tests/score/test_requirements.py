@@ -2,7 +2,8 @@
 
 from made_up import inputs, recipe, suggestion
 
-from frameport_eval.score.evaluation import evaluate, ranked, score_games
+from frameport_eval.score.evaluation import ranked, score_games
+from frameport_eval.score.report import evaluate
 from frameport_eval.score.requirements import pulled_in
 
 REQUIRES = {"frame.a": ["frame.b"], "frame.b": ["adapter.x"]}

@@ -4,7 +4,8 @@ import pytest
 from made_up import inputs, recipe, suggestion
 
 from frameport_eval.core.inputs.recipe import parse_recipe
-from frameport_eval.score.evaluation import evaluate, score_games
+from frameport_eval.score.evaluation import score_games
+from frameport_eval.score.report import evaluate
 from frameport_eval.score.screen import shared_rows
 
 

@@ -1,4 +1,7 @@
-"""When each patch was introduced: what `git log -S` says for each id, from one walk for all of them."""
+"""When each patch was introduced, and the file that keeps those dates.
+
+A date is what `git log -S` says for the patch's id, but one walk finds it for all the ids.
+"""
 
 import json
 import re
@@ -6,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from frameport_eval.core.git.client import LOG_OPTIONS, SUBMODULE, GitError
 from frameport_eval.core.git.repository import State
@@ -19,6 +22,7 @@ if TYPE_CHECKING:
 
 MEGABYTES = 4
 _SHA_1_DIGITS = 40
+_MODES_OF_NO_FILE = ("000000", SUBMODULE)
 SETTINGS = f"{SOURCE}/patches/settings.py"
 
 # What a walk says of an id in place of a date.
@@ -29,8 +33,9 @@ ABSENT = "absent"
 
 def search_for(patch: str) -> tuple[str, bytes]:
     """Return the path in which an id is looked for, and the text between its quotes."""
-    setting = patch.removeprefix("adapter.")
-    return (SOURCE, patch.encode()) if setting == patch else (SETTINGS, setting.encode())
+    if patch.startswith("adapter."):
+        return SETTINGS, patch.removeprefix("adapter.").encode()
+    return SOURCE, patch.encode()
 
 
 def stored_dates(data: bytes) -> dict[str, str | None] | None:
@@ -43,13 +48,16 @@ def stored_dates(data: bytes) -> dict[str, str | None] | None:
 
 
 def trusted(stored: Mapping[str, object] | None) -> dict[str, str | None]:
-    """Return the stored entries that hold a date or null."""
-    printable = ((patch, day) for patch, day in (stored or {}).items() if patch.isprintable())
-    return {
-        patch: None if day is None else str(day)
-        for patch, day in printable
-        if day is None or is_iso(day)
-    }
+    """Return the stored entries that have a printable id, and hold a date or null."""
+    entries: dict[str, str | None] = {}
+    for patch, day in (stored or {}).items():
+        if not patch.isprintable():
+            continue
+        if day is None:
+            entries[patch] = None
+        elif is_iso(day):
+            entries[patch] = str(day)
+    return entries
 
 
 def damage(data: bytes) -> tuple[str, int] | None:
@@ -66,9 +74,8 @@ def damage(data: bytes) -> tuple[str, int] | None:
     for patch in stored:
         if patch not in sound:
             offset = data.find(json.dumps(patch).encode())
-            return f"{json.dumps(patch[:80])} is not an id with a date", line_at(
-                data, max(offset, 0)
-            )
+            line = line_at(data, max(offset, 0))
+            return f"{json.dumps(patch[:80])} is not an id with a date", line
     return None
 
 
@@ -79,25 +86,21 @@ def look_up(checkout: Path, state: State, patches: Iterable[str]) -> dict[str, s
         path, name = search_for(patch)
         by_path.setdefault(path, {})[name] = patch
     found: dict[str, str] = {}
-    for (
-        path,
-        names,
-    ) in (
-        by_path.items()
-    ):  # one walk for each, since git simplifies a history differently for each path
-        found |= {
-            names[name]: day for name, day in _walk(checkout, state, path, set(names)).items()
-        }
+    # Each path has its own walk, since git simplifies a history differently for each.
+    for path, patches_by_name in by_path.items():
+        for name, day in _walk(checkout, state, path, set(patches_by_name)).items():
+            found[patches_by_name[name]] = day
     return dict(sorted(found.items()))
 
 
 def reconcile(
     stored: Mapping[str, str | None], found: Mapping[str, str], ours: Mapping[str, str], whole: bool
 ) -> tuple[dict[str, str | None], list[str]]:
-    """Return the dates to use and store, and the patches whose stored date is kept although the history differs.
+    """Return the dates to use and store, and the patches whose stored date the history disputes.
 
-    `found` is what the history says of today's patches. Only a `whole` history can contradict a date, and it
-    corrects only those that are `ours`, as after a squash merge.
+    `found` is what the history says of today's patches, and counts against a stored date only if
+    the history is `whole`. Then it corrects a date that is `ours`, meaning that an earlier history
+    gave it, as after a squash merge. Any other stored date is kept.
     """
     dates = dict(stored)
     contradicted = []
@@ -111,15 +114,17 @@ def reconcile(
 
 
 def _walk(checkout: Path, state: State, path: str, names: set[bytes]) -> dict[bytes, str]:
-    """Map each name to the date of the first commit that changes how often it stands in quotes below `path`."""
-    # Ids share a few beginnings. Searching for those is far quicker than trying every id at every quote.
+    """Map each name to its date below `path`, or to why it has none.
+
+    The date is that of the first commit that changes how often the name stands in quotes.
+    """
+    # Ids share a few beginnings. Finding those is far quicker than trying each id at each quote.
     starts = sorted({re.escape(name[:4]) for name in names})
     quoted = re.compile(b'"((?:%s)[^"]*)(?=")' % b"|".join(starts))
 
     def count(data: bytes) -> dict[bytes, int]:
-        return {
-            name: data.count(b'"%s"' % name) for name in names.intersection(quoted.findall(data))
-        }
+        present = names.intersection(quoted.findall(data))
+        return {name: data.count(b'"%s"' % name) for name in present}
 
     with _history(checkout) as history:
         return _first_changes(history, state, path, names, count)
@@ -135,9 +140,8 @@ def _history(checkout: Path) -> Iterator["git.Git"]:
     try:
         yield commands
     except git.GitCommandError as failure:
-        raise GitError(
-            checkout, 128, str(failure.stderr).strip().removeprefix("stderr: '")
-        ) from None
+        reason = str(failure.stderr).strip().removeprefix("stderr: '")
+        raise GitError(checkout, 128, reason) from None
     except (ValueError, BrokenPipeError):  # GitPython's own words only guess at the reason
         raise GitError(checkout, 128, "it cannot read or fetch an old file") from None
     finally:
@@ -151,47 +155,63 @@ def _first_changes(
     names: set[bytes],
     count: Callable[[bytes], dict[bytes, int]],
 ) -> dict[bytes, str]:
+    """Do the work of `_walk`. `count` says how often each name is in a file's bytes."""
+
     @cache
-    def counted(blob: str) -> dict[bytes, int]:
+    def counts_in(blob: str) -> dict[bytes, int]:
         return count(_read_blob(history, blob)) if blob else {}
 
     found: dict[bytes, str] = {}
-    for commit, day, old, new in _changes(history, state.head, path):
-        for name, _ in counted(old).items() ^ counted(new).items():
-            found.setdefault(name, CUT_OFF if commit in state.boundary else day)
+    for change in _changes(history, state.head, path):
+        day = CUT_OFF if change.commit in state.boundary else change.day
+        differing = counts_in(change.old_blob).items() ^ counts_in(change.new_blob).items()
+        for name, _ in differing:
+            found.setdefault(name, day)
         if len(found) == len(names):
             return found
-    listed = history.ls_tree("-r", state.head, "--", path).splitlines()
-    at_head = [line.split()[2] for line in listed if line.split()[1] == "blob"]
-    merged = {name for blob in at_head for name in counted(blob)}
-    return {name: found.get(name) or (MERGED if name in merged else ABSENT) for name in names}
+    at_head: set[bytes] = set()
+    for blob in _blobs(history, state.head, path):
+        at_head.update(counts_in(blob))
+    for name in names - found.keys():
+        found[name] = MERGED if name in at_head else ABSENT
+    return found
+
+
+def _blobs(history: "git.Git", commit: str, path: str) -> Iterator[str]:
+    """Yield the blob id of each of a commit's files below `path`."""
+    for line in history.ls_tree("-r", commit, "--", path).splitlines():
+        _, kind, object_id = line.split()[:3]
+        if kind == "blob":
+            yield object_id
 
 
 def _read_blob(history: "git.Git", blob: str) -> bytes:
     if len(blob) == _SHA_1_DIGITS:  # GitPython's batch reader takes no other ids
-        return history.get_object_data(blob)[3]
+        _, _, _, content = history.get_object_data(blob)
+        return content
     data: bytes = history.cat_file("blob", blob, stdout_as_string=False)
     return data
 
 
-def _changes(history: "git.Git", head: str, path: str) -> Iterator[tuple[str, str, str, str]]:
-    """Yield the commit, date, old blob and new blob of every change below `path`, from the oldest."""
-    output = history.log(
-        *LOG_OPTIONS,
-        "--reverse",
-        "--raw",
-        "-M",
-        "--no-relative",
-        "--format=%H %ad",
-        head,
-        "--",
-        path,
-    )
+class _FileChange(NamedTuple):
+    """One commit's change of one file. A blob id is empty where there is no file."""
+
+    commit: str
+    day: str
+    old_blob: str
+    new_blob: str
+
+
+def _changes(history: "git.Git", head: str, path: str) -> Iterator[_FileChange]:
+    """Yield every change below `path`, from the oldest."""
+    options = ("--reverse", "--raw", "-M", "--no-relative", "--format=%H %ad")
+    output = history.log(*LOG_OPTIONS, *options, head, "--", path)
     commit = day = ""
     for line in output.split("\n"):
         if line.startswith(":"):
-            old_mode, new_mode, old, new = line[1:].split(" ", 4)[:4]
-            absent = ("000000", SUBMODULE)  # the first is the mode of no file
-            yield commit, day, "" if old_mode in absent else old, "" if new_mode in absent else new
+            old_mode, new_mode, old_id, new_id = line[1:].split(" ", 4)[:4]
+            old_blob = "" if old_mode in _MODES_OF_NO_FILE else old_id
+            new_blob = "" if new_mode in _MODES_OF_NO_FILE else new_id
+            yield _FileChange(commit, day, old_blob, new_blob)
         elif line:
             commit, day = line.split()

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import TypedDict
@@ -41,6 +41,8 @@ from . import intro_dates
 
 
 class IntroDates(TypedDict):
+    """What the stored file and the git history together say of the work tree's patches."""
+
     dates: dict[str, str | None]
     absent: list[str]  # the patches that no commit names
     failure: str  # why some dates are unknown, if that is because git failed
@@ -55,10 +57,14 @@ _REACH_REMOTE = "check the repository, and in a partial clone that its remote ca
 class LookUpMemory(TypedDict):
     """The results of earlier look-ups, which outlast a run and an upgrade."""
 
-    history: list[object]  # the one that `found` is true of
-    found: dict[str, str]
+    history: list[object]  # identifies the history that `found` is true of
+    found: dict[str, str]  # patch id -> its date, or why it has none
     ours: dict[str, str]  # the dates that a history has given us, and so may correct
 
+
+# The names of the two memories: of the work tree's look-ups, and of those for a commit.
+_WORK_TREE_MEMORY = "memory"
+_COMMIT_MEMORY = "judged"
 
 _FILE = ComputedInput("the place of the intro dates", lambda session: dates_file(session.settings))
 COMMIT_DATES = needs(CHECKOUT, REPOSITORY, _FILE)  # of `commit_dates`
@@ -67,9 +73,8 @@ COMMIT_DATES = needs(CHECKOUT, REPOSITORY, _FILE)  # of `commit_dates`
 def task_intro_dates(settings: Settings) -> TaskSpec:
     """look up when each patch was introduced"""
     file = dates_file(settings)
-    inputs = needs(
-        REGISTRY, FROM_APP, *([file] if file else []), CHECKOUT, GIT_STATE, _FILE, MAY_WRITE
-    )
+    files = [file] if file else []
+    inputs = needs(REGISTRY, FROM_APP, *files, CHECKOUT, GIT_STATE, _FILE, MAY_WRITE)
     return task(
         "intro-dates",
         look_up_dates,
@@ -93,24 +98,18 @@ def task_calendar(settings: Settings) -> TaskSpec:
 
 
 def look_up_dates(job: Job) -> None:
-    checkout = job.settings.checkout
+    """Date each patch by the stored file or else by the git history, and update that file."""
     state = job.get(GIT_STATE)
-    file = job.get(_FILE)
     patches = list(job.load(REGISTRY))
-    memory = _recall(job, "memory")
-    data = None
-    try:
-        if file and os.path.exists(file):
-            data = job.read_file(file, intro_dates.MEGABYTES)
-    except UnreadableError as why:
-        _note(job, f"cannot read the intro dates ({why})", "fix or delete it", file)
-        file = None  # it must not be replaced
+    memory = _recall(job, _WORK_TREE_MEMORY)
+    file, data = _read_dates_file(job)
     stored = intro_dates.stored_dates(data or b"")
+
     found = {}
     git_failure = ""
     if not state.unavailable:
         try:
-            found = _history_dates(checkout, state, patches, memory)
+            found = _history_dates(job.settings.checkout, state, patches, memory)
         except GitError as failure:
             git_failure = f"git failed ({failure.reason})"
             state = repository.State(unavailable=git_failure, hint=_REACH_REMOTE)
@@ -122,28 +121,48 @@ def look_up_dates(job: Job) -> None:
     for patch in contradicted:
         cause = f"{patch} is dated {dates[patch]} here, but {found[patch]} by the git history"
         _note(job, cause, "delete its line to use the history's date", file)
-    undated = [patch for patch in patches if not dates[patch]]
-    if state.unavailable and undated:
-        cause = f"{count(len(undated), 'intro date is', 'intro dates are')} unknown, since {state.unavailable}"
-        _note(job, cause, state.hint, checkout)
-    if cut_off := sum(found.get(patch) == intro_dates.CUT_OFF for patch in undated):
-        cause = f"{count(cut_off, 'intro date is', 'intro dates are')} unknown, since the clone is shallow"
-        _note(job, cause, "run git fetch --unshallow", checkout)
+    undated = {patch: by_history[patch] for patch in patches if not dates[patch]}
+    _note_unknown_dates(job, state, undated)
 
     in_file = stored or {}
-    if file and dates != stored and _store(job, file, data, dates):
-        in_file = dates
-    ours = memory["ours"] | {
-        patch: day for patch, day in found.items() if in_file.get(patch) == day
-    }
-    _remember(job, "memory", LookUpMemory(history=_history_key(state), found=found, ours=ours))
-    absent = [patch for patch in undated if found.get(patch) == intro_dates.ABSENT]
+    if file and dates != stored:
+        was_written = _store(job, file, data, dates)
+        if was_written:
+            in_file = dates
+    from_history = {patch: day for patch, day in found.items() if in_file.get(patch) == day}
+    memory = {"history": _history_key(state), "found": found, "ours": memory["ours"] | from_history}
+    _remember(job, _WORK_TREE_MEMORY, memory)
     result = IntroDates(
         dates=dict(sorted(dates.items())),
-        absent=sorted(absent),
+        absent=sorted(patch for patch, why in undated.items() if why == intro_dates.ABSENT),
         failure=git_failure if undated else "",
     )
     job.save(INTRO_DATES, result)
+
+
+def _read_dates_file(job: Job) -> tuple[Path | None, bytes | None]:
+    """Return the file to keep the dates in, if there is one, and its bytes, if it exists."""
+    file = job.get(_FILE)
+    if not file or not os.path.exists(file):
+        return file, None
+    try:
+        return file, job.read_file(file, intro_dates.MEGABYTES)
+    except UnreadableError as why:
+        _note(job, f"cannot read the intro dates ({why})", "fix or delete it", file)
+        return None, None  # it must not be replaced
+
+
+def _note_unknown_dates(job: Job, state: repository.State, undated: Mapping[str, str]) -> None:
+    """Note the dates that an absent or shallow history cannot give. `undated` maps ids to why."""
+
+    def note(number: int, reason: str, hint: str) -> None:
+        dates_are = count(number, "intro date is", "intro dates are")
+        _note(job, f"{dates_are} unknown, since {reason}", hint, job.settings.checkout)
+
+    if state.unavailable and undated:
+        note(len(undated), state.unavailable, state.hint)
+    if cut_off := list(undated.values()).count(intro_dates.CUT_OFF):
+        note(cut_off, "the clone is shallow", "run git fetch --unshallow")
 
 
 def work_tree_dates(job: Job) -> dict[str, str | None]:
@@ -156,20 +175,22 @@ def work_tree_dates(job: Job) -> dict[str, str | None]:
 
 
 def commit_dates(job: Job, commit: str, patches: Collection[str]) -> dict[str, str | None]:
-    """Return the dates that a clean work tree at this commit would have. Nothing is stored outside the cache."""
+    """Return the dates that a clean work tree at this commit would have.
+
+    Nothing is stored outside the cache.
+    """
     if not patches:
         return {}
     state = job.get(REPOSITORY)._replace(head=commit)
     file = job.get(_FILE)
     stored = None
-    with suppress(UnreadableError):
-        stored = (
-            intro_dates.stored_dates(job.read_found(file, intro_dates.MEGABYTES)) if file else None
-        )
-    found = _history_dates(job.settings.checkout, state, patches, _recall(job, "judged"))
-    _remember(job, "judged", LookUpMemory(history=_history_key(state), found=found, ours={}))
+    if file:
+        with suppress(UnreadableError):
+            stored = intro_dates.stored_dates(job.read_found(file, intro_dates.MEGABYTES))
+    found = _history_dates(job.settings.checkout, state, patches, _recall(job, _COMMIT_MEMORY))
+    _remember(job, _COMMIT_MEMORY, LookUpMemory(history=_history_key(state), found=found, ours={}))
     wanted = {patch: found[patch] for patch in patches}
-    ours = _recall(job, "memory")["ours"]
+    ours = _recall(job, _WORK_TREE_MEMORY)["ours"]
     dates, _ = intro_dates.reconcile(intro_dates.trusted(stored), wanted, ours, state.is_whole)
     return dates
 
@@ -179,10 +200,11 @@ def _note(job: Job, cause: str, hint: str, path: Path | None, line: int = 0) -> 
 
 
 def _recall(job: Job, name: str) -> LookUpMemory:
+    """Load a memory from the cache. One that is absent or damaged is empty."""
     stored = read_sealed(job.settings.steps / "dates" / name, "1")
-    memory: LookUpMemory = (
-        json.loads(stored) if stored else LookUpMemory(history=[], found={}, ours={})
-    )
+    if not stored:
+        return LookUpMemory(history=[], found={}, ours={})
+    memory: LookUpMemory = json.loads(stored)
     return memory
 
 
@@ -191,33 +213,43 @@ def _remember(job: Job, name: str, memory: LookUpMemory) -> None:
 
 
 def _history_key(state: repository.State) -> list[object]:
+    """Return what identifies a history: its head, and then all else that it depends on."""
     return [state.head, state.prefix, *state.boundary, *state.replaced]
 
 
 def _history_dates(
     checkout: Path, state: repository.State, patches: Collection[str], memory: LookUpMemory
 ) -> dict[str, str]:
-    """Return what the history says of each patch. New commits on top of a known history move no date that it gave."""
-    found = dict(memory["found"])
-    then = memory["history"]
-    now = _history_key(state)
-    if then != now:
-        appended = then[1:] == now[1:] and repository.only_appended(
-            checkout, str(then[0]), state.head
-        )
-        same_source = appended and not Git(checkout).run(
-            "rev-list", "-1", f"{then[0]}..{state.head}", "--", SOURCE
-        )
-        found = {
-            patch: day for patch, day in found.items() if same_source or (appended and is_iso(day))
-        }
+    """Return what the history says of each patch. Only what is not remembered is looked up."""
+    found = _still_true(memory, checkout, state)
     if new := [patch for patch in patches if patch not in found]:
         found |= intro_dates.look_up(checkout, state, new)
     return found
 
 
+def _still_true(memory: LookUpMemory, checkout: Path, state: repository.State) -> dict[str, str]:
+    """Return the remembered answers that hold for this history too."""
+    then = memory["history"]
+    now = _history_key(state)
+    if then == now:
+        return dict(memory["found"])
+    if then[1:] != now[1:]:  # more than the head has changed
+        return {}
+    old_head = str(then[0])
+    if not repository.only_appended(checkout, old_head, state.head):
+        return {}
+    source_commit = Git(checkout).run("rev-list", "-1", f"{old_head}..{state.head}", "--", SOURCE)
+    if not source_commit:
+        return dict(memory["found"])
+    # New commits move no date, but they may give one to a patch that had none.
+    return {patch: day for patch, day in memory["found"].items() if is_iso(day)}
+
+
 def _store(job: Job, file: Path, earlier: bytes | None, dates: dict[str, str | None]) -> bool:
-    """Write the dates where that is allowed, and say whether it was. A damaged file is kept, with a note."""
+    """Write the dates if that is allowed, and return whether it was.
+
+    If the `earlier` bytes are damaged, that is noted, and a copy is kept before they are replaced.
+    """
     allowed = not job.load(FROM_APP) and _is_writable(file) and job.get(MAY_WRITE)
     if earlier is not None and (damage := intro_dates.damage(earlier)):
         cause, line = damage
@@ -232,12 +264,18 @@ def _store(job: Job, file: Path, earlier: bytes | None, dates: dict[str, str | N
 
 
 def _is_writable(file: Path) -> bool:
-    """Whether the file may be replaced. The mode is asked too, since the system tells root that everything may."""
-    places = (path for path in (file.parent, file) if os.path.exists(path))
-    return all(os.access(path, os.W_OK) and path.stat().st_mode & 0o222 for path in places)
+    """Return whether the file may be replaced."""
+    for path in (file.parent, file):
+        if not os.path.exists(path):
+            continue
+        # The mode is checked too, since the system tells root that it may write anything.
+        if not os.access(path, os.W_OK) or not path.stat().st_mode & 0o222:
+            return False
+    return True
 
 
 def make_calendar(job: Job) -> None:
+    """Save today's patches' dates, and which patches are in the source but in no commit."""
     known = job.load(INTRO_DATES)
     uncommitted = set()
     for patch in known["absent"]:
