@@ -16,7 +16,9 @@ METHODS = [zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.
 
 
 def zipped(entry, method=zipfile.ZIP_DEFLATED, declared=None):
-    with zipfile.ZipFile(file := io.BytesIO(), "w", method) as archive:
+    """A zip of one entry. With `declared`, its index gives that as the unpacked size."""
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", method) as archive:
         archive.writestr(zipfile.ZipInfo("games/a.b/entry.json"), entry, method)
     data = bytearray(file.getvalue())
     if declared is not None:
@@ -25,6 +27,7 @@ def zipped(entry, method=zipfile.ZIP_DEFLATED, declared=None):
 
 
 def refusal(read, *arguments):
+    """The one problem of the error that the call raises."""
     with pytest.raises(EvalError) as raised:
         read(*arguments)
     [problem] = raised.value.problems

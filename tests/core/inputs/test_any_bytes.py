@@ -1,18 +1,19 @@
-"""Whatever bytes a reader is given, it gives a result that the cache can hold, or an `EvalError`."""
+"""For any bytes, a reader gives a result that the cache can hold, or an `EvalError`."""
 
 import json
 import os
 import random
 import re
+from itertools import product
 from pathlib import Path
 
 import orjson
 import pytest
 import yaml
-from helpers import CLONE, DEV, recipe
+from helpers import CLONE, DEV, recipe, slow
 from zips import ENTRY, METHODS, refusal, zipped
 
-from frameport_eval.core.errors import EvalError
+from frameport_eval.core.errors import EvalError, Problem
 from frameport_eval.core.inputs import snapshot
 from frameport_eval.core.inputs.recipe import parse_recipe
 from frameport_eval.core.settings.file import stored_values
@@ -77,68 +78,50 @@ split = 'dev'
 allow = ['frame.a', "b"]
 add = ['~/a']
 """
+TAGS = "int float bool null str timestamp binary set omap seq map merge"
 VALUES = [
-    *(
-        "",
-        "null",
-        "true",
-        "[]",
-        "{}",
-        "[[]]",
-        '[{"a": 1}]',
-        '{"a": []}',
-        "{1: 2}",
-        "{a = 1}",
-        "-1",
-        "1e999",
-        "NaN",
-    ),
-    *(
-        ".nan",
-        "nan",
-        "0x_",
-        "1:2:3",
-        "9" * 23,
-        "9" * 29 + "h",
-        "9" * 5000,
-        f"[0x{'f' * 5000}]",
-        "2026-02-30",
-    ),
-    *(
-        '"\\ud800"',
-        '"\\u0000"',
-        "!%ed%a0%80 x",
-        "!mine x",
-        "&a [*a]",
-        "*a",
-        "{<<: 1}",
-        "{[]: 1}",
-        "=",
-        "<<",
-    ),
-    *("[" * 101 + "]" * 101, f"'{'x' * 5000}'", "0001-01-01T00:00:00+23:59", "1e5 am"),
-    *(
-        f"!!{tag} {text}"
-        for tag in (
-            "int",
-            "float",
-            "bool",
-            "null",
-            "str",
-            "timestamp",
-            "binary",
-            "set",
-            "omap",
-            "seq",
-            "map",
-            "merge",
-        )
-        for text in ('""', "x", "[1]", "{a: 1}")
-    ),
+    "",
+    "null",
+    "true",
+    "[]",
+    "{}",
+    "[[]]",
+    '[{"a": 1}]',
+    '{"a": []}',
+    "{1: 2}",
+    "{a = 1}",
+    "-1",
+    "1e999",
+    "NaN",
+    ".nan",
+    "nan",
+    "0x_",
+    "1:2:3",
+    "9" * 23,
+    "9" * 29 + "h",
+    "9" * 5000,
+    f"[0x{'f' * 5000}]",
+    "2026-02-30",
+    '"\\ud800"',
+    '"\\u0000"',
+    "!%ed%a0%80 x",
+    "!mine x",
+    "&a [*a]",
+    "*a",
+    "{<<: 1}",
+    "{[]: 1}",
+    "=",
+    "<<",
+    "[" * 101 + "]" * 101,
+    f"'{'x' * 5000}'",
+    "0001-01-01T00:00:00+23:59",
+    "1e5 am",
 ]
+VALUES += [f"!!{tag} {text}" for tag, text in product(TAGS.split(), ('""', "x", "[1]", "{a: 1}"))]
 
 
 def mutated(data, chance):
+    """Make up to three edits: replace a value, replace a byte, or cut or repeat a stretch."""
     for _ in range(chance.choice((1, 1, 2, 3))):
         places = list(re.finditer(rb"(?:: | = |- )([^\n]*?),?$", data, re.MULTILINE))
         start = chance.randrange(len(data) + 1)
@@ -146,11 +129,8 @@ def mutated(data, chance):
             start, end = chance.choice(places).span(1)
             data = data[:start] + chance.choice(VALUES).encode() + data[end:]
         elif chance.random() < 0.7:
-            data = (
-                data[:start]
-                + chance.choice((b"\0", b"\xff", chance.randbytes(1)))
-                + data[start + 1 :]
-            )
+            byte = chance.choice((b"\0", b"\xff", chance.randbytes(1)))
+            data = data[:start] + byte + data[start + 1 :]
         else:
             data = data[:start] + data[chance.randrange(len(data) + 1) :]
     return data
@@ -216,7 +196,9 @@ def test_mutated_input(name):
         try:
             orjson.dumps(read(data))
         except EvalError as failure:
-            assert all(problem.level == "error" and problem.cause for problem in failure.problems)
+            for problem in failure.problems:
+                assert problem.level == "error"
+                assert problem.cause
         except Exception as failure:
             raise AssertionError(f"{failure!r} for {data[:2000]!r}") from failure
 
@@ -229,10 +211,11 @@ def test_mutated_input(name):
     ],
 )
 def test_a_recipes_fault_has_its_line(old, new, line, said):
-    [[_, _, cause, _, _, at, *_]] = [
-        p for p in parse_recipe(RECIPE.replace(old, new).encode())["problems"] if p[0] == "error"
-    ]
-    assert at == line and said in cause
+    parsed = parse_recipe(RECIPE.replace(old, new).encode())
+    problems = [Problem(*fields) for fields in parsed["problems"]]
+    [error] = [problem for problem in problems if problem.level == "error"]
+    assert error.line == line
+    assert said in error.cause
 
 
 @pytest.mark.parametrize(
@@ -246,7 +229,8 @@ def test_a_baselines_fault_has_its_line(value):
 def test_damaged_lzma_data_is_an_error():
     data = zipped(ENTRY, METHODS[-1])
     problem = refusal(snapshot.parse, FILE, data[:59] + b"\xff" * 8 + data[67:])
-    assert problem.file == str(FILE) and "the zip cannot be read" in problem.cause
+    assert (problem.code, problem.file) == ("bad-snapshot", str(FILE))
+    assert "the zip cannot be read" in problem.cause
 
 
 def test_a_patch_is_taken_only_out_of_a_recipe_that_loads():
@@ -255,6 +239,7 @@ def test_a_patch_is_taken_only_out_of_a_recipe_that_loads():
     assert rewritten(unloadable, {"frame.a"}) == unloadable
 
 
+@slow
 def test_an_edit_of_a_recipe_that_did_not_load_is_compared_though_a_patch_is_retired(project):
     text = project.read(recipe(DEV))
     project.add_rule("return None")

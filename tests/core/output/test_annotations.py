@@ -1,7 +1,7 @@
-"""`--format github`: only our annotations are commands, and every reason is among those that GitHub shows."""
+"""`--format github`: only our annotations are commands, and GitHub shows every reason."""
 
 import pytest
-from helpers import DEV
+from helpers import DEV, RALLY, UNITY_RULES, recipe, slow
 
 from frameport_eval.core.errors import Problem
 from frameport_eval.core.output import annotations, printing
@@ -20,7 +20,9 @@ def commands(printed):
 )
 def test_a_command_gets_a_backslash(text):
     safe = without_workflow_commands(text)
-    assert not commands(safe) and safe.count("\\") == 1 and safe.replace("\\", "") == text
+    assert not commands(safe)
+    assert safe.count("\\") == 1
+    assert safe.replace("\\", "") == text
 
 
 def test_other_text_is_left_as_it_is():
@@ -28,11 +30,42 @@ def test_other_text_is_left_as_it_is():
     assert without_workflow_commands(text) == text
 
 
+@pytest.mark.parametrize(("output_format", "in_actions"), [("github", ""), ("text", "true")])
+def test_a_result_is_no_command_where_github_reads_it(monkeypatch, output_format, in_actions):
+    monkeypatch.setattr(printing, "request", printing.OutputRequest(format=output_format))
+    monkeypatch.setenv("GITHUB_ACTIONS", in_actions)
+    printout = printing.compose({"explain": printing.Result("::add-mask::x\n", None)}, [])
+    assert printout.text == "\\::add-mask::x\n"
+
+
+def test_an_annotation_names_its_file_and_line_and_escapes_percent_signs():
+    problem = Problem("warning", "unknown-patch", "unknown patch 100%::x", "fix it", "a.yaml", 10)
+    expected = "::warning file=a.yaml,line=10::unknown patch 100%25::x: fix it\n"
+    assert annotations.render([problem]) == expected
+
+
+@slow
+def test_github_gets_annotations_on_the_files_at_fault(project):
+    project.write(recipe(DEV), project.read(recipe(DEV)) + "frame: ['frame.100%::x']\n")
+    printed = project.run("lint", "--format", "github", code=1).stdout
+    [annotation] = [line for line in commands(printed) if line.startswith("::warning")]
+    assert annotation.startswith(
+        f"::warning file={recipe(DEV)},line=10::unknown patch frame.100%25::x"
+    )
+    project.set_recipe(RALLY, frame=[])
+    project.replace(UNITY_RULES, ">= 4", ">= 8")
+    printed = project.run("check", "--against", "HEAD", "--format", "github", code=1).stdout
+    assert f"::error file={recipe(RALLY)}::1 game loses frame.unity_no_msaa" in printed
+    assert "::error::1 game lost the right decision frame.unity_no_msaa" in printed
+
+
+@slow
 def test_neither_a_title_nor_what_a_rule_prints_is_a_command(project):
     project.set_recipe(DEV, title="::add-mask::x")
     project.add_rule("print('::stop-commands::y'); print('and ##[error]z')")
     done = project.run("explain", DEV, "--format", "github")
-    assert "::add-mask::x" in done.stdout and "::stop-commands::y" in done.stderr
+    assert "::add-mask::x" in done.stdout
+    assert "::stop-commands::y" in done.stderr
     assert not commands(done.stderr)
     assert all(line.startswith("::notice ") for line in commands(done.stdout))
     assert not commands(project.run("explain", DEV, env={"GITHUB_ACTIONS": "true"}).stdout)
@@ -44,15 +77,10 @@ def test_one_finding_on_many_recipes_pushes_no_other_out_of_the_first_ten(monkey
         Problem("error", "made-up", "z: gravest", "fix it", f"{number}.yaml")
         for number in range(14)
     ]
-    result = printing.Result(
-        "",
-        None,
-        1,
-        annotations=[*on_recipes, Problem("error", "made-up", "a regression", "fix it")],
-    )
-    lines = printing.compose(
-        {"check": result}, [Problem("warning", "made-up", "a slip", "mend it")]
-    ).text.splitlines()
+    in_code = Problem("error", "made-up", "a regression", "fix it")
+    result = printing.Result("", None, 1, annotations=[*on_recipes, in_code])
+    warning = Problem("warning", "made-up", "a slip", "mend it")
+    lines = printing.compose({"check": result}, [warning]).text.splitlines()
     assert lines == [
         "::error file=0.yaml::z: gravest: fix it",
         "::error::a regression: fix it",
@@ -68,10 +96,12 @@ def test_the_tenth_annotation_lists_the_reasons_that_have_no_place():
     ]
     assert "more reasons" not in annotations.render(reasons[:10])
     lines = annotations.render(reasons).splitlines()
-    assert (
-        lines[9]
-        == "::warning::3 more reasons:%0Aa.yaml: reason J%0Aa.yaml: reason K%0Aa.yaml: reason L"
-    )
+    assert lines[9].split("%0A") == [
+        "::warning::3 more reasons:",
+        "a.yaml: reason J",
+        "a.yaml: reason K",
+        "a.yaml: reason L",
+    ]
     assert len(lines) == 13
 
 
@@ -80,4 +110,5 @@ def test_no_annotation_passes_the_runners_limit():
         Problem("error", "finding", f"{number} " + "x" * 5000, "fix it") for number in range(100)
     ]
     lines = annotations.render(problems).splitlines()
-    assert max(map(len, lines)) <= 4096 and lines[9].endswith("more, which are in the log")
+    assert max(map(len, lines)) <= 4096
+    assert lines[9].endswith("more, which are in the log")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from gating import delete
-from helpers import Project
+from helpers import Project, git, slow
 
 from frameport_eval.core.git import repository
 from frameport_eval.core.resolution import resolve
@@ -41,11 +41,16 @@ def test_a_name_that_opens_nothing_is_not_taken_for_one_like_it(tmp_path):
     assert real_path(tmp_path / "FramePort").name == "FramePort"
 
 
-def test_the_catalog_of_a_checkout_typed_in_another_case_is_in_git(project, tmp_path, any_case):
+def test_the_catalog_of_a_checkout_typed_in_another_case_is_in_git(tmp_path, any_case):
+    checkout = tmp_path / "project"
+    checkout.mkdir()
+    git(checkout, "init", "-q")
+    git(checkout, "commit", "-q", "--allow-empty", "-m", "Start")
     settings = resolve({"checkout": "PROJECT"}, tmp_path)
-    assert settings.catalog.is_relative_to(repository.state(project.root).top)
+    assert settings.catalog == Path(repository.state(checkout).top, "catalog", "games")
 
 
+@slow
 def test_a_recipe_edit_is_compared_in_a_checkout_typed_in_another_case(project, tmp_path):
     if not ignores_case(tmp_path):
         pytest.skip("needs a file system that ignores letter case")
