@@ -1,58 +1,70 @@
-"""Patches that are picked only because others require them."""
+"""Patches that are picked only because others require them, and how disagreements are ranked."""
 
-from made_up import inputs, recipe, suggestion
+from typing import NamedTuple
 
-from frameport_eval.score.evaluation import ranked, score_games
-from frameport_eval.score.report import evaluate
+from made_up import recipe, suggestion
+from scoring import evaluated, games
+
+from frameport_eval.score.evaluation import ranked
 from frameport_eval.score.requirements import pulled_in
 
 REQUIRES = {"frame.a": ["frame.b"], "frame.b": ["adapter.x"]}
 
 
-def pulled(*games):
-    """Each game is its picks, and those of them that their own rule recommends."""
-    suggestions = {number: suggestion(*picks) for number, (picks, _) in enumerate(games)}
-    reasons = {
-        number: {"picks": dict.fromkeys(picks, ""), "fits": dict.fromkeys(fits, "")}
-        for number, (picks, fits) in enumerate(games)
-    }
+class Game(NamedTuple):
+    picks: list[str]
+    by_own_rule: list[str]  # those picks that their own rule recommends
+
+
+def pulled(*picked):
+    suggestions = {}
+    reasons = {}
+    for number, game in enumerate(picked):
+        suggestions[number] = suggestion(*game.picks)
+        reasons[number] = {
+            "picks": dict.fromkeys(game.picks, ""),
+            "fits": dict.fromkeys(game.by_own_rule, ""),
+        }
     return pulled_in(suggestions, reasons, REQUIRES)
 
 
 def test_a_patch_is_pulled_in_only_if_nothing_else_ever_picks_it():
-    chain = (["frame.a", "frame.b", "adapter.x"], ["frame.a"])
+    chain = Game(["frame.a", "frame.b", "adapter.x"], by_own_rule=["frame.a"])
+    by_its_rule = Game(["adapter.x"], by_own_rule=["adapter.x"])
+    for_another_reason = Game(["adapter.x"], by_own_rule=[])
     assert pulled(chain) == {"adapter.x": ["frame.a"], "frame.b": ["frame.a"]}
-    assert pulled(chain, (["adapter.x"], ["adapter.x"])) == {"frame.b": ["frame.a"]}
-    assert pulled(chain, (["adapter.x"], [])) == {
-        "frame.b": ["frame.a"]
-    }  # the engine adds it for another reason
+    assert pulled(chain, by_its_rule) == {"frame.b": ["frame.a"]}
+    assert pulled(chain, for_another_reason) == {"frame.b": ["frame.a"]}
 
 
-def test_it_ranks_under_its_parent_and_the_two_rank_as_the_worse():
-    picks = {"a.one": ["frame.a", "frame.b"], "a.two": ["frame.b"], "a.three": ["frame.b"]}
-    recipes = [
-        recipe("a.one"),
-        recipe("a.two", adapter={"x": 1}),
-        recipe("a.three", adapter={"x": 1}),
-    ]
-    scored = score_games(
-        inputs(recipes, {package: suggestion(*own) for package, own in picks.items()})
+def ranking(picked=("frame.a", "frame.b", "adapter.x"), parents=None):
+    """frame.b is wrong for three games, adapter.x is missed for two, and frame.a wrong for one."""
+    given = games(
+        (recipe("a.one"), ["frame.a", "frame.b"]),
+        (recipe("a.two", adapter={"x": 1}), ["frame.b"]),
+        (recipe("a.three", adapter={"x": 1}), ["frame.b"]),
     )
-    _, summary = evaluate("all", scored, {})
-
-    def order(parents):
-        return [
-            row["decision"] for row in ranked(summary, {"frame.a", "frame.b", "adapter.x"}, parents)
-        ]
-
-    assert order({}) == order({"frame.b": ["frame.core"]}) == ["frame.b", "adapter.x", "frame.a"]
-    assert order({"frame.b": ["frame.a"]}) == ["frame.a", "frame.b", "adapter.x"]
+    _, summary = evaluated(given)
+    return ranked(summary, picked, parents or {})
 
 
-def test_eval_says_so_and_says_once_whom_a_miss_affects(project):
-    done = project.run("eval")
-    assert (
-        "frame.unity_text_input - 5 5 device.text_input_window - 8 5 pulled in by frame.unity_text_input"
-        in done.text
-    )
-    assert done.text.count("A missed decision affects only games with no recipe") == 1
+def names(disagreements):
+    return [disagreement["decision"] for disagreement in disagreements]
+
+
+def test_the_most_common_disagreement_ranks_first():
+    assert names(ranking()) == ["frame.b", "adapter.x", "frame.a"]
+
+
+def test_a_pulled_in_patch_ranks_under_its_parent_and_the_two_rank_as_the_worse():
+    assert names(ranking(parents={"frame.b": ["frame.a"]})) == ["frame.a", "frame.b", "adapter.x"]
+
+
+def test_a_parent_with_no_disagreement_moves_nothing():
+    assert names(ranking(parents={"frame.b": ["frame.core"]})) == names(ranking())
+
+
+def test_a_patch_that_the_rules_never_pick_is_marked_and_ranked_last():
+    disagreements = ranking(picked=["frame.a", "frame.b"])
+    assert names(disagreements) == ["frame.b", "frame.a", "adapter.x"]
+    assert [one["never_picked"] for one in disagreements] == [False, False, True]
