@@ -1,4 +1,4 @@
-"""Writes the example as a git checkout. After that, nothing treats it differently from FramePort."""
+"""Writes the example as a git checkout, which is then treated just as FramePort's is."""
 
 import ast
 import io
@@ -11,16 +11,18 @@ from datetime import datetime
 from pathlib import Path
 
 from frameport_eval.core.git.client import Git
-from frameport_eval.core.records import Value
+from frameport_eval.core.records import Analysis, Value
 from frameport_eval.core.settings.project import CATALOG_FOLDER, EXAMPLE_MARK, FILE, SOURCE
 from frameport_eval.core.system.files import write
 
+# The example's commits: the day, the subject, and the patches that each one adds.
 TIMELINE = (
     (
         "2026-09-01",
         "Convert and start a game",
-        "patch_copy_libraries patch_oculus_unity patch_oculus_unreal frame.adapter frame.launcher frame.a32_bridge "
-        "device.text_input_window device.lepton_env adapter.refresh_rate adapter.scale",
+        "patch_copy_libraries patch_oculus_unity patch_oculus_unreal frame.adapter frame.launcher "
+        "frame.a32_bridge device.text_input_window device.lepton_env adapter.refresh_rate "
+        "adapter.scale",
     ),
     ("2026-09-04", "Bridge VrApi", "frame.vrapi_bridge"),
     ("2026-09-08", "Turn off heavy multisampling", "frame.unity_no_msaa"),
@@ -46,23 +48,20 @@ RELEASES = {"2026-09-11": "0.1.0", "2026-10-03": "0.2.0", "2026-10-22": "0.3.0"}
 
 ARTIFACT = "artifacts/arm64-v8a/libadapter.so"
 HERE = Path(__file__).parent
-Files = Mapping[str, bytes]
+Files = Mapping[str, bytes]  # by their paths in the checkout
+
+_SETTINGS_FILE = (
+    b"# Settings for a copy of the example. Its games and rules are made up.\n"
+    b"snapshot = 'analyses.json'\n"
+)
+_VERSION = re.compile(rb'(?<=^__version__ = ")[^"]+', re.MULTILINE)
 
 
 def snapshot_rows() -> dict[str, dict[str, Value]]:
-    """Return the example's snapshot, as an older analyser made it. `analyses.json` has only what sets a game apart."""
+    """Return the example's snapshot, as an older analyser made it."""
     rows = {}
     for package, facts in json.loads((HERE / "analyses.json").read_bytes()).items():
-        usual = {
-            "xr": "OpenXR",
-            "abis": ["arm64-v8a"],
-            "has_info_category": False,
-            "is_overport_output": False,
-        }
-        extra: dict[str, Value] = {"vr_kind": "quest", "text_fields": [], "unreal_version": None}
-        extra |= dict.fromkeys(("mr_only", "multiview", "reads_device_id", "equirect"), False)
-        analysis = {"package": package, "unity_msaa_levels": 0, **usual, **facts}
-        analysis["extra"] = extra | facts.get("extra", {})
+        analysis = _analysis(package, facts)
         rows[package] = {
             "analysis": analysis,
             "analysis_version": 1,
@@ -71,91 +70,121 @@ def snapshot_rows() -> dict[str, dict[str, Value]]:
     return rows
 
 
+def _analysis(package: str, facts: Analysis) -> Analysis:
+    """Fill in the usual facts. `analyses.json` has only those that set a game apart."""
+    usual = {
+        "package": package,
+        "unity_msaa_levels": 0,
+        "xr": "OpenXR",
+        "abis": ["arm64-v8a"],
+        "has_info_category": False,
+        "is_overport_output": False,
+    }
+    usual_extra: dict[str, Value] = {
+        "vr_kind": "quest",
+        "text_fields": [],
+        "unreal_version": None,
+        "mr_only": False,
+        "multiview": False,
+        "reads_device_id": False,
+        "equirect": False,
+    }
+    return {**usual, **facts, "extra": usual_extra | facts.get("extra", {})}
+
+
 def write_checkout(root: Path, more: Files | None = None) -> None:
     """Write the example's source and `more` files, with their history if git is installed."""
-    rules = {
-        f"src/{file.relative_to(HERE).as_posix()}": file
-        for file in (HERE / "frameport").rglob("*.py")
-    }
-    files = {path: file.read_bytes() for path, file in sorted(rules.items())}
+    files = _source_files()
     files[ARTIFACT] = b"A made-up binary.\n"
-    files |= {
-        EXAMPLE_MARK: b"This file makes frameport-eval call the checkout an example.\n",
-        **(more or {}),
-    }
+    files[EXAMPLE_MARK] = b"This file makes frameport-eval call the checkout an example.\n"
+    if more:
+        files.update(more)
     for path, content in files.items():
         write(root / path, content)
     if shutil.which("git"):
         git = Git(root)
         git.run("init", "--quiet", "--template=", "--initial-branch=main")
-        git.run(
-            "-c",
-            "fastimport.unpackLimit=1",
-            "fast-import",
-            "--quiet",
-            stdin=b"".join(_history(files)),
-        )
+        stream = b"".join(_history(files))
+        git.run("-c", "fastimport.unpackLimit=1", "fast-import", "--quiet", stdin=stream)
         git.run("read-tree", "HEAD")
 
 
+def _source_files() -> dict[str, bytes]:
+    """Return the example's Python files, sorted by their paths in the checkout."""
+    files = {}
+    for file in (HERE / "frameport").rglob("*.py"):
+        files[f"src/{file.relative_to(HERE).as_posix()}"] = file.read_bytes()
+    return dict(sorted(files.items()))
+
+
 def write_copy(root: Path, snapshot: bytes, catalog: Path) -> None:
-    """Write a checkout to work in, with its own catalog, snapshot and settings, and tiny APKs to try `dumps` on."""
-    more = {
-        f"{CATALOG_FOLDER}/{file.name}": file.read_bytes()
-        for file in sorted(catalog.glob("*.yaml"))
-    }
-    more |= {
-        "analyses.json": snapshot,
-        FILE: b"# Settings for a copy of the example. Its games and rules are made up.\nsnapshot = 'analyses.json'\n",
-        ".gitignore": b".eval-results/\n__pycache__/\ndumps/\npatch-intro-dates.json\n",
-    }
+    """Write a checkout to work in, with its own catalog, snapshot, settings and tiny APKs."""
+    more = {}
+    for file in sorted(catalog.glob("*.yaml")):
+        more[f"{CATALOG_FOLDER}/{file.name}"] = file.read_bytes()
+    more["analyses.json"] = snapshot
+    more[FILE] = _SETTINGS_FILE
+    more[".gitignore"] = b".eval-results/\n__pycache__/\ndumps/\npatch-intro-dates.json\n"
     write_checkout(root, more)
     for package, row in snapshot_rows().items():
-        if not package.startswith("rift."):
-            apk = io.BytesIO()
-            with zipfile.ZipFile(apk, "w") as archive:
-                for name in (
-                    f"lib/{abi}/{lib}"
-                    for abi in row["analysis"]["abis"]
-                    for lib in row["analysis"]["libs"]
-                ):
-                    archive.writestr(zipfile.ZipInfo(name), b"")
-            write(root / "dumps" / row["analysis"]["label"] / f"{package}.apk", apk.getvalue())
+        if not package.startswith("rift."):  # a PC game has no APK
+            analysis = row["analysis"]
+            write(root / "dumps" / analysis["label"] / f"{package}.apk", _apk(analysis))
+
+
+def _apk(analysis: Analysis) -> bytes:
+    """Return a zip that holds an empty file for each of a game's libraries."""
+    apk = io.BytesIO()
+    with zipfile.ZipFile(apk, "w") as archive:
+        for abi in analysis["abis"]:
+            for library in analysis["libs"]:
+                archive.writestr(zipfile.ZipInfo(f"lib/{abi}/{library}"), b"")
+    return apk.getvalue()
 
 
 def _history(files: Files) -> Iterator[bytes]:
-    """Yield a `git fast-import` stream. Each commit holds today's source without the patches that came later."""
+    """Yield a `git fast-import` stream with the commits of `TIMELINE` and the releases' tags."""
     committed: dict[str, bytes] = {}
-    for index, (day, subject, _) in enumerate(TIMELINE):
-        later = {patch for _, _, patches in TIMELINE[index + 1 :] for patch in patches.split()}
-        when = int(datetime.fromisoformat(f"{day}T12:00Z").timestamp())
-        yield f"commit refs/heads/main\ncommitter Example <example@example.invalid> {when} +0000\n".encode()
+    for day, subject, _ in TIMELINE:
+        timestamp = int(datetime.fromisoformat(f"{day}T12:00Z").timestamp())
+        yield b"commit refs/heads/main\n"
+        yield f"committer Example <example@example.invalid> {timestamp} +0000\n".encode()
         yield f"data {len(subject)}\n{subject}\n".encode()
-        version = max(
-            (version for since, version in RELEASES.items() if since <= day), default="0.0.0"
-        )
-        for path, content in files.items():
-            then = (
-                _without_patches(content, later)
-                if path.startswith(f"{SOURCE}/patches/")
-                else content
-            )
-            then = re.sub(
-                rb'(?<=^__version__ = ")[^"]+', version.encode(), then, flags=re.MULTILINE
-            )
-            if committed.get(path) != then:
-                committed[path] = then
-                yield f"M 644 inline {path}\ndata {len(then)}\n".encode() + then + b"\n"
+        for path, content in _files_on(day, files).items():
+            if committed.get(path) != content:
+                committed[path] = content
+                yield f"M 644 inline {path}\ndata {len(content)}\n".encode() + content + b"\n"
         if day in RELEASES:
-            yield f"reset refs/tags/v{version}\nfrom refs/heads/main\n\n".encode()
+            yield f"reset refs/tags/v{RELEASES[day]}\nfrom refs/heads/main\n\n".encode()
+
+
+def _files_on(day: str, files: Files) -> Files:
+    """Return the files as they were on a day: with its version, and without later patches."""
+    later_patches = []
+    for commit_day, _, patches in TIMELINE:
+        if commit_day > day:
+            later_patches += patches.split()
+    released = [version for release_day, version in RELEASES.items() if release_day <= day]
+    version = max(released, default="0.0.0")
+    found = {}
+    for path, content in files.items():
+        if path.startswith(f"{SOURCE}/patches/"):
+            content = _without_patches(content, later_patches)
+        found[path] = _VERSION.sub(version.encode(), content)
+    return found
 
 
 def _without_patches(source: bytes, patches: Collection[str]) -> bytes:
-    """Return the source less the classes that define these patches, each with the two blank lines before it."""
+    """Return the source without the classes that define these patches.
+
+    Such a class begins by assigning its patch's name. The two blank lines before it go too.
+    """
     names = {patch.removeprefix("adapter.") for patch in patches}
     lines = source.splitlines(keepends=True)
     for node in reversed(ast.parse(source).body):
-        first = node.body[0] if isinstance(node, ast.ClassDef) else None
+        if not isinstance(node, ast.ClassDef):
+            continue
+        first = node.body[0]
         if isinstance(first, ast.Assign) and ast.literal_eval(first.value) in names:
             del lines[node.lineno - 3 : node.end_lineno]
     return b"".join(lines)

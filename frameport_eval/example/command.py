@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from pathlib import Path
 
 from frameport_eval.core.errors import error
 from frameport_eval.core.graph.commands import OUTPUT, Command, on_screen
@@ -24,21 +25,25 @@ def task_example(settings: Settings) -> TaskSpec:
 def write_copy(job: Job) -> Result:
     from . import build
 
-    if not (folder := job.settings.dir):
+    folder = job.settings.dir
+    if not folder:
         hint = "run frameport-eval example DIR, or doit example dir=DIR"
         raise error("usage", "example needs a folder to write", hint)
-    if os.path.lexists(folder) and (not folder.is_dir() or any(folder.iterdir())):
-        raise error(
-            "cannot-write", "this exists and is not an empty folder", "choose a new one", folder
-        )
+    if os.path.lexists(folder) and not _is_empty_folder(folder):
+        cause = "this exists and is not an empty folder"
+        raise error("cannot-write", cause, "choose a new one", folder)
     build.write_copy(folder, as_json(build.snapshot_rows()), example_catalog(job.settings.clone))
-    lines = (
-        f"Wrote the example, with made-up games and rules, to {shown(folder)}.",
-        "In that folder, run frameport-eval eval, edit a rule in src/frameport/patches, then run frameport-eval diff.",
+    wrote = f"Wrote the example, with made-up games and rules, to {shown(folder)}."
+    next_steps = (
+        "In that folder, run frameport-eval eval, edit a rule in src/frameport/patches, "
+        "then run frameport-eval diff."
     )
-    return on_screen(
-        (Line(line, wrap=False) for line in lines), {"folder": shown(folder)}
-    )._replace(bare=True)
+    lines = [Line(wrote, wrap=False), Line(next_steps, wrap=False)]
+    return on_screen(lines, {"folder": shown(folder)})._replace(bare=True)
+
+
+def _is_empty_folder(path: Path) -> bool:
+    return path.is_dir() and not any(path.iterdir())
 
 
 def task_example_checkout(settings: Settings) -> TaskSpec | None:
@@ -61,7 +66,8 @@ def generate(job: Job) -> None:
 
     remove_tree(job.settings.checkout)
     build.write_checkout(job.settings.checkout)
-    job.get(OUTPUT_FOLDER)(job.settings.checkout)
+    record_output_folder = job.get(OUTPUT_FOLDER)
+    record_output_folder(job.settings.checkout)
     job.save(EXAMPLE_SNAPSHOT, as_json(build.snapshot_rows()))
 
 
