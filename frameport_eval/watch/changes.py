@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Generator
 from contextlib import closing, suppress
+from typing import NamedTuple
 
 import watchfiles
 
@@ -15,11 +16,19 @@ Inputs = dict[str, str]  # a path -> its digest or its stamp. A folder's path en
 POLL_MILLISECONDS = 250
 
 
+class _KnownFile(NamedTuple):
+    stamp: str
+    digest: str
+
+
 class Changes:
-    """Finds changed inputs by their content. File events only wake it sooner, since some are missed on WSL 2."""
+    """Finds changed inputs by their content.
+
+    File events only wake it sooner, since some are missed on WSL 2.
+    """
 
     def __init__(self) -> None:
-        self._known: dict[str, tuple[str, str]] = {}  # path -> its stamp and its digest
+        self._known: dict[str, _KnownFile] = {}  # by path
 
     def first(self, inputs: Inputs) -> str | None:
         """Return the name of an input that has changed, if any has."""
@@ -30,12 +39,11 @@ class Changes:
         return None
 
     def wait(self, inputs: Inputs) -> str:
+        """Wait until an input has changed, and return its name."""
         folders = _folders(inputs)
         while True:
-            with (
-                suppress(OSError),
-                closing(_events(folders)) as events,
-            ):  # a folder is gone, or there are too many
+            # Watching fails if a folder is gone, or if there are too many. Polling still works.
+            with suppress(OSError), closing(_events(folders)) as events:
                 for _ in events:
                     if changed := self.first(inputs):
                         return changed
@@ -44,24 +52,29 @@ class Changes:
             time.sleep(POLL_MILLISECONDS / 1000)
 
     def _digest(self, path: str) -> str:
-        current = stamp(path)
+        """Return a path's digest. It is read again only if its stamp has changed, or is recent."""
+        current_stamp = stamp(path)
         known = self._known.get(path)
-        if known and known[0] == current:
-            return known[1]
+        if known and known.stamp == current_stamp:
+            return known.digest
         digest = path_digest(path)
         with suppress(OSError):
-            facts = os.stat(path)
-            if time.time() - max(facts.st_mtime, facts.st_ctime) > COARSEST_CLOCK:
-                self._known[path] = current, digest
+            status = os.stat(path)
+            age = time.time() - max(status.st_mtime, status.st_ctime)
+            if age > COARSEST_CLOCK:  # or else a second write could leave the same stamp
+                self._known[path] = _KnownFile(current_stamp, digest)
         return digest
 
 
 def _folders(inputs: Inputs) -> set[str]:
+    """Return the existing folders that hold the inputs, or the files that they link to."""
     targets = [os.path.realpath(path) for path in inputs if os.path.islink(path)]
-    return set(filter(os.path.isdir, map(os.path.dirname, [*inputs, *targets])))
+    folders = {os.path.dirname(path) for path in (*inputs, *targets)}
+    return {folder for folder in folders if os.path.isdir(folder)}
 
 
 def _events(folders: set[str]) -> Generator[object, None, None]:
+    """Yield whenever something happens in these folders, and also at each poll interval."""
     return watchfiles.watch(
         *folders,
         watch_filter=None,

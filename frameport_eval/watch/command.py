@@ -2,43 +2,53 @@
 
 from frameport_eval.core.errors import error
 from frameport_eval.core.graph.commands import Command
-from frameport_eval.core.graph.declare import Job, Settings, TaskSpec, task
+from frameport_eval.core.graph.declare import Job, Settings, TaskSpec, needs, task
 from frameport_eval.core.output.printing import Result
 from frameport_eval.core.settings.options import OPTIONS
 from frameport_eval.core.wording import nearest
 
 WATCHABLE = ("eval", "fit-report", "lint", "diff", "explain", "check", "history", "report")
+_TAKING_A_NAME = ("explain", "history", "fit-report")
+_UNWATCHABLE_OPTIONS = ("out", "portable", "dir", "add", "push", "remote", "url")
 
 
 def task_watch(settings: Settings) -> TaskSpec:
     """rerun eval, or another command, on each save"""
-    return task(
-        "watch", watch, "command", "given", "folder", "clone", always=True, takes_words=True
-    )
+    inputs = needs("command", "given", "folder", "clone")
+    return task("watch", watch, inputs, always=True, takes_words=True)
 
 
 def watch(job: Job) -> Result:
     from . import loop
 
     settings = job.settings
-    command, *name = settings.command.split(maxsplit=1)
-    if command not in WATCHABLE:
-        hint = nearest(command, WATCHABLE, f"choose from {', '.join(WATCHABLE)}")
-        raise error("usage", f"cannot watch {command}", hint)
-    if name and command not in ("explain", "history", "fit-report"):
-        raise error("usage", f"unexpected argument {name[0]}", "see --help")
+    command, name = _command_and_name(settings.command)
     given = {key: value for key, value in settings.given.items() if key != "command"}
     if name:
-        given["name"] = name[0]
-    loop.run(
-        loop.WatchRequest(
-            command, given, str(settings.folder), str(settings.cache), str(settings.clone or "")
-        )
+        given["name"] = name
+    request = loop.WatchRequest(
+        command=command,
+        given=given,
+        folder=str(settings.folder),
+        cache=str(settings.cache),
+        clone=str(settings.clone) if settings.clone else "",
     )
+    loop.run(request)
     return Result("", None, bare=True)
 
 
-_OF_OTHERS = ("out", "portable", "dir", "add", "push", "remote", "url")
-COMMAND = Command(
-    "watch", task_watch, tuple(name for name in OPTIONS if name not in _OF_OTHERS), ("command",)
-)
+def _command_and_name(text: str) -> tuple[str, str]:
+    """Split words such as "explain quiet orchard" into a command and a name, which may be empty."""
+    words = text.split(maxsplit=1)
+    command = words[0]
+    name = words[1] if len(words) > 1 else ""
+    if command not in WATCHABLE:
+        hint = nearest(command, WATCHABLE, f"choose from {', '.join(WATCHABLE)}")
+        raise error("usage", f"cannot watch {command}", hint)
+    if name and command not in _TAKING_A_NAME:
+        raise error("usage", f"unexpected argument {name}", "see --help")
+    return command, name
+
+
+_OPTIONS = tuple(name for name in OPTIONS if name not in _UNWATCHABLE_OPTIONS)
+COMMAND = Command("watch", task_watch, _OPTIONS, positional=("command",))

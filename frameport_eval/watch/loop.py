@@ -1,4 +1,7 @@
-"""The loop of `watch`. Each run is a fresh process that has imported its libraries before the save."""
+"""The loop of `watch`.
+
+Each run is a fresh *standby* process, which has imported its libraries before the save.
+"""
 
 import gc
 import json
@@ -16,7 +19,8 @@ from frameport_eval.core.system import children, console, interrupts
 from frameport_eval.core.system.files import remove_tree, working_folder, working_folder_gone
 
 _CLEAR = "\x1b[H\x1b[2J"
-_ATTEMPTS = 3
+_MOST_DEATHS = 3  # of standby processes in a row
+_ERROR_CODE = 2  # the exit code of a run that has no result
 
 
 class WatchRequest(NamedTuple):
@@ -31,53 +35,48 @@ class WatchRequest(NamedTuple):
 
 
 class Reply(NamedTuple):
+    """What a standby process answers after its run."""
+
     printout: Printout
     inputs: dict[str, str]  # all that the run looked at, as it saw it
     libraries: list[str] | None
 
 
 def worker_homes(cache: str, process: int) -> Path:
-    """Return where a standby process's workers have their FRAMEPORT_HOME, from before it has the lock."""
+    """Return the folder of FRAMEPORT_HOMEs for a standby process's workers.
+
+    Each process has its own, since it starts its workers before it has the cache's lock.
+    """
     return Path(cache, "_steps", "standby", str(process))
 
 
 class _Standby:
-    def __init__(self, order: WatchRequest) -> None:
-        root = PACKAGE.parent  # a clone that is not installed is importable only from there
-        start = (
-            f"import sys; sys.path.insert(0, {str(root)!r}); "
-            if (root / "dodo.py").exists()
-            else ""
+    """A process that gets ready to run the command once, and then waits to be told to."""
+
+    def __init__(self, request: WatchRequest) -> None:
+        _require_folder(request)
+        self._process = children.start(
+            _standby_command(), stdin=subprocess.PIPE, stdout=subprocess.PIPE
         )
-        command = [
-            sys.executable,
-            "-Pc",
-            f"{start}from frameport_eval.cli.standby import main; main()",
-        ]
-        _require_folder(order)
-        self._process = children.start(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-        self.homes = worker_homes(order.cache, self._process.pid)
-        self._send(order)
+        self.homes = worker_homes(request.cache, self._process.pid)
+        self._send(request)
 
     def run(self) -> Reply | None:
         """Run the command and return the reply, or None if the process has died."""
-        assert self._process.stdout
         self._send(console.screen())
-        with ThreadPoolExecutor(1) as reader:
-            line = reader.submit(self._process.stdout.readline)
-            while not wait([line], 0.1).done:  # in slices: on Windows, Ctrl-C cannot end a read
-                pass
-        if not line.result().endswith(b"\n"):
+        line = self._read_line()
+        if not line.endswith(b"\n"):
             return None
-        printout, inputs, libraries = json.loads(line.result())
+        printout, inputs, libraries = json.loads(line)
         return Reply(Printout(*printout), inputs, libraries)
 
     def close(self) -> None:
         children.stop(self._process)
         remove_tree(self.homes)
-        for stream in filter(None, (self._process.stdin, self._process.stdout)):
-            with suppress(OSError, RuntimeError):
-                stream.close()
+        for stream in (self._process.stdin, self._process.stdout):
+            if stream:
+                with suppress(OSError, RuntimeError):
+                    stream.close()
 
     def _send(self, message: object) -> None:
         assert self._process.stdin
@@ -85,69 +84,95 @@ class _Standby:
             self._process.stdin.write(json.dumps(message).encode() + b"\n")
             self._process.stdin.flush()
 
+    def _read_line(self) -> bytes:
+        """Read in another thread and wait in short slices: on Windows, Ctrl-C cannot end a read."""
+        assert self._process.stdout
+        with ThreadPoolExecutor(1) as reader:
+            line = reader.submit(self._process.stdout.readline)
+            while not line.done():
+                wait([line], timeout=0.1)
+        return line.result()
 
-def _require_folder(order: WatchRequest) -> None:
-    """Raise once the working folder has been removed or moved: a run would only create its cache there again."""
-    if working_folder() != Path(order.folder):
+
+def _standby_command() -> list[str]:
+    code = "from frameport_eval.cli.standby import main; main()"
+    root = PACKAGE.parent
+    if (root / "dodo.py").exists():  # a clone that is not installed is importable only from there
+        code = f"import sys; sys.path.insert(0, {str(root)!r}); {code}"
+    return [sys.executable, "-Pc", code]
+
+
+def _require_folder(request: WatchRequest) -> None:
+    """Raise if the working folder was removed or moved: a run would make a cache there again."""
+    if working_folder() != Path(request.folder):
         raise working_folder_gone()
 
 
-def run(order: WatchRequest) -> None:
+def run(request: WatchRequest) -> None:
     """Rerun the command on each change until Ctrl-C, or until nobody reads the output."""
-    gc.enable()  # unlike a run, this lasts
+    gc.enable()  # a single run does without the collector, but this process lasts
     from .changes import Changes
 
     changes = Changes()
-    standby = _Standby(order)
+    standby = _Standby(request)
     changed_input = ""
     deaths = 0
     last: Printout | None = None
     with interrupts.cleaning_up(lambda: remove_tree(standby.homes)):
         while True:
-            if console.screen().redraws:
-                console.out(_CLEAR)  # the last verdict is no longer true
-            _require_folder(order)
-            reply = standby.run()
-            _require_folder(order)
-            current = reply and not changes.first(reply.inputs)
-            if reply and current:
-                if not emit(reply.printout):
-                    standby.close()
-                    return
-                if changed_input:
-                    console.status(
-                        f"{changed_input} changed. {what_moved(last, reply.printout)}".strip()
-                    )
-                console.status("watching for changes; Ctrl-C stops")
-                if reply.printout.code != 2:
-                    last = reply.printout
-            deaths = 0 if reply else deaths + 1
-            if deaths == _ATTEMPTS:
-                raise error(
-                    "engine-lost",
-                    "the runs of watch keep dying",
-                    "run the command by itself to see why",
-                )
-            if reply:
-                order = order._replace(libraries=reply.libraries)
-            standby.close()
-            standby = _Standby(order)
-            if reply and current:
-                changed_input = changes.wait(reply.inputs)
+            reply = _run_once(standby, request)
+            if reply is None:
+                deaths += 1
+                if deaths == _MOST_DEATHS:
+                    hint = "run the command by itself to see why"
+                    raise error("engine-lost", "the runs of watch keep dying", hint)
+                standby = _replace(standby, request)
+                continue
+            deaths = 0
+            request = request._replace(libraries=reply.libraries)
+            if changes.first(reply.inputs):  # a save during the run has made its result stale
+                standby = _replace(standby, request)
+                continue
+            if not emit(reply.printout):
+                standby.close()
+                return
+            if changed_input:
+                moved = what_moved(last, reply.printout)
+                console.status(f"{changed_input} changed. {moved}".strip())
+            console.status("watching for changes; Ctrl-C stops")
+            if reply.printout.code != _ERROR_CODE:
+                last = reply.printout
+            standby = _replace(standby, request)
+            changed_input = changes.wait(reply.inputs)
+
+
+def _run_once(standby: _Standby, request: WatchRequest) -> Reply | None:
+    if console.screen().redraws:
+        console.out(_CLEAR)  # the last result is no longer true
+    _require_folder(request)
+    reply = standby.run()
+    _require_folder(request)
+    return reply
+
+
+def _replace(standby: _Standby, request: WatchRequest) -> _Standby:
+    """End a standby process, and start the next."""
+    standby.close()
+    return _Standby(request)
 
 
 def what_moved(last: Printout | None, now: Printout) -> str:
-    """Say in one sentence how a verdict differs from the one before."""
-    if not last or now.code == 2:
+    """Say in one sentence how a run's result differs from the one before."""
+    if not last or now.code == _ERROR_CODE:
         return ""
-    before = last.figures
-    moved = [
-        f"{name} {before[name]} -> {new}"
-        for name, new in now.figures.items()
-        if before.get(name, new) != new
-    ]
+    moved = []
+    for name, figure in now.figures.items():
+        if name in last.figures and last.figures[name] != figure:
+            moved.append(f"{name} {last.figures[name]} -> {figure}")
     if moved:
         return f"Since the last verdict: {', '.join(moved)}."
     if last.text == now.text:
         return "The verdict reads as the last one did."
-    return "The headline figures are as in the last verdict." if now.figures else ""
+    if now.figures:
+        return "The headline figures are as in the last verdict."
+    return ""

@@ -32,23 +32,25 @@ posix = pytest.mark.skipif(os.name == "nt", reason="needs links or a pseudo-term
 @contextmanager
 def watching(project, log, *command, env=None):
     """Yields a function that gives the screens so far. No process may outlive the block."""
+    words = [script("frameport-eval"), "watch", *command]
+    environment = os.environ | (env or {})
     with open(log, "wb") as output:
-        words = [script("frameport-eval"), "watch", *command]
-        run = psutil.Popen(
-            words, cwd=project.root, stdout=output, stderr=output, env=os.environ | (env or {})
-        )
+        run = psutil.Popen(words, cwd=project.root, stdout=output, stderr=output, env=environment)
     try:
         wait_for(lambda: WAITING in log.read_text("utf-8") or run.poll() is not None)
         yield lambda: log.read_text("utf-8").split(WAITING)[:-1]
     finally:
         others = run.children(recursive=True)
         run.send_signal(signal.SIGTERM if psutil.WINDOWS else signal.SIGINT)
-        assert run.wait() == 130 or psutil.WINDOWS
+        code = run.wait()
+        if not psutil.WINDOWS:
+            assert code == 130
     wait_for(lambda: all(map(is_gone, others)))
     assert "Traceback" not in log.read_text("utf-8")
 
 
 def shows(screens, text):
+    """Waits until the last screen has a text, and returns that screen."""
     return wait_for(lambda: text in screens()[-1] and screens()[-1])
 
 
@@ -64,42 +66,43 @@ def test_each_save_is_answered_and_a_broken_file_is_survived(project, tmp_path, 
         project.add_rule("return (")
         shows(screens, "SyntaxError")
         project.add_rule("return Suggestion('new')")
-        assert command or "Since the last verdict: dev strict F1 66.7% ->" in shows(
-            screens, "frame.probe"
-        )
+        screen = shows(screens, "frame.probe")
+        if not command:
+            assert "Since the last verdict: dev strict F1 66.7% ->" in screen
         project.replace("patch-intro-dates.json", "2026-09-19", "2027-01-01")
         shows(screens, "2027-01-01")
         project.write("frameport-eval.toml", "snapshit = 'x'")
         shows(screens, "did you mean snapshot?")
 
 
-@pytest.mark.parametrize(("seed", "polling"), [(0, ""), (1, "1"), (2, "1")])
+def swap_keeping_mtime(project, name, one, other):
+    """Swaps one text for the other, either way, as a second save within one second would."""
+    text = project.read(name)
+    status = (project.root / name).stat()
+    project.write(name, text.replace(one, other) if one in text else text.replace(other, one))
+    os.utime(project.root / name, ns=(status.st_atime_ns, status.st_mtime_ns))
+
+
+@pytest.mark.parametrize(
+    ("seed", "polling", "command"), [(0, "", "eval"), (1, "1", "eval"), (2, "1", "diff")]
+)
 def test_the_last_screen_equals_a_clean_runs_after_bursts_of_saves(
-    project, tmp_path, seed, polling
+    project, tmp_path, seed, polling, command
 ):
-    chance, command = random.Random(seed), ["diff" if seed == 2 else "eval", "--verbose"]
+    chance = random.Random(seed)
     swaps = [
         (UNITY_RULES, ">= 4", ">= 8"),
         (recipe(DEV), "-10-", "-09-"),
         ("analyses.json", '"Unreal"', '"Others"'),
     ]
-    with watching(
-        project, tmp_path / "log", *command, env={"WATCHFILES_FORCE_POLLING": polling}
-    ) as screens:
+    environment = {"WATCHFILES_FORCE_POLLING": polling}
+    with watching(project, tmp_path / "log", command, "--verbose", env=environment) as screens:
         for burst in range(3):
             for _ in range(chance.randint(2, 6)):
-                name, one, other = chance.choice(swaps)
-                text, facts = project.read(name), (project.root / name).stat()
-                project.write(
-                    name, text.replace(one, other) if one in text else text.replace(other, one)
-                )
-                os.utime(
-                    project.root / name, ns=(facts.st_atime_ns, facts.st_mtime_ns)
-                )  # as within one second
+                swap_keeping_mtime(project, *chance.choice(swaps))
                 time.sleep(chance.choice([0, 0.01, 0.1, 0.4]))
-            clean = project.run(*command, "--cache", tmp_path / f"empty{burst}").stdout.rpartition(
-                "Reports:"
-            )[0]
+            done = project.run(command, "--verbose", "--cache", tmp_path / f"empty{burst}")
+            clean = done.stdout.rpartition("Reports:")[0]
             shows(screens, clean)
             time.sleep(0.6)
             assert clean in screens()[-1]
@@ -153,20 +156,12 @@ def test_a_commit_is_noticed_in_any_kind_of_repository(project, tmp_path, layout
         git(project.root, "worktree", "add", "-q", tmp_path / "there")
     elif layout == "submodule":
         git(tmp_path, "init", "-q")
-        git(
-            tmp_path,
-            "-c",
-            "protocol.file.allow=always",
-            "submodule",
-            "add",
-            "-q",
-            project.root.as_uri(),
-            "there",
-        )
-    elif subprocess.run(
-        ["git", "clone", "-q", "--ref-format=reftable", project.root, tmp_path / "there"]
-    ).returncode:
-        pytest.skip("needs git 2.45 or later")
+        allow_files = ("-c", "protocol.file.allow=always")
+        git(tmp_path, *allow_files, "submodule", "add", "-q", project.root.as_uri(), "there")
+    else:
+        clone = ["git", "clone", "-q", "--ref-format=reftable", project.root, tmp_path / "there"]
+        if subprocess.run(clone).returncode:
+            pytest.skip("needs git 2.45 or later")
     there = Project(tmp_path / "there")
     there.replace(UNITY_RULES, WEAK_RULE, MENDED_RULE)
     with watching(there, tmp_path / "log", "diff") as screens:
@@ -176,17 +171,22 @@ def test_a_commit_is_noticed_in_any_kind_of_repository(project, tmp_path, layout
 
 
 @posix
-def test_on_a_terminal_each_verdict_replaces_the_last(project):
+def test_on_a_terminal_each_result_replaces_the_last(project):
     reader, writer = os.openpty()
-    environment, shown = os.environ | {"TERM": "xterm"}, b""
+    environment = os.environ | {"TERM": "xterm"}
     words = [script("frameport-eval"), "watch"]
+    shown = b""
     with subprocess.Popen(
         words, cwd=project.root, stdout=writer, stderr=writer, env=environment
     ) as run:
-        for verdicts in (1, 2):
-            while shown.count(b"watching for changes") < verdicts:
-                shown += os.read(reader, 65536)
-            project.replace(UNITY_RULES, WEAK_RULE, MENDED_RULE) if verdicts == 1 else run.kill()
-    os.close(reader), os.close(writer)
+        while b"watching for changes" not in shown:
+            shown += os.read(reader, 65536)
+        project.replace(UNITY_RULES, WEAK_RULE, MENDED_RULE)
+        while shown.count(b"watching for changes") < 2:
+            shown += os.read(reader, 65536)
+        run.kill()
+    os.close(reader)
+    os.close(writer)
     last = shown.decode().rpartition("\x1b[2J")[2]
-    assert last.count("Rules against the catalog") == 1 and "dev strict F1 66.7% -> " in last
+    assert last.count("Rules against the catalog") == 1
+    assert "dev strict F1 66.7% -> " in last
