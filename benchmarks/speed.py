@@ -1,7 +1,6 @@
-"""Times the commands after each kind of edit, in units of an empty doit run. See docs/performance.md."""
+"""Times the commands after each kind of edit. See docs/performance.md."""
 
 import argparse
-import json
 import shlex
 import subprocess
 import sys
@@ -11,8 +10,9 @@ from functools import partial
 from pathlib import Path
 
 import watching
-from bench import DOIT, Bench, Case, Edit, seconds
+from bench import DOIT, Bench, Case, print_peak_memory, seconds
 from corpus import COMMITTER, copied, scaled_example
+from edits import Edit
 
 from frameport_eval.core.git import repository
 from frameport_eval.core.git.client import Git
@@ -23,59 +23,49 @@ from frameport_eval.score.dates import intro_dates
 
 
 def evaluation(bench: Bench) -> None:
-    cases = {"eval, nothing changed": Case(lambda: None, bench.timer("eval"))}
-    cases["eval, a UI edit"] = Case(bench.ui_edit, bench.timer("eval"))
-    cases |= {
-        f"eval, {name}": Case(edit, bench.timer("eval", must_say="eval:dev"))
-        for name, edit in bench.edits.items()
+    """Time `eval` after each kind of edit, and from an empty cache."""
+    cases = {
+        "eval, nothing changed": Case(lambda: None, bench.timer("eval")),
+        "eval, a UI edit": Case(bench.ui_edit, bench.timer("eval")),
     }
-    bench.measure(
-        cases
-        | {
-            "eval, empty cache": Case(
-                bench.empty_cache, bench.timer("eval", must_say="intro-dates")
-            )
-        }
-    )
+    for name, edit in bench.edits.items():
+        cases[f"eval, {name}"] = Case(edit, bench.timer("eval", must_say="eval:dev"))
+    from_nothing = bench.timer("eval", must_say="intro-dates")
+    cases["eval, empty cache"] = Case(bench.empty_cache, from_nothing)
+    bench.measure(cases)
     for edit in (bench.ui_edit, *bench.edits.values()):
         edit.undo()
     bench.empty_cache()
-    bench.peak_memory("eval, empty cache", bench.command("eval"))
+    print_peak_memory("eval, empty cache", bench.command("eval"))
 
 
 def comparisons(bench: Bench) -> None:
-    """The base revision and the baseline are cached beforehand."""
-    bench.timer("accept")()
-    for title, words in (
-        ("diff", ["diff"]),
-        ("check", ["check"]),
-        ("check --against", ["check", "against=HEAD"]),
-    ):
+    """Time `diff` and `check`, with the base revision and the baseline cached beforehand."""
+    bench.run("accept")
+    commands = {"diff": ["diff"], "check": ["check"], "check --against": ["check", "against=HEAD"]}
+    for command, words in commands.items():
         for name, edit in bench.comparison_edits.items():
+            title = f"{command}, {name}"
             edit()
-            bench.timer(*words)()
-            bench.measure(
-                {f"{title}, {name}": Case(edit, bench.timer(*words, must_say=edit.file.name))}
-            )
+            bench.run(*words)
+            bench.measure({title: Case(edit, bench.timer(*words, must_say=edit.file.name))})
             edit()
-            bench.peak_memory(f"{title}, {name}", bench.command(*words))
+            print_peak_memory(title, bench.command(*words))
             edit.undo()
 
 
 def pushes(bench: Bench) -> None:
-    """`git push` through the hook, to a remote beside the checkout."""
+    """Time `git push` through the hook, to a remote beside the checkout."""
     git = Git(bench.checkout)
-    start = git.resolve("HEAD") or ""
+    start = git.resolve("HEAD")
+    assert start
     remote = bench.folder / "remote.git"
     git.run("clone", "--quiet", "--bare", ".", str(remote))
-    flags = [f"--{setting}" for setting in (*bench.settings, f"snapshot={bench.snapshot}")]
-    check = shlex.join([sys.executable, "-m", "frameport_eval", "check", *flags, "--push"])
-    hook = bench.checkout / ".git" / "hooks" / "pre-push"
-    hook.parent.mkdir(exist_ok=True)
-    hook.write_text(f'#!/bin/sh\nexec {check} "$@"\n', encoding="utf-8", newline="\n")
-    hook.chmod(0o755)
-    (bench.checkout / "README.md").touch()
-    command = ["git", "-C", str(bench.checkout), "push", "--quiet", str(remote), "HEAD:main"]
+    _install_hook(bench)
+    readme = bench.checkout / "README.md"
+    readme.touch()
+    push = ["git", "-C", str(bench.checkout), "push", "--quiet", str(remote), "HEAD:main"]
+    timed_push = partial(seconds, push, bench.folder, must_say="passed for main.")
 
     def commit(edit: Edit, empty_cache: bool = False) -> None:
         edit()
@@ -85,76 +75,78 @@ def pushes(bench: Bench) -> None:
         if empty_cache:
             bench.empty_cache()
 
-    value = bench.comparison_edits["a changed value"]
-    edits = {
-        "empty cache": partial(commit, value, empty_cache=True),
-        "a changed value": partial(commit, value),
+    value_edit = bench.comparison_edits["a changed value"]
+    commits = {
+        "empty cache": partial(commit, value_edit, empty_cache=True),
+        "a changed value": partial(commit, value_edit),
         "a rule edit": partial(commit, bench.edits["a rule edit"]),
         "a UI edit": partial(commit, bench.ui_edit),
-        "a README edit": partial(commit, Edit(bench.checkout / "README.md", "")),
+        "a README edit": partial(commit, Edit(readme)),
     }
-    for name, edit in edits.items():
-        bench.measure(
-            {
-                f"git push, {name}": Case(
-                    edit, lambda: seconds(command, bench.folder, "passed for main.")
-                )
-            }
-        )
-        edit()
-        bench.peak_memory(f"git push, {name}", command)
+    for name, make_commit in commits.items():
+        title = f"git push, {name}"
+        bench.measure({title: Case(make_commit, timed_push)})
+        make_commit()
+        print_peak_memory(title, push)
     git.run("reset", "--quiet", "--hard", start)
 
 
+def _install_hook(bench: Bench) -> None:
+    """Write a pre-push hook that runs `check` with the bench's settings."""
+    flags = [f"--{setting}" for setting in (*bench.settings, f"snapshot={bench.snapshot}")]
+    check = shlex.join([sys.executable, "-m", "frameport_eval", "check", *flags, "--push"])
+    hook = bench.checkout / ".git" / "hooks" / "pre-push"
+    hook.parent.mkdir(exist_ok=True)
+    hook.write_text(f'#!/bin/sh\nexec {check} "$@"\n', encoding="utf-8", newline="\n")
+    hook.chmod(0o755)
+
+
 def lint(bench: Bench) -> None:
-    bench.measure(
-        {
-            "lint, empty cache": Case(
-                bench.empty_cache, bench.timer("lint", must_say="not built yet")
-            )
-        }
-    )
+    """Time `lint` from an empty cache."""
+    case = Case(bench.empty_cache, bench.timer("lint", must_say="not built yet"))
+    bench.measure({"lint, empty cache": case})
 
 
 def dates(bench: Bench) -> None:
-    bench.timer("eval")()
-    patches = list(json.loads((bench.cache / "_steps" / "registry.json").read_bytes()))
+    """Time our one walk of the history against a `git log -S` for each patch. They must agree."""
+    bench.run("eval")
+    patches = bench.patches()
     start = time.perf_counter()
     walked = intro_dates.look_up(bench.checkout, repository.state(bench.checkout), patches)
-    middle = time.perf_counter()
+    walk_time = time.perf_counter() - start
+
+    start = time.perf_counter()
     for patch in patches:
-        path, name = intro_dates.search_for(patch)
-        search = [
-            "git",
-            "log",
-            f'-S"{name.decode()}"',
-            "--reverse",
-            "--format=%ad",
-            "--date=short",
-            "--",
-            path,
-        ]
-        first = subprocess.run(
-            search, cwd=bench.checkout, capture_output=True, text=True, check=True
-        ).stdout[:10]
-        if first != (walked[patch] if is_iso(walked[patch]) else ""):
+        our_date = walked[patch] if is_iso(walked[patch]) else ""
+        if _date_by_git_log(bench.checkout, patch) != our_date:
             sys.exit(f"the walk and git log -S differ on {patch}")
-    slow = time.perf_counter() - middle
-    fast = middle - start
-    print(
-        f"{'intro dates, against git log -S':48}{slow / fast:6.1f} times faster ({fast:.2f} s, {slow:.1f} s)"
-    )
+    git_time = time.perf_counter() - start
+    title = "intro dates, against git log -S"
+    ratio = git_time / walk_time
+    print(f"{title:48}{ratio:6.1f} times faster ({walk_time:.2f} s, {git_time:.1f} s)")
+
+
+def _date_by_git_log(checkout: Path, patch: str) -> str:
+    """Return the day of the first commit that names a patch, or an empty text."""
+    path, name = intro_dates.search_for(patch)
+    options = [f'-S"{name.decode()}"', "--reverse", "--format=%ad", "--date=short"]
+    command = ["git", "log", *options, "--", path]
+    done = subprocess.run(command, cwd=checkout, capture_output=True, text=True, check=True)
+    return done.stdout.partition("\n")[0]
 
 
 def dumps(bench: Bench, folder: Path) -> None:
-    taken = []
-    for jobs in (1, 2):
+    """Time the analysis of a folder of APKs with one job, and with two."""
+
+    def analyse(jobs: int) -> float:
         bench.empty_cache()
         command = [*DOIT, "_analyse", *bench.settings, f"dumps={folder}", f"jobs={jobs}"]
-        taken.append(seconds(command, PACKAGE.parent, "analysing"))
-    print(
-        f"{'dumps, two jobs against one':48}{taken[1] / taken[0]:6.2f} ({taken[1]:.1f} s, {taken[0]:.1f} s)"
-    )
+        return seconds(command, PACKAGE.parent, must_say="analysing")
+
+    one_job = analyse(1)
+    two_jobs = analyse(2)
+    title = "dumps, two jobs against one"
+    print(f"{title:48}{two_jobs / one_job:6.2f} ({two_jobs:.1f} s, {one_job:.1f} s)")
 
 
 PARTS = {
@@ -167,7 +159,7 @@ PARTS = {
 }
 
 
-def main() -> None:
+def _options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
         "--scale", type=int, default=5, help="copies of each of the example's games (default: 5)"
@@ -185,20 +177,23 @@ def main() -> None:
     options = parser.parse_args()
     if bool(options.checkout) != bool(options.snapshot):
         parser.error("--checkout and --snapshot go together")
+    return options
+
+
+def _make_bench(folder: Path, options: argparse.Namespace) -> Bench:
+    if options.checkout:
+        python = resolve({"checkout": options.checkout.resolve()}, folder, folder).python
+        checkout, snapshot = copied(folder, options.checkout, options.snapshot)
+    else:
+        python = sys.executable
+        checkout, snapshot = scaled_example(folder, options.scale, options.commits)
+    return Bench(folder, checkout, snapshot, python, options.runs)
+
+
+def main() -> None:
+    options = _options()
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as temporary:
-        folder = Path(temporary)
-        if options.checkout:
-            python = resolve({"checkout": options.checkout.resolve()}, folder, folder).python
-            bench = Bench(
-                folder, *copied(folder, options.checkout, options.snapshot), python, options.runs
-            )
-        else:
-            bench = Bench(
-                folder,
-                *scaled_example(folder, options.scale, options.commits),
-                sys.executable,
-                options.runs,
-            )
+        bench = _make_bench(Path(temporary), options)
         for part in options.only or PARTS:
             PARTS[part](bench)
         if options.dumps:
