@@ -1,4 +1,4 @@
-"""Which facts of the analyses tell two groups of games apart, and whether chance alone would do as well."""
+"""Which facts tell two groups of games apart, and whether chance alone would do as well."""
 
 import random
 import re
@@ -14,123 +14,151 @@ from frameport_eval.core.wording import format_value
 from .model import Contrast, TellingFact
 
 SHUFFLES = 199
-_RARELY = (
-    0.025  # a patch has two contrasts, so chance makes a claim for at most one patch in twenty
-)
-_SHOWN = 3
+# A patch has two contrasts, so chance makes a claim for at most one patch in twenty.
+_SIGNIFICANCE_LEVEL = 0.025
+_MOST_REPORTED = 3
 # Fields that only name a game, or say where and when it was analysed.
 _NAMES = "package|label|title|name|id|size|bytes|path|dir|folder"
 _NAMING = re.compile(rf"(.*[._])?({_NAMES})|(extra\.)?(analysis_)?version(_code)?")
 
 
-class _Fact(NamedTuple):
-    """A statement about games. In each set, a bit stands for a game."""
+class _Division(NamedTuple):
+    """How a statement divides the games. Each field is a set of games, with one bit for each."""
 
     true_of: int
-    known_for: int  # an old analysis may lack the field, which does not make the statement false
+    known_for: int  # an old analysis may lack the fact, which does not make the statement false
 
 
 def contrast(
     between: str, first: Collection[str], second: Collection[str], analyses: Mapping[str, Analysis]
 ) -> Contrast:
-    """Find the facts that best tell the packages of `first` from those of `second`.
+    """Find the statements about facts that best tell the packages of `first` from `second`.
 
-    Some fact always fits. So the games are shuffled between the groups, and a fact's `chance` is the share of shuffles
-    in which the best of all facts does as well.
+    Some statement always fits. So the games are shuffled between the groups, and a statement's
+    `chance` is the share of shuffles in which the best of all statements does as well.
     """
-    facts = _facts([analyses[package] for package in (*sorted(first), *sorted(second))])
-    in_first = (1 << len(first)) - 1
-    strengths = dict(zip(facts, _strengths(facts, in_first), strict=True))
-    bits = [1 << index for index in range(len(first) + len(second))]
-    shuffler = random.Random(0)
-    by_chance = [
-        max(_strengths(facts, sum(shuffler.sample(bits, len(first)))), default=0)
-        for _ in range(SHUFFLES)
-    ]
+    packages = sorted(first) + sorted(second)
+    statements = _statements_by_division([analyses[package] for package in packages])
+    first_group = (1 << len(first)) - 1
+    strengths = dict(zip(statements, _strengths(statements, first_group), strict=True))
+    ranked = [division for division in statements if strengths[division]]
+    ranked.sort(key=lambda division: -strengths[division])
+    best_by_chance = _best_strengths_by_chance(statements, len(first), len(packages))
+
     found: list[TellingFact] = []
-    for fact in sorted(filter(strengths.get, facts), key=lambda fact: -strengths[fact])[:_SHOWN]:
-        chance = (1 + sum(best >= strengths[fact] for best in by_chance)) / (1 + SHUFFLES)
+    for division in ranked[:_MOST_REPORTED]:
+        as_good = [best for best in best_by_chance if best >= strengths[division]]
+        chance = (1 + len(as_good)) / (1 + SHUFFLES)
         if found and chance > 0.5:
             break
         telling = TellingFact(
-            fact=facts[fact][0],
-            same_as=facts[fact][1:],
-            first=[(games & in_first).bit_count() for games in fact],
-            second=[(games & ~in_first).bit_count() for games in fact],
-            lacking=len(bits) - fact.known_for.bit_count(),
+            fact=statements[division][0],
+            same_as=statements[division][1:],
+            first=_counts_within(division, first_group),
+            second=_counts_within(division, ~first_group),
+            lacking=len(packages) - division.known_for.bit_count(),
             chance=chance,
-            beats_chance=chance <= _RARELY,
+            beats_chance=chance <= _SIGNIFICANCE_LEVEL,
         )
         found.append(telling)
     return Contrast(
-        between=between, first=len(first), second=len(second), tried=len(facts), facts=found
+        between=between, first=len(first), second=len(second), tried=len(statements), facts=found
     )
 
 
-def _facts(analyses: Sequence[Analysis]) -> dict[_Fact, list[str]]:
-    """Map each way to divide the games to the statements that do it. One that singles a game out only names it."""
+def _best_strengths_by_chance(
+    divisions: Collection[_Division], group_size: int, games: int
+) -> list[float]:
+    """Draw random groups of this size, and return the strength of the best division for each."""
+    bits = [1 << index for index in range(games)]
+    shuffler = random.Random(0)
+    best = []
+    for _ in range(SHUFFLES):
+        group = sum(shuffler.sample(bits, group_size))
+        best.append(max(_strengths(divisions, group), default=0))
+    return best
+
+
+def _counts_within(division: _Division, group: int) -> list[int]:
+    """Count the group's games that the statement is true of, and those that it is known for."""
+    return [(division.true_of & group).bit_count(), (division.known_for & group).bit_count()]
+
+
+def _statements_by_division(analyses: Sequence[Analysis]) -> dict[_Division, list[str]]:
+    """Map each way to divide the games to the statements that do it."""
+    grouped: dict[_Division, list[str]] = {}
+    for statement, division in _all_statements(analyses).items():
+        false_of = division.known_for & ~division.true_of
+        if division.true_of.bit_count() <= 1 or false_of.bit_count() <= 1:
+            continue  # a statement that singles one game out only names it
+        opposite = _Division(false_of, division.known_for)
+        if opposite not in grouped:
+            grouped.setdefault(division, []).append(statement)
+    return grouped
+
+
+def _all_statements(analyses: Sequence[Analysis]) -> dict[str, _Division]:
+    """Map everything that can be said of these games' facts to how it divides them."""
     true_of: defaultdict[tuple[str, str], int] = defaultdict(int)
     known_for: defaultdict[str, int] = defaultdict(int)
     for index, analysis in enumerate(analyses):
-        for field, value in flat_facts(analysis).items():
-            if isinstance(value, bool) or not _NAMING.fullmatch(field):
-                known_for[field] |= 1 << index
-                for statement in _statements(field, value):
-                    true_of[field, statement] |= 1 << index
-    everyone = (1 << len(analyses)) - 1
-    stated = {
-        statement: _Fact(games, known_for[field]) for (field, statement), games in true_of.items()
-    }
-    stated |= {
-        f"the analysis lacks {field}": _Fact(everyone & ~games, everyone)
-        for field, games in known_for.items()
-    }
-    facts: dict[_Fact, list[str]] = {}
-    for statement, fact in stated.items():
-        opposite = fact._replace(true_of=fact.known_for & ~fact.true_of)
-        if (
-            min(fact.true_of.bit_count(), opposite.true_of.bit_count()) > 1
-            and opposite not in facts
-        ):
-            facts.setdefault(fact, []).append(statement)
-    return facts
+        game = 1 << index
+        for fact, value in flat_facts(analysis).items():
+            if not isinstance(value, bool) and _NAMING.fullmatch(fact):
+                continue
+            known_for[fact] |= game
+            for statement in _statements_about(fact, value):
+                true_of[fact, statement] |= game
+
+    divisions = {}
+    for (fact, statement), games in true_of.items():
+        divisions[statement] = _Division(games, known_for[fact])
+    all_games = (1 << len(analyses)) - 1
+    for fact, games in known_for.items():
+        divisions[f"the analysis lacks {fact}"] = _Division(all_games & ~games, all_games)
+    return divisions
 
 
-def _statements(field: str, value: Value) -> Iterator[str]:
-    """Yield what can be said of a field that has this value."""
+def _statements_about(fact: str, value: Value) -> Iterator[str]:
+    """Yield what can be said of a fact that has this value."""
+    if not value:
+        return
     if value is True:
-        yield "the APK was converted" if field == "converted" else f"{field} is true"
-    elif value:
-        yield f"{field} is set"
+        yield "the APK was converted" if fact == "converted" else f"{fact} is true"
+        return
+    yield f"{fact} is set"
     if isinstance(value, list | dict):
-        subject = "" if field == "libs" else f"{field} "
-        yield from (f"{subject}has {item}" for item in value if isinstance(item, str))
-    elif value and value is not True:
-        yield f"{field} is {format_value(value)}"
-        if major := re.match(r"\d+\.", value if isinstance(value, str) else ""):
-            yield f"{field} starts with {major[0]}"
+        subject = "" if fact == "libs" else f"{fact} "
+        for item in value:
+            if isinstance(item, str):
+                yield f"{subject}has {item}"
+        return
+    yield f"{fact} is {format_value(value)}"
+    if isinstance(value, str) and (major_version := re.match(r"\d+\.", value)):
+        yield f"{fact} starts with {major_version[0]}"
 
 
-def _strengths(facts: Collection[_Fact], group: int) -> list[float]:
-    return [
-        _g_statistic(
-            (true & group).bit_count(),
-            (known & group).bit_count(),
-            true.bit_count(),
-            known.bit_count(),
-        )
-        for true, known in facts
-    ]
+def _strengths(divisions: Collection[_Division], group: int) -> list[float]:
+    """Measure how well each division tells a group from the other games."""
+    strengths = []
+    for true_of, known_for in divisions:
+        true_in_group = (true_of & group).bit_count()
+        in_group = (known_for & group).bit_count()
+        strength = _g_statistic(true_in_group, in_group, true_of.bit_count(), known_for.bit_count())
+        strengths.append(strength)
+    return strengths
 
 
 @cache
-def _g_statistic(both: int, in_group: int, with_fact: int, games: int) -> float:
-    """Measure how far a fact and a group of games are from being independent."""
+def _g_statistic(true_in_group: int, in_group: int, true_in_all: int, games: int) -> float:
+    """Measure how far a statement and a group of games are from being independent."""
 
     def entropy(*counts: int) -> float:
         return sum(number * log(games / number) for number in counts if number)
 
-    joint = entropy(both, in_group - both, with_fact - both, games - in_group - with_fact + both)
-    return round(
-        2 * (entropy(in_group, games - in_group) + entropy(with_fact, games - with_fact) - joint), 9
-    )
+    false_in_group = in_group - true_in_group
+    true_outside = true_in_all - true_in_group
+    false_outside = games - in_group - true_outside
+    separate = entropy(in_group, games - in_group) + entropy(true_in_all, games - true_in_all)
+    joint = entropy(true_in_group, false_in_group, true_outside, false_outside)
+    return round(2 * (separate - joint), 9)

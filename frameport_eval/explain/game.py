@@ -6,84 +6,93 @@ from typing import NamedTuple
 from frameport_eval.builds.changes import items
 from frameport_eval.builds.model import Build, Builds, all_settings
 from frameport_eval.core.records import Analysis, PlayerBuild
+from frameport_eval.fit.lacking import facts_lacked
 from frameport_eval.fit.model import Reading
 from frameport_eval.score.evaluation import Inputs
-from frameport_eval.score.model import Decision, ScoredGame
+from frameport_eval.score.model import Calendar, Decision, ScoredGame
 from frameport_eval.score.names import named_patches
 from frameport_eval.score.outcomes import standing
 from frameport_eval.score.signature import STATUS
 from frameport_eval.score.truth import introduced
 
-from .model import Difference, ExplainedDecision, GameStory, Player, RecipeDetails, SketchBuild
+from .model import (
+    Difference,
+    ExplainedDecision,
+    GameStory,
+    Pick,
+    Player,
+    RecipeDetails,
+    SketchBuild,
+)
 
 
 class GameAnswers(NamedTuple):
-    """What the engine and the files have said of one game, and of the builds."""
+    """What the engine and the recipe's file say about one game."""
 
-    picks: Mapping[str, str]
-    readings: Mapping[str, Reading]
+    picks: Mapping[str, str]  # an opt-in patch -> why the rules suggest it
+    readings: Mapping[str, Reading]  # by patch
     builds: Builds
-    build_reasons: Mapping[str, dict[str, str]]
+    build_reasons: dict[str, str]  # a patch -> why the game's build has it
     analysis: Analysis  # what it was built from: its own, or else a sketch
     details: RecipeDetails | None
-    typos: Mapping[str, str]
+    typos: Mapping[str, str]  # a misspelt fact -> the nearest real one
 
 
-def reason(verdict: Decision, picks: Mapping[str, str], reading: Reading | None) -> str:
-    """Say why the rules made a decision, or did not. `picks` holds the engine's own words for this game."""
-    made = verdict["got"] is not None
-    if verdict["decision"] == STATUS:
-        return (
-            "The rules call the game unsupported."
-            if made
-            else "The rules take the game for supported."
-        )
-    if verdict["kind"] == "remove":
-        return (
-            "The engine drops this default."
-            if made
-            else "The recipe removes this default; the engine keeps it."
-        )
-    if made:
-        return (
-            picks.get(verdict["patch"])
-            or (reading["reason"] if reading else "")
-            or "The engine gives no reason."
-        )
-    if reading and reading["fires"] and not reading["applies"]:
+def reason(decision: Decision, picks: Mapping[str, str], reading: Reading | None) -> str:
+    """Say why the rules made a decision, or did not.
+
+    `picks` holds the engine's own reasons for this game. `reading` is None if no rule was run.
+    """
+    is_made = decision["got"] is not None
+    if decision["decision"] == STATUS:
+        if is_made:
+            return "The rules call the game unsupported."
+        return "The rules take the game for supported."
+    if decision["kind"] == "remove":
+        if is_made:
+            return "The engine drops this default."
+        return "The recipe removes this default; the engine keeps it."
+    if is_made:
+        return _why_made(decision["patch"], picks, reading)
+    if reading:
+        return _why_not_made(reading)
+    if decision["kind"] == "flag":
+        return "The rules do not suggest it."
+    return "The checkout has no such patch."
+
+
+def _why_made(patch: str, picks: Mapping[str, str], reading: Reading | None) -> str:
+    if picks.get(patch):
+        return picks[patch]
+    if reading and reading["reason"]:
+        return reading["reason"]
+    return "The engine gives no reason."
+
+
+def _why_not_made(reading: Reading) -> str:
+    if reading["fires"] and not reading["applies"]:
         return "The rule fires, but applies() says no."
-    if reading and reading["fires"]:
-        return f"The rule fires, but the engine does not make this decision. {reading['reason']}".strip()
-    if not reading:
-        return (
-            "The rules do not suggest it."
-            if verdict["kind"] == "flag"
-            else "The checkout has no such patch."
-        )
-    return (
-        "No rule looks for it."
-        if reading["idle"]
-        else f"The rule does not fire. {reading['reason']}".strip()
-    )
+    if reading["fires"]:
+        summary = "The rule fires, but the engine does not make this decision."
+    elif reading["idle"]:
+        return "No rule looks for it."
+    else:
+        summary = "The rule does not fire."
+    return f"{summary} {reading['reason']}".strip()
 
 
 def game_story(
     package: str, inputs: Inputs, scored: ScoredGame | None, answers: GameAnswers
 ) -> GameStory:
-    recipe, game, calendar = inputs.recipes.get(package), inputs.games.get(package), inputs.calendar
-    decisions: list[ExplainedDecision] = []
-    for verdict in scored["decisions"] if scored else ():
-        reading = answers.readings.get(verdict["patch"])
-        why = reason(verdict, answers.picks, reading)
-        if verdict["outcome"] == "missed" and reading and reading["lacking"]:
-            why += f" The analysis lacks {', '.join(reading['lacking'])}."
-        day = introduced(verdict["patch"], calendar) if reading else None
-        decisions.append({**verdict, "introduced": day, "reason": why})
-    build = answers.builds.games.get(package)
-    if build and "settings" in build:
-        build = {**build, "settings": all_settings({**build, "delivery": answers.builds.delivery})}
-    build_reasons = answers.build_reasons.get(package, {})
-    lacking = sorted({fact for reading in answers.readings.values() for fact in reading["lacking"]})
+    """Return all that is known of a game. `scored` is None if it lacks a recipe or an analysis."""
+    recipe = inputs.recipes.get(package)
+    game = inputs.games.get(package)
+    decisions = scored["decisions"] if scored else []
+    lacking = sorted(facts_lacked(answers.readings.values()))
+    build = _build_with_all_settings(package, answers.builds)
+    sketch = None
+    if not game:
+        sketch = SketchBuild(analysis=answers.analysis, build=build, reasons=answers.build_reasons)
     return {
         "kind": "game",
         "package": package,
@@ -94,42 +103,66 @@ def game_story(
         "status": recipe["status"] if recipe else "",
         "split": scored["split"] if scored else None,
         "standing": standing(scored) if scored else None,
-        "converted": bool(game and game["converted"]),
-        "verified": (recipe["verified"] if recipe else None) or None,
-        "updated": (recipe["updated"] if recipe else None) or None,
+        "converted": game["converted"] if game else False,
+        "verified": recipe["verified"] if recipe and recipe["verified"] else None,
+        "updated": recipe["updated"] if recipe and recipe["updated"] else None,
         "listed": sorted(named_patches(recipe)) if recipe else [],
-        "decisions": decisions,
-        "picks": [
-            {"patch": p, "introduced": introduced(p, calendar), "reason": why}
-            for p, why in sorted(answers.picks.items())
-        ],
+        "decisions": [_explained(decision, answers, inputs.calendar) for decision in decisions],
+        "picks": _dated_picks(answers.picks, inputs.calendar),
         "lacking": lacking,
         "build": build if game else None,
-        "build_reasons": build_reasons if game else {},
+        "build_reasons": answers.build_reasons if game else {},
         "builds_unknown": answers.builds.unknown,
         "recipe": answers.details,
-        "version": str(answers.analysis.get("version") or "").encode("utf-8", "replace").decode(),
-        "sketch": None
-        if game
-        else SketchBuild(analysis=answers.analysis, build=build, reasons=build_reasons),
+        "version": _game_version(answers.analysis),
+        "sketch": sketch,
         "misspelt": {fact: answers.typos[fact] for fact in lacking if fact in answers.typos},
     }
+
+
+def _explained(decision: Decision, answers: GameAnswers, calendar: Calendar) -> ExplainedDecision:
+    """Return the decision with its reason and its patch's intro date."""
+    reading = answers.readings.get(decision["patch"])
+    why = reason(decision, answers.picks, reading)
+    if not reading:
+        return {**decision, "introduced": None, "reason": why}
+    if decision["outcome"] == "missed" and reading["lacking"]:
+        why += f" The analysis lacks {', '.join(reading['lacking'])}."
+    return {**decision, "introduced": introduced(decision["patch"], calendar), "reason": why}
+
+
+def _dated_picks(picks: Mapping[str, str], calendar: Calendar) -> list[Pick]:
+    return [
+        Pick(patch=patch, introduced=introduced(patch, calendar), reason=picks[patch])
+        for patch in sorted(picks)
+    ]
+
+
+def _build_with_all_settings(package: str, builds: Builds) -> Build | None:
+    """Return the game's build, with the adapter settings that are at their defaults too."""
+    build = builds.games.get(package)
+    if not build or "settings" not in build:
+        return build
+    return {**build, "settings": all_settings({**build, "delivery": builds.delivery})}
+
+
+def _game_version(analysis: Analysis) -> str:
+    """Return the analysed game's version, without any character that UTF-8 cannot hold."""
+    version = str(analysis.get("version") or "")
+    return version.encode("utf-8", "replace").decode()
 
 
 def player_story(theirs: PlayerBuild | None, today: Build | None) -> Player:
     """Compare the build in a bug report with today's."""
     if not theirs or not today or today["crash"]:
         return {"build": theirs, "differences": None}
-    player = items(theirs)
-    now = items(today)
-    differing = sorted(
-        item for item in player.keys() | now.keys() if player.get(item) != now.get(item)
-    )
-    differences = [
-        Difference(item=item, player=player.get(item), today=now.get(item)) for item in differing
-    ]
-    # The player's own values are the likeliest cause of a report, so what they only lack comes last.
-    return {
-        "build": theirs,
-        "differences": sorted(differences, key=lambda one: one["player"] is None),
-    }
+    their_items = items(theirs)
+    todays_items = items(today)
+    differences = []
+    for item in sorted(their_items.keys() | todays_items.keys()):
+        pair = Difference(item=item, player=their_items.get(item), today=todays_items.get(item))
+        if pair["player"] != pair["today"]:
+            differences.append(pair)
+    # The player's own values are the likeliest cause of a report, so what they lack comes last.
+    differences.sort(key=lambda difference: difference["player"] is None)
+    return {"build": theirs, "differences": differences}

@@ -1,4 +1,4 @@
-"""What `explain` knows of a game or a patch. These are its JSON too: add keys, never rename them."""
+"""The JSON of `explain`, for a game or a patch. Add keys, but never rename them."""
 
 from typing import TypedDict
 
@@ -9,13 +9,14 @@ from frameport_eval.score.model import Decision
 
 
 class ExplainedDecision(Decision):
-    introduced: (
-        str | None
-    )  # a date, "unknown" or "uncommitted"; None if the checkout has no such patch
+    # A date, "unknown" or "uncommitted". None if the checkout has no such patch.
+    introduced: str | None
     reason: str
 
 
 class Pick(TypedDict):
+    """An opt-in patch that the rules suggest."""
+
     patch: str
     introduced: str
     reason: str
@@ -54,9 +55,7 @@ class GameStory(TypedDict):
     listed: list[str]  # the patches that its recipe names
     decisions: list[ExplainedDecision]
     picks: list[Pick]  # the rules' opt-in picks
-    lacking: list[
-        str
-    ]  # facts that the rules of its decisions read, and that its analysis does not have
+    lacking: list[str]  # facts that its decisions' rules read, and its analysis does not have
     build: Build | None
     build_reasons: dict[str, str]
     builds_unknown: str
@@ -67,7 +66,7 @@ class GameStory(TypedDict):
 
 
 class Difference(TypedDict):
-    """One item of a build: a patch, `alt:<patch>` or a flag. A side that lacks it is None."""
+    """One item of a build: a patch, `alt:<patch>` or a flag. None means that it is absent."""
 
     item: str
     player: Value
@@ -98,6 +97,8 @@ class FullGameStory(GameStory):
 
 
 class PatchCase(TypedDict):
+    """One game in a `Group`."""
+
     package: str
     title: str
     decision: str | None
@@ -130,24 +131,25 @@ class EngineEvidence(TypedDict):
 
 
 class TellingFact(TypedDict):
-    """A fact that is commoner in one group of games than in another."""
+    """A statement about a fact that is true more often in one group of games than in another."""
 
-    fact: str
-    same_as: list[str]  # other facts that are true of just the same games
-    first: list[
-        int
-    ]  # how many games of the first group it is true of, and for how many it is known
+    fact: str  # the statement, such as "has libvlc.so"
+    same_as: list[str]  # other statements that are true of just the same games
+    first: list[int]  # of the first group's games: how many it is true of, and known for
     second: list[int]
     lacking: int  # the games whose analysis does not say
-    chance: float  # how often some fact does as well when the games are shuffled
+    chance: float  # how often some statement does as well when the games are shuffled
     beats_chance: bool
 
 
 class Contrast(TypedDict):
-    between: str  # "need": the games that need the patch, and the others; "pick": the right picks, and the wrong ones
-    first: int
+    """What tells two groups of games apart."""
+
+    # "need": the games that need the patch, and the others. "pick": the right and the wrong picks.
+    between: str
+    first: int  # the size of each group
     second: int
-    tried: int  # facts
+    tried: int  # how many statements
     facts: list[TellingFact]  # the best first
 
 
@@ -180,8 +182,8 @@ class PatchStory(TypedDict):
     fits: list[dict[str, str]]  # package and title of its candidates, but for the wrong ones
     fits_elsewhere: int  # the recipes outside the split that it fits; the fit report has those too
     contrasts: list[Contrast]
-    inherited: bool  # by all that it fits
-    unanalysed: int  # recipes that list it
+    inherited: bool  # every recipe that it fits gets it without listing it
+    unanalysed: int  # how many recipes list it but have no analysis
     unanalysed_by_engine: list[EngineEvidence]
     analyses: int  # in the snapshot
     in_builds: InBuilds | None  # None if the checkout has no such patch

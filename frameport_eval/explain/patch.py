@@ -1,15 +1,15 @@
 """What one patch's rule does across the games."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from frameport_eval.core.records import Analysis, Reasons
+from frameport_eval.core.records import Analysis, Choices, Reasons, Value
 from frameport_eval.fit.candidates import proposals
 from frameport_eval.fit.lacking import lacking_facts
 from frameport_eval.fit.model import Reading
 from frameport_eval.score.evaluation import Inputs, score_games, supported
-from frameport_eval.score.model import ScoredGame
+from frameport_eval.score.model import Decision, ScoredGame
 from frameport_eval.score.names import named_patches
 from frameport_eval.score.outcomes import GAPS
 from frameport_eval.score.split import within
@@ -21,64 +21,63 @@ from .model import Contrast, EngineEvidence, Group, InBuilds, PatchCase, PatchSt
 
 BY_DEFAULT = "on by default"
 NEITHER = "neither wanted nor got"
-_ORDER = ("wrong", "missed", "right", "newer", "inherited", BY_DEFAULT, NEITHER)
+_OUTCOME_ORDER = ("wrong", "missed", "right", "newer", "inherited", BY_DEFAULT, NEITHER)
 
 
 class Evidence(NamedTuple):
-    """What the engine has said. `readings` cover every analysed game."""
+    """What the engine says about a patch. The defaults are for one that the checkout lacks."""
 
-    reasons: Mapping[str, Reasons]
+    reasons: Mapping[str, Reasons]  # by package
     analyses: Mapping[str, Analysis]
-    rule: Place | None = None  # this and the rest stay empty if the checkout has no such patch
+    rule: Place | None = None
     named_at: Place | None = None
-    readings: Mapping[str, Reading] = {}
-    typos: Mapping[str, str] = {}
-    by_key: Collection[str] = ()  # the recipes that switch it on with a key of its own
+    readings: Mapping[str, Reading] = {}  # by package, for every analysed game
+    typos: Mapping[str, str] = {}  # a misspelt fact -> the nearest real one
+    enabled_by_key: Collection[str] = ()  # packages whose recipe has a key that switches it on
     in_builds: InBuilds | None = None
 
 
+class _GroupKey(NamedTuple):
+    """What the games of a `Group` have in common."""
+
+    apart: str
+    outcome: str
+    reason: str
+
+
 def patch_story(patch: str, split: str, inputs: Inputs, evidence: Evidence) -> PatchStory:
-    scored = score_games(inputs)
-    games = [game for game in scored if within(split, game["split"])]
+    """Return all that is known of a patch, for the games of one split."""
+    all_games = score_games(inputs)
+    games = [game for game in all_games if within(split, game["split"])]
+    supported_games = supported(games)
+    readings = []
+    if evidence.readings:
+        readings = [evidence.readings[game["package"]] for game in supported_games]
     groups = _groups(patch, games, inputs, evidence)
-    readings = [
-        evidence.readings[game["package"]] for game in supported(games) if evidence.readings
-    ]
-    idle = [
-        reading["idle"] for reading in evidence.readings.values() if reading["idle"] is not None
-    ]
-    proposed = proposals(inputs.recipes, inputs.rules, evidence.reasons)
+    all_fitting = _fitting_packages(patch, all_games, inputs, evidence)
+    fitting = [game for game in games if game["package"] in all_fitting]
+    fitting_recipes = [inputs.recipes[game["package"]] for game in fitting]
     registry = inputs.rules["registry"]
-    every_fit = {
-        package for package, proposal in proposed.items() if patch in proposal["additions"]
-    }
-    every_fit -= {game["package"] for game in scored if _is_wrong(patch, game)}
-    fits = [game for game in games if game["package"] in every_fit]
-    choices = [suggestion["got"] for suggestion in inputs.rules["suggestions"].values()]
-    outcomes = Counter(
-        group["outcome"] for group in groups if not group["apart"] for _ in group["cases"]
-    )
-    by_engine = _unanalysed_by_engine(patch, inputs, evidence.by_key)
+    suggestions = inputs.rules["suggestions"].values()
+    by_engine = _unanalysed_by_engine(patch, inputs, evidence.enabled_by_key)
     return {
         "kind": "patch",
         "patch": patch,
         "split": split,
         "rule": evidence.rule,
         "named_at": evidence.named_at,
-        "has_rule": bool(evidence.rule) and not (idle and all(idle)),
+        "has_rule": _has_rule(evidence),
         "introduced": introduced(patch, inputs.calendar),
-        "games": len(supported(games)),
-        "fires": sum(reading["fires"] for reading in readings),
-        "picked": any(patch in got["patches"] or patch in got["alt"] for got in choices),
+        "games": len(supported_games),
+        "fires": len([reading for reading in readings if reading["fires"]]),
+        "picked": any(_includes(suggestion["got"], patch) for suggestion in suggestions),
         "lacking": lacking_facts(readings, evidence.analyses, evidence.typos),
-        "outcomes": dict(outcomes),
+        "outcomes": _count_outcomes(groups),
         "groups": groups,
-        "fits": [{"package": game["package"], "title": game["title"]} for game in fits],
-        "fits_elsewhere": len(every_fit) - len(fits),
-        "contrasts": _contrasts(patch, supported(games), inputs, evidence),
-        "inherited": all(
-            is_inherited(patch, inputs.recipes[game["package"]], registry) for game in fits
-        ),
+        "fits": [{"package": game["package"], "title": game["title"]} for game in fitting],
+        "fits_elsewhere": len(all_fitting) - len(fitting),
+        "contrasts": _contrasts(patch, supported_games, inputs, evidence),
+        "inherited": all(is_inherited(patch, recipe, registry) for recipe in fitting_recipes),
         "unanalysed": sum(engine["listing"] for engine in by_engine),
         "unanalysed_by_engine": by_engine,
         "analyses": len(evidence.analyses),
@@ -86,66 +85,101 @@ def patch_story(patch: str, split: str, inputs: Inputs, evidence: Evidence) -> P
     }
 
 
-def _is_wrong(patch: str, game: ScoredGame) -> bool:
-    """Whether the dated score calls the rules' pick of the patch for this game wrong."""
-    own = (one for one in game["decisions"] if one["patch"] == patch and one["kind"] == "add")
-    return any(verdict["outcome"] == "wrong" for verdict in own)
+def _includes(choices: Choices, patch: str) -> bool:
+    return patch in choices["patches"] or patch in choices["alt"]
+
+
+def _decisions_on(patch: str, game: ScoredGame) -> list[Decision]:
+    return [decision for decision in game["decisions"] if decision["patch"] == patch]
+
+
+def _has_rule(evidence: Evidence) -> bool:
+    """Whether the patch exists, and its detect() is not known to do nothing for every game."""
+    if not evidence.rule:
+        return False
+    tried = [reading for reading in evidence.readings.values() if reading["idle"] is not None]
+    if not tried:
+        return True
+    return not all(reading["idle"] for reading in tried)
+
+
+def _fitting_packages(
+    patch: str, games: Iterable[ScoredGame], inputs: Inputs, evidence: Evidence
+) -> set[str]:
+    """Return the packages that the patch is a candidate for, unless that pick is scored wrong."""
+    proposed = proposals(inputs.recipes, inputs.rules, evidence.reasons)
+    packages = {package for package in proposed if patch in proposed[package]["additions"]}
+    for game in games:
+        for decision in _decisions_on(patch, game):
+            if decision["kind"] == "add" and decision["outcome"] == "wrong":
+                packages.discard(game["package"])
+    return packages
 
 
 def _contrasts(
     patch: str, games: Iterable[ScoredGame], inputs: Inputs, evidence: Evidence
 ) -> list[Contrast]:
-    """Contrast the games that need the patch with the others, and the rules' right picks with their wrong ones.
-
-    Games of the other platform are left out, and so are those whose recipe could not have listed the pick.
-    """
+    """Contrast the games that need the patch with the others, and right picks with wrong ones."""
     analyses = {}
-    values = {}  # of the games whose recipe wants it
-    picked = set()
-    wrong = set()
+    wanted_values: dict[str, Value] = {}  # for the games whose recipe wants the patch
+    right_picks = set()
+    wrong_picks = set()
     for game in games:
         package = game["package"]
-        outcomes = {
-            verdict["outcome"] for verdict in game["decisions"] if verdict["patch"] == patch
-        }
-        if inputs.recipes[package]["pc"] != patch.startswith("pcvr.") or not outcomes.isdisjoint(
-            GAPS
-        ):
-            continue
-        analyses[package] = {
-            "converted": inputs.games[package]["converted"],
-            **evidence.analyses[package],
-        }
+        recipe = inputs.recipes[package]
+        outcomes = {decision["outcome"] for decision in _decisions_on(patch, game)}
+        if recipe["pc"] != patch.startswith("pcvr."):
+            continue  # the patch is for the other platform
+        if outcomes.intersection(GAPS):
+            continue  # its recipe could not have listed the pick
+        analyses[package] = {"converted": game["converted"], **evidence.analyses[package]}
         suggestion = inputs.rules["suggestions"][package]
-        want = wanted(inputs.recipes[package], suggestion, inputs.rules["registry"])
-        if patch in want["patches"] or patch in want["alt"] or package in evidence.by_key:
-            values[package] = want["patches"].get(patch, {}).get("value", True)
-        if patch in suggestion["got"]["patches"] or patch in suggestion["got"]["alt"]:
-            picked.add(package)
-            if package not in values or "wrong" in outcomes:
-                wrong.add(package)
-    # Where some recipes switch a setting on, those that switch it off do not need it.
-    need = {package for package, value in values.items() if value} or set(values)
-    groups = {"need": (need, analyses.keys() - need), "pick": (picked - wrong, wrong)}
-    if groups["pick"] == groups["need"]:
-        del groups["pick"]
-    return [contrast(between, *pair, analyses) for between, pair in groups.items() if all(pair)]
+        want = wanted(recipe, suggestion, inputs.rules["registry"])
+        if _includes(want, patch) or package in evidence.enabled_by_key:
+            wanted_values[package] = want["patches"].get(patch, {}).get("value", True)
+        if not _includes(suggestion["got"], patch):
+            continue
+        if package in wanted_values and "wrong" not in outcomes:
+            right_picks.add(package)
+        else:
+            wrong_picks.add(package)
+
+    needing = _needing(wanted_values)
+    not_needing = analyses.keys() - needing
+    found = []
+    if needing and not_needing:
+        found.append(contrast("need", needing, not_needing, analyses))
+    is_same_contrast = right_picks == needing and wrong_picks == not_needing
+    if right_picks and wrong_picks and not is_same_contrast:
+        found.append(contrast("pick", right_picks, wrong_picks, analyses))
+    return found
+
+
+def _needing(wanted_values: Mapping[str, Value]) -> set[str]:
+    """Return the packages that need a patch, from the value that each one's recipe gives it.
+
+    Where some recipes switch a setting on, those that switch it off do not need it.
+    """
+    switched_on = {package for package, value in wanted_values.items() if value}
+    return switched_on if switched_on else set(wanted_values)
 
 
 def _unanalysed_by_engine(
-    patch: str, inputs: Inputs, by_key: Collection[str]
+    patch: str, inputs: Inputs, enabled_by_key: Collection[str]
 ) -> list[EngineEvidence]:
-    """Count the unanalysed recipes that list the patch, for every engine that any declares: none is evidence too."""
+    """Count the unanalysed recipes that list the patch, by the engine that they declare.
+
+    An engine is there even if none of its recipes lists the patch, since that is evidence too.
+    """
     found: dict[str, EngineEvidence] = {}
     for package, recipe in inputs.recipes.items():
         if package in inputs.games:
             continue
         name = recipe["engine"].strip()
-        engine = found.setdefault(
-            name.casefold(), EngineEvidence(engine=name, recipes=0, listing=0, listed_by=[])
-        )
+        empty = EngineEvidence(engine=name, recipes=0, listing=0, listed_by=[])
+        engine = found.setdefault(name.casefold(), empty)
         engine["recipes"] += 1
-        if patch in named_patches(recipe) or package in by_key:
+        if patch in named_patches(recipe) or package in enabled_by_key:
             engine["listing"] += 1
             engine["listed_by"].append({"package": package, "title": recipe["title"]})
     return sorted(
@@ -157,34 +191,63 @@ def _unanalysed_by_engine(
 def _groups(
     patch: str, games: Sequence[ScoredGame], inputs: Inputs, evidence: Evidence
 ) -> list[Group]:
-    """Group the games by why they are scored apart, by their outcome for the patch, and by the reason for it."""
-    grouped: defaultdict[tuple[str, str, str], list[PatchCase]] = defaultdict(list)
+    """Group the games by why they are scored apart, by their outcome, and by the reason for it."""
+    grouped: defaultdict[_GroupKey, list[PatchCase]] = defaultdict(list)
     for game in games:
-        package = game["package"]
-        unsupported = "unsupported" if game["status"] == "unsupported" else ""
-        reading = evidence.readings.get(package)
-        facts, lacking = (reading["facts"], reading["lacking"]) if reading else (None, [])
-        case = PatchCase(
-            package=package, title=game["title"], decision=None, facts=facts, lacking=lacking
-        )
-        verdicts = [verdict for verdict in game["decisions"] if verdict["patch"] == patch]
-        for verdict in verdicts:
-            apart = unsupported or ("runtime" if verdict["runtime"] else "")
-            why = reason(verdict, evidence.reasons[package]["picks"], reading)
-            grouped[apart, verdict["outcome"], why].append(
-                {**case, "decision": verdict["decision"]}
-            )
-        if verdicts or unsupported:
-            continue
-        if patch in inputs.rules["suggestions"][package]["got"]["patches"]:
-            grouped["", BY_DEFAULT, reading["reason"] if reading else ""].append(case)
-        else:
-            grouped["", NEITHER, ""].append(case)
+        for key, case in _cases(patch, game, inputs, evidence):
+            grouped[key].append(case)
     groups = [
-        Group(apart=apart, outcome=outcome, reason=why, games=len(cases), cases=cases)
-        for (apart, outcome, why), cases in grouped.items()
+        Group(
+            apart=key.apart, outcome=key.outcome, reason=key.reason, games=len(cases), cases=cases
+        )
+        for key, cases in grouped.items()
     ]
-    return sorted(
-        groups,
-        key=lambda one: (one["apart"], _ORDER.index(one["outcome"]), -one["games"], one["reason"]),
+    return sorted(groups, key=_group_order)
+
+
+def _group_order(group: Group) -> tuple[str, int, int, str]:
+    return group["apart"], _OUTCOME_ORDER.index(group["outcome"]), -group["games"], group["reason"]
+
+
+def _cases(
+    patch: str, game: ScoredGame, inputs: Inputs, evidence: Evidence
+) -> Iterator[tuple[_GroupKey, PatchCase]]:
+    """Yield a case for each of a game's decisions on the patch, with the group that it is in.
+
+    A supported game that has no such decision yields one case too.
+    """
+    package = game["package"]
+    reading = evidence.readings.get(package)
+    case = PatchCase(
+        package=package,
+        title=game["title"],
+        decision=None,
+        facts=reading["facts"] if reading else None,
+        lacking=reading["lacking"] if reading else [],
     )
+    decisions = _decisions_on(patch, game)
+    for decision in decisions:
+        why = reason(decision, evidence.reasons[package]["picks"], reading)
+        key = _GroupKey(_why_scored_apart(game, decision), decision["outcome"], why)
+        yield key, {**case, "decision": decision["decision"]}
+    if decisions or game["status"] == "unsupported":
+        return
+    if patch in inputs.rules["suggestions"][package]["got"]["patches"]:
+        yield _GroupKey("", BY_DEFAULT, reading["reason"] if reading else ""), case
+    else:
+        yield _GroupKey("", NEITHER, ""), case
+
+
+def _why_scored_apart(game: ScoredGame, decision: Decision) -> str:
+    if game["status"] == "unsupported":
+        return "unsupported"
+    return "runtime" if decision["runtime"] else ""
+
+
+def _count_outcomes(groups: Iterable[Group]) -> dict[str, int]:
+    """Count the games with each outcome, without those that are scored apart."""
+    counts: Counter[str] = Counter()
+    for group in groups:
+        if not group["apart"]:
+            counts[group["outcome"]] += group["games"]
+    return dict(counts)

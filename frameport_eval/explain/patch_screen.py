@@ -1,8 +1,8 @@
 """The screen of `explain PATCH`."""
 
-import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from frameport_eval.core.output.blocks import BlankLine, Block, Heading, Line, Styled
 from frameport_eval.core.output.brief import Brief
@@ -10,146 +10,105 @@ from frameport_eval.core.wording import clip, count, distinct_titles, join_limit
 from frameport_eval.fit.lacking import lacking_line
 from frameport_eval.score.outcomes import FAULTS, OUTCOME_STYLES
 
-from .game_screen import OUTCOME_NAMES, fact_text
-from .model import Contrast, Group, InBuilds, PatchCase, PatchStory
+from .model import Contrast, Group, InBuilds, PatchCase, PatchStory, TellingFact
 from .patch import NEITHER
+from .wording import LONGEST_VALUE, fact_text, outcome_text
 
-ROWS = 12
-_GAMES_NAMED = 6
-_OUTCOMES = {**OUTCOME_NAMES, NEITHER: "left out by both the recipe and the rules"}
-_CONTRASTS = {  # a title, and the words for each group
-    "need": (
-        "What tells the {} that need it from the {} that do not",
-        "that need it",
-        "that do not",
+# What is shown without `verbose`.
+_MOST_ROWS = 12
+_MOST_TITLES = 12
+_MOST_IN_HEADER = 6
+_MOST_FACTS = 8
+_LONGEST_FACT = 60  # characters
+
+
+class _ContrastWords(NamedTuple):
+    title: str  # takes the size of each group
+    first: str
+    second: str
+
+
+_CONTRAST_WORDS = {
+    "need": _ContrastWords(
+        "What tells the {} that need it from the {} that do not", "that need it", "that do not"
     ),
-    "pick": (
-        "Where the rules pick it, what tells the {} right from the {} wrong",
-        "right",
-        "wrong",
+    "pick": _ContrastWords(
+        "Where the rules pick it, what tells the {} right from the {} wrong", "right", "wrong"
     ),
 }
 
 
 def patch(story: PatchStory, verbose: bool) -> Iterator[Block]:
+    """Draw all that is known of a patch."""
     yield Heading(story["patch"], 1)
+    yield from _source_places(story)
+    yield Line(f"Introduced: {story['introduced']}.")
+    if story["in_builds"]:
+        yield from _in_builds(story["in_builds"], verbose)
+    if story["analyses"]:
+        yield from _analysed(story, verbose)
+    else:
+        yield Line(
+            "There are no analyses, so no rule was run. To see what it does, set snapshot or dumps."
+        )
+    yield from _unanalysed(story, verbose)
+
+
+def _join(names: Sequence[str], limit: int, verbose: bool, unnamed: int = 0) -> str:
+    """Join the first few names, or all of them if `verbose`."""
+    return join_limited(names, len(names) if verbose else limit, unnamed)
+
+
+def _source_places(story: PatchStory) -> Iterator[Line]:
+    """Say where the patch's rule and its id are in the source."""
     rule = story["rule"]
+    named_at = story["named_at"]
     if not rule:
         yield Line("The checkout has no such patch, though recipes list it.")
     elif story["has_rule"]:
         yield Line(f"Rule: {rule['file']}:{rule['line']}", wrap=False)
-    named = story["named_at"]
-    if not named and not story["has_rule"]:
-        named = rule
-    if named:
-        yield Line(f"Named at: {named['file']}:{named['line']}", wrap=False)
-    yield Line(f"Introduced: {story['introduced']}.")
-    if story["in_builds"]:
-        yield from _in_builds(story["in_builds"], verbose)
-    if not story["analyses"]:
-        yield Line(
-            "There are no analyses, so no rule was run. To see what it does, set snapshot or dumps."
-        )
-    else:
-        if rule:
-            yield _firing(story)
-        yield from map(lacking_line, story["lacking"])
-        yield from _games(story, verbose)
-    yield from _unanalysed(story, verbose)
+    elif not named_at:
+        named_at = rule
+    if named_at:
+        yield Line(f"Named at: {named_at['file']}:{named_at['line']}", wrap=False)
 
 
-def _in_builds(found: InBuilds, verbose: bool) -> Iterator[Line]:
-    limit = sys.maxsize if verbose else _GAMES_NAMED
-    pins = [f"{package} at {revision}" for package, revision in found["pins"].items()]
-    pinned = f" Pinned: {join_limited(pins, limit)}." if pins else ""
-    yield Line(f"Revision: {found['revision']}.{pinned}")
-    if found["unknown"]:
-        yield Line(f"Builds are unknown, since {found['unknown']}.")
-    elif found["games"]:
-        titles = list(distinct_titles(found["named"]).values())
-        names = join_limited(titles, limit, found["games"] - len(titles))
-        yield Line(f"In the build of {count(found['games'], 'game')}: {names}.")
+def _in_builds(builds: InBuilds, verbose: bool) -> Iterator[Line]:
+    revision = f"Revision: {builds['revision']}."
+    pins = [f"{package} at {pinned}" for package, pinned in builds["pins"].items()]
+    if pins:
+        revision += f" Pinned: {_join(pins, _MOST_IN_HEADER, verbose)}."
+    yield Line(revision)
+    if builds["unknown"]:
+        yield Line(f"Builds are unknown, since {builds['unknown']}.")
+    elif builds["games"]:
+        titles = list(distinct_titles(builds["named"]).values())
+        names = _join(titles, _MOST_IN_HEADER, verbose, unnamed=builds["games"] - len(titles))
+        yield Line(f"In the build of {count(builds['games'], 'game')}: {names}.")
     else:
         yield Line("It is in no game's build.")
 
 
-def _games(story: PatchStory, verbose: bool) -> Iterator[Block]:
-    titles = distinct_titles(case for group in story["groups"] for case in group["cases"])
-    right: Counter[str] = Counter()
+def _analysed(story: PatchStory, verbose: bool) -> Iterator[Block]:
+    """Draw what the rule does for the analysed games."""
+    cases = []
     for group in story["groups"]:
-        if group["outcome"] == "right":
-            right[group["apart"]] += group["games"]
-    for group in story["groups"]:
-        if verbose or group["outcome"] != "right":
-            yield from _group(group, story["patch"], titles, verbose)
-        elif group["apart"] in right:  # once, whatever the reasons
-            yield _heading(group, right.pop(group["apart"]))
+        cases += group["cases"]
+    titles = distinct_titles(cases)
+    if story["rule"]:
+        yield _firing(story)
+    yield from map(lacking_line, story["lacking"])
+    yield from _groups(story, titles, verbose)
     for contrast in story["contrasts"]:
         yield from _contrast(contrast, verbose)
     yield BlankLine()
-    fits = [titles.get(game["package"], game["title"]) for game in story["fits"]]
-    limit = len(fits) if verbose else ROWS
-    names = f": {join_limited(fits, limit)}" if fits else ""
-    needless = " They inherit it, so none needs it added." if fits and story["inherited"] else ""
-    yield Line(f"It would fit {count(len(fits), 'recipe')}{names}.{needless}")
-    if others := story["fits_elsewhere"]:
-        yield Line(
-            f"It would fit {others} more outside the {story['split']} split, which fit-report counts too."
-        )
-
-
-def _contrast(contrast: Contrast, verbose: bool) -> Iterator[Block]:
-    """Draw the facts that tell two groups of games apart; if `verbose`, the runners-up too."""
-    title, first, second = _CONTRASTS[contrast["between"]]
-    yield Heading(title.format(count(contrast["first"], "game"), contrast["second"]))
-    telling = [one for one in contrast["facts"] if one["beats_chance"]]
-    if not telling:
-        yield Line("No fact does better than chance often would.")
-    for one in contrast["facts"] if verbose else telling:
-        counts = "{} of {} {}, {} of {} {}".format(*one["first"], first, *one["second"], second)
-        lacking = (
-            f"; {count(one['lacking'], 'analysis does', 'analyses do')} not say"
-            if one["lacking"]
-            else ""
-        )
-        yield Line(f"  {clip(one['fact'], 200)}: {counts}{lacking}")
-        if one["same_as"]:
-            yield Line(
-                Styled(
-                    f"      true of the same games: {clip(join_limited(one['same_as'], 3), 200)}",
-                    "dim",
-                )
-            )
-        verdict, style = (
-            ("hardly chance", "good") if one["beats_chance"] else ("may well be chance", "dim")
-        )
-        odds = f"the best of {count(contrast['tried'], 'fact')} does as well in {one['chance']:.1%} of shuffles"
-        yield Line(Styled(f"      {verdict}: {odds}", style))
-
-
-def _unanalysed(story: PatchStory, verbose: bool) -> Iterator[Block]:
-    yield Line(
-        f"{count(story['unanalysed'], 'recipe lists it but has', 'recipes list it but have')} no analysis."
-    )
-    if not story["unanalysed"]:
-        return
-    yield Line("Of the recipes with no analysis, by the engine that they declare:")
-    titles = distinct_titles(
-        game for engine in story["unanalysed_by_engine"] for game in engine["listed_by"]
-    )
-    for engine in story["unanalysed_by_engine"]:
-        share = (
-            f"  {engine['engine'] or 'None declared'}: {engine['listing']} of {engine['recipes']}"
-        )
-        names = [titles[game["package"]] for game in engine["listed_by"]]
-        yield Line(
-            f"{share}: {join_limited(names, len(names) if verbose else ROWS)}" if names else share
-        )
+    yield from _fits(story, titles, verbose)
 
 
 def _firing(story: PatchStory) -> Line:
     """Say how often the rule fires, or why it never does."""
-    games = count(story["games"], f"{story['split']} game" if story["split"] != "all" else "game")
+    noun = "game" if story["split"] == "all" else f"{story['split']} game"
+    games = count(story["games"], noun)
     if story["fires"]:
         return Line(f"It fires on {story['fires']} of {games}.")
     if not story["has_rule"]:
@@ -159,67 +118,157 @@ def _firing(story: PatchStory) -> Line:
         if story["picked"]:
             return Line(f"{no_rule} So the engine adds it, as when another patch requires it.")
         return Line(f"{no_rule} So it can only come from recipes.")
-    elsewhere = "The engine does pick it, for another game or in another way"
-    nowhere = "The rules pick it for no analysed game, so it comes only from recipes"
-    return Line(
-        Styled(
-            f"It never fires on the {games}. {elsewhere if story['picked'] else nowhere}.", "warn"
-        )
-    )
+    if story["picked"]:
+        source = "The engine does pick it, for another game or in another way."
+    else:
+        source = "The rules pick it for no analysed game, so it comes only from recipes."
+    return Line(Styled(f"It never fires on the {games}. {source}", "warn"))
 
 
-def _heading(group: Group, games: int) -> Heading:
-    outcome = _OUTCOMES.get(group["outcome"], group["outcome"])
-    apart = f" ({group['apart']}, so scored apart)" if group["apart"] else ""
-    return Heading(f"{outcome.capitalize()}{apart}: {count(games, 'game')}")
+def _groups(story: PatchStory, titles: Mapping[str, str], verbose: bool) -> Iterator[Block]:
+    """Draw the groups of games. Unless `verbose`, the right ones are only counted, together."""
+    right_games: Counter[str] = Counter()  # by why they are scored apart
+    for group in story["groups"]:
+        if group["outcome"] == "right":
+            right_games[group["apart"]] += group["games"]
+    for group in story["groups"]:
+        if verbose or group["outcome"] != "right":
+            yield from _group(group, story["patch"], titles, verbose)
+        elif group["apart"] in right_games:
+            yield _group_heading(group, right_games.pop(group["apart"]))
 
 
-def _group(group: Group, name: str, titles: dict[str, str], verbose: bool) -> Iterator[Block]:
+def _group_heading(group: Group, games: int) -> Heading:
+    if group["outcome"] == NEITHER:
+        title = "Left out by both the recipe and the rules"
+    else:
+        title = outcome_text(group["outcome"]).capitalize()
+    if group["apart"]:
+        title += f" ({group['apart']}, so scored apart)"
+    return Heading(f"{title}: {count(games, 'game')}")
+
+
+def _has_decisions(group: Group) -> bool:
+    """Whether the group's games have a scored decision on the patch."""
+    return bool(group["cases"][0]["decision"])
+
+
+def _group(group: Group, patch: str, titles: Mapping[str, str], verbose: bool) -> Iterator[Block]:
     """Draw a group of games. Those of which the rule read the same facts share a row."""
-    outcome = group["outcome"]
-    cases = group["cases"]
-    yield _heading(group, len(cases))
+    yield _group_heading(group, group["games"])
     if group["reason"]:
-        yield Line(Styled(group["reason"], OUTCOME_STYLES.get(outcome, "")))
-    if not (verbose or cases[0]["decision"]):
+        yield Line(Styled(group["reason"], OUTCOME_STYLES.get(group["outcome"], "")))
+    if not verbose and not _has_decisions(group):
         return
-    alike: dict[str, list[PatchCase]] = {}
-    for case in cases:
-        alike.setdefault(_facts(case, verbose=True), []).append(case)
-    largest_first = sorted(alike.values(), key=lambda same: -len(same))
-    shown = largest_first if verbose else largest_first[:ROWS]
-    for same in shown:
-        decisions = (
-            f" ({case['decision']})" if case["decision"] not in (None, name) else ""
-            for case in same
-        )
-        names = [
-            titles[case["package"]] + decision
-            for case, decision in zip(same, decisions, strict=True)
-        ]
-        yield Line(f"  {join_limited(names, len(names) if verbose else ROWS)}")
-        yield Line(Styled(f"      facts read: {_facts(same[0], verbose)}", "dim"))
-    rest = sum(map(len, largest_first[len(shown) :]))
-    if rest:
-        yield Line(Styled(f"  {rest} more: see verbose=1.", "dim"))
+    by_facts: dict[str, list[PatchCase]] = {}
+    for case in group["cases"]:
+        by_facts.setdefault(_facts_text(case, verbose=True), []).append(case)
+    rows = sorted(by_facts.values(), key=len, reverse=True)
+    shown = len(rows) if verbose else _MOST_ROWS
+    for cases in rows[:shown]:
+        names = [_case_name(case, patch, titles) for case in cases]
+        yield Line(f"  {_join(names, _MOST_TITLES, verbose)}")
+        yield Line(Styled(f"      facts read: {_facts_text(cases[0], verbose)}", "dim"))
+    left_out = sum(len(cases) for cases in rows[shown:])
+    if left_out:
+        yield Line(Styled(f"  {left_out} more: see verbose=1.", "dim"))
 
 
-def _facts(case: PatchCase, verbose: bool) -> str:
+def _case_name(case: PatchCase, patch: str, titles: Mapping[str, str]) -> str:
+    """Return the game's title, with its decision if that is other than adding the patch."""
+    title = titles[case["package"]]
+    if case["decision"] in (None, patch):
+        return title
+    return f"{title} ({case['decision']})"
+
+
+def _facts_text(case: PatchCase, verbose: bool) -> str:
+    """List the facts that the rule read of one game."""
     facts = [f"{fact} is missing" for fact in case["lacking"]]
-    for fact, value in (case["facts"] or {}).items():
-        text = fact_text(value)
-        facts.append(f"{fact} = {text if verbose else clip(text, 60)}")
-    return join_limited(facts, len(facts) if verbose else 8) or "none"
+    if case["facts"]:
+        for fact, value in case["facts"].items():
+            text = fact_text(value) if verbose else clip(fact_text(value), _LONGEST_FACT)
+            facts.append(f"{fact} = {text}")
+    return _join(facts, _MOST_FACTS, verbose) if facts else "none"
+
+
+def _contrast(contrast: Contrast, verbose: bool) -> Iterator[Block]:
+    """Draw what tells two groups of games apart; if `verbose`, what may be chance too."""
+    words = _CONTRAST_WORDS[contrast["between"]]
+    yield Heading(words.title.format(count(contrast["first"], "game"), contrast["second"]))
+    if not any(telling["beats_chance"] for telling in contrast["facts"]):
+        yield Line("No fact does better than chance often would.")
+    for telling in contrast["facts"]:
+        if verbose or telling["beats_chance"]:
+            yield from _telling_fact(telling, words, contrast["tried"])
+
+
+def _telling_fact(telling: TellingFact, words: _ContrastWords, tried: int) -> Iterator[Line]:
+    true_in_first, known_in_first = telling["first"]
+    true_in_second, known_in_second = telling["second"]
+    counts = (
+        f"{true_in_first} of {known_in_first} {words.first}, "
+        f"{true_in_second} of {known_in_second} {words.second}"
+    )
+    if telling["lacking"]:
+        counts += f"; {count(telling['lacking'], 'analysis does', 'analyses do')} not say"
+    yield Line(f"  {clip(telling['fact'], LONGEST_VALUE)}: {counts}")
+    if telling["same_as"]:
+        others = clip(join_limited(telling["same_as"], 3), LONGEST_VALUE)
+        yield Line(Styled(f"      true of the same games: {others}", "dim"))
+    odds = f"the best of {count(tried, 'fact')} does as well in {telling['chance']:.1%} of shuffles"
+    if telling["beats_chance"]:
+        yield Line(Styled(f"      hardly chance: {odds}", "good"))
+    else:
+        yield Line(Styled(f"      may well be chance: {odds}", "dim"))
+
+
+def _fits(story: PatchStory, titles: Mapping[str, str], verbose: bool) -> Iterator[Line]:
+    """Say which recipes the patch could be added to."""
+    names = [titles.get(game["package"], game["title"]) for game in story["fits"]]
+    if names:
+        text = f"It would fit {count(len(names), 'recipe')}: {_join(names, _MOST_TITLES, verbose)}."
+        if story["inherited"]:
+            text += " They inherit it, so none needs it added."
+        yield Line(text)
+    else:
+        yield Line("It would fit 0 recipes.")
+    if story["fits_elsewhere"]:
+        yield Line(
+            f"It would fit {story['fits_elsewhere']} more outside the {story['split']} split, "
+            "which fit-report counts too."
+        )
+
+
+def _unanalysed(story: PatchStory, verbose: bool) -> Iterator[Block]:
+    """Draw the recipes that list the patch but have no analysis, by their engine."""
+    recipes = count(story["unanalysed"], "recipe lists it but has", "recipes list it but have")
+    yield Line(f"{recipes} no analysis.")
+    if not story["unanalysed"]:
+        return
+    yield Line("Of the recipes with no analysis, by the engine that they declare:")
+    games = []
+    for engine in story["unanalysed_by_engine"]:
+        games += engine["listed_by"]
+    titles = distinct_titles(games)
+    for engine in story["unanalysed_by_engine"]:
+        engine_name = engine["engine"] or "None declared"
+        text = f"  {engine_name}: {engine['listing']} of {engine['recipes']}"
+        names = [titles[game["package"]] for game in engine["listed_by"]]
+        if names:
+            text += f": {_join(names, _MOST_TITLES, verbose)}"
+        yield Line(text)
 
 
 def brief(story: PatchStory) -> Brief:
-    """List the games that need a look first, and only count the others."""
-    groups = []
+    """Order the result for `--brief`: list the games that need a look, and count the others."""
+    faults_first = sorted(story["groups"], key=lambda group: group["outcome"] not in FAULTS)
+    groups: list[Group] = []
     unlisted = 0
-    for group in sorted(story["groups"], key=lambda group: group["outcome"] not in FAULTS):
-        if group["outcome"] == "right" or not group["cases"][0]["decision"]:
-            unlisted += group["games"]
-            groups.append({**group, "cases": []})
+    for group in faults_first:
+        if group["outcome"] != "right" and _has_decisions(group):
+            groups.append(group)
         else:
-            groups.append({**group})
+            groups.append({**group, "cases": []})
+            unlisted += group["games"]
     return Brief(replace={"groups": groups}, left_out={"result.groups[].cases": unlisted})

@@ -1,11 +1,11 @@
 """Which suggested patches would fit each recipe."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from frameport_eval.builds.model import Builds
-from frameport_eval.core.records import Reasons, Recipe, Registry, Rules
+from frameport_eval.core.records import Choices, Reasons, Recipe, Registry, Rules
 from frameport_eval.score.evaluation import Inputs
 from frameport_eval.score.model import Calendar
 from frameport_eval.score.requirements import Requires, required_by
@@ -16,7 +16,7 @@ from .model import ADDABLE, Candidate, FitGame, FitRecipe, FitReport, Need, Prop
 
 
 class FitInputs(NamedTuple):
-    """What the report needs beside the inputs of the scores. Each mapping but `requires` is by package."""
+    """What the report needs beside `Inputs`. Every mapping but `requires` is by package."""
 
     proposals: Mapping[str, Proposal]
     reasons: Mapping[str, Reasons]
@@ -30,52 +30,41 @@ class FitInputs(NamedTuple):
 def proposals(
     recipes: Mapping[str, Recipe], rules: Rules, reasons: Mapping[str, Reasons]
 ) -> dict[str, Proposal]:
-    """Map each package that has candidates to them, and to what its recipe wants."""
+    """Return a proposal for each package whose recipe has candidates."""
     found = {}
     registry = rules["registry"]
     for package in sorted(recipes.keys() & reasons.keys()):
         recipe = recipes[package]
         suggestion = rules["suggestions"][package]
         want = wanted(recipe, suggestion, registry)
-        candidates = reasons[package]["fits"].keys() - {
-            *want["patches"],
-            *recipe["alt"],
-            *recipe["remove"],
-        }
-        if candidates:
-            want["patches"] = {
-                patch: params for patch, params in want["patches"].items() if patch in registry
-            }
-            want["alt"] = [patch for patch in want["alt"] if patch in registry]
-            additions = {patch: suggestion["got"]["patches"][patch] for patch in sorted(candidates)}
-            found[package] = Proposal(
-                want=want, status=recipe["status"], as_is=recipe["as_is"], additions=additions
-            )
+        mentioned = {*want["patches"], *recipe["alt"], *recipe["remove"]}
+        candidates = sorted(reasons[package]["fits"].keys() - mentioned)
+        if not candidates:
+            continue
+        found[package] = Proposal(
+            want=_without_unknown_patches(want, registry),
+            status=recipe["status"],
+            as_is=recipe["as_is"],
+            additions={patch: suggestion["got"]["patches"][patch] for patch in candidates},
+        )
     return found
 
 
-def _list_key(category: str) -> str:
-    """Return the recipe key under which a patch of this category is added."""
-    return "overport_extra" if category == "overport" else category
+def _without_unknown_patches(want: Choices, registry: Registry) -> Choices:
+    patches = {patch: params for patch, params in want["patches"].items() if patch in registry}
+    alt = [patch for patch in want["alt"] if patch in registry]
+    return {**want, "patches": patches, "alt": alt}
 
 
 def fit_report(inputs: Inputs, fit: FitInputs, example: bool) -> FitReport:
-    recipes = inputs.recipes
-    analysed: list[FitGame] = []
-    for package in sorted(recipes.keys() & inputs.games.keys()):
-        additions = fit.proposals[package]["additions"] if package in fit.proposals else {}
-        analysed.append(
-            {
-                **_recipe_fields(recipes[package]),
-                "converted": inputs.games[package]["converted"],
-                "file": fit.file_names[package],
-                "build_unknown": _why_build_unknown(package, fit.builds),
-                "candidates": [_candidate(package, patch, inputs, fit) for patch in additions],
-            }
-        )
-    unanalysed = [
-        _recipe_fields(recipes[package]) for package in sorted(recipes.keys() - inputs.games.keys())
-    ]
+    """Return every recipe with its candidates, and the totals."""
+    analysed = []
+    unanalysed = []
+    for package in sorted(inputs.recipes):
+        if package in inputs.games:
+            analysed.append(_fit_game(package, inputs, fit))
+        else:
+            unanalysed.append(_recipe_fields(inputs.recipes[package]))
     return _with_totals(analysed, unanalysed, example)
 
 
@@ -87,28 +76,51 @@ def narrowed(report: FitReport, kind: str, name: str) -> FitReport:
         games = [game for game in games if game["package"] == name]
         unanalysed = [recipe for recipe in unanalysed if recipe["package"] == name]
     else:
-        games = [
-            {**game, "candidates": [one for one in game["candidates"] if one["patch"] == name]}
-            for game in games
-        ]
+        games = [_with_only(name, game) for game in games]
     return _with_totals(games, unanalysed, report["example"])
 
 
+def _with_only(patch: str, game: FitGame) -> FitGame:
+    """Return the game with no candidate but this patch."""
+    candidates = [candidate for candidate in game["candidates"] if candidate["patch"] == patch]
+    return {**game, "candidates": candidates}
+
+
+def all_candidates(games: Iterable[FitGame]) -> Iterator[Candidate]:
+    for game in games:
+        yield from game["candidates"]
+
+
+def needing_action(candidates: Iterable[Candidate]) -> list[Candidate]:
+    return [candidate for candidate in candidates if candidate["needs_action"]]
+
+
 def _with_totals(analysed: list[FitGame], unanalysed: list[FitRecipe], example: bool) -> FitReport:
-    every = [candidate for game in analysed for candidate in game["candidates"]]
-    actions = Counter(candidate["patch"] for candidate in every if candidate["needs_action"])
+    candidates = list(all_candidates(analysed))
+    actions = needing_action(candidates)
+    games_with_candidates = [game for game in analysed if game["candidates"]]
+    games_with_actions = [game for game in analysed if needing_action(game["candidates"])]
     return {
         "example": example,
-        "candidate_count": len(every),
-        "games_with_candidates": sum(bool(game["candidates"]) for game in analysed),
-        "totals_by_patch": dict(Counter(candidate["patch"] for candidate in every)),
-        "action_count": actions.total(),
-        "games_with_actions": sum(
-            any(one["needs_action"] for one in game["candidates"]) for game in analysed
-        ),
-        "actions_by_patch": dict(actions),
+        "candidate_count": len(candidates),
+        "games_with_candidates": len(games_with_candidates),
+        "totals_by_patch": dict(Counter(candidate["patch"] for candidate in candidates)),
+        "action_count": len(actions),
+        "games_with_actions": len(games_with_actions),
+        "actions_by_patch": dict(Counter(candidate["patch"] for candidate in actions)),
         "games": analysed,
         "metadata_only": unanalysed,
+    }
+
+
+def _fit_game(package: str, inputs: Inputs, fit: FitInputs) -> FitGame:
+    additions = fit.proposals[package]["additions"] if package in fit.proposals else {}
+    return {
+        **_recipe_fields(inputs.recipes[package]),
+        "converted": inputs.games[package]["converted"],
+        "file": fit.file_names[package],
+        "build_unknown": _why_build_unknown(package, fit.builds),
+        "candidates": [_candidate(package, patch, inputs, fit) for patch in additions],
     }
 
 
@@ -116,7 +128,7 @@ def _candidate(package: str, patch: str, inputs: Inputs, fit: FitInputs) -> Cand
     proposal = fit.proposals[package]
     recipe = inputs.recipes[package]
     registry = inputs.rules["registry"]
-    facts = registry[patch]
+    category = registry[patch]["category"]
     inherited = is_inherited(patch, recipe, registry)
     if _why_build_unknown(package, fit.builds):
         in_build = None
@@ -125,11 +137,8 @@ def _candidate(package: str, patch: str, inputs: Inputs, fit: FitInputs) -> Cand
         in_build = patch in fit.builds.games[package]["patches"]
         is_given = in_build
     need = _need(patch, recipe, is_given, inputs.calendar)
-    required = [
-        other
-        for other in required_by(patch, fit.requires)
-        if other not in proposal["want"]["patches"]
-    ]
+    already_wanted = proposal["want"]["patches"]
+    required = [other for other in required_by(patch, fit.requires) if other not in already_wanted]
     edits = []
     why_no_edits = ""
     if need in ADDABLE:
@@ -138,20 +147,17 @@ def _candidate(package: str, patch: str, inputs: Inputs, fit: FitInputs) -> Cand
         edits = edits_to_add(fit.file_contents[package], by_list([patch, *required], registry))
         if not edits:
             why_no_edits = "no line fits the way that the file is written"
-    listed = [other for other, category in recipe["add"].items() if category == facts["category"]]
     return {
         "patch": patch,
-        "category": facts["category"],
+        "category": category,
         "reason": fit.reasons[package]["fits"][patch],
-        "experimental": facts["experimental"],
-        "strict": facts["strict"],
+        "experimental": registry[patch]["experimental"],
+        "strict": registry[patch]["strict"],
         "intro_date": inputs.calendar["dates"].get(patch),
         "uncommitted": patch in inputs.calendar["uncommitted"],
         "newer_patch": is_newer(patch, _entry_date(recipe), inputs.calendar),
         "inherited": inherited,
-        "recipe_line": ""
-        if inherited
-        else f"{_list_key(facts['category'])}: [{', '.join([*listed, patch])}]",
+        "recipe_line": "" if inherited else _recipe_line(patch, category, recipe),
         "warnings": fit.warnings[package][patch],
         "in_build": in_build,
         "need": need,
@@ -160,6 +166,17 @@ def _candidate(package: str, patch: str, inputs: Inputs, fit: FitInputs) -> Cand
         "edits": edits,
         "why_no_edits": why_no_edits,
     }
+
+
+def _recipe_line(patch: str, category: str, recipe: Recipe) -> str:
+    """Return the recipe's list for this category as one line of YAML, with the patch added."""
+    listed = [other for other in recipe["add"] if recipe["add"][other] == category]
+    return f"{_list_key(category)}: [{', '.join([*listed, patch])}]"
+
+
+def _list_key(category: str) -> str:
+    """Return the recipe key under which a patch of this category is added."""
+    return "overport_extra" if category == "overport" else category
 
 
 def _need(patch: str, recipe: Recipe, is_given: bool, calendar: Calendar) -> Need:
@@ -177,11 +194,12 @@ def _need(patch: str, recipe: Recipe, is_given: bool, calendar: Calendar) -> Nee
 
 
 def _entry_date(recipe: Recipe) -> str:
+    """Return the day that the recipe was verified, or else updated, or an empty text."""
     return recipe["verified"] or recipe["updated"]
 
 
 def _why_build_unknown(package: str, builds: Builds) -> str:
-    """Return why nothing can be said of what the game's recipe gives its players, or an empty text."""
+    """Return why it is unknown what the game's recipe gives its players, or an empty text."""
     if builds.unknown:
         return builds.unknown
     build = builds.games[package]
@@ -206,7 +224,10 @@ def _why_not_listable(
 
 
 def by_list(patches: Iterable[str], registry: Registry) -> dict[str, list[str]]:
-    """Map recipe keys to the patches that go there. A required adapter setting has no list: the engine adds it."""
+    """Map recipe keys to the patches that go into those lists.
+
+    An adapter setting has no list. If a patch requires one, the engine adds it.
+    """
     lists: dict[str, list[str]] = {}
     for patch in patches:
         category = registry[patch]["category"]

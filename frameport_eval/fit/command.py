@@ -1,15 +1,16 @@
 """`fit-report`: which patches would fit which recipes."""
 
 import os
-from collections.abc import Collection
+from typing import NamedTuple
 
 from frameport_eval.core.errors import Problem
 from frameport_eval.core.graph import commands
 from frameport_eval.core.graph.commands import COPY_OUT, SCORING, Command, on_screen
 from frameport_eval.core.graph.declare import Job, Settings, TaskSpec, needs, task
 from frameport_eval.core.output import markdown
-from frameport_eval.core.output.blocks import Line
+from frameport_eval.core.output.blocks import Block, Line
 from frameport_eval.core.output.printing import Result
+from frameport_eval.core.records import Value
 from frameport_eval.core.stages.analysis_tasks import ANALYSES, frozen_analyses
 from frameport_eval.core.stages.catalog_tasks import REGISTRY
 from frameport_eval.core.system.files import from_repository, shown
@@ -17,12 +18,23 @@ from frameport_eval.score.names import find
 from frameport_eval.score.tasks import SCORE_INPUTS, score_inputs
 
 from . import screen
-from .candidates import by_list, narrowed
-from .edits import edits_to_add, unified_diff
-from .lacking import lacking_facts, lacking_line
-from .model import ADDABLE, Candidate, FitGame, FitReport, Lacking, Need
+from .candidates import narrowed
+from .diff import chosen_candidates, combined_edits
+from .edits import unified_diff
+from .lacking import facts_lacked, lacking_facts, lacking_line
+from .model import FitReport, Lacking
 from .tasks import FIT, FIT_MARKDOWN, RECIPE_CONTENTS, recipe_contents
-from .tracing import TRACING, trace, typos
+from .tracing import TRACING, find_typos, trace
+
+
+class _Output(NamedTuple):
+    """The whole report, or its part about one name, in each form that the command gives."""
+
+    report: FitReport
+    blocks: list[Block]  # for the terminal
+    markdown: bytes
+    data: dict[str, Value]  # for programs
+    is_one_game: bool = False
 
 
 def task_fit_report(settings: Settings) -> TaskSpec:
@@ -34,34 +46,48 @@ def task_fit_report(settings: Settings) -> TaskSpec:
 
 
 def show_fit(job: Job) -> Result:
-    typed = job.settings.given  # in the settings file, `name` is for explain and `out` for snapshot
+    # In the settings file, `name` is for explain and `out` is for snapshot. Only typed ones count.
+    settings = job.settings
+    output = _whole_report(job)
+    if "name" in settings.given and settings.name:
+        output = _about_name(job, output.report)
+    if "out" in settings.given and settings.out:
+        commands.copy_out(job, output.markdown, settings.out)
+        output.blocks.append(Line(f"Wrote {shown(settings.out)}.", wrap=False))
+    if settings.diff:
+        diff = _edits_as_diff(job, output.report, output.is_one_game)
+        result = Result(diff, {**output.data, "diff": diff}, bare=True)
+    else:
+        result = on_screen(output.blocks, output.data)
+    brief = screen.brief(output.report, commands.report_path(job, "fit-report.json"))
+    return result._replace(brief=brief, figures={"candidates": output.report["candidate_count"]})
+
+
+def _whole_report(job: Job) -> _Output:
     report = job.load(FIT)
     blocks = [*screen.summary(report), commands.reports_line(job, "fit-report.{md,json}")]
-    document = job.read(FIT_MARKDOWN)
-    kind = ""
-    lacking: list[Lacking] = []
-    if "name" in typed and job.settings.name:
-        kind, name = find(job.settings.name, score_inputs(job), unnamed=())
-        report = narrowed(report, kind, name)
-        blocks = list(screen.one_name(report, kind, name))
-        if kind == "patch":
-            lacking, lines = _about_rule(job, name, report)
-            blocks += lines
-        document = markdown.render(blocks, report["example"]).encode()
-    if "out" in typed and job.settings.out:
-        commands.copy_out(job, document, job.settings.out)
-        blocks.append(Line(f"Wrote {shown(job.settings.out)}.", wrap=False))
-    data = {**report, "lacking": lacking} if kind == "patch" else {**report}
-    result = on_screen(blocks, data)
-    if job.settings.diff:
-        patch = _edits_as_diff(job, report, ADDABLE if kind == "game" else ("action",))
-        result = Result(patch, {**data, "diff": patch}, bare=True)
-    brief = screen.brief(report, commands.report_path(job, "fit-report.json"))
-    return result._replace(brief=brief, figures={"candidates": report["candidate_count"]})
+    return _Output(report, blocks, job.read(FIT_MARKDOWN), dict(report))
+
+
+def _about_name(job: Job, whole: FitReport) -> _Output:
+    """Narrow the report to the game or the patch that the user has named."""
+    kind, name = find(job.settings.name, score_inputs(job), unnamed=())
+    report = narrowed(whole, kind, name)
+    blocks = list(screen.one_name(report, kind, name))
+    data = dict(report)
+    if kind == "patch":
+        lacking, lines = _about_rule(job, name, report)
+        data["lacking"] = lacking
+        blocks += lines
+    document = markdown.render(blocks, report["example"]).encode()
+    return _Output(report, blocks, document, data, is_one_game=kind == "game")
 
 
 def _about_rule(job: Job, patch: str, report: FitReport) -> tuple[list[Lacking], list[Line]]:
-    """Return the facts that the patch's rule lacks, and lines on those and on finding nothing."""
+    """Return the facts that a patch's rule reads and analyses lack, and the lines to show.
+
+    If the patch has no candidate, the first line says why.
+    """
     registry = job.load(REGISTRY)
     if patch not in registry:
         return [], [Line("The checkout has no such patch, though recipes list it.")]
@@ -69,42 +95,31 @@ def _about_rule(job: Job, patch: str, report: FitReport) -> tuple[list[Lacking],
         return [], [Line("It is on by default, so no recipe needs to list it.")]
     analyses = frozen_analyses(job)
     readings = trace(job, patch, analyses).values()
-    lacking = lacking_facts(readings, analyses, typos(job, readings, analyses))
-    lines = [lacking_line(one) for one in lacking]
+    typos = find_typos(job, facts_lacked(readings), analyses)
+    lacking = lacking_facts(readings, analyses, typos)
+    lines = [lacking_line(fact) for fact in lacking]
     if not report["candidate_count"]:
         lines.insert(0, screen.no_candidate_line(readings))
     return lacking, lines
 
 
-def _edits_as_diff(job: Job, report: FitReport, wanted: Collection[Need]) -> str:
-    """Return the edits of the candidates with these needs, as one patch."""
+def _edits_as_diff(job: Job, report: FitReport, is_one_game: bool) -> str:
+    """Return one diff that adds the report's candidates to their recipes."""
     contents = recipe_contents(job)
-    parts = []
+    diffs = []
     for game in report["games"]:
-        if chosen := [one for one in game["candidates"] if one["need"] in wanted]:
-            parts.append(_recipe_diff(job, game, chosen, contents[game["package"]]))
-    if not parts:
+        candidates = chosen_candidates(game, is_one_game)
+        if not candidates:
+            continue
+        file = os.path.realpath(job.settings.catalog / game["file"])
+        data = contents[game["package"]]
+        edits, problems = combined_edits(candidates, file, data, job.load(REGISTRY))
+        job.problems += problems
+        diffs.append(unified_diff(from_repository(file), data, edits) if edits else "")
+    if not diffs:
         cause = "no candidate needs action"
         job.problems.append(Problem("note", "no-edit", cause, "there is nothing to apply"))
-    return "".join(parts)
-
-
-def _recipe_diff(job: Job, game: FitGame, chosen: list[Candidate], data: bytes) -> str:
-    """Return one recipe's patch. Warn of what it cannot hold, and of what needs no action."""
-    file = os.path.realpath(job.settings.catalog / game["file"])
-    added = [patch for one in chosen if one["edits"] for patch in (one["patch"], *one["requires"])]
-    lists = by_list(dict.fromkeys(added), job.load(REGISTRY))
-    edits = edits_to_add(data, lists) if lists else []
-    for one in chosen:
-        if not (one["edits"] and edits):
-            why = one["why_no_edits"] or "its edit does not fit beside the others"
-            cause = f"the diff leaves out {one['patch']}, since {why}"
-            job.problems.append(Problem("warning", "no-edit", cause, "add it by hand", file))
-        elif not one["needs_action"]:
-            cause = f"the diff adds {one['patch']}, which is not known to be newer than the recipe"
-            hint = "try it in the game first"
-            job.problems.append(Problem("warning", "not-newer", cause, hint, file))
-    return unified_diff(from_repository(file), data, edits) if edits else ""
+    return "".join(diffs)
 
 
 COMMAND = Command(

@@ -1,8 +1,11 @@
-"""The text that adds patches to a recipe, in the style of its file: a list may be inline, indented or absent."""
+"""The text that adds patches to a recipe, in the style of its file.
+
+A list may be inline, indented or absent. Nodes and marks are PyYAML's, which count lines from 0.
+"""
 
 import re
 from codecs import BOM_UTF8
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from .model import RecipeEdit
@@ -11,32 +14,84 @@ _LINE_END = re.compile(r"\r\n|\r|\n")
 
 
 def edits_to_add(data: bytes, additions: Mapping[str, Sequence[str]]) -> list[RecipeEdit]:
-    """Return the edits that add these patches to these lists, from the bottom up, so that none moves the next.
+    """Return the edits that add these patches to the lists with these keys, or none if none fit.
 
-    They are tried first. There are none unless YAML then reads just the additions as changed.
+    They are ordered from the bottom up, so that none moves the next. They are tried first: YAML
+    must read the edited text as the old recipe with just these additions.
     """
-    import yaml  # only now is it worth loading
+    import yaml  # slow to import
 
     loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
     try:
         text = data.decode("utf-8-sig")
         lines = _LINE_END.split(text.rstrip("\r\n"))
         root = yaml.compose(text, loader)
-        expected = yaml.load(text, loader)
-        new_keys = additions.keys() - expected.keys()
+        before = yaml.load(text, loader)
+        expected = dict(before)
+        at_end = []
         for key, patches in additions.items():
-            if any(name != key and str(name).strip().lower() == key for name in expected):
+            if _has_misspelt(key, before):
                 return []  # beside a misspelt key, the right one would count as a repeat
-            expected[key] = [*_listed(expected.get(key)), *patches]
-        at_end = [_edit(lines, root, key, additions[key], expected[key]) for key in additions]
+            expected[key] = [*_as_list(before.get(key)), *patches]
+            at_end.append(_edit(lines, root, key, patches, expected[key]))
         above_last_key = [_above_last_key(edit, root) for edit in at_end]
         for edits in (at_end, above_last_key):
-            edits.sort(key=lambda edit: (-edit["line"], edit["key"] not in new_keys))
+            # At one line, a new list goes in first, so that it ends up below an old list's items.
+            edits.sort(key=lambda edit: (-edit["line"], edit["key"] in before))
             if yaml.load(_edited(text, edits), loader) == expected:
                 return edits
     except (yaml.YAMLError, ValueError, IndexError):
         pass
     return []
+
+
+def _has_misspelt(key: str, names: Iterable[Any]) -> bool:
+    """Whether one of the names differs from the key only by its case or by spaces."""
+    return any(name != key and str(name).strip().lower() == key for name in names)
+
+
+def _as_list(value: Any) -> list[Any]:
+    """Return the items of a list, which may be empty or written as text."""
+    if not value:
+        return []
+    if isinstance(value, list):
+        return value
+    return str(value).replace(",", " ").split()
+
+
+def _edit(
+    lines: Sequence[str], root: Any, key: str, patches: Sequence[str], whole_list: list[Any]
+) -> RecipeEdit:
+    """Return the edit that adds patches to one list. `whole_list` is what it should then hold."""
+
+    def replace(start: Any, end: Any, text: str) -> RecipeEdit:
+        """Put text in place of what is between two marks of one line."""
+        line = lines[start.line]
+        changed = line[: start.column] + text + line[end.column :]
+        return RecipeEdit(key=key, action="replace", line=start.line + 1, text=changed)
+
+    inline_list = f"[{', '.join(map(str, whole_list))}]"
+    nodes = {key_node.value: (key_node, list_node) for key_node, list_node in root.value}
+    if key not in nodes:
+        first_key, _ = root.value[0]
+        start = first_key.start_mark
+        if root.flow_style:  # the whole file is in braces
+            return replace(start, start, f"{key}: {inline_list}, ")
+        text = f"{' ' * start.column}{key}:\n{_block_items(patches, start.column)}"
+        return RecipeEdit(key=key, action="append", line=len(lines), text=text)
+
+    key_node, list_node = nodes[key]
+    if list_node.id != "sequence" or not list_node.value:  # it is empty, or written as text
+        return replace(key_node.end_mark, list_node.end_mark, f": {inline_list}")
+    end = list_node.value[-1].end_mark
+    if list_node.flow_style:  # it is in brackets
+        return replace(end, end, f", {', '.join(patches)}")
+    text = _block_items(patches, list_node.start_mark.column)
+    return RecipeEdit(key=key, action="insert", line=end.line + 1, text=text)
+
+
+def _block_items(patches: Sequence[str], indent: int) -> str:
+    return "\n".join(f"{' ' * indent}- {patch}" for patch in patches)
 
 
 def _above_last_key(edit: RecipeEdit, root: Any) -> RecipeEdit:
@@ -47,50 +102,8 @@ def _above_last_key(edit: RecipeEdit, root: Any) -> RecipeEdit:
     return {**edit, "action": "insert", "line": last_key.start_mark.line}
 
 
-def _listed(value: Any) -> list[Any]:
-    """Return the items of a list, which may be written as text."""
-    if isinstance(value, list):
-        return value
-    return str(value or "").replace(",", " ").split()
-
-
-def _edit(
-    lines: Sequence[str], root: Any, key: str, patches: Sequence[str], whole: list[Any]
-) -> RecipeEdit:
-    """Return the edit that adds patches to one list. `whole` is the list as it should be afterwards."""
-
-    def splice(start: Any, end: Any, text: str) -> RecipeEdit:
-        line = lines[start.line]
-        changed = line[: start.column] + text + line[end.column :]
-        return {"key": key, "action": "replace", "line": start.line + 1, "text": changed}
-
-    def items(column: int) -> str:
-        return "\n".join(f"{' ' * column}- {patch}" for patch in patches)
-
-    inline = f"[{', '.join(map(str, whole))}]"
-    own = {name.value: (name, value) for name, value in root.value}
-    if key not in own:
-        first = root.value[0][0].start_mark
-        if root.flow_style:
-            return splice(first, first, f"{key}: {inline}, ")
-        text = f"{' ' * first.column}{key}:\n{items(first.column)}"
-        return {"key": key, "action": "append", "line": len(lines), "text": text}
-    name, value = own[key]
-    if value.id != "sequence" or not value.value:
-        return splice(name.end_mark, value.end_mark, f": {inline}")
-    last = value.value[-1].end_mark
-    if value.flow_style:
-        return splice(last, last, f", {', '.join(patches)}")
-    return {
-        "key": key,
-        "action": "insert",
-        "line": last.line + 1,
-        "text": items(value.start_mark.column),
-    }
-
-
 def _edited(text: str, edits: Sequence[RecipeEdit]) -> str:
-    """Make the edits in a file's text. Every line keeps its end, and a new one gets that of the first."""
+    """Return the edited text. Every line keeps its end, and a new one gets that of the first."""
     lines = _LINE_END.split(text)
     ends = [*_LINE_END.findall(text), ""]
     usual_end = ends[0] or "\n"
@@ -105,14 +118,21 @@ def _edited(text: str, edits: Sequence[RecipeEdit]) -> str:
 
 
 def unified_diff(path: str, data: bytes, edits: Sequence[RecipeEdit]) -> str:
-    """Return a file's edits as a patch for `git apply`."""
+    """Return a file's edits as a diff for `git apply`."""
     import difflib
 
-    old = data.decode("utf-8-sig")
-    mark = "\ufeff" if data.startswith(BOM_UTF8) else ""
-    before, after = (re.findall(r".*\n|.+", mark + text) for text in (old, _edited(old, edits)))
-    lines = difflib.unified_diff(before, after, f"a/{path}", f"b/{path}")
-    ended = (
-        line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines
-    )
-    return f"diff --git a/{path} b/{path}\n{''.join(ended)}"
+    text = data.decode("utf-8-sig")
+    byte_order_mark = "\ufeff" if data.startswith(BOM_UTF8) else ""
+    before = _git_lines(byte_order_mark + text)
+    after = _git_lines(byte_order_mark + _edited(text, edits))
+    diff = [f"diff --git a/{path} b/{path}\n"]
+    for line in difflib.unified_diff(before, after, f"a/{path}", f"b/{path}"):
+        diff.append(line)
+        if not line.endswith("\n"):
+            diff.append("\n\\ No newline at end of file\n")
+    return "".join(diff)
+
+
+def _git_lines(text: str) -> list[str]:
+    """Split a text as git does: only at line feeds, which stay with their lines."""
+    return re.findall(r".*\n|.+", text)

@@ -5,20 +5,47 @@ from collections.abc import Iterable, Mapping
 
 from frameport_eval.core.output.blocks import Line, Styled
 from frameport_eval.core.records import Analysis, flat_facts
-from frameport_eval.core.wording import count
+from frameport_eval.core.wording import count, nearest_name
 
 from .model import Lacking, Reading
 
 
 def known_facts(analyses: Iterable[Analysis]) -> set[str]:
-    return {fact for analysis in analyses for fact in flat_facts(analysis)}
+    """Return the facts that at least one of the analyses has."""
+    facts: set[str] = set()
+    for analysis in analyses:
+        facts.update(flat_facts(analysis))
+    return facts
+
+
+def facts_lacked(readings: Iterable[Reading]) -> set[str]:
+    """Return the facts that a rule read, and did not find, in any of these readings."""
+    facts: set[str] = set()
+    for reading in readings:
+        facts.update(reading["lacking"])
+    return facts
+
+
+def likely_typos(lacked: Iterable[str], analyses: Mapping[str, Analysis]) -> dict[str, str]:
+    """Map each of these facts that no analysis has to a real one that is spelt nearly alike."""
+    known = known_facts(analyses.values())
+    typos = {}
+    for fact in lacked:
+        if fact in known or not fact.startswith("extra."):
+            continue  # only a key of `extra` can be misspelt without an exception
+        nearest = nearest_name(fact, known)
+        if nearest:
+            typos[fact] = nearest
+    return typos
 
 
 def lacking_facts(
     readings: Iterable[Reading], analyses: Mapping[str, Analysis], typos: Mapping[str, str]
 ) -> list[Lacking]:
     """Count the readings that lack each fact. `analyses` are all that the snapshot has."""
-    games = Counter(fact for reading in readings for fact in reading["lacking"])
+    games: Counter[str] = Counter()
+    for reading in readings:
+        games.update(reading["lacking"])
     known = known_facts(analyses.values())
     return [
         Lacking(fact=fact, games=games[fact], everywhere=fact not in known, nearest=typos.get(fact))
@@ -27,6 +54,7 @@ def lacking_facts(
 
 
 def lacking_line(lacking: Lacking) -> Line:
+    """Say that a rule reads a fact that analyses lack, and what to do about it."""
     games = lacking["games"]
     reads = f"It reads {lacking['fact']}, which"
     if lacking["nearest"]:

@@ -4,14 +4,21 @@ from typing import Literal, TypedDict
 
 from frameport_eval.core.records import Choices, Patches, Value
 
-# What a candidate asks of the catalog's keeper. A supported game's build lacks the first three,
-# whose patch is newer than the recipe, is not, or cannot be told to be.
+# What a candidate asks of the catalog's maintainer:
+#   action       the game's build lacks the patch, which is newer than the recipe
+#   older        the build lacks it, but the recipe's verifier could have chosen it
+#   undated      the build lacks it, and the patch or the recipe has no date
+#   anyway       players get it without the recipe listing it
+#   unsupported  the game is unsupported
 Need = Literal["action", "older", "undated", "anyway", "unsupported"]
 ADDABLE: tuple[Need, ...] = ("action", "older", "undated")
 
 
 class Proposal(TypedDict):
-    """What a recipe wants and the patches to try on it, one at a time: all that the engine's warnings() depend on."""
+    """What a recipe wants, and the patches to try on it one at a time.
+
+    This is all that the engine's warnings() depend on.
+    """
 
     want: Choices
     status: str
@@ -20,15 +27,17 @@ class Proposal(TypedDict):
 
 
 class RecipeEdit(TypedDict):
-    """Text to put into a recipe's file, for the list `key`: at the file's end, below `line`, or in place of it."""
+    """Text to put into a recipe's file."""
 
-    key: str
-    action: Literal["append", "insert", "replace"]
+    key: str  # of the list that it adds to
+    action: Literal["append", "insert", "replace"]  # at the end, below `line`, or in place of it
     line: int  # from 1; the file's last line for `append`
     text: str
 
 
 class Candidate(TypedDict):
+    """An opt-in patch that the rules suggest for a game, and that its recipe does not mention."""
+
     patch: str
     category: str
     reason: str
@@ -38,7 +47,8 @@ class Candidate(TypedDict):
     uncommitted: bool
     newer_patch: bool
     inherited: bool
-    recipe_line: str  # the recipe's whole list with the patch in it, since a second `frame:` key would break the file
+    # The recipe's whole list with the patch in it, since a second `frame:` would break the file.
+    recipe_line: str
     warnings: list[str]
     in_build: bool | None  # players get it anyway; None if the game's build is unknown
     need: Need

@@ -23,30 +23,25 @@ from frameport_eval.score.tasks import (
     score_inputs,
 )
 
-from . import screen
 from .candidates import FitInputs, fit_report, proposals
+from .document import document
 from .model import FitReport, Proposal
 
 PROPOSALS = Artifact[dict[str, Proposal]]("proposals.json")
-WARNINGS = Artifact[dict[str, dict[str, list[str]]]](
-    "warnings.json"
-)  # package -> candidate -> warnings with it added
+# A package -> a candidate -> the engine's warnings with that patch added.
+WARNINGS = Artifact[dict[str, dict[str, list[str]]]]("warnings.json")
 FIT = Artifact[FitReport]("reports/fit-report.json")
 FIT_MARKDOWN = Artifact[bytes]("reports/fit-report.md")
 
-RECIPE_CONTENTS = needs(RECIPE_FILES, RECIPE_TEXTS)  # of `recipe_contents`
+# What a task must declare to call `recipe_contents`.
+RECIPE_CONTENTS = needs(RECIPE_FILES, RECIPE_TEXTS)
 
 
 def task_fit_candidates(settings: Settings) -> TaskSpec:
     """find the patches that would fit each recipe"""
     inputs = needs(RECIPES, REGISTRY, SUGGESTIONS, REASONS)
-    return task(
-        "_fit-candidates",
-        propose,
-        inputs,
-        targets=[PROPOSALS],
-        after=["_crosscheck", *SOMETHING_TO_SCORE],
-    )
+    after = ["_crosscheck", *SOMETHING_TO_SCORE]
+    return task("_fit-candidates", propose, inputs, targets=[PROPOSALS], after=after)
 
 
 def task_fit_warnings(settings: Settings) -> TaskSpec:
@@ -72,9 +67,7 @@ def ask_warnings(job: Job) -> None:
         package: {**proposal, "analysis": analyses[package]}
         for package, proposal in job.load(PROPOSALS).items()
     }
-    engine = job.get(ENGINE)
-    warnings = engine.ask("rules.warnings", items)
-    job.save(WARNINGS, warnings)
+    job.save(WARNINGS, job.get(ENGINE).ask("rules.warnings", items))
 
 
 def write_report(job: Job) -> None:
@@ -93,7 +86,7 @@ def write_report(job: Job) -> None:
     )
     report = fit_report(score_inputs(job), fit, job.settings.example)
     job.save(FIT, report)
-    job.save(FIT_MARKDOWN, markdown.render(screen.document(report), report["example"]).encode())
+    job.save(FIT_MARKDOWN, markdown.render(document(report), report["example"]).encode())
 
 
 def recipe_contents(job: Job) -> dict[str, bytes]:

@@ -1,7 +1,6 @@
 """Finding the commits that changed the code of a patch, or of the patches in a game's build."""
 
-from collections.abc import Callable, Mapping, Sequence
-from functools import cache
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from frameport_eval.builds.model import Build, has_patch
 from frameport_eval.core.git.client import Git
@@ -16,79 +15,100 @@ from frameport_eval.reach.past import ActionChange, ActionHistory
 
 from .model import ActionCommit, ChangedAction
 
-PAST_ACTIONS = needs(COMMITS, CHECKOUT, READING_CODE)  # of all that is here
+# What a task must declare to call the functions of this module.
+PAST_ACTIONS = needs(COMMITS, CHECKOUT, READING_CODE)
 
-_MOST_TRIED = 6  # of the newest commits, for one whose registry can be asked
+_MOST_TRIED = 6  # of the newest commits, in search of one whose registry can be asked
+
+# Returns the descriptions of a commit's patches, or None if the commit cannot run.
+_Describer = Callable[[Commit], Descriptions | None]
 
 
 def patch_actions(job: Job, past: Past, patch: str) -> list[ActionCommit]:
     """List the commits that changed one patch's action, oldest first."""
     describe = _describer(job)
-    positions = range(len(past.commits))[-_MOST_TRIED:]
-    newest = next((one for one in reversed(positions) if describe(past.commits[one])), None)
+    newest = _newest_describable(past.commits, describe)
     if newest is None:
         return []
     history = ActionHistory(Git(job.settings.checkout), past.commits, stored_parser(job), describe)
-    return _by_commit(list(history.changes({patch: _first_position(past)}, newest)), past.commits)
+    return _by_commit(history.changes({patch: _first_position(past)}, newest), past.commits)
 
 
 def game_actions(job: Job, past: Past, builds: Mapping[int, Build]) -> list[ActionCommit]:
     """List the commits that changed the action of a patch that the game had then, oldest first.
 
-    `builds` are by position. Each is taken to hold until the next.
+    `builds` are by their commit's position. Each is taken to hold until the next.
     """
-    working = {
-        position: builds[position] for position in sorted(builds) if not builds[position]["crash"]
-    }
+    working = {position: build for position, build in builds.items() if not build["crash"]}
     if not working:
         return []
-    oldest: dict[str, int] = {}
-    newest: dict[str, int] = {}
-    for position, build in working.items():
-        for patch in (*build["patches"], *build["alt"]):
+    oldest: dict[str, int] = {}  # a patch -> the first position at which the game had it
+    newest: dict[str, int] = {}  # and the last
+    for position in sorted(working):
+        for patch in (*working[position]["patches"], *working[position]["alt"]):
             oldest.setdefault(patch, max(position, _first_position(past)))
             newest[patch] = position
 
-    def had(patch: str, position: int) -> bool:
-        return has_patch(working[max(one for one in working if one <= position)], patch)
-
-    history = ActionHistory(
-        Git(job.settings.checkout), past.commits, stored_parser(job), _describer(job)
-    )
-    found: list[ActionChange] = []
+    git = Git(job.settings.checkout)
+    history = ActionHistory(git, past.commits, stored_parser(job), _describer(job))
+    found = []
     for start in set(newest.values()):
-        found += history.changes(
-            {patch: oldest[patch] for patch in oldest if newest[patch] == start}, start
-        )
-    return _by_commit(
-        [change for change in found if had(change.patch, change.position)], past.commits
-    )
+        patches = {patch: oldest[patch] for patch in oldest if newest[patch] == start}
+        for change in history.changes(patches, start):
+            if has_patch(_build_at(change.position, working), change.patch):
+                found.append(change)
+    return _by_commit(found, past.commits)
+
+
+def _build_at(position: int, builds: Mapping[int, Build]) -> Build:
+    """Return the last build at or before a position."""
+    return builds[max(built for built in builds if built <= position)]
 
 
 def _first_position(past: Past) -> int:
-    """Return the position of the oldest commit whose state counts, though its own change does not."""
+    """Return the position of the oldest commit whose state counts, though its change does not."""
     return max(0, len(past.before) - 1)
 
 
-def _describer(job: Job) -> Callable[[Commit], Descriptions | None]:
-    @cache
-    def describe_id(commit: str) -> Descriptions | None:
-        commits = [Commit(commit=commit, date="", subject="")]
-        answers = job.get(COMMITS).ask_each(
-            commits, ["code"], lambda past: describe_patches(past.engine)
-        )
-        [(_, answer)] = answers
-        return None if isinstance(answer, Skip) else answer
-
-    return lambda commit: describe_id(commit["commit"])
+def _newest_describable(commits: Sequence[Commit], describe: _Describer) -> int | None:
+    """Return the position of the newest commit that can run, if one of the last few can."""
+    positions = range(len(commits))
+    for position in reversed(positions[-_MOST_TRIED:]):
+        if describe(commits[position]):
+            return position
+    return None
 
 
-def _by_commit(changes: Sequence[ActionChange], commits: Sequence[Commit]) -> list[ActionCommit]:
+def _describer(job: Job) -> _Describer:
+    """Return a function that asks a commit about its patches, and remembers each answer."""
+    known: dict[str, Descriptions | None] = {}
+
+    def describe(commit: Commit) -> Descriptions | None:
+        commit_id = commit["commit"]
+        if commit_id not in known:
+            commits = [Commit(commit=commit_id, date="", subject="")]
+            [(_, answer)] = job.get(COMMITS).ask_each(
+                commits, ["code"], lambda past: describe_patches(past.engine)
+            )
+            known[commit_id] = None if isinstance(answer, Skip) else answer
+        return known[commit_id]
+
+    return describe
+
+
+def _by_commit(changes: Iterable[ActionChange], commits: Sequence[Commit]) -> list[ActionCommit]:
+    """Group the changes by commit, oldest first."""
     found: dict[int, ActionCommit] = {}
-    for position, patch, changed in sorted(changes, key=lambda change: change[:2]):
-        actions = found.setdefault(position, {**commits[position], "actions": []})["actions"]
-        if alike := [action for action in actions if action["changed"] == changed]:
-            alike[0]["patches"].append(patch)
-        else:
-            actions.append(ChangedAction(patches=[patch], changed=changed))
+    for change in sorted(changes, key=lambda change: (change.position, change.patch)):
+        commit = found.setdefault(change.position, {**commits[change.position], "actions": []})
+        _add_action(commit["actions"], change)
     return list(found.values())
+
+
+def _add_action(actions: list[ChangedAction], change: ActionChange) -> None:
+    """Add a change to a commit's list. Patches that changed through the same code share an item."""
+    for action in actions:
+        if action["changed"] == change.changed:
+            action["patches"].append(change.patch)
+            return
+    actions.append(ChangedAction(patches=[change.patch], changed=change.changed))

@@ -21,9 +21,10 @@ from .tasks import HISTORY, NAMED_HISTORY
 
 def task_history(settings: Settings) -> TaskSpec:
     """score the rules of past commits, or trace one game or patch through them"""
-    named = "name" in settings.given  # in the settings file, `name` is for explain
-    inputs = needs(NAMED_HISTORY if named else HISTORY, SPLIT_GAMES, CHECKOUT, GIT_STATE)
-    return task("history", show_named if named else show_history, inputs, always=True)
+    inputs = needs(SPLIT_GAMES, CHECKOUT, GIT_STATE)
+    if "name" in settings.given:  # in the settings file, `name` is for explain
+        return task("history", show_named, NAMED_HISTORY, inputs, always=True)
+    return task("history", show_history, HISTORY, inputs, always=True)
 
 
 def show_history(job: Job) -> Result:
@@ -37,22 +38,28 @@ def show_history(job: Job) -> Result:
 
 def show_named(job: Job) -> Result:
     found = job.load(NAMED_HISTORY)
-    build = found["build"] or found
-    _require_points(found["points"] or build["points"], found["skipped"] or build["skipped"])
+    points = found["points"]
+    skipped = found["skipped"]
+    if found["build"]:
+        points += found["build"]["points"]
+        if not skipped:
+            skipped = found["build"]["skipped"]
+    _require_points(points, skipped)
     lines = screen.changes_screen(found, is_shallow=bool(job.get(GIT_STATE).boundary))
     return on_screen(lines, found)._replace(brief=screen.named_brief(found))
 
 
 def _require_points(points: int, skipped: list[Skipped]) -> None:
-    if not points:
-        why = (
-            Problem("warning", "cannot-run", f"skipped {one['commit'][:8]}", one["reason"])
-            for one in skipped
-        )
-        hint = "check the settings since and points"
-        raise EvalError(
-            *why, Problem("error", "nothing-to-score", "there is no commit to score", hint)
-        )
+    """Raise an error if no commit could run, with a warning for each one that was tried."""
+    if points:
+        return
+    problems = [
+        Problem("warning", "cannot-run", f"skipped {commit['commit'][:8]}", commit["reason"])
+        for commit in skipped
+    ]
+    hint = "check the settings since and points"
+    problems.append(Problem("error", "nothing-to-score", "there is no commit to score", hint))
+    raise EvalError(*problems)
 
 
 COMMAND = Command(

@@ -10,25 +10,31 @@ from frameport_eval.score.model import Figures
 
 
 class Point(Commit):
+    """A commit, with the scores of its rules on today's games."""
+
     splits: dict[str, Figures]
 
 
 class Skipped(Commit):
+    """A commit that cannot run."""
+
     reason: str
 
 
 class Step(Point):
     """The commit of a largest rise or fall."""
 
-    direction: str
-    measure: str
+    direction: str  # rise or fall
+    measure: str  # strict or dated
     change: float
     suspects: int  # 1, unless commits just before it could not be scored
 
 
 class History(TypedDict):
+    """The result of `history` with no name."""
+
     example: bool
-    commits: int
+    commits: int  # how many changed the engine's source
     points: list[Point]  # the samples
     skipped: list[Skipped]
     split: str  # of the steps
@@ -37,14 +43,16 @@ class History(TypedDict):
 
 
 class ChangingCommit(Commit):
-    suspects: int
+    """A commit that changed some games' decisions."""
+
+    suspects: int  # as in `Step`
     games: list[GameChanges]
 
 
 class BuildCommit(Commit):
     """A commit that changed a game's build."""
 
-    suspects: int
+    suspects: int  # as in `Step`
     edits: list[str]  # what the suspects changed: "recipe", "code", or both
     changes: list[BuildDifference]
 
@@ -52,7 +60,7 @@ class BuildCommit(Commit):
 class BuildHistory(TypedDict):
     on_sketch: bool
     points: int  # how many commits were built before any bisection
-    recipe_commits: int
+    recipe_commits: int  # how many edited the game's recipe
     changes: list[BuildCommit]
     skipped: list[Skipped]
 
@@ -69,6 +77,8 @@ class ActionCommit(Commit):
 
 
 class NamedHistory(TypedDict):
+    """The result of `history NAME`."""
+
     kind: str  # game or patch
     name: str
     split: str

@@ -1,10 +1,8 @@
-"""The tasks that run past commits: their rules on today's catalog and analyses, and one game's builds."""
+"""The tasks that run past commits: their rules on today's games, and one game's builds."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
-from functools import partial
+from collections.abc import Callable, Collection, Iterator
 from typing import TypeVar
 
-from frameport_eval.builds.changes import differences
 from frameport_eval.builds.model import Build, sketch
 from frameport_eval.builds.past import PAST_BUILDS, past_builds, recipe_commits, recipe_paths
 from frameport_eval.core.git import revisions
@@ -30,9 +28,7 @@ from frameport_eval.core.stages.analysis_tasks import (
 )
 from frameport_eval.core.stages.catalog_tasks import RECIPES
 from frameport_eval.score.dates.tasks import INTRO_DATES
-from frameport_eval.score.decisions import GameChanges, decision_changes
-from frameport_eval.score.evaluation import Inputs, score_games
-from frameport_eval.score.model import Decision
+from frameport_eval.score.evaluation import Inputs
 from frameport_eval.score.names import find
 from frameport_eval.score.past import PAST_CALENDARS, PastCalendars, past_rules
 from frameport_eval.score.split import assign, hidden, within
@@ -44,21 +40,31 @@ from frameport_eval.score.tasks import (
     score_inputs,
 )
 
-from . import bisection
 from .actions import PAST_ACTIONS, game_actions, patch_actions
-from .bisection import Bisection, sample
-from .model import BuildCommit, BuildHistory, History, NamedHistory
+from .bisection import Runner
+from .changes import (
+    BuildTrace,
+    DecisionTrace,
+    GameDecisions,
+    decisions_about,
+    trace_build,
+    trace_decisions,
+)
+from .model import History, NamedHistory
+from .scores import point, trace_scores
+
+T = TypeVar("T")
 
 NAMED_HISTORY = Artifact[NamedHistory]("named-history.json")
 HISTORY = Artifact[History]("reports/history.json")
 
 
-def _past(session: Session) -> revisions.Past:
+def _past(session: Session) -> Past:
     """List the commits of the history. This is done on every run, as `since` may name a branch."""
     state = session.computed(GIT_STATE)
     settings = session.settings
     if state.unavailable or not settings.points:
-        return revisions.Past([], [])
+        return Past([], [])
     return revisions.past(settings.checkout, state.head, settings.since)
 
 
@@ -66,7 +72,6 @@ PAST = ComputedInput("the list of past commits", _past)
 _SAMPLING = needs(
     COMMITS, ANALYSES, PAST_CALENDARS, INTRO_DATES, GAMES, RECIPES, "runtime_only", "points", PAST
 )
-T = TypeVar("T")
 
 
 def task_score_history(settings: Settings) -> TaskSpec:
@@ -83,171 +88,96 @@ def task_named_history(settings: Settings) -> TaskSpec:
     return task("_named-history", trace_name, inputs, targets=[NAMED_HISTORY])
 
 
-def _measure_samples(
-    job: Job, packages: Collection[str], measure: Callable[[Commit, Inputs], T]
-) -> tuple[Bisection[T], list[int]]:
-    """Measure the samples on these games. Return the line of commits, ready to bisect, and the samples' indexes."""
-    games = {package: game for package, game in job.load(GAMES).items() if package in packages}
-    recipes = job.load(RECIPES)
+def score_history(job: Job) -> None:
+    settings = job.settings
+    runner = _rules_runner(job, job.load(GAMES), point)
+    history = trace_scores(job.get(PAST), settings.points, runner, settings.split, settings.example)
+    job.save(HISTORY, history)
+
+
+def trace_name(job: Job) -> None:
+    """Save each commit that changed the named game or patch: its decisions, code or build."""
+    revisions.require_history(job.settings.checkout, job.get(GIT_STATE))
+    today = score_inputs(job)
+    split = job.settings.split
+    splits = assign(today.games, today.recipes)
+    kind, name = find(job.settings.name, today, hidden(split, splits))
     past = job.get(PAST)
-    analyses = {package: one for package, one in frozen_analyses(job).items() if package in games}
+    build_history = None
+    decisions = DecisionTrace(points=0, changes=[], skipped=[])
+    if kind == "game":
+        build_history, builds = _trace_build(job, name)
+        actions = game_actions(job, past, builds)
+        if name in splits:
+            decisions = _trace_decisions(job, name, scored=[name], asked=[name])
+    else:
+        require_analyses(job)
+        require_games(job)
+        actions = patch_actions(job, past, name)
+        in_split = [package for package in splits if within(split, splits[package])]
+        # The rules are asked about every game, to share the answers of `history` with no name.
+        decisions = _trace_decisions(job, name, scored=in_split, asked=today.games)
+    history = NamedHistory(
+        kind=kind,
+        name=name,
+        split=split,
+        commits=len(past.changed_source),
+        points=decisions.points,
+        changes=decisions.changes,
+        skipped=decisions.skipped,
+        scored=kind == "patch" or name in splits,
+        build=build_history,
+        actions=actions,
+    )
+    job.save(NAMED_HISTORY, history)
+
+
+def _trace_decisions(
+    job: Job, name: str, scored: list[str], asked: Collection[str]
+) -> DecisionTrace:
+    """Trace the decisions about a name in the `scored` games. The rules run on those `asked`."""
+
+    def measure(_: Commit, inputs: Inputs) -> GameDecisions:
+        return decisions_about(name, scored, inputs)
+
+    recipes = job.load(RECIPES)
+    titles = {package: recipes[package]["title"] for package in scored}
+    runner = _rules_runner(job, asked, measure)
+    return trace_decisions(job.get(PAST), job.settings.points, runner, titles)
+
+
+def _rules_runner(
+    job: Job, packages: Collection[str], measure: Callable[[Commit, Inputs], T]
+) -> Runner[T]:
+    """Return a function that runs past commits' rules on these games, and measures the result."""
+    games = {package: game for package, game in job.load(GAMES).items() if package in packages}
+    analyses = {
+        package: analysis for package, analysis in frozen_analyses(job).items() if package in games
+    }
+    recipes = job.load(RECIPES)
     calendars = PastCalendars(job, job.load(INTRO_DATES)["dates"])
 
     def run(commits: list[Commit]) -> Iterator[tuple[Commit, T | Skip]]:
         for commit, rules in past_rules(job, analyses, commits):
             if isinstance(rules, Skip):
                 yield commit, rules
-            else:
-                calendar = calendars.of(rules["registry"])
-                yield (
-                    commit,
-                    measure(
-                        commit, Inputs(games, recipes, rules, calendar, job.settings.runtime_only)
-                    ),
-                )
+                continue
+            calendar = calendars.of(rules["registry"])
+            inputs = Inputs(games, recipes, rules, calendar, job.settings.runtime_only)
+            yield commit, measure(commit, inputs)
 
-    line = Bisection[T](past.commits, run)
-    return line, line.run(bisection.sample(past.changed_source, job.settings.points))
+    return run
 
 
-def score_history(job: Job) -> None:
-    line, samples = _measure_samples(job, job.load(GAMES), bisection.point)
-    steps = bisection.steps(line, job.settings.split)
-    stepped = {step["commit"] for step in steps}
-    found: History = {
-        "example": job.settings.example,
-        "commits": len(job.get(PAST).changed_source),
-        "points": [line.results[index] for index in samples if index in line.results],
-        "skipped": line.skipped_commits(),
-        "split": job.settings.split,
-        "steps": steps,
-        "order": [
-            c["commit"]
-            for i, c in enumerate(line.commits)
-            if i in samples or c["commit"] in stepped
-        ],
-    }
-    job.save(HISTORY, found)
+def _trace_build(job: Job, package: str) -> BuildTrace:
+    """Trace a game's build, on today's analysis or else on a sketch of today's recipe."""
+    analyses = frozen_analyses(job)
+    on_sketch = package not in analyses
+    analysis = sketch(job.load(RECIPES)[package]) if on_sketch else analyses[package]
 
+    def run(commits: list[Commit]) -> Iterator[tuple[Commit, Build | Skip]]:
+        for commit, result in past_builds(job, package, analysis, commits):
+            yield commit, result if isinstance(result, Skip) else result["build"]
 
-def trace_name(job: Job) -> None:
-    """Find and save each commit that changed the verdicts of the named game or patch, or the game's build."""
-    revisions.require_history(job.settings.checkout, job.get(GIT_STATE))
-    today = score_inputs(job)
-    split = job.settings.split
-    splits = assign(today.games, today.recipes)
-    kind, name = find(job.settings.name, today, hidden(split, splits))
-    if kind == "patch":
-        require_analyses(job)
-        require_games(job)
-    found = NamedHistory(
-        kind=kind,
-        name=name,
-        split=split,
-        commits=len(job.get(PAST).changed_source),
-        points=0,
-        changes=[],
-        skipped=[],
-        scored=kind == "patch" or name in splits,
-        build=None,
-        actions=[],
-    )
-    past = job.get(PAST)
-    if kind == "game":
-        found["build"], builds = _trace_build(job, name, past)
-        found["actions"] = game_actions(job, past, builds)
-    else:
-        found["actions"] = patch_actions(job, past, name)
-    if found["scored"]:
-        _trace_verdicts(
-            job,
-            found,
-            [name] if kind == "game" else [p for p in splits if within(split, splits[p])],
-        )
-    job.save(NAMED_HISTORY, found)
-
-
-def _trace_verdicts(job: Job, found: NamedHistory, packages: list[str]) -> None:
-    """Fill in the commits that changed these games' verdicts: all of a named game's, or those on a named patch."""
-
-    def verdicts(_: Commit, then: Inputs) -> Mapping[str, list[Decision]]:
-        games = score_games(
-            then._replace(games={package: then.games[package] for package in packages})
-        )
-        return {
-            g["package"]: [v for v in g["decisions"] if found["name"] in (g["package"], v["patch"])]
-            for g in games
-        }
-
-    # A patch is asked about every game, so that it shares the answers of `history` with no name.
-    line, samples = _measure_samples(job, packages if found["build"] else job.load(GAMES), verdicts)
-    if samples:  # the first commit's change shows only beside the state before it
-        line.run_newest(job.get(PAST).before)
-    for start, end in line.changes():
-        games: list[GameChanges] = []
-        for package in packages:
-            if changed := decision_changes(
-                line.results[start][package], line.results[end][package]
-            ):
-                games.append(
-                    {
-                        "package": package,
-                        "title": job.load(RECIPES)[package]["title"],
-                        "changes": changed,
-                    }
-                )
-        found["changes"].append({**line.commits[end], "suspects": end - start, "games": games})
-    found["points"] = sum(index in line.results for index in samples)
-    found["skipped"] = line.skipped_commits()
-
-
-def _trace_build(job: Job, package: str, past: Past) -> tuple[BuildHistory, dict[int, Build]]:
-    """Build the game before and after each edit of its recipe, and at the samples. Bisect wherever those differ.
-
-    The builds are returned too, by their commits' positions.
-    """
-    analysis = frozen_analyses(job).get(package)
-    paths = recipe_paths(job, package)
-    editing = recipe_commits(job, paths)
-    coding = {commit["commit"] for commit in past.changed_source}
-    window = range(len(past.before), len(past.commits))
-    edits = [index for index in window if past.commits[index]["commit"] in editing]
-    exact = {*edits, *(index - 1 for index in edits if index), *window[-1:]}
-    chosen = [
-        *sample(past.changed_source, job.settings.points),
-        *(past.commits[index] for index in sorted(exact)),
-    ]
-    basis = analysis or sketch(job.load(RECIPES)[package])
-    line = Bisection(past.commits, partial(past_builds, job, package, basis))
-    points = line.run({commit["commit"]: commit for commit in chosen}.values())
-    line.run_newest(past.before if points else [])
-
-    changes: list[BuildCommit] = []
-    last_working = None
-    for start, end in line.changes(
-        lambda before, after: differences(before["build"], after["build"], not analysis)
-    ):
-        before = line.results[start]["build"]
-        after = line.results[end]["build"]
-        found = differences(before, after, not analysis)
-        if not before["crash"]:
-            last_working = before
-        elif last_working:  # the end of a crash must not hide what was lost meanwhile
-            found += differences(last_working, after, not analysis)
-        suspects = {commit["commit"] for commit in past.commits[start + 1 : end + 1]}
-        edited = ["recipe"] if suspects & editing else []
-        if suspects & coding or not edited:
-            edited.append("code")
-        changes.append(
-            {**past.commits[end], "suspects": end - start, "edits": edited, "changes": found}
-        )
-    built = len(line.results.keys() & points)
-    skipped = line.skipped_commits()
-    history = BuildHistory(
-        on_sketch=not analysis,
-        points=built,
-        recipe_commits=len(edits),
-        changes=changes,
-        skipped=skipped,
-    )
-    return history, {position: result["build"] for position, result in line.results.items()}
+    recipe_edits = recipe_commits(job, recipe_paths(job, package))
+    return trace_build(job.get(PAST), job.settings.points, run, recipe_edits, on_sketch)

@@ -33,18 +33,19 @@ def task_page(settings: Settings) -> TaskSpec:
 
 
 def draw_page(job: Job) -> None:
-    from . import html
+    from . import html  # Jinja2 is slow to import
+    from .model import Results
 
-    results = html.Results(
+    set_aside = {}
+    for game in score.scored_games(job):
+        set_aside[game["package"]] = game["score"]["headline_dated"]["set_aside"]
+    results = Results(
         split=job.settings.split,
         head=job.get(HEAD),
         summaries={split: job.load(artifact) for split, artifact in score.SUMMARY.items()},
         has_dates=job.load(score.DATASET)["has_intro_dates"],
         stories=job.load(STORIES),
-        set_aside={
-            game["package"]: game["score"]["headline_dated"]["set_aside"]
-            for game in score.scored_games(job)
-        },
+        set_aside=set_aside,
         patches=list(job.load(REGISTRY)),
         picked=job.load(score.PICKED),
         pulled_in=job.load(score.PULLED_IN),

@@ -1,0 +1,45 @@
+"""What `fit-report --diff` adds to a recipe."""
+
+from collections.abc import Sequence
+
+from frameport_eval.core.errors import Problem
+from frameport_eval.core.records import Registry
+
+from .candidates import by_list, needing_action
+from .edits import edits_to_add
+from .model import ADDABLE, Candidate, FitGame, RecipeEdit
+
+
+def chosen_candidates(game: FitGame, is_named: bool) -> list[Candidate]:
+    """Return the candidates that need action or, if the user named the game, all that it lacks."""
+    if is_named:
+        return [candidate for candidate in game["candidates"] if candidate["need"] in ADDABLE]
+    return needing_action(game["candidates"])
+
+
+def combined_edits(
+    candidates: Sequence[Candidate], file: str, data: bytes, registry: Registry
+) -> tuple[list[RecipeEdit], list[Problem]]:
+    """Return the edits that add all these candidates to one recipe's file, and the warnings.
+
+    There is a warning for each candidate that is left out, or is added but needs no action.
+    """
+    patches = []
+    for candidate in candidates:
+        if candidate["edits"]:
+            patches += [candidate["patch"], *candidate["requires"]]
+    lists = by_list(dict.fromkeys(patches), registry)
+    edits = edits_to_add(data, lists) if lists else []
+
+    problems = []
+    for candidate in candidates:
+        patch = candidate["patch"]
+        if not candidate["edits"] or not edits:
+            why = candidate["why_no_edits"] or "its edit does not fit beside the others"
+            cause = f"the diff leaves out {patch}, since {why}"
+            problems.append(Problem("warning", "no-edit", cause, "add it by hand", file))
+        elif not candidate["needs_action"]:
+            cause = f"the diff adds {patch}, which is not known to be newer than the recipe"
+            hint = "try it in the game first"
+            problems.append(Problem("warning", "not-newer", cause, hint, file))
+    return edits, problems

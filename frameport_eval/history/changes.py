@@ -1,0 +1,131 @@
+"""Finding the commits that changed some games' decisions, or one game's build."""
+
+from collections.abc import Collection, Mapping, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from frameport_eval.builds.changes import differences
+from frameport_eval.builds.model import Build
+from frameport_eval.core.git.revisions import Past
+from frameport_eval.core.records import Commit
+from frameport_eval.score.decisions import GameChanges, decision_changes
+from frameport_eval.score.evaluation import Inputs, score_games
+from frameport_eval.score.model import Decision
+
+from .bisection import Bisection, Gap, Runner, sample
+from .model import BuildCommit, BuildHistory, ChangingCommit, Skipped
+
+GameDecisions = dict[str, list[Decision]]  # by package
+
+
+class DecisionTrace(NamedTuple):
+    points: int  # how many samples were scored
+    changes: list[ChangingCommit]
+    skipped: list[Skipped]
+
+
+class BuildTrace(NamedTuple):
+    history: BuildHistory
+    builds: dict[int, Build]  # all that were made, by their commit's position
+
+
+def decisions_about(name: str, packages: Sequence[str], inputs: Inputs) -> GameDecisions:
+    """Score these games. Keep all decisions if `name` is the game, or else those on that patch."""
+    games = {package: inputs.games[package] for package in packages}
+    found = {}
+    for game in score_games(inputs._replace(games=games)):
+        decisions = game["decisions"]
+        if name != game["package"]:
+            decisions = [decision for decision in decisions if decision["patch"] == name]
+        found[game["package"]] = decisions
+    return found
+
+
+def trace_decisions(
+    past: Past, points: int, runner: Runner[GameDecisions], titles: Mapping[str, str]
+) -> DecisionTrace:
+    """Find each commit that changed a decision of the games in `titles`, which is by package."""
+    bisection = Bisection(past.commits, runner)
+    samples = bisection.run(sample(past.changed_source, points))
+    if samples:  # the first commit's change shows only beside the state before it
+        bisection.run_newest(past.before)
+    commits: list[ChangingCommit] = []
+    for gap in bisection.changes():
+        before, after = bisection.ends(gap)
+        games = []
+        for package, title in titles.items():
+            changes = decision_changes(before[package], after[package])
+            if changes:
+                games.append(GameChanges(package=package, title=title, changes=changes))
+        commits.append({**past.commits[gap.end], "suspects": gap.end - gap.start, "games": games})
+    return DecisionTrace(len(bisection.results_at(samples)), commits, bisection.skipped_commits())
+
+
+def trace_build(
+    past: Past, points: int, runner: Runner[Build], recipe_edits: Collection[str], on_sketch: bool
+) -> BuildTrace:
+    """Find each commit that changed a game's build.
+
+    The game is built at the samples, and before and after each commit of `recipe_edits`. The gaps
+    whose ends differ are then bisected.
+    """
+    edit_positions = [
+        position for position in _window(past) if past.commits[position]["commit"] in recipe_edits
+    ]
+    bisection = Bisection(past.commits, runner)
+    built_first = bisection.run(_commits_to_build(past, points, edit_positions))
+    if built_first:  # the first commit's change shows only beside the state before it
+        bisection.run_newest(past.before)
+
+    compare = partial(differences, on_sketch=on_sketch)
+    commits: list[BuildCommit] = []
+    last_working = None
+    for gap in bisection.changes(compare):
+        before, after = bisection.ends(gap)
+        changes = compare(before, after)
+        if not before["crash"]:
+            last_working = before
+        elif last_working:  # the end of a crash must not hide what was lost meanwhile
+            changes += compare(last_working, after)
+        commit: BuildCommit = {
+            **past.commits[gap.end],
+            "suspects": gap.end - gap.start,
+            "edits": _what_was_edited(gap, past, recipe_edits),
+            "changes": changes,
+        }
+        commits.append(commit)
+    history = BuildHistory(
+        on_sketch=on_sketch,
+        points=len(bisection.results_at(built_first)),
+        recipe_commits=len(edit_positions),
+        changes=commits,
+        skipped=bisection.skipped_commits(),
+    )
+    return BuildTrace(history, bisection.results)
+
+
+def _window(past: Past) -> range:
+    """Return the positions of the commits whose own changes are part of the history."""
+    return range(len(past.before), len(past.commits))
+
+
+def _commits_to_build(past: Past, points: int, edit_positions: Sequence[int]) -> list[Commit]:
+    """Return the samples, each edit of the recipe with its parent, and the newest commit."""
+    positions = set(edit_positions)
+    positions.update(position - 1 for position in edit_positions if position > 0)
+    if window := _window(past):
+        positions.add(window[-1])
+    commits = sample(past.changed_source, points)
+    commits += [past.commits[position] for position in sorted(positions)]
+    each_once = {commit["commit"]: commit for commit in commits}
+    return list(each_once.values())
+
+
+def _what_was_edited(gap: Gap, past: Past, recipe_edits: Collection[str]) -> list[str]:
+    """Return what the commits of a gap changed: "recipe", "code", or both."""
+    suspects = {commit["commit"] for commit in past.commits[gap.start + 1 : gap.end + 1]}
+    if suspects.isdisjoint(recipe_edits):
+        return ["code"]
+    if any(commit["commit"] in suspects for commit in past.changed_source):
+        return ["recipe", "code"]
+    return ["recipe"]
