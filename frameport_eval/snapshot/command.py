@@ -1,88 +1,66 @@
-"""`snapshot`: write analyses to a file, from dumps or from other files."""
+"""`snapshot`: write analyses to a file, from dumps or from other files.
+
+OUT is the file to write, as in the command's help.
+"""
 
 import os
-from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
-from frameport_eval.core.errors import EvalError, Problem, error, has_errors
+from frameport_eval.core.errors import EvalError, error, has_errors
 from frameport_eval.core.git.repository import keep_out_of_git
 from frameport_eval.core.graph.commands import OUTPUT, Command, on_screen
 from frameport_eval.core.graph.declare import ComputedInput, Job, Need, Settings, TaskSpec, task
 from frameport_eval.core.graph.freshness.lock import lock, locked_file
 from frameport_eval.core.graph.services import ENGINE
 from frameport_eval.core.inputs import snapshot
-from frameport_eval.core.inputs.json_limits import TooLargeError
 from frameport_eval.core.inputs.snapshot import Rows
 from frameport_eval.core.output.blocks import Line
 from frameport_eval.core.output.printing import Result
 from frameport_eval.core.records import Value
 from frameport_eval.core.stages.analysis_tasks import DUMPS_ROWS, analysed
 from frameport_eval.core.system.files import UnreadableError, as_json, keep_copy, shown
-from frameport_eval.core.wording import clip, count, join_limited
+from frameport_eval.core.wording import count
 
+from . import screen
+from .existing import Existing, not_a_snapshot, parse_existing
 from .model import Written
 from .paths import make_portable
-from .rows import merge, renew
+from .rows import analysis_fields, merge, renew
+from .sources import added_files, added_folders, file_to_copy, reads_dumps
 from .tasks import WORK_TREE_ANALYSER, analyse_scan, scan_folders
 
-_NAMED = 10  # games or paths in one line
 _SETTINGS = ("given", "out", "dumps", "snapshot", "add", "portable", "built_in", "example")
 _ADDED_APKS = ComputedInput(
-    "the added dumps", lambda session: scan_folders(session, _added_folders(session.settings))
+    "the added dumps", lambda session: scan_folders(session, added_folders(session.settings))
 )
+
+
+class _NewRows(NamedTuple):
+    """The rows from the dumps or the copied file, and from the added folders."""
+
+    rows: Rows
+    analysed: Rows  # those that came from APKs; with added folders, only theirs
 
 
 def task_snapshot(settings: Settings) -> TaskSpec:
     """analyse dumps into a snapshot file, or add to one"""
-    files: list[Need] = [
-        path for path in (_file_to_copy(settings), settings.out, *_added_files(settings)) if path
-    ]
-    if _reads_dumps(settings):
-        files.append(DUMPS_ROWS)
-    if _added_folders(settings):
-        files.append(_ADDED_APKS)
+    paths = (file_to_copy(settings), settings.out, *added_files(settings))
+    inputs: list[Need] = [path for path in paths if path]
+    if reads_dumps(settings):
+        inputs.append(DUMPS_ROWS)
+    if added_folders(settings):
+        inputs.append(_ADDED_APKS)
     return task(
-        "snapshot", write_snapshot, *files, ENGINE, WORK_TREE_ANALYSER, *_SETTINGS, always=True
-    )
-
-
-def _added_folders(settings: Settings) -> list[Path]:
-    return [path for path in settings.add if os.path.isdir(path)]
-
-
-def _added_files(settings: Settings) -> list[Path]:
-    return [path for path in settings.add if not os.path.isdir(path)]
-
-
-def _file_to_copy(settings: Settings) -> Path | None:
-    """Return the file to copy, if there is one. Typed inputs come first, then OUT itself."""
-    if "dumps" in settings.given:
-        return (
-            settings.dumps[0] if len(settings.dumps) == 1 and settings.dumps[0].is_file() else None
-        )
-    if "snapshot" in settings.given:
-        return settings.snapshot
-    if settings.add or (settings.portable and not settings.dumps):
-        if settings.out and settings.out.is_file():
-            return settings.out
-        if settings.add:
-            return None
-    return None if settings.built_in or not settings.portable else settings.snapshot
-
-
-def _reads_dumps(settings: Settings) -> bool:
-    """Whether dumps are read. With `add`, those of the settings file are not: OUT's own rows are the start."""
-    return (
-        bool(settings.dumps)
-        and not _file_to_copy(settings)
-        and ("dumps" in settings.given or not settings.add)
+        "snapshot", write_snapshot, *inputs, ENGINE, WORK_TREE_ANALYSER, *_SETTINGS, always=True
     )
 
 
 def write_snapshot(job: Job) -> Result:
     settings = job.settings
-    if not settings.out or not (_file_to_copy(settings) or _reads_dumps(settings) or settings.add):
+    has_input = any((file_to_copy(settings), reads_dumps(settings), settings.add))
+    if not settings.out or not has_input:
         hint = "run frameport-eval snapshot OUT DUMPS..., or snapshot OUT --add PATH"
         raise error("usage", "snapshot needs a file to write and dumps to read", hint)
     lock(settings.steps)
@@ -91,53 +69,31 @@ def write_snapshot(job: Job) -> Result:
 
 
 def _rewrite(job: Job, out: Path) -> Result:
+    """Put the new rows into OUT, and keep a copy of the old file if anything in it is replaced."""
     settings = job.settings
-    source = _file_to_copy(settings)
-    from_dumps = _reads_dumps(settings)
-    try:
-        old_bytes = (
-            job.read_file(out, snapshot.MEGABYTES, again=True) if os.path.lexists(out) else b""
-        )
-    except UnreadableError:
-        raise _not_a_snapshot(out) from None
-    earlier, whole = _rows_in(out, old_bytes)
-    empty_start = source == out and settings.add and whole and not earlier
-    rows: Rows = {}
-    if from_dumps:
-        rows = _rows_or_raise(job, analysed(job))
-    elif source and not empty_start:
-        rows = _read(job, source)
-    analysed_now = rows if from_dumps else {}
-    if folders := _added_folders(settings):
-        added = analyse_scan(job, job.get(_ADDED_APKS), folders[0])
-        analysed_now = _rows_or_raise(job, snapshot.parse(folders[0], as_json(added)))
-        rows = merge(rows, [], analysed_now).rows
-    if settings.built_in and analysed_now and _fields(earlier) - _fields(analysed_now):
-        cause = "the example's analyser would replace the analyses of a real one"
-        raise error(
-            "cannot-write",
-            cause,
-            "name FramePort's checkout with checkout=DIR (--checkout DIR)",
-            out,
-        )
+    source = file_to_copy(settings)
+    existing = _read_existing(job, out)
+    new = _new_rows(job, source, existing)
+    if settings.built_in and new.analysed:
+        _refuse_to_replace_real_analyses(out, existing.rows, new.analysed)
     if settings.add:
-        merged = merge(earlier, [_read(job, path) for path in _added_files(settings)], rows)
+        offers = [_read_rows(job, path) for path in added_files(settings)]
+        merged = merge(existing.rows, offers, new.rows)
         carried_over = []
     else:
-        merged = renew(earlier, rows)
-        carried_over = sorted(earlier.keys() - rows.keys())
-    rows = _made_portable(job, merged.rows, out)
-    changed = _changed(earlier, rows)
+        merged = renew(existing.rows, new.rows)
+        carried_over = sorted(existing.rows.keys() - new.rows.keys())
+    portable = make_portable(merged.rows, partial(_suggestions, job))
+    job.problems += screen.path_problems(portable, str(out))
+    changed = existing.changed_by(portable.rows)
     backup = None
-    if old_bytes.strip() and (changed or not whole):
-        copy = keep_copy(out, old_bytes)
-        keep_out_of_git(copy)  # it may be private, and may hold local paths
-        backup = shown(copy)
-    job.rewrite_file(out, as_json(rows))
+    if changed or existing.is_damaged:
+        backup = _back_up(out, existing.data)
+    job.rewrite_file(out, as_json(portable.rows))
 
     written = Written(
         file=shown(out),
-        games=len(rows),
+        games=len(portable.rows),
         added=merged.added,
         replaced=sorted(changed.intersection(merged.replaced)),
         kept=merged.kept,
@@ -146,104 +102,79 @@ def _rewrite(job: Job, out: Path) -> Result:
         backup=backup,
     )
     origin = f", from {shown(source)}" if source and source != out else ""
-    lines = [f"Wrote {count(len(rows), 'game')} to {shown(out)}{origin}."]
-    if settings.example and analysed_now:
+    lines = [f"Wrote {count(written['games'], 'game')} to {written['file']}{origin}."]
+    if settings.example and new.analysed:
         lines.append("The example's analyser read them: set checkout for FramePort's.")
-    lines += _change_lines(written, len(changed), is_adding=bool(settings.add))
-    result = on_screen((Line(line, wrap=False) for line in lines), written)
-    return result._replace(bare=not analysed_now)
+    lines += screen.change_lines(written, len(changed), is_adding=bool(settings.add))
+    result = on_screen([Line(line, wrap=False) for line in lines], written)
+    return result._replace(bare=not new.analysed)
 
 
-def _change_lines(written: Written, changed: int, is_adding: bool) -> Iterator[str]:
-    """Say what became of OUT's rows. `changed` also counts those that only lost paths."""
-    replaced = written["replaced"]
-    if is_adding:
-        for verb, packages in (("Added", written["added"]), ("Replaced", replaced)):
-            yield f"{verb} {len(packages)}{': ' if packages else ''}{', '.join(packages)}."
-    elif replaced:
-        yield f"Replaced {count(len(replaced), 'row')}."
-    if written["kept"]:
-        yield f"Kept {len(written['kept'])} that the new analysis does not beat."
-    if carried_over := written["carried_over"]:
-        names = join_limited(carried_over, _NAMED)
-        yield f"Kept {count(len(carried_over), 'game')} with no new analysis: {names}."
-        yield f"For a fresh start, delete {written['file']} first."
-    if changed > len(replaced):
-        yield f"Took the local paths out of {count(changed - len(replaced), 'earlier row')}."
-    if written["backup"]:
-        yield f"The earlier snapshot is kept as {written['backup']}."
+def _read_existing(job: Job, out: Path) -> Existing:
+    if not os.path.lexists(out):
+        return Existing(b"", {}, is_damaged=False)
+    try:
+        data = job.read_file(out, snapshot.MEGABYTES, again=True)
+    except UnreadableError:
+        raise not_a_snapshot(out) from None
+    return parse_existing(out, data)
 
 
-def _changed(earlier: Rows, rows: Rows) -> set[str]:
-    """Return the packages whose row changed. NaN differs from itself, so unequal rows are compared as text too."""
-    unequal = (
-        package for package in earlier.keys() & rows.keys() if earlier[package] != rows[package]
-    )
-    return {package for package in unequal if as_json(earlier[package]) != as_json(rows[package])}
+def _new_rows(job: Job, source: Path | None, existing: Existing) -> _NewRows:
+    """Read the dumps or the file to copy, and analyse the added folders."""
+    settings = job.settings
+    is_empty = not existing.rows and not existing.is_damaged
+    adds_to_empty_out = source == settings.out and bool(settings.add) and is_empty
+    rows: Rows = {}
+    from_apks: Rows = {}
+    if reads_dumps(settings):
+        from_apks = _checked_rows(job, analysed(job))
+        rows = from_apks
+    elif source and not adds_to_empty_out:  # as an input, an empty snapshot would be an error
+        rows = _read_rows(job, source)
+    if folders := added_folders(settings):
+        added = analyse_scan(job, job.get(_ADDED_APKS), folders[0])
+        from_apks = _checked_rows(job, snapshot.parse(folders[0], as_json(added)))
+        rows = merge(rows, [], from_apks).rows
+    return _NewRows(rows, from_apks)
 
 
-def _read(job: Job, path: Path) -> Rows:
-    found = snapshot.parse_when_complete(
-        path, lambda: job.read_file(path, snapshot.MEGABYTES, again=True)
-    )
-    return _rows_or_raise(job, found)
+def _read_rows(job: Job, path: Path) -> Rows:
+    read = partial(job.read_file, path, snapshot.MEGABYTES, again=True)
+    return _checked_rows(job, snapshot.parse_when_complete(path, read))
 
 
-def _rows_or_raise(job: Job, found: snapshot.Snapshot) -> Rows:
+def _checked_rows(job: Job, found: snapshot.Snapshot) -> Rows:
+    """Return a snapshot's rows and pass its warnings on, or raise if it has errors."""
     if has_errors(found.problems):
         raise EvalError(*found.problems)
     job.problems += found.problems
     return found.rows
 
 
-def _fields(rows: Rows) -> set[str]:
-    return {field for row in rows.values() for field in row["analysis"]}
+def _refuse_to_replace_real_analyses(out: Path, existing: Rows, by_example: Rows) -> None:
+    """Raise if OUT has facts that the example's analyser does not give, and so is a real one's."""
+    if analysis_fields(existing) - analysis_fields(by_example):
+        cause = "the example's analyser would replace the analyses of a real one"
+        hint = "name FramePort's checkout with checkout=DIR (--checkout DIR)"
+        raise error("cannot-write", cause, hint, out)
 
 
-def _rows_in(out: Path, data: bytes) -> tuple[Rows, bool]:
-    """Return OUT's sound rows, and whether they are all. Refuse other files: OUT is easily taken for an input."""
-    try:
-        found = snapshot.parse(out, data)
-        if found.rows and not found.from_app:
-            return found.rows, not has_errors(found.problems)
-    except snapshot.IncompleteError:  # as the old writer leaves it when it is killed
-        if data.lstrip()[:1] in (b"", b"{"):
-            return {}, not data.strip()
-    except TooLargeError:
-        raise
-    except EvalError:
-        if data.strip() == b"{}":
-            return {}, True
-    raise _not_a_snapshot(out)
-
-
-def _not_a_snapshot(out: Path) -> EvalError:
-    hint = "name the file to write first, then the dumps"
-    return error("cannot-write", "this exists and is not a snapshot", hint, out)
-
-
-def _made_portable(job: Job, local: Rows, out: Path) -> Rows:
-    """Return the rows without their local paths, and warn of each path that has to stay."""
-    portable = make_portable(local, partial(_suggestions, job))
-    for package, texts in portable.kept.items():
-        paths = join_limited([clip(text, 200) for text in texts], _NAMED)
-        cause = f"{package} keeps a local path, since a rule's answer depends on it ({paths})"
-        hint = "fix the rule before you share this file"
-        job.problems.append(Problem("warning", "local-paths", cause, hint, str(out)))
-    if portable.untested:
-        analyses = count(len(portable.untested), "analysis", "analyses")
-        cause = f"paths were cut in {analyses}, with no test that the rules do without them"
-        hint = "set checkout to one whose rules run"
-        job.problems.append(Problem("note", "local-paths", cause, hint, str(out)))
-    return portable.rows
+def _back_up(out: Path, data: bytes) -> str:
+    """Keep a copy of OUT beside it, and return the copy's name."""
+    copy = keep_copy(out, data)
+    keep_out_of_git(copy)  # it may be private, and may hold local paths
+    return shown(copy)
 
 
 def _suggestions(job: Job, rows: Rows) -> dict[str, Value]:
     """Return what the checkout's rules pick for each row, or None where they cannot say."""
     if job.settings.built_in:
         return dict.fromkeys(rows)
-    replies = job.get(ENGINE).each("rules.suggest", snapshot.analyses(rows))
-    return {package: None if failure else answer[0] for package, answer, failure in replies}
+    suggestions: dict[str, Value] = {}
+    for package, answer, failure in job.get(ENGINE).each("rules.suggest", snapshot.analyses(rows)):
+        suggestions[package] = None if failure else answer[0]  # the rest is its reasons
+    return suggestions
 
 
 _OPTIONS = (

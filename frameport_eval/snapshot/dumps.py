@@ -3,14 +3,14 @@
 import os
 import threading
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, TypedDict
 
 from frameport_eval.core.engine.client import Launch, Worker, WorkerLostError
 from frameport_eval.core.engine.files import CheckoutFiles
 from frameport_eval.core.errors import EvalError, Problem
-from frameport_eval.core.records import Analysis, Value
+from frameport_eval.core.records import Analysis, Failure, Value
 from frameport_eval.core.system import console
 from frameport_eval.core.system.files import file_digest, readable, stamp, strerror
 from frameport_eval.core.system.store import Memo, Store, key_of
@@ -18,20 +18,19 @@ from frameport_eval.core.system.threads import in_parallel
 
 from .scanner import TIMEOUT_FACTOR, Apk, Scan
 
-APKS_PER_WORKER = (
-    8  # the analyser caches whole libraries, so only a new process gives the memory back
-)
+# The analyser caches whole libraries, so only a new process gives the memory back.
+APKS_PER_WORKER = 8
 
 
 class Analysed(TypedDict):
-    """One APK's result."""
+    """One APK's result, as it is stored."""
 
-    content: str | None
+    content: str | None  # the APK's digest
     size: int
-    analysis: Analysis | None
+    analysis: Analysis | None  # None after a failure
     analysis_version: int | None
     failure: str
-    transient: bool
+    transient: bool  # another try could go better, so it is not stored
 
 
 class Analyser(NamedTuple):
@@ -57,34 +56,49 @@ class AnalysedRows(NamedTuple):
 
 
 def analyse(scan: Scan, analyser: Analyser) -> AnalysedRows:
-    """Analyse the APKs into rows. For one package an original beats a converted APK, and otherwise the first wins."""
-    results = _results(scan.apks, analyser)
+    """Analyse the APKs that have no stored result, and return a row for each package."""
+    return rows_from(scan, _results(scan.apks, analyser))
+
+
+def rows_from(scan: Scan, results: Mapping[str, Analysed]) -> AnalysedRows:
+    """Make rows of the APKs' results, which are by path, and warn of each file that is skipped.
+
+    For one package, an original beats a converted APK, and otherwise the first wins.
+    """
     rows: dict[str, dict[str, Value]] = {}
     skipped = dict(scan.skipped)
     for apk in scan.apks:
         result = results[apk.path]
-        if (analysis := result["analysis"]) is None:
+        analysis = result["analysis"]
+        if analysis is None:
             skipped[apk.path] = result["failure"]
             continue
-        package, converted = str(analysis.get("package")), bool(analysis.get("is_overport_output"))
-        if package not in rows or (rows[package]["converted"] and not converted):
-            rows[package] = {
-                "analysis": analysis
-                | ({"extra": (analysis.get("extra") or {}) | apk.facts} if apk.facts else {}),
-                "analysis_version": result["analysis_version"],
-                "apk": readable(apk.path),
-                "apk_size": result["size"],
-                "converted": converted,
-                "data_bytes": apk.data_bytes,
-                "name": readable(apk.name),
-                "root": readable(apk.root),
-            }
-    hint = "copy it again, fix the analyser, or move it to a folder _skip"
-    causes = {
-        path: f"skipped, since it cannot be analysed ({why})" for path, why in skipped.items()
-    }
-    problems = [Problem("warning", "bad-apk", cause, hint, path) for path, cause in causes.items()]
+        package = str(analysis.get("package"))
+        row = _row(apk, analysis, result)
+        if package not in rows or (rows[package]["converted"] and not row["converted"]):
+            rows[package] = row
+    problems = []
+    for path, why in skipped.items():
+        cause = f"skipped, since it cannot be analysed ({why})"
+        hint = "copy it again, fix the analyser, or move it to a folder _skip"
+        problems.append(Problem("warning", "bad-apk", cause, hint, path))
     return AnalysedRows(rows, problems, any(result["transient"] for result in results.values()))
+
+
+def _row(apk: Apk, analysis: Analysis, result: Analysed) -> dict[str, Value]:
+    if apk.facts:
+        extra = analysis.get("extra") or {}
+        analysis = {**analysis, "extra": extra | apk.facts}
+    return {
+        "analysis": analysis,
+        "analysis_version": result["analysis_version"],
+        "apk": readable(apk.path),
+        "apk_size": result["size"],
+        "converted": bool(analysis.get("is_overport_output")),
+        "data_bytes": apk.data_bytes,
+        "name": readable(apk.name),
+        "root": readable(apk.root),
+    }
 
 
 class _ApkStore:
@@ -96,71 +110,81 @@ class _ApkStore:
             analyser.store, analyser.key, analyser.files.digest, analyser.files.depend_on
         )
 
-    def keep(self, apk: Apk, result: Analysed, depfile: dict[str, str]) -> None:
+    def put(self, apk: Apk, result: Analysed, depfile: dict[str, str]) -> None:
+        """Store a result, unless it is transient. `depfile` is what the analyser has read."""
         self._analyser.files.require_unchanged(depfile)
         self._memo.put(depfile, {} if result["transient"] else {self._key(apk): result})
 
-    def recall(self, apks: Sequence[Apk]) -> dict[str, Analysed]:
+    def get(self, apks: Sequence[Apk]) -> dict[str, Analysed]:
         """Return the results that still hold, by path."""
         stored: dict[str, Analysed] = self._memo.get({apk.path: self._key(apk) for apk in apks})
-        return {
-            apk.path: stored[apk.path]
-            for apk in apks
-            if apk.path in stored and stored[apk.path]["content"] == self.digest(apk)
-        }
+        current = {}
+        for apk in apks:
+            if apk.path in stored and stored[apk.path]["content"] == self.digest(apk):
+                current[apk.path] = stored[apk.path]
+        return current
 
     def digest(self, apk: Apk) -> str | None:
         """Return an APK's digest. It is read again only if its stamp has changed."""
-        return self._analyser.store.remember(
-            (self._key(apk), apk.stamp), lambda: file_digest(apk.path)
-        )
+        key = (self._key(apk), apk.stamp)
+        return self._analyser.store.remember(key, lambda: file_digest(apk.path))
 
     def _key(self, apk: Apk) -> str:
         """Return a key that does not depend on where the checkout, the cache or the dumps are."""
         path = Path(apk.path)
-        bases = (self._analyser.unpacked, Path(apk.root), Path(path.anchor))
-        base = next(base for base in bases if path.is_relative_to(base))
         root = Path(apk.root)
-        if root.is_relative_to(self._analyser.launch.checkout):
-            root = root.relative_to(self._analyser.launch.checkout)
-        return key_of(str(root), path.relative_to(base).as_posix(), apk.data_bytes)
+        if path.is_relative_to(self._analyser.unpacked):
+            relative_path = path.relative_to(self._analyser.unpacked)
+        elif path.is_relative_to(root):
+            relative_path = path.relative_to(root)
+        else:
+            relative_path = path.relative_to(path.anchor)
+        checkout = self._analyser.launch.checkout
+        if root.is_relative_to(checkout):
+            root = root.relative_to(checkout)
+        return key_of(str(root), relative_path.as_posix(), apk.data_bytes)
 
 
 def _results(apks: Sequence[Apk], analyser: Analyser) -> dict[str, Analysed]:
+    """Return each APK's result by path. Those that are not stored are analysed in parallel."""
     store = _ApkStore(analyser)
-    results = store.recall(apks)
+    results = store.get(apks)
     waiting = deque(apk for apk in apks if apk.path not in results)
-    lock = threading.Lock()
+    progress_lock = threading.Lock()
 
-    def use(worker: Worker) -> None:
+    def analyse_batch(worker: Worker) -> None:
+        """Give one worker a few of the waiting APKs. After a transient failure it gets no more."""
         worker.call("dumps.analyser_version", None, "the analyser's start-up", TIMEOUT_FACTOR)
         for _ in range(APKS_PER_WORKER):
             try:
                 apk = waiting.popleft()
             except IndexError:
                 return
-            results[apk.path] = result = _analyse_one(apk, worker, store)
-            with lock:
+            result = _analyse_one(apk, worker, store)
+            results[apk.path] = result
+            with progress_lock:
                 advance()
             if result["transient"]:
                 return
 
-    def lane(_: int) -> None:
+    def run_thread(_: int) -> None:
+        """Start one worker after another, until no APK is waiting."""
         try:
             while waiting:
                 with analyser.start() as worker:
-                    use(worker)
+                    analyse_batch(worker)
         finally:
-            waiting.clear()  # after a failure, the other lanes stop too
+            waiting.clear()  # after a failure, the other threads stop too
 
+    jobs = analyser.launch.jobs
+    threads = min(jobs, len(waiting))
     with console.progress("analysing APKs", len(waiting)) as advance:
-        list(
-            in_parallel(lane, range(min(analyser.launch.jobs, len(waiting))), analyser.launch.jobs)
-        )
+        list(in_parallel(run_thread, range(threads), jobs))
     return results
 
 
 def _analyse_one(apk: Apk, worker: Worker, store: _ApkStore) -> Analysed:
+    """Analyse an APK and store the result. Raise if the interpreter lacks a package."""
     result: Analysed = {
         "content": store.digest(apk),
         "size": 0,
@@ -176,7 +200,7 @@ def _analyse_one(apk: Apk, worker: Worker, store: _ApkStore) -> Analysed:
         result["size"] = os.path.getsize(apk.path)
         item = {"apk": apk.path, "data_bytes": apk.data_bytes}
         [(_, answer, failure)] = worker.each("dumps.analyse", {"this APK": item}, TIMEOUT_FACTOR)
-        reads = worker.call("serve.reads")
+        depfile = worker.call("serve.reads")
     except OSError as unreadable:
         result["failure"] = strerror(unreadable)
         return result
@@ -186,15 +210,25 @@ def _analyse_one(apk: Apk, worker: Worker, store: _ApkStore) -> Analysed:
     if failure and failure["dependency"]:
         raise EvalError(worker.problem(failure, [apk.name]))
     if failure:
-        place = f" at {Path(failure['file']).name}:{failure['line']}" if failure["file"] else ""
-        result["failure"] = failure["message"] + place
-    elif not (answer["analysis"].get("package") and isinstance(answer["analysis"]["package"], str)):
-        result["failure"] = "the analyser found no package name"
+        result["failure"] = _failure_text(failure)
+    elif _has_package_name(answer["analysis"]):
+        result["analysis"] = answer["analysis"]
+        result["analysis_version"] = answer["analysis_version"]
     else:
-        result["analysis"], result["analysis_version"] = (
-            answer["analysis"],
-            answer["analysis_version"],
-        )
-    result["transient"] = bool(failure and failure["transient"]) or stamp(apk.path) != apk.stamp
-    store.keep(apk, result, reads)
+        result["failure"] = "the analyser found no package name"
+    may_pass = failure["transient"] if failure else False
+    changed_meanwhile = stamp(apk.path) != apk.stamp
+    result["transient"] = may_pass or changed_meanwhile
+    store.put(apk, result, depfile)
     return result
+
+
+def _failure_text(failure: Failure) -> str:
+    if not failure["file"]:
+        return failure["message"]
+    return f"{failure['message']} at {Path(failure['file']).name}:{failure['line']}"
+
+
+def _has_package_name(analysis: Analysis) -> bool:
+    package = analysis.get("package")
+    return isinstance(package, str) and package != ""

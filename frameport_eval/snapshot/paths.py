@@ -12,14 +12,16 @@ Row = dict[str, Value]
 Answers = Callable[[Rows], Mapping[str, Value]]  # what the rules say of each row; None if they fail
 
 _ABSOLUTE = re.compile(r"/|~[/\\]|[A-Za-z]:[/\\]|\\\\")
-# In an analysis, a path such as /sdcard/x or /Game/Maps/Main is a fact that rules can read.
-# These begin a local one.
-_LOCAL = (
+# How a local path begins. Others, such as /sdcard/x or /Game/Maps/Main, are there for the rules.
+_LOCAL_STARTS = (
     r"/(?:home|Users|root|media|run/media|mnt(?!/sdcard)|Volumes|tmp|var|private|opt|srv)(?=/)",
     r"~(?=[/\\])",
-    r"[A-Za-z]:(?=[/\\])",
-    r"\\\\(?=\w)",
+    r"[A-Za-z]:(?=[/\\])",  # a Windows drive
+    r"\\\\(?=\w)",  # a Windows share
 )
+# A path begins after a URL's two slashes, or where no other word or path leads into it.
+_BEFORE_PATH = r"(?:file://)?(?:(?<=//)|(?<![\w/.]))"
+_UP_TO_LAST_SLASH = r"[^\n\"']*[/\\]"
 
 
 class Portable(NamedTuple):
@@ -30,7 +32,8 @@ class Portable(NamedTuple):
 
 def make_portable(rows: Rows, answers: Answers) -> Portable:
     """Take out every local path but those on which a rule's answer depends."""
-    result = Portable({package: without_paths(row) for package, row in rows.items()}, {}, [])
+    cut = {package: without_paths(row) for package, row in rows.items()}
+    result = Portable(rows=cut, kept={}, untested=[])
     with_paths = {package: row for package, row in rows.items() if _texts_with_paths(row)}
     if not with_paths:
         return result
@@ -68,8 +71,10 @@ def without_paths(row: Row, keep: frozenset[str] = frozenset()) -> Row:
             continue
         if _is_absolute(value):
             portable[key] = PureWindowsPath(value).name  # it splits at both kinds of slash
+        elif key == "analysis":
+            portable[key] = _cut(value, folders, keep)
         else:
-            portable[key] = _cut(value, folders, keep if key == "analysis" else frozenset())
+            portable[key] = _cut(value, folders, frozenset())
     return portable
 
 
@@ -80,8 +85,9 @@ def _local_folders(row: Row) -> re.Pattern[str]:
         own.append(row["root"].rstrip("/"))
     if _is_absolute(row.get("apk")):
         own.append(row["apk"].rpartition("/")[0])
-    starts = "|".join([*(re.escape(folder) for folder in own if folder), *_LOCAL])
-    return re.compile(rf"(?:file://)?(?:(?<=//)|(?<![\w/.]))(?:{starts})[^\n\"']*[/\\]")
+    own_starts = [re.escape(folder) for folder in own if folder]
+    starts = "|".join([*own_starts, *_LOCAL_STARTS])
+    return re.compile(f"{_BEFORE_PATH}(?:{starts}){_UP_TO_LAST_SLASH}")
 
 
 def _is_absolute(value: Value) -> bool:
@@ -89,6 +95,7 @@ def _is_absolute(value: Value) -> bool:
 
 
 def _texts_with_paths(row: Row) -> set[str]:
+    """Return the texts in the row's analysis that hold a local path."""
     folders = _local_folders(row)
     return {text for text in _texts(row["analysis"]) if folders.search(text)}
 
@@ -106,6 +113,7 @@ def _texts(value: Value) -> Iterator[str]:
 
 
 def _cut(value: Value, folders: re.Pattern[str], keep: frozenset[str]) -> Value:
+    """Return a value with the local folders taken out of every text that is not in `keep`."""
     if isinstance(value, dict):
         return {_cut(key, folders, keep): _cut(item, folders, keep) for key, item in value.items()}
     if isinstance(value, list):

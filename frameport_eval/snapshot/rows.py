@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 from frameport_eval.core.inputs.snapshot import Rows, games
 
-# Of another file's row: its analysis, what kind that is, and what tells its local paths.
-_COPIED = ("analysis", "title", "converted", "analysis_version", "apk", "root")
+# What is taken from another file's row: its analysis, what kind that is, and where its APK was,
+# by which its local paths are recognised.
+_COPIED_KEYS = ("analysis", "title", "converted", "analysis_version", "apk", "root")
 
 
 class Merged(NamedTuple):
@@ -16,29 +17,34 @@ class Merged(NamedTuple):
 
 
 def merge(rows: Rows, offers: list[Rows], fresh: Rows) -> Merged:
-    """Add rows. An original beats a converted APK, then the newer analyser wins, and else the earlier row.
+    """Add `fresh` rows, and then the rows that other files offer. The higher `_rank` wins.
 
-    `fresh` rows come first, are copied whole, and win a tie: they may be of a newer APK.
+    A fresh row is copied whole, and wins a tie, since it may be of a newer APK. An offer loses one.
     """
-
-    def rank(package: str, among: Rows) -> tuple[bool, int]:
-        game = games({package: among[package]})[package]
-        return not game["converted"], game["analysed_by"] or 0
-
-    merged = rows | {
-        p: row for p, row in fresh.items() if p not in rows or rank(p, fresh) >= rank(p, rows)
-    }
+    merged = dict(rows)
+    for package, row in fresh.items():
+        if package not in merged or _rank(package, fresh) >= _rank(package, merged):
+            merged[package] = row
+    offered: set[str] = set()
     for offer in offers:
+        offered.update(offer)
         for package, row in offer.items():
-            if package not in merged or rank(package, offer) > rank(package, merged):
-                merged[package] = {key: row[key] for key in _COPIED if key in row}
-    taken = {
-        package for package, row in merged.items() if repr(row) != repr(rows.get(package))
-    }  # a row may hold NaN
-    offered = {package for offer in offers for package in offer}
+            if package not in merged or _rank(package, offer) > _rank(package, merged):
+                merged[package] = {key: row[key] for key in _COPIED_KEYS if key in row}
+    # The rows are compared as text, since one may hold NaN.
+    taken = {package for package, row in merged.items() if repr(row) != repr(rows.get(package))}
     return Merged(
-        merged, sorted(taken - rows.keys()), sorted(taken & rows.keys()), sorted(offered - taken)
+        rows=merged,
+        added=sorted(taken - rows.keys()),
+        replaced=sorted(taken & rows.keys()),
+        kept=sorted(offered - taken),
     )
+
+
+def _rank(package: str, rows: Rows) -> tuple[bool, int]:
+    """Rank a package's row: an original beats a converted APK, and then the newer analyser wins."""
+    game = games({package: rows[package]})[package]
+    return not game["converted"], game["analysed_by"] or 0
 
 
 def renew(rows: Rows, fresh: Rows) -> Merged:
@@ -58,3 +64,11 @@ def renew(rows: Rows, fresh: Rows) -> Merged:
     added = sorted(fresh.keys() - rows.keys())
     taken = {package: fresh[package] for package in (*added, *replaced)}
     return Merged(rows | taken, added, replaced, kept)
+
+
+def analysis_fields(rows: Rows) -> set[str]:
+    """Return the top-level fields that any of the rows' analyses has."""
+    fields: set[str] = set()
+    for row in rows.values():
+        fields.update(row["analysis"])
+    return fields

@@ -15,12 +15,16 @@ TIMEOUT_FACTOR = 20  # one APK, or one folder's scan, may take this many of a ga
 
 
 class Apk(NamedTuple):
+    """One game that the scanner has found."""
+
     path: str
     name: str
-    root: str
+    root: str  # the folder of dumps that it is in
     data_bytes: int | str  # or why they cannot be counted
     facts: dict[str, Value]  # what the app adds to the analysis from the game's data folder
-    stamp: str  # differs after any write, even one that restores the mtime (but for an in-place one on Windows)
+    # This differs after any write, even one that restores the mtime, unless that is in place on
+    # Windows.
+    stamp: str
     data_folder: str | None  # that `facts` were read from
 
 
@@ -30,9 +34,8 @@ class Scan(NamedTuple):
 
 
 def scan(launch: Launch, home: Path, roots: Sequence[Path]) -> Scan:
-    if missing := [root for root in roots if not os.path.isdir(root)]:
-        problem = Problem("error", "cannot-read", "no such dumps folder", "check the path")
-        raise EvalError(*(problem._replace(file=str(root)) for root in missing))
+    """List the APKs in these folders, each once. Bundles are unpacked below `home`."""
+    _require_folders(roots)
     apks: dict[str, Apk] = {}
     skipped: dict[str, str] = {}
     _remove_half_unpacked(home)  # what a killed run left behind
@@ -45,18 +48,31 @@ def scan(launch: Launch, home: Path, roots: Sequence[Path]) -> Scan:
             found = worker.call("dumps.scan", root, root, TIMEOUT_FACTOR)
             skipped |= found["skipped"]
             for game in found["games"]:
-                path = game["apk"]
-                apk = Apk(
-                    path,
-                    game["name"],
-                    root,
-                    game["data_bytes"],
-                    game["facts"],
-                    stamp(path),
-                    game["data_folder"],
-                )
-                apks.setdefault(path, apk)
+                apks.setdefault(game["apk"], _apk(game, root))
     return Scan(list(apks.values()), skipped)
+
+
+def _require_folders(roots: Sequence[Path]) -> None:
+    problems = [
+        Problem("error", "cannot-read", "no such dumps folder", "check the path", str(root))
+        for root in roots
+        if not os.path.isdir(root)
+    ]
+    if problems:
+        raise EvalError(*problems)
+
+
+def _apk(game: dict[str, Value], root: str) -> Apk:
+    """Make an `Apk` of one game in the worker's answer."""
+    return Apk(
+        path=game["apk"],
+        name=game["name"],
+        root=root,
+        data_bytes=game["data_bytes"],
+        facts=game["facts"],
+        stamp=stamp(game["apk"]),
+        data_folder=game["data_folder"],
+    )
 
 
 def _remove_half_unpacked(home: Path) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from frameport_eval.core.engine.client import WORKER, CannotRunError
 from frameport_eval.core.engine.files import CheckoutFiles
-from frameport_eval.core.errors import EvalError, Problem
+from frameport_eval.core.errors import Problem, error
 from frameport_eval.core.graph.common_inputs import INTERPRETER, SOURCE_FILES
 from frameport_eval.core.graph.declare import (
     ComputedInput,
@@ -34,6 +34,7 @@ HOME = "home"  # below `_steps`; the scanner unpacks bundles there, so it is kep
 
 
 def _dump_paths(session: Session) -> Iterator[str]:
+    """Yield every folder and file of the dumps. A folder's path ends in a separator."""
     for root in session.settings.dumps:
         yield str(root)
         for folder, files in source.walk(root):
@@ -45,7 +46,8 @@ APKS = ComputedInput(
     "the dumps", lambda session: scan_folders(session, session.settings.dumps), _dump_paths
 )
 ANALYSING = needs(LAUNCH, APK_STORE)
-WORK_TREE_ANALYSER = needs(ANALYSING, SOURCE_FILES, WORK_TREE_FILES)  # of `analyse_scan`
+# What a task must declare to call `analyse_scan`.
+WORK_TREE_ANALYSER = needs(ANALYSING, SOURCE_FILES, WORK_TREE_FILES)
 
 
 def task_analyse(settings: Settings) -> TaskSpec | None:
@@ -64,7 +66,8 @@ def task_analyse(settings: Settings) -> TaskSpec | None:
 
 
 def analyse(job: Job) -> None:
-    job.save(ANALYSED, as_json(analyse_scan(job, job.get(APKS), job.settings.dumps[0])))
+    rows = analyse_scan(job, job.get(APKS), job.settings.dumps[0])
+    job.save(ANALYSED, as_json(rows))
 
 
 def analyse_scan(job: Job, scan: Scan, place: Path) -> snapshot.Rows:
@@ -73,30 +76,31 @@ def analyse_scan(job: Job, scan: Scan, place: Path) -> snapshot.Rows:
     paths = job.paths(SOURCE_FILES, checkout / ANALYSER_FOLDER)
     in_folder = [Path(path).relative_to(checkout).as_posix() for path in paths]
     analyser = _analyser(job, job.get(WORK_TREE_FILES), in_folder, job.settings.steps / HOME)
-    rows, problems, job.transient = dumps.analyse(scan, analyser)
-    if not rows:
+    result = dumps.analyse(scan, analyser)
+    job.transient = result.transient
+    if not result.rows:
         cause = "no readable APK was found, so there is nothing to score"
-        hint = "check the folder of dumps"
-        raise EvalError(Problem("error", "nothing-to-score", cause, hint, str(place)))
-    job.problems += problems
-    return rows
+        raise error("nothing-to-score", cause, "check the folder of dumps", place)
+    job.problems += result.problems
+    return result.rows
 
 
 def analyse_at(job: Job, past: PastCommit) -> snapshot.Snapshot:
-    """Analyse the dumps at a commit: today's scanner finds the APKs, and its own analyser reads them."""
+    """Analyse the dumps with a commit's own analyser. Today's scanner finds the APKs."""
     in_folder = [path for path in past.manifest.digests if path.startswith(f"{ANALYSER_FOLDER}/")]
     past.depend_on(in_folder)
     analyser = _analyser(job, past.files, in_folder, job.settings.steps / SCRATCH / "analyser")
     found = job.get(APKS)
     with analyser.start() as worker:
         facts = worker.ask("dumps.data_facts", {apk.path: apk.data_folder for apk in found.apks})
-    found = found._replace(apks=[apk._replace(facts=facts[apk.path]) for apk in found.apks])
-    rows, problems, transient = dumps.analyse(found, analyser)
-    job.transient |= transient
-    if not rows:
-        problem = Problem("error", "cannot-run", "its analyser can read no APK", "fix the analyser")
-        raise CannotRunError([problem._replace(in_checkout=True)], job.get(LAUNCH), transient)
-    return snapshot.Snapshot(rows, problems)
+    apks = [apk._replace(facts=facts[apk.path]) for apk in found.apks]
+    result = dumps.analyse(Scan(apks, found.skipped), analyser)
+    job.transient |= result.transient
+    if not result.rows:
+        cause = "its analyser can read no APK"
+        problem = Problem("error", "cannot-run", cause, "fix the analyser", in_checkout=True)
+        raise CannotRunError([problem], job.get(LAUNCH), result.transient)
+    return snapshot.Snapshot(result.rows, result.problems)
 
 
 def _analyser(job: Job, files: CheckoutFiles, in_folder: Iterable[str], home: Path) -> Analyser:
@@ -118,6 +122,7 @@ def _analyser(job: Job, files: CheckoutFiles, in_folder: Iterable[str], home: Pa
 
 
 def scan_folders(session: Session, folders: Sequence[Path]) -> Scan:
+    """List the APKs in these folders, with the work tree's scanner."""
     settings = session.settings
     source.require_checkout(settings.checkout, settings.python)
     return scan(session.workers.launch, settings.steps / HOME, folders)

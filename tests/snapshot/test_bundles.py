@@ -7,14 +7,17 @@ import signal
 import zipfile
 
 import pytest
-from helpers import DEV, wait_for
+from helpers import DEV, RALLY, slow, wait_for
 
-SCANNER, ANALYSER = "src/frameport/sources/quest_dump.py", "src/frameport/analysis/detect.py"
+pytestmark = pytest.mark.usefixtures("two_dumps")
+
+SCANNER = "src/frameport/sources/quest_dump.py"
 PACKAGE = "org.example.bundled"
 
 
 def zipped(files):
-    with zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w") as archive:
         for name, content in files.items():
             archive.writestr(zipfile.ZipInfo(name), content)
     return data.getvalue()
@@ -33,18 +36,20 @@ def snapshot(project):
     return json.loads(project.read("out.json")), done
 
 
+@slow
 @pytest.mark.parametrize(
     "other",
     [bundle(), bundle("libUE4.so"), with_bad_crc(bundle("libUE4.so"))],
     ids=["same", "older", "corrupt"],
 )
-def test_a_bundle_that_is_set_aside_does_no_harm(project, other):
+def test_a_bundle_that_is_set_aside_changes_nothing(project, other):
     project.write("dumps/Bundled/game.xapk", bundle())
     for folder in ("_backup", "Bundled/_skip", ".trash"):
         project.write(f"dumps/{folder}/game.xapk", other)
     for _ in range(2):
         rows, done = snapshot(project)
-        assert rows[PACKAGE]["analysis"]["engine"] == "Unity" and not done.problems
+        assert rows[PACKAGE]["analysis"]["engine"] == "Unity"
+        assert not done.problems
     assert not done.ran
 
 
@@ -55,18 +60,16 @@ def test_each_damaged_file_is_named_and_skipped(project):
     project.write("dumps/B/crc.xapk", with_bad_crc(bundle(package="b.crc")))
     project.write("dumps/C/empty.xapk", zipped({"readme": ""}))
     project.write("dumps/D/good.xapk", bundle())
-    rows, done = snapshot(project)
-    named = sorted(
-        os.path.basename(line.partition(": warning: skipped")[0]) for line in done.problems
-    )
-    assert (
-        named == ["crc.xapk", "cut.xapk", "empty.xapk", f"{DEV}.apk"]
-        and PACKAGE in rows
-        and len(rows) == 39
-    )
+    done = project.run("snapshot", "out.json", "dumps", "--format", "json")
+    problems = json.loads(done.stdout)["problems"]
+    assert {(problem["level"], problem["code"]) for problem in problems} == {("warning", "bad-apk")}
+    named = sorted(os.path.basename(problem["file"]) for problem in problems)
+    assert named == ["crc.xapk", "cut.xapk", "empty.xapk", f"{DEV}.apk"]
+    assert list(json.loads(project.read("out.json"))) == [PACKAGE, RALLY]
     assert not list(project.cache.rglob(".tmp-*"))
 
 
+@slow
 def test_data_folder_facts_are_set_and_kept_fresh_without_the_apk(project):
     def facts():
         rows, done = snapshot(project)
@@ -85,6 +88,7 @@ def test_data_folder_facts_are_set_and_kept_fresh_without_the_apk(project):
     assert "lang_packs" not in snapshot(project)[0][DEV]["analysis"]["extra"]
 
 
+@slow
 @pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
 def test_ctrl_c_leaves_no_half_unpacked_bundle(project, tmp_path):
     project.write("dumps/Bundled/game.xapk", bundle())
@@ -96,10 +100,16 @@ def test_ctrl_c_leaves_no_half_unpacked_bundle(project, tmp_path):
     run = project.start("snapshot", "out.json", "dumps", log=tmp_path / "log")
     wait_for(lambda: list(project.cache.rglob(".tmp-*/*.apk")))
     run.send_signal(signal.SIGINT)
-    assert run.wait() == 130 and not list(project.cache.rglob(".tmp-*"))
+    assert run.wait() == 130
+    assert not list(project.cache.rglob(".tmp-*"))
 
 
+@slow
 def test_the_analyser_is_imported_first_since_it_silences_a_library(project):
-    noisy = "    if 'frameport.analysis.detect' not in __import__('sys').modules:\n        print('noise')\n    found = []\n"
+    noisy = (
+        "    if 'frameport.analysis.detect' not in __import__('sys').modules:\n"
+        "        print('noise')\n"
+        "    found = []\n"
+    )
     project.replace(SCANNER, "    found = []\n", noisy)
     assert "noise" not in snapshot(project)[1].stderr

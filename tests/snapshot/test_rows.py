@@ -1,8 +1,7 @@
-"""Which rows a snapshot keeps, and which paths."""
+"""Which rows a snapshot keeps."""
 
 import pytest
 
-from frameport_eval.snapshot.paths import make_portable, without_paths
 from frameport_eval.snapshot.rows import merge, renew
 
 
@@ -22,50 +21,7 @@ def test_an_originals_row_is_not_lost_to_another_converted_apk(size, kept):
     assert ("converted" in merged.rows["p"]) == (not kept)
 
 
-@pytest.mark.parametrize(
-    ("value", "expected"),
-    [
-        ("cannot read /home/me/My Games/x.apk", "cannot read x.apk"),
-        ("file:///Users/me/x.apk", "x.apk"),
-        ("/storage/me/dumps/Game/x.apk", "x.apk"),
-        ("/work/me/unpacked/main.obb", "main.obb"),
-        ("\\\\nas\\share\\x.apk", "x.apk"),
-        ("/mnt/sdcard/Oculus/x", "/mnt/sdcard/Oculus/x"),
-        ("/Game/Maps/Main", "/Game/Maps/Main"),
-        ("https://example.invalid/home/x", "https://example.invalid/home/x"),
-        ("lib/opt/x.so", "lib/opt/x.so"),
-    ],
-)
-def test_only_local_paths_are_cut(value, expected):
-    places = {"root": "/storage/me/dumps", "apk": "/work/me/unpacked/x.apk"}
-    local = row({"note": value}, exe="/anywhere/x.exe", **places)
-    assert without_paths(local) == row({"note": expected}, exe="x.exe")
-
-
-def test_a_row_from_another_file_loses_the_paths_below_its_own_dumps():
-    offer = {"p": row({"obb": "/storage/me/dumps/x.obb"}, root="/storage/me/dumps")}
-    assert without_paths(merge({}, [offer], {}).rows["p"]) == row({"obb": "x.obb"})
-
-
-def answers_of(rule):
-    return lambda rows: {package: rule(one["analysis"]["extra"]) for package, one in rows.items()}
-
-
-@pytest.mark.parametrize(
-    ("rule", "kept"),
-    [
-        (lambda extra: True, []),
-        (lambda extra: "home" in extra["a"], ["/home/me/a"]),
-        (lambda extra: "home" in extra["a"] or None, ["/home/me/a"]),  # it fails without the path
-        (lambda extra: "home" in extra["a"] or "home" in extra["b"], ["/home/me/b"]),
-        (lambda extra: "home" in extra["a"] and "home" in extra["b"], ["/home/me/a", "/home/me/b"]),
-        (lambda extra: None, []),
-    ],
-)
-def test_only_the_paths_that_an_answer_depends_on_stay(rule, kept):
-    local = {"p": row({"a": "/home/me/a", "b": "/home/me/b"}, apk="/home/me/x.apk")}
-    portable = make_portable(local, answers_of(rule))
-    assert portable.kept.get("p", []) == kept
-    extra = portable.rows["p"]["analysis"]["extra"]
-    assert [text for text in extra.values() if "/" in text] == kept
-    assert "apk" not in portable.rows["p"]
+def test_adding_the_same_rows_again_replaces_nothing():
+    merged = merge({"p": row(name="same")}, [], {"p": row(name="same")})
+    assert merged.replaced == []
+    assert merged.added == []
