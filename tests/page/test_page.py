@@ -6,36 +6,34 @@ from helpers import DEV, HOSTILE, git, recipe
 from playwright.sync_api import expect
 
 
+def interval(ends):
+    return f"{ends[0] * 100:.0f}-{ends[1]:.0%}"
+
+
+def expected_cells(report, scope):
+    """The cells of one split's row in the table of strict or dated scores."""
+    total = report[scope]
+    cells = [
+        report["split"],
+        str(total["games"]),
+        f"{total['exact_ratio']:.1%}",
+        interval(total["exact_ratio_interval"]),
+        f"{total['patches']['precision']:.1%}",
+        f"{total['patches']['recall']:.1%}",
+        f"{total['patches']['f1']:.1%}",
+        interval(total["f1_interval"]),
+    ]
+    if scope == "headline":
+        cells.append(f"{report['platform']['f1_without']:.1%}")
+    return cells
+
+
 def test_the_numbers_equal_the_reports(project, open_page):
     page = open_page(project, "--split", "all")
+    reports = [project.report(f"eval-{split}") for split in ("dev", "holdout", "all")]
     for scope in ("headline", "headline_dated"):
-        for row, split in zip(
-            page.locator(f"#{scope} tbody tr").all(), ("dev", "holdout", "all"), strict=True
-        ):
-            total = project.report(f"eval-{split}")[scope]
-            ratios = [
-                f"{value:.1%}"
-                for value in (
-                    total["exact_ratio"],
-                    *map(total["patches"].get, ("precision", "recall", "f1")),
-                )
-            ]
-            exact, f1 = (
-                f"{total[key][0] * 100:.0f}-{total[key][1]:.0%}"
-                for key in ("exact_ratio_interval", "f1_interval")
-            )
-            starred = [f"{project.report(f'eval-{split}')['platform']['f1_without']:.1%}"] * (
-                scope == "headline"
-            )
-            assert row.inner_text().split() == [
-                split,
-                str(total["games"]),
-                ratios[0],
-                exact,
-                *ratios[1:],
-                f1,
-                *starred,
-            ]
+        rows = [row.inner_text().split() for row in page.locator(f"#{scope} tbody tr").all()]
+        assert rows == [expected_cells(report, scope) for report in reports]
     dated = project.report()["headline_dated"]
     assert page.locator("#grid tbody tr").count() == dated["games"]
     assert page.locator("#grid .wrong").count() == dated["patches"]["fp"]
@@ -81,7 +79,8 @@ def test_the_grid_works_by_keyboard_and_not_by_colour_alone(reported, open_page)
     signs = page.locator(".legend .mark").evaluate_all(
         "marks => marks.map(m => getComputedStyle(m, '::before').content)"
     )
-    assert len(set(signs)) == len(signs) == 6
+    assert len(signs) == 6
+    assert len(set(signs)) == 6
     backgrounds = set()
     for scheme in ("light", "dark"):
         page.emulate_media(color_scheme=scheme)
@@ -107,20 +106,17 @@ def test_hostile_text_stays_text(project, open_page):
     page.get_by_label("Filter games").fill("onerror")
     page.locator(".game").click()
     assert page.locator("#detail-title span").text_content() == hostile
-    assert (
-        hostile in page.locator("#detail-body").text_content()
-        and hostile in page.locator("#candidates").text_content()
-    )
-    assert page.locator("img").count() == 0 and page.locator("script").count() == 2
+    assert hostile in page.locator("#detail-body").text_content()
+    assert hostile in page.locator("#candidates").text_content()
+    assert page.locator("img").count() == 0
+    assert page.locator("script").count() == 2
 
 
 def test_two_thousand_games_are_drawn_a_page_at_a_time(project, open_page):
     rows = json.loads(project.read("analyses.json"))
     analysis = rows[DEV]["analysis"]
-    for package in (
-        *(f"org.example.copy{number}" for number in range(2000)),
-        "org.example.undated",
-    ):
+    copies = [f"org.example.copy{number}" for number in range(2000)]
+    for package in (*copies, "org.example.undated"):
         project.write(recipe(package), f"package: {package}\ntitle: {package}\nstatus: works\n")
         rows[package] = {"analysis": analysis | {"package": package}}
     project.write("analyses.json", json.dumps(rows))

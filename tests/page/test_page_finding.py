@@ -15,11 +15,10 @@ def titles(page):
 
 
 def deciding(project, split, decision):
-    """How many of the split's scored games have the decision on either side."""
-    games = (
-        game for game in project.report(f"eval-{split}")["games"] if game["status"] != "unsupported"
-    )
-    return sum(decision in game["score"]["headline"]["per_patch"] for game in games)
+    """How many of the split's scored games have the decision, in the recipe or from the rules."""
+    games = project.report(f"eval-{split}")["games"]
+    scored = [game for game in games if game["status"] != "unsupported"]
+    return len([game for game in scored if decision in game["score"]["headline"]["per_patch"]])
 
 
 def test_the_counts_are_of_the_matches(reported_standin, open_page):
@@ -57,9 +56,11 @@ def test_the_marks_and_their_counts_agree_with_the_dated_score(reported_standin,
 
     page = open_page(reported_standin, view="rows=1000&holdout=1")
     report = reported_standin.report()
-    strict, dated = (report[scope]["patches"]["tp"] for scope in ("headline", "headline_dated"))
+    strict = report["headline"]["patches"]["tp"]
+    dated = report["headline_dated"]["patches"]["tp"]
+    assert strict > dated
     assert page.locator("#grid .right").count() == dated
-    assert page.locator("#grid .uncounted").count() == strict - dated > 0
+    assert page.locator("#grid .uncounted").count() == strict - dated
     page.locator("#grid .uncounted").first.click()
     expect(page.locator("dialog .chosen")).to_contain_text(
         re.compile("uncounted: (newer|inherited)")
@@ -70,7 +71,8 @@ def test_the_scores_are_given_with_and_without_shared_recipes(reported_standin, 
     page = open_page(reported_standin)
     without = reported_standin.report("eval-dev")["shared_recipes"]["excluded"]
     cells = page.locator("#groups tr", has_text="without shared").locator("td").all_text_contents()
-    assert (cells[0], cells[-1]) == (str(without["games"]), f"{without['dated_f1']:.1%}")
+    assert cells[0] == str(without["games"])
+    assert cells[-1] == f"{without['dated_f1']:.1%}"
 
 
 @pytest.mark.parametrize("width", [1280, 360])
@@ -78,7 +80,8 @@ def test_another_selection_brings_its_disagreements_into_view(reported_standin, 
     page = open_page(reported_standin, width=width)
     frame = page.locator(".grid-frame")
     uncovered = """mark => { const box = mark.getBoundingClientRect();
-        return mark === document.elementFromPoint(box.left + box.width / 2, box.top + box.height / 2) }"""
+        const [x, y] = [box.left + box.width / 2, box.top + box.height / 2];
+        return mark === document.elementFromPoint(x, y) }"""
     frame.evaluate("frame => { frame.scrollIntoView(); frame.scrollTo(9999, 9999) }")
     page.locator("#game-filter").fill("frame")
     assert frame.evaluate("frame => [frame.scrollLeft, frame.scrollTop]") == [0, 0]
@@ -113,9 +116,8 @@ def test_titles_come_first_and_match_by_words(reported_standin, open_page):
     ):
         page.locator("#game-filter").fill(typed)
         page.locator("#fit-filter").fill(typed)
-        assert (
-            title in titles(page)[0] and title in page.locator(".candidate a").first.text_content()
-        ), typed
+        assert title in titles(page)[0], typed
+        assert title in page.locator(".candidate a").first.text_content(), typed
     page.locator("#game-filter").fill("win")
     expect(page.locator("#game-count")).to_contain_text("the first 3 by name and the rest by patch")
 
@@ -132,7 +134,7 @@ def test_no_filter_of_the_grid_names_a_holdout_game(reported, open_page):
 def test_the_candidates_of_the_holdout_are_in_sight(reported, open_page):
     held = {game["package"] for game in reported.report("eval-holdout")["games"]}
     games = reported.report("fit-report")["games"]
-    [game, *_] = (one for one in games if one["package"] in held and one["candidates"])
+    game = next(one for one in games if one["package"] in held and one["candidates"])
     page = open_page(reported, view=f"fit={game['package']}")
     expect(page.locator(".candidate:visible")).to_have_count(len(game["candidates"]))
     page.locator("#fit-filter").fill("")
@@ -227,7 +229,8 @@ def test_the_legend_has_only_the_steps_that_the_history_has(project, open_page):
         in open_page(project, "--points", "5").locator("#history .legend").inner_text()
     )
     legend = open_page(project, "--points", "1").locator("#history .legend").inner_text()
-    assert "dated" in legend and "largest" not in legend
+    assert "dated" in legend
+    assert "largest" not in legend
 
 
 def test_a_phone_gets_large_buttons_and_whole_words(reported, open_page):

@@ -14,9 +14,8 @@ def test_the_panel_keeps_its_title_and_has_room_for_the_reasons(reported_standin
         "Recipe is what the game's recipe has, and Rules is"
     )
     reasons = page.locator("dialog td[data-title=Reason]")
-    assert min(reasons.evaluate_all("cells => cells.map(cell => cell.offsetWidth)")) >= min(
-        width * 0.7, 380
-    )
+    widths = reasons.evaluate_all("cells => cells.map(cell => cell.offsetWidth)")
+    assert min(widths) >= min(width * 0.7, 380)
     reasons.last.scroll_into_view_if_needed()
     expect(page.locator("dialog td").first).not_to_be_in_viewport()
     expect(page.locator("#detail-title")).to_be_in_viewport(ratio=1)
@@ -26,10 +25,10 @@ def test_the_panel_keeps_its_title_and_has_room_for_the_reasons(reported_standin
 
 @pytest.mark.parametrize("how", ["button", "Escape", "link"])
 def test_back_does_not_reopen_a_closed_game(reported, open_page, how):
-    page = open_page(
-        reported, view=f"games=orchard&game={DEV}" if how == "link" else "games=orchard"
-    )
-    if how != "link":
+    if how == "link":
+        page = open_page(reported, view=f"games=orchard&game={DEV}")
+    else:
+        page = open_page(reported, view="games=orchard")
         page.locator(".game").click()
     if how == "Escape":
         page.keyboard.press("Escape")

@@ -89,23 +89,20 @@ def test_the_address_keeps_the_view(reported, open_page, width):
 def test_patches_are_ranked_and_counted_as_in_the_terminal(reported_standin, open_page):
     page = open_page(reported_standin)
     ranked = reported_standin.json("eval")["disagreements"]
-    expected = [
-        f"{one['decision']}{one['missed'] + one['wrong']}{'*' * one['never_picked']}"
-        for one in ranked
-    ]
+    faults = {one["decision"]: one["missed"] + one["wrong"] for one in ranked}
+    expected = []
+    for disagreement in ranked:
+        decision = disagreement["decision"]
+        star = "*" if disagreement["never_picked"] else ""
+        expected.append(f"{decision}{faults[decision]}{star}")
     assert page.locator(".column").all_text_contents()[: len(ranked)] == expected
     page.get_by_role("button", name=re.compile("^frame.unity_text_input: ")).click()
     outcomes = page.locator("#grid .chosen a").evaluate_all(
         "marks => marks.map(mark => mark.classList[1])"
     )
-    faults = next(
-        one["missed"] + one["wrong"]
-        for one in ranked
-        if one["decision"] == "frame.unity_text_input"
-    )
-    assert set(outcomes[:faults]) <= {"wrong", "missed"} and not {"wrong", "missed"} & set(
-        outcomes[faults:]
-    )
+    first_rows = faults["frame.unity_text_input"]
+    assert set(outcomes[:first_rows]) <= {"wrong", "missed"}
+    assert set(outcomes[first_rows:]).isdisjoint({"wrong", "missed"})
     assert "com.StressLevelZero.BONELAB" in " ".join(page.locator(".which").all_text_contents())
 
 
@@ -157,20 +154,16 @@ def test_two_candidates_lines_can_go_into_one_recipe(reported, open_page):
 def test_nothing_is_off_screen_on_a_phone(reported, open_page):
     page = open_page(reported, width=360)
     page.evaluate("document.querySelectorAll('details').forEach(one => one.open = true)")
-    outside = """all => all.filter(e => e.getBoundingClientRect().right > 360 || e.getBoundingClientRect().left < 0)
+    outside = """all => all
+        .filter(e => e.getBoundingClientRect().right > 360 || e.getBoundingClientRect().left < 0)
         .map(e => e.outerHTML)"""
-    assert (
-        page.locator(
-            "#scores td, svg *, .legend li, #history td, #candidates td, #candidates code"
-        ).evaluate_all(outside)
-        == []
-    )
+    parts = "#scores td, svg *, .legend li, #history td, #candidates td, #candidates code"
+    assert page.locator(parts).evaluate_all(outside) == []
     page.get_by_label("Filter games").fill("iron")
     page.locator(".game").click()
     assert page.locator("dialog td, dialog td *").evaluate_all(outside) == []
-    assert page.evaluate(
-        "[document.documentElement, document.querySelector('dialog')].every(e => e.scrollWidth <= e.clientWidth)"
-    )
+    for name in ("html", "dialog"):
+        assert page.locator(name).evaluate("e => e.scrollWidth <= e.clientWidth"), name
 
 
 @WIDTHS
@@ -179,10 +172,12 @@ def test_the_focus_stays_in_view(reported_standin, open_page, width):
     page.locator("#more-games").click()
     expect(page.locator(".game").nth(60)).to_be_focused()
     on_top = """() => { const box = document.activeElement.getBoundingClientRect();
-        return document.activeElement.contains(document.elementFromPoint(box.left + 3, box.top + 3)) }"""
-    for key in (*["ArrowUp"] * 45, *["ArrowRight"] * 3, *["ArrowUp"] * 5, *["ArrowLeft"] * 3):
-        page.keyboard.press(key)
-        assert page.evaluate(on_top), key
+        const found = document.elementFromPoint(box.left + 3, box.top + 3);
+        return document.activeElement.contains(found) }"""
+    for key, times in (("ArrowUp", 45), ("ArrowRight", 3), ("ArrowUp", 5), ("ArrowLeft", 3)):
+        for _ in range(times):
+            page.keyboard.press(key)
+            assert page.evaluate(on_top), key
 
 
 def test_the_page_names_its_commit_explains_its_words_and_marks_the_steps(project, open_page):
@@ -203,7 +198,8 @@ def test_the_page_names_its_commit_explains_its_words_and_marks_the_steps(projec
     advice = page.locator("#advice b").all_text_contents()
     assert advice == ["Tune by the dated F1 on dev.", "inherited", "newer"]
     steps = project.report("history")["steps"]
-    assert page.locator("svg .step").count() == len(steps) > 0
+    assert steps
+    assert page.locator("svg .step").count() == len(steps)
     assert all(step["commit"][:8] in page.locator("#steps").inner_text() for step in steps)
     project.set_recipe(DEV, notes="New.")
     project.run("report", "--points", "5")
