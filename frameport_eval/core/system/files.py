@@ -1,6 +1,5 @@
 """Reading, digesting and safely replacing files."""
 
-import hashlib
 import json
 import os
 import shutil
@@ -11,29 +10,13 @@ from pathlib import Path
 
 from frameport_eval.core.errors import EvalError, error, reading
 
+# A worker can import only its own folder, so these two are defined there.
+from frameport_eval.core.worker.shared import digest as digest
+from frameport_eval.core.worker.shared import file_digest as file_digest
+
 COARSEST_CLOCK = 3  # seconds: within that, a second save may leave a file's times as they were
 
 _HELD_OPEN = (5, 32)  # what Windows says when another program has a file open
-
-
-def digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()[:32]
-
-
-def file_digest(path: str | Path) -> str | None:
-    """Return the digest of a file's content, or None if it is absent or unreadable."""
-    if not os.path.isfile(path):
-        return None
-    try:
-        found = hashlib.sha256()
-        with open(path, "rb", buffering=0) as file:
-            while chunk := file.read(
-                2**16
-            ):  # hashlib.file_digest clears a larger buffer for each small file
-                found.update(chunk)
-        return found.hexdigest()[:32]
-    except OSError:
-        return None
 
 
 def stamp(path: str | Path) -> str:

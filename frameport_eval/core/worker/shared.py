@@ -8,6 +8,7 @@ from typing import Any
 ABSENT = "absent"
 CHECKOUT_PLACEHOLDER = "<checkout>"  # stands for the checkout's path in an answer
 
+_DIGEST_LENGTH = 32
 _INSTALL_RECORDS = (".dist-info", ".egg-info", ".egg-link", ".pth")
 _SHORTAGES = (
     errno.EMFILE,
@@ -21,7 +22,22 @@ _SHORTAGES = (
 
 
 def digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()[:32]
+    """Return a short SHA-256 hash of some bytes."""
+    return hashlib.sha256(data).hexdigest()[:_DIGEST_LENGTH]
+
+
+def file_digest(path: str | os.PathLike[str]) -> str | None:
+    """Return the digest of a file's content, or None if it is absent or unreadable."""
+    if not os.path.isfile(path):
+        return None
+    hasher = hashlib.sha256()
+    try:
+        with open(path, "rb", buffering=0) as file:
+            while chunk := file.read(2**16):  # hashlib.file_digest is slower on small files
+                hasher.update(chunk)
+    except OSError:
+        return None
+    return hasher.hexdigest()[:_DIGEST_LENGTH]
 
 
 def is_litter(name: str) -> bool:
@@ -30,27 +46,28 @@ def is_litter(name: str) -> bool:
 
 
 def path_digest(path: str) -> str:
-    """Return a digest of a file's content or, if the path ends in a separator, of a folder's names."""
-    try:
-        if path.endswith(os.sep):
+    """Return a digest of whatever is at a path, or `ABSENT`.
+
+    For a file it covers the content. For a path that ends in a separator, it covers the names in
+    that folder.
+    """
+    if path.endswith(os.sep):
+        try:
             return _folder_digest(path)
-        if not os.path.isfile(path):
-            return "folder" if os.path.isdir(path) else ABSENT
-        found = hashlib.sha256()
-        with open(path, "rb", buffering=0) as file:
-            while chunk := file.read(2**16):  # hashlib.file_digest is slower on small files
-                found.update(chunk)
-        return found.hexdigest()[:32]
-    except (OSError, ValueError):
-        return ABSENT
+        except (OSError, ValueError):
+            return ABSENT
+    if content := file_digest(path):
+        return content
+    return "folder" if os.path.isdir(path) else ABSENT
 
 
 def _folder_digest(folder: str) -> str:
     lines = []
     for name in sorted(os.listdir(folder)):
+        is_temporary = is_litter(name) or name.endswith(".lock")
         if name.endswith(_INSTALL_RECORDS):  # even a reinstall writes these anew
             lines.append(f"{name} {os.stat(folder + name).st_mtime_ns}")
-        elif name.endswith(".yaml") or not (is_litter(name) or name.endswith(".lock")):
+        elif name.endswith(".yaml") or not is_temporary:  # FramePort loads hidden recipes too
             lines.append(name)
     return digest(os.fsencode("\0".join(lines)))
 
@@ -59,12 +76,17 @@ def package_of(item: Any) -> str:
     """Return the game that a question is about, or "" if it is about none."""
     if not isinstance(item, dict):
         return ""
-    return str((item.get("analysis") or item.get("sketch") or item).get("package", ""))
+    for key in ("analysis", "sketch"):
+        if item.get(key):
+            return str(item[key].get("package", ""))
+    return str(item.get("package", ""))
 
 
 def is_accident(raised: BaseException) -> bool:
     """Whether an exception, or its cause, is the machine's doing, such as a lack of memory."""
-    for one in (raised, raised.__cause__, raised.__context__):
-        if isinstance(one, MemoryError) or (isinstance(one, OSError) and one.errno in _SHORTAGES):
+    for exception in (raised, raised.__cause__, raised.__context__):
+        if isinstance(exception, MemoryError):
+            return True
+        if isinstance(exception, OSError) and exception.errno in _SHORTAGES:
             return True
     return False
