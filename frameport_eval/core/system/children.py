@@ -1,7 +1,8 @@
 """Child processes that never outlive this one, however it ends.
 
-A child cannot watch for that itself: a runaway regular expression holds the GIL against its other threads. So one
-small guard process is told each child's id, and kills those that are left when its standard input closes.
+A child cannot watch for that itself: a runaway regular expression holds the GIL against its other
+threads. So one small guard process is told each child's id, and kills those that are left when its
+standard input closes.
 """
 
 import os
@@ -15,7 +16,8 @@ from typing import Any
 
 from . import interrupts
 
-_GUARD = """
+# It reads each id twice: when the child has started, and when it has ended.
+_GUARD_PROGRAM = """
 import os, sys
 alive = set()
 for line in sys.stdin:
@@ -27,13 +29,13 @@ for child in alive:
         pass
 """
 _running: set[subprocess.Popen[bytes]] = set()
-_guards: list[subprocess.Popen[bytes]] = []
+_guard: subprocess.Popen[bytes] | None = None
 _lock = threading.RLock()
 
 
 def own_process_group() -> dict[str, Any]:
-    """Return the arguments of `Popen` that keep a terminal's Ctrl-C from a child. Windows has its own way."""
-    if group := getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0):
+    """Return the arguments of `Popen` that keep a terminal's Ctrl-C from a child."""
+    if group := getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0):  # only Windows has it
         return {"creationflags": group}
     return {"start_new_session": True}
 
@@ -43,15 +45,7 @@ def start(command: Sequence[str], **options: Any) -> subprocess.Popen[bytes]:
     with _lock:
         child = subprocess.Popen(command, **options, **own_process_group())
         _running.add(child)
-        if not _guards:
-            quiet: dict[str, Any] = {
-                "stdout": subprocess.DEVNULL,
-                "stderr": subprocess.DEVNULL,
-                **own_process_group(),
-            }
-            _guards.append(
-                subprocess.Popen([sys.executable, "-ISc", _GUARD], stdin=subprocess.PIPE, **quiet)
-            )
+        _start_guard()
         _tell_guard(child)
     return child
 
@@ -74,25 +68,39 @@ def stop(child: subprocess.Popen[bytes]) -> None:
 
 def stop_all() -> None:
     """Kill every child, and the guard."""
+    global _guard
     with _lock:
         for child in list(_running):
             stop(child)
-        while _guards:
-            guard = _guards.pop()
+        if _guard:
+            guard, _guard = _guard, None
             guard.kill()
             guard.communicate()
 
 
+def _start_guard() -> None:
+    """Start the guard, unless it is running."""
+    global _guard
+    if not _guard:
+        _guard = subprocess.Popen(
+            [sys.executable, "-ISc", _GUARD_PROGRAM],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            **own_process_group(),
+        )
+
+
 def _tell_guard(child: subprocess.Popen[bytes]) -> None:
-    """Send the guard a child's id: once when it has started, and again when it has ended."""
-    with suppress(OSError, IndexError):
-        assert _guards[0].stdin
-        os.write(_guards[0].stdin.fileno(), b"%d\n" % child.pid)
+    """Send the guard a child's id."""
+    if _guard and _guard.stdin:
+        with suppress(OSError):
+            os.write(_guard.stdin.fileno(), b"%d\n" % child.pid)
 
 
-def _stop_for_good() -> None:
+def _stop_on_ctrl_c() -> None:
     _lock.acquire(timeout=2)  # never released, so no thread starts another child
     stop_all()
 
 
-interrupts.register(_stop_for_good)
+interrupts.register(_stop_on_ctrl_c)

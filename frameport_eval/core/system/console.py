@@ -16,8 +16,11 @@ from .files import strerror
 
 # Control codes, line separators, direction overrides, and halves of a surrogate pair.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-# GitHub Actions obeys `::name` after any white space at the start of a line, and the older `##[name]` anywhere.
+# GitHub Actions obeys `::name` after any white space at the start of a line, and the older
+# `##[name]` anywhere.
 _WORKFLOW_COMMAND = re.compile(r"(?m)^[^!-~\n]*+(?=::)|##(?=\[)")
+
+quiet = False  # the setting: no progress, and no notes
 
 
 def without_workflow_commands(text: str) -> str:
@@ -28,26 +31,34 @@ def without_workflow_commands(text: str) -> str:
     return _WORKFLOW_COMMAND.sub(r"\g<0>\\", text)
 
 
-quiet = False  # the setting: no progress, and no notes
-
-
 def plain(text: str) -> str:
-    """Return the text as one harmless line: white space becomes a space, and other controls are escaped."""
-    return _UNPRINTABLE.sub(
-        lambda found: " " if found[0].isspace() else ascii(found[0])[1:-1], text
-    )
+    """Return the text as one line that is safe to print."""
+    return _UNPRINTABLE.sub(_printable, text)
+
+
+def _printable(match: re.Match[str]) -> str:
+    """Return a space for white space, and an escape such as `\\x1b` for any other character."""
+    character = match[0]
+    if character.isspace():
+        return " "
+    return ascii(character)[1:-1]
 
 
 def prepare() -> None:
-    """Make both streams UTF-8, with line ends as written. One that was closed, as by `>&-`, discards its text."""
+    """Make both streams UTF-8, with line ends as written.
+
+    A stream that was closed, as by `>&-`, discards its text.
+    """
     # Fill any closed standard descriptor, or the next file opened would take its place.
     descriptor = os.open(os.devnull, os.O_RDWR)
     while descriptor <= 2:
         os.set_inheritable(descriptor, True)
         descriptor = os.open(os.devnull, os.O_RDWR)
     os.close(descriptor)
-    sys.stdout = sys.stdout or os.fdopen(1, "w")
-    sys.stderr = sys.stderr or os.fdopen(2, "w")
+    if not sys.stdout:
+        sys.stdout = os.fdopen(1, "w")
+    if not sys.stderr:
+        sys.stderr = os.fdopen(2, "w")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
@@ -62,25 +73,21 @@ class Screen(NamedTuple):
 
 
 def screen() -> Screen:
+    """Find out what standard output can show."""
     default_term = "" if "WT_SESSION" in os.environ else "dumb"  # Windows Terminal sets no TERM
-    understood = os.environ.get("TERM", default_term) != "dumb"
-    redraws = sys.stdout.isatty() and understood
-    return Screen(
-        max(40, shutil.get_terminal_size((100, 24)).columns),
-        redraws and not os.getenv("NO_COLOR"),
-        redraws,
-    )
+    understands_codes = os.environ.get("TERM", default_term) != "dumb"
+    redraws = sys.stdout.isatty() and understands_codes
+    colour = redraws and not os.getenv("NO_COLOR")
+    columns = shutil.get_terminal_size((100, 24)).columns
+    return Screen(width=max(40, columns), colour=colour, redraws=redraws)
 
 
 def out(text: str) -> bool:
-    """Write to standard output. False if its reader has left, as `| head` does."""
+    """Write to standard output. Return False if its reader has left, as `| head` does."""
     failure = _write(sys.stdout, text)
     if failure and failure.errno not in (errno.EPIPE, errno.EINVAL):  # Windows says EINVAL
-        raise error(
-            "cannot-write",
-            f"cannot write the output ({strerror(failure)})",
-            "check where it is sent",
-        )
+        cause = f"cannot write the output ({strerror(failure)})"
+        raise error("cannot-write", cause, "check where it is sent")
     return not failure
 
 
@@ -96,22 +103,22 @@ def status(line: str) -> None:
 
 
 def _write(stream: TextIO, text: str) -> OSError | None:
+    """Write and flush. If that fails, return the error and discard the stream's later text."""
     try:
         stream.write(text)
         stream.flush()
     except OSError as failure:
-        os.dup2(
-            os.open(os.devnull, os.O_WRONLY), stream.fileno()
-        )  # or Python would fail again at exit, with code 120
+        # Otherwise Python would fail again at exit, with code 120.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
         return failure
     return None
 
 
 @contextmanager
 def progress(title: str, total: int) -> Iterator[Callable[[], None]]:
-    """Yield the function to call after each item. A terminal gets a bar, and a log a line for each quarter.
+    """Show progress, and yield the function to call after each item.
 
-    A total of 0 shows nothing.
+    A terminal gets a bar, and a log gets a line for each quarter. A total of 0 shows nothing.
     """
     if total and not quiet and sys.stderr.isatty():
         from rich import progress as bars
@@ -127,7 +134,10 @@ def progress(title: str, total: int) -> Iterator[Callable[[], None]]:
     def advance() -> None:
         nonlocal done
         done += 1
-        if total and 4 * done // total > 4 * (done - 1) // total:
+        if not total:
+            return
+        quarters_before = 4 * (done - 1) // total
+        if 4 * done // total > quarters_before:
             status(f"{title}: {done}/{total}")
 
     yield advance

@@ -1,6 +1,7 @@
 """Reading, digesting and safely replacing files."""
 
 import json
+import math
 import os
 import shutil
 import stat
@@ -20,7 +21,7 @@ _HELD_OPEN = (5, 32)  # what Windows says when another program has a file open
 
 
 def stamp(path: str | Path) -> str:
-    """Return a file's size, times and id, which stand for its content where that is too large to read."""
+    """Return a file's size, times and id, which stand for content that is too large to read."""
     try:
         status = os.stat(path)
     except OSError:
@@ -33,14 +34,17 @@ class UnreadableError(Exception):
 
 
 def read_limited(path: str | Path, megabytes: int) -> bytes:
-    """Read a file, or raise `UnreadableError`. A pipe or a device is never opened, since it may have no end."""
+    """Read a file, or raise `UnreadableError`.
+
+    A pipe or a device is never opened, since it may have no end.
+    """
     try:
-        facts = os.stat(path)
-        if not stat.S_ISREG(facts.st_mode):
-            raise UnreadableError(
-                "it is a folder" if stat.S_ISDIR(facts.st_mode) else "it is not a regular file"
-            )
-        if facts.st_size > megabytes * 2**20:
+        status = os.stat(path)
+        if stat.S_ISDIR(status.st_mode):
+            raise UnreadableError("it is a folder")
+        if not stat.S_ISREG(status.st_mode):
+            raise UnreadableError("it is not a regular file")
+        if status.st_size > megabytes * 2**20:
             raise UnreadableError(f"it is larger than {megabytes} MB")
         with reading(path), open(path, "rb", buffering=0) as file:
             return file.read()
@@ -56,15 +60,17 @@ def read_optional(path: str | Path, megabytes: int) -> bytes | None:
 
 
 def line_at(data: bytes, offset: int) -> int:
+    """Return the number of the line that holds this offset, from 1."""
     return data.count(b"\n", 0, offset) + 1
 
 
 def as_json(value: object) -> bytes:
-    """Encode JSON for a user's file. Unlike orjson, the standard library keeps NaN and large integers."""
+    """Encode JSON for a user's file. Unlike orjson, this keeps NaN and large integers."""
     return json.dumps(value, indent=1, sort_keys=True).encode() + b"\n"
 
 
 def strerror(failure: OSError) -> str:
+    """Return the system's words for an error, in lower case."""
     return (failure.strerror or str(failure)).lower()
 
 
@@ -96,6 +102,7 @@ def stage(path: Path, data: bytes, folder: Path | None = None) -> Path:
 
 
 def publish(temporary: Path, path: Path) -> None:
+    """Put a file that `stage` has written in its place."""
     with writing(path):
         try:
             os.replace(temporary, path)
@@ -104,7 +111,10 @@ def publish(temporary: Path, path: Path) -> None:
 
 
 def write(path: Path, data: bytes) -> None:
-    """Replace a file in one step, so that no reader sees half of it. It keeps its mode; equal bytes leave it alone."""
+    """Replace a file in one step, so that no reader sees half of it.
+
+    The file keeps its mode. If it has these bytes already, it is left alone.
+    """
     if os.path.exists(path) and not os.path.isfile(path):  # such as --json /dev/stdout
         with writing(path):
             path.write_bytes(data)
@@ -117,7 +127,7 @@ def write(path: Path, data: bytes) -> None:
 
 
 def keep_copy(path: Path, data: bytes) -> Path:
-    """Keep the bytes of a user's file beside it, before it is replaced. Returns where."""
+    """Keep the bytes of a user's file beside it, before it is replaced. Return the copy's path."""
     copy = path.with_name(f"{path.stem}.replaced-{digest(data)[:8]}{path.suffix}")
     write(copy, data)
     with suppress(OSError):
@@ -126,10 +136,10 @@ def keep_copy(path: Path, data: bytes) -> Path:
 
 
 def remove_tree(folder: Path) -> None:
+    """Delete a folder with all that it holds, as far as that is possible."""
     shutil.rmtree(folder, ignore_errors=True)
-    for parent, _, names in os.walk(
-        folder
-    ):  # Windows keeps read-only files, and git's objects are that
+    # Windows does not delete read-only files, such as git's objects.
+    for parent, _, names in os.walk(folder):
         for name in names:
             with suppress(OSError):
                 file = os.path.join(parent, name)
@@ -139,7 +149,7 @@ def remove_tree(folder: Path) -> None:
 
 
 def write_sealed(path: Path, key: str, data: bytes) -> None:
-    """Store `data` with a checksum that also covers `key`, which stands for what it was computed from."""
+    """Store `data` with a checksum that also covers `key`, which stands for its inputs."""
     write(path, digest(key.encode() + data).encode() + b"\n" + data)
 
 
@@ -153,14 +163,15 @@ def read_sealed(path: Path, key: str) -> bytes | None:
 
 
 def keep_newest(folder: Path, limit: int) -> None:
-    """Delete a folder's oldest files, once it has more than `limit`."""
+    """Once a folder has more than `limit` files, delete the oldest until 3/4 of `limit` remain."""
     with suppress(OSError):
         names = os.listdir(folder)
-        if len(names) > limit:
-            for old in sorted((folder / name for name in names), key=os.path.getmtime)[
-                : -limit * 3 // 4
-            ]:
-                old.unlink()
+        if len(names) <= limit:
+            return
+        oldest_first = sorted((folder / name for name in names), key=os.path.getmtime)
+        kept = math.ceil(limit * 3 / 4)
+        for file in oldest_first[:-kept]:
+            file.unlink()
 
 
 def readable(name: str | Path) -> str:
@@ -169,6 +180,7 @@ def readable(name: str | Path) -> str:
 
 
 def working_folder() -> Path:
+    """Return the working folder, or raise a clear error if it has been removed."""
     try:
         return Path.cwd().resolve()
     except OSError:
@@ -182,17 +194,17 @@ def has_working_folder() -> bool:
 
 
 def working_folder_gone() -> EvalError:
-    return error(
-        "no-folder",
-        "the working folder no longer exists",
-        "change to one that does, and run this again",
-    )
+    """Return the error for a working folder that has been removed."""
+    hint = "change to one that does, and run this again"
+    return error("no-folder", "the working folder no longer exists", hint)
 
 
 def from_repository(file: str) -> str:
     """Return the path from the top of the repository, which is how git and GitHub name a file."""
-    top = next((folder for folder in Path(file).parents if (folder / ".git").exists()), None)
-    return Path(file).relative_to(top).as_posix() if top else Path(shown(file)).as_posix()
+    for folder in Path(file).parents:
+        if (folder / ".git").exists():
+            return Path(file).relative_to(folder).as_posix()
+    return Path(shown(file)).as_posix()
 
 
 def shown(path: str | Path) -> str:

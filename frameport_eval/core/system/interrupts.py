@@ -1,4 +1,7 @@
-"""Ctrl-C. The handler never raises, since an exception inside a C extension's import can crash Python."""
+"""Handling Ctrl-C.
+
+The handler never raises, since an exception inside a C extension's import can crash Python.
+"""
 
 import os
 import signal
@@ -9,7 +12,7 @@ _cleanups: list[Callable[[], object]] = []
 
 
 def install() -> None:
-    """From now on, Ctrl-C runs the cleanups in order, says one word and exits 130."""
+    """From now on, Ctrl-C runs the cleanups in order, prints "interrupted" and exits 130."""
     signal.signal(signal.SIGINT, _interrupted)
 
 
@@ -33,11 +36,11 @@ def cleaning_up(cleanup: Callable[[], object]) -> Iterator[None]:
 def postponed() -> Iterator[None]:
     """Let a short piece of work finish before Ctrl-C takes effect."""
     pressed: list[int] = []
-    usual = signal.signal(signal.SIGINT, lambda number, _: pressed.append(number))
+    previous_handler = signal.signal(signal.SIGINT, lambda number, _: pressed.append(number))
     try:
         yield
     finally:
-        signal.signal(signal.SIGINT, usual)
+        signal.signal(signal.SIGINT, previous_handler)
         if pressed:
             signal.raise_signal(signal.SIGINT)
 

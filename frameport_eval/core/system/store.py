@@ -7,7 +7,7 @@ import time
 import zlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from .files import digest, writing
 
@@ -32,12 +32,21 @@ DELETE FROM results WHERE rowid IN (
 )
 """
 _KEYS_AT_ONCE = 500
-_DEPFILES = 12  # that are kept for one set of declared inputs
+_MAX_DEPFILES = 12  # for one set of declared inputs
 
 
 def key_of(*parts: Any) -> str:
     """Return a digest of some plain values."""
     return digest(marshal.dumps(parts, 2))  # later versions write equal values in different ways
+
+
+class _Record(NamedTuple):
+    """One entry of the table."""
+
+    key: str
+    used: int  # the minute in which it was last read or written
+    seal: int | None  # a checksum of the key and the value
+    value: bytes  # pickled
 
 
 class Store:
@@ -52,45 +61,55 @@ class Store:
     def get(self, keys: Iterable[str]) -> dict[str, Any]:
         """Return the values of those keys that have one."""
         wanted = list(keys)
-
-        def read(database: "Connection") -> list[tuple[Any, ...]]:
-            rows: list[tuple[Any, ...]] = []
-            for start in range(0, len(wanted), _KEYS_AT_ONCE):
-                some = wanted[start : start + _KEYS_AT_ONCE]
-                marks = ",".join("?" * len(some))
-                rows += database.execute(f"SELECT * FROM results WHERE key IN ({marks})", some)
-            old = [(self._minute, key) for key, used, _, _ in rows if used != self._minute]
-            database.executemany("UPDATE results SET used = ? WHERE key = ?", old)
-            return rows
-
-        rows = self._transaction(read) if wanted else []
+        if not wanted:
+            return {}
+        records = self._transaction(lambda database: self._read(database, wanted))
         return {
-            key: pickle.loads(value) for key, _, seal, value in rows if seal == _seal(key, value)
+            record.key: pickle.loads(record.value)
+            for record in records
+            if record.seal == _seal(record.key, record.value)
         }
 
     def put(self, values: Mapping[str, Any]) -> None:
-        pickled = {key: pickle.dumps(value) for key, value in values.items()}
-        rows = [(key, self._minute, _seal(key, data), data) for key, data in pickled.items()]
-        statement = "INSERT OR REPLACE INTO results VALUES (?, ?, ?, ?)"
-        if rows:
-            self._transaction(lambda database: database.executemany(statement, rows))
+        """Store these values by their keys."""
+        records = []
+        for key, value in values.items():
+            pickled = pickle.dumps(value)
+            records.append(_Record(key, self._minute, _seal(key, pickled), pickled))
+        if records:
+            statement = "INSERT OR REPLACE INTO results VALUES (?, ?, ?, ?)"
+            self._transaction(lambda database: database.executemany(statement, records))
 
     def remember(self, parts: Sequence[Any], compute: Callable[[], T]) -> T:
         """Return what `compute` gave before for these plain values, or call it."""
         key = key_of(*parts)
         found: dict[str, T] = self.get([key])
-        if not found:
-            found = {key: compute()}
-            self.put(found)
-        return found[key]
+        if key in found:
+            return found[key]
+        value = compute()
+        self.put({key: value})
+        return value
 
     def close(self) -> None:
+        """Drop the values that were used longest ago if there are too many, and close the file."""
         if self._connection:
             self._transaction(_prune)
             self._disconnect()
 
+    def _read(self, database: "Connection", keys: list[str]) -> list[_Record]:
+        """Return the records of these keys, and mark them as used."""
+        records: list[_Record] = []
+        for start in range(0, len(keys), _KEYS_AT_ONCE):
+            batch = keys[start : start + _KEYS_AT_ONCE]
+            marks = ",".join("?" * len(batch))
+            selected = database.execute(f"SELECT * FROM results WHERE key IN ({marks})", batch)
+            records += map(_Record._make, selected)
+        updates = [(self._minute, record.key) for record in records if record.used != self._minute]
+        database.executemany("UPDATE results SET used = ? WHERE key = ?", updates)
+        return records
+
     def _transaction(self, work: Callable[["Connection"], T]) -> T:
-        """Run `work` in a transaction. If the file turns out to be damaged, it is begun anew."""
+        """Run `work` in a transaction. If the file is damaged, delete it and try once more."""
         import sqlite3
 
         with self._lock, writing(self._file):
@@ -123,23 +142,30 @@ class Store:
 
 
 def _seal(key: object, value: object) -> int | None:
-    return zlib.crc32(value, zlib.crc32(str(key).encode())) if isinstance(value, bytes) else None
+    """Return the checksum of a record. In a damaged file, its parts can have any type."""
+    if not isinstance(value, bytes):
+        return None
+    return zlib.crc32(value, zlib.crc32(str(key).encode()))
 
 
 def _prune(database: "Connection") -> None:
-    pages, free, size = (
-        database.execute(f"PRAGMA {name}").fetchone()[0]
-        for name in ("page_count", "freelist_count", "page_size")
-    )
-    if (pages - free) * size > MEGABYTES * 2**20:
-        database.execute(_PRUNE, [MEGABYTES * 2**20 // 2])
+    """If the store is past its limit, keep only the half that was used last."""
+
+    def pragma(name: str) -> int:
+        return int(database.execute(f"PRAGMA {name}").fetchone()[0])
+
+    used_pages = pragma("page_count") - pragma("freelist_count")
+    limit = MEGABYTES * 2**20
+    if used_pages * pragma("page_size") > limit:
+        database.execute(_PRUNE, [limit // 2])
 
 
 class Memo:
     """Results that depend on some declared inputs, and on the files that the work then reads.
 
-    The store keeps the lists of files that have been read under these declared inputs. A result's
-    key holds the digests of one such list, so it is found only while all those files are the same.
+    The store keeps the lists of files (depfiles) that have been read under these declared inputs.
+    A result's key holds the digests of one such list, so it is found only while all those files
+    are the same.
     """
 
     def __init__(
@@ -149,7 +175,10 @@ class Memo:
         path_digest: Callable[[str], str],
         depend_on: Callable[[Iterable[str]], None],
     ) -> None:
-        """`depend_on` is told the paths behind each result that is found or stored."""
+        """`declared` is a digest of the declared inputs.
+
+        `depend_on` is told the paths behind each result that is found or stored.
+        """
         self._store = store
         self._declared = declared
         self._path_digest = path_digest
@@ -162,24 +191,31 @@ class Memo:
         for paths in self._depfiles():
             prefix = self._prefix(paths)
             missing = {name: prefix + key for name, key in keys.items() if name not in found}
-            if stored := self._store.get(missing.values()):
+            stored = self._store.get(missing.values())
+            if stored:
                 self._depend_on(paths)
                 found |= {name: stored[key] for name, key in missing.items() if key in stored}
         return found
 
     def put(self, files_read: Iterable[str], results: Mapping[str, Any]) -> None:
-        """Store results by their keys."""
+        """Store results by their keys. They hold while the `files_read` stay the same."""
         paths = tuple(sorted(files_read))
         self._depend_on(paths)
-        if results:
-            others = [other for other in self._depfiles() if other != paths]
-            rows = {self._prefix(paths) + key: result for key, result in results.items()}
-            self._store.put({**rows, self._declared: [paths, *others][:_DEPFILES]})
+        if not results:
+            return
+        older_depfiles = [other for other in self._depfiles() if other != paths]
+        prefix = self._prefix(paths)
+        values = {prefix + key: result for key, result in results.items()}
+        values[self._declared] = [paths, *older_depfiles][:_MAX_DEPFILES]
+        self._store.put(values)
 
     def _depfiles(self) -> list[tuple[str, ...]]:
-        return list(self._store.get([self._declared]).get(self._declared, ()))
+        """Return the lists of files that have been read, newest first."""
+        stored = self._store.get([self._declared])
+        return list(stored.get(self._declared, ()))
 
     def _prefix(self, paths: tuple[str, ...]) -> str:
+        """Return a digest of the declared inputs, and of these files as they are now."""
         if paths not in self._prefixes:
             digests = [self._path_digest(path) for path in paths]
             self._prefixes[paths] = key_of(self._declared, paths, digests)

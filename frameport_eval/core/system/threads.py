@@ -6,21 +6,25 @@ from typing import Any, TypeVar
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 
-_SLICE = 0.1  # seconds; on Windows, Ctrl-C cannot end a wait
+_POLL_SECONDS = 0.1  # waits are short, since Ctrl-C cannot end one on Windows
 
 
 def in_parallel(
     work: Callable[[Item], Answer], items: Iterable[Item], jobs: int
 ) -> Iterator[Answer]:
-    """Run `work` on each item in threads, and yield answers as they come. An exception stops it."""
+    """Run `work` on each item in `jobs` threads, and yield the answers as they come.
+
+    After an exception, the items that have not begun are dropped.
+    """
     from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 
     with ThreadPoolExecutor(jobs) as threads:
         waiting = {threads.submit(work, item) for item in items}
         try:
             while waiting:
-                done, waiting = wait(waiting, _SLICE, FIRST_COMPLETED)
-                yield from (future.result() for future in done)
+                done, waiting = wait(waiting, _POLL_SECONDS, FIRST_COMPLETED)
+                for future in done:
+                    yield future.result()
         finally:
             threads.shutdown(cancel_futures=True)
 
@@ -36,6 +40,6 @@ def together(*calls: Callable[[], Any]) -> list[Any]:
 
     with ThreadPoolExecutor(len(calls)) as threads:
         futures = [threads.submit(call) for call in calls]
-        while wait(futures, _SLICE).not_done:
+        while wait(futures, _POLL_SECONDS).not_done:
             pass
     return [future.result() for future in futures]
