@@ -4,7 +4,6 @@ import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +14,7 @@ from .client import SUBMODULE, Git, GitError
 
 # Each overrides a setting of the user's that would leave files out, trust a changed one, run a
 # hook, or write into their repository.
-_SETTINGS = {
+_OVERRIDES = {
     "core.sparseCheckout": "false",
     "index.sparse": "false",
     "core.ignoreStat": "false",
@@ -56,47 +55,32 @@ class Checkouts:
         last held a commit like this one.
         """
         with self._lock:
-            number = next(one for one in count(usual_number) if one not in self._in_use)
+            number = usual_number
+            while number in self._in_use:
+                number += 1
             self._in_use.add(number)
         try:
-            place = self._folder / str(number)
-            yield _check_out(repository, commit, place, place / "files")
+            folder = self._folder / str(number)
+            yield _check_out(repository, commit, folder, folder / "files")
         finally:
             self._in_use.remove(number)
 
 
-def _check_out(repository: Path, commit: str, place: Path, top: Path) -> Checkout:
-    """Write a commit to `top`, with its submodules. `place` is for git's index of it."""
-    attributes = read_optional(top / ".gitattributes", 1)
-    is_reused = (place / "index").exists()
-    try:
-        _update(repository, commit, place, top)
-        # git would not convert a file again whose blob is the same.
-        is_right = not is_reused or attributes == read_optional(top / ".gitattributes", 1)
-    except GitError:
-        is_right = False
-    if not is_right:
-        remove_tree(top)
-        remove_tree(place)
-        try:
-            _update(repository, commit, place, top)
-        except GitError as failure:
-            cause = f"git cannot check out {commit[:8]} ({failure.last_line})"
-            hint = "fetch what is missing, or mend the filter"
-            raise UnavailableError(Problem("error", "git", cause, hint)) from None
-
+def _check_out(repository: Path, commit: str, index_folder: Path, top: Path) -> Checkout:
+    """Write a commit to `top`, with its submodules. git keeps its index in `index_folder`."""
+    if not _update_in_place(repository, commit, index_folder, top):
+        _write_afresh(repository, commit, index_folder, top)
     missing: dict[Path, Problem] = {}
-    entries = Git(repository).tree(commit) if (top / ".gitmodules").exists() else {}
-    for number, path in enumerate(path for path in entries if entries[path].mode == SUBMODULE):
+    if not (top / ".gitmodules").exists():
+        return Checkout(top, missing)
+
+    entries = Git(repository).tree(commit)
+    submodules = [path for path, entry in entries.items() if entry.mode == SUBMODULE]
+    for number, path in enumerate(submodules):
+        recorded = entries[path].id
         try:
-            if not os.path.lexists(repository / path / ".git"):
-                cause = f"the submodule {path}, which {commit[:8]} records, is not cloned"
-                hint = "run git submodule update --init"
-                raise UnavailableError(Problem("error", "git", cause, hint))
-            if not Git(repository / path).resolve(f"{entries[path].id}^{{commit}}"):
-                cause = f"the submodule {path} lacks the commit {entries[path].id[:8]}"
-                raise UnavailableError(Problem("error", "git", cause, f"run git fetch in {path}"))
-            inner = _check_out(repository / path, entries[path].id, place / str(number), top / path)
+            _require_submodule(repository, commit, path, recorded)
+            inner = _check_out(repository / path, recorded, index_folder / str(number), top / path)
             missing |= inner.missing
         except UnavailableError as failure:
             remove_tree(top / path)
@@ -104,16 +88,52 @@ def _check_out(repository: Path, commit: str, place: Path, top: Path) -> Checkou
     return Checkout(top, missing)
 
 
-def _update(repository: Path, commit: str, place: Path, top: Path) -> None:
-    with writing(place):
+def _update_in_place(repository: Path, commit: str, index_folder: Path, top: Path) -> bool:
+    """Change whatever `top` holds into the commit. Return whether the result can be trusted."""
+    old_attributes = read_optional(top / ".gitattributes", 1)
+    is_reused = (index_folder / "index").exists()
+    try:
+        _read_tree(repository, commit, index_folder, top)
+    except GitError:
+        return False
+    if not is_reused:
+        return True
+    # Under new attributes, git would not convert a file again whose blob is the same.
+    return read_optional(top / ".gitattributes", 1) == old_attributes
+
+
+def _write_afresh(repository: Path, commit: str, index_folder: Path, top: Path) -> None:
+    """Write the commit into an emptied folder, or raise `UnavailableError`."""
+    remove_tree(top)
+    remove_tree(index_folder)
+    try:
+        _read_tree(repository, commit, index_folder, top)
+    except GitError as failure:
+        cause = f"git cannot check out {commit[:8]} ({failure.last_line})"
+        hint = "fetch what is missing, or mend the filter"
+        raise UnavailableError(Problem("error", "git", cause, hint)) from None
+
+
+def _require_submodule(repository: Path, commit: str, path: str, recorded: str) -> None:
+    """Raise `UnavailableError` unless the submodule is cloned and has the `recorded` commit."""
+    if not os.path.lexists(repository / path / ".git"):
+        cause = f"the submodule {path}, which {commit[:8]} records, is not cloned"
+        hint = "run git submodule update --init"
+        raise UnavailableError(Problem("error", "git", cause, hint))
+    if not Git(repository / path).resolve_commit(recorded):
+        cause = f"the submodule {path} lacks the commit {recorded[:8]}"
+        raise UnavailableError(Problem("error", "git", cause, f"run git fetch in {path}"))
+
+
+def _read_tree(repository: Path, commit: str, index_folder: Path, top: Path) -> None:
+    """Have git write the commit's files to `top`, and delete all others there."""
+    with writing(index_folder):
         top.mkdir(parents=True, exist_ok=True)
-        place.mkdir(parents=True, exist_ok=True)
+        index_folder.mkdir(parents=True, exist_ok=True)
     options = [f"--work-tree={top}"]
-    for name, value in _SETTINGS.items():
+    for name, value in _OVERRIDES.items():
         options += ["-c", f"{name}={value}"]
     git = Git(repository)
-    own_index = {"GIT_INDEX_FILE": str(place / "index")}
-    git.run(
-        *options, "read-tree", "--reset", "-u", "--no-recurse-submodules", commit, env=own_index
-    )
-    git.run(*options, "clean", "-ffdxq", env=own_index)
+    env = {"GIT_INDEX_FILE": str(index_folder / "index")}
+    git.run(*options, "read-tree", "--reset", "-u", "--no-recurse-submodules", commit, env=env)
+    git.run(*options, "clean", "-ffdxq", env=env)

@@ -1,4 +1,7 @@
-"""The one interface to git. It changes no work tree or index of the user's, and refs only in CI."""
+"""The one interface to git. It never changes the user's work tree or index.
+
+It changes refs only in CI.
+"""
 
 import io
 import os
@@ -68,7 +71,8 @@ def forget_other_repository() -> None:
 class Git:
     """git, run in one folder. Every method raises `GitError` if git fails.
 
-    Single commands go through `subprocess`, since importing GitPython takes longer than a run with nothing to do.
+    Single commands go through `subprocess`, since importing GitPython takes longer than a run
+    with nothing to do.
     """
 
     def __init__(self, folder: Path) -> None:
@@ -77,11 +81,11 @@ class Git:
     def run(
         self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None
     ) -> bytes:
+        """Run a command and return its output. `env` adds to the environment."""
+        command = ["git", "--no-optional-locks", "-C", str(self.folder), *arguments]
         environment = {**os.environ, "LC_ALL": "C", **(env or {})}
         try:
-            done = subprocess.run(
-                self._command(*arguments), input=stdin, capture_output=True, env=environment
-            )
+            done = subprocess.run(command, input=stdin, capture_output=True, env=environment)
         except (FileNotFoundError, NotADirectoryError, PermissionError):
             raise GitError(self.folder, 127, NOT_INSTALLED) from None
         if done.returncode:
@@ -89,7 +93,7 @@ class Git:
         return done.stdout
 
     def query(self, *arguments: str) -> str | None:
-        """Return a command's output, or None for its exit status 1, which means that there is none."""
+        """Return a command's output as text, or None if it exits 1, which is how git says no."""
         try:
             return os.fsdecode(self.run(*arguments)).strip()
         except GitError as failure:
@@ -101,50 +105,53 @@ class Git:
         """Return the id of the object with this name, if there is one."""
         return self.query("rev-parse", "--verify", "--quiet", "--end-of-options", name)
 
+    def resolve_commit(self, name: str) -> str | None:
+        """Return the id of the commit that this name leads to, if there is one."""
+        return self.resolve(f"{name}^{{commit}}")
+
     def is_ancestor(self, commit: str, descendant: str) -> bool:
         """Whether a commit is in another's history. It is in its own."""
         return self.query("merge-base", "--is-ancestor", commit, descendant) is not None
 
     def log(self, *arguments: str) -> bytes:
+        """Return the output of `git log`, whatever the user has configured for it."""
         return self.run("log", *LOG_OPTIONS, *arguments)
 
     def commits(self, *arguments: str) -> list[Commit]:
         """Return the commits that `git log` lists for these arguments."""
         output = self.log("-z", "--format=%H %ad %s", *arguments).decode("utf-8", "replace")
-        parts = (line.split(" ", 2) for line in output.split("\0") if line)
-        return [
-            {"commit": commit, "date": day, "subject": subject} for commit, day, subject in parts
-        ]
+        commits = []
+        for line in output.split("\0"):
+            if line:
+                commit, day, subject = line.split(" ", 2)
+                commits.append(Commit(commit=commit, date=day, subject=subject))
+        return commits
 
     def tree(self, commit: str, *paths: str) -> dict[str, Entry]:
         """Return all that a commit holds at or below these paths, or below this folder."""
+        output = self.run("ls-tree", "-r", "-t", "-z", commit, "--", *paths)
         entries = {}
-        for record in self.run("ls-tree", "-r", "-t", "-z", commit, "--", *paths).split(b"\0")[:-1]:
-            facts, _, path = os.fsdecode(record).partition("\t")
-            mode, _, object_id = facts.split()
+        for record in output.split(b"\0")[:-1]:
+            header, _, path = os.fsdecode(record).partition("\t")
+            mode, _, object_id = header.split()
             entries[path] = Entry(mode, object_id)
         return entries
 
     def contents(self, blobs: Iterable[str]) -> Iterator[tuple[str, bytes]]:
         """Yield each distinct blob with its bytes, in order."""
         wanted = list(dict.fromkeys(blobs))
-        output = self.run(
-            "cat-file",
-            "--batch",
-            "--buffer",
-            stdin="".join(f"{blob}\n" for blob in wanted).encode(),
-        )
+        names = "".join(f"{blob}\n" for blob in wanted)
+        output = self.run("cat-file", "--batch", "--buffer", stdin=names.encode())
         return self._blobs_in(io.BytesIO(output), wanted)
 
     def _blobs_in(self, output: IO[bytes], wanted: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+        """Parse the output of `cat-file --batch`: a line `id type size`, the bytes, a newline."""
         for blob in wanted:
             header = output.readline().split()
             if len(header) != 3:
                 raise GitError(self.folder, 128, f"it cannot read the object {blob}")
-            data = output.read(int(header[2]) + 1)
-            if len(data) <= int(header[2]):
+            size = int(header[2])
+            data = output.read(size)
+            if not output.read(1):
                 raise GitError(self.folder, 128, f"the object {blob} is cut short")
-            yield blob, data[:-1]
-
-    def _command(self, *arguments: str) -> list[str]:
-        return ["git", "--no-optional-locks", "-C", str(self.folder), *arguments]
+            yield blob, data

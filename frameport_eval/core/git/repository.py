@@ -15,6 +15,7 @@ from .client import NOT_INSTALLED, TRUST_IT, Git, GitError
 NO_COMMITS = "it has no commits"
 _NO_REPOSITORY = "it is not a git repository"
 _REF_FILES = ("HEAD", "MERGE_HEAD", "REVERT_HEAD", "packed-refs", "shallow", "reftable/tables.list")
+# A part of git's message -> our reason that there is no history.
 _REASONS = {
     NOT_INSTALLED: NOT_INSTALLED,
     "not a git repo": _NO_REPOSITORY,
@@ -23,11 +24,14 @@ _REASONS = {
 
 
 class State(NamedTuple):
-    """Which history a checkout has. HEAD alone does not say: unshallowing a clone leaves it as it was."""
+    """Which history a checkout has.
+
+    HEAD alone does not say, since unshallowing a clone leaves it as it was.
+    """
 
     head: str = ""
     boundary: tuple[str, ...] = ()  # where a shallow clone is cut off
-    replaced: tuple[str, ...] = ()
+    replaced: tuple[str, ...] = ()  # the objects that `git replace` has put in place of others
     top: str = ""  # of the repository's work tree
     prefix: str = ""  # the checkout's path from there
     git_dir: str = ""
@@ -36,6 +40,7 @@ class State(NamedTuple):
 
     @property
     def is_whole(self) -> bool:
+        """Whether there is a history, and it is not shallow."""
         return not (self.unavailable or self.boundary)
 
     @property
@@ -45,32 +50,32 @@ class State(NamedTuple):
 
 
 def state(checkout: Path) -> State:
+    """Ask git about the checkout's history, in one call."""
     git = Git(checkout)
-    query = (
-        "--show-toplevel",
-        "--show-prefix",
-        "--absolute-git-dir",
-        "--git-path",
-        "shallow",
-        "--glob=refs/replace",
-    )
+    places = ("--show-toplevel", "--show-prefix", "--absolute-git-dir", "--git-path", "shallow")
     try:
-        output = os.fsdecode(git.run("rev-parse", *query, "HEAD", "--"))
+        output = os.fsdecode(git.run("rev-parse", *places, "--glob=refs/replace", "HEAD", "--"))
     except GitError as failure:
         return _without_history(failure)
     top, prefix, git_dir, shallow, *replaced, head = output.removesuffix("--\n").splitlines()
     if prefix and not git.resolve(f"{head}:{prefix}{SOURCE}"):
-        return State(
-            unavailable=_NO_REPOSITORY
-        )  # the repository round it does not keep this checkout
+        # The checkout lies inside a repository that does not track it.
+        return State(unavailable=_NO_REPOSITORY)
     boundary = []
     if (checkout / shallow).is_file():
         boundary = (checkout / shallow).read_text(encoding="ascii").split()
-    top = str(real_path(top))
-    return State(head, tuple(sorted(boundary)), tuple(replaced), top, prefix, git_dir)
+    return State(
+        head=head,
+        boundary=tuple(sorted(boundary)),
+        replaced=tuple(replaced),
+        top=str(real_path(top)),
+        prefix=prefix,
+        git_dir=git_dir,
+    )
 
 
 def _without_history(failure: GitError) -> State:
+    """Return the state that says why git has failed."""
     if failure.is_about_owner:
         return State(unavailable="git refuses a repository that another user owns", hint=TRUST_IT)
     for theirs, ours in _REASONS.items():
@@ -80,45 +85,42 @@ def _without_history(failure: GitError) -> State:
 
 
 def ref_files(checkout: Path) -> Iterator[str]:
-    """Yield the files and folders in which git keeps HEAD, branches and tags, whatever the repository's layout."""
+    """Yield the files and folders in which git keeps HEAD, branches and tags, in any layout."""
     try:
-        output = os.fsdecode(
-            Git(checkout).run("rev-parse", "--absolute-git-dir", "--git-common-dir")
-        )
+        output = Git(checkout).run("rev-parse", "--absolute-git-dir", "--git-common-dir")
     except GitError:  # there is no repository, and one would appear here
         yield str(checkout / ".git" / "HEAD")
         return
-    for folder in {os.path.realpath(checkout / line) for line in output.splitlines()}:
-        yield from (os.path.join(folder, name) for name in _REF_FILES)
-        for parent, _, names in os.walk(os.path.join(folder, "refs")):
-            yield from (
-                os.path.join(parent, ""),
-                *(os.path.join(parent, name) for name in names if not name.endswith(".lock")),
-            )
+    git_dirs = {os.path.realpath(checkout / line) for line in os.fsdecode(output).splitlines()}
+    for git_dir in git_dirs:
+        for name in _REF_FILES:
+            yield os.path.join(git_dir, name)
+        for parent, _, names in os.walk(os.path.join(git_dir, "refs")):
+            yield os.path.join(parent, "")
+            for name in names:
+                if not name.endswith(".lock"):
+                    yield os.path.join(parent, name)
 
 
 def only_appended(checkout: Path, old: str, new: str) -> bool:
     """Return whether `new` is `old` with a plain line of commits on top."""
     try:
-        lines = (
-            Git(checkout)
-            .run("rev-list", "--left-right", "--parents", f"{old}...{new}", "--")
-            .splitlines()
-        )
+        output = Git(checkout).run("rev-list", "--left-right", "--parents", f"{old}...{new}", "--")
     except GitError:  # `old` is gone, or was another repository's
         return False
-    return all(line.startswith(b">") and line.count(b" ") == 1 for line in lines)
+    # Each commit must be in `new` alone (">"), and have one parent.
+    return all(line.startswith(b">") and line.count(b" ") == 1 for line in output.splitlines())
 
 
 def left_out(state: State, folders: Iterable[Path]) -> list[str]:
-    """List the files below these folders that git keeps, but that a sparse checkout has not written."""
-    if state.unavailable or not os.path.exists(
-        os.path.join(state.git_dir, "info", "sparse-checkout")
-    ):
+    """List the tracked files below these folders that a sparse checkout has not written."""
+    patterns_file = os.path.join(state.git_dir, "info", "sparse-checkout")
+    if state.unavailable or not os.path.exists(patterns_file):
         return []
     inside = [str(folder) for folder in folders if folder.is_relative_to(state.top)]
     listed = Git(Path(state.top)).run("--literal-pathspecs", "ls-files", "-z", "-t", "--", *inside)
-    skipped = (line[2:] for line in os.fsdecode(listed).split("\0") if line.startswith("S "))
+    lines = os.fsdecode(listed).split("\0")
+    skipped = [line.removeprefix("S ") for line in lines if line.startswith("S ")]
     return [path for path in skipped if not os.path.lexists(os.path.join(state.top, path))]
 
 
@@ -131,6 +133,7 @@ def keep_out_of_git(file: Path) -> None:
         exclude = file.parent / (git.query("rev-parse", "--git-path", "info/exclude") or "")
     except GitError:  # it is in no repository
         return
+    # Escape what has a meaning in git's patterns.
     pattern = re.sub(rb"[][*?!#\\ ]", rb"\\\g<0>", os.fsencode(file.name))
     with writing(exclude):
         exclude.parent.mkdir(exist_ok=True)

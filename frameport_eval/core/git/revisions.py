@@ -31,18 +31,16 @@ class Past(NamedTuple):
 
 
 def require_history(checkout: Path, state: State) -> None:
+    """Raise unless the checkout has a history."""
     if state.unavailable:
-        raise error(
-            "git",
-            f"the checkout has no history to compare with ({state.unavailable})",
-            state.hint,
-            checkout,
-        )
+        cause = f"the checkout has no history to compare with ({state.unavailable})"
+        raise error("git", cause, state.hint, checkout)
 
 
 def find_commit(checkout: Path, revision: str) -> Commit:
+    """Return the commit that a revision names, or raise."""
     git = Git(checkout)
-    commit = git.resolve(f"{revision}^{{commit}}")
+    commit = git.resolve_commit(revision)
     if not commit:
         hint = "check the name, or fetch it"
         if git.query("rev-parse", "--is-shallow-repository") == "true":
@@ -59,9 +57,9 @@ def is_null(revision: str) -> bool:
 def earlier_commit(
     checkout: Path, state: State, revision: str, tips: Sequence[str]
 ) -> Commit | None:
-    """Find where the later side, which has these commits as its tips, left the history of `revision`.
+    """Return the commit at which the later side left the history of `revision`.
 
-    None if nothing comes before it.
+    `tips` are the later side's newest commits. Return None if nothing comes before that side.
     """
     git = Git(checkout)
     if is_null(revision) or _is_before_first_commit(git, revision):
@@ -71,20 +69,19 @@ def earlier_commit(
         return named
     base = git.query("merge-base", named["commit"], *tips)
     if not base and state.boundary:
-        raise error(
-            "git",
-            f"the clone is too shallow to hold where this left {revision}",
-            UNSHALLOW,
-            checkout,
-        )
-    return find_commit(checkout, base) if base and base != named["commit"] else named
+        cause = f"the clone is too shallow to hold where this left {revision}"
+        raise error("git", cause, UNSHALLOW, checkout)
+    if not base or base == named["commit"]:
+        return named
+    return find_commit(checkout, base)
 
 
 def _is_before_first_commit(git: Git, revision: str) -> bool:
-    parent_of = _FIRST_PARENT.fullmatch(revision)
-    if not parent_of or git.resolve(f"{revision}^{{commit}}"):
+    """Whether a revision such as `HEAD~1` asks for the parent of a commit that has none."""
+    match = _FIRST_PARENT.fullmatch(revision)
+    if not match or git.resolve_commit(revision):
         return False
-    child = git.resolve(f"{parent_of[1]}^{{commit}}")
+    child = git.resolve_commit(match[1])
     return child is not None and not _recorded_parents(git, child)
 
 
@@ -96,7 +93,7 @@ def require_commits_between(checkout: Path, state: State, start: str, tips: Sequ
     oldest = git.run("rev-list", "--max-parents=0", *tips, f"^{start}", "--").decode().split()
     for commit in oldest:
         parents = _recorded_parents(git, commit)
-        fetched = [parent for parent in parents if git.resolve(f"{parent}^{{commit}}")]
+        fetched = [parent for parent in parents if git.resolve_commit(parent)]
         held = [parent for parent in fetched if git.is_ancestor(parent, start)]
         if not parents or held != parents:
             cause = f"the clone is too shallow to hold all the commits since {start[:8]}"
@@ -113,61 +110,85 @@ def merging(state: State) -> list[str]:
     """List the commits that an unfinished merge brings in."""
     with suppress(OSError):
         return Path(state.git_dir, "MERGE_HEAD").read_text(encoding="ascii").split()
-    # git runs its pre-merge-commit hook before it writes that file, but names them in the environment.
-    named = sorted(found[1].lower() for found in map(_MERGED_HEAD.fullmatch, os.environ) if found)
-    return [commit for commit in named if Git(Path(state.top)).resolve(f"{commit}^{{commit}}")]
+    # git runs its pre-merge-commit hook before it writes that file. It then names the commits in
+    # the environment.
+    commits = []
+    for variable in os.environ:
+        match = _MERGED_HEAD.fullmatch(variable)
+        if match and Git(Path(state.top)).resolve_commit(match[1].lower()):
+            commits.append(match[1].lower())
+    return sorted(commits)
 
 
 def head(checkout: Path, state: State, catalog: Path) -> Head:
-    """Return the work tree's commit, and whether the source or the catalog has uncommitted edits."""
+    """Return the work tree's commit, and whether its source or catalog has uncommitted edits."""
     folders = ["src"]
     if catalog.is_relative_to(state.top):
         folders.append(str(catalog))
-    status = Git(checkout).run(
-        "--literal-pathspecs", "status", "--porcelain", "-z", "-unormal", "--", *folders
-    )
-    edited = (
-        os.fsdecode(line).rstrip("/").rpartition("/")[2] for line in status.split(b"\0") if line
-    )
-    return {**find_commit(checkout, state.head), "dirty": not all(map(is_litter, edited))}
+    is_dirty = _has_edits(checkout, folders)
+    return {**find_commit(checkout, state.head), "dirty": is_dirty}
+
+
+def _has_edits(checkout: Path, folders: Sequence[str]) -> bool:
+    """Whether `git status` lists anything in these folders, apart from an editor's litter."""
+    command = ("--literal-pathspecs", "status", "--porcelain", "-z", "-unormal")
+    status = Git(checkout).run(*command, "--", *folders)
+    for line in os.fsdecode(status).split("\0"):
+        name = line.rstrip("/").rpartition("/")[2]
+        if line and not is_litter(name):
+            return True
+    return False
 
 
 def releases(checkout: Path) -> dict[str, str]:
-    """Map each tag `v<version>` to its commit, oldest version first. Players have no pre-release."""
+    """Map each tag `v<version>` to its commit, oldest version first.
+
+    Pre-releases are left out, since players do not have them.
+    """
     from packaging.version import InvalidVersion, Version
 
     columns = "--format=%(refname:strip=2) %(objectname) %(*objectname)"
     listed = Git(checkout).run("for-each-ref", columns, "refs/tags/v*")
     found = []
-    for tag, *targets in map(str.split, listed.decode(errors="replace").splitlines()):
+    for line in listed.decode(errors="replace").splitlines():
+        tag, *targets = line.split()
+        commit = targets[-1]  # an annotated tag's own id comes first
         with suppress(InvalidVersion):
-            found.append((Version(tag), tag, targets[-1]))
+            found.append((Version(tag), tag, commit))
     return {tag: commit for version, tag, commit in sorted(found) if not version.is_prerelease}
 
 
 def main_line(checkout: Path, span: str, *paths: str) -> list[Commit]:
-    """List the first-parent commits of a span, oldest first: all, or those that changed one of these paths."""
-    return Git(checkout).commits(
-        "--first-parent", "--reverse", span, "--", *(f":(literal){path}" for path in paths)
-    )
+    """List the first-parent commits of a span, oldest first.
+
+    With `paths`, list only those that changed one of them.
+    """
+    pathspecs = [f":(literal){path}" for path in paths]
+    return Git(checkout).commits("--first-parent", "--reverse", span, "--", *pathspecs)
 
 
 def past(checkout: Path, head: str, since: str) -> Past:
-    """List the main line's commits from a date or a revision on."""
+    """List the main line's commits from a date or a revision on. An empty `since` gives all."""
     if not since or is_iso(since):
-        commits = main_line(checkout, head)
-        changed = [
-            commit for commit in main_line(checkout, head, SOURCE) if commit["date"] >= since
-        ]
-        return Past(
-            commits, changed, list(takewhile(lambda commit: commit["date"] < since, commits))
-        )
-    if not Git(checkout).resolve(f"{since}^{{commit}}"):
+        return _past_since_date(checkout, head, since)
+    return _past_since_revision(checkout, head, since)
+
+
+def _past_since_date(checkout: Path, head: str, day: str) -> Past:
+    commits = main_line(checkout, head)
+    changed = [commit for commit in main_line(checkout, head, SOURCE) if commit["date"] >= day]
+    before = list(takewhile(lambda commit: commit["date"] < day, commits))
+    return Past(commits, changed, before)
+
+
+def _past_since_revision(checkout: Path, head: str, revision: str) -> Past:
+    if not Git(checkout).resolve_commit(revision):
         hint = "give a date as YYYY-MM-DD, or a revision that git knows"
-        raise error("unknown-revision", f"since cannot be {since}", hint)
-    span = f"{find_commit(checkout, since)['commit']}..{head}"
+        raise error("unknown-revision", f"since cannot be {revision}", hint)
+    span = f"{find_commit(checkout, revision)['commit']}..{head}"
     commits = main_line(checkout, span)
-    start = find_commit(
-        checkout, f"{commits[0]['commit']}^" if commits else head
-    )  # `since` may be on a side branch
-    return Past([start, *commits], [start, *main_line(checkout, span, SOURCE)], before=[start])
+    # The revision itself may be on a side branch, so start at the parent of the first commit.
+    start_name = f"{commits[0]['commit']}^" if commits else head
+    start = find_commit(checkout, start_name)
+    changed = main_line(checkout, span, SOURCE)
+    return Past([start, *commits], [start, *changed], before=[start])
