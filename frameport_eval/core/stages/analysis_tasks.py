@@ -1,6 +1,10 @@
-"""The task that freezes the analyses, from dumps or a snapshot. Later tasks read only the frozen copy."""
+"""The task that freezes the analyses, from dumps or a snapshot.
+
+Later tasks read only the frozen copy.
+"""
 
 import json
+from functools import partial
 from pathlib import Path
 
 from frameport_eval.core.errors import Problem, error
@@ -14,21 +18,19 @@ GAMES = Artifact[dict[str, Game]]("games.json")
 FROM_APP = Artifact[bool]("from-app.json")
 PLAYER_BUILDS = Artifact[bytes]("player-builds.json")
 
-ANALYSES = needs(FROZEN)  # of `frozen_analyses`
-DUMPS_ROWS = needs(ANALYSED)  # of `analysed`
+ANALYSES = needs(FROZEN)  # what a task declares to call `frozen_analyses`
+DUMPS_ROWS = needs(ANALYSED)  # what a task declares to call `analysed`
 
 
 def task_freeze(settings: Settings) -> TaskSpec:
     """take one valid copy of the analyses, if there are any"""
-    source: Need = DUMPS_ROWS if settings.dumps else settings.snapshot or needs()
-    inputs = needs(source, "snapshot", "dumps", "public_analyses")
-    return task(
-        "freeze",
-        freeze,
-        inputs,
-        targets=[FROZEN, GAMES, FROM_APP, PLAYER_BUILDS],
-        despite_errors=True,
-    )
+    inputs: list[Need] = ["snapshot", "dumps", "public_analyses"]
+    if settings.dumps:
+        inputs.append(DUMPS_ROWS)
+    elif settings.snapshot:
+        inputs.append(settings.snapshot)
+    targets = (FROZEN, GAMES, FROM_APP, PLAYER_BUILDS)
+    return task("freeze", freeze, *inputs, targets=targets, despite_errors=True)
 
 
 def task_has_analyses(settings: Settings) -> TaskSpec:
@@ -37,6 +39,7 @@ def task_has_analyses(settings: Settings) -> TaskSpec:
 
 
 def require_analyses(job: Job) -> None:
+    """Raise unless a snapshot or dumps are set."""
     if not (job.settings.snapshot or job.settings.dumps):
         hint = "set snapshot=FILE (--snapshot FILE) or dumps=DIR (--dumps DIR)"
         raise error("nothing-to-score", "there are no analyses to score", hint)
@@ -48,25 +51,29 @@ def frozen(rows: snapshot.Rows) -> bytes:
 
 
 def freeze(job: Job) -> None:
-    if job.settings.dumps:
-        found = analysed(job)
-    elif path := job.settings.snapshot:
-        found = snapshot.parse_when_complete(
-            path, lambda: job.read_file(path, snapshot.MEGABYTES, again=True)
-        )
-    else:
-        found = snapshot.Snapshot({}, [])
+    """Save a checked copy of the analyses, and what else the snapshot says."""
+    found = _read_snapshot(job)
     job.problems = found.problems
     if job.settings.public_analyses:
         cause = "using FramePort's public analyses, since neither snapshot nor dumps is set"
         hint = "set one of them to cover more games"
-        job.problems.append(
-            Problem("note", "public-analyses", cause, hint, str(job.settings.snapshot))
-        )
+        note = Problem("note", "public-analyses", cause, hint, str(job.settings.snapshot))
+        job.problems.append(note)
     job.save(FROZEN, frozen(found.rows))
     job.save(GAMES, snapshot.games(found.rows))
     job.save(FROM_APP, found.from_app)
     job.save(PLAYER_BUILDS, json.dumps(found.players).encode())
+
+
+def _read_snapshot(job: Job) -> snapshot.Snapshot:
+    """Return the rows of the dumps, or else those of the snapshot, or else none."""
+    if job.settings.dumps:
+        return analysed(job)
+    path = job.settings.snapshot
+    if not path:
+        return snapshot.Snapshot({}, [])
+    read = partial(job.read_file, path, snapshot.MEGABYTES, again=True)
+    return snapshot.parse_when_complete(path, read)
 
 
 def analysed(job: Job) -> snapshot.Snapshot:
@@ -75,5 +82,6 @@ def analysed(job: Job) -> snapshot.Snapshot:
 
 
 def frozen_analyses(job: Job) -> dict[str, Analysis]:
+    """Load the frozen analyses, by package."""
     analyses: dict[str, Analysis] = json.loads(job.read(FROZEN))
     return analyses

@@ -1,11 +1,12 @@
-"""The tasks that parse the recipes, list the engine's patches, and check recipes against patches and analyses."""
+"""The tasks that parse the recipes, list the engine's patches, and check that they agree."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 
 from frameport_eval.core.engine import rules
+from frameport_eval.core.errors import Problem
 from frameport_eval.core.git import revisions
 from frameport_eval.core.graph.common_inputs import CHECKOUT, GIT_STATE, TODAY
 from frameport_eval.core.graph.declare import (
@@ -13,6 +14,7 @@ from frameport_eval.core.graph.declare import (
     ComputedInput,
     Job,
     Need,
+    Session,
     Settings,
     TaskSpec,
     needs,
@@ -36,18 +38,22 @@ REGISTRY = Artifact[Registry]("registry.json")
 ENGINE_INFO = Artifact[EngineInfo]("engine.json")
 REQUIRES = Artifact[dict[str, list[str]]]("requires.json")
 
-_LISTING = ComputedInput(
+
+def _catalog_subfolders(session: Session) -> Iterator[str]:
+    for folder, _ in catalog.subfolders(session.settings.catalog):
+        yield os.path.join(folder, "")
+
+
+_LISTING_PROBLEM = ComputedInput(
     "the catalog folder", lambda session: catalog.listing_problem(session.settings.catalog)
 )
 STRAYS = ComputedInput(
     "the catalog's other files",
     lambda session: catalog.strays(session.settings.catalog),
-    lambda session: (
-        os.path.join(folder, "") for folder, _ in catalog.subfolders(session.settings.catalog)
-    ),
+    watched_paths=_catalog_subfolders,
 )
 RECIPE_PATHS = Files("the recipe files", lambda session: session.recipe_files)
-RECIPE_TEXTS = needs(RECIPE_PATHS, "catalog")  # of `recipe_texts`
+RECIPE_TEXTS = needs(RECIPE_PATHS, "catalog")  # what a task declares to call `recipe_texts`
 
 
 def _analyses_path(settings: Settings) -> Path | None:
@@ -57,25 +63,26 @@ def _analyses_path(settings: Settings) -> Path | None:
 
 def task_catalog(settings: Settings) -> TaskSpec:
     """parse and check the recipes"""
-    in_checkout = (CHECKOUT, "python") if settings.catalog.is_relative_to(settings.checkout) else ()
-    inputs = needs(RECIPE_TEXTS, _LISTING, STRAYS, STORE, *in_checkout)
-    work = partial(load_catalog, in_checkout=bool(in_checkout))
-    return task("catalog", work, inputs, targets=[RECIPES, RECIPE_FILES], despite_errors=True)
+    inputs = needs(RECIPE_TEXTS, _LISTING_PROBLEM, STRAYS, STORE)
+    in_checkout = settings.catalog.is_relative_to(settings.checkout)
+    if in_checkout:
+        inputs = needs(inputs, CHECKOUT, "python")
+    action = partial(load_catalog, in_checkout=in_checkout)
+    return task("catalog", action, inputs, targets=[RECIPES, RECIPE_FILES], despite_errors=True)
 
 
 def task_crosscheck(settings: Settings) -> TaskSpec:
     """check the recipes against the patches and the analyses"""
     games = [GAMES] if _analyses_path(settings) else []
-    inputs = needs(
-        *games, RECIPE_FILES, REGISTRY, ENGINE_INFO, CHECKOUT, "catalog", "snapshot", "dumps"
-    )
-    return task("_crosscheck", check_together, inputs, GIT_STATE, TODAY, despite_errors=True)
+    files = needs(*games, RECIPE_FILES, REGISTRY, ENGINE_INFO, CHECKOUT)
+    others = needs("catalog", "snapshot", "dumps", GIT_STATE, TODAY)
+    return task("_crosscheck", check_together, files, others, despite_errors=True)
 
 
 def task_overlap(settings: Settings) -> TaskSpec:
     """check that there is something to score"""
-    both: list[Need] = [GAMES, RECIPES] if _analyses_path(settings) else []
-    return task("_overlap", check_overlap, *both, "snapshot", "dumps", despite_errors=True)
+    files: list[Need] = [GAMES, RECIPES] if _analyses_path(settings) else []
+    return task("_overlap", check_overlap, *files, "snapshot", "dumps", despite_errors=True)
 
 
 def load_catalog(job: Job, in_checkout: bool) -> None:
@@ -83,11 +90,10 @@ def load_catalog(job: Job, in_checkout: bool) -> None:
     if in_checkout:
         require_checkout(job.settings.checkout, job.settings.python)
     digests = {path: job.digest(path) for path in job.paths(RECIPE_PATHS)}
-    recipes, files, job.problems = parse_catalog(
-        job, job.settings.catalog, digests, lambda path: job.read_file(path, RECIPE_MEGABYTES)
-    )
-    if unlistable := job.get(_LISTING):
-        job.problems = [unlistable]
+    read = partial(job.read_file, megabytes=RECIPE_MEGABYTES)
+    recipes, files, problems = parse_catalog(job, job.settings.catalog, digests, read)
+    listing_problem = job.get(_LISTING_PROBLEM)
+    job.problems = [listing_problem] if listing_problem else problems
     job.problems += job.get(STRAYS)
     job.save(RECIPES, recipes)
     job.save(RECIPE_FILES, files)
@@ -96,42 +102,64 @@ def load_catalog(job: Job, in_checkout: bool) -> None:
 def parse_catalog(
     job: Job, folder: Path, digests: Mapping[str, str], read: Callable[[str], bytes]
 ) -> catalog.Catalog:
-    """Parse the files with these paths and digests, unless that is remembered. It needs `STORE`."""
+    """Parse the recipes with these paths and digests. Only those not in `STORE` are read."""
     store = job.get(STORE)
-    keys = {path: key_of("recipe", job.get(TOOL), held) for path, held in digests.items()}
-    known = store.get(keys.values())
-    loaded = catalog.load(folder, list(digests), lambda path: known.get(keys[path]) or read(path))
-    parsed = {
-        key_of("recipe", job.get(TOOL), file["digest"]): file for file in loaded.files.values()
-    }
-    store.put({key: file for key, file in parsed.items() if key not in known})
+    tool = job.get(TOOL)
+
+    def store_key(file_digest: str) -> str:
+        return key_of("recipe", tool, file_digest)
+
+    keys = {path: store_key(file_digest) for path, file_digest in digests.items()}
+    stored = store.get(keys.values())
+
+    def stored_or_read(path: str) -> RecipeFile | bytes:
+        parsed: RecipeFile | None = stored.get(keys[path])
+        return parsed if parsed else read(path)
+
+    loaded = catalog.load(folder, list(digests), stored_or_read)
+    files = {store_key(file["digest"]): file for file in loaded.files.values()}
+    store.put({key: file for key, file in files.items() if key not in stored})
     return loaded
 
 
 def check_together(job: Job) -> None:
-    settings = job.settings
+    """Check the recipes against the patches, the analyses and the date."""
     files = job.load(RECIPE_FILES)
-    engine = job.load(ENGINE_INFO)
-    source = _analyses_path(settings)
+    engine_info = job.load(ENGINE_INFO)
+    source = _analyses_path(job.settings)
     games = job.load(GAMES) if source else {}
-    job.problems += crosscheck.check_recipes(
-        settings.catalog, files, job.load(REGISTRY), engine, games
-    )
+    registry = job.load(REGISTRY)
+    folder = job.settings.catalog
+    job.problems += crosscheck.check_recipes(folder, files, registry, engine_info, games)
     if source:
-        job.problems += crosscheck.check_snapshot(source, games, files, engine)
+        job.problems += crosscheck.check_snapshot(source, games, files, engine_info)
+    job.problems += _future_date_problems(job, files)
+
+
+def _future_date_problems(job: Job, files: Mapping[str, RecipeFile]) -> Iterator[Problem]:
+    """Yield the problems of the recipes that are dated after today."""
     today = job.get(TODAY)
-    state = job.get(GIT_STATE)
-    last_day = today if state.unavailable else ""
+    last_day = ""  # git is asked only if there is such a recipe
     for name, file in files.items():
-        if (recipe := file["recipe"]) and max(recipe["updated"], recipe["verified"]) > today:
-            last_day = last_day or revisions.find_commit(settings.checkout, state.head)["date"]
-            found = crosscheck.check_dates(recipe, file["keys"], last_day, today)
-            job.problems += (
-                problem._replace(file=str(settings.catalog / name)) for problem in found
-            )
+        recipe = file["recipe"]
+        if not recipe or max(recipe["updated"], recipe["verified"]) <= today:
+            continue
+        if not last_day:
+            last_day = _last_commit_day(job)
+        for problem in crosscheck.check_dates(recipe, file["keys"], last_day, today):
+            yield problem._replace(file=str(job.settings.catalog / name))
+
+
+def _last_commit_day(job: Job) -> str:
+    """Return the date of HEAD, or today's if there is no history."""
+    state = job.get(GIT_STATE)
+    if state.unavailable:
+        return job.get(TODAY)
+    return revisions.find_commit(job.settings.checkout, state.head)["date"]
 
 
 def check_overlap(job: Job) -> None:
+    """Check that some game has both a recipe and an analysis."""
     if source := _analyses_path(job.settings):
         job.problems += crosscheck.check_overlap(source, job.load(GAMES), job.load(RECIPES))
 
@@ -143,22 +171,22 @@ def recipe_texts(job: Job) -> Texts:
 
 def task_registry(settings: Settings) -> TaskSpec:
     """ask the engine for its patches"""
-    targets = (REGISTRY, ENGINE_INFO, REQUIRES)
     return task(
         "_registry",
         list_patches,
         ENGINE,
-        targets=targets,
+        targets=[REGISTRY, ENGINE_INFO, REQUIRES],
         despite_errors=True,
         remembers=["engine", "store", "checkouts"],
     )
 
 
 def list_patches(job: Job) -> None:
+    """Save what the engine says of its patches, and of itself."""
     engine = job.get(ENGINE)
     registry = rules.registry(engine)
-    facts = rules.engine_info(engine)
+    engine_info = rules.engine_info(engine)
     requires = engine.call("rules.requires")
     job.save(REQUIRES, requires)
     job.save(REGISTRY, registry)
-    job.save(ENGINE_INFO, facts)
+    job.save(ENGINE_INFO, engine_info)

@@ -17,16 +17,20 @@ Contents = dict[str, bytes | UnreadableError]  # by path
 
 
 class RecipeFolder(NamedTuple):
+    """The recipe files that a commit has."""
+
     folder: Path  # as the user's work tree would have it
     contents: Contents
     is_shared: bool = False  # git does not hold them, so they are the user's own files
 
     @property
     def texts(self) -> Texts:
+        """Map the names of the readable files to their bytes."""
         files = self.contents.items()
         return catalog.as_texts((path, data) for path, data in files if isinstance(data, bytes))
 
     def read(self, path: str) -> bytes:
+        """Return a file's bytes, or raise the error that reading it gave."""
         data = self.contents[path]
         if isinstance(data, UnreadableError):
             raise data
@@ -57,10 +61,10 @@ def _read_users_file(job: Job, path: str, megabytes: int) -> bytes:
     return job.read_found(Path(path), megabytes)
 
 
-def _read(folder: Path, place: Path, read: Callable[[str, int], bytes]) -> Contents:
-    """Read the recipes in `place`, which stands for `folder`."""
+def _read(folder: Path, location: Path, read: Callable[[str, int], bytes]) -> Contents:
+    """Read the recipes in `location`, and name them as if they were in `folder`."""
     contents: Contents = {}
-    for file in catalog.recipe_paths(place):
+    for file in catalog.recipe_paths(location):
         path = os.path.join(folder, os.path.basename(file))
         try:
             contents[path] = read(file, RECIPE_MEGABYTES)
