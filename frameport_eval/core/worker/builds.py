@@ -10,6 +10,7 @@ from .checkout import (
     analysis_of,
     as_json,
     failure,
+    field_patches,
     frameport,
     patches,
     raise_if_accident,
@@ -17,31 +18,40 @@ from .checkout import (
     warnings_for,
 )
 
-_NEEDED = ("load", "lookup", "catalog_dir")
+_NEEDED_CATALOG_FUNCTIONS = ("load", "lookup", "catalog_dir")
 
 
 def why_unknown(_: None) -> str:
     """Return why the checkout cannot be asked for builds, or "" if it can."""
     module = frameport("recommend.catalog")
-    missing = [name for name in _NEEDED if not hasattr(module, name)]
-    return f"frameport.recommend.catalog has no {missing[0]}()" if missing else ""
+    for name in _NEEDED_CATALOG_FUNCTIONS:
+        if not hasattr(module, name):
+            return f"frameport.recommend.catalog has no {name}()"
+    return ""
 
 
 def declarations(_: None) -> Json:
     """Return what is needed to read builds, beside the builds themselves."""
+    titles = {}
+    requires = {}
+    for name, patch in patches().items():
+        titles[name] = text(getattr(patch, "title", ""))
+        requires[name] = list(getattr(patch, "requires", ()))
     return {
-        "titles": {name: text(getattr(patch, "title", "")) for name, patch in patches().items()},
-        "field_patches": dict(getattr(frameport("recommend.catalog"), "FIELD_PATCHES", {})),
-        "requires": {
-            name: list(getattr(patch, "requires", ())) for name, patch in patches().items()
-        },
+        "titles": titles,
+        "field_patches": field_patches(),
+        "requires": requires,
         "reconfiguring": delivery.reconfiguring(),
         "delivery": delivery.declarations(),
     }
 
 
 def build(stored: Json, merge_only: bool = False) -> Json:
-    """Return one game's build. An exception is an answer too: it is what the player would meet."""
+    """Return the build of the game with this stored analysis.
+
+    An exception is an answer too, since it is what the player would meet. With `merge_only`, the
+    install step is left out.
+    """
     analysis = analysis_of(stored)
     has_recipe = False
     step = ""
@@ -49,7 +59,7 @@ def build(stored: Json, merge_only: bool = False) -> Json:
         has_recipe = catalog.entry_of(analysis.package) is not None
         lookups = catalog.state.lookups
         recipe = frameport("recommend.engine").suggest(analysis)
-        catalog.require_lookup_since(lookups)
+        catalog.note_if_no_lookup_since(lookups)
         stored_build = delivery.as_stored(recipe)
         found = {
             "patches": as_json({name: params or {} for name, params in recipe.patches.items()}),
@@ -65,20 +75,20 @@ def build(stored: Json, merge_only: bool = False) -> Json:
             "revisions": _revisions(recipe, analysis.package),
         }
         step = "installing"
-        if not merge_only and not _is_pc_game(
-            stored
-        ):  # which has no adapter, and another installer
+        # A PC game has no adapter, and another installer.
+        if not merge_only and not _is_pc_game(stored):
             found |= delivery.delivered(recipe, stored_build, stored)
     except (Exception, SystemExit) as raised:
-        return crashed_build(raised, step) | {
-            "has_recipe": has_recipe,
-            "crashed_in": _patch_that_raised(raised),
-        }
+        crashed = crashed_build(raised, step)
+        crashed["has_recipe"] = has_recipe
+        crashed["crashed_in"] = _patch_that_raised(raised)
+        return crashed
     return found
 
 
 def crashed_build(raised: BaseException, step: str) -> Json:
-    parts = {
+    """Return an empty build that says what was raised, and in which step."""
+    return {
         "patches": {},
         "alt": [],
         "use_alt": False,
@@ -86,8 +96,6 @@ def crashed_build(raised: BaseException, step: str) -> Json:
         "overport": True,
         "status": "",
         "warnings": [],
-    }
-    return parts | {
         "fingerprint": "",
         "crash": _crash_text(raised),
         "has_recipe": False,
@@ -112,7 +120,10 @@ def reasons(stored: Json) -> Json:
 
 
 def _crash_text(raised: BaseException) -> str:
-    """Describe an exception with its place, but no path of this machine. Raise it again if the machine is at fault."""
+    """Describe an exception with its place, but with no path of this machine.
+
+    If the machine or the interpreter is at fault, raise it again.
+    """
     crash = failure(raised)
     if crash["dependency"] or crash["accident"]:
         raise raised
@@ -123,23 +134,29 @@ def _crash_text(raised: BaseException) -> str:
 
 def _patch_that_raised(raised: BaseException) -> str:
     """Return the id of the last patch whose method the exception passed through."""
-    ids = {id(patch): name for name, patch in patches().items()}
-    owners = [id(frame.f_locals.get("self")) for frame, _ in walk_tb(raised.__traceback__)]
-    return next((ids[owner] for owner in reversed(owners) if owner in ids), "")
+    names = {id(patch): name for name, patch in patches().items()}
+    last = ""
+    for frame, _ in walk_tb(raised.__traceback__):
+        owner = id(frame.f_locals.get("self"))
+        if owner in names:
+            last = names[owner]
+    return last
 
 
 def _is_pc_game(stored: Json) -> bool:
-    return bool(
-        stored["package"].startswith("rift.") or (stored.get("extra") or {}).get("kind") == "rift"
-    )
+    if stored["package"].startswith("rift."):
+        return True
+    extra = stored.get("extra") or {}
+    return bool(extra.get("kind") == "rift")
 
 
 def _revisions(recipe: Any, package: str) -> Json:
-    found = {}
+    """Return this game's revision of each patch in its build, where that is not 1."""
+    revisions = {}
     for name in recipe.patches:
         patch = patches().get(name)
-        ask = getattr(patch, "revision_for", None)
-        revision = ask(package) if ask else getattr(patch, "revision", 1)
+        revision_for = getattr(patch, "revision_for", None)
+        revision = revision_for(package) if revision_for else getattr(patch, "revision", 1)
         if revision != 1:
-            found[name] = as_json(revision)
-    return found
+            revisions[name] = as_json(revision)
+    return revisions

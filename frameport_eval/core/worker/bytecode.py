@@ -1,4 +1,7 @@
-"""Caching bytecode and parsed YAML by content. Python trusts a .pyc whose source has the same size and second."""
+"""Caching bytecode and parsed YAML by content.
+
+Python's own cache would not do: it trusts a .pyc whose source has the same size and second.
+"""
 
 import hashlib
 import marshal
@@ -13,13 +16,13 @@ from importlib.util import MAGIC_NUMBER
 from types import CodeType
 from typing import Any
 
-from .checkout import MEMORY, depfile
+from .checkout import CACHE_FOLDER, depfile
 from .shared import digest
 
 
-def _remembered(kind: str, key: bytes, compute: Callable[[], bytes]) -> bytes:
-    """Return what `compute` gave before for this key, or call it if that file is gone or damaged."""
-    file = os.path.join(MEMORY, kind, digest(key))
+def _cached(kind: str, key: bytes, compute: Callable[[], bytes]) -> bytes:
+    """Return the cached bytes for this key. Call `compute` if they are absent or damaged."""
+    file = os.path.join(CACHE_FOLDER, kind, digest(key))
     with suppress(OSError), open(file, "rb") as stored:
         seal = stored.read(32)
         data = stored.read()
@@ -34,45 +37,53 @@ def _remembered(kind: str, key: bytes, compute: Callable[[], bytes]) -> bytes:
 
 
 def _relocated(code: CodeType, file: str) -> CodeType:
-    """Give compiled code another file name, so that the work tree and every commit can share it."""
-    constants = tuple(
-        _relocated(one, file) if isinstance(one, CodeType) else one for one in code.co_consts
-    )
-    return code.replace(co_filename=file, co_consts=constants)
+    """Give compiled code another file name, so that every checkout can share it."""
+    constants = []
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):  # a function or a class
+            constant = _relocated(constant, file)
+        constants.append(constant)
+    return code.replace(co_filename=file, co_consts=tuple(constants))
 
 
 def compile_by_content() -> None:
-    """Keep the bytecode of every module that is no library, and record the source that was compiled."""
-    usual = SourceFileLoader.get_code
+    """From now on, cache the bytecode of every module but libraries, and add it to the depfile."""
+    original_get_code = SourceFileLoader.get_code
 
     def get_code(loader: SourceFileLoader, name: str) -> CodeType | None:
         path = os.path.abspath(loader.path)
         if not depfile.counts(path):
-            return usual(loader, name)
+            return original_get_code(loader, name)
         source = loader.get_data(loader.path)
         depfile.add_module(path, digest(source))
+
+        def compile_source() -> bytes:
+            return marshal.dumps(loader.source_to_code(source, loader.path))
+
         key = MAGIC_NUMBER + bytes([sys.flags.optimize]) + source
-        compiled = _remembered(
-            "bytecode", key, lambda: marshal.dumps(loader.source_to_code(source, loader.path))
-        )
-        code: CodeType = marshal.loads(compiled)
+        code: CodeType = marshal.loads(_cached("bytecode", key, compile_source))
         return code if code.co_filename == loader.path else _relocated(code, loader.path)
 
     SourceFileLoader.get_code = get_code  # type: ignore[assignment,method-assign]
 
 
 @cache
-def remember_yaml() -> None:
-    """Make `yaml.safe_load` remember each text, since FramePort parses with pure Python, at 2 ms a recipe."""
-    with suppress(ImportError):
+def cache_yaml() -> None:
+    """From now on, cache what `yaml.safe_load` makes of each text.
+
+    FramePort parses with pure Python, which takes 2 ms a recipe.
+    """
+    try:
         import yaml
+    except ImportError:
+        return
+    original_load = yaml.safe_load
 
-        usual = yaml.safe_load
+    def safe_load(stream: Any) -> Any:
+        if not isinstance(stream, str):
+            return original_load(stream)
+        key = f"{sys.version} {yaml.__version__} {stream}".encode("utf-8", "surrogatepass")
+        pickled = _cached("yaml", key, lambda: pickle.dumps(original_load(stream)))
+        return pickle.loads(pickled)
 
-        def safe_load(stream: Any) -> Any:
-            if not isinstance(stream, str):
-                return usual(stream)
-            key = f"{sys.version} {yaml.__version__} {stream}".encode("utf-8", "surrogatepass")
-            return pickle.loads(_remembered("yaml", key, lambda: pickle.dumps(usual(stream))))
-
-        yaml.safe_load = safe_load
+    yaml.safe_load = safe_load

@@ -1,15 +1,19 @@
-"""Giving FramePort's loader a side's recipes, and telling whether a game needed more than its own."""
+"""Giving FramePort's loader a side's recipes, and noting when a game needs more than its own.
+
+A build that has used only its game's recipe can be kept when another recipe changes.
+"""
 
 import json
 import os
 import shutil
 from collections import UserDict
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cache, wraps
+from functools import cache, partial, wraps
 from pathlib import Path
 from typing import Any
 
-from .bytecode import remember_yaml
+from .bytecode import cache_yaml
 from .checkout import (
     HOME,
     Json,
@@ -21,47 +25,59 @@ from .checkout import (
     replace_everywhere,
     text,
 )
-from .shared import is_litter
+from .shared import is_litter, sent_bytes
 
 _UPDATES_OFF = "FRAMEPORT_NO_CATALOG_UPDATE"
 
 
 @dataclass
 class _State:
+    """The catalog that this process has, and how the code has used it."""
+
     is_on: bool = False  # while it is off, as for scoring, the code finds no recipe
     files: dict[str, bytes] = field(default_factory=dict)  # that are in the scratch folder
     load_failure: Exception | None = None  # what the downloads made the loader raise
     own_package: str = ""  # of the question that is being answered
-    lookups: int = 0
-    is_loading: bool = False
+    lookups: int = 0  # how often the code has used the catalog
+    is_loading: bool = False  # FramePort's loader is at work
     # Once this is set, it stays: the code may keep what it has read.
     reads_other_recipes: bool = False
 
-    def look_up(self, package: object) -> None:
+    def note_lookup(self, package: object) -> None:
+        """Note that the code has asked for one game's recipe."""
         self.lookups += 1
-        self.reads_other_recipes |= package != self.own_package
+        if package != self.own_package:
+            self.reads_other_recipes = True
+
+    def note_any_recipe(self) -> None:
+        """Note that the code could have read any recipe."""
+        self.lookups += 1
+        self.reads_other_recipes = True
 
 
 state = _State()
 
 
-class _Entries(UserDict[Any, Any]):
-    """The loaded catalog. Any use of it but taking the game's own recipe is noted."""
+class _WatchedEntries(UserDict[Any, Any]):
+    """The loaded catalog, which notes each use.
+
+    `UserDict` does everything but the lookups below through `data`.
+    """
 
     def __init__(self, entries: Any = None) -> None:
         self._entries = {} if entries is None else entries
 
     @property
     def data(self) -> Any:  # type: ignore[override]
-        state.look_up(None)
+        state.note_any_recipe()
         return self._entries
 
     def __contains__(self, package: object) -> bool:
-        state.look_up(package)
+        state.note_lookup(package)
         return package in self._entries
 
     def __getitem__(self, package: object) -> Any:
-        state.look_up(package)
+        state.note_lookup(package)
         return self._entries[package]
 
     def copy(self) -> Any:
@@ -69,58 +85,69 @@ class _Entries(UserDict[Any, Any]):
 
 
 @cache
-def _watch() -> Any:
-    """Stand between the checkout's code and its catalog. Return its own loader, if it has one."""
-    module = frameport("recommend.catalog")
-    own_load = getattr(module, "load", None)
-    own_lookup = getattr(module, "lookup", None)
+def _watch_catalog() -> Any:
+    """Replace FramePort's `load` and `lookup` with functions that note each use.
 
-    def load_from_folder(*args: Any, **kwargs: Any) -> Any:
-        assert own_load
+    Return a function that calls the original `load`, or None if there is no such thing.
+    """
+    module = frameport("recommend.catalog")
+    original_load: Any = getattr(module, "load", None)
+    original_lookup: Any = getattr(module, "lookup", None)
+
+    def load_unwatched(*args: Any, **kwargs: Any) -> Any:
         state.is_loading = True
         try:
-            return own_load(*args, **kwargs)
+            return original_load(*args, **kwargs)
         finally:
             state.is_loading = False
 
     def load(*args: Any, **kwargs: Any) -> Any:
-        entries = load_from_folder(*args, **kwargs) if state.is_on else {}
+        entries = load_unwatched(*args, **kwargs) if state.is_on else {}
         if isinstance(entries, dict):
-            return _Entries(entries)
-        state.look_up(None)
+            return _WatchedEntries(entries)
+        state.note_any_recipe()
         return entries
 
     def lookup(*args: Any, **kwargs: Any) -> Any:
-        # suggest(use_catalog=False) still looks some games up, which would leak into the score.
-        assert own_lookup
         if state.is_on:
-            return own_lookup(*args, **kwargs)
-        state.look_up(args[0] if args else None)
+            return original_lookup(*args, **kwargs)
+        # suggest(use_catalog=False) still looks some games up, which would leak into the score.
+        state.note_lookup(args[0] if args else None)
         return None
 
-    for own, replacement in ((own_load, load), (own_lookup, lookup)):
-        if own:
-            replace_everywhere(own, wraps(own)(replacement))
-    return own_load and wraps(own_load)(load_from_folder)
+    if original_load:
+        replace_everywhere(original_load, wraps(original_load)(load))
+    if original_lookup:
+        replace_everywhere(original_lookup, wraps(original_lookup)(lookup))
+    if not original_load:
+        return None
+    return wraps(original_load)(load_unwatched)
 
 
 def use(catalog: Json | None) -> None:
     """Have FramePort load these `files`, and any `downloads`. None switches the catalog off."""
-    loader = _watch()
+    load = _watch_catalog()
     state.is_on = catalog is not None
     state.load_failure = None
     if catalog is None:
         return
-    remember_yaml()
+    cache_yaml()
     _write_recipes(_as_bytes(catalog["files"]))
     frameport("recommend.catalog").catalog_dir = _catalog_dir
-    options = {"refresh": True} if "refresh" in parameters(loader) else {}
-    if not (catalog["downloads"] and _write_downloads(_as_bytes(catalog["downloads"]))):
-        loader(**options)
-        return
+    if "refresh" in parameters(load):
+        load = partial(load, refresh=True)
+    downloads = _as_bytes(catalog["downloads"])
+    if downloads and _write_downloads(downloads):
+        _load_with_downloads(load)
+    else:
+        load()
+
+
+def _load_with_downloads(load: Callable[[], object]) -> None:
+    """Call the loader with catalog updates switched on, and keep what it raises."""
     switch = os.environ.pop(_UPDATES_OFF)
     try:
-        loader(**options)
+        load()
     except Exception as raised:  # players would meet this, so it is an answer
         raise_if_accident(raised)
         state.load_failure = raised
@@ -130,7 +157,8 @@ def use(catalog: Json | None) -> None:
 
 def packages(_: None) -> list[str]:
     """List the packages that FramePort has loaded a recipe for."""
-    entries = _watch()()
+    load = _watch_catalog()
+    entries = load()
     return sorted(map(text, entries)) if isinstance(entries, dict) else []
 
 
@@ -138,44 +166,56 @@ def entry_of(package: str) -> Any:
     """Return the recipe of the game that the question is about, or None."""
     before = state.lookups
     entry = frameport("recommend.catalog").lookup(package)
-    require_lookup_since(before)
+    note_if_no_lookup_since(before)
     return entry
 
 
-def require_lookup_since(lookups: int) -> None:
-    """Note it if the code has had a recipe without asking `load`, since it may have had any."""
+def note_if_no_lookup_since(lookups: int) -> None:
+    """Assume that the code has read other recipes if the count of lookups is still this one.
+
+    It has then gone round `load`, where nothing can be seen.
+    """
     if state.lookups == lookups:
         state.reads_other_recipes = True
 
 
 def _as_bytes(files: dict[str, str]) -> dict[str, bytes]:
-    return {name: spelled.encode("latin-1") for name, spelled in files.items()}
+    return {name: sent_bytes(content) for name, content in files.items()}
 
 
 def _catalog_dir() -> Path:
+    """Stand in for FramePort's `catalog_dir`."""
     if not state.is_loading:  # the code may read any recipe there
-        state.look_up(None)
+        state.note_any_recipe()
     return _scratch_catalog()
 
 
 @cache
 def _scratch_catalog() -> Path:
     """Return a copy of the checkout's `catalog` folder, less its recipes."""
-    own = Path(places.root, "catalog")
+    original = Path(places.root, "catalog")
     copy = Path(HOME, "side", "catalog")
     (copy / "games").mkdir(parents=True)
-    for parent, _, names in os.walk(own, followlinks=True):
+    for parent, _, names in os.walk(original, followlinks=True):
         for name in names:
-            is_recipe = Path(parent) == own / "games" and not name.startswith(".")
-            is_wanted = not is_recipe if name.endswith(".yaml") else not is_litter(name)
-            if is_wanted and os.path.isfile(file := Path(parent, name)):
-                target = copy / file.relative_to(own)
-                target.parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(file, target)
+            file = Path(parent, name)
+            relative = file.relative_to(original)
+            if _is_copied(relative) and os.path.isfile(file):
+                (copy / relative).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(file, copy / relative)
     return copy
 
 
+def _is_copied(path: Path) -> bool:
+    """Whether the file at this path below `catalog` is neither a recipe nor litter."""
+    if not path.name.endswith(".yaml"):
+        return not is_litter(path.name)
+    is_recipe = path.parent == Path("games") and not path.name.startswith(".")
+    return not is_recipe
+
+
 def _write_recipes(files: dict[str, bytes]) -> None:
+    """Make the scratch catalog hold just these recipes. Only those that differ are written."""
     games = os.path.join(_scratch_catalog(), "games", "")
     for name in state.files.keys() - files.keys():
         os.unlink(games + _file_name(name))
@@ -194,9 +234,11 @@ def _file_name(name: str) -> str:
 def _write_downloads(files: dict[str, bytes]) -> bool:
     """Put files where a fresh install keeps its downloads. Return False if it has no such place."""
     cache_dir = getattr(optional_module("core.cache"), "cache_dir", None)
-    if not cache_dir or not Path(cache_dir()).resolve().is_relative_to(Path(HOME).resolve()):
-        return False  # any other folder would hold the user's own downloads
+    if not cache_dir:
+        return False
     folder = Path(cache_dir())
+    if not folder.resolve().is_relative_to(Path(HOME).resolve()):
+        return False  # any other folder would hold the user's own downloads
     for earlier in folder.glob("catalog-*"):  # the app would fall back on the last usable text
         earlier.unlink()
     index = {name: f"{number:040x}" for number, name in enumerate(files)}

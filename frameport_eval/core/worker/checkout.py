@@ -1,6 +1,6 @@
-"""Reaching the checkout's code.
+"""Importing the checkout's code, and turning what it returns or raises into JSON.
 
-The process's arguments are a folder for what it remembers, and the user's own checkout.
+The process has two arguments: a folder for its caches, and the user's own checkout.
 """
 
 import inspect
@@ -12,25 +12,28 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
+from traceback import walk_tb
 from typing import Any
 
 from .depfile import Depfile
 from .shared import CHECKOUT_PLACEHOLDER, is_accident
 
 Json = dict[str, Any]
-MEMORY, WORK_TREE = sys.argv[1:]
+CACHE_FOLDER, WORK_TREE = sys.argv[1:]
 HOME = os.environ["FRAMEPORT_HOME"]
 LONGEST_TEXT = 2000
 
 
 @dataclass
 class _Places:
-    root: str = ""  # of the checkout that this process runs, once it has been told
-    source: str = ""
+    """Where the checkout that this process runs is. Both are empty until it has been told."""
+
+    root: str = ""
+    source: str = ""  # its `src`
 
 
 places = _Places()
-depfile = Depfile(MEMORY, HOME)
+depfile = Depfile(CACHE_FOLDER, HOME)
 
 
 class RefusedError(Exception):
@@ -43,12 +46,10 @@ def enter_checkout(root: str) -> None:
     places.source = depfile.source = os.path.join(root, "src")
     # An editable install puts the work tree on the path, where a commit must find nothing.
     for index, folder in enumerate(sys.path):
-        if os.path.join(folder, "").startswith(os.path.join(WORK_TREE, "")) and depfile.counts(
-            folder
-        ):
-            sys.path[index] = os.path.normpath(
-                os.path.join(root, os.path.relpath(folder, WORK_TREE))
-            )
+        is_in_work_tree = os.path.join(folder, "").startswith(os.path.join(WORK_TREE, ""))
+        if is_in_work_tree and depfile.counts(folder):
+            relative = os.path.relpath(folder, WORK_TREE)
+            sys.path[index] = os.path.normpath(os.path.join(root, relative))
     sys.path.insert(0, places.source)
 
 
@@ -59,31 +60,37 @@ def load(_: None) -> None:
 
 
 def inside_checkout(file: str) -> bool:
+    """Whether a file is in the checkout's `src`."""
     return file.startswith(places.source + os.sep)
 
 
 def from_root(file: str) -> str:
     """Return a path of the checkout from its root. Any other stays as it is."""
     prefix = os.path.join(places.root, "")
-    return file.removeprefix(prefix).replace(os.sep, "/") if file.startswith(prefix) else file
+    if not file.startswith(prefix):
+        return file
+    return file.removeprefix(prefix).replace(os.sep, "/")
 
 
-def without_paths(as_json: str) -> str:
-    """Replace the paths that differ from side to side, in an answer's JSON."""
-    for path, placeholder in _paths_in_json():
-        if path in as_json:
-            as_json = re.sub(rf"(?<![\w.-]){re.escape(path)}(?![\w-])", placeholder, as_json)
-    return as_json
+def without_paths(json_text: str) -> str:
+    """Put placeholders for the paths that differ from side to side, in an answer's JSON."""
+    for path, placeholder in _placeholders():
+        if path in json_text:
+            # Not where it is only a part of a longer name.
+            json_text = re.sub(rf"(?<![\w.-]){re.escape(path)}(?![\w-])", placeholder, json_text)
+    return json_text
 
 
 @cache
-def _paths_in_json() -> list[tuple[str, str]]:
+def _placeholders() -> list[tuple[str, str]]:
+    """List each such path as JSON spells it, with its placeholder."""
     paths = {HOME: "<home>", places.root: CHECKOUT_PLACEHOLDER, WORK_TREE: CHECKOUT_PLACEHOLDER}
-    return [
-        (json.dumps(spelling)[1:-1], placeholder)
-        for path, placeholder in paths.items()
-        for spelling in dict.fromkeys((path, path.replace(os.sep, "/")))
-    ]
+    pairs = []
+    for path, placeholder in paths.items():
+        pairs.append((json.dumps(path)[1:-1], placeholder))
+        if os.sep != "/":
+            pairs.append((json.dumps(path.replace(os.sep, "/"))[1:-1], placeholder))
+    return pairs
 
 
 @cache
@@ -100,7 +107,8 @@ def optional_module(name: str) -> Any:
     try:
         return frameport(name)
     except ModuleNotFoundError as missing:
-        if not f"frameport.{name}.".startswith(f"{missing.name}."):
+        is_itself_or_a_parent = f"frameport.{name}.".startswith(f"{missing.name}.")
+        if not is_itself_or_a_parent:  # the module is there, and lacks something that it imports
             raise
         return None
 
@@ -108,8 +116,10 @@ def optional_module(name: str) -> Any:
 def replace_everywhere(function: object, replacement: object) -> None:
     """Replace one of FramePort's functions in every module that has imported it."""
     for module_name, module in list(sys.modules.items()):
-        if module_name.startswith("frameport."):
-            for name in [name for name, value in vars(module).items() if value is function]:
+        if not module_name.startswith("frameport."):
+            continue
+        for name, value in list(vars(module).items()):
+            if value is function:
                 setattr(module, name, replacement)
 
 
@@ -119,7 +129,19 @@ def patches() -> Json:
     return {patch.id: patch for patch in frameport("patches.base").all_patches()}
 
 
+def field_patches() -> dict[str, str]:
+    """Map each recipe key that switches a patch on, without naming it, to that patch."""
+    return dict(getattr(frameport("recommend.catalog"), "FIELD_PATCHES", {}))
+
+
+def is_for_game(patch: Any, analysis: Any) -> bool:
+    """Whether a patch is for this game's platform. In older revisions, every patch is."""
+    base = frameport("patches.base")
+    return not hasattr(base, "for_game") or bool(base.for_game(patch, analysis))
+
+
 def analysis_of(stored: Json) -> Any:
+    """Make FramePort's own `Analysis` object from a stored one."""
     return frameport("core.library").analysis_from_dict(stored)
 
 
@@ -145,51 +167,65 @@ def text(value: object) -> str:
 
 
 def as_json(value: Any) -> Any:
-    """Make a value fit for JSON. A recipe's are as YAML read them: some are dates, NaN or keys that are not text."""
+    """Make a value fit for JSON.
+
+    A recipe's values are as YAML read them, so some are dates, NaN or keys that are not text.
+    """
     if isinstance(value, dict):
         return {str(key): as_json(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [as_json(item) for item in value]
     if isinstance(value, bytes):
         return value.decode("utf-8", "backslashreplace")
-    if value is None or (isinstance(value, int | float) and abs(value) < 2**63):
+    if value is None:
+        return None
+    if isinstance(value, int | float) and abs(value) < 2**63:  # which is false of NaN
         return value
-    return (
-        (value if isinstance(value, str) else json.dumps(value, default=str))
-        .encode("utf-8", "replace")
-        .decode()
-    )
+    if not isinstance(value, str):
+        value = json.dumps(value, default=str)
+    return value.encode("utf-8", "replace").decode()
 
 
 def raise_if_accident(raised: BaseException) -> None:
-    """Raise an exception again if it says nothing about the code, so that it is never taken for an answer."""
+    """Raise an exception again if the machine is at fault, so that it is never an answer."""
     if is_accident(raised):
         raise raised
 
 
 def failure(raised: BaseException) -> Json:
-    """Describe an exception as data, with the last line of the checkout that it passed through."""
-    file = ""
-    line = 0
-    step = raised.__traceback__
-    while step:
-        if inside_checkout(step.tb_frame.f_code.co_filename):
-            file = step.tb_frame.f_code.co_filename
-            line = step.tb_lineno
-        step = step.tb_next
-    if isinstance(raised, SyntaxError) and raised.filename:
-        file = raised.filename
-        line = raised.lineno or 0
-    missing = (raised.name or "") if isinstance(raised, ModuleNotFoundError) else ""
-    message = (
-        str(raised) if isinstance(raised, RefusedError) else f"{type(raised).__name__}: {raised}"
-    )
-    message = message.replace(os.path.join(places.root, ""), "")
+    """Describe an exception as the client's `Failure`."""
+    file, line = _place_of(raised)
     return {
-        "message": text(json.loads(without_paths(json.dumps(message)))),
+        "message": _message_of(raised),
         "file": from_root(file),
         "line": line,
-        "dependency": bool(missing) and missing.partition(".")[0] != "frameport",
+        "dependency": _is_missing_library(raised),
         "transient": isinstance(raised, ImportError) or getattr(raised, "errno", None) is not None,
         "accident": is_accident(raised),
     }
+
+
+def _place_of(raised: BaseException) -> tuple[str, int]:
+    """Return the last file and line of the checkout that an exception passed through."""
+    if isinstance(raised, SyntaxError) and raised.filename:
+        return raised.filename, raised.lineno or 0
+    place = ("", 0)
+    for frame, line in walk_tb(raised.__traceback__):
+        if inside_checkout(frame.f_code.co_filename):
+            place = (frame.f_code.co_filename, line)
+    return place
+
+
+def _message_of(raised: BaseException) -> str:
+    """Return an exception's type and text, without the paths of this machine."""
+    message = str(raised)
+    if not isinstance(raised, RefusedError):
+        message = f"{type(raised).__name__}: {message}"
+    message = message.replace(os.path.join(places.root, ""), "")
+    return text(json.loads(without_paths(json.dumps(message))))
+
+
+def _is_missing_library(raised: BaseException) -> bool:
+    if not isinstance(raised, ModuleNotFoundError) or not raised.name:
+        return False
+    return raised.name.partition(".")[0] != "frameport"

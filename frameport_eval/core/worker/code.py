@@ -6,28 +6,30 @@ from typing import Any
 
 from .checkout import Json, as_json, from_root, inside_checkout, patches, text
 
-_TEXTS = ("title", "description", "summary", "not_applicable_reason")
+_PROSE_ATTRIBUTES = ("title", "description", "summary", "not_applicable_reason")
 
 
 def describe(_: None) -> Json:
-    texts: set[object] = set()
+    """Return a description of each patch, and all the prose that the patches show to players."""
+    prose = set()
     for patch in patches().values():
-        texts.update(text(getattr(patch, name, "")) for name in _TEXTS)
-        texts.update(text(getattr(one, "help", "")) for one in getattr(patch, "params", None) or ())
+        for name in _PROSE_ATTRIBUTES:
+            prose.add(text(getattr(patch, name, "")))
+        for parameter in getattr(patch, "params", None) or ():
+            prose.add(text(getattr(parameter, "help", "")))
     return {
         "patches": {name: _description(patch) for name, patch in patches().items()},
-        "texts": sorted(
-            one for one in map(str, texts) if " " in one
-        ),  # a single word may be a key too
+        "texts": sorted(words for words in prose if " " in words),  # one word may be a key too
     }
 
 
 def _description(patch: Any) -> Json:
+    """Return where a patch's classes are, what its own attributes hold, and its revisions."""
     classes = []
-    for one in type(patch).__mro__:
-        file = getattr(inspect.getmodule(one), "__file__", None) or ""
-        if inside_checkout(file):
-            classes.append([from_root(file), one.__qualname__])
+    for base in type(patch).__mro__:
+        file = getattr(inspect.getmodule(base), "__file__", None)
+        if file and inside_checkout(file):
+            classes.append([from_root(file), base.__qualname__])
     values = getattr(patch, "__dict__", {}) if classes else {}
     return {
         "classes": classes,

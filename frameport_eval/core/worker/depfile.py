@@ -1,4 +1,4 @@
-"""The list of files that the checkout's code has opened for reading, like a compiler's depfile."""
+"""The files that the checkout's code has opened for reading, like a compiler's depfile."""
 
 import os
 import site
@@ -13,6 +13,8 @@ _OPENING_EVENTS = {"open", "sqlite3.connect", "ctypes.dlopen"}  # the last two o
 
 
 class Depfile:
+    """Lists each file that this process reads, with its digest."""
+
     def __init__(self, *private: str) -> None:
         """Nothing below the `private` folders is listed."""
         libraries = site.getsitepackages()
@@ -20,7 +22,9 @@ class Depfile:
             libraries.append(site.getusersitepackages())
         interpreter = (os.path.dirname(os.__file__), os.path.join(sys.base_prefix, "DLLs"))
         unlisted = [*libraries, *interpreter, *private, os.path.dirname(__file__)]
-        unlisted += filter(None, [sys.pycache_prefix, "/dev", "/proc", "/sys"])
+        unlisted += ["/dev", "/proc", "/sys"]
+        if sys.pycache_prefix:
+            unlisted.append(sys.pycache_prefix)
         self._unlisted = tuple(os.path.join(folder, "") for folder in unlisted)
         self._written: set[str] = set()
         self._compiled: dict[str, str] = {}
@@ -36,6 +40,8 @@ class Depfile:
         return not (path + os.sep).startswith(self._unlisted)
 
     def start(self) -> None:
+        """From now on, note every file that is opened."""
+
         # Python calls this for every `id()`, and a plain function four times as fast as a method.
         def audit(event: str, arguments: tuple[Any, ...]) -> None:
             if event in _OPENING_EVENTS:
@@ -49,7 +55,7 @@ class Depfile:
         self._compiled[path] = digest
 
     def entries(self, root: str) -> dict[str, str]:
-        """Return each file's digest as it was read. Paths in the checkout count from its `root`."""
+        """Return each file's digest as it was read. The checkout's are relative to its `root`."""
         prefix = os.path.join(root, "")
         found = {}
         for path, digest in (self._digests | self._compiled).items():
@@ -61,13 +67,13 @@ class Depfile:
 
     @contextmanager
     def ignoring(self, folder: str) -> Iterator[None]:
-        """List nothing below a folder meanwhile, since the client keeps track of it."""
-        usual = self._unlisted
-        self._unlisted = (*usual, os.path.join(folder, ""))
+        """Inside this block, list nothing below a folder that the client keeps track of."""
+        previous = self._unlisted
+        self._unlisted = (*previous, os.path.join(folder, ""))
         try:
             yield
         finally:
-            self._unlisted = usual
+            self._unlisted = previous
 
     def _opened(self, file: object, is_write: bool) -> None:
         if not isinstance(file, str | bytes | os.PathLike):

@@ -2,138 +2,190 @@
 
 import types
 import typing
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from copy import deepcopy
+from contextlib import suppress
 from datetime import date
 from functools import cache
 from itertools import combinations
 from typing import Any
 
-from . import checkout
 from .builds import build
-from .catalog import entry_of, state
+from .catalog import entry_of
 from .checkout import (
     Json,
     analysis_of,
     as_json,
+    field_patches,
     frameport,
+    optional_module,
     patches,
     raise_if_accident,
     text,
     warnings_for,
 )
 from .releases import is_downloadable
-from .sketches import ruled_out
+from .shared import sent_bytes
+from .sketches import ruled_out, rules_cached
 
-_TYPE_NAMES = {str: "text", list: "a list", dict: "a mapping", bool: "true or false"}
-_TYPE_NAMES |= dict.fromkeys((float, int), "a number")
+_TYPE_NAMES = {
+    str: "text",
+    list: "a list",
+    dict: "a mapping",
+    bool: "true or false",
+    float: "a number",
+    int: "a number",
+}
 
 
 def declarations(_: None) -> Json:
     """Return what the patches declare of themselves, and which recipe keys switch one on."""
-    params = {name: getattr(patch, "params", ()) for name, patch in patches().items()}
-    return {
-        "field_patches": dict(getattr(frameport("recommend.catalog"), "FIELD_PATCHES", {})),
-        "choices": {
-            name: [pair[0] for pair in getattr(patch, "CHOICES", ())]
-            for name, patch in patches().items()
-        },
-        "params": {
-            name: {
-                p.key: [p.kind, getattr(p, "minimum", None), getattr(p, "maximum", None)]
-                for p in declared
-            }
-            for name, declared in params.items()
-            if declared
-        },
-        **_controls(),
-    }
+    choices = {}
+    params = {}
+    for name, patch in patches().items():
+        choices[name] = [choice[0] for choice in getattr(patch, "CHOICES", ())]
+        if declared := getattr(patch, "params", ()):
+            params[name] = {parameter.key: _kind_and_range(parameter) for parameter in declared}
+    return {"field_patches": field_patches(), "choices": choices, "params": params, **_controls()}
+
+
+def _kind_and_range(parameter: Any) -> list[Any]:
+    minimum = getattr(parameter, "minimum", None)
+    maximum = getattr(parameter, "maximum", None)
+    return [parameter.kind, minimum, maximum]
 
 
 def _controls() -> Json:
     """Return what the app's own dialog offers for each adapter setting."""
     sliders = {}
     offered = {}
-    also = {
-        name: [getattr(one, "default", None) for one in getattr(p, "params", ())]
-        for name, p in patches().items()
-    }
-    for setting, entry in getattr(checkout.optional_module("patches.settings"), "UI", {}).items():
+    also_sound = {name: _default_values(patch) for name, patch in patches().items()}
+    dialog = getattr(optional_module("patches.settings"), "UI", {})
+    for setting, entry in dialog.items():
+        name = f"adapter.{setting}"
         match entry.get("control"):
             case ["slider", low, high, *_]:
-                sliders[f"adapter.{setting}"] = [low, high]
+                sliders[name] = [low, high]
             case ["choice", choices, *_]:
-                offered[f"adapter.{setting}"] = [choice[0] for choice in choices]
+                offered[name] = [choice[0] for choice in choices]
             case ["switch", *_]:
-                offered[f"adapter.{setting}"] = [0, 1]
-                also.setdefault(f"adapter.{setting}", []).append(
-                    2
-                )  # a few switches have a third state
-    return {"sliders": as_json(sliders), "offered": as_json(offered), "also_sound": as_json(also)}
+                offered[name] = [0, 1]
+                also_sound.setdefault(name, []).append(2)  # a few switches have a third state
+    return {
+        "sliders": as_json(sliders),
+        "offered": as_json(offered),
+        "also_sound": as_json(also_sound),
+    }
+
+
+def _default_values(patch: Any) -> list[Any]:
+    return [getattr(parameter, "default", None) for parameter in getattr(patch, "params", ())]
 
 
 def trial(item: Json) -> Json:
-    """Return what becomes of the recipe in the file `name`, on its `sketch`. It has `listed` some patches."""
-    catalog = frameport("recommend.catalog")
+    """Load and build one recipe, and return what becomes of it, for the client's `Trial`.
+
+    The item has the `name` of the recipe's file, its `sketch`, and the patches that it has
+    `listed`.
+    """
     sketch = item["sketch"]
     entry = entry_of(sketch["package"])
-    found: Json = {
+    result: Json = {
         "skipped": entry is None,
         "crash": "",
         "mistyped": {},
         "filled": [],
         "patches": {},
         "conflicts": [],
+        "required_by": {},
+        "ruled_out": {},
+        "lacks_alternate": False,
+        "in_install": False,
+        "downloadable": is_downloadable(item["name"]),
     }
-    found |= {"required_by": {}, "ruled_out": {}, "lacks_alternate": False, "in_install": False}
-    found["downloadable"] = is_downloadable(item["name"])
     if entry is None:
-        return found
-    attributes = {key: getattr(entry, key, None) for key in _types()}
-    values = {key: held for key, held in attributes.items() if held is not None}
-    with _rules_asked_once(repr({**sketch, "package": sketch["package"].startswith("rift.")})):
-        whole = build(sketch)
-        found["in_install"] = whole.get("crashed_while") == "installing"
-        built = build(sketch, merge_only=True) if found["in_install"] else whole
-    adapter = values.get("adapter")
-    own = {patch for key, patch in getattr(catalog, "FIELD_PATCHES", {}).items() if values.get(key)}
-    settings = (
-        {f"adapter.{key}": {"value": held} for key, held in adapter.items()}
-        if isinstance(adapter, dict)
-        else {}
-    )
-    expected = {key: _expected_if_mistyped(key, held) for key, held in values.items()}
+        return result
+
+    values = _values_of(entry)
+    with rules_cached(sketch):
+        built = build(sketch)
+        result["crash"] = built["crash"]
+        if built.get("crashed_while") == "installing":  # the merge still has its answers
+            result["in_install"] = True
+            built = build(sketch, merge_only=True)
+
     listed = [name for name in item["listed"] if name in patches()]
-    pairs = ((other, name) for name in listed for other in getattr(patches()[name], "requires", ()))
-    required_by = {other: name for other, name in pairs if other not in listed}
-    return found | {
+    required_by = _unlisted_requirements(listed)
+    has_alternate = built["alt"] or values.get("alt_overport")
+    return result | {
+        "mistyped": _mistyped(values),
+        "filled": [key for key, value in values.items() if value],
+        "patches": _patches_with_parameters(values, built),
         "conflicts": _conflicts([*required_by, *listed], sketch),
         "required_by": required_by,
         "ruled_out": ruled_out(item),
-        "lacks_alternate": built["use_alt"] and not built["alt"] and not values.get("alt_overport"),
-        "crash": whole["crash"],
-        "mistyped": {
-            key: [text(repr(values[key]))[:40], wanted]
-            for key, wanted in expected.items()
-            if wanted
-        },
-        "filled": [key for key, held in values.items() if held],
-        "patches": as_json(settings)
-        | {name: params for name, params in built["patches"].items() if name in own},
+        "lacks_alternate": built["use_alt"] and not has_alternate,
     }
 
 
-def _conflicts(names: list[str], sketch: Json) -> list[list[str]]:
-    """Return the pairs that the engine warns of together, though of neither alone, each with that warning."""
-    package = "rift.pair" if sketch["extra"] else "quest.pair"
-    found = []
-    for one, other in combinations([name for name in names if name in patches()], 2):
-        alone = {*_warnings(package, one), *_warnings(package, other)}
-        together = [warning for warning in _warnings(package, one, other) if warning not in alone]
-        if together:
-            found.append([one, other, together[0]])
+def yaml_failure(data: str) -> Json | None:
+    """Return why the checkout's own PyYAML cannot read a file, or None if it can.
+
+    FramePort's loader skips such a file without saying why.
+    """
+    import yaml
+
+    try:
+        yaml.safe_load(sent_bytes(data).decode())
+    except Exception as raised:
+        raise_if_accident(raised)
+        cause = getattr(raised, "problem", "")
+        if not cause:
+            cause = f"{type(raised).__name__}: {raised}"
+        mark = getattr(raised, "problem_mark", None)
+        return {"cause": text(cause), "line": mark.line + 1 if mark else None}
+    return None
+
+
+def _values_of(entry: Any) -> Json:
+    """Return the fields of a loaded recipe, apart from those that are None."""
+    values = {key: getattr(entry, key, None) for key in _field_types()}
+    return {key: value for key, value in values.items() if value is not None}
+
+
+def _patches_with_parameters(values: Json, built: Json) -> Json:
+    """Return the patches to which the recipe's own values give parameters, with those."""
+    found: Json = {}
+    adapter = values.get("adapter")
+    if isinstance(adapter, dict):
+        for setting, value in adapter.items():
+            found[f"adapter.{setting}"] = {"value": as_json(value)}
+    switched_on = {patch for key, patch in field_patches().items() if values.get(key)}
+    for name, params in built["patches"].items():
+        if name in switched_on:
+            found[name] = params
     return found
+
+
+def _unlisted_requirements(listed: list[str]) -> dict[str, str]:
+    """Map each patch that is required but not listed to a listed one that requires it."""
+    required_by = {}
+    for name in listed:
+        for required in getattr(patches()[name], "requires", ()):
+            if required not in listed:
+                required_by[required] = name
+    return required_by
+
+
+def _conflicts(names: list[str], sketch: Json) -> list[list[str]]:
+    """Return each pair of patches that gets a warning only together, with that warning."""
+    package = "rift.pair" if sketch["extra"] else "quest.pair"
+    known = [name for name in names if name in patches()]
+    conflicts = []
+    for first, second in combinations(known, 2):
+        apart = {*_warnings(package, first), *_warnings(package, second)}
+        new = [warning for warning in _warnings(package, first, second) if warning not in apart]
+        if new:
+            conflicts.append([first, second, new[0]])
+    return conflicts
 
 
 @cache
@@ -147,96 +199,46 @@ def _warnings(package: str, *names: str) -> list[str]:
         return []
 
 
-@contextmanager
-def _rules_asked_once(facts: str) -> Iterator[None]:
-    """Meanwhile, ask each rule only once for all sketches with these `facts`: the recipe is on trial, not 200 rules."""
-    for attributes, rules in _remembering_rules(facts):
-        attributes.update(rules)
-    try:
-        yield
-    finally:
-        for attributes, rules in _remembering_rules(facts):
-            for name in rules:
-                del attributes[name]
+def _mistyped(values: Json) -> dict[str, list[str]]:
+    """Map each key whose value has the wrong type to that value, and to what it should be."""
+    mistyped = {}
+    for key, value in values.items():
+        allowed = _field_types()[key]
+        if allowed and not _has_type(value, allowed):
+            mistyped[key] = [text(repr(value))[:40], _TYPE_NAMES[allowed[0]]]
+    return mistyped
+
+
+def _has_type(value: object, allowed: tuple[type, ...]) -> bool:
+    """Whether a value has one of these types. Numbers and switches mix, and a date is text."""
+    if isinstance(value, allowed):
+        return True
+    if isinstance(value, int | float):
+        return any(number in allowed for number in (bool, int, float))
+    return isinstance(value, date) and str in allowed
 
 
 @cache
-def _remembering_rules(facts: str) -> list[tuple[Any, Json]]:
-    """Return each patch's own attributes, and the stand-ins for its rule's methods on sketches with these facts."""
-
-    def remembering(method: Callable[[Any], Any]) -> Callable[[Any], Any]:
-        answers: list[Any] = []
-
-        def ask(analysis: Any) -> Any:
-            if not answers:
-                noted = state.lookups
-                answer = method(analysis)
-                if state.lookups > noted:  # it rests on a recipe, and not on the facts alone
-                    return answer
-                answers.append(answer)
-            return deepcopy(answers[0]) if getattr(answers[0], "params", None) else answers[0]
-
-        return ask
-
-    return [
-        (
-            vars(patch),
-            {
-                n: remembering(getattr(patch, n))
-                for n in ("detect", "applies")
-                if n not in vars(patch)
-            },
-        )
-        for patch in patches().values()
-        if hasattr(patch, "__dict__")
-    ]
-
-
-def yaml_failure(data: str) -> Json | None:
-    """Return why the checkout's own PyYAML cannot read a file, if it cannot. The loader keeps that to itself."""
-    import yaml
-
-    try:
-        yaml.safe_load(data.encode("latin-1").decode())
-    except Exception as raised:
-        raise_if_accident(raised)
-        mark = getattr(raised, "problem_mark", None)
-        cause = getattr(raised, "problem", "") or f"{type(raised).__name__}: {raised}"
-        return {"cause": text(cause), "line": mark and mark.line + 1}
-    return None
-
-
-@cache
-def _types() -> dict[str, tuple[type, ...]]:
-    """Map each key of `CatalogEntry` to the types that it may hold, or to none where its annotation is no help."""
+def _field_types() -> dict[str, tuple[type, ...]]:
+    """Map each field of FramePort's `CatalogEntry` to the types that it may hold."""
     entry_class = getattr(frameport("recommend.catalog"), "CatalogEntry", None)
-    hints: dict[str, Any] = dict.fromkeys(getattr(entry_class, "__dataclass_fields__", ()))
+    hints = {}
     with suppress(NameError, TypeError):
-        hints |= {
-            key: hint for key, hint in typing.get_type_hints(entry_class).items() if key in hints
-        }
-    found = {}
-    for key, hint in hints.items():
-        options = (
-            typing.get_args(hint)
-            if typing.get_origin(hint) in (typing.Union, types.UnionType)
-            else (hint,)
-        )
-        kinds = tuple(
-            typing.get_origin(option) or option for option in options if option is not type(None)
-        )
-        found[key] = kinds if all(kind in _TYPE_NAMES for kind in kinds) else ()
-    return found
+        hints = typing.get_type_hints(entry_class)
+    fields = getattr(entry_class, "__dataclass_fields__", ())
+    return {key: _types_in(hints.get(key)) for key in fields}
 
 
-def _expected_if_mistyped(key: str, held: Any) -> str:
-    """Return what the key should hold, if it does not. A number and a switch are alike, and a date may be text."""
-    kinds = _types()[key]
-    is_number = isinstance(held, int | float) and bool({bool, int, float} & {*kinds})
-    fits = (
-        not kinds
-        or isinstance(held, kinds)
-        or is_number
-        or (str in kinds and isinstance(held, date))
-    )
-    return "" if fits else _TYPE_NAMES[kinds[0]]
+def _types_in(hint: Any) -> tuple[type, ...]:
+    """Return the types that an annotation allows beside None, or () if we cannot check them."""
+    is_union = typing.get_origin(hint) in (typing.Union, types.UnionType)
+    options = typing.get_args(hint) if is_union else (hint,)
+    allowed = []
+    for option in options:
+        if option is types.NoneType:
+            continue
+        plain_type = typing.get_origin(option) or option  # `list` for `list[str]`
+        if plain_type not in _TYPE_NAMES:
+            return ()
+        allowed.append(plain_type)
+    return tuple(allowed)

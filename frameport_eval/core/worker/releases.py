@@ -1,7 +1,8 @@
-"""What a released app does with a recipe that it has downloaded. Nothing here uses the network."""
+"""What a released app does with a recipe that it has downloaded. No network is used."""
 
 from . import builds, catalog
 from .checkout import Json, failure, frameport, patches, raise_if_accident, text
+from .shared import sent_bytes
 
 
 def unusable_reason(data: str) -> str | None:
@@ -11,9 +12,9 @@ def unusable_reason(data: str) -> str | None:
     ask = getattr(frameport("recommend.catalog"), "unusable_reason", None)
     if not ask:
         return None
-    patches()
+    patches()  # outside the `try`: a failure to import them is not about this recipe
     try:
-        return text(ask(yaml.safe_load(data.encode("latin-1").decode())))
+        return text(ask(yaml.safe_load(sent_bytes(data).decode())))
     except ImportError:
         raise
     except Exception as raised:
@@ -30,7 +31,7 @@ def is_downloadable(name: str) -> bool:
 def is_taken(stored: Json) -> bool:
     """Whether a game's recipe is the downloaded one."""
     if catalog.state.load_failure:
-        catalog.state.look_up(None)  # any download may be at fault
+        catalog.state.note_any_recipe()  # any download may be at fault
         return False
     return getattr(catalog.entry_of(stored["package"]), "origin", "") == "remote"
 

@@ -13,7 +13,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
 from types import ModuleType
-from typing import Any
+from typing import Any, BinaryIO
 
 from . import catalog
 from .bytecode import compile_by_content
@@ -21,6 +21,7 @@ from .checkout import depfile, enter_checkout, failure, places, without_paths
 from .shared import package_of
 
 _MAY_HOLD_NAN = ("dumps.analyse", "rules.trace")  # an analysis may, but nothing in a report
+_PRELOADED = ("rules", "builds", "lint", "dumps", "releases", "sketches", "code")
 
 
 def reads(_: None) -> dict[str, str]:
@@ -44,7 +45,7 @@ def preload(names: list[str]) -> None:
         if name.partition(".")[0] != "frameport":
             with suppress(Exception):
                 import_module(name)
-    for name in ("rules", "builds", "lint", "dumps", "releases", "sketches", "code"):
+    for name in _PRELOADED:
         _own_module(name)
 
 
@@ -58,24 +59,35 @@ def _own_module(name: str) -> ModuleType:
 
 
 def _reply(name: str, job: Callable[[Any], Any], item: Any) -> str:
+    """Do the job of this name on one item, and return the reply's line."""
     catalog.state.own_package = package_of(item)
     try:
-        part = f'"ok": {json.dumps(job(item), allow_nan=name in _MAY_HOLD_NAN)}'
+        answer = json.dumps(job(item), allow_nan=name in _MAY_HOLD_NAN)
     except BaseException as raised:  # a rule that calls sys.exit() is a rule that raised
         return json.dumps({"error": failure(raised)})
     if not name.startswith(("dumps.", "serve.")):  # those give real paths
-        part = without_paths(part)
-    return f'{{{part}, "other_recipes": {json.dumps(catalog.state.reads_other_recipes)}}}'
+        answer = without_paths(answer)
+    other_recipes = json.dumps(catalog.state.reads_other_recipes)
+    return f'{{"ok": {answer}, "other_recipes": {other_recipes}}}'
 
 
-def main() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the client decides what Ctrl-C means
-    # Rules may print or read, so the conversation moves to private descriptors.
+def _private_streams() -> tuple[BinaryIO, BinaryIO]:
+    """Return the streams of requests and of replies, moved out of the rules' way.
+
+    Rules may print or read. From now on they print to standard error, and read nothing.
+    """
     requests = os.fdopen(os.dup(0), "rb")
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     sys.stdout = sys.stderr
+    return requests, replies
+
+
+def main() -> None:
+    """Answer requests until the client closes standard input."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the client decides what Ctrl-C means
+    requests, replies = _private_streams()
     depfile.start()
     compile_by_content()
 

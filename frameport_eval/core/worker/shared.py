@@ -40,6 +40,16 @@ def file_digest(path: str | os.PathLike[str]) -> str | None:
     return hasher.hexdigest()[:_DIGEST_LENGTH]
 
 
+def sendable_text(data: bytes) -> str:
+    """Spell a file's bytes as Latin-1, which JSON can hold."""
+    return data.decode("latin-1")
+
+
+def sent_bytes(text: str) -> bytes:
+    """Undo `sendable_text`."""
+    return text.encode("latin-1")
+
+
 def is_litter(name: str) -> bool:
     """Whether this is something that editors, git or Python leave beside other files."""
     return name == "__pycache__" or name.startswith((".", "#")) or name.endswith("~")

@@ -1,4 +1,4 @@
-"""Notes which facts of an analysis a rule reads."""
+"""Noting which facts of an analysis a rule reads."""
 
 import dataclasses
 from collections.abc import Iterator
@@ -11,34 +11,40 @@ class FactReads:
     def __init__(self) -> None:
         self.values: dict[str, Any] = {}
         self.searches: dict[str, dict[str, bool]] = {}  # list -> item -> whether it was there
-        self.walked: set[str] = set()
-        self.lacking: list[str] = []
-        self.whole_extra = (
-            False  # `extra` was walked or measured, so any fact that it lacks may matter
-        )
+        self.walked: set[str] = set()  # the lists that it has iterated over
+        self.lacking: list[str] = []  # the facts that it asked for, and the analysis lacks
+        # `extra` was iterated over or measured, so any fact that it lacks may matter.
+        self.whole_extra = False
 
-    def note(self, name: str, value: Any, stored: bool) -> Any:
+    def note(self, name: str, value: Any, is_stored: bool) -> Any:
         """Record the read of a fact, and return the value for the rule to go on with."""
-        if stored:
-            self.values[name] = value
-        elif name not in self.lacking:
-            self.lacking.append(name)
-        return _TracedList(value, name, self) if stored and type(value) is list else value
+        if not is_stored:
+            if name not in self.lacking:
+                self.lacking.append(name)
+            return value
+        self.values[name] = value
+        if type(value) is list:
+            return _TracedList(value, name, self)
+        return value
 
     def facts(self) -> dict[str, Any]:
-        """Return what was read. A list that was only searched is shown as those searches: `libs` can be long."""
-        found = {}
+        """Return what was read.
+
+        A list that was only searched is shown as those searches, since `libs` can be long.
+        """
+        facts: dict[str, Any] = {}
         for name, value in self.values.items():
             if name in self.searches and name not in self.walked:
-                found.update(
-                    {f"{item} in {name}": there for item, there in self.searches[name].items()}
-                )
+                for item, is_there in self.searches[name].items():
+                    facts[f"{item} in {name}"] = is_there
             else:
-                found[name] = value
-        return found
+                facts[name] = value
+        return facts
 
 
 class _TracedList(list[Any]):
+    """A fact that is a list. It notes searches and iteration."""
+
     def __init__(self, items: Any = (), name: str = "", reads: FactReads | None = None) -> None:
         super().__init__(items)
         self._name = name
@@ -55,12 +61,15 @@ class _TracedList(list[Any]):
 
 
 class _TracedExtra(dict[str, Any]):
+    """An analysis's `extra`. It notes each key that is asked for."""
+
     def __init__(self, items: Any = (), reads: FactReads | None = None) -> None:
         super().__init__(items)
         self._reads = reads or FactReads()
 
     def __bool__(self) -> bool:
-        return True  # rules write `(a.extra or {}).get(...)`, which would swap an empty one for a plain dict
+        # Rules write `(a.extra or {}).get(...)`, which would swap an empty one for a plain dict.
+        return True
 
     def __iter__(self) -> Iterator[str]:
         self._reads.whole_extra = True
@@ -76,13 +85,14 @@ class _TracedExtra(dict[str, Any]):
         return super().__getattribute__(name)
 
     def get(self, key: str, default: Any = None) -> Any:
-        return self._reads.note(
-            f"extra.{key}", super().get(key, default), super().__contains__(key)
-        )
+        value = super().get(key, default)
+        return self._reads.note(f"extra.{key}", value, is_stored=super().__contains__(key))
 
     def __getitem__(self, key: str) -> Any:
         value = self.get(key)
-        return value if super().__contains__(key) else super().__getitem__(key)
+        if not super().__contains__(key):
+            raise KeyError(key)
+        return value
 
     def __contains__(self, key: object) -> bool:
         self.get(str(key))
@@ -90,14 +100,20 @@ class _TracedExtra(dict[str, Any]):
 
 
 def trace_reads(analysis: Any, stored: dict[str, Any]) -> FactReads:
-    """From now on, note every read of `analysis`. `stored` tells a fact that is blank from one that is absent."""
+    """From now on, note every read of `analysis`.
+
+    `stored` is the same analysis as JSON. It tells a fact that is blank from one that is absent.
+    """
     reads = FactReads()
     fields = {field.name for field in dataclasses.fields(analysis)} - {"extra"}
 
     def read(self: Any, name: str) -> Any:
         value = object.__getattribute__(self, name)
-        return reads.note(name, value, name in stored) if name in fields else value
+        if name not in fields:
+            return value
+        return reads.note(name, value, is_stored=name in stored)
 
+    # The object takes on a subclass that sees each read. Its class may be frozen, or have slots.
     object.__setattr__(analysis, "extra", _TracedExtra(analysis.extra or {}, reads))
     traced = type("Analysis", (type(analysis),), {"__getattribute__": read, "__slots__": ()})
     object.__setattr__(analysis, "__class__", traced)
