@@ -20,28 +20,36 @@ class RecipeSet:
     @cached_property
     def whole_key(self) -> str:
         """Return a digest of all the files."""
-        return key_of(self._digests)
+        return key_of(self._file_digests, self._download_digests)
 
     def own_key(self, package: str) -> str:
-        """Return a digest of the files that can hold a game's recipe."""
+        """Return a key that changes with any file that can hold this game's recipe."""
         name = f"{package}.yaml"
-        return "".join([self._unclaimed, *(digests.get(name, "-") for digests in self._digests)])
+        own_file = self._file_digests.get(name, "-")
+        own_download = self._download_digests.get(name, "-")
+        return self._misnamed_key + own_file + own_download
 
     @cached_property
-    def _digests(self) -> list[dict[str, str]]:
-        return [
-            {name: digest(files[name]) for name in sorted(files)}
-            for files in (self.files, self.downloads)
-        ]
+    def _file_digests(self) -> dict[str, str]:
+        return _digests(self.files)
 
     @cached_property
-    def _unclaimed(self) -> str:
-        """Return a digest of the files that are not plainly named after their package."""
-        unclaimed = [
-            [(name, files[name]) for name in sorted(files) if not _has_own_name(name, files[name])]
-            for files in (self.files, self.downloads)
-        ]
-        return key_of(unclaimed)
+    def _download_digests(self) -> dict[str, str]:
+        return _digests(self.downloads)
+
+    @cached_property
+    def _misnamed_key(self) -> str:
+        """Return a digest of the files that could hold any game's recipe."""
+        return key_of(_misnamed(self.files), _misnamed(self.downloads))
+
+
+def _digests(files: Texts) -> dict[str, str]:
+    return {name: digest(files[name]) for name in sorted(files)}
+
+
+def _misnamed(files: Texts) -> list[tuple[str, bytes]]:
+    """Return the files that are not plainly named after their package, each with its name."""
+    return [(name, files[name]) for name in sorted(files) if not _has_own_name(name, files[name])]
 
 
 def _has_own_name(name: str, text: bytes) -> bool:

@@ -1,44 +1,41 @@
 """Starting a worker, and asking it questions."""
 
 import json
-import queue
-import subprocess
-import threading
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from frameport_eval.core.errors import EvalError, Problem, error
 from frameport_eval.core.records import Failure
-from frameport_eval.core.system import children, console
 from frameport_eval.core.system.files import strerror
 from frameport_eval.core.wording import count
-from frameport_eval.core.worker.shared import is_accident
+from frameport_eval.core.worker.shared import is_accident, sendable_text
 
 from .environment import worker_environment
+from .process import Process
 
 Reply = dict[str, Any]  # as `worker/serve.py` sends it
+Replies = dict[str, Reply]  # by the items' names
 
 CHOOSE_PYTHON = (
     "choose an interpreter that has FramePort's dependencies with python=PATH (--python PATH)"
 )
-LOADING = "FramePort's start-up"
-MEMORY = "engine"  # the folder below `_steps` for bytecode and parsed YAML
+LOADING = "FramePort's start-up"  # the name of an item that is no game
+WORKER_CACHE = "engine"  # the folder below `_steps` for bytecode and parsed YAML
 WORKER = Path(__file__).parent.with_name("worker")
-# Loads that folder as a package without adding to the path, where our own libraries could shadow FramePort's.
+# This loads that folder as a package without adding to the path, where our own libraries could
+# shadow FramePort's. With Python's default threshold, each import would search for garbage often.
 _START = (
-    "import gc; gc.set_threshold(50_000); "  # Python's default has it search for garbage many times in each import
-    "import sys; sys.modules['_worker'] = package = type(sys)('_worker'); package.__path__ = [sys.argv.pop(1)]; "
-    "sys.dont_write_bytecode = False; from _worker.serve import main; sys.dont_write_bytecode = True; main()"
+    "import gc; gc.set_threshold(50_000); "
+    "import sys; sys.modules['_worker'] = package = type(sys)('_worker'); "
+    "package.__path__ = [sys.argv.pop(1)]; "
+    "sys.dont_write_bytecode = False; from _worker.serve import main; "
+    "sys.dont_write_bytecode = True; main()"
 )
 _LOADING_SECONDS = 30  # the least that importing FramePort gets, however short a game's timeout is
-_BATCH = 100  # items in one request, which the worker holds in memory
-# How much of what a worker prints is passed on.
-PRINTED_LINES = 200
-PRINTED_WIDTH = 500
+_ITEMS_PER_REQUEST = 100  # the worker holds a whole request in memory
 
 
 class Launch(NamedTuple):
@@ -68,7 +65,7 @@ class CannotRunError(EvalError):
 
 
 class AccidentError(EvalError):
-    """The machine failed the code, as by running out of file handles. That says nothing of the code."""
+    """The machine is at fault and not the code, as when it runs out of file handles."""
 
 
 class WorkerLostError(AccidentError):
@@ -76,7 +73,10 @@ class WorkerLostError(AccidentError):
 
 
 class Answerer(ABC):
-    """Answers questions about a checkout's code. A job is a `module.function` of the `worker` package."""
+    """Answers questions about a checkout's code.
+
+    A job is a `module.function` of the `worker` package, and each item is one argument for it.
+    """
 
     launch: Launch
 
@@ -94,21 +94,15 @@ class Answerer(ABC):
             yield name, reply.get("ok"), reply.get("error")
 
     def ask(self, job: str, items: Mapping[str, Any], timeout_factor: float = 1) -> dict[str, Any]:
-        """Return every item's answer, or raise an error with one line for each place that raised."""
+        """Return every item's answer, or raise an error with a problem for each failing line."""
         answers: dict[str, Any] = {}
-        failed: dict[tuple[str, int], tuple[Failure, list[str]]] = {}
+        failures: list[tuple[str, Failure]] = []
         for name, reply in self.replies(job, items, timeout_factor):
-            if failure := reply.get("error"):
-                names = failed.setdefault((failure["file"], failure["line"]), (failure, []))[1]
-                if LOADING not in names:
-                    names.append(reply.get("name", name))
             answers[name] = reply.get("ok")
-        failures = [failure for failure, _ in failed.values()]
-        problems = [self.problem(failure, names) for failure, names in failed.values()]
-        if any(failure["accident"] for failure in failures):
-            raise AccidentError(*problems)
+            if "error" in reply:
+                failures.append((reply.get("name", name), reply["error"]))
         if failures:
-            raise CannotRunError(problems, self.launch, any(one["transient"] for one in failures))
+            raise self._error(failures)
         return answers
 
     def call(
@@ -118,62 +112,66 @@ class Answerer(ABC):
         return self.ask(job, {name: item}, timeout_factor)[name]
 
     def problem(self, failure: Failure, names: list[str]) -> Problem:
+        """Describe a failure that the items of these names have met."""
+        message = failure["message"]
         others = f" and {count(len(names) - 1, 'more game')}" if len(names) > 1 else ""
-        cause = f"the engine failed on {names[0]}{others} ({failure['message']})"
+        cause = f"the engine failed on {names[0]}{others} ({message})"
         hint = "fix the code"
+        in_checkout = False
         if failure["accident"]:
             hint = "free what the machine is short of, and run again"
         elif failure["dependency"]:
-            cause = f"FramePort cannot run with {self.launch.python} ({failure['message']})"
+            cause = f"FramePort cannot run with {self.launch.python} ({message})"
             hint = f"run uv sync in the checkout, or {CHOOSE_PYTHON}"
-        elif not failure["file"] and names == [LOADING]:
-            cause = f"this FramePort cannot be evaluated with {self.launch.python} ({failure['message']})"
+        elif failure["file"]:
+            in_checkout = True
+        elif names == [LOADING]:
+            cause = f"this FramePort cannot be evaluated with {self.launch.python} ({message})"
             hint = f"check the setting checkout, or {CHOOSE_PYTHON}"
-        in_checkout = bool(failure["file"]) and not (failure["accident"] or failure["dependency"])
         file = str(self.launch.checkout / failure["file"]) if failure["file"] else ""
-        problem = Problem("error", "engine-failed", cause, hint, file, failure["line"])
-        return problem._replace(in_checkout=in_checkout)
+        line = failure["line"]
+        return Problem("error", "engine-failed", cause, hint, file, line, in_checkout=in_checkout)
+
+    def _error(self, failures: list[tuple[str, Failure]]) -> EvalError:
+        """Return the error for these items' failures. Those at one line make one problem."""
+        first_at: dict[tuple[str, int], Failure] = {}
+        names_at: dict[tuple[str, int], list[str]] = {}
+        for name, failure in failures:
+            place = (failure["file"], failure["line"])
+            first_at.setdefault(place, failure)
+            names = names_at.setdefault(place, [])
+            if LOADING not in names:  # a failed start-up is every item's reply, but counts once
+                names.append(name)
+        problems = [self.problem(first_at[place], names_at[place]) for place in first_at]
+        if any(failure["accident"] for failure in first_at.values()):
+            return AccidentError(*problems)
+        transient = any(failure["transient"] for failure in first_at.values())
+        return CannotRunError(problems, self.launch, transient)
 
 
 class Worker(Answerer):
     """One process that runs a checkout's code."""
 
     def __init__(self, launch: Launch, home: Path, whole_environment: bool = False) -> None:
+        """Start the process, with `home` as its scratch folder. Set `root` before asking it."""
         self.launch = launch
         self.root: Path | None = None  # the checkout that it runs; it is set once
         self.closed = False
         self.catalogs: list[str] = []  # the keys of those that it has loaded, in order
         self.reads_other_recipes = False  # the code has asked for more than a game's own
-        self._answered = False
-        self._unawaited = 0  # replies to pass over
-        self._requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-        self._lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self._has_answered = False
+        self._unawaited = 0  # how many replies to pass over
+        arguments = (WORKER, launch.steps / WORKER_CACHE, launch.checkout)
+        command = [launch.python, "-c", _START, *map(str, arguments)]
         try:
             home.mkdir(parents=True, exist_ok=True)
-            self._process = children.start(
-                [
-                    launch.python,
-                    "-c",
-                    _START,
-                    str(WORKER),
-                    str(launch.steps / MEMORY),
-                    str(launch.checkout),
-                ],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
-                cwd=home,
-                env=worker_environment(home, launch.steps, whole_environment),
-            )
+            env = worker_environment(home, launch.steps, whole_environment)
+            self._process = Process(command, home, env)
         except OSError as failure:
             if is_accident(failure):
                 raise
             cause = f"cannot start the engine with {launch.python}: {strerror(failure)}"
             raise error("engine-failed", cause, CHOOSE_PYTHON) from None
-        threading.Thread(target=self._write_requests, daemon=True).start()
-        threading.Thread(target=self._queue_replies, daemon=True).start()
-        self._relay = threading.Thread(target=self._relay_stderr, daemon=True)
-        self._relay.start()
 
     def __enter__(self) -> Self:
         return self
@@ -188,99 +186,60 @@ class Worker(Answerer):
 
     def close(self) -> None:
         self.closed = True
-        children.stop(self._process)
-        self._requests.put(b"")
-        self._relay.join(1)
+        self._process.close()
 
     def replies(
         self, job: str, items: Mapping[str, Any], timeout_factor: float = 1
     ) -> Iterator[tuple[str, Reply]]:
         values = list(items.values())
         for index, name in enumerate(items):
-            if index % _BATCH == 0:
-                root = str(self.root or "")
-                self._send({"do": job, "items": values[index : index + _BATCH], "root": root})
+            if index % _ITEMS_PER_REQUEST == 0:
+                self._send(job, values[index : index + _ITEMS_PER_REQUEST])
             seconds = self.launch.timeout * timeout_factor
-            reply = self._reply(
-                name, max(seconds, _LOADING_SECONDS) if name == LOADING else seconds
-            )
-            self.reads_other_recipes |= reply.get("other_recipes", False)
+            if name == LOADING:
+                seconds = max(seconds, _LOADING_SECONDS)
+            reply = self._await_reply(name, seconds)
+            if reply.get("other_recipes"):
+                self.reads_other_recipes = True
             yield name, reply
 
     def send_unawaited(self, job: str) -> None:
-        """Have the worker do a job meanwhile, whatever comes of it."""
+        """Have the worker do a job in the background. Its reply is dropped."""
         self._unawaited += 1
-        self._send({"do": job, "items": [None], "root": str(self.root)})
+        self._send(job, [None])
 
-    def _send(self, message: object) -> None:
-        self._requests.put(json.dumps(message, default=_bytes_as_text).encode() + b"\n")
+    def _send(self, job: str, items: list[Any]) -> None:
+        request = {"do": job, "items": items, "root": str(self.root or "")}
+        self._process.send(json.dumps(request, default=sendable_text).encode() + b"\n")
 
-    def _write_requests(self) -> None:
-        """Write from a thread, since a worker that has stopped reading would block the writer past any deadline."""
-        assert self._process.stdin
-        # `_reply` reports a dead worker, with the item that it died on.
-        with suppress(OSError, ValueError), self._process.stdin as requests:
-            while line := self._requests.get():
-                requests.write(line)
-                requests.flush()
-
-    def _queue_replies(self) -> None:
-        assert self._process.stdout
-        with self._process.stdout as replies:
-            for line in replies:
-                self._lines.put(line)
-        self._lines.put(b"")
-
-    def _relay_stderr(self) -> None:
-        assert self._process.stderr
-        with self._process.stderr as printed:
-            for _ in range(PRINTED_LINES):
-                line = printed.readline(PRINTED_WIDTH)
-                if not line:
-                    return
-                console.say(line.decode("utf-8", "replace").rstrip("\r\n"))
-            if printed.read(1):
-                console.say(
-                    f"the engine printed more than {PRINTED_LINES} lines; the rest is left out"
-                )
-            while printed.read(2**16):
-                pass
-
-    def _reply(self, name: str, seconds: float) -> Reply:
+    def _await_reply(self, name: str, seconds: float) -> Reply:
+        """Return the reply for this item. If none comes, close the worker and raise."""
         deadline = time.monotonic() + seconds
-        while time.monotonic() < deadline:
-            try:
-                line = self._lines.get(
-                    timeout=0.1
-                )  # in slices: on Windows, Ctrl-C cannot end the wait
-            except queue.Empty:
-                if self._process.poll() is None or not self._lines.empty():
-                    continue
-                line = b""
-            if line.startswith((b'{"ok"', b'{"error"')) and line.endswith(b"\n"):
-                self._answered = True
-                if self._unawaited:
-                    self._unawaited -= 1
-                    continue
-                reply: Reply = json.loads(line)
-                return reply
-            if not line:
-                with suppress(subprocess.TimeoutExpired):
-                    self._process.wait(1)
-                self.close()
-                cause = f"the engine died on {name} (exit code {self._process.returncode}, run by {self.launch.python})"
-                hint = (
-                    "look for a crash in the code that handles it"
-                    if self._answered
-                    else CHOOSE_PYTHON
-                )
-                raise WorkerLostError(Problem("error", "engine-lost", cause, hint))
-        self.close()
-        cause = f"the engine gave no answer for {name} in {seconds:g} s"
-        hint = "look for a rule that hangs, or raise the setting timeout"
+        while line := self._process.receive(deadline):
+            if not _is_reply(line):
+                continue
+            self._has_answered = True
+            if self._unawaited:
+                self._unawaited -= 1
+                continue
+            reply: Reply = json.loads(line)
+            return reply
+
+        if line is None:
+            self.close()
+            cause = f"the engine gave no answer for {name} in {seconds:g} s"
+            hint = "look for a rule that hangs, or raise the setting timeout"
+        else:
+            self._process.wait_briefly()
+            self.close()
+            code = self._process.child.returncode
+            cause = f"the engine died on {name} (exit code {code}, run by {self.launch.python})"
+            hint = "look for a crash in the code that handles it"
+            if not self._has_answered:
+                hint = CHOOSE_PYTHON
         raise WorkerLostError(Problem("error", "engine-lost", cause, hint))
 
 
-def _bytes_as_text(data: bytes) -> str:
-    """Spell a file's bytes as Latin-1, which JSON can hold. The worker turns them back."""
-    return data.decode("latin-1")
+def _is_reply(line: bytes) -> bool:
+    """Whether this is a whole reply. An interpreter may print other lines as it starts."""
+    return line.startswith((b'{"ok"', b'{"error"')) and line.endswith(b"\n")

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-# What every worker has, whatever the user's shell says. None is unset.
+# What every worker has, whatever the user's shell says. None means that it is unset.
 FIXED = {
     "FRAMEPORT_NO_CATALOG_UPDATE": "1",
     "FRAMEPORT_WINDOWS_DATA": "",
@@ -16,19 +16,18 @@ FIXED = {
 }
 
 # What a system needs to find and start Python, and its packages.
-_FOR_THE_SYSTEM = {
-    *(
-        "PATH",
-        "HOME",
-        "TMPDIR",
-        "LD_LIBRARY_PATH",
-        "DYLD_LIBRARY_PATH",
-        "PYENV_ROOT",
-        "PYENV_VERSION",
-    ),
-    *("SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "COMSPEC", "PATHEXT", "TEMP", "TMP"),
-    *("USERPROFILE", "APPDATA", "LOCALAPPDATA"),
-}
+_FOR_POSIX = (
+    "PATH",
+    "HOME",
+    "TMPDIR",
+    "LD_LIBRARY_PATH",
+    "DYLD_LIBRARY_PATH",
+    "PYENV_ROOT",
+    "PYENV_VERSION",
+)
+_FOR_WINDOWS = ("SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "COMSPEC", "PATHEXT", "TEMP", "TMP")
+_WINDOWS_HOMES = ("USERPROFILE", "APPDATA", "LOCALAPPDATA")
+_FOR_THE_SYSTEM = {*_FOR_POSIX, *_FOR_WINDOWS, *_WINDOWS_HOMES}
 
 
 def declared_variables() -> dict[str, str]:

@@ -11,32 +11,41 @@ from frameport_eval.core.system.files import digest, read_optional, shown
 
 
 class CheckoutFiles(NamedTuple):
-    """The work tree or a commit's checkout. A path in it counts from `root`, and any other is whole."""
+    """The files of the work tree, or of a commit's checkout.
+
+    A path in the checkout is relative to `root`, with forward slashes. Any other is absolute.
+    """
 
     root: Path
     is_work_tree: bool
-    whole_path_digest: Callable[[str], str]
+    absolute_path_digest: Callable[[str], str]
     depend_on: Callable[[Iterable[str]], None]  # makes these paths inputs of the task
 
     def digest(self, path: str) -> str:
-        return self.whole_path_digest(whole_path(self.root, path))
+        """Return the digest that a file has for this run."""
+        return self.absolute_path_digest(absolute_path(self.root, path))
 
     def read(self, path: str) -> bytes:
-        """Return a file's bytes, or none if it cannot be read."""
-        data = read_optional(whole_path(self.root, path), SOURCE_MEGABYTES)
-        if data is not None:
-            self.require_unchanged({path: digest(data)})
-        return data or b""
+        """Return a file's bytes, which are empty if it cannot be read."""
+        data = read_optional(absolute_path(self.root, path), SOURCE_MEGABYTES)
+        if data is None:
+            return b""
+        self.require_unchanged({path: digest(data)})
+        return data
 
     def first_difference(self, depfile: Mapping[str, str]) -> str | None:
         """Return a path that a worker has read with another content than it has here."""
-        return next((path for path, seen in depfile.items() if self.digest(path) != seen), None)
+        for path, digest_read in depfile.items():
+            if self.digest(path) != digest_read:
+                return path
+        return None
 
     def require_unchanged(self, depfile: Mapping[str, str]) -> None:
         """Start the run over if a file has changed under this checkout's own worker."""
         if path := self.first_difference(depfile):
-            raise InputChangedError(shown(whole_path(self.root, path)))
+            raise InputChangedError(shown(absolute_path(self.root, path)))
 
 
-def whole_path(root: Path, path: str) -> str:
+def absolute_path(root: Path, path: str) -> str:
+    """Return where a depfile's path is, for the checkout at `root`."""
     return path if os.path.isabs(path) else os.path.join(root, *path.split("/"))

@@ -7,15 +7,18 @@ from pathlib import Path
 
 from frameport_eval.core.system.files import keep_newest
 
-from .client import MEMORY, Launch, Worker
+from .client import WORKER_CACHE, Launch, Worker
 
-# How many questions pay for a second worker.
+# How many questions make it worth using a second worker that is running, and starting one.
 _WORTH_SHARING = 100
 _WORTH_STARTING = 500
-_REMEMBERED = 10_000  # compiled modules, and parsed YAML texts
+
+_MAX_CACHED_FILES = 10_000  # of compiled modules, and of parsed YAML texts
 
 
 class Workers:
+    """The pool of a run's workers, by name."""
+
     def __init__(self, launch: Launch, homes: Path, expected_builds: Callable[[], int]) -> None:
         """Each worker gets a scratch folder in `homes`.
 
@@ -29,45 +32,54 @@ class Workers:
         self._running: dict[str, Worker] = {}
         self._locks: dict[str, threading.Lock] = {}
 
-    def turn(self, name: str) -> threading.Lock:
+    def lock(self, name: str) -> threading.Lock:
         """Return the lock that a thread must hold to use the worker of this name."""
         return self._locks.setdefault(name, threading.Lock())
 
     def get(self, name: str, root: Path) -> Worker:
-        """Return the worker of this name. If none is running, one starts in the checkout `root`."""
-        if name not in self._running or self._running[name].closed:
+        """Return the worker of this name. If none is running, start one in the checkout `root`."""
+        if not self._is_running(name):
             self._running[name] = self._new()
             self._running[name].root = root
         return self._running[name]
 
     def can_share(self, second: str, questions: int) -> bool:
         """Whether the worker named `second` should take a part of so many questions."""
-        if second in self._running and not self._running[second].closed:
+        if self._is_running(second):
             return questions >= _WORTH_SHARING
         return questions >= _WORTH_STARTING and self._has_idle_core()
 
     def start_ahead(self, second: str, root: Path) -> None:
-        """Have a second worker import new code while the first does, if the builds will pay for it."""
+        """Have a second worker import new code while the first does, if many builds will follow."""
         if self._expected_builds() >= _WORTH_SHARING and self._has_idle_core():
             self.get(second, root).send_unawaited("builds.declarations")
 
-    def _has_idle_core(self) -> bool:
-        return sum(not worker.closed for worker in list(self._running.values())) < self.launch.jobs
-
     def close_those_in(self, root: Path) -> None:
+        """Close the workers that run in this checkout."""
         for name, worker in list(self._running.items()):
             if worker.root == root:
-                with self.turn(name):
+                with self.lock(name):
                     worker.close()
 
     def close(self) -> None:
+        """Close every worker, and trim their cache."""
         if self._running:
             for folder in ("bytecode", "yaml"):
-                keep_newest(self.launch.steps / MEMORY / folder, _REMEMBERED)
+                keep_newest(self.launch.steps / WORKER_CACHE / folder, _MAX_CACHED_FILES)
         while self._running:
-            self._running.popitem()[1].close()
+            _, worker = self._running.popitem()
+            worker.close()
+
+    def _is_running(self, name: str) -> bool:
+        return name in self._running and not self._running[name].closed
+
+    def _has_idle_core(self) -> bool:
+        # `list` takes a copy, since another thread may add a worker.
+        running = [worker for worker in list(self._running.values()) if not worker.closed]
+        return len(running) < self.launch.jobs
 
     def _new(self) -> Worker:
+        """Return a spare worker, or else start one."""
         try:
             return self.spare.pop()
         except IndexError:

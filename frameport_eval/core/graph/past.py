@@ -8,9 +8,16 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from frameport_eval.core.engine.client import AccidentError, CannotRunError
-from frameport_eval.core.engine.engine import Code, Engine
+from frameport_eval.core.engine.code import Code
+from frameport_eval.core.engine.engine import Engine
 from frameport_eval.core.engine.files import CheckoutFiles
-from frameport_eval.core.engine.shipped import MODULE, Manifest, is_shipped, read_manifest
+from frameport_eval.core.engine.shipped import (
+    MODULE,
+    Manifest,
+    is_module,
+    is_shipped,
+    read_manifest,
+)
 from frameport_eval.core.errors import Problem
 from frameport_eval.core.git.checkouts import Checkout, UnavailableError
 from frameport_eval.core.git.client import FOLDER, LINK, SUBMODULE, Entry, Git
@@ -29,6 +36,8 @@ from .session import Session
 
 T = TypeVar("T")
 
+_FEW_COMMITS = 4  # no progress is shown for so few
+
 
 class PastCommit:
     """One commit. It is checked out only once one of its files is needed."""
@@ -42,7 +51,7 @@ class PastCommit:
         self._top = Path(job.get(REPOSITORY).top)
         self.is_checked_out = False
         self._digests: dict[str, str] = {}
-        self._files_read: set[str] = set()  # from the top of the repository, or else whole
+        self._files_read: set[str] = set()  # from the top of the repository, or else absolute
 
     def holds(self, path: Path) -> bool:
         """Whether the commit has something at a path of the work tree."""
@@ -50,44 +59,50 @@ class PastCommit:
 
     def locate(self, path: Path) -> Path:
         """Return where the checkout has a path of the work tree, and make that an input."""
-        self._files_read.add(self._from_top(path))
+        self._files_read.add(path.relative_to(self._top).as_posix())
         return self._in_checkout(path)
 
     def depend_on(self, paths: Iterable[str]) -> None:
-        """Take in a depfile's paths, or whole paths of the user's own files."""
+        """Make inputs of a depfile's paths, or of the absolute paths of the user's own files."""
         prefix = self._job.get(REPOSITORY).prefix
-        self._take_in(path if os.path.isabs(path) else prefix + path for path in paths)
+        self._add_inputs(path if os.path.isabs(path) else prefix + path for path in paths)
 
     def is_outside_git(self, path: Path) -> bool:
         """Whether no commit can hold a path, as it is outside the repository or git ignores it."""
         if not path.is_relative_to(self._top):
             return True
-        return (
-            os.path.exists(path)
-            and Git(self._top).query("check-ignore", "--", str(path)) is not None
-        )
+        if not os.path.exists(path):
+            return False
+        return Git(self._top).query("check-ignore", "--", str(path)) is not None
 
     def require_source(self) -> None:
         """Raise unless the commit has FramePort's source."""
         if not self._in_checkout(self._session.settings.checkout / SOURCE).is_dir():
             cause = f"the commit has no {SOURCE}"
-            problem = Problem(
-                "error", "cannot-run", cause, "choose another revision", in_checkout=True
-            )
+            hint = "choose another revision"
+            problem = Problem("error", "cannot-run", cause, hint, in_checkout=True)
             raise CannotRunError([problem], self._session.workers.launch)
 
     @cached_property
     def files(self) -> CheckoutFiles:
+        """Check the commit out, and return its files."""
         self.require_source()
         root = self._in_checkout(self._session.settings.checkout)
-        return CheckoutFiles(root, False, self._file_digest, self.depend_on)
+        return CheckoutFiles(
+            root,
+            is_work_tree=False,
+            absolute_path_digest=self._file_digest,
+            depend_on=self.depend_on,
+        )
 
     @cached_property
     def manifest(self) -> Manifest:
+        """Return the commit's shipped files."""
         return read_manifest(self.files.root, lambda: self._session.store)
 
     @cached_property
     def engine(self) -> Engine:
+        """Return the commit's code, ready for questions."""
         session = self._session
         self.cleanups.callback(session.workers.close_those_in, self.files.root)
         code = Code(self.files, self.manifest, engine_context(self._job))
@@ -108,31 +123,30 @@ class PastCommit:
         """
         key = key_of(*question)
         found: dict[str, T] = self._memo.get({key: key})
-        if not found:
-            try:
-                found = {key: compute()}
-            except CannotRunError as failure:
-                self._job.transient |= failure.transient
-                raise
-            if not self._job.transient:
-                self._memo.put(self._files_read.copy(), found)
-        return found[key]
+        if key in found:
+            return found[key]
+        try:
+            result = compute()
+        except CannotRunError as failure:
+            self._job.transient |= failure.transient
+            raise
+        if not self._job.transient:
+            self._memo.put(self._files_read.copy(), {key: result})
+        return result
 
     @cached_property
     def _checkout(self) -> Checkout:
         self.is_checked_out = True
-        making = self._session.checkouts.of(self._top, self.commit, self._folder_number)
-        return self.cleanups.enter_context(making)
+        checking_out = self._session.checkouts.of(self._top, self.commit, self._folder_number)
+        return self.cleanups.enter_context(checking_out)
 
     def _in_checkout(self, path: Path) -> Path:
+        """Return where the checkout has a path, or raise if it is in a missing submodule."""
         located = self._checkout.top / path.relative_to(self._top)
         for submodule, problem in self._checkout.missing.items():
             if located.is_relative_to(submodule):
                 raise UnavailableError(problem)
         return located
-
-    def _from_top(self, path: Path) -> str:
-        return path.relative_to(self._top).as_posix()
 
     @cached_property
     def _entries(self) -> dict[str, Entry]:
@@ -140,27 +154,32 @@ class PastCommit:
 
     @cached_property
     def _memo(self) -> Memo:
+        """Return the memo behind `remember`, which knows files by git's ids."""
         prefix = self._job.get(REPOSITORY).prefix
-        declared = {}
+        key = key_of("commit", engine_context(self._job), prefix, self._listed_manifest(prefix))
+        return Memo(self._session.store, key, self._listed_digest, self._add_inputs)
+
+    def _listed_manifest(self, prefix: str) -> dict[str, str]:
+        """Return what a manifest would say, from git's listing of the commit alone."""
+        manifest = {}
         for path, entry in self._entries.items():
             relative = path.removeprefix(prefix)
             if entry.mode in (LINK, SUBMODULE):  # the listing does not show what is behind those
-                declared[path] = self.commit
-            elif path.endswith(".gitattributes"):
-                declared[path] = entry.id
+                manifest[path] = self.commit
+            elif path.endswith(".gitattributes"):  # it changes how files are checked out
+                manifest[path] = entry.id
             elif entry.mode != FOLDER and is_shipped(relative):
-                is_module = relative.startswith("src/") and relative.endswith(".py")
-                declared[path] = MODULE if is_module else entry.id
-        context = engine_context(self._job)
-        key = key_of("commit", context, prefix, declared)
-        return Memo(self._session.store, key, self._listed_digest, self._take_in)
+                manifest[path] = MODULE if is_module(relative) else entry.id
+        return manifest
 
     def _listed_digest(self, path: str) -> str:
+        """Return git's id for a file of the commit, or the digest of a file of the user's."""
         if os.path.isabs(path):
             return self._session.run.files.digest(path)
         return self._entries[path].id if path in self._entries else ABSENT
 
-    def _take_in(self, paths: Iterable[str]) -> None:
+    def _add_inputs(self, paths: Iterable[str]) -> None:
+        """Note paths that `remember` depends on. The absolute ones are the task's inputs too."""
         paths = list(paths)
         self._job.depend_on(path for path in paths if os.path.isabs(path))
         self._files_read.update(paths)
@@ -195,7 +214,7 @@ class Commits:
                 self._job.transient = True
                 return commit, Skip(failure.problems[0].cause)
 
-        total = len(commits) if len(commits) > 4 else 0
+        total = len(commits) if len(commits) > _FEW_COMMITS else 0
         with console.progress("running past revisions", total) as advance:
             for found in in_parallel(answer, commits, self._session.settings.jobs):
                 yield found

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from frameport_eval.core.engine.client import Launch
-from frameport_eval.core.engine.engine import Code, Engine
-from frameport_eval.core.engine.files import CheckoutFiles, whole_path
+from frameport_eval.core.engine.code import Code
+from frameport_eval.core.engine.engine import Engine
+from frameport_eval.core.engine.files import CheckoutFiles, absolute_path
 from frameport_eval.core.inputs.source import require_checkout
 from frameport_eval.core.system.store import Store, key_of
 
@@ -26,9 +27,11 @@ def _work_tree_files(job: Job, session: Session) -> CheckoutFiles:
     require_checkout(root, session.settings.python)
 
     def depend_on(paths: Iterable[str]) -> None:
-        job.depend_on(whole_path(root, path) for path in paths)
+        job.depend_on(absolute_path(root, path) for path in paths)
 
-    return CheckoutFiles(root, True, session.run.files.digest, depend_on)
+    return CheckoutFiles(
+        root, is_work_tree=True, absolute_path_digest=session.run.files.digest, depend_on=depend_on
+    )
 
 
 def _work_tree_engine(job: Job, session: Session) -> Engine:
@@ -40,7 +43,8 @@ def _output_folder(job: Job, session: Session) -> Callable[[Path], None]:
     def track(folder: Path) -> None:
         session.run.files.forget_below(folder)
         for parent, _, names in os.walk(folder):
-            job.depend_on(os.path.join(parent, name) for name in ("", *names))
+            job.depend_on([os.path.join(parent, "")])
+            job.depend_on(os.path.join(parent, name) for name in names)
 
     return track
 
