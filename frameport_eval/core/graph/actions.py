@@ -32,7 +32,8 @@ def run_action(
     """Give the action a `Job`, and return the values for doit to save, or a failure."""
     session.run.done.pop(task.name, None)
     # doit goes on after a failure in `setup`, which is all that `-s` leaves of the dependencies.
-    if session.changed_input or not all(maker in session.run.done for maker in task.setup_tasks):
+    inputs_are_made = all(maker in session.run.done for maker in task.setup_tasks)
+    if session.changed_input or not inputs_are_made:
         return TaskError("an input is not up to date")
     if not spec.despite_errors and has_errors(session.problems()):
         return TaskError("the inputs have errors")
@@ -64,7 +65,7 @@ def run_action(
 
 
 def _should_retry(failure: Exception, session: Session) -> bool:
-    """Whether a gate has met an accident, such as a killed worker."""
+    """Whether to run the action once more: after an accident, under a command that compares."""
     is_by_accident = isinstance(failure, AccidentError) or is_accident(failure)
     return is_by_accident and not _RETRYING_COMMANDS.isdisjoint(session.commands)
 
@@ -76,6 +77,7 @@ def _release_frames(failure: Exception) -> None:
 
 
 def _record_failure(session: Session, job: Job, failure: Exception) -> DoitResult:
+    """Keep the problems of an action that has raised."""
     if isinstance(failure, MemoryError):
         _release_frames(failure)
     only_file = job.files_read.pop() if len(job.files_read) == 1 else ""
@@ -85,6 +87,7 @@ def _record_failure(session: Session, job: Job, failure: Exception) -> DoitResul
 
 
 def _record_stage(session: Session, task: Task, job: Job) -> DoitResult:
+    """Return what doit must save of a stage that has run."""
     session.ran.append(task.name)
     return {
         "problems": [list(problem) for problem in job.problems],

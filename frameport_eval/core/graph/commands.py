@@ -34,6 +34,8 @@ SCORING = (*PROJECT, "runtime_only")
 
 
 class Command(NamedTuple):
+    """What a user can type after `frameport-eval`."""
+
     name: str
     task: Callable[..., Any]  # its docstring is the command's help
     options: tuple[str, ...]  # the settings that it has a use for
@@ -47,30 +49,34 @@ def on_screen(blocks: Iterable[Block], data: Any, code: int = 0) -> Result:
 
 
 def report_path(job: Job, name: str) -> str:
+    """Return a report's path as the user would type it."""
     return os.path.join(shown(job.settings.cache / "reports"), name)
 
 
 def reports_line(job: Job, name: str) -> Line:
+    """Return a screen's last line, which says where its reports are."""
     return Line(Styled(f"Reports: {report_path(job, name)}", "dim"), wrap=False)
 
 
 def _input_files(session: Session) -> list[Path | None]:
-    settings = session.settings
-    sources = map(Path, (*session.recipe_files, *session.source_files))
-    named = [
-        path for name, path in vars(settings).items() if isinstance(path, Path) and name != "out"
-    ]
-    return [*named, dates_file(settings), *sources]
+    """List the files that no output may replace."""
+    files: list[Path | None] = []
+    for name, value in vars(session.settings).items():
+        if isinstance(value, Path) and name != "out":
+            files.append(value)
+    files.append(dates_file(session.settings))
+    files += map(Path, session.recipe_files)
+    files += map(Path, session.source_files)
+    return files
 
 
 _INPUT_FILES = ComputedInput("the list of input files", _input_files)
-COPY_OUT = needs(_INPUT_FILES)
+COPY_OUT = needs(_INPUT_FILES)  # what a task declares to call `copy_out`
 
 
 def copy_out(job: Job, data: bytes, path: Path) -> None:
     """Write a report where the user asked for it."""
     if Path(os.path.realpath(path)) in job.get(_INPUT_FILES):
-        raise error(
-            "cannot-write", "this output would replace an input", "choose another file", path
-        )
+        cause = "this output would replace an input"
+        raise error("cannot-write", cause, "choose another file", path)
     write(path, data)

@@ -14,55 +14,64 @@ from .needs import Artifact, Files, needs
 from .session import ComputedInput, Session
 
 EXAMPLE_SNAPSHOT = Artifact[bytes]("example/analyses.json")
-# The built-in example is a checkout only once `_example` has written it, and that task's target stands for all of it.
-_EXAMPLE = Files(
-    "the example",
-    lambda session: [EXAMPLE_SNAPSHOT.path(session.settings)] if session.settings.built_in else [],
-)
-SOURCE_FILES = Files("the checkout's source", lambda session: session.source_files)
-
-CHECKOUT = needs("checkout", _EXAMPLE)
-INTERPRETER = ComputedInput(
-    "the interpreter", lambda s: source.interpreter_digest(s.settings.python, s.settings.checkout)
-)
-VARIABLES = ComputedInput("a FRAMEPORT_* or PYTHON* variable", lambda session: declared_variables())
 
 
-def _shipped_folders(session: Session) -> Iterator[str]:
-    """Yield what `watch` must look at to see the manifest change."""
+def _example_files(session: Session) -> list[str]:
+    """Return the target of `_example`, if the run is on the built-in example.
+
+    The example is a checkout only once that task has written it, and its target stands for it all.
+    """
+    if not session.settings.built_in:
+        return []
+    return [EXAMPLE_SNAPSHOT.path(session.settings)]
+
+
+def _interpreter(session: Session) -> str:
+    return source.interpreter_digest(session.settings.python, session.settings.checkout)
+
+
+def _shipped_digests(session: Session) -> dict[str, str]:
     checkout = session.settings.checkout
-    yield from (os.path.join(checkout, folder, "") for folder in (*SHIPPED_FOLDERS, CATALOG_FOLDER))
+    return {str(checkout / path): digest for path, digest in session.manifest.digests.items()}
+
+
+def _shipped_paths(session: Session) -> Iterator[str]:
+    """Yield what `watch` must look at to see the manifest change."""
+    for folder in (*SHIPPED_FOLDERS, CATALOG_FOLDER):
+        yield os.path.join(session.settings.checkout, folder, "")
     for path in session.manifest.stamps:
         yield os.path.join(path, "") if os.path.isdir(path) else path
 
 
-SHIPPED_FILES = ComputedInput(
-    "the files that FramePort ships",
-    lambda session: {
-        str(session.settings.checkout / path): held
-        for path, held in session.manifest.digests.items()
-    },
-    _shipped_folders,
-    is_by_file=True,
-)
+def _git_state(session: Session) -> repository.State:
+    return repository.state(session.settings.checkout)
 
 
-def _refs(session: Session) -> Iterator[str]:
+def _ref_files(session: Session) -> Iterator[str]:
     if not session.settings.built_in:
         yield from repository.ref_files(session.settings.checkout)
 
 
+def _state_without_head(session: Session) -> repository.State:
+    """Return the repository's state less its HEAD, for a task that a new commit must not rerun."""
+    return session.computed(GIT_STATE)._replace(head="")
+
+
 def _head(session: Session) -> Head | None:
     state = session.computed(GIT_STATE)
-    settings = session.settings
-    return None if state.unavailable else revisions.head(settings.checkout, state, settings.catalog)
+    if state.unavailable:
+        return None
+    return revisions.head(session.settings.checkout, state, session.settings.catalog)
 
 
-GIT_STATE = ComputedInput(
-    "the git history", lambda session: repository.state(session.settings.checkout), _refs
+CHECKOUT = needs("checkout", Files("the example", _example_files))
+SOURCE_FILES = Files("the checkout's source", lambda session: session.source_files)
+INTERPRETER = ComputedInput("the interpreter", _interpreter)
+VARIABLES = ComputedInput("a FRAMEPORT_* or PYTHON* variable", lambda session: declared_variables())
+SHIPPED_FILES = ComputedInput(
+    "the files that FramePort ships", _shipped_digests, _shipped_paths, is_by_file=True
 )
-REPOSITORY = ComputedInput(
-    "the repository", lambda session: session.computed(GIT_STATE)._replace(head="")
-)
+GIT_STATE = ComputedInput("the git history", _git_state, watched_paths=_ref_files)
+REPOSITORY = ComputedInput("the repository", _state_without_head)
 HEAD = ComputedInput("the state of the working tree", _head)
 TODAY = ComputedInput("the date", lambda session: date.today().isoformat())

@@ -39,7 +39,8 @@ class TaskSpec(NamedTuple):
     takes_words: bool
 
 
-# A `task_*` function. Its docstring is the task's help. It returns None if the run has no such task.
+# A `task_*` function. Its docstring is the task's help. It returns None if the run has no
+# such task.
 TaskCreator = Callable[[Settings], TaskSpec | None]
 
 

@@ -19,33 +19,47 @@ from .session import TOOL, Session
 
 def doit_tasks(session: Session, creators: Iterable[TaskCreator]) -> Iterator[dict[str, Any]]:
     """Yield doit's dict for each task of a session."""
-    settings = session.settings
-    specs = [(spec, create.__doc__) for create in creators if (spec := create(settings))]
-    makers = {target.path(settings): spec.name for spec, _ in specs for target in spec.targets}
+    specs: list[tuple[TaskSpec, str | None]] = []
+    makers = {}
+    for create in creators:
+        if spec := create(session.settings):
+            specs.append((spec, create.__doc__))
+            for target in spec.targets:
+                makers[target.path(session.settings)] = spec.name
     for spec, doc in specs:
-        file_dep = spec.inputs.file_dep(session)
-        input_makers = [makers[path] for path in file_dep if path in makers]
-        first = list(dict.fromkeys([*spec.after, *input_makers]))
-        inputs = _OtherInputs(session, spec)
-        unchanged = Unchanged(session.run, inputs.digests, inputs.why_stale)
-        yield {
-            "basename": spec.name,
-            "doc": doc,
-            "actions": [_action(session, spec, inputs)],
-            "file_dep": file_dep,
-            "targets": [target.path(settings) for target in spec.targets],
-            "task_dep": first,
-            "setup": first,  # `doit -s` empties task_dep, but not this
-            "uptodate": [inputs] if spec.always else [inputs, unchanged],
-            "clean": [] if spec.always else [Clean(settings.steps, spec.remembers)],
-            "teardown": [partial(_tell_done, session)],  # whichever reporter is chosen
-            "pos_arg": "words" if spec.takes_words else None,
-            "meta": {"uses": inputs},  # for `doit info`
-            "io": {"capture": False},
-        }
+        yield _doit_task(session, spec, doc, makers)
+
+
+def _doit_task(
+    session: Session, spec: TaskSpec, doc: str | None, makers: Mapping[str, str]
+) -> dict[str, Any]:
+    """Return one task's dict. `makers` maps each target's path to the name of its task."""
+    settings = session.settings
+    file_dep = spec.inputs.file_dep(session)
+    input_makers = [makers[path] for path in file_dep if path in makers]
+    earlier_tasks = list(dict.fromkeys([*spec.after, *input_makers]))
+    inputs = _OtherInputs(session, spec)
+    unchanged = Unchanged(session.run, inputs.digests, inputs.why_stale)
+    return {
+        "basename": spec.name,
+        "doc": doc,
+        "actions": [_action(session, spec, inputs)],
+        "file_dep": file_dep,
+        "targets": [target.path(settings) for target in spec.targets],
+        "task_dep": earlier_tasks,
+        "setup": earlier_tasks,  # `doit -s` empties task_dep, but not this
+        "uptodate": [inputs] if spec.always else [inputs, unchanged],
+        "clean": [] if spec.always else [Clean(settings.steps, spec.remembers)],
+        "teardown": [partial(_tell_done, session)],  # whichever reporter is chosen
+        "pos_arg": "words" if spec.takes_words else None,
+        "meta": {"uses": inputs},  # for `doit info`
+        "io": {"capture": False},
+    }
 
 
 def _action(session: Session, spec: TaskSpec, inputs: "_OtherInputs") -> Any:
+    """Return the function for doit to call. doit passes its arguments by these names."""
+
     def run(task: Task, words: object = None) -> Any:
         return run_action(session, spec, task, look_at_inputs=inputs.digests)
 
@@ -53,6 +67,7 @@ def _action(session: Session, spec: TaskSpec, inputs: "_OtherInputs") -> Any:
 
 
 def _tell_done(session: Session) -> None:
+    """Call `when_done`, which is looked up only now, since it is replaced during the run."""
     session.when_done()
 
 

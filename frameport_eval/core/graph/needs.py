@@ -1,4 +1,7 @@
-"""What a task or a helper needs, as a value. A helper keeps its own beside it, and a task combines them."""
+"""What a task or a helper needs, as a value.
+
+A helper keeps its own beside it, and a task combines those of the helpers that it calls.
+"""
 
 import os
 from collections.abc import Callable, Sequence
@@ -13,7 +16,10 @@ T = TypeVar("T")
 
 
 class Artifact(Generic[T]):
-    """A file in the cache, declared beside the task that makes it. `T` is bytes to `read`, else JSON to `load`."""
+    """A file in the cache, declared beside the task that makes it.
+
+    If `T` is bytes, get it with `Job.read`. Any other `T` is JSON, for `Job.load`.
+    """
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -32,7 +38,7 @@ class Files(NamedTuple):
 
 
 class Service(Generic[T]):
-    """An object that a task asks for by name, with `Job.get`. Declaring it declares what it `needs`."""
+    """An object that a task asks for with `Job.get`. Declaring it declares what it `needs`."""
 
     def __init__(
         self, name: str, make: Callable[[Any, Session], T], needs: "Needs | None" = None
@@ -55,28 +61,32 @@ class Needs(NamedTuple):
     services: tuple[Service[Any], ...] = ()
 
     def file_dep(self, session: Session) -> list[str]:
-        found: list[str] = []
+        """List the paths of all the files, for doit."""
+        paths: list[str] = []
         for file in self.files:
             if isinstance(file, Files):
-                found += file.paths(session)
+                paths += file.paths(session)
+            elif isinstance(file, Artifact):
+                paths.append(file.path(session.settings))
             else:
-                found.append(
-                    file.path(session.settings) if isinstance(file, Artifact) else str(file)
-                )
-        return found
+                paths.append(str(file))
+        return paths
+
+    def parts(self) -> tuple[Need, ...]:
+        return (*self.files, *self.settings, *self.computed, *self.services)
 
 
 def needs(*parts: Need) -> Needs:
     """Combine files, settings, computed inputs, services and other needs, each once."""
-    flat: dict[Need, None] = {}
+    listed: list[Need] = []
     for part in parts:
-        if not isinstance(part, Needs):
-            flat[part] = None
-        inner = part.needs if isinstance(part, Service) else part
-        if isinstance(inner, Needs):
-            flat.update(
-                dict.fromkeys((*inner.files, *inner.settings, *inner.computed, *inner.services))
-            )
+        if isinstance(part, Needs):
+            listed += part.parts()
+        elif isinstance(part, Service):
+            listed += (part, *part.needs.parts())
+        else:
+            listed.append(part)
+    flat = dict.fromkeys(listed)
     return Needs(
         files=tuple(part for part in flat if isinstance(part, Artifact | Files | Path)),
         settings=tuple(part for part in flat if isinstance(part, str)),

@@ -39,7 +39,7 @@ class Finished(NamedTuple):
 
 
 class Reporter(ZeroReporter):  # type: ignore[misc]
-    """A doit reporter that says nothing, since a run that fails must show no part of a result."""
+    """A doit reporter that says nothing, since a failed run must show no part of a result."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(sys.stdout, {})
@@ -50,13 +50,23 @@ class Reporter(ZeroReporter):  # type: ignore[misc]
 
 
 def guess_output(given: Mapping[str, object]) -> None:
-    """Choose the form of the output from the command line alone, in case that or the settings file is in error."""
-    request.brief = SWITCHES.get(str(given.get("brief")).lower(), False)
-    request.format = str(given.get("format", "json" if request.brief else "text")).lower()
-    console.quiet = SWITCHES.get(str(given.get("quiet")).lower(), False)
+    """Choose the form of the output from the command line alone.
+
+    That is how an error in the command line or in the settings file is printed.
+    """
+    request.brief = is_on("brief", given)
+    default_format = "json" if request.brief else "text"
+    request.format = str(given.get("format", default_format)).lower()
+    console.quiet = is_on("quiet", given)
+
+
+def is_on(switch: str, given: Mapping[str, object]) -> bool:
+    """Whether the command line turns a switch on."""
+    return SWITCHES.get(str(given.get(switch)).lower(), False)
 
 
 def set_output(settings: Settings) -> None:
+    """Choose the form of the output, once the settings are known."""
     request.format = settings.format
     request.brief = settings.brief
     request.verbose = settings.verbose
@@ -109,22 +119,19 @@ def _run_doit(session: Session, creators: Sequence[TaskCreator], selected: Seque
 
 
 def restarted(session: Session) -> Session:
-    """Return a new session that has seen nothing yet. Tasks whose inputs prove the same do not run again."""
+    """Close a session, and return a new one that has seen no file yet.
+
+    Tasks whose inputs prove to be the same do not run again.
+    """
     session.close()
     return Session(session.settings, session.commands, session.watched)
 
 
 def conclude(session: Session, notes: Sequence[Problem] = ()) -> Printout:
-    """Publish the reports if all went well, release the cache, and say what there is to print."""
+    """Publish the reports if all went well, release the cache, and return what to print."""
     session.close()
-    problems = naming_git_config([*session.all_problems(), *notes], session.settings)
-    if (session.changed_input or has_errors(problems)) and not has_working_folder():
-        problems = list(working_folder_gone().problems)  # the rest only follows from this
-        session.failures += problems
-    elif session.changed_input:
-        cause = f"{session.changed_input} kept changing during the run"
-        problems = [Problem("error", "input-changing", cause, "run again once it is saved")]
-    elif not has_errors(problems):
+    problems = _final_problems(session, notes)
+    if not has_errors(problems):
         try:
             problems += own_files.publish(session)
         except EvalError as failure:
@@ -134,6 +141,7 @@ def conclude(session: Session, notes: Sequence[Problem] = ()) -> Printout:
     if not session.watched:
         children.stop_all()
         gc.freeze()  # or Python would search everything for garbage once more as it exits
+
     if not has_errors(problems):
         return compose(session.results, problems, _progress(session))
     if session.failures or session.changed_input:
@@ -142,9 +150,24 @@ def conclude(session: Session, notes: Sequence[Problem] = ()) -> Printout:
     return compose(listings, problems)  # lint's result is the errors themselves
 
 
+def _final_problems(session: Session, notes: Sequence[Problem]) -> list[Problem]:
+    """Return the run's problems, or only the one from which all the others follow."""
+    problems = naming_git_config([*session.all_problems(), *notes], session.settings)
+    has_failed = session.changed_input or has_errors(problems)
+    if has_failed and not has_working_folder():
+        problems = list(working_folder_gone().problems)
+        session.failures += problems
+    elif session.changed_input:
+        cause = f"{session.changed_input} kept changing during the run"
+        problems = [Problem("error", "input-changing", cause, "run again once it is saved")]
+    return problems
+
+
 def _progress(session: Session) -> list[str]:
-    """Return a line for each reason that made tasks run. It names only those that `doit list` shows."""
+    """Return a line for each reason that made tasks run. It names those that `doit list` shows."""
     by_reason: dict[str, list[str]] = {}
-    for name in (name for name in session.ran if not name.startswith("_")):
-        by_reason.setdefault(session.run.reasons.get(name, "asked to"), []).append(name)
+    for name in session.ran:
+        if not name.startswith("_"):
+            reason = session.run.reasons.get(name, "asked to")
+            by_reason.setdefault(reason, []).append(name)
     return [f"ran {', '.join(names)}: {reason}" for reason, names in by_reason.items()]

@@ -21,19 +21,15 @@ from frameport_eval.core.system.store import Store
 
 _session_numbers = count()
 _BUILDING = {"check", "diff", "lint", "accept"}  # these build every game
-_READ_ONLY = {
-    "check",
-    "diff",
-    "lint",
-}  # hooks run these, and a hook must leave the work tree as it is
-
+# Hooks run these, and a hook must leave the work tree as it is.
+_READ_ONLY = {"check", "diff", "lint"}
 
 T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
 class ComputedInput(Generic[T]):
-    """An input that is not a file's content, such as the git history. It is computed on every run."""
+    """An input that is not a file's content, such as the git history. Every run computes it."""
 
     name: str  # fits "... changed"
     compute: Callable[["Session"], T]
@@ -65,24 +61,28 @@ class Session:
         self.store = Store(settings.steps / "store" / "answers.sqlite")
         # Analysing takes minutes, so no number of other answers may push these out.
         self.apk_store = Store(settings.steps / "apks" / "analyses.sqlite")
-        self.loaded: dict[
-            str, Any
-        ] = {}  # artifacts, shared between tasks, which must not change them
-        self.ran: list[str] = []
-        self.results: dict[str, Result] = {}
-        self.failures: list[Problem] = []
+        self.loaded: dict[str, Any] = {}  # the values of artifacts, by name
+        self.ran: list[str] = []  # the stages that were stale, in order
+        self.results: dict[str, Result] = {}  # of the commands
+        self.failures: list[Problem] = []  # those that stopped a task
         self.changed_input = ""  # the name of one that changed during the run
         self.when_done: Callable[[], None] = lambda: None
         self._computed: dict[ComputedInput[Any], Any] = {}
 
     @cached_property
     def source_files(self) -> list[str]:
-        """List the files of the checkout's `src`. The built-in example's are known only by what the engine reads."""
-        found = [] if self.settings.built_in else list(source.walk(self.settings.checkout / "src"))
-        if self.watched:
-            for folder, _ in found:
+        """List the files of the checkout's `src`.
+
+        The built-in example has none here: its files are known only by what the engine reads.
+        """
+        if self.settings.built_in:
+            return []
+        files = []
+        for folder, paths in source.walk(self.settings.checkout / "src"):
+            if self.watched:
                 self.run.files.watch(os.path.join(folder, ""))
-        return [path for _, paths in found for path in paths]
+            files += paths
+        return files
 
     @cached_property
     def recipe_files(self) -> list[str]:
@@ -116,10 +116,10 @@ class Session:
 
     def problems(self) -> list[Problem]:
         """Return what the current tasks found in the inputs, whether they ran now or earlier."""
-        stored = (
-            problem for values in self.run.done.values() for problem in values.get("problems", ())
-        )
-        return with_consequences([Problem(*problem) for problem in stored])
+        problems = []
+        for values in self.run.done.values():
+            problems += [Problem(*fields) for fields in values.get("problems", ())]
+        return with_consequences(problems)
 
     def all_problems(self) -> list[Problem]:
         """Return the inputs' problems, and those that stopped a task."""

@@ -11,9 +11,13 @@ from typing import Any
 
 NAME = "frameport-eval"
 
+# Two of doit's own keys.
+_IGNORE = "ignore:"
+_FILE_DEP = "deps:"
+
 
 class SealedBackend:
-    """A doit backend that takes damage for an empty file, and is replaced in one step.
+    """A doit backend that treats a damaged file as empty, and replaces it in one step.
 
     Only reading opens it, so a task that never asks what is stale creates no cache.
     """
@@ -30,41 +34,33 @@ class SealedBackend:
     def _stored(self) -> dict[str, dict[str, Any]]:
         from frameport_eval.core.system.files import read_sealed
 
-        stored: dict[str, dict[str, Any]] = self._codec.decode(
-            (read_sealed(Path(self.name), NAME) or b"{}").decode()
-        )
+        data = read_sealed(Path(self.name), NAME)
+        if not data:
+            return {}
+        stored: dict[str, dict[str, Any]] = self._codec.decode(data.decode())
         return stored
 
     def get(self, task: str, key: str) -> Any:
-        if key == "ignore:":
+        if key == _IGNORE:
             return None
         if key in self._changes.get(task, ()):
             return self._changes[task][key]
-        return None if task in self._removed else self._stored.get(task, {}).get(key)
+        if task in self._removed:
+            return None
+        return self._stored.get(task, {}).get(key)
 
     def set(self, task: str, key: str, value: Any) -> None:
-        if key == "ignore:":  # an ignored task would silence all that follows it, with exit code 0
-            from frameport_eval.core.errors import Problem
-            from frameport_eval.core.output.printing import compose, emit
-
-            emit(
-                compose(
-                    {},
-                    [
-                        Problem(
-                            "note",
-                            "usage",
-                            f"{task} is not ignored",
-                            "that could show a stale result",
-                        )
-                    ],
-                )
-            )
+        if key == _IGNORE:  # an ignored task would silence all that follows it, with exit code 0
+            _refuse_to_ignore(task)
             return
-        self._changes.setdefault(task, {})[key] = sorted(value) if key == "deps:" else value
+        if key == _FILE_DEP:  # it comes from a set, in any order
+            value = sorted(value)
+        self._changes.setdefault(task, {})[key] = value
 
     def in_(self, task: str) -> bool:
-        return task in self._changes or (task not in self._removed and task in self._stored)
+        if task in self._changes:
+            return True
+        return task not in self._removed and task in self._stored
 
     def remove(self, task: str) -> None:
         self._changes.pop(task, None)
@@ -75,20 +71,32 @@ class SealedBackend:
         self._removed.update(self._stored)
 
     def dump(self) -> None:
+        """Write the state, if it has changed."""
         from frameport_eval.core.output.printing import exit_on_error
         from frameport_eval.core.system.files import has_working_folder, write_sealed
 
-        if "_stored" not in vars(self) and not (self._removed and os.path.exists(self.name)):
+        was_read = "_stored" in vars(self)
+        has_removals = bool(self._removed) and os.path.exists(self.name)
+        if not was_read and not has_removals:
             return
         tasks = {task: state for task, state in self._stored.items() if task not in self._removed}
-        tasks |= {task: tasks.get(task, {}) | changes for task, changes in self._changes.items()}
+        for task, changes in self._changes.items():
+            tasks[task] = tasks.get(task, {}) | changes
         if tasks != self._stored and has_working_folder():
             with exit_on_error():
                 write_sealed(Path(self.name), NAME, self._codec.encode(tasks).encode())
 
 
+def _refuse_to_ignore(task: str) -> None:
+    from frameport_eval.core.errors import Problem
+    from frameport_eval.core.output.printing import compose, emit
+
+    note = Problem("note", "usage", f"{task} is not ignored", "that could show a stale result")
+    emit(compose({}, [note]))
+
+
 def _exit_without_working_folder() -> None:
-    """Exit with a clear error if the working folder is gone, before doit fails on that with a traceback."""
+    """Exit with a clear error if the working folder is gone, before doit gives a traceback."""
     try:
         os.getcwd()
     except OSError:

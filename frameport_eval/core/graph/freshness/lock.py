@@ -18,7 +18,10 @@ _held: dict[Path, "BaseFileLock"] = {}
 
 
 def lock(folder: Path) -> None:
-    """Wait until no other run uses `folder`, which is directly inside the cache. Taking it twice is harmless."""
+    """Wait until no other run uses `folder`, which is directly inside the cache, and take it.
+
+    Taking it twice is harmless.
+    """
     if folder in _held:
         return
     with writing(folder):
@@ -35,29 +38,31 @@ def unlock(folder: Path) -> None:
 
 @contextmanager
 def locked_file(path: Path) -> Iterator[None]:
-    """Keep other runs from writing `path`, whatever their cache. The lock is beside it, for only this long.
+    """Keep other runs from writing `path`, whatever their cache.
 
-    Lock the cache first, so that no two runs wait for each other.
+    The lock file lies beside it until the block ends. Lock the cache first, so that no two runs
+    wait for each other.
     """
-    place = path.parent / f".{path.name}.lock"
+    lock_file = path.parent / f".{path.name}.lock"
     with writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
-        held = _acquire(place, path)
+        held = _acquire(lock_file, path)
 
     def release() -> None:
         # Deleted while it is held: filelock gives up a lock on a deleted file, and tries again.
         with suppress(OSError):  # Windows refuses, and there filelock deletes it
-            place.unlink()
+            lock_file.unlink()
         held.release()
 
     with interrupts.cleaning_up(release):
         yield
 
 
-def _acquire(place: Path, guarded: Path) -> "BaseFileLock":
+def _acquire(lock_file: Path, guarded: Path) -> "BaseFileLock":
+    """Take a lock. If another run has it, say what is being waited for."""
     from filelock import FileLock, Timeout
 
-    held = FileLock(place, thread_local=False)
+    held = FileLock(lock_file, thread_local=False)
     try:
         held.acquire(timeout=0)
     except Timeout:

@@ -20,11 +20,14 @@ from frameport_eval.core.system.files import (
 )
 from frameport_eval.core.worker.shared import path_digest
 
+_LARGE_BYTES = 2**20
+
 
 class DeferringChecker(FileChangedChecker):  # type: ignore[misc]
-    """doit's checker for `file_dep`. It leaves all comparing to `Unchanged`, which can say what changed.
+    """doit's checker for `file_dep`, which leaves all comparing to `Unchanged`.
 
-    doit's own would trust a modification time, and refuse an optional input that is missing.
+    That can say what has changed. doit's own checker would trust a modification time, and refuse
+    an optional input that is missing.
     """
 
     def exists(self, file_path: str) -> bool:
@@ -40,10 +43,9 @@ class DeferringChecker(FileChangedChecker):  # type: ignore[misc]
         return 1
 
 
-_LARGE = 2**20  # bytes
-
-
 class FileView:
+    """The digest of each file that this run has looked at."""
+
     def __init__(self) -> None:
         self.digests: dict[str, str] = {}
         self.watched: dict[str, str] = {}  # the digests or stamps of what only `watch` looks at
@@ -55,7 +57,7 @@ class FileView:
         return self.digests[path]
 
     def read(self, path: str, megabytes: int, again: bool = False) -> bytes:
-        """Read the bytes that have that digest. Raises `InputChangedError` if the file has changed since."""
+        """Read a file, or raise `InputChangedError` if it no longer has that digest."""
         if again:  # only for a file that no task has used yet
             self.digests.pop(path, None)
         try:
@@ -73,13 +75,14 @@ class FileView:
     def watch(self, path: str) -> None:
         """Note the state of a file or folder whose change must start another run of `watch`."""
         if path not in self.watched:
-            is_large = os.path.isfile(path) and os.path.getsize(path) > _LARGE
+            is_large = os.path.isfile(path) and os.path.getsize(path) > _LARGE_BYTES
             self.watched[path] = stamp(path) if is_large else path_digest(path)
 
     def forget_below(self, folder: Path) -> None:
         """Forget the files of a folder that this run has itself written anew."""
-        for path in [path for path in self.digests if Path(path).is_relative_to(folder)]:
-            del self.digests[path]
+        for path in list(self.digests):
+            if Path(path).is_relative_to(folder):
+                del self.digests[path]
 
     def update(self, path: str, data: bytes) -> None:
         """Note that this run has itself given the file these bytes."""
@@ -87,13 +90,14 @@ class FileView:
 
 
 class HeldReports:
-    """Holds reports back until the whole run has succeeded. They then replace the old ones together."""
+    """Holds reports back until the whole run has succeeded, and then replaces all the old ones."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder  # for the temporary files
         self._held: dict[Path, Path] = {}
 
     def hold(self, path: Path, data: bytes) -> None:
+        """Write a report to a temporary file."""
         self._held[path] = stage(path, data, self._folder)
 
     def paths(self) -> list[Path]:
@@ -104,10 +108,18 @@ class HeldReports:
         return self._held.get(path, path)
 
     def publish(self) -> None:
-        """Put all the reports in place, or none: Windows cannot replace one that another program holds open."""
+        """Put all the reports in place, or none.
+
+        One can fail alone: Windows cannot replace a file that another program holds open.
+        """
         held = self._held
         self._held = {}
         moves: list[tuple[Path, Path]] = []
+
+        def move(source: Path, target: Path) -> None:
+            os.replace(source, target)
+            moves.append((source, target))
+
         with interrupts.postponed():
             try:
                 for path, temporary in held.items():
@@ -115,23 +127,24 @@ class HeldReports:
                         if path.is_dir():
                             raise IsADirectoryError("it is a folder")
                         if os.path.lexists(path):
-                            backup = temporary.with_suffix(".old.tmp")
-                            os.replace(path, backup)
-                            moves.append((path, backup))
-                        os.replace(temporary, path)
-                        moves.append((temporary, path))
+                            move(path, temporary.with_suffix(".old.tmp"))
+                        move(temporary, path)
             except EvalError:
-                for source, target in reversed(moves):
-                    with suppress(OSError):
-                        os.replace(target, source)
+                _undo(moves)
                 raise
 
 
+def _undo(moves: list[tuple[Path, Path]]) -> None:
+    for source, target in reversed(moves):
+        with suppress(OSError):
+            os.replace(target, source)
+
+
 class Run:
+    """What one run knows of its files and its tasks."""
+
     def __init__(self, folder: Path) -> None:
         self.files = FileView()
         self.reports = HeldReports(folder)
-        self.done: dict[
-            str, dict[str, Any]
-        ] = {}  # the tasks that are known to be current -> their values
+        self.done: dict[str, dict[str, Any]] = {}  # the tasks that are current -> their values
         self.reasons: dict[str, str] = {}  # the tasks that were found stale -> why

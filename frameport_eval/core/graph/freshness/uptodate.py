@@ -13,9 +13,8 @@ from frameport_eval.core.worker.shared import ABSENT
 
 from .run import Run
 
-TRANSIENT = (
-    "transient"  # a task sets this value if the same inputs could give a better result next time
-)
+# A task sets this value if the same inputs could give a better result next time.
+TRANSIENT = "transient"
 Values = Mapping[str, Any]
 
 
@@ -50,16 +49,15 @@ class Unchanged(UptodateCalculator):  # type: ignore[misc]
 
     def setup(self, dep_manager: Dependency, tasks_dict: dict[str, Task]) -> None:
         """doit's hook: it is called before each check."""
-        self._status: Callable[[str], str] = lambda name: (
-            dep_manager.get_status(tasks_dict[name], tasks_dict).status
-        )
+        self._dep_manager = dep_manager
         self._tasks = tasks_dict
 
     def __call__(self, task: Task, values: Values) -> bool:
+        """Return whether the task is up to date, given the values that it last saved."""
         if task.name in self._run.done:
             return True
         try:
-            self._reason = self._why_stale(task, values) or ""
+            self._reason = self._why_stale(task, values)
         except (EvalError, InputChangedError):  # the action meets the same problem, and reports it
             self._reason = "an input cannot be read"
         if self._reason:
@@ -69,6 +67,7 @@ class Unchanged(UptodateCalculator):  # type: ignore[misc]
         return not self._reason
 
     def _record(self, task: Task) -> dict[str, Any]:
+        """Mark a task as done, and return the digests to save with it."""
         self._run.done[task.name] = task.values
         return {
             "others": self._other_inputs(),
@@ -79,43 +78,71 @@ class Unchanged(UptodateCalculator):  # type: ignore[misc]
     def _digests(self, paths: list[str]) -> dict[str, str]:
         return {path: self._run.files.digest(path) for path in paths}
 
-    def _why_stale(self, task: Task, values: Values) -> str | None:
-        # `doit -s`, `info` and `list -s` ask about a task without bringing its inputs up to date first.
-        for maker in task.setup_tasks:
-            if maker not in self._run.done and self._status(maker) != "up-to-date":
-                return self._run.reasons.get(maker, f"it waits for {maker}")
+    def _why_stale(self, task: Task, values: Values) -> str:
+        """Return the first reason to run the task, or "" if there is none."""
+        if reason := self._stale_maker(task):
+            return reason
         if "others" not in values:
             return "not built yet"
-        others = self._other_inputs()
-        for name in others | values["others"]:
-            if others.get(name) != values["others"].get(name):
-                return f"{shown(name) if os.path.isabs(name) else name} changed"
-        inputs = self._digests(task.file_dep)
-        if inputs != values["inputs"]:
-            return self._describe(task, values["inputs"], inputs)
-        for path, now in self._digests(task.targets).items():
-            if values["targets"].get(path) != now:
-                return f"{shown(path)} {'is missing' if now == ABSENT else 'is not as written'}"
-        if change := self._recheck(task, values):
-            return change
-        return "it met a problem last time" if values.get(TRANSIENT) else None
+        if reason := self._changed_other_input(values["others"]):
+            return reason
+        if reason := self._changed_file(task, values["inputs"]):
+            return reason
+        if reason := self._changed_target(task, values["targets"]):
+            return reason
+        if rechecked := self._recheck(task, values):
+            return rechecked
+        return "it met a problem last time" if values.get(TRANSIENT) else ""
 
-    def _describe(self, task: Task, before: Mapping[str, str], now: Mapping[str, str]) -> str:
-        """Name the user's own file behind a change, where this run knows it."""
-        changed = sorted(
-            path for path in before.keys() | now.keys() if before.get(path) != now.get(path)
-        )
-        makers = {target: name for name in task.setup_tasks for target in self._tasks[name].targets}
-        own = [path for path in changed if path not in makers]
-        if not own:
+    def _stale_maker(self, task: Task) -> str:
+        """Return why a task that makes one of the inputs is stale, if one is.
+
+        `doit -s`, `info` and `list -s` ask about a task without running those first.
+        """
+        for maker in task.setup_tasks:
+            if maker in self._run.done:
+                continue
+            status = self._dep_manager.get_status(self._tasks[maker], self._tasks).status
+            if status != "up-to-date":
+                return self._run.reasons.get(maker, f"it waits for {maker}")
+        return ""
+
+    def _changed_other_input(self, before: dict[str, str]) -> str:
+        now = self._other_inputs()
+        for name in now | before:
+            if now.get(name) != before.get(name):
+                label = shown(name) if os.path.isabs(name) else name
+                return f"{label} changed"
+        return ""
+
+    def _changed_target(self, task: Task, before: Mapping[str, str]) -> str:
+        for path, digest in self._digests(task.targets).items():
+            if before.get(path) != digest:
+                state = "is missing" if digest == ABSENT else "is not as written"
+                return f"{shown(path)} {state}"
+        return ""
+
+    def _changed_file(self, task: Task, before: Mapping[str, str]) -> str:
+        """Say which input file has changed. Name the user's own, where this run knows it."""
+        now = self._digests(task.file_dep)
+        if now == before:
+            return ""
+        paths = sorted(before.keys() | now.keys())
+        changed = [path for path in paths if before.get(path) != now.get(path)]
+        makers: dict[str, str] = {}
+        for name in task.setup_tasks:
+            makers |= dict.fromkeys(self._tasks[name].targets, name)
+        users_files = [path for path in changed if path not in makers]
+        if not users_files:
             maker = makers[changed[0]]
-            return self._run.reasons.get(maker) or f"the result of {maker} changed"
-        first = own[0]
+            return self._run.reasons.get(maker, f"the result of {maker} changed")
+
+        first = users_files[0]
         if first not in before:
             verb = "is a new input"
         elif first in now:
             verb = "changed"
         else:
             verb = "is no longer an input"
-        others = f", and {len(own) - 1} more" if len(own) > 1 else ""
+        others = f", and {len(users_files) - 1} more" if len(users_files) > 1 else ""
         return f"{shown(os.path.normpath(first))} {verb}{others}"
