@@ -11,4 +11,6 @@ try:
     interrupts.install()
 except KeyboardInterrupt:  # before the handler was in place
     raise SystemExit(130) from None
-gc.disable()  # a run is short and its results are large trees without cycles, so searching for garbage is wasted time
+
+# A run is short and its results are large trees without cycles, so searching for garbage is wasted.
+gc.disable()

@@ -16,7 +16,7 @@ from frameport_eval.core.wording import nearest
 
 _PHRASES = (("name",), ("command",))  # positional settings that take all the words as one value
 _HOOK_WORDS = ("remote", "url")  # what git passes to a pre-push hook
-_WORDS = "words after switches"  # a key of the parsed arguments
+_WORDS = "words after switches"  # the key under which `Switch` keeps the words that are not its own
 
 
 class Parser(argparse.ArgumentParser):
@@ -38,13 +38,14 @@ def parse(arguments: list[str], commands: Mapping[str, Command]) -> tuple[Comman
     command = commands[arguments[0]]
     if _WORDS in given:
         words = sorted([*words, *given.pop(_WORDS)], key=arguments.index)
-    names = _HOOK_WORDS if command.name == "check" and "push" in given else command.positional
+    is_hook = command.name == "check" and "push" in given
+    names = _HOOK_WORDS if is_hook else command.positional
     _require_no_option(words, names)
     return command, given | _positional_settings(words, names, given)
 
 
 def rough_flags(arguments: list[str]) -> dict[str, str]:
-    """Read the flags leniently, so that even a bad command line is answered in the form it asks for."""
+    """Read the flags leniently, so that even a usage error is printed in the chosen format."""
     values = {}
     for word, following in pairwise([*arguments, ""]):
         if not word.startswith("--"):
@@ -61,10 +62,14 @@ def rough_flags(arguments: list[str]) -> dict[str, str]:
 
 
 def _parser(arguments: list[str], commands: Mapping[str, Command]) -> Parser:
+    """Build the parser. Only the command that the `arguments` begin with gets its flags."""
     parser = Parser(
         prog="frameport-eval",
         description="Score FramePort's patch rules against its catalog of verified recipes.",
-        epilog=f"With nothing configured, commands run on a made-up example. Settings also come from {FILE}.",
+        epilog=(
+            "With nothing configured, commands run on a made-up example. "
+            f"Settings also come from {FILE}."
+        ),
         allow_abbrev=False,
     )
     parser.add_argument("--version", action="version", version=f"frameport-eval {__version__}")
@@ -83,6 +88,7 @@ def _parser(arguments: list[str], commands: Mapping[str, Command]) -> Parser:
 
 
 def _usage(command: Command) -> str:
+    """Return a command's line of usage."""
     words = ["%(prog)s [options]"]
     for name in command.positional:
         words.append("DUMPS..." if name == "dumps" else OPTIONS[name].metavar)
@@ -95,15 +101,18 @@ def _add_flags(parser: argparse.ArgumentParser, command: Command, arguments: lis
     """Add every flag. The help lists only those that the command has a use for."""
 
     class Switch(argparse.Action):
-        """A flag that a yes or a no may follow. Any other word is not its own: `--portable OUT`."""
+        """A flag that a yes or a no may follow. In `--portable OUT`, the word is not its own."""
 
         def __call__(
             self, _: Any, parsed: argparse.Namespace, word: Any, flag: str | None = None
         ) -> None:
-            if word is not None and not _is_value_of(str(flag), word, arguments):
-                vars(parsed).setdefault(_WORDS, []).append(word)
-                word = None
-            setattr(parsed, self.dest, "1" if word is None else word)
+            value = "1"
+            if word is not None:
+                if _is_value_of(str(flag), word, arguments):
+                    value = word
+                else:
+                    vars(parsed).setdefault(_WORDS, []).append(word)
+            setattr(parsed, self.dest, value)
 
     for name, option in OPTIONS.items():
         shared: dict[str, Any] = {
@@ -118,12 +127,14 @@ def _add_flags(parser: argparse.ArgumentParser, command: Command, arguments: lis
 
 
 def _is_value_of(switch: str, word: str, arguments: list[str]) -> bool:
+    """Whether the word after a switch is its value, and not a positional argument."""
     if f"{switch}={word}" in arguments:
         return True
     return word.lower() in SWITCHES and switch != "--push"  # a remote may have any name
 
 
 def _require_command(word: str, commands: Mapping[str, Command]) -> None:
+    """Raise unless the first word is a command, or asks for the help or the version."""
     if word in commands or word in ("-h", "--help", "--version"):
         return
     hint = "put the command first; see frameport-eval --help"
@@ -139,29 +150,35 @@ def _require_no_option(words: list[str], names: Sequence[str]) -> None:
         is_assignment = "=" in word and (not names or key in OPTIONS)
         if not (word.startswith("--") or is_assignment):
             continue
-        cause = (
-            f"unknown option {word}"
-            if word.startswith("-")
-            else f"{word} is doit's way to write it"
-        )
+        if word.startswith("-"):
+            cause = f"unknown option {word}"
+        else:
+            cause = f"{word} is doit's way to write it"
         raise error("usage", cause, nearest(f"--{key}", FLAGS.values(), "see --help"))
 
 
 def _positional_settings(
     words: list[str], names: tuple[str, ...], given: Mapping[str, Any]
 ) -> dict[str, Any]:
-    """Return what these words mean for a command whose positional settings have these `names`."""
+    """Return the settings that these words give, for a command with these positional `names`."""
     if not words:
         return {}
     if names in _PHRASES:
         return {names[0]: " ".join(words)}
     if "dumps" in names:
-        found: dict[str, Any] = {}
-        if "out" not in given:
-            found["out"], *words = words
-        if words:
-            found["dumps"] = [*words, *given.get("dumps", [])]
-        return found
+        return _snapshot_settings(words, given)
     if len(words) > len(names):
         raise error("usage", f"unexpected argument {words[len(names)]}", "see --help")
     return dict(zip(names, words, strict=False))
+
+
+def _snapshot_settings(words: list[str], given: Mapping[str, Any]) -> dict[str, Any]:
+    """Read `snapshot OUT DUMPS...`. With --out, every word is a folder of dumps."""
+    settings: dict[str, Any] = {}
+    folders = words
+    if "out" not in given:
+        settings["out"] = words[0]
+        folders = words[1:]
+    if folders:
+        settings["dumps"] = [*folders, *given.get("dumps", [])]
+    return settings

@@ -2,9 +2,8 @@
 
 import os
 import sys
-from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from doit import get_initial_workdir
 from doit.cmd_base import Command, DodoTaskLoader
@@ -24,7 +23,15 @@ from frameport_eval.core.system.files import file_digest, has_working_folder, wo
 from .tasks import COMMANDS, STAGES, TASKS
 
 _STATE_OPTIONS = ("--backend", "--check_file_uptodate", "--db-file")
+# The words after one of these commands are the value of this setting.
 _TAKES_WORDS = {"explain": "name", "watch": "command"}
+
+
+class CommandLine(NamedTuple):
+    """What doit has been asked to do."""
+
+    subcommand: str  # such as "run" or "clean"; empty if doit cannot parse the line
+    tasks: list[str]  # those to run
 
 
 class DumpDB(Command):  # type: ignore[misc]
@@ -42,54 +49,72 @@ class DumpDB(Command):  # type: ignore[misc]
 def start(dodo_file: str) -> tuple[Session, dict[str, Any]]:
     """Start a session for this process's command line, and return it with its `DOIT_CONFIG`."""
     console.prepare()
-    # doit hands out `name=value` arguments only one by one, which would let a misspelt name pass.
-    given = dict(
-        word.split("=", 1) for word in sys.argv[1:] if "=" in word and not word.startswith("-")
-    )
+    given, words = split_settings(sys.argv[1:])
     runner.guess_output(given)
     with exit_on_error():
-        subcommand, selected = _read_command_line(
-            [w for w in sys.argv[1:] if "=" not in w or w.startswith("-")]
-        )
-        for index, task in enumerate(selected):
-            if task in _TAKES_WORDS and selected[index + 1 :]:
+        subcommand, selected = read_command_line(words)
+        for index, task in enumerate(selected[:-1]):
+            if task in _TAKES_WORDS:
                 given[_TAKES_WORDS[task]] = " ".join(selected[index + 1 :])
-                del selected[index + 1 :]
+                selected = selected[: index + 1]
+                break
         request.commands = [task for task in selected if task in COMMANDS]
-        # doit has moved to the dodo file's folder, unless -d chose one. Paths count from where the user is.
         clone = Path(dodo_file).resolve().parent
-        if os.path.samefile(
-            os.curdir, clone
-        ):  # by identity: Windows has several names for one folder
-            os.chdir(get_initial_workdir())
-        session = Session(
-            resolve(given, working_folder(), clone / "cache", clone), request.commands
-        )
+        _return_to_users_folder(clone)
+        settings = resolve(given, working_folder(), clone / "cache", clone)
+        session = Session(settings, request.commands)
         session.when_done = lambda: _finish(session, selected, _other_code_notes(clone))
         config = runner.doit_config(session)
         if subcommand in ("clean", "forget"):
-            stages = (create(session.settings) for create in STAGES)
+            stages = [create(settings) for create in STAGES]
             config["default_tasks"] = [stage.name for stage in stages if stage]
         return session, config
 
 
-def _read_command_line(words: list[str]) -> tuple[str, list[str]]:
-    """Return doit's subcommand and the tasks to run, by doit's own parser."""
-    subcommands = [command.get_name() for command in DoitMain.DOIT_CMDS]
+def split_settings(arguments: list[str]) -> tuple[dict[str, str], list[str]]:
+    """Return the `name=value` arguments, and the other words.
+
+    doit hands those out only one by one, which would let a misspelt name pass.
+    """
+    given = {}
+    words = []
+    for argument in arguments:
+        name, equals, value = argument.partition("=")
+        if equals and not argument.startswith("-"):
+            given[name] = value
+        else:
+            words.append(argument)
+    return given, words
+
+
+def read_command_line(words: list[str]) -> CommandLine:
+    """Parse the words with doit's own parser, and raise for an option that is not supported."""
     _refuse_unsupported(words)
+    subcommands = [command.get_name() for command in DoitMain.DOIT_CMDS]
     options = (*Run.base_options, *Run.cmd_options, *DodoTaskLoader.cmd_options)
-    parser = CmdParse(list(map(CmdOption, options)))
-    with suppress(CmdParseError):  # doit says what is wrong
-        before, words = parser.parse_only(words)
-        subcommand = words.pop(0) if words and words[0] in subcommands else "run"
-        if subcommand != "run":
-            return subcommand, []
-        after, words = parser.parse_only(words)
-        if (before | after).get("num_process"):
-            cause = "doit -n is not supported, since the tasks share one engine and one lock"
-            raise error("usage", cause, "use jobs=N")
-        return subcommand, words or ["eval"]
-    return "", []
+    parser = CmdParse([CmdOption(option) for option in options])
+    try:
+        options_before, words = parser.parse_only(words)
+        if words and words[0] in subcommands:
+            subcommand = words.pop(0)
+            if subcommand != "run":
+                return CommandLine(subcommand, [])
+        options_after, tasks = parser.parse_only(words)
+    except CmdParseError:  # doit says what is wrong
+        return CommandLine("", [])
+    if (options_before | options_after).get("num_process"):
+        cause = "doit -n is not supported, since the tasks share one engine and one lock"
+        raise error("usage", cause, "use jobs=N")
+    return CommandLine("run", tasks if tasks else ["eval"])
+
+
+def _return_to_users_folder(clone: Path) -> None:
+    """Undo doit's move to the dodo file's folder, so that paths count from where the user is.
+
+    If -d chose a folder, stay there.
+    """
+    if os.path.samefile(os.curdir, clone):  # by identity: Windows has several names for a folder
+        os.chdir(get_initial_workdir())
 
 
 def _refuse_unsupported(words: list[str]) -> None:
@@ -98,43 +123,42 @@ def _refuse_unsupported(words: list[str]) -> None:
         flag = word.partition("=")[0]
         # doit takes any unambiguous beginning of an option.
         if len(flag) > 3 and any(option.startswith(flag) for option in _STATE_OPTIONS):
-            cause = (
-                f"doit {flag} is not supported, since the state belongs to the results in the cache"
-            )
+            reason = "the state belongs to the results in the cache"
+            cause = f"doit {flag} is not supported, since {reason}"
             raise error("usage", cause, "leave it out; cache=DIR moves both")
 
 
 def _other_code_notes(clone: Path) -> list[Problem]:
     """Return a note if an installed copy of this tool runs, and its code differs from the clone's.
 
-    doit imports the installed backend plugin before it reads dodo.py, so that copy wins over the clone's.
+    doit imports the installed backend plugin before it reads dodo.py, so that copy wins.
     """
-
-    def digests(package: Path) -> dict[Path, str | None]:
-        files = (
-            file
-            for pattern in ("*.py", "*.js", "*.css", "*.html")
-            for file in package.rglob(pattern)
-        )
-        return {file.relative_to(package): file_digest(file) for file in files}
-
-    own = clone / PACKAGE.name
-    if own == PACKAGE.resolve() or digests(own) == digests(PACKAGE):
+    cloned = clone / PACKAGE.name
+    if cloned == PACKAGE.resolve() or _code_digests(cloned) == _code_digests(PACKAGE):
         return []
     cause = "this installed copy of frameport-eval runs, and its code differs from the clone's"
     return [Problem("note", "other-code", cause, "run pip install -e . in the clone", str(PACKAGE))]
+
+
+def _code_digests(package: Path) -> dict[Path, str | None]:
+    digests = {}
+    for pattern in ("*.py", "*.js", "*.css", "*.html"):
+        for file in package.rglob(pattern):
+            digests[file.relative_to(package)] = file_digest(file)
+    return digests
 
 
 def _finish(session: Session, selected: list[str], notes: list[Problem]) -> None:
     """Print the outcome, after running again if an input changed during the run."""
     session.when_done = lambda: None
     with exit_on_error():
-        failed_as_doit_saw = bool(session.failures)
+        doit_saw_failure = bool(session.failures)
         if session.changed_input and has_working_folder():
             printout, _ = runner.run(runner.restarted(session), TASKS, selected, notes)
         else:
             printout = runner.conclude(session, notes)
         emit(printout)
-    doit_has_wrong_code = session.changed_input or (printout.code == 2 and not failed_as_doit_saw)
-    if doit_has_wrong_code:
+    # doit's own exit code knows nothing of a second run, or of an error after its last task.
+    has_late_error = printout.code == 2 and not doit_saw_failure
+    if session.changed_input or has_late_error:
         raise SystemExit(printout.code)

@@ -1,6 +1,7 @@
 """`eval-heuristics`: the command line of FramePort's own evaluator script."""
 
 import argparse
+from functools import partial
 from pathlib import Path
 
 from frameport_eval import __version__
@@ -24,47 +25,66 @@ _SETTINGS = ("snapshot", "split", "checkout", "cache", "python")
 
 
 def main() -> int:
+    """Run this process's command line, and return its exit code."""
     console.prepare()
     with exit_on_error():
         arguments = _parse()
-        given = {
-            name: value
-            for name in (*_SETTINGS, "verbose")
-            if (value := getattr(arguments, name)) is not None
-        }
-        given["format"] = "text"
-        if arguments.dumps:
-            given["dumps"] = [arguments.dumps]
-        settings = resolve(given, working_folder())
-        if settings.built_in:
-            hint = "run this in one, or name it with --checkout DIR"
-            raise error("no-checkout", "not a FramePort checkout", hint, Path.cwd().name)
+        session = Session(_settings(arguments), [])
 
         def task_heuristics(settings: Settings) -> TaskSpec:
-            show = _report_fit if arguments.fit_report else _evaluate
-            reads = [FIT, FIT_MARKDOWN] if arguments.fit_report else [SCORES]
-            return task(
-                "heuristics", lambda job: show(job, arguments), *reads, COPY_OUT, always=True
-            )
+            return _task(arguments)
 
-        printout, _ = runner.run(Session(settings, []), [*STAGES, task_heuristics], ["heuristics"])
+        printout, _ = runner.run(session, [*STAGES, task_heuristics], ["heuristics"])
         emit(printout)
         return printout.code
 
 
+def _settings(arguments: argparse.Namespace) -> Settings:
+    """Return the run's settings. Unlike the other commands, this never runs on the example."""
+    given = {}
+    for name in (*_SETTINGS, "verbose"):
+        value = getattr(arguments, name)
+        if value is not None:
+            given[name] = value
+    given["format"] = "text"
+    if arguments.dumps:
+        given["dumps"] = [arguments.dumps]
+    settings = resolve(given, working_folder())
+    if settings.built_in:
+        hint = "run this in one, or name it with --checkout DIR"
+        raise error("no-checkout", "not a FramePort checkout", hint, Path.cwd().name)
+    return settings
+
+
+def _task(arguments: argparse.Namespace) -> TaskSpec:
+    """Return the task that shows what the arguments ask for."""
+    if arguments.fit_report:
+        action = partial(_report_fit, arguments=arguments)
+        return task("heuristics", action, FIT, FIT_MARKDOWN, COPY_OUT, always=True)
+    action = partial(_evaluate, arguments=arguments)
+    return task("heuristics", action, SCORES, COPY_OUT, always=True)
+
+
 def _evaluate(job: Job, arguments: argparse.Namespace) -> Result:
+    """Show the scores. The exit code is 1 if any supported game differs from its recipe."""
     screen = show_scores(job)
-    strict = job.load(SUMMARY[job.settings.split])["totals"]["headline"]
+    headline = job.load(SUMMARY[job.settings.split])["totals"]["headline"]
     if arguments.json:
         copy_out(job, job.read(EVAL[job.settings.split]), arguments.json)
-    return screen._replace(code=int(strict["exact"] < strict["games"]))
+    all_exact = headline["exact"] >= headline["games"]
+    return screen._replace(code=0 if all_exact else 1)
 
 
 def _report_fit(job: Job, arguments: argparse.Namespace) -> Result:
-    for report, path in ((job.read(FIT), arguments.json), (job.read(FIT_MARKDOWN), arguments.out)):
-        if path:
-            copy_out(job, report, path)
-    return Result("" if arguments.out else job.read(FIT_MARKDOWN).decode(), None, bare=True)
+    """Write the fit report to the chosen files. Without --out, its Markdown is printed."""
+    report = job.read(FIT)
+    markdown = job.read(FIT_MARKDOWN)
+    if arguments.json:
+        copy_out(job, report, arguments.json)
+    if arguments.out:
+        copy_out(job, markdown, arguments.out)
+        return Result("", None, bare=True)
+    return Result(markdown.decode(), None, bare=True)
 
 
 def _parse() -> argparse.Namespace:

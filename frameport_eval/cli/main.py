@@ -18,7 +18,6 @@ from frameport_eval.core.output.printing import (
 )
 from frameport_eval.core.resolution import resolve
 from frameport_eval.core.settings.options import FLAGS, Settings
-from frameport_eval.core.settings.parsers import SWITCHES
 from frameport_eval.core.system import console
 from frameport_eval.core.system.files import working_folder
 from frameport_eval.core.wording import count
@@ -32,9 +31,12 @@ from .tasks import COMMANDS, STAGES, TASKS
 
 def clean(settings: Settings) -> Result:
     """delete the generated results and reports"""
-    stages = [stage for create in STAGES if (stage := create(settings))]
-    targets = [target.path(settings) for stage in stages for target in stage.targets]
-    folders = [folder for stage in stages for folder in stage.remembers]
+    targets: list[str] = []
+    folders: list[str] = []
+    for create in STAGES:
+        if stage := create(settings):
+            targets += [target.path(settings) for target in stage.targets]
+            folders += stage.remembers
     removed = own_files.remove(settings.steps, targets, folders)
     text = "".join(f"removing {path}\n" for path in removed)
     text += f"Removed {count(len(removed), 'file')}.\n"
@@ -70,10 +72,11 @@ def main(arguments: list[str] | None = None) -> int:
 
 def _run(command: Command, given: dict[str, Any]) -> Iterator[Printout]:
     """Yield what a command prints. Only a push of several branches has more than one part."""
-    is_ci = command.name == "check" and _is_on("ci", given)
-    is_push = command.name == "check" and _is_on("push", given)
+    is_ci = command.name == "check" and runner.is_on("ci", given)
+    is_push = command.name == "check" and runner.is_on("push", given)
     if is_ci and "format" not in given and "brief" not in given:
-        request.format = given["format"] = "github"
+        given["format"] = "github"
+        request.format = "github"
     find_settings = first_settings if is_ci or is_push else resolve
     settings = find_settings(given, working_folder())
     notes = list(_unused_flag_notes(command, given, settings))
@@ -90,10 +93,6 @@ def _run(command: Command, given: dict[str, Any]) -> Iterator[Printout]:
     else:
         session = Session(settings, [command.name])
         yield runner.run(session, [*STAGES, command.task], [command.name], notes).printout
-
-
-def _is_on(switch: str, given: Mapping[str, Any]) -> bool:
-    return SWITCHES.get(given.get(switch, "").lower(), False)
 
 
 def _unused_flag_notes(

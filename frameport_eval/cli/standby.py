@@ -1,6 +1,7 @@
-"""One run for `watch`. It imports all that it can and starts its workers, then waits to be told of a save.
+"""One run for `watch`, in a process that gets ready before the save.
 
-None of the checkout's code is loaded before that, so the run is as fresh as one that was typed.
+It imports all that it can, starts its workers, and waits to be told of a save. None of the
+checkout's code is loaded before that, so the run is as fresh as one that was typed.
 """
 
 import json
@@ -10,7 +11,7 @@ from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
-from frameport_eval.core.engine.client import Worker
+from frameport_eval.core.engine.client import Launch, Worker
 from frameport_eval.core.errors import EvalError
 from frameport_eval.core.graph import runner
 from frameport_eval.core.graph.freshness.run import FileView
@@ -28,10 +29,10 @@ from frameport_eval.watch.loop import Reply, WatchRequest, worker_homes
 from .tasks import TASKS
 
 _COMPARING = ("check", "diff")  # these need a worker for the release too
-_LATE_MODULES = ("core.inputs.recipe",)  # a run imports these on first use
 
 
 def main() -> None:
+    """Serve one run, for the `watch` that has started this process."""
     try:
         _serve()
     except OSError:
@@ -40,36 +41,69 @@ def main() -> None:
 
 
 def _serve() -> None:
+    """Read the request, get ready, wait for the line that says to run, and send the reply."""
     console.prepare()
     replies = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
     tool_digest()  # now, while it is that of the code which this process has loaded
-    if not (line := sys.stdin.readline()):  # the parent was interrupted as it started this process
+    line = sys.stdin.readline()
+    if not line:  # the parent was interrupted as it started this process
         return
     order = WatchRequest(*json.loads(line))
-    ready = _Ready(order)
-    if not (line := sys.stdin.readline()):
+    waiting = _WaitingWorkers(order)
+    _import_ahead(order.command)
+
+    line = sys.stdin.readline()
+    if not line:
         return
-    folder = Path(order.folder)
-    file, checkout = project.find_project(folder)
-    main = project.in_main_worktree(checkout or folder)
-    settings_files = (
-        folder / project.FILE,
-        file,
-        main and main / project.FILE,
-        project.git_config(folder),
-    )
-    project_files = FileView()
-    for path in filter(None, (*settings_files, folder, *project.project_markers(folder))):
-        project_files.watch(str(path))
     request.commands = [order.command]
+    request.screen = console.Screen(*json.loads(line))
+    print(json.dumps(_run(order, waiting)), file=replies, flush=True)
+    sys.stdin.readline()  # the parent ends this process, once it has shown the result
+
+
+class _WaitingWorkers:
+    """Workers that have started before the save, and have imported FramePort's libraries."""
+
+    def __init__(self, order: WatchRequest) -> None:
+        self.libraries = order.libraries
+        self._workers: list[Worker] = []
+        self._started_for: object = None
+        with suppress(EvalError):  # the run itself says what is wrong
+            self._start(order, _settings(order))
+
+    def usable_for(self, settings: Settings) -> list[Worker]:
+        """Return the workers, or none if the settings have changed since they started."""
+        return self._workers if self._started_for == _identity(settings) else []
+
+    def _start(self, order: WatchRequest, settings: Settings) -> None:
+        self._started_for = _identity(settings)
+        launch = Session(settings, [order.command]).workers.launch
+        home = worker_homes(order.cache, os.getpid())
+        if self.libraries is None:
+            self.libraries = _find_libraries(launch, home / "scout")
+        libraries = [*self.libraries, "yaml"]
+        number = 2 if order.command in _COMPARING else 1
+        workers = [Worker(launch, home / str(index)) for index in range(number)]
+
+        def preload(worker: Worker) -> None:
+            worker.call("serve.preload", libraries)
+
+        list(in_parallel(preload, workers, len(workers)))
+        self._workers = workers
+
+
+def _run(order: WatchRequest, waiting: _WaitingWorkers) -> Reply:
+    """Run the command, and return its output with all that the run has looked at."""
+    settings_files = FileView()
+    for path in _settings_paths(Path(order.folder)):
+        settings_files.watch(str(path))
     inputs = {}
     try:
-        request.screen = console.Screen(*json.loads(line))
         session = Session(_settings(order), [order.command], watched=True)
         for path in _interpreter_paths(session.settings):
-            project_files.watch(str(path))
-        session.workers.spare = ready.workers_for(session.settings)
+            settings_files.watch(str(path))
+        session.workers.spare = waiting.usable_for(session.settings)
         try:
             printout, session = runner.run(session, TASKS, [order.command])
         except SystemExit:  # the cache cannot be used, and that has been said
@@ -78,32 +112,63 @@ def _serve() -> None:
     except EvalError as failure:
         runner.guess_output(order.given)
         printout = compose({}, failure.problems)
-    inputs |= project_files.watched
-    print(json.dumps(Reply(printout, inputs, ready.libraries)), file=replies, flush=True)
-    sys.stdin.readline()  # the parent ends this process, once it has shown the verdict
+    return Reply(printout, inputs | settings_files.watched, waiting.libraries)
 
 
 def _settings(order: WatchRequest) -> Settings:
-    return resolve(
-        order.given,
-        Path(order.folder),
-        Path(order.cache),
-        Path(order.clone) if order.clone else None,
-    )
+    clone = Path(order.clone) if order.clone else None
+    return resolve(order.given, Path(order.folder), Path(order.cache), clone)
+
+
+def _identity(settings: Settings) -> object:
+    """Return what a waiting worker depends on."""
+    interpreter = interpreter_digest(settings.python, settings.checkout)
+    return settings.python, settings.checkout, settings.cache, settings.timeout, interpreter
+
+
+def _find_libraries(launch: Launch, home: Path) -> list[str]:
+    """Have a worker of its own import FramePort, and list the libraries that this has loaded."""
+    with Worker(launch, home) as scout:
+        scout.root = launch.checkout
+        scout.call("checkout.load")
+        # `each` raises nothing if the analyser cannot be imported.
+        list(scout.each("dumps.analyser_version", {"the analyser": None}, timeout_factor=10))
+        libraries: list[str] = scout.call("serve.libraries")
+    return libraries
+
+
+def _import_ahead(command: str) -> None:
+    """Import what a run of this command would import on first use."""
+    import_module("frameport_eval.core.inputs.recipe")
+    if command == "report":
+        import_module("frameport_eval.page.html")
+    libraries = ["filelock", "tomllib", "difflib", "sqlite3"]
+    if command != "eval":
+        libraries += ["git", "packaging.version"]
+    for library in libraries:
+        with suppress(ImportError):
+            import_module(library)
+
+
+def _settings_paths(folder: Path) -> list[Path]:
+    """List the paths that decide which project a run in this folder has, and its settings."""
+    settings_file, checkout = project.find_project(folder)
+    main_worktree = project.in_main_worktree(checkout or folder)
+    main_settings_file = main_worktree / project.FILE if main_worktree else None
+    paths = [folder / project.FILE, settings_file, main_settings_file, project.git_config(folder)]
+    paths += [folder, *project.project_markers(folder)]
+    return [path for path in paths if path]
 
 
 def _interpreter_paths(settings: Settings) -> list[Path]:
-    """Return the paths that decide which interpreter runs, and whether there is a checkout for it to run."""
+    """List the paths that decide which interpreter runs, and whether there is a checkout."""
     python = Path(settings.python)
-    found = [python, *project.interpreters(python)]
+    paths = [python, *project.interpreters(python)]
     if not settings.built_in:
-        found += [settings.checkout / project.SOURCE, settings.checkout / project.EXAMPLE_MARK]
-        found += (
-            python
-            for place in project.environments(settings.checkout)
-            for python in project.interpreters(place)
-        )
-    return found
+        paths += [settings.checkout / project.SOURCE, settings.checkout / project.EXAMPLE_MARK]
+        for environment in project.environments(settings.checkout):
+            paths += project.interpreters(environment)
+    return paths
 
 
 def _inputs(session: Session) -> dict[str, str]:
@@ -112,54 +177,3 @@ def _inputs(session: Session) -> dict[str, str]:
     own = tuple(os.path.join(cache, name, "") for name in ("_steps", "reports"))
     seen = session.run.files.watched | session.run.files.digests
     return {path: state for path, state in seen.items() if not path.startswith(own)}
-
-
-class _Ready:
-    """Starts the workers and imports the libraries, which can be done before the save."""
-
-    def __init__(self, order: WatchRequest) -> None:
-        self.libraries = order.libraries
-        self._workers: list[Worker] = []
-        self._started_for: object = None
-        with suppress(EvalError):  # the run itself says what is wrong
-            self._start_workers(order, _settings(order))
-        for module in (*_LATE_MODULES, *(["page.html"] if order.command == "report" else [])):
-            import_module(f"frameport_eval.{module}")
-        libraries = ["filelock", "tomllib", "difflib", "sqlite3"]
-        if order.command != "eval":
-            libraries += ["git", "packaging.version"]
-        for library in libraries:
-            with suppress(ImportError):
-                import_module(library)
-
-    def workers_for(self, settings: Settings) -> list[Worker]:
-        """Return the waiting workers, unless the settings have changed since they started. Call this after the save."""
-        return self._workers if self._started_for == _identity(settings) else []
-
-    def _start_workers(self, order: WatchRequest, settings: Settings) -> None:
-        self._started_for = _identity(settings)
-        launch = Session(settings, [order.command]).workers.launch
-        home = worker_homes(order.cache, os.getpid())
-        if self.libraries is None:
-            with Worker(launch, home / "scout") as scout:
-                scout.root = settings.checkout
-                scout.call("checkout.load")
-                list(
-                    scout.each("dumps.analyser_version", {"the analyser": None}, timeout_factor=10)
-                )
-                self.libraries = scout.call("serve.libraries")
-        number = 2 if order.command in _COMPARING else 1
-        workers = [Worker(launch, home / str(index)) for index in range(number)]
-        libraries = [*self.libraries, "yaml"]
-        list(
-            in_parallel(
-                lambda worker: worker.call("serve.preload", libraries), workers, len(workers)
-            )
-        )
-        self._workers = workers
-
-
-def _identity(settings: Settings) -> object:
-    """Return what a waiting worker depends on."""
-    interpreter = interpreter_digest(settings.python, settings.checkout)
-    return settings.python, settings.checkout, settings.cache, settings.timeout, interpreter

@@ -1,4 +1,4 @@
-"""The one list of tasks. dodo.py, which has a drawing of them, and the console scripts both use it."""
+"""The one list of tasks, for dodo.py and the console scripts. dodo.py has a drawing of them."""
 
 from frameport_eval.core.graph.declare import TaskCreator
 from frameport_eval.core.stages import analysis_tasks, catalog_tasks
