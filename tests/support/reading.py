@@ -7,15 +7,17 @@ READERS = {
     "FileIO": "__import__('io').FileIO({path}).read()[-1:]",
     "environ": "os.environ.copy().get('FRAMEPORT_MADE_UP_LIMIT', 0)",
 }
+# An expression for the checkout's folder, in a rule that `Project.add_rule` writes.
+ROOT = "__import__('pathlib').Path(__file__).parents[4]"
 
 
 def limit_read_by(way):
-    """An expression for a rule that `Project.add_rule` writes."""
+    """Return an expression for a rule that `Project.add_rule` writes."""
     path = "str(__import__('pathlib').Path(__file__).parents[2] / 'limit.cfg')"
     return f"int({READERS[way].format(path=path)})"
 
 
-def set_limit(project, limit):
-    """For every way at once. Returns the environment to run with."""
+def set_limit(project, limit, monkeypatch):
+    """Set the limit for every way at once."""
     project.write(FILE, f"LIMIT = {limit}")
-    return {"FRAMEPORT_MADE_UP_LIMIT": str(limit)}
+    monkeypatch.setenv("FRAMEPORT_MADE_UP_LIMIT", str(limit))

@@ -1,4 +1,7 @@
-"""`spy.py STEP CODE ARGUMENTS...` runs frameport-eval, reports its slow work, and runs CODE once after STEP."""
+"""`spy.py STEP CODE ARGUMENTS...` runs frameport-eval, and reports its slow work.
+
+It runs the Python CODE once, as soon as the task STEP is done.
+"""
 
 import sys
 
@@ -7,7 +10,9 @@ from frameport_eval.core.graph.freshness.backend import SealedBackend
 from frameport_eval.core.inputs import yaml_tree
 from frameport_eval.score.dates import intro_dates
 
-step, code = sys.argv.pop(1), sys.argv.pop(1)
+step = sys.argv.pop(1)
+code = sys.argv.pop(1)
+original_set = SealedBackend.set
 
 
 def reporting(work, function):
@@ -18,9 +23,9 @@ def reporting(work, function):
     return report
 
 
-def store(backend, name, key, value, usual=SealedBackend.set):
+def set_and_run_code(backend, name, key, value):
     global step
-    usual(backend, name, key, value)
+    original_set(backend, name, key, value)
     if name == step and key == "deps:":  # the last thing that doit saves of a task
         step = None
         exec(code, {})
@@ -28,5 +33,5 @@ def store(backend, name, key, value, usual=SealedBackend.set):
 
 yaml_tree.parse = reporting("parse", yaml_tree.parse)
 intro_dates.look_up = reporting("walk", intro_dates.look_up)
-SealedBackend.set = store
+SealedBackend.set = set_and_run_code
 sys.exit(main())
