@@ -1,82 +1,111 @@
 """Only what is stale reruns."""
 
 import os
+from typing import NamedTuple
+from unittest import mock
 
 import pytest
+from engines import names_asked, questions_to_workers
 from helpers import DEV, MENDED_RULE, UNITY_RULES, WEAK_RULE, recipe, tree
+
+from frameport_eval.core.inputs import yaml_tree
+from frameport_eval.score.dates import intro_dates
+
+
+class Work(NamedTuple):
+    """What one command has done."""
+
+    ran: dict  # task -> why
+    rewritten: set  # reports
+    questions: list  # to workers
+    files_parsed: int
+    history_walks: int
 
 
 @pytest.fixture
 def warm(project):
-    project.log_calls()
     project.run("eval")
     assert project.report()["split_assignments"][DEV] == "dev"
-    project.calls()
     return project
 
 
-def rerun(project):
+def rerun(project, command="eval"):
     before = tree(project.cache / "reports")
-    done = project.spy("eval")
-    done.rewritten = {
-        name for name, file in tree(project.cache / "reports").items() if file != before[name]
-    }
-    done.calls = project.calls()
-    return done
+    with (
+        questions_to_workers() as questions,
+        mock.patch.object(yaml_tree, "parse", wraps=yaml_tree.parse) as parse,
+        mock.patch.object(intro_dates, "look_up", wraps=intro_dates.look_up) as look_up,
+    ):
+        ran = project.run(command).ran
+    after = tree(project.cache / "reports")
+    rewritten = {name for name in after if after[name] != before[name]}
+    return Work(ran, rewritten, questions, parse.call_count, look_up.call_count)
 
 
 def test_nothing_or_a_touch_reruns_nothing(warm):
-    for touched in ([], [recipe(DEV), UNITY_RULES, "analyses.json", "patch-intro-dates.json"]):
-        for name in touched:
-            os.utime(warm.root / name)
-        done = rerun(warm)
-        assert not (done.ran or done.rewritten or done.calls or done.work)
+    nothing = Work(ran={}, rewritten=set(), questions=[], files_parsed=0, history_walks=0)
+    assert rerun(warm) == nothing
+    for name in (recipe(DEV), UNITY_RULES, "analyses.json", "patch-intro-dates.json"):
+        os.utime(warm.root / name)
+    assert rerun(warm) == nothing
 
 
 def test_an_edit_of_notes_rewrites_no_report_and_starts_no_engine(warm):
     warm.set_recipe(DEV, notes="Now with notes.")
-    done = rerun(warm)
-    assert done.ran.keys() == {"catalog"} and not done.rewritten and not done.calls
+    work = rerun(warm)
+    assert work.ran.keys() == {"catalog"}
+    assert not work.rewritten
+    assert not work.questions
 
 
 def test_an_edit_of_a_dev_games_patches_parses_one_file_and_leaves_the_holdout_alone(warm):
     warm.set_recipe(DEV, frame=["frame.unity_text_input"])
-    done = rerun(warm)
-    assert (
-        done.work == ["parse"]
-        and not done.calls
-        and done.rewritten == {"eval-dev.json", "eval-all.json"}
+    reason = f"{os.path.normpath(recipe(DEV))} changed"
+    assert rerun(warm) == Work(
+        ran=dict.fromkeys(["catalog", "score", "eval:dev", "eval:all"], reason),
+        rewritten={"eval-dev.json", "eval-all.json"},
+        questions=[],
+        files_parsed=1,
+        history_walks=0,
     )
-    assert done.ran.keys() == {"catalog", "score", "eval:dev", "eval:all"}
-    assert set(done.ran.values()) == {f"{os.path.normpath(recipe(DEV))} changed"}
 
 
 def test_a_changed_analysis_parses_no_yaml_and_leaves_the_holdout_alone(warm):
     warm.change_rows(lambda rows: rows[DEV]["analysis"].update(unity_msaa_levels=4))
-    done = rerun(warm)
-    assert not done.work and "suggest" in done.calls and "eval:holdout" not in done.ran
-    assert done.ran["eval:dev"] == "analyses.json changed"
+    work = rerun(warm)
+    assert work.files_parsed == 0
+    assert work.history_walks == 0
+    assert names_asked(work.questions, "rules.suggest") == [DEV]
+    assert "eval:holdout" not in work.ran
+    assert work.ran["eval:dev"] == "analyses.json changed"
 
 
 def test_a_source_edit_that_changes_no_suggestion_rewrites_no_report(warm):
     warm.write(UNITY_RULES, warm.read(UNITY_RULES) + "# a comment\n")
-    done = rerun(warm)
-    assert "suggest" in done.calls and "score" not in done.ran and not done.rewritten
+    work = rerun(warm)
+    assert names_asked(work.questions, "rules.suggest")
+    assert "score" not in work.ran
+    assert not work.rewritten
 
 
-def test_a_rule_edit_parses_no_yaml_and_walks_no_history(warm):
+def test_a_rule_edit_parses_no_yaml_walks_no_history_and_imports_once(warm):
     warm.replace(UNITY_RULES, WEAK_RULE, MENDED_RULE)
-    done = rerun(warm)
-    assert not done.work and "intro-dates" not in done.ran and done.calls.count("import") == 1
-    assert done.rewritten == {"eval-dev.json", "eval-all.json"} and done.ran["eval:all"].endswith(
-        "unity.py changed"
-    )
+    work = rerun(warm)
+    assert work.files_parsed == 0
+    assert work.history_walks == 0
+    assert "intro-dates" not in work.ran
+    assert len(names_asked(work.questions, "checkout.load")) == 1
+    assert work.rewritten == {"eval-dev.json", "eval-all.json"}
+    assert work.ran["eval:all"].endswith("unity.py changed")
 
 
-def test_a_new_date_for_a_recipe_asks_the_engine_for_no_warning(warm):
+def test_a_new_date_for_a_recipe_asks_the_engine_only_for_its_one_build(warm):
     warm.run("fit-report")
-    warm.calls()
     warm.set_recipe(DEV, verified={"date": "2026-09-01"})
-    before = warm.reports()["fit-report.md"]
-    assert "suggest" not in warm.run("fit-report").ran and warm.reports()["fit-report.md"] != before
-    assert warm.calls() == ["import", "suggest"]  # its one build
+    work = rerun(warm, "fit-report")
+    assert "suggest" not in work.ran
+    assert "fit-report.md" in work.rewritten
+    assert len(names_asked(work.questions, "checkout.load")) == 1
+    assert names_asked(work.questions, "builds.build") == [DEV]
+    assert not names_asked(work.questions, "rules.suggest")
+    assert not names_asked(work.questions, "rules.warnings")

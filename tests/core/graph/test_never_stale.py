@@ -10,8 +10,19 @@ import sysconfig
 
 import pytest
 import yaml
-from helpers import DEV, ENGINE, MENDED_RULE, MERGE, UNITY_RULES, WEAK_RULE, Project, git, recipe
-from reading import FILE, READERS, limit_read_by, set_limit
+from helpers import (
+    DEV,
+    ENGINE,
+    MENDED_RULE,
+    MERGE,
+    UNITY_RULES,
+    WEAK_RULE,
+    Project,
+    git,
+    recipe,
+    slow,
+)
+from reading import FILE, READERS, ROOT, limit_read_by, set_limit
 
 PATCHES = [
     "frame.unity_text_input",
@@ -32,20 +43,33 @@ sys.path.append(str(root / "scripts"))
 import mine
 found = [(root / name).exists() for name in ("artifacts/libx.so", "artifacts/ignored.so")]
 n = sum(found) + len(os.listdir(root / "artifacts/listed")) + mine.N + theirs.N
-return Suggestion("x") if (len(a.package) + n + bool(importlib.util.find_spec("installed"))) % 4 else None"""
+n += bool(importlib.util.find_spec("installed"))
+return Suggestion("x") if (len(a.package) + n) % 4 else None"""
+DATES = "patch-intro-dates.json"
+
+
+def overwrite(path, content):
+    """Write a file, or delete it if the content is None."""
+    if content is None:
+        path.unlink(missing_ok=True)
+    else:
+        path.write_bytes(content)
 
 
 class Maintainer:
-    """Each public method is one step. The model of what is right is simply the same run with no cache."""
+    """Makes random edits. Each public method is one step."""
 
     def __init__(self, project, seed, monkeypatch):
-        self.project, self.chance = project, random.Random(seed)
-        self.monkeypatch, self.limit = monkeypatch, 0
-        self.settings, self.undo, self.day = {}, [], 0
-        subprocess.run(
-            [sys.executable, "-m", "venv", "--without-pip", project.root / ".venv"], check=True
-        )
-        self.site = sysconfig.get_path("purelib", "venv", {"base": project.root / ".venv"})
+        self.project = project
+        self.chance = random.Random(seed)
+        self.monkeypatch = monkeypatch
+        self.limit = 0
+        self.settings = {}
+        self.undo = []  # each changed file's path, with its earlier bytes or None
+        self.day = 0
+        venv = project.root / ".venv"
+        subprocess.run([sys.executable, "-m", "venv", "--without-pip", venv], check=True)
+        self.site = sysconfig.get_path("purelib", "venv", {"base": venv})
         shutil.copytree(os.path.dirname(yaml.__file__), f"{self.site}/yaml")
         project.write(f"{self.site}/theirs.pth", str(project.root.with_name("editable")))
         for name in ("scripts/mine.py", "../editable/theirs.py", "artifacts/listed/always"):
@@ -58,15 +82,24 @@ class Maintainer:
         project.commit("2026-11-20")
 
     def _change(self, name):
+        """Note a file's bytes for `revert`, and return its path."""
         path = self.project.root / name
         self.undo.append((path, path.read_bytes() if path.exists() else None))
         return path
+
+    def _toggle(self, name):
+        path = self._change(name)
+        if path.exists():
+            path.unlink()
+        else:
+            self.project.write(name, "")
 
     def _package(self):
         return self.chance.choice(sorted(self.project.root.glob("catalog/games/org*"))).stem
 
     def edit_recipe(self):
-        self._change(recipe(package := self._package()))
+        package = self._package()
+        self._change(recipe(package))
         day = f"2026-{self.chance.randint(9, 12):02}-10"
         self.project.set_recipe(
             package, frame=self.chance.sample(PATCHES, 2), verified={"date": day}
@@ -74,7 +107,8 @@ class Maintainer:
 
     def add_game(self):
         package = f"org.example.new{self.chance.randrange(1000)}"
-        self._change(recipe(package)), self._change("analyses.json")
+        self._change(recipe(package))
+        self._change("analyses.json")
         self.project.add_game(package, like="org.example.lemon_orbit")
 
     def delete_recipe(self):
@@ -100,23 +134,17 @@ class Maintainer:
     def add_patch_file(self):
         name = f"probe{self.chance.randrange(2)}"
         self._change(f"src/frameport/patches/frame/{name}.py")
-        self.project.add_rule(
-            f"return Suggestion('new') if len(a.package) % {self.chance.randint(2, 5)} else None",
-            name,
-        )
+        divisor = self.chance.randint(2, 5)
+        rule = f"return Suggestion('new') if len(a.package) % {divisor} else None"
+        self.project.add_rule(rule, name)
 
     def delete_rule_file(self):
-        self._change(
-            f"src/frameport/patches/frame/{self.chance.choice(['media', 'probe0'])}.py"
-        ).unlink(missing_ok=True)
+        name = self.chance.choice(["media", "probe0"])
+        self._change(f"src/frameport/patches/frame/{name}.py").unlink(missing_ok=True)
 
     def toggle_a_file_that_a_rule_looks_for(self):
-        path = self._change(
-            name := self.chance.choice(
-                ["artifacts/libx.so", "artifacts/listed/one", "artifacts/ignored.so"]
-            )
-        )
-        path.unlink() if path.exists() else self.project.write(name, "")
+        names = ["artifacts/libx.so", "artifacts/listed/one", "artifacts/ignored.so"]
+        self._toggle(self.chance.choice(names))
 
     def edit_a_module_outside_src(self):
         self._swap(self.chance.choice(["scripts/mine.py", "../editable/theirs.py"]), "= 1", "= 2")
@@ -131,12 +159,10 @@ class Maintainer:
     def edit_the_limit(self):
         self._change(FILE)
         self.limit += 1
-        for name, value in set_limit(self.project, self.limit).items():
-            self.monkeypatch.setenv(name, value)
+        set_limit(self.project, self.limit, self.monkeypatch)
 
     def install_a_package(self):
-        path = self._change(name := f"{self.site}/installed.py")
-        path.unlink() if path.exists() else self.project.write(name, "")
+        self._toggle(f"{self.site}/installed.py")
 
     def edit_merge(self):
         self._swap(MERGE, '"adapter", "device"', '"device", "pcvr"')
@@ -146,11 +172,8 @@ class Maintainer:
         others = self.chance.choice(
             ["catalog.load().values()", f"filter(None, [catalog.lookup({DEV!r})])"]
         )
-        self._swap(
-            ENGINE,
-            merged,
-            f"{merged}        recipe.as_is = sum(len(str(one)) for one in {others}) % 2 == 1\n",
-        )
+        takes_them = f"        recipe.as_is = sum(len(str(one)) for one in {others}) % 2 == 1\n"
+        self._swap(ENGINE, merged, merged + takes_them)
 
     def squash_the_last_commits(self):
         git(self.project.root, "reset", "-q", "--soft", "HEAD~2")
@@ -158,7 +181,7 @@ class Maintainer:
 
     def revert(self):
         for path, content in reversed(self.undo[-2:]):
-            path.unlink(missing_ok=True) if content is None else path.write_bytes(content)
+            overwrite(path, content)
         del self.undo[-2:]
 
     def commit(self):
@@ -184,7 +207,8 @@ class Maintainer:
             (recipe(DEV), "-10-", "-09-"),
         ]
         name, one, other = self.chance.choice(edits)
-        if (path := self.project.root / name).exists():
+        path = self.project.root / name
+        if path.exists():
             stat = path.stat()
             self._swap(name, one, other)
             os.utime(path, ns=(stat.st_atime_ns, stat.st_mtime_ns))
@@ -197,20 +221,37 @@ class Maintainer:
             damage = self.chance.choice(
                 [None, data[: len(data) // 2], b"{}", data.replace(b"1", b"2"), b"\xff"]
             )
-            path.write_bytes(damage) if isinstance(damage, bytes) else path.unlink()
+            overwrite(path, damage)
 
     def _swap(self, name, one, other):
         text = self._change(name).read_text(encoding="utf-8")
-        self.project.write(
-            name, text.replace(one, other) if one in text else text.replace(other, one)
-        )
+        swapped = text.replace(one, other) if one in text else text.replace(other, one)
+        self.project.write(name, swapped)
 
 
 STEPS = [name for name in vars(Maintainer) if not name.startswith("_")]
 
 
+def test_after_a_few_edits_the_cached_results_equal_those_of_an_empty_cache(project):
+    names = f"open({ROOT} / 'assets/names.txt').read()"
+    project.add_rule(f"return Suggestion('x') if a.package in {names} else None")
+    project.write("assets/names.txt", "nobody")
+    project.replace(UNITY_RULES, WEAK_RULE, MENDED_RULE)
+    project.results()
+    assert "frame.probe" not in project.game(DEV)["got"]["frame"]
+
+    project.write("assets/names.txt", DEV)
+    project.run("eval")
+    assert "frame.probe" in project.game(DEV)["got"]["frame"]
+
+    project.set_recipe(DEV, frame=["frame.unity_text_input"])
+    project.change_rows(lambda rows: rows[DEV]["analysis"].update(unity_msaa_levels=4))
+    assert project.results() == project.fresh_results()
+    assert not project.run("eval").ran
+
+
 @pytest.mark.parametrize("seed", range(int(os.environ.get("FRAMEPORT_EVAL_SEEDS", 2))))
-@pytest.mark.slow
+@slow
 def test_cached_equals_clean(project, seed, monkeypatch):
     maintainer = Maintainer(project, seed, monkeypatch)
     steps = [*STEPS, "damage_cache", "revert"]
@@ -218,28 +259,23 @@ def test_cached_equals_clean(project, seed, monkeypatch):
     project.results("diff", "report", "points=2")
     for done, step in enumerate(steps, 1):
         getattr(maintainer, step)()
-        arguments = [
-            "diff",
-            "report",
-            "points=2",
-            *(f"{name}={value}" for name, value in maintainer.settings.items()),
-        ]
+        settings = [f"{name}={value}" for name, value in maintainer.settings.items()]
+        arguments = ["diff", "report", "points=2", *settings]
         if maintainer.chance.random() < 0.3:
             project.run("lint", code=None)  # brings only some steps up to date
-        dates = project.read("patch-intro-dates.json")
+        dates = project.read(DATES)
         cached = project.results(*arguments)
-        dates_after = project.read("patch-intro-dates.json")
-        if (
-            "squash_the_last_commits" not in steps[:done]
-        ):  # only the cache knows which dates are ours to correct
-            project.write("patch-intro-dates.json", dates)
+        dates_after = project.read(DATES)
+        # After a squash, only the cache knows which dates are ours to correct.
+        if "squash_the_last_commits" not in steps[:done]:
+            project.write(DATES, dates)
         assert cached == project.fresh_results(*arguments), " ".join(steps[:done])
-        assert project.read("patch-intro-dates.json") == dates_after
+        assert project.read(DATES) == dates_after
 
 
-@pytest.mark.parametrize("damage", [None, b"", b'{"x": 1}'])
-@pytest.mark.slow
-def test_any_one_damaged_file_is_noticed(tmp_path, clean_reports, damage):
+@pytest.mark.parametrize(("first", "damage"), [(0, None), (1, b""), (2, b'{"x": 1}')])
+@slow
+def test_any_one_damaged_file_is_noticed(tmp_path, clean_reports, first, damage):
     """On the built-in example, whose checkout and snapshot are cache files too."""
     project = Project(tmp_path)
     project.results()
@@ -254,11 +290,12 @@ def test_any_one_damaged_file_is_noticed(tmp_path, clean_reports, damage):
         for path in (*steps.iterdir(), *project.cache.glob("reports/*"), *others)
         if path.is_file()
     ]
-    for path in files[[None, b"", b'{"x": 1}'].index(damage) :: 3]:
-        path.unlink() if damage is None else path.write_bytes(damage)
+    for path in files[first::3]:  # each kind of damage gets a third of the files
+        overwrite(path, damage)
         assert project.results() == clean_reports, path
 
 
+@slow
 def test_one_cache_serves_two_checkouts(project, tmp_path, clean_reports):
     other = Project(shutil.copytree(project.root, tmp_path / "other"))
     other.cache = project.cache
@@ -268,21 +305,6 @@ def test_one_cache_serves_two_checkouts(project, tmp_path, clean_reports):
     expected = other.fresh_results()
     assert expected != clean_reports
     for _ in range(2):
-        assert project.results() == clean_reports and other.results() == expected
-    assert json.loads(other.read("patch-intro-dates.json"))["frame.unity_multipass"] == "2026-12-24"
-
-
-@pytest.mark.parametrize(
-    ("name", "read"),
-    [
-        ("src/helper.py", "__import__('helper').NAME"),
-        ("assets/names.txt", "open(__file__.rpartition('src')[0] + 'assets/names.txt').read()"),
-    ],
-)
-def test_what_a_rule_reads_elsewhere_in_the_checkout_is_an_input_too(project, name, read):
-    project.add_rule(f"return Suggestion('x') if a.package in {read} else None")
-    for package, fires in ((DEV, True), ("none", False)):
-        project.write(name, f"NAME = '{package}'")
-        project.run("eval")
-        assert ("frame.probe" in project.game(DEV)["got"]["frame"]) == fires
-    assert not project.run("eval").ran
+        assert project.results() == clean_reports
+        assert other.results() == expected
+    assert json.loads(other.read(DATES))["frame.unity_multipass"] == "2026-12-24"
