@@ -18,24 +18,29 @@ LINE = "error: the working folder no longer exists: change to one that does, and
     "command",
     [
         ["frameport-eval", "eval"],
-        ["eval-heuristics", "--snapshot", "a.json"],
-        ["doit", "-f", CLONE / "dodo.py"],
+        pytest.param(["eval-heuristics", "--snapshot", "a.json"], marks=slow),
+        pytest.param(["doit", "-f", CLONE / "dodo.py"], marks=slow),
     ],
     ids=lambda command: command[0],
 )
 def test_before_a_command(tmp_path, command):
-    (folder := tmp_path / "gone").mkdir()
+    folder = tmp_path / "gone"
+    folder.mkdir()
     words = ["sh", "-c", 'rmdir ../gone && exec "$@"', "sh", script(command[0]), *command[1:]]
     done = subprocess.run(words, cwd=folder, capture_output=True, text=True)
-    assert (done.returncode, done.stdout, done.stderr) == (2, "", f"{LINE}\n")
+    assert done.returncode == 2
+    assert done.stdout == ""
+    assert done.stderr == f"{LINE}\n"
 
 
+@slow
 def test_during_a_command(project):
     project.add_rule("return None")
-    done = project.spy(
-        "diff", after="suggest", then=f"import shutil; shutil.rmtree({str(project.root)!r})", code=2
-    )
-    assert done.problems == [LINE] and not done.stdout and not project.root.exists()
+    remove = f"import shutil; shutil.rmtree({str(project.root)!r})"
+    done = project.spy("diff", after="suggest", then=remove, code=2)
+    assert done.problems == [LINE]
+    assert not done.stdout
+    assert not project.root.exists()
 
 
 @slow
@@ -57,5 +62,6 @@ def test_under_watch(project, tmp_path, case):
     finally:
         if run.is_running():
             run.kill()
-    assert log.read_text().endswith(f"{LINE}\n") and "Traceback" not in log.read_text()
+    assert log.read_text().endswith(f"{LINE}\n")
+    assert "Traceback" not in log.read_text()
     assert not project.root.exists()
