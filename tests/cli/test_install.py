@@ -1,4 +1,4 @@
-"""An installed copy runs the example in an empty folder, and doit in a clone reads that clone's catalog."""
+"""An installed copy runs the example in an empty folder, and doit reads its own clone."""
 
 import os
 import shutil
@@ -9,9 +9,11 @@ from helpers import CLONE, SETTINGS_RULES, Project, call, copy_clone, git, scrip
 
 pytestmark = pytest.mark.slow
 
+SCRIPTS = "Scripts" if os.name == "nt" else "bin"
+
 
 def _assert_a_variable_is_an_input(program, project):
-    """Here the checkout runs with the tool's own interpreter, among whose libraries the tool is."""
+    """The checkout runs with the tool's own interpreter, among whose libraries the tool is."""
     project.replace(
         SETTINGS_RULES,
         '"libOVRPlugin.so" in a.libs',
@@ -25,15 +27,12 @@ def _assert_a_variable_is_an_input(program, project):
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_an_installed_copy_runs_the_example(tmp_path, source, clean_reports):
-    clone, environment, empty = (
-        copy_clone(tmp_path / "clone"),
-        tmp_path / "environment",
-        tmp_path / "empty",
-    )
+    clone = copy_clone(tmp_path / "clone")
+    environment = tmp_path / "environment"
+    empty = tmp_path / "empty"
     if source == "wheel":
-        call(
-            [script("uv"), "build", "--quiet", "--python", sys.executable], clone
-        )  # the wheel is built from the sdist
+        # The wheel is built from the sdist.
+        call([script("uv"), "build", "--quiet", "--python", sys.executable], clone)
         [package] = clone.glob("dist/*.whl")
     else:
         git(clone, "init", "-q")
@@ -44,27 +43,23 @@ def test_an_installed_copy_runs_the_example(tmp_path, source, clean_reports):
     shutil.rmtree(clone, ignore_errors=True)
 
     empty.mkdir()
-    [program] = (
-        found
-        for folder in ("bin", "Scripts")
-        if (found := shutil.which("frameport-eval", path=environment / folder))
-    )
+    program = shutil.which("frameport-eval", path=environment / SCRIPTS)
     for command in ("eval", "fit-report"):
         assert call([program, command], empty).on_example
     assert Project(empty).reports() == clean_reports
     call([program, "report"], empty)
     call([program, "example", "copy"], empty)
     _assert_a_variable_is_an_input(program, Project(empty / "copy"))
-    assert len(list(empty.glob("copy/catalog/games/*.yaml"))) == len(
-        list(CLONE.glob("catalog/games/*.yaml"))
-    )
+    recipes = list(CLONE.glob("catalog/games/*.yaml"))
+    assert len(list(empty.glob("copy/catalog/games/*.yaml"))) == len(recipes)
 
 
 def test_doit_reads_its_own_clones_catalog_under_an_installed_copy(tmp_path):
-    clone, environment = copy_clone(tmp_path / "clone"), tmp_path / "environment"
+    clone = copy_clone(tmp_path / "clone")
+    environment = tmp_path / "environment"
     call([script("uv"), "venv", "--python", sys.executable, environment], tmp_path)
     call([script("uv"), "pip", "install", "--python", environment, clone], tmp_path)
-    doit = shutil.which("doit", path=environment / ("Scripts" if os.name == "nt" else "bin"))
+    doit = shutil.which("doit", path=environment / SCRIPTS)
     project = Project(clone)
     project.cache = clone / "cache"
 
@@ -77,10 +72,7 @@ def test_doit_reads_its_own_clones_catalog_under_an_installed_copy(tmp_path):
     call([doit, "example", "dir=../copy"], clone)
     assert len(list(tmp_path.glob("copy/catalog/games/*.yaml"))) == recipes - 9
 
-    project.write(
-        "frameport_eval/__init__.py", project.read("frameport_eval/__init__.py") + "# edited\n"
-    )
-    assert (
-        "this installed copy of frameport-eval runs, and its code differs"
-        in call([doit, "eval"], clone).stderr
-    )
+    name = "frameport_eval/__init__.py"
+    project.write(name, project.read(name) + "# edited\n")
+    said = call([doit, "eval"], clone).stderr
+    assert "this installed copy of frameport-eval runs, and its code differs" in said
