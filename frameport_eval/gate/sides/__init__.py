@@ -1,1 +1,1 @@
-"""Making the sides of a comparison: the code, recipes and analyses of the work tree or of a commit."""
+"""Making a comparison's sides: the code, recipes and analyses of the work tree or a commit."""

@@ -11,21 +11,29 @@ from .model import AnalysisChange
 def analysis_changes(
     old: Mapping[str, Analysis], new: Mapping[str, Analysis]
 ) -> dict[str, AnalysisChange]:
-    found: dict[str, AnalysisChange] = {}
+    """Return, by package, each analysis that is new, gone or different."""
+    changes: dict[str, AnalysisChange] = {}
     for package in sorted(old.keys() | new.keys()):
-        if package not in old or package not in new:
-            found[package] = {"change": "new" if package in new else "gone", "facts": []}
-        elif old[package] != new[package] and (
-            facts := _differing_facts(old[package], new[package])
-        ):
-            found[package] = {"change": "different", "facts": facts}
-    return found
+        if package not in old:
+            changes[package] = {"change": "new", "facts": []}
+        elif package not in new:
+            changes[package] = {"change": "gone", "facts": []}
+        elif facts := _differing_facts(old[package], new[package]):
+            changes[package] = {"change": "different", "facts": facts}
+    return changes
 
 
 def _differing_facts(old: Analysis, new: Analysis) -> list[str]:
-    """List the facts that differ. They are compared as text, since NaN equals nothing."""
-    was, now = (
-        {k: json.dumps(v, sort_keys=True) for k, v in flat_facts(one).items()} for one in (old, new)
-    )
-    differing = (fact for fact in was.keys() | now.keys() if was.get(fact) != now.get(fact))
-    return sorted(fact.encode("utf-8", "replace").decode() for fact in differing)
+    """List the names of the facts that differ."""
+    if old == new:
+        return []
+    before = _facts_as_json(old)
+    after = _facts_as_json(new)
+    names = [name for name in before.keys() | after.keys() if before.get(name) != after.get(name)]
+    return sorted(name.encode("utf-8", "replace").decode() for name in names)
+
+
+def _facts_as_json(analysis: Analysis) -> dict[str, str]:
+    """Return each fact as text. Values cannot be compared, since NaN does not equal itself."""
+    facts = flat_facts(analysis)
+    return {name: json.dumps(value, sort_keys=True) for name, value in facts.items()}

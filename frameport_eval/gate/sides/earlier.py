@@ -1,4 +1,8 @@
-"""The earlier side. What it cannot run or build is taken from an ancestor, so a fix hides nothing."""
+"""Making the earlier side of a comparison.
+
+What it cannot run or build is taken from an ancestor. Otherwise a commit that repairs the code or
+a recipe would have nothing to be compared with, and could hide any other change.
+"""
 
 from collections.abc import Collection, Iterator
 from pathlib import Path
@@ -18,17 +22,21 @@ from .side import make_side, missing_side
 from .sources import CommitSource
 from .spans import Folder
 
-ANCESTORS = 20  # that are tried for a side that cannot run, or for a game that it cannot build
+# How many are tried for a side that cannot run, or for a game that it cannot build.
+MAX_ANCESTORS = 20
 
 
 def side_at(job: Job, commit: str, only: Collection[str] | None = None) -> Side:
-    """Return the side of a commit that is neither of a comparison's own two."""
+    """Make the side of a third commit, such as an ancestor. `only` limits it to some games."""
     with job.get(COMMITS).at(commit, Folder.OTHER) as past:
         return make_side(job, CommitSource(job, past), only)
 
 
 def earlier_side(job: Job, source: CommitSource, start: Commit) -> Side:
-    """Return the side of a commit, or of its nearest ancestor that can run."""
+    """Make the side of `start`, or of its nearest ancestor that can run.
+
+    The side is empty if no commit of the whole history can run.
+    """
     passed_over: list[str] = []
     for commit in _with_ancestors(job, start):
         try:
@@ -43,83 +51,100 @@ def earlier_side(job: Job, source: CommitSource, start: Commit) -> Side:
         if side.builds.unknown:
             side.builds.unknown = f"at {commit['commit'][:8]} {side.builds.unknown}"
         return side
-    if len(passed_over) > ANCESTORS:
-        hint = f"nor can the {ANCESTORS} before it; choose another revision"
-        raise error("cannot-run", f"the revision {passed_over[0]}", hint)
+
+    cause = f"the revision {passed_over[0]}"
+    if len(passed_over) > MAX_ANCESTORS:
+        hint = f"nor can the {MAX_ANCESTORS} before it; choose another revision"
+        raise error("cannot-run", cause, hint)
     if commit["commit"] in job.get(REPOSITORY).boundary:
-        hint = f"to try the commits before it, {UNSHALLOW}"
-        raise error("cannot-run", f"the revision {passed_over[0]}", hint)
+        raise error("cannot-run", cause, f"to try the commits before it, {UNSHALLOW}")
     return Side(passed_over=passed_over)
 
 
 def _with_ancestors(job: Job, start: Commit) -> Iterator[Commit]:
+    """Yield a commit and then its first parents. git is asked only once those are needed."""
     yield start
     git = Git(job.settings.checkout)
-    yield from git.commits("--first-parent", "--skip=1", f"-{ANCESTORS}", start["commit"], "--")
-
-
-def broken_games(side: Side) -> set[str]:
-    """Return the games whose build crashes, or whose recipe cannot be loaded."""
-    found = {name.removesuffix(".yaml") for name in side.catalog.unreadable}
-    for package, build in (side.builds.games | side.builds.sketches).items():
-        is_skipped = package in side.catalog.recipes and not build["has_recipe"]
-        if build["crash"] or is_skipped:
-            found.add(package)
-    return found
+    yield from git.commits("--first-parent", "--skip=1", f"-{MAX_ANCESTORS}", start["commit"], "--")
 
 
 def use_last_builds(job: Job, side: Side, later: Side) -> None:
-    """Give each game that only the `later` side can build its last build and recipe."""
-    wanted = broken_games(side) - broken_games(later)
+    """Give each game that only the `later` side can build its last working build and recipe."""
+    wanted = _broken_games(side) - _broken_games(later)
     side.last_builds = dict.fromkeys(sorted(wanted))
-    if not (wanted and side.commit):
+    if not wanted or not side.commit:
         return
-    catalog = side.catalog
-    paths = [str(job.settings.checkout / "src")]
-    if side.has_own_catalog and catalog.folder:
-        paths += [f"{catalog.folder}/{catalog.names.get(p, f'{p}.yaml')}" for p in sorted(wanted)]
     git = Git(Path(job.get(REPOSITORY).top))
-    for change in git.commits(
-        "--first-parent", f"-{ANCESTORS}", side.commit["commit"], "--", *paths
-    ):
+    paths = [str(job.settings.checkout / "src"), *_recipe_paths(side, wanted)]
+    newest = side.commit["commit"]
+    for change in git.commits("--first-parent", f"-{MAX_ANCESTORS}", newest, "--", *paths):
         parent = git.resolve(f"{change['commit']}^")
-        if not (wanted and parent):
+        if not wanted or not parent:
             return
         try:
             ancestor = side_at(job, parent, only=wanted)
         except (CannotRunError, UnavailableError):
             continue
-        for package in wanted - broken_games(ancestor):
+        for package in wanted - _broken_games(ancestor):
             wanted.remove(package)
-            _take_over(package, ancestor, parent, side)
+            _copy_build(package, ancestor, parent, side)
 
 
-def _take_over(package: str, ancestor: Side, commit: str, side: Side) -> None:
+def _broken_games(side: Side) -> set[str]:
+    """Return the games whose build crashes, or whose recipe cannot be loaded."""
+    broken = {name.removesuffix(".yaml") for name in side.catalog.unreadable}
+    for package, build in (side.builds.games | side.builds.sketches).items():
+        is_skipped = package in side.catalog.recipes and not build["has_recipe"]
+        if build["crash"] or is_skipped:
+            broken.add(package)
+    return broken
+
+
+def _recipe_paths(side: Side, packages: Collection[str]) -> list[str]:
+    """List where git keeps these games' recipes, if it keeps the catalog."""
+    catalog = side.catalog
+    if not side.has_own_catalog or not catalog.folder:
+        return []
+    names = [catalog.names.get(package, f"{package}.yaml") for package in sorted(packages)]
+    return [f"{catalog.folder}/{name}" for name in names]
+
+
+def _copy_build(package: str, ancestor: Side, commit: str, side: Side) -> None:
     """Put an ancestor's build and recipe of a game in place of the side's own.
 
-    Nothing is taken if one of the two was built on an analysis, and the other on a sketch.
+    Nothing is copied if one of the two was built on an analysis, and the other on a sketch.
     """
     build = ancestor.builds.by_package().get(package)
     is_analysed = package in side.builds.games
-    if not build or is_analysed != (package in ancestor.builds.games):
+    was_analysed = package in ancestor.builds.games
+    if not build or is_analysed != was_analysed:
         return
     builds = side.builds.games if is_analysed else side.builds.sketches
     builds[package] = build
-    other_recipe = side.has_own_catalog and _take_recipe(package, ancestor.catalog, side.catalog)
+    other_recipe = False
+    if side.has_own_catalog:
+        other_recipe = _recipe_text(package, side.catalog) != _recipe_text(
+            package, ancestor.catalog
+        )
+        _copy_recipe(package, ancestor.catalog, side.catalog)
     side.last_builds[package] = LastBuild(commit, other_recipe)
 
 
-def _take_recipe(package: str, source: SideCatalog, target: SideCatalog) -> bool:
-    """Give one catalog another's recipe for a game, or none. Return whether that changed it."""
-    replaced = target.text(package) if package in target.names else None
-    target.files.pop(target.names.pop(package, f"{package}.yaml"), None)
+def _recipe_text(package: str, catalog: SideCatalog) -> bytes | None:
+    return catalog.text(package) if package in catalog.names else None
+
+
+def _copy_recipe(package: str, source: SideCatalog, target: SideCatalog) -> None:
+    """Replace a game's recipe in `target` with that of `source`. If that has none, delete it."""
+    old_name = target.names.pop(package, f"{package}.yaml")
+    target.files.pop(old_name, None)
     target.recipes.pop(package, None)
     target.keys.pop(package, None)
     if package not in source.names:
-        return replaced is not None
-    target.names[package] = source.names[package]
-    target.files[source.names[package]] = source.text(package)
-    target.parsed[source.names[package]] = source.parsed[source.names[package]]
+        return
+    name = source.names[package]
+    target.names[package] = name
+    target.files[name] = source.text(package)
+    target.parsed[name] = source.parsed[name]
     target.recipes[package] = source.recipes[package]
     target.keys[package] = source.keys[package]
-    return replaced != source.text(package)

@@ -34,24 +34,24 @@ from .side import engine_problems, input_problems, make_side, missing_side, side
 from .sources import WORK_TREE, CommitSource, Source, WorkTreeSource
 from .spans import Folder
 
-JUDGED_SIDE = needs(COMMIT_DATES)
+JUDGED_SIDE = needs(COMMIT_DATES)  # what a later side needs if it is a commit
 BEFORE_WORK_TREE_SIDE = ("_whole-checkout", "_crosscheck")  # for a task's `after`
 
 
-def _left_out(session: Session) -> list[str]:
-    settings = session.settings
-    return repository.left_out(
-        session.computed(GIT_STATE), (settings.checkout / "src", settings.catalog)
-    )
+def _absent_files(session: Session) -> list[str]:
+    """List the source files and recipes that a sparse checkout leaves out."""
+    folders = (session.settings.checkout / "src", session.settings.catalog)
+    return repository.left_out(session.computed(GIT_STATE), folders)
 
 
 def _absent_artifacts(session: Session) -> list[str]:
+    """List the files of `artifacts/` that a sparse checkout leaves out."""
     state = session.computed(GIT_STATE)
     paths = repository.left_out(state, [session.settings.checkout / ARTIFACTS])
     return [path.removeprefix(state.prefix) for path in paths]
 
 
-_LEFT_OUT = ComputedInput("the sparse checkout", _left_out)
+_ABSENT_FILES = ComputedInput("the sparse checkout", _absent_files)
 _ABSENT_ARTIFACTS = ComputedInput("the sparse checkout's artifacts", _absent_artifacts)
 WORK_TREE_SIDE = needs(WORK_TREE, CALENDAR, INTRO_DATES, _ABSENT_ARTIFACTS)
 
@@ -59,12 +59,12 @@ WORK_TREE_SIDE = needs(WORK_TREE, CALENDAR, INTRO_DATES, _ABSENT_ARTIFACTS)
 def task_whole_checkout(settings: Settings) -> TaskSpec:
     """check that a sparse checkout leaves out nothing to compare"""
     return task(
-        "_whole-checkout", _require_whole_checkout, CHECKOUT, _LEFT_OUT, despite_errors=True
+        "_whole-checkout", _require_whole_checkout, CHECKOUT, _ABSENT_FILES, despite_errors=True
     )
 
 
 def _require_whole_checkout(job: Job) -> None:
-    if missing := job.get(_LEFT_OUT):
+    if missing := job.get(_ABSENT_FILES):
         files = count(len(missing), "file")
         cause = f"the checkout is sparse, and leaves out {files} to compare, such as {missing[0]}"
         hint = "run git sparse-checkout add with its folder, or judge a commit with --head"
@@ -73,6 +73,7 @@ def _require_whole_checkout(job: Job) -> None:
 
 @contextmanager
 def later_source(job: Job, head: Commit | None) -> Iterator[Source]:
+    """Open the commit `head`, or the work tree if there is none."""
     if not head:
         yield WorkTreeSource(job)
         return
@@ -81,17 +82,21 @@ def later_source(job: Job, head: Commit | None) -> Iterator[Source]:
 
 
 def later_side(job: Job, source: Source, head: Commit | None, with_lint: bool) -> Side:
-    """Make the later side, without its dates. Its problems become the task's own.
+    """Make the later side, without its dates, and add its problems to the job's.
 
     A commit is always linted, since no other task has looked at its files.
     """
-    if not head:
-        side = make_side(job, source)
-        side.absent_artifacts = job.get(_ABSENT_ARTIFACTS)
-        job.problems += side.warnings
-        if with_lint:
-            job.problems += engine_problems(source)
-        return side
+    if head:
+        return _commit_side(job, source, head)
+    side = make_side(job, source)
+    side.absent_artifacts = job.get(_ABSENT_ARTIFACTS)
+    job.problems += side.warnings
+    if with_lint:
+        job.problems += engine_problems(source)
+    return side
+
+
+def _commit_side(job: Job, source: Source, head: Commit) -> Side:
     try:
         _raise_errors(input_problems(source))
         side = make_side(job, source)
@@ -116,5 +121,6 @@ def add_dates(job: Job, side: Side) -> None:
 
 
 def _raise_errors(problems: list[Problem]) -> None:
+    """If any problem is an error, raise them all as faults of the commit."""
     if has_errors(problems):
         raise EvalError(*(problem._replace(in_checkout=True) for problem in problems))

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypedDict
 
 from frameport_eval.builds.changes import ALT
-from frameport_eval.builds.model import Build, Builds
+from frameport_eval.builds.model import Build, Builds, sketch
 from frameport_eval.core.errors import Problem
 from frameport_eval.core.records import (
     Analysis,
@@ -25,7 +25,9 @@ from frameport_eval.score.model import Calendar
 
 @dataclass
 class SideCatalog:
-    recipes: dict[str, Recipe] = field(default_factory=dict)
+    """A side's recipes, both parsed and as files."""
+
+    recipes: dict[str, Recipe] = field(default_factory=dict)  # by package
     files: Texts = field(default_factory=dict)  # by file name
     parsed: dict[str, RecipeFile] = field(default_factory=dict)  # by file name
     names: dict[str, str] = field(default_factory=dict)  # package -> its file's name
@@ -40,7 +42,9 @@ class SideCatalog:
 
 @dataclass
 class SideAnalyses:
-    # A snapshot that git keeps, dumps, any other file, or nothing.
+    """A side's analyses, and where they come from."""
+
+    # "commit" is a snapshot that git keeps, and "file" is any other snapshot.
     origin: Literal["commit", "dumps", "file", "none"] = "none"
     by_package: dict[str, Analysis] = field(default_factory=dict)
     games: dict[str, Game] = field(default_factory=dict)
@@ -57,9 +61,12 @@ class LastBuild(NamedTuple):
 
 @dataclass
 class Side:
-    """With no arguments, it is the empty side that comes before a first commit."""
+    """The inputs of the work tree or a commit, and all that its code makes of them.
 
-    commit: Commit | None = None  # None for the work tree too
+    With no arguments, it is the empty side that comes before a first commit.
+    """
+
+    commit: Commit | None = None  # None for the work tree and for the empty side
     registry: Registry = field(default_factory=dict)
     suggestions: dict[str, Suggestion] = field(default_factory=dict)
     # A patch that is no default -> the games that its rule fires for.
@@ -74,11 +81,11 @@ class Side:
     # The calendar's dates, and any that are stored for patches which are gone.
     dates: dict[str, str | None] = field(default_factory=dict)
     warnings: list[Problem] = field(default_factory=list)  # about its code as a whole
-    allow: list[str] = field(default_factory=list)
+    allow: list[str] = field(default_factory=list)  # the setting of that name
     # The games that only the later side can build. None if no ancestor could either.
     last_builds: dict[str, LastBuild | None] = field(default_factory=dict)
     passed_over: list[str] = field(default_factory=list)  # why each later commit cannot run
-    missing: str = ""  # why nothing of it could be had
+    missing: str = ""  # why the commit's files are not available, if they are not
 
     @property
     def rules(self) -> Rules:
@@ -88,8 +95,16 @@ class Side:
     def is_empty(self) -> bool:
         return self.code is None
 
+    def analysis_or_sketch(self, package: str) -> Analysis:
+        """Return what a game is built on."""
+        if package in self.analyses.by_package:
+            return self.analyses.by_package[package]
+        return sketch(self.catalog.recipes[package])
+
 
 class AnalysisChange(TypedDict):
+    """How one game's analysis differs between two sides."""
+
     change: Literal["new", "gone", "different"]
     facts: list[str]  # those that differ
 

@@ -1,4 +1,4 @@
-"""The files of a side's recipes: which are edited, and their texts with parts changed."""
+"""The files of a side's recipes: finding those that were edited, and rewriting them."""
 
 import os
 from collections.abc import Collection
@@ -15,14 +15,15 @@ from .model import Side, SideCatalog
 def side_catalog(loaded: Catalog, files: Texts, folder: str | None) -> SideCatalog:
     """Return a catalog as a side holds it. `folder` counts from the repository's top."""
     names = names_by_package(loaded.files)
-    broken = [one.file for one in loaded.problems if one.level == "error" and one.line]
+    errors = [problem for problem in loaded.problems if problem.level == "error"]
+    unreadable = {readable(os.path.basename(error.file)) for error in errors if error.line}
     return SideCatalog(
         recipes=dict(loaded.recipes),
         files=dict(files),
         parsed=dict(loaded.files),
         names=names,
         keys={package: loaded.files[name]["keys"] for package, name in names.items()},
-        unreadable=sorted({readable(os.path.basename(path)) for path in broken}),
+        unreadable=sorted(unreadable),
         folder=folder,
     )
 
@@ -37,6 +38,7 @@ def edited_packages(earlier: Side, later: Side) -> list[str]:
     for package in old.names.keys() & new.names.keys():
         if old.names[package] != new.names[package] or old.text(package) != new.text(package):
             edited.add(package)
+    # Such a game is compared with an ancestor's recipe, which has been edited since.
     for package, last in earlier.last_builds.items():
         if last and last.other_recipe and package in new.names:
             edited.add(package)
@@ -44,14 +46,20 @@ def edited_packages(earlier: Side, later: Side) -> list[str]:
 
 
 def renamed_packages(old: SideCatalog, new: SideCatalog) -> dict[str, str]:
-    """Map each added recipe to a deleted one with the same title and platform, if there is one."""
+    """Map each added recipe to a deleted one with the same title and platform, if any."""
+    deleted = {}
+    for package in sorted(old.recipes.keys() - new.recipes.keys()):
+        deleted[_title_and_platform(old.recipes[package])] = package
+    renamed = {}
+    for package in sorted(new.recipes.keys() - old.recipes.keys()):
+        game = _title_and_platform(new.recipes[package])
+        if game in deleted:
+            renamed[package] = deleted[game]
+    return renamed
 
-    def identity(recipe: Recipe) -> tuple[str, bool]:
-        return recipe["title"].strip().casefold(), recipe["pc"]
 
-    deleted = {identity(old.recipes[p]): p for p in sorted(old.recipes.keys() - new.recipes.keys())}
-    added = {p: identity(new.recipes[p]) for p in sorted(new.recipes.keys() - old.recipes.keys())}
-    return {package: deleted[title] for package, title in added.items() if title in deleted}
+def _title_and_platform(recipe: Recipe) -> tuple[str, bool]:
+    return recipe["title"].strip().casefold(), recipe["pc"]
 
 
 def recipe_path(catalog: SideCatalog, package: str, top: str, outside: Path) -> str:
@@ -71,11 +79,12 @@ def rewritten(text: bytes, without: Collection[str], package: str | None = None)
 
     with suppress(RecursionError, *CONSTRUCTOR_ERRORS):
         recipe = yaml.safe_load(text)
-        for key, held in recipe.items():
-            if isinstance(held, list):
-                recipe[key] = [item for item in held if str(item) not in without]
-            elif key == "adapter" and isinstance(held, dict):
-                recipe[key] = {k: v for k, v in held.items() if f"adapter.{k}" not in without}
+        for key, value in recipe.items():
+            if isinstance(value, list):
+                recipe[key] = [item for item in value if str(item) not in without]
+            elif key == "adapter" and isinstance(value, dict):
+                kept = [name for name in value if f"adapter.{name}" not in without]
+                recipe[key] = {name: value[name] for name in kept}
         if package:
             recipe["package"] = package
         return yaml.safe_dump(recipe, sort_keys=False).encode()

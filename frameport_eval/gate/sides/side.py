@@ -1,6 +1,6 @@
 """Making a side, in one way for the work tree and for commits."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
 from frameport_eval.builds import questions
@@ -11,7 +11,7 @@ from frameport_eval.core.graph.common_inputs import REPOSITORY
 from frameport_eval.core.graph.declare import Job
 from frameport_eval.core.inputs import crosscheck
 from frameport_eval.core.inputs.catalog import names_by_package
-from frameport_eval.core.records import Commit, EngineInfo, Registry, Suggestion
+from frameport_eval.core.records import Commit, EngineInfo, Reasons, Registry, Suggestion
 from frameport_eval.lint.tasks import LintInputs, lint_problems
 from frameport_eval.reach.checkout import checkout_code
 from frameport_eval.reach.model import CheckoutCode
@@ -33,7 +33,7 @@ class _Answers(NamedTuple):
 
 
 def unanswered_side(job: Job, source: Source) -> Side:
-    """Return a side with only its recipes and analyses."""
+    """Return a side with only its recipes and analyses. None of its code is run."""
     inputs = source.inputs
     top = job.get(REPOSITORY).top
     folder = None
@@ -48,7 +48,7 @@ def unanswered_side(job: Job, source: Source) -> Side:
 
 
 def make_side(job: Job, source: Source, only: Collection[str] | None = None) -> Side:
-    """Ask a source's code about all its games, or about `only` some."""
+    """Make a side, by asking its code about all its games, or about `only` some."""
     side = unanswered_side(job, source)
     question = "answers" if only is None else f"answers for {sorted(only)}"
     answers = source.remember(question, lambda: _ask(job, source, only))
@@ -62,13 +62,14 @@ def make_side(job: Job, source: Source, only: Collection[str] | None = None) -> 
 
 
 def missing_side(job: Job, commit: Commit, failure: EvalError) -> Side:
-    """Return the side of a commit whose files cannot be had."""
+    """Return the side of a commit whose files are not available. The next run tries again."""
     job.transient = True
     problem = failure.problems[0]
     return Side(commit, missing=f"{problem.cause}; {problem.hint}")
 
 
 def _ask(job: Job, source: Source, only: Collection[str] | None) -> _Answers:
+    """Run a side's code on its inputs."""
     analyses = source.inputs.analyses.by_package
     recipes = source.inputs.loaded.recipes
     if only is not None:
@@ -78,13 +79,26 @@ def _ask(job: Job, source: Source, only: Collection[str] | None) -> _Answers:
     registry = rules.registry(engine)
     suggestions, reasons = rules.suggest(engine, analyses)
     builds = questions.all_builds(engine, analyses, source.inputs.texts, recipes)
-    firing: dict[str, list[str]] = {}
-    for package, suggestion in suggestions.items():
-        for patch in dict.fromkeys([*reasons[package]["fits"], *suggestion["got"]["alt"]]):
-            firing.setdefault(patch, []).append(package)
     return _Answers(
-        registry, suggestions, firing, builds, checkout_code(job, engine), engine.warnings()
+        registry=registry,
+        suggestions=suggestions,
+        firing=_games_by_fired_rule(suggestions, reasons),
+        builds=builds,
+        code=checkout_code(job, engine),
+        warnings=engine.warnings(),
     )
+
+
+def _games_by_fired_rule(
+    suggestions: Mapping[str, Suggestion], reasons: Mapping[str, Reasons]
+) -> dict[str, list[str]]:
+    """Map each patch to the games that its rule picks it for, if only for the alternate build."""
+    games: dict[str, list[str]] = {}
+    for package, suggestion in suggestions.items():
+        picked = [*reasons[package]["fits"], *suggestion["got"]["alt"]]
+        for patch in dict.fromkeys(picked):
+            games.setdefault(patch, []).append(package)
+    return games
 
 
 def input_problems(source: Source) -> list[Problem]:
@@ -94,9 +108,10 @@ def input_problems(source: Source) -> list[Problem]:
 
 def side_problems(source: Source, commit: Commit) -> list[Problem]:
     """Return what `lint` would say of a commit."""
-    found = input_problems(source)
-    found += source.remember("lint", lambda: list(engine_problems(source)))
-    return [*found, *_date_problems(source, commit["date"])]
+    problems = input_problems(source)
+    problems += source.remember("lint", lambda: list(engine_problems(source)))
+    problems += _date_problems(source, commit["date"])
+    return problems
 
 
 def engine_problems(source: Source) -> Iterator[Problem]:
@@ -105,19 +120,17 @@ def engine_problems(source: Source) -> Iterator[Problem]:
     files = inputs.loaded.files
     engine = source.engine
     registry = rules.registry(engine)
-    facts = EngineInfo(recipe_keys=engine.call("rules.recipe_keys"), analysis_version=None)
-    yield from crosscheck.check_recipes(
-        inputs.folder, files, registry, facts, inputs.analyses.games
-    )
-    given = LintInputs(inputs.folder, files, inputs.texts, registry, facts)
-    yield from lint_problems(engine, given, lambda: inputs.analyses.by_package)
+    info = EngineInfo(recipe_keys=engine.call("rules.recipe_keys"), analysis_version=None)
+    games = inputs.analyses.games
+    yield from crosscheck.check_recipes(inputs.folder, files, registry, info, games)
+    lint_inputs = LintInputs(inputs.folder, files, inputs.texts, registry, info)
+    yield from lint_problems(engine, lint_inputs, lambda: inputs.analyses.by_package)
 
 
 def _date_problems(source: Source, day: str) -> Iterator[Problem]:
     """Check a commit's dates. Its own day stands for today, so its verdict never changes."""
     loaded = source.inputs.loaded
     for package, name in names_by_package(loaded.files).items():
-        for problem in crosscheck.check_dates(
-            loaded.recipes[package], loaded.files[name]["keys"], day, day
-        ):
+        keys = loaded.files[name]["keys"]
+        for problem in crosscheck.check_dates(loaded.recipes[package], keys, day, day):
             yield problem._replace(file=str(source.inputs.folder / name))

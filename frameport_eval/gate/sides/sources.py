@@ -54,7 +54,7 @@ def _command_line_settings(session: Session) -> list[str]:
 
 
 def _outside_catalog(session: Session) -> dict[str, bytes]:
-    """Return the recipes at `HEAD` of the catalog's own repository, if that is not the checkout's."""
+    """Return the recipes at `HEAD` of the catalog's repository, if that is not the checkout's."""
     folder = session.settings.catalog
     top = session.computed(REPOSITORY).top
     if not top or folder.is_relative_to(top):
@@ -69,6 +69,7 @@ def _outside_catalog(session: Session) -> dict[str, bytes]:
 
 
 def _outside_refs(session: Session) -> Iterator[str]:
+    """Yield the files that change with a commit in the catalog's own repository."""
     if not session.settings.catalog.is_relative_to(session.settings.checkout):
         yield from repository.ref_files(session.settings.catalog)
 
@@ -104,14 +105,18 @@ class WorkTreeSource:
     """The work tree. It needs `WORK_TREE`."""
 
     def __init__(self, job: Job) -> None:
-        self._job = job
         settings = job.settings
         analyses = SideAnalyses(by_package=frozen_analyses(job), games=job.load(GAMES))
         analyses.are_public = settings.public_analyses
-        if settings.dumps or settings.snapshot:
-            analyses.origin = "dumps" if settings.dumps else "file"
+        if settings.dumps:
+            analyses.origin = "dumps"
+        elif settings.snapshot:
+            analyses.origin = "file"
         loaded = catalog.Catalog(job.load(RECIPES), job.load(RECIPE_FILES), [])
-        self.inputs = SideInputs(settings.catalog, loaded, recipe_texts(job), False, analyses)
+        texts = recipe_texts(job)
+        self.inputs = SideInputs(
+            settings.catalog, loaded, texts, is_shared=False, analyses=analyses
+        )
         self.engine = job.get(ENGINE)
 
     def remember(self, question: str, compute: Callable[[], T]) -> T:
@@ -141,34 +146,36 @@ class CommitSource:
 
     @cached_property
     def _context(self) -> str:
-        """Return all that decides a commit's inputs, beside its own files."""
+        """Return a digest of all that decides a commit's inputs, beside its own files."""
         job = self._job
         settings = job.settings
-        places = (settings.checkout, settings.catalog, settings.snapshot, settings.file)
+        paths = (settings.checkout, settings.catalog, settings.snapshot, settings.file)
         apks = job.get(APKS) if settings.dumps else None
-        typed = job.get(COMMAND_LINE_SETTINGS)
-        return digest(
-            ascii((places, settings.public_analyses, typed, apks, self._outside)).encode()
-        )
+        overruled = job.get(COMMAND_LINE_SETTINGS)
+        context = (paths, settings.public_analyses, overruled, apks, self._outside_recipes)
+        return digest(ascii(context).encode())
 
     @property
-    def _outside(self) -> dict[str, bytes]:
+    def _outside_recipes(self) -> dict[str, bytes]:
+        """Return the earlier side's recipes, if the catalog has a repository of its own."""
         return self._job.get(_OUTSIDE_CATALOG) if self._is_earlier else {}
 
+    def _is_overruled(self, setting: str) -> bool:
+        """Whether the command line takes the place of the commit's own value for a setting."""
+        return setting in self._job.get(COMMAND_LINE_SETTINGS)
+
     def _load_inputs(self) -> SideInputs:
-        job = self._job
         self.past.require_source()
         stored = self._stored_settings()
-        recipes = self._recipes(stored or {})
-        digests = {
-            path: digest(data) if isinstance(data, bytes) else ""
-            for path, data in recipes.contents.items()
-        }
-        loaded = parse_catalog(job, recipes.folder, digests, recipes.read)
-        analyses, problems = self._analyses(stored or {})
         allow = None
-        if stored is not None and "allow" not in job.get(COMMAND_LINE_SETTINGS):
+        if stored is None:
+            stored = {}
+        elif not self._is_overruled("allow"):
             allow = stored.get("allow", ())
+
+        recipes = self._find_recipes(stored)
+        loaded = parse_catalog(self._job, recipes.folder, _digests(recipes), recipes.read)
+        analyses, problems = self._load_analyses(stored)
         return SideInputs(
             recipes.folder, loaded, recipes.texts, recipes.is_shared, analyses, problems, allow
         )
@@ -176,68 +183,84 @@ class CommitSource:
     def _stored_settings(self) -> dict[str, Any] | None:
         """Load the commit's settings file, if it has one."""
         file = self._job.settings.file
-        data = read_optional(self.past.locate(file), 1) if self.past.holds(file) else None
+        if not self.past.holds(file):
+            return None
+        data = read_optional(self.past.locate(file), 1)
+        if data is None:
+            return None
         try:
-            return None if data is None else stored_values(data, file)
+            return stored_values(data, file)
         except EvalError as failure:
             raise self._cannot_run(failure) from None
 
-    def _recipes(self, stored: dict[str, Any]) -> RecipeFolder:
+    def _find_recipes(self, stored: dict[str, Any]) -> RecipeFolder:
+        """Find the catalog where the commit's settings put it, or else where this run's do."""
         settings = self._job.settings
-        if self._outside:
-            return RecipeFolder(settings.catalog, dict(self._outside))
-        folders = [
-            stored.get("catalog", settings.checkout / project.CATALOG_FOLDER),
-            settings.catalog,
-        ]
-        if "catalog" in self._job.get(COMMAND_LINE_SETTINGS):
-            folders.reverse()
-        return find_recipes(self._job, self.past, folders)
+        if self._outside_recipes:
+            return RecipeFolder(settings.catalog, dict(self._outside_recipes))
+        own = stored.get("catalog", settings.checkout / project.CATALOG_FOLDER)
+        if self._is_overruled("catalog"):
+            return find_recipes(self._job, self.past, [settings.catalog, own])
+        return find_recipes(self._job, self.past, [own, settings.catalog])
 
-    def _analyses(self, stored: dict[str, Any]) -> tuple[SideAnalyses, list[Problem]]:
-        """Load the analyses: from a snapshot that the commit holds, the dumps, or the user's file."""
+    def _load_analyses(self, stored: dict[str, Any]) -> tuple[SideAnalyses, list[Problem]]:
+        """Load a snapshot that the commit holds, else the dumps, else the user's snapshot."""
         job = self._job
         settings = job.settings
-        is_overruled = {"snapshot", "dumps"}.intersection(job.get(COMMAND_LINE_SETTINGS))
-        own = None if is_overruled else stored.get("snapshot")
+        own = stored.get("snapshot")
+        if self._is_overruled("snapshot") or self._is_overruled("dumps"):
+            own = None
         chosen = None if settings.public_analyses else settings.snapshot
         public = None if chosen or settings.dumps else settings.checkout / project.PUBLIC_ANALYSES
-        for file in filter(None, (own, chosen, public)):
-            if self.past.holds(file):
-                analyses = SideAnalyses(
-                    "commit", file=file.relative_to(job.get(REPOSITORY).top).as_posix()
-                )
-                analyses.are_public = file == public and not own
-                return _filled(analyses, self._committed_snapshot(file))
-        if settings.dumps:
-            return _filled(SideAnalyses("dumps"), analyse_at(job, self.past))
-        if chosen:
-            return _filled(SideAnalyses("file"), self._users_snapshot(chosen))
-        return SideAnalyses(), []
+
+        if file := self._first_held(own, chosen, public):
+            from_top = file.relative_to(job.get(REPOSITORY).top).as_posix()
+            analyses = SideAnalyses("commit", file=from_top, are_public=file == public and not own)
+            loaded = self._committed_snapshot(file)
+        elif settings.dumps:
+            analyses = SideAnalyses("dumps")
+            loaded = analyse_at(job, self.past)
+        elif chosen:
+            analyses = SideAnalyses("file")
+            loaded = self._users_snapshot(chosen)
+        else:
+            return SideAnalyses(), []
+        analyses.by_package = json.loads(frozen(loaded.rows))
+        analyses.games = snapshot.games(loaded.rows)
+        return analyses, loaded.problems
+
+    def _first_held(self, *files: Path | None) -> Path | None:
+        """Return the first of these files that the commit holds."""
+        for file in files:
+            if file and self.past.holds(file):
+                return file
+        return None
 
     def _committed_snapshot(self, file: Path) -> snapshot.Snapshot:
+        """Load the commit's copy of a snapshot. If that has errors, the commit cannot run."""
         located = self.past.locate(file)
         try:
-            found = snapshot.load(file, lambda: read_limited(located, snapshot.MEGABYTES))
-            if has_errors(found.problems):
-                raise EvalError(*(one for one in found.problems if one.level == "error"))
+            loaded = snapshot.load(file, lambda: read_limited(located, snapshot.MEGABYTES))
+            if errors := [problem for problem in loaded.problems if problem.level == "error"]:
+                raise EvalError(*errors)
         except EvalError as failure:
             raise self._cannot_run(failure) from None
-        return found
+        return loaded
 
     def _users_snapshot(self, file: Path) -> snapshot.Snapshot:
-        job = self._job
+        """Load a snapshot that the commit does not hold."""
         # Only a judged commit is the first to read it in a run, and so may wait for its writer.
         may_wait = not self._is_earlier
-        found = snapshot.parse_when_complete(
-            file, lambda: job.read_found(file, snapshot.MEGABYTES, may_wait)
+        loaded = snapshot.parse_when_complete(
+            file, lambda: self._job.read_found(file, snapshot.MEGABYTES, may_wait)
         )
-        if has_errors(found.problems):
-            raise EvalError(*found.problems)
+        if has_errors(loaded.problems):
+            raise EvalError(*loaded.problems)
         self.past.depend_on([str(file)])
-        return found
+        return loaded
 
     def _cannot_run(self, failure: EvalError) -> CannotRunError:
+        """Return the same failure as a fault of the commit."""
         problems = [problem._replace(in_checkout=True) for problem in failure.problems]
         return CannotRunError(problems, self._job.get(LAUNCH))
 
@@ -245,7 +268,9 @@ class CommitSource:
 Source = WorkTreeSource | CommitSource
 
 
-def _filled(analyses: SideAnalyses, found: snapshot.Snapshot) -> tuple[SideAnalyses, list[Problem]]:
-    analyses.by_package = json.loads(frozen(found.rows))
-    analyses.games = snapshot.games(found.rows)
-    return analyses, found.problems
+def _digests(recipes: RecipeFolder) -> dict[str, str]:
+    """Return the digest of each recipe by its path, or "" for one that cannot be read."""
+    digests = {}
+    for path, data in recipes.contents.items():
+        digests[path] = digest(data) if isinstance(data, bytes) else ""
+    return digests

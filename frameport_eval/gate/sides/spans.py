@@ -2,7 +2,6 @@
 
 from enum import IntEnum
 from functools import partial
-from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -36,11 +35,15 @@ class Span(NamedTuple):
 
 
 def span_from(start: Commit | None, head: Commit | None, tips: list[str]) -> Span:
+    """Return a span in which all the commits after `start` are judged."""
     return Span(start, head, tips, judged_since=start["commit"] if start else "")
 
 
 def require_history(session: Session) -> None:
-    """Raise unless there are revisions to compare. In a user's repository, no example will do."""
+    """Raise unless there are revisions to compare.
+
+    Inside a user's repository that lacks the source, the built-in example must not stand in for it.
+    """
     settings = session.settings
     if settings.built_in and (top := project.foreign_repository(settings.folder)):
         cause = f"this repository has no {project.SOURCE}, so it has no revisions to compare"
@@ -50,7 +53,7 @@ def require_history(session: Session) -> None:
 
 
 def require_whole(checkout: Path, state: State, span: Span) -> Span:
-    """Return the span, unless a shallow history hides some of its commits, with their trailers."""
+    """Return the span. Raise if a shallow history hides any of its commits and their trailers."""
     if span.start:
         revisions.require_commits_between(checkout, state, span.start["commit"], span.tips)
     return span
@@ -59,7 +62,9 @@ def require_whole(checkout: Path, state: State, span: Span) -> Span:
 def work_tree_tips(session: Session) -> list[str]:
     """List the parents that the work tree would have, if it were committed."""
     state = session.computed(GIT_STATE)
-    return [] if state.unavailable else [state.head, *revisions.merging(state)]
+    if state.unavailable:
+        return []
+    return [state.head, *revisions.merging(state)]
 
 
 def _span_of_setting(name: str, session: Session) -> Span:
@@ -76,38 +81,61 @@ def _span_of_setting(name: str, session: Session) -> Span:
     if name == "base" and settings.release and "release" in settings.given:
         tag = _last_release(session, tips[0])  # players have it, even if it is no ancestor
         start = revisions.find_commit(checkout, f"refs/tags/{tag}")
-        return require_whole(checkout, state, span_from(start, head, tips)._replace(release=tag))
+        span = span_from(start, head, tips)._replace(release=tag)
+    else:
+        span = span_from(_start_of_setting(name, session, head, tips), head, tips)
+    return require_whole(checkout, state, span)
+
+
+def _start_of_setting(
+    name: str, session: Session, head: Commit | None, tips: list[str]
+) -> Commit | None:
+    """Return the earlier commit that the setting `base` or `against` leads to."""
+    settings = session.settings
+    checkout = settings.checkout
     revision = getattr(settings, name) or "HEAD"
     if settings.replaces_tip:
-        start = revisions.find_commit(checkout, revision)
-        return require_whole(checkout, state, span_from(start, head, tips))
-    base = revisions.earlier_commit(checkout, state, revision, tips)
+        return revisions.find_commit(checkout, revision)
+    state = session.computed(GIT_STATE)
+    start = revisions.earlier_commit(checkout, state, revision, tips)
     is_default = revision == "HEAD" and name not in settings.given
-    if head and is_default and base == head:  # it would be compared with itself
-        base = revisions.earlier_commit(checkout, state, f"{head['commit']}^", tips)
-    return require_whole(checkout, state, span_from(base, head, tips))
+    if head and is_default and start == head:  # it would be compared with itself
+        return revisions.earlier_commit(checkout, state, f"{head['commit']}^", tips)
+    return start
 
 
 def _last_release(session: Session, tip: str) -> str:
-    """Return the newest release before any that holds the later side."""
+    """Return the tag of the newest release before any that holds the later side."""
     settings = session.settings
     if "base" in settings.given:
         raise error("usage", "release chooses the base", "leave one of them out")
     listed = Git(settings.checkout).run("tag", "--no-column", "--contains", tip)
     holding = set(listed.decode(errors="replace").split())
-    tags = session.computed(RELEASE_TAGS)
-    head = None if settings.head else session.computed(HEAD)
-    if head and head["dirty"]:  # a tag there lacks the edits
+    tags: dict[str, str] = session.computed(RELEASE_TAGS)
+    if _has_uncommitted_edits(session):  # a tag on the tip lacks them
         holding -= {tag for tag, commit in tags.items() if commit == tip}
-    earlier = list(takewhile(lambda tag: tag not in holding, tags))
-    if not earlier:
+    last = None
+    for tag in tags:
+        if tag in holding:
+            break
+        last = tag
+    if not last:
         cause = "there is no earlier release to compare with"
         hint = "tag one as v<version>, or run git fetch --tags"
         raise error("unknown-revision", cause, hint, settings.checkout)
-    return str(earlier[-1])
+    return last
+
+
+def _has_uncommitted_edits(session: Session) -> bool:
+    """Whether the later side is the work tree, and that differs from its commit."""
+    if session.settings.head:
+        return False
+    head = session.computed(HEAD)
+    return bool(head and head["dirty"])
 
 
 def _release_tags(session: Session) -> dict[str, str]:
+    """Map each release's tag to its commit, oldest first."""
     if session.computed(GIT_STATE).unavailable:
         return {}
     return revisions.releases(session.settings.checkout)
