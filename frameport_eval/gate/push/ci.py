@@ -17,7 +17,7 @@ from frameport_eval.core.settings.options import Settings
 from frameport_eval.core.system.files import writing
 
 from . import events
-from .branches import branches
+from .branches import branches_to_judge
 from .hook import branch_settings, nothing_to_judge
 from .remote import Remote
 
@@ -25,35 +25,41 @@ from .remote import Remote
 def check_event(
     first: Settings, creators: Sequence[TaskCreator], notes: Sequence[Problem]
 ) -> Printout:
-    """Run `check` on the event's commit, and put its verdict and `diff`'s report in the step's summary."""
+    """Run `check` on the event's commit. Put its verdict and a diff in the step's summary."""
     if first.built_in:
         raise error("no-checkout", "not a FramePort checkout", "check it out first", first.folder)
     remote = Remote(Git(first.checkout), first.remote)
-    pushed = branches(remote, [events.as_update(remote)])
-    if not pushed:
+    branches = branches_to_judge(remote, [events.as_update(remote)])
+    if not branches:
         return nothing_to_judge(first, notes)
-    [branch] = pushed
+    [branch] = branches
     request.branch = branch.name
     settings = branch_settings(first, branch)
     printout, session = runner.run(Session(settings, ["check"]), creators, ["check"], notes)
-    if not (summary := os.environ.get("GITHUB_STEP_SUMMARY")):
-        return printout
-    lines = problem_lines(one for one in session.all_problems() if one.level != "note")
-    verdict = (
-        session.results["check"].text if printout.code < 2 else "The commit could not be judged."
-    )
-    lines += verdict.replace(
-        "\n  ", " "
-    ).splitlines()  # a finding's wrapped lines belong to its bullet
-    text = markdown.render(map(Line, lines)).encode()
-    for_diff = replace(
-        settings, base=branch.against, given={**settings.given, "base": branch.against}
-    )
-    if (
-        printout.code < 2
-        and not runner.run(Session(for_diff, ["diff"]), creators, ["diff"]).printout.code
-    ):
-        text += b"\n---\n\n" + (settings.cache / "reports" / "diff.md").read_bytes()
-    with writing(Path(summary)), open(summary, "ab") as file:
-        file.write(text)
+
+    if summary_file := os.environ.get("GITHUB_STEP_SUMMARY"):
+        if printout.code < 2:
+            summary = _as_markdown(session, session.results["check"].text)
+            summary += _diff_section(settings, branch.against, creators)
+        else:
+            summary = _as_markdown(session, "The commit could not be judged.")
+        with writing(Path(summary_file)), open(summary_file, "ab") as file:
+            file.write(summary)
     return printout
+
+
+def _as_markdown(session: Session, verdict: str) -> bytes:
+    """Render the run's errors and warnings, and then the verdict's screen."""
+    lines = problem_lines(problem for problem in session.all_problems() if problem.level != "note")
+    unwrapped = verdict.replace("\n  ", " ")  # a finding's wrapped lines belong to its bullet
+    lines += unwrapped.splitlines()
+    return markdown.render(map(Line, lines)).encode()
+
+
+def _diff_section(settings: Settings, base: str, creators: Sequence[TaskCreator]) -> bytes:
+    """Run `diff`, and return its report after a dividing line. Return nothing if it fails."""
+    settings = replace(settings, base=base, given={**settings.given, "base": base})
+    printout = runner.run(Session(settings, ["diff"]), creators, ["diff"]).printout
+    if printout.code:
+        return b""
+    return b"\n---\n\n" + (settings.cache / "reports" / "diff.md").read_bytes()

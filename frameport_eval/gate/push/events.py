@@ -1,4 +1,4 @@
-"""The event that started a job of GitHub Actions, as a line of a push."""
+"""The event that started a job of GitHub Actions, as the update of a push."""
 
 import json
 import os
@@ -8,19 +8,19 @@ from pathlib import Path
 from typing import Any
 
 from frameport_eval.core.errors import error
-from frameport_eval.core.git.client import GitError
+from frameport_eval.core.git.client import Git, GitError
 from frameport_eval.core.git.revisions import is_null
 
-from .branches import Update
-from .remote import BRANCHES, NO_COMMIT, Remote
+from .remote import BRANCHES, NO_COMMIT, DefaultBranch, Remote
+from .updates import Update
 
 Event = dict[str, Any]
 
 
 def as_update(remote: Remote) -> Update:
-    """Return the event as a line of a push, and fetch what this clone lacks to judge it.
+    """Return the event as the update of a push, and fetch what this clone lacks to judge it.
 
-    `remote` is told which branch the push is compared with.
+    This sets `remote.default` to the branch that the push is compared with.
     """
     try:
         read = _READERS[os.environ["GITHUB_EVENT_NAME"]]
@@ -34,39 +34,49 @@ def as_update(remote: Remote) -> Update:
 
 
 def _push(remote: Remote, event: Event) -> Update:
-    update = Update(event["after"], event["ref"], event["before"])
+    update = Update(tip=event["after"], ref=event["ref"], old_tip=event["before"])
     default = event["repository"]["default_branch"]
-    remote.default = default, NO_COMMIT
-    if remote.is_live(update.ref):
+    remote.default = DefaultBranch(default, NO_COMMIT)  # a push to it needs only its name
+    if remote.is_judged_as_default(update.ref):
         _fetch(remote, event["before"])  # a forced push has dropped it
     if update.ref != BRANCHES + default:
-        remote.default = default, _tip(remote, BRANCHES + default)
+        remote.default = DefaultBranch(default, _fetch_tip(remote, BRANCHES + default))
     return update
 
 
 def _pull_request(remote: Remote, event: Event) -> Update:
     """Return a push of `HEAD`, since GitHub checks a pull request out already merged."""
     base = event["pull_request"]["base"]
-    remote.default = base["ref"], remote.fetched_tip(base["ref"]) or _fetch(remote, base["sha"])
+    tip = remote.fetched_tip(base["ref"])
+    if not tip:
+        tip = _fetch(remote, base["sha"])
+    remote.default = DefaultBranch(base["ref"], tip)
     return Update(_head(remote), f"{BRANCHES}the pull request")
 
 
 def _merge_group(remote: Remote, event: Event) -> Update:
     group = event["merge_group"]
-    remote.default = group["base_ref"].removeprefix(BRANCHES), _fetch(remote, group["base_sha"])
+    name = group["base_ref"].removeprefix(BRANCHES)
+    remote.default = DefaultBranch(name, _fetch(remote, group["base_sha"]))
     return Update(group["head_sha"], f"{BRANCHES}the merge group")
 
 
 def _workflow_dispatch(remote: Remote, event: Event) -> Update:
-    """Return a push of `HEAD` to the job's branch. What that has gained since is not lost by it."""
+    """Return a push of `HEAD` to the job's branch."""
     default = event["repository"]["default_branch"]
-    remote.default = default, _tip(remote, BRANCHES + default)
-    update = Update(_head(remote), event["ref"])
-    if not update.ref.startswith("refs/"):  # or it would be no branch, and pass
-        update = update._replace(ref=BRANCHES + update.ref)
-    if remote.is_live(update.ref) and not is_null(tip := _tip(remote, update.ref)):
-        return update._replace(old_tip=remote.git.query("merge-base", tip, update.tip) or tip)
-    return update
+    remote.default = DefaultBranch(default, _fetch_tip(remote, BRANCHES + default))
+    head = _head(remote)
+    ref = event["ref"]
+    if not ref.startswith("refs/"):  # or it would be no branch, and pass
+        ref = BRANCHES + ref
+    if not remote.is_judged_as_default(ref):
+        return Update(head, ref)
+    tip = _fetch_tip(remote, ref)
+    if is_null(tip):
+        return Update(head, ref)
+    # The branch may have gained commits since the job's, and the job does not take those away.
+    fork = remote.git.query("merge-base", tip, head)
+    return Update(head, ref, old_tip=fork or tip)
 
 
 _READERS: dict[str, Callable[[Remote, Event], Update]] = {
@@ -81,8 +91,11 @@ def _head(remote: Remote) -> str:
     return remote.git.resolve("HEAD") or "HEAD"
 
 
-def _tip(remote: Remote, ref: str) -> str:
-    return remote.fetched_tip(ref) or _fetch(remote, remote.tip(ref))
+def _fetch_tip(remote: Remote, ref: str) -> str:
+    """Return a branch's tip as it was last fetched. If it never was, fetch it."""
+    if tip := remote.fetched_tip(ref):
+        return tip
+    return _fetch(remote, remote.ask_for_tip(ref))
 
 
 def _fetch(remote: Remote, commit: str) -> str:
@@ -101,11 +114,15 @@ def _fetch(remote: Remote, commit: str) -> str:
 def _unshallow(remote: Remote) -> None:
     """Give a shallow clone its history and tags, which hold the trailers, dates and releases."""
     git = remote.git
-    if git.query("rev-parse", "--is-shallow-repository") != "true":
+    if not _is_shallow(git):
         return
     options = ("--quiet", "--no-write-fetch-head", "--unshallow", "--tags")
     with suppress(GitError):  # it also fails if it only declines to replace the job's own tag
         git.run("fetch", *options, "--", remote.name)
-    if git.query("rev-parse", "--is-shallow-repository") == "true":
+    if _is_shallow(git):
         cause = "the clone is shallow, and the rest cannot be fetched"
         raise error("git", cause, "check out with fetch-depth: 0", git.folder)
+
+
+def _is_shallow(git: Git) -> bool:
+    return git.query("rev-parse", "--is-shallow-repository") == "true"

@@ -1,9 +1,7 @@
 """`check --push`: git's pre-push hook. It runs `check` once for each branch that is pushed."""
 
 import os
-import stat
-import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -21,29 +19,40 @@ from frameport_eval.core.settings.options import Settings
 from frameport_eval.core.settings.paths import real_path
 from frameport_eval.core.settings.project import FILE, SOURCE
 
-from . import branches
-from .branches import Branch, Update
-from .remote import BRANCHES, Remote
+from .branches import Branch, branches_to_judge, is_frameport
+from .remote import Remote
+from .updates import pushed_updates
 
 _NOTES_ON_ALLOWING = ("unknown-allow", "unused-allow")
 
 
+def check_push(
+    first: Settings, creators: Sequence[TaskCreator], notes: Sequence[Problem]
+) -> Iterator[Printout]:
+    """Judge each branch of the push, and yield what to print for it."""
+    branches = _pushed_branches(first)
+    if not branches:
+        yield nothing_to_judge(first, notes)
+    for branch in branches:
+        yield _check_branch(first, branch, creators, notes)
+
+
 def first_settings(given: Mapping[str, Any], folder: Path) -> Settings:
-    """Return settings that serve to find the commits. Those bring their own, so a slip in the file must not stop it."""
+    """Return settings that are good enough to find the pushed commits.
+
+    Each commit brings its own settings, so an error in the file on disk does not stop this.
+    """
     for name in given.keys() & {"against", "head"}:
-        raise error(
-            "usage",
-            f"the revisions are found by themselves, so --{name} cannot go with it",
-            "leave it out",
-        )
+        cause = f"the revisions are found by themselves, so --{name} cannot go with it"
+        raise error("usage", cause, "leave it out")
     forget_other_repository()
-    settings = _resolve_despite_slips(given, folder, folder)
+    settings = _resolve_ignoring_bad_file(given, folder, folder)
     if settings.built_in and (below := _only_checkout_below(folder)):
-        return _resolve_despite_slips(given, folder, below)
+        return _resolve_ignoring_bad_file(given, folder, below)
     return settings
 
 
-def _resolve_despite_slips(given: Mapping[str, Any], folder: Path, start: Path) -> Settings:
+def _resolve_ignoring_bad_file(given: Mapping[str, Any], folder: Path, start: Path) -> Settings:
     try:
         return resolve(given, folder, start=start)
     except EvalError:
@@ -56,9 +65,11 @@ def _only_checkout_below(folder: Path) -> Path | None:
         listed = Git(folder).run("ls-files", "-z", "--", f":(glob)*/**/{SOURCE}/**")
     except GitError:
         return None
-    paths = filter(None, os.fsdecode(listed).split("\0"))
-    found = {path.partition(f"/{SOURCE}/")[0] for path in paths}
-    return real_path(folder / found.pop()) if len(found) == 1 else None
+    paths = os.fsdecode(listed).split("\0")
+    checkouts = {path.partition(f"/{SOURCE}/")[0] for path in paths if path}
+    if len(checkouts) != 1:
+        return None
+    return real_path(folder / checkouts.pop())
 
 
 def branch_settings(first: Settings, branch: Branch) -> Settings:
@@ -78,114 +89,67 @@ def branch_settings(first: Settings, branch: Branch) -> Settings:
 
 
 def nothing_to_judge(settings: Settings, notes: Sequence[Problem]) -> Printout:
+    """Return the pass for a push that holds only deletions, other tags and the like."""
     runner.set_output(settings)
     data = {"passed": True, "worse": []}
     text = "Check passed. No branch or release tag with FramePort's source is left to judge.\n"
     return compose({"check": Result(text, data)}, notes)
 
 
-def check_push(
-    first: Settings, creators: Sequence[TaskCreator], notes: Sequence[Problem]
-) -> Iterator[Printout]:
-    pushed = _branches(first)
-    if not pushed:
-        yield nothing_to_judge(first, notes)
-    for branch in pushed:
-        request.branch = branch.name
-        settings = branch_settings(first, branch)
-        runner.set_output(settings)
-        lock(settings.steps)  # before the run goes quiet, so that a wait for it is not silent
-        hides_notes = settings.format != "json" and not settings.verbose and not settings.quiet
-        session = Session(replace(settings, quiet=True) if hides_notes else settings, ["check"])
-        printout, session = runner.run(session, creators, ["check"], notes)
-        if settings.format != "json":
-            printout = printout._replace(messages=_messages(printout, session, branch, hides_notes))
-        yield printout
-
-
-def _branches(settings: Settings) -> list[Branch]:
-    """Return the branches to judge. The hook also runs in a worktree with no source, such as one of gh-pages."""
+def _pushed_branches(settings: Settings) -> list[Branch]:
+    """List the branches to judge. Outside a checkout, raise unless there are none."""
     remote = Remote(
         Git(settings.folder if settings.built_in else settings.checkout),
         os.environ.get("PRE_COMMIT_REMOTE_NAME") or settings.remote,
         os.environ.get("PRE_COMMIT_REMOTE_URL") or settings.url,
     )
     if not settings.built_in:
-        return branches.branches(remote, _updates(remote))
+        return branches_to_judge(remote, pushed_updates(remote))
+    # The hook also runs in a worktree with no source, such as one of gh-pages.
     with suppress(GitError):
-        if branches.is_frameport(remote) and not branches.branches(remote, _updates(remote)):
+        if is_frameport(remote) and not branches_to_judge(remote, pushed_updates(remote)):
             return []
     hint = "run the hook in one, or name it with --checkout DIR"
     raise error("no-checkout", "not a FramePort checkout", hint, settings.folder)
 
 
-def _messages(
-    printout: Printout, session: Session, branch: Branch, notes_hidden: bool
-) -> list[str]:
-    """Return the lines for standard error. Of the notes, a hook shows only those on what is allowed."""
+def _check_branch(
+    first: Settings, branch: Branch, creators: Sequence[TaskCreator], notes: Sequence[Problem]
+) -> Printout:
+    """Run `check` on one branch. Of the notes, only those on what is allowed are shown."""
+    request.branch = branch.name
+    settings = branch_settings(first, branch)
+    runner.set_output(settings)
+    lock(settings.steps)  # before the run goes quiet, so that a wait for it is not silent
+    is_json = settings.format == "json"
+    hides_notes = not (is_json or settings.verbose or settings.quiet)
+    if hides_notes:
+        settings = replace(settings, quiet=True)
+    printout, session = runner.run(Session(settings, ["check"]), creators, ["check"], notes)
+    if is_json:
+        return printout
+
+    messages = list(printout.messages)
     if printout.code == 2:
-        errors = [one for one in session.all_problems() if one.level == "error"]
-        way_past = [
-            "If the commit is not at fault, git push --no-verify is the way past this check."
-        ]
-        return [
-            *printout.messages,
-            f"Check failed for {branch.name}: its commit {branch.tip[:8]} could not be judged.",
-            "Nothing was pushed. Correct the error above, commit any change, and push again.",
-            *([] if any(problem.in_checkout for problem in errors) else way_past),
-        ]
-    notes = (
-        note for note in session.problems() if notes_hidden and note.code in _NOTES_ON_ALLOWING
-    )
-    messages = [*problem_lines(notes), *printout.messages]
+        messages += _not_judged_lines(branch, session.all_problems())
+        return printout._replace(messages=messages)
+    if hides_notes:
+        shown = [note for note in session.problems() if note.code in _NOTES_ON_ALLOWING]
+        messages = problem_lines(shown) + messages
     if printout.code and branch.is_tag:
         messages.append(f"{branch.name} is a release tag, so move it to the corrected commit.")
-    return messages
+    return printout._replace(messages=messages)
 
 
-def _updates(remote: Remote) -> list[Update]:
-    """Find out what is pushed: from git's lines, from what a hook manager passes on of them, or else by assumption.
-
-    pre-commit and prek pass on only the first line that has new commits, and put another commit for its old tip.
-    """
-    tip = os.environ.get("PRE_COMMIT_TO_REF") or os.environ.get("PRE_COMMIT_LOCAL_BRANCH")
-    ref = os.environ.get("PRE_COMMIT_REMOTE_BRANCH", "")
-    if tip and ref.startswith(BRANCHES):
-        return [Update(remote.git.resolve(tip) or tip, ref)]
-    if tip and not ref:  # as with pre-commit run --from-ref --to-ref
-        old_tip = None if remote.is_known() else os.environ.get("PRE_COMMIT_FROM_REF")
-        return [branches.assumed_update(remote)._replace(tip=tip, old_tip=old_tip)]
-    if tip:  # a tag, which any branch may follow
-        return [Update(tip, ref), *_branches_behind_a_tag(remote)]
-    return branches.parse(_standard_input()) or [_push_of_head(remote)]
-
-
-def _branches_behind_a_tag(remote: Remote) -> list[Update]:
-    """Return pushes of `HEAD`, and of the local default branch if that has unpushed commits."""
-    head = _push_of_head(remote)
-    default, fetched = remote.default
-    own = remote.git.resolve(BRANCHES + default)
-    if not own or (head.tip, head.ref) == (own, BRANCHES + default):
-        return [head]
-    if remote.git.is_ancestor(own, fetched):
-        return [head]
-    return [head, Update(own, BRANCHES + default, assumed=True)]
-
-
-def _push_of_head(remote: Remote) -> Update:
-    """Return the push that is assumed where git has named none."""
-    update = branches.assumed_update(remote)
-    update = update._replace(old_tip=remote.tip(update.ref))
-    branches.require_not_behind(remote, update)
-    return update
-
-
-def _standard_input() -> str:
-    """Return git's lines. If they are in a file, leave them there for the rest of the hook."""
-    if sys.stdin is None or sys.stdin.isatty():
-        return ""
-    lines = sys.stdin.buffer.read()
-    descriptor = sys.stdin.fileno()
-    if stat.S_ISREG(os.fstat(descriptor).st_mode):
-        os.lseek(descriptor, -len(lines), os.SEEK_CUR)
-    return os.fsdecode(lines)
+def _not_judged_lines(branch: Branch, problems: Iterable[Problem]) -> list[str]:
+    """Say that an error has stopped the push. Name `--no-verify` unless the commit is at fault."""
+    lines = [
+        f"Check failed for {branch.name}: its commit {branch.tip[:8]} could not be judged.",
+        "Nothing was pushed. Correct the error above, commit any change, and push again.",
+    ]
+    errors = [problem for problem in problems if problem.level == "error"]
+    if not any(problem.in_checkout for problem in errors):
+        lines.append(
+            "If the commit is not at fault, git push --no-verify is the way past this check."
+        )
+    return lines

@@ -15,38 +15,38 @@ from . import managers, scripts
 from .managers import Addition
 
 
-class Outcome(NamedTuple):
+class Installation(NamedTuple):
+    """What came of trying to install the hook."""
+
     is_installed: bool  # a hook of ours gates pushes
-    lines: list[str]  # what there is to say
+    lines: list[str]  # to print
 
 
 class _Hooks(NamedTuple):
     """The folder in which git looks for hooks."""
 
     folder: Path
-    is_off: bool  # it can hold none
+    is_off: bool  # it is no folder, so git runs no hooks
     is_shared: bool  # with other repositories
     serves_all_worktrees: bool
     setting: str  # the value of core.hooksPath
     scope: str  # which of git's configs sets that; empty if none does
 
 
-def install(git: Git, prefix: str) -> Outcome:
+def install(git: Git, prefix: str) -> Installation:
     """Install the hook if that is ours to do. The checkout is at `prefix` below git's folder."""
     hooks = _find_hooks(git)
     if hooks.is_off:
-        why = f"{hooks.folder} is no folder"
-        if hooks.scope:
-            why = f"core.hooksPath is '{hooks.setting}' in git's {hooks.scope} config"
-        return Outcome(False, [f"git runs no hooks, since {why}. Remove that, and run init again."])
+        return _hooks_are_off(hooks)
 
     hook = hooks.folder / "pre-push"
     manager = managers.find(git.folder, hook, _read(hook))
-    legacy = hook.with_name("pre-push.legacy")
-    if manager and manager.runs_legacy_hook and scripts.is_ours(_read(legacy)):
+    if manager:
+        legacy = hook.with_name("pre-push.legacy")
+        runs_ours = manager.runs_legacy_hook and scripts.is_ours(_read(legacy))
+        if not runs_ours:
+            return _declined(hook, f"{manager.name} writes it", manager.additions)
         hook = legacy
-    elif manager:
-        return _declined(hook, f"{manager.name} writes it", manager.additions)
 
     if _read(hook) == scripts.HOOK and os.access(hook, os.X_OK):
         return _installed(hooks, hook, "Kept", has_moved=False)
@@ -59,7 +59,7 @@ def install(git: Git, prefix: str) -> Outcome:
     return _install_beside_others(git, hooks, hook)
 
 
-def _install_beside_others(git: Git, hooks: _Hooks, hook: Path) -> Outcome:
+def _install_beside_others(git: Git, hooks: _Hooks, hook: Path) -> Installation:
     """Install the hook, and move any that is there to where ours runs it."""
     if not os.path.lexists(hook):
         _write_hook(hook, move_to=None)
@@ -69,45 +69,63 @@ def _install_beside_others(git: Git, hooks: _Hooks, hook: Path) -> Outcome:
     if scripts.may_use_its_name(_read(hook)):
         return _declined(hook, "it may not work under another name", [managers.at_top_of(hook)])
     kept = hook.with_name(scripts.KEPT_NAME)
-    digest = file_digest(hook)
-    if os.path.lexists(kept) and (not digest or digest != file_digest(kept)):
+    if os.path.lexists(kept) and not _have_same_content(hook, kept):
         why = f"Left {shown(hook)} alone, since {shown(kept)} holds another hook already."
-        mend = f"Put all that you need in {kept.name}, delete {hook.name}, and run init again."
-        return Outcome(False, [why, mend])
+        advice = f"Put all that you need in {kept.name}, delete {hook.name}, and run init again."
+        return Installation(False, [why, advice])
     _write_hook(hook, move_to=kept)
     return _installed(hooks, hook, "Installed", has_moved=True)
 
 
 def _find_hooks(git: Git) -> _Hooks:
+    """Find the folder of hooks: the one that core.hooksPath names, or else git's own."""
     configured = git.query("config", "--show-scope", "--path", "core.hooksPath") or ""
     scope, _, setting = configured.partition("\t")
-    git_dir = real_path(git.folder / (git.query("rev-parse", "--git-common-dir") or ""))
-    folder = real_path(git.folder / setting if scope else git_dir / "hooks")
-    is_relative = bool(scope) and not os.path.isabs(setting)
-    own_folders = (git_dir, git.folder, project.in_main_worktree(git.folder) or git_dir)
-    is_inside = any(map(folder.is_relative_to, own_folders))
-    names_nothing = bool(scope) and setting in ("", "/dev/null")
+    common_dir = git.query("rev-parse", "--git-common-dir") or ""
+    git_dir = real_path(git.folder / common_dir)
+    if scope:
+        folder = real_path(git.folder / setting)
+        is_relative = not os.path.isabs(setting)
+        names_nothing = setting in ("", "/dev/null")
+    else:
+        folder = real_path(git_dir / "hooks")
+        is_relative = False
+        names_nothing = False
+
+    own_folders = [git_dir, git.folder]
+    if main_worktree := project.in_main_worktree(git.folder):
+        own_folders.append(main_worktree)
+    is_outside = not any(folder.is_relative_to(own) for own in own_folders)
+    is_for_all_repositories = scope in ("global", "system") and not is_relative
     return _Hooks(
         folder=folder,
         is_off=names_nothing or (folder.exists() and not folder.is_dir()),
-        is_shared=not is_inside or (scope in ("global", "system") and not is_relative),
+        is_shared=is_outside or is_for_all_repositories,
         serves_all_worktrees=not is_relative and scope != "worktree",
         setting=setting,
         scope=scope,
     )
 
 
+def _have_same_content(one: Path, other: Path) -> bool:
+    """Whether two files can be read, and are equal."""
+    digest = file_digest(one)
+    return bool(digest) and digest == file_digest(other)
+
+
 def _read(hook: Path) -> bytes:
+    """Return a hook's text, or nothing if it cannot be read."""
     return read_optional(hook, 64) or b""
 
 
 def _is_tracked(git: Git, hook: Path) -> bool:
     """Whether this worktree or the main one has the hook in its index."""
     for top in (git.folder, project.in_main_worktree(git.folder)):
-        if top and (top / ".git").exists() and hook.is_relative_to(top):
-            path = hook.relative_to(top).as_posix()
-            if Git(top).run("--literal-pathspecs", "ls-files", "--", path):
-                return True
+        if not top or not (top / ".git").exists() or not hook.is_relative_to(top):
+            continue
+        path = hook.relative_to(top).as_posix()
+        if Git(top).run("--literal-pathspecs", "ls-files", "--", path):
+            return True
     return False
 
 
@@ -132,9 +150,10 @@ def _write_hook(hook: Path, move_to: Path | None) -> None:
         staged.unlink(missing_ok=True)
 
 
-def _installed(hooks: _Hooks, hook: Path, verb: str, has_moved: bool) -> Outcome:
-    reach = ", for all worktrees" if hooks.serves_all_worktrees else ""
-    lines = [f"{verb} the hook {shown(hook)}{reach}."]
+def _installed(hooks: _Hooks, hook: Path, verb: str, has_moved: bool) -> Installation:
+    """Say where the hook is, what runs after it, and which worktrees it serves."""
+    for_whom = ", for all worktrees" if hooks.serves_all_worktrees else ""
+    lines = [f"{verb} the hook {shown(hook)}{for_whom}."]
     kept = hook.with_name(scripts.KEPT_NAME)
     if has_moved:
         lines.append(f"Moved the hook that was there to {shown(kept)}.")
@@ -147,11 +166,21 @@ def _installed(hooks: _Hooks, hook: Path, verb: str, has_moved: bool) -> Outcome
     elif not hooks.serves_all_worktrees:
         own = f"its own {hooks.setting} has one"
         lines.append(f"core.hooksPath is relative, so a worktree has no hook unless {own}.")
-    return Outcome(True, lines)
+    return Installation(True, lines)
 
 
-def _declined(hook: Path, why: str, additions: Sequence[Addition]) -> Outcome:
+def _declined(hook: Path, why: str, additions: Sequence[Addition]) -> Installation:
+    """Say why the hook was left alone, and what the user has to add."""
     lines = [f"Left {shown(hook)} alone, since {why}. To gate pushes, you need these lines."]
     for addition in additions:
         lines += addition.instructions()
-    return Outcome(False, lines)
+    return Installation(False, lines)
+
+
+def _hooks_are_off(hooks: _Hooks) -> Installation:
+    if hooks.scope:
+        why = f"core.hooksPath is '{hooks.setting}' in git's {hooks.scope} config"
+    else:
+        why = f"{hooks.folder} is no folder"
+    line = f"git runs no hooks, since {why}. Remove that, and run init again."
+    return Installation(False, [line])

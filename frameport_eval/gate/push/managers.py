@@ -1,4 +1,7 @@
-"""Hook managers. Each writes its hook anew, so the gate goes into a file of the manager's own."""
+"""Recognising hook managers, and what to add to their settings.
+
+A manager overwrites its hook, so the gate has to go into a file of the manager's own.
+"""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -43,6 +46,7 @@ class Addition(NamedTuple):
     lines: list[str]
 
     def instructions(self) -> list[str]:
+        """Return the lines to print for the user."""
         heading = f"In {shown(self.file)}, {self.place}:"
         return [heading, *(f"    {line}" for line in self.lines)]
 
@@ -62,8 +66,7 @@ def at_top_of(script: Path, only_with: str | None = None) -> Addition:
 def find(top: Path, hook: Path, text: bytes) -> Manager | None:
     """Return the manager that writes a work tree's hook, which has this text."""
     folder = hook.parent
-    # husky's folder is not in git, so a new worktree has only its name.
-    if folder.name == "_" and (folder.parent.name == ".husky" or (folder / "husky.sh").exists()):
+    if _is_huskys(folder):
         return Manager("husky", [at_top_of(folder.parent / hook.name)])
     if b"call_lefthook" in text:
         script = Addition(top / _LEFTHOOK_SCRIPT, "a new file", [_LEFTHOOK_LINE])
@@ -76,11 +79,19 @@ def find(top: Path, hook: Path, text: bytes) -> Manager | None:
     return None
 
 
+def _is_huskys(folder: Path) -> bool:
+    """Whether a folder of hooks is husky's. In a new worktree it is absent, so its name counts."""
+    if folder.name != "_":
+        return False
+    return folder.parent.name == ".husky" or (folder / "husky.sh").exists()
+
+
 def _in_settings(top: Path, names: tuple[str, ...], place: str, entry: str) -> Addition:
     """Return the addition of some YAML to the first file that exists, else to a new YAML file."""
     files = [top / name for name in names]
     in_yaml = [file for file in files if file.suffix in (".yml", ".yaml")]
-    file = next(filter(Path.exists, files), in_yaml[0])
+    existing = [file for file in files if file.exists()]
+    file = existing[0] if existing else in_yaml[0]
     if file not in in_yaml:
         place += ", turned from YAML into that file's format"
     return Addition(file, place, entry.splitlines())

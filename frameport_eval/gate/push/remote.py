@@ -2,12 +2,21 @@
 
 import os
 from functools import cached_property
+from typing import NamedTuple
 
 from frameport_eval.core.git.client import Git
 
 BRANCHES = "refs/heads/"
 NO_COMMIT = "0" * 40
 _USUAL_DEFAULTS = ("main", "master")
+
+
+class DefaultBranch(NamedTuple):
+    name: str
+    tip: str
+
+
+_NO_DEFAULT = DefaultBranch("", NO_COMMIT)
 
 
 class Remote:
@@ -19,52 +28,86 @@ class Remote:
         self._url = url
 
     @cached_property
-    def default(self) -> tuple[str, str]:
-        """Return the default branch's name and tip. An empty remote has neither."""
-        if known := self.fetched_default():
-            return known
-        if not self.is_known():
-            return "", NO_COMMIT
-        listed = self._list("--symref", "HEAD", *(BRANCHES + name for name in _USUAL_DEFAULTS))
-        tips = {line[1]: line[0] for line in listed if len(line) == 2}
-        named = [(line[1], tips.get("HEAD", "")) for line in listed if line[0] == "ref:"]
-        found = (*named, *((ref, tip) for ref, tip in tips.items() if ref != "HEAD"))
-        for ref, tip in found:
-            if tip:
-                return ref.removeprefix(BRANCHES), tip
-        return "", NO_COMMIT
+    def default(self) -> DefaultBranch:
+        """Return the default branch. That of an empty remote has no name and no commit."""
+        if fetched := self.fetched_default():
+            return fetched
+        if self.is_known():
+            return self._ask_for_default()
+        return _NO_DEFAULT
 
-    def fetched_default(self) -> tuple[str, str] | None:
-        """Return the default branch's name and tip as last fetched, if this clone has them."""
-        tracking = f"refs/remotes/{self.name}/"
-        refs = [tracking + name for name in ("HEAD", *_USUAL_DEFAULTS)]
-        listed = self.git.run("for-each-ref", "--format=%(objectname) %(symref) %(refname)", *refs)
-        rows = (row for row in map(str.split, os.fsdecode(listed).splitlines()) if row[-1] in refs)
-        found = [(row[1].removeprefix(tracking), row[0]) for row in rows if row[1] != refs[0]]
-        if not found:
+    def fetched_default(self) -> DefaultBranch | None:
+        """Return the default branch as it was last fetched, if this clone has it."""
+        candidates = self._fetched_candidates()
+        if not candidates:
             return None
-        name, tip = found[0]
-        main = dict(found).get("main")
-        if name == "master" and main and self.git.is_ancestor(tip, main):
-            return "main", main  # it has been renamed, and git leaves its HEAD as it was
-        return name, tip
+        first = candidates[0]
+        if first.name == "master":
+            # If the remote has renamed it to main, git leaves our copy of its HEAD as it was.
+            for other in candidates:
+                if other.name == "main" and self.git.is_ancestor(first.tip, other.tip):
+                    return other
+        return first
 
     def fetched_tip(self, ref: str) -> str | None:
         """Return a branch's tip as this clone has last fetched it, if it has."""
         return self.git.resolve(f"refs/remotes/{self.name}/{ref.removeprefix(BRANCHES)}")
 
-    def is_live(self, ref: str) -> bool:
-        """Whether a branch is judged as the default one. Any is, if the remote has no default."""
-        names = (self.default[0], *_USUAL_DEFAULTS)
-        return ref.startswith(BRANCHES) and (not names[0] or ref.removeprefix(BRANCHES) in names)
+    def is_judged_as_default(self, ref: str) -> bool:
+        """Whether a ref is the default branch, `main` or `master`.
+
+        If the remote has no default branch, every branch counts.
+        """
+        default = self.default.name
+        if not ref.startswith(BRANCHES):
+            return False
+        return not default or ref.removeprefix(BRANCHES) in (default, *_USUAL_DEFAULTS)
 
     def is_known(self) -> bool:
         """Whether there is a remote to ask, as there is in any real push."""
         return bool(self._url or self.git.query("config", f"remote.{self.name}.url"))
 
-    def tip(self, ref: str) -> str:
-        return next((line[0] for line in self._list("--heads", ref) if line[1] == ref), NO_COMMIT)
+    def ask_for_tip(self, ref: str) -> str:
+        """Return a branch's tip as the remote has it now, or `NO_COMMIT`."""
+        for words in self._ls_remote("--heads", ref):
+            if words[1] == ref:
+                return words[0]
+        return NO_COMMIT
 
-    def _list(self, option: str, *refs: str) -> list[list[str]]:
+    def _fetched_candidates(self) -> list[DefaultBranch]:
+        """List the branch that the remote's `HEAD` names, `main` and `master`, if fetched."""
+        prefix = f"refs/remotes/{self.name}/"
+        head = f"{prefix}HEAD"
+        refs = [head, *(prefix + name for name in _USUAL_DEFAULTS)]
+        listed = self.git.run("for-each-ref", "--format=%(objectname) %(symref) %(refname)", *refs)
+        candidates = []
+        for line in os.fsdecode(listed).splitlines():
+            tip, *names = line.split()
+            ref = names[-1]
+            branch = names[0]  # for a symbolic ref, the one that it points to
+            if ref in refs and branch != head:
+                candidates.append(DefaultBranch(branch.removeprefix(prefix), tip))
+        return candidates
+
+    def _ask_for_default(self) -> DefaultBranch:
+        """Return the branch that the remote's `HEAD` names now, or else `main` or `master`."""
+        usual = [BRANCHES + name for name in _USUAL_DEFAULTS]
+        tips = {}
+        named_by_head = []
+        for words in self._ls_remote("--symref", "HEAD", *usual):
+            if words[0] == "ref:":
+                named_by_head.append(words[1])
+            elif len(words) == 2:
+                tip, ref = words
+                tips[ref] = tip
+        if named_by_head and "HEAD" in tips:
+            return DefaultBranch(named_by_head[0].removeprefix(BRANCHES), tips["HEAD"])
+        for ref, tip in tips.items():
+            if ref != "HEAD":
+                return DefaultBranch(ref.removeprefix(BRANCHES), tip)
+        return _NO_DEFAULT
+
+    def _ls_remote(self, option: str, *refs: str) -> list[list[str]]:
+        """Return the words of each line that `git ls-remote` prints."""
         listed = self.git.run("ls-remote", option, "--", self._url or self.name, *refs)
         return [line.split() for line in os.fsdecode(listed).splitlines()]

@@ -42,6 +42,7 @@ _OUR_DIGESTS = {
     hashlib.sha256(HOOK).hexdigest(),
     "419a046a61cec0882895657b748cb8d812b0b9f7c296db6c10edd3471f280093",
 }
+# How a script names its own path, takes the folder of that, and sources another script.
 _OWN_PATH = re.compile(rb"\$\{?0\b|BASH_SOURCE|argv\[0\]|PROGRAM_NAME|(?i:__file__)")
 _OWN_FOLDER = re.compile(rb"""dirname[ "'-]*\$\{?(?:0|BASH_SOURCE)|\$\{0%/\*\}""")
 _SOURCING = re.compile(rb"(?:^|[;&|]|\bthen)\s*(?:\.|source)\s")
@@ -57,9 +58,10 @@ def may_use_its_name(text: bytes) -> bool:
     if _MARK.encode() in text:
         return False
     for line in text.splitlines():
-        # Its folder stays the same, but a script that it takes in from there sees its name.
-        rest = line if _SOURCING.search(line) else _OWN_FOLDER.sub(b"", line)
-        if _OWN_PATH.search(rest):
+        # Renaming keeps its folder, so it may use that. But a script that it sources sees its name.
+        if not _SOURCING.search(line):
+            line = _OWN_FOLDER.sub(b"", line)
+        if _OWN_PATH.search(line):
             return True
     return False
 

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,6 +18,7 @@ from frameport_eval.core.resolution import PRIVATE_SNAPSHOT, naming_git_config
 from frameport_eval.core.settings import project
 from frameport_eval.core.settings.options import Settings
 from frameport_eval.core.system.files import read_limited
+from frameport_eval.gate.model import Coverage
 
 from . import installation, scripts
 from .branches import Branch
@@ -30,37 +31,39 @@ def set_up(settings: Settings, creators: Sequence[TaskCreator]) -> Printout:
     if settings.built_in:
         raise error("no-checkout", "not a FramePort checkout", "run init in one", settings.folder)
     if "dumps" in settings.given:
-        raise error(
-            "usage",
-            "init cannot record dumps",
-            f"set them in {project.FILE}, or make a snapshot of them",
-        )
+        hint = f"set them in {project.FILE}, or make a snapshot of them"
+        raise error("usage", "init cannot record dumps", hint)
     forget_other_repository()
     state = repository.state(settings.checkout)
     revisions.require_history(settings.checkout, state)
     git = Git(Path(state.top))
     in_hook = _settings_in_hook(settings, git.folder)
-    lines = list(_record_snapshot(git, settings))
+
+    steps = _record_snapshot(git, settings)
     _configure(git, scripts.PYTHON_KEY, Path(sys.executable).as_posix())
-    is_installed, said = installation.install(git, state.prefix)
-    lines += said
+    hook = installation.install(git, state.prefix)
+    steps += hook.lines
 
     judged = branch_settings(in_hook, Branch("HEAD", state.head, state.head, replaces_tip=True))
     _, session = runner.run(Session(replace(judged, quiet=True), ["check"]), creators, ["check"])
     runner.set_output(replace(settings, quiet=True))
-    coverage = session.results["check"].data["coverage"] if "check" in session.results else None
-    if coverage:
-        lines.append(
-            f"{'The gate covers' if is_installed else 'The gate will then cover'} {coverage['text']}."
-        )
-    else:
-        lines.append(
-            "The gate cannot judge HEAD, so it would refuse every push. Correct the error above."
-        )
+    coverage = None
+    if "check" in session.results:
+        coverage = session.results["check"].data["coverage"]
     problems = naming_git_config(session.all_problems(), judged)
     problems += temporary_install_warnings(Path(sys.prefix))
-    data = {"hook_installed": is_installed, "steps": lines[:-1], "coverage": coverage}
-    return compose({"init": Result("\n".join([*lines, ""]), data)}, problems)
+    lines = [*steps, _coverage_line(coverage, hook.is_installed)]
+    text = "".join(f"{line}\n" for line in lines)
+    data = {"hook_installed": hook.is_installed, "steps": steps, "coverage": coverage}
+    return compose({"init": Result(text, data)}, problems)
+
+
+def _coverage_line(coverage: Coverage | None, is_installed: bool) -> str:
+    if not coverage:
+        return "The gate cannot judge HEAD, so it would refuse every push. Correct the error above."
+    if is_installed:
+        return f"The gate covers {coverage['text']}."
+    return f"The gate will then cover {coverage['text']}."
 
 
 def temporary_install_warnings(environment: Path) -> list[Problem]:
@@ -73,20 +76,22 @@ def temporary_install_warnings(environment: Path) -> list[Problem]:
 
 
 def _settings_in_hook(settings: Settings, top: Path) -> Settings:
-    """Return the settings that the hook will find, since git starts it at the top with no flags."""
-    given = {name: getattr(settings, name) for name in settings.given.keys() & {"python", "cache"}}
-    found = first_settings(given, top)
-    if found.checkout != settings.checkout:
+    """Return the settings that the hook will find. git starts it at the top, with no flags."""
+    kept_flags = settings.given.keys() & {"python", "cache"}
+    given = {name: getattr(settings, name) for name in kept_flags}
+    in_hook = first_settings(given, top)
+    if in_hook.checkout != settings.checkout:
         cause = "a hook would not find this checkout from the top of its repository"
         hint = f"set checkout in {top / project.FILE}, and commit that"
         raise error("no-checkout", cause, hint, settings.checkout)
-    return found
+    return in_hook
 
 
-def _record_snapshot(git: Git, settings: Settings) -> Iterator[str]:
+def _record_snapshot(git: Git, settings: Settings) -> list[str]:
+    """Put the snapshot that a flag names in git's config. Return a line on it, if there is one."""
     path = settings.snapshot
     if not path or "snapshot" not in settings.overriding:
-        return
+        return []
     verb = "Kept"
     if "snapshot" in settings.given:
         problems = snapshot.load(path, lambda: read_limited(path, snapshot.MEGABYTES)).problems
@@ -94,11 +99,12 @@ def _record_snapshot(git: Git, settings: Settings) -> Iterator[str]:
             raise EvalError(*problems)
         if _configure(git, PRIVATE_SNAPSHOT, str(path)):
             verb = "Recorded"
-    yield f"{verb} {path} in git's config, as the snapshot of this clone and all its worktrees."
+    return [f"{verb} {path} in git's config, as the snapshot of this clone and all its worktrees."]
 
 
 def _configure(git: Git, key: str, value: str) -> bool:
     """Set a key of this clone's config, and return whether that changed it."""
-    if is_new := git.query("config", "--local", key) != value:
-        git.run("config", "--local", key, value)
-    return is_new
+    if git.query("config", "--local", key) == value:
+        return False
+    git.run("config", "--local", key, value)
+    return True

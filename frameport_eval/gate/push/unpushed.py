@@ -31,8 +31,10 @@ def unpushed_span(session: Session) -> Span:
         return span_from(revisions.find_commit(checkout, state.head), None, tips)
     # A branch that is only behind has nothing to push, and a merge is about to catch up.
     is_behind = git.is_ancestor(state.head, branch.against)
-    if branch.replaces_tip and not is_behind and len(tips) == 1:
-        start: Commit | None = revisions.find_commit(checkout, branch.against)
+    is_merging = len(tips) != 1
+    start: Commit | None
+    if branch.replaces_tip and not is_behind and not is_merging:
+        start = revisions.find_commit(checkout, branch.against)
     else:
         start = revisions.earlier_commit(checkout, state, branch.against, tips)
     return require_whole(checkout, state, span_from(start, None, tips))

@@ -7,14 +7,9 @@ from helpers import Project, git
 from frameport_eval.core.errors import EvalError
 from frameport_eval.core.git.client import Git
 from frameport_eval.gate.push import events
-from frameport_eval.gate.push.branches import (
-    Branch,
-    Update,
-    as_if_pushed,
-    branches,
-    require_not_behind,
-)
+from frameport_eval.gate.push.branches import Branch, as_if_pushed, branches_to_judge
 from frameport_eval.gate.push.remote import NO_COMMIT, Remote
+from frameport_eval.gate.push.updates import Update, require_not_behind
 
 
 @pytest.fixture
@@ -35,7 +30,7 @@ def origin(clone):
 
 
 def judged(clone, *updates):
-    return branches(origin(clone), updates)
+    return branches_to_judge(origin(clone), updates)
 
 
 def leave_stale_head(clone, name):
@@ -98,7 +93,9 @@ def on_event(clone, monkeypatch):
         for variable, value in as_github(clone.root, name, event).items():
             monkeypatch.setenv(variable, value)
         remote = origin(clone)
-        return [(one.against, one.tip) for one in branches(remote, [events.as_update(remote)])]
+        return [
+            (one.against, one.tip) for one in branches_to_judge(remote, [events.as_update(remote)])
+        ]
 
     return sides
 

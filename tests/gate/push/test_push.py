@@ -24,7 +24,7 @@ from helpers import DEV, ENGINE, Project, git, recipe, slow, tree, wait_for
 from frameport_eval.core.errors import EvalError
 from frameport_eval.core.git.client import Git
 from frameport_eval.core.settings.project import environments
-from frameport_eval.gate.push import branches
+from frameport_eval.gate.push import branches, updates
 from frameport_eval.gate.push.remote import NO_COMMIT, Remote
 
 HOOK = 'check --push "$@"'
@@ -240,11 +240,11 @@ def test_json_says_whose_each_object_is_and_bad_uses_are_refused(project, remote
 
 
 def test_gits_lines():
-    assert branches.parse("main@{1 day ago} a refs/heads/main b\r\n\n") == [
+    assert updates.parse("main@{1 day ago} a refs/heads/main b\r\n\n") == [
         ("a", "refs/heads/main", "b", False)
     ]
     with pytest.raises(EvalError, match="no line of git's pre-push hook"):
-        branches.parse("main\n")
+        updates.parse("main\n")
 
 
 def test_what_each_branch_is_compared_with(project):
@@ -254,9 +254,9 @@ def test_what_each_branch_is_compared_with(project):
     new = commit(project)
 
     def judged(ref, old_tip, name="origin"):
-        update = branches.Update(new, ref, old_tip)
+        update = updates.Update(new, ref, old_tip)
         pushed_to = Remote(Git(project.root), name, str(remote))
-        return [one[:4] for one in branches.branches(pushed_to, [update])]
+        return [one[:4] for one in branches.branches_to_judge(pushed_to, [update])]
 
     assert judged("refs/heads/topic", NONE) == [("topic", new, old, False)]  # the remote is asked
     assert judged("refs/heads/topic", NONE, name="../remote.git") == [("topic", new, old, False)]
@@ -268,7 +268,7 @@ def test_what_each_branch_is_compared_with(project):
 
 def test_a_null_character_in_gits_lines_is_a_usage_error():
     with pytest.raises(EvalError, match="no line of git's pre-push hook"):
-        branches.parse(f"refs/heads/main a\0b refs/heads/main {NONE}\n")
+        updates.parse(f"refs/heads/main a\0b refs/heads/main {NONE}\n")
 
 
 def test_the_hook_says_that_it_waits_for_another_run(project, remote, tmp_path):
