@@ -22,7 +22,7 @@ from frameport_eval.gate.verdict.excuses import Allowed
 from frameport_eval.gate.verdict.findings import Finding
 
 from . import commits
-from .commits import Revert
+from .commits import Messages, Revert
 
 
 def _drafted_revert(session: Session) -> str:
@@ -30,11 +30,13 @@ def _drafted_revert(session: Session) -> str:
     state = session.computed(GIT_STATE)
     if state.unavailable or not Git(session.settings.checkout).resolve("REVERT_HEAD"):
         return ""
-    return (read_optional(Path(state.git_dir, "MERGE_MSG"), 1) or b"").decode("utf-8", "replace")
+    message = read_optional(Path(state.git_dir, "MERGE_MSG"), 1)
+    return message.decode("utf-8", "replace") if message else ""
 
 
 DRAFTED_REVERT = ComputedInput("the unfinished revert", _drafted_revert)
-ALLOWING = needs(REPOSITORY, COMMAND_LINE_SETTINGS, "file")  # a work tree needs the above too
+# What `find_allowed` needs. For a work tree, it needs `DRAFTED_REVERT` too.
+ALLOWING = needs(REPOSITORY, COMMAND_LINE_SETTINGS, "file")
 
 
 class _Differences(NamedTuple):
@@ -42,6 +44,10 @@ class _Differences(NamedTuple):
 
     patches: set[str]
     otherwise: bool  # in its suggestion, its warnings or a crash
+
+    @property
+    def is_same(self) -> bool:
+        return not self.patches and not self.otherwise
 
 
 def find_allowed(job: Job, span: Span, comparison: Comparison, found: list[Finding]) -> Allowed:
@@ -55,38 +61,46 @@ def find_allowed(job: Job, span: Span, comparison: Comparison, found: list[Findi
         return Allowed(set(later.allow))
 
     git = Git(Path(job.get(REPOSITORY).top))
-    start = earlier.commit["commit"]
-    messages = commits.Messages(set(), [])
-    if span.tips != [start]:
-        messages = commits.read_messages(git, [*span.tips, f"^{start}"])
+    messages = _compared_messages(job, git, span, earlier.commit["commit"])
     job.problems += _unknown_names("a trailer", sorted(messages.trailers), comparison)
-    if not span.head:
-        drafted = commits.reverts_in(git, job.get(DRAFTED_REVERT))
-        messages.reverts.extend(one for one in drafted if git.is_ancestor(one.undone, start))
-
     reverted: set[str] = set()
     for revert in messages.reverts:
         reverted |= commits.allowed_by_reverting(git, revert, _places(job, git, comparison))
-        reverted |= _what_returns(job, revert, later)
-    by_game = {
-        package: commits.read_messages(git, [*span.tips, f"^{last.commit}"]).trailers
-        for package, last in earlier.last_builds.items()
-        if last
-    }
+        reverted |= _restored_names(job, revert, later)
+    # A game that is compared with an ancestor's build gets the trailers since that ancestor.
+    by_game = {}
+    for package, last in earlier.last_builds.items():
+        if last:
+            by_game[package] = commits.read_messages(git, [*span.tips, f"^{last.commit}"]).trailers
     return Allowed({*later.allow, *messages.trailers}, reverted, by_game)
 
 
+def _compared_messages(job: Job, git: Git, span: Span, start: str) -> Messages:
+    """Read the commits after `start`. For a work tree, an unfinished revert counts as one."""
+    messages = Messages(trailers=set(), reverts=[])
+    if span.tips != [start]:
+        messages = commits.read_messages(git, [*span.tips, f"^{start}"])
+    if not span.head:
+        for revert in commits.reverts_in(git, job.get(DRAFTED_REVERT)):
+            if git.is_ancestor(revert.undone, start):
+                messages.reverts.append(revert)
+    return messages
+
+
 def _places(job: Job, git: Git, comparison: Comparison) -> commits.Places:
+    """Return where the repository has both sides' catalogs and the settings file."""
     folders = (comparison.earlier.catalog.folder, comparison.later.catalog.folder)
     file = job.settings.file
-    settings = file.relative_to(git.folder).as_posix() if file.is_relative_to(git.folder) else None
+    settings = None
+    if file.is_relative_to(git.folder):
+        settings = file.relative_to(git.folder).as_posix()
     return commits.Places({folder for folder in folders if folder}, settings)
 
 
-def _what_returns(job: Job, revert: Revert, later: Side) -> set[str]:
-    """Return what a reverted commit changed, and is now as it was before it.
+def _restored_names(job: Job, revert: Revert, later: Side) -> set[str]:
+    """Name what a reverted commit changed, and the later side has as it was before that commit.
 
-    That is a package if all of the game is, and a package with a patch id for each single part.
+    A game that is wholly restored is named by its package, and a single part as "package patch".
     """
     if not revert.parent:
         return set()
@@ -96,19 +110,18 @@ def _what_returns(job: Job, revert: Revert, later: Side) -> set[str]:
     except (CannotRunError, UnavailableError):
         return set()
     changed = _differences(before, undone)
-    left = _differences(before, later)
+    remaining = _differences(before, later)
     names = set()
-    for package in changed.keys() & left.keys():
-        if any(changed[package]) and not any(left[package]):
+    for package in changed.keys() & remaining.keys():
+        if not changed[package].is_same and remaining[package].is_same:
             names.add(package)
-        names |= {
-            f"{package} {patch}" for patch in changed[package].patches - left[package].patches
-        }
+        for patch in changed[package].patches - remaining[package].patches:
+            names.add(f"{package} {patch}")
     return names
 
 
 def _differences(one: Side, other: Side) -> dict[str, _Differences]:
-    """Return how each game differs that both sides build."""
+    """Return the differences of each game that both sides build."""
     builds = one.builds.by_package()
     others = other.builds.by_package()
     found = {}
@@ -126,19 +139,24 @@ def _differences(one: Side, other: Side) -> dict[str, _Differences]:
 
 
 def _known_names(comparison: Comparison) -> set[str]:
+    """Return all that can be allowed: packages, patch ids and the other parts of a build."""
     known = set(FLAGS)
     for side in (comparison.earlier, comparison.later):
         known.update(side.registry, side.analyses.games, side.catalog.recipes)
     for build in (*comparison.before.values(), *comparison.after.values()):
         known.update(build.get("install", ()))
     for builds in (comparison.before, comparison.after):
-        for build in list(builds.values())[:1]:  # all have the same settings
-            known.update(received(build))
+        if builds:
+            any_build = next(iter(builds.values()))  # all have the same settings
+            known.update(received(any_build))
     return known
 
 
 def _unknown_names(where: str, names: Collection[str], comparison: Comparison) -> Iterator[Problem]:
-    known = _known_names(comparison) if names else set()
+    """Yield a note for each name that is no patch and no game. `where` says who gave them."""
+    if not names:
+        return
+    known = _known_names(comparison)
     for name in names:
         if name not in known:
             cause = f"{where} names {name}, which is no patch and no game"
@@ -147,7 +165,7 @@ def _unknown_names(where: str, names: Collection[str], comparison: Comparison) -
 
 
 def _unused_names(job: Job, comparison: Comparison, found: list[Finding]) -> Iterator[Problem]:
-    """Note each name that was left in the settings file."""
+    """Yield a note for each name in the setting allow that excuses no finding."""
     for name in comparison.later.allow:
         is_used = any(name in (finding.package, *finding.patches) for finding in found)
         if not is_used and name in _known_names(comparison):

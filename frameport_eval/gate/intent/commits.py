@@ -1,6 +1,5 @@
 """What commits say is meant, by their trailers and by being reverts."""
 
-import os
 import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
@@ -12,12 +11,13 @@ from frameport_eval.core.git.client import Git
 from frameport_eval.core.settings.file import stored_values
 from frameport_eval.gate.model import TRAILER
 
-# For a merge, git also names the parent that was kept.
 _COMMIT = "([0-9a-f]{7,64})"
+# For a merge, git also names the parent that was kept.
 _REVERTS = re.compile(
     rf"(?m)^This reverts commit {_COMMIT}\b(?:.*, reversing\s+changes made to {_COMMIT})?"
 )
-# Anywhere in a message, since a squash merge moves and indents it.
+# A trailer counts anywhere in a message, since a squash merge moves and indents it. After a
+# comma, it may go on in an indented line.
 _TRAILER_LINE = re.compile(rf"(?mi)^[ \t]*{TRAILER}[ \t]*:((?:.*,[ \t]*\r?\n[ \t]+)*.*)")
 
 
@@ -29,8 +29,10 @@ class Places(NamedTuple):
 
 
 class Revert(NamedTuple):
-    undone: str
-    parent: str  # what it returns to; empty for a first commit
+    """What a commit says that it reverts."""
+
+    undone: str  # the reverted commit
+    parent: str  # the commit that it returns to; empty if `undone` is a first commit
 
 
 class Messages(NamedTuple):
@@ -41,20 +43,32 @@ class Messages(NamedTuple):
 
 
 def trailer_names(message: str) -> set[str]:
-    return set(" ".join(_TRAILER_LINE.findall(message)).replace(",", " ").split())
+    """Return the names that a message's trailers allow."""
+    names = set()
+    for value in _TRAILER_LINE.findall(message):
+        names.update(value.replace(",", " ").split())
+    return names
 
 
 def read_messages(git: Git, span: Sequence[str]) -> Messages:
     """Read the commits that `git log` lists for `span`."""
     layout = f"--format=%H%x01%(trailers:key={TRAILER},unfold)%n%B"
     output = git.log("-z", layout, *span, "--").decode("utf-8", "replace")
-    messages = dict(record.split("\x01", 1) for record in output.split("\0") if record)
-    found = Messages(set(), [])
-    for message in messages.values():
-        found.trailers.update(trailer_names(message))
-        # A commit and its revert cancel out, so within one span they allow nothing.
-        found.reverts.extend(one for one in reverts_in(git, message) if one.undone not in messages)
-    return found
+    by_commit = {}
+    for record in output.split("\0"):
+        if record:
+            commit, message = record.split("\x01", 1)
+            by_commit[commit] = message
+
+    trailers: set[str] = set()
+    reverts = []
+    for message in by_commit.values():
+        trailers |= trailer_names(message)
+        for revert in reverts_in(git, message):
+            # A commit and its revert cancel out, so within one span they allow nothing.
+            if revert.undone not in by_commit:
+                reverts.append(revert)
+    return Messages(trailers, reverts)
 
 
 def reverts_in(git: Git, message: str) -> Iterator[Revert]:
@@ -93,13 +107,13 @@ def _edited_games(git: Git, revert: Revert, folders: Collection[str]) -> set[str
     if not folders:
         return set()
     before = git.tree(revert.parent, *folders) if revert.parent else {}
-    blobs = {
-        path: entry.id
-        for path, entry in git.tree(revert.undone, *folders).items()
-        if path.endswith(".yaml") and before.get(path) != entry
-    }
-    names = {PurePosixPath(os.fsdecode(path)).stem for path in blobs}
-    for _, data in git.contents(blobs.values()):
+    names = set()
+    blobs = []
+    for path, entry in git.tree(revert.undone, *folders).items():
+        if path.endswith(".yaml") and before.get(path) != entry:
+            names.add(PurePosixPath(path).stem)
+            blobs.append(entry.id)
+    for _, data in git.contents(blobs):
         if recipe := parse_recipe(data)["recipe"]:
             names.add(recipe["package"])
     return names

@@ -13,43 +13,53 @@ from frameport_eval.gate.verdict.undo import Trail
 
 
 def find_trail(state: State, span: Span, comparison: Comparison) -> Trail:
+    """Find the source files and recipes that differ between the sides, and their commits."""
     earlier = comparison.earlier
     if not earlier.commit:
         return Trail()
     git = Git(Path(state.top))
     since = earlier.commit["commit"]
+    # Some games may be compared with an older commit's builds.
     if last_builds := [last.commit for last in earlier.last_builds.values() if last]:
         since = git.query("merge-base", "--octopus", since, *last_builds) or since
 
-    code = f"{state.prefix}src"
-    folders = {code, *filter(None, (earlier.catalog.folder, comparison.later.catalog.folder))}
+    source = f"{state.prefix}src"
+    folders = {source}
+    for side in (earlier, comparison.later):
+        if side.catalog.folder:
+            folders.add(side.catalog.folder)
     paths = [f":(top,literal){folder}" for folder in sorted(folders)]
-    changed = _paths(git, "diff-tree", "-r", "--name-only", since, span.tips[0], "--", *paths)
+    committed = _records(git, "diff-tree", "-r", "--name-only", since, span.tips[0], "--", *paths)
     uncommitted = set()
     if not span.head:
-        status = _paths(git, "status", "--porcelain", "--no-renames", "-uall", "--", *paths)
-        uncommitted = {line[3:] for line in status}
-    code_files = [
-        path
-        for path in sorted(changed | uncommitted)
-        if f"{path}/".startswith(f"{code}/") and not any(map(is_litter, path.split("/")))
-    ]
+        status = _records(git, "status", "--porcelain", "--no-renames", "-uall", "--", *paths)
+        uncommitted = {record[3:] for record in status}  # each is "XY path"
+    code_files = [path for path in sorted(committed | uncommitted) if _is_code(path, source)]
     return Trail(since, code_files, _commits_by_file(git, span, since, paths), uncommitted)
 
 
-def _paths(git: Git, command: str, *arguments: str) -> set[str]:
-    return set(filter(None, os.fsdecode(git.run(command, "-z", *arguments)).split("\0")))
+def _is_code(path: str, source: str) -> bool:
+    """Whether a path is the source folder or is below it, and is no litter such as bytecode."""
+    if path != source and not path.startswith(f"{source}/"):
+        return False
+    return not any(is_litter(part) for part in path.split("/"))
+
+
+def _records(git: Git, command: str, *arguments: str) -> set[str]:
+    """Run a command of git with `-z`, and return the records that it prints."""
+    output = os.fsdecode(git.run(command, "-z", *arguments))
+    return {record for record in output.split("\0") if record}
 
 
 def _commits_by_file(git: Git, span: Span, since: str, paths: list[str]) -> dict[str, list[Commit]]:
+    """Map each file below `paths` to the commits after `since` that changed it, oldest first."""
     options = ("--reverse", "--name-only", "--no-renames", "-z", "--format=%x01%H %ad %s")
     output = git.log(*options, *span.tips, f"^{since}", "--", *paths).decode("utf-8", "replace")
-    found: dict[str, list[Commit]] = {}
+    by_file: dict[str, list[Commit]] = {}
     for record in output.split("\0\x01"):
         header, *files = record.removeprefix("\x01").split("\0")
         for file in filter(None, files):
-            commit, day, subject = header.split(" ", 2)
-            found.setdefault(file.lstrip("\n"), []).append(
-                Commit(commit=commit, date=day, subject=subject)
-            )
-    return found
+            commit_id, day, subject = header.split(" ", 2)
+            commit = Commit(commit=commit_id, date=day, subject=subject)
+            by_file.setdefault(file.lstrip("\n"), []).append(commit)
+    return by_file

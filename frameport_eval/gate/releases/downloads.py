@@ -18,6 +18,8 @@ CANNOT_SAY = "has no way to take a download, and cannot say whether it accepts t
 
 
 class File(NamedTuple):
+    """A recipe's file."""
+
     name: str
     text: bytes
 
@@ -29,10 +31,14 @@ class Edit(NamedTuple):
     new: File
     analysis: Analysis
 
+    @property
+    def files(self) -> list[File]:
+        return [self.old, self.new] if self.old else [self.new]
+
 
 class _PlayersBuild(NamedTuple):
     build: Build
-    taken: bool
+    taken: bool  # the app has used the download, and not its bundled recipe
 
 
 def refusals(engine: Answerer, texts: Mapping[str, bytes]) -> dict[str, str | None]:
@@ -44,41 +50,37 @@ def downloads(
     engine: Engine, bundled: Texts, edits: Mapping[str, Edit]
 ) -> tuple[dict[str, Download], str]:
     """Return what becomes of each edit, and why the release could not be handed them, if so."""
-    refused = refusals(engine, {package: edit.new.text for package, edit in edits.items()})
-    found = {
-        package: Download("refused" if refusal else "unknown", refusal)
-        for package, refusal in refused.items()
-    }
+    reasons = refusals(engine, {package: edit.new.text for package, edit in edits.items()})
+    results = {}
+    for package, reason in reasons.items():
+        results[package] = Download("refused" if reason else "unknown", reason)
     if not _takes_downloads(engine):
-        return found, CANNOT_SAY if None in refused.values() else NO_ROUTE
+        limit = CANNOT_SAY if None in reasons.values() else NO_ROUTE
+        return results, limit
 
-    names = {file.name for edit in edits.values() for file in (edit.old, edit.new) if file}
-    is_fetched = engine.ask("releases.is_downloadable", {name: name for name in sorted(names)})
+    old_files, new_files = _downloadable_files(engine, edits)
     analyses = {package: edit.analysis for package, edit in edits.items()}
-    old = {p: edit.old for p, edit in edits.items() if edit.old and is_fetched[edit.old.name]}
-    new = {p: edit.new for p, edit in edits.items() if is_fetched[edit.new.name]}
-    before = _builds_after_download(engine, bundled, old, analyses)
-    after = _builds_after_download(engine, bundled, new, analyses)
-
-    for package, download in found.items():
-        edit = edits[package]
+    before = _builds_after_download(engine, bundled, old_files, analyses)
+    after = _builds_after_download(engine, bundled, new_files, analyses)
+    for package, download in results.items():
         download.before = before[package].build
         download.after = after[package].build
-        if package not in new:
+        if package not in new_files:
             download.fate = "not downloaded"
         elif after[package].taken:
             download.fate = "taken"
             if download.after["crash"]:
                 question = "builds.crashes_without_recipe"
-                download.crashes_anyway = engine.call(question, edit.analysis, package)
+                download.crashes_anyway = engine.call(question, analyses[package], package)
         elif not download.refusal:
-            as_bundled = bundled | {edit.new.name: edit.new.text}
-            if edit.old and edit.old.name != edit.new.name:
-                as_bundled.pop(edit.old.name, None)
-            build = questions.builds(engine, {package: edit.analysis}, as_bundled)[package]
-            download.fate = "older" if build["has_recipe"] else "skipped"
-            download.missed = build if build["has_recipe"] else None
-    return found, ""
+            # The date counts only for a download, so bundling the text shows if that is the cause.
+            build = _build_if_bundled(engine, bundled, package, edits[package])
+            if build["has_recipe"]:
+                download.fate = "older"
+                download.missed = build
+            else:
+                download.fate = "skipped"
+    return results, ""
 
 
 def _takes_downloads(engine: Engine) -> bool:
@@ -86,9 +88,34 @@ def _takes_downloads(engine: Engine) -> bool:
     if questions.why_unknown(engine):
         return False
     download = {f"{_PROBE}.yaml": f"package: {_PROBE}\ntitle: Probe\n".encode()}
-    return bool(
-        engine.with_recipes(RecipeSet({}, download)).call("releases.is_taken", {"package": _PROBE})
-    )
+    with_download = engine.with_recipes(RecipeSet({}, download))
+    return bool(with_download.call("releases.is_taken", {"package": _PROBE}))
+
+
+def _downloadable_files(
+    engine: Engine, edits: Mapping[str, Edit]
+) -> tuple[dict[str, File], dict[str, File]]:
+    """Return the old files and the new ones, by package, that have a name which the app fetches."""
+    names: set[str] = set()
+    for edit in edits.values():
+        names.update(file.name for file in edit.files)
+    is_fetched = engine.ask("releases.is_downloadable", {name: name for name in sorted(names)})
+    old_files = {}
+    new_files = {}
+    for package, edit in edits.items():
+        if edit.old and is_fetched[edit.old.name]:
+            old_files[package] = edit.old
+        if is_fetched[edit.new.name]:
+            new_files[package] = edit.new
+    return old_files, new_files
+
+
+def _build_if_bundled(engine: Engine, bundled: Texts, package: str, edit: Edit) -> Build:
+    """Return a game's build if the release had shipped with the edited recipe."""
+    files = bundled | {edit.new.name: edit.new.text}
+    if edit.old and edit.old.name != edit.new.name:
+        files.pop(edit.old.name, None)
+    return questions.builds(engine, {package: edit.analysis}, files)[package]
 
 
 def _builds_after_download(
@@ -96,13 +123,14 @@ def _builds_after_download(
 ) -> dict[str, _PlayersBuild]:
     """Return each game's build, once the app has downloaded these files, given by package."""
     delivery = engine.call("builds.declarations")["delivery"]
-    recipes = RecipeSet(bundled, dict(files.values()))
-    found = {}
-    for package, answer in (
-        engine.with_recipes(recipes).ask("releases.players_build", analyses).items()
-    ):
-        found[package] = _PlayersBuild(answer["build"] | {"delivery": delivery}, answer["taken"])
-        if answer["build"].get("crashed_while") == "loading" and files.keys() != {package}:
-            own = {package: files[package]} if package in files else {}  # to find the file at fault
-            found |= _builds_after_download(engine, bundled, own, {package: analyses[package]})
-    return found
+    downloaded = {file.name: file.text for file in files.values()}
+    with_downloads = engine.with_recipes(RecipeSet(bundled, downloaded))
+    builds = {}
+    for package, answer in with_downloads.ask("releases.players_build", analyses).items():
+        build = answer["build"] | {"delivery": delivery}
+        builds[package] = _PlayersBuild(build, answer["taken"])
+        if build.get("crashed_while") == "loading" and files.keys() != {package}:
+            # One file can stop the whole catalog. To find which, try each game with only its own.
+            own = {package: files[package]} if package in files else {}
+            builds |= _builds_after_download(engine, bundled, own, {package: analyses[package]})
+    return builds

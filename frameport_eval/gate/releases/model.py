@@ -5,6 +5,13 @@ from typing import Literal, TypedDict
 
 from frameport_eval.builds.model import Build
 
+# What a release does with an edited recipe:
+#   taken           it uses the download
+#   refused         it says that it cannot use the text, as when a patch is too new for it
+#   older           it keeps its bundled recipe, whose date is later
+#   skipped         its loader passes over the text
+#   not downloaded  no app fetches a file of that name
+#   unknown         it cannot be handed a download
 Fate = Literal["taken", "refused", "older", "skipped", "not downloaded", "unknown"]
 
 
@@ -22,7 +29,7 @@ class Download:
     """What a fresh install of a release does with an edited recipe."""
 
     fate: Fate
-    refusal: str | None  # why it cannot use the text, or nothing; None if it cannot say
+    refusal: str | None  # why it cannot use the text; "" if it can, and None if it cannot say
     before: Build | None = None  # its build with the earlier text
     after: Build | None = None  # and with the new one
     missed: Build | None = None  # what the new text would give, were its date not too old

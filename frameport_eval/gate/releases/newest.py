@@ -1,10 +1,9 @@
 """Asking the newest release. Its players get an edited recipe within hours, on their older code."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import ExitStack
 from functools import cached_property
 
-from frameport_eval.builds.model import sketch
 from frameport_eval.core.engine import rules
 from frameport_eval.core.engine.client import CannotRunError
 from frameport_eval.core.git.checkouts import UnavailableError
@@ -26,32 +25,40 @@ def edits_between(earlier: Side, later: Side) -> dict[str, Edit]:
     """Return the recipes that a release would download anew, by package."""
     old = earlier.catalog
     new = later.catalog
-    found = {}
+    edits = {}
     for package in edited_packages(earlier, later):
-        if package in new.recipes:
-            before = File(old.names[package], old.text(package)) if package in old.names else None
-            after = File(new.names[package], new.text(package))
-            analysis = later.analyses.by_package.get(package) or sketch(new.recipes[package])
-            found[package] = Edit(before, after, analysis)
-    return found
+        if package not in new.recipes:
+            continue
+        before = File(old.names[package], old.text(package)) if package in old.names else None
+        after = File(new.names[package], new.text(package))
+        edits[package] = Edit(before, after, later.analysis_or_sketch(package))
+    return edits
 
 
-def newest_tag(job: Job, span: Span) -> str:
-    """Return the highest release that holds none of the commits under judgement, or ""."""
+def newest_tag(git: Git, tags: Collection[str], span: Span) -> str:
+    """Return the last of the releases' `tags` that holds no commit under judgement, or ""."""
     if span.release:
         return span.release
-    tags = list(job.get(RELEASE_TAGS))
-    if tags and span.judged_since and span.tips != [span.judged_since]:
-        git = Git(job.settings.checkout)
-        listed = git.run("rev-list", "--parents", *span.tips, f"^{span.judged_since}", "--")
-        parents = {line.split()[0]: line.split()[1:] for line in listed.decode().splitlines()}
-        # A tag that holds any of these commits holds one of the first among them.
-        first = [commit for commit in parents if parents.keys().isdisjoint(parents[commit])]
-        options = [f"--no-contains={commit}" for commit in first]
-        earlier = git.run("for-each-ref", "--format=%(refname:strip=2)", *options, "refs/tags/v*")
-        names = earlier.decode(errors="replace").split()
-        tags = [tag for tag in tags if tag in names]
-    return tags[-1] if tags else ""
+    candidates = list(tags)
+    judges_commits = span.judged_since and span.tips != [span.judged_since]
+    if candidates and judges_commits:
+        older = _tags_before(git, span)
+        candidates = [tag for tag in candidates if tag in older]
+    return candidates[-1] if candidates else ""
+
+
+def _tags_before(git: Git, span: Span) -> list[str]:
+    """List the tags `v*` that hold none of the commits under judgement."""
+    listed = git.run("rev-list", "--parents", *span.tips, f"^{span.judged_since}", "--")
+    parents = {}
+    for line in listed.decode().splitlines():
+        commit, *its_parents = line.split()
+        parents[commit] = its_parents
+    # A tag that holds any of these commits holds one whose parents are not among them.
+    first = [commit for commit in parents if parents.keys().isdisjoint(parents[commit])]
+    options = [f"--no-contains={commit}" for commit in first]
+    tags = git.run("for-each-ref", "--format=%(refname:strip=2)", *options, "refs/tags/v*")
+    return tags.decode(errors="replace").split()
 
 
 class NewestRelease:
@@ -63,24 +70,22 @@ class NewestRelease:
         self._cleanups = cleanups
 
     def ask(self, edits: Mapping[str, Edit], for_patches: bool = False) -> Release:
-        """Hand it the edits. With `for_patches`, ask which patches it has too."""
-        if not (edits or for_patches):
+        """Ask what it does with the edits. With `for_patches`, ask which patches it has too."""
+        if not edits and not for_patches:
             return Release(self._span.release)
-        release = Release(self._tag)
-        if not release.tag:
-            release.limit = "there is no release tag, so no released app was asked"
+        if not self._tag:
             if self._job.get(RELEASE_TAGS):
-                release.limit = (
-                    "no release is older than these commits, so no released app was asked"
-                )
-            return release
+                cause = "no release is older than these commits"
+            else:
+                cause = "there is no release tag"
+            return Release(limit=f"{cause}, so no released app was asked")
+        release = Release(self._tag)
         try:
+            engine = self._commit.engine
             if for_patches:
-                release.patches = set(rules.registry(self._commit.engine))
+                release.patches = set(rules.registry(engine))
             if edits:
-                release.downloads, release.limit = downloads(
-                    self._commit.engine, self._bundled, edits
-                )
+                release.downloads, release.limit = downloads(engine, self._bundled, edits)
         except CannotRunError as failure:
             self._job.transient |= failure.transient
             release.limit = f"cannot run, so it was not asked ({failure.reason})"
@@ -91,7 +96,8 @@ class NewestRelease:
 
     @cached_property
     def _tag(self) -> str:
-        return newest_tag(self._job, self._span)
+        git = Git(self._job.settings.checkout)
+        return newest_tag(git, self._job.get(RELEASE_TAGS), self._span)
 
     @cached_property
     def _commit(self) -> PastCommit:
@@ -100,6 +106,6 @@ class NewestRelease:
 
     @cached_property
     def _bundled(self) -> Texts:
-        return find_recipes(
-            self._job, self._commit, [self._job.settings.checkout / CATALOG_FOLDER]
-        ).texts
+        """Return the recipes that the release ships with."""
+        folder = self._job.settings.checkout / CATALOG_FOLDER
+        return find_recipes(self._job, self._commit, [folder]).texts
