@@ -1,1 +1,1 @@
-"""What a change to code reaches: the source behind each rule and action, and behind the analyser."""
+"""What a change to code reaches: the source behind each rule, each action and the analyser."""

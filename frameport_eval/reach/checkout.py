@@ -1,6 +1,6 @@
 """Reading the code of a checkout's patches and analyser."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 
 from frameport_eval.core.engine.engine import Engine
@@ -25,6 +25,7 @@ Parse = Callable[[bytes], Sequence[Definition]]
 
 
 def describe_patches(engine: Engine) -> Descriptions:
+    """Ask the registry for each patch's classes and values."""
     found: Descriptions = engine.call("code.describe")
     return found
 
@@ -32,54 +33,78 @@ def describe_patches(engine: Engine) -> Descriptions:
 def checkout_code(job: Job, engine: Engine) -> CheckoutCode:
     """Return the code behind an engine. It needs `READING_CODE`."""
     descriptions = describe_patches(engine)
-    return engine.derive(
-        ("code", descriptions), partial(read_code, descriptions, stored_parser(job))
-    )
+    read = partial(read_code, descriptions, stored_parser(job))
+    return engine.derive(("code", descriptions), read)
 
 
 def analyser_code(job: Job, engine: Engine) -> AnalyserCode:
-    """Return the analyser's part of `checkout_code`, for which the engine need not be able to run."""
+    """Return the analyser's part of `checkout_code`. The engine need not be able to run."""
     no_patches = Descriptions(patches={}, texts=[])
-    return engine.derive(["analyser"], partial(read_code, no_patches, stored_parser(job))).analyser
+    read = partial(read_code, no_patches, stored_parser(job))
+    return engine.derive(["analyser"], read).analyser
 
 
 def stored_parser(job: Job) -> Parse:
     """Return a parser whose results are kept in the store."""
     store = job.get(STORE)
     parser = Parser()
-    return lambda source: store.remember(
-        ("module", job.get(TOOL), source), partial(parser.parse, source)
-    )
+
+    def parse(source: bytes) -> Sequence[Definition]:
+        return store.remember(("module", job.get(TOOL), source), partial(parser.parse, source))
+
+    return parse
 
 
 def read_code(
     descriptions: Descriptions, parse: Parse, shipped: Mapping[str, str], read: Read
 ) -> CheckoutCode:
-    """`shipped` has the checkout's paths, with the digests of those that are no modules."""
+    """Find the code of each patch and of the analyser.
+
+    `shipped` has the checkout's paths, with the digests of those that are no modules.
+    """
     modules = Modules(shipped, lambda path: parse(read(path)))
     artifacts = {path: shipped[path] for path in shipped if path.startswith(ARTIFACTS)}
     reader = PatchReader(modules, artifacts, descriptions["texts"])
-    patches = {
-        name: PatchCode(reader.rule(patch), reader.action(patch), patch["revision"], patch["pins"])
-        for name, patch in descriptions["patches"].items()
-    }
+    patches = {}
+    for name, patch in descriptions["patches"].items():
+        rule = reader.rule(patch)
+        action = reader.action(patch)
+        patches[name] = PatchCode(rule, action, patch["revision"], patch["pins"])
     return CheckoutCode(_analyser_code(modules, shipped, read), patches, artifacts)
 
 
 def _analyser_code(modules: Modules, shipped: Mapping[str, str], read: Read) -> AnalyserCode:
-    def file_digest(path: str) -> str:
-        return digest(read(path).replace(b"\r\n", b"\n"))  # git may convert line ends
-
+    """Digest the analyser's modules and data files, and the statements that it can reach."""
     in_folder = [path for path in shipped if path.startswith(f"{ANALYSER_FOLDER}/")]
-    data = {path: file_digest(path) for path in sorted(in_folder) if not path.endswith(".py")}
-    roots = [path for path in map(modules.path_of, _ANALYSER_ROOTS) if path]
-    files = {path: file_digest(path) for path in sorted(modules.imported(roots))}
-    reached = modules.reached(one for path in roots for one in modules.named(path, Use(EVERYTHING)))
-    detect = modules.path_of(_DETECT)
-    version = modules.reached(modules.named(detect, Use("ANALYSIS_VERSION"))) if detect else set()
-    return AnalyserCode(files | data, _digest(reached, data), _digest(version) if version else "")
+    data_files = _file_digests([path for path in in_folder if not path.endswith(".py")], read)
+    roots = []
+    definitions = []
+    for module in _ANALYSER_ROOTS:
+        if path := modules.path_of(module):
+            roots.append(path)
+            definitions += modules.named(path, Use(EVERYTHING))
+    return AnalyserCode(
+        files=_file_digests(modules.imported(roots), read) | data_files,
+        reach=_digest(modules.reached(definitions), data_files),
+        version=_version_digest(modules),
+    )
 
 
-def _digest(reached: set[Located], *more: object) -> str:
-    contents = sorted((one.definition.shape, one.definition.strings) for one in reached)
+def _file_digests(paths: Iterable[str], read: Read) -> dict[str, str]:
+    """Digest files with Unix line ends, since git may convert them."""
+    return {path: digest(read(path).replace(b"\r\n", b"\n")) for path in sorted(paths)}
+
+
+def _version_digest(modules: Modules) -> str:
+    """Digest the code that sets `ANALYSIS_VERSION`. Return "" if there is none."""
+    path = modules.path_of(_DETECT)
+    if not path:
+        return ""
+    definitions = modules.reached(modules.named(path, Use("ANALYSIS_VERSION")))
+    return _digest(definitions) if definitions else ""
+
+
+def _digest(definitions: set[Located], *more: object) -> str:
+    """Digest what some definitions say, wherever they are, along with any `more` values."""
+    contents = sorted((one.definition.shape, one.definition.strings) for one in definitions)
     return digest(ascii((contents, more)).encode())

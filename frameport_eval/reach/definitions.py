@@ -11,9 +11,16 @@ SUPER = "super()"  # the name in a `Use` of an inherited member
 
 
 class Import(NamedTuple):
+    """One name of an import statement."""
+
     level: int  # its leading dots
     module: str
     name: str  # that is taken from the module, or "" for the module itself
+
+    @property
+    def target(self) -> str:
+        """Return the name of what is imported. A name stays the same if its module moves."""
+        return self.name or self.module
 
 
 class Use(NamedTuple):
@@ -24,9 +31,12 @@ class Use(NamedTuple):
 
 
 class Definition(NamedTuple):
-    """A statement at the top of a module or of a class. A class's own is only its first line."""
+    """A statement at the top of a module or of a class.
 
-    name: str  # for people
+    That of a class is only its first line, since each of its members has one of its own.
+    """
+
+    name: str  # to show in reports
     line: int
     shape: str  # a digest of all but its strings
     defines: frozenset[str]  # the names that it sets or may change
@@ -41,7 +51,7 @@ _Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 
 class Parser:
-    """Parses modules. A statement that it has seen before costs nothing, which suits a history."""
+    """Parses modules. It caches each statement, since the versions of a file share most of them."""
 
     def __init__(self) -> None:
         self._seen: dict[tuple[bytes, int], Definition] = {}
@@ -56,33 +66,51 @@ class Parser:
     def _definitions(
         self, body: list[ast.stmt], lines: list[bytes], owner: str
     ) -> Iterator[Definition]:
+        """Yield the definitions in the body of a module, or of the class `owner`."""
         for statement in body:
-            if _is_only_text(statement):
+            if _does_nothing(statement):
                 continue
             if isinstance(statement, ast.Import | ast.ImportFrom):
-                for name, imported in _imports(statement):
-                    shape = digest(f"{name} {imported.name or imported.module}".encode())
-                    found = Definition(name, statement.lineno, shape, frozenset([name]))
-                    yield found._replace(imports=((name, imported),), owner=owner)
+                yield from _import_definitions(statement, owner)
             elif isinstance(statement, ast.ClassDef) and not owner:
                 yield from self._definitions(statement.body, lines, owner=statement.name)
                 statement.body = []
                 yield _definition(statement)
             else:
-                decorators = getattr(statement, "decorator_list", [])
-                first = min(node.lineno for node in (statement, *decorators))
-                key = b"\n".join(lines[first - 1 : statement.end_lineno]), statement.col_offset
-                if key not in self._seen:
-                    self._seen[key] = _definition(statement)
-                yield self._seen[key]._replace(line=statement.lineno, owner=owner)
+                definition = self._cached_definition(statement, lines)
+                yield definition._replace(line=statement.lineno, owner=owner)
+
+    def _cached_definition(self, statement: ast.stmt, lines: list[bytes]) -> Definition:
+        """Return the definition of the first statement that had the same text and column."""
+        decorators = getattr(statement, "decorator_list", [])
+        first_line = min(node.lineno for node in (statement, *decorators))
+        text = b"\n".join(lines[first_line - 1 : statement.end_lineno])
+        key = (text, statement.col_offset)
+        if key not in self._seen:
+            self._seen[key] = _definition(statement)
+        return self._seen[key]
+
+
+def _import_definitions(statement: ast.Import | ast.ImportFrom, owner: str) -> Iterator[Definition]:
+    """Yield a definition for each name that a statement imports."""
+    for name, imported in _imports(statement):
+        yield Definition(
+            name=name,
+            line=statement.lineno,
+            shape=digest(f"{name} {imported.target}".encode()),
+            defines=frozenset([name]),
+            imports=((name, imported),),
+            owner=owner,
+        )
 
 
 def _definition(statement: ast.stmt) -> Definition:
+    """Return a statement's definition. This changes the statement, as `_Reader` does."""
     defines = list(dict.fromkeys(_names_defined(statement)))
     reader = _Reader()
     reader.visit(statement)
     imports = tuple(sorted(reader.imports))
-    names = [(name, imported.name or imported.module) for name, imported in imports]
+    names = [(name, imported.target) for name, imported in imports]
     return Definition(
         name=defines[0] if defines else "a statement",
         line=statement.lineno,
@@ -96,7 +124,11 @@ def _definition(statement: ast.stmt) -> Definition:
 
 
 class _Reader(ast.NodeTransformer):
-    """Takes the strings and imports out of a statement, and drops all that does not run."""
+    """Collects the names that a statement uses, and moves its strings and imports out of it.
+
+    It also drops what has no effect on a build: docstrings, annotations, `pass`, and the reason
+    that a `Suggestion` gives.
+    """
 
     def __init__(self) -> None:
         self.uses: set[Use] = set()
@@ -127,11 +159,11 @@ class _Reader(ast.NodeTransformer):
         if isinstance(node.func, ast.Name) and node.func.id == "Suggestion":
             for argument in (*node.args, *(keyword.value for keyword in node.keywords)):
                 if isinstance(argument, ast.Constant) and isinstance(argument.value, str):
-                    argument.value = ""  # the reason is a text
+                    argument.value = ""  # its reason, which is only prose
         return self.generic_visit(node)
 
     def visit_Expr(self, node: ast.Expr) -> ast.AST | None:
-        return None if _is_only_text(node) else self.generic_visit(node)
+        return None if _does_nothing(node) else self.generic_visit(node)
 
     def visit_Pass(self, node: ast.Pass) -> None:
         return None
@@ -154,19 +186,22 @@ class _Reader(ast.NodeTransformer):
         return self.generic_visit(node)
 
 
-def _is_only_text(statement: ast.stmt) -> bool:
+def _does_nothing(statement: ast.stmt) -> bool:
+    """Whether a statement is `pass`, a docstring or another bare constant."""
     is_constant = isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
     return is_constant or isinstance(statement, ast.Pass)
 
 
 def _imports(node: ast.Import | ast.ImportFrom) -> Iterator[tuple[str, Import]]:
+    """Yield each name that an import statement binds, with what it stands for."""
     for alias in node.names:
+        name = alias.asname or alias.name
         if isinstance(node, ast.ImportFrom):
-            yield alias.asname or alias.name, Import(node.level, node.module or "", alias.name)
-        elif alias.asname or "." not in alias.name:
-            yield alias.asname or alias.name, Import(0, alias.name, "")
-        else:  # an attribute of `a` says nothing of what is used of `a.b.c`
-            yield alias.name.partition(".")[0], Import(0, alias.name, EVERYTHING)
+            yield name, Import(node.level, node.module or "", alias.name)
+        elif "." not in name:
+            yield name, Import(0, alias.name, "")
+        else:  # `import a.b.c` binds `a`, whose attribute says nothing of what is used of `a.b.c`
+            yield name.partition(".")[0], Import(0, alias.name, EVERYTHING)
 
 
 def _names_defined(node: ast.AST) -> Iterator[str]:
@@ -182,11 +217,10 @@ def _names_defined(node: ast.AST) -> Iterator[str]:
         case ast.AnnAssign(target=target) | ast.AugAssign(target=target):
             yield from _root_names(target)
         case ast.Expr(value=ast.Call(func=function, args=arguments)):
-            for changed in (
-                *arguments,
-                *([function] if isinstance(function, ast.Attribute) else []),
-            ):
-                yield from _root_names(changed)
+            for argument in arguments:
+                yield from _root_names(argument)
+            if isinstance(function, ast.Attribute):  # a method may change its object
+                yield from _root_names(function)
         case ast.Name(id=name, ctx=ast.Store()):  # as in `for` and `with`
             yield name
         case _:

@@ -1,4 +1,4 @@
-"""The code behind patches and the analyser, in a form that two checkouts can be compared by."""
+"""The code behind patches and the analyser, as digests by which two checkouts can be compared."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -18,12 +18,14 @@ class PatchDescription(TypedDict):
 
 
 class Descriptions(TypedDict):
+    """What the registry says of all the patches."""
+
     patches: dict[str, PatchDescription]
     texts: list[str]  # the patches' titles, descriptions and the like
 
 
 class Piece(NamedTuple):
-    """A function, a value or a file that a rule or an action takes in."""
+    """A function, a value or a file that a rule or an action uses."""
 
     file: str
     line: int  # 0 for a whole file, or for a value of the instance
@@ -32,6 +34,8 @@ class Piece(NamedTuple):
 
 
 class ChangedPiece(TypedDict):
+    """A piece that is new, edited or no longer used, as JSON has it."""
+
     name: str
     file: str
     line: int
@@ -42,7 +46,7 @@ class PatchCode(NamedTuple):
     rule: frozenset[Piece]
     action: frozenset[Piece]
     revision: int
-    pins: dict[str, int]
+    pins: dict[str, int]  # its `package_revisions`
 
 
 class AnalyserCode(NamedTuple):
@@ -63,10 +67,13 @@ def changed_pieces(before: Collection[Piece], after: Collection[Piece]) -> list[
     old_digests = {piece.digest for piece in before}
     new_digests = {piece.digest for piece in after}
     new = sorted(piece for piece in after if piece.digest not in old_digests)
+    changed = [_changed(piece, removed=False) for piece in new]
     new_names = {piece.name for piece in new}
     gone = sorted(piece for piece in before if piece.digest not in new_digests)
-    found = [_changed(piece, removed=False) for piece in new]
-    return found + [_changed(piece, removed=True) for piece in gone if piece.name not in new_names]
+    for piece in gone:
+        if piece.name not in new_names:  # or else it was edited, and is listed already
+            changed.append(_changed(piece, removed=True))
+    return changed
 
 
 def _changed(piece: Piece, removed: bool) -> ChangedPiece:

@@ -7,22 +7,40 @@ from .definitions import EVERYTHING, Definition, Import, Use
 
 
 class Located(NamedTuple):
+    """A definition, with the file that it is in."""
+
     path: str  # from the checkout's root
     definition: Definition
 
 
+class _Target(NamedTuple):
+    """What an import leads to."""
+
+    path: str | None  # None if the module is not the checkout's
+    use: Use  # what is used of that module
+
+
+class _Module(NamedTuple):
+    """The definitions of one module."""
+
+    by_name: dict[str, list[Definition]]  # those at its top, under each name that they define
+    by_owner: dict[str, list[Definition]]  # all of them, by class; "" has those at its top
+
+
+_Seen = set[tuple[str, Use]]  # the names that a search has followed, each with its file
+
+
 class Modules:
-    """The modules of one checkout."""
+    """The modules of one checkout. Each is parsed when it is first needed."""
 
     def __init__(
         self, paths: Collection[str], parse: Callable[[str], Sequence[Definition]]
     ) -> None:
-        """`parse` is given those of the `paths` that are needed."""
+        """`paths` are the checkout's files, and `parse` returns the definitions in one of them."""
         self.consulted: set[str] = set()  # the paths that the answers rest on, present or not
         self._paths = paths
         self._parse = parse
-        self._by_name: dict[str, dict[str, list[Definition]]] = {}
-        self._by_owner: dict[str, dict[str, list[Definition]]] = {}
+        self._modules: dict[str, _Module] = {}
         self._used: dict[Located, list[Located]] = {}
 
     def path_of(self, module: str) -> str | None:
@@ -30,12 +48,15 @@ class Modules:
         stem = f"src/{module.replace('.', '/')}"
         candidates = (f"{stem}/__init__.py", f"{stem}.py")
         self.consulted.update(candidates)
-        return next((path for path in candidates if path in self._paths), None)
+        for path in candidates:
+            if path in self._paths:
+                return path
+        return None
 
     def members(self, path: str, owner: str) -> list[Located]:
         """Return the members of a class or, for "", the definitions at the top of a module."""
-        self._index(path)
-        return [Located(path, one) for one in self._by_owner[path].get(owner, ())]
+        definitions = self._module(path).by_owner.get(owner, ())
+        return [Located(path, definition) for definition in definitions]
 
     def named(self, path: str, use: Use) -> list[Located]:
         """Return what a name stands for in a module, through any imports."""
@@ -56,82 +77,115 @@ class Modules:
         found = set(paths)
         waiting = list(found)
         while waiting:
-            path = waiting.pop()
-            for located in self._everything(path):
-                for _, imported in located.definition.imports:
-                    target, _ = self._target(path, imported, "")
-                    if target and target not in found:
-                        found.add(target)
-                        waiting.append(target)
+            new = set(self._imported_by(waiting.pop())) - found
+            found |= new
+            waiting += new
         return found
 
-    def _index(self, path: str) -> None:
-        if path in self._by_name:
-            return
-        self.consulted.add(path)
-        by_name = self._by_name[path] = {}
-        by_owner = self._by_owner[path] = {}
-        for definition in self._parse(path) if path in self._paths else ():
-            by_owner.setdefault(definition.owner, []).append(definition)
-            for name in () if definition.owner else definition.defines:
-                by_name.setdefault(name, []).append(definition)
+    def _module(self, path: str) -> _Module:
+        """Return a file's definitions. A file that the checkout lacks has none."""
+        if path not in self._modules:
+            self.consulted.add(path)
+            definitions = self._parse(path) if path in self._paths else ()
+            self._modules[path] = _indexed(definitions)
+        return self._modules[path]
 
-    def _everything(self, path: str) -> list[Located]:
-        self._index(path)
-        return [one for owner in self._by_owner[path] for one in self.members(path, owner)]
+    def _all_definitions(self, path: str) -> Iterator[Located]:
+        for owner in self._module(path).by_owner:
+            yield from self.members(path, owner)
+
+    def _imported_by(self, path: str) -> Iterator[str]:
+        """Yield the checkout's files that a file imports from, also inside its functions."""
+        for located in self._all_definitions(path):
+            for _, imported in located.definition.imports:
+                target = self._target(path, imported, "")
+                if target.path:
+                    yield target.path
 
     def _used_by(self, located: Located) -> list[Located]:
+        """Return the definitions that this one names directly."""
         if located not in self._used:
-            path, definition = located
-            found = self._used[located] = []
-            for use in definition.uses:
-                found += self._through_imports(located, use, seen=set())
-                found += self.named(path, use)
+            used: list[Located] = []
+            for use in located.definition.uses:
+                used += self._through_imports(located, use, seen=set())
+                used += self.named(located.path, use)
+            self._used[located] = used
         return self._used[located]
 
-    def _named(self, path: str, use: Use, seen: set[tuple[str, Use]]) -> Iterator[Located]:
+    def _named(self, path: str, use: Use, seen: _Seen) -> Iterator[Located]:
+        """Yield what a name stands for in a module. `seen` ends a circle of imports."""
         if (path, use) in seen:
             return
         seen.add((path, use))
         if use.name == EVERYTHING:
-            yield from self._everything(path)
-            for located in self.members(path, ""):  # it offers what it imports, too
-                for name in located.definition.defines - {EVERYTHING}:
-                    yield from self._through_imports(located, Use(name), seen)
+            yield from self._whole_module(path, seen)
             return
-        self._index(path)
-        members = self.members(path, use.name)
-        values = [one for one in members if not one.definition.is_function]
-        if value := [one for one in values if use.attribute in one.definition.defines]:
-            members = value  # a class's constant, which needs none of its methods
-        yield from members
-        by_name = self._by_name[path]
+        yield from self._used_members(path, use)
+        by_name = self._module(path).by_name
         for definition in (*by_name.get(use.name, ()), *by_name.get(EVERYTHING, ())):
-            yield Located(path, definition)
-            yield from self._through_imports(Located(path, definition), use, seen)
+            located = Located(path, definition)
+            yield located
+            yield from self._through_imports(located, use, seen)
 
-    def _through_imports(
-        self, located: Located, use: Use, seen: set[tuple[str, Use]]
-    ) -> Iterator[Located]:
+    def _whole_module(self, path: str, seen: _Seen) -> Iterator[Located]:
+        """Yield all that a module offers: its own definitions, and what it imports by name."""
+        yield from self._all_definitions(path)
+        for located in self.members(path, ""):
+            for name in located.definition.defines - {EVERYTHING}:
+                yield from self._through_imports(located, Use(name), seen)
+
+    def _used_members(self, path: str, use: Use) -> list[Located]:
+        """If a name is a class, return its members. A use of its constant needs only that one."""
+        members = self.members(path, use.name)
+        constants = []
+        for member in members:
+            definition = member.definition
+            if not definition.is_function and use.attribute in definition.defines:
+                constants.append(member)
+        if constants:
+            return constants
+        return members
+
+    def _through_imports(self, located: Located, use: Use, seen: _Seen) -> Iterator[Located]:
         """Yield what a name stands for, if the definition imports it."""
         for name, imported in located.definition.imports:
             if name not in (use.name, EVERYTHING):
                 continue
             if name == EVERYTHING:
                 imported = imported._replace(name=use.name)
-            path, wanted = self._target(located.path, imported, use.attribute)
-            if path:
-                yield from self._named(path, wanted, seen)
+            target = self._target(located.path, imported, use.attribute)
+            if target.path:
+                yield from self._named(target.path, target.use, seen)
 
-    def _target(self, path: str, imported: Import, attribute: str) -> tuple[str | None, Use]:
-        """Return the file that an import in `path` takes something from, and what is used of that.
+    def _target(self, path: str, imported: Import, attribute: str) -> _Target:
+        """Return what an import in `path` leads to, if this attribute of the imported name is used.
 
-        A package that is only passed through does not count: the top one holds the version.
+        The packages above that module do not count, since the top one holds the app's version.
         """
-        parts = path.split("/")[1 : -imported.level] if imported.level else []
-        module = ".".join([*parts, *filter(None, [imported.module])])
+        module = _absolute_module(path, imported)
+        use_of_module = Use(attribute or EVERYTHING)
         if not imported.name:
-            return self.path_of(module), Use(attribute or EVERYTHING)
+            return _Target(self.path_of(module), use_of_module)
         if submodule := self.path_of(f"{module}.{imported.name}"):
-            return submodule, Use(attribute or EVERYTHING)
-        return self.path_of(module), Use(imported.name, attribute)
+            return _Target(submodule, use_of_module)
+        return _Target(self.path_of(module), Use(imported.name, attribute))
+
+
+def _indexed(definitions: Iterable[Definition]) -> _Module:
+    module = _Module(by_name={}, by_owner={})
+    for definition in definitions:
+        module.by_owner.setdefault(definition.owner, []).append(definition)
+        if not definition.owner:
+            for name in definition.defines:
+                module.by_name.setdefault(name, []).append(definition)
+    return module
+
+
+def _absolute_module(path: str, imported: Import) -> str:
+    """Return the full name of the module that an import in the file `path` names."""
+    parts = []
+    if imported.level:
+        parts = path.split("/")[1 : -imported.level]  # without `src`
+    if imported.module:
+        parts.append(imported.module)
+    return ".".join(parts)

@@ -1,10 +1,11 @@
-"""The commits that changed a patch's action. They are read from git, and hardly any is run."""
+"""Finding the commits that changed a patch's action. Their source is read, and seldom run."""
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from frameport_eval.core.git.client import FOLDER, Git
+from frameport_eval.core.git.revisions import is_null
 from frameport_eval.core.records import Commit
 
 from .checkout import Parse
@@ -19,6 +20,8 @@ Tree = dict[str, str]  # blobs, by path from the checkout's root
 
 
 class ActionChange(NamedTuple):
+    """What one commit changed of one patch's action."""
+
     position: int  # of the commit, in the list that was searched
     patch: str
     changed: list[ChangedPiece]
@@ -30,6 +33,10 @@ class _Actions(NamedTuple):
     pieces: dict[str, frozenset[Piece]]
     class_lines: dict[str, list[str | None]]
     consulted: set[str]  # the modules that this rests on
+
+    def depend_on(self, path: str) -> bool:
+        """Whether a change to this file could change one of the actions."""
+        return path in self.consulted or path.startswith(ARTIFACTS)
 
 
 class ActionHistory:
@@ -52,7 +59,10 @@ class ActionHistory:
         self._parsed: dict[str, Sequence[Definition]] = {}
 
     def changes(self, oldest: Mapping[str, int], newest: int) -> Iterator[ActionChange]:
-        """Yield each change of these patches, from the position `newest` back to each one's `oldest`."""
+        """Yield each change of some patches, going back from the commit at position `newest`.
+
+        `oldest` maps each patch to the position at which its search ends.
+        """
         tree = self._tree(newest)
         descriptions = self._describe(self._commits[newest])
         if not descriptions:
@@ -60,16 +70,15 @@ class ActionHistory:
         after = self._actions(tree, descriptions, list(oldest))
         for position in range(newest, min(oldest.values()), -1):
             touched = self._earlier_blobs.get(self._commits[position]["commit"], {})
-            tree = (
-                {path: blob for path, blob in (tree | touched).items() if blob} if touched else tree
-            )
-            if not any(path in after.consulted or path.startswith(ARTIFACTS) for path in touched):
+            tree = _tree_before(tree, touched)
+            if not any(after.depend_on(path) for path in touched):
                 continue
             patches = [patch for patch in after.pieces if oldest[patch] < position]
             before = self._actions(tree, descriptions, patches)
             if any(before.class_lines[patch] != after.class_lines[patch] for patch in patches):
                 # A class has moved or has other bases, so the registry must say where the code was.
-                descriptions = self._describe(self._commits[position - 1]) or descriptions
+                if earlier_descriptions := self._describe(self._commits[position - 1]):
+                    descriptions = earlier_descriptions
                 before = self._actions(tree, descriptions, patches)
             for patch, pieces in before.pieces.items():
                 if changed := changed_pieces(pieces, after.pieces[patch]):
@@ -81,15 +90,20 @@ class ActionHistory:
         return {path: entry.id for path, entry in entries.items() if entry.mode != FOLDER}
 
     def _actions(self, tree: Tree, descriptions: Descriptions, patches: Sequence[str]) -> _Actions:
+        """Read the actions of these patches from a tree, for those that the registry has."""
         modules = Modules(tree, lambda path: self._definitions(path, tree[path]))
         artifacts = {path: blob for path, blob in tree.items() if path.startswith(ARTIFACTS)}
         reader = PatchReader(modules, artifacts, descriptions["texts"])
-        known = {p: descriptions["patches"][p] for p in patches if p in descriptions["patches"]}
-        pieces = {patch: reader.action(description) for patch, description in known.items()}
-        lines = {patch: reader.class_lines(description) for patch, description in known.items()}
-        return _Actions(pieces, lines, modules.consulted)
+        pieces = {}
+        class_lines = {}
+        for patch in patches:
+            if description := descriptions["patches"].get(patch):
+                pieces[patch] = reader.action(description)
+                class_lines[patch] = reader.class_lines(description)
+        return _Actions(pieces, class_lines, modules.consulted)
 
     def _definitions(self, path: str, blob: str) -> Sequence[Definition]:
+        """Parse one version of a file."""
         if blob not in self._parsed:
             if blob not in self._sources:  # one call reads all versions of the file
                 versions = (touched.get(path) for touched in self._earlier_blobs.values())
@@ -98,19 +112,30 @@ class ActionHistory:
         return self._parsed[blob]
 
 
+def _tree_before(tree: Tree, earlier_blobs: Tree) -> Tree:
+    """Return the tree of a commit's parent, given the earlier blobs of what the commit changed."""
+    if not earlier_blobs:
+        return tree
+    return {path: blob for path, blob in (tree | earlier_blobs).items() if blob}
+
+
 def _earlier_blobs(git: Git, head: str) -> dict[str, Tree]:
     """Map each commit of the main line to the files that it changed, with their blobs before it.
 
     The blob of a file that it added is "".
     """
     options = ("--first-parent", "-m", "--raw", "--no-renames", "--relative", "-z", "--format=%H")
-    words = iter(os.fsdecode(git.log(*options, head, "--", *_FOLDERS)).split("\0"))
-    found: dict[str, Tree] = {}
+    output = os.fsdecode(git.log(*options, head, "--", *_FOLDERS))
+    # After a commit's id, each file has two records: ":mode mode old new status", and its path.
+    records = iter(output.split("\0"))
+    by_commit: dict[str, Tree] = {}
     touched: Tree = {}
-    for word in map(str.strip, words):
-        if word.startswith(":"):
-            blob = word.split()[2]
-            touched[next(words)] = blob if blob.strip("0") else ""
-        elif word:
-            touched = found.setdefault(word, {})
-    return found
+    for record in records:
+        record = record.strip()
+        if record.startswith(":"):
+            old_blob = record.split()[2]
+            path = next(records)
+            touched[path] = "" if is_null(old_blob) else old_blob
+        elif record:
+            touched = by_commit.setdefault(record, {})
+    return by_commit

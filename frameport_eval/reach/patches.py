@@ -17,19 +17,29 @@ _TEXTS = {"title", "description", "summary", "not_applicable_reason"}
 _REVISIONS = {"revision", "package_revisions", "revision_for"}
 # These say when a patch is chosen, which builds compare, and not what it does.
 _DECLARED = {
-    *("id", "category", "default_on", "experimental", "needs_vr", "strict"),
-    *("requires", "conflicts", "params", "describe", "__init_subclass__", "__init__"),
+    "id",
+    "category",
+    "default_on",
+    "experimental",
+    "needs_vr",
+    "strict",
+    "requires",
+    "conflicts",
+    "params",
+    "describe",
+    "__init_subclass__",
+    "__init__",
 }
 
 # A member's name -> its definitions in each class that has it, the nearest class first.
 Members = dict[str, list[list[Located]]]
 
 
-class _Taken(NamedTuple):
-    """What is taken in from a patch's own classes and instance."""
+class _Used(NamedTuple):
+    """The members of a patch's own classes and instance that a rule or an action uses."""
 
     names: set[str]
-    members: set[Located]
+    definitions: set[Located]
 
 
 class PatchReader:
@@ -43,66 +53,78 @@ class PatchReader:
         self._texts = frozenset(texts)
         self._pieces: dict[Located, Piece] = {}
         self._reached: dict[frozenset[Located], set[Located]] = {}
-        self._artifacts: dict[str, list[Piece]] = {}  # by each way to name them
-        for path, content in artifacts.items():
-            parts = path.split("/")
-            piece = Piece(path, 0, parts[-1], digest(f"{path} {content}".encode()))
-            for start in range(len(parts)):
-                self._artifacts.setdefault("/".join(parts[start:]), []).append(piece)
+        self._artifacts = _artifacts_by_name(artifacts)
 
     def rule(self, patch: PatchDescription) -> frozenset[Piece]:
-        return self._all_pieces(_take(_RULE, self._members(patch), patch), patch, is_action=False)
+        """Return the code that decides which games get a patch."""
+        used = _used_members(_RULE, self._members(patch), patch)
+        return self._all_pieces(used, patch, with_artifacts=False)
 
     def action(self, patch: PatchDescription) -> frozenset[Piece]:
         """Return all else that a patch does. A helper that only its rule names is left out."""
         if not patch["has_action"]:
             return frozenset()
         members = self._members(patch)
-        others = {*members, *patch["values"]} - _take(_RULE, members, patch).names - _DECLARED
-        return self._all_pieces(_take(others | _ACTION, members, patch), patch, is_action=True)
+        of_rule = _used_members(_RULE, members, patch).names
+        others = {*members, *patch["values"]} - of_rule - _DECLARED
+        used = _used_members(others | _ACTION, members, patch)
+        return self._all_pieces(used, patch, with_artifacts=True)
 
     def class_lines(self, patch: PatchDescription) -> list[str | None]:
-        """Return a digest of the first line of each of a patch's classes, or None if it is not there."""
-        found = []
-        for path, name in patch["classes"]:
-            top = [one.definition for one in self._modules.members(path, "")]
-            lines = [one.shape for one in top if one.name == name and not one.imports]
-            found.append(lines[0] if lines else None)
-        return found
+        """Return a digest of the `class` line of each of a patch's classes. None if it is gone."""
+        return [self._class_line(path, name) for path, name in patch["classes"]]
+
+    def _class_line(self, path: str, name: str) -> str | None:
+        for located in self._modules.members(path, ""):
+            definition = located.definition
+            if definition.name == name and not definition.imports:
+                return definition.shape
+        return None
 
     def _members(self, patch: PatchDescription) -> Members:
-        found: Members = {}
-        for path, name in patch["classes"]:
-            own: dict[str, list[Located]] = {}
-            for located in self._modules.members(path, name):
-                for member in located.definition.defines:
-                    own.setdefault(member, []).append(located)
-            if "." in name:  # a function makes the class, so all of that counts for everything
-                maker = self._modules.named(path, Use(name.partition(".")[0]))
-                own = dict.fromkeys((*_RULE, *_ACTION), maker)
-            for member, definitions in own.items():
-                found.setdefault(member, []).append(definitions)
-        return found
+        """Return the members of a patch's class and of its bases."""
+        members: Members = {}
+        for path, class_name in patch["classes"]:
+            for name, definitions in self._members_of_class(path, class_name).items():
+                members.setdefault(name, []).append(definitions)
+        return members
+
+    def _members_of_class(self, path: str, class_name: str) -> dict[str, list[Located]]:
+        """Return the definitions in the body of one class, by the names that they set."""
+        if "." in class_name:
+            # A function makes the class, so all of that function counts as both rule and action.
+            function = self._modules.named(path, Use(class_name.partition(".")[0]))
+            return dict.fromkeys((*_RULE, *_ACTION), function)
+        members: dict[str, list[Located]] = {}
+        for located in self._modules.members(path, class_name):
+            for name in located.definition.defines:
+                members.setdefault(name, []).append(located)
+        return members
 
     def _all_pieces(
-        self, taken: _Taken, patch: PatchDescription, is_action: bool
+        self, used: _Used, patch: PatchDescription, with_artifacts: bool
     ) -> frozenset[Piece]:
-        roots = frozenset(taken.members)
+        """Return these members, all the code that they reach, and the artifacts that it names."""
+        roots = frozenset(used.definitions)
         if roots not in self._reached:
             self._reached[roots] = self._modules.reached(roots)
-        reached = self._reached[roots]
-        pieces = {self._piece(located) for located in reached}
-        strings = {text for located in reached for text in located.definition.strings}
-        for name in taken.names & patch["values"].keys():
+        pieces = set()
+        strings: set[str] = set()
+        for located in self._reached[roots]:
+            pieces.add(self._piece(located))
+            strings.update(located.definition.strings)
+        for name in used.names & patch["values"].keys():
             value = patch["values"][name] or "null"
-            pieces.add(Piece(patch["classes"][0][0], 0, name, digest(f"{name} {value}".encode())))
+            file, _ = patch["classes"][0]
+            pieces.add(Piece(file, 0, name, digest(f"{name} {value}".encode())))
             strings.update(_strings_in(json.loads(value)))
-        if is_action:
+        if with_artifacts:
             for text in strings & self._artifacts.keys():
                 pieces.update(self._artifacts[text])
         return frozenset(pieces)
 
     def _piece(self, located: Located) -> Piece:
+        """Return a definition as a piece. Its digest leaves out titles and other prose."""
         if located not in self._pieces:
             path, definition = located
             strings = ["" if text in self._texts else text for text in definition.strings]
@@ -111,31 +133,50 @@ class PatchReader:
         return self._pieces[located]
 
 
-def _take(names: Iterable[str], members: Members, patch: PatchDescription) -> _Taken:
+def _artifacts_by_name(artifacts: Mapping[str, str]) -> dict[str, list[Piece]]:
+    """Index the artifacts by each end of their paths, such as `arm64/lib.so` and `lib.so`."""
+    by_name: dict[str, list[Piece]] = {}
+    for path, content in artifacts.items():
+        parts = path.split("/")
+        piece = Piece(path, 0, parts[-1], digest(f"{path} {content}".encode()))
+        for start in range(len(parts)):
+            by_name.setdefault("/".join(parts[start:]), []).append(piece)
+    return by_name
+
+
+def _used_members(names: Iterable[str], members: Members, patch: PatchDescription) -> _Used:
     """Return these members, and all the others that they use through `self` or `super()`."""
-    taken = _Taken(set(), set())
+    used = _Used(names=set(), definitions=set())
     waiting = [Use("self", name) for name in names]
     seen = set(waiting)
     while waiting:
-        through, name = waiting.pop()
-        if name in _TEXTS or name in _REVISIONS:
+        use = waiting.pop()
+        if use.attribute in _TEXTS or use.attribute in _REVISIONS:
             continue
-        taken.names.add(name)
-        in_classes = members.get(name, [])
-        if name in patch["values"]:
-            is_comparable = patch["values"][name] is not None or name in _DECLARED
-            in_classes = [] if is_comparable else members.get("__init__", [])
-        elif through != SUPER:
-            in_classes = in_classes[:1]  # the nearest class hides the rest
-        for located in chain.from_iterable(in_classes):
-            taken.members.add(located)
-            new = set(_members_used(located.definition)) - seen
+        used.names.add(use.attribute)
+        for located in chain.from_iterable(_definitions_behind(use, members, patch)):
+            used.definitions.add(located)
+            new = set(_uses_of_members(located.definition)) - seen
             seen |= new
             waiting += new
-    return taken
+    return used
 
 
-def _members_used(definition: Definition) -> Iterator[Use]:
+def _definitions_behind(use: Use, members: Members, patch: PatchDescription) -> list[list[Located]]:
+    """Return the definitions that `self.x` or `super().x` stands for, class by class."""
+    name = use.attribute
+    if name in patch["values"]:
+        # A value of the instance is compared itself. If JSON cannot hold it, `__init__` is.
+        is_comparable = patch["values"][name] is not None or name in _DECLARED
+        return [] if is_comparable else members.get("__init__", [])
+    by_class = members.get(name, [])
+    if use.name == SUPER:
+        return by_class
+    return by_class[:1]  # the nearest class hides the rest
+
+
+def _uses_of_members(definition: Definition) -> Iterator[Use]:
+    """Yield a definition's uses of the other members of its class."""
     for use in definition.uses:
         if use.name in ("self", "cls", SUPER):
             yield use
@@ -144,6 +185,7 @@ def _members_used(definition: Definition) -> Iterator[Use]:
 
 
 def _strings_in(value: object) -> Iterator[str]:
+    """Yield every string in a JSON value, keys included."""
     if isinstance(value, str):
         yield value
     elif isinstance(value, dict):
