@@ -27,25 +27,35 @@ def task_lint(settings: Settings) -> TaskSpec:
 
 
 def show_problems(job: Job) -> Result:
-    found = {problem for problem in job.get(EARLIER_PROBLEMS) if problem.level != "note"}
-    errors = sum(problem.level == "error" for problem in found)
+    """List the errors and warnings that the earlier tasks have found."""
+    problems = job.get(EARLIER_PROBLEMS)
+    errors = {problem for problem in problems if problem.level == "error"}
+    warnings = {problem for problem in problems if problem.level == "warning"}
+    noted_files = {problem.file for problem in problems if problem.file.endswith(".yaml")}
     recipes = len(job.load(RECIPE_FILES))
-    figures = {"errors": errors, "warnings": len(found) - errors}
-    noted = {
-        problem.file for problem in job.get(EARLIER_PROBLEMS) if problem.file.endswith(".yaml")
-    }
-    if found:
-        total = f"{count(errors, 'error')} and {count(figures['warnings'], 'warning')} in {count(recipes, 'recipe')}."
-    elif noted:
-        total = f"No errors or warnings in {count(recipes, 'recipe')}, but a note on {count(len(noted), 'file')}."
-    else:
-        total = f"No problems in {count(recipes, 'recipe')}."
     old = old_analyses(job.load(GAMES), job.load(ENGINE_INFO))
-    named = _old_analysis_lines(job, old) if job.settings.verbose else []
-    text = "\n".join([*named, *problem_lines(found), f"{total}\n"])
-    code = 2 if errors else 1 if found else 0
+
+    lines = _old_analysis_lines(job, old) if job.settings.verbose else []
+    lines += problem_lines(errors | warnings)
+    lines.append(_total_line(len(errors), len(warnings), len(noted_files), recipes))
+    text = "".join(f"{line}\n" for line in lines)
+    code = 0
+    if errors:
+        code = 2
+    elif warnings:
+        code = 1
+    figures = {"errors": len(errors), "warnings": len(warnings)}
     data = {"recipes": recipes, **figures, "old_analyses": old}
     return Result(text, data, code, lists_problems=True, figures=figures)
+
+
+def _total_line(errors: int, warnings: int, noted_files: int, recipes: int) -> str:
+    catalog = count(recipes, "recipe")
+    if errors or warnings:
+        return f"{count(errors, 'error')} and {count(warnings, 'warning')} in {catalog}."
+    if noted_files:
+        return f"No errors or warnings in {catalog}, but a note on {count(noted_files, 'file')}."
+    return f"No problems in {catalog}."
 
 
 def _old_analysis_lines(job: Job, packages: list[str]) -> list[str]:

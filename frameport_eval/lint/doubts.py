@@ -1,4 +1,7 @@
-"""What FramePort accepts in a recipe, though it is hardly meant. Each rests on what the checkout itself says."""
+"""Doubts: what FramePort accepts in a recipe, though it is probably a mistake.
+
+Each rests on what the checkout itself declares.
+"""
 
 from collections.abc import Iterator
 
@@ -11,7 +14,9 @@ from .model import Declarations, Doubt, Trial
 def doubts(name: str, file: RecipeFile, trial: Trial, declared: Declarations) -> Iterator[Doubt]:
     """Yield the doubts about the recipe in the file of this name."""
     for patch, params in trial["patches"].items():
-        if "value" in params and (hint := _range_hint(patch, params["value"], declared)):
+        if "value" not in params:
+            continue
+        if hint := _range_hint(patch, params["value"], declared):
             cause = f"{patch} is {format_value(params['value'])[:40]}, which the app does not offer"
             yield Doubt(item=patch, cause=cause, hint=hint, line=file["ids"].get(patch, 1))
     if trial["lacks_alternate"]:
@@ -31,7 +36,7 @@ def doubts(name: str, file: RecipeFile, trial: Trial, declared: Declarations) ->
 
 
 def _range_hint(patch: str, value: Value, declared: Declarations) -> str:
-    """Say what the app offers for a setting, if this value is not among that."""
+    """Say which values the app offers for a setting. Return "" if this is one of them."""
     try:
         number = float(value)
     except (TypeError, ValueError):
@@ -42,6 +47,6 @@ def _range_hint(patch: str, value: Value, declared: Declarations) -> str:
         low, high = declared["sliders"][patch]
         return "" if low <= number <= high else f"use {low:g} to {high:g}"
     offered = declared["offered"].get(patch)
-    if offered and value not in offered and number not in offered and str(value) not in offered:
-        return f"use one of {', '.join(map(format_value, offered))}"
-    return ""
+    if not offered or any(form in offered for form in (value, number, str(value))):
+        return ""
+    return f"use one of {', '.join(map(format_value, offered))}"

@@ -1,7 +1,7 @@
-"""Asking the checkout how it loads and merges each recipe. Only `lint` and `check` pay for this."""
+"""Asking the checkout how it loads and merges each recipe. Only `lint` and `check` do so."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,11 +25,13 @@ from . import problems, trials
 
 
 class LintInputs(NamedTuple):
+    """A catalog, and what is known of the code that it is tried on."""
+
     folder: Path
     files: Mapping[str, RecipeFile]
     texts: Texts
     registry: Registry
-    engine: EngineInfo
+    engine_info: EngineInfo
 
 
 def task_try_recipes(settings: Settings) -> TaskSpec:
@@ -39,13 +41,12 @@ def task_try_recipes(settings: Settings) -> TaskSpec:
 
 
 def try_recipes(job: Job) -> None:
-    files = job.load(RECIPE_FILES)
     given = LintInputs(
         folder=job.settings.catalog,
-        files=files,
+        files=job.load(RECIPE_FILES),
         texts=catalog_tasks.recipe_texts(job),
         registry=job.load(REGISTRY),
-        engine=job.load(ENGINE_INFO),
+        engine_info=job.load(ENGINE_INFO),
     )
     engine = job.get(ENGINE)
     job.problems += lint_problems(engine, given, lambda: frozen_analyses(job))
@@ -54,12 +55,11 @@ def try_recipes(job: Job) -> None:
 def lint_problems(
     engine: Engine, given: LintInputs, analyses: Callable[[], Mapping[str, Analysis]]
 ) -> Iterator[Problem]:
-    """Try each recipe and yield its problems. `analyses` is called only if the engine raises for any recipe."""
+    """Try each recipe and yield its problems. `analyses` is called only if the engine raises."""
     if unknown := questions.why_unknown(engine):
         cause = f"builds are unknown, since {unknown}, so no recipe was tried on FramePort's loader"
-        yield Problem(
-            "note", "no-builds", cause, "only our own checks were made", str(given.folder)
-        )
+        hint = "only our own checks were made"
+        yield Problem("note", "no-builds", cause, hint, str(given.folder))
         return
     declared = engine.call("lint.declarations")
     # A file that we refuse, such as a huge one, could hang FramePort's loader.
@@ -70,18 +70,18 @@ def lint_problems(
     if not any(trial["skipped"] for trial in tried.values()):
         others = trials.further_packages(engine, given.files, texts)
     yield from problems.general_problems(str(given.folder), tried, others)
+
     crosschecked = list(
-        crosscheck.check_recipes(given.folder, given.files, given.registry, given.engine, {})
+        crosscheck.check_recipes(given.folder, given.files, given.registry, given.engine_info, {})
     )
     for name, trial in tried.items():
+        if trial["general"]:
+            continue
+        file = given.files[name]
         path = os.path.join(given.folder, name)
-        own = catalog.file_problems(given.files[name], path)
-        known = [
-            problem
-            for problem in (*own, *crosschecked)
-            if problem.file == path and problem.level == "warning"
-        ]
-        if not trial["general"]:
-            yield from problems.problems(
-                path, given.files[name], trial, declared, given.registry, known
-            )
+        known = _warnings_in(path, [*catalog.file_problems(file, path), *crosschecked])
+        yield from problems.recipe_problems(path, file, trial, declared, given.registry, known)
+
+
+def _warnings_in(path: str, found: Iterable[Problem]) -> list[Problem]:
+    return [problem for problem in found if problem.file == path and problem.level == "warning"]
