@@ -3,8 +3,11 @@
 import json
 import os
 import shlex
+from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
+import pytest
 from helpers import (
     DEV,
     MENDED_RULE,
@@ -13,22 +16,27 @@ from helpers import (
     SETTINGS_RULES,
     UNITY_RULES,
     WEAK_RULE,
+    Project,
     call,
     git,
     recipe,
     script,
 )
 
+from frameport_eval.core.errors import EvalError
+
 # Recipes of the example. Its newest release, v0.3.0, bundles each as it is.
-SCALED = "org.example.iron_meadow"  # sets adapter.scale to 0.8, and was verified on 2026-10-20
-TYPING = "org.example.paper_lantern_harbor"  # lists frame.unity_text_input, and was verified on 2026-10-10
+# This one sets adapter.scale to 0.8, and was verified on 2026-10-20.
+SCALED = "org.example.iron_meadow"
+# This one lists frame.unity_text_input, and was verified on 2026-10-10.
+TYPING = "org.example.paper_lantern_harbor"
 DAY = "2026-12-01"
 
 
 def commit(project, *paragraphs, day=DAY):
     git(project.root, "add", "-A")
-    messages = [word for paragraph in paragraphs or ["Edit"] for word in ("-m", paragraph)]
-    git(project.root, "commit", "-q", "--allow-empty", *messages, day=day)
+    message = "\n\n".join(paragraphs) if paragraphs else "Edit"
+    git(project.root, "commit", "-q", "--allow-empty", "-m", message, day=day)
     return git(project.root, "rev-parse", "HEAD")
 
 
@@ -38,7 +46,7 @@ def rescale(project, scale=0.9, **keys):
 
 
 def drop_haptic_fix(project):
-    """Harms many games through a rule."""
+    """Takes a setting from many games, through a rule."""
     project.replace(SETTINGS_RULES, '"libOVRPlugin.so" in a.libs', "False")
 
 
@@ -62,10 +70,30 @@ EDITS = [
 ]
 
 
+def failing_findings(result):
+    """The findings that fail, from the JSON of `check` or `diff`."""
+    return [finding for finding in result["worse"] if not finding["allowed"]]
+
+
 def failing(result):
-    return {
-        (finding["type"], finding["item"]) for finding in result["worse"] if not finding["allowed"]
-    }
+    """The type and the item of each finding that fails."""
+    return {(finding["type"], finding["item"]) for finding in failing_findings(result)}
+
+
+def error_of(function, *arguments):
+    """The one problem that a call raises."""
+    with pytest.raises(EvalError) as raised:
+        function(*arguments)
+    [problem] = raised.value.problems
+    return problem
+
+
+def error_of_command(project, *arguments, env=None):
+    """The one error that stops a command, as its JSON has it."""
+    done = project.run(*arguments, "--format", "json", code=2, env=env)
+    problems = json.loads(done.stdout)["problems"]
+    [error] = [problem for problem in problems if problem["level"] == "error"]
+    return error
 
 
 def drop_snapshot(project):
@@ -90,9 +118,55 @@ def add_remote(project, *pushed):
     return remote
 
 
+def tiny_clone(folder):
+    """A clone with an empty `src/frameport`, for tests of git that run none of FramePort's code.
+
+    Its commits are `old`, then `live`, then `new`. The main of its `remote`, origin, is at `live`.
+    """
+    files, commits = _tiny_clone_in_memory()
+    for name, content in files.items():
+        if content is None:
+            (folder / name).mkdir()
+        else:
+            (folder / name).write_bytes(content)
+    clone = Project(folder / "clone")
+    clone.remote = folder / "remote.git"
+    clone.old, clone.live, clone.new = commits
+    return clone
+
+
+@cache
+def _tiny_clone_in_memory():
+    """Runs git only once. A folder's content is None."""
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        clone = Project(folder / "clone")
+        clone.write("src/frameport/__init__.py", "")
+        git(clone.root, "init", "-q", "--template=", "-b", "main")
+        (clone.root / ".git/hooks").mkdir()
+        git(folder, "init", "-q", "--template=", "--bare", "-b", "main", "remote.git")
+        git(clone.root, "remote", "add", "origin", "../remote.git")
+        old = commit(clone, "Old")
+        live = commit(clone, "Live")
+        git(clone.root, "push", "-q", "--set-upstream", "origin", "main")
+        new = commit(clone, "New")
+        files = {}
+        for path in sorted(folder.rglob("*")):
+            files[path.relative_to(folder)] = path.read_bytes() if path.is_file() else None
+    return files, (old, live, new)
+
+
+def commit_on_remote(remote):
+    """Someone else pushes a commit to main."""
+    theirs = git(remote, "commit-tree", "-p", "main", "-m", "Theirs", "main^{tree}")
+    git(remote, "update-ref", "refs/heads/main", theirs)
+    return theirs
+
+
 def as_github(folder, name, event):
     """The variables of a job for this event, whose files go beside the folder."""
-    file, summary = (folder.with_name(f"{folder.name}.{suffix}") for suffix in ("json", "md"))
+    file = folder.with_name(f"{folder.name}.json")
+    summary = folder.with_name(f"{folder.name}.md")
     file.write_text(json.dumps({"repository": {"default_branch": "main"}, **event}))
     summary.write_text("")
     return {

@@ -18,11 +18,8 @@ def test_the_hooks_stop_a_bad_commit_or_push_and_let_a_good_one_through(project,
     project.commit()
     remote = add_remote(project)
     home = {"PRE_COMMIT_HOME": str(tmp_path / "home")}
-    call(
-        [script("pre-commit"), "install", "--install-hooks", "-tpre-commit", "-tpre-push"],
-        project.root,
-        env=home,
-    )
+    install = [script("pre-commit"), "install", "--install-hooks", "-tpre-commit", "-tpre-push"]
+    call(install, project.root, env=home)
 
     def commit(code):
         return call(["git", "commit", "-am", "Edit"], project.root, code, home).stderr
@@ -44,7 +41,8 @@ def test_the_hooks_stop_a_bad_commit_or_push_and_let_a_good_one_through(project,
     git(project.root, "commit", "-qm", "Good", "--no-verify", "--allow-empty")
     for name in ("main", "topic"):
         said = push(f"main:{name}", code=1)
-        assert f"Check failed for {name}." in said and "its recipe is gone" in said
+        assert f"Check failed for {name}." in said
+        assert "its recipe is gone" in said
     git(project.root, "tag", "early", "HEAD^")
     said = run_git(project.root, "push", "origin", "early", "main:other", code=1, env=home).said
     assert "its recipe is gone" in said

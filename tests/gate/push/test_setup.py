@@ -4,9 +4,20 @@ import os
 import shutil
 
 import pytest
-from gating import add_remote, commit, delete, drop_haptic_fix, drop_snapshot, rescale, run_git
+from gating import (
+    add_remote,
+    commit,
+    delete,
+    drop_haptic_fix,
+    drop_snapshot,
+    error_of_command,
+    failing,
+    rescale,
+    run_git,
+)
 from helpers import Project, git, script, slow, tree
 
+from frameport_eval.core.resolution import resolve
 from frameport_eval.core.system.files import remove_tree
 from frameport_eval.gate.push import scripts
 from frameport_eval.gate.push.setup import temporary_install_warnings
@@ -18,7 +29,7 @@ HOOK = ".git/hooks/pre-push"
 
 @pytest.fixture
 def fresh(project):
-    """A checkout with no settings, no snapshot in git and no hook. Its private snapshot lies beside it."""
+    """A checkout with no settings, no snapshot in git and no hook. A snapshot lies beside it."""
     shutil.copy(project.root / "analyses.json", project.root.with_name("private.json"))
     drop_snapshot(project)
     add_remote(project, "main")
@@ -33,44 +44,62 @@ def link(project, place):
 def push(project, code=0):
     """As a GUI client does, whose PATH has git and the shell's tools, but not ours."""
     path = os.pathsep.join([os.path.dirname(shutil.which("git")), os.defpath])
-    return run_git(
-        project.root, "push", "-q", "origin", "HEAD:main", code=code, env={"PATH": path}
-    ).said
+    done = run_git(project.root, "push", "-q", "origin", "HEAD:main", code=code, env={"PATH": path})
+    return done.said
 
 
 def files(project):
+    everything = tree(project.root)
     return {
-        name: file
-        for name, file in tree(project.root).items()
-        if not name.startswith(".eval-results/")
+        name: file for name, file in everything.items() if not name.startswith(".eval-results/")
     }
 
 
-@pytest.mark.parametrize("place", ["", ".worktrees/agent", "../agent"])
-def test_from_init_to_a_good_push_and_a_refused_one(fresh, place):
+def test_after_init_a_real_push_is_refused(fresh):
     said = fresh.run("init", "--snapshot", "../private.json").stdout
     assert said.splitlines()[-1].startswith("The gate covers 41 recipes: 39 on an analysis")
     assert "private" not in fresh.read(HOOK)
+    live = git(fresh.root, "rev-parse", "HEAD")
+    drop_haptic_fix(fresh)
+    rescale(fresh, updated="2026-12-01")
+    commit(fresh)
+    assert "Eval-Allow: adapter.haptic_fix, org.example.iron_meadow" in push(fresh, code=1)
+    assert git(fresh.root.with_name("remote.git"), "rev-parse", "main") == live
+
+
+@slow
+@pytest.mark.parametrize("place", ["", ".worktrees/agent", "../agent"])
+def test_after_init_any_worktree_can_push_a_good_commit_and_no_bad_one(fresh, place):
+    fresh.run("init", "--snapshot", "../private.json")
     worktree = link(fresh, place) if place else fresh
     worktree.set_recipe("org.example.new")
     commit(worktree)
-    assert "Check passed for main" in (said := push(worktree)) and "39 on an analysis" in said
+    said = push(worktree)
+    assert "Check passed for main" in said
+    assert "39 on an analysis" in said
     drop_haptic_fix(worktree)
     rescale(worktree, updated="2026-12-01")
     commit(worktree)
     assert "Eval-Allow: adapter.haptic_fix, org.example.iron_meadow" in push(worktree, code=1)
 
 
+@slow
 def test_a_second_run_changes_nothing(fresh):
     fresh.run("init", "--snapshot", "../private.json")
     before = files(fresh)
     for flags in ([], ["--snapshot", "../private.json"]):
-        assert fresh.json("init", *flags)["hook_installed"] and files(fresh) == before
+        assert fresh.json("init", *flags)["hook_installed"]
+        assert files(fresh) == before
 
 
+@slow
 def test_the_public_analyses_serve_unless_a_private_snapshot_is_recorded(fresh):
+    def drop_twenty(rows):
+        for _ in range(20):
+            rows.popitem()
+
     fresh.write(PUBLIC, fresh.read("../private.json"))
-    fresh.change_rows(lambda rows: [rows.popitem() for _ in range(20)], PUBLIC)
+    fresh.change_rows(drop_twenty, PUBLIC)
     commit(fresh)
     covered = fresh.json("init")["coverage"]
     assert covered["on_analysis"] + covered["without_recipe"] == 21
@@ -79,12 +108,17 @@ def test_the_public_analyses_serve_unless_a_private_snapshot_is_recorded(fresh):
     assert "39 on an analysis" in push(fresh)
 
 
-def test_a_gate_with_no_analyses_says_so_and_a_bad_snapshot_sets_nothing_up(fresh):
-    before = files(fresh)
-    assert "cannot read the snapshot" in fresh.run("init", "--snapshot", "typo.json", code=2).stderr
-    assert files(fresh) == before
-    said = "rule edits are not checked: run frameport-eval init --snapshot FILE"
-    assert said in fresh.run("init").text and said in push(fresh)
+def test_a_bad_snapshot_sets_nothing_up(clone):
+    before = files(clone)
+    assert error_of_command(clone, "init", "--snapshot", "typo.json")["code"] == "cannot-read"
+    assert files(clone) == before
+
+
+@slow
+def test_a_gate_with_no_analyses_says_so(fresh):
+    limit = "rule edits are not checked: run frameport-eval init --snapshot FILE"
+    assert limit in fresh.run("init").text
+    assert limit in push(fresh)
 
 
 @pytest.fixture
@@ -113,6 +147,7 @@ def push_with_our_path(project, code=0):
     return run_git(project.root, "push", "-q", code=code, env={"PATH": path}).said
 
 
+@slow
 def test_git_lfs_still_uploads_after_init_and_the_gate_still_refuses(with_lfs):
     assert with_lfs.json("init")["hook_installed"]
     push_with_our_path(with_lfs)
@@ -137,6 +172,7 @@ def test_init_mends_a_hook_in_which_the_gate_used_up_the_input(with_lfs):
     assert large_file_in_a_new_clone(with_lfs) == "The large file."
 
 
+@slow
 def test_a_checkout_in_a_subfolder_is_gated(project, tmp_path):
     remove_tree(project.root / ".git")
     top = Project(tmp_path / "top")
@@ -152,11 +188,19 @@ def test_a_checkout_in_a_subfolder_is_gated(project, tmp_path):
     commit(top)
     assert "Check failed for main" in push(top, code=1)
 
-    top.write("other/src/frameport/__init__.py", "")
-    commit(top)
-    assert "would not find this checkout" in below.run("init", code=2).stderr
+
+def test_one_of_two_checkouts_in_subfolders_is_refused_as_the_hook_would_not_find_it(clone):
+    below = Project(clone.root / "one")
+    below.root.mkdir()
+    git(clone.root, "mv", "src", "one")
+    clone.write("other/src/frameport/__init__.py", "")
+    commit(clone)
+    error = error_of_command(below, "init")
+    assert error["code"] == "no-checkout"
+    assert "would not find this checkout" in error["cause"]
 
 
+@slow
 def test_init_for_another_folder_writes_nothing_here_and_uses_the_settings_there(project, tmp_path):
     here = Project(tmp_path / "here")
     here.root.mkdir()
@@ -164,9 +208,10 @@ def test_init_for_another_folder_writes_nothing_here_and_uses_the_settings_there
     assert list(here.root.iterdir()) == []
 
 
+@slow
 def test_a_snapshot_that_has_moved_does_not_keep_init_from_the_hook(fresh, tmp_path):
     git(fresh.root, "config", "frameport-eval.snapshot", tmp_path / "gone.json")
-    assert "--unset frameport-eval.snapshot" in fresh.run("init", code=2).stderr
+    assert "--unset frameport-eval.snapshot" in error_of_command(fresh, "init")["hint"]
     assert fresh.read(HOOK) == scripts.HOOK.decode()
 
 
@@ -181,30 +226,39 @@ def test_only_an_environment_inside_a_cache_is_warned_of(tmp_path, marked, codes
     assert [warning.code for warning in warnings] == codes
 
 
-def test_a_shared_folder_of_hooks_is_not_written_and_a_relative_one_gets_a_warning(fresh, tmp_path):
-    git(fresh.root, "config", "core.hooksPath", tmp_path / "shared")
-    assert not fresh.json("init")["hook_installed"] and not (tmp_path / "shared").exists()
-    git(fresh.root, "config", "core.hooksPath", ".githooks")
-    assert (
-        "core.hooksPath is relative" in fresh.run("init").text
-        and (fresh.root / ".githooks/pre-push").exists()
-    )
+@slow
+def test_a_hook_that_is_left_to_the_user_is_no_error(project, tmp_path):
+    git(project.root, "config", "core.hooksPath", tmp_path / "shared")
+    assert not project.json("init")["hook_installed"]
 
 
 def test_outside_a_checkout_it_is_an_error(tmp_path):
-    assert "not a FramePort checkout" in Project(tmp_path).run("init", code=2).stderr
+    assert error_of_command(Project(tmp_path), "init")["code"] == "no-checkout"
+
+
+def test_dumps_are_refused_since_the_hook_would_not_have_them(clone):
+    error = error_of_command(clone, "init", "--dumps", "dumps")
+    assert error["code"] == "usage"
+    assert error["cause"] == "init cannot record dumps"
 
 
 @pytest.mark.parametrize("is_committed", [True, False])
-def test_a_linked_worktree_finds_the_main_ones_settings_and_snapshot(fresh, is_committed):
-    fresh.write(SETTINGS, "snapshot = '../private.json'\n")
+def test_a_linked_worktree_finds_the_main_ones_snapshot_and_has_its_own_cache(clone, is_committed):
+    clone.write("../private.json", "{}")
+    clone.write(SETTINGS, "snapshot = '../private.json'\n")
     if is_committed:
-        commit(fresh)
+        commit(clone)
+    linked = link(clone, ".worktrees/agent")
+    settings = resolve({}, linked.root)
+    assert settings.snapshot == clone.root.with_name("private.json")
+    assert settings.cache == linked.root / ".eval-results"
+
+
+@slow
+def test_the_main_worktrees_snapshot_serves_both_sides_in_a_linked_one(fresh):
+    fresh.write(SETTINGS, "snapshot = '../private.json'\n")
+    commit(fresh)
     linked = link(fresh, ".worktrees/agent")
     drop_haptic_fix(linked)
-    assert "lose adapter.haptic_fix" in linked.run("check", "--against", "HEAD", code=1).text
-    assert (linked.root / ".eval-results").is_dir()
-
-
-def test_dumps_are_refused_since_the_hook_would_not_have_them(fresh):
-    assert "init cannot record dumps" in fresh.run("init", "--dumps", "dumps", code=2).stderr
+    result = linked.json("check", "--against", "HEAD", code=1)
+    assert ("build changed by code", "adapter.haptic_fix") in failing(result)

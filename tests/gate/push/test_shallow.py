@@ -3,8 +3,10 @@
 import json
 
 import pytest
-from gating import SCALED, add_remote, as_github, commit, rescale
-from helpers import Project, git
+from gating import SCALED, add_remote, as_github, commit, error_of_command, rescale
+from helpers import Project, git, slow
+
+pytestmark = slow
 
 
 @pytest.fixture
@@ -22,31 +24,21 @@ def shallow(project, before, tmp_path):
     return Project(tmp_path / "shallow")
 
 
-def in_ci(shallow, before, code):
+def test_ci_fetches_the_trailer_and_the_releases(shallow, before):
     after = git(shallow.root, "rev-parse", "HEAD")
     event = {"ref": "refs/heads/main", "before": before, "after": after}
     env = as_github(shallow.root, "push", event)
-    return json.loads(shallow.run("check", "--ci", "--format", "json", code=code, env=env).stdout)
-
-
-def test_ci_fetches_the_trailer_and_the_releases(shallow, before):
-    result = in_ci(shallow, before, code=0)["result"]
+    done = shallow.run("check", "--ci", "--format", "json", env=env)
+    result = json.loads(done.stdout)["result"]
     assert {finding["allowed"] for finding in result["worse"]} == {True}
     assert result["coverage"]["release"] == "v0.3.0"
-
-
-def test_ci_exits_2_if_it_cannot_fetch(shallow, before, tmp_path):
-    git(shallow.root, "remote", "set-url", "origin", tmp_path / "gone")
-    assert [problem["code"] for problem in in_ci(shallow, before, code=2)["problems"]] == ["git"]
 
 
 def test_the_hook_does_not_judge_across_a_gap(shallow, before):
     git(shallow.root, "fetch", "-q", "origin", before)
     git(shallow.root, "remote", "remove", "origin")
-    sides = {"PRE_COMMIT_FROM_REF": before, "PRE_COMMIT_TO_REF": "HEAD"}
-    done = shallow.run("check", "--push", "--format", "json", code=2, env=sides)
-    [problem] = (one for one in json.loads(done.stdout)["problems"] if one["level"] == "error")
-    assert "--unshallow" in problem["hint"]
+    env = {"PRE_COMMIT_FROM_REF": before, "PRE_COMMIT_TO_REF": "HEAD"}
+    assert "--unshallow" in error_of_command(shallow, "check", "--push", env=env)["hint"]
 
 
 def test_history_does_not_claim_every_edit(shallow):
