@@ -48,8 +48,14 @@ class Two(Returning):
     targets = {"other target": 1}
 """,
     "src/frameport/patches/names.py": "NAMES = ['a name']\nOTHERS = ['unused name']",
-    "src/frameport/patches/late.py": "HELP = [('key', 'Help for a setting')]\ndef helper(x): return HELP, 'late'",
-    "src/frameport/patches/elf.py": "def add(x): return 'used function'\ndef strip(x): return 'idle function'",
+    "src/frameport/patches/late.py": """
+HELP = [('key', 'Help for a setting')]
+def helper(x): return HELP, 'late'
+""",
+    "src/frameport/patches/elf.py": """
+def add(x): return 'used function'
+def strip(x): return 'idle function'
+""",
     LIBRARY: "its bytes",
     "artifacts/arm64/libother.so": "other bytes",
 }
@@ -75,12 +81,12 @@ def code_of(files, values=None, texts=("Help for a setting", "Help for a setting
 
 def reached(before, after):
     found = set()
-    for patch in before.patches:
-        for part in ("rule", "action"):
-            if changed_pieces(
-                getattr(before.patches[patch], part), getattr(after.patches[patch], part)
-            ):
-                found.add(f"{patch}.{part}")
+    for patch, old in before.patches.items():
+        new = after.patches[patch]
+        if changed_pieces(old.rule, new.rule):
+            found.add(f"{patch}.rule")
+        if changed_pieces(old.action, new.action):
+            found.add(f"{patch}.action")
     if before.analyser.reach != after.analyser.reach:
         found.add("analyser")
     return found
@@ -153,28 +159,35 @@ def test_a_change_is_named_by_its_function_file_and_line():
 
 def test_a_method_that_is_deleted_is_named():
     before = code_of(SOURCE).patches["one"].action
-    after = (
-        edited("    def validate(self, ctx): return super().validate(ctx)\n", "")
-        .patches["one"]
-        .action
-    )
-    assert [(piece["name"], piece["removed"]) for piece in changed_pieces(before, after)] == [
-        ("validate", True)
-    ]
+    method = "    def validate(self, ctx): return super().validate(ctx)\n"
+    after = edited(method, "").patches["one"].action
+    [piece] = changed_pieces(before, after)
+    assert piece["name"] == "validate"
+    assert piece["removed"]
 
 
 def test_a_value_of_the_instance_is_part_of_the_action_and_may_name_an_artifact():
     values = {"library": '["libother.so"]'}
     before = code_of(SOURCE, values)
     assert reached(before, code_of(SOURCE, {"library": "[]"})) == BOTH_ACTIONS
-    assert (
-        reached(before, code_of(SOURCE | {"artifacts/arm64/libother.so": "new"}, values))
-        == BOTH_ACTIONS
-    )
+    with_new_library = code_of(SOURCE | {"artifacts/arm64/libother.so": "new"}, values)
+    assert reached(before, with_new_library) == BOTH_ACTIONS
 
 
 def test_a_module_that_is_no_python_reaches_all_that_uses_it():
     assert reached(code_of(SOURCE), edited("def add(x)", "def add(x")) == BOTH_ACTIONS
+
+
+def test_the_analyser_reaches_a_constant_that_it_imports_but_no_rule_beside_that():
+    source = SOURCE | {
+        DETECT: SOURCE[DETECT] + "from ..patches.unity import LIMIT\n",
+        UNITY: SOURCE[UNITY] + "LIMIT = 1\n",
+    }
+    before = code_of(source)
+    other_rule = source | {UNITY: source[UNITY].replace("helper of the rule", "other")}
+    assert reached(before, code_of(other_rule)) == {"one.rule"}
+    other_limit = source | {UNITY: source[UNITY].replace("LIMIT = 1", "LIMIT = 2")}
+    assert reached(before, code_of(other_limit)) == {"analyser"}
 
 
 def test_the_analysers_files_and_version_are_told_apart_from_its_reach():

@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+from contextlib import closing
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -24,6 +25,8 @@ from helpers import (
 )
 
 from frameport_eval.core.errors import EvalError
+from frameport_eval.core.graph.session import Session
+from frameport_eval.core.resolution import resolve
 
 # Recipes of the example. Its newest release, v0.3.0, bundles each as it is.
 # This one sets adapter.scale to 0.8, and was verified on 2026-10-20.
@@ -94,6 +97,12 @@ def error_of_command(project, *arguments, env=None):
     problems = json.loads(done.stdout)["problems"]
     [error] = [problem for problem in problems if problem["level"] == "error"]
     return error
+
+
+def computed(project, wanted, **given):
+    """The value of a `ComputedInput`, for a run with these settings on its command line."""
+    with closing(Session(resolve(given, project.root), ["check"])) as session:
+        return session.computed(wanted)
 
 
 def drop_snapshot(project):

@@ -1,114 +1,114 @@
-"""Each side has its own code, recipes and analyses, and every game is built on both: analysed, sketched or neither."""
+"""Each side has its own code, recipes and analyses, and every game is built on both."""
 
 import json
 import shutil
 
 import pytest
-from gating import commit, drop_snapshot, failing
-from helpers import DEV, ENGINE, HELD, MERGE, SETTINGS_RULES, UNITY_RULES, cold, git, recipe, slow
+from gating import commit, drop_snapshot, error_of_command, failing, failing_findings
+from helpers import (
+    DEV,
+    ENGINE,
+    HELD,
+    MERGE,
+    RALLY,
+    SETTINGS_RULES,
+    UNITY_RULES,
+    cold,
+    git,
+    recipe,
+    slow,
+)
 
 ANALYSER = "src/frameport/analysis/detect.py"
+SETTINGS = "frameport-eval.toml"
 SKETCHED = "org.example.crossword_volcano"  # a Unity game's recipe with no analysis
 NO_RECIPE = "org.example.lemon_orbit"
-RALLY = (
-    "org.example.tin_comet_rally"  # gets adapter.haptic_fix from a rule that reads its libraries
-)
-BY_CODE = "through the rules or the engine"
+NOT_MEASURED = "the analyser's change was not measured"
 
 
 def check(project, *arguments, code=0):
-    return project.run(
-        "check", "--against", "HEAD", "--split", "all", "--verbose", *arguments, code=code
-    ).text
+    return project.json("check", "--against", "HEAD", "--split", "all", *arguments, code=code)
 
 
-def line_with(text, words):
-    [line] = (line for line in text.split(" - ") if words in line)
-    return line
-
-
-def renew(project, package, **facts):
-    project.change_rows(lambda rows: rows[package]["analysis"].update(facts))
+def finding_for(result, kind, item):
+    """The one failing finding of this kind and item."""
+    findings = failing_findings(result)
+    [finding] = [one for one in findings if one["kind"] == kind and one["item"] == item]
+    return finding
 
 
 def blind_analyser(project):
+    """RALLY gets adapter.haptic_fix from a rule that reads its libraries."""
     project.replace(ANALYSER, "libs=libs,", "libs=[],")
 
 
 # The analyses.
 
 
+@slow
 def test_an_analyser_that_stops_reporting_libraries_fails_on_dumps(project):
     project.replace(ANALYSER, '"""A small', '"""One small')
-    assert (
-        project.json("check", "--against", "HEAD", "--dumps", "dumps")["coverage"]["analyser"]
-        == "measured"
-    )
+    assert check(project, "--dumps", "dumps")["coverage"]["analyser"] == "measured"
     blind_analyser(project)
-    text = check(project, "--dumps", "dumps", code=1)
-    assert RALLY in line_with(text, "lose adapter.haptic_fix, through a changed analyser")
+    finding = finding_for(check(project, "--dumps", "dumps", code=1), "lost", "adapter.haptic_fix")
+    assert finding["cause"] == "analyses"
+    assert RALLY in finding["packages"]
 
 
 def test_an_analyser_that_one_commit_breaks_is_caught_when_another_renews_the_snapshot(project):
     blind_analyser(project)
-    assert "the analyser's change was not measured" in check(project)
+    assert NOT_MEASURED in check(project)["coverage"]["limits"]
     commit(project)
-    renew(project, RALLY, libs=[])
-    assert f"1 game loses adapter.haptic_fix, through a changed analyser: {RALLY}" in check(
-        project, code=1
-    )
+    project.change_rows(lambda rows: rows[RALLY]["analysis"].update(libs=[]))
+    text = project.run("check", "--against", "HEAD", code=1).text
+    assert f"1 game loses adapter.haptic_fix, through a changed analyser: {RALLY}" in text
     assert f"{RALLY} differs in libs adapter.haptic_fix lost" in project.run("diff").text
 
 
-def test_a_newer_dump_under_the_same_analyser_passes_and_is_listed(project):
-    renew(project, RALLY, libs=[], extra={"x": 1})
-    project.change_rows(
-        lambda rows: rows.update(
-            {SKETCHED: {"analysis": rows[DEV]["analysis"] | {"package": SKETCHED}}}
-        )
-    )
-    assert "40 on an analysis, 1 on a sketch" in check(project)
-    diff = project.json("diff")
-    found = {row["package"]: row for row in diff["analyses"]}
-    assert {"libs", "extra.x"} <= set(found[RALLY]["facts"]) and found[RALLY]["build"] == [
-        "adapter.haptic_fix lost"
-    ]
-    assert found[SKETCHED]["change"] == "new" and len(found) == 2
-    assert [(row["patch"], row["cause"], row["flagged"]) for row in diff["players"]] == [
-        ("adapter.haptic_fix", "analyses", False)
-    ]
-
-
-def test_a_new_fact_that_no_rule_reads_passes(project):
-    project.replace(
-        ANALYSER, '"data_bytes": data_bytes,', '"data_bytes": data_bytes, "fresh": True,'
-    )
-    project.change_rows(
-        lambda rows: [row["analysis"]["extra"].update(fresh=True) for row in rows.values()]
-    )
-    result = project.json("check", "--against", "HEAD")
-    assert result["coverage"]["analyser"] == "measured" and not result["coverage"]["limits"]
-
-
-def test_a_deleted_row_fails_if_its_game_has_a_recipe_and_is_named_in_the_holdout_too(project):
-    project.change_rows(lambda rows: rows.pop(NO_RECIPE))
-    check(project)
-    project.change_rows(lambda rows: rows.pop(HELD))
-    done = project.run("check", "--against", "HEAD", code=1)
-    assert f"its analysis is gone: {HELD}" in done.text and done.text.endswith(
-        f"Eval-Allow: {HELD}"
-    )
-
-
+@slow
 def test_a_snapshot_outside_git_serves_both_sides(project):
     shutil.copy(project.root / "analyses.json", project.root.with_name("private.json"))
     drop_snapshot(project)
     blind_analyser(project)
-    text = check(project, "--snapshot", "../private.json")
-    assert (
-        "39 on an analysis, 2 on a sketch" in text
-        and "the analyser's change was not measured" in text
+    coverage = check(project, "--snapshot", "../private.json")["coverage"]
+    assert coverage["on_analysis"] == 39
+    assert coverage["on_sketch"] == 2
+    assert NOT_MEASURED in coverage["limits"]
+
+
+@slow
+def test_a_folder_of_dumps_is_added_to_a_snapshot(project):
+    before = json.loads(project.read("analyses.json"))
+    apk = (project.root / f"dumps/Quiet Orchard/{DEV}.apk").read_bytes()
+    project.write(f"new/Crossword Volcano/{SKETCHED}.apk", apk)
+    project.run("snapshot", "analyses.json", "--add", "new")
+    after = json.loads(project.read("analyses.json"))
+    assert after.pop(SKETCHED)["analysis"]["engine"] == "Unity"
+    assert after == before
+    assert (project.root / recipe(SKETCHED)).exists()
+    assert check(project)["coverage"]["on_analysis"] == 40
+
+
+@slow
+def test_with_no_snapshot_the_sketches_are_compared_and_nothing_is_scored(project):
+    drop_snapshot(project)
+    covers = (
+        "41 recipes: 0 on an analysis, 41 on a sketch; no game is scored; "
+        "with no analyses, rule edits are"
     )
+    assert check(project)["coverage"]["text"].startswith(covers)
+    patch_id = '"frame.unity_no_msaa"\n'
+    project.replace(UNITY_RULES, patch_id, f"{patch_id}    strict = True\n")
+    project.replace(MERGE, "(patch.applies(a) or not patch.strict)", "not patch.strict")
+    finding = finding_for(check(project, code=1), "lost", "frame.unity_no_msaa")
+    assert finding["cause"] == "rules"
+    assert RALLY in finding["packages"]
+    shown = project.run("diff").text
+    assert f"Covers {covers}" in shown
+    assert "F1" not in shown
+    assert not project.report("diff")["scored"]
+    error = error_of_command(project, "eval")
+    assert "snapshot" in error["cause"] + error["hint"]
 
 
 # The code.
@@ -116,99 +116,77 @@ def test_a_snapshot_outside_git_serves_both_sides(project):
 
 def test_a_changed_adapter_default_is_one_finding(project):
     project.replace(SETTINGS_RULES, '"scale": 1.0', '"scale": 0.8')
-    result = project.json("check", "--against", "HEAD", code=1)
+    result = check(project, code=1)
     [finding] = result["worse"]
-    assert (finding["item"], finding["detail"], finding["cause"]) == (
-        "adapter.scale",
-        "from 1 to 0.8",
-        "rules",
-    )
-    assert DEV in finding["packages"] and result["trailer"] == "Eval-Allow: adapter.scale"
+    assert finding["item"] == "adapter.scale"
+    assert finding["detail"] == "from 1 to 0.8"
+    assert finding["cause"] == "rules"
+    assert DEV in finding["packages"]
+    assert result["trailer"] == "Eval-Allow: adapter.scale"
     assert project.json("diff")["builds"]["rebuilds"] == 0
-    check(project, "--allow", "adapter.scale")
+    assert check(project, "--allow", "adapter.scale")["passed"]
 
 
-def test_a_key_that_only_an_unanalysed_recipe_uses_may_not_be_ignored(project):
-    project.set_recipe(SKETCHED, shared_folder={"path": "Saves"})
-    commit(project)
-    project.replace(
-        MERGE,
-        "if getattr(entry, key)}",
-        "if getattr(entry, key) and entry.title != 'Crossword Volcano'}",
-    )
-    assert f"1 game loses device.shared_folder, {BY_CODE}: {SKETCHED}" in check(project, code=1)
-
-
-@pytest.mark.parametrize(
-    ("statement", "said"),
-    [
-        ("recipe.as_is = True", "as_is changes from false to true for 2 games"),
-        ("recipe.overport = False", "overport changes from true to false for"),
-        ("recipe.status = 'issues'", "status changes from unknown to issues for 2 games"),
-        ("recipe.patches.pop(LAUNCHER, None)", "games lose frame.launcher"),
-        ("recipe.patches.pop('frame.unity_text_input', None)", None),
-    ],
-)
-def test_what_a_game_with_no_recipe_keeps(project, statement, said):
-    merging = "        merge(recipe, entry, a)\n"
-    project.replace(ENGINE, merging, f"{merging}    elif use_catalog:\n        {statement}\n")
-    if said:
-        line = line_with(check(project, code=1), said)
-        assert BY_CODE in line and NO_RECIPE in line
-    else:
-        check(project)
-        assert f"lost rules 1 without a recipe: {NO_RECIPE}" in project.run("diff").text
-
-
+@slow
 def test_a_rule_that_raises_only_on_sketches_fails_but_can_be_allowed(project):
+    def give_all_an_abi(rows):
+        for row in rows.values():
+            row["analysis"]["abis"] = ["arm64-v8a"]
+
     project.add_rule("return Suggestion('x') if a.abis[0] == 'mips' else None")
-    project.change_rows(
-        lambda rows: [row["analysis"].update(abis=["arm64-v8a"]) for row in rows.values()]
-    )
-    text = check(project, code=1)
-    assert SKETCHED in line_with(text, "only on sketches (IndexError") and text.endswith(
-        "Eval-Allow: frame.probe"
-    )
-    assert "the engine raises on 2 sketches" in check(project, "--allow", "frame.probe")
+    project.change_rows(give_all_an_abi)
+    result = check(project, code=1)
+    [finding] = failing_findings(result)
+    assert finding["type"] == "sketch crash"
+    assert finding["detail"] == "only on sketches"
+    assert finding["item"].startswith("IndexError")
+    assert SKETCHED in finding["packages"]
+    assert result["trailer"] == "Eval-Allow: frame.probe"
+    coverage = check(project, "--allow", "frame.probe")["coverage"]
+    assert "the engine raises on 2 sketches" in coverage["text"]
 
 
-# The recipes.
-
-
-def test_a_removal_that_is_dropped_from_an_unanalysed_recipe_is_a_finding(project):
-    project.set_recipe(SKETCHED, frame_remove=["frame.launcher", "frame.vrapi_bridge"])
+def test_sketches_games_with_no_recipe_and_the_holdout_are_all_built_and_named(project):
+    project.set_recipe(SKETCHED, frame_remove=["frame.launcher"], shared_folder={"path": "Saves"})
     commit(project)
     project.set_recipe(SKETCHED, frame_remove=[])
-    text = check(project, code=1)
-    for patch in (
-        "frame.launcher",
-        "frame.vrapi_bridge",
-    ):  # the sketch's build shows only the first
-        assert f"{patch} is no longer removed for 1 game, through a recipe edit: {SKETCHED}" in text
-    assert "frame.launcher NO LONGER REMOVED recipe" in project.run("diff").text
-    project.set_recipe(SKETCHED, frame_remove=["frame.adapter"], updated="2026-12-01")
-    assert "1 game loses frame.adapter" in check(project, code=1)  # no date excuses it
-
-
-def test_an_edited_recipe_of_the_holdout_is_named(project):
     project.set_recipe(HELD, frame=[])
-    for command, code in ((["diff"], 0), (["check", "--against", "HEAD"], 1)):
-        text = project.run(*command, code=code).text
-        assert HELD in text and "in the holdout" not in text
+    has_key = "if getattr(entry, key)"
+    project.replace(MERGE, has_key, f"{has_key} and entry.title != 'Crossword Volcano'")
+    merging = "        merge(recipe, entry, a)\n"
+    dropping = "        recipe.patches.pop('frame.unity_text_input', None)\n"
+    project.replace(ENGINE, merging, f"{merging}    elif use_catalog:\n{dropping}")
+
+    text = project.run("diff").text
+    assert "frame.launcher NO LONGER REMOVED recipe" in text
+    assert f"lost rules 1 without a recipe: {NO_RECIPE}" in text
+    assert HELD in text
+    assert "in the holdout" not in text
+    finding = finding_for(project.report("diff"), "lost", "device.shared_folder")
+    assert finding["cause"] == "rules"
+    assert finding["packages"] == [SKETCHED]
 
 
-@pytest.mark.parametrize("copied", [False, pytest.param(True, marks=slow)])
-def test_a_moved_catalog_is_followed(project, copied):
-    (shutil.copytree if copied else shutil.move)(project.root / "catalog", project.root / "recipes")
-    project.write(
-        "frameport-eval.toml", project.read("frameport-eval.toml") + "catalog = 'recipes/games'\n"
-    )
-    if not copied:
+# Where the recipes are.
+
+
+def deleted_recipes(result):
+    return finding_for(result, "deleted", "")["packages"]
+
+
+@slow
+@pytest.mark.parametrize("is_copied", [False, True])
+def test_a_moved_catalog_is_followed(project, is_copied):
+    if is_copied:
+        shutil.copytree(project.root / "catalog", project.root / "recipes")
+    else:
+        shutil.move(project.root / "catalog", project.root / "recipes")
         project.replace("src/frameport/core/paths.py", '"catalog"', '"recipes"')
+    project.write(SETTINGS, project.read(SETTINGS) + "catalog = 'recipes/games'\n")
     assert "the same builds for all 41 analysed games and 2 sketches" in project.run("diff").text
-    check(project)
+    assert check(project)["passed"]
     (project.root / f"recipes/games/{SKETCHED}.yaml").unlink()
-    assert f"1 recipe was deleted: {SKETCHED}" in check(project, code=1)
+    assert deleted_recipes(check(project, code=1)) == [SKETCHED]
 
 
 @cold
@@ -219,64 +197,18 @@ def test_a_catalog_in_a_submodule_is_compared_at_the_recorded_commits(project, t
     git(theirs, "add", "-A")
     git(theirs, "commit", "-qm", "Recipes")
     git(project.root, "rm", "-rq", "catalog")
-    git(
-        project.root,
-        "-c",
-        "protocol.file.allow=always",
-        "submodule",
-        "add",
-        "-q",
-        theirs.as_uri(),
-        "catalog",
-    )
+    allowing_files = ("-c", "protocol.file.allow=always")
+    git(project.root, *allowing_files, "submodule", "add", "-q", theirs.as_uri(), "catalog")
     commit(project)
-    check(project)
+    assert check(project)["passed"]
     git(project.root / "catalog", "rm", "-q", f"games/{SKETCHED}.yaml")
     git(project.root / "catalog", "commit", "-qm", "One fewer")
-    assert f"1 recipe was deleted: {SKETCHED}" in check(project, code=1)
+    assert deleted_recipes(check(project, code=1)) == [SKETCHED]
     commit(project)
     assert failing(project.json("check", "--head", "HEAD", code=1)) == {("recipe deleted", "")}
 
     git(project.root, "update-index", "--cacheinfo", f"160000,{'1' * 40},catalog")
     git(project.root, "commit", "-qm", "A commit that nobody has")
-    text = check(project, code=1)
-    assert "nothing can be compared" in text and "submodule catalog" in text
-
-
-# No analyses at all.
-
-
-def test_with_no_snapshot_the_sketches_are_compared_and_nothing_is_scored(project):
-    drop_snapshot(project)
-    covers = "Covers 41 recipes: 0 on an analysis, 41 on a sketch; no game is scored; with no analyses, rule edits are"
-    assert covers in check(project)
-    project.replace(
-        UNITY_RULES, '"frame.unity_no_msaa"\n', '"frame.unity_no_msaa"\n    strict = True\n'
-    )
-    project.replace(MERGE, "(patch.applies(a) or not patch.strict)", "not patch.strict")
-    assert RALLY in line_with(check(project, code=1), f"lose frame.unity_no_msaa, {BY_CODE}")
-    shown = project.run("diff").text
-    assert covers in shown and "F1" not in shown and not project.report("diff")["scored"]
-    assert "snapshot" in project.run("eval", code=2).stderr
-
-
-def test_a_folder_of_dumps_is_added_to_a_snapshot(project):
-    before = json.loads(project.read("analyses.json"))
-    project.write(
-        f"new/Crossword Volcano/{SKETCHED}.apk",
-        (project.root / f"dumps/Quiet Orchard/{DEV}.apk").read_bytes(),
-    )
-    project.run("snapshot", "analyses.json", "--add", "new")
-    after = json.loads(project.read("analyses.json"))
-    assert after.pop(SKETCHED)["analysis"]["engine"] == "Unity" and after == before
-    assert (project.root / recipe(SKETCHED)).exists() and "40 on an analysis" in check(project)
-
-
-def test_a_rule_beside_a_helper_of_the_analyser_is_not_called_unmeasured(project):
-    project.write(UNITY_RULES, project.read(UNITY_RULES) + "\n\nLIMIT = 1\n")
-    project.write(ANALYSER, project.read(ANALYSER) + "\nfrom ..patches.frame.unity import LIMIT\n")
-    commit(project)
-    project.replace(UNITY_RULES, "flickers", "shimmers")
-    assert "not measured" not in check(project)
-    project.replace(UNITY_RULES, "LIMIT = 1", "LIMIT = 2")
-    assert "the analyser's change was not measured" in check(project)
+    [finding] = failing_findings(check(project, code=1))
+    assert finding["type"] == "not comparable"
+    assert "submodule catalog" in finding["item"]

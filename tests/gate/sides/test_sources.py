@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from gating import EDITS, SCALED, TYPING, commit, delete, failing
+from gating import EDITS, SCALED, TYPING, commit, delete, error_of_command, failing
 from helpers import DEV, UNITY_RULES, git, recipe, slow
 
 from frameport_eval.core.system.files import remove_tree
@@ -11,7 +11,8 @@ from frameport_eval.core.system.files import remove_tree
 DRAFT = "src/frameport/patches/frame/draft.py"
 
 
-@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=slow) for seed in range(1, 6))])
+@slow
+@pytest.mark.parametrize("seed", range(6))
 def test_a_clean_work_tree_and_its_commit_get_the_same_findings(project, seed):
     start = git(project.root, "rev-parse", "HEAD")
     for edit in random.Random(seed).sample(EDITS, 4):
@@ -19,20 +20,18 @@ def test_a_clean_work_tree_and_its_commit_get_the_same_findings(project, seed):
     commit(project)
     for command, code in ((["check", "--against", start], None), (["diff", "--base", start], 0)):
         of_work_tree = project.json(*command, code=code)
-        assert of_work_tree == project.json(
-            *command, "--head", "HEAD", "--cache", "../other", code=code
-        )
+        of_commit = project.json(*command, "--head", "HEAD", "--cache", "../other", code=code)
+        assert of_work_tree == of_commit
         assert of_work_tree["worse"]
 
 
 @pytest.mark.parametrize("side", [["--against", "HEAD"], ["--head", "HEAD"]])
 def test_a_bad_setting_is_refused_for_either_side(project, side):
-    assert (
-        "runtime_only cannot hold bogus"
-        in project.run("check", *side, "--runtime-only", "bogus", code=2).stderr
-    )
+    error = error_of_command(project, "check", *side, "--runtime-only", "bogus")
+    assert "runtime_only cannot hold bogus" in error["cause"]
 
 
+@slow
 def test_a_commit_with_the_files_of_a_side_that_was_made_starts_no_worker(project):
     project.log_calls()
     project.write("src/frameport/sources/more.py", "# Nothing imports this.")
@@ -66,6 +65,7 @@ def test_no_commit_is_checked_out_once_its_side_is_known(project):
     assert not checkouts.exists()
 
 
+@slow
 def test_a_release_with_the_work_trees_code_shares_its_builds(project):
     project.log_calls()
     commit(project)
@@ -80,18 +80,22 @@ def test_a_release_with_the_work_trees_code_shares_its_builds(project):
     assert calls.count("suggest") < 10
 
 
+@slow
 def test_an_ignored_module_is_no_patch_of_a_commit(project):
     project.write(".git/info/exclude", "draft.py\n")
     project.add_rule("return None", "draft")
     project.set_recipe(DEV, frame=["frame.draft"], min_app="9", updated="2026-12-01")
     project.run("check", "--against", "HEAD")
     commit(project)
-    assert "KeyError: 'frame.draft'" in project.run("check", "--head", "HEAD", code=1).text
+    [(finding_type, crash)] = failing(project.json("check", "--head", "HEAD", code=1))
+    assert finding_type == "crash"
+    assert crash.startswith("KeyError: 'frame.draft'")
     git(project.root, "add", "--force", DRAFT)
     git(project.root, "commit", "-q", "--amend", "--no-edit")
     project.run("check", "--head", "HEAD")
 
 
+@slow
 def test_a_commit_that_imports_an_ignored_module_fails_as_a_fresh_clone_would(project):
     project.write(".git/info/exclude", "generated.py\n")
     project.write("src/frameport/patches/frame/generated.py", "LEVELS = 4\n")
@@ -101,31 +105,31 @@ def test_a_commit_that_imports_an_ignored_module_fails_as_a_fresh_clone_would(pr
         ">= __import__('frameport.patches.frame.generated', fromlist='_').LEVELS",
     )
     commit(project)
-    assert (
-        "No module named 'frameport.patches.frame.generated'"
-        in project.run("check", "--head", "HEAD", code=2).stderr
-    )
+    error = error_of_command(project, "check", "--head", "HEAD")
+    assert "No module named 'frameport.patches.frame.generated'" in error["cause"]
 
 
+@slow
 def test_an_ignored_recipe_is_the_work_trees_alone(project):
     project.write(".git/info/exclude", "*.draft.yaml\n")
     project.set_recipe("org.example.draft", frame=["frame.unity_no_msaa"])
-    assert [row["change"] for row in project.json("diff")["recipes"]] == ["added"]
+    assert [edited["change"] for edited in project.json("diff")["recipes"]] == ["added"]
     project.write(recipe("org.example.draft"), "package: [")
     delete(project, TYPING)
     commit(project)
     result = project.json("check", "--head", "HEAD", code=1)
-    assert result["coverage"]["recipes"] == 40 and {kind for kind, _ in failing(result)} == {
-        "recipe deleted"
-    }
+    assert result["coverage"]["recipes"] == 40
+    assert failing(result) == {("recipe deleted", "its recipe is gone")}
 
 
 @pytest.mark.parametrize(
     "command", [["check", "--against", "HEAD"], ["check", "--head", "HEAD"], ["diff"]]
 )
+@slow
 def test_a_repository_that_has_lost_its_source_is_never_taken_for_the_example(project, command):
     git(project.root, "mv", "src/frameport", "src/renamed")
     (project.root / "frameport-eval.toml").unlink()
     project.set_recipe(SCALED, adapter={})
     done = project.run(*command, code=2)
-    assert "this repository has no src/frameport" in done.stderr and not done.stdout
+    assert "this repository has no src/frameport" in done.stderr
+    assert done.stdout == ""

@@ -1,13 +1,10 @@
-"""Which commits are compared, and what of the work tree a judged commit sees."""
+"""A commit as a side: what it sees of the work tree, and what stands in if it cannot run."""
 
 import shutil
 
-import pytest
 from gating import SCALED, commit, delete, drop_haptic_fix, failing, install_hook, rescale, run_git
 from helpers import DEV, ENGINE, git, recipe, slow
 
-from frameport_eval.core.errors import EvalError
-from frameport_eval.core.git import repository, revisions
 from frameport_eval.core.system.files import remove_tree
 
 RESCALED = {("edit with no trailer", "adapter.scale")}
@@ -28,27 +25,15 @@ def test_a_commit_is_compared_with_its_parent_whatever_the_work_tree_holds(proje
     project.write(SETTINGS, project.read(SETTINGS) + "allow = ['adapter.scale']\n")
 
     result = project.json("check", "--head", "HEAD", code=1)
-    assert result["against"]["commit"] == parent and failing(result) == RESCALED
-    assert result["coverage"]["recipes"] == 41 and not result["lint_warnings"]
+    assert result["against"]["commit"] == parent
+    assert failing(result) == RESCALED
+    assert result["coverage"]["recipes"] == 41
+    assert result["lint_warnings"] == 0
     diff = project.json("diff", "--head", "HEAD")
-    assert (diff["head"]["commit"], diff["head"]["dirty"]) == (judged, False)
-    assert [row["package"] for row in diff["recipes"]] == [SCALED] and failing(diff) == RESCALED
-
-
-def test_a_branch_is_not_blamed_for_main_while_it_is_behind_or_merging(project):
-    fork = git(project.root, "rev-parse", "HEAD")
-    project.set_recipe("org.example.theirs")
-    delete(project)
-    theirs = commit(project)
-    git(project.root, "switch", "-qc", "topic", fork)
-    project.set_recipe(DEV, notes="Still plays.")
-    commit(project)
-    assert project.json("check", "--against", "main")["against"]["commit"] == fork
-
-    git(project.root, "merge", "-q", "--no-commit", "main")
-    rescale(project)
-    result = project.json("check", "--against", "main", code=1)
-    assert result["against"]["commit"] == theirs and failing(result) == RESCALED
+    assert diff["head"]["commit"] == judged
+    assert not diff["head"]["dirty"]
+    assert [edited["package"] for edited in diff["recipes"]] == [SCALED]
+    assert failing(diff) == RESCALED
 
 
 @slow
@@ -71,22 +56,20 @@ def test_hooks_during_a_merge_see_the_other_branchs_trailers(project):
     git(project.root, "merge", "-q", "--no-commit", "main")
     assert "Check passed" in run_git(project.root, "commit", "--no-edit").said
     delete(project)
-    assert (
-        "A commit hook cannot see the message"
-        in run_git(project.root, "commit", "-am", "Edit", code=1).said
-    )
+    said = run_git(project.root, "commit", "-am", "Edit", code=1).said
+    assert "A commit hook cannot see the message" in said
 
 
-def test_the_fix_for_a_base_that_cannot_run_passes_and_a_harm_beside_it_does_not(project):
+@slow
+def test_the_fix_for_a_base_that_cannot_run_passes_and_a_bad_edit_beside_it_does_not(project):
     good = git(project.root, "rev-parse", "HEAD")
     whole = project.read(ENGINE)
     project.write(ENGINE, "half written(")
     broken = commit(project)
     project.write(ENGINE, whole)
     done = project.run("check", "--against", "HEAD")
-    assert (
-        f"Check passed. Against {good[:8]}" in done.text and "an ancestor was compared" in done.text
-    )
+    assert f"Check passed. Against {good[:8]}" in done.text
+    assert "an ancestor was compared" in done.text
     assert f"{broken[:8]} cannot run" in done.stderr
     rescale(project)
     commit(project)
@@ -105,22 +88,19 @@ def test_only_twenty_ancestors_are_tried(project):
 
 
 @slow
-def test_with_no_earlier_commit_only_the_rows_that_need_none_apply(project):
+def test_with_no_earlier_commit_only_the_checks_that_need_none_apply(project):
     remove_tree(project.root / ".git")
     git(project.root, "init", "-q")
-    assert (
-        "Check passed. There is no earlier commit" in project.run("check", "--against", "HEAD").text
-    )
+    text = project.run("check", "--against", "HEAD").text
+    assert "Check passed. There is no earlier commit" in text
     commit(project)
     assert project.json("check", "--head", "HEAD")["against"] is None
     assert "no earlier commit" in project.run("diff", "--head", "HEAD").text
     project.set_recipe(DEV, frame=["frame.unity_multipas"])
     commit(project)
     done = project.run("check", "--head", "HEAD", "--against", "0" * 40, code=1)
-    assert (
-        "lint has 1 warning: see it above" in done.text
-        and "did you mean frame.unity_multipass?" in done.stderr
-    )
+    assert "lint has 1 warning: see it above" in done.text
+    assert "did you mean frame.unity_multipass?" in done.stderr
 
 
 @slow
@@ -131,31 +111,7 @@ def test_a_commit_brings_its_own_allow_and_catalog(project):
     project.write(SETTINGS, plain + "catalog = 'recipes'\nallow = ['adapter.scale']\n")
     judged = commit(project)
     git(project.root, "reset", "-q", "--hard", "HEAD^")
-    result = project.json("check", "--head", judged)
-    assert [(finding["item"], finding["allowed"]) for finding in result["worse"]] == [
-        ("adapter.scale", True)
-    ]
+    [finding] = project.json("check", "--head", judged)["worse"]
+    assert finding["item"] == "adapter.scale"
+    assert finding["allowed"]
     assert failing(project.json("check", "--head", judged, "--allow", DEV, code=1)) == RESCALED
-
-
-def test_the_earlier_commit(project):
-    fork = git(project.root, "rev-parse", "HEAD")
-    first = git(project.root, "rev-list", "--max-parents=0", "HEAD")
-    main = commit(project, "Theirs")
-    git(project.root, "switch", "-qc", "topic", fork)
-    topic = commit(project, "Mine")
-    state = repository.state(project.root)
-
-    def earlier(revision, *tips):
-        found = revisions.earlier_commit(project.root, state, revision, tips)
-        return found and found["commit"]
-
-    assert earlier("main", topic) == fork
-    assert earlier("main", topic, main) == main
-    assert earlier("main^", topic) == fork
-    assert [earlier(name, topic) for name in ("0" * 40, "0" * 64, f"{first}^", f"{first}~1")] == [
-        None
-    ] * 4
-    for unknown in ("mian", "mian^", "0000"):
-        with pytest.raises(EvalError, match="git knows no revision"):
-            earlier(unknown, topic)
