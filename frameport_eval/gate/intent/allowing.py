@@ -66,7 +66,7 @@ def find_allowed(job: Job, span: Span, comparison: Comparison, found: list[Findi
     reverted: set[str] = set()
     for revert in messages.reverts:
         reverted |= commits.allowed_by_reverting(git, revert, _places(job, git, comparison))
-        reverted |= _restored_names(job, revert, later)
+        reverted |= _restored_by(job, revert, later)
     # A game that is compared with an ancestor's build gets the trailers since that ancestor.
     by_game = {}
     for package, last in earlier.last_builds.items():
@@ -97,11 +97,8 @@ def _places(job: Job, git: Git, comparison: Comparison) -> commits.Places:
     return commits.Places({folder for folder in folders if folder}, settings)
 
 
-def _restored_names(job: Job, revert: Revert, later: Side) -> set[str]:
-    """Name what a reverted commit changed, and the later side has as it was before that commit.
-
-    A game that is wholly restored is named by its package, and a single part as "package patch".
-    """
+def _restored_by(job: Job, revert: Revert, later: Side) -> set[str]:
+    """Make the sides before and after a reverted commit, and name what is restored."""
     if not revert.parent:
         return set()
     try:
@@ -109,6 +106,14 @@ def _restored_names(job: Job, revert: Revert, later: Side) -> set[str]:
         undone = side_at(job, revert.undone)
     except (CannotRunError, UnavailableError):
         return set()
+    return restored_names(before, undone, later)
+
+
+def restored_names(before: Side, undone: Side, later: Side) -> set[str]:
+    """Name what the commit `undone` changed, and the `later` side has as it was `before`.
+
+    A game that is wholly restored is named by its package, and a single part as "package patch".
+    """
     changed = _differences(before, undone)
     remaining = _differences(before, later)
     names = set()
