@@ -77,7 +77,7 @@ def evaluate(
 
 
 def _as_reported(game: ScoredGame) -> ReportedGame:
-    return cast(ReportedGame, {key: value for key, value in game.items() if key != "verdicts"})
+    return cast(ReportedGame, {key: value for key, value in game.items() if key != "decisions"})
 
 
 def totals(games: Sequence[ScoredGame]) -> Totals:

@@ -5,6 +5,7 @@ from made_up import GAME, REGISTRY, inputs, recipe, suggestion
 from scoring import evaluated, games
 from zips import refusal
 
+from frameport_eval.score.model import ReportedGame
 from frameport_eval.score.screen import shared_rows
 from frameport_eval.score.tasks import check_runtime_only
 
@@ -54,3 +55,8 @@ def test_the_strict_f1_is_also_given_without_what_the_platform_alone_gets_right(
     report, _ = evaluated(inputs(recipes, {"a.flat": flat, GAME: suggestion("frame.a")}))
     assert report["headline"]["patches"]["f1"] == pytest.approx(4 / 5)
     assert report["platform"] == {"games": 1, "decisions": 1, "f1_without": pytest.approx(2 / 3)}
+
+
+def test_a_reported_game_has_the_keys_of_its_type_and_no_others():
+    report, _ = with_issue("313")
+    assert report["games"][0].keys() == ReportedGame.__annotations__.keys()
