@@ -1,5 +1,6 @@
 """A build as single items, and how two builds differ."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Literal, NamedTuple
 
@@ -197,6 +198,11 @@ def _is_real(change: BuildChange, before: Build, after: Build) -> bool:
     if change.change == "gained" and new["settings_call"] == "configuration":
         return change.item.removeprefix("adapter.") in after["settings"]  # so not at its default
     return True
+
+
+def is_revision_change(words: str) -> bool:
+    """Whether these words are as `revision_changes` gives them."""
+    return re.fullmatch(r"revision \S+ to \S+", words) is not None
 
 
 def revision_changes(before: Build, after: Build) -> dict[str, str]:

@@ -154,7 +154,7 @@ def _private_snapshot(checkout: Path) -> Path | None:
     return real_path(checkout / named) if named else None
 
 
-def naming_git_config(problems: Iterable[Problem], settings: Settings) -> list[Problem]:
+def with_git_config_hints(problems: Iterable[Problem], settings: Settings) -> list[Problem]:
     """Return the problems, with a better hint for an unreadable snapshot named in git's config."""
     is_recorded = "snapshot" in settings.overriding and "snapshot" not in settings.given
     hint = (

@@ -23,7 +23,7 @@ from .model import Verdict
 from .releases.downloads import Edit
 from .releases.newest import NewestRelease, edits_between
 from .sides.earlier import earlier_side, use_last_builds
-from .sides.later import JUDGED_SIDE, WORK_TREE_SIDE, add_dates, later_side, later_source
+from .sides.later import COMMIT_SIDE, WORK_TREE_SIDE, add_dates, later_side, later_source
 from .sides.model import Side
 from .sides.recipe_texts import recipe_path
 from .sides.replay import replay
@@ -36,7 +36,7 @@ from .verdict.case import Case, check
 
 def judging_inputs(settings: Settings, is_commit: bool) -> Needs:
     """Return what `make_case` and `verdict` need, to judge a commit or else the work tree."""
-    later = JUDGED_SIDE if is_commit else needs(WORK_TREE_SIDE, DRAFTED_REVERT, HEAD)
+    later = COMMIT_SIDE if is_commit else needs(WORK_TREE_SIDE, DRAFTED_REVERT, HEAD)
     shared = needs(commit_inputs(settings), RELEASE_TAGS, ALLOWING, PAST_CALENDARS)
     return needs(later, shared, "runtime_only", "split")
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from frameport_eval.builds.changes import build_changes, revision_changes
+from frameport_eval.builds.changes import build_changes, is_revision_change, revision_changes
 from frameport_eval.builds.model import Build
 
 from .comparison import Comparison, Step
@@ -33,7 +33,7 @@ def commonest_first(groups: dict[str, list[str]]) -> list[tuple[str, list[str]]]
 
 def without_revisions(causes: Iterable[RebuildCause]) -> list[RebuildCause]:
     """Leave out the causes that are a patch's new revision, which has a line of its own."""
-    return [cause for cause in causes if ": revision " not in cause["cause"]]
+    return [one for one in causes if not is_revision_change(one["cause"].partition(": ")[2])]
 
 
 def shared_fingerprint(before: Build, after: Build) -> str:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from frameport_eval.core.engine.client import WORKER, CannotRunError
+from frameport_eval.core.engine.client import WORKER_FOLDER, CannotRunError
 from frameport_eval.core.engine.files import CheckoutFiles
 from frameport_eval.core.errors import Problem, error
 from frameport_eval.core.graph.common_inputs import INTERPRETER, SOURCE_FILES
@@ -109,7 +109,7 @@ def _analyser(job: Job, files: CheckoutFiles, in_folder: Iterable[str], home: Pa
     Facts are sometimes added without a new ANALYSIS_VERSION, so all the files `in_folder` count,
     read or not. Of this tool, only the code that analyses counts.
     """
-    own_code = [file_digest(path) for path in (dumps.__file__, WORKER / "dumps.py")]
+    own_code = [file_digest(path) for path in (dumps.__file__, WORKER_FOLDER / "dumps.py")]
     folder = [(path, files.digest(path)) for path in sorted(in_folder)]
     return Analyser(
         launch=job.get(LAUNCH),

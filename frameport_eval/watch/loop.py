@@ -170,9 +170,9 @@ def what_moved(last: Printout | None, now: Printout) -> str:
         if name in last.figures and last.figures[name] != figure:
             moved.append(f"{name} {last.figures[name]} -> {figure}")
     if moved:
-        return f"Since the last verdict: {', '.join(moved)}."
+        return f"Since the last result: {', '.join(moved)}."
     if last.text == now.text:
-        return "The verdict reads as the last one did."
+        return "The result reads as the last one did."
     if now.figures:
-        return "The headline figures are as in the last verdict."
+        return "The headline figures are as in the last result."
     return ""

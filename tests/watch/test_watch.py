@@ -68,7 +68,7 @@ def test_each_save_is_answered_and_a_broken_file_is_survived(project, tmp_path, 
         project.add_rule("return Suggestion('new')")
         screen = shows(screens, "frame.probe")
         if not command:
-            assert "Since the last verdict: dev strict F1 66.7% ->" in screen
+            assert "Since the last result: dev strict F1 66.7% ->" in screen
         project.replace("patch-intro-dates.json", "2026-09-19", "2027-01-01")
         shows(screens, "2027-01-01")
         project.write("frameport-eval.toml", "snapshit = 'x'")

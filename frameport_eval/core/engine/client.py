@@ -24,7 +24,7 @@ CHOOSE_PYTHON = (
 )
 LOADING = "FramePort's start-up"  # the name of an item that is no game
 WORKER_CACHE = "engine"  # the folder below `_steps` for bytecode and parsed YAML
-WORKER = Path(__file__).parent.with_name("worker")
+WORKER_FOLDER = Path(__file__).parent.with_name("worker")
 # This loads that folder as a package without adding to the path, where our own libraries could
 # shadow FramePort's. With Python's default threshold, each import would search for garbage often.
 _START = (
@@ -161,7 +161,7 @@ class Worker(Answerer):
         self.reads_other_recipes = False  # the code has asked for more than a game's own
         self._has_answered = False
         self._unawaited = 0  # how many replies to pass over
-        arguments = (WORKER, launch.steps / WORKER_CACHE, launch.checkout)
+        arguments = (WORKER_FOLDER, launch.steps / WORKER_CACHE, launch.checkout)
         command = [launch.python, "-c", _START, *map(str, arguments)]
         try:
             home.mkdir(parents=True, exist_ok=True)

@@ -88,7 +88,7 @@ def _record_failure(session: Session, job: Job, failure: Exception) -> DoitResul
 
 def _record_stage(session: Session, task: Task, job: Job) -> DoitResult:
     """Return what doit must save of a stage that has run."""
-    session.ran.append(task.name)
+    session.ran.add(task.name)
     return {
         "problems": [list(problem) for problem in job.problems],
         READS: job.reads,

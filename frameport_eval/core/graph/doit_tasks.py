@@ -26,6 +26,7 @@ def doit_tasks(session: Session, creators: Iterable[TaskCreator]) -> Iterator[di
             specs.append((spec, create.__doc__))
             for target in spec.targets:
                 makers[target.path(session.settings)] = spec.name
+    session.task_names = [spec.name for spec, _ in specs]
     for spec, doc in specs:
         yield _doit_task(session, spec, doc, makers)
 

@@ -15,7 +15,7 @@ from frameport_eval.core.graph.freshness import backend
 from frameport_eval.core.graph.freshness.lock import unlock
 from frameport_eval.core.graph.freshness.run import DeferringChecker
 from frameport_eval.core.output.printing import Printout, compose, request
-from frameport_eval.core.resolution import naming_git_config
+from frameport_eval.core.resolution import with_git_config_hints
 from frameport_eval.core.settings.options import Settings
 from frameport_eval.core.settings.parsers import SWITCHES
 from frameport_eval.core.system import children, console
@@ -152,7 +152,7 @@ def conclude(session: Session, notes: Sequence[Problem] = ()) -> Printout:
 
 def _final_problems(session: Session, notes: Sequence[Problem]) -> list[Problem]:
     """Return the run's problems, or only the one from which all the others follow."""
-    problems = naming_git_config([*session.all_problems(), *notes], session.settings)
+    problems = with_git_config_hints([*session.all_problems(), *notes], session.settings)
     has_failed = session.changed_input or has_errors(problems)
     if has_failed and not has_working_folder():
         problems = list(working_folder_gone().problems)
@@ -166,8 +166,8 @@ def _final_problems(session: Session, notes: Sequence[Problem]) -> list[Problem]
 def _progress(session: Session) -> list[str]:
     """Return a line for each reason that made tasks run. It names those that `doit list` shows."""
     by_reason: dict[str, list[str]] = {}
-    for name in session.ran:
-        if not name.startswith("_"):
+    for name in session.task_names:  # the order in which doit runs them varies
+        if name in session.ran and not name.startswith("_"):
             reason = session.run.reasons.get(name, "asked to")
             by_reason.setdefault(reason, []).append(name)
     return [f"ran {', '.join(names)}: {reason}" for reason, names in by_reason.items()]

@@ -62,7 +62,8 @@ class Session:
         # Analysing takes minutes, so no number of other answers may push these out.
         self.apk_store = Store(settings.steps / "apks" / "analyses.sqlite")
         self.loaded: dict[str, Any] = {}  # the values of artifacts, by name
-        self.ran: list[str] = []  # the stages that were stale, in order
+        self.task_names: list[str] = []  # in the order of the list of tasks
+        self.ran: set[str] = set()  # the stages that were stale
         self.results: dict[str, Result] = {}  # of the commands
         self.failures: list[Problem] = []  # those that stopped a task
         self.changed_input = ""  # the name of one that changed during the run

@@ -14,7 +14,7 @@ from frameport_eval.core.settings.project import SHIPPED_FOLDERS
 from frameport_eval.gate import judging
 from frameport_eval.gate.model import Verdict
 from frameport_eval.gate.push.unpushed import UNPUSHED_SPAN
-from frameport_eval.gate.sides.spans import Span, require_whole, span_from
+from frameport_eval.gate.sides.spans import Span, require_unshallow, span_from
 from frameport_eval.gate.verdict.case import Case
 from frameport_eval.score.split import moved_to_holdout
 
@@ -72,7 +72,9 @@ def _span_to_judge(job: Job, baseline: Baseline | None) -> Span:
         return span
     start = _baseline_commit(job, baseline)
     if start:
-        return require_whole(job.settings.checkout, job.get(GIT_STATE), span._replace(start=start))
+        return require_unshallow(
+            job.settings.checkout, job.get(GIT_STATE), span._replace(start=start)
+        )
     cause = "no commit of this branch holds the baseline, so only its floors are used"
     file = str(job.settings.baseline)
     job.problems.append(Problem("note", "no-baseline", cause, "run accept", file))

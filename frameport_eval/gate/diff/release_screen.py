@@ -6,7 +6,7 @@ a private snapshot.
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from frameport_eval.builds.changes import difference_text
+from frameport_eval.builds.changes import difference_text, is_revision_change
 from frameport_eval.builds.model import BuildDifference
 from frameport_eval.core.output.blocks import Block, Heading, Line
 from frameport_eval.core.wording import clip, commit_text, count, join_limited
@@ -116,7 +116,7 @@ def _arriving_lines(notes: ReleaseNotes) -> Iterator[Line]:
     by_reason: dict[str, dict[str, list[BuildDifference]]] = {}
     for game in _public_games(notes):
         # A new revision has its line among the updates.
-        changes = [one for one in game["arrives"] if not one["detail"].startswith("revision ")]
+        changes = [one for one in game["arrives"] if not is_revision_change(one["detail"])]
         if changes:
             reason = _why_it_arrives(game, notes["tag"])
             by_reason.setdefault(reason, {})[game["package"]] = changes

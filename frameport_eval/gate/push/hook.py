@@ -42,7 +42,7 @@ def first_settings(given: Mapping[str, Any], folder: Path) -> Settings:
 
     Each commit brings its own settings, so an error in the file on disk does not stop this.
     """
-    for name in given.keys() & {"against", "head"}:
+    for name in sorted(given.keys() & {"against", "head"}):
         cause = f"the revisions are found by themselves, so --{name} cannot go with it"
         raise error("usage", cause, "leave it out")
     forget_other_repository()

@@ -95,6 +95,8 @@ class Remote:
         tips = {}
         named_by_head = []
         for words in self._ls_remote("--symref", "HEAD", *usual):
+            if words[-1] not in ("HEAD", *usual):  # the pattern matches refs/remotes/*/HEAD too
+                continue
             if words[0] == "ref:":
                 named_by_head.append(words[1])
             elif len(words) == 2:

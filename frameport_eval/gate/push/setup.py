@@ -14,7 +14,7 @@ from frameport_eval.core.graph.declare import TaskCreator
 from frameport_eval.core.graph.session import Session
 from frameport_eval.core.inputs import snapshot
 from frameport_eval.core.output.printing import Printout, Result, compose
-from frameport_eval.core.resolution import PRIVATE_SNAPSHOT, naming_git_config
+from frameport_eval.core.resolution import PRIVATE_SNAPSHOT, with_git_config_hints
 from frameport_eval.core.settings import project
 from frameport_eval.core.settings.options import Settings
 from frameport_eval.core.system.files import read_limited
@@ -50,7 +50,7 @@ def set_up(settings: Settings, creators: Sequence[TaskCreator]) -> Printout:
     coverage = None
     if "check" in session.results:
         coverage = session.results["check"].data["coverage"]
-    problems = naming_git_config(session.all_problems(), judged)
+    problems = with_git_config_hints(session.all_problems(), judged)
     problems += temporary_install_warnings(Path(sys.prefix))
     lines = [*steps, _coverage_line(coverage, hook.is_installed)]
     text = "".join(f"{line}\n" for line in lines)

@@ -9,7 +9,7 @@ from frameport_eval.core.records import Commit
 from frameport_eval.gate.sides.spans import (
     Span,
     require_history,
-    require_whole,
+    require_unshallow,
     span_from,
     work_tree_tips,
 )
@@ -37,7 +37,7 @@ def unpushed_span(session: Session) -> Span:
         start = revisions.find_commit(checkout, branch.against)
     else:
         start = revisions.earlier_commit(checkout, state, branch.against, tips)
-    return require_whole(checkout, state, span_from(start, None, tips))
+    return require_unshallow(checkout, state, span_from(start, None, tips))
 
 
 UNPUSHED_SPAN = ComputedInput("the revision that a push would be compared with", unpushed_span)

@@ -34,7 +34,7 @@ from .side import engine_problems, input_problems, make_side, missing_side, side
 from .sources import WORK_TREE, CommitSource, Source, WorkTreeSource
 from .spans import Folder
 
-JUDGED_SIDE = needs(COMMIT_DATES)  # what a later side needs if it is a commit
+COMMIT_SIDE = needs(COMMIT_DATES)  # what a later side needs if it is a commit
 BEFORE_WORK_TREE_SIDE = ("_whole-checkout", "_crosscheck")  # for a task's `after`
 
 

@@ -52,7 +52,7 @@ def require_history(session: Session) -> None:
     revisions.require_history(settings.checkout, session.computed(GIT_STATE))
 
 
-def require_whole(checkout: Path, state: State, span: Span) -> Span:
+def require_unshallow(checkout: Path, state: State, span: Span) -> Span:
     """Return the span. Raise if a shallow history hides any of its commits and their trailers."""
     if span.start:
         revisions.require_commits_between(checkout, state, span.start["commit"], span.tips)
@@ -84,7 +84,7 @@ def _span_of_setting(name: str, session: Session) -> Span:
         span = span_from(start, head, tips)._replace(release=tag)
     else:
         span = span_from(_start_of_setting(name, session, head, tips), head, tips)
-    return require_whole(checkout, state, span)
+    return require_unshallow(checkout, state, span)
 
 
 def _start_of_setting(

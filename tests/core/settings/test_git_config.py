@@ -6,7 +6,7 @@ import pytest
 from helpers import git, slow
 
 from frameport_eval.core.errors import Problem
-from frameport_eval.core.resolution import naming_git_config, resolve
+from frameport_eval.core.resolution import resolve, with_git_config_hints
 
 OTHER_OWNER = {"GIT_TEST_ASSUME_DIFFERENT_OWNER": "1"}
 
@@ -30,7 +30,7 @@ def recorded(project):
 
 def hint_for_unreadable_snapshot(settings):
     problem = Problem("error", "cannot-read", "it is gone", "check it", str(settings.snapshot))
-    [named] = naming_git_config([problem], settings)
+    [named] = with_git_config_hints([problem], settings)
     return named.hint
 
 
