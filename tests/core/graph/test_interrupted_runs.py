@@ -201,6 +201,6 @@ def test_an_upgrade_of_the_tool_rebuilds(project, tmp_path):
 
     run_copy()
     assert not run_copy().ran
-    project.replace(copy / "score/evaluation.py", '"schema_version": 1', '"schema_version": 100')
+    project.replace(copy / "score/report.py", '"schema_version": 1', '"schema_version": 100')
     assert set(run_copy().ran.values()) == {"frameport-eval or its libraries changed"}
     assert project.report()["schema_version"] == 100
