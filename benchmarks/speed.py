@@ -128,7 +128,7 @@ def dates(bench: Bench) -> None:
 
 def _date_by_git_log(checkout: Path, patch: str) -> str:
     """Return the day of the first commit that names a patch, or an empty text."""
-    path, name = intro_dates.search_for(patch)
+    path, name = intro_dates.where_to_search(patch)
     options = [f'-S"{name.decode()}"', "--reverse", "--format=%ad", "--date=short"]
     command = ["git", "log", *options, "--", path]
     done = subprocess.run(command, cwd=checkout, capture_output=True, text=True, check=True)

@@ -18,7 +18,7 @@ from frameport_eval.fit.lacking import facts_lacked
 from frameport_eval.fit.tasks import recipe_contents
 from frameport_eval.fit.tracing import find_typos, trace
 from frameport_eval.reach.checkout import describe_patches
-from frameport_eval.score.dates.intro_dates import search_for
+from frameport_eval.score.dates.intro_dates import where_to_search
 from frameport_eval.score.evaluation import Inputs
 from frameport_eval.score.tasks import REASONS
 
@@ -51,7 +51,7 @@ def gather_evidence(
 
 def _named_elsewhere(job: Job, patch: str, rule_file: str) -> Place | None:
     """Find the patch's id, if it is not in its rule's file: patches can share one detect()."""
-    folder, name = search_for(patch)
+    folder, name = where_to_search(patch)
     paths = job.paths(SOURCE_FILES, job.settings.checkout / folder)
     files = [path for path in paths if path.endswith(".py")]
     # The rule's own file comes first, then the other patches, then the rest.

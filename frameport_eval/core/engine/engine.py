@@ -105,11 +105,13 @@ class Engine(Answerer):
                 raise
 
             if files_read is None:
-                # The other checkout differs after all, so this one needs a worker of its own.
+                # The shared worker's checkout differs from this one. Ask a worker of our own.
                 worker_name = f"{self._code.version} {self._code.files.root}"
             elif reveals_state:
+                # An answer depended on the games before it. Ask about all games, in order.
                 self._answers.note_state(batch.job, files_read)
             elif any(worker.may_hold_other_recipes for worker in attempt.workers):
+                # The code may have kept recipes of an earlier catalog. Ask fresh workers.
                 attempt.close_workers()
             else:
                 break

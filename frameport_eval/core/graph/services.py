@@ -39,19 +39,28 @@ def _work_tree_engine(job: Job, session: Session) -> Engine:
     return Engine(code, session.workers, session.store)
 
 
-def _output_folder(job: Job, session: Session) -> Callable[[Path], None]:
-    def track(folder: Path) -> None:
-        session.run.files.forget_below(folder)
+def _folder_recorder(job: Job, session: Session) -> Callable[[Path], None]:
+    """Return a function for an action to call with a folder that it has written."""
+
+    def record_folder(folder: Path) -> None:
+        """Make the task stale if any file in the folder is later changed, added or deleted."""
+        session.run.files.forget_below(folder)  # their digests are from before the action
         for parent, _, names in os.walk(folder):
-            job.depend_on([os.path.join(parent, "")])
+            job.depend_on([os.path.join(parent, "")])  # the final slash means its list of names
             job.depend_on(os.path.join(parent, name) for name in names)
 
-    return track
+    return record_folder
 
 
 def _may_write(job: Job, session: Session) -> bool:
-    job.postponed = session.read_only
-    return not session.read_only
+    """Return whether this run may write outside the cache. `check`, `diff` and `lint` may not.
+
+    If it may not, the task is marked to run again in the next run that may.
+    """
+    if session.read_only:
+        job.postponed = True
+        return False
+    return True
 
 
 ENGINE = Service(
@@ -65,9 +74,7 @@ APK_STORE: Service[Store] = Service("the store of APKs", lambda job, session: se
 LAUNCH: Service[Launch] = Service(
     "the interpreter", lambda job, session: session.workers.launch, needs(CHECKOUT, INTERPRETER)
 )
-# Call it with a folder that the action has written, to make all of that a target.
-OUTPUT_FOLDER = Service("a folder of output", _output_folder)
+OUTPUT_FOLDER = Service("a folder of output", _folder_recorder)
 # What the tasks before this one have found in the inputs.
 EARLIER_PROBLEMS = Service("the problems so far", lambda job, session: session.problems())
-# Whether this run may write outside the cache. If not, the task runs again in the next that may.
-MAY_WRITE = Service("leave to write", _may_write)
+MAY_WRITE = Service("permission to write", _may_write)

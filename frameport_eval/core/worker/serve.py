@@ -1,8 +1,9 @@
 """The conversation with the client.
 
 Each line on standard input is a request: {"do": "module.function", "items": [...], "root": ...}.
-Each item gets one line back, {"ok": answer} or {"error": ...}, so the client knows which game a
-hang or a crash belongs to.
+Each item gets one line back, so the client knows which game a hang or a crash belongs to. That
+line is {"error": ...}, or {"ok": answer, "other_recipes": bool}. The flag says whether the code has
+ever read a recipe of another game than the one it was asked about.
 """
 
 import json
@@ -21,6 +22,7 @@ from .checkout import depfile, enter_checkout, failure, places, without_paths
 from .shared import package_of
 
 _MAY_HOLD_NAN = ("dumps.analyse", "rules.trace")  # an analysis may, but nothing in a report
+_GIVE_REAL_PATHS = ("dumps.", "serve.")  # other jobs' answers must not say where the checkout is
 _PRELOADED = ("rules", "builds", "lint", "dumps", "releases", "sketches", "code")
 
 
@@ -58,14 +60,14 @@ def _own_module(name: str) -> ModuleType:
         sys.dont_write_bytecode = True
 
 
-def _reply(name: str, job: Callable[[Any], Any], item: Any) -> str:
-    """Do the job of this name on one item, and return the reply's line."""
-    catalog.state.own_package = package_of(item)
+def _reply(job_name: str, job: Callable[[Any], Any], item: Any) -> str:
+    """Do a job on one item, and return the line of JSON that holds its answer or its failure."""
+    catalog.state.own_package = package_of(item)  # any other recipe counts as another game's
     try:
-        answer = json.dumps(job(item), allow_nan=name in _MAY_HOLD_NAN)
+        answer = json.dumps(job(item), allow_nan=job_name in _MAY_HOLD_NAN)
     except BaseException as raised:  # a rule that calls sys.exit() is a rule that raised
         return json.dumps({"error": failure(raised)})
-    if not name.startswith(("dumps.", "serve.")):  # those give real paths
+    if not job_name.startswith(_GIVE_REAL_PATHS):
         answer = without_paths(answer)
     other_recipes = json.dumps(catalog.state.reads_other_recipes)
     return f'{{"ok": {answer}, "other_recipes": {other_recipes}}}'

@@ -7,13 +7,24 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from copy import deepcopy
 from functools import cache, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from . import catalog
 from .checkout import Json, analysis_of, is_for_game, patches, raise_if_accident
 from .tracing import trace_reads
 
-_KNOWN_BY_ABSENCE = {"extra.kind"}  # only a PC VR game has one
+# Facts that a sketch is right to lack: only a PC VR game has a kind.
+_KNOWN_BY_ABSENCE = {"extra.kind"}
+
+RuleMethod = Callable[[Any], Any]  # a patch's `detect` or `applies`, which takes an analysis
+
+
+class _CachedMethod(NamedTuple):
+    """A rule's method that repeats its first answer, and where to put it on the patch."""
+
+    patch_attributes: Any  # the patch's `__dict__`, where an entry hides the class's own method
+    name: str
+    method: RuleMethod
 
 
 def ruled_out(item: Json) -> Json:
@@ -51,21 +62,24 @@ def _patches_for(names: list[str], sketch: Json) -> list[Any]:
     return [patch for patch in known if is_for_game(patch, analysis)]
 
 
-def _deciding_facts(rule: Callable[[Any], Any], sketch: Json, expected: bool) -> Json | None:
-    """Return the facts from which a rule gives the expected answer.
+def _deciding_facts(rule: RuleMethod, sketch: Json, expected: bool) -> Json | None:
+    """Return the facts that the rule read, if they make its answer certainly the `expected` one.
 
-    Return None if it gives the other answer, or reads a fact that the sketch lacks.
+    Return None if it gives the other answer, or if the real game could get another, because the
+    rule reads a fact that the sketch lacks.
     """
     try:
         if bool(rule(analysis_of(sketch))) != expected:
             return None
-        analysis = analysis_of(sketch)
-        reads = trace_reads(analysis, sketch)
-        rule(analysis)
+        # Tracing is slow, so only a rule that gave the expected answer runs again with it.
+        traced_analysis = analysis_of(sketch)
+        reads = trace_reads(traced_analysis, sketch)
+        rule(traced_analysis)
     except Exception as raised:  # it needs a fact that the sketch lacks
         raise_if_accident(raised)
         return None
-    if reads.whole_extra or not _KNOWN_BY_ABSENCE.issuperset(reads.lacking):
+    has_read_unknown_fact = reads.whole_extra or not _KNOWN_BY_ABSENCE.issuperset(reads.lacking)
+    if has_read_unknown_fact:
         return None
     return reads.facts()
 
@@ -78,47 +92,52 @@ def rules_cached(sketch: Json) -> Iterator[None]:
     rules about every recipe.
     """
     is_pc_game = sketch["package"].startswith("rift.")
-    stand_ins = _caching_stand_ins(repr({**sketch, "package": is_pc_game}))
-    for attributes, name, stand_in in stand_ins:
-        attributes[name] = stand_in
+    cached_methods = _cached_methods(sketch_kind=repr({**sketch, "package": is_pc_game}))
+    for cached in cached_methods:
+        cached.patch_attributes[cached.name] = cached.method
     try:
         yield
     finally:
-        for attributes, name, _ in stand_ins:
-            del attributes[name]
+        for cached in cached_methods:
+            del cached.patch_attributes[cached.name]
 
 
 @cache
-def _caching_stand_ins(cache_key: str) -> list[tuple[Any, str, Callable[[Any], Any]]]:
-    """Wrap every rule method in a cache, once for each `cache_key`.
+def _cached_methods(sketch_kind: str) -> list[_CachedMethod]:
+    """Return a caching copy of each patch's `detect` and `applies`.
 
-    Each comes with its name and its patch's `__dict__`, in which it will hide the class's method.
+    The argument is only the key of `@cache`: each kind of sketch gets copies of its own.
     """
-    stand_ins = []
+    cached_methods = []
     for patch in patches().values():
         if not hasattr(patch, "__dict__"):
             continue
         for name in ("detect", "applies"):
             if name not in vars(patch):
-                stand_ins.append((vars(patch), name, _answering_once(getattr(patch, name))))
-    return stand_ins
+                method = _RepeatsFirstAnswer(getattr(patch, name))
+                cached_methods.append(_CachedMethod(vars(patch), name, method))
+    return cached_methods
 
 
-def _answering_once(method: Callable[[Any], Any]) -> Callable[[Any], Any]:
-    """Wrap a rule's method, so that it repeats its first answer whatever the analysis."""
-    has_answer = False
-    answer: Any = None
+class _RepeatsFirstAnswer:
+    """A rule's method that runs once, and then gives that answer for every analysis.
 
-    def stand_in(analysis: Any) -> Any:
-        nonlocal has_answer, answer
-        if not has_answer:
-            lookups = catalog.state.lookups
-            answer = method(analysis)
-            if catalog.state.lookups > lookups:  # it rests on a recipe, not on the facts alone
+    An answer for which the rule looked up a recipe is not repeated, since it may differ by game.
+    """
+
+    def __init__(self, method: RuleMethod) -> None:
+        self._method = method
+        self._has_answer = False
+        self._answer: Any = None
+
+    def __call__(self, analysis: Any) -> Any:
+        if not self._has_answer:
+            lookups_before = catalog.state.lookups
+            answer = self._method(analysis)
+            if catalog.state.lookups > lookups_before:
                 return answer
-            has_answer = True
-        if getattr(answer, "params", None):  # the merge may change them
-            return deepcopy(answer)
-        return answer
-
-    return stand_in
+            self._answer = answer
+            self._has_answer = True
+        if getattr(self._answer, "params", None):  # FramePort's merge may change them in place
+            return deepcopy(self._answer)
+        return self._answer

@@ -1,4 +1,7 @@
-"""The two floors: the strict exact ratio and F1 of all games."""
+"""The two floors: the strict exact ratio and F1 of all games, as `accept` last saw them.
+
+A *measure* is one of those two. The *accepted* games are those that were scored then.
+"""
 
 from collections.abc import Collection, Mapping, Sequence
 
@@ -22,37 +25,51 @@ def floors_of(games: Sequence[ScoredGame]) -> dict[str, float]:
 
 
 def check_floors(baseline: Baseline, case: Case) -> list[Floor]:
-    """Compare today's scores with each floor, and say what alone explains a fall."""
+    """Compare today's value of each measure with its floor."""
+    return [_check_floor(measure, baseline, case) for measure in baseline["floors"]]
+
+
+def _check_floor(measure: str, baseline: Baseline, case: Case) -> Floor:
+    """Say whether a measure passes. If it is below its floor, `only` names any sole cause."""
     comparison = case.comparison
-    games = supported(comparison.now.values())
-    has_other_cause = any(finding.cause != "recipe" for finding in case.findings)
-    floors = []
-    for measure, floor in baseline["floors"].items():
-        value = _value(measure, games)
-        result = Floor(measure=measure, value=value, floor=floor, passed=True, only="")
-        if value < floor:
-            result["only"] = _excusing_cause(measure, baseline, comparison)
-            result["passed"] = bool(result["only"])
-        if not result["passed"] and not has_other_cause:
-            result["only"] = _gaps_as_cause(measure, baseline, comparison)
-        floors.append(result)
-    return floors
+    floor = baseline["floors"][measure]
+    value = _value(measure, supported(comparison.now.values()))
+    if value >= floor:
+        return Floor(measure=measure, value=value, floor=floor, passed=True, only="")
+
+    harmless_cause = _harmless_cause(measure, baseline, comparison)
+    if harmless_cause:
+        return Floor(measure=measure, value=value, floor=floor, passed=True, only=harmless_cause)
+
+    # It fails. Gaps are named as the cause only if the code and the analyses did no other harm.
+    sole_cause = ""
+    if all(finding.cause == "recipe" for finding in case.findings):
+        sole_cause = _gaps_as_cause(measure, baseline, comparison)
+    return Floor(measure=measure, value=value, floor=floor, passed=False, only=sole_cause)
 
 
-def _excusing_cause(measure: str, baseline: Baseline, comparison: Comparison) -> str:
-    """Return what alone explains a fall, if that is recipe edits or another set of games."""
+def _harmless_cause(measure: str, baseline: Baseline, comparison: Comparison) -> str:
+    """Return why a measure fell, if the rules are not to blame. Otherwise return "".
+
+    Each step takes one other cause away, and sees whether the fall is still there.
+    """
     floor = baseline["floors"][measure]
     accepted = baseline["splits"].keys()
     games = supported(comparison.now.values())
 
-    if _value(measure, _among(games, accepted)) >= floor:  # the added games are the cause
+    # Leave out the games that were added since.
+    if _value(measure, _among(games, accepted)) >= floor:
         added = comparison.now.keys() - accepted
         return "recipe edits" if added.issubset(comparison.replay.edited) else "new games"
+
+    # Undo the edits of recipes too.
     if comparison.replay.edited:
         unedited = _with_old_recipes(comparison, accepted)
         if _value(measure, unedited) >= floor:
             return "recipe edits"
-    if accepted - comparison.now.keys():  # the floor's own games cannot all be scored any more
+
+    # If accepted games are gone, the floor cannot be met again. Compare with the old rules instead.
+    if accepted - comparison.now.keys():
         with_old_rules = supported(comparison.with_old_rules.values())
         if _value(measure, games) >= _value(measure, with_old_rules):
             return "other games"
@@ -88,9 +105,13 @@ def _gaps_as_cause(measure: str, baseline: Baseline, comparison: Comparison) -> 
 
 
 def _gaps(game: ScoredGame) -> set[str]:
-    """Return the picks that a game's recipe lacks, and that the dated score sets aside."""
-    set_aside = [decision for decision in headline(game) if decision["outcome"] in GAPS]
-    return {decision["decision"] for decision in set_aside if decision["want"] is None}
+    """Return the names of a game's catalog gaps that its recipe says nothing about."""
+    names = set()
+    for decision in headline(game):
+        is_in_recipe = decision["want"] is not None
+        if decision["outcome"] in GAPS and not is_in_recipe:
+            names.add(decision["decision"])
+    return names
 
 
 def _value(
@@ -120,10 +141,11 @@ def _disagreements(game: ScoredGame) -> list[str]:
     return [*score["missing"], *score["extra"]]
 
 
-def _is_exact(game: ScoredGame, skipped: set[str]) -> bool:
-    """Whether a game is exact, or would be without the `skipped` disagreements."""
+def _is_exact(game: ScoredGame, ignored_gaps: set[str]) -> bool:
+    """Whether a game matches its recipe exactly, once these catalog gaps are ignored."""
     if game["score"]["headline"]["exact"]:
         return True
-    if not skipped or not skipped.issuperset(_disagreements(game)):
+    if not ignored_gaps or not ignored_gaps.issuperset(_disagreements(game)):
         return False
-    return game["score"]["headline_dated"]["exact"]  # its status may still differ
+    # Its patches now all agree. The dated score ignores gaps too, and knows if all else does.
+    return game["score"]["headline_dated"]["exact"]

@@ -44,6 +44,24 @@ def names_to_allow(failing: Sequence[Finding], holdout: Collection[str] = ()) ->
     """
     if any(finding.type in ALWAYS_FAILING for finding in failing):
         return []
+    by_package, by_patch = _split_by_kind_of_name(failing, holdout)
+
+    patch_ids: set[str] = set()
+    # Findings with the least choice go first, since their patch may excuse the others too.
+    for finding in sorted(by_patch, key=lambda finding: len(_patch_ids(finding))):
+        if patch_ids.isdisjoint(finding.patches):
+            patch_ids.add(_patch_ids(finding)[0])
+
+    # A package is needless if a patch id that is named anyway excuses its findings.
+    allowed = Allowed(patch_ids)
+    packages = {finding.package for finding in by_package if not allowed.excuses(finding)}
+    return sorted(patch_ids | packages)
+
+
+def _split_by_kind_of_name(
+    failing: Sequence[Finding], holdout: Collection[str]
+) -> tuple[list[Finding], list[Finding]]:
+    """Return the findings that a trailer should name by package, and those to name by patch id."""
     games_by_patch: dict[str, set[str]] = {}
     for finding in failing:
         for patch in _patch_ids(finding):
@@ -51,27 +69,20 @@ def names_to_allow(failing: Sequence[Finding], holdout: Collection[str] = ()) ->
     recipes = {finding.package for finding in failing if _is_by_recipe(finding)}
     are_few_recipes = len(recipes) <= MOST_RECIPES_NAMED
 
-    def is_named_by_package(finding: Finding) -> bool:
+    by_package = []
+    by_patch = []
+    for finding in failing:
         patches = _patch_ids(finding)
-        is_secret = finding.type is FindingType.DECISION and finding.package in holdout
-        if patches and (is_secret or not finding.package):
-            return False
-        if are_few_recipes and _is_by_recipe(finding):
-            return True
-        return all(len(games_by_patch[patch]) == 1 for patch in patches)
-
-    names = {finding.package for finding in failing if is_named_by_package(finding)}
-    by_patch = [finding for finding in failing if not is_named_by_package(finding)]
-    # Findings with the least choice go first, since their patch may excuse the others too.
-    for finding in sorted(by_patch, key=lambda finding: len(_patch_ids(finding))):
-        if names.isdisjoint(finding.patches):
-            names.add(_patch_ids(finding)[0])
-
-    # A package is needless if a patch id that is named anyway excuses all its findings.
-    patch_ids = names & games_by_patch.keys()
-    allowed = Allowed(patch_ids)
-    packages = names & {finding.package for finding in failing if not allowed.excuses(finding)}
-    return sorted(patch_ids | packages)
+        is_holdout_score = finding.type is FindingType.DECISION and finding.package in holdout
+        is_one_of_few_recipes = are_few_recipes and _is_by_recipe(finding)
+        is_single_game = all(len(games_by_patch[patch]) == 1 for patch in patches)
+        if patches and (is_holdout_score or not finding.package):
+            by_patch.append(finding)  # its game must stay hidden, or it has none
+        elif is_one_of_few_recipes or is_single_game:
+            by_package.append(finding)
+        else:
+            by_patch.append(finding)
+    return by_package, by_patch
 
 
 def _is_by_recipe(finding: Finding) -> bool:

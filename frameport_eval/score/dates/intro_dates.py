@@ -31,8 +31,12 @@ MERGED = "merged"  # committed, but only by a merge, which `git log -S` does not
 ABSENT = "absent"
 
 
-def search_for(patch: str) -> tuple[str, bytes]:
-    """Return the path in which an id is looked for, and the text between its quotes."""
+def where_to_search(patch: str) -> tuple[str, bytes]:
+    """Return the file or folder to search for a patch, and the text that stands there in quotes.
+
+    `frame.adapter` is written in full, anywhere in the source. `adapter.scale` is a setting, and
+    is written as "scale" in the module of settings.
+    """
     if patch.startswith("adapter."):
         return SETTINGS, patch.removeprefix("adapter.").encode()
     return SOURCE, patch.encode()
@@ -83,7 +87,7 @@ def look_up(checkout: Path, state: State, patches: Iterable[str]) -> dict[str, s
     """Map each patch id to its date in the git history, or to why it has none."""
     by_path: dict[str, dict[bytes, str]] = {}
     for patch in patches:
-        path, name = search_for(patch)
+        path, name = where_to_search(patch)
         by_path.setdefault(path, {})[name] = patch
     found: dict[str, str] = {}
     # Each path has its own walk, since git simplifies a history differently for each.
@@ -94,21 +98,29 @@ def look_up(checkout: Path, state: State, patches: Iterable[str]) -> dict[str, s
 
 
 def reconcile(
-    stored: Mapping[str, str | None], found: Mapping[str, str], ours: Mapping[str, str], whole: bool
+    stored: Mapping[str, str | None],
+    found: Mapping[str, str],
+    written_by_us: Mapping[str, str],
+    history_is_whole: bool,
 ) -> tuple[dict[str, str | None], list[str]]:
-    """Return the dates to use and store, and the patches whose stored date the history disputes.
+    """Merge the file's `stored` dates with those `found` in the git history.
 
-    `found` is what the history says of today's patches, and counts against a stored date only if
-    the history is `whole`. Then it corrects a date that is `ours`, meaning that an earlier history
-    gave it, as after a squash merge. Any other stored date is kept.
+    Return the dates to use, and the patches whose stored date is kept though the history gives
+    another. `written_by_us` has the dates that earlier runs put in the file. Any other stored date
+    is the user's.
     """
     dates = dict(stored)
     contradicted = []
-    for patch, day in found.items():
-        kept = stored.get(patch)
-        if not kept or (whole and ours.get(patch) == kept):
-            dates[patch] = day if is_iso(day) else None
-        elif whole and is_iso(day) and day != kept:
+    for patch, answer in found.items():
+        stored_day = stored.get(patch)
+        history_day = answer if is_iso(answer) else None
+        if not stored_day:
+            dates[patch] = history_day
+        elif not history_is_whole:
+            continue  # a shallow history proves nothing against a stored date
+        elif written_by_us.get(patch) == stored_day:
+            dates[patch] = history_day  # the history may have been rewritten, as by a squash merge
+        elif history_day and history_day != stored_day:
             contradicted.append(patch)
     return dates, contradicted
 

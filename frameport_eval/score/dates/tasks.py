@@ -59,7 +59,7 @@ class LookUpMemory(TypedDict):
 
     history: list[object]  # identifies the history that `found` is true of
     found: dict[str, str]  # patch id -> its date, or why it has none
-    ours: dict[str, str]  # the dates that a history has given us, and so may correct
+    ours: dict[str, str]  # the dates that we wrote in the file, and so may correct
 
 
 # The names of the two memories: of the work tree's look-ups, and of those for a commit.
@@ -99,45 +99,62 @@ def task_calendar(settings: Settings) -> TaskSpec:
 
 def look_up_dates(job: Job) -> None:
     """Date each patch by the stored file or else by the git history, and update that file."""
-    state = job.get(GIT_STATE)
     patches = list(job.load(REGISTRY))
     memory = _recall(job, _WORK_TREE_MEMORY)
-    file, data = _read_dates_file(job)
-    stored = intro_dates.stored_dates(data or b"")
+    file, file_bytes = _read_dates_file(job)
+    stored = intro_dates.stored_dates(file_bytes or b"")
+    state, found, git_failure = _ask_git(job, patches, memory)
 
-    found = {}
-    git_failure = ""
-    if not state.unavailable:
-        try:
-            found = _history_dates(job.settings.checkout, state, patches, memory)
-        except GitError as failure:
-            git_failure = f"git failed ({failure.reason})"
-            state = repository.State(unavailable=git_failure, hint=_REACH_REMOTE)
-            job.transient = True
-    by_history = {patch: found.get(patch, "") for patch in patches}
+    answers = {patch: found.get(patch, "") for patch in patches}
     dates, contradicted = intro_dates.reconcile(
-        intro_dates.trusted(stored), by_history, memory["ours"], state.is_whole
+        intro_dates.trusted(stored), answers, memory["ours"], state.is_whole
     )
     for patch in contradicted:
         cause = f"{patch} is dated {dates[patch]} here, but {found[patch]} by the git history"
         _note(job, cause, "delete its line to use the history's date", file)
-    undated = {patch: by_history[patch] for patch in patches if not dates[patch]}
-    _note_unknown_dates(job, state, undated)
+    why_undated = {patch: answers[patch] for patch in patches if not dates[patch]}
+    _note_unknown_dates(job, state, why_undated)
 
-    in_file = stored or {}
-    if file and dates != stored:
-        was_written = _store(job, file, data, dates)
-        if was_written:
-            in_file = dates
-    from_history = {patch: day for patch, day in found.items() if in_file.get(patch) == day}
-    memory = {"history": _history_key(state), "found": found, "ours": memory["ours"] | from_history}
-    _remember(job, _WORK_TREE_MEMORY, memory)
+    if file and dates != stored and _update_dates_file(job, file, file_bytes, dates):
+        stored = dates
+    _remember(job, _WORK_TREE_MEMORY, _updated_memory(memory, state, found, stored or {}))
+
     result = IntroDates(
         dates=dict(sorted(dates.items())),
-        absent=sorted(patch for patch, why in undated.items() if why == intro_dates.ABSENT),
-        failure=git_failure if undated else "",
+        absent=sorted(patch for patch, why in why_undated.items() if why == intro_dates.ABSENT),
+        failure=git_failure if why_undated else "",
     )
     job.save(INTRO_DATES, result)
+
+
+def _ask_git(
+    job: Job, patches: Collection[str], memory: LookUpMemory
+) -> tuple[repository.State, dict[str, str], str]:
+    """Return the repository's state, what its history says of each patch, and any failure of git.
+
+    After a failure the history counts as unavailable, and the task runs again next time.
+    """
+    state = job.get(GIT_STATE)
+    if state.unavailable:
+        return state, {}, ""
+    try:
+        return state, _history_dates(job.settings.checkout, state, patches, memory), ""
+    except GitError as failure:
+        job.transient = True
+        reason = f"git failed ({failure.reason})"
+        return repository.State(unavailable=reason, hint=_REACH_REMOTE), {}, reason
+
+
+def _updated_memory(
+    memory: LookUpMemory,
+    state: repository.State,
+    found: dict[str, str],
+    in_file: Mapping[str, str | None],
+) -> LookUpMemory:
+    """Return the memory of this look-up. A date in the file is ours if the history gave it."""
+    from_history = {patch: day for patch, day in found.items() if in_file.get(patch) == day}
+    ours = memory["ours"] | from_history
+    return LookUpMemory(history=_history_key(state), found=found, ours=ours)
 
 
 def _read_dates_file(job: Job) -> tuple[Path | None, bytes | None]:
@@ -245,18 +262,21 @@ def _still_true(memory: LookUpMemory, checkout: Path, state: repository.State) -
     return {patch: day for patch, day in memory["found"].items() if is_iso(day)}
 
 
-def _store(job: Job, file: Path, earlier: bytes | None, dates: dict[str, str | None]) -> bool:
-    """Write the dates if that is allowed, and return whether it was.
+def _update_dates_file(
+    job: Job, file: Path, old_bytes: bytes | None, dates: dict[str, str | None]
+) -> bool:
+    """Write the dates to their file if that is allowed, and return whether it was.
 
-    If the `earlier` bytes are damaged, that is noted, and a copy is kept before they are replaced.
+    If the file was damaged, that is noted, and a copy is kept before it is replaced.
     """
-    allowed = not job.load(FROM_APP) and _is_writable(file) and job.get(MAY_WRITE)
-    if earlier is not None and (damage := intro_dates.damage(earlier)):
+    is_in_apps_folder = job.load(FROM_APP)  # the snapshot is the app's own library
+    allowed = not is_in_apps_folder and _is_writable(file) and job.get(MAY_WRITE)
+    if old_bytes is not None and (damage := intro_dates.damage(old_bytes)):
         cause, line = damage
         hint = "mend or delete it"
         if allowed:
             cause += ", so the file was rebuilt"
-            hint = f"the earlier one is kept as {keep_copy(file, earlier)}"
+            hint = f"the earlier one is kept as {keep_copy(file, old_bytes)}"
         _note(job, cause, hint, file, line)
     if allowed:
         job.rewrite_file(file, as_json(dates))
@@ -279,7 +299,7 @@ def make_calendar(job: Job) -> None:
     known = job.load(INTRO_DATES)
     uncommitted = set()
     for patch in known["absent"]:
-        folder, name = intro_dates.search_for(patch)
+        folder, name = intro_dates.where_to_search(patch)
         searched = job.paths(SOURCE_FILES, job.settings.checkout / folder)
         if any(b'"%s"' % name in data for _, data in read_all(job, searched, SOURCE_MEGABYTES)):
             uncommitted.add(patch)

@@ -134,12 +134,12 @@ def test_nothing_in_a_damaged_file_is_trusted(data):
 def test_a_stored_date_beats_the_history_and_other_ids_are_kept():
     stored = {"frame.a": "2027-01-01", "frame.retired": "2026-01-01"}
     found = {"frame.a": "2026-09-01", "frame.new": "2026-09-02"}
-    dates, disputed = intro_dates.reconcile(stored, found, ours={}, whole=True)
+    dates, disputed = intro_dates.reconcile(stored, found, written_by_us={}, history_is_whole=True)
     assert dates == stored | {"frame.new": "2026-09-02"}
     assert disputed == ["frame.a"]
 
 
 @pytest.mark.parametrize("why", [intro_dates.CUT_OFF, intro_dates.MERGED, intro_dates.ABSENT])
 def test_a_patch_that_the_history_cannot_date_is_stored_as_null(why):
-    dates, _ = intro_dates.reconcile({}, {"frame.a": why}, ours={}, whole=False)
+    dates, _ = intro_dates.reconcile({}, {"frame.a": why}, written_by_us={}, history_is_whole=False)
     assert dates == {"frame.a": None}

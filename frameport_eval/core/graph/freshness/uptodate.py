@@ -123,26 +123,34 @@ class Unchanged(UptodateCalculator):  # type: ignore[misc]
         return ""
 
     def _changed_file(self, task: Task, before: Mapping[str, str]) -> str:
-        """Say which input file has changed. Name the user's own, where this run knows it."""
+        """Say which of a task's input files has changed, or return "" if none has.
+
+        If only an earlier task's target has changed, say why that task ran. So the reason names the
+        file that the user edited, and not a file in the cache.
+        """
         now = self._digests(task.file_dep)
         if now == before:
             return ""
         paths = sorted(before.keys() | now.keys())
         changed = [path for path in paths if before.get(path) != now.get(path)]
-        makers: dict[str, str] = {}
+        maker_of: dict[str, str] = {}  # an earlier task's target -> that task's name
         for name in task.setup_tasks:
-            makers |= dict.fromkeys(self._tasks[name].targets, name)
-        users_files = [path for path in changed if path not in makers]
-        if not users_files:
-            maker = makers[changed[0]]
-            return self._run.reasons.get(maker, f"the result of {maker} changed")
+            maker_of |= dict.fromkeys(self._tasks[name].targets, name)
+        users_files = [path for path in changed if path not in maker_of]
+        if users_files:
+            return _describe_change(users_files, before, now)
+        maker = maker_of[changed[0]]
+        return self._run.reasons.get(maker, f"the result of {maker} changed")
 
-        first = users_files[0]
-        if first not in before:
-            verb = "is a new input"
-        elif first in now:
-            verb = "changed"
-        else:
-            verb = "is no longer an input"
-        others = f", and {len(users_files) - 1} more" if len(users_files) > 1 else ""
-        return f"{shown(os.path.normpath(first))} {verb}{others}"
+
+def _describe_change(changed: list[str], before: Mapping[str, str], now: Mapping[str, str]) -> str:
+    """Say what happened to the first of the changed paths, and count the others."""
+    first = changed[0]
+    if first not in before:
+        verb = "is a new input"
+    elif first in now:
+        verb = "changed"
+    else:
+        verb = "is no longer an input"
+    others = f", and {len(changed) - 1} more" if len(changed) > 1 else ""
+    return f"{shown(os.path.normpath(first))} {verb}{others}"
