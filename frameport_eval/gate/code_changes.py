@@ -71,13 +71,15 @@ def _update(
         kept=[],
         pinned=[],
     )
+    # Configuring a game again runs the new code only of a patch that leaves the APK as it is.
+    arrives_by_configuring = patch in comparison.later.builds.reconfiguring
     for package in update["packages"]:
         steps = comparison.steps(package)
         if not steps or any(step.before["crash"] for step in steps):
             continue  # what its players have is unknown
         if why_rebuilt(steps, comparison):
             update["rebuilt"].append(package)
-        elif any(_is_configured_again(step) for step in steps):
+        elif arrives_by_configuring and any(_is_configured_again(step) for step in steps):
             update["reconfigured"].append(package)
         elif package in new.pins and old.revision != new.revision:
             update["pinned"].append(package)

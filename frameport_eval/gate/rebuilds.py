@@ -6,7 +6,7 @@ from frameport_eval.builds.changes import build_changes, is_revision_change, rev
 from frameport_eval.builds.model import Build
 
 from .comparison import Comparison, Step
-from .model import RebuildCause
+from .model import PatchUpdate, RebuildCause
 
 
 def rebuild_causes(comparison: Comparison) -> list[RebuildCause]:
@@ -31,9 +31,17 @@ def commonest_first(groups: dict[str, list[str]]) -> list[tuple[str, list[str]]]
     return sorted(groups.items(), key=lambda group: (-len(group[1]), group[0]))
 
 
-def without_revisions(causes: Iterable[RebuildCause]) -> list[RebuildCause]:
-    """Leave out the causes that are a patch's new revision, which has a line of its own."""
-    return [one for one in causes if not is_revision_change(one["cause"].partition(": ")[2])]
+def without_revisions(
+    causes: Iterable[RebuildCause], updates: Iterable[PatchUpdate]
+) -> list[RebuildCause]:
+    """Leave out the new revision of each updated patch, since the update has a line of its own."""
+    updated = {update["patch"] for update in updates}
+    others = []
+    for cause in causes:
+        patch, _, what = cause["cause"].partition(": ")
+        if patch not in updated or not is_revision_change(what):
+            others.append(cause)
+    return others
 
 
 def shared_fingerprint(before: Build, after: Build) -> str:

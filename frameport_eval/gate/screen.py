@@ -116,7 +116,8 @@ class CheckScreen:
         yield from wording.summary_line("Passes with a loss", check["losses"], self.verbose)
         yield from wording.summary_line("With no recipe", check["gains"], self.verbose)
         yield from code_wording.update_lines(check["code"], self.verbose)
-        yield from wording.rebuilds_line(without_revisions(check["rebuild_causes"]), self.verbose)
+        other_causes = without_revisions(check["rebuild_causes"], check["code"]["updates"])
+        yield from wording.rebuilds_line(other_causes, self.verbose)
         yield from code_wording.unexercised_lines(check["code"], self.verbose)
 
     def _what_fails(self) -> Iterator[Line]:

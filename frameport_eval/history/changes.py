@@ -122,10 +122,11 @@ def _commits_to_build(past: Past, points: int, edit_positions: Sequence[int]) ->
 
 
 def _what_was_edited(gap: Gap, past: Past, recipe_edits: Collection[str]) -> list[str]:
-    """Return what the commits of a gap changed: "recipe", "code", or both."""
+    """Return what a gap's commits changed: the game's "recipe", the "code", both or neither."""
     suspects = {commit["commit"] for commit in past.commits[gap.start + 1 : gap.end + 1]}
-    if suspects.isdisjoint(recipe_edits):
-        return ["code"]
+    edited = []
+    if not suspects.isdisjoint(recipe_edits):
+        edited.append("recipe")
     if any(commit["commit"] in suspects for commit in past.changed_source):
-        return ["recipe", "code"]
-    return ["recipe"]
+        edited.append("code")
+    return edited

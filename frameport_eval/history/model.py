@@ -53,7 +53,7 @@ class BuildCommit(Commit):
     """A commit that changed a game's build."""
 
     suspects: int  # as in `Step`
-    edits: list[str]  # what the suspects changed: "recipe", "code", or both
+    edits: list[str]  # what the suspects changed: its "recipe", the "code", both or neither
     changes: list[BuildDifference]
 
 

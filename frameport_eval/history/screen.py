@@ -24,6 +24,7 @@ CAVEAT = (
     "A change that is undone between two samples can be missed, and so can a fall that a rise "
     "between them hides. To look closer, raise the setting points."
 )
+_OTHER_FILE = "another file that the code reads, such as another game's recipe"
 _MOST_NAMES = 8  # in one line
 _LONGEST_SUBJECT = 33  # characters
 
@@ -120,8 +121,8 @@ def _build_changes(package: str, history: BuildHistory, is_shallow: bool) -> Ite
     yield Heading(f"Past builds of {package}", 1)
     yield _method_line(history, is_shallow)
     for commit in history["changes"]:
-        edited = " and the ".join(commit["edits"])
-        yield Heading(f"{_suspects_text(commit, commit['suspects'])}: edits the {edited}")
+        edited = " and ".join(f"the {part}" for part in commit["edits"]) or _OTHER_FILE
+        yield Heading(f"{_suspects_text(commit, commit['suspects'])}: edits {edited}")
         yield from map(difference_line, commit["changes"])
     if history["changes"]:
         return

@@ -33,8 +33,23 @@ def describe_patches(engine: Engine) -> Descriptions:
 def checkout_code(job: Job, engine: Engine) -> CheckoutCode:
     """Return the code behind an engine. It needs `READING_CODE`."""
     descriptions = describe_patches(engine)
-    read = partial(read_code, descriptions, stored_parser(job))
-    return engine.derive(("code", descriptions), read)
+
+    def find_code(shipped: Mapping[str, str], read: Read) -> CheckoutCode:
+        artifacts = _artifact_digests(job, shipped, read)
+        return read_code(descriptions, stored_parser(job), {**shipped, **artifacts}, read)
+
+    return engine.derive(("code", descriptions), find_code)
+
+
+def _artifact_digests(job: Job, shipped: Mapping[str, str], read: Read) -> dict[str, str]:
+    """Digest the artifacts as `_digest_as_in_git` does. Each version of one is read only once."""
+    store = job.get(STORE)
+    digests = {}
+    for path, raw_digest in shipped.items():
+        if path.startswith(ARTIFACTS):
+            key = ("artifact", job.get(TOOL), raw_digest)
+            digests[path] = store.remember(key, partial(_digest_as_in_git, path, read))
+    return digests
 
 
 def analyser_code(job: Job, engine: Engine) -> AnalyserCode:
@@ -82,7 +97,9 @@ def _analyser_code(modules: Modules, shipped: Mapping[str, str], read: Read) -> 
     for module in _ANALYSER_ROOTS:
         if path := modules.path_of(module):
             roots.append(path)
-            definitions += modules.named(path, Use(EVERYTHING))
+            offered = modules.named(path, Use(EVERYTHING))
+            # An import statement counts only where some code uses its name.
+            definitions += [one for one in offered if one.definition.kind != "import"]
     return AnalyserCode(
         files=_file_digests(modules.imported(roots), read) | data_files,
         reach=_digest(modules.reached(definitions), data_files),
@@ -91,8 +108,14 @@ def _analyser_code(modules: Modules, shipped: Mapping[str, str], read: Read) -> 
 
 
 def _file_digests(paths: Iterable[str], read: Read) -> dict[str, str]:
-    """Digest files with Unix line ends, since git may convert them."""
-    return {path: digest(read(path).replace(b"\r\n", b"\n")) for path in sorted(paths)}
+    return {path: _digest_as_in_git(path, read) for path in sorted(paths)}
+
+
+def _digest_as_in_git(path: str, read: Read) -> str:
+    """Digest a file. A text file gets Unix line ends first, since git may convert those."""
+    data = read(path)
+    is_binary = b"\0" in data
+    return digest(data if is_binary else data.replace(b"\r\n", b"\n"))
 
 
 def _version_digest(modules: Modules) -> str:

@@ -1,13 +1,18 @@
 """A Python module as a list of definitions, without its comments, docstrings and layout."""
 
 import ast
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Literal, NamedTuple
 
 from frameport_eval.core.worker.shared import digest
 
 EVERYTHING = "*"
 SUPER = "super()"  # the name in a `Use` of an inherited member
+_REGISTER = "register"  # FramePort's function that adds a patch to its registry, as it is
+
+# "invalid" is a whole module that is not valid Python.
+Kind = Literal["function", "class", "import", "statement", "invalid"]
 
 
 class Import(NamedTuple):
@@ -19,7 +24,13 @@ class Import(NamedTuple):
 
     @property
     def target(self) -> str:
-        """Return the name of what is imported. A name stays the same if its module moves."""
+        """Return the name of what is imported.
+
+        One of the checkout's own names stays the same if its module moves. A library's does not.
+        """
+        is_library = not self.level and self.module.partition(".")[0] != "frameport"
+        if is_library:
+            return f"{self.module}.{self.name}"
         return self.name or self.module
 
 
@@ -33,7 +44,8 @@ class Use(NamedTuple):
 class Definition(NamedTuple):
     """A statement at the top of a module or of a class.
 
-    That of a class is only its first line, since each of its members has one of its own.
+    That of a class is only its first line and the order of its fields, since each of its members
+    has one of its own.
     """
 
     name: str  # to show in reports
@@ -44,10 +56,7 @@ class Definition(NamedTuple):
     imports: tuple[tuple[str, Import], ...] = ()  # each with the name that it gets
     strings: tuple[str, ...] = ()
     owner: str = ""  # the class that it is a member of
-    is_function: bool = False
-
-
-_Function = ast.FunctionDef | ast.AsyncFunctionDef
+    kind: Kind = "statement"
 
 
 class Parser:
@@ -59,9 +68,11 @@ class Parser:
     def parse(self, source: bytes) -> list[Definition]:
         """Return a module's definitions. One that is not valid Python defines everything."""
         try:
-            return list(self._definitions(ast.parse(source).body, source.splitlines(), owner=""))
+            body = ast.parse(source).body
+            return list(_numbered(self._definitions(body, source.splitlines(), owner="")))
         except (SyntaxError, ValueError, RecursionError):
-            return [Definition("the module", 1, digest(source), frozenset([EVERYTHING]))]
+            everything = frozenset([EVERYTHING])
+            return [Definition("the module", 1, digest(source), everything, kind="invalid")]
 
     def _definitions(
         self, body: list[ast.stmt], lines: list[bytes], owner: str
@@ -74,8 +85,8 @@ class Parser:
                 yield from _import_definitions(statement, owner)
             elif isinstance(statement, ast.ClassDef) and not owner:
                 yield from self._definitions(statement.body, lines, owner=statement.name)
-                statement.body = []
-                yield _definition(statement)
+                yield from _decorator_definitions(statement)
+                yield _class_definition(statement)
             else:
                 definition = self._cached_definition(statement, lines)
                 yield definition._replace(line=statement.lineno, owner=owner)
@@ -91,6 +102,44 @@ class Parser:
         return self._seen[key]
 
 
+def _numbered(definitions: Iterable[Definition]) -> Iterator[Definition]:
+    """Add its place to the shape of each later statement about one name, since order matters."""
+    earlier: Counter[tuple[str, str]] = Counter()
+    for definition in definitions:
+        if definition.kind != "statement" or not definition.defines:
+            yield definition
+            continue
+        key = (definition.owner, definition.name)
+        yield definition._replace(shape=f"{definition.shape} {earlier[key]}")
+        earlier[key] += 1
+
+
+def _class_definition(statement: ast.ClassDef) -> Definition:
+    """Return the definition of a class, less its members. This empties the statement."""
+    fields = [member.target for member in statement.body if isinstance(member, ast.AnnAssign)]
+    # A dataclass or a NamedTuple takes its arguments in this order.
+    statement.body = [ast.Expr(ast.Name(f".{ast.unparse(field)}")) for field in fields]
+    return _definition(statement)._replace(kind="class")
+
+
+def _decorator_definitions(statement: ast.ClassDef) -> Iterator[Definition]:
+    """Yield each decorator of a class as a statement that may change that class."""
+    for decorator in statement.decorator_list:
+        if not _is_register(decorator):
+            call = ast.copy_location(ast.Expr(decorator), decorator)
+            yield _definition(call)._replace(
+                name=statement.name, defines=frozenset([statement.name])
+            )
+
+
+def _is_register(function: ast.expr) -> bool:
+    """Whether an expression is `register` or `base.register`."""
+    match function:
+        case ast.Name(id=name) | ast.Attribute(attr=name):
+            return name == _REGISTER
+    return False
+
+
 def _import_definitions(statement: ast.Import | ast.ImportFrom, owner: str) -> Iterator[Definition]:
     """Yield a definition for each name that a statement imports."""
     for name, imported in _imports(statement):
@@ -101,6 +150,7 @@ def _import_definitions(statement: ast.Import | ast.ImportFrom, owner: str) -> I
             defines=frozenset([name]),
             imports=((name, imported),),
             owner=owner,
+            kind="import",
         )
 
 
@@ -111,6 +161,7 @@ def _definition(statement: ast.stmt) -> Definition:
     reader.visit(statement)
     imports = tuple(sorted(reader.imports))
     names = [(name, imported.target) for name, imported in imports]
+    is_function = isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef)
     return Definition(
         name=defines[0] if defines else "a statement",
         line=statement.lineno,
@@ -119,7 +170,7 @@ def _definition(statement: ast.stmt) -> Definition:
         uses=frozenset(reader.uses),
         imports=imports,
         strings=tuple(reader.strings),
-        is_function=isinstance(statement, _Function),
+        kind="function" if is_function else "statement",
     )
 
 
@@ -157,9 +208,9 @@ class _Reader(ast.NodeTransformer):
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
         if isinstance(node.func, ast.Name) and node.func.id == "Suggestion":
-            for argument in (*node.args, *(keyword.value for keyword in node.keywords)):
-                if isinstance(argument, ast.Constant) and isinstance(argument.value, str):
-                    argument.value = ""  # its reason, which is only prose
+            node.args = [_without_prose(argument) for argument in node.args]
+            for keyword in node.keywords:
+                keyword.value = _without_prose(keyword.value)
         return self.generic_visit(node)
 
     def visit_Expr(self, node: ast.Expr) -> ast.AST | None:
@@ -184,6 +235,14 @@ class _Reader(ast.NodeTransformer):
     def visit_AnnAssign(self, node: ast.AnnAssign) -> ast.AST:
         node.annotation = ast.Constant(None)
         return self.generic_visit(node)
+
+
+def _without_prose(argument: ast.expr) -> ast.expr:
+    """Return an empty string in place of a string or an f-string, and any other argument as is."""
+    match argument:
+        case ast.Constant(value=str()) | ast.JoinedStr():
+            return ast.Constant("")
+    return argument
 
 
 def _does_nothing(statement: ast.stmt) -> bool:
@@ -216,6 +275,8 @@ def _names_defined(node: ast.AST) -> Iterator[str]:
                 yield from _root_names(target)
         case ast.AnnAssign(target=target) | ast.AugAssign(target=target):
             yield from _root_names(target)
+        case ast.Expr(value=ast.Call(func=function)) if _is_register(function):
+            return
         case ast.Expr(value=ast.Call(func=function, args=arguments)):
             for argument in arguments:
                 yield from _root_names(argument)

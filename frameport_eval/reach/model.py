@@ -69,10 +69,15 @@ def changed_pieces(before: Collection[Piece], after: Collection[Piece]) -> list[
     new = sorted(piece for piece in after if piece.digest not in old_digests)
     changed = [_changed(piece, removed=False) for piece in new]
     new_names = {piece.name for piece in new}
-    gone = sorted(piece for piece in before if piece.digest not in new_digests)
-    for piece in gone:
-        if piece.name not in new_names:  # or else it was edited, and is listed already
-            changed.append(_changed(piece, removed=True))
+    remaining = {(piece.file, piece.name): piece for piece in sorted(after, reverse=True)}
+    for piece in sorted(piece for piece in before if piece.digest not in new_digests):
+        if piece.name in new_names:
+            continue  # it was edited, and is listed already
+        # One of several statements about a name may be gone, while the name is still used.
+        namesake = remaining.get((piece.file, piece.name))
+        change = _changed(namesake or piece, removed=not namesake)
+        if change not in changed:
+            changed.append(change)
     return changed
 
 

@@ -82,6 +82,14 @@ class Modules:
             waiting += new
         return found
 
+    def invalid(self) -> set[str]:
+        """Return the files that were needed so far, and are not valid Python."""
+        paths = set()
+        for path, module in self._modules.items():
+            if any(one.kind == "invalid" for one in module.by_name.get(EVERYTHING, ())):
+                paths.add(path)
+        return paths
+
     def _module(self, path: str) -> _Module:
         """Return a file's definitions. A file that the checkout lacks has none."""
         if path not in self._modules:
@@ -109,8 +117,17 @@ class Modules:
             for use in located.definition.uses:
                 used += self._through_imports(located, use, seen=set())
                 used += self.named(located.path, use)
+                used += self._neighbours(located, use)
             self._used[located] = used
         return self._used[located]
+
+    def _neighbours(self, located: Located, use: Use) -> list[Located]:
+        """Return the members of its own class that a class's constant names directly."""
+        owner = located.definition.owner
+        if not owner or located.definition.kind == "function":
+            return []
+        members = self.members(located.path, owner)
+        return [member for member in members if use.name in member.definition.defines]
 
     def _named(self, path: str, use: Use, seen: _Seen) -> Iterator[Located]:
         """Yield what a name stands for in a module. `seen` ends a circle of imports."""
@@ -120,12 +137,20 @@ class Modules:
         if use.name == EVERYTHING:
             yield from self._whole_module(path, seen)
             return
+        if submodule := self._submodule(path, use.name):
+            yield from self._whole_module(submodule, seen)
         yield from self._used_members(path, use)
         by_name = self._module(path).by_name
         for definition in (*by_name.get(use.name, ()), *by_name.get(EVERYTHING, ())):
             located = Located(path, definition)
             yield located
             yield from self._through_imports(located, use, seen)
+
+    def _submodule(self, path: str, name: str) -> str | None:
+        """If a package does not define a name, return the file of its module by that name."""
+        if not path.endswith("/__init__.py") or name in self._module(path).by_name:
+            return None
+        return self.path_of(_absolute_module(path, Import(level=1, module=name, name="")))
 
     def _whole_module(self, path: str, seen: _Seen) -> Iterator[Located]:
         """Yield all that a module offers: its own definitions, and what it imports by name."""
@@ -140,7 +165,7 @@ class Modules:
         constants = []
         for member in members:
             definition = member.definition
-            if not definition.is_function and use.attribute in definition.defines:
+            if definition.kind != "function" and use.attribute in definition.defines:
                 constants.append(member)
         if constants:
             return constants

@@ -12,7 +12,7 @@ from .checkout import Parse
 from .definitions import Definition
 from .model import ARTIFACTS, ChangedPiece, Descriptions, Piece, changed_pieces
 from .modules import Modules
-from .patches import PatchReader
+from .patches import PatchReader, Setup
 
 _FOLDERS = ("src", ARTIFACTS.rstrip("/"))
 
@@ -31,12 +31,22 @@ class _Actions(NamedTuple):
     """Some patches' actions at one commit."""
 
     pieces: dict[str, frozenset[Piece]]
-    class_lines: dict[str, list[str | None]]
+    setups: dict[str, Setup]
+    texts: set[str]  # the titles and other prose that their code holds
+    invalid: set[str]  # the modules that are not valid Python
     consulted: set[str]  # the modules that this rests on
 
     def depend_on(self, path: str) -> bool:
         """Whether a change to this file could change one of the actions."""
         return path in self.consulted or path.startswith(ARTIFACTS)
+
+    def may_be_described_as(self, later: "_Actions") -> bool:
+        """Whether the registry's descriptions for a later commit hold for this one too."""
+        if self.invalid != later.invalid:
+            return False
+        if any(setup != later.setups[patch] for patch, setup in self.setups.items()):
+            return False
+        return self.texts == later.texts  # one that is missing here may have had other words
 
 
 class ActionHistory:
@@ -75,11 +85,12 @@ class ActionHistory:
                 continue
             patches = [patch for patch in after.pieces if oldest[patch] < position]
             before = self._actions(tree, descriptions, patches)
-            if any(before.class_lines[patch] != after.class_lines[patch] for patch in patches):
-                # A class has moved or has other bases, so the registry must say where the code was.
+            if not before.may_be_described_as(after):
                 if earlier_descriptions := self._describe(self._commits[position - 1]):
                     descriptions = earlier_descriptions
-                before = self._actions(tree, descriptions, patches)
+                    before = self._actions(tree, descriptions, patches)
+                elif before.invalid - after.invalid:
+                    continue  # a syntax error: compare with the commit before that one instead
             for patch, pieces in before.pieces.items():
                 if changed := changed_pieces(pieces, after.pieces[patch]):
                     yield ActionChange(position, patch, changed)
@@ -95,12 +106,12 @@ class ActionHistory:
         artifacts = {path: blob for path, blob in tree.items() if path.startswith(ARTIFACTS)}
         reader = PatchReader(modules, artifacts, descriptions["texts"])
         pieces = {}
-        class_lines = {}
+        setups = {}
         for patch in patches:
             if description := descriptions["patches"].get(patch):
                 pieces[patch] = reader.action(description)
-                class_lines[patch] = reader.class_lines(description)
-        return _Actions(pieces, class_lines, modules.consulted)
+                setups[patch] = reader.setup(description)
+        return _Actions(pieces, setups, reader.texts_met, modules.invalid(), modules.consulted)
 
     def _definitions(self, path: str, blob: str) -> Sequence[Definition]:
         """Parse one version of a file."""

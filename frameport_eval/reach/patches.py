@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from frameport_eval.core.worker.shared import digest
 
-from .definitions import SUPER, Definition, Use
+from .definitions import SUPER, Definition, Kind, Use
 from .model import PatchDescription, Piece
 from .modules import Located, Modules
 
@@ -30,9 +30,13 @@ _DECLARED = {
     "__init_subclass__",
     "__init__",
 }
+# The uses `self` and `self.__class__`, through which code may read any member.
+_WHOLE_PATCH = {"", "__class__"}
 
 # A member's name -> its definitions in each class that has it, the nearest class first.
 Members = dict[str, list[list[Located]]]
+# The file, shape and strings of each definition that `PatchReader.setup` finds.
+Setup = list[tuple[str, str, tuple[str, ...]]]
 
 
 class _Used(NamedTuple):
@@ -49,6 +53,7 @@ class PatchReader:
         self, modules: Modules, artifacts: Mapping[str, str], texts: Collection[str]
     ) -> None:
         """`artifacts` has each file's digest by its path. The `texts` count as empty strings."""
+        self.texts_met: set[str] = set()  # those of the `texts` that the code read so far holds
         self._modules = modules
         self._texts = frozenset(texts)
         self._pieces: dict[Located, Piece] = {}
@@ -66,20 +71,48 @@ class PatchReader:
             return frozenset()
         members = self._members(patch)
         of_rule = _used_members(_RULE, members, patch).names
-        others = {*members, *patch["values"]} - of_rule - _DECLARED
-        used = _used_members(others | _ACTION, members, patch)
+        undeclared = {*members, *patch["values"]} - _DECLARED
+        used = _used_members((undeclared - of_rule) | _ACTION, members, patch)
+        if not used.names.isdisjoint(_WHOLE_PATCH):
+            used = _used_members((undeclared - _RULE) | _ACTION, members, patch)
         return self._all_pieces(used, patch, with_artifacts=True)
 
-    def class_lines(self, patch: PatchDescription) -> list[str | None]:
-        """Return a digest of the `class` line of each of a patch's classes. None if it is gone."""
-        return [self._class_line(path, name) for path, name in patch["classes"]]
+    def setup(self, patch: PatchDescription) -> Setup:
+        """Return the source that a patch's description comes from.
 
-    def _class_line(self, path: str, name: str) -> str | None:
+        That is the first line of each of its classes. If the instance has values of its own, it is
+        also `__init__` and the statements beside its class. While this is the same, the registry
+        would give the same description.
+        """
+        class_lines: list[Located] = []
+        for path, class_name in patch["classes"]:
+            class_lines += self._at_top(path, class_name, kind="class")
+        sources = set(class_lines)
+        if patch["values"] and patch["has_action"]:
+            initialisers = chain.from_iterable(self._members(patch).get("__init__", []))
+            sources |= self._modules.reached(initialisers)
+            own_file, _ = patch["classes"][0]
+            beside = self._modules.members(own_file, "")
+            sources.update(one for one in beside if one.definition.kind == "statement")
+        return sorted((one.path, one.definition.shape, one.definition.strings) for one in sources)
+
+    def _at_top(self, path: str, name: str, kind: Kind) -> list[Located]:
+        """Return a module's own definitions of one kind that set or may change a name."""
+        found = []
         for located in self._modules.members(path, ""):
-            definition = located.definition
-            if definition.name == name and not definition.imports:
-                return definition.shape
-        return None
+            if located.definition.kind == kind and name in located.definition.defines:
+                found.append(located)
+        return found
+
+    def _statements_about_classes(self, patch: PatchDescription) -> set[Located]:
+        """Return what may change a patch's classes from outside their bodies.
+
+        That is a decorator, a later `Class.apply = ...`, or an `if` that holds the whole class.
+        """
+        found: set[Located] = set()
+        for path, class_name in patch["classes"]:
+            found.update(self._at_top(path, class_name, kind="statement"))
+        return found
 
     def _members(self, patch: PatchDescription) -> Members:
         """Return the members of a patch's class and of its bases."""
@@ -105,7 +138,7 @@ class PatchReader:
         self, used: _Used, patch: PatchDescription, with_artifacts: bool
     ) -> frozenset[Piece]:
         """Return these members, all the code that they reach, and the artifacts that it names."""
-        roots = frozenset(used.definitions)
+        roots = frozenset(used.definitions | self._statements_about_classes(patch))
         if roots not in self._reached:
             self._reached[roots] = self._modules.reached(roots)
         pieces = set()
@@ -127,6 +160,7 @@ class PatchReader:
         """Return a definition as a piece. Its digest leaves out titles and other prose."""
         if located not in self._pieces:
             path, definition = located
+            self.texts_met.update(self._texts.intersection(definition.strings))
             strings = ["" if text in self._texts else text for text in definition.strings]
             content = digest(ascii((definition.shape, strings)).encode())
             self._pieces[located] = Piece(path, definition.line, definition.name, content)
@@ -180,7 +214,7 @@ def _uses_of_members(definition: Definition) -> Iterator[Use]:
     for use in definition.uses:
         if use.name in ("self", "cls", SUPER):
             yield use
-        elif not definition.is_function:  # a class's value names its neighbours directly
+        elif definition.kind != "function":  # a class's value names its neighbours directly
             yield Use("self", use.name)
 
 

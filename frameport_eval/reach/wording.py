@@ -13,9 +13,10 @@ def pieces_text(pieces: Sequence[ChangedPiece], limit: int) -> str:
 
 
 def _piece_text(piece: ChangedPiece) -> str:
-    verb = "is no longer used" if piece["removed"] else "changed"
     if piece["file"].startswith(ARTIFACTS):
+        verb = "is deleted or no longer used" if piece["removed"] else "changed"
         return f"{piece['file']} {verb}"
+    verb = "is no longer used" if piece["removed"] else "changed"
     place = piece["file"].rpartition("/")[2]
     if place == "__init__.py":
         place = "/".join(piece["file"].split("/")[-2:])

@@ -85,6 +85,7 @@ def test_a_new_revision_says_who_is_rebuilt_configured_again_or_held_back():
     pins = {THIRD: 3}
     earlier = side(*games("old"), code=code({"frame.a": patch_code(pins=pins)}))
     later = side(*games("new"), code=code({"frame.a": patch_code(revision=2, pins=pins)}))
+    later.builds.reconfiguring = ["frame.a"]
     changes = code_changes(compare(earlier, later))
     [update] = changes["updates"]
     assert update["rebuilt"] == [GAME]
@@ -95,6 +96,15 @@ def test_a_new_revision_says_who_is_rebuilt_configured_again_or_held_back():
         "1 is configured again, with no rebuild. "
         f"package_revisions holds back {THIRD}, whose players keep the old code."
     ]
+
+
+def test_a_game_that_is_configured_again_keeps_the_old_code_of_a_patch_in_its_apk():
+    earlier = side(game(A, configuration_fingerprint="old"), code=code())
+    edited = code({"frame.a": patch_code(apply="new")})
+    later = side(game(A, configuration_fingerprint="new"), code=edited)
+    [update] = code_changes(compare(earlier, later))["updates"]
+    assert update["kept"] == [GAME]
+    assert update["reconfigured"] == []
 
 
 def test_a_rule_edit_is_named_unless_it_gives_some_game_another_pick():

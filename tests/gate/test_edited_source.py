@@ -147,3 +147,34 @@ def test_explain_shows_a_patchs_revision_its_pins_and_its_games(project):
     assert HELD not in [game["package"] for game in found["named"]]
     text = project.run("explain", "frame.adapter").text
     assert f"Revision: 2. Pinned: {DEV} at 3. In the build of 36 games" in text
+
+
+@slow
+def test_line_ends_that_git_converts_change_no_artifact(project):
+    git(project.root, "config", "core.autocrlf", "true")
+    assert code(project) == NOTHING
+
+
+def commits_named(project, patch):
+    return [point["commit"] for point in project.json("history", patch)["actions"]]
+
+
+@slow
+def test_history_sees_a_value_of_the_instance_and_not_its_title(project):
+    setup = 'def __init__(self): self.tag = "one"; self.title = "Old words"; self.libs = {"a"}'
+    declare(project, CORE, "frame.launcher", setup)
+    set_up = commit(project)
+    project.replace(CORE, '"one"', '"two"')
+    changed = commit(project)
+    project.replace(CORE, "Old words", "New words")
+    commit(project)
+    assert commits_named(project, "frame.launcher")[-2:] == [set_up, changed]
+
+
+@slow
+def test_history_passes_over_a_syntax_error_that_is_taken_back(project):
+    before = commits_named(project, "frame.adapter")
+    project.write(CORE, project.read(CORE) + "(")
+    commit(project)
+    git(project.root, "revert", "--no-edit", "HEAD")
+    assert commits_named(project, "frame.adapter") == before

@@ -4,6 +4,8 @@ import pytest
 from made_up import GAME, checked
 from two_sides import OTHER, THIRD, A, B, change, compare, diffed, game, no_recipe, side, sketch
 
+from frameport_eval.gate.rebuilds import without_revisions
+
 
 @pytest.mark.parametrize(
     ("before", "after", "rebuilds"), [("a", "a", 0), ("a", "b", 1), ("", "b", None)]
@@ -50,3 +52,8 @@ def test_a_revision_that_only_reconfigures_is_no_cause_of_a_rebuild():
     later.builds.reconfiguring = ["frame.b"]
     causes = diffed(compare(side(game(A | B, apk_fingerprint="a")), later))["rebuild_causes"]
     assert [cause["cause"] for cause in causes] == ["frame.a: revision 1 to 2"]
+
+
+def test_a_revision_is_left_out_of_the_causes_only_if_an_update_reports_it():
+    causes = [{"cause": f"{patch}: revision 1 to 2"} for patch in ("frame.a", "frame.b")]
+    assert without_revisions(causes, updates=[{"patch": "frame.a"}]) == causes[1:]

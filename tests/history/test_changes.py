@@ -38,6 +38,13 @@ def screen(built):
     return text_of(changes_screen({**history, "build": built}, is_shallow=False))
 
 
+def test_a_commit_that_edits_neither_the_recipe_nor_the_code_is_not_said_to():
+    history = build_history([WITH_A, WITH_A, WITHOUT, WITHOUT], edits=[], code=[1, 3])
+    [commit] = history["changes"]
+    assert commit["edits"] == []
+    assert "edits another file" in screen(history)
+
+
 def test_an_edit_of_the_recipe_is_found_though_it_is_undone_between_two_samples():
     history = undone_edit()
     assert changed_items(history) == {

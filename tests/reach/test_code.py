@@ -195,3 +195,82 @@ def test_the_analysers_files_and_version_are_told_apart_from_its_reach():
     assert edited("a comment", "other").analyser.files != before.files
     assert edited("analysed", "other").analyser.version == before.version
     assert edited("VERSION = 7", "VERSION = 8").analyser.version != before.version
+
+
+def patch_with(top="", member="pass", apply="pass", below="", decorator=""):
+    """The source, with these lines in and round the class of the patch `two`."""
+    lines = [top, decorator, "class Two(Returning):", f"    {member}"]
+    lines += [f"    def apply(self, ctx): {apply}", below]
+    unity = SOURCE[UNITY].partition("class Two")[0] + "\n".join(lines)
+    return SOURCE | {UNITY: unity}
+
+
+def reached_by(source, old, new):
+    assert any(old in text for text in source.values())
+    after = {path: text.replace(old, new) for path, text in source.items()}
+    return reached(code_of(source), code_of(after))
+
+
+SHARED = "LIB = 'old'\n    def applies(self, a): return self.LIB"
+INDIRECT = {
+    "a decorator of the class": patch_with(top="def wrap(c): c.apply = 'old'", decorator="@wrap"),
+    "a method that is set later": patch_with(below="Two.apply = lambda self, ctx: 'old'"),
+    "a constant of a constant": patch_with(top="class K:\n X = 'old'\n Y = X", apply="K.Y"),
+    "another library": patch_with(top="from old import compress", apply="compress()"),
+    "type(self)": patch_with(member=SHARED, apply="type(self).LIB"),
+    "__class__": patch_with(member=SHARED, apply="self.__class__.LIB"),
+    "self as an argument": patch_with(top="def f(p): p.LIB", member=SHARED, apply="f(self)"),
+    "a module of a package": patch_with(top="from .. import tools", apply="tools.zip.f()")
+    | {"src/frameport/tools/__init__.py": "", "src/frameport/tools/zip.py": "f = 'old'"},
+}
+
+
+@pytest.mark.parametrize("source", INDIRECT.values(), ids=INDIRECT)
+def test_an_action_takes_in_what_it_uses_indirectly(source):
+    found = reached_by(source, "old", "new")
+    assert "two.action" in found
+    assert "one.action" not in found
+
+
+def test_a_class_below_an_if_is_read_whole():
+    source = patch_with()
+    source[UNITY] = source[UNITY].partition("class Two")[0]
+    source[UNITY] += "if True:\n    class Two(Returning):\n        def apply(self, c): 'x' + 'old'"
+    assert "two.action" in reached_by(source, "'old'", "'new'")
+
+
+@pytest.mark.parametrize(
+    ("top", "first", "second"),
+    [
+        ("class H(NamedTuple):\n{}\n{}", "    a: int", "    b: int"),
+        ("H = 1\n{}\n{}", "H += 2", "H *= 3"),
+    ],
+    ids=["fields", "statements"],
+)
+def test_order_counts_where_it_changes_a_value(top, first, second):
+    before = code_of(patch_with(top=top.format(first, second), apply="H(1, 2)"))
+    after = code_of(patch_with(top=top.format(second, first), apply="H(1, 2)"))
+    assert reached(before, after) == {"two.action"}
+
+
+@pytest.mark.parametrize("how", [{"decorator": "@register"}, {"below": "register(Two)"}])
+def test_registering_a_patch_is_no_part_of_it(how):
+    source = patch_with(top="def register(patch): return 'old', Patch", **how)
+    assert reached_by(source, "'old'", "'new'") == set()
+
+
+def test_a_reason_that_is_an_f_string_is_prose():
+    source = patch_with(member="def detect(self, a): Suggestion(True, reason=f'{a.engine} words')")
+    assert reached_by(source, "{a.engine} words", "other {a.xr}") == set()
+
+
+def test_an_import_that_the_analyser_does_not_use_reaches_nothing():
+    assert reached_by(SOURCE, "ANALYSIS_VERSION = 7", "import os\nANALYSIS_VERSION = 7") == set()
+
+
+def test_a_name_that_loses_one_of_its_statements_has_changed_and_is_still_used():
+    source = patch_with(top="H = []\nH.append(1)", apply="H")
+    before = code_of(source).patches["two"].action
+    after = code_of(patch_with(top="H = []", apply="H")).patches["two"].action
+    [piece] = changed_pieces(before, after)
+    assert (piece["name"], piece["removed"]) == ("H", False)

@@ -147,7 +147,7 @@ def _change_text(group: BuildChangeGroup) -> Text:
 def _rebuilds_table(diff: Diff, most_names: int) -> Table:
     """Tabulate why rebuilds are offered. It has no rows if the table of changes has every cause."""
     header = ("Why a rebuild is offered", "Games")
-    causes = without_revisions(diff["rebuild_causes"])
+    causes = without_revisions(diff["rebuild_causes"], diff["code"]["updates"])
     shown = set()
     for group in diff["players"]:
         verb = group["change"].partition(" ")[0]

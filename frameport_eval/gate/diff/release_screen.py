@@ -89,7 +89,8 @@ def _update_lines(code: CodeChanges, titles: Mapping[str, str]) -> Iterator[Line
         patches = join_limited([update["patch"] for update in group], _MOST_TITLES)
         text = f"- {patches} updated"
         if group[0]["changed"]:
-            text += f" ({pieces_text(group[0]['changed'], _MOST_PIECES)})"
+            what = pieces_text(group[0]["changed"], _MOST_PIECES)
+            text += f" ({what.replace('`', '')})"  # Markdown would need an entity for a backtick
         yield Line(f"{text}: {_who_gets_it(group, titles)}.")
     if code["artifacts"]:
         yield Line(f"- {join_limited(code['artifacts'], _MOST_TITLES)} changed.")

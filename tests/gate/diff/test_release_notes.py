@@ -130,6 +130,6 @@ def test_updates_are_grouped_by_change_and_name_no_game_without_a_recipe():
     first_ten = ", ".join(f"org.game{index:02}" for index in range(10))
     assert [line for line in diff_lines(diff) if "updated" in line] == [
         f"- frame.core updated: 12 games are offered a rebuild ({first_ten}, 2 more).",
-        "- frame.a, frame.b updated (`apply` changed (unity.py:12)): "
+        "- frame.a, frame.b updated (apply changed (unity.py:12)): "
         f"1 game is not offered it, but a new install gets it ({GAME}).",
     ]
