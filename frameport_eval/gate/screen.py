@@ -142,7 +142,8 @@ class CheckScreen:
     def _next_steps(self) -> Iterator[Line]:
         """Yield how to undo what fails, and then how to say that it is meant."""
         if self.verdict["is_behind"] and not self.is_commit:
-            yield Line(_BEHIND)
+            yield Line(_BEHIND)  # until then, the findings may not be this branch's doing
+            return
         yield from wording.undo_lines(self.check["undo"], self.verbose)
         if any(finding["games"] > len(finding["packages"]) for finding in self.failing):
             yield Line("split=all (--split all) names holdout games.")

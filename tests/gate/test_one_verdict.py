@@ -167,6 +167,8 @@ def test_the_public_analyses_are_the_default_and_nothing_is_written_beside_them(
     commit(project)
     result = project.json("check", "--head", "HEAD", code=1)
     assert failing(result) == {("analysis lost", "its analysis is gone")}
+    [advice] = result["undo"]
+    assert "git restore --source=" in advice
 
 
 @slow

@@ -10,6 +10,7 @@ from two_sides import (
     check_screen,
     compare,
     game,
+    lines_of,
     no_recipe,
     setting,
     side,
@@ -126,3 +127,10 @@ def test_a_pass_with_only_a_gain_has_just_its_headline_and_its_coverage():
         f'Check passed. Against 00000000 of {TODAY}, "Made up".',
         "Covers 1 recipe: 1 on an analysis, 0 on a sketch.",
     ]
+
+
+def test_a_branch_that_lacks_the_remotes_commits_is_only_told_to_pull():
+    screen = check_screen(checked(change(game(A), game())))
+    assert screen.trailer in lines_of(screen.lines())
+    screen.verdict["is_behind"] = True
+    assert lines_of(screen.lines())[-1].endswith("Run git pull --rebase first.")

@@ -19,6 +19,7 @@ _REVERTS = re.compile(
 # A trailer counts anywhere in a message, since a squash merge moves and indents it. After a
 # comma, it may go on in an indented line.
 _TRAILER_LINE = re.compile(rf"(?mi)^[ \t]*{TRAILER}[ \t]*:((?:.*,[ \t]*\r?\n[ \t]+)*.*)")
+_REMARK = re.compile(r"\([^)]*\)?|#.*")  # in brackets, or after a #
 
 
 class Places(NamedTuple):
@@ -46,7 +47,8 @@ def trailer_names(message: str) -> set[str]:
     """Return the names that a message's trailers allow."""
     names = set()
     for value in _TRAILER_LINE.findall(message):
-        names.update(value.replace(",", " ").split())
+        without_remarks = _REMARK.sub(" ", value)
+        names.update(without_remarks.replace(",", " ").split())
     return names
 
 

@@ -85,7 +85,7 @@ def _branch(remote: Remote, update: Update) -> Branch | None:
     if is_null(old_tip):
         branch = Branch(name, update.tip, _default_tip(remote), replaces_tip=False)
     else:
-        _require_fetched(remote, name, old_tip, "git pull --rebase, or git fetch to force the push")
+        _require_fetched(remote, name, old_tip, "git pull --rebase")
         branch = Branch(name, update.tip, old_tip, replaces_tip=True)
     return _narrowed(remote.git, branch._replace(assumed=update.assumed))
 

@@ -12,7 +12,7 @@ from frameport_eval.core.settings.paths import real_path
 from frameport_eval.core.system.files import file_digest, read_optional, shown, stage, writing
 
 from . import managers, scripts
-from .managers import Addition
+from .managers import Addition, Manager
 
 
 class Installation(NamedTuple):
@@ -45,7 +45,7 @@ def install(git: Git, prefix: str) -> Installation:
         legacy = hook.with_name("pre-push.legacy")
         runs_ours = manager.runs_legacy_hook and scripts.is_ours(_read(legacy))
         if not runs_ours:
-            return _declined(hook, f"{manager.name} writes it", manager.additions)
+            return _left_to_manager(hook, manager)
         hook = legacy
 
     if _read(hook) == scripts.HOOK and os.access(hook, os.X_OK):
@@ -174,6 +174,20 @@ def _declined(hook: Path, why: str, additions: Sequence[Addition]) -> Installati
     lines = [f"Left {shown(hook)} alone, since {why}. To gate pushes, you need these lines."]
     for addition in additions:
         lines += addition.instructions()
+    return Installation(False, lines)
+
+
+def _left_to_manager(hook: Path, manager: Manager) -> Installation:
+    """Say what to add to a manager's settings, and which pushes it would still let through."""
+    lines = _declined(hook, f"{manager.name} writes it", manager.additions).lines
+    if manager.runs_legacy_hook:
+        name = manager.name
+        lines += [
+            f"{name} passes on only one ref of a push, so a second branch, a rewind or a tag "
+            "can still go unjudged.",
+            f"To gate those too, run {name} uninstall -t pre-push, then frameport-eval init, "
+            f"and then {name} install -t pre-push.",
+        ]
     return Installation(False, lines)
 
 

@@ -35,6 +35,11 @@ kept="$(dirname "$0")/{KEPT_NAME}"
 if [ -x "$kept" ] && [ "$0" != "$kept" ]; then
     exec "$kept" "$@" 3<&-
 fi
+
+# git-lfs installs its hook only where there is none. Without it, no large file is uploaded.
+if [ -d "$(git rev-parse --git-common-dir)/lfs/objects" ] && command -v git-lfs >/dev/null; then
+    exec git lfs pre-push "$@" 3<&-
+fi
 """.encode()
 
 # The SHA-256 of each hook that init has written. When HOOK changes, add that of its last text.

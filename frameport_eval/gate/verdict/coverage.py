@@ -95,6 +95,8 @@ def _build_limits(comparison: Comparison) -> Iterator[str]:
         yield "most adapter defaults were not compared, as a side has no configuration()"
     if not all(delivery["install_parts"] for delivery in deliveries):
         yield "the install step was not compared, as a side has no install_context()"
+    elif any(delivery["install_call"] != "configuration_args" for delivery in deliveries):
+        yield "the install step was compared only in part, as a side has no configuration_args()"
 
     last_builds = list(comparison.earlier.last_builds.values())
     never_built = last_builds.count(None)

@@ -82,20 +82,21 @@ def _lost(package: str, download: Download, comparison: Comparison) -> Iterator[
     kept = _all_items(today)
     old_recipe = comparison.old.recipes.get(package)
     was_removed = old_recipe["remove"] if old_recipe else []
+    is_refused = download.fate == "refused"
     for change in build_changes(download.before, download.after):
         item = change.item
         if change.implied or had.get(item) == has.get(item):
             continue
         kind: FindingKind
         if change.change == "gained":  # a patch that stays out of the build is a fix too
-            is_lost = item in was_removed and item not in kept
+            returns_with_old_recipe = is_refused and had.get(item) == kept.get(item)
+            is_lost = returns_with_old_recipe or (item in was_removed and item not in kept)
             kind = "unremoved"
         else:
             is_lost = loses_kept_part(had.get(item), has.get(item), kept.get(item))
             kind = "lost" if change.change == "lost" else "changed"
         if is_lost:
             finding = Finding(FindingType.RELEASE_LOSES, package, kind, item, change.detail)
-            is_refused = download.fate == "refused"
             yield finding._replace(patches=(change.patch,), fresh_install=is_refused)
 
 

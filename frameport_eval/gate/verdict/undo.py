@@ -52,17 +52,21 @@ def advice_for_release(finding_type: str, fresh_install: bool) -> str | None:
 def how_to_undo(comparison: Comparison, failing: Sequence[Finding], trail: Trail) -> list[str]:
     """Return a sentence for each thing to restore or correct. Those for recipes come last."""
     by_recipe: dict[str, list[Finding]] = {}
+    on_release: dict[str, set[str]] = {}  # a piece of advice -> the games that it is for
     general = set()
     for finding in failing:
         advice = advice_for_release(finding.type, finding.fresh_install)
         if advice:
-            general.add(advice)
+            on_release.setdefault(advice, set()).add(finding.package)
         elif finding.package in comparison.replay.edited and finding.cause in (None, "recipe"):
             by_recipe.setdefault(finding.package, []).append(finding)
         elif finding.type is FindingType.ANALYSIS_LOST:
-            general.add("Put the lost analyses back.")
+            general.add(_advice_for_analyses(comparison.earlier))
         elif finding.package or finding.type is FindingType.PATCH_DELETED:
             general.add(_advice_for_code(trail))
+
+    for advice, packages in on_release.items():
+        general.add(advice + _where_edited(comparison, packages, trail))
 
     sentences = sorted(general)
     for package in sorted(by_recipe):
@@ -72,6 +76,26 @@ def how_to_undo(comparison: Comparison, failing: Sequence[Finding], trail: Trail
             text += f" To get the whole earlier file back: {command}"
         sentences.append(text)
     return sentences
+
+
+def _where_edited(comparison: Comparison, packages: Collection[str], trail: Trail) -> str:
+    """Return a sentence that names these games' edited recipes and their commits, or ""."""
+    catalog = comparison.later.catalog
+    edited = catalog.names.keys() & packages & set(comparison.replay.edited)
+    names = sorted(catalog.names[package] for package in edited)
+    if not names:
+        return ""
+    changed_by = _changed_by([f"{catalog.folder}/{name}" for name in names], trail)
+    return f" See {join_limited(names, _MOST_NAMED)}{changed_by}."
+
+
+def _advice_for_analyses(earlier: Side) -> str:
+    """Say to put analyses back, with the command that does so if git holds the snapshot."""
+    text = "Put the lost analyses back."
+    if not earlier.commit or not earlier.analyses.file:
+        return text
+    command = _git_restore(earlier.commit["commit"], earlier.analyses.file)
+    return f"{text} To get the whole earlier file back: {command}"
 
 
 def _advice_for_code(trail: Trail) -> str:
@@ -146,5 +170,9 @@ def _restore_command(earlier: Side, package: str) -> str:
         return ""
     last_build = earlier.last_builds.get(package)
     source = last_build.commit if last_build else earlier.commit["commit"]
-    path = shlex.quote(f":/{catalog.folder}/{catalog.names[package]}")
-    return f"git restore --source={source[:8]} {path}"
+    return _git_restore(source, f"{catalog.folder}/{catalog.names[package]}")
+
+
+def _git_restore(commit: str, path: str) -> str:
+    """Return the command that restores a file, whose path counts from the repository's top."""
+    return shlex.join(["git", "restore", f"--source={commit[:8]}", f":/{path}"])

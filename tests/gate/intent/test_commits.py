@@ -34,6 +34,7 @@ def allowed_by_last_revert(clone):
         ("Squashed (#3)\n\n* One\n\nEval-Allow: a\n\n* Two\n\nCo-authored-by: Test", "a"),
         ("Squashed commit of the following:\n\n    One\n\n    Eval-Allow: a\n    More prose.", "a"),
         ("One\r\n\r\nFixes #12\r\nEval-Allow: a\r\n", "a"),
+        ("One\n\nEval-Allow: a (b is not meant), c  # nor is d", "a c"),
         ("Two\n\nProse may mention Eval-Allow: e.", ""),
     ],
 )

@@ -84,7 +84,7 @@ def test_a_remote_tip_that_the_clone_lacks_asks_for_a_fetch(clone, is_named):
     theirs = commit_on_remote(clone.remote)
     problem = error_of(judged, clone, Update(clone.new, MAIN, theirs if is_named else None))
     assert problem.code == "git"
-    assert problem.hint.endswith("git fetch to force the push")
+    assert problem.hint.endswith("git pull --rebase")
 
 
 @pytest.mark.parametrize(

@@ -196,6 +196,14 @@ def test_a_managers_hook_is_left_alone_and_its_own_file_is_named(clone, manager,
     assert str(clone.root / file) in install_and_expect_no_change(clone)[1]
 
 
+@pytest.mark.parametrize("manager", ["pre-commit", "prek"])
+def test_a_manager_that_passes_on_only_one_ref_is_said_to(clone, manager):
+    clone.write(HOOK, GENERATED[manager])
+    *_, limit, way_round = install_and_expect_no_change(clone)
+    assert "unjudged" in limit
+    assert f"{manager} uninstall -t pre-push" in way_round
+
+
 def test_for_husky_the_file_that_it_does_not_generate_is_named(clone):
     git(clone.root, "config", "core.hooksPath", ".husky/_")
     assert str(clone.root / ".husky/pre-push") in install_and_expect_no_change(clone)[1]

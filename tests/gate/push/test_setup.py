@@ -158,6 +158,14 @@ def test_git_lfs_still_uploads_after_init_and_the_gate_still_refuses(with_lfs):
 
 
 @slow
+def test_git_lfs_uploads_though_our_hook_was_there_before_its_own(with_lfs):
+    (with_lfs.root / HOOK).unlink()
+    with_lfs.run("init")
+    push_with_our_path(with_lfs)
+    assert large_file_in_a_new_clone(with_lfs) == "The large file."
+
+
+@slow
 def test_git_lfs_uploads_after_the_lines_that_init_asks_for(with_lfs):
     with_lfs.replace(HOOK, "\n", "\n".join(["", *scripts.lines_to_add(), ""]))
     assert "Check passed for main" in push_with_our_path(with_lfs)

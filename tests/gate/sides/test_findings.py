@@ -95,7 +95,9 @@ def test_a_new_fact_that_no_rule_reads_passes_and_counts_as_measured():
         reanalysed_by_new_code=True,
     )
     for side in (compared.earlier, compared.later):
-        side.builds.delivery.update(settings_call="configuration", install_parts=["env"])
+        side.builds.delivery.update(
+            settings_call="configuration", install_call="configuration_args", install_parts=["env"]
+        )
     result = checked(compared)
     assert result["worse"] == []
     assert result["coverage"]["analyser"] == "measured"

@@ -38,6 +38,10 @@ def test_the_line_counts_the_games_and_names_those_that_wait():
             "the install step was not compared, as a side has no install_context()",
         ),
         (
+            {"delivery": {"install_call": "install_context"}},
+            "the install step was compared only in part, as a side has no configuration_args()",
+        ),
+        (
             {"last_builds": {GAME: LastBuild("a" * 40, other_recipe=False)}},
             f"{UNBUILT} compared with an ancestor's build",
         ),

@@ -63,8 +63,15 @@ def test_a_fresh_install_loses_a_live_fix_when_it_can_no_longer_use_the_recipe(f
     assert result["coverage"]["waiting"] == [GAME]
     assert result["undo"] == [
         "A fresh install falls back on its bundled recipe: "
-        "push the new line after the next release."
+        f"push the new line after the next release. See {GAME}.yaml."
     ]
+
+
+def test_a_fresh_install_gets_back_a_patch_that_a_live_fix_had_taken_out():
+    compared = change(game(), game(recipe={"min_app": "2"}))
+    [finding] = checked(compared, release=released("refused", game(), game(A)))["worse"]
+    assert (finding["kind"], finding["item"]) == ("unremoved", "frame.a")
+    assert finding["fresh_install"]
 
 
 def test_a_recipe_that_makes_the_releases_install_step_raise_fails_always():
