@@ -151,7 +151,16 @@ def print_peak_memory(name: str, command: list[str]) -> None:
     with psutil.Popen(command, cwd=PACKAGE.parent, stdin=quiet, stdout=quiet, stderr=quiet) as run:
         while run.poll() is None:
             with suppress(psutil.Error):
-                processes = [run, *run.children(recursive=True)]
-                peak = max(peak, sum(process.memory_info().rss for process in processes))
+                peak = max(peak, _memory_of(run))
             time.sleep(0.002)
     print(f"{name + ', peak memory':48}{peak / 1e6:6.0f} MB", flush=True)
+
+
+def _memory_of(process: psutil.Process) -> int:
+    """Return the resident size of a process and of all below it."""
+    total: int = process.memory_info().rss
+    for child in process.children():
+        # Until a new child has loaded its own program, it shares its parent's memory.
+        if child.cmdline() != process.cmdline():
+            total += _memory_of(child)
+    return total

@@ -11,6 +11,7 @@ from frameport_eval.core.git.client import Git
 from frameport_eval.core.graph.common_inputs import GIT_STATE, HEAD, REPOSITORY
 from frameport_eval.core.graph.declare import Job, Needs, Settings, needs
 from frameport_eval.core.graph.past import COMMITS
+from frameport_eval.core.graph.services import WORKERS
 from frameport_eval.core.system.threads import together
 from frameport_eval.score.model import Calendar
 from frameport_eval.score.past import PAST_CALENDARS, PastCalendars
@@ -38,7 +39,7 @@ def judging_inputs(settings: Settings, is_commit: bool) -> Needs:
     """Return what `make_case` and `verdict` need, to judge a commit or else the work tree."""
     later = COMMIT_SIDE if is_commit else needs(WORK_TREE_SIDE, DRAFTED_REVERT, HEAD)
     shared = needs(commit_inputs(settings), RELEASE_TAGS, ALLOWING, PAST_CALENDARS)
-    return needs(later, shared, "runtime_only", "split")
+    return needs(later, shared, WORKERS, "runtime_only", "split")
 
 
 def make_case(job: Job, span: Span, with_lint: bool = False) -> Case:
@@ -57,6 +58,7 @@ def make_case(job: Job, span: Span, with_lint: bool = False) -> Case:
         else:
             earlier = Side()
             later = make_later()
+        job.get(WORKERS).close_second_workers()  # the large batches are done
         comparison = _compare(job, source, earlier, later)
         edits = edits_between(comparison.earlier, later)
         release = newest.ask(edits, for_patches=bool(comparison.retired_patches))

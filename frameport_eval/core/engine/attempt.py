@@ -11,7 +11,7 @@ from frameport_eval.core.system.threads import together
 from .answers import CHECKED_FOR_STATE, Batch
 from .client import LOADING, Replies, Reply, Worker
 from .code import LOCATION, Code
-from .workers import Workers
+from .workers import Workers, second_name
 
 _FIRST_JOB = "rules.registry"  # if it has no stored answer, the code is new
 _CHUNK_SIZE = 10  # how many questions one of two workers takes at a time
@@ -102,7 +102,7 @@ class Attempt:
 
     def _add_second_worker_if_useful(self) -> None:
         root = self._code.files.root
-        name = f"{self._code.version} {root} second"
+        name = second_name(self._code.version, root)
         if self._batch.job == _FIRST_JOB:
             self._pool.start_ahead(name, root)
         if not self._carries_state and self._pool.can_share(name, len(self._batch.items)):

@@ -1,6 +1,7 @@
 """Starting a worker, and asking it questions."""
 
 import json
+import sys
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
@@ -222,7 +223,7 @@ class Worker(Answerer):
             if self._unawaited:
                 self._unawaited -= 1
                 continue
-            reply: Reply = json.loads(line)
+            reply: Reply = json.loads(line, object_pairs_hook=_with_shared_keys)
             return reply
 
         if line is None:
@@ -243,3 +244,8 @@ class Worker(Answerer):
 def _is_reply(line: bytes) -> bool:
     """Whether this is a whole reply. An interpreter may print other lines as it starts."""
     return line.startswith((b'{"ok"', b'{"error"')) and line.endswith(b"\n")
+
+
+def _with_shared_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Make a dict whose keys are interned. Each game's answer would otherwise have its own copy."""
+    return {sys.intern(key): value for key, value in pairs}

@@ -13,7 +13,14 @@ from .client import WORKER_CACHE, Launch, Worker
 _WORTH_SHARING = 100
 _WORTH_STARTING = 500
 
+_SECOND = " second"  # ends the name of a worker that only shares large batches
+
 _MAX_CACHED_FILES = 10_000  # of compiled modules, and of parsed YAML texts
+
+
+def second_name(version: str, root: Path) -> str:
+    """Return the name of the worker that shares a checkout's large batches."""
+    return f"{version} {root}{_SECOND}"
 
 
 class Workers:
@@ -60,6 +67,12 @@ class Workers:
             if worker.root == root:
                 with self.lock(name):
                     worker.close()
+
+    def close_second_workers(self) -> None:
+        """Free the memory of those that share large batches. No thread may be asking them."""
+        for name, worker in self._running.items():
+            if name.endswith(_SECOND):
+                worker.close()
 
     def close(self) -> None:
         """Close every worker, and trim their cache."""

@@ -8,6 +8,7 @@ from frameport_eval.core.engine.client import Launch
 from frameport_eval.core.engine.code import Code
 from frameport_eval.core.engine.engine import Engine
 from frameport_eval.core.engine.files import CheckoutFiles, absolute_path
+from frameport_eval.core.engine.workers import Workers
 from frameport_eval.core.inputs.source import require_checkout
 from frameport_eval.core.system.store import Store, key_of
 
@@ -70,6 +71,7 @@ WORK_TREE_FILES = Service("the work tree's files", _work_tree_files, CHECKOUT)
 # Its keys must hold the tool's digest, wherever our own code decides the value.
 STORE: Service[Store] = Service("the store", lambda job, session: session.store)
 APK_STORE: Service[Store] = Service("the store of APKs", lambda job, session: session.apk_store)
+WORKERS: Service[Workers] = Service("the workers", lambda job, session: session.workers)
 # To start workers of the task's own, as the analyser needs.
 LAUNCH: Service[Launch] = Service(
     "the interpreter", lambda job, session: session.workers.launch, needs(CHECKOUT, INTERPRETER)
