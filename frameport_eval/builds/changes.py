@@ -1,4 +1,8 @@
-"""A build as single items, and how two builds differ."""
+"""A build as single items, and how two builds differ.
+
+An *item* is a patch, a patch of the alternate build, a flag, or something that the headset is sent:
+an adapter setting, or what the install step gives, such as a file or a variable.
+"""
 
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -49,13 +53,13 @@ class BuildChange(NamedTuple):
     """What became of one item of a game's build, and why."""
 
     item: str
-    change: Literal["lost", "changed", "gained", "unchanged"]  # the last goes with a `removal`
-    detail: str
+    change: Literal["lost", "changed", "gained", "unchanged"]  # "unchanged" only with a `removal`
+    detail: str  # how its value differs, in words
     cause: Cause
-    value: str = ""  # of what is gained or lost
-    # It is a setting or an item of the install step, and no patch behind it has changed.
+    value: str = ""  # its value as text, if only one of the builds has the item
+    # It is a setting or an item of the install step, and no patch that brings it has changed.
     implied: bool = False
-    brought_by: tuple[str, ...] = ()  # those patches
+    brought_by: tuple[str, ...] = ()  # the patches that bring an `implied` item
     removal: Literal["", "added", "dropped"] = ""  # what became of its entry in a remove list
 
     @property
@@ -68,7 +72,10 @@ class BuildChange(NamedTuple):
 
 
 class _Stages(NamedTuple):
-    """A game's builds, as the code, then the analysis and then the recipe become the later ones."""
+    """A game's builds from the earlier side to the later, with one input changed at each step.
+
+    The code changes first, then the analysis, and then the recipe.
+    """
 
     before: Build
     with_new_code: Build
@@ -119,7 +126,8 @@ def build_changes(
         before = on_old_inputs  # the end of a crash must not hide what a recipe edit took away
     if before["crash"] or after["crash"] or before == after:
         return []
-    # An engine that can no longer build the old inputs has itself taken away what the edit removed.
+    # A stage that crashes takes the next stage's build, so that step's changes count against the
+    # step before it. Code that can no longer build the old inputs is thus blamed for the edit too.
     with_new_analysis = _unless_crashed(on_old_recipe or on_old_inputs, after)
     with_new_code = _unless_crashed(on_old_inputs, with_new_analysis)
     stages = _Stages(before, with_new_code, with_new_analysis, after)
@@ -156,7 +164,7 @@ def _item_changes(stages: _Stages, get_items: Callable[[Build], Items]) -> list[
 
 
 def item_change(item: str, old: Value, new: Value, cause: Cause) -> BuildChange:
-    """Describe one item's change. Its value is None for a build that lacks it."""
+    """Describe one item's change. `old` or `new` is None where that build lacks the item."""
     value = ""
     if old is None:
         value = values.value_text(new)
@@ -176,11 +184,11 @@ def _implied_changes(stages: _Stages, changed_items: set[str]) -> Iterator[Build
     for change in _item_changes(stages, received):
         patches = before["brought"].get(change.item, []) + after["brought"].get(change.item, [])
         is_explained = not changed_items.isdisjoint([change.item, *patches])
-        if not is_explained and _is_real(change, before, after):
+        if not is_explained and _players_notice(change, before, after):
             yield change._replace(implied=True, brought_by=tuple(dict.fromkeys(patches)))
 
 
-def _is_real(change: BuildChange, before: Build, after: Build) -> bool:
+def _players_notice(change: BuildChange, before: Build, after: Build) -> bool:
     """Whether players notice a change to what the headset is sent.
 
     They do not if only one of the two checkouts reports the item, or if it is a new setting at its
@@ -194,14 +202,14 @@ def _is_real(change: BuildChange, before: Build, after: Build) -> bool:
         part = change.item.partition(":")[0]
         return part in old["install_parts"] and part in new["install_parts"]
     if old["settings_call"] != new["settings_call"]:
-        return change.change == "changed"
+        return change.change == "changed"  # the two calls need not report the same settings
     if change.change == "gained" and new["settings_call"] == "configuration":
         return change.item.removeprefix("adapter.") in after["settings"]  # so not at its default
     return True
 
 
 def is_revision_change(words: str) -> bool:
-    """Whether these words are as `revision_changes` gives them."""
+    """Whether a text has the form "revision 1 to 2", which `revision_changes` gives."""
     return re.fullmatch(r"revision \S+ to \S+", words) is not None
 
 

@@ -8,7 +8,10 @@ from frameport_eval.core.records import Analysis, BuildChoices, Recipe, Value
 
 
 class Delivery(TypedDict):
-    """What a checkout can say of the settings and the install step. All its builds share this."""
+    """How a checkout reports what the headset is sent. All its builds share this.
+
+    Each `_call` names the FramePort function that gives the settings, or the install step's items.
+    """
 
     settings_call: str  # "configuration", the older "adapter_settings", or nothing
     defaults: dict[str, Value]  # the settings of a build with no patches
@@ -58,11 +61,12 @@ class Builds:
     # The patches and flags that leave the APK as it is.
     reconfiguring: list[str] = field(default_factory=list)
     delivery: Delivery = field(default_factory=_no_delivery)
-    # Package -> patch -> how its rule, on the sketch, defies the recipe.
+    # Package -> patch -> how its rule contradicts the recipe on the sketch: "does not apply" for a
+    # listed patch, and "fires" for a removed one.
     contradictions: dict[str, dict[str, str]] = field(default_factory=dict)
 
     def by_package(self) -> dict[str, Build]:
-        """Return every build, in the form that can be compared with another checkout's."""
+        """Return the builds of the games and of the sketches, each with the `delivery` added."""
         return with_delivery(self.games | self.sketches, self.delivery)
 
 
@@ -90,7 +94,7 @@ def sketch(recipe: Recipe) -> Analysis:
 
 
 def with_delivery(builds: Mapping[str, Build], delivery: Delivery) -> dict[str, Build]:
-    """Return the builds in the form that can be compared with another checkout's."""
+    """Add the checkout's `delivery` to each build, which comparing two checkouts' builds needs."""
     return {package: {"delivery": delivery, **build} for package, build in builds.items()}
 
 

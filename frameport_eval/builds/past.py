@@ -66,7 +66,10 @@ def recipe_commits(job: Job, paths: Sequence[str]) -> set[str]:
 def past_builds(
     job: Job, package: str, analysis: Analysis, commits: Sequence[Commit]
 ) -> Iterator[tuple[Commit, PastBuild | Skip]]:
-    """Yield a game's build at each commit, with that commit's whole catalog, in any order."""
+    """Yield each commit with the game's build by that commit's code and catalog, in any order.
+
+    A commit whose code cannot run comes with a `Skip`, which says why.
+    """
     folders = (job.settings.catalog, job.settings.checkout / CATALOG_FOLDER)
 
     def ask(past: PastCommit) -> PastBuild:

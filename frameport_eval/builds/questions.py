@@ -40,7 +40,7 @@ def all_builds(
 
 
 def sketch_question(recipe: Recipe) -> dict[str, object]:
-    """Return a recipe as the worker's questions about sketches take it."""
+    """Return what the worker needs to test a recipe: its sketch, listed and removed patches."""
     added_or_set = [*recipe["add"], *recipe["settings"]]
     listed = [patch for patch in added_or_set if patch not in recipe["remove"]]
     return {"sketch": sketch(recipe), "listed": listed, "removed": recipe["remove"]}

@@ -28,7 +28,10 @@ def direction(old: Value, new: Value) -> Literal["lost", "changed", "gained"]:
 
 
 def _includes(new: Value, old: Value, name: str = "") -> bool:
-    """Whether `new` has all that `old` had, as when a recipe sets one more variable."""
+    """Whether `new` has all that `old` had, as when a recipe sets one more variable.
+
+    `name` is the key that the two values stand under.
+    """
     if isinstance(new, dict) and isinstance(old, dict):
         return all(key in new and _includes(new[key], old[key], key) for key in old)
     if new == old:

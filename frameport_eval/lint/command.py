@@ -33,9 +33,9 @@ def show_problems(job: Job) -> Result:
     warnings = {problem for problem in problems if problem.level == "warning"}
     noted_files = {problem.file for problem in problems if problem.file.endswith(".yaml")}
     recipes = len(job.load(RECIPE_FILES))
-    old = old_analyses(job.load(GAMES), job.load(ENGINE_INFO))
+    old_packages = old_analyses(job.load(GAMES), job.load(ENGINE_INFO))
 
-    lines = _old_analysis_lines(job, old) if job.settings.verbose else []
+    lines = _old_analysis_lines(job, old_packages) if job.settings.verbose else []
     lines += problem_lines(errors | warnings)
     lines.append(_total_line(len(errors), len(warnings), len(noted_files), recipes))
     text = "".join(f"{line}\n" for line in lines)
@@ -45,7 +45,7 @@ def show_problems(job: Job) -> Result:
     elif warnings:
         code = 1
     figures = {"errors": len(errors), "warnings": len(warnings)}
-    data = {"recipes": recipes, **figures, "old_analyses": old}
+    data = {"recipes": recipes, **figures, "old_analyses": old_packages}
     return Result(text, data, code, lists_problems=True, figures=figures)
 
 

@@ -36,7 +36,7 @@ def doubts(name: str, file: RecipeFile, trial: Trial, declared: Declarations) ->
 
 
 def _range_hint(patch: str, value: Value, declared: Declarations) -> str:
-    """Say which values the app offers for a setting. Return "" if this is one of them."""
+    """Say which values the app offers for a setting. Return "" if `value` raises no doubt."""
     try:
         number = float(value)
     except (TypeError, ValueError):

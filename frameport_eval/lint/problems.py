@@ -13,7 +13,7 @@ from .doubts import doubts
 from .model import Declarations, Trial
 
 _FREE_TEXT = ("tested_version",)  # shown as it is, whatever YAML makes of it
-# A patch -> its parameter that must be one of its CHOICES. Other patches' are only examples.
+# A patch -> its parameter that must be one of its CHOICES. Other patches' CHOICES are examples.
 _CLOSED_CHOICES = {"device.foveation": "mode"}
 
 
@@ -46,6 +46,7 @@ def recipe_problems(
     if trial["skipped"] or trial["crash"]:
         return _with_refusal(path, file, trial, found, known)
 
+    # A line with a `known` warning gets no second one, and a line with any warning gets no doubt.
     known_lines = {problem.line for problem in known}
     warned_lines = known_lines | {problem.line for problem in found if problem.level == "warning"}
     problems = [one for one in found if one.level == "note" or one.line not in known_lines]
@@ -59,9 +60,13 @@ def recipe_problems(
 def general_problems(
     folder: str, trials: Mapping[str, Trial], others: Sequence[str]
 ) -> Iterator[Problem]:
-    """Yield what is no one recipe's fault. `others` are the packages that only FramePort finds."""
-    general = [trial for trial in trials.values() if trial["general"]]
-    failures = Counter((trial["crash"], trial["only_on_sketch"]) for trial in general)
+    """Yield the problems of the catalog as a whole.
+
+    Those are the failures that do not depend on what a recipe says, and the `others`: packages
+    whose recipe FramePort loads from a hidden file.
+    """
+    blameless = [trial for trial in trials.values() if trial["general"]]
+    failures = Counter((trial["crash"], trial["only_on_sketch"]) for trial in blameless)
     for (crash, only_on_sketch), number in failures.items():
         recipes = count(number, "recipe")
         if only_on_sketch:
@@ -92,7 +97,11 @@ def _was_merged(trial: Trial) -> bool:
 def _with_refusal(
     path: str, file: RecipeFile, trial: Trial, found: Sequence[Problem], known: Sequence[Problem]
 ) -> list[Problem]:
-    """Return a warning that FramePort refuses the recipe, and then the other new problems."""
+    """Return a warning that FramePort refuses the recipe, and then the other new problems.
+
+    If the key at fault has a warning already, the refusal is added to that one. A refusal with no
+    known key or line is reported only if the recipe has no warning at all.
+    """
     warnings = [*known, *(problem for problem in found if problem.level == "warning")]
     key = trial["key"]
     effect = _refusal_effect(trial)
@@ -133,6 +142,7 @@ def _key_at(line: int, key_lines: Mapping[str, int]) -> str:
 
 
 def _refusal_effect(trial: Trial) -> str:
+    """Say how FramePort refuses the recipe: it skips it, or raises in one of two steps."""
     if trial["skipped"]:
         effect = "FramePort skips the whole recipe without a word"
         return f"{effect} ({trial['why']})" if trial["why"] else effect
@@ -150,14 +160,14 @@ def _refusal_hint(trial: Trial) -> str:
     if key in trial["mistyped"]:
         _, wanted = trial["mistyped"][key]
         return f"make {key} {wanted}"
-    if "\\t" in trial["why"]:
+    if "\\t" in trial["why"]:  # PyYAML quotes a tab as an escape
         return "use spaces, not tabs"
     if trial["why"]:
         return "put the value in quotes, or correct it"
     return f"correct {key}, or delete it"
 
 
-# What is wrong with a recipe that FramePort merges. These problems have no file yet.
+# What is wrong with a recipe that FramePort merges. `recipe_problems` adds the file's path.
 
 
 def _mistyped_keys(trial: Trial, file: RecipeFile) -> Iterator[Problem]:
@@ -201,7 +211,7 @@ def _bad_values(trial: Trial, file: RecipeFile, declared: Declarations) -> Itera
     keys_by_patch = {patch: key for key, patch in declared["field_patches"].items()}
     for patch, params in trial["patches"].items():
         line = file["ids"].get(patch)
-        if not line:  # a key of its own switches it on
+        if not line:  # no list names it, so a key of the recipe switches it on
             line = file["keys"].get(keys_by_patch.get(patch, ""), 1)
         faults = [*_bad_numbers(patch, params, declared), *_bad_choice(patch, params, declared)]
         for fault in faults:

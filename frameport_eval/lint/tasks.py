@@ -62,20 +62,21 @@ def lint_problems(
         yield Problem("note", "no-builds", cause, hint, str(given.folder))
         return
     declared = engine.call("lint.declarations")
-    # A file that we refuse, such as a huge one, could hang FramePort's loader.
+    # Leave out the files that we cannot parse: a huge one could hang FramePort's loader.
     texts = {name: given.texts[name] for name, file in given.files.items() if file["recipe"]}
     tried = trials.trials(engine, given.files, texts, analyses)
-    others = []
-    # A package that YAML reads otherwise, such as a number, is no further recipe.
+    hidden_packages = []
+    # A "skipped" recipe may have been loaded under another package, as when YAML reads that as a
+    # number. It would then be mistaken for a hidden file's.
     if not any(trial["skipped"] for trial in tried.values()):
-        others = trials.further_packages(engine, given.files, texts)
-    yield from problems.general_problems(str(given.folder), tried, others)
+        hidden_packages = trials.packages_only_frameport_finds(engine, given.files, texts)
+    yield from problems.general_problems(str(given.folder), tried, hidden_packages)
 
     crosschecked = list(
         crosscheck.check_recipes(given.folder, given.files, given.registry, given.engine_info, {})
     )
     for name, trial in tried.items():
-        if trial["general"]:
+        if trial["general"]:  # not this recipe's fault, and reported above
             continue
         file = given.files[name]
         path = os.path.join(given.folder, name)

@@ -26,7 +26,7 @@ from .tasks import (
 )
 from .truth import introduced
 
-_LINES = 34  # of the short screen; the example's banner makes it 35
+_MOST_LINES = 34  # of the short screen; the example's banner makes it 35
 _RESULTS = needs(*EVAL.values(), *SUMMARY.values(), SCORED_GAMES["all"], DATASET, PICKED, PULLED_IN)
 # The inputs of `show_scores`.
 SCORES = needs(_RESULTS, CALENDAR, ACCEPTED_SPLITS, "split", "verbose", "format")
@@ -86,7 +86,7 @@ def _fitted_screen(view: EvalScreen) -> Result:
     """Lay out the short screen, with fewer rows where wrapped lines would make it too long."""
     for rows in range(ROWS, 0, -1):
         result = on_screen(short_screen(view, rows), None)
-        if result.text.count("\n") <= _LINES:
+        if result.text.count("\n") <= _MOST_LINES:
             break
     return result
 
@@ -117,7 +117,10 @@ def _watched_figures(view: EvalScreen) -> dict[str, object]:
 
 
 def _brief(report: Evaluation, path: str) -> Brief:
-    """Keep only the games with a real disagreement: the worst first, the unsupported last."""
+    """Return how to shorten the JSON.
+
+    Only the games with a real disagreement stay: the worst first, and the unsupported last.
+    """
 
     def rank(game: ReportedGame) -> tuple[bool, int]:
         score = game["score"]["headline_dated"]

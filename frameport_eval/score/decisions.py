@@ -19,7 +19,10 @@ _SET_ASIDE = {"newer": "the patch is newer than the recipe", "inherited": "playe
 
 
 class Change(TypedDict):
-    """One decision in two scorings. It is None where neither recipe nor rules made it."""
+    """One decision in two scorings.
+
+    `before` or `after` is None where neither the recipe nor the rules made the decision.
+    """
 
     decision: str
     patch: str
@@ -66,8 +69,9 @@ def decision_changes(before: list[Decision], after: list[Decision]) -> list[Chan
 
 
 def _effect(was: Decision | None, now: Decision | None) -> Effect:
+    """Return whether the rules have fixed or broken a decision, or neither."""
     if was and now and was["got"] is None and now["got"] is None:
-        return "neutral"  # only its date, or its being known, has changed
+        return "neutral"  # the rules make it in neither scoring, so the change is not theirs
     if _is_worse(now, than=was):
         return "broken"
     if _is_worse(was, than=now):
@@ -79,9 +83,10 @@ def _effect(was: Decision | None, now: Decision | None) -> Effect:
 
 
 def _is_worse(decision: Decision | None, than: Decision | None) -> bool:
-    """Return whether the decision is a real disagreement that the other was not.
+    """Return whether `decision` is a real disagreement and `than` is not.
 
-    A wanted decision that is no longer right is worse too, even if its date excuses that.
+    A decision that the recipe wants is also worse if only `than` is right, even if it is set aside
+    or is a runtime setting.
     """
     if decision is None or decision["outcome"] == "right":
         return False

@@ -40,14 +40,14 @@ class _Scope(NamedTuple):
 
     want_fields: Signature
     got_fields: Signature
-    want: dict[str, Choice]  # the same as single choices, by name
+    want: dict[str, Choice]  # `want_fields`, split into single choices by name
     got: dict[str, Choice]
 
 
 def score_games(inputs: Inputs, known: Mapping[str, ScoredGame] = {}) -> list[ScoredGame]:
     """Score every game that has both an analysis and a recipe, in the order of their packages.
 
-    The `known` games have been scored on the same inputs, and only get their split.
+    The `known` games have been scored on the same inputs before, so only their split is updated.
     """
     scored: list[ScoredGame] = []
     for package, split in assign(inputs.games, inputs.recipes).items():
@@ -188,10 +188,11 @@ def ranked(
 ) -> list[Disagreement]:
     """Rank the real disagreements, the most common first.
 
-    A patch that is `picked` for no game has no rule, and comes last. One that is only `pulled_in`
+    A missed patch that is `picked` for no game comes last. A patch that is only `pulled_in`
     follows the patch that requires it, and the two rank as the worse of them does.
     """
-    never_picked = {name for name, patch in summary["patches"].items() if patch not in picked}
+    missed_patches = summary["patches"]  # by the decision's name
+    never_picked = {name for name, patch in missed_patches.items() if patch not in picked}
     disagreements = []
     for name, counts in summary["totals"]["headline_dated"]["per_patch"].items():
         if counts["fn"] or counts["fp"]:

@@ -74,8 +74,8 @@ def count_exact(scores: Iterable[Score]) -> int:
 
 
 def total(scores: Sequence[Score]) -> Total:
-    """Add up several games' scores, with the intervals."""
-    # Each decision's name is listed once for every game in which it is so.
+    """Add up several games' scores, with the 95% intervals of the exact ratio and of F1."""
+    # Each list has a decision's name once for every game in which it is right, extra or missing.
     right: list[str] = []
     extra: list[str] = []
     missing: list[str] = []
@@ -142,10 +142,10 @@ def _design_effect(games: Sequence[GameTally], decided: int, jaccard: float) -> 
     squares = sum((game.right - jaccard * game.decided) ** 2 for game in games)
     spread = squares * len(games) / (len(games) - 1)
     spread_if_independent = decided * jaccard * (1 - jaccard)
-    seen = min(worst, max(1, spread / spread_if_independent))
+    observed = min(worst, max(1, spread / spread_if_independent))
     # A spread seen in few games runs too small, so it is averaged with two imagined games of the
     # worst kind.
     games_with_a_fault = len([game for game in games if game.right < game.decided])
     games_with_a_right = len([game for game in games if game.right > 0])
     informative_games = min(games_with_a_fault, games_with_a_right)
-    return (informative_games * seen + 2 * worst) / (informative_games + 2)
+    return (informative_games * observed + 2 * worst) / (informative_games + 2)

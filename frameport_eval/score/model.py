@@ -12,7 +12,7 @@ class Calendar(TypedDict):
     uncommitted: list[str]  # the patches that are in the source, but in no commit yet
 
 
-Signature = dict[str, Value]  # field -> what the recipe holds there
+Signature = dict[str, Value]  # field -> what a recipe wants, or the rules give, there
 Decisions = dict[str, Value]  # a decision's name -> its value
 
 # A patch, an absent default, a patch of the alternate build, or a switch.
@@ -46,12 +46,12 @@ class Score(TypedDict):
     """How the rules' decisions for one game compare with its recipe's."""
 
     exact: bool
-    missing: Decisions
-    extra: Decisions
+    missing: Decisions  # the recipe's decisions that the rules lack, or give another value
+    extra: Decisions  # the rules' decisions that the recipe lacks, or gives another value
     per_patch: dict[str, Counts]
-    fields: NotRequired[dict[str, bool]]  # strict scores only
-    gap: NotRequired[Decisions]  # dated scores only, as is the next
-    set_aside: NotRequired[dict[str, SetAside]]
+    fields: NotRequired[dict[str, bool]]  # strict scores only: whether each field is equal
+    gap: NotRequired[Decisions]  # dated scores only: the strict `extra` that is set aside
+    set_aside: NotRequired[dict[str, SetAside]]  # dated scores only: why each is left out
 
 
 class Scores(TypedDict):
@@ -131,7 +131,7 @@ class Totals(TypedDict):
 
 
 class DatasetInfo(TypedDict):
-    """What every split's report says alike."""
+    """The part that is the same in every split's report."""
 
     catalog_packages: int
     snapshot_packages: int

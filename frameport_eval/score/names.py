@@ -36,7 +36,7 @@ def named_patches(recipe: Recipe) -> set[str]:
 def find(name: str, inputs: Inputs, unnamed: Collection[str]) -> tuple[str, str]:
     """Return ("patch", id) or ("game", package), or raise an error that helps to choose.
 
-    The `unnamed` games are the holdout's. They are never returned, and never listed.
+    `unnamed` has the packages to keep hidden, the holdout's. They are never returned or listed.
     """
     spellings = _spellings(inputs)
     sought = name.strip().casefold()
@@ -55,7 +55,11 @@ def find(name: str, inputs: Inputs, unnamed: Collection[str]) -> tuple[str, str]
 
 
 def _spellings(inputs: Inputs) -> _Spellings:
-    """Give a patch its id with and without prefix, and a game its package, title and last part."""
+    """Return the names by which each patch and game may be typed.
+
+    A patch goes by its id, with or without the prefix. A game goes by its package, the last part
+    of its package, or its title.
+    """
     patches = set(inputs.rules["registry"])
     titles = {package: game["label"] for package, game in inputs.games.items()}
     for package, recipe in inputs.recipes.items():
@@ -80,7 +84,10 @@ def _id_in_printed_form(name: str) -> str:
 
 
 def _matches(name: str, sought: str, spellings: _Spellings) -> list[_Subject]:
-    """Return the best matches. An exact id beats a whole spelling, which beats a part of one."""
+    """Return the best matches. An exact id beats a whole spelling, which beats a part of one.
+
+    `name` is compared with the ids. `sought`, the case-folded input, is compared with spellings.
+    """
     by_id = [subject for subject in spellings if subject.id == name]
     if by_id:
         return by_id

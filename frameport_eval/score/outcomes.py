@@ -56,7 +56,7 @@ def judge(
 
 
 def headline(game: ScoredGame) -> list[Decision]:
-    """Return the game's decisions, without those that are scored apart."""
+    """Return the game's decisions, without the runtime settings."""
     return [decision for decision in game["decisions"] if not decision["runtime"]]
 
 

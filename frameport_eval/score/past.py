@@ -1,7 +1,7 @@
 """What the rules of past commits suggest, and the dates to score them by."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from frameport_eval.core.engine import rules
 from frameport_eval.core.graph.common_inputs import CHECKOUT, GIT_STATE
@@ -14,13 +14,17 @@ from frameport_eval.score.dates import intro_dates
 
 from .model import Calendar
 
+# What a task must declare to use `PastCalendars`.
 PAST_CALENDARS = needs(CHECKOUT, GIT_STATE)
 
 
 def past_rules(
     job: Job, analyses: Mapping[str, Analysis], commits: Sequence[Commit]
 ) -> Iterator[tuple[Commit, Rules | Skip]]:
-    """Yield what each commit's rules suggest for these analyses, in any order."""
+    """Yield each commit with what its rules suggest for these analyses, in any order.
+
+    A commit whose code cannot run comes with a `Skip`, which says why.
+    """
 
     def ask(past: PastCommit) -> Rules:
         engine = past.engine
@@ -28,14 +32,15 @@ def past_rules(
         suggestions, _ = rules.suggest(engine, analyses)
         return Rules(registry=registry, suggestions=suggestions)
 
-    question = ("rules", digest(json.dumps(analyses).encode()))
-    return job.get(COMMITS).ask_each(commits, question, ask)
+    cache_key = ("rules", digest(json.dumps(analyses).encode()))
+    return job.get(COMMITS).ask_each(commits, cache_key, ask)
 
 
 class PastCalendars:
-    """Makes the calendar for a past commit's patches.
+    """Makes the calendar of intro dates for a past commit's patches.
 
-    It has today's dates, so that only the rules vary, and those of patches that are gone by now.
+    Every commit gets the same `dates`, so that only the rules vary between their scores. A patch
+    that is not in `dates`, such as one that has since been deleted, is dated by the git history.
     """
 
     def __init__(self, job: Job, dates: Mapping[str, str | None]) -> None:
@@ -43,13 +48,16 @@ class PastCalendars:
         self._dates = dict(dates)
 
     def of(self, registry: Registry) -> Calendar:
-        """Return the calendar for these patches, and look up any that it has not met."""
+        """Return the calendar of a commit that has the patches of this registry."""
+        self._look_up(registry.keys() - self._dates.keys())
+        return {"dates": {patch: self._dates[patch] for patch in registry}, "uncommitted": []}
+
+    def _look_up(self, patches: Collection[str]) -> None:
+        """Remember each patch's date from the git history, or None where that gives no date."""
         state = self._job.get(GIT_STATE)
-        gone = registry.keys() - self._dates.keys()
         found = {}
-        if gone and not state.unavailable:
-            found = intro_dates.look_up(self._job.settings.checkout, state, gone)
-        for patch in gone:
+        if patches and not state.unavailable:
+            found = intro_dates.look_up(self._job.settings.checkout, state, patches)
+        for patch in patches:
             day = found.get(patch)
             self._dates[patch] = day if is_iso(day) else None
-        return {"dates": {patch: self._dates[patch] for patch in registry}, "uncommitted": []}

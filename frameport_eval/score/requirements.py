@@ -21,7 +21,11 @@ def required_by(patch: str, requires: Requires) -> list[str]:
 def pulled_in(
     suggestions: Mapping[str, Suggestion], reasons: Mapping[str, Reasons], requires: Requires
 ) -> dict[str, list[str]]:
-    """Map each opt-in patch that is only ever picked because others require it to those others."""
+    """Map each pulled-in patch to its parents, the enabled patches that require it.
+
+    An opt-in patch is *pulled in* if, in every game that it is picked for, its own rule does not
+    recommend it and a parent requires it.
+    """
     all_required = {patch: required_by(patch, requires) for patch in requires}
     ever_required = set(chain.from_iterable(all_required.values()))
     parents: dict[str, set[str]] = {}

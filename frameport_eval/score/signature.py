@@ -1,4 +1,7 @@
-"""Turn what a recipe wants, or the rules give, into comparable fields and single choices."""
+"""Turn what a recipe wants, or the rules give, into comparable fields and single choices.
+
+A *signature* is those fields for one game: a dict with a value for each of `FIELDS`.
+"""
 
 from collections.abc import Collection
 from typing import NamedTuple
@@ -9,7 +12,7 @@ from .model import Kind, Signature
 
 STATUS = "status_unsupported"
 
-# A list field's decisions are its items, behind this prefix and of this kind.
+# Each item of a list field is a decision. The field -> the prefix of its name, and its kind.
 _LISTS: dict[str, tuple[str, Kind]] = {
     "overport": ("", "add"),
     "frame": ("", "add"),
@@ -21,7 +24,7 @@ _LISTS: dict[str, tuple[str, Kind]] = {
     "alt": ("alt:", "alt"),
     "device_files": ("device.files:", "add"),
 }
-# A mapping field's decisions are its keys, below this name.
+# Each key of a mapping field is a decision. The field -> what its name has before `.key`.
 _MAPPINGS = {
     "adapter": "adapter",
     "lepton_env": "device.lepton_env",
@@ -41,7 +44,8 @@ class Choice(NamedTuple):
 def signature(choices: Choices, defaults: Patches, recipe: Recipe, registry: Registry) -> Signature:
     """Return the fields by which a recipe and the rules are compared.
 
-    A default that is enabled as usual is in none of them.
+    `defaults` are the patches that the game gets by default. One that is enabled with its default
+    parameters is in no field, and one that is absent is in its category's `_removed` field.
     """
     is_pc = recipe["package"].startswith("rift.")
     platform_categories = ("pcvr",) if is_pc else ("overport", "frame")

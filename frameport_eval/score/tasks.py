@@ -23,11 +23,13 @@ from .split import within
 
 SUGGESTIONS = Artifact[dict[str, Suggestion]]("suggestions.json")
 REASONS = Artifact[dict[str, Reasons]]("reasons.json")
-PICKED = Artifact[list[str]]("picked.json")
+PICKED = Artifact[list[str]]("picked.json")  # the patches that the rules pick for any game
+# A patch that is only ever picked because other patches require it -> those patches.
 PULLED_IN = Artifact[dict[str, list[str]]]("pulled-in.json")
 DATASET = Artifact[DatasetInfo]("dataset.json")
 SCORED = {split: Artifact[list[ScoredGame]](f"scored-{split}.json") for split in ("dev", "holdout")}
 SUMMARY = {split: Artifact[Summary](f"summary-{split}.json") for split in SPLITS}
+# A package -> the split that the baseline has it in.
 ACCEPTED_SPLITS = Artifact[dict[str, str]]("baseline-splits.json")
 
 EVAL = {split: Artifact[Evaluation](f"reports/eval-{split}.json") for split in SPLITS}
@@ -139,17 +141,23 @@ def task_suggest(settings: Settings) -> TaskSpec:
 
 
 def suggest(job: Job) -> None:
-    """Save what the rules pick for each game, why, and which patches they ever pick."""
+    """Run the rules on every analysis, and save their suggestions, reasons and picked patches."""
     engine = job.get(ENGINE)
     suggestions, reasons = rules.suggest(engine, frozen_analyses(job))
     job.problems += engine.warnings()
     job.save(SUGGESTIONS, suggestions)
     job.save(REASONS, reasons)
-    picked: set[str] = set()
-    for suggestion in suggestions.values():
-        picked.update(suggestion["got"]["patches"], suggestion["got"]["alt"])
-    job.save(PICKED, sorted(picked))
+    job.save(PICKED, _picked_patches(suggestions.values()))
     job.save(PULLED_IN, pulled_in(suggestions, reasons, job.load(REQUIRES)))
+
+
+def _picked_patches(suggestions: Iterable[Suggestion]) -> list[str]:
+    """List the patches that the rules pick for any game, in its main or its alternate build."""
+    picked: set[str] = set()
+    for suggestion in suggestions:
+        choices = suggestion["got"]
+        picked.update(choices["patches"], choices["alt"])
+    return sorted(picked)
 
 
 def require_games(job: Job) -> None:

@@ -30,7 +30,7 @@ def is_inherited(patch: str, recipe: Recipe, registry: Registry) -> bool:
     """Whether FramePort gives the rules' pick to a catalog game without the recipe listing it."""
     if not patch.startswith(("adapter.", "device.")):
         return False
-    if patch in registry and registry[patch]["toggled"]:
+    if patch in registry and registry[patch]["toggled"]:  # it is in FramePort's TOGGLED_DEVICE
         return False
     return not mentions(recipe, patch)
 

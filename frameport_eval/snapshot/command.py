@@ -41,7 +41,7 @@ class _NewRows(NamedTuple):
     """The rows from the dumps or the copied file, and from the added folders."""
 
     rows: Rows
-    analysed: Rows  # those that came from APKs; with added folders, only theirs
+    analysed: Rows  # the rows made from APKs: the added folders' if there are any, else the dumps'
 
 
 def task_snapshot(settings: Settings) -> TaskSpec:
@@ -69,7 +69,10 @@ def write_snapshot(job: Job) -> Result:
 
 
 def _rewrite(job: Job, out: Path) -> Result:
-    """Put the new rows into OUT, and keep a copy of the old file if anything in it is replaced."""
+    """Put the new rows into OUT, take the local paths out, and return what to show.
+
+    The old file is backed up if it is damaged, or if one of its rows changes.
+    """
     settings = job.settings
     source = file_to_copy(settings)
     existing = _read_existing(job, out)
@@ -153,7 +156,7 @@ def _checked_rows(job: Job, found: snapshot.Snapshot) -> Rows:
 
 
 def _refuse_to_replace_real_analyses(out: Path, existing: Rows, by_example: Rows) -> None:
-    """Raise if OUT has facts that the example's analyser does not give, and so is a real one's."""
+    """Raise if a real analyser wrote OUT: it has facts that the example's analyser lacks."""
     if analysis_fields(existing) - analysis_fields(by_example):
         cause = "the example's analyser would replace the analyses of a real one"
         hint = "name FramePort's checkout with checkout=DIR (--checkout DIR)"

@@ -3,7 +3,7 @@
 import os
 import threading
 from collections import deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, TypedDict
 
@@ -39,7 +39,7 @@ class Analyser(NamedTuple):
     launch: Launch
     files: CheckoutFiles
     home: Path
-    key: str  # stands for its folder and its interpreter
+    key: str  # a digest of its folder, its interpreter, and our own code that runs it
     store: Store
     unpacked: Path  # where the scanner has unpacked bundles
 
@@ -52,7 +52,7 @@ class Analyser(NamedTuple):
 class AnalysedRows(NamedTuple):
     rows: dict[str, dict[str, Value]]
     problems: list[Problem]
-    transient: bool  # an APK failed for a reason that may pass
+    transient: bool  # another try could go better for some APK
 
 
 def analyse(scan: Scan, analyser: Analyser) -> AnalysedRows:
@@ -111,12 +111,18 @@ class _ApkStore:
         )
 
     def put(self, apk: Apk, result: Analysed, depfile: dict[str, str]) -> None:
-        """Store a result, unless it is transient. `depfile` is what the analyser has read."""
+        """Store a result, unless it is transient, and make the files in `depfile` inputs.
+
+        `depfile` has the files that the analyser has read. If one has changed, the run starts over.
+        """
         self._analyser.files.require_unchanged(depfile)
-        self._memo.put(depfile, {} if result["transient"] else {self._key(apk): result})
+        if result["transient"]:
+            self._analyser.files.depend_on(sorted(depfile))
+        else:
+            self._memo.put(depfile, {self._key(apk): result})
 
     def get(self, apks: Sequence[Apk]) -> dict[str, Analysed]:
-        """Return the results that still hold, by path."""
+        """Return the stored results whose APK and analyser are unchanged, by the APK's path."""
         stored: dict[str, Analysed] = self._memo.get({apk.path: self._key(apk) for apk in apks})
         current = {}
         for apk in apks:
@@ -130,7 +136,11 @@ class _ApkStore:
         return self._analyser.store.remember(key, lambda: file_digest(apk.path))
 
     def _key(self, apk: Apk) -> str:
-        """Return a key that does not depend on where the checkout, the cache or the dumps are."""
+        """Return an APK's key: a digest of its folder of dumps, its path and its data's size.
+
+        The key survives a move of the cache, or of a checkout with the dumps inside it. A folder of
+        dumps outside the checkout counts by its whole path, so moving that changes the key.
+        """
         path = Path(apk.path)
         root = Path(apk.root)
         if path.is_relative_to(self._analyser.unpacked):
@@ -148,13 +158,23 @@ class _ApkStore:
 def _results(apks: Sequence[Apk], analyser: Analyser) -> dict[str, Analysed]:
     """Return each APK's result by path. Those that are not stored are analysed in parallel."""
     store = _ApkStore(analyser)
-    results = store.get(apks)
-    waiting = deque(apk for apk in apks if apk.path not in results)
+    stored = store.get(apks)
+    new_apks = [apk for apk in apks if apk.path not in stored]
+    with console.progress("analysing APKs", len(new_apks)) as advance_progress:
+        return stored | _analyse_in_parallel(new_apks, analyser, store, advance_progress)
+
+
+def _analyse_in_parallel(
+    apks: Sequence[Apk], analyser: Analyser, store: _ApkStore, advance_progress: Callable[[], None]
+) -> dict[str, Analysed]:
+    """Analyse the APKs on several threads, each with a worker, and return the results by path."""
+    results: dict[str, Analysed] = {}
+    waiting = deque(apks)
     progress_lock = threading.Lock()
 
     def analyse_batch(worker: Worker) -> None:
         """Give one worker a few of the waiting APKs. After a transient failure it gets no more."""
-        worker.call("dumps.analyser_version", None, "the analyser's start-up", TIMEOUT_FACTOR)
+        _import_analyser(worker)
         for _ in range(APKS_PER_WORKER):
             try:
                 apk = waiting.popleft()
@@ -163,7 +183,7 @@ def _results(apks: Sequence[Apk], analyser: Analyser) -> dict[str, Analysed]:
             result = _analyse_one(apk, worker, store)
             results[apk.path] = result
             with progress_lock:
-                advance()
+                advance_progress()
             if result["transient"]:
                 return
 
@@ -178,23 +198,33 @@ def _results(apks: Sequence[Apk], analyser: Analyser) -> dict[str, Analysed]:
 
     jobs = analyser.launch.jobs
     threads = min(jobs, len(waiting))
-    with console.progress("analysing APKs", len(waiting)) as advance:
-        list(in_parallel(run_thread, range(threads), jobs))
+    list(in_parallel(run_thread, range(threads), jobs))
     return results
 
 
+def _import_analyser(worker: Worker) -> None:
+    """Have the worker import the analyser, so that a broken one is an error and no APK is blamed.
+
+    Asking for the analyser's version does that. The answer is not needed.
+    """
+    worker.call("dumps.analyser_version", None, "the analyser's start-up", TIMEOUT_FACTOR)
+
+
 def _analyse_one(apk: Apk, worker: Worker, store: _ApkStore) -> Analysed:
-    """Analyse an APK and store the result. Raise if the interpreter lacks a package."""
+    """Return an APK's analysis or why it has none, and store that unless it is transient.
+
+    Raise if the interpreter lacks a package.
+    """
     result: Analysed = {
         "content": store.digest(apk),
         "size": 0,
         "analysis": None,
         "analysis_version": None,
         "failure": "",
-        "transient": True,
+        "transient": True,  # any failure before the analyser has answered is worth another try
     }
-    if isinstance(apk.data_bytes, str):
-        result["failure"] = apk.data_bytes
+    if apk.data_error:
+        result["failure"] = apk.data_error
         return result
     try:
         result["size"] = os.path.getsize(apk.path)
@@ -216,9 +246,9 @@ def _analyse_one(apk: Apk, worker: Worker, store: _ApkStore) -> Analysed:
         result["analysis_version"] = answer["analysis_version"]
     else:
         result["failure"] = "the analyser found no package name"
-    may_pass = failure["transient"] if failure else False
-    changed_meanwhile = stamp(apk.path) != apk.stamp
-    result["transient"] = may_pass or changed_meanwhile
+    is_transient_failure = failure["transient"] if failure else False
+    apk_changed_since_scan = stamp(apk.path) != apk.stamp
+    result["transient"] = is_transient_failure or apk_changed_since_scan
     store.put(apk, result, depfile)
     return result
 

@@ -11,8 +11,10 @@ from frameport_eval.core.system.files import as_json
 
 
 class Existing(NamedTuple):
+    """The contents of OUT, the file to write, before the command runs."""
+
     data: bytes  # empty if there is no file
-    rows: Rows  # only the sound ones
+    rows: Rows  # only the valid rows
     is_damaged: bool  # it holds more than those rows
 
     def changed_by(self, rows: Rows) -> set[str]:

@@ -1,4 +1,4 @@
-"""Taking the paths of the machine that wrote them out of a snapshot's rows."""
+"""Removing local paths from a snapshot's rows, so that the file can be shared."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -9,10 +9,11 @@ from frameport_eval.core.inputs.snapshot import Rows
 from frameport_eval.core.records import Value
 
 Row = dict[str, Value]
-Answers = Callable[[Rows], Mapping[str, Value]]  # what the rules say of each row; None if they fail
+# Returns the rules' suggestion for each row by package, or None for a row where they cannot say.
+AskRules = Callable[[Rows], Mapping[str, Value]]
 
 _ABSOLUTE = re.compile(r"/|~[/\\]|[A-Za-z]:[/\\]|\\\\")
-# How a local path begins. Others, such as /sdcard/x or /Game/Maps/Main, are there for the rules.
+# How a local path begins. Other paths, such as /sdcard/x or /Game/Maps/Main, are facts and stay.
 _LOCAL_STARTS = (
     r"/(?:home|Users|root|media|run/media|mnt(?!/sdcard)|Volumes|tmp|var|private|opt|srv)(?=/)",
     r"~(?=[/\\])",
@@ -25,36 +26,38 @@ _UP_TO_LAST_SLASH = r"[^\n\"']*[/\\]"
 
 
 class Portable(NamedTuple):
+    """Rows whose local paths have been cut, and the exceptions to report."""
+
     rows: Rows
-    kept: dict[str, list[str]]  # package -> the texts that keep their paths, as a rule reads them
+    kept: dict[str, list[str]]  # package -> the texts that stay whole, since a rule needs the path
     untested: list[str]  # the packages whose paths were cut, though the rules had no answer
 
 
-def make_portable(rows: Rows, answers: Answers) -> Portable:
+def make_portable(rows: Rows, ask_rules: AskRules) -> Portable:
     """Take out every local path but those on which a rule's answer depends."""
     cut = {package: without_paths(row) for package, row in rows.items()}
     result = Portable(rows=cut, kept={}, untested=[])
     with_paths = {package: row for package, row in rows.items() if _texts_with_paths(row)}
     if not with_paths:
         return result
-    before = answers(with_paths)
-    after = answers({package: result.rows[package] for package in with_paths})
+    before = ask_rules(with_paths)
+    after = ask_rules({package: result.rows[package] for package in with_paths})
     for package, row in with_paths.items():
         if before[package] is None:
             result.untested.append(package)
         elif before[package] != after[package]:
-            needed = _needed_texts(package, row, before[package], answers)
+            needed = _needed_texts(package, row, before[package], ask_rules)
             result.rows[package] = without_paths(row, needed)
             result.kept[package] = sorted(needed)
     return result
 
 
-def _needed_texts(package: str, row: Row, answer: Value, answers: Answers) -> frozenset[str]:
+def _needed_texts(package: str, row: Row, answer: Value, ask_rules: AskRules) -> frozenset[str]:
     """Cut the row's paths one at a time, and return the texts that the answer needs."""
     needed = frozenset(_texts_with_paths(row))
     for text in sorted(needed):
         fewer = needed - {text}
-        if answers({package: without_paths(row, fewer)})[package] == answer:
+        if ask_rules({package: without_paths(row, fewer)})[package] == answer:
             needed = fewer
     return needed
 
@@ -79,14 +82,17 @@ def without_paths(row: Row, keep: frozenset[str] = frozenset()) -> Row:
 
 
 def _local_folders(row: Row) -> re.Pattern[str]:
-    """Return a pattern for the folders of a local path. The row says where its APK was."""
-    own = []
+    """Return a pattern that matches a local path up to its last slash.
+
+    A path is local if it starts with one of `_LOCAL_STARTS`, or with a folder of the row's own APK.
+    """
+    apk_folders = []
     if _is_absolute(row.get("root")):
-        own.append(row["root"].rstrip("/"))
+        apk_folders.append(row["root"].rstrip("/"))
     if _is_absolute(row.get("apk")):
-        own.append(row["apk"].rpartition("/")[0])
-    own_starts = [re.escape(folder) for folder in own if folder]
-    starts = "|".join([*own_starts, *_LOCAL_STARTS])
+        apk_folders.append(row["apk"].rpartition("/")[0])
+    apk_starts = [re.escape(folder) for folder in apk_folders if folder]
+    starts = "|".join([*apk_starts, *_LOCAL_STARTS])
     return re.compile(f"{_BEFORE_PATH}(?:{starts}){_UP_TO_LAST_SLASH}")
 
 

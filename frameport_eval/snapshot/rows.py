@@ -10,16 +10,19 @@ _COPIED_KEYS = ("analysis", "title", "converted", "analysis_version", "apk", "ro
 
 
 class Merged(NamedTuple):
+    """All the rows after a merge, and the packages that were added, replaced and kept."""
+
     rows: Rows
     added: list[str]
     replaced: list[str]
-    kept: list[str]  # offered too, but no better than the row that was there
+    kept: list[str]  # their new row is no better than the one that was there
 
 
 def merge(rows: Rows, offers: list[Rows], fresh: Rows) -> Merged:
     """Add `fresh` rows, and then the rows that other files offer. The higher `_rank` wins.
 
-    A fresh row is copied whole, and wins a tie, since it may be of a newer APK. An offer loses one.
+    A fresh row is copied whole, and wins a tie, since it may be of a newer APK. An offered row
+    loses a tie, and only its `_COPIED_KEYS` are taken.
     """
     merged = dict(rows)
     for package, row in fresh.items():
@@ -48,7 +51,11 @@ def _rank(package: str, rows: Rows) -> tuple[bool, int]:
 
 
 def renew(rows: Rows, fresh: Rows) -> Merged:
-    """Replace rows by `fresh` ones, but never an original's by that of another, converted APK."""
+    """Add the `fresh` rows, in place of any old rows of the same packages.
+
+    An original's row is kept if the fresh one is of a converted APK, unless the two APKs have the
+    same size and so are taken to be one file.
+    """
     old_games = games(rows)
     new_games = games(fresh)
     replaced = []

@@ -11,7 +11,7 @@ from frameport_eval.core.records import Value
 from frameport_eval.core.system import interrupts
 from frameport_eval.core.system.files import remove_tree, stamp
 
-TIMEOUT_FACTOR = 20  # one APK, or one folder's scan, may take this many of a game's timeouts
+TIMEOUT_FACTOR = 20  # one APK, or one folder's scan, may take this many times the usual timeout
 
 
 class Apk(NamedTuple):
@@ -20,12 +20,17 @@ class Apk(NamedTuple):
     path: str
     name: str
     root: str  # the folder of dumps that it is in
-    data_bytes: int | str  # or why they cannot be counted
+    data_bytes: int | str  # the size of the game's data, or the text of `data_error`
     facts: dict[str, Value]  # what the app adds to the analysis from the game's data folder
-    # This differs after any write, even one that restores the mtime, unless that is in place on
-    # Windows.
+    # The file's size, times and id. Any write changes it, even one that restores the mtime, except
+    # for such a write in place on Windows.
     stamp: str
-    data_folder: str | None  # that `facts` were read from
+    data_folder: str | None  # the folder that `facts` were read from
+
+    @property
+    def data_error(self) -> str:
+        """Why the game's data cannot be measured, or "" if it can."""
+        return self.data_bytes if isinstance(self.data_bytes, str) else ""
 
 
 class Scan(NamedTuple):

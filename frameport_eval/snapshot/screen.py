@@ -13,7 +13,10 @@ _LONGEST_PATH = 200  # characters
 
 
 def change_lines(written: Written, changed: int, is_adding: bool) -> Iterator[str]:
-    """Say what became of OUT's rows. `changed` also counts those that only lost paths."""
+    """Say what became of the file's rows.
+
+    `changed` is the number of old rows that were replaced, or that only lost their local paths.
+    """
     replaced = written["replaced"]
     if is_adding:
         yield _count_and_names("Added", written["added"])

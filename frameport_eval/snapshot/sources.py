@@ -15,9 +15,11 @@ def added_files(settings: Settings) -> list[Path]:
 
 
 def file_to_copy(settings: Settings) -> Path | None:
-    """Return the file whose rows are the start, if there is one.
+    """Return the file whose rows the new snapshot starts from, if there is one.
 
-    Typed inputs come first, then OUT itself, then the settings file's snapshot.
+    An input on the command line comes first. Without one, `--add` starts from OUT, the file to
+    write. So does `--portable` if OUT exists and no dumps are set, and otherwise it starts from
+    the setting `snapshot`, unless the checkout is the built-in example.
     """
     if "dumps" in settings.given:
         is_one_file = len(settings.dumps) == 1 and settings.dumps[0].is_file()
@@ -38,6 +40,6 @@ def reads_dumps(settings: Settings) -> bool:
     """Whether the folders of the setting `dumps` are analysed."""
     if not settings.dumps or file_to_copy(settings):
         return False
-    if settings.add:  # OUT's own rows are the start, and not the dumps of the settings file
+    if settings.add:  # it adds to OUT's own rows, and ignores the dumps of the settings file
         return "dumps" in settings.given
     return True

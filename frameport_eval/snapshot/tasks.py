@@ -45,6 +45,7 @@ def _dump_paths(session: Session) -> Iterator[str]:
 APKS = ComputedInput(
     "the dumps", lambda session: scan_folders(session, session.settings.dumps), _dump_paths
 )
+# The services that any analyser needs, whether of the work tree or of a commit.
 ANALYSING = needs(LAUNCH, APK_STORE)
 # What a task must declare to call `analyse_scan`.
 WORK_TREE_ANALYSER = needs(ANALYSING, SOURCE_FILES, WORK_TREE_FILES)
@@ -74,8 +75,8 @@ def analyse_scan(job: Job, scan: Scan, place: Path) -> snapshot.Rows:
     """Analyse the APKs with the work tree's analyser. `place` is what an error names."""
     checkout = job.settings.checkout
     paths = job.paths(SOURCE_FILES, checkout / ANALYSER_FOLDER)
-    in_folder = [Path(path).relative_to(checkout).as_posix() for path in paths]
-    analyser = _analyser(job, job.get(WORK_TREE_FILES), in_folder, job.settings.steps / HOME)
+    analyser_paths = [Path(path).relative_to(checkout).as_posix() for path in paths]
+    analyser = _analyser(job, job.get(WORK_TREE_FILES), analyser_paths, job.settings.steps / HOME)
     result = dumps.analyse(scan, analyser)
     job.transient = result.transient
     if not result.rows:
@@ -87,9 +88,11 @@ def analyse_scan(job: Job, scan: Scan, place: Path) -> snapshot.Rows:
 
 def analyse_at(job: Job, past: PastCommit) -> snapshot.Snapshot:
     """Analyse the dumps with a commit's own analyser. Today's scanner finds the APKs."""
-    in_folder = [path for path in past.manifest.digests if path.startswith(f"{ANALYSER_FOLDER}/")]
-    past.depend_on(in_folder)
-    analyser = _analyser(job, past.files, in_folder, job.settings.steps / SCRATCH / "analyser")
+    analyser_paths = [
+        path for path in past.manifest.digests if path.startswith(f"{ANALYSER_FOLDER}/")
+    ]
+    past.depend_on(analyser_paths)
+    analyser = _analyser(job, past.files, analyser_paths, job.settings.steps / SCRATCH / "analyser")
     found = job.get(APKS)
     with analyser.start() as worker:
         facts = worker.ask("dumps.data_facts", {apk.path: apk.data_folder for apk in found.apks})
@@ -103,14 +106,16 @@ def analyse_at(job: Job, past: PastCommit) -> snapshot.Snapshot:
     return snapshot.Snapshot(result.rows, result.problems)
 
 
-def _analyser(job: Job, files: CheckoutFiles, in_folder: Iterable[str], home: Path) -> Analyser:
-    """Describe a checkout's analyser.
+def _analyser(
+    job: Job, files: CheckoutFiles, analyser_paths: Iterable[str], home: Path
+) -> Analyser:
+    """Return a checkout's `Analyser`, with the key under which its results are stored.
 
-    Facts are sometimes added without a new ANALYSIS_VERSION, so all the files `in_folder` count,
-    read or not. Of this tool, only the code that analyses counts.
+    FramePort sometimes adds facts without a new ANALYSIS_VERSION, so the key covers every file of
+    the analyser's folder, read or not. Of this tool, it covers only the code that analyses.
     """
     own_code = [file_digest(path) for path in (dumps.__file__, WORKER_FOLDER / "dumps.py")]
-    folder = [(path, files.digest(path)) for path in sorted(in_folder)]
+    folder = [(path, files.digest(path)) for path in sorted(analyser_paths)]
     return Analyser(
         launch=job.get(LAUNCH),
         files=files,

@@ -20,7 +20,7 @@ from frameport_eval.core.system.files import line_at
 if TYPE_CHECKING:
     import git
 
-MEGABYTES = 4
+MEGABYTES = 4  # the largest file of dates that is read
 _SHA_1_DIGITS = 40
 _MODES_OF_NO_FILE = ("000000", SUBMODULE)
 SETTINGS = f"{SOURCE}/patches/settings.py"
@@ -28,7 +28,7 @@ SETTINGS = f"{SOURCE}/patches/settings.py"
 # What a walk says of an id in place of a date.
 CUT_OFF = "cut off"  # first seen where a shallow clone ends
 MERGED = "merged"  # committed, but only by a merge, which `git log -S` does not look into
-ABSENT = "absent"
+ABSENT = "absent"  # in no commit
 
 
 def where_to_search(patch: str) -> tuple[str, bytes]:
@@ -65,7 +65,7 @@ def trusted(stored: Mapping[str, object] | None) -> dict[str, str | None]:
 
 
 def damage(data: bytes) -> tuple[str, int] | None:
-    """Return what is wrong with the file and on which line, or None."""
+    """Return what is wrong with the file of dates and on which line, or None."""
     try:
         stored = json.loads(data)
     except json.JSONDecodeError as failure:
@@ -84,7 +84,7 @@ def damage(data: bytes) -> tuple[str, int] | None:
 
 
 def look_up(checkout: Path, state: State, patches: Iterable[str]) -> dict[str, str]:
-    """Map each patch id to its date in the git history, or to why it has none."""
+    """Map each patch id to its date in the git history, or to `CUT_OFF`, `MERGED` or `ABSENT`."""
     by_path: dict[str, dict[bytes, str]] = {}
     for patch in patches:
         path, name = where_to_search(patch)
@@ -144,7 +144,10 @@ def _walk(checkout: Path, state: State, path: str, names: set[bytes]) -> dict[by
 
 @contextmanager
 def _history(checkout: Path) -> Iterator["git.Git"]:
-    """Yield GitPython's commands. Its object model fails on reftable and SHA-256 repositories."""
+    """Yield GitPython's runner of git commands for the checkout, and raise failures as `GitError`.
+
+    GitPython's `Repo` is not used, since it fails on reftable and SHA-256 repositories.
+    """
     import git
 
     commands = git.Git()  # it would expand a $NAME in a folder that it is given here
@@ -167,7 +170,10 @@ def _first_changes(
     names: set[bytes],
     count: Callable[[bytes], dict[bytes, int]],
 ) -> dict[bytes, str]:
-    """Do the work of `_walk`. `count` says how often each name is in a file's bytes."""
+    """Map each name to the day on which its count in a file first changed, or to why there is none.
+
+    `count` says how often each name is in a file's bytes.
+    """
 
     @cache
     def counts_in(blob: str) -> dict[bytes, int]:

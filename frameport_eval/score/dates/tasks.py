@@ -65,9 +65,10 @@ class LookUpMemory(TypedDict):
 # The names of the two memories: of the work tree's look-ups, and of those for a commit.
 _WORK_TREE_MEMORY = "memory"
 _COMMIT_MEMORY = "judged"
+_MEMORY_VERSION = "1"  # a memory that was stored under another counts as absent
 
 _FILE = ComputedInput("the place of the intro dates", lambda session: dates_file(session.settings))
-COMMIT_DATES = needs(CHECKOUT, REPOSITORY, _FILE)  # of `commit_dates`
+COMMIT_DATES = needs(CHECKOUT, REPOSITORY, _FILE)  # the inputs of `commit_dates`
 
 
 def task_intro_dates(settings: Settings) -> TaskSpec:
@@ -151,14 +152,20 @@ def _updated_memory(
     found: dict[str, str],
     in_file: Mapping[str, str | None],
 ) -> LookUpMemory:
-    """Return the memory of this look-up. A date in the file is ours if the history gave it."""
+    """Return what to remember of this look-up.
+
+    A date in the file counts as written by us, and not by the user, if it equals the history's.
+    """
     from_history = {patch: day for patch, day in found.items() if in_file.get(patch) == day}
     ours = memory["ours"] | from_history
     return LookUpMemory(history=_history_key(state), found=found, ours=ours)
 
 
 def _read_dates_file(job: Job) -> tuple[Path | None, bytes | None]:
-    """Return the file to keep the dates in, if there is one, and its bytes, if it exists."""
+    """Return the file to keep the dates in, and its bytes, which are None if it does not exist.
+
+    Both are None if there is no place for such a file, or if it cannot be read.
+    """
     file = job.get(_FILE)
     if not file or not os.path.exists(file):
         return file, None
@@ -218,7 +225,7 @@ def _note(job: Job, cause: str, hint: str, path: Path | None, line: int = 0) -> 
 
 def _recall(job: Job, name: str) -> LookUpMemory:
     """Load a memory from the cache. One that is absent or damaged is empty."""
-    stored = read_sealed(job.settings.steps / "dates" / name, "1")
+    stored = read_sealed(job.settings.steps / "dates" / name, _MEMORY_VERSION)
     if not stored:
         return LookUpMemory(history=[], found={}, ours={})
     memory: LookUpMemory = json.loads(stored)
@@ -226,7 +233,7 @@ def _recall(job: Job, name: str) -> LookUpMemory:
 
 
 def _remember(job: Job, name: str, memory: LookUpMemory) -> None:
-    write_sealed(job.settings.steps / "dates" / name, "1", json.dumps(memory).encode())
+    write_sealed(job.settings.steps / "dates" / name, _MEMORY_VERSION, json.dumps(memory).encode())
 
 
 def _history_key(state: repository.State) -> list[object]:
@@ -246,13 +253,13 @@ def _history_dates(
 
 def _still_true(memory: LookUpMemory, checkout: Path, state: repository.State) -> dict[str, str]:
     """Return the remembered answers that hold for this history too."""
-    then = memory["history"]
-    now = _history_key(state)
-    if then == now:
+    old_key = memory["history"]
+    new_key = _history_key(state)
+    if old_key == new_key:
         return dict(memory["found"])
-    if then[1:] != now[1:]:  # more than the head has changed
+    if old_key[1:] != new_key[1:]:  # more than the head has changed
         return {}
-    old_head = str(then[0])
+    old_head = str(old_key[0])
     if not repository.only_appended(checkout, old_head, state.head):
         return {}
     source_commit = Git(checkout).run("rev-list", "-1", f"{old_head}..{state.head}", "--", SOURCE)

@@ -15,7 +15,10 @@ GROUP_COLUMNS = ("Games", "Strict exact", "Strict F1", "Dated exact", "Dated F1"
 
 
 def platform_text(totals: Mapping[str, Totals], split: str) -> str:
-    """Say what the second strict F1 leaves out, or return an empty text if that is nothing."""
+    """Return the footnote of F1*, the strict F1 without the decisions that a platform gives.
+
+    It speaks of all games if this split has no such decisions, and is empty if no game has any.
+    """
     if not totals[split]["platform"]["decisions"]:
         split = "all"
     platform = totals[split]["platform"]

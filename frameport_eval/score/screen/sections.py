@@ -41,13 +41,13 @@ class EvalScreen(NamedTuple):
     dataset: DatasetInfo
     calendar: Calendar
     picked: Collection[str]  # the patches that the rules pick for some game
-    pulled_in: Mapping[str, list[str]]  # a patch picked only as others require it -> those others
+    pulled_in: Mapping[str, list[str]]  # a patch picked only because others require it -> those
     moved: Sequence[str]  # the games that the baseline has in dev, and that are now in the holdout
     reports: str  # where the reports are
 
 
 def opening(split: str, dated: Total, disagreements: Sequence[Disagreement]) -> Iterator[Block]:
-    """Draw the heading, and one line that says how it stands and where to start."""
+    """Draw the heading, and a line that says how many games disagree and where to start."""
     yield Heading("Rules against the catalog", 1)
     noun = "game" if split == "all" else f"{split} game"
     games = count(dated["games"], noun)

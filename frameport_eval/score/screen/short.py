@@ -31,7 +31,7 @@ _SCORE_COLUMNS = ("Exact", "Precision", "Recall", "F1")
 
 
 def short_screen(view: EvalScreen, rows: int = ROWS) -> Iterator[Block]:
-    """Draw the scores, what to work on next, and the gaps. A list gets so many `rows` at most."""
+    """Draw the scores, what to work on next, and the gaps. Each list has at most `rows` rows."""
     chosen = view.summaries[view.split]
     dated = chosen["totals"]["headline_dated"]
     disagreements = ranked(chosen, view.picked, view.pulled_in)
@@ -64,7 +64,7 @@ def _score_cells(total: Total) -> list[str]:
 
 
 def _worst_games(games: Sequence[ScoredGame], inexact: int) -> Iterator[Block]:
-    """Draw these games with their real disagreements. `inexact` games have some, in all."""
+    """Draw these games with their real disagreements. `inexact` counts all the games with any."""
     if games:
         titles = distinct_titles(
             {"package": game["package"], "title": clip(game["title"], _TITLE_WIDTH)}
