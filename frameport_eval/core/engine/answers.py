@@ -18,7 +18,7 @@ CHECKED_FOR_STATE = ("rules.suggest", "builds.build")
 
 
 class Batch(NamedTuple):
-    """Questions of one kind."""
+    """Questions for one job of the worker. Each item is the argument of one call."""
 
     job: str
     items: Mapping[str, Any]  # by name
@@ -38,7 +38,10 @@ class StoredAnswers:
         self._memo = memo
 
     def find(self, batch: Batch) -> Replies:
-        """Return the replies that are stored and still hold, by name."""
+        """Return the replies that are stored and still hold, by name.
+
+        An answer is stored under its game's own recipe, or else under all the recipes.
+        """
         found = self._memo.get(self._keys(batch, own_recipe_only=True))
         if batch.recipes and len(found) < len(batch.items) and not self.jobs_with_state():
             found |= self._memo.get(self._keys(batch.without(found), own_recipe_only=False))
@@ -73,6 +76,7 @@ class StoredAnswers:
 
 
 def _item_key(batch: Batch, item: Any, own_recipe_only: bool) -> str:
+    """Return a key of the job, the item, and the recipes that the answer may depend on."""
     if batch.recipes is None:
         return key_of(batch.job, item)
     package = package_of(item)

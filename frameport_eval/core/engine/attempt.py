@@ -9,9 +9,9 @@ from frameport_eval.core.system.files import shown
 from frameport_eval.core.system.threads import together
 
 from .answers import CHECKED_FOR_STATE, Batch
-from .client import LOADING, Replies, Reply, Worker
+from .client import LOADING, Replies, Worker
 from .code import LOCATION, Code
-from .workers import Workers, second_name
+from .workers import Workers, second_worker_name
 
 _FIRST_JOB = "rules.registry"  # if it has no stored answer, the code is new
 _CHUNK_SIZE = 10  # how many questions one of two workers takes at a time
@@ -28,7 +28,6 @@ class Attempt:
         self._pool = pool
         self._batch = batch
         self._carries_state = carries_state
-        self._catalog_key = batch.recipes.whole_key if batch.recipes else ""
         self.workers = [self._suitable_worker(worker_name)]
 
     def ask(self) -> Replies:
@@ -45,12 +44,16 @@ class Attempt:
         shares = [partial(self._work_through, worker, chunks) for worker in self.workers]
         for share in together(*shares):
             replies |= share
-        if LOADING in replies and LOADING not in self._batch.items:
+        has_start_up_failed = LOADING in replies and LOADING not in self._batch.items
+        if has_start_up_failed:
             return {name: {**replies[LOADING], "name": LOADING} for name in names}
         return replies
 
     def reveals_state(self, replies: Replies) -> bool:
-        """Ask again about the first game of each game engine. Return whether an answer differs."""
+        """Whether the code is newly found to carry state from one game to the next.
+
+        The first game of each game engine is asked about again, and must get the same answer.
+        """
         job, items = self._batch.job, self._batch.items
         if self._carries_state or job not in CHECKED_FOR_STATE or len(items) < 2:
             return False
@@ -66,20 +69,21 @@ class Attempt:
     def files_read(self) -> list[str] | None:
         """Return the paths that the workers have read.
 
-        Return None if a worker runs in another checkout, and has read what is not the same here.
+        Return None if the replies may not hold for this checkout: a worker that runs in another
+        has read a file that differs here, or a file beside the work tree.
         Raise `InputChangedError` if a file has changed under this checkout's own worker.
         """
         files = self._code.files
         paths: set[str] = set()
         for worker in self.workers:
             depfile = worker.call("serve.reads")
-            has_read_neighbour = any(map(self._is_beside_work_tree, depfile))
+            has_read_beside_work_tree = any(map(self._is_beside_work_tree, depfile))
             if worker.root == files.root:
                 files.require_unchanged(depfile)
-            elif has_read_neighbour or files.first_difference(depfile):
+            elif has_read_beside_work_tree or files.first_difference(depfile):
                 return None
             paths.update(depfile)
-            if has_read_neighbour:
+            if has_read_beside_work_tree:
                 paths.add(LOCATION)
         if files.is_work_tree and (changed := self._code.manifest.first_change()):
             raise InputChangedError(shown(changed))
@@ -92,26 +96,30 @@ class Attempt:
     def _suitable_worker(self, name: str) -> Worker:
         """Return the worker of this name, restarted if its past could change its answers."""
         worker = self._pool.get(name, self._code.files.root)
-        if not worker.catalogs:  # it has not been used yet
+        if not worker.has_loaded:
             return worker
-        has_other_catalog = worker.catalogs[-1] != self._catalog_key
-        if self._carries_state or (has_other_catalog and worker.reads_other_recipes):
+        needs_new_catalog = not worker.has_catalog(self._batch.recipes)
+        if self._carries_state or (needs_new_catalog and worker.reads_other_recipes):
             worker.close()
             worker = self._pool.get(name, self._code.files.root)
         return worker
 
     def _add_second_worker_if_useful(self) -> None:
+        """Add a second worker for a large batch. For new code, one may start ahead of need."""
         root = self._code.files.root
-        name = second_name(self._code.version, root)
+        name = second_worker_name(self._code.version, root)
         if self._batch.job == _FIRST_JOB:
             self._pool.start_ahead(name, root)
-        if not self._carries_state and self._pool.can_share(name, len(self._batch.items)):
+        if not self._carries_state and self._pool.is_worth_sharing(name, len(self._batch.items)):
             self.workers.append(self._suitable_worker(name))
 
     def _work_through(self, worker: Worker, chunks: deque[list[str]]) -> Replies:
-        """Have a worker answer chunks of names until none is left. Two threads may share them."""
-        if failure := self._load(worker):
-            return {LOADING: failure}
+        """Have a worker answer chunks of names until none is left. Two threads may share them.
+
+        If its start-up fails, return only that reply, under the name `LOADING`.
+        """
+        if failed_reply := worker.load(self._batch.recipes):
+            return {LOADING: failed_reply}
         replies: Replies = {}
         while True:
             try:
@@ -120,19 +128,6 @@ class Attempt:
                 return replies
             items = {name: self._batch.items[name] for name in names}
             replies.update(worker.replies(self._batch.job, items, self._batch.timeout_factor))
-
-    def _load(self, worker: Worker) -> Reply | None:
-        """Have a worker load the recipes and import the engine. Return the reply if that fails."""
-        if worker.catalogs and worker.catalogs[-1] == self._catalog_key:
-            return None
-        worker.catalogs.append(self._catalog_key)
-        recipes = self._batch.recipes
-        catalog = {"files": recipes.files, "downloads": recipes.downloads} if recipes else None
-        for job, item in (("catalog.use", catalog), ("checkout.load", None)):
-            reply = dict(worker.replies(job, {LOADING: item}, timeout_factor=10))[LOADING]
-            if "error" in reply:
-                return reply
-        return None
 
     def _is_beside_work_tree(self, path: str) -> bool:
         """Whether a depfile's path is a file below the folder that holds the work tree.

@@ -39,7 +39,7 @@ class RecipeSet:
 
     @cached_property
     def _misnamed_key(self) -> str:
-        """Return a digest of the files that could hold any game's recipe."""
+        """Return a digest of the misnamed files, each of which could hold any game's recipe."""
         return key_of(_misnamed(self.files), _misnamed(self.downloads))
 
 
@@ -49,8 +49,13 @@ def _digests(files: Texts) -> dict[str, str]:
 
 def _misnamed(files: Texts) -> list[tuple[str, bytes]]:
     """Return the files that are not plainly named after their package, each with its name."""
-    return [(name, files[name]) for name in sorted(files) if not _has_own_name(name, files[name])]
+    return [
+        (name, text)
+        for name, text in sorted(files.items())
+        if not _is_named_after_package(name, text)
+    ]
 
 
-def _has_own_name(name: str, text: bytes) -> bool:
+def _is_named_after_package(name: str, text: bytes) -> bool:
+    """Whether a recipe has just one `package:` line, which agrees with its file's name."""
     return _PACKAGE_LINE.findall(text) == [name.removesuffix(".yaml").encode()]

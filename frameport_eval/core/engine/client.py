@@ -14,6 +14,7 @@ from frameport_eval.core.system.files import strerror
 from frameport_eval.core.wording import count
 from frameport_eval.core.worker.shared import is_accident, sendable_text
 
+from .catalog import RecipeSet
 from .environment import worker_environment
 from .process import Process
 
@@ -23,12 +24,13 @@ Replies = dict[str, Reply]  # by the items' names
 CHOOSE_PYTHON = (
     "choose an interpreter that has FramePort's dependencies with python=PATH (--python PATH)"
 )
-LOADING = "FramePort's start-up"  # the name of an item that is no game
+# What an error calls an item that is about no game, such as importing FramePort.
+LOADING = "FramePort's start-up"
 WORKER_CACHE = "engine"  # the folder below `_steps` for bytecode and parsed YAML
 WORKER_FOLDER = Path(__file__).parent.with_name("worker")
 # This loads that folder as a package without adding to the path, where our own libraries could
 # shadow FramePort's. With Python's default threshold, each import would search for garbage often.
-_START = (
+_START_PROGRAM = (
     "import gc; gc.set_threshold(50_000); "
     "import sys; sys.modules['_worker'] = package = type(sys)('_worker'); "
     "package.__path__ = [sys.argv.pop(1)]; "
@@ -44,9 +46,9 @@ class Launch(NamedTuple):
 
     python: str
     checkout: Path  # the user's own
-    steps: Path
-    timeout: float
-    jobs: int
+    steps: Path  # the cache's `_steps` folder
+    timeout: float  # seconds for one item
+    jobs: int  # no second worker starts once this many workers are running
 
 
 class CannotRunError(EvalError):
@@ -73,10 +75,19 @@ class WorkerLostError(AccidentError):
     """The worker hung or died."""
 
 
+class _FailuresAtLine(NamedTuple):
+    """The items that have failed at the same line of the checkout's code."""
+
+    first_failure: Failure
+    item_names: list[str]
+
+
 class Answerer(ABC):
     """Answers questions about a checkout's code.
 
     A job is a `module.function` of the `worker` package, and each item is one argument for it.
+    Items are given by name, which is usually a game's package. An item's reply holds the job's
+    answer under "ok", or its `Failure` under "error".
     """
 
     launch: Launch
@@ -95,15 +106,17 @@ class Answerer(ABC):
             yield name, reply.get("ok"), reply.get("error")
 
     def ask(self, job: str, items: Mapping[str, Any], timeout_factor: float = 1) -> dict[str, Any]:
-        """Return every item's answer, or raise an error with a problem for each failing line."""
+        """Return every item's answer, by name. If any fail, raise one error for all of those."""
         answers: dict[str, Any] = {}
         failures: list[tuple[str, Failure]] = []
         for name, reply in self.replies(job, items, timeout_factor):
             answers[name] = reply.get("ok")
             if "error" in reply:
-                failures.append((reply.get("name", name), reply["error"]))
+                # After a failed start-up, `Attempt.ask` has put the name `LOADING` in each reply.
+                blamed_name = reply.get("name", name)
+                failures.append((blamed_name, reply["error"]))
         if failures:
-            raise self._error(failures)
+            raise self._error_for(failures)
         return answers
 
     def call(
@@ -113,7 +126,7 @@ class Answerer(ABC):
         return self.ask(job, {name: item}, timeout_factor)[name]
 
     def problem(self, failure: Failure, names: list[str]) -> Problem:
-        """Describe a failure that the items of these names have met."""
+        """Turn a failure into a problem for the user. `names` are the items that failed so."""
         message = failure["message"]
         others = f" and {count(len(names) - 1, 'more game')}" if len(names) > 1 else ""
         cause = f"the engine failed on {names[0]}{others} ({message})"
@@ -133,21 +146,25 @@ class Answerer(ABC):
         line = failure["line"]
         return Problem("error", "engine-failed", cause, hint, file, line, in_checkout=in_checkout)
 
-    def _error(self, failures: list[tuple[str, Failure]]) -> EvalError:
-        """Return the error for these items' failures. Those at one line make one problem."""
-        first_at: dict[tuple[str, int], Failure] = {}
-        names_at: dict[tuple[str, int], list[str]] = {}
-        for name, failure in failures:
-            place = (failure["file"], failure["line"])
-            first_at.setdefault(place, failure)
-            names = names_at.setdefault(place, [])
-            if LOADING not in names:  # a failed start-up is every item's reply, but counts once
-                names.append(name)
-        problems = [self.problem(first_at[place], names_at[place]) for place in first_at]
-        if any(failure["accident"] for failure in first_at.values()):
+    def _error_for(self, failures: list[tuple[str, Failure]]) -> EvalError:
+        """Return the error for these items' failures, with one problem for each line of code."""
+        groups = _grouped_by_line(failures)
+        problems = [self.problem(group.first_failure, group.item_names) for group in groups]
+        if any(group.first_failure["accident"] for group in groups):
             return AccidentError(*problems)
-        transient = any(failure["transient"] for failure in first_at.values())
+        transient = any(group.first_failure["transient"] for group in groups)
         return CannotRunError(problems, self.launch, transient)
+
+
+def _grouped_by_line(failures: list[tuple[str, Failure]]) -> list[_FailuresAtLine]:
+    """Group the failed items by the file and line at which they raised."""
+    groups: dict[tuple[str, int], _FailuresAtLine] = {}
+    for name, failure in failures:
+        place = (failure["file"], failure["line"])
+        group = groups.setdefault(place, _FailuresAtLine(failure, []))
+        if LOADING not in group.item_names:  # a failed start-up is in every reply, but counts once
+            group.item_names.append(name)
+    return list(groups.values())
 
 
 class Worker(Answerer):
@@ -158,12 +175,12 @@ class Worker(Answerer):
         self.launch = launch
         self.root: Path | None = None  # the checkout that it runs; it is set once
         self.closed = False
-        self.catalogs: list[str] = []  # the keys of those that it has loaded, in order
-        self.reads_other_recipes = False  # the code has asked for more than a game's own
+        self.reads_other_recipes = False  # asked about one game, the code has read another's recipe
+        self._catalog_keys: list[str] = []  # of each catalog that `load` has been given, in order
         self._has_answered = False
-        self._unawaited = 0  # how many replies to pass over
+        self._replies_to_drop = 0  # those that `send_unawaited` has asked for
         arguments = (WORKER_FOLDER, launch.steps / WORKER_CACHE, launch.checkout)
-        command = [launch.python, "-c", _START, *map(str, arguments)]
+        command = [launch.python, "-c", _START_PROGRAM, *map(str, arguments)]
         try:
             home.mkdir(parents=True, exist_ok=True)
             env = worker_environment(home, launch.steps, whole_environment)
@@ -181,9 +198,34 @@ class Worker(Answerer):
         self.close()
 
     @property
-    def may_hold_other_recipes(self) -> bool:
-        """Whether its answers may rest on a catalog that it had before the present one."""
-        return self.reads_other_recipes and len(self.catalogs) > 1
+    def has_loaded(self) -> bool:
+        """Whether `load` has been called."""
+        return bool(self._catalog_keys)
+
+    @property
+    def may_hold_stale_recipes(self) -> bool:
+        """Whether the code may still remember recipes of a catalog that has been replaced since."""
+        has_changed_catalog = len(self._catalog_keys) > 1
+        return self.reads_other_recipes and has_changed_catalog
+
+    def has_catalog(self, recipes: RecipeSet | None) -> bool:
+        """Whether the last call of `load` was with these recipes."""
+        return self.has_loaded and self._catalog_keys[-1] == _catalog_key(recipes)
+
+    def load(self, recipes: RecipeSet | None) -> Reply | None:
+        """Make these recipes the catalog, and import the engine. Return the reply if that fails.
+
+        With None for `recipes`, the catalog is switched off.
+        """
+        if self.has_catalog(recipes):
+            return None
+        self._catalog_keys.append(_catalog_key(recipes))
+        catalog = {"files": recipes.files, "downloads": recipes.downloads} if recipes else None
+        for job, item in (("catalog.use", catalog), ("checkout.load", None)):
+            reply = dict(self.replies(job, {LOADING: item}, timeout_factor=10))[LOADING]
+            if "error" in reply:
+                return reply
+        return None
 
     def close(self) -> None:
         self.closed = True
@@ -206,7 +248,7 @@ class Worker(Answerer):
 
     def send_unawaited(self, job: str) -> None:
         """Have the worker do a job in the background. Its reply is dropped."""
-        self._unawaited += 1
+        self._replies_to_drop += 1
         self._send(job, [None])
 
     def _send(self, job: str, items: list[Any]) -> None:
@@ -215,22 +257,13 @@ class Worker(Answerer):
 
     def _await_reply(self, name: str, seconds: float) -> Reply:
         """Return the reply for this item. If none comes, close the worker and raise."""
-        deadline = time.monotonic() + seconds
-        while line := self._process.receive(deadline):
-            if not _is_reply(line):
-                continue
-            self._has_answered = True
-            if self._unawaited:
-                self._unawaited -= 1
-                continue
-            reply: Reply = json.loads(line, object_pairs_hook=_with_shared_keys)
-            return reply
-
-        if line is None:
+        try:
+            return self._next_reply(deadline=time.monotonic() + seconds)
+        except TimeoutError:
             self.close()
             cause = f"the engine gave no answer for {name} in {seconds:g} s"
             hint = "look for a rule that hangs, or raise the setting timeout"
-        else:
+        except EOFError:
             self._process.wait_briefly()
             self.close()
             code = self._process.child.returncode
@@ -239,6 +272,23 @@ class Worker(Answerer):
             if not self._has_answered:
                 hint = CHOOSE_PYTHON
         raise WorkerLostError(Problem("error", "engine-lost", cause, hint))
+
+    def _next_reply(self, deadline: float) -> Reply:
+        """Return the next reply that is awaited, or raise as `Process.receive` does."""
+        while True:
+            line = self._process.receive(deadline)
+            if not _is_reply(line):
+                continue
+            self._has_answered = True
+            if self._replies_to_drop:
+                self._replies_to_drop -= 1
+                continue
+            reply: Reply = json.loads(line, object_pairs_hook=_with_shared_keys)
+            return reply
+
+
+def _catalog_key(recipes: RecipeSet | None) -> str:
+    return recipes.whole_key if recipes else ""
 
 
 def _is_reply(line: bytes) -> bool:

@@ -29,7 +29,7 @@ class Code:
 
     @cached_property
     def version(self) -> str:
-        """Return a digest of that, and of every module's text."""
+        """Return a digest of `declared`, and of every module's text."""
         modules = [path for path, digest in self.manifest.digests.items() if digest == MODULE]
         return key_of(self.declared, [self.digest(path) for path in modules])
 

@@ -65,14 +65,15 @@ class Engine(Answerer):
 
     def derive(
         self,
-        question: Sequence[Any],
+        key_parts: Sequence[Any],
         compute: Callable[[Mapping[str, str], Callable[[str], bytes]], T],
     ) -> T:
         """Return what `compute` makes of the code's own files, from the store if it can.
 
-        It is given the manifest's digests, and a function that reads one of those paths.
+        `compute` is given the manifest's digests, and a function that reads one of those paths.
+        `key_parts` are plain values that tell this result from others of the same code.
         """
-        key = key_of("derived", *question)
+        key = key_of("derived", *key_parts)
         found: dict[str, T] = self._memo.get({key: key})
         if key in found:
             return found[key]
@@ -110,7 +111,7 @@ class Engine(Answerer):
             elif reveals_state:
                 # An answer depended on the games before it. Ask about all games, in order.
                 self._answers.note_state(batch.job, files_read)
-            elif any(worker.may_hold_other_recipes for worker in attempt.workers):
+            elif any(worker.may_hold_stale_recipes for worker in attempt.workers):
                 # The code may have kept recipes of an earlier catalog. Ask fresh workers.
                 attempt.close_workers()
             else:

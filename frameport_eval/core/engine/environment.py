@@ -27,7 +27,7 @@ _FOR_POSIX = (
 )
 _FOR_WINDOWS = ("SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "COMSPEC", "PATHEXT", "TEMP", "TMP")
 _WINDOWS_HOMES = ("USERPROFILE", "APPDATA", "LOCALAPPDATA")
-_FOR_THE_SYSTEM = {*_FOR_POSIX, *_FOR_WINDOWS, *_WINDOWS_HOMES}
+_SYSTEM_VARIABLES = {*_FOR_POSIX, *_FOR_WINDOWS, *_WINDOWS_HOMES}
 
 
 def declared_variables() -> dict[str, str]:
@@ -44,7 +44,7 @@ def worker_environment(home: Path, ceiling: Path, whole: bool) -> dict[str, str]
 
     No git that the code runs looks for a repository above the `ceiling` folder.
     """
-    passed = {name: os.environ[name] for name in os.environ if whole or name in _FOR_THE_SYSTEM}
+    passed = {name: os.environ[name] for name in os.environ if whole or name in _SYSTEM_VARIABLES}
     own = {"FRAMEPORT_HOME": str(home), "PWD": str(home), "GIT_CEILING_DIRECTORIES": str(ceiling)}
     variables = {**passed, **declared_variables(), **FIXED, **own}
     return {name: value for name, value in variables.items() if value is not None}

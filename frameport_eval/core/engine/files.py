@@ -1,4 +1,7 @@
-"""A checkout's files, as a depfile names them."""
+"""A checkout's files, as a depfile names them.
+
+A depfile maps each path that a worker has read to the digest that it had then.
+"""
 
 import os
 from collections.abc import Callable, Iterable, Mapping
@@ -41,7 +44,7 @@ class CheckoutFiles(NamedTuple):
         return None
 
     def require_unchanged(self, depfile: Mapping[str, str]) -> None:
-        """Start the run over if a file has changed under this checkout's own worker."""
+        """Raise `InputChangedError`, which starts the run over, if a file's digest differs now."""
         if path := self.first_difference(depfile):
             raise InputChangedError(shown(absolute_path(self.root, path)))
 

@@ -15,13 +15,13 @@ _PRINTED_LINES = 200
 _PRINTED_WIDTH = 500
 
 _POLL_SECONDS = 0.1  # waits are short, since Ctrl-C cannot end one on Windows
+_END = b""  # the last entry of either queue
 
 
 class Process:
-    """A child that is sent lines, and sends lines back. What else it prints is passed on."""
+    """A child that is sent lines, and sends lines back. Its standard error goes to ours."""
 
     def __init__(self, command: Sequence[str], folder: Path, env: Mapping[str, str]) -> None:
-        # In both queues, b"" is the end.
         self._outgoing: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._incoming: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         pipe = subprocess.PIPE
@@ -36,16 +36,23 @@ class Process:
     def send(self, line: bytes) -> None:
         self._outgoing.put(line)
 
-    def receive(self, deadline: float) -> bytes | None:
-        """Return the next line, b"" if the child has died, or None once the deadline has passed."""
+    def receive(self, deadline: float) -> bytes:
+        """Return the next line that the child sends.
+
+        Raise `EOFError` if the child has died, and `TimeoutError` once the deadline has passed.
+        """
         while time.monotonic() < deadline:
             try:
-                return self._incoming.get(timeout=_POLL_SECONDS)
+                line = self._incoming.get(timeout=_POLL_SECONDS)
             except queue.Empty:
                 # A process that the child has started may keep the pipe open after its death.
                 if self.child.poll() is not None and self._incoming.empty():
-                    return b""
-        return None
+                    raise EOFError from None
+                continue
+            if line == _END:
+                raise EOFError
+            return line
+        raise TimeoutError
 
     def wait_briefly(self) -> None:
         """Give a dying child a second, so that its exit code is its own and not our kill's."""
@@ -55,7 +62,7 @@ class Process:
     def close(self) -> None:
         """Kill the child, and pass on the last of what it has printed."""
         children.stop(self.child)
-        self._outgoing.put(b"")
+        self._outgoing.put(_END)
         self._relay.join(1)
 
     def _write_stdin(self) -> None:
@@ -63,7 +70,7 @@ class Process:
         assert self.child.stdin
         # A dead child is found by `receive`, whose caller knows which item it died on.
         with suppress(OSError, ValueError), self.child.stdin as stdin:
-            while line := self._outgoing.get():
+            while (line := self._outgoing.get()) != _END:
                 stdin.write(line)
                 stdin.flush()
 
@@ -72,7 +79,7 @@ class Process:
         with self.child.stdout as stdout:
             for line in stdout:
                 self._incoming.put(line)
-        self._incoming.put(b"")
+        self._incoming.put(_END)
 
     def _relay_stderr(self) -> None:
         """Pass on the first lines that the child prints, and discard the rest."""

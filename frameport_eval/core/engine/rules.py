@@ -38,7 +38,7 @@ def suggest(
 def with_patches(
     patches: Mapping[str, Collection[str]], analyses: Mapping[str, Analysis]
 ) -> dict[str, Any]:
-    """Return an item for each game, with its analysis and these patches, for a job about rules."""
+    """Return the items for a job such as `rules.trace`. Both arguments are by package."""
     return {
         package: {"patches": sorted(names), "analysis": analyses[package]}
         for package, names in patches.items()

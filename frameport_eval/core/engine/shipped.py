@@ -24,7 +24,7 @@ class Manifest(NamedTuple):
     stamps: dict[str, str]  # of the folders, and the files that are no modules, by absolute path
 
     def first_change(self) -> str | None:
-        """Return a folder or a file that has been written to since, if there is any."""
+        """Return a folder or a file that has been written to since the manifest was made."""
         for path, old_stamp in self.stamps.items():
             if stamp(path) != old_stamp:
                 return path

@@ -10,17 +10,17 @@ from frameport_eval.core.system.files import keep_newest
 from .client import WORKER_CACHE, Launch, Worker
 
 # How many questions make it worth using a second worker that is running, and starting one.
-_WORTH_SHARING = 100
-_WORTH_STARTING = 500
+_QUESTIONS_WORTH_SHARING = 100
+_QUESTIONS_WORTH_STARTING = 500
 
-_SECOND = " second"  # ends the name of a worker that only shares large batches
+_SECOND_SUFFIX = " second"  # ends the name of a worker that only shares large batches
 
 _MAX_CACHED_FILES = 10_000  # of compiled modules, and of parsed YAML texts
 
 
-def second_name(version: str, root: Path) -> str:
+def second_worker_name(version: str, root: Path) -> str:
     """Return the name of the worker that shares a checkout's large batches."""
-    return f"{version} {root}{_SECOND}"
+    return f"{version} {root}{_SECOND_SUFFIX}"
 
 
 class Workers:
@@ -35,7 +35,7 @@ class Workers:
         self.launch = launch
         self.spare: list[Worker] = []  # these have started, and have no checkout yet
         self._homes = homes
-        self._numbers = count()
+        self._home_numbers = count()
         self._running: dict[str, Worker] = {}
         self._locks: dict[str, threading.Lock] = {}
 
@@ -46,20 +46,20 @@ class Workers:
     def get(self, name: str, root: Path) -> Worker:
         """Return the worker of this name. If none is running, start one in the checkout `root`."""
         if not self._is_running(name):
-            self._running[name] = self._new()
+            self._running[name] = self._spare_or_new()
             self._running[name].root = root
         return self._running[name]
 
-    def can_share(self, second: str, questions: int) -> bool:
-        """Whether the worker named `second` should take a part of so many questions."""
-        if self._is_running(second):
-            return questions >= _WORTH_SHARING
-        return questions >= _WORTH_STARTING and self._has_idle_core()
+    def is_worth_sharing(self, second_name: str, questions: int) -> bool:
+        """Whether the second worker of this name should take a part of so many questions."""
+        if self._is_running(second_name):
+            return questions >= _QUESTIONS_WORTH_SHARING
+        return questions >= _QUESTIONS_WORTH_STARTING and self._has_idle_core()
 
-    def start_ahead(self, second: str, root: Path) -> None:
+    def start_ahead(self, second_name: str, root: Path) -> None:
         """Have a second worker import new code while the first does, if many builds will follow."""
-        if self._expected_builds() >= _WORTH_SHARING and self._has_idle_core():
-            self.get(second, root).send_unawaited("builds.declarations")
+        if self._expected_builds() >= _QUESTIONS_WORTH_SHARING and self._has_idle_core():
+            self.get(second_name, root).send_unawaited("builds.declarations")
 
     def close_those_in(self, root: Path) -> None:
         """Close the workers that run in this checkout."""
@@ -69,9 +69,9 @@ class Workers:
                     worker.close()
 
     def close_second_workers(self) -> None:
-        """Free the memory of those that share large batches. No thread may be asking them."""
+        """Close the second workers, to free their memory. No thread may be asking them."""
         for name, worker in self._running.items():
-            if name.endswith(_SECOND):
+            if name.endswith(_SECOND_SUFFIX):
                 worker.close()
 
     def close(self) -> None:
@@ -91,9 +91,8 @@ class Workers:
         running = [worker for worker in list(self._running.values()) if not worker.closed]
         return len(running) < self.launch.jobs
 
-    def _new(self) -> Worker:
-        """Return a spare worker, or else start one."""
+    def _spare_or_new(self) -> Worker:
         try:
             return self.spare.pop()
         except IndexError:
-            return Worker(self.launch, self._homes / str(next(self._numbers)))
+            return Worker(self.launch, self._homes / str(next(self._home_numbers)))

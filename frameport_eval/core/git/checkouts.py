@@ -51,8 +51,8 @@ class Checkouts:
     def of(self, repository: Path, commit: str, usual_number: int) -> Iterator[Checkout]:
         """Yield a commit's files and nothing else. The user's index and refs are not touched.
 
-        The folder of the `usual_number` is taken if it is free. It is quickest to change if it
-        last held a commit like this one.
+        They are put in the folder numbered `usual_number`, or in the next one that is free. Give
+        similar commits the same number, since git then has few files to change.
         """
         with self._lock:
             number = usual_number

@@ -22,14 +22,14 @@ NOT_INSTALLED = "git is not installed"
 TRUST_IT = "if you trust it, run git config --global --add safe.directory with its path"
 
 # A git hook sets these for its own repository, and they would override -C.
-_OTHER_REPOSITORY = (
+_HOOK_REPOSITORY_VARIABLES = (
     "GIT_DIR",
     "GIT_WORK_TREE",
     "GIT_INDEX_FILE",
     "GIT_COMMON_DIR",
     "GIT_OBJECT_DIRECTORY",
 )
-_OTHER_PATHS = ("GIT_PREFIX", "GIT_IMPLICIT_WORK_TREE", "GIT_LITERAL_PATHSPECS")
+_HOOK_PATH_VARIABLES = ("GIT_PREFIX", "GIT_IMPLICIT_WORK_TREE", "GIT_LITERAL_PATHSPECS")
 # Each of these overrides a user's configuration that would change the output.
 LOG_OPTIONS = (
     "--root",
@@ -64,7 +64,7 @@ class GitError(EvalError):
 
 def forget_other_repository() -> None:
     """Unset the variables by which a git hook would point our git calls at its own repository."""
-    for name in (*_OTHER_REPOSITORY, *_OTHER_PATHS):
+    for name in (*_HOOK_REPOSITORY_VARIABLES, *_HOOK_PATH_VARIABLES):
         os.environ.pop(name, None)
 
 
@@ -138,7 +138,7 @@ class Git:
         return entries
 
     def contents(self, blobs: Iterable[str]) -> Iterator[tuple[str, bytes]]:
-        """Yield each distinct blob with its bytes, in order."""
+        """Yield each distinct id of these blobs with the blob's bytes, in order."""
         wanted = list(dict.fromkeys(blobs))
         names = "".join(f"{blob}\n" for blob in wanted)
         output = self.run("cat-file", "--batch", "--buffer", stdin=names.encode())

@@ -24,9 +24,9 @@ _REASONS = {
 
 
 class State(NamedTuple):
-    """Which history a checkout has.
+    """Which history a checkout has, and where its repository is.
 
-    HEAD alone does not say, since unshallowing a clone leaves it as it was.
+    HEAD alone does not identify a history, since unshallowing a clone leaves HEAD as it was.
     """
 
     head: str = ""
@@ -36,7 +36,7 @@ class State(NamedTuple):
     prefix: str = ""  # the checkout's path from there
     git_dir: str = ""
     unavailable: str = ""  # why there is no history
-    hint: str = "use a full git clone"
+    hint: str = "use a full git clone"  # what to do if it is unavailable
 
     @property
     def is_whole(self) -> bool:
@@ -57,13 +57,14 @@ def state(checkout: Path) -> State:
         output = os.fsdecode(git.run("rev-parse", *places, "--glob=refs/replace", "HEAD", "--"))
     except GitError as failure:
         return _without_history(failure)
-    top, prefix, git_dir, shallow, *replaced, head = output.removesuffix("--\n").splitlines()
+    lines = output.removesuffix("--\n").splitlines()
+    top, prefix, git_dir, shallow_file, *replaced, head = lines
     if prefix and not git.resolve(f"{head}:{prefix}{SOURCE}"):
         # The checkout lies inside a repository that does not track it.
         return State(unavailable=_NO_REPOSITORY)
     boundary = []
-    if (checkout / shallow).is_file():
-        boundary = (checkout / shallow).read_text(encoding="ascii").split()
+    if (checkout / shallow_file).is_file():
+        boundary = (checkout / shallow_file).read_text(encoding="ascii").split()
     return State(
         head=head,
         boundary=tuple(sorted(boundary)),
@@ -78,9 +79,9 @@ def _without_history(failure: GitError) -> State:
     """Return the state that says why git has failed."""
     if failure.is_about_owner:
         return State(unavailable="git refuses a repository that another user owns", hint=TRUST_IT)
-    for theirs, ours in _REASONS.items():
-        if theirs in failure.reason:
-            return State(unavailable=ours)
+    for git_words, reason in _REASONS.items():
+        if git_words in failure.reason:
+            return State(unavailable=reason)
     return State(unavailable=f"git says: {failure.reason}")
 
 
@@ -120,6 +121,7 @@ def left_out(state: State, folders: Iterable[Path]) -> list[str]:
     inside = [str(folder) for folder in folders if folder.is_relative_to(state.top)]
     listed = Git(Path(state.top)).run("--literal-pathspecs", "ls-files", "-z", "-t", "--", *inside)
     lines = os.fsdecode(listed).split("\0")
+    # `-t` puts "S " before each file that git skips in the work tree.
     skipped = [line.removeprefix("S ") for line in lines if line.startswith("S ")]
     return [path for path in skipped if not os.path.lexists(os.path.join(state.top, path))]
 

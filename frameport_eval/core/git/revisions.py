@@ -27,7 +27,8 @@ class Past(NamedTuple):
 
     commits: list[Commit]
     changed_source: list[Commit]  # those that changed the engine's source
-    before: Sequence[Commit] = ()  # the first of `commits`, whose own changes are left out
+    # The leading `commits` from before the period that was asked for. Their changes are left out.
+    before: Sequence[Commit] = ()
 
 
 def require_history(checkout: Path, state: State) -> None:
@@ -59,7 +60,9 @@ def earlier_commit(
 ) -> Commit | None:
     """Return the commit at which the later side left the history of `revision`.
 
-    `tips` are the later side's newest commits. Return None if nothing comes before that side.
+    That is the merge base of `revision` and the `tips`, which are the later side's newest commits.
+    If they share no history, it is the commit of `revision` itself. Return None if `revision` is a
+    branch that does not exist yet, or the parent of a first commit.
     """
     git = Git(checkout)
     if is_null(revision) or _is_before_first_commit(git, revision):
@@ -90,12 +93,13 @@ def require_commits_between(checkout: Path, state: State, start: str, tips: Sequ
     if not state.boundary:
         return
     git = Git(checkout)
-    oldest = git.run("rev-list", "--max-parents=0", *tips, f"^{start}", "--").decode().split()
-    for commit in oldest:
+    # To git, a commit at which the clone is cut off has no parents.
+    parentless = git.run("rev-list", "--max-parents=0", *tips, f"^{start}", "--").decode().split()
+    for commit in parentless:
         parents = _recorded_parents(git, commit)
         fetched = [parent for parent in parents if git.resolve_commit(parent)]
-        held = [parent for parent in fetched if git.is_ancestor(parent, start)]
-        if not parents or held != parents:
+        held_by_start = [parent for parent in fetched if git.is_ancestor(parent, start)]
+        if not parents or held_by_start != parents:
             cause = f"the clone is too shallow to hold all the commits since {start[:8]}"
             raise error("git", cause, UNSHALLOW, checkout)
 

@@ -16,7 +16,7 @@ from typing import Any
 
 from . import interrupts
 
-# It reads each id twice: when the child has started, and when it has ended.
+# The guard reads each id twice: when the child has started, and when it has ended.
 _GUARD_PROGRAM = """
 import os, sys
 alive = set()
@@ -92,7 +92,7 @@ def _start_guard() -> None:
 
 
 def _tell_guard(child: subprocess.Popen[bytes]) -> None:
-    """Send the guard a child's id."""
+    """Send the guard a child's id. The first time means "started", and the second "ended"."""
     if _guard and _guard.stdin:
         with suppress(OSError):
             os.write(_guard.stdin.fileno(), b"%d\n" % child.pid)

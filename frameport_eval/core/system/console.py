@@ -49,12 +49,7 @@ def prepare() -> None:
 
     A stream that was closed, as by `>&-`, discards its text.
     """
-    # Fill any closed standard descriptor, or the next file opened would take its place.
-    descriptor = os.open(os.devnull, os.O_RDWR)
-    while descriptor <= 2:
-        os.set_inheritable(descriptor, True)
-        descriptor = os.open(os.devnull, os.O_RDWR)
-    os.close(descriptor)
+    _fill_closed_descriptors()
     if not sys.stdout:
         sys.stdout = os.fdopen(1, "w")
     if not sys.stderr:
@@ -62,6 +57,15 @@ def prepare() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+
+
+def _fill_closed_descriptors() -> None:
+    """Open the null device as each closed standard descriptor, or the next file would become it."""
+    descriptor = os.open(os.devnull, os.O_RDWR)
+    while descriptor <= 2:
+        os.set_inheritable(descriptor, True)
+        descriptor = os.open(os.devnull, os.O_RDWR)
+    os.close(descriptor)
 
 
 class Screen(NamedTuple):

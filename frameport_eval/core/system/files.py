@@ -17,7 +17,7 @@ from frameport_eval.core.worker.shared import file_digest as file_digest
 
 COARSEST_CLOCK = 3  # seconds: within that, a second save may leave a file's times as they were
 
-_HELD_OPEN = (5, 32)  # what Windows says when another program has a file open
+_HELD_OPEN_WINERRORS = (5, 32)  # what Windows says when another program has a file open
 
 
 def stamp(path: str | Path) -> str:
@@ -81,7 +81,7 @@ def writing(path: Path) -> Iterator[None]:
         yield
     except OSError as failure:
         hint = "check the path, its permissions and the free space"
-        if getattr(failure, "winerror", None) in _HELD_OPEN and os.path.isfile(path):
+        if getattr(failure, "winerror", None) in _HELD_OPEN_WINERRORS and os.path.isfile(path):
             hint = "close the program that has it open, or make it writable"
         raise error("cannot-write", f"cannot write this: {strerror(failure)}", hint, path) from None
 
@@ -102,7 +102,7 @@ def stage(path: Path, data: bytes, folder: Path | None = None) -> Path:
 
 
 def publish(temporary: Path, path: Path) -> None:
-    """Put a file that `stage` has written in its place."""
+    """Move a temporary file that `stage` has written to `path`, in one step."""
     with writing(path):
         try:
             os.replace(temporary, path)

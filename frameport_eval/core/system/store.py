@@ -23,6 +23,7 @@ PRAGMA synchronous = OFF;
 PRAGMA journal_mode = PERSIST;
 CREATE TABLE IF NOT EXISTS results (key TEXT PRIMARY KEY, used INTEGER, seal INTEGER, value BLOB);
 """
+# Keep the records that were used last, up to a total size. Each counts 200 bytes beside its value.
 _PRUNE = """
 DELETE FROM results WHERE rowid IN (
     SELECT id FROM (
@@ -37,7 +38,8 @@ _MAX_DEPFILES = 12  # for one set of declared inputs
 
 def key_of(*parts: Any) -> str:
     """Return a digest of some plain values."""
-    return digest(marshal.dumps(parts, 2))  # later versions write equal values in different ways
+    # Later versions of marshal's format than 2 write equal values in different ways.
+    return digest(marshal.dumps(parts, 2))
 
 
 class _Record(NamedTuple):
@@ -80,9 +82,9 @@ class Store:
             statement = "INSERT OR REPLACE INTO results VALUES (?, ?, ?, ?)"
             self._transaction(lambda database: database.executemany(statement, records))
 
-    def remember(self, parts: Sequence[Any], compute: Callable[[], T]) -> T:
-        """Return what `compute` gave before for these plain values, or call it."""
-        key = key_of(*parts)
+    def remember(self, key_parts: Sequence[Any], compute: Callable[[], T]) -> T:
+        """Return the value stored for these plain values, or else compute it and store it."""
+        key = key_of(*key_parts)
         found: dict[str, T] = self.get([key])
         if key in found:
             return found[key]
@@ -215,7 +217,7 @@ class Memo:
         return list(stored.get(self._declared, ()))
 
     def _prefix(self, paths: tuple[str, ...]) -> str:
-        """Return a digest of the declared inputs, and of these files as they are now."""
+        """Return the start of a result's key: a digest of the declared inputs and these files."""
         if paths not in self._prefixes:
             digests = [self._path_digest(path) for path in paths]
             self._prefixes[paths] = key_of(self._declared, paths, digests)

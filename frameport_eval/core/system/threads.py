@@ -1,4 +1,4 @@
-"""Waiting for several processes at once."""
+"""Running calls in threads, so as to wait for several processes at once."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar

@@ -31,7 +31,7 @@ def why_unknown(_: None) -> str:
 
 
 def declarations(_: None) -> Json:
-    """Return what is needed to read builds, beside the builds themselves."""
+    """Return what all builds share: what the patches and the install step declare."""
     titles = {}
     requires = {}
     for name, patch in patches().items():
@@ -54,14 +54,14 @@ def build(stored: Json, merge_only: bool = False) -> Json:
     """
     analysis = analysis_of(stored)
     has_recipe = False
-    step = ""
+    step = ""  # what a crash is reported under; the merge has no name
     try:
         has_recipe = catalog.entry_of(analysis.package) is not None
-        lookups = catalog.state.lookups
+        lookups_before = catalog.state.lookups
         recipe = frameport("recommend.engine").suggest(analysis)
-        catalog.note_if_no_lookup_since(lookups)
+        catalog.note_if_no_lookup_since(lookups_before)
         stored_build = delivery.as_stored(recipe)
-        found = {
+        result = {
             "patches": as_json({name: params or {} for name, params in recipe.patches.items()}),
             "alt": sorted(map(text, recipe.alt_patches)),
             "use_alt": bool(recipe.use_alt),
@@ -77,13 +77,13 @@ def build(stored: Json, merge_only: bool = False) -> Json:
         step = "installing"
         # A PC game has no adapter, and another installer.
         if not merge_only and not _is_pc_game(stored):
-            found |= delivery.delivered(recipe, stored_build, stored)
+            result |= delivery.delivered(recipe, stored_build, stored)
     except (Exception, SystemExit) as raised:
         crashed = crashed_build(raised, step)
         crashed["has_recipe"] = has_recipe
         crashed["crashed_in"] = _patch_that_raised(raised)
         return crashed
-    return found
+    return result
 
 
 def crashed_build(raised: BaseException, step: str) -> Json:
@@ -134,12 +134,12 @@ def _crash_text(raised: BaseException) -> str:
 
 def _patch_that_raised(raised: BaseException) -> str:
     """Return the id of the last patch whose method the exception passed through."""
-    names = {id(patch): name for name, patch in patches().items()}
+    name_by_object_id = {id(patch): name for name, patch in patches().items()}
     last = ""
     for frame, _ in walk_tb(raised.__traceback__):
-        owner = id(frame.f_locals.get("self"))
-        if owner in names:
-            last = names[owner]
+        object_id = id(frame.f_locals.get("self"))
+        if object_id in name_by_object_id:
+            last = name_by_object_id[object_id]
     return last
 
 

@@ -19,12 +19,14 @@ from typing import Any
 from .checkout import CACHE_FOLDER, depfile
 from .shared import digest
 
+_SEAL_BYTES = 32  # a cached file starts with the SHA-256 of its key and its data
+
 
 def _cached(kind: str, key: bytes, compute: Callable[[], bytes]) -> bytes:
     """Return the cached bytes for this key. Call `compute` if they are absent or damaged."""
     file = os.path.join(CACHE_FOLDER, kind, digest(key))
     with suppress(OSError), open(file, "rb") as stored:
-        seal = stored.read(32)
+        seal = stored.read(_SEAL_BYTES)
         data = stored.read()
         if seal == hashlib.sha256(key + data).digest():
             return data
@@ -52,7 +54,7 @@ def compile_by_content() -> None:
 
     def get_code(loader: SourceFileLoader, name: str) -> CodeType | None:
         path = os.path.abspath(loader.path)
-        if not depfile.counts(path):
+        if not depfile.would_list(path):
             return original_get_code(loader, name)
         source = loader.get_data(loader.path)
         depfile.add_module(path, digest(source))

@@ -35,12 +35,13 @@ class _State:
     """The catalog that this process has, and how the code has used it."""
 
     is_on: bool = False  # while it is off, as for scoring, the code finds no recipe
-    files: dict[str, bytes] = field(default_factory=dict)  # that are in the scratch folder
+    files: dict[str, bytes] = field(default_factory=dict)  # the recipes in the scratch folder
     load_failure: Exception | None = None  # what the downloads made the loader raise
     own_package: str = ""  # of the question that is being answered
     lookups: int = 0  # how often the code has used the catalog
     is_loading: bool = False  # FramePort's loader is at work
-    # Once this is set, it stays: the code may keep what it has read.
+    # The code may have read a recipe that is not `own_package`'s. Once this is set, it stays: the
+    # code may keep what it has read.
     reads_other_recipes: bool = False
 
     def note_lookup(self, package: object) -> None:
@@ -61,7 +62,8 @@ state = _State()
 class _WatchedEntries(UserDict[Any, Any]):
     """The loaded catalog, which notes each use.
 
-    `UserDict` does everything but the lookups below through `data`.
+    `in` and `[]` count as a lookup of one game. `UserDict` does all else through `data`, which
+    counts as reading any recipe.
     """
 
     def __init__(self, entries: Any = None) -> None:
@@ -88,7 +90,7 @@ class _WatchedEntries(UserDict[Any, Any]):
 def _watch_catalog() -> Any:
     """Replace FramePort's `load` and `lookup` with functions that note each use.
 
-    Return a function that calls the original `load`, or None if there is no such thing.
+    Return a function that calls the original `load`, or None if this revision has no `load`.
     """
     module = frameport("recommend.catalog")
     original_load: Any = getattr(module, "load", None)
@@ -144,15 +146,15 @@ def use(catalog: Json | None) -> None:
 
 
 def _load_with_downloads(load: Callable[[], object]) -> None:
-    """Call the loader with catalog updates switched on, and keep what it raises."""
-    switch = os.environ.pop(_UPDATES_OFF)
+    """Call the loader with catalog updates switched on, and note any exception in `state`."""
+    saved_value = os.environ.pop(_UPDATES_OFF)
     try:
         load()
     except Exception as raised:  # players would meet this, so it is an answer
         raise_if_accident(raised)
         state.load_failure = raised
     finally:
-        os.environ[_UPDATES_OFF] = switch
+        os.environ[_UPDATES_OFF] = saved_value
 
 
 def packages(_: None) -> list[str]:
@@ -164,18 +166,19 @@ def packages(_: None) -> list[str]:
 
 def entry_of(package: str) -> Any:
     """Return the recipe of the game that the question is about, or None."""
-    before = state.lookups
+    lookups_before = state.lookups
     entry = frameport("recommend.catalog").lookup(package)
-    note_if_no_lookup_since(before)
+    note_if_no_lookup_since(lookups_before)
     return entry
 
 
-def note_if_no_lookup_since(lookups: int) -> None:
-    """Assume that the code has read other recipes if the count of lookups is still this one.
+def note_if_no_lookup_since(lookups_before: int) -> None:
+    """Assume that the code has read other recipes, if `state.lookups` has not risen.
 
-    It has then gone round `load`, where nothing can be seen.
+    Call this after code that must have used the catalog. If no lookup was noted, that code has
+    bypassed the watched `load`, so nothing is known of what it read.
     """
-    if state.lookups == lookups:
+    if state.lookups == lookups_before:
         state.reads_other_recipes = True
 
 
@@ -227,7 +230,7 @@ def _write_recipes(files: dict[str, bytes]) -> None:
 
 
 def _file_name(name: str) -> str:
-    """Return a file's name as git spells it, in any locale."""
+    """Return the name whose bytes on disk are UTF-8, as git's are, in any locale."""
     return os.fsdecode(name.encode("utf-8", "surrogateescape"))
 
 
@@ -241,8 +244,9 @@ def _write_downloads(files: dict[str, bytes]) -> bool:
         return False  # any other folder would hold the user's own downloads
     for earlier in folder.glob("catalog-*"):  # the app would fall back on the last usable text
         earlier.unlink()
-    index = {name: f"{number:040x}" for number, name in enumerate(files)}
+    fake_blob_ids = {name: f"{number:040x}" for number, name in enumerate(files)}
     for name, data in files.items():
-        (folder / f"catalog-gh-{index[name]}.yaml").write_bytes(data)
-    (folder / "catalog-github.json").write_text(json.dumps({"files": index}), encoding="utf-8")
+        (folder / f"catalog-gh-{fake_blob_ids[name]}.yaml").write_bytes(data)
+    index = json.dumps({"files": fake_blob_ids})
+    (folder / "catalog-github.json").write_text(index, encoding="utf-8")
     return True

@@ -22,6 +22,7 @@ Json = dict[str, Any]
 CACHE_FOLDER, WORK_TREE = sys.argv[1:]
 HOME = os.environ["FRAMEPORT_HOME"]
 LONGEST_TEXT = 2000
+_NUMBER_LIMIT = 2**63  # the client saves answers with orjson, whose integers have 64 bits
 
 
 @dataclass
@@ -41,16 +42,24 @@ class RefusedError(Exception):
 
 
 def enter_checkout(root: str) -> None:
-    """Put a checkout's source first on the path."""
+    """Make `root` the checkout that this process runs, and that FramePort is imported from."""
     places.root = root
     places.source = depfile.source = os.path.join(root, "src")
-    # An editable install puts the work tree on the path, where a commit must find nothing.
+    _redirect_work_tree_imports(root)
+    sys.path.insert(0, places.source)
+
+
+def _redirect_work_tree_imports(root: str) -> None:
+    """Replace each of the work tree's folders on `sys.path` with the same folder below `root`.
+
+    An editable install puts such folders there, and a commit must import nothing from them.
+    """
     for index, folder in enumerate(sys.path):
         is_in_work_tree = os.path.join(folder, "").startswith(os.path.join(WORK_TREE, ""))
-        if is_in_work_tree and depfile.counts(folder):
+        holds_libraries = not depfile.would_list(folder)  # as in the work tree's `.venv`
+        if is_in_work_tree and not holds_libraries:
             relative = os.path.relpath(folder, WORK_TREE)
             sys.path[index] = os.path.normpath(os.path.join(root, relative))
-    sys.path.insert(0, places.source)
 
 
 def load(_: None) -> None:
@@ -65,7 +74,7 @@ def inside_checkout(file: str) -> bool:
 
 
 def from_root(file: str) -> str:
-    """Return a path of the checkout from its root. Any other stays as it is."""
+    """Return a file's path relative to the checkout's root, or unchanged if it lies outside."""
     prefix = os.path.join(places.root, "")
     if not file.startswith(prefix):
         return file
@@ -83,7 +92,7 @@ def without_paths(json_text: str) -> str:
 
 @cache
 def _placeholders() -> list[tuple[str, str]]:
-    """List each such path as JSON spells it, with its placeholder."""
+    """List the scratch home and the checkouts as JSON spells them, each with its placeholder."""
     paths = {HOME: "<home>", places.root: CHECKOUT_PLACEHOLDER, WORK_TREE: CHECKOUT_PLACEHOLDER}
     pairs = []
     for path, placeholder in paths.items():
@@ -125,7 +134,7 @@ def replace_everywhere(function: object, replacement: object) -> None:
 
 @cache
 def patches() -> Json:
-    """Return the registry, by id."""
+    """Return all of FramePort's patch objects, by id."""
     return {patch.id: patch for patch in frameport("patches.base").all_patches()}
 
 
@@ -153,8 +162,9 @@ def parameters(function: Callable[..., Any]) -> list[str]:
 
 def warnings_for(recipe: Any, analysis: Any) -> list[str]:
     """Return the engine's warnings for one of its own `Recipe` objects."""
-    ask = frameport("recommend.engine").warnings
-    warnings = ask(recipe, analysis) if len(parameters(ask)) > 1 else ask(recipe)
+    get_warnings = frameport("recommend.engine").warnings
+    takes_analysis = len(parameters(get_warnings)) > 1
+    warnings = get_warnings(recipe, analysis) if takes_analysis else get_warnings(recipe)
     return [text(warning) for warning in warnings]
 
 
@@ -163,11 +173,11 @@ def text(value: object) -> str:
     whole = str(value or "")
     if len(whole) > LONGEST_TEXT:
         whole = whole[: LONGEST_TEXT - 3] + "..."
-    return whole.encode("utf-8", "replace").decode()
+    return _valid_utf8(whole)
 
 
 def as_json(value: Any) -> Any:
-    """Make a value fit for JSON.
+    """Return a copy of a value in which all that JSON cannot hold has become text.
 
     A recipe's values are as YAML read them, so some are dates, NaN or keys that are not text.
     """
@@ -179,11 +189,16 @@ def as_json(value: Any) -> Any:
         return value.decode("utf-8", "backslashreplace")
     if value is None:
         return None
-    if isinstance(value, int | float) and abs(value) < 2**63:  # which is false of NaN
+    if isinstance(value, str):
+        return _valid_utf8(value)
+    if isinstance(value, int | float) and abs(value) < _NUMBER_LIMIT:  # which is false of NaN
         return value
-    if not isinstance(value, str):
-        value = json.dumps(value, default=str)
-    return value.encode("utf-8", "replace").decode()
+    return json.dumps(value, default=str)  # such as a date, a set, NaN or a huge number
+
+
+def _valid_utf8(string: str) -> str:
+    """Put "?" for each half of a surrogate pair, which UTF-8 cannot hold."""
+    return string.encode("utf-8", "replace").decode()
 
 
 def raise_if_accident(raised: BaseException) -> None:
@@ -193,14 +208,20 @@ def raise_if_accident(raised: BaseException) -> None:
 
 
 def failure(raised: BaseException) -> Json:
-    """Describe an exception as the client's `Failure`."""
+    """Describe an exception as the client's `Failure`.
+
+    An `accident` is the machine's fault, such as a lack of memory, and says nothing of the code.
+    A `transient` failure may well be the code's fault. But a failed import or system call can
+    also go better with the same inputs, so the next run tries again.
+    """
     file, line = _place_of(raised)
+    is_failed_system_call = getattr(raised, "errno", None) is not None
     return {
         "message": _message_of(raised),
         "file": from_root(file),
         "line": line,
         "dependency": _is_missing_library(raised),
-        "transient": isinstance(raised, ImportError) or getattr(raised, "errno", None) is not None,
+        "transient": isinstance(raised, ImportError) or is_failed_system_call,
         "accident": is_accident(raised),
     }
 

@@ -19,7 +19,8 @@ def describe(_: None) -> Json:
             prose.add(text(getattr(parameter, "help", "")))
     return {
         "patches": {name: _description(patch) for name, patch in patches().items()},
-        "texts": sorted(words for words in prose if " " in words),  # one word may be a key too
+        # A single word is left out, since the code may also use it as a key.
+        "texts": sorted(words for words in prose if " " in words),
     }
 
 

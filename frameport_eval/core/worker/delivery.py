@@ -23,7 +23,7 @@ from .checkout import (
 from .shared import digest
 
 # FramePort's functions, each with its module. An older revision lacks some.
-_MODULES = {
+_MODULE_OF_FUNCTION = {
     "configuration": "game_update",
     "configuration_fingerprint": "game_update",
     "apk_recipe_fingerprint": "game_update",
@@ -32,16 +32,16 @@ _MODULES = {
     "install_context": "install.installer",
     "configuration_args": "install.installer",
 }
-_TAKE_NO_STORED_BUILD = ("adapter_settings", "install_context")
+_FUNCTIONS_WITHOUT_STORED_BUILD = ("adapter_settings", "install_context")
 # FramePort's name for each part of the install step -> ours.
-_PARTS = {
+_OUR_PART_NAMES = {
     "files": "file",
     "env": "env",
     "config_sync": "config_sync",
     "flatscreen": "window",
     "display": "display",
 }
-_ANY_GAME = "org.frameport_eval.any"
+_MADE_UP_PACKAGE = "org.frameport_eval.any"
 
 
 class _Delivery(NamedTuple):
@@ -49,7 +49,7 @@ class _Delivery(NamedTuple):
 
     settings: Json  # of the adapter
     items: Json  # of the install step, by names such as "env:NAME" or "window"
-    parts: list[str]  # those that this revision's install step has
+    parts: list[str]  # the kinds of item that this revision can send, such as "env"
 
 
 @cache
@@ -57,7 +57,7 @@ def declarations() -> Json:
     """Return which functions the checkout has, and what a build with no patches is sent."""
     plain = _delivery_of_one_patch()
     if plain is None:
-        parts = list(_PARTS.values()) if _function("install_context") else []
+        parts = list(_OUR_PART_NAMES.values()) if _function("install_context") else []
         plain = _Delivery({}, {}, parts)
     return {
         "settings_call": _first_available("configuration", "adapter_settings"),
@@ -77,7 +77,10 @@ def as_stored(recipe: Any) -> Any:
 
 
 def delivered(recipe: Any, stored: Any, analysis: Json) -> Json:
-    """Return a build's changed settings, its install items, and the patches that bring both."""
+    """Return what the headset is sent for a build, and which patches bring each part of that.
+
+    Of the settings, only those that differ from the defaults are given.
+    """
     delivery = _delivery(recipe, stored, analysis)
     defaults = declarations()["defaults"]
     changed_settings = {}
@@ -104,12 +107,12 @@ def fingerprints(stored: Any, package: str) -> Json:
 
 
 def reconfiguring() -> list[str]:
-    """List the patches, and any flag, that leave the APK as it is."""
+    """List the patches that leave the APK's fingerprint as it is, with `use_alt` if it does too."""
     if not _function("apk_recipe_fingerprint"):
         return []
 
     def apk_fingerprint(recipe: Any) -> Any:
-        return fingerprints(as_stored(recipe), _ANY_GAME)["apk_fingerprint"]
+        return fingerprints(as_stored(recipe), _MADE_UP_PACKAGE)["apk_fingerprint"]
 
     recipes = {name: _recipe({name: {}}) for name in patches()}
     recipes["use_alt"] = _recipe({}, use_alt=True)
@@ -119,11 +122,14 @@ def reconfiguring() -> list[str]:
 
 @cache
 def _function(name: str) -> Any:
-    """Return one of FramePort's functions, or None if this revision lacks it or cannot feed it."""
-    takes_stored_build = name not in _TAKE_NO_STORED_BUILD
+    """Return one of FramePort's functions, or None if this revision lacks it.
+
+    One that takes a stored build is also None if this revision cannot make such a build.
+    """
+    takes_stored_build = name not in _FUNCTIONS_WITHOUT_STORED_BUILD
     if takes_stored_build and not hasattr(frameport("core.library"), "recipe_to_dict"):
         return None
-    return getattr(optional_module(_MODULES[name]), name, None)
+    return getattr(optional_module(_MODULE_OF_FUNCTION[name]), name, None)
 
 
 def _first_available(*names: str) -> str:
@@ -136,7 +142,7 @@ def _first_available(*names: str) -> str:
 
 def _recipe(chosen: Json, **flags: bool) -> Any:
     """Make a build of these patches, for no game in particular."""
-    return frameport("core.models").Recipe(_ANY_GAME, patches=chosen, **flags)
+    return frameport("core.models").Recipe(_MADE_UP_PACKAGE, patches=chosen, **flags)
 
 
 def _fingerprint(function_name: str, stored: Any, package: str) -> str:
@@ -185,11 +191,11 @@ def _delivery(recipe: Any, stored: Any, analysis: Json) -> _Delivery:
 
 
 def _ask_installer(recipe: Any, stored: Any, analysis: Json) -> tuple[Json, Json]:
-    """Return the settings and the other parts of the installer's last call before the headset."""
+    """Return the settings and the install parts that `configuration_args` would send."""
     entry = {"package": recipe.package, "analysis": analysis, "recipe": stored}
     with _in_library(entry):
         sent = _function("configuration_args")(entry, recipe)
-    parts = {part: sent.get(name) for name, part in _PARTS.items() if part != "display"}
+    parts = {part: sent.get(name) for name, part in _OUR_PART_NAMES.items() if part != "display"}
     sent_recipe = sent.get("recipe") or {}
     parts["flat_launcher"] = sent_recipe.get("flat_launcher")
     return sent.get("settings") or {}, parts
@@ -208,7 +214,7 @@ def _in_library(entry: Json) -> Iterator[None]:
 
 
 def _ask_older_revision(recipe: Any, stored: Any) -> tuple[Json, Json]:
-    """Return the settings and the other parts, from the functions that older revisions have."""
+    """Return the settings and the install parts, from the functions that older revisions have."""
     settings = {}
     if configuration := _function("configuration"):
         settings = configuration(stored, recipe.package)["settings"]
@@ -217,7 +223,7 @@ def _ask_older_revision(recipe: Any, stored: Any) -> tuple[Json, Json]:
     parts = {}
     if install_context := _function("install_context"):
         context = install_context(recipe)
-        for name, part in _PARTS.items():
+        for name, part in _OUR_PART_NAMES.items():
             if hasattr(context, name):
                 parts[part] = getattr(context, name)
     return settings, parts
@@ -252,10 +258,13 @@ def _changed_keys(before: Json, after: Json) -> set[str]:
 
 @cache
 def _delivery_of_one_patch(name: str = "", params_json: str = "{}") -> _Delivery | None:
-    """Ask about a build of just one patch, or of none. Return None if that raises."""
+    """Return what a build of just this patch is sent, or None if FramePort raises.
+
+    With no `name`, the build has no patches.
+    """
     try:
         recipe = _recipe({name: json.loads(params_json)} if name else {})
-        return _delivery(recipe, as_stored(recipe), {"package": _ANY_GAME, "extra": {}})
+        return _delivery(recipe, as_stored(recipe), {"package": _MADE_UP_PACKAGE, "extra": {}})
     except ImportError:
         raise
     except Exception as raised:  # a game's own build reports it

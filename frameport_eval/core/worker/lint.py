@@ -54,7 +54,10 @@ def _kind_and_range(parameter: Any) -> list[Any]:
 
 
 def _controls() -> Json:
-    """Return what the app's own dialog offers for each adapter setting."""
+    """Return what the app's own dialog offers for each adapter setting.
+
+    `also_sound` has the values that are fine even if it does not offer them, such as the default.
+    """
     sliders = {}
     offered = {}
     also_sound = {name: _default_values(patch) for name, patch in patches().items()}
@@ -146,13 +149,13 @@ def yaml_failure(data: str) -> Json | None:
 
 
 def _values_of(entry: Any) -> Json:
-    """Return the fields of a loaded recipe, apart from those that are None."""
+    """Return the fields of a loaded recipe, warnings_apart from those that are None."""
     values = {key: getattr(entry, key, None) for key in _field_types()}
     return {key: value for key, value in values.items() if value is not None}
 
 
 def _patches_with_parameters(values: Json, built: Json) -> Json:
-    """Return the patches to which the recipe's own values give parameters, with those."""
+    """Map each patch that gets parameters from the recipe's own `values` to those parameters."""
     found: Json = {}
     adapter = values.get("adapter")
     if isinstance(adapter, dict):
@@ -177,12 +180,17 @@ def _unlisted_requirements(listed: list[str]) -> dict[str, str]:
 
 def _conflicts(names: list[str], sketch: Json) -> list[list[str]]:
     """Return each pair of patches that gets a warning only together, with that warning."""
-    package = "rift.pair" if sketch["extra"] else "quest.pair"
+    is_pc_game = bool(sketch["extra"])  # a sketch has only a PC game's `kind` there
+    package = "rift.pair" if is_pc_game else "quest.pair"
     known = [name for name in names if name in patches()]
     conflicts = []
     for first, second in combinations(known, 2):
-        apart = {*_warnings(package, first), *_warnings(package, second)}
-        new = [warning for warning in _warnings(package, first, second) if warning not in apart]
+        warnings_apart = {*_warnings(package, first), *_warnings(package, second)}
+        new = [
+            warning
+            for warning in _warnings(package, first, second)
+            if warning not in warnings_apart
+        ]
         if new:
             conflicts.append([first, second, new[0]])
     return conflicts
@@ -210,7 +218,7 @@ def _mistyped(values: Json) -> dict[str, list[str]]:
 
 
 def _has_type(value: object, allowed: tuple[type, ...]) -> bool:
-    """Whether a value has one of these types. Numbers and switches mix, and a date is text."""
+    """Whether a value has one of these types. Numbers and booleans mix; a date is text."""
     if isinstance(value, allowed):
         return True
     if isinstance(value, int | float):

@@ -6,15 +6,18 @@ from .shared import sent_bytes
 
 
 def unusable_reason(data: str) -> str | None:
-    """Return why this version would pass over a download: "" if not, None if it cannot say."""
+    """Return why this version of the app would ignore a downloaded recipe with this content.
+
+    Return "" if it would use the recipe, and None if this version has no such check.
+    """
     import yaml
 
-    ask = getattr(frameport("recommend.catalog"), "unusable_reason", None)
-    if not ask:
+    check = getattr(frameport("recommend.catalog"), "unusable_reason", None)
+    if not check:
         return None
     patches()  # outside the `try`: a failure to import them is not about this recipe
     try:
-        return text(ask(yaml.safe_load(sent_bytes(data).decode())))
+        return text(check(yaml.safe_load(sent_bytes(data).decode())))
     except ImportError:
         raise
     except Exception as raised:
@@ -29,7 +32,7 @@ def is_downloadable(name: str) -> bool:
 
 
 def is_taken(stored: Json) -> bool:
-    """Whether a game's recipe is the downloaded one."""
+    """Whether the app uses a downloaded recipe for the game with this stored analysis."""
     if catalog.state.load_failure:
         catalog.state.note_any_recipe()  # any download may be at fault
         return False
@@ -37,7 +40,10 @@ def is_taken(stored: Json) -> bool:
 
 
 def players_build(stored: Json) -> Json:
-    """Return a game's build, and whether a download is what it was made from."""
+    """Return a game's `build`, and whether it was made from a download (`taken`).
+
+    If the downloads made the loader raise, that crash is the build, and it counts as taken.
+    """
     taken = is_taken(stored)
     if raised := catalog.state.load_failure:
         return {"build": builds.crashed_build(raised, "loading"), "taken": True}

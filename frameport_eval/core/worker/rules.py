@@ -117,7 +117,11 @@ def suggest(stored: Json) -> tuple[Json, Json]:
 
 
 def _reasons(recipe: Any, analysis: Any) -> Json:
-    """Return why each opt-in patch was picked: as the engine says, and as its own rule does."""
+    """Return why each opt-in patch was picked.
+
+    `picks` has the engine's reasons. `fits` has the rule's own reason, for those picks that apply
+    and that their own rule recommends.
+    """
     picks = {}
     fits = {}
     for name in recipe.patches:
@@ -135,7 +139,7 @@ def _reasons(recipe: Any, analysis: Any) -> Json:
 
 
 def depends_on_name(item: Json) -> list[str]:
-    """List those of the item's `patches` that are decided otherwise for a game of another name."""
+    """List those of the item's `patches` whose pick changes if the game gets another name."""
     stored = item["analysis"]
     package = "rift.masked" if stored["package"].startswith("rift.") else "masked.masked"
     renamed = stored | {"package": package, "label": "Masked"}
@@ -150,7 +154,10 @@ def depends_on_name(item: Json) -> list[str]:
 
 
 def warnings(item: Json) -> Json:
-    """Map each of the item's `additions` to the engine's warnings once the recipe has it too."""
+    """Map each patch of the item's `additions` to the engine's warnings if it is added.
+
+    It is added to the item's `want`, which holds the recipe's own choices.
+    """
     recipe_class = frameport("core.models").Recipe
     analysis = analysis_of(item["analysis"])
     wanted = item["want"]
@@ -193,7 +200,7 @@ def _trace_rule(patch: Any, stored: Json) -> Json:
     is_for_this_game = is_for_game(patch, analysis)
     reads = trace_reads(analysis, stored)
     answer = None
-    is_idle = None  # whether detect() says nothing and reads nothing
+    is_idle = None  # whether detect() says nothing and reads nothing; None if it is not run
     applies = False
     if is_for_this_game:
         answer = patch.detect(analysis)

@@ -21,9 +21,11 @@ from .bytecode import compile_by_content
 from .checkout import depfile, enter_checkout, failure, places, without_paths
 from .shared import package_of
 
-_MAY_HOLD_NAN = ("dumps.analyse", "rules.trace")  # an analysis may, but nothing in a report
-_GIVE_REAL_PATHS = ("dumps.", "serve.")  # other jobs' answers must not say where the checkout is
-_PRELOADED = ("rules", "builds", "lint", "dumps", "releases", "sketches", "code")
+# An analysis may hold NaN, but nothing in a report may.
+_JOBS_THAT_MAY_GIVE_NAN = ("dumps.analyse", "rules.trace")
+# These are prefixes. Other jobs' answers must not say where the checkout is.
+_JOBS_THAT_GIVE_REAL_PATHS = ("dumps.", "serve.")
+_PRELOADED_MODULES = ("rules", "builds", "lint", "dumps", "releases", "sketches", "code")
 
 
 def reads(_: None) -> dict[str, str]:
@@ -36,7 +38,7 @@ def libraries(_: None) -> list[str]:
     found = []
     for name, module in list(sys.modules.items()):
         file = getattr(module, "__dict__", {}).get("__file__")
-        if isinstance(file, str) and not depfile.counts(file):
+        if isinstance(file, str) and not depfile.would_list(file):
             found.append(name)
     return found
 
@@ -47,7 +49,7 @@ def preload(names: list[str]) -> None:
         if name.partition(".")[0] != "frameport":
             with suppress(Exception):
                 import_module(name)
-    for name in _PRELOADED:
+    for name in _PRELOADED_MODULES:
         _own_module(name)
 
 
@@ -64,10 +66,10 @@ def _reply(job_name: str, job: Callable[[Any], Any], item: Any) -> str:
     """Do a job on one item, and return the line of JSON that holds its answer or its failure."""
     catalog.state.own_package = package_of(item)  # any other recipe counts as another game's
     try:
-        answer = json.dumps(job(item), allow_nan=job_name in _MAY_HOLD_NAN)
+        answer = json.dumps(job(item), allow_nan=job_name in _JOBS_THAT_MAY_GIVE_NAN)
     except BaseException as raised:  # a rule that calls sys.exit() is a rule that raised
         return json.dumps({"error": failure(raised)})
-    if not job_name.startswith(_GIVE_REAL_PATHS):
+    if not job_name.startswith(_JOBS_THAT_GIVE_REAL_PATHS):
         answer = without_paths(answer)
     other_recipes = json.dumps(catalog.state.reads_other_recipes)
     return f'{{"ok": {answer}, "other_recipes": {other_recipes}}}'

@@ -10,7 +10,7 @@ CHECKOUT_PLACEHOLDER = "<checkout>"  # stands for the checkout's path in an answ
 
 _DIGEST_LENGTH = 32
 _INSTALL_RECORDS = (".dist-info", ".egg-info", ".egg-link", ".pth")
-_SHORTAGES = (
+_ACCIDENT_ERRNOS = (
     errno.EMFILE,
     errno.ENFILE,
     errno.ENOMEM,
@@ -72,6 +72,7 @@ def path_digest(path: str) -> str:
 
 
 def _folder_digest(folder: str) -> str:
+    """Return a digest of the names in a folder, and of when each package there was installed."""
     lines = []
     for name in sorted(os.listdir(folder)):
         is_temporary = is_litter(name) or name.endswith(".lock")
@@ -97,6 +98,6 @@ def is_accident(raised: BaseException) -> bool:
     for exception in (raised, raised.__cause__, raised.__context__):
         if isinstance(exception, MemoryError):
             return True
-        if isinstance(exception, OSError) and exception.errno in _SHORTAGES:
+        if isinstance(exception, OSError) and exception.errno in _ACCIDENT_ERRNOS:
             return True
     return False

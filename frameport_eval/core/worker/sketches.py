@@ -78,8 +78,8 @@ def _deciding_facts(rule: RuleMethod, sketch: Json, expected: bool) -> Json | No
     except Exception as raised:  # it needs a fact that the sketch lacks
         raise_if_accident(raised)
         return None
-    has_read_unknown_fact = reads.whole_extra or not _KNOWN_BY_ABSENCE.issuperset(reads.lacking)
-    if has_read_unknown_fact:
+    unknown_facts = set(reads.lacking) - _KNOWN_BY_ABSENCE
+    if unknown_facts or reads.has_read_whole_extra:
         return None
     return reads.facts()
 

@@ -11,10 +11,10 @@ class FactReads:
     def __init__(self) -> None:
         self.values: dict[str, Any] = {}
         self.searches: dict[str, dict[str, bool]] = {}  # list -> item -> whether it was there
-        self.walked: set[str] = set()  # the lists that it has iterated over
+        self.iterated: set[str] = set()  # the names of the lists that it has looped over
         self.lacking: list[str] = []  # the facts that it asked for, and the analysis lacks
         # `extra` was iterated over or measured, so any fact that it lacks may matter.
-        self.whole_extra = False
+        self.has_read_whole_extra = False
 
     def note(self, name: str, value: Any, is_stored: bool) -> Any:
         """Record the read of a fact, and return the value for the rule to go on with."""
@@ -34,7 +34,7 @@ class FactReads:
         """
         facts: dict[str, Any] = {}
         for name, value in self.values.items():
-            if name in self.searches and name not in self.walked:
+            if name in self.searches and name not in self.iterated:
                 for item, is_there in self.searches[name].items():
                     facts[f"{item} in {name}"] = is_there
             else:
@@ -56,7 +56,7 @@ class _TracedList(list[Any]):
         return there
 
     def __iter__(self) -> Iterator[Any]:
-        self._reads.walked.add(self._name)
+        self._reads.iterated.add(self._name)
         return super().__iter__()
 
 
@@ -72,16 +72,16 @@ class _TracedExtra(dict[str, Any]):
         return True
 
     def __iter__(self) -> Iterator[str]:
-        self._reads.whole_extra = True
+        self._reads.has_read_whole_extra = True
         return super().__iter__()
 
     def __len__(self) -> int:
-        self._reads.whole_extra = True
+        self._reads.has_read_whole_extra = True
         return super().__len__()
 
     def __getattribute__(self, name: str) -> Any:
         if name in ("items", "keys", "values", "copy"):
-            self._reads.whole_extra = True
+            self._reads.has_read_whole_extra = True
         return super().__getattribute__(name)
 
     def get(self, key: str, default: Any = None) -> Any:
