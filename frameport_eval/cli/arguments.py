@@ -2,7 +2,7 @@
 
 import argparse
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from itertools import pairwise
 from typing import Any, NoReturn
 
@@ -14,9 +14,12 @@ from frameport_eval.core.settings.parsers import SWITCHES
 from frameport_eval.core.settings.project import FILE
 from frameport_eval.core.wording import nearest
 
-_PHRASES = (("name",), ("command",))  # positional settings that take all the words as one value
-_HOOK_WORDS = ("remote", "url")  # what git passes to a pre-push hook
-_WORDS = "words after switches"  # the key under which `Switch` keeps the words that are not its own
+# A command whose only positional setting is one of these takes all its words as that one value.
+_PHRASES = (("name",), ("command",))
+_HOOK_SETTINGS = ("remote", "url")  # what git passes to a pre-push hook
+# The key in argparse's namespace under which `Switch` collects positional arguments.
+_WORDS_AFTER_SWITCHES = "words after switches"
+_ON = "1"  # the value of a switch that is given without one
 
 
 class Parser(argparse.ArgumentParser):
@@ -33,15 +36,21 @@ def parse(arguments: list[str], commands: Mapping[str, Command]) -> tuple[Comman
         parser.print_help(sys.stderr)
         raise SystemExit(2)
     _require_command(arguments[0], commands)
+    # The parser knows only flags, so it leaves the positional arguments over as `words`.
     parsed, words = parser.parse_known_args(arguments)
     given = vars(parsed)
     command = commands[arguments[0]]
-    if _WORDS in given:
-        words = sorted([*words, *given.pop(_WORDS)], key=arguments.index)
+    if words_after_switches := given.pop(_WORDS_AFTER_SWITCHES, None):
+        words = _in_typed_order([*words, *words_after_switches], arguments)
     is_hook = command.name == "check" and "push" in given
-    names = _HOOK_WORDS if is_hook else command.positional
-    _require_no_option(words, names)
-    return command, given | _positional_settings(words, names, given)
+    positional_names = _HOOK_SETTINGS if is_hook else command.positional
+    _refuse_mistyped_options(words, takes_positional=bool(positional_names))
+    return command, given | _positional_settings(words, positional_names, given)
+
+
+def _in_typed_order(words: list[str], arguments: list[str]) -> list[str]:
+    """Sort the words by where each first appears on the command line."""
+    return sorted(words, key=arguments.index)
 
 
 def rough_flags(arguments: list[str]) -> dict[str, str]:
@@ -55,7 +64,7 @@ def rough_flags(arguments: list[str]) -> dict[str, str]:
         if equals:
             values[name] = value
         elif is_switch and following.lower() not in SWITCHES:
-            values[name] = "1"
+            values[name] = _ON
         else:
             values[name] = following
     return values
@@ -101,17 +110,22 @@ def _add_flags(parser: argparse.ArgumentParser, command: Command, arguments: lis
     """Add every flag. The help lists only those that the command has a use for."""
 
     class Switch(argparse.Action):
-        """A flag that a yes or a no may follow. In `--portable OUT`, the word is not its own."""
+        """An on/off flag whose value is optional: `--quiet` alone means `--quiet 1`.
+
+        argparse hands it the next word even if that is a positional argument, as in
+        `--portable OUT`. Such a word is kept for `parse`, and the switch is on.
+        """
 
         def __call__(
-            self, _: Any, parsed: argparse.Namespace, word: Any, flag: str | None = None
+            self, _: Any, parsed: argparse.Namespace, next_word: Any, flag: str | None = None
         ) -> None:
-            value = "1"
-            if word is not None:
-                if _is_value_of(str(flag), word, arguments):
-                    value = word
-                else:
-                    vars(parsed).setdefault(_WORDS, []).append(word)
+            if next_word is None:
+                value = _ON
+            elif _is_value_of(str(flag), next_word, arguments):
+                value = next_word
+            else:
+                value = _ON
+                vars(parsed).setdefault(_WORDS_AFTER_SWITCHES, []).append(next_word)
             setattr(parsed, self.dest, value)
 
     for name, option in OPTIONS.items():
@@ -143,18 +157,24 @@ def _require_command(word: str, commands: Mapping[str, Command]) -> None:
     raise error("usage", f"unknown command {word}", hint)
 
 
-def _require_no_option(words: list[str], names: Sequence[str]) -> None:
-    """Raise if a word that argparse has left over is an unknown option, or a `name=value`."""
+def _refuse_mistyped_options(words: list[str], takes_positional: bool) -> None:
+    """Raise if a word that argparse has left over was meant as an option.
+
+    That is an unknown `--flag`, or a setting written as doit takes it: `split=all`.
+    """
     for word in words:
-        key = word.lstrip("-").partition("=")[0].replace("-", "_")
-        is_assignment = "=" in word and (not names or key in OPTIONS)
-        if not (word.startswith("--") or is_assignment):
+        name = word.lstrip("-").partition("=")[0].replace("-", "_")
+        # A positional argument, such as a path, may have an equals sign in it too.
+        could_be_positional = takes_positional and name not in OPTIONS
+        is_assignment = "=" in word and not could_be_positional
+        is_meant_as_option = word.startswith("--") or is_assignment
+        if not is_meant_as_option:
             continue
         if word.startswith("-"):
             cause = f"unknown option {word}"
         else:
             cause = f"{word} is doit's way to write it"
-        raise error("usage", cause, nearest(f"--{key}", FLAGS.values(), "see --help"))
+        raise error("usage", cause, nearest(f"--{name}", FLAGS.values(), "see --help"))
 
 
 def _positional_settings(

@@ -53,11 +53,8 @@ def start(dodo_file: str) -> tuple[Session, dict[str, Any]]:
     runner.guess_output(given)
     with exit_on_error():
         subcommand, selected = read_command_line(words)
-        for index, task in enumerate(selected[:-1]):
-            if task in _TAKES_WORDS:
-                given[_TAKES_WORDS[task]] = " ".join(selected[index + 1 :])
-                selected = selected[: index + 1]
-                break
+        selected, positional_settings = _split_off_positional(selected)
+        given |= positional_settings
         request.commands = [task for task in selected if task in COMMANDS]
         clone = Path(dodo_file).resolve().parent
         _return_to_users_folder(clone)
@@ -71,10 +68,19 @@ def start(dodo_file: str) -> tuple[Session, dict[str, Any]]:
         return session, config
 
 
+def _split_off_positional(selected: list[str]) -> tuple[list[str], dict[str, str]]:
+    """Return the tasks to run, and the setting that the words after `explain` or `watch` give."""
+    for index, task in enumerate(selected[:-1]):
+        if task in _TAKES_WORDS:
+            value = " ".join(selected[index + 1 :])
+            return selected[: index + 1], {_TAKES_WORDS[task]: value}
+    return selected, {}
+
+
 def split_settings(arguments: list[str]) -> tuple[dict[str, str], list[str]]:
     """Return the `name=value` arguments, and the other words.
 
-    doit hands those out only one by one, which would let a misspelt name pass.
+    doit's own `get_var` only looks up a known name, which would let a misspelt one pass.
     """
     given = {}
     words = []
@@ -122,7 +128,8 @@ def _refuse_unsupported(words: list[str]) -> None:
     for word in words:
         flag = word.partition("=")[0]
         # doit takes any unambiguous beginning of an option.
-        if len(flag) > 3 and any(option.startswith(flag) for option in _STATE_OPTIONS):
+        is_long_enough = len(flag) > len("--x")
+        if is_long_enough and any(option.startswith(flag) for option in _STATE_OPTIONS):
             reason = "the state belongs to the results in the cache"
             cause = f"doit {flag} is not supported, since {reason}"
             raise error("usage", cause, "leave it out; cache=DIR moves both")
@@ -150,7 +157,7 @@ def _code_digests(package: Path) -> dict[Path, str | None]:
 
 def _finish(session: Session, selected: list[str], notes: list[Problem]) -> None:
     """Print the outcome, after running again if an input changed during the run."""
-    session.when_done = lambda: None
+    session.when_done = lambda: None  # doit's reporter and each task's teardown all call it
     with exit_on_error():
         doit_saw_failure = bool(session.failures)
         if session.changed_input and has_working_folder():

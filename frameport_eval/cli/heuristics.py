@@ -29,7 +29,7 @@ def main() -> int:
     console.prepare()
     with exit_on_error():
         arguments = _parse()
-        session = Session(_settings(arguments), [])
+        session = Session(_settings(arguments), commands=[])
 
         def task_heuristics(settings: Settings) -> TaskSpec:
             return _task(arguments)

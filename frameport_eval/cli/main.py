@@ -48,7 +48,7 @@ def init(settings: Settings) -> Printout:
     return set_up(settings, TASKS)
 
 
-# These two are no tasks.
+# These two commands are plain functions, which `_run` calls without doit.
 _CLEAN = Command("clean", clean, ("checkout", "dumps", "cache", *OUTPUT))
 _INIT = Command("init", init, ("checkout", "snapshot", "python", "cache", *OUTPUT))
 _COMMANDS = {"init": _INIT, **COMMANDS, "clean": _CLEAN}
@@ -71,7 +71,7 @@ def main(arguments: list[str] | None = None) -> int:
 
 
 def _run(command: Command, given: dict[str, Any]) -> Iterator[Printout]:
-    """Yield what a command prints. Only a push of several branches has more than one part."""
+    """Run a command, and yield its output. Only a push of several branches yields more than one."""
     is_ci = command.name == "check" and runner.is_on("ci", given)
     is_push = command.name == "check" and runner.is_on("push", given)
     if is_ci and "format" not in given and "brief" not in given:

@@ -28,7 +28,7 @@ from frameport_eval.watch.loop import Reply, WatchRequest, worker_homes
 
 from .tasks import TASKS
 
-_COMPARING = ("check", "diff")  # these need a worker for the release too
+_TWO_WORKER_COMMANDS = ("check", "diff")  # these need a worker for the release too
 
 
 def main() -> None:
@@ -43,48 +43,50 @@ def main() -> None:
 def _serve() -> None:
     """Read the request, get ready, wait for the line that says to run, and send the reply."""
     console.prepare()
+    # Only the reply may reach the parent's pipe, so all other output goes to standard error.
     replies = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
-    tool_digest()  # now, while it is that of the code which this process has loaded
+    tool_digest()  # cached now, so that it describes the code that this process has loaded
     line = sys.stdin.readline()
     if not line:  # the parent was interrupted as it started this process
         return
-    order = WatchRequest(*json.loads(line))
-    waiting = _WaitingWorkers(order)
-    _import_ahead(order.command)
+    watch_request = WatchRequest(*json.loads(line))
+    waiting = _WaitingWorkers(watch_request)
+    _import_ahead(watch_request.command)
 
     line = sys.stdin.readline()
     if not line:
         return
-    request.commands = [order.command]
+    request.commands = [watch_request.command]
     request.screen = console.Screen(*json.loads(line))
-    print(json.dumps(_run(order, waiting)), file=replies, flush=True)
+    print(json.dumps(_run(watch_request, waiting)), file=replies, flush=True)
     sys.stdin.readline()  # the parent ends this process, once it has shown the result
 
 
 class _WaitingWorkers:
     """Workers that have started before the save, and have imported FramePort's libraries."""
 
-    def __init__(self, order: WatchRequest) -> None:
-        self.libraries = order.libraries
+    def __init__(self, watch_request: WatchRequest) -> None:
+        self.libraries = watch_request.libraries
         self._workers: list[Worker] = []
         self._started_for: object = None
         with suppress(EvalError):  # the run itself says what is wrong
-            self._start(order, _settings(order))
+            self._start(watch_request, _settings(watch_request))
 
     def usable_for(self, settings: Settings) -> list[Worker]:
         """Return the workers, or none if the settings have changed since they started."""
-        return self._workers if self._started_for == _identity(settings) else []
+        return self._workers if self._started_for == _worker_dependencies(settings) else []
 
-    def _start(self, order: WatchRequest, settings: Settings) -> None:
-        self._started_for = _identity(settings)
-        launch = Session(settings, [order.command]).workers.launch
-        home = worker_homes(order.cache, os.getpid())
+    def _start(self, watch_request: WatchRequest, settings: Settings) -> None:
+        """Start the workers, and have each import the libraries."""
+        self._started_for = _worker_dependencies(settings)
+        launch = Session(settings, [watch_request.command]).workers.launch
+        home = worker_homes(watch_request.cache, os.getpid())
         if self.libraries is None:
             self.libraries = _find_libraries(launch, home / "scout")
         libraries = [*self.libraries, "yaml"]
-        number = 2 if order.command in _COMPARING else 1
-        workers = [Worker(launch, home / str(index)) for index in range(number)]
+        worker_count = 2 if watch_request.command in _TWO_WORKER_COMMANDS else 1
+        workers = [Worker(launch, home / str(index)) for index in range(worker_count)]
 
         def preload(worker: Worker) -> None:
             worker.call("serve.preload", libraries)
@@ -93,45 +95,47 @@ class _WaitingWorkers:
         self._workers = workers
 
 
-def _run(order: WatchRequest, waiting: _WaitingWorkers) -> Reply:
+def _run(watch_request: WatchRequest, waiting: _WaitingWorkers) -> Reply:
     """Run the command, and return its output with all that the run has looked at."""
     settings_files = FileView()
-    for path in _settings_paths(Path(order.folder)):
+    for path in _settings_paths(Path(watch_request.folder)):
         settings_files.watch(str(path))
     inputs = {}
     try:
-        session = Session(_settings(order), [order.command], watched=True)
+        session = Session(_settings(watch_request), [watch_request.command], watched=True)
         for path in _interpreter_paths(session.settings):
             settings_files.watch(str(path))
         session.workers.spare = waiting.usable_for(session.settings)
         try:
-            printout, session = runner.run(session, TASKS, [order.command])
-        except SystemExit:  # the cache cannot be used, and that has been said
+            printout, session = runner.run(session, TASKS, [watch_request.command])
+        except SystemExit:  # the cache cannot be used, and the error is already printed
             printout = Printout([], "", 2)
         inputs = _inputs(session)
     except EvalError as failure:
-        runner.guess_output(order.given)
+        runner.guess_output(watch_request.given)
         printout = compose({}, failure.problems)
     return Reply(printout, inputs | settings_files.watched, waiting.libraries)
 
 
-def _settings(order: WatchRequest) -> Settings:
-    clone = Path(order.clone) if order.clone else None
-    return resolve(order.given, Path(order.folder), Path(order.cache), clone)
+def _settings(watch_request: WatchRequest) -> Settings:
+    clone = Path(watch_request.tool_clone) if watch_request.tool_clone else None
+    return resolve(
+        watch_request.given, Path(watch_request.folder), Path(watch_request.cache), clone
+    )
 
 
-def _identity(settings: Settings) -> object:
+def _worker_dependencies(settings: Settings) -> object:
     """Return what a waiting worker depends on."""
     interpreter = interpreter_digest(settings.python, settings.checkout)
     return settings.python, settings.checkout, settings.cache, settings.timeout, interpreter
 
 
 def _find_libraries(launch: Launch, home: Path) -> list[str]:
-    """Have a worker of its own import FramePort, and list the libraries that this has loaded."""
+    """List the libraries that FramePort imports, by loading it in a throwaway worker."""
     with Worker(launch, home) as scout:
         scout.root = launch.checkout
         scout.call("checkout.load")
-        # `each` raises nothing if the analyser cannot be imported.
+        # Import the analyser too. Unlike `call`, `each` raises nothing if that fails.
         list(scout.each("dumps.analyser_version", {"the analyser": None}, timeout_factor=10))
         libraries: list[str] = scout.call("serve.libraries")
     return libraries
@@ -172,8 +176,8 @@ def _interpreter_paths(settings: Settings) -> list[Path]:
 
 
 def _inputs(session: Session) -> dict[str, str]:
-    """Return what the run has looked at, apart from its own files."""
+    """Map each path that the run has looked at to its digest or stamp, less the run's outputs."""
     cache = session.settings.cache
-    own = tuple(os.path.join(cache, name, "") for name in ("_steps", "reports"))
+    output_folders = tuple(os.path.join(cache, name, "") for name in ("_steps", "reports"))
     seen = session.run.files.watched | session.run.files.digests
-    return {path: state for path, state in seen.items() if not path.startswith(own)}
+    return {path: state for path, state in seen.items() if not path.startswith(output_folders)}

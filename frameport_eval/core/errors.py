@@ -20,7 +20,7 @@ class Problem(NamedTuple):
     file: str = ""
     line: int = 0
     consequence: str = ""  # what FramePort does with the fault; it is shown after the cause
-    in_checkout: bool = False  # its files or code are at fault, and not the machine or the settings
+    in_checkout: bool = False  # the checkout is at fault, and not the machine or the settings
 
     def with_consequence(self) -> "Problem":
         """Return the problem with its consequence written into its cause."""
@@ -84,5 +84,5 @@ def with_consequences(problems: Sequence[Problem]) -> list[Problem]:
 
     A problem that is there both with and without a consequence keeps only the longer form.
     """
-    extended = {problem._replace(consequence="") for problem in problems if problem.consequence}
-    return [problem.with_consequence() for problem in problems if problem not in extended]
+    short_forms = {problem._replace(consequence="") for problem in problems if problem.consequence}
+    return [problem.with_consequence() for problem in problems if problem not in short_forms]

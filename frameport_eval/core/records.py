@@ -100,7 +100,7 @@ class Choices(TypedDict):
 class Suggestion(TypedDict):
     """What the rules alone pick for one game, and what is needed to tell what its recipe wants."""
 
-    got: Choices
+    got: Choices  # what the rules pick
     defaults: Patches
     only_32bit: bool
     flat: bool

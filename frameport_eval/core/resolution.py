@@ -30,10 +30,13 @@ def resolve(
     stored: bytes | None = None,
     start: Path | None = None,
 ) -> Settings:
-    """Work out a run's settings. `stored` takes the place of the settings file's bytes.
+    """Work out a run's settings.
 
-    A relative path counts from `folder` if it was typed, else from its file. The project is
-    looked for upward from `start`, which is `folder` by default.
+    given: the settings on the command line.
+    folder: where the command was typed. A relative path in `given` counts from there.
+    clone: the clone of this tool whose dodo.py runs, if one does.
+    stored: bytes to use in place of the settings file's, such as a commit's version of it.
+    start: where the upward search for the project begins; `folder` by default.
     """
     start = start or folder
     file, enclosing_checkout = project.find_project(start)
@@ -48,14 +51,14 @@ def resolve(
 
     overriding = settings_file.checked_values(given, folder)
     checkout = (values | overriding).get("checkout", enclosing_checkout)
-    if checkout and not _names_analyses(overriding):
-        private = _private_snapshot(checkout)
-        if private:
-            overriding["snapshot"] = private
-    if _names_analyses(overriding):
+    if checkout and not _has_analyses_setting(overriding):
+        private_snapshot = _private_snapshot(checkout)
+        if private_snapshot:
+            overriding["snapshot"] = private_snapshot
+    if _has_analyses_setting(overriding):
         values.pop("snapshot", None)
         values.pop("dumps", None)
-    # In the settings file, `brief` only shortens the JSON that is asked for.
+    # On the command line, `brief` implies JSON. In the settings file it does not.
     if overriding.get("brief"):
         overriding.setdefault("format", "json")
     values |= overriding
@@ -84,7 +87,7 @@ def resolve(
     )
 
 
-def _names_analyses(values: Mapping[str, Any]) -> bool:
+def _has_analyses_setting(values: Mapping[str, Any]) -> bool:
     """Return whether a snapshot or dumps are among these settings."""
     return not _ANALYSES_SETTINGS.isdisjoint(values)
 
@@ -94,7 +97,7 @@ def _use_built_in_example(values: dict[str, Any], clone: Path | None) -> None:
     example = values["cache"] / "_steps" / "example"
     values["checkout"] = example / "frameport"
     values.setdefault("catalog", project.example_catalog(clone))
-    if not _names_analyses(values):
+    if not _has_analyses_setting(values):
         values["snapshot"] = example / "analyses.json"
 
 
@@ -102,7 +105,7 @@ def _fill_in_from_checkout(values: dict[str, Any]) -> None:
     """Set the analyses, the catalog and the interpreter, whose defaults are in the checkout."""
     checkout = values["checkout"]
     public = checkout / project.PUBLIC_ANALYSES
-    values["public_analyses"] = not _names_analyses(values) and public.is_file()
+    values["public_analyses"] = not _has_analyses_setting(values) and public.is_file()
     if values["public_analyses"]:
         values["snapshot"] = public
     values.setdefault("catalog", checkout / CATALOG_FOLDER)
@@ -156,16 +159,17 @@ def _private_snapshot(checkout: Path) -> Path | None:
 
 def with_git_config_hints(problems: Iterable[Problem], settings: Settings) -> list[Problem]:
     """Return the problems, with a better hint for an unreadable snapshot named in git's config."""
-    is_recorded = "snapshot" in settings.overriding and "snapshot" not in settings.given
+    is_from_git_config = "snapshot" in settings.overriding and "snapshot" not in settings.given
     hint = (
         "its path comes from git's config, so run frameport-eval init --snapshot FILE, "
         f"or git config --unset {PRIVATE_SNAPSHOT}"
     )
-    named = []
+    hinted = []
     for problem in problems:
-        is_unread = problem.code == "cannot-read" and problem.file == str(settings.snapshot)
-        named.append(problem._replace(hint=hint) if is_recorded and is_unread else problem)
-    return named
+        is_unreadable = problem.code == "cannot-read" and problem.file == str(settings.snapshot)
+        needs_hint = is_from_git_config and is_unreadable
+        hinted.append(problem._replace(hint=hint) if needs_hint else problem)
+    return hinted
 
 
 def _interpreter(chosen: Path | None, checkout: Path) -> str:

@@ -22,8 +22,8 @@ def nearest_name(word: str, known: Iterable[str]) -> str | None:
         return None
     distance, name = min(candidates)
     _, stem = _prefix_and_stem(word)
-    allowed = 1 + len(stem) // 7
-    return name if distance <= allowed else None
+    allowed_typos = 1 + len(stem) // 7  # a longer name may have more
+    return name if distance <= allowed_typos else None
 
 
 def _prefix_and_stem(name: str) -> tuple[str, str]:
@@ -76,7 +76,7 @@ def interval(ends: Sequence[float]) -> str:
 
 
 def points(change: float) -> str:
-    """Format a change of a ratio, in percentage points. A real one never reads as 0.0."""
+    """Format a change of a ratio, in percentage points. A tiny one gets three decimals."""
     if not change:
         return "no change"
     decimals = 1 if abs(change) >= 0.0005 else 3
@@ -84,7 +84,10 @@ def points(change: float) -> str:
 
 
 def join_limited(names: Sequence[str], limit: int, unnamed: int = 0) -> str:
-    """Join the first `limit` names, and count the rest. `unnamed` more are in the holdout."""
+    """Join the first `limit` names, and count the rest: "a, b, 3 more, 2 in the holdout".
+
+    `unnamed` is the number of holdout games, which are counted but not named.
+    """
     listed = list(names[:limit])
     if len(names) > limit:
         listed.append(f"{len(names) - limit} more")

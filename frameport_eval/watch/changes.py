@@ -30,11 +30,12 @@ class Changes:
     def __init__(self) -> None:
         self._known: dict[str, _KnownFile] = {}  # by path
 
-    def first(self, inputs: Inputs) -> str | None:
+    def first_changed(self, inputs: Inputs) -> str | None:
         """Return the name of an input that has changed, if any has."""
-        for path, then in inputs.items():
-            now = stamp(path) if then.startswith("stamp ") else self._digest(path)
-            if now != then:
+        for path, before in inputs.items():
+            is_stamp = before.startswith("stamp ")  # a large file is known by its size and times
+            now = stamp(path) if is_stamp else self._digest(path)
+            if now != before:
                 return f"the folder {shown(path)}" if path.endswith(os.sep) else shown(path)
         return None
 
@@ -45,9 +46,9 @@ class Changes:
             # Watching fails if a folder is gone, or if there are too many. Polling still works.
             with suppress(OSError), closing(_events(folders)) as events:
                 for _ in events:
-                    if changed := self.first(inputs):
+                    if changed := self.first_changed(inputs):
                         return changed
-            if changed := self.first(inputs):
+            if changed := self.first_changed(inputs):
                 return changed
             time.sleep(POLL_MILLISECONDS / 1000)
 

@@ -19,6 +19,7 @@ def task_watch(settings: Settings) -> TaskSpec:
 
 
 def watch(job: Job) -> Result:
+    """Rerun the chosen command on each save, until Ctrl-C or until nobody reads the output."""
     from . import loop
 
     settings = job.settings
@@ -26,15 +27,17 @@ def watch(job: Job) -> Result:
     given = {key: value for key, value in settings.given.items() if key != "command"}
     if name:
         given["name"] = name
+    tool_clone = str(settings.clone) if settings.clone else ""
     request = loop.WatchRequest(
         command=command,
         given=given,
         folder=str(settings.folder),
         cache=str(settings.cache),
-        clone=str(settings.clone) if settings.clone else "",
+        tool_clone=tool_clone,
     )
     loop.run(request)
-    return Result("", None, bare=True)
+    # The loop has printed each result. `bare` leaves out even the example's banner.
+    return Result(text="", data=None, bare=True)
 
 
 def _command_and_name(text: str) -> tuple[str, str]:

@@ -19,7 +19,7 @@ from frameport_eval.core.system import children, console, interrupts
 from frameport_eval.core.system.files import remove_tree, working_folder, working_folder_gone
 
 _CLEAR = "\x1b[H\x1b[2J"
-_MOST_DEATHS = 3  # of standby processes in a row
+_MOST_DEATHS = 3  # `watch` gives up once so many standby processes have died in a row
 _ERROR_CODE = 2  # the exit code of a run that has no result
 
 
@@ -27,10 +27,10 @@ class WatchRequest(NamedTuple):
     """What a standby process is told when it starts."""
 
     command: str
-    given: dict[str, Any]
-    folder: str
+    given: dict[str, Any]  # the settings on the command line
+    folder: str  # where the command was typed
     cache: str
-    clone: str  # empty unless doit runs the watch
+    tool_clone: str  # the clone of this tool whose dodo.py runs; empty for the installed command
     libraries: list[str] | None = None  # the modules that FramePort imports, once they are known
 
 
@@ -38,7 +38,7 @@ class Reply(NamedTuple):
     """What a standby process answers after its run."""
 
     printout: Printout
-    inputs: dict[str, str]  # all that the run looked at, as it saw it
+    inputs: dict[str, str]  # each path that the run looked at -> the digest or stamp that it saw
     libraries: list[str] | None
 
 
@@ -95,6 +95,7 @@ class _Standby:
 
 
 def _standby_command() -> list[str]:
+    """Return the command line that starts a standby process."""
     code = "from frameport_eval.cli.standby import main; main()"
     root = PACKAGE.parent
     if (root / "dodo.py").exists():  # a clone that is not installed is importable only from there
@@ -117,7 +118,7 @@ def run(request: WatchRequest) -> None:
     standby = _Standby(request)
     changed_input = ""
     deaths = 0
-    last: Printout | None = None
+    last_result: Printout | None = None
     with interrupts.cleaning_up(lambda: remove_tree(standby.homes)):
         while True:
             reply = _run_once(standby, request)
@@ -130,23 +131,25 @@ def run(request: WatchRequest) -> None:
                 continue
             deaths = 0
             request = request._replace(libraries=reply.libraries)
-            if changes.first(reply.inputs):  # a save during the run has made its result stale
+            if changes.first_changed(reply.inputs):  # a save during the run made its result stale
                 standby = _replace(standby, request)
                 continue
-            if not emit(reply.printout):
+            has_reader = emit(reply.printout)
+            if not has_reader:
                 standby.close()
                 return
             if changed_input:
-                moved = what_moved(last, reply.printout)
+                moved = what_moved(last_result, reply.printout)
                 console.status(f"{changed_input} changed. {moved}".strip())
             console.status("watching for changes; Ctrl-C stops")
             if reply.printout.code != _ERROR_CODE:
-                last = reply.printout
+                last_result = reply.printout
             standby = _replace(standby, request)
             changed_input = changes.wait(reply.inputs)
 
 
 def _run_once(standby: _Standby, request: WatchRequest) -> Reply | None:
+    """Clear the terminal and run the command. Return None if the standby process has died."""
     if console.screen().redraws:
         console.out(_CLEAR)  # the last result is no longer true
     _require_folder(request)
@@ -162,7 +165,7 @@ def _replace(standby: _Standby, request: WatchRequest) -> _Standby:
 
 
 def what_moved(last: Printout | None, now: Printout) -> str:
-    """Say in one sentence how a run's result differs from the one before."""
+    """Say in one sentence how a run's result differs from the one before, or return ""."""
     if not last or now.code == _ERROR_CODE:
         return ""
     moved = []

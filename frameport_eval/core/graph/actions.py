@@ -27,11 +27,11 @@ DoitResult: TypeAlias = dict[str, Any] | BaseFail
 
 
 def run_action(
-    session: Session, spec: TaskSpec, task: Task, look_at_inputs: Callable[[], object]
+    session: Session, spec: TaskSpec, task: Task, digest_other_inputs: Callable[[], object]
 ) -> DoitResult:
     """Give the action a `Job`, and return the values for doit to save, or a failure."""
     session.run.done.pop(task.name, None)
-    # doit goes on after a failure in `setup`, which is all that `-s` leaves of the dependencies.
+    # Under `doit -s`, the earlier tasks run only as `setup`, and doit goes on even if one fails.
     inputs_are_made = all(maker in session.run.done for maker in task.setup_tasks)
     if session.changed_input or not inputs_are_made:
         return TaskError("an input is not up to date")
@@ -42,7 +42,7 @@ def run_action(
     try:
         working_folder()  # raises once it has been removed
         # Every digest is taken first, so that what is recorded is what the action was given.
-        look_at_inputs()
+        digest_other_inputs()
         for path in task.file_dep:
             job.digest(path)
         try:
@@ -77,7 +77,7 @@ def _release_frames(failure: Exception) -> None:
 
 
 def _record_failure(session: Session, job: Job, failure: Exception) -> DoitResult:
-    """Keep the problems of an action that has raised."""
+    """Add the problems of an action that has raised to the session, and return doit's failure."""
     if isinstance(failure, MemoryError):
         _release_frames(failure)
     only_file = job.files_read.pop() if len(job.files_read) == 1 else ""
@@ -98,7 +98,7 @@ def _record_stage(session: Session, task: Task, job: Job) -> DoitResult:
 
 
 def _record_command(session: Session, task: Task, job: Job, result: Result) -> DoitResult:
-    """Keep a command's result, which is shown once the whole run has succeeded."""
+    """Keep a command's result to show when the run ends, and tell doit if it has failed."""
     session.results[task.name] = result
     session.run.done[task.name] = {"problems": job.problems}
     if result.code == 1:

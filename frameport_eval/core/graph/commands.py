@@ -30,7 +30,7 @@ PROJECT = (
     "jobs",
     *OUTPUT,
 )
-SCORING = (*PROJECT, "runtime_only")
+SCORING = (*PROJECT, "runtime_only")  # the flags of a command that scores
 
 
 class Command(NamedTuple):
@@ -39,7 +39,7 @@ class Command(NamedTuple):
     name: str
     task: Callable[..., Any]  # its docstring is the command's help
     options: tuple[str, ...]  # the settings that it has a use for
-    positional: tuple[str, ...] = ()  # those that the console script takes without their flag
+    positional: tuple[str, ...] = ()  # the settings that it takes as plain words, with no flag
 
 
 def on_screen(blocks: Iterable[Block], data: Any, code: int = 0) -> Result:

@@ -17,9 +17,9 @@ EXAMPLE_SNAPSHOT = Artifact[bytes]("example/analyses.json")
 
 
 def _example_files(session: Session) -> list[str]:
-    """Return the target of `_example`, if the run is on the built-in example.
+    """Return the target of the task `_example`, if the run is on the built-in example.
 
-    The example is a checkout only once that task has written it, and its target stands for it all.
+    That task writes the example's checkout, so depending on its target makes a task wait for it.
     """
     if not session.settings.built_in:
         return []
@@ -36,7 +36,7 @@ def _shipped_digests(session: Session) -> dict[str, str]:
 
 
 def _shipped_paths(session: Session) -> Iterator[str]:
-    """Yield what `watch` must look at to see the manifest change."""
+    """Yield the paths at which `watch` can see the shipped files change. Folders end in a slash."""
     for folder in (*SHIPPED_FOLDERS, CATALOG_FOLDER):
         yield os.path.join(session.settings.checkout, folder, "")
     for path in session.manifest.stamps:
@@ -48,6 +48,7 @@ def _git_state(session: Session) -> repository.State:
 
 
 def _ref_files(session: Session) -> Iterator[str]:
+    """Yield the paths at which `watch` can see the git history change."""
     if not session.settings.built_in:
         yield from repository.ref_files(session.settings.checkout)
 

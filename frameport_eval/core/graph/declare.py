@@ -57,12 +57,23 @@ def task(
 ) -> TaskSpec:
     """Declare a task, whose action can reach only these inputs and targets.
 
-    It comes after the tasks that make its inputs, and after those that `after` names.
-
-    despite_errors: it runs even if the inputs have errors, so that one run lists them all.
-    remembers: folders of `_steps` that `clean` deletes with its targets.
-    always: it is a command, which runs every time and returns a result to show.
-    takes_words: doit lets words follow its name, as in `doit explain NAME`.
+    name: a leading underscore, as in "_registry", hides the task from `doit list` and from the
+        line that says what ran.
+    inputs: what the action reads. A change to any of them makes the task run again. Each is one of
+        - a string, which names a setting: "catalog" allows `job.settings.catalog`;
+        - an `Artifact`, which is another task's target. That task runs first;
+        - a `Path`, or a set of `Files`;
+        - a `ComputedInput` or a `Service`, for `job.get`;
+        - several of these, combined by `needs`.
+    targets: the artifacts that the action writes with `job.save`.
+    after: the names of other tasks that must run first, even if it reads no target of theirs.
+    despite_errors: run even if an earlier task has reported an error in the user's inputs, such as
+        a broken recipe. Other tasks then fail without running. The tasks that check the inputs
+        set it, so that one run lists every error.
+    remembers: folders of the cache's `_steps` that `clean` deletes along with the targets.
+    always: the task is a command, which runs every time and returns a `Result` to show. Any other
+        task is a *stage*, which runs only when it is stale.
+    takes_words: doit lets words follow the task's name, as in `doit explain NAME`.
     """
     return TaskSpec(
         name=name,

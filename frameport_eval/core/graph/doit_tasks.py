@@ -62,18 +62,21 @@ def _action(session: Session, spec: TaskSpec, inputs: "_OtherInputs") -> Any:
     """Return the function for doit to call. doit passes its arguments by these names."""
 
     def run(task: Task, words: object = None) -> Any:
-        return run_action(session, spec, task, look_at_inputs=inputs.digests)
+        return run_action(session, spec, task, digest_other_inputs=inputs.digests)
 
     return run
 
 
 def _tell_done(session: Session) -> None:
-    """Call `when_done`, which is looked up only now, since it is replaced during the run."""
+    """Call `when_done`. It is looked up only now, since its first call may replace it."""
     session.when_done()
 
 
 class _OtherInputs:
-    """A task's inputs beside its `file_dep`: its settings, computed inputs and found files."""
+    """A task's inputs beside its `file_dep`.
+
+    Those are its settings, its computed inputs, and the files that only its action could name.
+    """
 
     def __init__(self, session: Session, spec: TaskSpec) -> None:
         self._session = session
@@ -88,7 +91,11 @@ class _OtherInputs:
         return f"{text}; it is a command, so it always runs" if self._spec.always else text
 
     def __call__(self) -> bool | None:
-        """Wait for any other run of this cache. doit calls it before it reads a task's state."""
+        """Act as the task's first `uptodate` check, which doit calls before it reads the state.
+
+        A command is never up to date: False. For a stage, take the cache's lock, and return None
+        to leave the answer to `Unchanged`.
+        """
         if self._spec.always:
             return False
         with exit_on_error():

@@ -57,7 +57,7 @@ class Job:
         self.problems: list[Problem] = []  # shown on every run, until the task runs again
         self.reads: dict[str, str] = {}  # the digests of inputs that only the action could name
         self.transient = False  # the same inputs could give a better result next time
-        self.postponed = False  # it has left a file for a later run to write
+        self.postponed = False  # a read-only run has left a file for a later run to write
         self.files_read: set[str] = set()  # to name the file, if memory runs out
 
     def paths(self, files: Files, below: Path | None = None) -> list[str]:
@@ -75,15 +75,15 @@ class Job:
     def read_file(self, path: str | Path, megabytes: int, again: bool = False) -> bytes:
         """Read an input, or raise `UnreadableError`.
 
-        If the file has changed since this run first looked at it, the run starts over. With
-        `again`, such a change is expected.
+        If the file has changed since this run first looked at it, the run starts over. `again`
+        accepts the new bytes instead, as for a file that another program is still writing.
         """
         self._require(str(path) in self._task.file_dep, path)
         self.files_read.add(str(path))
         return self._files.read(str(path), megabytes, again)
 
     def read_found(self, path: Path, megabytes: int, again: bool = False) -> bytes:
-        """Read a file that only the action can name, and make it an input. See `read_file`."""
+        """Like `read_file`, for a file that the task could not declare. It becomes an input."""
         self.files_read.add(str(path))
         try:
             return self._files.read(str(path), megabytes, again)
@@ -116,19 +116,19 @@ class Job:
         self._require(target in self._task.targets, artifact.name)
         path = Path(target)
         data = _encoded(value, path, artifact.is_report)
-        is_new = digest(data) != self._files.digest(target)
+        has_changed = digest(data) != self._files.digest(target)
         if artifact.is_report:
-            if is_new:
+            if has_changed:
                 self._session.run.reports.hold(path, data)
             else:
                 write_receipt(self.settings.steps, path, digest(data))
             # Its keys are sorted on the way, so its readers must load it from its bytes.
             self._session.loaded.pop(artifact.name, None)
         else:
-            if is_new:  # equal bytes are not written again, and make no later task stale
+            if has_changed:  # equal bytes are not written again, and make no later task stale
                 publish(stage(path, data), path)
             self._session.loaded[artifact.name] = value
-        if is_new:
+        if has_changed:
             self._files.update(target, data)
 
     def depend_on(self, paths: Iterable[str]) -> None:

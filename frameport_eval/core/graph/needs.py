@@ -1,6 +1,7 @@
-"""What a task or a helper needs, as a value.
+"""The kinds of input that a task can declare.
 
-A helper keeps its own beside it, and a task combines those of the helpers that it calls.
+A function that takes a `Job` has its inputs as a `Needs` constant beside it, and a task combines
+the constants of the functions that it calls.
 """
 
 import os
@@ -49,7 +50,7 @@ class Service(Generic[T]):
 
 
 File = Artifact[Any] | Files | Path
-Need = Union[File, ComputedInput[Any], Service[Any], str, "Needs"]  # text is a setting's name
+Need = Union[File, ComputedInput[Any], Service[Any], str, "Needs"]  # a str names a setting
 
 
 class Needs(NamedTuple):
@@ -86,10 +87,10 @@ def needs(*parts: Need) -> Needs:
             listed += (part, *part.needs.parts())
         else:
             listed.append(part)
-    flat = dict.fromkeys(listed)
+    unique = dict.fromkeys(listed)
     return Needs(
-        files=tuple(part for part in flat if isinstance(part, Artifact | Files | Path)),
-        settings=tuple(part for part in flat if isinstance(part, str)),
-        computed=tuple(part for part in flat if isinstance(part, ComputedInput)),
-        services=tuple(part for part in flat if isinstance(part, Service)),
+        files=tuple(part for part in unique if isinstance(part, Artifact | Files | Path)),
+        settings=tuple(part for part in unique if isinstance(part, str)),
+        computed=tuple(part for part in unique if isinstance(part, ComputedInput)),
+        services=tuple(part for part in unique if isinstance(part, Service)),
     )

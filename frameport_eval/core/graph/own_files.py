@@ -24,6 +24,7 @@ def _receipt(steps: Path, report: Path) -> Path:
 
 
 def write_receipt(steps: Path, report: Path, digest: str) -> None:
+    """Record the digest of what we wrote to a report."""
     files.write(_receipt(steps, report), digest.encode())
 
 
@@ -64,7 +65,10 @@ def _keep_users_file(file: Path) -> Problem:
 def remove(
     steps: Path, targets: Iterable[str], folders: Iterable[str], dry_run: bool = False
 ) -> list[str]:
-    """Delete these targets, and these folders below `_steps`. List the targets that were there."""
+    """Delete these targets, and these folders below `_steps`. List the deleted targets.
+
+    A report is kept if the user has written or edited it.
+    """
     lock(steps)
     removed = []
     for path in map(Path, targets):

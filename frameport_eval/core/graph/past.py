@@ -58,12 +58,16 @@ class PastCommit:
         return path.is_relative_to(self._top) and os.path.lexists(self.locate(path))
 
     def locate(self, path: Path) -> Path:
-        """Return where the checkout has a path of the work tree, and make that an input."""
+        """Translate a path of the work tree to the commit's checkout, and make it an input."""
         self._files_read.add(path.relative_to(self._top).as_posix())
         return self._in_checkout(path)
 
     def depend_on(self, paths: Iterable[str]) -> None:
-        """Make inputs of a depfile's paths, or of the absolute paths of the user's own files."""
+        """Make inputs of these paths.
+
+        A relative one is a file of the commit, from the root of FramePort's checkout. An absolute
+        one is a file on the user's disk.
+        """
         prefix = self._job.get(REPOSITORY).prefix
         self._add_inputs(path if os.path.isabs(path) else prefix + path for path in paths)
 
@@ -116,12 +120,13 @@ class PastCommit:
             self._digests[path] = path_digest(path)
         return self._digests[path]
 
-    def remember(self, question: Sequence[Any], compute: Callable[[], T]) -> T:
-        """Return what `compute` gave for a commit with the same files, or else call it.
+    def remember(self, cache_key: Sequence[Any], compute: Callable[[], T]) -> T:
+        """Return the result of `compute`, from the store if it is there.
 
-        git's own listing shows which files are the same, so this needs no checkout.
+        A result is reused for any commit in which the files behind it are the same. git's own
+        listing shows that, so finding it needs no checkout.
         """
-        key = key_of(*question)
+        key = key_of(*cache_key)
         found: dict[str, T] = self._memo.get({key: key})
         if key in found:
             return found[key]
@@ -141,7 +146,7 @@ class PastCommit:
         return self.cleanups.enter_context(checking_out)
 
     def _in_checkout(self, path: Path) -> Path:
-        """Return where the checkout has a path, or raise if it is in a missing submodule."""
+        """Translate a path of the work tree to the checkout. Raise if its submodule is missing."""
         located = self._checkout.top / path.relative_to(self._top)
         for submodule, problem in self._checkout.missing.items():
             if located.is_relative_to(submodule):
@@ -160,7 +165,10 @@ class PastCommit:
         return Memo(self._session.store, key, self._listed_digest, self._add_inputs)
 
     def _listed_manifest(self, prefix: str) -> dict[str, str]:
-        """Return what a manifest would say, from git's listing of the commit alone."""
+        """Map the shipped files to what stands for their content, from git's listing alone.
+
+        A module counts only by its name, since its text is an input only if it is imported.
+        """
         manifest = {}
         for path, entry in self._entries.items():
             relative = path.removeprefix(prefix)
@@ -194,28 +202,34 @@ class Commits:
 
     @contextmanager
     def at(self, commit: str, folder_number: int = 0) -> Iterator[PastCommit]:
-        """Yield a commit. Giving the same number for the same purpose keeps checkouts quick."""
+        """Yield a commit, which is checked out on demand in the cache's folder of this number.
+
+        Use one number for one purpose: a folder that last held a similar commit is quick to update.
+        """
         past = PastCommit(self._job, self._session, commit, folder_number)
         with past.cleanups:
             yield past
 
     def ask_each(
-        self, commits: Sequence[Commit], question: Sequence[Any], ask: Callable[[PastCommit], T]
+        self, commits: Sequence[Commit], cache_key: Sequence[Any], ask: Callable[[PastCommit], T]
     ) -> Iterator[tuple[Commit, T | Skip]]:
-        """Yield each commit with its answer, or with why it cannot run, in any order."""
+        """Yield each commit with what `ask` returns for it, or with why it cannot run.
+
+        They come in any order. `cache_key` must hold all that `ask` depends on beside the commit.
+        """
 
         def answer(commit: Commit) -> tuple[Commit, T | Skip]:
             try:
                 with self.at(commit["commit"]) as past:
-                    return commit, past.remember(question, lambda: ask(past))
+                    return commit, past.remember(cache_key, lambda: ask(past))
             except CannotRunError as failure:
                 return commit, Skip(failure.reason)
             except (UnavailableError, AccidentError) as failure:
                 self._job.transient = True
                 return commit, Skip(failure.problems[0].cause)
 
-        total = len(commits) if len(commits) > _FEW_COMMITS else 0
-        with console.progress("running past revisions", total) as advance:
+        progress_total = len(commits) if len(commits) > _FEW_COMMITS else 0
+        with console.progress("running past revisions", progress_total) as advance:
             for found in in_parallel(answer, commits, self._session.settings.jobs):
                 yield found
                 advance()

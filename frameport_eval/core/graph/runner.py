@@ -26,8 +26,8 @@ from .declare import TaskCreator
 from .doit_tasks import doit_tasks
 from .session import Session
 
-ATTEMPTS = 3
-_DOIT_FAILED = 3  # its exit code
+ATTEMPTS = 3  # at a run whose inputs keep changing
+_DOIT_FAILED = 3  # doit's exit code for an error outside any task
 _PLUGINS = {"BACKEND": {backend.NAME: f"{backend.__name__}:{backend.SealedBackend.__name__}"}}
 
 
@@ -151,7 +151,11 @@ def conclude(session: Session, notes: Sequence[Problem] = ()) -> Printout:
 
 
 def _final_problems(session: Session, notes: Sequence[Problem]) -> list[Problem]:
-    """Return the run's problems, or only the one from which all the others follow."""
+    """Return the problems to print.
+
+    If the working folder is gone or an input kept changing, that is the only one: the rest follow
+    from it.
+    """
     problems = with_git_config_hints([*session.all_problems(), *notes], session.settings)
     has_failed = session.changed_input or has_errors(problems)
     if has_failed and not has_working_folder():
@@ -164,7 +168,7 @@ def _final_problems(session: Session, notes: Sequence[Problem]) -> list[Problem]
 
 
 def _progress(session: Session) -> list[str]:
-    """Return a line for each reason that made tasks run. It names those that `doit list` shows."""
+    """Return a line "ran TASKS: REASON" for each reason, without the tasks that doit hides."""
     by_reason: dict[str, list[str]] = {}
     for name in session.task_names:  # the order in which doit runs them varies
         if name in session.ran and not name.startswith("_"):

@@ -24,6 +24,7 @@ def engine_context(job: Job) -> str:
 
 
 def _work_tree_files(job: Job, session: Session) -> CheckoutFiles:
+    """Return the work tree's files, set up so that each one used becomes an input of the task."""
     root = session.settings.checkout
     require_checkout(root, session.settings.python)
 
@@ -68,11 +69,11 @@ ENGINE = Service(
     "the engine", _work_tree_engine, needs(CHECKOUT, INTERPRETER, VARIABLES, SHIPPED_FILES)
 )
 WORK_TREE_FILES = Service("the work tree's files", _work_tree_files, CHECKOUT)
-# Its keys must hold the tool's digest, wherever our own code decides the value.
+# If this tool's own code decides a stored value, put `TOOL` in its key.
 STORE: Service[Store] = Service("the store", lambda job, session: session.store)
 APK_STORE: Service[Store] = Service("the store of APKs", lambda job, session: session.apk_store)
 WORKERS: Service[Workers] = Service("the workers", lambda job, session: session.workers)
-# To start workers of the task's own, as the analyser needs.
+# What a task needs to start workers of its own, as the analyser's task does.
 LAUNCH: Service[Launch] = Service(
     "the interpreter", lambda job, session: session.workers.launch, needs(CHECKOUT, INTERPRETER)
 )

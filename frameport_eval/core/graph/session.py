@@ -20,9 +20,9 @@ from frameport_eval.core.settings.options import Settings
 from frameport_eval.core.system.store import Store
 
 _session_numbers = count()
-_BUILDING = {"check", "diff", "lint", "accept"}  # these build every game
+_BUILDING_COMMANDS = {"check", "diff", "lint", "accept"}  # these build every game
 # Hooks run these, and a hook must leave the work tree as it is.
-_READ_ONLY = {"check", "diff", "lint"}
+_READ_ONLY_COMMANDS = {"check", "diff", "lint"}
 
 T = TypeVar("T")
 
@@ -31,7 +31,7 @@ T = TypeVar("T")
 class ComputedInput(Generic[T]):
     """An input that is not a file's content, such as the git history. Every run computes it."""
 
-    name: str  # fits "... changed"
+    name: str  # as in the message "NAME changed"
     compute: Callable[["Session"], T]
     # The paths at which `watch` can see it change. A folder's ends in a separator.
     watched_paths: Callable[["Session"], Iterable[str]] = lambda session: ()
@@ -50,7 +50,7 @@ class Session:
         self.settings = settings
         self.commands = commands
         self.watched = watched
-        self.read_only = bool(commands) and _READ_ONLY.issuperset(commands)
+        self.read_only = bool(commands) and _READ_ONLY_COMMANDS.issuperset(commands)
         self.run = Run(settings.steps)
         launch = Launch(
             settings.python, settings.checkout, settings.steps, settings.timeout, settings.jobs
@@ -66,7 +66,8 @@ class Session:
         self.ran: set[str] = set()  # the stages that were stale
         self.results: dict[str, Result] = {}  # of the commands
         self.failures: list[Problem] = []  # those that stopped a task
-        self.changed_input = ""  # the name of one that changed during the run
+        self.changed_input = ""  # the name of an input that changed during the run, if any did
+        # Called when doit has run its last task. Under dodo.py, it prints the outcome.
         self.when_done: Callable[[], None] = lambda: None
         self._computed: dict[ComputedInput[Any], Any] = {}
 
@@ -98,7 +99,8 @@ class Session:
         return read_manifest(self.settings.checkout, lambda: self.store)
 
     def _expected_builds(self) -> int:
-        return 0 if _BUILDING.isdisjoint(self.commands) else len(self.recipe_files)
+        """Estimate how many games the run will build."""
+        return 0 if _BUILDING_COMMANDS.isdisjoint(self.commands) else len(self.recipe_files)
 
     def computed(self, wanted: ComputedInput[T]) -> T:
         """Return an input's value. Each is computed once in a run, even if that fails."""
@@ -116,7 +118,7 @@ class Session:
         return cast(T, value)
 
     def problems(self) -> list[Problem]:
-        """Return what the current tasks found in the inputs, whether they ran now or earlier."""
+        """Return the problems that the up-to-date tasks found, in this run or in an earlier one."""
         problems = []
         for values in self.run.done.values():
             problems += [Problem(*fields) for fields in values.get("problems", ())]

@@ -1,4 +1,7 @@
-"""Read the app's own files: its `library.json`, a diagnostics zip, or an `entry.json`."""
+"""Read the app's own files: its `library.json`, a diagnostics zip, or an `entry.json`.
+
+An *entry* is the app's record of one game, with its analysis and the player's build.
+"""
 
 import copy
 import io
@@ -46,7 +49,7 @@ def entries_in_zip(path: Path, data: bytes) -> list[Value]:
 
     _require_small(path, len(data))
     json_limits.require_within(path, data.count(_FILE_MARK), ZIP_FILES, "files")
-    damage = (
+    errors_of_damaged_zip = (
         zipfile.BadZipFile,
         zlib.error,
         EOFError,
@@ -61,7 +64,7 @@ def entries_in_zip(path: Path, data: bytes) -> list[Value]:
             members = [member for member in archive.infolist() if _is_entry(member)]
             _require_small(path, sum(member.file_size for member in members))
             entries = [_unpack(archive, member) for member in members]
-    except damage as failure:
+    except errors_of_damaged_zip as failure:
         cause = f"the zip cannot be read ({failure})"
         raise error("bad-snapshot", cause, "download it again", path) from None
     json_limits.require_bounded(path, entries)

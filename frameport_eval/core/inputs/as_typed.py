@@ -30,7 +30,7 @@ def check_mapping(reader: Reader, name: str, node: Node | None, holds_data: bool
             cause = f"FramePort reads the empty {value_name} as None"
             reader.report("warning", key, cause, "write '', or a value")
         elif holds_data and (value.value in ("true", "false") or looks_base_60_or_8(value.value)):
-            continue  # a switch is meant, and `Reader.data` has warned of the other two
+            continue  # true and false are meant, and `Reader.data` has warned of 16:9 and 072
         else:
             reader.exact_text(value_name, value)
 

@@ -65,7 +65,7 @@ def subfolders(folder: Path) -> list[tuple[str, list[str]]]:
 
 
 def strays(folder: Path) -> list[Problem]:
-    """Report what the list of recipes leaves out, but matters to FramePort's loader."""
+    """Report the files that `recipe_paths` misses: recipes in subfolders, and hidden pipes."""
     return [*_nested_recipes(folder), *_hidden_special_files(folder)]
 
 

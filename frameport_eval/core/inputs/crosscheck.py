@@ -84,7 +84,7 @@ def _patches_of_other_platform(
     for patch, category in listed_under.items():
         is_in_pc_list = category == "pcvr"
         if patch not in registry or is_in_pc_list != is_pc:
-            continue  # an unknown id, and a whole list of the other platform, have their warnings
+            continue  # an unknown id, or a whole list of the other platform, is reported elsewhere
         is_pc_patch = registry[patch]["category"] == "pcvr"
         if is_pc_patch != is_pc:
             cause = f"{patch} has no effect on a {_platform(is_pc)} game"
@@ -141,13 +141,13 @@ def _wrong_letter_case(package: str, analysed: str, line: int) -> Problem:
 
 
 def check_dates(
-    recipe: Recipe, keys: Mapping[str, int], last_commit: str, today: str
+    recipe: Recipe, lines: Mapping[str, int], last_commit_day: str, today: str
 ) -> Iterator[Problem]:
     """Warn of dates that are after today, and over a year after the day of the last commit.
 
     An app keeps the recipe with the later date, so such a date shuts out every update.
     """
-    a_year_later = f"{int(last_commit[:4]) + 1}{last_commit[4:]}"
+    a_year_later = f"{int(last_commit_day[:4]) + 1}{last_commit_day[4:]}"
     limit = max(a_year_later, today)
     for key, day in (("updated", recipe["updated"]), ("verified", recipe["verified"])):
         if day > limit:
@@ -155,7 +155,7 @@ def check_dates(
                 f"{day} is over a year after the newest commit, "
                 "so FramePort would take no update before then"
             )
-            yield Problem("warning", "future-date", cause, "correct the year", line=keys[key])
+            yield Problem("warning", "future-date", cause, "correct the year", line=lines[key])
 
 
 def check_snapshot(
@@ -164,7 +164,7 @@ def check_snapshot(
     """Note how many analyses are older than the analyser, and how many have no recipe."""
     packages = {file["recipe"]["package"] for file in files.values() if file["recipe"]}
     if not games or not packages:
-        return  # the reader of whichever is empty has said why
+        return  # reading the empty snapshot or catalog has already given an error
     if old := old_analyses(games, engine):
         cause = f"{count(len(old), 'analysis is', 'analyses are')} older than the analyser"
         cause += f" (version {engine['analysis_version']})"

@@ -26,15 +26,15 @@ def meanings(text: str) -> list[str]:
         except ValueError:
             return []
     readings = {
-        _whole_day(text, day_first=True),
-        _whole_day(text),
-        _whole_day(text, year_first=True),
+        _complete_date(text, day_first=True),
+        _complete_date(text),
+        _complete_date(text, year_first=True),
     }
     return sorted(reading for reading in readings if reading)
 
 
-def _whole_day(text: str, day_first: bool = False, year_first: bool = False) -> str | None:
-    """Read a day in one order of its parts. Return None if it is no day, or lacks a part."""
+def _complete_date(text: str, day_first: bool = False, year_first: bool = False) -> str | None:
+    """Read a date with its parts in one order. None unless it has a year, a month and a day."""
     from dateutil.parser import parse
 
     read = partial(parse, text, dayfirst=day_first, yearfirst=year_first, ignoretz=True)

@@ -50,7 +50,8 @@ def parse_recipe(data: bytes) -> RecipeFile:
     try:
         root = yaml_tree.parse(data, RECIPE_MEGABYTES, reader.problems)
         recipe = reader.recipe(root)
-        if b" #" in data:
+        may_have_comment = b" #" in data
+        if may_have_comment:
             lines = data.decode("utf-8-sig", "replace").splitlines()
             for key in _TEXT_KEYS:
                 as_typed.check_not_cut_short(reader, key, reader.nodes.get(key), lines)
@@ -91,6 +92,7 @@ class _RecipeReader(Reader):
         return key, self.nodes.get(key)
 
     def recipe(self, root: Node) -> Recipe:
+        """Read the whole recipe from the file's top mapping, and collect its problems."""
         for name, (key, value) in self.fields("the recipe", root).items():
             self.nodes[name] = value
             self.keys[name] = line_of(key)
@@ -137,7 +139,7 @@ class _RecipeReader(Reader):
             self.report("error", node or root, f"the recipe has no {name}", f"add `{name}: ...`")
 
     def check_platform(self, is_pc: bool) -> None:
-        """Warn of a key of the other platform. Only `crosscheck` knows that of a single id."""
+        """Warn of each key that is for the other platform. `crosscheck` checks the single ids."""
         platform = "PC VR" if is_pc else "Quest"
         ignored_keys = _QUEST_KEYS if is_pc else _PC_KEYS
         for key in ignored_keys:
@@ -186,7 +188,7 @@ class _RecipeReader(Reader):
         return self.day("verified.date", date)
 
     def check_verified_keys(self, fields: dict[str, tuple[Node, Node]]) -> None:
-        """Warn of the two kinds of key under `verified` that are mistakes. Any other is allowed."""
+        """Warn of a list of patches that is indented under `verified`, and of a misspelt `date`."""
         for name, (key, value) in fields.items():
             if name in _PATCH_KEYS and not isinstance(value, ScalarNode):
                 cause = f"{name} is indented under verified, and so not read"
@@ -218,9 +220,10 @@ class _RecipeReader(Reader):
         return found
 
     def adapter_value(self, patch: str, node: Node) -> Value:
-        """Read a setting as a number, and keep what reading it as text would give.
+        """Return an adapter setting's value, read as a number if it is one.
 
-        Only the registry knows which of the two it takes, so `crosscheck` picks the problems.
+        Only the registry knows whether the setting takes a number or text. So the problems of both
+        readings go into `by_kind`, and `crosscheck` later picks those that apply.
         """
         number_reader = Reader()
         value = number_reader.setting(patch, node)

@@ -114,7 +114,7 @@ def _decode(path: Path, data: bytes) -> tuple[Value, list[str]]:
 
 
 def _from_rows(path: Path, data: bytes, rows: Rows, repeated_keys: Sequence[str]) -> Snapshot:
-    """Check a snapshot's own rows. `data` is the file's bytes, in which problems find a line."""
+    """Check a snapshot's rows. `data` is the file's bytes, to find each problem's line."""
     found: list[tuple[str, RowProblem]] = []
     for package, row in rows.items():
         for problem in check_and_correct(package, row):
@@ -131,8 +131,8 @@ def _from_rows(path: Path, data: bytes, rows: Rows, repeated_keys: Sequence[str]
         problems.append(Problem(level, "bad-snapshot", cause, hint, str(path), lines.get(key, 1)))
         if level == "error":
             broken.add(key)
-    sound = {package: rows[package] for package in sorted(rows) if package not in broken}
-    return Snapshot(sound, problems)
+    usable_rows = {package: rows[package] for package in sorted(rows) if package not in broken}
+    return Snapshot(usable_rows, problems)
 
 
 def _unusable(path: Path, cause: str, hint: str = "write it again", line: int = 1) -> Problem:

@@ -134,7 +134,10 @@ def _check_whole_number(record: dict[str, Value], name: str) -> Iterator[RowProb
 
 
 def _correct(record: dict[str, Value], name: str, meant: Value, expected: str) -> RowProblem:
-    """Replace a value of the wrong type with what was meant. It is an error if that is None."""
+    """Replace a value of the wrong type with `meant`, and return a warning.
+
+    If `meant` is None, the value has no clear meaning, and the problem is an error.
+    """
     predicate = f"has {record[name]!r} for {name}"
     record[name] = meant
     level: Level = "error" if meant is None else "warning"

@@ -178,8 +178,8 @@ class Reader:
             return self._refuse_number(name, node)
         if ":" in typed:  # 16:9 is meant as text
             return self.exact_text(name, node)
-        # 072 is meant as 72, unless it is a block that is tagged !!int.
-        if numbers.looks_base_60_or_8(typed) and not typed.endswith("\n"):
+        is_tagged_block = typed.endswith("\n")  # as in `!!int |`, which is left to YAML
+        if numbers.looks_base_60_or_8(typed) and not is_tagged_block:  # 072 is meant as 72
             return self._number_in_text(name, node)
         with suppress(*CONSTRUCTOR_ERRORS):
             return self._bounded(name, node, SafeConstructor().construct_object(node))

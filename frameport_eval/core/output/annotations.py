@@ -23,8 +23,8 @@ def render(problems: Sequence[Problem]) -> str:
 def _annotations(problems: Iterable[Problem]) -> list[str]:
     """Annotate the problems of one level, so that GitHub shows as many reasons as it can.
 
-    Each reason comes once before any is repeated for another file. If there are more reasons than
-    GitHub shows, the last annotation that it does show lists the rest.
+    A reason is a cause with its hint. Each comes once before any is repeated for another file. If
+    there are more reasons than GitHub shows, the last annotation that it does show lists the rest.
     """
     first_by_reason: dict[tuple[str, str], Problem] = {}
     repeats = []

@@ -30,7 +30,7 @@ from .brief import Brief, shorten
 EXAMPLE = "Example: made-up games and rules"
 _LEVEL_ORDER = ("note", "warning", "error")
 _ROUTINE_NOTES = ("old-analyses", "no-recipe")  # nearly every snapshot has these
-# These commands give a recipe's notes only if they are about that recipe.
+# These commands show the notes on a recipe only if their result is about that recipe.
 _NARROW_COMMANDS = {"explain", "diff", "fit-report", "history", "report"}
 
 
@@ -38,12 +38,12 @@ class Result(NamedTuple):
     """What a command has to show."""
 
     text: str
-    data: Any  # the same for programs, complete
-    code: int = 0
-    lists_problems: bool = False  # the text does, so they are not repeated on standard error
+    data: Any  # the complete result, for JSON
+    code: int = 0  # the exit code
+    lists_problems: bool = False  # the text lists them, so they are not repeated on standard error
     annotations: Sequence[Problem] = ()  # for GitHub, gravest first, beside the run's problems
     figures: Mapping[str, object] = {}  # what `watch` compares with its last run
-    bare: bool = False  # the text is a document, so nothing may precede it
+    bare: bool = False  # print the text without the example's banner above it
     brief: Brief = Brief()  # how `data` is best cut short
     recipes: Collection[str] = ()  # the packages that it is about, for `_NARROW_COMMANDS`
 
@@ -126,8 +126,8 @@ def compose(
 def _problems_to_show(problems: list[Problem], results: Mapping[str, Result]) -> list[Problem]:
     """Leave out the notes that would only be in the way."""
     is_json = request.format == "json"
-    only_failed = has_errors(problems) and not results  # such a run says only what is wrong
-    if console.quiet or (only_failed and not is_json):
+    failed_without_result = has_errors(problems) and not results
+    if console.quiet or (failed_without_result and not is_json):
         return [problem for problem in problems if problem.level != "note"]
     if request.verbose or is_json or "lint" in results:
         return problems
@@ -179,7 +179,7 @@ def emit(printout: Printout) -> bool:
     for message in printout.messages:
         console.say(message)
     has_reader = console.out(text)
-    if printout.text and not text:  # nothing followed the banner
+    if printout.text and not text:  # the reader left during the banner, or nothing followed it
         return False
     return has_reader
 
@@ -231,7 +231,7 @@ def _json_lines(results: Mapping[str, Result], problems: Sequence[Problem], code
 
 
 def _json_line(command: str, result: Result | None, problems: Sequence[Problem], code: int) -> str:
-    whole: dict[str, Any] = {
+    envelope: dict[str, Any] = {
         "command": command or None,
         "exit_code": code,
         "example": request.example,
@@ -239,11 +239,11 @@ def _json_line(command: str, result: Result | None, problems: Sequence[Problem],
         "result": result.data if result else None,
     }
     if request.branch:
-        whole["branch"] = request.branch
+        envelope["branch"] = request.branch
     if request.brief:
-        whole = shorten(whole, result.brief if result else Brief())
+        envelope = shorten(envelope, result.brief if result else Brief())
     # An analysis may hold NaN, which JSON cannot.
-    without_nan = json.loads(json.dumps(whole), parse_constant=lambda _: None)
+    without_nan = json.loads(json.dumps(envelope), parse_constant=lambda _: None)
     return json.dumps(without_nan) + "\n"
 
 

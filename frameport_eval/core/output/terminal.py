@@ -73,13 +73,13 @@ def _narrowed(widths: list[int], columns: Sequence[Sequence[Styled]], excess: in
 
     None gets narrower than its longest word: ids must stay whole, to be copied.
     """
-    least = []
+    min_widths = []
     for column in columns:
         words = " ".join(cell.text for cell in column).split()
-        least.append(_widest(words))
+        min_widths.append(_widest(words))
     widths = widths.copy()
     for _ in range(excess):
-        can_shrink = [index for index, width in enumerate(widths) if width > least[index]]
+        can_shrink = [index for index, width in enumerate(widths) if width > min_widths[index]]
         if not can_shrink:
             break
         widest = max(can_shrink, key=lambda index: widths[index])

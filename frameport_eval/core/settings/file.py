@@ -16,8 +16,8 @@ from .paths import real_path
 
 MEGABYTES = 1
 MAX_KEYS = 200
-MAX_KEY_PARTS = 16  # tomllib's memory grows with the square of this
-_RETIRED_KEYS = ("require_trailer",)  # a release has written them, and they now have no effect
+MAX_KEY_PARTS = 16  # of a key such as a.b.c; tomllib's memory grows with their square
+_RETIRED_KEYS = ("require_trailer",)  # ignored, since an earlier release wrote them
 _KEY_PART = r"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
 _LONG_KEY = rf"(?:\.{_KEY_PART}){{{MAX_KEY_PARTS}}}"
 
@@ -156,7 +156,7 @@ def _with_absolute_paths(name: str, parsed: object, folder: Path) -> object:
 def _interpreter_path(python: Path, folder: Path) -> Path:
     """Return an interpreter's absolute path. A bare name is looked for on the PATH first.
 
-    Links are not followed, since its link is what makes an interpreter a virtual environment's.
+    Links are not followed: a virtual environment's Python is a link to one outside it.
     """
     on_path = shutil.which(python) if len(python.parts) == 1 else None
     return Path(os.path.abspath(on_path or folder / python))

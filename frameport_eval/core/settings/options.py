@@ -127,12 +127,12 @@ class Settings:
     ] = False
     quiet: Annotated[bool, _switch("leave out progress and notes")] = False
 
-    # The rest is found out, not set.
+    # `resolve` or the push hook works out the rest. A user cannot set them.
     built_in: bool  # the checkout is the example that is generated in the cache
-    example: bool  # it is that, or a copy of it
+    example: bool  # the checkout is the built-in example, or a copy of it
     given: Mapping[str, Any]  # what the command line said, as it said it
     overriding: frozenset[str]  # the settings that win over any settings file, a commit's too
-    chosen: frozenset[str]  # those, and the ones in the settings file
+    chosen: frozenset[str]  # the `overriding` settings, and those in the settings file
     public_analyses: bool  # `snapshot` is FramePort's own, since none is chosen
     folder: Path  # where the command was typed
     start: Path  # where the search for the project began
@@ -172,6 +172,7 @@ def dates_file(settings: Settings) -> Path | None:
         return None
     file = folder / DATES_FILE
     is_in_frameports_tree = settings.snapshot == settings.checkout / PUBLIC_ANALYSES
+    # Beside FramePort's public analyses, use only a file that exists, and only if they were chosen.
     if is_in_frameports_tree and (settings.public_analyses or not file.exists()):
         return None
     return file

@@ -20,6 +20,7 @@ SWITCHES = {
 
 
 def text(value: object) -> str:
+    """Read one value that is not blank, as text."""
     if isinstance(value, list | dict) or not str(value).strip():
         raise ValueError("give it one value")
     if "\0" in str(value):

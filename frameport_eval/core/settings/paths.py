@@ -26,7 +26,8 @@ def _listed_name(folder: Path, name: str) -> str:
         if name in entries:
             return name
         for entry in entries:
-            is_alike = _folded(entry) == _folded(name)  # a hard link has the same identity
+            # The names are compared too, since `samestat` alone would match a hard link.
+            is_alike = _folded(entry) == _folded(name)
             if is_alike and os.path.samestat(opened, os.lstat(folder / entry)):
                 return entry
     return name

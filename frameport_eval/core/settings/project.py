@@ -32,7 +32,7 @@ def _searched_folders(start: Path) -> Iterator[Path]:
 
 
 def _top_folder(start: Path) -> Path:
-    """Return the top of the git repository round a folder, or else the root of its drive."""
+    """Return the top of the git repository that holds a folder, or else the root of its drive."""
     return list(_searched_folders(start))[-1]
 
 
@@ -45,7 +45,7 @@ def find_project(start: Path) -> tuple[Path | None, Path | None]:
 
 
 def foreign_repository(start: Path) -> Path | None:
-    """Return the top of the git repository round a folder, unless it is a clone of this tool."""
+    """Return the top of a folder's git repository. None if it has none, or that is this tool's."""
     top = _top_folder(start)
     if not os.path.lexists(top / ".git"):
         return None
@@ -71,10 +71,11 @@ class _Worktree(NamedTuple):
 
 
 def _worktree(start: Path) -> _Worktree:
-    """Describe the worktree round a folder, without running git."""
+    """Describe the worktree that holds a folder, without running git."""
     top = _top_folder(start)
     git_dir = top / ".git"
-    # Where `.git` is a file, it names the git folder. A linked worktree's names the shared one.
+    # In a linked worktree, `.git` is a file that names the git folder, whose file `commondir` names
+    # the shared one. Anywhere else, one of these two reads fails.
     with suppress(OSError, ValueError):
         git_dir = top / _read_line(git_dir).removeprefix("gitdir: ")
         shared = git_dir / _read_line(git_dir / "commondir")
@@ -87,12 +88,12 @@ def _read_line(file: Path) -> str:
 
 
 def git_config(start: Path) -> Path:
-    """Return the config file of the git repository round a folder."""
+    """Return the config file of the git repository that holds a folder."""
     return _worktree(start).shared_git_dir / "config"
 
 
 def in_main_worktree(folder: Path) -> Path | None:
-    """Return the main worktree's counterpart of a folder, if that is in a linked one."""
+    """Given a folder of a linked worktree, return the same folder of the main one. Else None."""
     worktree = _worktree(folder)
     if not worktree.is_linked:
         return None

@@ -12,11 +12,11 @@ from frameport_eval.core.graph.declare import Artifact, Job, Need, Settings, Tas
 from frameport_eval.core.inputs import snapshot
 from frameport_eval.core.records import Analysis, Game
 
-ANALYSED = Artifact[bytes]("analysed.json")
-FROZEN = Artifact[bytes]("frozen.json")
+ANALYSED = Artifact[bytes]("analysed.json")  # the snapshot that the analyser made of the dumps
+FROZEN = Artifact[bytes]("frozen.json")  # the checked analyses, by package
 GAMES = Artifact[dict[str, Game]]("games.json")
-FROM_APP = Artifact[bool]("from-app.json")
-PLAYER_BUILDS = Artifact[bytes]("player-builds.json")
+FROM_APP = Artifact[bool]("from-app.json")  # whether the snapshot is one of the app's own files
+PLAYER_BUILDS = Artifact[bytes]("player-builds.json")  # the builds in a bug report
 
 ANALYSES = needs(FROZEN)  # what a task declares to call `frozen_analyses`
 DUMPS_ROWS = needs(ANALYSED)  # what a task declares to call `analysed`

@@ -36,12 +36,17 @@ RECIPE_FILES = Artifact[dict[str, RecipeFile]]("recipe-files.json")
 RECIPES = Artifact[dict[str, Recipe]]("recipes.json")
 REGISTRY = Artifact[Registry]("registry.json")
 ENGINE_INFO = Artifact[EngineInfo]("engine.json")
-REQUIRES = Artifact[dict[str, list[str]]]("requires.json")
+REQUIRES = Artifact[dict[str, list[str]]]("requires.json")  # patch id -> the patches it requires
+
+# The workers' bytecode and parsed YAML, the stored answers, and the checkouts of commits. Many
+# tasks fill these folders. `_registry` declares them, so that `clean` deletes them.
+_SHARED_CACHE_FOLDERS = ("engine", "store", "checkouts")
 
 
 def _catalog_subfolders(session: Session) -> Iterator[str]:
+    """Yield the catalog's subfolders, so that `watch` sees a file appear in one."""
     for folder, _ in catalog.subfolders(session.settings.catalog):
-        yield os.path.join(folder, "")
+        yield os.path.join(folder, "")  # the final separator means the folder's list of names
 
 
 _LISTING_PROBLEM = ComputedInput(
@@ -86,7 +91,10 @@ def task_overlap(settings: Settings) -> TaskSpec:
 
 
 def load_catalog(job: Job, in_checkout: bool) -> None:
-    """Parse the recipes whose bytes are new."""
+    """Save the work tree's parsed recipes, and report the catalog's problems.
+
+    If the catalog is `in_checkout`, a wrong checkout is reported, and not a missing catalog.
+    """
     if in_checkout:
         require_checkout(job.settings.checkout, job.settings.python)
     digests = {path: job.digest(path) for path in job.paths(RECIPE_PATHS)}
@@ -102,23 +110,27 @@ def load_catalog(job: Job, in_checkout: bool) -> None:
 def parse_catalog(
     job: Job, folder: Path, digests: Mapping[str, str], read: Callable[[str], bytes]
 ) -> catalog.Catalog:
-    """Parse the recipes with these paths and digests. Only those not in `STORE` are read."""
+    """Parse a catalog, given the digest of each recipe by its path.
+
+    The store keeps each parsed recipe under its digest, so only a new or edited one is read.
+    """
     store = job.get(STORE)
     tool = job.get(TOOL)
 
     def store_key(file_digest: str) -> str:
         return key_of("recipe", tool, file_digest)
 
-    keys = {path: store_key(file_digest) for path, file_digest in digests.items()}
-    stored = store.get(keys.values())
+    key_by_path = {path: store_key(file_digest) for path, file_digest in digests.items()}
+    parsed_earlier = store.get(key_by_path.values())
 
-    def stored_or_read(path: str) -> RecipeFile | bytes:
-        parsed: RecipeFile | None = stored.get(keys[path])
+    def parsed_or_bytes(path: str) -> RecipeFile | bytes:
+        parsed: RecipeFile | None = parsed_earlier.get(key_by_path[path])
         return parsed if parsed else read(path)
 
-    loaded = catalog.load(folder, list(digests), stored_or_read)
-    files = {store_key(file["digest"]): file for file in loaded.files.values()}
-    store.put({key: file for key, file in files.items() if key not in stored})
+    loaded = catalog.load(folder, list(digests), parsed_or_bytes)
+    # `loaded.files` goes by printable name, not by path, so each key is made again from a digest.
+    parsed_by_key = {store_key(file["digest"]): file for file in loaded.files.values()}
+    store.put({key: file for key, file in parsed_by_key.items() if key not in parsed_earlier})
     return loaded
 
 
@@ -139,14 +151,14 @@ def check_together(job: Job) -> None:
 def _future_date_problems(job: Job, files: Mapping[str, RecipeFile]) -> Iterator[Problem]:
     """Yield the problems of the recipes that are dated after today."""
     today = job.get(TODAY)
-    last_day = ""  # git is asked only if there is such a recipe
+    last_commit_day = ""  # git is asked only if there is such a recipe
     for name, file in files.items():
         recipe = file["recipe"]
         if not recipe or max(recipe["updated"], recipe["verified"]) <= today:
             continue
-        if not last_day:
-            last_day = _last_commit_day(job)
-        for problem in crosscheck.check_dates(recipe, file["keys"], last_day, today):
+        if not last_commit_day:
+            last_commit_day = _last_commit_day(job)
+        for problem in crosscheck.check_dates(recipe, file["keys"], last_commit_day, today):
             yield problem._replace(file=str(job.settings.catalog / name))
 
 
@@ -177,7 +189,7 @@ def task_registry(settings: Settings) -> TaskSpec:
         ENGINE,
         targets=[REGISTRY, ENGINE_INFO, REQUIRES],
         despite_errors=True,
-        remembers=["engine", "store", "checkouts"],
+        remembers=_SHARED_CACHE_FOLDERS,
     )
 
 

@@ -43,17 +43,17 @@ def find_recipes(job: Job, past: PastCommit, folders: Iterable[Path]) -> RecipeF
     A folder that is outside the repository, or that git ignores, is read from the user's disk.
     """
     folders = list(dict.fromkeys(folders))
-    for named in folders:
-        for folder in (named / "games", named):
+    for candidate in folders:
+        for folder in (candidate / "games", candidate):
             if past.holds(folder):
-                contents = _read(folder, past.locate(folder), read_limited)
+                contents = _read_recipes(folder, past.locate(folder), read_limited)
                 if contents:
                     return RecipeFolder(folder, contents)
-        if past.is_outside_git(named):
-            contents = _read(named, named, partial(_read_users_file, job))
-            past.depend_on([os.path.join(named, ""), *contents])
+        if past.is_outside_git(candidate):
+            contents = _read_recipes(candidate, candidate, partial(_read_users_file, job))
+            past.depend_on([os.path.join(candidate, ""), *contents])
             if contents:
-                return RecipeFolder(named, contents, is_shared=True)
+                return RecipeFolder(candidate, contents, is_shared=True)
     return RecipeFolder(folders[0], {})
 
 
@@ -61,7 +61,7 @@ def _read_users_file(job: Job, path: str, megabytes: int) -> bytes:
     return job.read_found(Path(path), megabytes)
 
 
-def _read(folder: Path, location: Path, read: Callable[[str, int], bytes]) -> Contents:
+def _read_recipes(folder: Path, location: Path, read: Callable[[str, int], bytes]) -> Contents:
     """Read the recipes in `location`, and name them as if they were in `folder`."""
     contents: Contents = {}
     for file in catalog.recipe_paths(location):

@@ -12,7 +12,7 @@ from typing import Any
 NAME = "frameport-eval"
 
 # Two of doit's own keys.
-_IGNORE = "ignore:"
+_IGNORE = "ignore:"  # set by `doit ignore TASK`
 _FILE_DEP = "deps:"
 
 
@@ -75,7 +75,7 @@ class SealedBackend:
         from frameport_eval.core.output.printing import exit_on_error
         from frameport_eval.core.system.files import has_working_folder, write_sealed
 
-        was_read = "_stored" in vars(self)
+        was_read = "_stored" in vars(self)  # `cached_property` puts it there on first use
         has_removals = bool(self._removed) and os.path.exists(self.name)
         if not was_read and not has_removals:
             return

@@ -59,7 +59,7 @@ def locked_file(path: Path) -> Iterator[None]:
 
 
 def _acquire(lock_file: Path, guarded: Path) -> "BaseFileLock":
-    """Take a lock. If another run has it, say what is being waited for."""
+    """Take a lock. If another run has it, say that `guarded` is in use, and wait."""
     from filelock import FileLock, Timeout
 
     held = FileLock(lock_file, thread_local=False)

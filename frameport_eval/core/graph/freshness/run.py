@@ -20,14 +20,14 @@ from frameport_eval.core.system.files import (
 )
 from frameport_eval.core.worker.shared import path_digest
 
-_LARGE_BYTES = 2**20
+_LARGE_BYTES = 2**20  # `watch` knows a larger file by its size and times, not by its content
 
 
 class DeferringChecker(FileChangedChecker):  # type: ignore[misc]
     """doit's checker for `file_dep`, which leaves all comparing to `Unchanged`.
 
-    That can say what has changed. doit's own checker would trust a modification time, and refuse
-    an optional input that is missing.
+    `Unchanged` can say what has changed. doit's own checker would trust a modification time, and
+    refuse an optional input that is missing.
     """
 
     def exists(self, file_path: str) -> bool:
@@ -57,7 +57,10 @@ class FileView:
         return self.digests[path]
 
     def read(self, path: str, megabytes: int, again: bool = False) -> bytes:
-        """Read a file, or raise `InputChangedError` if it no longer has that digest."""
+        """Read a file. Raise `InputChangedError` if it has changed since this run first looked.
+
+        With `again`, the earlier look is forgotten.
+        """
         if again:  # only for a file that no task has used yet
             self.digests.pop(path, None)
         try:
@@ -146,5 +149,5 @@ class Run:
     def __init__(self, folder: Path) -> None:
         self.files = FileView()
         self.reports = HeldReports(folder)
-        self.done: dict[str, dict[str, Any]] = {}  # the tasks that are current -> their values
+        self.done: dict[str, dict[str, Any]] = {}  # each up-to-date task -> its saved values
         self.reasons: dict[str, str] = {}  # the tasks that were found stale -> why

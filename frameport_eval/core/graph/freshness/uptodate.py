@@ -108,6 +108,7 @@ class Unchanged(UptodateCalculator):  # type: ignore[misc]
         return ""
 
     def _changed_other_input(self, before: dict[str, str]) -> str:
+        """Say which setting or computed input has changed, or return "" if none has."""
         now = self._other_inputs()
         for name in now | before:
             if now.get(name) != before.get(name):
@@ -116,6 +117,7 @@ class Unchanged(UptodateCalculator):  # type: ignore[misc]
         return ""
 
     def _changed_target(self, task: Task, before: Mapping[str, str]) -> str:
+        """Say which target has been deleted or edited, or return "" if none has."""
         for path, digest in self._digests(task.targets).items():
             if before.get(path) != digest:
                 state = "is missing" if digest == ABSENT else "is not as written"
