@@ -58,7 +58,7 @@ _VERSION = re.compile(rb'(?<=^__version__ = ")[^"]+', re.MULTILINE)
 
 
 def snapshot_rows() -> dict[str, dict[str, Value]]:
-    """Return the example's snapshot, as an older analyser made it."""
+    """Return the example's snapshot by package, marked as made by version 1 of the analyser."""
     rows = {}
     for package, facts in json.loads((HERE / "analyses.json").read_bytes()).items():
         analysis = _analysis(package, facts)
@@ -71,7 +71,7 @@ def snapshot_rows() -> dict[str, dict[str, Value]]:
 
 
 def _analysis(package: str, facts: Analysis) -> Analysis:
-    """Fill in the usual facts. `analyses.json` has only those that set a game apart."""
+    """Return a game's whole analysis. `analyses.json` has only the facts that set it apart."""
     usual = {
         "package": package,
         "unity_msaa_levels": 0,
@@ -92,19 +92,19 @@ def _analysis(package: str, facts: Analysis) -> Analysis:
     return {**usual, **facts, "extra": usual_extra | facts.get("extra", {})}
 
 
-def write_checkout(root: Path, more: Files | None = None) -> None:
-    """Write the example's source and `more` files, with their history if git is installed."""
+def write_checkout(root: Path, extra_files: Files | None = None) -> None:
+    """Write the example's source and `extra_files`, with their history if git is installed."""
     files = _source_files()
     files[ARTIFACT] = b"A made-up binary.\n"
     files[EXAMPLE_MARK] = b"This file makes frameport-eval call the checkout an example.\n"
-    if more:
-        files.update(more)
+    if extra_files:
+        files.update(extra_files)
     for path, content in files.items():
         write(root / path, content)
     if shutil.which("git"):
         git = Git(root)
         git.run("init", "--quiet", "--template=", "--initial-branch=main")
-        stream = b"".join(_history(files))
+        stream = b"".join(_fast_import_stream(files))
         git.run("-c", "fastimport.unpackLimit=1", "fast-import", "--quiet", stdin=stream)
         git.run("read-tree", "HEAD")
 
@@ -119,13 +119,13 @@ def _source_files() -> dict[str, bytes]:
 
 def write_copy(root: Path, snapshot: bytes, catalog: Path) -> None:
     """Write a checkout to work in, with its own catalog, snapshot, settings and tiny APKs."""
-    more = {}
+    extra_files = {}
     for file in sorted(catalog.glob("*.yaml")):
-        more[f"{CATALOG_FOLDER}/{file.name}"] = file.read_bytes()
-    more["analyses.json"] = snapshot
-    more[FILE] = _SETTINGS_FILE
-    more[".gitignore"] = b".eval-results/\n__pycache__/\ndumps/\npatch-intro-dates.json\n"
-    write_checkout(root, more)
+        extra_files[f"{CATALOG_FOLDER}/{file.name}"] = file.read_bytes()
+    extra_files["analyses.json"] = snapshot
+    extra_files[FILE] = _SETTINGS_FILE
+    extra_files[".gitignore"] = b".eval-results/\n__pycache__/\ndumps/\npatch-intro-dates.json\n"
+    write_checkout(root, extra_files)
     for package, row in snapshot_rows().items():
         if not package.startswith("rift."):  # a PC game has no APK
             analysis = row["analysis"]
@@ -142,7 +142,7 @@ def _apk(analysis: Analysis) -> bytes:
     return apk.getvalue()
 
 
-def _history(files: Files) -> Iterator[bytes]:
+def _fast_import_stream(files: Files) -> Iterator[bytes]:
     """Yield a `git fast-import` stream with the commits of `TIMELINE` and the releases' tags."""
     committed: dict[str, bytes] = {}
     for day, subject, _ in TIMELINE:
@@ -177,7 +177,8 @@ def _files_on(day: str, files: Files) -> Files:
 def _without_patches(source: bytes, patches: Collection[str]) -> bytes:
     """Return the source without the classes that define these patches.
 
-    Such a class begins by assigning its patch's name. The two blank lines before it go too.
+    Such a class begins by assigning its patch's id, less any `adapter.` prefix. The two blank
+    lines before it go too.
     """
     names = {patch.removeprefix("adapter.") for patch in patches}
     lines = source.splitlines(keepends=True)

@@ -14,7 +14,7 @@ from frameport_eval.core.output.printing import Result
 from frameport_eval.core.settings.project import example_catalog
 from frameport_eval.core.system.files import as_json, remove_tree, shown
 
-GIT_PROGRAM = ComputedInput("git", lambda session: bool(shutil.which("git")))
+IS_GIT_INSTALLED = ComputedInput("git", lambda session: bool(shutil.which("git")))
 
 
 def task_example(settings: Settings) -> TaskSpec:
@@ -50,7 +50,7 @@ def task_example_checkout(settings: Settings) -> TaskSpec | None:
     """generate the example's checkout and snapshot"""
     if not settings.built_in:
         return None
-    inputs = needs("checkout", GIT_PROGRAM, OUTPUT_FOLDER)
+    inputs = needs("checkout", IS_GIT_INSTALLED, OUTPUT_FOLDER)
     return task(
         "_example",
         generate,

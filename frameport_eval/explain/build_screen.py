@@ -20,7 +20,7 @@ _NO_RECIPE_THEN = Styled(
 
 
 def todays_build(story: GameStory, title: str) -> Iterator[Block]:
-    """Draw what the engine builds for the game, or for its sketch."""
+    """Draw today's build under `title`. A game with no analysis gets its sketch's build instead."""
     if story["sketch"]:
         yield from _sketch_heading(story["sketch"])
         build = story["sketch"]["build"]
@@ -35,19 +35,19 @@ def todays_build(story: GameStory, title: str) -> Iterator[Block]:
         yield Line(Styled(f"Its build is unknown, since {story['builds_unknown']}.", "warn"))
 
 
-def past_build(story: GameStory, head: BuildAt) -> Iterator[Block]:
+def past_build(story: GameStory, past: BuildAt) -> Iterator[Block]:
     """Draw the game's build at a commit, and how today's differs from it."""
-    yield Line(f"With the code and the recipe of {commit_text(head)}.")
+    yield Line(f"With the code and the recipe of {commit_text(past)}.")
     if story["sketch"]:
         yield from _sketch_heading(story["sketch"])
     else:
         yield Heading("Its build, on today's analysis")
-    yield from _build(head["build"], head["reasons"], _NO_RECIPE_THEN)
+    yield from _build(past["build"], past["reasons"], _NO_RECIPE_THEN)
     yield Heading("From then to the working tree")
-    if head["since"] is None:
+    if past["since"] is None:
         yield Line("Today's build is unknown.")
-    elif head["since"]:
-        yield from map(difference_line, head["since"])
+    elif past["since"]:
+        yield from map(difference_line, past["since"])
     else:
         yield Line("The build is the same.")
 
@@ -63,16 +63,16 @@ def players_build(player: Player) -> Iterator[Block]:
         yield Line(f"The app gives its source as: {build['source']}.")
     yield _flags_line(build)
     yield BlankLine()
-    rows = [[name, _parameters_text(params)] for name, params in _patches(build)]
+    rows = [[name, _parameters_text(params)] for name, params in _patches_with_params(build)]
     if rows:
         yield Table(("Patch", "Parameters"), rows)
     else:
         yield Line("It has no patch.")
     yield Heading("How it differs from today's")
-    yield _differences(player["differences"])
+    yield _differences_table(player["differences"])
 
 
-def _differences(differences: list[Difference] | None) -> Block:
+def _differences_table(differences: list[Difference] | None) -> Block:
     if differences is None:
         return Line("There is no build of today to compare it with.")
     if not differences:
@@ -97,20 +97,23 @@ def _sketch_heading(sketch: SketchBuild) -> Iterator[Block]:
 
 
 def _build(
-    build: Build, reasons: Mapping[str, str], if_no_recipe: Styled | None
+    build: Build, reasons: Mapping[str, str], no_recipe_warning: Styled | None
 ) -> Iterator[Block]:
-    """Draw a build's flags, warnings and patches. `if_no_recipe` is shown if it had no recipe."""
+    """Draw a build's flags, warnings and patches, or its crash.
+
+    `no_recipe_warning` is shown if FramePort made the build without a recipe.
+    """
     if build["crash"]:
         yield Line(Styled(f"Nothing: the engine raises {build['crash']}.", "bad"))
         return
-    if if_no_recipe and not build["has_recipe"]:
-        yield Line(if_no_recipe)
+    if no_recipe_warning and not build["has_recipe"]:
+        yield Line(no_recipe_warning)
     yield _flags_line(build)
     for warning in build["warnings"]:
         yield Line(Styled(f"Warning: {warning}", "warn"))
     yield BlankLine()
     rows = []
-    for name, params in _patches(build):
+    for name, params in _patches_with_params(build):
         reason = reasons.get(name.removeprefix(ALT))
         rows.append([name, _parameters_text(params), reason or "-"])
     if rows:
@@ -126,7 +129,7 @@ def _flags_line(build: BuildChoices) -> Line:
     return Line(f"Status {build['status']}; {flags}.")
 
 
-def _patches(build: BuildChoices) -> Iterator[tuple[str, Params]]:
+def _patches_with_params(build: BuildChoices) -> Iterator[tuple[str, Params]]:
     """Yield each patch with its parameters, then those of the alternate build as `alt:<patch>`."""
     yield from build["patches"].items()
     for patch in build["alt"]:
@@ -143,6 +146,7 @@ def _item_text(value: Value) -> str:
 
 
 def _parameters_text(params: Params) -> str:
+    """Format a patch's parameters. If `value` is the only one, its name is left out."""
     if not params:
         return "-"
     value = params["value"] if list(params) == ["value"] else params

@@ -76,10 +76,15 @@ def _explain_game(job: Job, package: str, inputs: Inputs) -> Result:
     player_builds = json.loads(job.read(PLAYER_BUILDS))
     if package in player_builds:
         full_story["player"] = player_story(player_builds[package], story["build"])
-    if job.settings.given.get("head"):  # in the settings file, `head` is for comparisons
+    if _is_head_typed(job):
         full_story["head"] = _build_at_head(job, story)
     result = on_screen(game_screen.full_game(full_story, job.settings.verbose), full_story)
     return result._replace(brief=game_screen.brief(full_story), recipes=[package])
+
+
+def _is_head_typed(job: Job) -> bool:
+    """Whether the command line sets `head`. One in the settings file is not meant for `explain`."""
+    return bool(job.settings.given.get("head"))
 
 
 def _build_at_head(job: Job, story: GameStory) -> BuildAt:
@@ -92,16 +97,16 @@ def _build_at_head(job: Job, story: GameStory) -> BuildAt:
     if isinstance(past, Skip):
         cause = f"{commit['commit'][:8]} cannot build it: {past.reason}"
         raise error("cannot-run", cause, "choose another revision")
-    since = None
+    changes = None
     if not story["builds_unknown"]:
         today = questions.builds(job.get(ENGINE), {package: analysis}, recipe_texts(job))[package]
-        since = differences(past["build"], today, on_sketch=bool(story["sketch"]))
+        changes = differences(past["build"], today, on_sketch=bool(story["sketch"]))
     build: Build = {**past["build"], "settings": all_settings(past["build"])}
-    return {**commit, **past, "build": build, "since": since}
+    return {**commit, **past, "build": build, "since": changes}
 
 
 def _explain_patch(job: Job, patch: str, inputs: Inputs, hidden_games: set[str]) -> Result:
-    if job.settings.given.get("head"):
+    if _is_head_typed(job):
         cause = "head shows the build of a game, not a patch"
         raise error("usage", cause, f"run frameport-eval history {patch}")
     evidence = gather_evidence(job, patch, inputs, hidden_games)

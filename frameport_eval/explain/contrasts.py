@@ -1,4 +1,8 @@
-"""Which facts tell two groups of games apart, and whether chance alone would do as well."""
+"""Which facts tell two groups of games apart, and whether chance alone would do as well.
+
+A *statement* is something that is true or false of a game's facts, such as "has libvlc.so".
+A set of games is an int, in which bit n stands for the nth game.
+"""
 
 import random
 import re
@@ -14,16 +18,19 @@ from frameport_eval.core.wording import format_value
 from .model import Contrast, TellingFact
 
 SHUFFLES = 199
-# A patch has two contrasts, so chance makes a claim for at most one patch in twenty.
+# Half of 5%: a patch has up to two contrasts, and at most one patch in twenty may pass by chance.
 _SIGNIFICANCE_LEVEL = 0.025
 _MOST_REPORTED = 3
-# Fields that only name a game, or say where and when it was analysed.
-_NAMES = "package|label|title|name|id|size|bytes|path|dir|folder"
-_NAMING = re.compile(rf"(.*[._])?({_NAMES})|(extra\.)?(analysis_)?version(_code)?")
+_HIGHEST_CHANCE_REPORTED = 0.5  # but the best statement is reported whatever its chance
+# The facts that only identify a game, or say where and when it was analysed.
+_IDENTIFYING_WORDS = "package|label|title|name|id|size|bytes|path|dir|folder"
+_IDENTIFYING_FACT = re.compile(
+    rf"(.*[._])?({_IDENTIFYING_WORDS})|(extra\.)?(analysis_)?version(_code)?"
+)
 
 
 class _Division(NamedTuple):
-    """How a statement divides the games. Each field is a set of games, with one bit for each."""
+    """How a statement divides the games. Each field is a set of games."""
 
     true_of: int
     known_for: int  # an old analysis may lack the fact, which does not make the statement false
@@ -36,6 +43,7 @@ def contrast(
 
     Some statement always fits. So the games are shuffled between the groups, and a statement's
     `chance` is the share of shuffles in which the best of all statements does as well.
+    `between` only labels the result.
     """
     packages = sorted(first) + sorted(second)
     statements = _statements_by_division([analyses[package] for package in packages])
@@ -49,7 +57,7 @@ def contrast(
     for division in ranked[:_MOST_REPORTED]:
         as_good = [best for best in best_by_chance if best >= strengths[division]]
         chance = (1 + len(as_good)) / (1 + SHUFFLES)
-        if found and chance > 0.5:
+        if found and chance > _HIGHEST_CHANCE_REPORTED:
             break
         telling = TellingFact(
             fact=statements[division][0],
@@ -67,10 +75,10 @@ def contrast(
 
 
 def _best_strengths_by_chance(
-    divisions: Collection[_Division], group_size: int, games: int
+    divisions: Collection[_Division], group_size: int, game_count: int
 ) -> list[float]:
     """Draw random groups of this size, and return the strength of the best division for each."""
-    bits = [1 << index for index in range(games)]
+    bits = [1 << index for index in range(game_count)]
     shuffler = random.Random(0)
     best = []
     for _ in range(SHUFFLES):
@@ -85,12 +93,15 @@ def _counts_within(division: _Division, group: int) -> list[int]:
 
 
 def _statements_by_division(analyses: Sequence[Analysis]) -> dict[_Division, list[str]]:
-    """Map each way to divide the games to the statements that do it."""
+    """Map each way to divide the games to the statements that do it.
+
+    Of two divisions that are each other's opposite, only the first is kept.
+    """
     grouped: dict[_Division, list[str]] = {}
     for statement, division in _all_statements(analyses).items():
         false_of = division.known_for & ~division.true_of
         if division.true_of.bit_count() <= 1 or false_of.bit_count() <= 1:
-            continue  # a statement that singles one game out only names it
+            continue  # a statement that sets at most one game apart shows no pattern
         opposite = _Division(false_of, division.known_for)
         if opposite not in grouped:
             grouped.setdefault(division, []).append(statement)
@@ -98,13 +109,13 @@ def _statements_by_division(analyses: Sequence[Analysis]) -> dict[_Division, lis
 
 
 def _all_statements(analyses: Sequence[Analysis]) -> dict[str, _Division]:
-    """Map everything that can be said of these games' facts to how it divides them."""
+    """Map every statement about these games' facts to how it divides the games."""
     true_of: defaultdict[tuple[str, str], int] = defaultdict(int)
     known_for: defaultdict[str, int] = defaultdict(int)
     for index, analysis in enumerate(analyses):
         game = 1 << index
         for fact, value in flat_facts(analysis).items():
-            if not isinstance(value, bool) and _NAMING.fullmatch(fact):
+            if not isinstance(value, bool) and _IDENTIFYING_FACT.fullmatch(fact):
                 continue
             known_for[fact] |= game
             for statement in _statements_about(fact, value):
@@ -120,7 +131,7 @@ def _all_statements(analyses: Sequence[Analysis]) -> dict[str, _Division]:
 
 
 def _statements_about(fact: str, value: Value) -> Iterator[str]:
-    """Yield what can be said of a fact that has this value."""
+    """Yield the statements that are true of a fact with this value. A falsy value has none."""
     if not value:
         return
     if value is True:
@@ -139,7 +150,7 @@ def _statements_about(fact: str, value: Value) -> Iterator[str]:
 
 
 def _strengths(divisions: Collection[_Division], group: int) -> list[float]:
-    """Measure how well each division tells a group from the other games."""
+    """Measure how well each division tells a group from the other games. 0 means not at all."""
     strengths = []
     for true_of, known_for in divisions:
         true_in_group = (true_of & group).bit_count()
@@ -150,15 +161,18 @@ def _strengths(divisions: Collection[_Division], group: int) -> list[float]:
 
 
 @cache
-def _g_statistic(true_in_group: int, in_group: int, true_in_all: int, games: int) -> float:
-    """Measure how far a statement and a group of games are from being independent."""
+def _g_statistic(true_in_group: int, in_group: int, true_in_all: int, in_all: int) -> float:
+    """Return the G-test statistic of the 2x2 table: true or false, by in the group or outside.
+
+    The arguments count only the games for which the statement is known.
+    """
 
     def entropy(*counts: int) -> float:
-        return sum(number * log(games / number) for number in counts if number)
+        return sum(number * log(in_all / number) for number in counts if number)
 
     false_in_group = in_group - true_in_group
     true_outside = true_in_all - true_in_group
-    false_outside = games - in_group - true_outside
-    separate = entropy(in_group, games - in_group) + entropy(true_in_all, games - true_in_all)
+    false_outside = in_all - in_group - true_outside
+    separate = entropy(in_group, in_all - in_group) + entropy(true_in_all, in_all - true_in_all)
     joint = entropy(true_in_group, false_in_group, true_outside, false_outside)
     return round(2 * (separate - joint), 9)

@@ -50,14 +50,17 @@ def gather_evidence(
 
 
 def _named_elsewhere(job: Job, patch: str, rule_file: str) -> Place | None:
-    """Find the patch's id, if it is not in its rule's file: patches can share one detect()."""
-    folder, name = where_to_search(patch)
+    """Return where the source has the patch's id, or None if that is in `rule_file` or nowhere.
+
+    The id can be in another file than the rule, since patches can share one detect().
+    """
+    folder, id_in_source = where_to_search(patch)
     paths = job.paths(SOURCE_FILES, job.settings.checkout / folder)
     files = [path for path in paths if path.endswith(".py")]
     # The rule's own file comes first, then the other patches, then the rest.
     files.sort(key=lambda file: (file != rule_file, "patches" not in Path(file).parts))
     for file, data in read_all(job, files, SOURCE_MEGABYTES):
-        offset = data.find(b'"%s"' % name)
+        offset = data.find(b'"%s"' % id_in_source)
         if offset < 0:
             continue
         if file == rule_file:
@@ -66,12 +69,12 @@ def _named_elsewhere(job: Job, patch: str, rule_file: str) -> Place | None:
     return None
 
 
-def _packages_that_set(job: Job, keys: list[str]) -> set[str]:
-    """Return the packages whose recipes give one of these keys a value."""
+def _packages_that_set(job: Job, recipe_keys: list[str]) -> set[str]:
+    """Return the packages whose recipes set one of these keys to a truthy value."""
     files = job.load(RECIPE_FILES)
     with_key = []
-    for package, name in names_by_package(files).items():
-        if any(key in files[name]["keys"] for key in keys):
+    for package, file_name in names_by_package(files).items():
+        if any(key in files[file_name]["keys"] for key in recipe_keys):
             with_key.append(package)
     if not with_key:
         return set()
@@ -79,7 +82,7 @@ def _packages_that_set(job: Job, keys: list[str]) -> set[str]:
     with_value = set()
     for package in with_key:
         values = recipe_details(contents[package])["values"]
-        if any(values.get(key) for key in keys):
+        if any(values.get(key) for key in recipe_keys):
             with_value.add(package)
     return with_value
 

@@ -33,27 +33,27 @@ class GameAnswers(NamedTuple):
     readings: Mapping[str, Reading]  # by patch
     builds: Builds
     build_reasons: dict[str, str]  # a patch -> why the game's build has it
-    analysis: Analysis  # what it was built from: its own, or else a sketch
+    analysis: Analysis  # the game's own analysis, or else its sketch
     details: RecipeDetails | None
     typos: Mapping[str, str]  # a misspelt fact -> the nearest real one
 
 
-def reason(decision: Decision, picks: Mapping[str, str], reading: Reading | None) -> str:
+def reason(decision: Decision, pick_reasons: Mapping[str, str], reading: Reading | None) -> str:
     """Say why the rules made a decision, or did not.
 
-    `picks` holds the engine's own reasons for this game. `reading` is None if no rule was run.
+    `pick_reasons` has the engine's own reasons, by patch. `reading` is None if no rule was run.
     """
-    is_made = decision["got"] is not None
+    rules_made_it = decision["got"] is not None
     if decision["decision"] == STATUS:
-        if is_made:
+        if rules_made_it:
             return "The rules call the game unsupported."
         return "The rules take the game for supported."
     if decision["kind"] == "remove":
-        if is_made:
+        if rules_made_it:
             return "The engine drops this default."
         return "The recipe removes this default; the engine keeps it."
-    if is_made:
-        return _why_made(decision["patch"], picks, reading)
+    if rules_made_it:
+        return _why_made(decision["patch"], pick_reasons, reading)
     if reading:
         return _why_not_made(reading)
     if decision["kind"] == "flag":
@@ -61,9 +61,9 @@ def reason(decision: Decision, picks: Mapping[str, str], reading: Reading | None
     return "The checkout has no such patch."
 
 
-def _why_made(patch: str, picks: Mapping[str, str], reading: Reading | None) -> str:
-    if picks.get(patch):
-        return picks[patch]
+def _why_made(patch: str, pick_reasons: Mapping[str, str], reading: Reading | None) -> str:
+    if pick_reasons.get(patch):
+        return pick_reasons[patch]
     if reading and reading["reason"]:
         return reading["reason"]
     return "The engine gives no reason."
@@ -131,10 +131,10 @@ def _explained(decision: Decision, answers: GameAnswers, calendar: Calendar) -> 
     return {**decision, "introduced": introduced(decision["patch"], calendar), "reason": why}
 
 
-def _dated_picks(picks: Mapping[str, str], calendar: Calendar) -> list[Pick]:
+def _dated_picks(pick_reasons: Mapping[str, str], calendar: Calendar) -> list[Pick]:
     return [
-        Pick(patch=patch, introduced=introduced(patch, calendar), reason=picks[patch])
-        for patch in sorted(picks)
+        Pick(patch=patch, introduced=introduced(patch, calendar), reason=pick_reasons[patch])
+        for patch in sorted(pick_reasons)
     ]
 
 
@@ -152,17 +152,17 @@ def _game_version(analysis: Analysis) -> str:
     return version.encode("utf-8", "replace").decode()
 
 
-def player_story(theirs: PlayerBuild | None, today: Build | None) -> Player:
+def player_story(reported: PlayerBuild | None, today: Build | None) -> Player:
     """Compare the build in a bug report with today's."""
-    if not theirs or not today or today["crash"]:
-        return {"build": theirs, "differences": None}
-    their_items = items(theirs)
+    if not reported or not today or today["crash"]:
+        return {"build": reported, "differences": None}
+    reported_items = items(reported)
     todays_items = items(today)
     differences = []
-    for item in sorted(their_items.keys() | todays_items.keys()):
-        pair = Difference(item=item, player=their_items.get(item), today=todays_items.get(item))
+    for item in sorted(reported_items.keys() | todays_items.keys()):
+        pair = Difference(item=item, player=reported_items.get(item), today=todays_items.get(item))
         if pair["player"] != pair["today"]:
             differences.append(pair)
-    # The player's own values are the likeliest cause of a report, so what they lack comes last.
+    # What the player's build has is the likeliest cause of the bug, so what it lacks comes last.
     differences.sort(key=lambda difference: difference["player"] is None)
-    return {"build": theirs, "differences": differences}
+    return {"build": reported, "differences": differences}

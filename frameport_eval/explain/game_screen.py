@@ -24,7 +24,10 @@ def game(story: GameStory) -> Iterator[Block]:
 
 
 def full_game(story: FullGameStory, verbose: bool) -> Iterator[Block]:
-    """Draw a game as `explain` shows it: with a bug report's build, and on request the facts."""
+    """Draw a game as `explain` shows it: with a bug report's build and, if `verbose`, the facts.
+
+    If the story has a past commit's build, only that build and its changes since are drawn.
+    """
     yield _title(story)
     if story["head"]:
         yield from past_build(story, story["head"])
@@ -47,7 +50,7 @@ def _title(story: GameStory) -> Heading:
 
 def _overview(story: GameStory, verbose: bool) -> Iterator[Block]:
     """Draw the game's version, its decisions or why it has none, and its recipe."""
-    yield from _versions(story)
+    yield from _version_line(story)
     if not story["has_analysis"]:
         yield Line("Not scored: it has no analysis.")
         yield Line(f"Status {story['status']}. {_verified_text(story)}")
@@ -64,7 +67,7 @@ def _overview(story: GameStory, verbose: bool) -> Iterator[Block]:
         yield from _recipe(story["recipe"], verbose)
 
 
-def _versions(story: GameStory) -> Iterator[Line]:
+def _version_line(story: GameStory) -> Iterator[Line]:
     """Compare the version that was analysed with the one that the recipe was tested on."""
     version = story["version"]
     tested = story["recipe"]["tested_version"] if story["recipe"] else ""

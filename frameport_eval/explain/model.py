@@ -48,7 +48,7 @@ class GameStory(TypedDict):
     engine: str
     status: str
     split: str | None  # None, like `standing`, unless it has both a recipe and an analysis
-    standing: str | None
+    standing: str | None  # "exact", "dated-exact" or "disagrees"
     converted: bool
     verified: str | None
     updated: str | None
@@ -58,7 +58,7 @@ class GameStory(TypedDict):
     lacking: list[str]  # facts that its decisions' rules read, and its analysis does not have
     build: Build | None
     build_reasons: dict[str, str]
-    builds_unknown: str
+    builds_unknown: str  # why no build could be made, or ""
     recipe: RecipeDetails | None
     version: str  # of the game that was analysed
     sketch: SketchBuild | None  # only if it has no analysis
@@ -89,7 +89,7 @@ class BuildAt(Commit):
 
 
 class FullGameStory(GameStory):
-    """What `explain` adds, and the page must not hold."""
+    """A game's story, with the keys that only `explain` shows. The page must not hold them."""
 
     facts: Analysis | None
     player: Player | None  # None unless the snapshot is a bug report
@@ -101,7 +101,7 @@ class PatchCase(TypedDict):
 
     package: str
     title: str
-    decision: str | None
+    decision: str | None  # its name; None if the game has no scored decision on the patch
     facts: dict[str, Value] | None  # what the rule read; None if there is no such patch
     lacking: list[str]
 
@@ -109,7 +109,7 @@ class PatchCase(TypedDict):
 class Group(TypedDict):
     """The games for which a patch comes out the same way, for the same reason."""
 
-    apart: str  # why they are scored apart, if they are
+    apart: str  # why they are scored apart: "unsupported", "runtime", or "" if they are not
     outcome: str
     reason: str
     games: int
@@ -126,7 +126,7 @@ class EngineEvidence(TypedDict):
 
     engine: str  # empty for those that declare none
     recipes: int
-    listing: int
+    listing: int  # how many of those recipes list the patch
     listed_by: list[dict[str, str]]  # package and title
 
 
@@ -170,16 +170,16 @@ class PatchStory(TypedDict):
     patch: str
     split: str
     rule: Place | None  # None if the checkout has no such patch
-    named_at: Place | None  # where its id stands, if that is another file
-    has_rule: bool
+    named_at: Place | None  # where the source has its id, if that is not in the rule's file
+    has_rule: bool  # false if the patch is missing, or its detect() does nothing for any game
     introduced: str
-    games: int
-    fires: int
+    games: int  # the split's supported games
+    fires: int  # for how many of those its detect() recommends it
     picked: bool  # the engine makes the decision for some game
     lacking: list[Lacking]
-    outcomes: dict[str, int]  # the games of the groups, apart from those that are scored apart
+    outcomes: dict[str, int]  # how many games have each outcome, less those scored apart
     groups: list[Group]
-    fits: list[dict[str, str]]  # package and title of its candidates, but for the wrong ones
+    fits: list[dict[str, str]]  # package and title where it is a candidate, and not scored wrong
     fits_elsewhere: int  # the recipes outside the split that it fits; the fit report has those too
     contrasts: list[Contrast]
     inherited: bool  # every recipe that it fits gets it without listing it

@@ -19,6 +19,7 @@ from .contrasts import contrast
 from .game import reason
 from .model import Contrast, EngineEvidence, Group, InBuilds, PatchCase, PatchStory, Place
 
+# The outcomes that `explain` gives to a game with no scored decision on the patch.
 BY_DEFAULT = "on by default"
 NEITHER = "neither wanted nor got"
 _OUTCOME_ORDER = ("wrong", "missed", "right", "newer", "inherited", BY_DEFAULT, NEITHER)
@@ -29,8 +30,8 @@ class Evidence(NamedTuple):
 
     reasons: Mapping[str, Reasons]  # by package
     analyses: Mapping[str, Analysis]
-    rule: Place | None = None
-    named_at: Place | None = None
+    rule: Place | None = None  # where its detect() is
+    named_at: Place | None = None  # where the source has its id, if that is in another file
     readings: Mapping[str, Reading] = {}  # by package, for every analysed game
     typos: Mapping[str, str] = {}  # a misspelt fact -> the nearest real one
     enabled_by_key: Collection[str] = ()  # packages whose recipe has a key that switches it on
@@ -54,8 +55,8 @@ def patch_story(patch: str, split: str, inputs: Inputs, evidence: Evidence) -> P
     if evidence.readings:
         readings = [evidence.readings[game["package"]] for game in supported_games]
     groups = _groups(patch, games, inputs, evidence)
-    all_fitting = _fitting_packages(patch, all_games, inputs, evidence)
-    fitting = [game for game in games if game["package"] in all_fitting]
+    fitting_in_any_split = _fitting_packages(patch, all_games, inputs, evidence)
+    fitting = [game for game in games if game["package"] in fitting_in_any_split]
     fitting_recipes = [inputs.recipes[game["package"]] for game in fitting]
     registry = inputs.rules["registry"]
     suggestions = inputs.rules["suggestions"].values()
@@ -75,7 +76,7 @@ def patch_story(patch: str, split: str, inputs: Inputs, evidence: Evidence) -> P
         "outcomes": _count_outcomes(groups),
         "groups": groups,
         "fits": [{"package": game["package"], "title": game["title"]} for game in fitting],
-        "fits_elsewhere": len(all_fitting) - len(fitting),
+        "fits_elsewhere": len(fitting_in_any_split) - len(fitting),
         "contrasts": _contrasts(patch, supported_games, inputs, evidence),
         "inherited": all(is_inherited(patch, recipe, registry) for recipe in fitting_recipes),
         "unanalysed": sum(engine["listing"] for engine in by_engine),
@@ -94,7 +95,10 @@ def _decisions_on(patch: str, game: ScoredGame) -> list[Decision]:
 
 
 def _has_rule(evidence: Evidence) -> bool:
-    """Whether the patch exists, and its detect() is not known to do nothing for every game."""
+    """Whether the patch exists, and its detect() reads or says something for some game.
+
+    A detect() that was run on no game is taken to be a rule.
+    """
     if not evidence.rule:
         return False
     tried = [reading for reading in evidence.readings.values() if reading["idle"] is not None]
@@ -119,7 +123,11 @@ def _fitting_packages(
 def _contrasts(
     patch: str, games: Iterable[ScoredGame], inputs: Inputs, evidence: Evidence
 ) -> list[Contrast]:
-    """Contrast the games that need the patch with the others, and right picks with wrong ones."""
+    """Find the facts that tell games apart, in up to two contrasts.
+
+    One is between the games that need the patch and the others. The other is between the games
+    for which the rules pick it rightly and wrongly.
+    """
     analyses = {}
     wanted_values: dict[str, Value] = {}  # for the games whose recipe wants the patch
     right_picks = set()
@@ -128,10 +136,11 @@ def _contrasts(
         package = game["package"]
         recipe = inputs.recipes[package]
         outcomes = {decision["outcome"] for decision in _decisions_on(patch, game)}
-        if recipe["pc"] != patch.startswith("pcvr."):
+        is_pc_patch = patch.startswith("pcvr.")
+        if recipe["pc"] != is_pc_patch:
             continue  # the patch is for the other platform
         if outcomes.intersection(GAPS):
-            continue  # its recipe could not have listed the pick
+            continue  # a catalog gap does not say whether the game needs the patch
         analyses[package] = {"converted": game["converted"], **evidence.analyses[package]}
         suggestion = inputs.rules["suggestions"][package]
         want = wanted(recipe, suggestion, inputs.rules["registry"])
@@ -158,7 +167,7 @@ def _contrasts(
 def _needing(wanted_values: Mapping[str, Value]) -> set[str]:
     """Return the packages that need a patch, from the value that each one's recipe gives it.
 
-    Where some recipes switch a setting on, those that switch it off do not need it.
+    If some recipes switch a setting on, only their games need it. Otherwise all these games do.
     """
     switched_on = {package for package, value in wanted_values.items() if value}
     return switched_on if switched_on else set(wanted_values)
@@ -169,7 +178,7 @@ def _unanalysed_by_engine(
 ) -> list[EngineEvidence]:
     """Count the unanalysed recipes that list the patch, by the engine that they declare.
 
-    An engine is there even if none of its recipes lists the patch, since that is evidence too.
+    An engine is included even if none of its recipes lists the patch, since that is evidence too.
     """
     found: dict[str, EngineEvidence] = {}
     for package, recipe in inputs.recipes.items():

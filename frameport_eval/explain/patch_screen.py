@@ -14,7 +14,7 @@ from .model import Contrast, Group, InBuilds, PatchCase, PatchStory, TellingFact
 from .patch import NEITHER
 from .wording import LONGEST_VALUE, fact_text, outcome_text
 
-# What is shown without `verbose`.
+# The limits on what is shown without `verbose`.
 _MOST_ROWS = 12
 _MOST_TITLES = 12
 _MOST_IN_HEADER = 6
@@ -23,8 +23,8 @@ _LONGEST_FACT = 60  # characters
 
 
 class _ContrastWords(NamedTuple):
-    title: str  # takes the size of each group
-    first: str
+    title: str  # a format string for the sizes of the two groups
+    first: str  # follows a count of the first group's games
     second: str
 
 
@@ -46,16 +46,16 @@ def patch(story: PatchStory, verbose: bool) -> Iterator[Block]:
     if story["in_builds"]:
         yield from _in_builds(story["in_builds"], verbose)
     if story["analyses"]:
-        yield from _analysed(story, verbose)
+        yield from _analysed_games(story, verbose)
     else:
         yield Line(
             "There are no analyses, so no rule was run. To see what it does, set snapshot or dumps."
         )
-    yield from _unanalysed(story, verbose)
+    yield from _unanalysed_recipes(story, verbose)
 
 
 def _join(names: Sequence[str], limit: int, verbose: bool, unnamed: int = 0) -> str:
-    """Join the first few names, or all of them if `verbose`."""
+    """Join the first `limit` names, or all if `verbose`. `unnamed` more are in the holdout."""
     return join_limited(names, len(names) if verbose else limit, unnamed)
 
 
@@ -68,7 +68,7 @@ def _source_places(story: PatchStory) -> Iterator[Line]:
     elif story["has_rule"]:
         yield Line(f"Rule: {rule['file']}:{rule['line']}", wrap=False)
     elif not named_at:
-        named_at = rule
+        named_at = rule  # it has no rule to show, so point at its detect() instead
     if named_at:
         yield Line(f"Named at: {named_at['file']}:{named_at['line']}", wrap=False)
 
@@ -89,14 +89,14 @@ def _in_builds(builds: InBuilds, verbose: bool) -> Iterator[Line]:
         yield Line("It is in no game's build.")
 
 
-def _analysed(story: PatchStory, verbose: bool) -> Iterator[Block]:
+def _analysed_games(story: PatchStory, verbose: bool) -> Iterator[Block]:
     """Draw what the rule does for the analysed games."""
     cases = []
     for group in story["groups"]:
         cases += group["cases"]
     titles = distinct_titles(cases)
     if story["rule"]:
-        yield _firing(story)
+        yield _firing_line(story)
     yield from map(lacking_line, story["lacking"])
     yield from _groups(story, titles, verbose)
     for contrast in story["contrasts"]:
@@ -105,7 +105,7 @@ def _analysed(story: PatchStory, verbose: bool) -> Iterator[Block]:
     yield from _fits(story, titles, verbose)
 
 
-def _firing(story: PatchStory) -> Line:
+def _firing_line(story: PatchStory) -> Line:
     """Say how often the rule fires, or why it never does."""
     noun = "game" if story["split"] == "all" else f"{story['split']} game"
     games = count(story["games"], noun)
@@ -134,7 +134,7 @@ def _groups(story: PatchStory, titles: Mapping[str, str], verbose: bool) -> Iter
     for group in story["groups"]:
         if verbose or group["outcome"] != "right":
             yield from _group(group, story["patch"], titles, verbose)
-        elif group["apart"] in right_games:
+        elif group["apart"] in right_games:  # popped below, so that each total is drawn once
             yield _group_heading(group, right_games.pop(group["apart"]))
 
 
@@ -154,7 +154,7 @@ def _has_decisions(group: Group) -> bool:
 
 
 def _group(group: Group, patch: str, titles: Mapping[str, str], verbose: bool) -> Iterator[Block]:
-    """Draw a group of games. Those of which the rule read the same facts share a row."""
+    """Draw a group of games. Games share a row if the rule read the same facts from them."""
     yield _group_heading(group, group["games"])
     if group["reason"]:
         yield Line(Styled(group["reason"], OUTCOME_STYLES.get(group["outcome"], "")))
@@ -164,12 +164,12 @@ def _group(group: Group, patch: str, titles: Mapping[str, str], verbose: bool) -
     for case in group["cases"]:
         by_facts.setdefault(_facts_text(case, verbose=True), []).append(case)
     rows = sorted(by_facts.values(), key=len, reverse=True)
-    shown = len(rows) if verbose else _MOST_ROWS
-    for cases in rows[:shown]:
+    row_limit = len(rows) if verbose else _MOST_ROWS
+    for cases in rows[:row_limit]:
         names = [_case_name(case, patch, titles) for case in cases]
         yield Line(f"  {_join(names, _MOST_TITLES, verbose)}")
         yield Line(Styled(f"      facts read: {_facts_text(cases[0], verbose)}", "dim"))
-    left_out = sum(len(cases) for cases in rows[shown:])
+    left_out = sum(len(cases) for cases in rows[row_limit:])
     if left_out:
         yield Line(Styled(f"  {left_out} more: see verbose=1.", "dim"))
 
@@ -193,7 +193,7 @@ def _facts_text(case: PatchCase, verbose: bool) -> str:
 
 
 def _contrast(contrast: Contrast, verbose: bool) -> Iterator[Block]:
-    """Draw what tells two groups of games apart; if `verbose`, what may be chance too."""
+    """Draw the facts that tell two groups apart. Those that may be chance need `verbose`."""
     words = _CONTRAST_WORDS[contrast["between"]]
     yield Heading(words.title.format(count(contrast["first"], "game"), contrast["second"]))
     if not any(telling["beats_chance"] for telling in contrast["facts"]):
@@ -204,6 +204,7 @@ def _contrast(contrast: Contrast, verbose: bool) -> Iterator[Block]:
 
 
 def _telling_fact(telling: TellingFact, words: _ContrastWords, tried: int) -> Iterator[Line]:
+    """Draw a statement, its counts in both groups, and how often chance would do as well."""
     true_in_first, known_in_first = telling["first"]
     true_in_second, known_in_second = telling["second"]
     counts = (
@@ -240,7 +241,7 @@ def _fits(story: PatchStory, titles: Mapping[str, str], verbose: bool) -> Iterat
         )
 
 
-def _unanalysed(story: PatchStory, verbose: bool) -> Iterator[Block]:
+def _unanalysed_recipes(story: PatchStory, verbose: bool) -> Iterator[Block]:
     """Draw the recipes that list the patch but have no analysis, by their engine."""
     recipes = count(story["unanalysed"], "recipe lists it but has", "recipes list it but have")
     yield Line(f"{recipes} no analysis.")

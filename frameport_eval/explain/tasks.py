@@ -34,7 +34,7 @@ STORIES = Artifact[list[GameStory]]("stories.json")
 # What a task must declare to call `game_stories`.
 GAME_STORIES = needs(SCORE_INPUTS, ANALYSES, REASONS, RECIPE_CONTENTS, TRACING, ENGINE)
 
-# The keys of a recipe that neither list nor set anything.
+# The keys of a recipe that `RecipeDetails` leaves out of its `values`: they configure nothing.
 _PROSE_KEYS = ("notes", "details", "tested_version", "source_hint")
 _HEADER_KEYS = ("package", "title", "status", "engine", "xr", "verified", "updated")
 
@@ -66,7 +66,7 @@ def game_stories(
     readings = _trace_decisions(job, analyses, scored, inputs.rules["registry"])
     builds = questions.all_builds(job.get(ENGINE), analyses, recipe_texts(job))
     build_reasons = _ask_build_reasons(job, analyses, builds)
-    contents = recipe_contents(job)
+    recipe_files = recipe_contents(job)
     lacked: set[str] = set()
     for by_patch in readings.values():
         lacked |= facts_lacked(by_patch.values())
@@ -80,7 +80,7 @@ def game_stories(
             builds=builds,
             build_reasons=build_reasons.get(package, {}),
             analysis=analyses[package],
-            details=recipe_details(contents[package]) if package in contents else None,
+            details=recipe_details(recipe_files[package]) if package in recipe_files else None,
             typos=typos,
         )
         stories.append(game_story(package, inputs, scored.get(package), answers))
@@ -102,7 +102,7 @@ def _trace_decisions(
 def _ask_build_reasons(
     job: Job, analyses: Mapping[str, Analysis], builds: Builds
 ) -> dict[str, dict[str, str]]:
-    """Ask why each working build has its patches. The result is by package, then patch."""
+    """Ask why each build has its patches, unless it crashes. The result is by package and patch."""
     working = {
         package: analyses[package] for package, build in builds.games.items() if not build["crash"]
     }
@@ -111,7 +111,7 @@ def _ask_build_reasons(
 
 
 def recipe_details(data: bytes) -> RecipeDetails:
-    """Read a checked recipe's notes and values from its file.
+    """Read a recipe's notes and values from the bytes of its file, which must be valid.
 
     The `Recipe` that scoring uses has no prose, so that rewording a note reruns nothing.
     """

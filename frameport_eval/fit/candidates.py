@@ -12,7 +12,7 @@ from frameport_eval.score.requirements import Requires, required_by
 from frameport_eval.score.truth import introduced, is_inherited, is_newer, wanted
 
 from .edits import edits_to_add
-from .model import ADDABLE, Candidate, FitGame, FitRecipe, FitReport, Need, Proposal
+from .model import ADDABLE, Candidate, FitGame, FitRecipe, FitReport, Need, Proposal, RecipeEdit
 
 
 class FitInputs(NamedTuple):
@@ -20,7 +20,7 @@ class FitInputs(NamedTuple):
 
     proposals: Mapping[str, Proposal]
     reasons: Mapping[str, Reasons]
-    warnings: Mapping[str, Mapping[str, list[str]]]
+    warnings: Mapping[str, Mapping[str, list[str]]]  # then by the candidate that was added
     builds: Builds
     requires: Requires
     file_names: Mapping[str, str]
@@ -30,7 +30,10 @@ class FitInputs(NamedTuple):
 def proposals(
     recipes: Mapping[str, Recipe], rules: Rules, reasons: Mapping[str, Reasons]
 ) -> dict[str, Proposal]:
-    """Return a proposal for each package whose recipe has candidates."""
+    """Find each recipe's candidates, and return a proposal for each package that has some.
+
+    A candidate is an opt-in patch that the rules pick and that the recipe does not mention.
+    """
     found = {}
     registry = rules["registry"]
     for package in sorted(recipes.keys() & reasons.keys()):
@@ -69,7 +72,7 @@ def fit_report(inputs: Inputs, fit: FitInputs, example: bool) -> FitReport:
 
 
 def narrowed(report: FitReport, kind: str, name: str) -> FitReport:
-    """Return the part of the report that is about one game or one patch."""
+    """Return the part of the report that is about `name`, whose `kind` is "game" or "patch"."""
     games = report["games"]
     unanalysed = report["metadata_only"]
     if kind == "game":
@@ -125,6 +128,7 @@ def _fit_game(package: str, inputs: Inputs, fit: FitInputs) -> FitGame:
 
 
 def _candidate(package: str, patch: str, inputs: Inputs, fit: FitInputs) -> Candidate:
+    """Describe one patch that a recipe could gain: whether it needs it, and how to add it."""
     proposal = fit.proposals[package]
     recipe = inputs.recipes[package]
     registry = inputs.rules["registry"]
@@ -132,21 +136,17 @@ def _candidate(package: str, patch: str, inputs: Inputs, fit: FitInputs) -> Cand
     inherited = is_inherited(patch, recipe, registry)
     if _why_build_unknown(package, fit.builds):
         in_build = None
-        is_given = inherited
+        players_get_it = inherited
     else:
         in_build = patch in fit.builds.games[package]["patches"]
-        is_given = in_build
-    need = _need(patch, recipe, is_given, inputs.calendar)
+        players_get_it = in_build
+    need = _need(patch, recipe, players_get_it, inputs.calendar)
     already_wanted = proposal["want"]["patches"]
     required = [other for other in required_by(patch, fit.requires) if other not in already_wanted]
-    edits = []
+    edits: list[RecipeEdit] = []
     why_no_edits = ""
     if need in ADDABLE:
-        why_no_edits = _why_not_listable(patch, required, recipe, proposal, registry)
-    if need in ADDABLE and not why_no_edits:
-        edits = edits_to_add(fit.file_contents[package], by_list([patch, *required], registry))
-        if not edits:
-            why_no_edits = "no line fits the way that the file is written"
+        edits, why_no_edits = _edits_or_why_none(package, patch, required, inputs, fit)
     return {
         "patch": patch,
         "category": category,
@@ -168,6 +168,20 @@ def _candidate(package: str, patch: str, inputs: Inputs, fit: FitInputs) -> Cand
     }
 
 
+def _edits_or_why_none(
+    package: str, patch: str, required: Sequence[str], inputs: Inputs, fit: FitInputs
+) -> tuple[list[RecipeEdit], str]:
+    """Return the edits that add a patch and those `required` to a recipe, or why there are none."""
+    recipe = inputs.recipes[package]
+    registry = inputs.rules["registry"]
+    if why := _why_not_listable(patch, required, recipe, fit.proposals[package], registry):
+        return [], why
+    edits = edits_to_add(fit.file_contents[package], by_recipe_key([patch, *required], registry))
+    if not edits:
+        return [], "no line fits the way that the file is written"
+    return edits, ""
+
+
 def _recipe_line(patch: str, category: str, recipe: Recipe) -> str:
     """Return the recipe's list for this category as one line of YAML, with the patch added."""
     listed = [other for other in recipe["add"] if recipe["add"][other] == category]
@@ -179,9 +193,9 @@ def _list_key(category: str) -> str:
     return "overport_extra" if category == "overport" else category
 
 
-def _need(patch: str, recipe: Recipe, is_given: bool, calendar: Calendar) -> Need:
-    """Return a candidate's need. `is_given` says whether players get the patch anyway."""
-    if is_given:
+def _need(patch: str, recipe: Recipe, players_get_it: bool, calendar: Calendar) -> Need:
+    """Return what a candidate asks of the catalog's maintainer. `Need` explains each answer."""
+    if players_get_it:
         return "anyway"
     if recipe["status"] == "unsupported":
         return "unsupported"
@@ -211,7 +225,7 @@ def _why_build_unknown(package: str, builds: Builds) -> str:
 def _why_not_listable(
     patch: str, required: Sequence[str], recipe: Recipe, proposal: Proposal, registry: Registry
 ) -> str:
-    """Return why naming the patch in a list would not do, or an empty text."""
+    """Return why the patch cannot simply be added to a list of the recipe, or an empty text."""
     category = registry[patch]["category"]
     if category == "adapter" or (category == "device" and proposal["additions"][patch]):
         return "it takes a value, which a list cannot hold"
@@ -223,8 +237,8 @@ def _why_not_listable(
     return ""
 
 
-def by_list(patches: Iterable[str], registry: Registry) -> dict[str, list[str]]:
-    """Map recipe keys to the patches that go into those lists.
+def by_recipe_key(patches: Iterable[str], registry: Registry) -> dict[str, list[str]]:
+    """Group patches by the key of the recipe's list that they go into, such as `frame`.
 
     An adapter setting has no list. If a patch requires one, the engine adds it.
     """

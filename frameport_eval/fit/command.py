@@ -28,7 +28,7 @@ from .tracing import TRACING, find_typos, trace
 
 
 class _Output(NamedTuple):
-    """The whole report, or its part about one name, in each form that the command gives."""
+    """The whole report, or its part about one game or patch, in each form of output."""
 
     report: FitReport
     blocks: list[Block]  # for the terminal
@@ -50,7 +50,7 @@ def show_fit(job: Job) -> Result:
     settings = job.settings
     output = _whole_report(job)
     if "name" in settings.given and settings.name:
-        output = _about_name(job, output.report)
+        output = _narrowed_report(job, output.report)
     if "out" in settings.given and settings.out:
         commands.copy_out(job, output.markdown, settings.out)
         output.blocks.append(Line(f"Wrote {shown(settings.out)}.", wrap=False))
@@ -69,7 +69,7 @@ def _whole_report(job: Job) -> _Output:
     return _Output(report, blocks, job.read(FIT_MARKDOWN), dict(report))
 
 
-def _about_name(job: Job, whole: FitReport) -> _Output:
+def _narrowed_report(job: Job, whole: FitReport) -> _Output:
     """Narrow the report to the game or the patch that the user has named."""
     kind, name = find(job.settings.name, score_inputs(job), unnamed=())
     report = narrowed(whole, kind, name)
@@ -116,7 +116,7 @@ def _edits_as_diff(job: Job, report: FitReport, is_one_game: bool) -> str:
         edits, problems = combined_edits(candidates, file, data, job.load(REGISTRY))
         job.problems += problems
         diffs.append(unified_diff(from_repository(file), data, edits) if edits else "")
-    if not diffs:
+    if not diffs:  # no game had a candidate to add
         cause = "no candidate needs action"
         job.problems.append(Problem("note", "no-edit", cause, "there is nothing to apply"))
     return "".join(diffs)

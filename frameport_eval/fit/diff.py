@@ -5,13 +5,16 @@ from collections.abc import Sequence
 from frameport_eval.core.errors import Problem
 from frameport_eval.core.records import Registry
 
-from .candidates import by_list, needing_action
+from .candidates import by_recipe_key, needing_action
 from .edits import edits_to_add
 from .model import ADDABLE, Candidate, FitGame, RecipeEdit
 
 
 def chosen_candidates(game: FitGame, is_named: bool) -> list[Candidate]:
-    """Return the candidates that need action or, if the user named the game, all that it lacks."""
+    """Return the candidates that the diff should add to a game's recipe.
+
+    Those are the ones that need action or, if the user named the game, every `ADDABLE` one.
+    """
     if is_named:
         return [candidate for candidate in game["candidates"] if candidate["need"] in ADDABLE]
     return needing_action(game["candidates"])
@@ -28,8 +31,8 @@ def combined_edits(
     for candidate in candidates:
         if candidate["edits"]:
             patches += [candidate["patch"], *candidate["requires"]]
-    lists = by_list(dict.fromkeys(patches), registry)
-    edits = edits_to_add(data, lists) if lists else []
+    additions = by_recipe_key(dict.fromkeys(patches), registry)
+    edits = edits_to_add(data, additions) if additions else []
 
     problems = []
     for candidate in candidates:

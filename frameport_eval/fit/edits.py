@@ -14,10 +14,12 @@ _LINE_END = re.compile(r"\r\n|\r|\n")
 
 
 def edits_to_add(data: bytes, additions: Mapping[str, Sequence[str]]) -> list[RecipeEdit]:
-    """Return the edits that add these patches to the lists with these keys, or none if none fit.
+    """Return the edits that add patches to a recipe's file, or [] if no safe edit is found.
 
-    They are ordered from the bottom up, so that none moves the next. They are tried first: YAML
-    must read the edited text as the old recipe with just these additions.
+    `additions` has the patches by the key of their list. Edits are safe if YAML reads the edited
+    text as the old recipe with just these additions. A new list is tried at the end of the file,
+    and then above its last key. The edits are ordered from the bottom up, so that none moves the
+    line of the next.
     """
     import yaml  # slow to import
 
@@ -26,18 +28,18 @@ def edits_to_add(data: bytes, additions: Mapping[str, Sequence[str]]) -> list[Re
         text = data.decode("utf-8-sig")
         lines = _LINE_END.split(text.rstrip("\r\n"))
         root = yaml.compose(text, loader)
-        before = yaml.load(text, loader)
-        expected = dict(before)
+        old_recipe = yaml.load(text, loader)
+        expected = dict(old_recipe)
         at_end = []
         for key, patches in additions.items():
-            if _has_misspelt(key, before):
+            if _has_misspelt_key(key, old_recipe):
                 return []  # beside a misspelt key, the right one would count as a repeat
-            expected[key] = [*_as_list(before.get(key)), *patches]
+            expected[key] = [*_as_list(old_recipe.get(key)), *patches]
             at_end.append(_edit(lines, root, key, patches, expected[key]))
         above_last_key = [_above_last_key(edit, root) for edit in at_end]
         for edits in (at_end, above_last_key):
             # At one line, a new list goes in first, so that it ends up below an old list's items.
-            edits.sort(key=lambda edit: (-edit["line"], edit["key"] in before))
+            edits.sort(key=lambda edit: (-edit["line"], edit["key"] in old_recipe))
             if yaml.load(_edited(text, edits), loader) == expected:
                 return edits
     except (yaml.YAMLError, ValueError, IndexError):
@@ -45,13 +47,13 @@ def edits_to_add(data: bytes, additions: Mapping[str, Sequence[str]]) -> list[Re
     return []
 
 
-def _has_misspelt(key: str, names: Iterable[Any]) -> bool:
-    """Whether one of the names differs from the key only by its case or by spaces."""
-    return any(name != key and str(name).strip().lower() == key for name in names)
+def _has_misspelt_key(key: str, recipe_keys: Iterable[Any]) -> bool:
+    """Whether one of a recipe's keys differs from `key` only by its case or by spaces around it."""
+    return any(other != key and str(other).strip().lower() == key for other in recipe_keys)
 
 
 def _as_list(value: Any) -> list[Any]:
-    """Return the items of a list, which may be empty or written as text."""
+    """Return the items of a recipe's list, which may be absent, or written as text like "a, b"."""
     if not value:
         return []
     if isinstance(value, list):
@@ -95,7 +97,10 @@ def _block_items(patches: Sequence[str], indent: int) -> str:
 
 
 def _above_last_key(edit: RecipeEdit, root: Any) -> RecipeEdit:
-    """Move a new list up from the end of the file, where it could change a block scalar."""
+    """Return the edit with its new list above the file's last key. Other edits stay as they are.
+
+    At the end of the file, a new list could change a block scalar there.
+    """
     if edit["action"] != "append":
         return edit
     last_key, _ = root.value[-1]
@@ -103,7 +108,7 @@ def _above_last_key(edit: RecipeEdit, root: Any) -> RecipeEdit:
 
 
 def _edited(text: str, edits: Sequence[RecipeEdit]) -> str:
-    """Return the edited text. Every line keeps its end, and a new one gets that of the first."""
+    """Return the text with the edits applied. Each added line break is like the file's first."""
     lines = _LINE_END.split(text)
     ends = [*_LINE_END.findall(text), ""]
     usual_end = ends[0] or "\n"
@@ -113,6 +118,7 @@ def _edited(text: str, edits: Sequence[RecipeEdit]) -> str:
             lines[edit["line"] - 1] = new
         else:
             lines.insert(edit["line"], new)
+            # The break goes before the new line, in case the file does not end with one.
             ends.insert(edit["line"] - 1, usual_end)
     return "".join(line + end for line, end in zip(lines, ends, strict=True))
 

@@ -27,12 +27,12 @@ def facts_lacked(readings: Iterable[Reading]) -> set[str]:
 
 
 def likely_typos(lacked: Iterable[str], analyses: Mapping[str, Analysis]) -> dict[str, str]:
-    """Map each of these facts that no analysis has to a real one that is spelt nearly alike."""
+    """Map each `lacked` fact that no analysis has to a real fact with nearly the same name."""
     known = known_facts(analyses.values())
     typos = {}
     for fact in lacked:
         if fact in known or not fact.startswith("extra."):
-            continue  # only a key of `extra` can be misspelt without an exception
+            continue  # outside `extra`, a misspelt fact would make the rule raise
         nearest = nearest_name(fact, known)
         if nearest:
             typos[fact] = nearest
@@ -42,7 +42,10 @@ def likely_typos(lacked: Iterable[str], analyses: Mapping[str, Analysis]) -> dic
 def lacking_facts(
     readings: Iterable[Reading], analyses: Mapping[str, Analysis], typos: Mapping[str, str]
 ) -> list[Lacking]:
-    """Count the readings that lack each fact. `analyses` are all that the snapshot has."""
+    """Describe each fact that a rule read and did not find, with how many games lack it.
+
+    `readings` are those of one rule, on the games to count. `analyses` are the whole snapshot.
+    """
     games: Counter[str] = Counter()
     for reading in readings:
         games.update(reading["lacking"])

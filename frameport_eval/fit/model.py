@@ -11,6 +11,7 @@ from frameport_eval.core.records import Choices, Patches, Value
 #   anyway       players get it without the recipe listing it
 #   unsupported  the game is unsupported
 Need = Literal["action", "older", "undated", "anyway", "unsupported"]
+# The needs for which an edit is offered: the game is supported, and its build lacks the patch.
 ADDABLE: tuple[Need, ...] = ("action", "older", "undated")
 
 
@@ -23,7 +24,7 @@ class Proposal(TypedDict):
     want: Choices
     status: str
     as_is: bool
-    additions: Patches
+    additions: Patches  # the candidates, each with the parameters that the rules give it
 
 
 class RecipeEdit(TypedDict):
@@ -54,8 +55,8 @@ class Candidate(TypedDict):
     need: Need
     needs_action: bool  # its need is "action"
     requires: list[str]  # the patches that it requires, and that the recipe does not want yet
-    edits: list[RecipeEdit]  # what adds it and those, in order, if its need is `ADDABLE`
-    why_no_edits: str  # if its need is `ADDABLE`, and it has none
+    edits: list[RecipeEdit]  # add it and its `requires`, in order; only if its need is `ADDABLE`
+    why_no_edits: str  # why `edits` is empty though its need is `ADDABLE`, or ""
 
 
 class FitRecipe(TypedDict):
@@ -66,13 +67,13 @@ class FitRecipe(TypedDict):
     status: str
     verified_date: str
     updated: str
-    entry_date: str
+    entry_date: str  # `verified_date`, or else `updated`, or ""
 
 
 class FitGame(FitRecipe):
     converted: bool
     file: str  # its recipe's name in the catalog
-    build_unknown: str  # why, if it is
+    build_unknown: str  # why its build is unknown, or ""
     candidates: list[Candidate]
 
 
@@ -85,18 +86,18 @@ class FitReport(TypedDict):
     games_with_actions: int
     actions_by_patch: dict[str, int]
     games: list[FitGame]
-    metadata_only: list[FitRecipe]
+    metadata_only: list[FitRecipe]  # the recipes with no analysis
 
 
 class Reading(TypedDict):
     """One rule, run on one game while its reads are traced."""
 
-    fires: bool
+    fires: bool  # detect() recommends the patch
     idle: bool | None  # detect() read nothing and said nothing; None for the other platform's patch
-    applies: bool
-    reason: str
-    facts: dict[str, Value]
-    lacking: list[str]
+    applies: bool  # what applies() says
+    reason: str  # that detect() gives
+    facts: dict[str, Value]  # those that the rule read
+    lacking: list[str]  # the facts that it tried to read, and the analysis does not have
 
 
 class Lacking(TypedDict):

@@ -22,7 +22,7 @@ from .wording import (
 )
 
 
-class _Entry(NamedTuple):
+class _CandidateText(NamedTuple):
     """What is said about a candidate. Games for which this is the same are listed together."""
 
     name: str
@@ -67,7 +67,7 @@ def one_name(report: FitReport, kind: str, name: str) -> Iterator[Block]:
 
 
 def _about_recipe(report: FitReport) -> Line:
-    """Give the date of the one recipe in a narrowed report, or say why it has no candidates."""
+    """In a report on one game, give its recipe's date, or say that it has no analysis or recipe."""
     if report["games"]:
         return Line(f"Recipe date: {entry_date_text(report['games'][0])}.")
     if report["metadata_only"]:
@@ -87,21 +87,21 @@ def _also_in_diff(game: FitGame) -> Iterator[Line]:
 def _candidates(report: FitReport, need: Need) -> Iterator[Block]:
     """Draw the candidates of one need."""
     titles = distinct_titles(report["games"])
-    games_by_entry: dict[_Entry, list[str]] = {}
+    titles_by_text: dict[_CandidateText, list[str]] = {}
     for group in by_patch(report, need).values():
         for game, candidate in group:
             warnings = tuple(candidate["warnings"])
-            entry = _Entry(candidate_name(candidate), candidate["reason"], warnings)
-            games_by_entry.setdefault(entry, []).append(titles[game["package"]])
-    if not games_by_entry:
+            text = _CandidateText(candidate_name(candidate), candidate["reason"], warnings)
+            titles_by_text.setdefault(text, []).append(titles[game["package"]])
+    if not titles_by_text:
         return
     yield Heading(NEED_TITLES[need])
     if need in ADVICE:
         yield Line(Styled(ADVICE[need], "dim"))
-    for entry, games in games_by_entry.items():
-        yield Line(f"- {entry.name}: {entry.reason}")
-        yield Line(f"  For {', '.join(games)}.")
-        for warning in entry.warnings:
+    for text, game_titles in titles_by_text.items():
+        yield Line(f"- {text.name}: {text.reason}")
+        yield Line(f"  For {', '.join(game_titles)}.")
+        for warning in text.warnings:
             yield Line(Styled(f"  With it alone added, the engine warns: {warning}", "warn"))
 
 

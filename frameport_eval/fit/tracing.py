@@ -1,4 +1,4 @@
-"""Asking the engine what a rule reads, and finding the misspelt facts among that."""
+"""Asking the engine which facts a rule reads, and finding the misspelt ones."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -36,5 +36,5 @@ def find_typos(job: Job, lacked: Iterable[str], analyses: Mapping[str, Analysis]
     files = job.paths(SOURCE_FILES, job.settings.checkout / ANALYSER_FOLDER)
     source = b"\n".join(data for _, data in read_all(job, files, SOURCE_MEGABYTES))
     words = re.findall(r"\w+", source.decode("utf-8", "replace"))
-    named = {f"extra.{word}" for word in words}
-    return {fact: nearest for fact, nearest in suspects.items() if fact not in named}
+    named_by_analyser = {f"extra.{word}" for word in words}
+    return {fact: nearest for fact, nearest in suspects.items() if fact not in named_by_analyser}

@@ -29,7 +29,7 @@ ADVICE: dict[Need, str] = {
     ),
     "undated": "The patch or the recipe has no date, so nothing is recommended.",
 }
-OTHER_COUNTS: dict[Need, str] = {  # each follows a number
+OTHER_COUNTS: dict[Need, str] = {  # for the needs other than "action"; each follows a count
     "older": "that the verifier could have chosen",
     "undated": "with an unknown date",
     "anyway": "that players get anyway",
@@ -61,7 +61,7 @@ def largest_totals_first(report: FitReport) -> dict[str, int]:
 
 
 def opening(report: FitReport, name: str = "") -> Iterator[Block]:
-    """Draw the report's heading and its counts. `name` is what it is narrowed to."""
+    """Draw the report's heading and counts. `name` is the game or patch that it is narrowed to."""
     yield Heading("New patch fit", 1, name)
     actions = count(report["action_count"], "candidate needs", "candidates need")
     recipes = count(len(report["games"]), "analysed recipe")

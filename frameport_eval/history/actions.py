@@ -18,7 +18,7 @@ from .model import ActionCommit, ChangedAction
 # What a task must declare to call the functions of this module.
 PAST_ACTIONS = needs(COMMITS, CHECKOUT, READING_CODE)
 
-_MOST_TRIED = 6  # of the newest commits, in search of one whose registry can be asked
+_MOST_TRIED = 6  # how many of the newest commits are tried, to find one that can run
 
 # Returns the descriptions of a commit's patches, or None if the commit cannot run.
 _Describer = Callable[[Commit], Descriptions | None]
@@ -31,30 +31,32 @@ def patch_actions(job: Job, past: Past, patch: str) -> list[ActionCommit]:
     if newest is None:
         return []
     history = ActionHistory(Git(job.settings.checkout), past.commits, stored_parser(job), describe)
-    return _by_commit(history.changes({patch: _first_position(past)}, newest), past.commits)
+    return _by_commit(history.changes({patch: _starting_position(past)}, newest), past.commits)
 
 
 def game_actions(job: Job, past: Past, builds: Mapping[int, Build]) -> list[ActionCommit]:
     """List the commits that changed the action of a patch that the game had then, oldest first.
 
-    `builds` are by their commit's position. Each is taken to hold until the next.
+    `builds` are by their commit's position in `past.commits`. A commit with no working build is
+    taken to have the last one before it.
     """
     working = {position: build for position, build in builds.items() if not build["crash"]}
     if not working:
         return []
-    oldest: dict[str, int] = {}  # a patch -> the first position at which the game had it
-    newest: dict[str, int] = {}  # and the last
+    first_had: dict[str, int] = {}  # a patch -> the first position at which the game had it
+    last_had: dict[str, int] = {}  # a patch -> the last such position
     for position in sorted(working):
         for patch in (*working[position]["patches"], *working[position]["alt"]):
-            oldest.setdefault(patch, max(position, _first_position(past)))
-            newest[patch] = position
+            first_had.setdefault(patch, max(position, _starting_position(past)))
+            last_had[patch] = position
 
     git = Git(job.settings.checkout)
     history = ActionHistory(git, past.commits, stored_parser(job), _describer(job))
     found = []
-    for start in set(newest.values()):
-        patches = {patch: oldest[patch] for patch in oldest if newest[patch] == start}
-        for change in history.changes(patches, start):
+    # Search back from where the game last had each patch. Patches that agree on that go together.
+    for search_from in set(last_had.values()):
+        patches = {patch: first_had[patch] for patch in first_had if last_had[patch] == search_from}
+        for change in history.changes(patches, search_from):
             if has_patch(_build_at(change.position, working), change.patch):
                 found.append(change)
     return _by_commit(found, past.commits)
@@ -65,8 +67,11 @@ def _build_at(position: int, builds: Mapping[int, Build]) -> Build:
     return builds[max(built for built in builds if built <= position)]
 
 
-def _first_position(past: Past) -> int:
-    """Return the position of the oldest commit whose state counts, though its change does not."""
+def _starting_position(past: Past) -> int:
+    """Return the position of the commit that the history's first change is compared with.
+
+    That is the last commit before the setting `since`, or else the very first commit.
+    """
     return max(0, len(past.before) - 1)
 
 
@@ -80,7 +85,7 @@ def _newest_describable(commits: Sequence[Commit], describe: _Describer) -> int 
 
 
 def _describer(job: Job) -> _Describer:
-    """Return a function that asks a commit about its patches, and remembers each answer."""
+    """Return a function that asks a commit's registry about its patches, once for each commit."""
     known: dict[str, Descriptions | None] = {}
 
     def describe(commit: Commit) -> Descriptions | None:

@@ -9,8 +9,8 @@ from frameport_eval.core.records import Commit, Skip
 
 from .model import Skipped
 
-_WIDE_ROUNDS = 4  # after these, a search keeps to the gap that it is in
-_MOST_SKIPPED = 6  # in one gap, before the search gives up on it
+_WIDE_ROUNDS = 4  # how many rounds of `narrow_largest` choose among all the gaps
+_MOST_SKIPPED = 6  # a search gives up once this many commits in a gap cannot run
 
 T = TypeVar("T")
 # Yields each of these commits with its result, or with why it cannot run, in any order.
@@ -25,7 +25,10 @@ class Gap(NamedTuple):
 
 
 def sample(commits: Sequence[Commit], points: int) -> list[Commit]:
-    """Pick evenly spaced commits, with the newest and, from two points on, the oldest."""
+    """Pick up to `points` evenly spaced commits, including the newest and oldest.
+
+    A single point is the newest commit.
+    """
     if points <= 0:
         return []
     if len(commits) <= points:
@@ -37,7 +40,10 @@ def sample(commits: Sequence[Commit], points: int) -> list[Commit]:
 
 
 class Bisection(Generic[T]):
-    """The results that are known so far along a line of commits, by each commit's position."""
+    """Runs commits to find where their result changes, and keeps each result.
+
+    A commit's *position* is its index in `commits`, which are oldest first.
+    """
 
     def __init__(self, commits: Sequence[Commit], runner: Runner[T]) -> None:
         self.commits = commits
@@ -47,7 +53,7 @@ class Bisection(Generic[T]):
         self._positions = {commit["commit"]: position for position, commit in enumerate(commits)}
 
     def run(self, commits: Iterable[Commit]) -> list[int]:
-        """Record the results of these commits, and return their positions."""
+        """Run these commits and record their results. Return their positions, skipped or not."""
         wanted = list(commits)
         for commit, result in self._runner(wanted):
             position = self._positions[commit["commit"]]
@@ -65,7 +71,7 @@ class Bisection(Generic[T]):
                 return
 
     def results_at(self, positions: Iterable[int]) -> list[T]:
-        """Return the results of those of these commits that have one."""
+        """Return the results at these positions, leaving out the commits that have none."""
         return [self.results[position] for position in positions if position in self.results]
 
     def ends(self, gap: Gap) -> tuple[T, T]:
@@ -79,28 +85,32 @@ class Bisection(Generic[T]):
         ]
 
     def changes(self, differ: Callable[[T, T], object] = operator.ne) -> list[Gap]:
-        """Return every gap whose ends differ, each as narrow as it can be made."""
+        """Bisect each gap whose ends differ as far as possible, and return the narrowed gaps."""
         while True:
             differing = [gap for gap in self._gaps() if differ(*self.ends(gap))]
             if not self._narrow(differing):
                 return differing
 
     def narrow_largest(self, size: Callable[[T, T], float]) -> Gap | None:
-        """Narrow and return the gap with the largest positive step.
+        """Bisect and return the gap with the largest step, or None if no step is positive.
 
-        What looks like one step may be several, so the first rounds choose among all gaps again.
+        `size` measures the step between the results at a gap's ends. What looks like one step may
+        be several, so each of the first rounds chooses among all the gaps again. Each later round
+        stays inside the gap that was chosen last.
         """
-        first = 0
-        last = len(self.commits)
+        search_start = 0
+        search_end = len(self.commits)
         rounds = 0
         while True:
-            gaps = [gap for gap in self._gaps() if first <= gap.start and gap.end <= last]
-            best = self._largest_of(gaps, size)
-            if best is None or not self._narrow([best]):
-                return best
+            gaps = [
+                gap for gap in self._gaps() if search_start <= gap.start and gap.end <= search_end
+            ]
+            largest = self._largest_of(gaps, size)
+            if largest is None or not self._narrow([largest]):
+                return largest
             rounds += 1
             if rounds >= _WIDE_ROUNDS:
-                first, last = best
+                search_start, search_end = largest
 
     def largest_narrowed(self, size: Callable[[T, T], float]) -> Gap | None:
         """Return the gap with the largest positive step, of those with no commit left to try."""
@@ -123,7 +133,7 @@ class Bisection(Generic[T]):
         return untried
 
     def _narrow(self, gaps: Iterable[Gap]) -> bool:
-        """Run the middle of each gap. Return False if none has a commit left to try."""
+        """Run the middle untried commit of each gap. Return False if no gap has one."""
         middles = []
         for gap in gaps:
             untried = self._untried(gap)

@@ -30,7 +30,10 @@ class BuildTrace(NamedTuple):
 
 
 def decisions_about(name: str, packages: Sequence[str], inputs: Inputs) -> GameDecisions:
-    """Score these games. Keep all decisions if `name` is the game, or else those on that patch."""
+    """Score these games, and return their decisions about `name`, by package.
+
+    `name` is a patch, or else a package, whose game then keeps all its decisions.
+    """
     games = {package: inputs.games[package] for package in packages}
     found = {}
     for game in score_games(inputs._replace(games=games)):
@@ -44,10 +47,13 @@ def decisions_about(name: str, packages: Sequence[str], inputs: Inputs) -> GameD
 def trace_decisions(
     past: Past, points: int, runner: Runner[GameDecisions], titles: Mapping[str, str]
 ) -> DecisionTrace:
-    """Find each commit that changed a decision of the games in `titles`, which is by package."""
+    """Find each commit that changed a decision of some games, by bisecting `points` samples.
+
+    `titles` maps the package of each of those games to its title.
+    """
     bisection = Bisection(past.commits, runner)
     samples = bisection.run(sample(past.changed_source, points))
-    if samples:  # the first commit's change shows only beside the state before it
+    if samples:  # the first commit's change is found by comparing with an earlier one
         bisection.run_newest(past.before)
     commits: list[ChangingCommit] = []
     for gap in bisection.changes():
@@ -66,15 +72,18 @@ def trace_build(
 ) -> BuildTrace:
     """Find each commit that changed a game's build.
 
-    The game is built at the samples, and before and after each commit of `recipe_edits`. The gaps
-    whose ends differ are then bisected.
+    `recipe_edits` has the ids of the commits that edited its recipe. The game is built before and
+    after each of those, at `points` samples, and at the newest commit. The gaps whose ends differ
+    are then bisected.
     """
     edit_positions = [
-        position for position in _window(past) if past.commits[position]["commit"] in recipe_edits
+        position
+        for position in _reported_positions(past)
+        if past.commits[position]["commit"] in recipe_edits
     ]
     bisection = Bisection(past.commits, runner)
     built_first = bisection.run(_commits_to_build(past, points, edit_positions))
-    if built_first:  # the first commit's change shows only beside the state before it
+    if built_first:  # the first commit's change is found by comparing with an earlier one
         bisection.run_newest(past.before)
 
     compare = partial(differences, on_sketch=on_sketch)
@@ -85,7 +94,7 @@ def trace_build(
         changes = compare(before, after)
         if not before["crash"]:
             last_working = before
-        elif last_working:  # the end of a crash must not hide what was lost meanwhile
+        elif last_working:  # also show what changed while the build was crashing
             changes += compare(last_working, after)
         commit: BuildCommit = {
             **past.commits[gap.end],
@@ -104,8 +113,8 @@ def trace_build(
     return BuildTrace(history, bisection.results)
 
 
-def _window(past: Past) -> range:
-    """Return the positions of the commits whose own changes are part of the history."""
+def _reported_positions(past: Past) -> range:
+    """Return the positions of the commits whose changes are reported: all but `past.before`."""
     return range(len(past.before), len(past.commits))
 
 
@@ -113,8 +122,8 @@ def _commits_to_build(past: Past, points: int, edit_positions: Sequence[int]) ->
     """Return the samples, each edit of the recipe with its parent, and the newest commit."""
     positions = set(edit_positions)
     positions.update(position - 1 for position in edit_positions if position > 0)
-    if window := _window(past):
-        positions.add(window[-1])
+    if reported := _reported_positions(past):
+        positions.add(reported[-1])
     commits = sample(past.changed_source, points)
     commits += [past.commits[position] for position in sorted(positions)]
     each_once = {commit["commit"]: commit for commit in commits}

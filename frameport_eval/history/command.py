@@ -28,30 +28,30 @@ def task_history(settings: Settings) -> TaskSpec:
 
 
 def show_history(job: Job) -> Result:
-    found = job.load(HISTORY)
+    history = job.load(HISTORY)
     require_games(job)
     require_history(job.settings.checkout, job.get(GIT_STATE))
-    _require_points(len(found["points"]), found["skipped"])
-    result = on_screen([*screen.scores_screen(found), reports_line(job, "history.json")], found)
-    return result._replace(brief=screen.brief(found, report_path(job, "history.json")))
+    _require_a_result(len(history["points"]), history["skipped"])
+    result = on_screen([*screen.scores_screen(history), reports_line(job, "history.json")], history)
+    return result._replace(brief=screen.brief(history, report_path(job, "history.json")))
 
 
 def show_named(job: Job) -> Result:
-    found = job.load(NAMED_HISTORY)
-    points = found["points"]
-    skipped = found["skipped"]
-    if found["build"]:
-        points += found["build"]["points"]
+    history = job.load(NAMED_HISTORY)
+    commits_run = history["points"]
+    skipped = history["skipped"]
+    if history["build"]:
+        commits_run += history["build"]["points"]
         if not skipped:
-            skipped = found["build"]["skipped"]
-    _require_points(points, skipped)
-    lines = screen.changes_screen(found, is_shallow=bool(job.get(GIT_STATE).boundary))
-    return on_screen(lines, found)._replace(brief=screen.named_brief(found))
+            skipped = history["build"]["skipped"]
+    _require_a_result(commits_run, skipped)
+    lines = screen.changes_screen(history, is_shallow=bool(job.get(GIT_STATE).boundary))
+    return on_screen(lines, history)._replace(brief=screen.named_brief(history))
 
 
-def _require_points(points: int, skipped: list[Skipped]) -> None:
+def _require_a_result(commits_run: int, skipped: list[Skipped]) -> None:
     """Raise an error if no commit could run, with a warning for each one that was tried."""
-    if points:
+    if commits_run:
         return
     problems = [
         Problem("warning", "cannot-run", f"skipped {commit['commit'][:8]}", commit["reason"])

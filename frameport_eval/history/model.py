@@ -22,12 +22,13 @@ class Skipped(Commit):
 
 
 class Step(Point):
-    """The commit of a largest rise or fall."""
+    """The commit at which an F1 score rose most, or fell most."""
 
     direction: str  # rise or fall
     measure: str  # strict or dated
-    change: float
-    suspects: int  # 1, unless commits just before it could not be scored
+    change: float  # in the F1 score; negative for a fall
+    # How many commits could be the cause: 1, unless some just before it could not be scored.
+    suspects: int
 
 
 class History(TypedDict):
@@ -82,10 +83,10 @@ class NamedHistory(TypedDict):
     kind: str  # game or patch
     name: str
     split: str
-    commits: int
+    commits: int  # how many changed the engine's source
     points: int  # how many samples were scored
     changes: list[ChangingCommit]
     skipped: list[Skipped]
     scored: bool  # false for a game that lacks an analysis or a recipe
     build: BuildHistory | None  # None for a patch
-    actions: list[ActionCommit]  # of the patch, or of those that the game had then
+    actions: list[ActionCommit]  # that changed the patch, or a patch that the game had then

@@ -30,7 +30,7 @@ def point(commit: Commit, inputs: Inputs) -> Point:
 def trace_scores(
     past: Past, points: int, runner: Runner[Point], split: str, example: bool
 ) -> History:
-    """Score some evenly spaced commits, then find the commits of the split's largest steps."""
+    """Score `points` evenly spaced commits, then bisect to the split's largest rises and falls."""
     bisection = Bisection(past.commits, runner)
     samples = bisection.run(sample(past.changed_source, points))
     steps = _largest_steps(bisection, split)

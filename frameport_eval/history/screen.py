@@ -43,7 +43,10 @@ def timeline(history: History) -> list[tuple[Point, list[Step]]]:
 
 
 def mark_text(steps: Sequence[Step]) -> str:
-    """Label a commit by its steps, as in "largest fall (dated)". Both measures need no name."""
+    """Label a commit by its steps, as in "largest fall (dated)".
+
+    If it is the largest fall, or rise, in both measures, the label names no measure.
+    """
     if len(steps) == 2 and steps[0]["direction"] == steps[1]["direction"]:
         return f"largest {steps[0]['direction']}"
     return ", ".join(f"largest {step['direction']} ({step['measure']})" for step in steps)
@@ -180,7 +183,7 @@ def _decision_changes(history: NamedHistory) -> Iterator[Block]:
 
 
 def _titles_by_change(commit: ChangingCommit) -> dict[Styled, list[str]]:
-    """Map the words for each change of a commit to the titles of the games that have it."""
+    """Map the text of each changed decision to the titles of the games that have that change."""
     titles = distinct_titles(commit["games"])
     found: dict[Styled, list[str]] = {}
     for game in commit["games"]:
@@ -192,6 +195,7 @@ def _titles_by_change(commit: ChangingCommit) -> dict[Styled, list[str]]:
 
 
 def _sampling_line(samples: int, commits: int, traced: str) -> Line:
+    """Say how many commits were sampled. `traced` is a subject and verb: "each change was"."""
     if not commits:
         return Line("No commit here changed the engine's source.")
     sampled = f"Sampled {samples} of {count(commits, 'commit')} that changed the engine's source"

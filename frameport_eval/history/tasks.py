@@ -115,7 +115,7 @@ def trace_name(job: Job) -> None:
         require_games(job)
         actions = patch_actions(job, past, name)
         in_split = [package for package in splits if within(split, splits[package])]
-        # The rules are asked about every game, to share the answers of `history` with no name.
+        # Ask about every game, as plain `history` does, so that both use the same stored answers.
         decisions = _trace_decisions(job, name, scored=in_split, asked=today.games)
     history = NamedHistory(
         kind=kind,
@@ -135,7 +135,10 @@ def trace_name(job: Job) -> None:
 def _trace_decisions(
     job: Job, name: str, scored: list[str], asked: Collection[str]
 ) -> DecisionTrace:
-    """Trace the decisions about a name in the `scored` games. The rules run on those `asked`."""
+    """Find the commits that changed a decision about the game or patch `name`.
+
+    The past rules are run on the packages in `asked`, but only those in `scored` are compared.
+    """
 
     def measure(_: Commit, inputs: Inputs) -> GameDecisions:
         return decisions_about(name, scored, inputs)
@@ -149,7 +152,10 @@ def _trace_decisions(
 def _rules_runner(
     job: Job, packages: Collection[str], measure: Callable[[Commit, Inputs], T]
 ) -> Runner[T]:
-    """Return a function that runs past commits' rules on these games, and measures the result."""
+    """Return a function that runs past commits' rules on these games.
+
+    A commit's result is what `measure` makes of its rules, with today's games and recipes.
+    """
     games = {package: game for package, game in job.load(GAMES).items() if package in packages}
     analyses = {
         package: analysis for package, analysis in frozen_analyses(job).items() if package in games

@@ -16,18 +16,18 @@ class Dot(NamedTuple):
     y: float
     value: float
     point: Point
-    direction: str  # of the largest step, if that ends here
+    direction: str  # "rise" or "fall" if this commit is the largest such step, or else ""
 
 
 class Chart(NamedTuple):
     lines: dict[str, list[Dot]]  # by measure
     ticks: list[tuple[float, str]]  # each one's y and its label
-    rows: list[tuple[Point, str]]  # each commit with its mark
+    rows: list[tuple[Point, str]]  # each commit with its label, such as "largest fall", or ""
     steps: list[tuple[Point, str]]  # the commits of the largest steps, each with its sentence
 
 
 class _Axis(NamedTuple):
-    """The ends of the vertical axis, in tenths."""
+    """The ends of the vertical axis, in tenths: 7 is a score of 70%."""
 
     low: int
     high: int
@@ -65,11 +65,11 @@ def _axis(points: Sequence[Point], split: str) -> _Axis:
     return _Axis(low=min(9, int(min(scores) * 10)), high=min(10, int(max(scores) * 10) + 1))
 
 
-def _x(index: int, commits: int) -> float:
-    """Space the commits evenly. A single one is in the middle."""
-    if commits == 1:
+def _x(index: int, commit_count: int) -> float:
+    """Return a commit's distance from the left. They are evenly spaced; a single one is centred."""
+    if commit_count == 1:
         return 50
-    return round(100 * index / (commits - 1), 2)
+    return round(100 * index / (commit_count - 1), 2)
 
 
 def _direction(steps: Iterable[Step], measure: str) -> str:

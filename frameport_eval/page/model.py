@@ -16,12 +16,13 @@ class Results(NamedTuple):
     split: str
     head: Head | None
     summaries: Mapping[str, Summary]  # by split
-    has_dates: bool
+    has_dates: bool  # the patches have intro dates
     stories: Sequence[GameStory]
     # A package -> a decision -> why the dated score leaves it out.
     set_aside: Mapping[str, Mapping[str, SetAside]]
     patches: Sequence[str]  # all that the checkout has
     picked: Collection[str]  # the patches that the rules pick for some game
-    pulled_in: Mapping[str, list[str]]  # a patch that is only picked because others require it
+    # A patch that is only picked because others require it -> those others.
+    pulled_in: Mapping[str, list[str]]
     fit: FitReport
     history: History

@@ -16,7 +16,7 @@ from .model import Results
 
 
 class ScriptData:
-    """Makes that JSON.
+    """Makes the JSON for the page's script.
 
     Texts and table rows repeat from game to game. So each is stored once, in the list `shared`,
     and its index there stands for it.
@@ -64,7 +64,10 @@ class ScriptData:
         }
 
     def _uncounted(self, story: GameStory) -> list[int]:
-        """Share each right decision that the dated score sets aside, with the reason for that."""
+        """Return the right decisions that the dated score sets aside.
+
+        Each is the index in `shared` of a pair: the decision, and why it is set aside.
+        """
         set_aside = self._results.set_aside.get(story["package"], {})
         indexes = []
         for decision, outcome in _outcomes(story):
@@ -80,23 +83,23 @@ class ScriptData:
     def _block(self, block: Block) -> Value:
         """Return a block as a list that begins with its kind. A blank line gives None."""
         if isinstance(block, Table):
-            rows = [self._table_row(row) for row in block.rows]
+            rows = [self._share_row(row) for row in block.rows]
             return ["table", self._share(tuple(block.header)), rows]
         if isinstance(block, Heading):
             return ["heading", block.text, block.code]
         if isinstance(block, Line):
-            return ["line", self._text(block.text)]
+            return ["line", self._share_text(block.text)]
         return None
 
-    def _table_row(self, row: Sequence[Text]) -> int:
-        return self._share(tuple(self._text(cell) for cell in row))
+    def _share_row(self, row: Sequence[Text]) -> int:
+        return self._share(tuple(self._share_text(cell) for cell in row))
 
-    def _text(self, text: Text) -> int:
-        """Share a text with its style."""
+    def _share_text(self, text: Text) -> int:
+        """Store a text with its style, and return its index in the list `shared`."""
         return self._share(tuple(parts(text)))
 
     def _candidate_groups(self) -> list[Value]:
-        """Return the candidates in a group for each need and patch, ordered there by reason."""
+        """Group the candidates by need and patch. Within a group they are sorted by reason."""
         groups = []
         for need in fit_wording.NEED_TITLES:
             for patch, members in fit_wording.by_patch(self._results.fit, need).items():
@@ -122,13 +125,13 @@ class ScriptData:
             "inherited": candidate["inherited"],
             "buildUnknown": game["build_unknown"],
             "requires": candidate["requires"],
-            "edits": [self._edit(edit) for edit in candidate["edits"]],
+            "edits": [self._share_edit(edit) for edit in candidate["edits"]],
             "whyNoEdits": candidate["why_no_edits"],
             "reason": self._share(candidate["reason"]),
             "warnings": [self._share(warning) for warning in candidate["warnings"]],
         }
 
-    def _edit(self, edit: RecipeEdit) -> int:
+    def _share_edit(self, edit: RecipeEdit) -> int:
         return self._share((edit["key"], edit["action"], edit["line"], edit["text"]))
 
 
@@ -140,7 +143,7 @@ def _newer_text(game: FitGame, candidate: Candidate) -> str:
 
 
 def _why_unscored(story: GameStory) -> str:
-    """Return why a game is not in the grid, or an empty text."""
+    """Return why a game is not in the page's grid of outcomes, or an empty text."""
     if not story["has_analysis"]:
         return "it has no analysis"
     if not story["has_recipe"]:

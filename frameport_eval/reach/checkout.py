@@ -15,10 +15,12 @@ from .model import ARTIFACTS, AnalyserCode, CheckoutCode, Descriptions, PatchCod
 from .modules import Located, Modules
 from .patches import PatchReader
 
+# What a task must declare to call `checkout_code`, `analyser_code` and `stored_parser`.
 READING_CODE = needs(STORE)
 
-_DETECT = "frameport.analysis.detect"
-_ANALYSER_ROOTS = (_DETECT, "frameport.analysis.langpacks")  # the app adds the second one's facts
+_DETECT_MODULE = "frameport.analysis.detect"
+# The modules that produce an analysis. The app adds the facts of `langpacks` to those of `detect`.
+_ANALYSER_ROOTS = (_DETECT_MODULE, "frameport.analysis.langpacks")
 
 Read = Callable[[str], bytes]  # is given a path from the checkout's root
 Parse = Callable[[bytes], Sequence[Definition]]
@@ -31,7 +33,7 @@ def describe_patches(engine: Engine) -> Descriptions:
 
 
 def checkout_code(job: Job, engine: Engine) -> CheckoutCode:
-    """Return the code behind an engine. It needs `READING_CODE`."""
+    """Return digests of the code of each patch and of the analyser, in an engine's checkout."""
     descriptions = describe_patches(engine)
 
     def find_code(shipped: Mapping[str, str], read: Read) -> CheckoutCode:
@@ -55,8 +57,8 @@ def _artifact_digests(job: Job, shipped: Mapping[str, str], read: Read) -> dict[
 def analyser_code(job: Job, engine: Engine) -> AnalyserCode:
     """Return the analyser's part of `checkout_code`. The engine need not be able to run."""
     no_patches = Descriptions(patches={}, texts=[])
-    read = partial(read_code, no_patches, stored_parser(job))
-    return engine.derive(["analyser"], read).analyser
+    find_code = partial(read_code, no_patches, stored_parser(job))
+    return engine.derive(["analyser"], find_code).analyser
 
 
 def stored_parser(job: Job) -> Parse:
@@ -75,7 +77,8 @@ def read_code(
 ) -> CheckoutCode:
     """Find the code of each patch and of the analyser.
 
-    `shipped` has the checkout's paths, with the digests of those that are no modules.
+    `shipped` maps the path of each file that FramePort ships to a digest. Only the digests of the
+    artifacts are used.
     """
     modules = Modules(shipped, lambda path: parse(read(path)))
     artifacts = {path: shipped[path] for path in shipped if path.startswith(ARTIFACTS)}
@@ -97,11 +100,11 @@ def _analyser_code(modules: Modules, shipped: Mapping[str, str], read: Read) -> 
     for module in _ANALYSER_ROOTS:
         if path := modules.path_of(module):
             roots.append(path)
-            offered = modules.named(path, Use(EVERYTHING))
+            in_module = modules.named(path, Use(EVERYTHING))
             # An import statement counts only where some code uses its name.
-            definitions += [one for one in offered if one.definition.kind != "import"]
+            definitions += [one for one in in_module if one.definition.kind != "import"]
     return AnalyserCode(
-        files=_file_digests(modules.imported(roots), read) | data_files,
+        files=_file_digests(modules.imported_files(roots), read) | data_files,
         reach=_digest(modules.reached(definitions), data_files),
         version=_version_digest(modules),
     )
@@ -120,7 +123,7 @@ def _digest_as_in_git(path: str, read: Read) -> str:
 
 def _version_digest(modules: Modules) -> str:
     """Digest the code that sets `ANALYSIS_VERSION`. Return "" if there is none."""
-    path = modules.path_of(_DETECT)
+    path = modules.path_of(_DETECT_MODULE)
     if not path:
         return ""
     definitions = modules.reached(modules.named(path, Use("ANALYSIS_VERSION")))
@@ -128,6 +131,6 @@ def _version_digest(modules: Modules) -> str:
 
 
 def _digest(definitions: set[Located], *more: object) -> str:
-    """Digest what some definitions say, wherever they are, along with any `more` values."""
+    """Digest the definitions and any `more` values. Their files and lines make no difference."""
     contents = sorted((one.definition.shape, one.definition.strings) for one in definitions)
     return digest(ascii((contents, more)).encode())

@@ -7,9 +7,9 @@ from typing import Literal, NamedTuple
 
 from frameport_eval.core.worker.shared import digest
 
-EVERYTHING = "*"
+EVERYTHING = "*"  # stands for every name of a module, as in `import *`
 SUPER = "super()"  # the name in a `Use` of an inherited member
-_REGISTER = "register"  # FramePort's function that adds a patch to its registry, as it is
+_REGISTER = "register"  # FramePort's function that adds a patch to its registry, unchanged
 
 # "invalid" is a whole module that is not valid Python.
 Kind = Literal["function", "class", "import", "statement", "invalid"]
@@ -24,9 +24,10 @@ class Import(NamedTuple):
 
     @property
     def target(self) -> str:
-        """Return the name of what is imported.
+        """Return the name by which to compare this import between commits.
 
-        One of the checkout's own names stays the same if its module moves. A library's does not.
+        A name from a library includes its module. A name from FramePort does not, so that moving
+        a definition to another module is no change.
         """
         is_library = not self.level and self.module.partition(".")[0] != "frameport"
         if is_library:
@@ -44,16 +45,16 @@ class Use(NamedTuple):
 class Definition(NamedTuple):
     """A statement at the top of a module or of a class.
 
-    That of a class is only its first line and the order of its fields, since each of its members
-    has one of its own.
+    A class's definition covers only its `class` line and the order of its fields. Each of its
+    members is a separate definition.
     """
 
     name: str  # to show in reports
     line: int
-    shape: str  # a digest of all but its strings
+    shape: str  # a digest of its syntax tree, with every string emptied
     defines: frozenset[str]  # the names that it sets or may change
     uses: frozenset[Use] = frozenset()
-    imports: tuple[tuple[str, Import], ...] = ()  # each with the name that it gets
+    imports: tuple[tuple[str, Import], ...] = ()  # each with the local name that it binds
     strings: tuple[str, ...] = ()
     owner: str = ""  # the class that it is a member of
     kind: Kind = "statement"
@@ -66,7 +67,10 @@ class Parser:
         self._seen: dict[tuple[bytes, int], Definition] = {}
 
     def parse(self, source: bytes) -> list[Definition]:
-        """Return a module's definitions. One that is not valid Python defines everything."""
+        """Return a module's definitions.
+
+        A module that is not valid Python has a single one, which stands for every name.
+        """
         try:
             body = ast.parse(source).body
             return list(_numbered(self._definitions(body, source.splitlines(), owner="")))
@@ -92,7 +96,7 @@ class Parser:
                 yield definition._replace(line=statement.lineno, owner=owner)
 
     def _cached_definition(self, statement: ast.stmt, lines: list[bytes]) -> Definition:
-        """Return the definition of the first statement that had the same text and column."""
+        """Return a statement's definition, cached by text and column. The caller sets its line."""
         decorators = getattr(statement, "decorator_list", [])
         first_line = min(node.lineno for node in (statement, *decorators))
         text = b"\n".join(lines[first_line - 1 : statement.end_lineno])
@@ -103,7 +107,10 @@ class Parser:
 
 
 def _numbered(definitions: Iterable[Definition]) -> Iterator[Definition]:
-    """Add its place to the shape of each later statement about one name, since order matters."""
+    """Number the statements that set or change each name, and add the number to their shapes.
+
+    Swapping two such statements then counts as a change.
+    """
     earlier: Counter[tuple[str, str]] = Counter()
     for definition in definitions:
         if definition.kind != "statement" or not definition.defines:
@@ -115,7 +122,7 @@ def _numbered(definitions: Iterable[Definition]) -> Iterator[Definition]:
 
 
 def _class_definition(statement: ast.ClassDef) -> Definition:
-    """Return the definition of a class, less its members. This empties the statement."""
+    """Return the definition of a class, less its members. This overwrites `statement.body`."""
     fields = [member.target for member in statement.body if isinstance(member, ast.AnnAssign)]
     # A dataclass or a NamedTuple takes its arguments in this order.
     statement.body = [ast.Expr(ast.Name(f".{ast.unparse(field)}")) for field in fields]
@@ -155,17 +162,17 @@ def _import_definitions(statement: ast.Import | ast.ImportFrom, owner: str) -> I
 
 
 def _definition(statement: ast.stmt) -> Definition:
-    """Return a statement's definition. This changes the statement, as `_Reader` does."""
+    """Return a statement's definition. The statement is stripped in place, by `_Reader`."""
     defines = list(dict.fromkeys(_names_defined(statement)))
     reader = _Reader()
     reader.visit(statement)
     imports = tuple(sorted(reader.imports))
-    names = [(name, imported.target) for name, imported in imports]
+    import_targets = [(name, imported.target) for name, imported in imports]
     is_function = isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef)
     return Definition(
         name=defines[0] if defines else "a statement",
         line=statement.lineno,
-        shape=digest(ascii((ast.dump(statement), names)).encode()),
+        shape=digest(ascii((ast.dump(statement), import_targets)).encode()),
         defines=frozenset(defines),
         uses=frozenset(reader.uses),
         imports=imports,
@@ -259,7 +266,7 @@ def _imports(node: ast.Import | ast.ImportFrom) -> Iterator[tuple[str, Import]]:
             yield name, Import(node.level, node.module or "", alias.name)
         elif "." not in name:
             yield name, Import(0, alias.name, "")
-        else:  # `import a.b.c` binds `a`, whose attribute says nothing of what is used of `a.b.c`
+        else:  # `import a.b.c` binds only `a`, so any use of `a` counts as using all of `a.b.c`
             yield name.partition(".")[0], Import(0, alias.name, EVERYTHING)
 
 

@@ -11,8 +11,8 @@ class PatchDescription(TypedDict):
     """What the registry says of a patch's code."""
 
     classes: list[list[str]]  # the file and name of its class, and of each base in the checkout
-    values: dict[str, str | None]  # of the instance, as JSON; None for one that JSON cannot hold
-    has_action: bool  # an adapter setting has none, since builds compare all that it does
+    values: dict[str, str | None]  # its instance attributes as JSON, or None where JSON fails
+    has_action: bool  # false for an adapter setting, whose whole effect shows in a build
     revision: int
     pins: dict[str, int]  # its `package_revisions`
 
@@ -30,7 +30,7 @@ class Piece(NamedTuple):
     file: str
     line: int  # 0 for a whole file, or for a value of the instance
     name: str
-    digest: str  # it does not depend on where the piece is
+    digest: str  # of its content, so a function that only moves keeps its digest
 
 
 class ChangedPiece(TypedDict):
@@ -50,8 +50,8 @@ class PatchCode(NamedTuple):
 
 
 class AnalyserCode(NamedTuple):
-    files: dict[str, str]  # the digests of `analysis.detect` and of what it imports, by path
-    reach: str  # a digest of only those of their statements that can reach an analysis
+    files: dict[str, str]  # digests by path: its modules, what they import, and its data files
+    reach: str  # one digest of the data files, and of only the code that can affect an analysis
     version: str  # a digest of `ANALYSIS_VERSION`, or "" if there is none
 
 
@@ -66,9 +66,10 @@ def changed_pieces(before: Collection[Piece], after: Collection[Piece]) -> list[
     """List the pieces that are new or have changed, and then those that are gone."""
     old_digests = {piece.digest for piece in before}
     new_digests = {piece.digest for piece in after}
-    new = sorted(piece for piece in after if piece.digest not in old_digests)
-    changed = [_changed(piece, removed=False) for piece in new]
-    new_names = {piece.name for piece in new}
+    new_or_edited = sorted(piece for piece in after if piece.digest not in old_digests)
+    changed = [_changed(piece, removed=False) for piece in new_or_edited]
+    new_names = {piece.name for piece in new_or_edited}
+    # In reverse, so that the first of the pieces with one file and name is the one kept.
     remaining = {(piece.file, piece.name): piece for piece in sorted(after, reverse=True)}
     for piece in sorted(piece for piece in before if piece.digest not in new_digests):
         if piece.name in new_names:

@@ -37,11 +37,11 @@ class Modules:
         self, paths: Collection[str], parse: Callable[[str], Sequence[Definition]]
     ) -> None:
         """`paths` are the checkout's files, and `parse` returns the definitions in one of them."""
-        self.consulted: set[str] = set()  # the paths that the answers rest on, present or not
+        self.consulted: set[str] = set()  # every path looked up so far, even if the file is absent
         self._paths = paths
         self._parse = parse
         self._modules: dict[str, _Module] = {}
-        self._used: dict[Located, list[Located]] = {}
+        self._used: dict[Located, list[Located]] = {}  # the cache of `_used_by`
 
     def path_of(self, module: str) -> str | None:
         """Return the file of a module, if the checkout has it."""
@@ -59,7 +59,7 @@ class Modules:
         return [Located(path, definition) for definition in definitions]
 
     def named(self, path: str, use: Use) -> list[Located]:
-        """Return what a name stands for in a module, through any imports."""
+        """Return the definitions that a name stands for in a module, following any imports."""
         return list(self._named(path, use, seen=set()))
 
     def reached(self, roots: Iterable[Located]) -> set[Located]:
@@ -72,7 +72,7 @@ class Modules:
             waiting += new
         return found
 
-    def imported(self, paths: Iterable[str]) -> set[str]:
+    def imported_files(self, paths: Iterable[str]) -> set[str]:
         """Return these files, and all that they import from, directly or not."""
         found = set(paths)
         waiting = list(found)
@@ -82,8 +82,8 @@ class Modules:
             waiting += new
         return found
 
-    def invalid(self) -> set[str]:
-        """Return the files that were needed so far, and are not valid Python."""
+    def invalid_files(self) -> set[str]:
+        """Return the files that are not valid Python, among those parsed so far."""
         paths = set()
         for path, module in self._modules.items():
             if any(one.kind == "invalid" for one in module.by_name.get(EVERYTHING, ())):
@@ -117,12 +117,15 @@ class Modules:
             for use in located.definition.uses:
                 used += self._through_imports(located, use, seen=set())
                 used += self.named(located.path, use)
-                used += self._neighbours(located, use)
+                used += self._sibling_members(located, use)
             self._used[located] = used
         return self._used[located]
 
-    def _neighbours(self, located: Located, use: Use) -> list[Located]:
-        """Return the members of its own class that a class's constant names directly."""
+    def _sibling_members(self, located: Located, use: Use) -> list[Located]:
+        """Return the members of a class that one of its constants uses by their bare name.
+
+        In a class body, `B = A + 1` uses the member `A`. A method cannot do that, so it has none.
+        """
         owner = located.definition.owner
         if not owner or located.definition.kind == "function":
             return []
@@ -139,7 +142,7 @@ class Modules:
             return
         if submodule := self._submodule(path, use.name):
             yield from self._whole_module(submodule, seen)
-        yield from self._used_members(path, use)
+        yield from self._class_members_used(path, use)
         by_name = self._module(path).by_name
         for definition in (*by_name.get(use.name, ()), *by_name.get(EVERYTHING, ())):
             located = Located(path, definition)
@@ -159,8 +162,11 @@ class Modules:
             for name in located.definition.defines - {EVERYTHING}:
                 yield from self._through_imports(located, Use(name), seen)
 
-    def _used_members(self, path: str, use: Use) -> list[Located]:
-        """If a name is a class, return its members. A use of its constant needs only that one."""
+    def _class_members_used(self, path: str, use: Use) -> list[Located]:
+        """Return the members of the class that `use` names, or [] if it names no class.
+
+        A use of `Class.CONSTANT` gives only that constant. Any other use gives every member.
+        """
         members = self.members(path, use.name)
         constants = []
         for member in members:
@@ -172,7 +178,7 @@ class Modules:
         return members
 
     def _through_imports(self, located: Located, use: Use, seen: _Seen) -> Iterator[Located]:
-        """Yield what a name stands for, if the definition imports it."""
+        """If `located` imports the name in `use`, yield its definitions in the imported module."""
         for name, imported in located.definition.imports:
             if name not in (use.name, EVERYTHING):
                 continue
@@ -185,7 +191,8 @@ class Modules:
     def _target(self, path: str, imported: Import, attribute: str) -> _Target:
         """Return what an import in `path` leads to, if this attribute of the imported name is used.
 
-        The packages above that module do not count, since the top one holds the app's version.
+        The `__init__.py` files above that module are left out, though Python runs them: the top
+        one holds the app's version, so every release would count as a change.
         """
         module = _absolute_module(path, imported)
         use_of_module = Use(attribute or EVERYTHING)

@@ -1,4 +1,4 @@
-"""Finding the commits that changed a patch's action. Their source is read, and seldom run."""
+"""Finding the commits that changed a patch's action. A commit's code is seldom run, only read."""
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -12,7 +12,7 @@ from .checkout import Parse
 from .definitions import Definition
 from .model import ARTIFACTS, ChangedPiece, Descriptions, Piece, changed_pieces
 from .modules import Modules
-from .patches import PatchReader, Setup
+from .patches import DescriptionSource, PatchReader
 
 _FOLDERS = ("src", ARTIFACTS.rstrip("/"))
 
@@ -31,26 +31,28 @@ class _Actions(NamedTuple):
     """Some patches' actions at one commit."""
 
     pieces: dict[str, frozenset[Piece]]
-    setups: dict[str, Setup]
-    texts: set[str]  # the titles and other prose that their code holds
+    description_sources: dict[str, DescriptionSource]
+    prose: set[str]  # the titles and other prose that their code holds
     invalid: set[str]  # the modules that are not valid Python
-    consulted: set[str]  # the modules that this rests on
+    consulted: set[str]  # the paths that were looked up to find the pieces
 
     def depend_on(self, path: str) -> bool:
         """Whether a change to this file could change one of the actions."""
         return path in self.consulted or path.startswith(ARTIFACTS)
 
-    def may_be_described_as(self, later: "_Actions") -> bool:
+    def can_reuse_descriptions_of(self, later: "_Actions") -> bool:
         """Whether the registry's descriptions for a later commit hold for this one too."""
         if self.invalid != later.invalid:
             return False
-        if any(setup != later.setups[patch] for patch, setup in self.setups.items()):
-            return False
-        return self.texts == later.texts  # one that is missing here may have had other words
+        for patch, source in self.description_sources.items():
+            if source != later.description_sources[patch]:
+                return False
+        # If a text is missing here, it may have had another wording, which only the registry knows.
+        return self.prose == later.prose
 
 
 class ActionHistory:
-    """The source of a main line of commits, which is given oldest first."""
+    """Finds the changes to patches' actions along a main line of `commits`, given oldest first."""
 
     def __init__(
         self,
@@ -65,13 +67,15 @@ class ActionHistory:
         self._parse = parse
         self._describe = describe
         self._earlier_blobs = _earlier_blobs(git, commits[-1]["commit"])
-        self._sources: dict[str, bytes] = {}
-        self._parsed: dict[str, Sequence[Definition]] = {}
+        self._sources: dict[str, bytes] = {}  # by blob: read from git, but not parsed yet
+        self._parsed: dict[str, Sequence[Definition]] = {}  # by blob
 
     def changes(self, oldest: Mapping[str, int], newest: int) -> Iterator[ActionChange]:
         """Yield each change of some patches, going back from the commit at position `newest`.
 
-        `oldest` maps each patch to the position at which its search ends.
+        `oldest` maps each patch to the position at which its search ends. Each step compares the
+        actions before and after one commit. The registry is asked again only where the later
+        descriptions may no longer hold.
         """
         tree = self._tree(newest)
         descriptions = self._describe(self._commits[newest])
@@ -85,12 +89,12 @@ class ActionHistory:
                 continue
             patches = [patch for patch in after.pieces if oldest[patch] < position]
             before = self._actions(tree, descriptions, patches)
-            if not before.may_be_described_as(after):
+            if not before.can_reuse_descriptions_of(after):
                 if earlier_descriptions := self._describe(self._commits[position - 1]):
                     descriptions = earlier_descriptions
                     before = self._actions(tree, descriptions, patches)
                 elif before.invalid - after.invalid:
-                    continue  # a syntax error: compare with the commit before that one instead
+                    continue  # the parent has a syntax error: compare with an older commit
             for patch, pieces in before.pieces.items():
                 if changed := changed_pieces(pieces, after.pieces[patch]):
                     yield ActionChange(position, patch, changed)
@@ -106,12 +110,18 @@ class ActionHistory:
         artifacts = {path: blob for path, blob in tree.items() if path.startswith(ARTIFACTS)}
         reader = PatchReader(modules, artifacts, descriptions["texts"])
         pieces = {}
-        setups = {}
+        description_sources = {}
         for patch in patches:
             if description := descriptions["patches"].get(patch):
                 pieces[patch] = reader.action(description)
-                setups[patch] = reader.setup(description)
-        return _Actions(pieces, setups, reader.texts_met, modules.invalid(), modules.consulted)
+                description_sources[patch] = reader.description_source(description)
+        return _Actions(
+            pieces,
+            description_sources,
+            reader.prose_seen,
+            modules.invalid_files(),
+            modules.consulted,
+        )
 
     def _definitions(self, path: str, blob: str) -> Sequence[Definition]:
         """Parse one version of a file."""

@@ -11,12 +11,13 @@ from .definitions import SUPER, Definition, Kind, Use
 from .model import PatchDescription, Piece
 from .modules import Located, Modules
 
+# The names of a patch's members, by the part that they play.
 _RULE = {"detect", "applies", "pc_detect"}
 _ACTION = {"apply", "install", "validate"}
-_TEXTS = {"title", "description", "summary", "not_applicable_reason"}
+_PROSE = {"title", "description", "summary", "not_applicable_reason"}
 _REVISIONS = {"revision", "package_revisions", "revision_for"}
-# These say when a patch is chosen, which builds compare, and not what it does.
-_DECLARED = {
+# These declare a patch and when it is chosen, not what it does. Their effect shows in the builds.
+_DECLARATIONS = {
     "id",
     "category",
     "default_on",
@@ -30,13 +31,13 @@ _DECLARED = {
     "__init_subclass__",
     "__init__",
 }
-# The uses `self` and `self.__class__`, through which code may read any member.
+# The attributes in a `Use` of bare `self` and of `self.__class__`. Either may reach any member.
 _WHOLE_PATCH = {"", "__class__"}
 
 # A member's name -> its definitions in each class that has it, the nearest class first.
 Members = dict[str, list[list[Located]]]
-# The file, shape and strings of each definition that `PatchReader.setup` finds.
-Setup = list[tuple[str, str, tuple[str, ...]]]
+# The file, shape and strings of each definition that a patch's description comes from.
+DescriptionSource = list[tuple[str, str, tuple[str, ...]]]
 
 
 class _Used(NamedTuple):
@@ -50,12 +51,16 @@ class PatchReader:
     """Finds the code of one checkout's patches."""
 
     def __init__(
-        self, modules: Modules, artifacts: Mapping[str, str], texts: Collection[str]
+        self, modules: Modules, artifacts: Mapping[str, str], prose: Collection[str]
     ) -> None:
-        """`artifacts` has each file's digest by its path. The `texts` count as empty strings."""
-        self.texts_met: set[str] = set()  # those of the `texts` that the code read so far holds
+        """`artifacts` has each file's digest by its path.
+
+        `prose` has the patches' titles, descriptions and the like. In a digest they count as empty
+        strings, so that rewording one is no change.
+        """
+        self.prose_seen: set[str] = set()  # the part of `prose` found in the code read so far
         self._modules = modules
-        self._texts = frozenset(texts)
+        self._prose = frozenset(prose)
         self._pieces: dict[Located, Piece] = {}
         self._reached: dict[frozenset[Located], set[Located]] = {}
         self._artifacts = _artifacts_by_name(artifacts)
@@ -66,23 +71,28 @@ class PatchReader:
         return self._all_pieces(used, patch, with_artifacts=False)
 
     def action(self, patch: PatchDescription) -> frozenset[Piece]:
-        """Return all else that a patch does. A helper that only its rule names is left out."""
+        """Return the code of what a patch does to a game.
+
+        That is every member but its declarations, prose, revisions and rule, with all that those
+        members use. A helper that only the rule uses is left out, unless the action passes `self`
+        on.
+        """
         if not patch["has_action"]:
             return frozenset()
         members = self._members(patch)
-        of_rule = _used_members(_RULE, members, patch).names
-        undeclared = {*members, *patch["values"]} - _DECLARED
-        used = _used_members((undeclared - of_rule) | _ACTION, members, patch)
+        used_by_rule = _used_members(_RULE, members, patch).names
+        code_members = {*members, *patch["values"]} - _DECLARATIONS
+        used = _used_members((code_members - used_by_rule) | _ACTION, members, patch)
         if not used.names.isdisjoint(_WHOLE_PATCH):
-            used = _used_members((undeclared - _RULE) | _ACTION, members, patch)
+            used = _used_members((code_members - _RULE) | _ACTION, members, patch)
         return self._all_pieces(used, patch, with_artifacts=True)
 
-    def setup(self, patch: PatchDescription) -> Setup:
+    def description_source(self, patch: PatchDescription) -> DescriptionSource:
         """Return the source that a patch's description comes from.
 
-        That is the first line of each of its classes. If the instance has values of its own, it is
-        also `__init__` and the statements beside its class. While this is the same, the registry
-        would give the same description.
+        That is the `class` line of each of its classes. If the patch has an action and instance
+        attributes, it is also `__init__`, all that `__init__` uses, and the plain statements at the
+        top of its module. While this is the same, the registry would give the same description.
         """
         class_lines: list[Located] = []
         for path, class_name in patch["classes"]:
@@ -92,8 +102,8 @@ class PatchReader:
             initialisers = chain.from_iterable(self._members(patch).get("__init__", []))
             sources |= self._modules.reached(initialisers)
             own_file, _ = patch["classes"][0]
-            beside = self._modules.members(own_file, "")
-            sources.update(one for one in beside if one.definition.kind == "statement")
+            top_level = self._modules.members(own_file, "")
+            sources.update(one for one in top_level if one.definition.kind == "statement")
         return sorted((one.path, one.definition.shape, one.definition.strings) for one in sources)
 
     def _at_top(self, path: str, name: str, kind: Kind) -> list[Located]:
@@ -137,7 +147,10 @@ class PatchReader:
     def _all_pieces(
         self, used: _Used, patch: PatchDescription, with_artifacts: bool
     ) -> frozenset[Piece]:
-        """Return these members, all the code that they reach, and the artifacts that it names."""
+        """Return the pieces of the `used` members, and of all the code that they reach.
+
+        If `with_artifacts`, add each artifact whose name is a string in that code.
+        """
         roots = frozenset(used.definitions | self._statements_about_classes(patch))
         if roots not in self._reached:
             self._reached[roots] = self._modules.reached(roots)
@@ -160,15 +173,15 @@ class PatchReader:
         """Return a definition as a piece. Its digest leaves out titles and other prose."""
         if located not in self._pieces:
             path, definition = located
-            self.texts_met.update(self._texts.intersection(definition.strings))
-            strings = ["" if text in self._texts else text for text in definition.strings]
+            self.prose_seen.update(self._prose.intersection(definition.strings))
+            strings = ["" if text in self._prose else text for text in definition.strings]
             content = digest(ascii((definition.shape, strings)).encode())
             self._pieces[located] = Piece(path, definition.line, definition.name, content)
         return self._pieces[located]
 
 
 def _artifacts_by_name(artifacts: Mapping[str, str]) -> dict[str, list[Piece]]:
-    """Index the artifacts by each end of their paths, such as `arm64/lib.so` and `lib.so`."""
+    """Index the artifacts by each suffix of their paths, such as `arm64/lib.so` and `lib.so`."""
     by_name: dict[str, list[Piece]] = {}
     for path, content in artifacts.items():
         parts = path.split("/")
@@ -185,7 +198,7 @@ def _used_members(names: Iterable[str], members: Members, patch: PatchDescriptio
     seen = set(waiting)
     while waiting:
         use = waiting.pop()
-        if use.attribute in _TEXTS or use.attribute in _REVISIONS:
+        if use.attribute in _PROSE or use.attribute in _REVISIONS:
             continue
         used.names.add(use.attribute)
         for located in chain.from_iterable(_definitions_behind(use, members, patch)):
@@ -200,8 +213,9 @@ def _definitions_behind(use: Use, members: Members, patch: PatchDescription) -> 
     """Return the definitions that `self.x` or `super().x` stands for, class by class."""
     name = use.attribute
     if name in patch["values"]:
-        # A value of the instance is compared itself. If JSON cannot hold it, `__init__` is.
-        is_comparable = patch["values"][name] is not None or name in _DECLARED
+        # An instance attribute is compared by its value, and needs no definition. If JSON cannot
+        # hold the value, `__init__` is compared in its place.
+        is_comparable = patch["values"][name] is not None or name in _DECLARATIONS
         return [] if is_comparable else members.get("__init__", [])
     by_class = members.get(name, [])
     if use.name == SUPER:
@@ -214,7 +228,7 @@ def _uses_of_members(definition: Definition) -> Iterator[Use]:
     for use in definition.uses:
         if use.name in ("self", "cls", SUPER):
             yield use
-        elif definition.kind != "function":  # a class's value names its neighbours directly
+        elif definition.kind != "function":  # a class's constant uses other members by bare name
             yield Use("self", use.name)
 
 
