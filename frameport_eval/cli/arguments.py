@@ -17,8 +17,6 @@ from frameport_eval.core.wording import nearest
 # A command whose only positional setting is one of these takes all its words as that one value.
 _PHRASES = (("name",), ("command",))
 _HOOK_SETTINGS = ("remote", "url")  # what git passes to a pre-push hook
-# The key in argparse's namespace under which `Switch` collects positional arguments.
-_WORDS_AFTER_SWITCHES = "words after switches"
 _ON = "1"  # the value of a switch that is given without one
 
 
@@ -37,20 +35,29 @@ def parse(arguments: list[str], commands: Mapping[str, Command]) -> tuple[Comman
         raise SystemExit(2)
     _require_command(arguments[0], commands)
     # The parser knows only flags, so it leaves the positional arguments over as `words`.
-    parsed, words = parser.parse_known_args(arguments)
+    parsed, words = parser.parse_known_args(_with_switch_values(arguments))
     given = vars(parsed)
     command = commands[arguments[0]]
-    if words_after_switches := given.pop(_WORDS_AFTER_SWITCHES, None):
-        words = _in_typed_order([*words, *words_after_switches], arguments)
     is_hook = command.name == "check" and "push" in given
     positional_names = _HOOK_SETTINGS if is_hook else command.positional
     _refuse_mistyped_options(words, takes_positional=bool(positional_names))
     return command, given | _positional_settings(words, positional_names, given)
 
 
-def _in_typed_order(words: list[str], arguments: list[str]) -> list[str]:
-    """Sort the words by where each first appears on the command line."""
-    return sorted(words, key=arguments.index)
+def _with_switch_values(arguments: list[str]) -> list[str]:
+    """Write a switch that has no value as `--quiet=1`.
+
+    Otherwise argparse would take the next word for its value, as in `--portable OUT`.
+    """
+    switches = {FLAGS[name] for name, option in OPTIONS.items() if not option.metavar}
+    explicit = []
+    for word, following in pairwise([*arguments, ""]):
+        # What follows --push is a remote, which may have any name.
+        has_value = following.lower() in SWITCHES and word != "--push"
+        if word in switches and not has_value:
+            word += f"={_ON}"
+        explicit.append(word)
+    return explicit
 
 
 def rough_flags(arguments: list[str]) -> dict[str, str]:
@@ -92,7 +99,7 @@ def _parser(arguments: list[str], commands: Mapping[str, Command]) -> Parser:
             allow_abbrev=False,
         )
         if arguments[:1] == [command.name]:  # doing this for every command would slow each run
-            _add_flags(subparser, command, arguments)
+            _add_flags(subparser, command)
     return parser
 
 
@@ -106,28 +113,8 @@ def _usage(command: Command) -> str:
     return " ".join(words)
 
 
-def _add_flags(parser: argparse.ArgumentParser, command: Command, arguments: list[str]) -> None:
+def _add_flags(parser: argparse.ArgumentParser, command: Command) -> None:
     """Add every flag. The help lists only those that the command has a use for."""
-
-    class Switch(argparse.Action):
-        """An on/off flag whose value is optional: `--quiet` alone means `--quiet 1`.
-
-        argparse hands it the next word even if that is a positional argument, as in
-        `--portable OUT`. Such a word is kept for `parse`, and the switch is on.
-        """
-
-        def __call__(
-            self, _: Any, parsed: argparse.Namespace, next_word: Any, flag: str | None = None
-        ) -> None:
-            if next_word is None:
-                value = _ON
-            elif _is_value_of(str(flag), next_word, arguments):
-                value = next_word
-            else:
-                value = _ON
-                vars(parsed).setdefault(_WORDS_AFTER_SWITCHES, []).append(next_word)
-            setattr(parsed, self.dest, value)
-
     for name, option in OPTIONS.items():
         shared: dict[str, Any] = {
             "default": argparse.SUPPRESS,
@@ -137,14 +124,7 @@ def _add_flags(parser: argparse.ArgumentParser, command: Command, arguments: lis
             action = "append" if option.repeatable else "store"
             parser.add_argument(FLAGS[name], action=action, metavar=option.metavar, **shared)
         else:
-            parser.add_argument(FLAGS[name], action=Switch, nargs="?", metavar="0|1", **shared)
-
-
-def _is_value_of(switch: str, word: str, arguments: list[str]) -> bool:
-    """Whether the word after a switch is its value, and not a positional argument."""
-    if f"{switch}={word}" in arguments:
-        return True
-    return word.lower() in SWITCHES and switch != "--push"  # a remote may have any name
+            parser.add_argument(FLAGS[name], nargs="?", metavar="0|1", **shared)
 
 
 def _require_command(word: str, commands: Mapping[str, Command]) -> None:

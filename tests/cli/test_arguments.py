@@ -19,6 +19,11 @@ from frameport_eval.core.errors import EvalError
         ("snapshot out a --dumps b", {"out": "out", "dumps": ["a", "b"]}),
         ("snapshot --out out a", {"out": "out", "dumps": ["a"]}),
         ("snapshot --portable out", {"portable": "1", "out": "out"}),
+        ("explain --verbose Tic Tac Tic", {"verbose": "1", "name": "Tic Tac Tic"}),
+        (
+            "snapshot --cache d --portable out d",
+            {"cache": "d", "portable": "1", "out": "out", "dumps": ["d"]},
+        ),
         ("check --push no address", {"push": "1", "remote": "no", "url": "address"}),
     ],
 )

@@ -150,9 +150,9 @@ class Answerer(ABC):
         """Return the error for these items' failures, with one problem for each line of code."""
         groups = _grouped_by_line(failures)
         problems = [self.problem(group.first_failure, group.item_names) for group in groups]
-        if any(group.first_failure["accident"] for group in groups):
+        if any(failure["accident"] for _, failure in failures):
             return AccidentError(*problems)
-        transient = any(group.first_failure["transient"] for group in groups)
+        transient = any(failure["transient"] for _, failure in failures)
         return CannotRunError(problems, self.launch, transient)
 
 

@@ -204,7 +204,8 @@ def _trace_rule(patch: Any, stored: Json) -> Json:
     applies = False
     if is_for_this_game:
         answer = patch.detect(analysis)
-        is_idle = answer is None and not reads.values and not reads.lacking
+        has_read_a_fact = reads.values or reads.lacking or reads.has_read_whole_extra
+        is_idle = answer is None and not has_read_a_fact
         applies = bool(patch.applies(analysis))
     return {
         "fires": answer is not None and bool(answer.recommended),

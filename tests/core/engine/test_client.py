@@ -6,7 +6,13 @@ import sys
 
 import pytest
 
-from frameport_eval.core.engine.client import CannotRunError, Launch, Worker, WorkerLostError
+from frameport_eval.core.engine.client import (
+    AccidentError,
+    CannotRunError,
+    Launch,
+    Worker,
+    WorkerLostError,
+)
 
 
 def start(checkout, timeout=60):
@@ -26,6 +32,20 @@ def test_games_that_fail_at_one_line_make_one_problem(checkout):
         worker.ask("rules.suggest", games)
     places = [(problem.code, problem.line) for problem in raised.value.problems]
     assert places == [("engine-failed", 9), ("engine-failed", 8)]
+
+
+def test_an_accident_counts_though_the_code_has_failed_at_the_same_line(checkout):
+    checkout.add_rule("raise MemoryError if a.package == 'b' else ValueError")
+    games = {package: {"package": package} for package in "ab"}
+    with start(checkout) as worker, pytest.raises(AccidentError):
+        worker.ask("rules.suggest", games)
+
+
+def test_a_rule_that_only_loops_over_the_extra_facts_is_not_idle(checkout):
+    checkout.add_rule("for name in a.extra: pass")
+    item = {"patches": ["frame.probe"], "analysis": {"package": "a", "extra": {}}}
+    with start(checkout) as worker:
+        assert worker.call("rules.trace", item)["frame.probe"]["idle"] is False
 
 
 def test_a_rule_that_prints_without_end_is_cut_short_and_disarmed(checkout, capsys):
