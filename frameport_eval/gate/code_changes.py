@@ -58,7 +58,7 @@ def _updates(
 def _update(
     patch: str, changed: list[ChangedPiece], old: PatchCode, new: PatchCode, comparison: Comparison
 ) -> PatchUpdate:
-    """Sort the games that have a changed patch by what their players get."""
+    """Describe a changed patch, and divide the games that have it by what their players get."""
     packages = [package for package, build in comparison.after.items() if has_patch(build, patch)]
     update = PatchUpdate(
         patch=patch,
@@ -132,14 +132,14 @@ def _working_games(updates: Iterable[PatchUpdate], comparison: Comparison) -> li
 def _rank(game: GameToTry, chosen: Sequence[GameToTry]) -> tuple[bool, int, int, str]:
     """Return the key by which the best next game to try sorts first.
 
-    Games with an analysis come first, since the maintainer owns them. Among equals, the best has
-    patches, and then an engine, that the `chosen` games lack.
+    Games with an analysis come first, since the maintainer owns them. Then come those with the most
+    patches that no `chosen` game has, and then those whose game engine is rarest among `chosen`.
     """
-    new_patches = set(game["patches"])
+    untried_patches = set(game["patches"])
     for other in chosen:
-        new_patches.difference_update(other["patches"])
+        untried_patches.difference_update(other["patches"])
     same_engine = [other for other in chosen if other["engine"] == game["engine"]]
-    return not game["analysed"], -len(new_patches), len(same_engine), game["package"]
+    return not game["analysed"], -len(untried_patches), len(same_engine), game["package"]
 
 
 def _unclaimed_artifacts(before: CheckoutCode, after: CheckoutCode) -> set[str]:
@@ -159,7 +159,7 @@ def _unexercised_edits(
     """
     changed = _changed_rules(before, after)
     exercised: list[ChangedPiece] = []
-    for patch in _patches_with_other_answers(comparison):
+    for patch in _patches_with_changed_results(comparison):
         exercised += changed.get(patch, [])
 
     edits: dict[str, UnexercisedEdit] = {}
@@ -179,21 +179,23 @@ def _changed_rules(before: CheckoutCode, after: CheckoutCode) -> dict[str, list[
 
     For a new patch, those are the pieces that no earlier rule has.
     """
-    known: set[str] = set()
+    old_digests: set[str] = set()
     for code in before.patches.values():
-        known.update(piece.digest for piece in code.rule)
+        old_digests.update(piece.digest for piece in code.rule)
     changed = {}
     for patch, code in sorted(after.patches.items()):
         if patch in before.patches:
             changed[patch] = changed_pieces(before.patches[patch].rule, code.rule)
         else:
-            written = [piece for piece in code.rule if piece.line and piece.digest not in known]
-            changed[patch] = changed_pieces([], written)
+            # A piece with no line is a whole file, or a value of the patch's instance.
+            statements = [piece for piece in code.rule if piece.line]
+            new_statements = [piece for piece in statements if piece.digest not in old_digests]
+            changed[patch] = changed_pieces([], new_statements)
     return changed
 
 
-def _patches_with_other_answers(comparison: Comparison) -> set[str]:
-    """Return the patches that the code now suggests or builds otherwise for some analysed game."""
+def _patches_with_changed_results(comparison: Comparison) -> set[str]:
+    """Return the patches that the new code suggests or builds differently for an analysed game."""
     patches: set[str] = set()
     on_old_analyses = comparison.later.suggestions | comparison.replay.suggestions
     for package, old in comparison.earlier.suggestions.items():

@@ -20,7 +20,7 @@ _VERSION_KEPT = (
 
 
 def update_lines(code: CodeChanges, verbose: bool) -> Iterator[Line]:
-    """Yield a line for each changed action or revision, and one with games to try."""
+    """Yield lines for the updated patches, the other changed artifacts and the games to try."""
     limit = sys.maxsize if verbose else _MOST_NAMES
     texts = [_update_text(group, limit) for group in grouped_updates(code["updates"])]
     yield from _first_warnings(texts, verbose)
@@ -33,7 +33,7 @@ def update_lines(code: CodeChanges, verbose: bool) -> Iterator[Line]:
 
 
 def unexercised_lines(code: CodeChanges, verbose: bool) -> Iterator[Line]:
-    """Yield a line for each edit whose effect no analysed game can show."""
+    """Warn of each rule edit that no analysed game shows, and of an unraised ANALYSIS_VERSION."""
     limit = sys.maxsize if verbose else _MOST_NAMES
     texts = [_unexercised_text(edit, limit) for edit in code["unexercised"]]
     yield from _first_warnings(texts, verbose)
@@ -84,8 +84,9 @@ def _update_text(group: Sequence[PatchUpdate], limit: int) -> str:
 
 
 def _revision_text(group: Sequence[PatchUpdate]) -> str:
-    steps = {(update["old_revision"], update["revision"]) for update in group}
-    if len(steps) > 1:
+    """Say how the patches' revisions changed. If they did not, their pins must have."""
+    revision_pairs = {(update["old_revision"], update["revision"]) for update in group}
+    if len(revision_pairs) > 1:
         return "their revisions changed"
     first = group[0]
     if _is_revised(first):

@@ -13,7 +13,7 @@ from frameport_eval.builds.changes import (
 )
 from frameport_eval.builds.model import Build
 from frameport_eval.core.records import Recipe, Rules
-from frameport_eval.gate.sides.model import Replay, Side, listed
+from frameport_eval.gate.sides.model import Replay, Side, listed_items
 from frameport_eval.score.decisions import Change, Scored, by_package, changes
 from frameport_eval.score.evaluation import Inputs, score_games, supported
 
@@ -91,15 +91,16 @@ class Comparison:
         return change.is_by("analyses") and self.replay.reanalysed_by_new_code
 
     def steps(self, package: str) -> list[Step]:
-        """Return the pairs of a game's builds that can be compared.
+        """Return the pairs of a game's builds that can be compared. Both sides must build it.
 
         Usually that is one pair: its earlier and its later build. But the game may have gained or
-        lost its analysis, or have another sketch, which changes nothing for its players. Then there
-        is one pair for the code's change and one for the recipe's, and the gap is not compared.
+        lost its analysis, or have another sketch, which changes nothing for its players. Then one
+        pair shows the code's change on the old analysis or sketch, and one shows the recipe's
+        change on the new one.
         """
         if package not in self.before or package not in self.after:
             return []
-        if not _has_other_basis(package, self.replay):
+        if not _is_basis_replaced(package, self.replay):
             return [Step(self.before[package], self.after[package])]
         return [
             Step(self.before[package], self.replay.on_old_inputs[package]),
@@ -174,17 +175,19 @@ def _score_with_old_analyses(new: Inputs, replay: Replay, now: Scored) -> Scored
 
 
 def _rescored(inputs: Inputs, now: Scored) -> Scored:
-    """Return `now`, with the games of `inputs` scored by those. Each keeps its split."""
-    found = dict(now)
+    """Return a copy of `now` in which the games of `inputs` are scored anew, in the same split."""
+    rescored = dict(now)
     for game in score_games(inputs):
-        found[game["package"]] = {**game, "split": now[game["package"]]["split"]}
-    return found
+        rescored[game["package"]] = {**game, "split": now[game["package"]]["split"]}
+    return rescored
 
 
-def _has_other_basis(package: str, replay: Replay) -> bool:
+def _is_basis_replaced(package: str, replay: Replay) -> bool:
     """Whether the game has gained or lost its analysis, or has another sketch."""
-    is_renewed = package in replay.analyses and replay.analyses[package]["change"] == "different"
-    return package in replay.on_old_recipe and not is_renewed
+    if package not in replay.on_old_recipe:  # both sides build it on the same analysis or sketch
+        return False
+    is_reanalysed = package in replay.analyses and replay.analyses[package]["change"] == "different"
+    return not is_reanalysed
 
 
 def _changes_of_game(package: str, comparison: Comparison) -> list[BuildChange]:
@@ -192,11 +195,7 @@ def _changes_of_game(package: str, comparison: Comparison) -> list[BuildChange]:
     if not comparison.old_build(package):
         return []
     changed = _build_changes(package, comparison)
-    before_rename = comparison.replay.before_rename.get(package)
-    if before_rename:  # the recipe's part is then measured from the recipe that it replaces
-        after = comparison.after[package]
-        changed = [change for change in changed if not change.is_by("recipe")]
-        changed += build_changes(before_rename, after, on_old_inputs=before_rename)
+    changed = _with_renamed_recipe(changed, package, comparison)
 
     old = comparison.old_recipe(package)
     new = comparison.new.recipes.get(package)
@@ -211,17 +210,30 @@ def _changes_of_game(package: str, comparison: Comparison) -> list[BuildChange]:
 
 
 def _build_changes(package: str, comparison: Comparison) -> list[BuildChange]:
+    """List how a game's build differs between the sides, each change with its cause."""
     if package not in comparison.before:
         return []
     before = comparison.before[package]
     after = comparison.after[package]
     on_old_inputs = comparison.replay.on_old_inputs.get(package)
     on_old_recipe = comparison.replay.on_old_recipe.get(package)
-    if on_old_inputs and on_old_recipe and _has_other_basis(package, comparison.replay):
+    if on_old_inputs and on_old_recipe and _is_basis_replaced(package, comparison.replay):
         by_code = build_changes(before, on_old_inputs)
         by_recipe = build_changes(on_old_recipe, after, on_old_inputs=on_old_recipe)
         return by_code + by_recipe
     return build_changes(before, after, on_old_inputs, on_old_recipe)
+
+
+def _with_renamed_recipe(
+    changed: list[BuildChange], package: str, comparison: Comparison
+) -> list[BuildChange]:
+    """If a game is renamed, measure its recipe's changes from the recipe under its old package."""
+    before_rename = comparison.replay.before_rename.get(package)
+    if not before_rename:
+        return changed
+    by_other_causes = [change for change in changed if not change.is_by("recipe")]
+    after = comparison.after[package]
+    return by_other_causes + build_changes(before_rename, after, on_old_inputs=before_rename)
 
 
 def _blame_recipe_for_retired(
@@ -231,7 +243,7 @@ def _blame_recipe_for_retired(
 
     Released apps still have the patch, so their players lose it through the recipe.
     """
-    dropped = listed(old).keys() - listed(new).keys()
+    dropped = listed_items(old).keys() - listed_items(new).keys()
     blamed = []
     for change in changed:
         if change.item in dropped and change.patch in comparison.retired_patches:
@@ -244,7 +256,7 @@ def _builds_may_hide_edit(package: str, comparison: Comparison) -> bool:
     """Whether a game's earlier build may lack something that its earlier recipe listed."""
     if package not in comparison.new.games:  # few patches apply to a sketch
         return True
-    if package in comparison.replay.renamed:  # that build lacks a patch that is deleted too
+    if package in comparison.replay.renamed:  # its earlier build is made without deleted patches
         return True
     replayed = comparison.replay.on_old_inputs.get(package)
     if not replayed:
@@ -259,8 +271,8 @@ def _changes_in_recipe(
     before = comparison.old_build(package)
     after = comparison.after[package]
     assert before
-    new_items = listed(new)
-    for item, old_value in listed(old).items():
+    new_items = listed_items(new)
+    for item, old_value in listed_items(old).items():
         if item.removeprefix(ALT) not in comparison.earlier.registry:
             continue  # an unknown id gave players nothing
         if keeps_its_value(item, before, after):

@@ -52,12 +52,12 @@ class FindingGroup(TypedDict):
     item: str  # the part of the build, the decision, or the engine's own words
     detail: str
     cause: Cause | None
-    release: str | None  # the tag, if it is about a release's players
-    fresh_install: bool  # it is about those of them who never downloaded the earlier recipe
+    release: str | None  # the tag, if the finding is about a release's players
+    fresh_install: bool  # it affects only the players who never downloaded the earlier recipe
     certain: bool  # false on a sketch, where the rules could give the real game the same thing
     allowed: bool
     games: int
-    packages: list[str]  # without the holdout's games, where only their score is at issue
+    packages: list[str]  # for a worse decision, holdout games are counted but may be left out here
 
 
 class RebuildCause(TypedDict):
@@ -70,17 +70,18 @@ class RebuildCause(TypedDict):
 
 
 class PatchUpdate(TypedDict):
-    """A patch whose action, revision or pins have changed. The lists hold packages."""
+    """A patch whose action, revision or pins (its `package_revisions`) have changed."""
 
     patch: str
     changed: list[ChangedPiece]  # of its action
     old_revision: int
     revision: int
-    packages: list[str]  # the games whose build has it; the rest say what their players get
-    rebuilt: list[str]
-    reconfigured: list[str]
-    pinned: list[str]  # nothing, since `package_revisions` holds the new revision back
-    kept: list[str]  # nothing
+    packages: list[str]  # the games whose build has the patch
+    # Those games, by what happens for a player who has installed them.
+    rebuilt: list[str]  # a rebuild is offered
+    reconfigured: list[str]  # the game is configured again, with no rebuild
+    pinned: list[str]  # no update, since `package_revisions` holds the new revision back
+    kept: list[str]  # no update, for any other reason
 
 
 class GameToTry(TypedDict):
@@ -107,7 +108,7 @@ class CodeChanges(TypedDict):
 
     updates: list[PatchUpdate]
     to_try: list[GameToTry]
-    artifacts: list[str]  # the changed files there that no patch names
+    artifacts: list[str]  # the changed files below `artifacts/` that no patch names
     unexercised: list[UnexercisedEdit]
     analysis_version_kept: bool  # though the analyser changed
 
@@ -115,14 +116,15 @@ class CodeChanges(TypedDict):
 class Check(TypedDict):
     """What `check` says of a comparison, apart from lint's warnings and a baseline's floors."""
 
-    builds_unknown: str  # why, if they are
+    builds_unknown: str  # why a side cannot be asked for builds; "" if both can
     analyser_changed: bool
     worse: list[FindingGroup]
     losses: list[FindingGroup]  # what else players lose, though it fails nothing
     gains: list[FindingGroup]  # what the code newly gives to games with no recipe
     rebuild_causes: list[RebuildCause]
     code: CodeChanges
-    wiped_notes: dict[str, list[str]]  # package -> the keys whose words a share has replaced
+    # Package -> the keys of its recipe whose text was lost when a player's share replaced the file.
+    wiped_notes: dict[str, list[str]]
     silenced_rules: list[str]  # the patches whose rule fired, and now fires for no game
     improved: int  # how many games have a decision that the code has fixed
     new_games: int  # how many are scored now, and were not before
@@ -138,6 +140,6 @@ class Verdict(TypedDict):
     check: Check
     against: Commit | None  # the earlier side
     files: dict[str, str]  # package -> its recipe's path, for the edited ones
-    dates_missing: bool  # some intro dates are, since the git history is not whole
+    dates_missing: bool  # some patches have no intro date, since the git history is not whole
     old_warnings: list[list[Value]]  # about the earlier side's code: the fields of each `Problem`
     is_behind: bool  # the earlier side has commits that the later one lacks

@@ -34,7 +34,7 @@ def commonest_first(groups: dict[str, list[str]]) -> list[tuple[str, list[str]]]
 def without_revisions(
     causes: Iterable[RebuildCause], updates: Iterable[PatchUpdate]
 ) -> list[RebuildCause]:
-    """Leave out the new revision of each updated patch, since the update has a line of its own."""
+    """Return the causes other than an updated patch's new revision, which has its own line."""
     updated = {update["patch"] for update in updates}
     others = []
     for cause in causes:
@@ -44,8 +44,8 @@ def without_revisions(
     return others
 
 
-def shared_fingerprint(before: Build, after: Build) -> str:
-    """Return the key of the newest fingerprint that both builds have, or ""."""
+def shared_fingerprint_key(before: Build, after: Build) -> str:
+    """Return the key of the newest kind of fingerprint that both builds have, or ""."""
     for key in ("apk_fingerprint", "fingerprint"):
         if before.get(key) and after.get(key):
             return key
@@ -56,7 +56,7 @@ def why_rebuilt(steps: Iterable[Step], comparison: Comparison) -> set[str]:
     """Return why FramePort's fingerprint changes in these steps of a game's build."""
     causes: set[str] = set()
     for before, after in steps:
-        key = shared_fingerprint(before, after)
+        key = shared_fingerprint_key(before, after)
         if not key or before.get(key) == after.get(key):
             continue
         not_in_fingerprint = {"status"}

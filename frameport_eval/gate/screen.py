@@ -39,7 +39,7 @@ class CheckScreen:
     other_failures: Sequence[str] = ()  # beside the findings; no trailer excuses them
     remarks: Sequence[Line] = ()  # shown below the coverage line
     is_commit: bool = False  # a commit is judged, and not the work tree
-    branch: str = ""  # whose push is judged
+    branch: str = ""  # the pushed branch or tag; empty if no push is judged
     is_hook: bool = False
 
     @property
@@ -62,7 +62,7 @@ class CheckScreen:
         return self.check["trailer"]
 
     @property
-    def _limit(self) -> int:
+    def _most_games(self) -> int:
         """Return how many games a finding may name."""
         return sys.maxsize if self.verbose else wording.NAMED_GAMES
 
@@ -74,7 +74,7 @@ class CheckScreen:
             yield from self._what_passes()
         else:
             yield from self._what_fails()
-        yield from wording.wiped_notes_line(check["wiped_notes"], self._limit)
+        yield from wording.wiped_notes_line(check["wiped_notes"], self._most_games)
         yield from wording.silenced_line(check["silenced_rules"])
         if self.old_warnings:
             warnings = count(self.old_warnings, "warning")
@@ -104,15 +104,16 @@ class CheckScreen:
         return Line(Styled(text, "good" if self.passed else "bad"), wrap=not self.branch)
 
     def _what_passes(self) -> Iterator[Line]:
+        """Yield what a pass still names: allowed findings, losses, gains, updates and rebuilds."""
         check = self.check
         findings = check["worse"]
         if self.branch:  # a push sums up what is allowed in one line
             allowed = [one for one in findings if one["type"] != FindingType.OLD_CRASH]
             old_crashes = [one for one in findings if one["type"] == FindingType.OLD_CRASH]
             yield from wording.summary_line("Allowed", allowed, self.verbose)
-            yield from wording.finding_lines(old_crashes, self._limit)
+            yield from wording.finding_lines(old_crashes, self._most_games)
         else:
-            yield from wording.finding_lines(findings, self._limit)
+            yield from wording.finding_lines(findings, self._most_games)
         yield from wording.summary_line("Passes with a loss", check["losses"], self.verbose)
         yield from wording.summary_line("With no recipe", check["gains"], self.verbose)
         yield from code_wording.update_lines(check["code"], self.verbose)
@@ -121,7 +122,7 @@ class CheckScreen:
         yield from code_wording.unexercised_lines(check["code"], self.verbose)
 
     def _what_fails(self) -> Iterator[Line]:
-        yield from wording.finding_lines(self.check["worse"], self._limit)
+        yield from wording.finding_lines(self.check["worse"], self._most_games)
         for text in self.other_failures:
             yield Line(f"- {text}")
         if self.new_warnings:
@@ -145,7 +146,8 @@ class CheckScreen:
             yield Line(_BEHIND)  # until then, the findings may not be this branch's doing
             return
         yield from wording.undo_lines(self.check["undo"], self.verbose)
-        if any(finding["games"] > len(finding["packages"]) for finding in self.failing):
+        has_unnamed_games = any(one["games"] > len(one["packages"]) for one in self.failing)
+        if has_unnamed_games:
             yield Line("split=all (--split all) names holdout games.")
         if self.new_warnings or any(one["type"] in ALWAYS_FAILING for one in self.failing):
             yield Line("A crash, a warning of lint or a lost comparison cannot be excused: fix it.")
@@ -157,9 +159,9 @@ class CheckScreen:
             yield Line(_NOTHING_PUSHED)
 
     def annotations(self) -> Iterator[Problem]:
-        """Yield the findings for GitHub. What a recipe edit did is shown on that recipe."""
+        """Yield the failing findings as GitHub annotations, on the recipes that caused them."""
         for finding in self.failing:
-            text = wording.sentence(finding, self._limit)
+            text = wording.sentence(finding, self._most_games)
             hint = self._hint(finding)
             files = self._recipe_files(finding)
             if not files:
@@ -175,6 +177,7 @@ class CheckScreen:
         return [files[package] for package in finding["packages"] if package in files]
 
     def _hint(self, finding: FindingGroup) -> str:
+        """Return the advice that goes with a finding's annotation."""
         advice = advice_for_release(finding["type"], finding["fresh_install"])
         if advice:
             return advice

@@ -11,9 +11,11 @@ from .verdict.findings import FindingType
 
 NAMED_GAMES = 10  # for each finding, unless verbose
 
-_SUMMED_UP = 3  # findings in one line of a pass, unless verbose
-_MOST_UNDONE = 5  # sentences on the screen, unless verbose
-_CAUSES = {
+_MOST_IN_SUMMARY = 3  # findings, causes or games in one line of a pass, unless verbose
+_GAMES_IN_SUMMARY = 2  # for each finding in such a line
+_MOST_UNDO_LINES = 5  # unless verbose
+_MOST_SILENCED_RULES = 5
+_CAUSE_CLAUSES = {
     None: "",
     "rules": ", through the rules or the engine",
     "analyses": ", through a changed analyser",
@@ -49,7 +51,7 @@ def _cause(finding: FindingGroup) -> str:
         return ", through a first recipe"
     if finding["type"] == FindingType.UNPROTECTED and finding["cause"] == "analyses":
         return ", through a new analysis"
-    return _CAUSES[finding["cause"]]
+    return _CAUSE_CLAUSES[finding["cause"]]
 
 
 def _statement(finding: FindingGroup) -> str:
@@ -120,7 +122,7 @@ def summary_line(title: str, findings: Sequence[FindingGroup], verbose: bool) ->
     if verbose:
         named = [sentence(finding, sys.maxsize) for finding in findings]
     else:
-        named = [sentence(finding, 2) for finding in findings[:_SUMMED_UP]]
+        named = [sentence(finding, _GAMES_IN_SUMMARY) for finding in findings[:_MOST_IN_SUMMARY]]
     if len(findings) > len(named):
         named.append(f"and {len(findings) - len(named)} more, which diff lists")
     if named:
@@ -134,7 +136,7 @@ def rebuilds_line(causes: Sequence[RebuildCause], verbose: bool) -> Iterator[Lin
         packages.update(cause["packages"], cause["sketches"])
     if not packages:
         return
-    limit = sys.maxsize if verbose else _SUMMED_UP
+    limit = sys.maxsize if verbose else _MOST_IN_SUMMARY
     offered = count(len(packages), "game is", "games are")
     why = join_limited([cause["cause"] for cause in causes], limit)
     names = join_limited(sorted(packages), limit)
@@ -142,7 +144,7 @@ def rebuilds_line(causes: Sequence[RebuildCause], verbose: bool) -> Iterator[Lin
 
 
 def wiped_notes_line(wiped: Mapping[str, Sequence[str]], limit: int) -> Iterator[Line]:
-    """Yield one line that names the games whose notes a share has replaced, if there are any."""
+    """Yield one line that names the games whose notes a player's share has replaced, if any."""
     if not wiped:
         return
     games = [f"{package} ({', '.join(keys)})" for package, keys in wiped.items()]
@@ -154,7 +156,7 @@ def silenced_line(patches: Sequence[str]) -> Iterator[Line]:
     """Yield one line that names the patches whose rule no longer fires, if there are any."""
     if not patches:
         return
-    names = join_limited(patches, 5)
+    names = join_limited(patches, _MOST_SILENCED_RULES)
     if len(patches) == 1:
         opening = f"The rule of {names} now fires"
     else:
@@ -164,7 +166,7 @@ def silenced_line(patches: Sequence[str]) -> Iterator[Line]:
 
 def undo_lines(undo: Sequence[str], verbose: bool) -> Iterator[Line]:
     """Yield the first few sentences on how to undo what fails, and a line that counts the rest."""
-    shown = undo if verbose else undo[:_MOST_UNDONE]
+    shown = undo if verbose else undo[:_MOST_UNDO_LINES]
     for text in shown:
         yield Line(text, wrap=False)
     if len(undo) > len(shown):

@@ -67,6 +67,7 @@ def task_write_diff(settings: Settings) -> TaskSpec:
 
 
 def write_diff(job: Job) -> None:
+    """Judge the change, ask older releases about the edited recipes, and save both reports."""
     span = job.get(BASE_SPAN)
     case = make_case(job, span)
     comparison = case.comparison

@@ -7,7 +7,7 @@ from frameport_eval.builds.values import value_text
 from frameport_eval.core.records import Patches, Recipe
 from frameport_eval.gate.comparison import Comparison
 from frameport_eval.gate.releases.model import Release
-from frameport_eval.gate.sides.model import listed
+from frameport_eval.gate.sides.model import listed_items
 from frameport_eval.gate.verdict.undo import is_share
 
 from .model import ChangedAnalysis, Contradiction, EditedRecipe
@@ -45,7 +45,7 @@ def edited_recipes(comparison: Comparison, release: Release) -> list[EditedRecip
 def _contents(recipe: Recipe, comparison: Comparison) -> Iterator[str]:
     """Yield a few words for each thing that a recipe lists, sets or removes."""
     yield f"status {recipe['status']}"
-    patches = _patches_of_keys(recipe["package"], comparison) | listed(recipe)
+    patches = _patches_of_keys(recipe["package"], comparison) | listed_items(recipe)
     for item, params in patches.items():
         yield f"{item} = {value_text(params)}" if params else item
     fields: Mapping[str, object] = recipe
@@ -59,7 +59,7 @@ def _contents(recipe: Recipe, comparison: Comparison) -> Iterator[str]:
 def _patches_of_keys(package: str, comparison: Comparison) -> Patches:
     """Return the patches that a recipe's own keys switch on, with their values in its build.
 
-    A parsed recipe has only the keys that are scored, so the others' values must come from there.
+    A parsed recipe has only the keys that are scored, so the values are read from the build.
     """
     if package not in comparison.after:
         return {}
@@ -132,4 +132,4 @@ def _rule_is_the_cause(package: str, patch: str, how: str, comparison: Compariso
     old_recipe = comparison.old.recipes[package]
     if how == "fires":
         return patch in old_recipe["remove"]
-    return patch in listed(old_recipe)
+    return patch in listed_items(old_recipe)

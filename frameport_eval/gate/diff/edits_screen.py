@@ -7,13 +7,13 @@ from frameport_eval.core.wording import count, join_limited
 
 from .model import ChangedAnalysis, Contradiction, Diff, EditedRecipe
 
-# By what the newest release does with an edited recipe.
+# The words for each `Fate` in which the newest release ignores a recipe without refusing it.
 NOT_TAKEN = {
     "older": "the newest KEEPS ITS BUNDLED RECIPE, whose date is later",
     "skipped": "the newest's loader skips it",
     "not downloaded": "no app downloads a file of this name",
 }
-# By how an analysis changed, where that changed no part of the build.
+# What to say of a new, lost or different analysis that changed no part of the build.
 _USUAL_EFFECTS = {
     "new": "now built on it",
     "gone": "no longer built on it",
@@ -93,6 +93,7 @@ def _oldest_text(recipe: EditedRecipe) -> str:
 
 
 def _release_problems(recipe: EditedRecipe) -> Iterator[str]:
+    """Yield a clause if the newest release ignores the recipe, and one if it shuts releases out."""
     if recipe["newest"] in NOT_TAKEN:
         yield NOT_TAKEN[recipe["newest"]]
     tags = _shut_out(recipe)

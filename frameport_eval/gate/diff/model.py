@@ -47,14 +47,14 @@ class BuildChangeGroup(TypedDict):
     certain: bool  # as for a finding
     cause: Cause
     value: str  # of what is gained or lost
-    # "added" or "dropped", if an entry of a remove list is. The change may then be "unchanged".
+    # "added" or "dropped" if a remove list gained or lost the patch. `change` may be "unchanged".
     removal: str
 
 
 class BuildCounts(TypedDict):
     """How many games' builds were compared, and how many differ in each way."""
 
-    unknown: str  # why none was compared
+    unknown: str  # why a side cannot be asked for builds; "" if both can
     games: int  # analysed ones
     sketches: int
     lost: int
@@ -101,7 +101,7 @@ class Members(TypedDict):
 
 
 class HoldoutEffect(Effect):
-    touched: bool
+    touched: bool  # its games differ, or one has a changed decision or build, or a finding
 
 
 class ReleasedGame(TypedDict):

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 
 from frameport_eval.builds.changes import BuildChange
 from frameport_eval.gate.comparison import Comparison, Step
-from frameport_eval.gate.rebuilds import shared_fingerprint, why_rebuilt
+from frameport_eval.gate.rebuilds import shared_fingerprint_key, why_rebuilt
 from frameport_eval.gate.verdict.findings import Finding, FindingType
 from frameport_eval.score.truth import mentions
 
@@ -22,16 +22,16 @@ _NEW_CRASHES = (FindingType.CRASH, FindingType.SKETCH_CRASH)
 
 def change_groups(comparison: Comparison, failing: Iterable[Finding]) -> list[BuildChangeGroup]:
     """Group the games whose builds changed in the same way. Findings come first."""
-    findings = {}
+    finding_by_game_and_item = {}
     for finding in failing:
         if finding.type in _BUILD_FINDINGS:
-            findings[finding.package, finding.item] = finding
+            finding_by_game_and_item[finding.package, finding.item] = finding
 
     groups: dict[str, BuildChangeGroup] = {}
     for package, changes in comparison.builds.items():
         for change in changes:
             kind = _kind_of_change(package, change, comparison)
-            empty = _empty_group(change, kind, findings.get((package, change.item)))
+            empty = _empty_group(change, kind, finding_by_game_and_item.get((package, change.item)))
             group = groups.setdefault(repr(empty), empty)
             group["games"] += 1
             group["packages"].append(package)
@@ -101,7 +101,7 @@ def build_counts(comparison: Comparison, findings: Collection[Finding]) -> Build
     crashes = [finding for finding in findings if finding.type in _NEW_CRASHES]
     warned = {finding.package for finding in findings if finding.type is FindingType.NEW_WARNING}
     mended = {package for package in compared if any(map(_is_mended, steps[package]))}
-    # Where an ancestor's build stands in for the earlier one, the earlier side could not build it.
+    # The games in `last_builds` are those that the earlier side could not build.
     mended |= comparison.earlier.last_builds.keys() & comparison.after.keys()
 
     rebuilds = None
@@ -125,12 +125,12 @@ def build_counts(comparison: Comparison, findings: Collection[Finding]) -> Build
     )
 
 
-def _crashes(step: Step) -> bool:
+def _has_crash(step: Step) -> bool:
     return bool(step.before["crash"] or step.after["crash"])
 
 
 def _any_crash(steps: Iterable[Step]) -> bool:
-    return any(_crashes(step) for step in steps)
+    return any(_has_crash(step) for step in steps)
 
 
 def _is_mended(step: Step) -> bool:
@@ -148,6 +148,6 @@ def _have_fingerprints(steps_by_game: Mapping[str, list[Step]]) -> bool:
         return False
     for steps in steps_by_game.values():
         for step in steps:
-            if not _crashes(step) and not shared_fingerprint(step.before, step.after):
+            if not _has_crash(step) and not shared_fingerprint_key(step.before, step.after):
                 return False
     return True

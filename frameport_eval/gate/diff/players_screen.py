@@ -145,7 +145,7 @@ def _change_text(group: BuildChangeGroup) -> Text:
 
 
 def _rebuilds_table(diff: Diff, most_names: int) -> Table:
-    """Tabulate why rebuilds are offered. It has no rows if the table of changes has every cause."""
+    """Tabulate why rebuilds are offered. Give no rows if the table of changes shows every cause."""
     header = ("Why a rebuild is offered", "Games")
     causes = without_revisions(diff["rebuild_causes"], diff["code"]["updates"])
     shown = set()

@@ -38,6 +38,7 @@ def document(diff: Diff, notes: ReleaseNotes) -> Iterator[Block]:
 
 
 def _public_games(notes: ReleaseNotes) -> list[ReleasedGame]:
+    """List the changed games that have a recipe, and so may be named in public."""
     return [game for game in notes["games"] if game["package"] in notes["titles"]]
 
 
@@ -97,6 +98,7 @@ def _update_lines(code: CodeChanges, titles: Mapping[str, str]) -> Iterator[Line
 
 
 def _who_gets_it(group: Sequence[PatchUpdate], titles: Mapping[str, str]) -> str:
+    """Say how a group of updated patches reaches each of the games in `titles` that has one."""
     not_offered = games_of(group, "kept") | games_of(group, "pinned")
     games_by_fate = {
         "offered a rebuild": games_of(group, "rebuilt"),

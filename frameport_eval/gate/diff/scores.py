@@ -36,25 +36,29 @@ class ScoreChanges:
             "rules": changed_decisions(self._with_new_recipes, self._with_new_rules),
             "analyses": changed_decisions(self._with_new_rules, self._after),
         }
-        self._shown = _in_split(self._after, split)
+        self._packages_in_split = _in_split(self._after, split)
 
     def overall_effect(self) -> Effect:
-        return _effect(self._before, self._after, self._shown, self._comparison.decisions)
+        return _effect(
+            self._before, self._after, self._packages_in_split, self._comparison.decisions
+        )
 
     def catalog_effect(self) -> Effect:
-        """Return what recipe edits did. They only move the target, so they fix or break nothing."""
-        return _effect(self._before, self._with_new_recipes, self._shown, by_code={})
+        """Return what recipe edits did. They change what is right, so they fix or break nothing."""
+        return _effect(self._before, self._with_new_recipes, self._packages_in_split, by_code={})
 
     def rules_effect(self) -> Effect:
         by_rules = self._by_cause["rules"]
-        return _effect(self._with_new_recipes, self._with_new_rules, self._shown, by_rules)
+        return _effect(
+            self._with_new_recipes, self._with_new_rules, self._packages_in_split, by_rules
+        )
 
     def analyses_effect(self) -> Effect:
         """Return what changed analyses did. Only a changed analyser can fix or break a game."""
         by_analyser = {}
         if self._comparison.replay.reanalysed_by_new_code:
             by_analyser = self._by_cause["analyses"]
-        return _effect(self._with_new_rules, self._after, self._shown, by_analyser)
+        return _effect(self._with_new_rules, self._after, self._packages_in_split, by_analyser)
 
     def own_games_effect(self) -> Effect:
         """Return the overall effect, but starting from the games that the earlier side scored."""
@@ -76,7 +80,7 @@ class ScoreChanges:
     def changed_games(self, by_name: Mapping[str, list[str]]) -> list[ChangedGame]:
         """List the games with a changed decision: the broken first, and then the fixed."""
         games = []
-        for package in self._shown:
+        for package in self._packages_in_split:
             causes = [cause for cause, changed in self._by_cause.items() if package in changed]
             if not causes:
                 continue
@@ -93,8 +97,8 @@ class ScoreChanges:
     def _changes_of(self, package: str) -> list[Change]:
         """List one change for each of a game's decisions that differs.
 
-        Only the code fixes or breaks one. A recipe edit moves the target, and a newer dump changes
-        the question, so what those do is neutral.
+        Only the code fixes or breaks one. A recipe edit changes the right answer, and a newer dump
+        changes the rules' input, so what those do is neutral.
         """
         by_decision: dict[str, Change] = {}
         for cause in ("catalog", "analyses"):
@@ -138,7 +142,10 @@ def _splits(games: Scored) -> dict[str, str]:
 def _effect(
     before: Scored, after: Scored, packages: Collection[str], by_code: Mapping[str, list[Change]]
 ) -> Effect:
-    """Sum up some games. Only the changes `by_code` count as fixing or breaking one."""
+    """Return these games' scores before and after, and how many are fixed, broken or changed.
+
+    Only the changes `by_code` count as fixing or breaking a game.
+    """
     effect = Effect(
         before=figures(before[package] for package in packages),
         after=figures(after[package] for package in packages),

@@ -28,7 +28,7 @@ _FIXED_BY_NAME = (
 
 
 def headline(diff: Diff) -> Styled:
-    """Return the line that sums up the scores. It names the holdout only if that has a break."""
+    """Return the line that sums up the scores. It adds the holdout if a game there broke."""
     effect = diff["overall"]
     strict = points(effect["after"]["strict_f1"] - effect["before"]["strict_f1"])
     dated = points(effect["after"]["dated_f1"] - effect["before"]["dated_f1"])
@@ -54,7 +54,8 @@ def broken_line(games: Sequence[ChangedGame], limit: int) -> Iterator[Line]:
 
 def section(diff: Diff, limit: int) -> Iterator[Block]:
     """Yield the tables of scores, and the games that came, went or moved."""
-    if limit == sys.maxsize or _code_moved_a_score(diff):
+    verbose = limit == sys.maxsize
+    if verbose or _code_moved_a_score(diff):
         yield Heading("How the rules score", 3)
         if diff["by_patch"]:
             yield from limited(_patches_table(diff["by_patch"]), limit)
@@ -155,6 +156,7 @@ def _f1_text(before: float, after: float) -> str:
 
 
 def _members_line(title: str, members: Members, limit: int) -> Iterator[Line]:
+    """Yield one line that names the games which joined or left the scored ones, if any did."""
     if members["games"]:
         unnamed = members["games"] - len(members["packages"])
         names = join_limited(members["packages"], limit, unnamed)

@@ -14,7 +14,10 @@ from .model import Diff
 
 
 def brief(diff: Diff, report: str) -> Brief:
-    """Order the diff for `--brief`: failing recipes come first. The other lists are in order."""
+    """Return how `--brief` shortens the diff: it takes failing recipes first.
+
+    `report` is the path of the full JSON. The diff's other lists already start with what matters.
+    """
     failing = set()
     for finding in diff["worse"]:
         if not finding["allowed"]:
@@ -56,6 +59,7 @@ def clean_screen(diff: Diff) -> Iterator[Block]:
 
 
 def _clean_headline(diff: Diff) -> str:
+    """Say that the builds, and any scores, are the same as at the base."""
     assert diff["base"]
     players = players_screen.headline(diff).text.removesuffix(".")
     scores = "scores" if diff["split"] == "all" else f"{diff['split']} scores"

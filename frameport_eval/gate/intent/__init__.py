@@ -1,1 +1,1 @@
-"""What the compared commits say is meant."""
+"""Which changes are intended, according to the setting `allow`, trailers and reverts."""

@@ -30,7 +30,7 @@ def _drafted_revert(session: Session) -> str:
     state = session.computed(GIT_STATE)
     if state.unavailable or not Git(session.settings.checkout).resolve("REVERT_HEAD"):
         return ""
-    message = read_optional(Path(state.git_dir, "MERGE_MSG"), 1)
+    message = read_optional(Path(state.git_dir, "MERGE_MSG"), megabytes=1)
     return message.decode("utf-8", "replace") if message else ""
 
 
@@ -42,21 +42,24 @@ ALLOWING = needs(REPOSITORY, COMMAND_LINE_SETTINGS, "file")
 class _Differences(NamedTuple):
     """How one game differs between two sides."""
 
-    patches: set[str]
-    otherwise: bool  # in its suggestion, its warnings or a crash
+    patches: set[str]  # the parts of its build that differ
+    has_other_differences: bool  # in its suggestion, its warnings or a crash
 
     @property
     def is_same(self) -> bool:
-        return not self.patches and not self.otherwise
+        return not self.patches and not self.has_other_differences
 
 
-def find_allowed(job: Job, span: Span, comparison: Comparison, found: list[Finding]) -> Allowed:
-    """Return what is allowed, and note any name that is unknown or serves no purpose."""
+def find_allowed(job: Job, span: Span, comparison: Comparison, findings: list[Finding]) -> Allowed:
+    """Return the patches and games that the setting `allow`, trailers and reverts excuse.
+
+    Add a note to the job for each name that is unknown, or that the setting lists needlessly.
+    """
     earlier = comparison.earlier
     later = comparison.later
     job.problems += _unknown_names("allow", later.allow, comparison)
     if "allow" not in job.get(COMMAND_LINE_SETTINGS):
-        job.problems += _unused_names(job, comparison, found)
+        job.problems += _unused_names(job, comparison, findings)
     if not earlier.commit:
         return Allowed(set(later.allow))
 
@@ -67,16 +70,24 @@ def find_allowed(job: Job, span: Span, comparison: Comparison, found: list[Findi
     for revert in messages.reverts:
         reverted |= commits.allowed_by_reverting(git, revert, _places(job, git, comparison))
         reverted |= _restored_by(job, revert, later)
-    # A game that is compared with an ancestor's build gets the trailers since that ancestor.
+    by_game = _trailers_since_last_builds(git, span, earlier)
+    return Allowed({*later.allow, *messages.trailers}, reverted, by_game)
+
+
+def _trailers_since_last_builds(git: Git, span: Span, earlier: Side) -> dict[str, set[str]]:
+    """Map each game that is compared with an ancestor's build to the names allowed since then."""
     by_game = {}
     for package, last in earlier.last_builds.items():
         if last:
             by_game[package] = commits.read_messages(git, [*span.tips, f"^{last.commit}"]).trailers
-    return Allowed({*later.allow, *messages.trailers}, reverted, by_game)
+    return by_game
 
 
 def _compared_messages(job: Job, git: Git, span: Span, start: str) -> Messages:
-    """Read the commits after `start`. For a work tree, an unfinished revert counts as one."""
+    """Return the trailers and reverts of the commits after `start`.
+
+    For a work tree, an unfinished revert counts too, if it undoes `start` or an ancestor of it.
+    """
     messages = Messages(trailers=set(), reverts=[])
     if span.tips != [start]:
         messages = commits.read_messages(git, [*span.tips, f"^{start}"])
@@ -98,7 +109,7 @@ def _places(job: Job, git: Git, comparison: Comparison) -> commits.Places:
 
 
 def _restored_by(job: Job, revert: Revert, later: Side) -> set[str]:
-    """Make the sides before and after a reverted commit, and name what is restored."""
+    """Return the `restored_names` of a revert. There are none if a side of it cannot be made."""
     if not revert.parent:
         return set()
     try:
@@ -129,7 +140,7 @@ def _differences(one: Side, other: Side) -> dict[str, _Differences]:
     """Return the differences of each game that both sides build."""
     builds = one.builds.by_package()
     others = other.builds.by_package()
-    found = {}
+    differences = {}
     for package in builds.keys() & others.keys():
         before = builds[package]
         after = others[package]
@@ -139,12 +150,12 @@ def _differences(one: Side, other: Side) -> dict[str, _Differences]:
             and one.suggestions.get(package) == other.suggestions.get(package)
         )
         patches = {change.patch for change in build_changes(before, after)}
-        found[package] = _Differences(patches, otherwise=not is_alike)
-    return found
+        differences[package] = _Differences(patches, has_other_differences=not is_alike)
+    return differences
 
 
 def _known_names(comparison: Comparison) -> set[str]:
-    """Return all that can be allowed: packages, patch ids and the other parts of a build."""
+    """Return every name that can be allowed: packages, patch ids and the other parts of a build."""
     known = set(FLAGS)
     for side in (comparison.earlier, comparison.later):
         known.update(side.registry, side.analyses.games, side.catalog.recipes)
@@ -169,10 +180,10 @@ def _unknown_names(where: str, names: Collection[str], comparison: Comparison) -
             yield Problem("note", "unknown-allow", cause, hint)
 
 
-def _unused_names(job: Job, comparison: Comparison, found: list[Finding]) -> Iterator[Problem]:
+def _unused_names(job: Job, comparison: Comparison, findings: list[Finding]) -> Iterator[Problem]:
     """Yield a note for each name in the setting allow that excuses no finding."""
     for name in comparison.later.allow:
-        is_used = any(name in (finding.package, *finding.patches) for finding in found)
+        is_used = any(name in (finding.package, *finding.patches) for finding in findings)
         if not is_used and name in _known_names(comparison):
             cause = f"allow names {name}, which excuses nothing here"
             hint = "take it out, or it will excuse a later change"

@@ -1,4 +1,4 @@
-"""What commits say is meant, by their trailers and by being reverts."""
+"""Reading which changes are intended from commit messages: their trailers, and what they revert."""
 
 import re
 from collections.abc import Collection, Iterator, Sequence
@@ -39,7 +39,7 @@ class Revert(NamedTuple):
 class Messages(NamedTuple):
     """What the messages of some commits say."""
 
-    trailers: set[str]
+    trailers: set[str]  # the patch ids and packages that their trailers name
     reverts: list[Revert]
 
 
@@ -53,7 +53,7 @@ def trailer_names(message: str) -> set[str]:
 
 
 def read_messages(git: Git, span: Sequence[str]) -> Messages:
-    """Read the commits that `git log` lists for `span`."""
+    """Return the trailers and reverts of the commits that `git log` lists for `span`."""
     layout = f"--format=%H%x01%(trailers:key={TRAILER},unfold)%n%B"
     output = git.log("-z", layout, *span, "--").decode("utf-8", "replace")
     by_commit = {}
@@ -75,14 +75,18 @@ def read_messages(git: Git, span: Sequence[str]) -> Messages:
 
 def reverts_in(git: Git, message: str) -> Iterator[Revert]:
     """Yield each commit that a message says it reverts."""
-    for named, mainline in _REVERTS.findall(message):
-        if commit := git.resolve(f"{named}^{{commit}}"):
-            parent = f"{mainline}^{{commit}}" if mainline else f"{commit}^"
+    for undone, kept_parent in _REVERTS.findall(message):
+        if commit := git.resolve(f"{undone}^{{commit}}"):
+            parent = f"{kept_parent}^{{commit}}" if kept_parent else f"{commit}^"
             yield Revert(commit, git.resolve(parent) or "")
 
 
 def allowed_by_reverting(git: Git, revert: Revert, places: Places) -> set[str]:
-    """Return what the reverted commit allowed, and the games whose recipes it added or edited."""
+    """Return the names that a revert excuses.
+
+    Those are the games whose recipes the reverted commit added or edited, and all that it allowed
+    itself: by its trailers, by being a revert too, or by adding to the setting `allow`.
+    """
     span = [revert.undone, f"^{revert.parent}"] if revert.parent else [revert.undone]
     messages = read_messages(git, span)  # for a merge, of all that it brought in
     names = set(messages.trailers)
@@ -103,7 +107,7 @@ def _allow_setting(git: Git, commit: str, places: Places) -> set[str]:
 
 
 def _edited_games(git: Git, revert: Revert, folders: Collection[str]) -> set[str]:
-    """Return the packages and the file stems of the recipes that a commit added or edited."""
+    """Return the packages and file stems of the recipes that a reverted commit added or edited."""
     from frameport_eval.core.inputs.recipe import parse_recipe
 
     if not folders:

@@ -19,7 +19,7 @@ def find_trail(state: State, span: Span, comparison: Comparison) -> Trail:
         return Trail()
     git = Git(Path(state.top))
     since = earlier.commit["commit"]
-    # Some games may be compared with an older commit's builds.
+    # Some games may be compared with older commits' builds, so start before all of those.
     if last_builds := [last.commit for last in earlier.last_builds.values() if last]:
         since = git.query("merge-base", "--octopus", since, *last_builds) or since
 

@@ -21,9 +21,9 @@ class Branch(NamedTuple):
 
     name: str
     tip: str
-    against: str
-    replaces_tip: bool  # `against` is compared as it is, and not where the tip left it
-    assumed: bool = False  # git gave no line for it
+    against: str  # the commit to compare with, or `NO_COMMIT`
+    replaces_tip: bool  # compare with `against` itself, and not with its merge base with `tip`
+    assumed: bool = False  # git gave the hook no line for it, so it is a guess
     is_tag: bool = False
 
 
@@ -57,7 +57,7 @@ def as_if_pushed(git: Git) -> Branch | None:
     return _branch(remote, update._replace(old_tip=old_tip))
 
 
-def is_frameport(remote: Remote) -> bool:
+def default_branch_has_source(remote: Remote) -> bool:
     """Whether the remote's default branch has the source, whatever is checked out here."""
     tip = remote.default.tip
     if not remote.git.resolve(f"{tip}^{{commit}}"):
@@ -77,7 +77,11 @@ def _same_commits(one: Branch, other: Branch) -> bool:
 
 
 def _branch(remote: Remote, update: Update) -> Branch | None:
-    """Return what a push of a branch is compared with. None if neither side has the source."""
+    """Return a pushed branch with the commit to compare it with, or None if neither has the source.
+
+    The default branch is compared with the tip that it replaces. Any other branch, and a default
+    branch that the remote lacks, is compared with its merge base with the remote's default branch.
+    """
     name = update.ref.removeprefix(BRANCHES)
     old_tip = NO_COMMIT
     if remote.is_judged_as_default(update.ref):
@@ -87,11 +91,18 @@ def _branch(remote: Remote, update: Update) -> Branch | None:
     else:
         _require_fetched(remote, name, old_tip, "git pull --rebase")
         branch = Branch(name, update.tip, old_tip, replaces_tip=True)
-    return _narrowed(remote.git, branch._replace(assumed=update.assumed))
+    branch = branch._replace(assumed=update.assumed)
+    if not _either_side_has_source(remote.git, branch):
+        return None
+    return _without_upstream_commits(remote.git, branch)
 
 
 def _release_tag(remote: Remote, update: Update) -> Branch | None:
-    """Return what a push of a release tag is compared with. None if it ships nothing new."""
+    """Return a pushed release tag with the commit to compare it with.
+
+    Return None if it tags no commit, if the remote's default branch has its commit already, or if
+    neither side has the source.
+    """
     git = remote.git
     commit = git.resolve(f"{update.tip}^{{commit}}")
     if not commit:
@@ -102,7 +113,9 @@ def _release_tag(remote: Remote, update: Update) -> Branch | None:
     if not is_null(against) and git.is_ancestor(commit, against):
         return None
     tag = Branch(update.ref.removeprefix(TAGS), commit, against, replaces_tip=False, is_tag=True)
-    return _narrowed(git, tag)
+    if not _either_side_has_source(git, tag):
+        return None
+    return _without_upstream_commits(git, tag)
 
 
 def _default_tip(remote: Remote) -> str:
@@ -114,20 +127,21 @@ def _default_tip(remote: Remote) -> str:
 
 
 def _require_fetched(remote: Remote, name: str, tip: str, command: str) -> None:
+    """Raise if this clone lacks the `tip` of the remote's branch `name`, and advise a `command`."""
     if not remote.git.resolve(f"{tip}^{{commit}}"):
         raise error("git", f"the remote's {name} has commits that you lack", f"run {command}")
 
 
-def _narrowed(git: Git, branch: Branch) -> Branch | None:
-    """Leave out what needs no judging: the commits that the remote named upstream has.
+def _either_side_has_source(git: Git, branch: Branch) -> bool:
+    """Whether the pushed commit has FramePort's source, or the one that it is compared with has."""
+    if _has_source(git, branch.tip):
+        return True
+    return _earlier_commit(git, branch) is not None and _has_source(git, branch.against)
 
-    Return None if neither side has FramePort's source.
-    """
+
+def _without_upstream_commits(git: Git, branch: Branch) -> Branch:
+    """Move `against` past the commits that the remote named upstream has. They need no judging."""
     start = _earlier_commit(git, branch)
-    if not _has_source(git, branch.tip):
-        had_source = start is not None and _has_source(git, branch.against)
-        if not had_source:
-            return None
     if newest := _newest_of_upstream(git, branch.tip, start):
         return branch._replace(against=newest)
     return branch

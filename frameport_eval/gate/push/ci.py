@@ -23,22 +23,23 @@ from .remote import Remote
 
 
 def check_event(
-    first: Settings, creators: Sequence[TaskCreator], notes: Sequence[Problem]
+    initial: Settings, creators: Sequence[TaskCreator], notes: Sequence[Problem]
 ) -> Printout:
     """Run `check` on the event's commit. Put its verdict and a diff in the step's summary."""
-    if first.built_in:
-        raise error("no-checkout", "not a FramePort checkout", "check it out first", first.folder)
-    remote = Remote(Git(first.checkout), first.remote)
+    if initial.built_in:
+        raise error("no-checkout", "not a FramePort checkout", "check it out first", initial.folder)
+    remote = Remote(Git(initial.checkout), initial.remote)
     branches = branches_to_judge(remote, [events.as_update(remote)])
     if not branches:
-        return nothing_to_judge(first, notes)
+        return nothing_to_judge(initial, notes)
     [branch] = branches
     request.branch = branch.name
-    settings = branch_settings(first, branch)
+    settings = branch_settings(initial, branch)
     printout, session = runner.run(Session(settings, ["check"]), creators, ["check"], notes)
 
     if summary_file := os.environ.get("GITHUB_STEP_SUMMARY"):
-        if printout.code < 2:
+        was_judged = printout.code < 2  # 0 is a pass and 1 a failure; any higher is an error
+        if was_judged:
             summary = _as_markdown(session, session.results["check"].text)
             summary += _diff_section(settings, branch.against, creators)
         else:

@@ -34,11 +34,12 @@ def as_update(remote: Remote) -> Update:
 
 
 def _push(remote: Remote, event: Event) -> Update:
+    """Return the update of a push event, and fetch the commit that it is compared with."""
     update = Update(tip=event["after"], ref=event["ref"], old_tip=event["before"])
     default = event["repository"]["default_branch"]
     remote.default = DefaultBranch(default, NO_COMMIT)  # a push to it needs only its name
     if remote.is_judged_as_default(update.ref):
-        _fetch(remote, event["before"])  # a forced push has dropped it
+        _fetch(remote, event["before"])  # after a forced push, the clone may lack it
     if update.ref != BRANCHES + default:
         remote.default = DefaultBranch(default, _fetch_tip(remote, BRANCHES + default))
     return update
@@ -67,14 +68,15 @@ def _workflow_dispatch(remote: Remote, event: Event) -> Update:
     remote.default = DefaultBranch(default, _fetch_tip(remote, BRANCHES + default))
     head = _head(remote)
     ref = event["ref"]
-    if not ref.startswith("refs/"):  # or it would be no branch, and pass
+    if not ref.startswith("refs/"):  # a bare name would not count as a branch, and so would pass
         ref = BRANCHES + ref
     if not remote.is_judged_as_default(ref):
         return Update(head, ref)
     tip = _fetch_tip(remote, ref)
     if is_null(tip):
         return Update(head, ref)
-    # The branch may have gained commits since the job's, and the job does not take those away.
+    # The branch may have gained commits since the job began. Compare with the merge base, so that
+    # their changes do not count as lost.
     fork = remote.git.query("merge-base", tip, head)
     return Update(head, ref, old_tip=fork or tip)
 

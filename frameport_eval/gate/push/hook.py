@@ -19,7 +19,7 @@ from frameport_eval.core.settings.options import Settings
 from frameport_eval.core.settings.paths import real_path
 from frameport_eval.core.settings.project import FILE, SOURCE
 
-from .branches import Branch, branches_to_judge, is_frameport
+from .branches import Branch, branches_to_judge, default_branch_has_source
 from .remote import Remote
 from .updates import pushed_updates
 
@@ -27,18 +27,18 @@ _NOTES_ON_ALLOWING = ("unknown-allow", "unused-allow")
 
 
 def check_push(
-    first: Settings, creators: Sequence[TaskCreator], notes: Sequence[Problem]
+    initial: Settings, creators: Sequence[TaskCreator], notes: Sequence[Problem]
 ) -> Iterator[Printout]:
     """Judge each branch of the push, and yield what to print for it."""
-    branches = _pushed_branches(first)
+    branches = _pushed_branches(initial)
     if not branches:
-        yield nothing_to_judge(first, notes)
+        yield nothing_to_judge(initial, notes)
     for branch in branches:
-        yield _check_branch(first, branch, creators, notes)
+        yield _check_branch(initial, branch, creators, notes)
 
 
 def first_settings(given: Mapping[str, Any], folder: Path) -> Settings:
-    """Return settings that are good enough to find the pushed commits.
+    """Return the initial settings, which only have to be good enough to find the pushed commits.
 
     Each commit brings its own settings, so an error in the file on disk does not stop this.
     """
@@ -53,6 +53,7 @@ def first_settings(given: Mapping[str, Any], folder: Path) -> Settings:
 
 
 def _resolve_ignoring_bad_file(given: Mapping[str, Any], folder: Path, start: Path) -> Settings:
+    """Resolve the settings. If that fails, resolve them as if the settings file were empty."""
     try:
         return resolve(given, folder, start=start)
     except EvalError:
@@ -72,13 +73,13 @@ def _only_checkout_below(folder: Path) -> Path | None:
     return real_path(folder / checkouts.pop())
 
 
-def branch_settings(first: Settings, branch: Branch) -> Settings:
+def branch_settings(initial: Settings, branch: Branch) -> Settings:
     """Return the settings for judging a branch: its commit's, or those on disk if it has none."""
     stored = None
     with suppress(GitError):
-        stored = Git(first.file.parent).run("cat-file", "blob", f"{branch.tip}:./{FILE}")
-    given = {**first.given, "against": branch.against}
-    own = resolve(given, first.folder, stored=stored, start=first.start)
+        stored = Git(initial.file.parent).run("cat-file", "blob", f"{branch.tip}:./{FILE}")
+    given = {**initial.given, "against": branch.against}
+    own = resolve(given, initial.folder, stored=stored, start=initial.start)
     return replace(
         own,
         head=branch.tip,
@@ -107,18 +108,22 @@ def _pushed_branches(settings: Settings) -> list[Branch]:
         return branches_to_judge(remote, pushed_updates(remote))
     # The hook also runs in a worktree with no source, such as one of gh-pages.
     with suppress(GitError):
-        if is_frameport(remote) and not branches_to_judge(remote, pushed_updates(remote)):
+        is_frameport = default_branch_has_source(remote)
+        if is_frameport and not branches_to_judge(remote, pushed_updates(remote)):
             return []
     hint = "run the hook in one, or name it with --checkout DIR"
     raise error("no-checkout", "not a FramePort checkout", hint, settings.folder)
 
 
 def _check_branch(
-    first: Settings, branch: Branch, creators: Sequence[TaskCreator], notes: Sequence[Problem]
+    initial: Settings, branch: Branch, creators: Sequence[TaskCreator], notes: Sequence[Problem]
 ) -> Printout:
-    """Run `check` on one branch. Of the notes, only those on what is allowed are shown."""
+    """Run `check` on one branch, and return what to print.
+
+    By default, notes are hidden, except those about an allowed name that is unknown or unused.
+    """
     request.branch = branch.name
-    settings = branch_settings(first, branch)
+    settings = branch_settings(initial, branch)
     runner.set_output(settings)
     lock(settings.steps)  # before the run goes quiet, so that a wait for it is not silent
     is_json = settings.format == "json"
@@ -130,7 +135,8 @@ def _check_branch(
         return printout
 
     messages = list(printout.messages)
-    if printout.code == 2:
+    was_not_judged = printout.code == 2
+    if was_not_judged:
         messages += _not_judged_lines(branch, session.all_problems())
         return printout._replace(messages=messages)
     if hides_notes:

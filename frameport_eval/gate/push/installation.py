@@ -22,11 +22,11 @@ class Installation(NamedTuple):
     lines: list[str]  # to print
 
 
-class _Hooks(NamedTuple):
+class _HooksFolder(NamedTuple):
     """The folder in which git looks for hooks."""
 
     folder: Path
-    is_off: bool  # it is no folder, so git runs no hooks
+    is_off: bool  # the path is empty or is not a folder, so git runs no hooks
     is_shared: bool  # with other repositories
     serves_all_worktrees: bool
     setting: str  # the value of core.hooksPath
@@ -34,7 +34,10 @@ class _Hooks(NamedTuple):
 
 
 def install(git: Git, prefix: str) -> Installation:
-    """Install the hook if that is ours to do. The checkout is at `prefix` below git's folder."""
+    """Install, keep or repair our hook. Where that is unsafe, say what the user must do instead.
+
+    The checkout is at `prefix` below the top of the repository, which is `git.folder`.
+    """
     hooks = _find_hooks(git)
     if hooks.is_off:
         return _hooks_are_off(hooks)
@@ -54,13 +57,16 @@ def install(git: Git, prefix: str) -> Installation:
         _write_hook(real_path(hook), move_to=None)
         return _installed(hooks, hook, "Repaired", has_moved=False)
     if hooks.is_shared:
-        addition = managers.at_top_of(hook, only_with=prefix)
+        addition = managers.at_top_of(hook, checkout_prefix=prefix)
         return _declined(hook, "other repositories may share its folder", [addition])
-    return _install_beside_others(git, hooks, hook)
+    return _install_keeping_existing(git, hooks, hook)
 
 
-def _install_beside_others(git: Git, hooks: _Hooks, hook: Path) -> Installation:
-    """Install the hook, and move any that is there to where ours runs it."""
+def _install_keeping_existing(git: Git, hooks: _HooksFolder, hook: Path) -> Installation:
+    """Install our hook, and rename any existing one so that ours runs it afterwards.
+
+    Install nothing if the existing hook cannot safely be renamed.
+    """
     if not os.path.lexists(hook):
         _write_hook(hook, move_to=None)
         return _installed(hooks, hook, "Installed", has_moved=False)
@@ -77,7 +83,7 @@ def _install_beside_others(git: Git, hooks: _Hooks, hook: Path) -> Installation:
     return _installed(hooks, hook, "Installed", has_moved=True)
 
 
-def _find_hooks(git: Git) -> _Hooks:
+def _find_hooks(git: Git) -> _HooksFolder:
     """Find the folder of hooks: the one that core.hooksPath names, or else git's own."""
     configured = git.query("config", "--show-scope", "--path", "core.hooksPath") or ""
     scope, _, setting = configured.partition("\t")
@@ -97,7 +103,7 @@ def _find_hooks(git: Git) -> _Hooks:
         own_folders.append(main_worktree)
     is_outside = not any(folder.is_relative_to(own) for own in own_folders)
     is_for_all_repositories = scope in ("global", "system") and not is_relative
-    return _Hooks(
+    return _HooksFolder(
         folder=folder,
         is_off=names_nothing or (folder.exists() and not folder.is_dir()),
         is_shared=is_outside or is_for_all_repositories,
@@ -115,7 +121,7 @@ def _have_same_content(one: Path, other: Path) -> bool:
 
 def _read(hook: Path) -> bytes:
     """Return a hook's text, or nothing if it cannot be read."""
-    return read_optional(hook, 64) or b""
+    return read_optional(hook, megabytes=64) or b""
 
 
 def _is_tracked(git: Git, hook: Path) -> bool:
@@ -150,7 +156,7 @@ def _write_hook(hook: Path, move_to: Path | None) -> None:
         staged.unlink(missing_ok=True)
 
 
-def _installed(hooks: _Hooks, hook: Path, verb: str, has_moved: bool) -> Installation:
+def _installed(hooks: _HooksFolder, hook: Path, verb: str, has_moved: bool) -> Installation:
     """Say where the hook is, what runs after it, and which worktrees it serves."""
     for_whom = ", for all worktrees" if hooks.serves_all_worktrees else ""
     lines = [f"{verb} the hook {shown(hook)}{for_whom}."]
@@ -191,7 +197,7 @@ def _left_to_manager(hook: Path, manager: Manager) -> Installation:
     return Installation(False, lines)
 
 
-def _hooks_are_off(hooks: _Hooks) -> Installation:
+def _hooks_are_off(hooks: _HooksFolder) -> Installation:
     if hooks.scope:
         why = f"core.hooksPath is '{hooks.setting}' in git's {hooks.scope} config"
     else:

@@ -20,7 +20,7 @@ _NO_DEFAULT = DefaultBranch("", NO_COMMIT)
 
 
 class Remote:
-    """A remote's branches. It is asked only for what this clone cannot know."""
+    """A remote's branches. The remote is contacted only for what this clone cannot know."""
 
     def __init__(self, git: Git, name: str, url: str = "") -> None:
         self.git = git
@@ -29,7 +29,7 @@ class Remote:
 
     @cached_property
     def default(self) -> DefaultBranch:
-        """Return the default branch. That of an empty remote has no name and no commit."""
+        """Return the default branch. If there is none, its name is "" and its tip `NO_COMMIT`."""
         if fetched := self.fetched_default():
             return fetched
         if self.is_known():

@@ -54,16 +54,17 @@ _SOURCING = re.compile(rb"(?:^|[;&|]|\bthen)\s*(?:\.|source)\s")
 
 
 def is_ours(text: bytes) -> bool:
-    """Whether `init` wrote exactly this, so that replacing it loses nothing of the user's."""
+    """Whether `init` wrote exactly this hook, so that replacing it loses nothing of the user's."""
     return hashlib.sha256(text.replace(b"\r\n", b"\n")).hexdigest() in _OUR_DIGESTS
 
 
 def may_use_its_name(text: bytes) -> bool:
-    """Whether a hook may choose its work by its file's name, and so do none under another."""
+    """Whether a hook may look at its own file name, and so stop working if it is renamed."""
     if _MARK.encode() in text:
         return False
     for line in text.splitlines():
-        # Renaming keeps its folder, so it may use that. But a script that it sources sees its name.
+        # Using its own folder is harmless, since renaming keeps that. The exception is a line that
+        # sources another script, which can then see the hook's name.
         if not _SOURCING.search(line):
             line = _OWN_FOLDER.sub(b"", line)
         if _OWN_PATH.search(line):
@@ -71,12 +72,12 @@ def may_use_its_name(text: bytes) -> bool:
     return False
 
 
-def lines_to_add(only_with: str | None = None) -> list[str]:
+def lines_to_add(checkout_prefix: str | None = None) -> list[str]:
     """Return the lines that gate a push from the top of a shell script.
 
-    With `only_with`, they pass over a repository that has no checkout at that prefix.
+    With `checkout_prefix`, they skip the check in a repository that has no checkout at that path.
     """
     call = 'frameport-eval check --push "$@" <&3 || exit $?'
-    if only_with is not None:
-        call = f"[ ! -d {shlex.quote(only_with + SOURCE)} ] || {call}"
+    if checkout_prefix is not None:
+        call = f"[ ! -d {shlex.quote(checkout_prefix + SOURCE)} ] || {call}"
     return [_COPY_INPUT, call]

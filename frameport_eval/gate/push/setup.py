@@ -88,7 +88,10 @@ def _settings_in_hook(settings: Settings, top: Path) -> Settings:
 
 
 def _record_snapshot(git: Git, settings: Settings) -> list[str]:
-    """Put the snapshot that a flag names in git's config. Return a line on it, if there is one."""
+    """Record the snapshot that `--snapshot` names in git's config.
+
+    Return a line to print about that snapshot, or about one that was recorded earlier, if any.
+    """
     path = settings.snapshot
     if not path or "snapshot" not in settings.overriding:
         return []

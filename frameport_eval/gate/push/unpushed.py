@@ -18,7 +18,10 @@ from . import branches
 
 
 def unpushed_span(session: Session) -> Span:
-    """Return the span from the earlier side of a push, else from `HEAD`, to the work tree."""
+    """Return the span to the work tree, from the commit that a push would be compared with.
+
+    If this clone knows of no such commit, the span starts at `HEAD`.
+    """
     state = session.computed(GIT_STATE)
     if state.unavailable == NO_COMMITS:
         return span_from(None, None, [])

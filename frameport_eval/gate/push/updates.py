@@ -18,11 +18,11 @@ class Update(NamedTuple):
     tip: str  # what the ref is to point to
     ref: str  # its name on the remote
     old_tip: str | None = None  # None if only the remote can say
-    assumed: bool = False  # git gave no line for it
+    assumed: bool = False  # git gave the hook no line for it, so it is a guess
 
 
 def pushed_updates(remote: Remote) -> list[Update]:
-    """List the updates of the push whose hook this process is."""
+    """List the updates of the push for which this process runs as the pre-push hook."""
     if updates := _from_hook_manager(remote):
         return updates
     if updates := parse(_standard_input()):
@@ -81,7 +81,8 @@ def require_not_behind(remote: Remote, update: Update) -> None:
 def _from_hook_manager(remote: Remote) -> list[Update]:
     """List the updates that the variables of pre-commit or prek describe, if those are set.
 
-    They pass on only the first line that has new commits, and give another commit as its old tip.
+    Those managers pass on only the first of git's lines that has new commits. Their "from" commit
+    is not the ref's old tip, so in a real push that is left for the remote to say.
     """
     tip = os.environ.get("PRE_COMMIT_TO_REF") or os.environ.get("PRE_COMMIT_LOCAL_BRANCH")
     if not tip:
@@ -113,7 +114,7 @@ def _branches_hidden_by_tag(remote: Remote) -> list[Update]:
 
 
 def _push_of_head(remote: Remote) -> Update:
-    """Return the push that is assumed where git has named none."""
+    """Return `assumed_update` with the remote's current tip. Raise if `HEAD` lacks that commit."""
     update = assumed_update(remote)
     update = update._replace(old_tip=remote.ask_for_tip(update.ref))
     require_not_behind(remote, update)
@@ -121,7 +122,7 @@ def _push_of_head(remote: Remote) -> Update:
 
 
 def _standard_input() -> str:
-    """Return git's lines. If they are in a file, leave them there for the rest of the hook."""
+    """Read git's lines from stdin. If that is a file, rewind it for the rest of the hook."""
     if sys.stdin is None or sys.stdin.isatty():
         return ""
     lines = sys.stdin.buffer.read()

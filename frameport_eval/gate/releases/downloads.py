@@ -12,9 +12,11 @@ from frameport_eval.core.records import Analysis, Texts
 
 from .model import Download
 
-_PROBE = "org.frameport_eval.probe"
-NO_ROUTE = "has no way to take a download, so it was only asked whether it accepts them"
-CANNOT_SAY = "has no way to take a download, and cannot say whether it accepts them"
+_PROBE_PACKAGE = "org.frameport_eval.probe"
+_ONLY_ASKED_TO_ACCEPT = (
+    "has no way to take a download, so it was only asked whether it accepts them"
+)
+_CANNOT_SAY = "has no way to take a download, and cannot say whether it accepts them"
 
 
 class File(NamedTuple):
@@ -42,20 +44,23 @@ class _PlayersBuild(NamedTuple):
 
 
 def refusals(engine: Answerer, texts: Mapping[str, bytes]) -> dict[str, str | None]:
-    """Return why the release would pass each text over: "" if not, and None if it cannot say."""
+    """Return why the release refuses each text: "" if it accepts it, and None if it cannot say."""
     return engine.ask("releases.unusable_reason", texts, timeout_factor=2)
 
 
 def downloads(
     engine: Engine, bundled: Texts, edits: Mapping[str, Edit]
 ) -> tuple[dict[str, Download], str]:
-    """Return what becomes of each edit, and why the release could not be handed them, if so."""
+    """Return what a release that ships the `bundled` recipes does with each edit, by package.
+
+    The second value says why the release cannot be handed downloads, or is "" if it can.
+    """
     reasons = refusals(engine, {package: edit.new.text for package, edit in edits.items()})
     results = {}
     for package, reason in reasons.items():
         results[package] = Download("refused" if reason else "unknown", reason)
     if not _takes_downloads(engine):
-        limit = CANNOT_SAY if None in reasons.values() else NO_ROUTE
+        limit = _CANNOT_SAY if None in reasons.values() else _ONLY_ASKED_TO_ACCEPT
         return results, limit
 
     old_files, new_files = _downloadable_files(engine, edits)
@@ -70,10 +75,10 @@ def downloads(
         elif after[package].taken:
             download.fate = "taken"
             if download.after["crash"]:
-                question = "builds.crashes_without_recipe"
-                download.crashes_anyway = engine.call(question, analyses[package], package)
+                job_name = "builds.crashes_without_recipe"
+                download.crashes_anyway = engine.call(job_name, analyses[package], package)
         elif not download.refusal:
-            # The date counts only for a download, so bundling the text shows if that is the cause.
+            # Only a download's date is checked. So if the text loads when bundled, it is too old.
             build = _build_if_bundled(engine, bundled, package, edits[package])
             if build["has_recipe"]:
                 download.fate = "older"
@@ -87,9 +92,9 @@ def _takes_downloads(engine: Engine) -> bool:
     """Whether the release can be handed a recipe as a download. A made-up one is tried."""
     if questions.why_unknown(engine):
         return False
-    download = {f"{_PROBE}.yaml": f"package: {_PROBE}\ntitle: Probe\n".encode()}
+    download = {f"{_PROBE_PACKAGE}.yaml": f"package: {_PROBE_PACKAGE}\ntitle: Probe\n".encode()}
     with_download = engine.with_recipes(RecipeSet({}, download))
-    return bool(with_download.call("releases.is_taken", {"package": _PROBE}))
+    return bool(with_download.call("releases.is_taken", {"package": _PROBE_PACKAGE}))
 
 
 def _downloadable_files(

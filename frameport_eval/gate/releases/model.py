@@ -18,9 +18,9 @@ Fate = Literal["taken", "refused", "older", "skipped", "not downloaded", "unknow
 class Acceptance(TypedDict):
     """Which released apps would use a recipe that they downloaded."""
 
-    oldest: str | None
+    oldest: str | None  # the tag of the oldest release that accepts it; None if none does
     refusal: str  # the newest release's reason, if it passes the recipe over
-    shut_out: list[str]  # the releases that could use it before the edit
+    shut_out: list[str]  # the releases that could use it before the edit, and no longer can
     needs: str  # why the release before `oldest` passes it over
 
 

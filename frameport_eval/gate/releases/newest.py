@@ -42,12 +42,12 @@ def newest_tag(git: Git, tags: Collection[str], span: Span) -> str:
     candidates = list(tags)
     judges_commits = span.judged_since and span.tips != [span.judged_since]
     if candidates and judges_commits:
-        older = _tags_before(git, span)
-        candidates = [tag for tag in candidates if tag in older]
+        unjudged = _tags_without_judged_commits(git, span)
+        candidates = [tag for tag in candidates if tag in unjudged]
     return candidates[-1] if candidates else ""
 
 
-def _tags_before(git: Git, span: Span) -> list[str]:
+def _tags_without_judged_commits(git: Git, span: Span) -> list[str]:
     """List the tags `v*` that hold none of the commits under judgement."""
     listed = git.run("rev-list", "--parents", *span.tips, f"^{span.judged_since}", "--")
     parents = {}
@@ -55,8 +55,8 @@ def _tags_before(git: Git, span: Span) -> list[str]:
         commit, *its_parents = line.split()
         parents[commit] = its_parents
     # A tag that holds any of these commits holds one whose parents are not among them.
-    first = [commit for commit in parents if parents.keys().isdisjoint(parents[commit])]
-    options = [f"--no-contains={commit}" for commit in first]
+    first_commits = [commit for commit in parents if parents.keys().isdisjoint(parents[commit])]
+    options = [f"--no-contains={commit}" for commit in first_commits]
     tags = git.run("for-each-ref", "--format=%(refname:strip=2)", *options, "refs/tags/v*")
     return tags.decode(errors="replace").split()
 
@@ -70,7 +70,10 @@ class NewestRelease:
         self._cleanups = cleanups
 
     def ask(self, edits: Mapping[str, Edit], for_patches: bool = False) -> Release:
-        """Ask what it does with the edits. With `for_patches`, ask which patches it has too."""
+        """Ask the release what it does with the edits and, if `for_patches`, which patches it has.
+
+        If it cannot be asked, the result's `limit` says why.
+        """
         if not edits and not for_patches:
             return Release(self._span.release)
         if not self._tag:

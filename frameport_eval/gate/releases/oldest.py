@@ -11,7 +11,7 @@ class Oldest(NamedTuple):
     """The oldest release that accepts a recipe."""
 
     tag: str | None  # None if the newest release that can say refuses it
-    refusal: str  # of the release before that, or of the newest
+    refusal: str  # why the release before `tag` refuses it, or the newest if `tag` is None
 
 
 def oldest_accepting(
@@ -43,7 +43,7 @@ def oldest_accepting(
 
 
 def _likely_tags(tags: Sequence[str], guess: str | None) -> list[str]:
-    """List the tags to ask before bisecting: the newest, the guess, the one before, the oldest."""
+    """List the tags to ask first: the newest, the guess and its predecessor, and the oldest."""
     likely = [tags[-1]]
     if guess is not None and guess in tags[1:]:
         likely += [guess, tags[tags.index(guess) - 1]]

@@ -21,7 +21,7 @@ from .oldest import Oldest, oldest_accepting, shut_out
 
 
 class OlderReleases:
-    """Asks releases whether they accept recipes. Alike recipes share their answers."""
+    """Asks releases whether they accept recipes, once for each `release_cache_key`."""
 
     def __init__(
         self,
@@ -30,7 +30,7 @@ class OlderReleases:
         edits: Mapping[str, downloads.Edit],
         dates: Mapping[str, str | None],
     ) -> None:
-        """Ask about the recipes as they were before the edits.
+        """Find the oldest release that accepted each recipe before its edit.
 
         `tags` maps the releases to their commits, oldest first. `dates` has the patches' intro
         dates, which only serve to guess where to search.
@@ -49,7 +49,7 @@ class OlderReleases:
         for package, edit in edits.items():
             self._oldest_before[package] = self._oldest(edit.old.text) if edit.old else None
         commits = Git(job.settings.checkout).commits("--no-walk", *tags.values(), "--")
-        self._days = {commit["commit"]: commit["date"] for commit in commits}
+        self._commit_dates = {commit["commit"]: commit["date"] for commit in commits}
 
     def search(self, newest: Release) -> dict[str, Acceptance]:
         """Find the oldest release that accepts each recipe, given what the newest does with it."""
@@ -77,10 +77,10 @@ class OlderReleases:
 
         That is the first one that accepted the earlier text, and is as new as all its patches.
         """
-        needed = _last_intro_date(text, self._dates)
+        newest_patch_date = _last_intro_date(text, self._dates)
         start = self._tags.index(before.tag) if before and before.tag else 0
         for tag in self._tags[start:]:
-            if self._days.get(self._commits[tag], "") >= needed:
+            if self._commit_dates.get(self._commits[tag], "") >= newest_patch_date:
                 return tag
         return self._tags[-1]
 
@@ -92,9 +92,9 @@ class OlderReleases:
         return self._answers[tag, key]
 
     def _ask(self, tag: str, text: bytes) -> None:
-        """Ask one release about a text, and keep the answer.
+        """Ask one release about a text, and keep the answer. It is None if the release cannot run.
 
-        Starting a release is slow. So if the store lacks the answer, ask about all the texts.
+        Starting a release is slow. So if it had to be checked out, ask about all the other texts.
         """
         self._answers[tag, self._cache_keys[text]] = None
         with self._job.get(COMMITS).at(self._commits[tag], Folder.OTHER) as past:
@@ -142,6 +142,7 @@ def release_cache_key(text: bytes) -> str:
 
 
 def _keys_and_ids(recipe: Mapping[object, object]) -> str:
+    """Return a recipe's keys, patch ids and `min_app` as one string, whatever their order."""
     entries = []
     for key, value in recipe.items():
         if isinstance(value, list) or (key == "adapter" and isinstance(value, dict)):

@@ -34,6 +34,6 @@ def _differing_facts(old: Analysis, new: Analysis) -> list[str]:
 
 
 def _facts_as_json(analysis: Analysis) -> dict[str, str]:
-    """Return each fact as text. Values cannot be compared, since NaN does not equal itself."""
+    """Return each fact as JSON text, so that a NaN compares as equal to itself."""
     facts = flat_facts(analysis)
     return {name: json.dumps(value, sort_keys=True) for name, value in facts.items()}

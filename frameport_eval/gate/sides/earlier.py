@@ -22,7 +22,7 @@ from .side import make_side, missing_side
 from .sources import CommitSource
 from .spans import Folder
 
-# How many are tried for a side that cannot run, or for a game that it cannot build.
+# How many ancestors are tried for a side that cannot run, or for a game that it cannot build.
 MAX_ANCESTORS = 20
 
 
@@ -68,15 +68,18 @@ def _with_ancestors(job: Job, start: Commit) -> Iterator[Commit]:
     yield from git.commits("--first-parent", "--skip=1", f"-{MAX_ANCESTORS}", start["commit"], "--")
 
 
-def use_last_builds(job: Job, side: Side, later: Side) -> None:
-    """Give each game that only the `later` side can build its last working build and recipe."""
-    wanted = _broken_games(side) - _broken_games(later)
-    side.last_builds = dict.fromkeys(sorted(wanted))
-    if not wanted or not side.commit:
+def use_last_builds(job: Job, earlier: Side, later: Side) -> None:
+    """Give the `earlier` side the last working build and recipe of each game that `later` mends.
+
+    They are looked for just before each commit that changed the source or one of those recipes.
+    """
+    wanted = _broken_games(earlier) - _broken_games(later)
+    earlier.last_builds = dict.fromkeys(sorted(wanted))
+    if not wanted or not earlier.commit:
         return
     git = Git(Path(job.get(REPOSITORY).top))
-    paths = [str(job.settings.checkout / "src"), *_recipe_paths(side, wanted)]
-    newest = side.commit["commit"]
+    paths = [str(job.settings.checkout / "src"), *_recipe_paths(earlier, wanted)]
+    newest = earlier.commit["commit"]
     for change in git.commits("--first-parent", f"-{MAX_ANCESTORS}", newest, "--", *paths):
         parent = git.resolve(f"{change['commit']}^")
         if not wanted or not parent:
@@ -87,7 +90,7 @@ def use_last_builds(job: Job, side: Side, later: Side) -> None:
             continue
         for package in wanted - _broken_games(ancestor):
             wanted.remove(package)
-            _copy_build(package, ancestor, parent, side)
+            _copy_build(package, ancestor, parent, earlier)
 
 
 def _broken_games(side: Side) -> set[str]:
@@ -123,9 +126,8 @@ def _copy_build(package: str, ancestor: Side, commit: str, side: Side) -> None:
     builds[package] = build
     other_recipe = False
     if side.has_own_catalog:
-        other_recipe = _recipe_text(package, side.catalog) != _recipe_text(
-            package, ancestor.catalog
-        )
+        own_text = _recipe_text(package, side.catalog)
+        other_recipe = own_text != _recipe_text(package, ancestor.catalog)
         _copy_recipe(package, ancestor.catalog, side.catalog)
     side.last_builds[package] = LastBuild(commit, other_recipe)
 

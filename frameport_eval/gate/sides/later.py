@@ -97,13 +97,14 @@ def later_side(job: Job, source: Source, head: Commit | None, with_lint: bool) -
 
 
 def _commit_side(job: Job, source: Source, head: Commit) -> Side:
+    """Make and lint the side of a judged commit. Raise if its files have errors."""
     try:
-        _raise_errors(input_problems(source))
+        _raise_if_errors(input_problems(source))
         side = make_side(job, source)
         problems = side_problems(source, head)
     except UnavailableError as failure:
         return missing_side(job, head, failure)
-    _raise_errors(problems)
+    _raise_if_errors(problems)
     job.problems += (*problems, *side.warnings)
     side.commit = head
     return side
@@ -120,7 +121,7 @@ def add_dates(job: Job, side: Side) -> None:
     side.calendar = Calendar(dates={patch: side.dates[patch] for patch in patches}, uncommitted=[])
 
 
-def _raise_errors(problems: list[Problem]) -> None:
+def _raise_if_errors(problems: list[Problem]) -> None:
     """If any problem is an error, raise them all as faults of the commit."""
     if has_errors(problems):
         raise EvalError(*(problem._replace(in_checkout=True) for problem in problems))

@@ -32,7 +32,7 @@ class SideCatalog:
     parsed: dict[str, RecipeFile] = field(default_factory=dict)  # by file name
     names: dict[str, str] = field(default_factory=dict)  # package -> its file's name
     keys: dict[str, dict[str, int]] = field(default_factory=dict)  # package -> key -> its line
-    unreadable: list[str] = field(default_factory=list)  # the names of files
+    unreadable: list[str] = field(default_factory=list)  # the names of the files that have errors
     folder: str | None = None  # from the top of the repository; None if it is outside
 
     def text(self, package: str) -> bytes:
@@ -49,7 +49,7 @@ class SideAnalyses:
     by_package: dict[str, Analysis] = field(default_factory=dict)
     games: dict[str, Game] = field(default_factory=dict)
     file: str = ""  # the snapshot that the commit holds, from the top of the repository
-    are_public: bool = False  # they are FramePort's own, since no others are set
+    are_public: bool = False  # they are the ones that FramePort publishes, since none are set
 
 
 class LastBuild(NamedTuple):
@@ -69,7 +69,7 @@ class Side:
     commit: Commit | None = None  # None for the work tree and for the empty side
     registry: Registry = field(default_factory=dict)
     suggestions: dict[str, Suggestion] = field(default_factory=dict)
-    # A patch that is no default -> the games that its rule fires for.
+    # A patch that is not on by default -> the games that its rule fires for.
     firing: dict[str, list[str]] = field(default_factory=dict)
     builds: Builds = field(default_factory=Builds)
     catalog: SideCatalog = field(default_factory=SideCatalog)
@@ -82,9 +82,10 @@ class Side:
     dates: dict[str, str | None] = field(default_factory=dict)
     warnings: list[Problem] = field(default_factory=list)  # about its code as a whole
     allow: list[str] = field(default_factory=list)  # the setting of that name
-    # The games that only the later side can build. None if no ancestor could either.
+    # For each game that only the later side can build, the ancestor whose build stands in, or None.
     last_builds: dict[str, LastBuild | None] = field(default_factory=dict)
-    passed_over: list[str] = field(default_factory=list)  # why each later commit cannot run
+    # If this side stands in for commits whose code cannot run, the reason for each, newest first.
+    passed_over: list[str] = field(default_factory=list)
     missing: str = ""  # why the commit's files are not available, if they are not
 
     @property
@@ -96,7 +97,7 @@ class Side:
         return self.code is None
 
     def analysis_or_sketch(self, package: str) -> Analysis:
-        """Return what a game is built on."""
+        """Return a game's analysis, or a sketch of its recipe if it has none."""
         if package in self.analyses.by_package:
             return self.analyses.by_package[package]
         return sketch(self.catalog.recipes[package])
@@ -117,7 +118,7 @@ class Replay:
     """
 
     edited: list[str] = field(default_factory=list)  # recipes that are added, changed or deleted
-    renamed: dict[str, str] = field(default_factory=dict)  # added -> deleted, of the same title
+    renamed: dict[str, str] = field(default_factory=dict)  # a game's new package -> its old one
     analyses: dict[str, AnalysisChange] = field(default_factory=dict)
     # Builds of the earlier recipe, on the earlier analysis or sketch.
     on_old_inputs: dict[str, Build] = field(default_factory=dict)
@@ -125,7 +126,7 @@ class Replay:
     on_old_recipe: dict[str, Build] = field(default_factory=dict)
     # Builds of a renamed game, with the recipe that it had under its earlier name.
     before_rename: dict[str, Build] = field(default_factory=dict)
-    # Builds without a new recipe, whose game the earlier side did not build.
+    # For an added recipe whose game the earlier side did not build, the build with no recipe.
     without_recipe: dict[str, Build] = field(default_factory=dict)
     suggestions: dict[str, Suggestion] = field(default_factory=dict)  # on the earlier analysis
     doubts: dict[str, list[Doubt]] = field(default_factory=dict)  # that an edit brings in
@@ -133,8 +134,8 @@ class Replay:
     reanalysed_by_new_code: bool = False  # another analyser made the earlier analyses
 
 
-def listed(recipe: Recipe) -> Patches:
-    """Return what a recipe adds or sets, by the names of a build's parts, with the parameters."""
+def listed_items(recipe: Recipe) -> Patches:
+    """Map each patch or setting that a recipe adds, named as in a build, to its parameters."""
     alternates = [ALT + patch for patch in recipe["alt"]]
     added: Patches = {item: {} for item in (*recipe["add"], *alternates)}
     return added | recipe["settings"]

@@ -38,7 +38,7 @@ def edited_packages(earlier: Side, later: Side) -> list[str]:
     for package in old.names.keys() & new.names.keys():
         if old.names[package] != new.names[package] or old.text(package) != new.text(package):
             edited.add(package)
-    # Such a game is compared with an ancestor's recipe, which has been edited since.
+    # For these games, an ancestor's recipe has replaced the earlier side's own, which differed.
     for package, last in earlier.last_builds.items():
         if last and last.other_recipe and package in new.names:
             edited.add(package)
@@ -62,16 +62,16 @@ def _title_and_platform(recipe: Recipe) -> tuple[str, bool]:
     return recipe["title"].strip().casefold(), recipe["pc"]
 
 
-def recipe_path(catalog: SideCatalog, package: str, top: str, outside: Path) -> str:
-    """Return the path of a recipe's file, below the repository's `top` or else in `outside`."""
-    folder = os.path.join(top, catalog.folder) if catalog.folder else outside
+def recipe_path(catalog: SideCatalog, package: str, top: str, outside_folder: Path) -> str:
+    """Return the path of a recipe's file, below the repository's `top` or in `outside_folder`."""
+    folder = os.path.join(top, catalog.folder) if catalog.folder else outside_folder
     return os.path.normpath(os.path.join(folder, catalog.names[package]))
 
 
 def rewritten(text: bytes, without: Collection[str], package: str | None = None) -> bytes:
     """Return a recipe's text without some patches, and with another package if one is given.
 
-    One that PyYAML cannot load stays as it is, for FramePort's loader to judge.
+    A text that PyYAML cannot load stays as it is, for FramePort's loader to judge.
     """
     import yaml
 

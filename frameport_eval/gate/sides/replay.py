@@ -30,7 +30,10 @@ from .spans import Folder
 
 
 def replay(job: Job, source: Source, earlier: Side, later: Side) -> Replay:
-    """Find the inputs that differ, and run the later side's code, in `source`, on the old ones."""
+    """Find the recipes and analyses that differ, and run the later code on the earlier ones.
+
+    `source` is the later side's.
+    """
     if earlier.code is None or later.code is None:
         return Replay()
     result = Replay(
@@ -62,7 +65,11 @@ def _analyses_of(side: Side, packages: Collection[str]) -> dict[str, Analysis]:
 
 
 def _analyser_of_snapshot(job: Job, side: Side) -> dict[str, str]:
-    """Return the digests of the analyser's files, at the commit that last changed the snapshot."""
+    """Return the digests, by file, of the analyser that made a side's analyses.
+
+    If git holds the snapshot, that is the analyser of the commit that last changed it. Otherwise
+    it is the side's own.
+    """
     assert side.commit
     assert side.code
     if not side.analyses.file:
@@ -117,7 +124,7 @@ def _deleted_patches(earlier: Side, later: Side) -> set[str]:
 def _add_builds_of_old_recipes(
     engine: Engine, packages: Collection[str], earlier: Side, later: Side, result: Replay
 ) -> None:
-    """Build these games' earlier recipes: on the earlier analyses, and on any that differ."""
+    """Fill in `on_old_inputs` and `on_old_recipe`, by building these games' earlier recipes."""
     old = earlier.catalog
     files = dict(old.files)
     if deleted := _deleted_patches(earlier, later):
@@ -138,7 +145,7 @@ def _add_builds_of_old_recipes(
 def _add_builds_of_renamed_games(
     engine: Engine, earlier: Side, later: Side, result: Replay
 ) -> None:
-    """Build each renamed game with the recipe that it had under its earlier name."""
+    """Fill in `before_rename`, by building each renamed game with its old package's recipe."""
     deleted = _deleted_patches(earlier, later)
     files = dict(later.catalog.files)
     for package, old_package in result.renamed.items():
@@ -148,7 +155,11 @@ def _add_builds_of_renamed_games(
 
 
 def _add_builds_of_new_games(engine: Engine, earlier: Side, later: Side, result: Replay) -> None:
-    """Build the games that the earlier side lacks without their recipes, to show what those do."""
+    """Add builds that show what the recipe does, for games that the earlier side did not build.
+
+    `without_recipe` gets each one's build with no recipe. If its sketch crashes, `on_old_inputs`
+    gets its build with a recipe that asks for nothing.
+    """
     built_before = earlier.builds.games.keys() | earlier.builds.sketches.keys()
     new_games = later.catalog.recipes.keys() - built_before
     added = [package for package in result.edited if package in new_games]
@@ -171,7 +182,7 @@ def _without_recipes(catalog: SideCatalog, packages: Collection[str]) -> Texts:
 def _build_on_bare_recipes(
     engine: Engine, packages: Collection[str], side: Side
 ) -> dict[str, Build]:
-    """Build games on recipes that ask for nothing, to show whether their own are at fault."""
+    """Build games on recipes that ask for nothing, to tell if their real recipes cause a crash."""
     bare = {side.catalog.names[package]: trials.bare_recipe(package) for package in packages}
     return questions.builds(engine, _analyses_of(side, packages), side.catalog.files | bare)
 

@@ -50,8 +50,8 @@ def unanswered_side(job: Job, source: Source) -> Side:
 def make_side(job: Job, source: Source, only: Collection[str] | None = None) -> Side:
     """Make a side, by asking its code about all its games, or about `only` some."""
     side = unanswered_side(job, source)
-    question = "answers" if only is None else f"answers for {sorted(only)}"
-    answers = source.remember(question, lambda: _ask(job, source, only))
+    cache_key = "answers" if only is None else f"answers for {sorted(only)}"
+    answers = source.remember(cache_key, lambda: _ask(job, source, only))
     side.registry = answers.registry
     side.suggestions = answers.suggestions
     side.firing = answers.firing
@@ -62,8 +62,8 @@ def make_side(job: Job, source: Source, only: Collection[str] | None = None) -> 
 
 
 def missing_side(job: Job, commit: Commit, failure: EvalError) -> Side:
-    """Return the side of a commit whose files are not available. The next run tries again."""
-    job.transient = True
+    """Return a side that only says why a commit's files are not available."""
+    job.transient = True  # so that the next run tries again
     problem = failure.problems[0]
     return Side(commit, missing=f"{problem.cause}; {problem.hint}")
 
@@ -92,7 +92,7 @@ def _ask(job: Job, source: Source, only: Collection[str] | None) -> _Answers:
 def _games_by_fired_rule(
     suggestions: Mapping[str, Suggestion], reasons: Mapping[str, Reasons]
 ) -> dict[str, list[str]]:
-    """Map each patch to the games that its rule picks it for, if only for the alternate build."""
+    """Map each patch to the games that its rule picks it for, in the main or alternate build."""
     games: dict[str, list[str]] = {}
     for package, suggestion in suggestions.items():
         picked = [*reasons[package]["fits"], *suggestion["got"]["alt"]]
@@ -128,9 +128,12 @@ def engine_problems(source: Source) -> Iterator[Problem]:
 
 
 def _date_problems(source: Source, day: str) -> Iterator[Problem]:
-    """Check a commit's dates. Its own day stands for today, so its verdict never changes."""
+    """Yield what is wrong with the dates in a commit's recipes.
+
+    The commit's own `day` stands for today, so that its verdict never changes.
+    """
     loaded = source.inputs.loaded
     for package, name in names_by_package(loaded.files).items():
-        keys = loaded.files[name]["keys"]
-        for problem in crosscheck.check_dates(loaded.recipes[package], keys, day, day):
+        lines_by_key = loaded.files[name]["keys"]
+        for problem in crosscheck.check_dates(loaded.recipes[package], lines_by_key, day, day):
             yield problem._replace(file=str(source.inputs.folder / name))

@@ -49,12 +49,12 @@ _SETTINGS_FROM_COMMIT = {"allow", "catalog", "dumps", "snapshot"}
 
 
 def _command_line_settings(session: Session) -> list[str]:
-    """List the settings that a commit would bring, but that a flag overrules."""
+    """List the settings that a commit would bring, but that this run overrules, as with a flag."""
     return sorted(session.settings.overriding & _SETTINGS_FROM_COMMIT)
 
 
 def _outside_catalog(session: Session) -> dict[str, bytes]:
-    """Return the recipes at `HEAD` of the catalog's repository, if that is not the checkout's."""
+    """If the catalog has a repository of its own, return its recipes at `HEAD`, by path."""
     folder = session.settings.catalog
     top = session.computed(REPOSITORY).top
     if not top or folder.is_relative_to(top):
@@ -95,7 +95,7 @@ class SideInputs(NamedTuple):
     folder: Path  # of the recipes, as the user's work tree would have it
     loaded: catalog.Catalog
     texts: Texts
-    is_shared: bool  # git does not hold the recipes, so they are the user's own
+    is_shared: bool  # git does not hold the recipes, so both sides read the user's own files
     analyses: SideAnalyses
     snapshot_problems: Sequence[Problem] = ()
     allow: Sequence[str] | None = None  # None if the settings of this run decide
@@ -119,8 +119,8 @@ class WorkTreeSource:
         )
         self.engine = job.get(ENGINE)
 
-    def remember(self, question: str, compute: Callable[[], T]) -> T:
-        """Call `compute`. doit has already found that the work tree's files have changed."""
+    def remember(self, cache_key: str, compute: Callable[[], T]) -> T:
+        """Call `compute` and cache nothing, since doit reruns a task only after a change."""
         return compute()
 
 
@@ -136,16 +136,16 @@ class CommitSource:
     def engine(self) -> Engine:
         return self.past.engine
 
-    def remember(self, question: str, compute: Callable[[], T]) -> T:
+    def remember(self, cache_key: str, compute: Callable[[], T]) -> T:
         """Return what `compute` gave for a commit with the same files, or else call it."""
-        return self.past.remember((question, self._context), compute)
+        return self.past.remember((cache_key, self._context_digest), compute)
 
     @cached_property
     def inputs(self) -> SideInputs:
         return self.remember("inputs", self._load_inputs)
 
     @cached_property
-    def _context(self) -> str:
+    def _context_digest(self) -> str:
         """Return a digest of all that decides a commit's inputs, beside its own files."""
         job = self._job
         settings = job.settings
@@ -165,6 +165,7 @@ class CommitSource:
         return setting in self._job.get(COMMAND_LINE_SETTINGS)
 
     def _load_inputs(self) -> SideInputs:
+        """Load the commit's recipes, its analyses and its setting `allow`."""
         self.past.require_source()
         stored = self._stored_settings()
         allow = None
@@ -185,7 +186,7 @@ class CommitSource:
         file = self._job.settings.file
         if not self.past.holds(file):
             return None
-        data = read_optional(self.past.locate(file), 1)
+        data = read_optional(self.past.locate(file), megabytes=1)
         if data is None:
             return None
         try:
@@ -198,31 +199,34 @@ class CommitSource:
         settings = self._job.settings
         if self._outside_recipes:
             return RecipeFolder(settings.catalog, dict(self._outside_recipes))
-        own = stored.get("catalog", settings.checkout / project.CATALOG_FOLDER)
+        commit_catalog = stored.get("catalog", settings.checkout / project.CATALOG_FOLDER)
         if self._is_overruled("catalog"):
-            return find_recipes(self._job, self.past, [settings.catalog, own])
-        return find_recipes(self._job, self.past, [own, settings.catalog])
+            return find_recipes(self._job, self.past, [settings.catalog, commit_catalog])
+        return find_recipes(self._job, self.past, [commit_catalog, settings.catalog])
 
     def _load_analyses(self, stored: dict[str, Any]) -> tuple[SideAnalyses, list[Problem]]:
         """Load a snapshot that the commit holds, else the dumps, else the user's snapshot."""
         job = self._job
         settings = job.settings
-        own = stored.get("snapshot")
+        named_by_commit = stored.get("snapshot")
         if self._is_overruled("snapshot") or self._is_overruled("dumps"):
-            own = None
-        chosen = None if settings.public_analyses else settings.snapshot
-        public = None if chosen or settings.dumps else settings.checkout / project.PUBLIC_ANALYSES
+            named_by_commit = None
+        named_by_run = None if settings.public_analyses else settings.snapshot
+        public = None
+        if not named_by_run and not settings.dumps:
+            public = settings.checkout / project.PUBLIC_ANALYSES
 
-        if file := self._first_held(own, chosen, public):
+        if file := self._first_held(named_by_commit, named_by_run, public):
             from_top = file.relative_to(job.get(REPOSITORY).top).as_posix()
-            analyses = SideAnalyses("commit", file=from_top, are_public=file == public and not own)
+            are_public = file == public and not named_by_commit
+            analyses = SideAnalyses("commit", file=from_top, are_public=are_public)
             loaded = self._committed_snapshot(file)
         elif settings.dumps:
             analyses = SideAnalyses("dumps")
             loaded = analyse_at(job, self.past)
-        elif chosen:
+        elif named_by_run:
             analyses = SideAnalyses("file")
-            loaded = self._users_snapshot(chosen)
+            loaded = self._users_snapshot(named_by_run)
         else:
             return SideAnalyses(), []
         analyses.by_package = json.loads(frozen(loaded.rows))

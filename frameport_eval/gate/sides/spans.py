@@ -16,7 +16,7 @@ from frameport_eval.core.settings import project
 
 
 class Folder(IntEnum):
-    """The folder that each commit of a comparison is checked out in, so that it changes little."""
+    """Which of the cache's checkouts a commit goes in. With one for each role, few files change."""
 
     LATER = 0
     EARLIER = 1
@@ -30,7 +30,8 @@ class Span(NamedTuple):
     start: Commit | None  # the earlier side; None if no commit comes before the later one
     head: Commit | None  # the later side; None for the work tree
     tips: list[str]  # the later side's commit, or the parents that the work tree would have
-    judged_since: str  # a release that holds one of the commits after this is not asked
+    # The commits after this one are under judgement, so no release that holds any of them is asked.
+    judged_since: str
     release: str = ""  # the tag, for `diff --release`
 
 
@@ -68,7 +69,11 @@ def work_tree_tips(session: Session) -> list[str]:
 
 
 def _span_of_setting(name: str, session: Session) -> Span:
-    """Return the span from where the later side left the revision that a setting names."""
+    """Return the span that the setting `name`, which is "base" or "against", asks for.
+
+    It usually starts at the merge base with that revision. For `diff --release`, it starts at the
+    last release.
+    """
     settings = session.settings
     checkout = settings.checkout
     state = session.computed(GIT_STATE)
@@ -105,18 +110,21 @@ def _start_of_setting(
 
 
 def _last_release(session: Session, tip: str) -> str:
-    """Return the tag of the newest release before any that holds the later side."""
+    """Return the tag of the release just before the first that contains the later side.
+
+    If none contains the later side, that is the newest release.
+    """
     settings = session.settings
     if "base" in settings.given:
         raise error("usage", "release chooses the base", "leave one of them out")
     listed = Git(settings.checkout).run("tag", "--no-column", "--contains", tip)
-    holding = set(listed.decode(errors="replace").split())
+    containing = set(listed.decode(errors="replace").split())
     tags: dict[str, str] = session.computed(RELEASE_TAGS)
-    if _has_uncommitted_edits(session):  # a tag on the tip lacks them
-        holding -= {tag for tag, commit in tags.items() if commit == tip}
+    if _has_uncommitted_edits(session):  # a tag on the tip does not contain those edits
+        containing -= {tag for tag, commit in tags.items() if commit == tip}
     last = None
     for tag in tags:
-        if tag in holding:
+        if tag in containing:
             break
         last = tag
     if not last:

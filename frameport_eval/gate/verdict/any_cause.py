@@ -28,7 +28,7 @@ def engine_raises(comparison: Comparison) -> Iterator[Finding]:
 
 
 def _edit_causes_crash(package: str, crash: str, replay: Replay) -> bool:
-    """Whether a game's recipe is edited, and the engine does not raise so without the edit."""
+    """Whether a game's recipe is edited, and no build without the edit has the same crash."""
     if package not in replay.edited:
         return False
     for unedited in (replay.on_old_inputs, replay.on_old_recipe):
@@ -59,7 +59,11 @@ def new_warning(comparison: Comparison) -> Iterator[Finding]:
 
 
 def _steps_for_warnings(package: str, comparison: Comparison) -> list[Step]:
-    """Return a game's steps. A new recipe is compared with the one that it renames, or none."""
+    """Return the pairs of a game's builds whose warnings are compared.
+
+    A renamed game is compared with its build on the old recipe, and a new game with its build on
+    no recipe.
+    """
     replay = comparison.replay
     for builds in (replay.before_rename, replay.without_recipe):
         if package in builds:
@@ -68,6 +72,7 @@ def _steps_for_warnings(package: str, comparison: Comparison) -> list[Step]:
 
 
 def _new_warnings(before: Build, after: Build) -> list[str]:
+    """List the warnings that only `after` has, unless `before` crashed or they are reworded."""
     new = [text for text in after["warnings"] if text not in before["warnings"]]
     if not new or before["crash"]:
         return []
@@ -81,7 +86,7 @@ def _patches_named_in(warning: str, titles: Mapping[str, str]) -> tuple[str, ...
     """Return the patches whose id or title is a whole word of a warning."""
 
     def is_named(name: str) -> bool:
-        if not name or name not in warning:  # which is much quicker than the search
+        if not name or name not in warning:  # this test is much quicker than the search
             return False
         return bool(re.search(rf"(?<![\w.]){re.escape(name)}(?!\w)", warning))
 

@@ -8,13 +8,14 @@ from collections.abc import Iterator
 from frameport_eval.builds.changes import BuildChange, Cause
 from frameport_eval.core.records import Recipe
 from frameport_eval.gate.comparison import Comparison
-from frameport_eval.gate.sides.model import listed
+from frameport_eval.gate.sides.model import listed_items
 from frameport_eval.score.decisions import Change, changes
 from frameport_eval.score.outcomes import decision_label
 
 from .findings import Finding, FindingType, build_finding, crash_finding
 
-_KEPT_WITHOUT_RECIPE = ("as_is", "overport", "status")
+# The code may not change these flags even for a game with no recipe.
+_PROTECTED_FLAGS = ("as_is", "overport", "status")
 
 
 def changes_by_code(comparison: Comparison) -> Iterator[tuple[str, BuildChange]]:
@@ -72,6 +73,7 @@ def decision_worsens(comparison: Comparison) -> Iterator[Finding]:
 def _broken_decision(
     package: str, change: Change, cause: Cause, comparison: Comparison
 ) -> Iterator[Finding]:
+    """Yield the finding for a decision that got worse, unless it only concerns a new patch."""
     before = change["before"]
     after = change["after"]
     patches = (change["patch"],)
@@ -91,12 +93,15 @@ def sketch_departs_from_recipe(comparison: Comparison) -> Iterator[Finding]:
     for package, change in changes_by_code(comparison):
         recipe = comparison.kept_recipe(package)
         is_sketch = package not in comparison.new.games
-        if recipe and is_sketch and _departs(change, recipe, comparison):
+        if recipe and is_sketch and _departs_from_recipe(change, recipe, comparison):
             yield build_finding(FindingType.BUILD_BY_CODE, package, change)
 
 
-def _departs(change: BuildChange, recipe: Recipe, comparison: Comparison) -> bool:
-    """Whether a change to a sketch's build is one that the real game would get too."""
+def _departs_from_recipe(change: BuildChange, recipe: Recipe, comparison: Comparison) -> bool:
+    """Whether a change to a sketch's build goes against its recipe, or affects a default.
+
+    The real game would get such a change too. Others may only be due to the sketch's missing facts.
+    """
     if change.change == "gained":
         return change.item in recipe["remove"]
     stated = _stated_items(recipe, comparison)
@@ -104,10 +109,10 @@ def _departs(change: BuildChange, recipe: Recipe, comparison: Comparison) -> boo
         return change.item in stated or _loses_default(change, comparison)
     if not change.brought_by:  # no patch brings it, so it is a default
         return True
-    wanted = set(stated)
+    stated_or_required = set(stated)
     for patch in stated:
-        wanted.update(comparison.later.builds.requires.get(patch, ()))
-    return not wanted.isdisjoint(change.brought_by)
+        stated_or_required.update(comparison.later.builds.requires.get(patch, ()))
+    return not stated_or_required.isdisjoint(change.brought_by)
 
 
 def _stated_items(recipe: Recipe, comparison: Comparison) -> set[str]:
@@ -115,17 +120,17 @@ def _stated_items(recipe: Recipe, comparison: Comparison) -> set[str]:
     keys = comparison.later.catalog.keys[recipe["package"]]
     field_patches = comparison.earlier.builds.field_patches | comparison.later.builds.field_patches
     switched_on = [field_patches[key] for key in keys if key in field_patches]
-    return {*listed(recipe), *keys, *switched_on}
+    return {*listed_items(recipe), *keys, *switched_on}
 
 
 def game_without_recipe_loses(comparison: Comparison) -> Iterator[Finding]:
-    """Find where a game with no recipe loses a default patch, or a kept flag changes."""
+    """Find where a game with no recipe loses a default patch, or a protected flag changes."""
     for package, change in changes_by_code(comparison):
         if not comparison.has_no_recipe(package):
             continue
         if comparison.before[package]["has_recipe"] or comparison.after[package]["has_recipe"]:
-            continue
-        if _loses_default(change, comparison) or change.item in _KEPT_WITHOUT_RECIPE:
+            continue  # FramePort's loader finds a recipe for it all the same
+        if _loses_default(change, comparison) or change.item in _PROTECTED_FLAGS:
             yield build_finding(FindingType.BUILD_BY_CODE, package, change)
 
 

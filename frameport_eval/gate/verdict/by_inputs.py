@@ -42,7 +42,10 @@ def recipe_takes_away(comparison: Comparison) -> Iterator[Finding]:
 
 
 def is_first_recipe(package: str, comparison: Comparison) -> bool:
-    """Whether players had no recipe for a game, as there was none or FramePort passed over it."""
+    """Whether a game's recipe is the first that its players get.
+
+    Either it had none before, or FramePort's loader skipped the earlier one and takes this one.
+    """
     if not comparison.old_recipe(package):
         return True
     before = comparison.old_build(package)
@@ -52,8 +55,8 @@ def is_first_recipe(package: str, comparison: Comparison) -> bool:
 
 
 def _takes_away(change: BuildChange, recipe: Recipe) -> bool:
-    """Whether a change that a recipe's edit caused is a finding."""
-    if change.removal:
+    """Whether a change by a recipe's edit is a finding: in general, anything but a gain."""
+    if change.removal:  # its remove list has changed, in either direction
         return True
     if change.change == "gained":
         return False

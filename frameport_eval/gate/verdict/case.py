@@ -40,15 +40,15 @@ def check(case: Case, split: str) -> Check:
     old_splits = assign(comparison.old.games, comparison.old.recipes)
     new_splits = assign(comparison.new.games, comparison.new.recipes)
     moved = moved_to_holdout(old_splits, new_splits)
-    holdout = unnamed_games(comparison, split) - set(moved)
+    unnamed = unnamed_games(comparison, split) - set(moved)
     improved = [found for found in comparison.decisions.values() if has_effect(found, "fixed")]
     is_allowed = case.allowed.excuses
     failing = case.failing
-    names = names_to_allow(failing, holdout)
+    trailer_names = names_to_allow(failing, unnamed)
     return Check(
         builds_unknown=comparison.builds_unknown,
         analyser_changed=comparison.replay.analyser_edited,
-        worse=grouped(case.findings, is_allowed, holdout),
+        worse=grouped(case.findings, is_allowed, unnamed),
         losses=grouped(tolerated_findings(comparison, case.findings), is_allowed),
         gains=grouped(gains_without_recipe(comparison), is_allowed),
         rebuild_causes=rebuild_causes(comparison),
@@ -60,7 +60,7 @@ def check(case: Case, split: str) -> Check:
         moved_to_holdout=moved,
         coverage=coverage(comparison, case.release),
         undo=how_to_undo(comparison, failing, case.trail),
-        trailer=f"{TRAILER}: {', '.join(names)}" if names else "",
+        trailer=f"{TRAILER}: {', '.join(trailer_names)}" if trailer_names else "",
     )
 
 
@@ -71,7 +71,11 @@ def _supported_games(inputs: Inputs) -> set[str]:
 
 
 def unnamed_games(comparison: Comparison, split: str) -> set[str]:
-    """Return the holdout games whose scores must not be shown: all whose recipe is not edited."""
+    """Return the games whose scores must not be shown.
+
+    For the split "dev", those are the holdout games whose recipe is not edited. Other splits hide
+    no game.
+    """
     splits = assign(comparison.old.games, comparison.old.recipes)
     splits |= assign(comparison.new.games, comparison.new.recipes)
     holdout = hidden(split, splits) & comparison.new.games.keys()

@@ -7,7 +7,7 @@ from frameport_eval.gate.comparison import Comparison
 from frameport_eval.gate.model import AnalyserState, Coverage
 from frameport_eval.gate.releases.model import Release
 
-_WAITING_NAMED = 10
+_MOST_WAITING_NAMED = 10
 
 
 def coverage(comparison: Comparison, release: Release) -> Coverage:
@@ -47,7 +47,7 @@ def _covered(counts: Coverage, comparison: Comparison, release: Release) -> Iter
     waiting = counts["waiting"]
     if waiting:
         wait = count(len(waiting), "recipe waits", "recipes wait")
-        yield f"{wait} for the next release ({join_limited(waiting, _WAITING_NAMED)})"
+        yield f"{wait} for the next release ({join_limited(waiting, _MOST_WAITING_NAMED)})"
 
 
 def _analyser_state(comparison: Comparison) -> AnalyserState:
@@ -70,9 +70,11 @@ def _analyser_limits(comparison: Comparison) -> Iterator[str]:
     if state == "not measured":
         yield "the analyser's change was not measured"
     elif state == "measured" and comparison.later.analyses.origin != "dumps":
-        renewed = len(comparison.replay.suggestions)  # the others may not have been analysed again
-        if renewed < len(comparison.old.games.keys() & comparison.new.games.keys()):
-            differing = count(renewed, "analysis that differs", "analyses that differ")
+        # The replay has a suggestion for each analysis that differs. The other games may not have
+        # been analysed again.
+        reanalysed = len(comparison.replay.suggestions)
+        if reanalysed < len(comparison.old.games.keys() & comparison.new.games.keys()):
+            differing = count(reanalysed, "analysis that differs", "analyses that differ")
             yield f"the analyser's change was measured only on the {differing}"
 
 
@@ -87,6 +89,12 @@ def _build_limits(comparison: Comparison) -> Iterator[str]:
     if comparison.builds_unknown:
         yield "builds were not compared"
         return
+    yield from _delivery_limits(comparison)
+    yield from _last_build_limits(comparison)
+
+
+def _delivery_limits(comparison: Comparison) -> Iterator[str]:
+    """Yield what was not compared of the settings and the install step, as a side cannot say."""
     deliveries = (comparison.earlier.builds.delivery, comparison.later.builds.delivery)
     calls = {delivery["settings_call"] for delivery in deliveries}
     if "" in calls:
@@ -98,6 +106,9 @@ def _build_limits(comparison: Comparison) -> Iterator[str]:
     elif any(delivery["install_call"] != "configuration_args" for delivery in deliveries):
         yield "the install step was compared only in part, as a side has no configuration_args()"
 
+
+def _last_build_limits(comparison: Comparison) -> Iterator[str]:
+    """Yield how the games that the earlier side cannot build were compared."""
     last_builds = list(comparison.earlier.last_builds.values())
     never_built = last_builds.count(None)
     built_before = len(last_builds) - never_built

@@ -9,17 +9,17 @@ from .findings import ALWAYS_FAILING, NEVER_FAILING, Finding, FindingType
 
 MOST_RECIPES_NAMED = 10  # in a trailer; beyond that, patch ids are shorter
 
-# A revert takes nothing back from the players of a release.
-_NOT_BY_REVERT = (FindingType.RELEASE_MISSES, FindingType.RELEASE_LOSES)
+# Being a revert is no excuse for harming the players of a release.
+_NOT_EXCUSED_BY_REVERT = (FindingType.RELEASE_MISSES, FindingType.RELEASE_LOSES)
 
 
 class Allowed(NamedTuple):
     """The changes that are meant. A name is a patch id or a package."""
 
     stated: Collection[str] = ()  # by the setting allow, or by a trailer
-    reverted: Collection[str] = ()  # these may also be a package and a patch id, with a space
+    reverted: Collection[str] = ()  # by a revert; "package patch" names one patch of one game
     by_game: Mapping[str, Collection[str]] = {}  # what is stated for one game alone
-    findings: Collection[Finding] = ()  # exactly these
+    findings: Collection[Finding] = ()  # single findings that `accept` has recorded
 
     def excuses(self, finding: Finding) -> bool:
         """Whether a finding passes, because it is meant or because its type never fails."""
@@ -33,14 +33,14 @@ class Allowed(NamedTuple):
             return True
         if not names.isdisjoint(self.by_game.get(finding.package, ())):
             return True
-        return finding.type not in _NOT_BY_REVERT and not names.isdisjoint(self.reverted)
+        return finding.type not in _NOT_EXCUSED_BY_REVERT and not names.isdisjoint(self.reverted)
 
 
 def names_to_allow(failing: Sequence[Finding], holdout: Collection[str] = ()) -> list[str]:
     """Return the narrowest names that excuse these findings, or none if one cannot be excused.
 
-    That is the package for what befalls a single game, or for what a few recipes did, and the
-    patch id otherwise.
+    A finding is named by its package if its patches fail in no other game, or if it comes from one
+    of a few edited recipes. Otherwise it is named by a patch id.
     """
     if any(finding.type in ALWAYS_FAILING for finding in failing):
         return []

@@ -40,7 +40,7 @@ class Finding(NamedTuple):
     """One way in which one game is worse off."""
 
     type: FindingType
-    package: str  # empty if it is no one game's
+    package: str  # empty if the finding is not about a single game
     kind: FindingKind
     item: str
     detail: str = ""
@@ -53,7 +53,10 @@ class Finding(NamedTuple):
 
 
 def build_finding(finding_type: FindingType, package: str, change: BuildChange) -> Finding:
-    """Return the finding for a change to a game's build. The item's own patch is its last."""
+    """Return the finding for a change to a game's build.
+
+    Its `patches` are those that bring the changed item, and then the item's own.
+    """
     kind: FindingKind
     if change.removal == "dropped":
         kind = "unremoved"
@@ -92,12 +95,12 @@ def grouped(
 ) -> list[FindingGroup]:
     """Group the games that have the same finding. The gravest come first, and the allowed last.
 
-    Games of the `holdout` are only counted where nothing but their score is at issue.
+    For a worse decision, games of the `holdout` are counted but not named.
     """
     packages_by_finding: dict[tuple[Finding, bool], set[str]] = {}
     for finding in findings:
-        shared = finding._replace(package="", patches=())
-        packages = packages_by_finding.setdefault((shared, is_allowed(finding)), set())
+        without_game = finding._replace(package="", patches=())
+        packages = packages_by_finding.setdefault((without_game, is_allowed(finding)), set())
         if finding.package:
             packages.add(finding.package)
 

@@ -1,4 +1,4 @@
-"""What fails nothing, but a pass still names."""
+"""The changes that do not fail `check`, but that it still reports when it passes."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -16,12 +16,12 @@ _PROSE_KEYS = ("notes", "details")
 
 
 def tolerated_findings(comparison: Comparison, worse: Sequence[Finding]) -> Iterator[Finding]:
-    """Yield what players lose or get otherwise, where none of the checks has found it `worse`."""
-    known = {(finding.package, finding.item) for finding in worse if not finding.release}
+    """Yield the lost items, changed values and deleted patches that are not among the `worse`."""
+    reported = {(finding.package, finding.item) for finding in worse if not finding.release}
     for package, changes in _changes_with_new_recipes(comparison).items():
         for change in changes:
-            change = _by_effect(package, change, comparison)
-            if change.change not in ("lost", "changed") or (package, change.item) in known:
+            change = _as_players_see_it(package, change, comparison)
+            if change.change not in ("lost", "changed") or (package, change.item) in reported:
                 continue
             if not change.is_by("recipe"):
                 yield build_finding(FindingType.UNPROTECTED, package, change)
@@ -36,21 +36,22 @@ def tolerated_findings(comparison: Comparison, worse: Sequence[Finding]) -> Iter
 def _changes_with_new_recipes(comparison: Comparison) -> dict[str, list[BuildChange]]:
     """Return the changes to builds, and what a new recipe does to a game with no earlier build."""
     changes = dict(comparison.builds)
-    for package, plain in comparison.replay.without_recipe.items():
+    for package, without_recipe in comparison.replay.without_recipe.items():
         if package not in comparison.replay.renamed:
-            changes[package] = build_changes(plain, comparison.after[package], on_old_inputs=plain)
+            after = comparison.after[package]
+            changes[package] = build_changes(without_recipe, after, on_old_inputs=without_recipe)
     return changes
 
 
 def gains_without_recipe(comparison: Comparison) -> Iterator[Finding]:
     """Yield what the code newly gives to games with no recipe."""
     for package, change in changes_by_code(comparison):
-        is_gain = _by_effect(package, change, comparison).change == "gained"
+        is_gain = _as_players_see_it(package, change, comparison).change == "gained"
         if is_gain and comparison.has_no_recipe(package):
             yield build_finding(FindingType.UNPROTECTED, package, change)
 
 
-def _by_effect(package: str, change: BuildChange, comparison: Comparison) -> BuildChange:
+def _as_players_see_it(package: str, change: BuildChange, comparison: Comparison) -> BuildChange:
     """Return a change as a game's players see it.
 
     A game with no recipe that gains a setting had that setting's default, so its value changes.
@@ -75,7 +76,7 @@ def _is_lost_to_first_recipe(package: str, change: BuildChange, comparison: Comp
 
 
 def wiped_notes(comparison: Comparison) -> dict[str, list[str]]:
-    """Map each game whose recipe a share has replaced to the prose keys whose words are gone."""
+    """Map each game whose recipe a player's share replaced to the prose keys whose text is lost."""
     old = comparison.earlier.catalog
     new = comparison.later.catalog
     wiped = {}
@@ -84,10 +85,10 @@ def wiped_notes(comparison: Comparison) -> dict[str, list[str]]:
             continue
         if not is_share(old.recipes[package], new.recipes[package]):
             continue
-        kept = " ".join(_words(new, package, key) for key in _PROSE_KEYS)
-        keys = [key for key in _PROSE_KEYS if _words(old, package, key) not in kept]
-        if keys:
-            wiped[package] = keys
+        new_prose = " ".join(_words(new, package, key) for key in _PROSE_KEYS)
+        lost_keys = [key for key in _PROSE_KEYS if _words(old, package, key) not in new_prose]
+        if lost_keys:
+            wiped[package] = lost_keys
     return wiped
 
 
@@ -98,7 +99,7 @@ def _words(catalog: SideCatalog, package: str, key: str) -> str:
         return ""
     lines = catalog.text(package).decode("utf-8", "replace").split("\n")
     start = line_numbers[key]
-    later_keys = [number for number in line_numbers.values() if number > start]
-    end = min(later_keys, default=len(lines) + 1)
+    later_key_lines = [number for number in line_numbers.values() if number > start]
+    end = min(later_key_lines, default=len(lines) + 1)
     value = "\n".join(lines[start - 1 : end - 1]).partition(":")[2]
     return " ".join(re.findall(r"[A-Za-z0-9]+", value))

@@ -13,7 +13,10 @@ from .findings import Finding, FindingType, crash_finding, is_same_crash, old_cr
 
 
 def patch_deleted(comparison: Comparison, release: Release) -> Iterator[Finding]:
-    """Find the release's patches that are deleted or renamed. If it cannot say, it may have any."""
+    """Find the newest release's patches that are deleted or renamed.
+
+    If the release cannot list its patches, every deleted patch counts.
+    """
     if not release.tag:
         return
     for patch in sorted(comparison.retired_patches):
@@ -27,13 +30,13 @@ def patch_deleted(comparison: Comparison, release: Release) -> Iterator[Finding]
 
 
 def recipe_on_release(comparison: Comparison, release: Release) -> Iterator[Finding]:
-    """Find where an edited recipe makes the release raise, or its players miss or lose by it."""
+    """Find where the release raises on an edited recipe, misses the edit, or loses a fix by it."""
     for package, download in release.downloads.items():
         missed = list(_missed(package, download))
         missed_items = {finding.item for finding in missed}
         findings = [*_crashes(package, download, comparison), *missed]
         for finding in _lost(package, download, comparison):
-            if finding.item not in missed_items:  # or a new date would mend this one too
+            if finding.item not in missed_items:  # a newer date mends the loss of a missed item
                 findings.append(finding)
         for finding in findings:
             yield finding._replace(cause="release", release=release.tag)
@@ -67,7 +70,7 @@ def _missed(package: str, download: Download) -> Iterator[Finding]:
 
 
 def _lost(package: str, download: Download, comparison: Comparison) -> Iterator[Finding]:
-    """Yield what players lose though today's build keeps it.
+    """Yield what the release's players lose by an edit, though today's code keeps it in the build.
 
     That happens when a fix moves from a recipe into a rule, and when a fresh install can no longer
     use a recipe, and so falls back on its bundled one.
@@ -77,23 +80,26 @@ def _lost(package: str, download: Download, comparison: Comparison) -> Iterator[
         return
     if not today or today["crash"]:
         return
-    had = _all_items(download.before)
-    has = _all_items(download.after)
-    kept = _all_items(today)
+    items_before = _all_items(download.before)
+    items_after = _all_items(download.after)
+    items_today = _all_items(today)
     old_recipe = comparison.old.recipes.get(package)
-    was_removed = old_recipe["remove"] if old_recipe else []
+    old_removals = old_recipe["remove"] if old_recipe else []
     is_refused = download.fate == "refused"
     for change in build_changes(download.before, download.after):
         item = change.item
-        if change.implied or had.get(item) == has.get(item):
+        had = items_before.get(item)
+        has = items_after.get(item)
+        if change.implied or had == has:
             continue
         kind: FindingKind
         if change.change == "gained":  # a patch that stays out of the build is a fix too
-            returns_with_old_recipe = is_refused and had.get(item) == kept.get(item)
-            is_lost = returns_with_old_recipe or (item in was_removed and item not in kept)
+            returns_with_bundled_recipe = is_refused and had == items_today.get(item)
+            loses_removal = item in old_removals and item not in items_today
+            is_lost = returns_with_bundled_recipe or loses_removal
             kind = "unremoved"
         else:
-            is_lost = loses_kept_part(had.get(item), has.get(item), kept.get(item))
+            is_lost = loses_kept_part(had, has, items_today.get(item))
             kind = "lost" if change.change == "lost" else "changed"
         if is_lost:
             finding = Finding(FindingType.RELEASE_LOSES, package, kind, item, change.detail)
@@ -107,17 +113,21 @@ def _all_items(build: Build) -> Items:
 def loses_kept_part(had: Value, has: Value, today: Value, name: str = "") -> bool:
     """Whether today's build holds any part of what the players had and no longer have.
 
-    The three are values of one item, or None where a build lacks it. `name` is their key.
+    `had` and `has` are one item's values on the release, before and after the edit, and `today` is
+    its value with today's code. Each is None where the build lacks the item. In a recursive call,
+    they are the values of the parameter `name`.
     """
     if had is None or today is None:
         return False
     if had == {}:  # a patch with no parameters
         return has is None
     if isinstance(had, dict) and isinstance(today, dict):
-        left = has if isinstance(has, dict) else {}
-        return any(loses_kept_part(had[key], left.get(key), today.get(key), key) for key in had)
+        remaining = has if isinstance(has, dict) else {}
+        return any(
+            loses_kept_part(had[key], remaining.get(key), today.get(key), key) for key in had
+        )
     if name == "env" and isinstance(had, str) and isinstance(today, str):  # one variable a line
-        left_lines = str(has).splitlines() if has else []
-        lost_lines = set(had.splitlines()) - set(left_lines)
+        remaining_lines = str(has).splitlines() if has else []
+        lost_lines = set(had.splitlines()) - set(remaining_lines)
         return not lost_lines.isdisjoint(today.splitlines())
     return bool(had == today and had != has)

@@ -36,15 +36,18 @@ def _build_findings(comparison: Comparison) -> list[Finding]:
         *by_code.sketch_departs_from_recipe(comparison),
         *by_code.game_without_recipe_loses(comparison),
     ]
-    known = {(finding.package, finding.item) for finding in findings}
+    reported = {(finding.package, finding.item) for finding in findings}
     for finding in by_inputs.recipe_takes_away(comparison):
-        if (finding.package, finding.item) not in known:
+        if (finding.package, finding.item) not in reported:
             findings.append(finding)
     return findings
 
 
 def _decision_findings(comparison: Comparison, in_builds: list[Finding]) -> list[Finding]:
     """List the worse decisions, except where the game's build has a finding for the same patch."""
-    known = {(finding.package, finding.patches[-1]) for finding in in_builds}
+    # A build's finding has its item's own patch last, and a decision's has only one patch.
+    reported = {(finding.package, finding.patches[-1]) for finding in in_builds}
     findings = by_code.decision_worsens(comparison)
-    return [finding for finding in findings if (finding.package, finding.patches[0]) not in known]
+    return [
+        finding for finding in findings if (finding.package, finding.patches[0]) not in reported
+    ]

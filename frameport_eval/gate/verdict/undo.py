@@ -1,4 +1,4 @@
-"""How to undo what fails. A verdict says that first, and only then how to say that it is meant."""
+"""Advice on how to undo what fails. `check` prints it before the trailer that would excuse it."""
 
 import shlex
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -14,7 +14,7 @@ from frameport_eval.gate.sides.model import Side
 from .findings import Finding, FindingType
 
 _MOST_NAMED = 10  # files or commits in one sentence
-_ON_THE_RELEASE = {
+_RELEASE_ADVICE = {
     FindingType.RELEASE_MISSES: (
         "A released app takes a recipe only if its date is not older: set updated to today."
     ),
@@ -23,7 +23,7 @@ _ON_THE_RELEASE = {
     ),
     FindingType.RELEASE_CRASH: "Correct the recipe, or push its new line after the next release.",
 }
-_ON_A_FRESH_INSTALL = (
+_FRESH_INSTALL_ADVICE = (
     "A fresh install falls back on its bundled recipe: push the new line after the next release."
 )
 
@@ -38,39 +38,42 @@ class Trail(NamedTuple):
 
 
 def is_share(old: Recipe, new: Recipe) -> bool:
-    """Whether a player's share has replaced a recipe's file."""
+    """Whether a share, which is a recipe that a player sent from the app, has replaced the old one.
+
+    A share is known by its `verified.issue`.
+    """
     return bool(new["issue"]) and old["issue"] != new["issue"]
 
 
 def advice_for_release(finding_type: str, fresh_install: bool) -> str | None:
     """Return how to mend a finding about a release's players, or None for any other."""
     if fresh_install:
-        return _ON_A_FRESH_INSTALL
-    return _ON_THE_RELEASE.get(FindingType(finding_type))
+        return _FRESH_INSTALL_ADVICE
+    return _RELEASE_ADVICE.get(FindingType(finding_type))
 
 
 def how_to_undo(comparison: Comparison, failing: Sequence[Finding], trail: Trail) -> list[str]:
     """Return a sentence for each thing to restore or correct. Those for recipes come last."""
-    by_recipe: dict[str, list[Finding]] = {}
-    on_release: dict[str, set[str]] = {}  # a piece of advice -> the games that it is for
-    general = set()
+    findings_by_recipe: dict[str, list[Finding]] = {}
+    games_by_release_advice: dict[str, set[str]] = {}
+    shared_advice = set()  # the sentences that are not about one recipe
     for finding in failing:
         advice = advice_for_release(finding.type, finding.fresh_install)
         if advice:
-            on_release.setdefault(advice, set()).add(finding.package)
+            games_by_release_advice.setdefault(advice, set()).add(finding.package)
         elif finding.package in comparison.replay.edited and finding.cause in (None, "recipe"):
-            by_recipe.setdefault(finding.package, []).append(finding)
+            findings_by_recipe.setdefault(finding.package, []).append(finding)
         elif finding.type is FindingType.ANALYSIS_LOST:
-            general.add(_advice_for_analyses(comparison.earlier))
+            shared_advice.add(_advice_for_analyses(comparison.earlier))
         elif finding.package or finding.type is FindingType.PATCH_DELETED:
-            general.add(_advice_for_code(trail))
+            shared_advice.add(_advice_for_code(trail))
 
-    for advice, packages in on_release.items():
-        general.add(advice + _where_edited(comparison, packages, trail))
+    for advice, packages in games_by_release_advice.items():
+        shared_advice.add(advice + _where_edited(comparison, packages, trail))
 
-    sentences = sorted(general)
-    for package in sorted(by_recipe):
-        text = _advice_for_recipe(comparison, package, by_recipe[package], trail)
+    sentences = sorted(shared_advice)
+    for package in sorted(findings_by_recipe):
+        text = _advice_for_recipe(comparison, package, findings_by_recipe[package], trail)
         command = _restore_command(comparison.earlier, package)
         if command:
             text += f" To get the whole earlier file back: {command}"
