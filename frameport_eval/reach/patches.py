@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import chain
 from typing import NamedTuple
 
-from frameport_eval.core.worker.shared import digest
+from frameport_eval.core.worker.shared import PROSE_ATTRIBUTES, digest
 
 from .definitions import SUPER, Definition, Kind, Use
 from .model import PatchDescription, Piece
@@ -14,7 +14,6 @@ from .modules import Located, Modules
 # The names of a patch's members, by the part that they play.
 _RULE = {"detect", "applies", "pc_detect"}
 _ACTION = {"apply", "install", "validate"}
-_PROSE = {"title", "description", "summary", "not_applicable_reason"}
 _REVISIONS = {"revision", "package_revisions", "revision_for"}
 # These declare a patch and when it is chosen, not what it does. Their effect shows in the builds.
 _DECLARATIONS = {
@@ -198,7 +197,7 @@ def _used_members(names: Iterable[str], members: Members, patch: PatchDescriptio
     seen = set(waiting)
     while waiting:
         use = waiting.pop()
-        if use.attribute in _PROSE or use.attribute in _REVISIONS:
+        if use.attribute in PROSE_ATTRIBUTES or use.attribute in _REVISIONS:
             continue
         used.names.add(use.attribute)
         for located in chain.from_iterable(_definitions_behind(use, members, patch)):

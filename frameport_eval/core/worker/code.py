@@ -5,15 +5,14 @@ import json
 from typing import Any
 
 from .checkout import Json, as_json, from_root, inside_checkout, patches, text
-
-_PROSE_ATTRIBUTES = ("title", "description", "summary", "not_applicable_reason")
+from .shared import PROSE_ATTRIBUTES
 
 
 def describe(_: None) -> Json:
     """Return a description of each patch, and all the prose that the patches show to players."""
     prose = set()
     for patch in patches().values():
-        for name in _PROSE_ATTRIBUTES:
+        for name in PROSE_ATTRIBUTES:
             prose.add(text(getattr(patch, name, "")))
         for parameter in getattr(patch, "params", None) or ():
             prose.add(text(getattr(parameter, "help", "")))

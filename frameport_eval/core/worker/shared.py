@@ -7,6 +7,8 @@ from typing import Any
 
 ABSENT = "absent"
 CHECKOUT_PLACEHOLDER = "<checkout>"  # stands for the checkout's path in an answer
+# A patch's attributes that are only shown to players.
+PROSE_ATTRIBUTES = ("title", "description", "summary", "not_applicable_reason")
 
 _DIGEST_LENGTH = 32
 _INSTALL_RECORDS = (".dist-info", ".egg-info", ".egg-link", ".pth")
