@@ -1,4 +1,8 @@
-"""Finding the commits that changed some games' decisions, or one game's build."""
+"""Finding the commits that changed some games' decisions, or one game's build.
+
+`past.commits` is oldest first. It starts with `past.before`, the commits ahead of the range that
+was asked for. A `Gap` is the stretch between two commits that have been run.
+"""
 
 from collections.abc import Collection, Mapping, Sequence
 from functools import partial
@@ -74,7 +78,7 @@ def trace_build(
 
     `recipe_edits` has the ids of the commits that edited its recipe. The game is built before and
     after each of those, at `points` samples, and at the newest commit. The gaps whose ends differ
-    are then bisected.
+    are then bisected. `on_sketch` says that the game has no analysis.
     """
     edit_positions = [
         position
@@ -94,7 +98,8 @@ def trace_build(
         changes = compare(before, after)
         if not before["crash"]:
             last_working = before
-        elif last_working:  # also show what changed while the build was crashing
+        elif last_working:
+            # A crash has no items to compare, so compare with the last build that worked too.
             changes += compare(last_working, after)
         commit: BuildCommit = {
             **past.commits[gap.end],

@@ -72,26 +72,29 @@ class PatchReader:
     def action(self, patch: PatchDescription) -> frozenset[Piece]:
         """Return the code of what a patch does to a game.
 
-        That is every member but its declarations, prose, revisions and rule, with all that those
-        members use. A helper that only the rule uses is left out, unless the action passes `self`
-        on.
+        That is the members that are no declaration and no part of the rule, and all that they use.
+        A helper that only the rule uses is left out, unless the action passes `self` to other code.
         """
         if not patch["has_action"]:
             return frozenset()
         members = self._members(patch)
         used_by_rule = _used_members(_RULE, members, patch).names
         code_members = {*members, *patch["values"]} - _DECLARATIONS
-        used = _used_members((code_members - used_by_rule) | _ACTION, members, patch)
-        if not used.names.isdisjoint(_WHOLE_PATCH):
-            used = _used_members((code_members - _RULE) | _ACTION, members, patch)
+        without_rule_helpers = (code_members - used_by_rule) | _ACTION
+        with_rule_helpers = (code_members - _RULE) | _ACTION
+
+        used = _used_members(without_rule_helpers, members, patch)
+        passes_self_on = not used.names.isdisjoint(_WHOLE_PATCH)
+        if passes_self_on:
+            used = _used_members(with_rule_helpers, members, patch)
         return self._all_pieces(used, patch, with_artifacts=True)
 
     def description_source(self, patch: PatchDescription) -> DescriptionSource:
-        """Return the source that a patch's description comes from.
+        """Return the source that decides a `PatchDescription`. While it is the same, that is too.
 
         That is the `class` line of each of its classes. If the patch has an action and instance
         attributes, it is also `__init__`, all that `__init__` uses, and the plain statements at the
-        top of its module. While this is the same, the registry would give the same description.
+        top of its module.
         """
         class_lines: list[Located] = []
         for path, class_name in patch["classes"]:
@@ -148,6 +151,7 @@ class PatchReader:
     ) -> frozenset[Piece]:
         """Return the pieces of the `used` members, and of all the code that they reach.
 
+        Each instance attribute that is used is a piece too, made from its value's JSON text.
         If `with_artifacts`, add each artifact whose name is a string in that code.
         """
         roots = frozenset(used.definitions | self._statements_about_classes(patch))
@@ -161,7 +165,7 @@ class PatchReader:
         for name in used.names & patch["values"].keys():
             value = patch["values"][name] or "null"
             file, _ = patch["classes"][0]
-            pieces.add(Piece(file, 0, name, digest(f"{name} {value}".encode())))
+            pieces.add(Piece(file, line=0, name=name, digest=digest(f"{name} {value}".encode())))
             strings.update(_strings_in(json.loads(value)))
         if with_artifacts:
             for text in strings & self._artifacts.keys():
@@ -191,7 +195,10 @@ def _artifacts_by_name(artifacts: Mapping[str, str]) -> dict[str, list[Piece]]:
 
 
 def _used_members(names: Iterable[str], members: Members, patch: PatchDescription) -> _Used:
-    """Return these members, and all the others that they use through `self` or `super()`."""
+    """Return these members, and all the others that they use through `self` or `super()`.
+
+    Prose and revisions are left out.
+    """
     used = _Used(names=set(), definitions=set())
     waiting = [Use("self", name) for name in names]
     seen = set(waiting)
@@ -213,9 +220,9 @@ def _definitions_behind(use: Use, members: Members, patch: PatchDescription) -> 
     name = use.attribute
     if name in patch["values"]:
         # An instance attribute is compared by its value, and needs no definition. If JSON cannot
-        # hold the value, `__init__` is compared in its place.
-        is_comparable = patch["values"][name] is not None or name in _DECLARATIONS
-        return [] if is_comparable else members.get("__init__", [])
+        # hold the value, `__init__` is compared in its place. Builds compare a declaration anyway.
+        needs_init = patch["values"][name] is None and name not in _DECLARATIONS
+        return members.get("__init__", []) if needs_init else []
     by_class = members.get(name, [])
     if use.name == SUPER:
         return by_class

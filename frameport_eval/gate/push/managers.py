@@ -60,7 +60,11 @@ class Manager(NamedTuple):
 
 
 def at_top_of(script: Path, checkout_prefix: str | None = None) -> Addition:
-    """Return the addition that puts `scripts.lines_to_add` at the top of a shell script."""
+    """Return the lines that make a shell script run the gate first.
+
+    For a script that several repositories share, give the checkout's path within its repository.
+    The lines then do nothing in a repository that has no checkout there.
+    """
     place = "before its first command, and in place of any other call of the gate"
     return Addition(script, place, scripts.lines_to_add(checkout_prefix))
 

@@ -44,18 +44,30 @@ def set_up(settings: Settings, creators: Sequence[TaskCreator]) -> Printout:
     hook = installation.install(git, state.prefix)
     steps += hook.lines
 
-    judged = branch_settings(in_hook, Branch("HEAD", state.head, state.head, replaces_tip=True))
-    _, session = runner.run(Session(replace(judged, quiet=True), ["check"]), creators, ["check"])
-    runner.set_output(replace(settings, quiet=True))
-    coverage = None
-    if "check" in session.results:
-        coverage = session.results["check"].data["coverage"]
-    problems = with_git_config_hints(session.all_problems(), judged)
+    coverage, problems = _try_the_gate(in_hook, state.head, creators)
+    runner.set_output(replace(settings, quiet=True))  # the trial run has set its own output
     problems += temporary_install_warnings(Path(sys.prefix))
     lines = [*steps, _coverage_line(coverage, hook.is_installed)]
     text = "".join(f"{line}\n" for line in lines)
     data = {"hook_installed": hook.is_installed, "steps": steps, "coverage": coverage}
     return compose({"init": Result(text, data)}, problems)
+
+
+def _try_the_gate(
+    in_hook: Settings, head: str, creators: Sequence[TaskCreator]
+) -> tuple[Coverage | None, list[Problem]]:
+    """Judge `HEAD` against itself, as the hook would. Return what that covers, and its problems.
+
+    The coverage is None if an error has stopped the check.
+    """
+    unchanged = Branch("HEAD", tip=head, against=head, replaces_tip=True)
+    settings = branch_settings(in_hook, unchanged)
+    session = Session(replace(settings, quiet=True), commands=["check"])
+    _, session = runner.run(session, creators, selected=["check"])
+    coverage = None
+    if "check" in session.results:
+        coverage = session.results["check"].data["coverage"]
+    return coverage, with_git_config_hints(session.all_problems(), settings)
 
 
 def _coverage_line(coverage: Coverage | None, is_installed: bool) -> str:
@@ -93,10 +105,12 @@ def _record_snapshot(git: Git, settings: Settings) -> list[str]:
     Return a line to print about that snapshot, or about one that was recorded earlier, if any.
     """
     path = settings.snapshot
-    if not path or "snapshot" not in settings.overriding:
+    is_from_flag = "snapshot" in settings.given
+    is_from_flag_or_git_config = "snapshot" in settings.overriding
+    if not path or not is_from_flag_or_git_config:
         return []
     verb = "Kept"
-    if "snapshot" in settings.given:
+    if is_from_flag:
         problems = snapshot.load(path, lambda: read_limited(path, snapshot.MEGABYTES)).problems
         if has_errors(problems):
             raise EvalError(*problems)

@@ -53,12 +53,13 @@ def downloads(
 ) -> tuple[dict[str, Download], str]:
     """Return what a release that ships the `bundled` recipes does with each edit, by package.
 
-    The second value says why the release cannot be handed downloads, or is "" if it can.
+    `Fate` lists what it may do. The second value says why the release cannot be handed downloads,
+    or is "" if it can.
     """
     reasons = refusals(engine, {package: edit.new.text for package, edit in edits.items()})
     results = {}
     for package, reason in reasons.items():
-        results[package] = Download("refused" if reason else "unknown", reason)
+        results[package] = Download("refused" if reason else "unknown", reason)  # until it is tried
     if not _takes_downloads(engine):
         limit = _CANNOT_SAY if None in reasons.values() else _ONLY_ASKED_TO_ACCEPT
         return results, limit
@@ -78,7 +79,8 @@ def downloads(
                 job_name = "builds.crashes_without_recipe"
                 download.crashes_anyway = engine.call(job_name, analyses[package], package)
         elif not download.refusal:
-            # Only a download's date is checked. So if the text loads when bundled, it is too old.
+            # The app checks the date of a download, but not of a bundled recipe. So a text that it
+            # passes over, and that loads when it is bundled, is too old.
             build = _build_if_bundled(engine, bundled, package, edits[package])
             if build["has_recipe"]:
                 download.fate = "older"
@@ -126,7 +128,24 @@ def _build_if_bundled(engine: Engine, bundled: Texts, package: str, edit: Edit) 
 def _builds_after_download(
     engine: Engine, bundled: Texts, files: Mapping[str, File], analyses: Mapping[str, Analysis]
 ) -> dict[str, _PlayersBuild]:
-    """Return each game's build, once the app has downloaded these files, given by package."""
+    """Return each game's build, once the app has downloaded these files, given by package.
+
+    One file can stop the whole catalog from loading. So that only its game is blamed, each game is
+    then built again with just its own file.
+    """
+    builds = _ask_for_builds(engine, bundled, files, analyses)
+    for package, analysis in analyses.items():
+        own_file = {package: files[package]} if package in files else {}
+        has_failed_to_load = builds[package].build.get("crashed_while") == "loading"
+        if has_failed_to_load and files != own_file:
+            builds |= _ask_for_builds(engine, bundled, own_file, {package: analysis})
+    return builds
+
+
+def _ask_for_builds(
+    engine: Engine, bundled: Texts, files: Mapping[str, File], analyses: Mapping[str, Analysis]
+) -> dict[str, _PlayersBuild]:
+    """Hand the release all these files at once, and build these games."""
     delivery = engine.call("builds.declarations")["delivery"]
     downloaded = {file.name: file.text for file in files.values()}
     with_downloads = engine.with_recipes(RecipeSet(bundled, downloaded))
@@ -134,8 +153,4 @@ def _builds_after_download(
     for package, answer in with_downloads.ask("releases.players_build", analyses).items():
         build = answer["build"] | {"delivery": delivery}
         builds[package] = _PlayersBuild(build, answer["taken"])
-        if build.get("crashed_while") == "loading" and files.keys() != {package}:
-            # One file can stop the whole catalog. To find which, try each game with only its own.
-            own = {package: files[package]} if package in files else {}
-            builds |= _builds_after_download(engine, bundled, own, {package: analyses[package]})
     return builds

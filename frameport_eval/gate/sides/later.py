@@ -111,12 +111,16 @@ def _commit_side(job: Job, source: Source, head: Commit) -> Side:
 
 
 def add_dates(job: Job, side: Side) -> None:
-    """Give the later side the intro dates of its patches."""
+    """Give the later side the intro dates of its patches.
+
+    `calendar` gets those of the patches that it has. `dates` also keeps those of deleted patches,
+    which the earlier side may need.
+    """
     if not side.commit:
         side.calendar = job.load(CALENDAR)
         side.dates = work_tree_dates(job)
         return
-    patches = sorted(side.registry) if side.analyses.games else []
+    patches = sorted(side.registry) if side.analyses.games else []  # only scores need dates
     side.dates = commit_dates(job, side.commit["commit"], patches)
     side.calendar = Calendar(dates={patch: side.dates[patch] for patch in patches}, uncommitted=[])
 
