@@ -1,26 +1,30 @@
 """`fit-report`: which patches would fit which recipes."""
 
 import os
+from collections.abc import Mapping
+from functools import partial
 from typing import NamedTuple
 
+from frameport_eval.builds import questions
 from frameport_eval.core.errors import Problem
 from frameport_eval.core.graph import commands
 from frameport_eval.core.graph.commands import COPY_OUT, SCORING, Command, on_screen
 from frameport_eval.core.graph.declare import Job, Settings, TaskSpec, needs, task
+from frameport_eval.core.graph.services import ENGINE
 from frameport_eval.core.output import markdown
 from frameport_eval.core.output.blocks import Block, Line
 from frameport_eval.core.output.printing import Result
 from frameport_eval.core.records import Value
 from frameport_eval.core.stages.analysis_tasks import ANALYSES, frozen_analyses
-from frameport_eval.core.stages.catalog_tasks import REGISTRY
+from frameport_eval.core.stages.catalog_tasks import REGISTRY, recipe_texts
 from frameport_eval.core.system.files import from_repository, shown
 from frameport_eval.score.names import find
 from frameport_eval.score.tasks import SCORE_INPUTS, score_inputs
 
 from . import screen
 from .candidates import narrowed
-from .diff import chosen_candidates, combined_edits
-from .edits import unified_diff
+from .diff import Additions, chosen_candidates, combined_edits, without_new_warnings
+from .edits import edited_file, unified_diff
 from .lacking import facts_lacked, lacking_facts, lacking_line
 from .model import FitReport, Lacking
 from .tasks import FIT, FIT_MARKDOWN, RECIPE_CONTENTS, recipe_contents
@@ -105,21 +109,43 @@ def _about_rule(job: Job, patch: str, report: FitReport) -> tuple[list[Lacking],
 
 def _edits_as_diff(job: Job, report: FitReport, is_one_game: bool) -> str:
     """Return one diff that adds the report's candidates to their recipes."""
-    contents = recipe_contents(job)
-    diffs = []
+    file_names = {game["package"]: game["file"] for game in report["games"]}
+    additions = {}
     for game in report["games"]:
-        candidates = chosen_candidates(game, is_one_game)
-        if not candidates:
-            continue
-        file = os.path.realpath(job.settings.catalog / game["file"])
-        data = contents[game["package"]]
-        edits, problems = combined_edits(candidates, file, data, job.load(REGISTRY))
-        job.problems += problems
-        diffs.append(unified_diff(from_repository(file), data, edits) if edits else "")
-    if not diffs:  # no game had a candidate to add
+        if candidates := chosen_candidates(game, is_one_game):
+            additions[game["package"]] = candidates
+    if not additions:
         cause = "no candidate needs action"
         job.problems.append(Problem("note", "no-edit", cause, "there is nothing to apply"))
+        return ""
+    if not questions.why_unknown(job.get(ENGINE)):
+        additions = without_new_warnings(additions, partial(_warnings_with, job, file_names))
+
+    contents = recipe_contents(job)
+    diffs = []
+    for package, candidates in additions.items():
+        file = os.path.realpath(job.settings.catalog / file_names[package])
+        edits, problems = combined_edits(candidates, file, contents[package], job.load(REGISTRY))
+        job.problems += problems
+        if edits:
+            diffs.append(unified_diff(from_repository(file), contents[package], edits))
     return "".join(diffs)
+
+
+def _warnings_with(
+    job: Job, file_names: Mapping[str, str], additions: Additions
+) -> dict[str, list[str]]:
+    """Build each game with these additions to its recipe, and return the engine's warnings."""
+    texts = dict(recipe_texts(job))
+    for package, candidates in additions.items():
+        name = file_names[package]
+        edits, _ = combined_edits(candidates, name, texts[name], job.load(REGISTRY))
+        if edits:
+            texts[name] = edited_file(texts[name], edits)
+    all_analyses = frozen_analyses(job)
+    analyses = {package: all_analyses[package] for package in additions}
+    builds = questions.builds(job.get(ENGINE), analyses, texts)
+    return {package: build["warnings"] for package, build in builds.items()}
 
 
 COMMAND = Command(

@@ -1,6 +1,6 @@
 """What `fit-report --diff` adds to a recipe."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from frameport_eval.core.errors import Problem
 from frameport_eval.core.records import Registry
@@ -8,6 +8,10 @@ from frameport_eval.core.records import Registry
 from .candidates import by_recipe_key, needing_action
 from .edits import edits_to_add
 from .model import ADDABLE, Candidate, FitGame, RecipeEdit
+
+Additions = Mapping[str, Sequence[Candidate]]  # the candidates to add to each recipe, by package
+# Returns the engine's warnings for each of the games, once its recipe has these additions.
+AskWarnings = Callable[[Additions], Mapping[str, Sequence[str]]]
 
 
 def chosen_candidates(game: FitGame, is_named: bool) -> list[Candidate]:
@@ -18,6 +22,29 @@ def chosen_candidates(game: FitGame, is_named: bool) -> list[Candidate]:
     if is_named:
         return [candidate for candidate in game["candidates"] if candidate["need"] in ADDABLE]
     return needing_action(game["candidates"])
+
+
+def without_new_warnings(additions: Additions, ask: AskWarnings) -> dict[str, list[Candidate]]:
+    """Take the edits from each candidate that would bring a new warning, which fails `check`.
+
+    A game's candidates are tried in turn, each on top of those before it. All games go at once.
+    """
+    tried: dict[str, list[Candidate]] = {package: [] for package in additions}
+    old_warnings = ask(tried)
+    for turn in range(max(map(len, additions.values()), default=0)):
+        next_ones = {
+            package: candidates[turn]
+            for package, candidates in additions.items()
+            if turn < len(candidates)
+        }
+        warnings = ask({package: [*tried[package], next_ones[package]] for package in next_ones})
+        for package, candidate in next_ones.items():
+            new = [text for text in warnings[package] if text not in old_warnings[package]]
+            if new:
+                why = f'the engine would then warn "{new[0]}"'
+                candidate = {**candidate, "edits": [], "why_no_edits": why}
+            tried[package].append(candidate)
+    return tried
 
 
 def combined_edits(

@@ -123,14 +123,18 @@ def _edited(text: str, edits: Sequence[RecipeEdit]) -> str:
     return "".join(line + end for line, end in zip(lines, ends, strict=True))
 
 
+def edited_file(data: bytes, edits: Sequence[RecipeEdit]) -> bytes:
+    """Return a file's bytes with the edits applied."""
+    byte_order_mark = BOM_UTF8 if data.startswith(BOM_UTF8) else b""
+    return byte_order_mark + _edited(data.decode("utf-8-sig"), edits).encode()
+
+
 def unified_diff(path: str, data: bytes, edits: Sequence[RecipeEdit]) -> str:
     """Return a file's edits as a diff for `git apply`."""
     import difflib
 
-    text = data.decode("utf-8-sig")
-    byte_order_mark = "\ufeff" if data.startswith(BOM_UTF8) else ""
-    before = _git_lines(byte_order_mark + text)
-    after = _git_lines(byte_order_mark + _edited(text, edits))
+    before = _git_lines(data.decode())
+    after = _git_lines(edited_file(data, edits).decode())
     diff = [f"diff --git a/{path} b/{path}\n"]
     for line in difflib.unified_diff(before, after, f"a/{path}", f"b/{path}"):
         diff.append(line)

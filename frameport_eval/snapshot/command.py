@@ -71,7 +71,7 @@ def write_snapshot(job: Job) -> Result:
 def _rewrite(job: Job, out: Path) -> Result:
     """Put the new rows into OUT, take the local paths out, and return what to show.
 
-    The old file is backed up if it is damaged, or if one of its rows changes.
+    The old file is backed up if one of its rows changes.
     """
     settings = job.settings
     source = file_to_copy(settings)
@@ -90,7 +90,7 @@ def _rewrite(job: Job, out: Path) -> Result:
     job.problems += screen.path_problems(portable, str(out))
     changed = existing.changed_by(portable.rows)
     backup = None
-    if changed or existing.is_damaged:
+    if changed:
         backup = _back_up(out, existing.data)
     job.rewrite_file(out, as_json(portable.rows))
 
@@ -115,7 +115,7 @@ def _rewrite(job: Job, out: Path) -> Result:
 
 def _read_existing(job: Job, out: Path) -> Existing:
     if not os.path.lexists(out):
-        return Existing(b"", {}, is_damaged=False)
+        return Existing(b"", {})
     try:
         data = job.read_file(out, snapshot.MEGABYTES, again=True)
     except UnreadableError:
@@ -126,8 +126,7 @@ def _read_existing(job: Job, out: Path) -> Existing:
 def _new_rows(job: Job, source: Path | None, existing: Existing) -> _NewRows:
     """Read the dumps or the file to copy, and analyse the added folders."""
     settings = job.settings
-    is_empty = not existing.rows and not existing.is_damaged
-    adds_to_empty_out = source == settings.out and bool(settings.add) and is_empty
+    adds_to_empty_out = source == settings.out and bool(settings.add) and not existing.rows
     rows: Rows = {}
     from_apks: Rows = {}
     if reads_dumps(settings):

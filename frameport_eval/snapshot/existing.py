@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from frameport_eval.core.errors import EvalError, error, has_errors
+from frameport_eval.core.errors import EvalError, error
 from frameport_eval.core.inputs import snapshot
 from frameport_eval.core.inputs.json_limits import TooLargeError
 from frameport_eval.core.inputs.snapshot import Rows
@@ -14,8 +14,7 @@ class Existing(NamedTuple):
     """The contents of OUT, the file to write, before the command runs."""
 
     data: bytes  # empty if there is no file
-    rows: Rows  # only the valid rows
-    is_damaged: bool  # it holds more than those rows
+    rows: Rows
 
     def changed_by(self, rows: Rows) -> set[str]:
         """Return the packages that have a row here, and a different one in `rows`."""
@@ -30,9 +29,10 @@ class Existing(NamedTuple):
 
 
 def parse_existing(out: Path, data: bytes) -> Existing:
-    """Parse OUT, which may be empty or damaged.
+    """Parse OUT, which may be empty.
 
-    Any file that was never a snapshot is refused, since OUT is easily mistaken for an input.
+    A damaged snapshot is refused, since its games could not be kept. So is any file that was never
+    a snapshot, since OUT is easily mistaken for an input.
     """
     try:
         found = snapshot.parse(out, data)
@@ -40,17 +40,25 @@ def parse_existing(out: Path, data: bytes) -> Existing:
         raise
     except snapshot.IncompleteError:
         if not data.strip():
-            return Existing(data, {}, is_damaged=False)
+            return Existing(data, {})
         if data.lstrip().startswith(b"{"):  # as the old writer leaves it when it is killed
-            return Existing(data, {}, is_damaged=True)
+            raise _damaged(out, "it is cut short or is not JSON") from None
         raise not_a_snapshot(out) from None
     except EvalError:
         if data.strip() == b"{}":
-            return Existing(data, {}, is_damaged=False)
+            return Existing(data, {})
         raise not_a_snapshot(out) from None
     if not found.rows or found.from_app:
         raise not_a_snapshot(out)
-    return Existing(data, found.rows, is_damaged=has_errors(found.problems))
+    for problem in found.problems:
+        if problem.level == "error":
+            raise _damaged(out, problem.cause)
+    return Existing(data, found.rows)
+
+
+def _damaged(out: Path, why: str) -> EvalError:
+    cause = f"this snapshot is damaged ({why}), so writing it anew could lose games"
+    return error("cannot-write", cause, "mend it, or move it away for a fresh start", out)
 
 
 def not_a_snapshot(out: Path) -> EvalError:

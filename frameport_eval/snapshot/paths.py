@@ -16,13 +16,16 @@ _ABSOLUTE = re.compile(r"/|~[/\\]|[A-Za-z]:[/\\]|\\\\")
 # How a local path begins. Other paths, such as /sdcard/x or /Game/Maps/Main, are facts and stay.
 _LOCAL_STARTS = (
     r"/(?:home|Users|root|media|run/media|mnt(?!/sdcard)|Volumes|tmp|var|private|opt|srv)(?=/)",
+    r"/(?:cygdrive|[a-z]/Users|usr/home|System/Volumes|run/user)(?=/)",
     r"~(?=[/\\])",
     r"[A-Za-z]:(?=[/\\])",  # a Windows drive
     r"\\\\(?=\w)",  # a Windows share
 )
 # A path begins after a URL's two slashes, or where no other word or path leads into it.
 _BEFORE_PATH = r"(?:file://)?(?:(?<=//)|(?<![\w/.]))"
-_UP_TO_LAST_SLASH = r"[^\n\"']*[/\\]"
+# A path may hold spaces and apostrophes. It ends at a quote, a line's end, or ": ".
+_UP_TO_LAST_SLASH = r"(?:[^\n\"':]|'(?=\w)|:(?! ))*[/\\]"
+_HOME_FOLDER = r"(?:/home/|/Users/|[A-Za-z]:[/\\]Users[/\\])[^/\\\n]+$"  # it ends in a user's name
 
 
 class Portable(NamedTuple):
@@ -93,7 +96,7 @@ def _local_folders(row: Row) -> re.Pattern[str]:
         apk_folders.append(row["apk"].rpartition("/")[0])
     apk_starts = [re.escape(folder) for folder in apk_folders if folder]
     starts = "|".join([*apk_starts, *_LOCAL_STARTS])
-    return re.compile(f"{_BEFORE_PATH}(?:{starts}){_UP_TO_LAST_SLASH}")
+    return re.compile(f"{_BEFORE_PATH}(?:{_HOME_FOLDER}|(?:{starts}){_UP_TO_LAST_SLASH})")
 
 
 def _is_absolute(value: Value) -> bool:
@@ -121,7 +124,13 @@ def _texts(value: Value) -> Iterator[str]:
 def _cut(value: Value, folders: re.Pattern[str], keep: frozenset[str]) -> Value:
     """Return a value with the local folders taken out of every text that is not in `keep`."""
     if isinstance(value, dict):
-        return {_cut(key, folders, keep): _cut(item, folders, keep) for key, item in value.items()}
+        result = {}
+        for key, item in value.items():
+            new_key = _cut(key, folders, keep)
+            while new_key in result:  # two paths had the same last part
+                new_key += "_"
+            result[new_key] = _cut(item, folders, keep)
+        return result
     if isinstance(value, list):
         return [_cut(item, folders, keep) for item in value]
     if isinstance(value, str) and value not in keep:

@@ -51,26 +51,28 @@ def _rank(package: str, rows: Rows) -> tuple[bool, int]:
 
 
 def renew(rows: Rows, fresh: Rows) -> Merged:
-    """Add the `fresh` rows, in place of any old rows of the same packages.
-
-    An original's row is kept if the fresh one is of a converted APK, unless the two APKs have the
-    same size and so are taken to be one file.
-    """
-    old_games = games(rows)
-    new_games = games(fresh)
+    """Add the `fresh` rows, in place of any old rows of the same packages that are no better."""
     replaced = []
     kept = []
     for package in sorted(rows.keys() & fresh.keys()):
-        size = rows[package].get("apk_size")
-        is_same_apk = size is not None and size == fresh[package].get("apk_size")
-        loses_original = new_games[package]["converted"] and not old_games[package]["converted"]
-        if loses_original and not is_same_apk:
+        if _old_row_is_better(package, rows, fresh):
             kept.append(package)
         else:
             replaced.append(package)
     added = sorted(fresh.keys() - rows.keys())
     taken = {package: fresh[package] for package in (*added, *replaced)}
     return Merged(rows | taken, added, replaced, kept)
+
+
+def _old_row_is_better(package: str, rows: Rows, fresh: Rows) -> bool:
+    """Compare two rows by `_rank`. If their APKs have one size, they are taken to be one file."""
+    old_is_original, old_version = _rank(package, rows)
+    new_is_original, new_version = _rank(package, fresh)
+    size = rows[package].get("apk_size")
+    is_same_apk = size is not None and size == fresh[package].get("apk_size")
+    if old_is_original != new_is_original and not is_same_apk:
+        return old_is_original
+    return old_version > new_version
 
 
 def analysis_fields(rows: Rows) -> set[str]:

@@ -5,7 +5,7 @@ import yaml
 from made_up import REGISTRY
 from made_up_results import RECIPE_HEAD, edited, fit_report_of
 
-from frameport_eval.fit.diff import chosen_candidates, combined_edits
+from frameport_eval.fit.diff import chosen_candidates, combined_edits, without_new_warnings
 
 
 def diff_of(report, is_named=False, file=RECIPE_HEAD):
@@ -41,3 +41,15 @@ def test_a_candidate_that_no_line_can_add_is_left_out_with_a_warning():
     assert problem.level == "warning"
     assert problem.code == "no-edit"
     assert problem.file == "a.yaml"
+
+
+def test_of_two_candidates_that_conflict_only_the_first_is_added():
+    def warnings(additions):
+        patches = [one["patch"] for one in additions["p"] if one["edits"]]
+        return {"p": ["An old warning.", *(["A conflict."] if len(patches) > 1 else [])]}
+
+    [game] = fit_report_of("frame.a", "frame.b")["games"]
+    first, second = without_new_warnings({"p": game["candidates"]}, warnings)["p"]
+    assert first["edits"]
+    assert second["edits"] == []
+    assert "A conflict." in second["why_no_edits"]

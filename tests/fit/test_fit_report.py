@@ -78,7 +78,7 @@ def test_the_diff_of_a_game_has_an_older_patch_too_and_no_other_recipe(project):
 
 
 @slow
-def test_the_diff_keeps_line_ends_writes_nothing_and_leaves_no_action(project):
+def test_the_diff_keeps_line_ends_writes_nothing_and_passes_the_gate(project):
     project.write(recipe(VELVET), project.read(recipe(VELVET)).replace("\n", "\r\n"))
     before = tree(project.root / "catalog")
     diff = printed_diff(project, folder="src")
@@ -88,14 +88,17 @@ def test_the_diff_keeps_line_ends_writes_nothing_and_leaves_no_action(project):
     apply(project.root, diff)
     velvet = (project.root / recipe(VELVET)).read_bytes()
     assert velvet.count(b"\n") == velvet.count(b"\r\n")
-    frame = ["frame.unity_no_msaa", "frame.unity_multipass", "frame.unity_text_input"]
+    frame = ["frame.unity_no_msaa", "frame.unity_text_input"]  # multipass would conflict
     assert yaml.safe_load(velvet)["frame"] == frame
     assert yaml.safe_load(velvet)["device"] == ["device.text_input_window"]
 
     done = project.run("fit-report", "--diff")
     assert not done.stdout
     assert not done.on_example
-    assert "no candidate needs action" in done.stderr
+    assert "leaves out frame.unity_multipass, since the engine would then warn" in done.stderr
+    assert project.json("check", "--against", "HEAD")["worse"] == []
+    nothing_left = project.run("fit-report", "unity_text_input", "--diff")
+    assert "no candidate needs action" in nothing_left.stderr
 
 
 def test_the_diff_of_a_patch_has_what_needs_action_and_warns_of_what_it_lacks(project):

@@ -22,20 +22,14 @@ def apk():
     return data.getvalue()
 
 
-@pytest.mark.parametrize(
-    ("text", "rows", "is_damaged"),
-    [
-        (SOUND, ROWS, False),
-        ("", {}, False),
-        ("{}\n", {}, False),
-        (SOUND[:-20], {}, True),
-        (json.dumps({"mine": {}, **ROWS}), ROWS, True),
-    ],
-)
-def test_a_snapshot_may_be_empty_or_damaged(text, rows, is_damaged):
-    existing = parse_existing(OUT, text.encode())
-    assert existing.rows == rows
-    assert existing.is_damaged == is_damaged
+@pytest.mark.parametrize(("text", "rows"), [(SOUND, ROWS), ("", {}), ("{}\n", {})])
+def test_a_snapshot_may_be_empty(text, rows):
+    assert parse_existing(OUT, text.encode()).rows == rows
+
+
+@pytest.mark.parametrize("text", [SOUND[:-20], json.dumps({"mine": {}, **ROWS})])
+def test_a_damaged_snapshot_is_refused(text):
+    assert "is damaged" in problem_of(parse_existing, OUT, text.encode()).cause
 
 
 @pytest.mark.parametrize(

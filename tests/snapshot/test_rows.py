@@ -25,3 +25,9 @@ def test_adding_the_same_rows_again_replaces_nothing():
     merged = merge({"p": row(name="same")}, [], {"p": row(name="same")})
     assert merged.replaced == []
     assert merged.added == []
+
+
+@pytest.mark.parametrize(("version", "kept"), [(1, ["p"]), (2, []), (3, [])])
+def test_a_row_is_not_lost_to_one_of_an_older_analyser(version, kept):
+    merged = renew({"p": row(analysis_version=2)}, {"p": row(analysis_version=version)})
+    assert merged.kept == kept

@@ -58,12 +58,11 @@ def test_a_replaced_snapshot_is_kept_as_a_copy_that_git_ignores(project):
     assert "replaced" not in git(project.root, "status", "--porcelain")
 
 
-def test_a_damaged_snapshot_is_kept_as_a_copy_though_no_row_changes(project):
+def test_a_damaged_snapshot_is_not_written_over(project):
     damaged = project.read("analyses.json")[:-50]
     project.write("out.json", damaged)
-    written = project.json("snapshot", "out.json", "--snapshot", "analyses.json")
-    assert written["replaced"] == []
-    assert project.read(written["backup"]) == damaged
+    project.run("snapshot", "out.json", "--snapshot", "analyses.json", code=2)
+    assert project.read("out.json") == damaged
 
 
 def test_a_mistaken_out_or_empty_dumps_loses_nothing(project):

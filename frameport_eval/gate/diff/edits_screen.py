@@ -41,16 +41,17 @@ def _effect_text(analysis: ChangedAnalysis, diff: Diff, most_names: int) -> str:
 
 
 def recipes_table(recipes: Sequence[EditedRecipe]) -> Table:
-    """Tabulate the edited recipes. Those with the same oldest release are next to each other."""
-    by_oldest: dict[str, list[EditedRecipe]] = {}
+    """Tabulate the edited recipes. Those that releases treat alike are next to each other."""
+    by_releases: dict[Styled, list[EditedRecipe]] = {}
     for recipe in sorted(recipes, key=_shutting_out_then_unanalysed):
-        by_oldest.setdefault(_oldest_text(recipe), []).append(recipe)
-    rows = []
-    for oldest, alike in by_oldest.items():
-        is_long = " " in oldest  # more than a tag
-        rows.append(_recipe_row(alike[0], oldest))
-        for recipe in alike[1:]:
-            rows.append(_recipe_row(recipe, "as above" if is_long else oldest))
+        by_releases.setdefault(_releases_text(recipe), []).append(recipe)
+    rows: list[list[Text]] = []
+    for releases, alike in by_releases.items():
+        is_long = " " in releases.text  # more than a tag
+        repeated = releases._replace(text="as above") if is_long else releases
+        for recipe in alike:
+            cell = releases if recipe is alike[0] else repeated
+            rows.append([recipe["package"], _edit_text(recipe), cell])
     return Table(("Recipe", "Edit", "Oldest release that accepts it"), rows)
 
 
@@ -63,10 +64,9 @@ def _shut_out(recipe: EditedRecipe) -> list[str]:
     return recipe["releases"]["shut_out"] if recipe["releases"] else []
 
 
-def _recipe_row(recipe: EditedRecipe, oldest: str) -> list[Text]:
+def _releases_text(recipe: EditedRecipe) -> Styled:
     problems = list(_release_problems(recipe))
-    releases = Styled("; ".join([oldest, *problems]), "bad" if problems else "")
-    return [recipe["package"], _edit_text(recipe), releases]
+    return Styled("; ".join([_oldest_text(recipe), *problems]), "bad" if problems else "")
 
 
 def _edit_text(recipe: EditedRecipe) -> str:

@@ -121,7 +121,10 @@ def _decisions_table(
 def _effects_table(diff: Diff) -> Table:
     """Tabulate the effect of each cause, leaving out the rows that would add nothing."""
     split = diff["split"]
-    effects = {f"{split}: catalog edits": diff["catalog"], f"{split}: rule edits": diff["rules"]}
+    effects = {}
+    if diff["catalog"]["changed"]:
+        effects[f"{split}: catalog edits"] = diff["catalog"]
+    effects[f"{split}: rule edits"] = diff["rules"]
     if diff["analyses_effect"]["changed"]:
         effects[f"{split}: changed analyses"] = diff["analyses_effect"]
     causes = [name for name, effect in effects.items() if effect["changed"]]

@@ -94,12 +94,10 @@ def wiped_notes(comparison: Comparison) -> dict[str, list[str]]:
 
 def _words(catalog: SideCatalog, package: str, key: str) -> str:
     """Return the words of a key's value, however YAML has quoted and wrapped them."""
-    line_numbers = catalog.keys[package]
-    if key not in line_numbers:
+    import yaml  # slow to import
+
+    try:
+        value = yaml.load(catalog.files[catalog.names[package]], yaml.BaseLoader).get(key)
+    except yaml.YAMLError:  # lint warns of such a file
         return ""
-    lines = catalog.text(package).decode("utf-8", "replace").split("\n")
-    start = line_numbers[key]
-    later_key_lines = [number for number in line_numbers.values() if number > start]
-    end = min(later_key_lines, default=len(lines) + 1)
-    value = "\n".join(lines[start - 1 : end - 1]).partition(":")[2]
-    return " ".join(re.findall(r"[A-Za-z0-9]+", value))
+    return " ".join(re.findall(r"\w+", str(value or "")))

@@ -31,8 +31,9 @@ def test_what_the_code_changes_for_a_game_with_no_recipe_is_named():
 
 
 @pytest.mark.parametrize(("issue", "expected"), [({"issue": 77}, {GAME: ["notes"]}), ({}, {})])
-def test_notes_count_as_wiped_only_if_a_share_drops_their_words(issue, expected):
-    written = {"notes": NOTES, "details": "Tried twice."}
+@pytest.mark.parametrize("notes", [NOTES, "文字入力は不要です"], ids=["English", "Japanese"])
+def test_notes_count_as_wiped_only_if_a_share_drops_their_words(issue, expected, notes):
+    written = {"notes": notes, "details": "Tried twice."}
     replaced = {"notes": "Works!", "details": "Tried twice. And again."}
     after = game(recipe=replaced | {"verified": {"date": TODAY, **issue}})
     result = checked(change(game(recipe=written), after))
