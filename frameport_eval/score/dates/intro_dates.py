@@ -5,13 +5,13 @@ A date is what `git log -S` says for the patch's id, but one walk finds it for a
 
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from frameport_eval.core.git.client import LOG_OPTIONS, SUBMODULE, GitError
+from frameport_eval.core.git.client import LOG_OPTIONS, SUBMODULE, Git, GitError
 from frameport_eval.core.git.repository import State
 from frameport_eval.core.inputs.dates import is_iso
 from frameport_eval.core.settings.project import SOURCE
@@ -95,6 +95,20 @@ def look_up(checkout: Path, state: State, patches: Iterable[str]) -> dict[str, s
         for name, day in _walk(checkout, state, path, set(patches_by_name)).items():
             found[patches_by_name[name]] = day
     return dict(sorted(found.items()))
+
+
+def named_by_commits(checkout: Path, commits: str, patches: Collection[str]) -> set[str]:
+    """Return the patches whose id is in a line of source that a range of commits has changed."""
+    if not patches:
+        return set()
+    whole_lines = ("--text", "--no-textconv", "--no-ext-diff", "--no-renames", "--unified=0")
+    changes = Git(checkout).log("--format=", "--patch", *whole_lines, commits, "--", SOURCE)
+    named = set()
+    for patch in patches:
+        _, name = where_to_search(patch)
+        if b'"%s"' % name in changes:
+            named.add(patch)
+    return named
 
 
 def reconcile(

@@ -9,7 +9,7 @@ from typing import TypedDict
 
 from frameport_eval.core.errors import Problem, error
 from frameport_eval.core.git import repository
-from frameport_eval.core.git.client import Git, GitError
+from frameport_eval.core.git.client import GitError
 from frameport_eval.core.graph.common_inputs import CHECKOUT, GIT_STATE, REPOSITORY, SOURCE_FILES
 from frameport_eval.core.graph.declare import (
     Artifact,
@@ -24,7 +24,7 @@ from frameport_eval.core.graph.job import read_all
 from frameport_eval.core.graph.services import MAY_WRITE
 from frameport_eval.core.inputs.dates import is_iso
 from frameport_eval.core.settings.options import dates_file
-from frameport_eval.core.settings.project import SOURCE, SOURCE_MEGABYTES
+from frameport_eval.core.settings.project import SOURCE_MEGABYTES
 from frameport_eval.core.stages.analysis_tasks import FROM_APP
 from frameport_eval.core.stages.catalog_tasks import REGISTRY
 from frameport_eval.core.system.files import (
@@ -262,11 +262,10 @@ def _still_true(memory: LookUpMemory, checkout: Path, state: repository.State) -
     old_head = str(old_key[0])
     if not repository.only_appended(checkout, old_head, state.head):
         return {}
-    source_commit = Git(checkout).run("rev-list", "-1", f"{old_head}..{state.head}", "--", SOURCE)
-    if not source_commit:
-        return dict(memory["found"])
     # New commits move no date, but they may give one to a patch that had none.
-    return {patch: day for patch, day in memory["found"].items() if is_iso(day)}
+    undated = [patch for patch, day in memory["found"].items() if not is_iso(day)]
+    named = intro_dates.named_by_commits(checkout, f"{old_head}..{state.head}", undated)
+    return {patch: day for patch, day in memory["found"].items() if patch not in named}
 
 
 def _update_dates_file(

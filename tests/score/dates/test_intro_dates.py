@@ -52,6 +52,16 @@ class Repo(Project):
         return expected
 
 
+def test_new_commits_name_a_patch_even_if_one_takes_it_out_again(tmp_path):
+    repo = Repo(tmp_path / "repo")
+    repo.save(2, a='"f.before"\n')
+    repo.save(3, a='"f.before"\n"f.briefly"\n', settings='\0"key"')
+    repo.save(4, a='"f.before"\n')
+    patches = ["f.before", "f.briefly", "f.never", "adapter.key"]
+    named = intro_dates.named_by_commits(repo.root, "HEAD~2..HEAD", patches)
+    assert named == {"f.briefly", "adapter.key"}
+
+
 @pytest.mark.parametrize("options", [[], pytest.param(["--object-format=sha256"], marks=slow)])
 def test_merges_renames_and_readded_ids(tmp_path, options):
     repo = Repo(tmp_path / "repo $HOME", *options)
