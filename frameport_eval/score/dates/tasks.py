@@ -1,6 +1,5 @@
 """The tasks that look up the intro dates, store them, and make the calendar of them."""
 
-import json
 import os
 from collections.abc import Collection, Mapping
 from contextlib import suppress
@@ -22,7 +21,6 @@ from frameport_eval.core.graph.declare import (
 )
 from frameport_eval.core.graph.job import read_all
 from frameport_eval.core.graph.services import MAY_WRITE
-from frameport_eval.core.inputs.dates import is_iso
 from frameport_eval.core.settings.options import dates_file
 from frameport_eval.core.settings.project import SOURCE_MEGABYTES
 from frameport_eval.core.stages.analysis_tasks import FROM_APP
@@ -31,13 +29,21 @@ from frameport_eval.core.system.files import (
     UnreadableError,
     as_json,
     keep_copy,
-    read_sealed,
-    write_sealed,
 )
 from frameport_eval.core.wording import count
 from frameport_eval.score.model import Calendar
 
 from . import intro_dates
+from .memory import (
+    COMMIT_MEMORY,
+    WORK_TREE_MEMORY,
+    LookUpMemory,
+    history_dates,
+    history_key,
+    recall,
+    remember,
+    updated_memory,
+)
 
 
 class IntroDates(TypedDict):
@@ -53,19 +59,6 @@ CALENDAR = Artifact[Calendar]("calendar.json")
 
 _REACH_REMOTE = "check the repository, and in a partial clone that its remote can be reached"
 
-
-class LookUpMemory(TypedDict):
-    """The results of earlier look-ups, which outlast a run and an upgrade."""
-
-    history: list[object]  # identifies the history that `found` is true of
-    found: dict[str, str]  # patch id -> its date, or why it has none
-    ours: dict[str, str]  # the dates that we wrote in the file, and so may correct
-
-
-# The names of the two memories: of the work tree's look-ups, and of those for a commit.
-_WORK_TREE_MEMORY = "memory"
-_COMMIT_MEMORY = "judged"
-_MEMORY_VERSION = "1"  # a memory that was stored under another counts as absent
 
 _FILE = ComputedInput("the place of the intro dates", lambda session: dates_file(session.settings))
 COMMIT_DATES = needs(CHECKOUT, REPOSITORY, _FILE)  # the inputs of `commit_dates`
@@ -101,7 +94,7 @@ def task_calendar(settings: Settings) -> TaskSpec:
 def look_up_dates(job: Job) -> None:
     """Date each patch by the stored file or else by the git history, and update that file."""
     patches = list(job.load(REGISTRY))
-    memory = _recall(job, _WORK_TREE_MEMORY)
+    memory = recall(job, WORK_TREE_MEMORY)
     file, file_bytes = _read_dates_file(job)
     stored = intro_dates.stored_dates(file_bytes or b"")
     state, found, git_failure = _ask_git(job, patches, memory)
@@ -118,7 +111,7 @@ def look_up_dates(job: Job) -> None:
 
     if file and dates != stored and _update_dates_file(job, file, file_bytes, dates):
         stored = dates
-    _remember(job, _WORK_TREE_MEMORY, _updated_memory(memory, state, found, stored or {}))
+    remember(job, WORK_TREE_MEMORY, updated_memory(memory, state, found, stored or {}))
 
     result = IntroDates(
         dates=dict(sorted(dates.items())),
@@ -139,26 +132,11 @@ def _ask_git(
     if state.unavailable:
         return state, {}, ""
     try:
-        return state, _history_dates(job.settings.checkout, state, patches, memory), ""
+        return state, history_dates(job.settings.checkout, state, patches, memory), ""
     except GitError as failure:
         job.transient = True
         reason = f"git failed ({failure.reason})"
         return repository.State(unavailable=reason, hint=_REACH_REMOTE), {}, reason
-
-
-def _updated_memory(
-    memory: LookUpMemory,
-    state: repository.State,
-    found: dict[str, str],
-    in_file: Mapping[str, str | None],
-) -> LookUpMemory:
-    """Return what to remember of this look-up.
-
-    A date in the file counts as written by us, and not by the user, if it equals the history's.
-    """
-    from_history = {patch: day for patch, day in found.items() if in_file.get(patch) == day}
-    ours = memory["ours"] | from_history
-    return LookUpMemory(history=_history_key(state), found=found, ours=ours)
 
 
 def _read_dates_file(job: Job) -> tuple[Path | None, bytes | None]:
@@ -211,61 +189,16 @@ def commit_dates(job: Job, commit: str, patches: Collection[str]) -> dict[str, s
     if file:
         with suppress(UnreadableError):
             stored = intro_dates.stored_dates(job.read_found(file, intro_dates.MEGABYTES))
-    found = _history_dates(job.settings.checkout, state, patches, _recall(job, _COMMIT_MEMORY))
-    _remember(job, _COMMIT_MEMORY, LookUpMemory(history=_history_key(state), found=found, ours={}))
+    found = history_dates(job.settings.checkout, state, patches, recall(job, COMMIT_MEMORY))
+    remember(job, COMMIT_MEMORY, LookUpMemory(history=history_key(state), found=found, ours={}))
     wanted = {patch: found[patch] for patch in patches}
-    ours = _recall(job, _WORK_TREE_MEMORY)["ours"]
+    ours = recall(job, WORK_TREE_MEMORY)["ours"]
     dates, _ = intro_dates.reconcile(intro_dates.trusted(stored), wanted, ours, state.is_whole)
     return dates
 
 
 def _note(job: Job, cause: str, hint: str, path: Path | None, line: int = 0) -> None:
     job.problems.append(Problem("note", "intro-dates", cause, hint, str(path), line))
-
-
-def _recall(job: Job, name: str) -> LookUpMemory:
-    """Load a memory from the cache. One that is absent or damaged is empty."""
-    stored = read_sealed(job.settings.steps / "dates" / name, _MEMORY_VERSION)
-    if not stored:
-        return LookUpMemory(history=[], found={}, ours={})
-    memory: LookUpMemory = json.loads(stored)
-    return memory
-
-
-def _remember(job: Job, name: str, memory: LookUpMemory) -> None:
-    write_sealed(job.settings.steps / "dates" / name, _MEMORY_VERSION, json.dumps(memory).encode())
-
-
-def _history_key(state: repository.State) -> list[object]:
-    """Return what identifies a history: its head, and then all else that it depends on."""
-    return [state.head, state.prefix, *state.boundary, *state.replaced]
-
-
-def _history_dates(
-    checkout: Path, state: repository.State, patches: Collection[str], memory: LookUpMemory
-) -> dict[str, str]:
-    """Return what the history says of each patch. Only what is not remembered is looked up."""
-    found = _still_true(memory, checkout, state)
-    if new := [patch for patch in patches if patch not in found]:
-        found |= intro_dates.look_up(checkout, state, new)
-    return found
-
-
-def _still_true(memory: LookUpMemory, checkout: Path, state: repository.State) -> dict[str, str]:
-    """Return the remembered answers that hold for this history too."""
-    old_key = memory["history"]
-    new_key = _history_key(state)
-    if old_key == new_key:
-        return dict(memory["found"])
-    if old_key[1:] != new_key[1:]:  # more than the head has changed
-        return {}
-    old_head = str(old_key[0])
-    if not repository.only_appended(checkout, old_head, state.head):
-        return {}
-    # New commits move no date, but they may give one to a patch that had none.
-    undated = [patch for patch, day in memory["found"].items() if not is_iso(day)]
-    named = intro_dates.named_by_commits(checkout, f"{old_head}..{state.head}", undated)
-    return {patch: day for patch, day in memory["found"].items() if patch not in named}
 
 
 def _update_dates_file(
