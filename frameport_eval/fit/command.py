@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Mapping
-from functools import partial
 from typing import NamedTuple
 
 from frameport_eval.builds import questions
@@ -23,7 +22,7 @@ from frameport_eval.score.tasks import SCORE_INPUTS, score_inputs
 
 from . import screen
 from .candidates import narrowed
-from .diff import Additions, chosen_candidates, combined_edits, without_new_warnings
+from .diff import Additions, AskWarnings, chosen_candidates, combined_edits, without_new_warnings
 from .edits import edited_file, unified_diff
 from .lacking import facts_lacked, lacking_facts, lacking_line
 from .model import FitReport, Lacking
@@ -45,7 +44,16 @@ def task_fit_report(settings: Settings) -> TaskSpec:
     """report which patches would fit which recipes, or one patch or game"""
     inputs = needs(FIT, FIT_MARKDOWN, SCORE_INPUTS, RECIPE_CONTENTS, ANALYSES, TRACING, COPY_OUT)
     return task(
-        "fit-report", show_fit, inputs, "catalog", "name", "diff", "out", "given", always=True
+        "fit-report",
+        show_fit,
+        inputs,
+        ENGINE,
+        "catalog",
+        "name",
+        "diff",
+        "out",
+        "given",
+        always=True,
     )
 
 
@@ -119,7 +127,7 @@ def _edits_as_diff(job: Job, report: FitReport, is_one_game: bool) -> str:
         job.problems.append(Problem("note", "no-edit", cause, "there is nothing to apply"))
         return ""
     if not questions.why_unknown(job.get(ENGINE)):
-        additions = without_new_warnings(additions, partial(_warnings_with, job, file_names))
+        additions = without_new_warnings(additions, _warnings_asker(job, file_names))
 
     contents = recipe_contents(job)
     diffs = []
@@ -132,20 +140,25 @@ def _edits_as_diff(job: Job, report: FitReport, is_one_game: bool) -> str:
     return "".join(diffs)
 
 
-def _warnings_with(
-    job: Job, file_names: Mapping[str, str], additions: Additions
-) -> dict[str, list[str]]:
-    """Build each game with these additions to its recipe, and return the engine's warnings."""
-    texts = dict(recipe_texts(job))
-    for package, candidates in additions.items():
-        name = file_names[package]
-        edits, _ = combined_edits(candidates, name, texts[name], job.load(REGISTRY))
-        if edits:
-            texts[name] = edited_file(texts[name], edits)
+def _warnings_asker(job: Job, file_names: Mapping[str, str]) -> AskWarnings:
+    """Return a function that builds games with additions to their recipes, for their warnings."""
+    engine = job.get(ENGINE)
+    registry = job.load(REGISTRY)
+    unedited = recipe_texts(job)
     all_analyses = frozen_analyses(job)
-    analyses = {package: all_analyses[package] for package in additions}
-    builds = questions.builds(job.get(ENGINE), analyses, texts)
-    return {package: build["warnings"] for package, build in builds.items()}
+
+    def ask(additions: Additions) -> dict[str, list[str]]:
+        texts = dict(unedited)
+        for package, candidates in additions.items():
+            name = file_names[package]
+            edits, _ = combined_edits(candidates, name, texts[name], registry)
+            if edits:
+                texts[name] = edited_file(texts[name], edits)
+        analyses = {package: all_analyses[package] for package in additions}
+        builds = questions.builds(engine, analyses, texts)
+        return {package: build["warnings"] for package, build in builds.items()}
+
+    return ask
 
 
 COMMAND = Command(
