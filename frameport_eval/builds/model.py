@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NotRequired, TypedDict
 
-from frameport_eval.core.records import Analysis, BuildChoices, Recipe, Value
+from frameport_eval.core.records import Analysis, BuildChoices, Choices, Recipe, Value
 
 
 class Delivery(TypedDict):
@@ -106,6 +106,6 @@ def all_settings(build: Build) -> dict[str, Value]:
     return {key: value for key, value in merged.items() if value is not None}
 
 
-def has_patch(build: Build, patch: str) -> bool:
-    """Whether a build has a patch, if only in its alternate APK."""
+def has_patch(build: Build | Choices, patch: str) -> bool:
+    """Whether a build or a suggestion has a patch, if only in its alternate APK."""
     return patch in build["patches"] or patch in build["alt"]

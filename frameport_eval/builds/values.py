@@ -1,8 +1,9 @@
 """How the value of one item differs between two builds. None stands for an item that is absent."""
 
+from collections.abc import Mapping
 from typing import Literal
 
-from frameport_eval.core.records import Params, Value
+from frameport_eval.core.records import Value
 from frameport_eval.core.wording import clip, format_value
 
 _LONGEST_VALUE = 80
@@ -51,7 +52,7 @@ def detail(old: Value, new: Value) -> str:
     # Descend for as long as the difference lies below a single key that both have.
     where = ""
     while isinstance(old, dict) and isinstance(new, dict):
-        keys = _differing_keys(old, new)
+        keys = differing_keys(old, new)
         where = "" if keys == ["value"] else f"in {', '.join(keys)}"
         key = keys[0]
         if len(keys) > 1 or key not in old or key not in new:
@@ -67,7 +68,8 @@ def detail(old: Value, new: Value) -> str:
     return f"{where} from {old_text} to {new_text}".strip()
 
 
-def _differing_keys(old: Params, new: Params) -> list[str]:
+def differing_keys(old: Mapping[str, object], new: Mapping[str, object]) -> list[str]:
+    """List the keys that only one mapping has, or that have another value in each."""
     in_only_one = old.keys() ^ new.keys()
     changed = {key for key in old.keys() & new.keys() if old[key] != new[key]}
     return sorted(in_only_one | changed)

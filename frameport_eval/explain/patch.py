@@ -4,7 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from frameport_eval.core.records import Analysis, Choices, Reasons, Value
+from frameport_eval.builds.model import has_patch
+from frameport_eval.core.records import Analysis, Reasons, Value
 from frameport_eval.fit.candidates import proposals
 from frameport_eval.fit.lacking import lacking_facts
 from frameport_eval.fit.model import Reading
@@ -71,7 +72,7 @@ def patch_story(patch: str, split: str, inputs: Inputs, evidence: Evidence) -> P
         "introduced": introduced(patch, inputs.calendar),
         "games": len(supported_games),
         "fires": len([reading for reading in readings if reading["fires"]]),
-        "picked": any(_includes(suggestion["got"], patch) for suggestion in suggestions),
+        "picked": any(has_patch(suggestion["got"], patch) for suggestion in suggestions),
         "lacking": lacking_facts(readings, evidence.analyses, evidence.typos),
         "outcomes": _count_outcomes(groups),
         "groups": groups,
@@ -84,10 +85,6 @@ def patch_story(patch: str, split: str, inputs: Inputs, evidence: Evidence) -> P
         "analyses": len(evidence.analyses),
         "in_builds": evidence.in_builds,
     }
-
-
-def _includes(choices: Choices, patch: str) -> bool:
-    return patch in choices["patches"] or patch in choices["alt"]
 
 
 def _decisions_on(patch: str, game: ScoredGame) -> list[Decision]:
@@ -144,9 +141,9 @@ def _contrasts(
         analyses[package] = {"converted": game["converted"], **evidence.analyses[package]}
         suggestion = inputs.rules["suggestions"][package]
         want = wanted(recipe, suggestion, inputs.rules["registry"])
-        if _includes(want, patch) or package in evidence.enabled_by_key:
+        if has_patch(want, patch) or package in evidence.enabled_by_key:
             wanted_values[package] = want["patches"].get(patch, {}).get("value", True)
-        if not _includes(suggestion["got"], patch):
+        if not has_patch(suggestion["got"], patch):
             continue
         if package in wanted_values and "wrong" not in outcomes:
             right_picks.add(package)

@@ -1,8 +1,9 @@
 """What a change to the code of patches reaches, where no build can show it."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from frameport_eval.builds.model import has_patch
+from frameport_eval.builds.values import differing_keys
 from frameport_eval.core.records import Suggestion
 from frameport_eval.reach.model import ChangedPiece, CheckoutCode, PatchCode, changed_pieces
 
@@ -147,7 +148,7 @@ def _unclaimed_artifacts(before: CheckoutCode, after: CheckoutCode) -> set[str]:
     named: set[str] = set()
     for code in (*before.patches.values(), *after.patches.values()):
         named.update(piece.file for piece in code.action)
-    return _differing_keys(before.artifacts, after.artifacts) - named
+    return set(differing_keys(before.artifacts, after.artifacts)) - named
 
 
 def _unexercised_edits(
@@ -211,13 +212,9 @@ def _patches_with_changed_results(comparison: Comparison) -> set[str]:
 def _differing_picks(old: Suggestion, new: Suggestion) -> set[str]:
     """Return the patches in which two suggestions differ."""
     alternates = set(old["got"]["alt"]) ^ set(new["got"]["alt"])
-    picks = _differing_keys(old["got"]["patches"], new["got"]["patches"])
-    defaults = _differing_keys(old["defaults"], new["defaults"])
-    return alternates | picks | defaults
-
-
-def _differing_keys(old: Mapping[str, object], new: Mapping[str, object]) -> set[str]:
-    return {key for key in old.keys() | new.keys() if old.get(key) != new.get(key)}
+    picks = differing_keys(old["got"]["patches"], new["got"]["patches"])
+    defaults = differing_keys(old["defaults"], new["defaults"])
+    return alternates.union(picks, defaults)
 
 
 def _games_that_fire(patches: Iterable[str], comparison: Comparison) -> set[str]:

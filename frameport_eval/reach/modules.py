@@ -1,9 +1,11 @@
 """Following names through a checkout's source, which is read and not run."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from .definitions import EVERYTHING, Definition, Import, Use
+
+T = TypeVar("T")
 
 
 class Located(NamedTuple):
@@ -64,23 +66,11 @@ class Modules:
 
     def reached(self, roots: Iterable[Located]) -> set[Located]:
         """Return these definitions, and all that they use by name, directly or not."""
-        found = set(roots)
-        waiting = list(found)
-        while waiting:
-            new = set(self._used_by(waiting.pop())) - found
-            found |= new
-            waiting += new
-        return found
+        return _closure(roots, self._used_by)
 
     def imported_files(self, paths: Iterable[str]) -> set[str]:
         """Return these files, and all that they import from, directly or not."""
-        found = set(paths)
-        waiting = list(found)
-        while waiting:
-            new = set(self._imported_by(waiting.pop())) - found
-            found |= new
-            waiting += new
-        return found
+        return _closure(paths, self._imported_by)
 
     def invalid_files(self) -> set[str]:
         """Return the files that are not valid Python, among those parsed so far."""
@@ -201,6 +191,17 @@ class Modules:
         if submodule := self.path_of(f"{module}.{imported.name}"):
             return _Target(submodule, use_of_module)
         return _Target(self.path_of(module), Use(imported.name, attribute))
+
+
+def _closure(starts: Iterable[T], neighbours: Callable[[T], Iterable[T]]) -> set[T]:
+    """Return the `starts`, their neighbours, the neighbours of those, and so on."""
+    found = set(starts)
+    waiting = list(found)
+    while waiting:
+        new = set(neighbours(waiting.pop())) - found
+        found |= new
+        waiting += new
+    return found
 
 
 def _indexed(definitions: Iterable[Definition]) -> _Module:
